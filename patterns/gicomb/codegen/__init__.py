@@ -1,0 +1,1 @@
+"""Hands a decision tree to the C++ templates."""

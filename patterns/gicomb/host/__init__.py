@@ -1,0 +1,1 @@
+"""Runs a matcher as a plugin in a stock llc."""

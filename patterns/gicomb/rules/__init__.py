@@ -1,0 +1,1 @@
+"""The rule language: patterns, their operands and types, and every check on them."""

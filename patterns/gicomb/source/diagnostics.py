@@ -1,0 +1,90 @@
+"""What is wrong with an input, as data. Renderers turn it into text."""
+
+from collections.abc import Iterable, Iterator
+from typing import Literal, NamedTuple
+
+from gicomb.source.files import Span
+
+Severity = Literal["error", "warning", "hint"]
+
+
+class Note(NamedTuple):
+    """A second place that explains a diagnostic."""
+
+    message: str
+    span: Span | None = None
+
+
+class Edit(NamedTuple):
+    span: Span
+    text: str
+
+
+class Fix(NamedTuple):
+    """Edits that, made together, remove a diagnostic."""
+
+    title: str
+    edits: tuple[Edit, ...]
+    safe: bool = False
+    """Whether it may be applied unseen. A guess, such as a spelling, is only ever offered."""
+
+
+class Diagnostic(NamedTuple):
+    """One finding. Messages are in lower case and have no full stop."""
+
+    code: str
+    """The stable name of this kind of finding, such as `unknown-name`."""
+    message: str
+    span: Span | None
+    notes: tuple[Note, ...] = ()
+    help: str | None = None
+    fix: Fix | None = None
+    severity: Severity = "error"
+    rule: str | None = None
+    """The rule or PatFrag that it is about."""
+
+
+class InputError(Exception):
+    """The input has errors. Carries them, and any warnings found on the way."""
+
+    def __init__(self, *diagnostics: Diagnostic) -> None:
+        super().__init__(*diagnostics)
+        self.diagnostics = diagnostics
+
+    def __str__(self) -> str:
+        from gicomb.source.render import render
+
+        return "".join(map(render, self.diagnostics))
+
+
+class Diagnostics:
+    """Collects the findings of one run, each once, in the order they were made."""
+
+    def __init__(self) -> None:
+        self._found: dict[tuple[str, str, Span | None], Diagnostic] = {}
+        self.error_count = 0
+        """Counts repeats too, so that a stage can tell whether its own work raised an error."""
+
+    def add(self, diagnostic: Diagnostic) -> None:
+        self._found.setdefault(diagnostic[:3], diagnostic)
+        self.error_count += diagnostic.severity == "error"
+
+    def extend(self, diagnostics: Iterable[Diagnostic]) -> None:
+        for diagnostic in diagnostics:
+            self.add(diagnostic)
+
+    def __iter__(self) -> Iterator[Diagnostic]:
+        return iter(self._found.values())
+
+    def in_source_order(self) -> list[Diagnostic]:
+        """By place within each file; files come in the order of their first finding."""
+        rank: dict[object, int] = {}
+        for found in self:
+            rank.setdefault(found.span and found.span.file, len(rank))
+        return sorted(
+            self, key=lambda d: (rank[d.span.file], d.span.start) if d.span else (rank[None], 0)
+        )
+
+    def raise_errors(self) -> None:
+        if self.error_count:
+            raise InputError(*self.in_source_order())

@@ -1,0 +1,75 @@
+"""Source text, and places in it."""
+
+from bisect import bisect_right
+from collections.abc import Callable
+from functools import cached_property
+from itertools import accumulate
+from typing import NamedTuple
+
+MAX_FILE_SIZE = 64 << 20
+"""Characters in one input file. LLVM's largest `.td` file has about 1 million."""
+
+ERRORS = "surrogateescape"
+"""The codec error handler for all text: bytes that are not UTF-8 pass through unchanged."""
+
+Reader = Callable[[str], str]
+"""Gives the text at a path, or raises `OSError`. An editor passes one that sees unsaved text."""
+
+
+def read_text(path: str | int) -> str:
+    """The text of a file or descriptor, with no BOM and with `\\n` for every line ending."""
+    with open(path, encoding="utf-8-sig", errors=ERRORS, closefd=isinstance(path, str)) as stream:
+        text = stream.read(MAX_FILE_SIZE + 1)
+    if len(text) > MAX_FILE_SIZE:
+        raise OSError(0, f"it is larger than the limit of {MAX_FILE_SIZE >> 20} MiB", path)
+    return text
+
+
+class SourceFile:
+    """One file's text. Files compare by identity."""
+
+    def __init__(self, path: str, text: str) -> None:
+        self.path = path
+        self.text = text
+
+    def __repr__(self) -> str:
+        return f"SourceFile({self.path!r})"
+
+    @cached_property
+    def line_starts(self) -> list[int]:
+        """The offset at which each line starts."""
+        return [0, *accumulate(len(line) + 1 for line in self.text.split("\n")[:-1])]
+
+    def position(self, offset: int) -> tuple[int, int]:
+        """The line and column of an offset, in characters, both counted from 1."""
+        line = bisect_right(self.line_starts, offset)
+        return line, offset - self.line_starts[line - 1] + 1
+
+    def line_text(self, line: int) -> str:
+        """A line, counted from 1, without its newline."""
+        start = self.line_starts[line - 1]
+        end = self.text.find("\n", start)
+        return self.text[start:] if end < 0 else self.text[start:end]
+
+
+class Span(NamedTuple):
+    """The characters `start` up to, but not including, `end` of a file."""
+
+    file: SourceFile
+    start: int
+    end: int
+
+    @property
+    def text(self) -> str:
+        return self.file.text[self.start : self.end]
+
+    @property
+    def line(self) -> int:
+        return self.file.position(self.start)[0]
+
+    def contains(self, other: "Span") -> bool:
+        return self.file is other.file and self.start <= other.start and other.end <= self.end
+
+    def __str__(self) -> str:
+        line, column = self.file.position(self.start)
+        return f"{self.file.path}:{line}:{column}"

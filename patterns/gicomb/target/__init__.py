@@ -1,0 +1,1 @@
+"""What rules need to know of a target: instructions, intrinsics, types, predicates."""
