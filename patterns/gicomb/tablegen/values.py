@@ -1,0 +1,187 @@
+"""The values that TableGen expressions evaluate to.
+
+A `bit` or `int` is an `int`, a `string` or `code` is a `str`, and a `list` is a `list`. Subclasses
+of the last two remember where their parts were written. No value is changed once it is made.
+"""
+
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
+from gicomb.source.diagnostics import Note
+from gicomb.source.files import Span
+
+
+class Marker:
+    """A value that stands for the lack of one."""
+
+    __slots__ = ("_text",)
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+
+    def __repr__(self) -> str:
+        return self._text
+
+
+UNSET = Marker("?")
+INVALID = Marker("<invalid>")
+"""The value of something whose error has been reported. Operations on it give it again."""
+
+
+class Bits:
+    """A `bits<n>` value. `bits[0]` is the least significant; a bit that is not known is no int."""
+
+    __slots__ = ("bits",)
+
+    def __init__(self, bits: Sequence[object]) -> None:
+        self.bits = tuple(bits)
+
+    @property
+    def known(self) -> bool:
+        return all(isinstance(bit, int) for bit in self.bits)
+
+    def __int__(self) -> int:
+        """The bits as a number, with 0 for each that is not known."""
+        value = sum(1 << index for index, bit in enumerate(self.bits[:64]) if bit == 1)
+        return value - (value >> 63 << 64)
+
+    def __len__(self) -> int:
+        return len(self.bits)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Bits) and self.bits == other.bits
+
+    def __hash__(self) -> int:
+        return hash(self.bits)
+
+    def __repr__(self) -> str:
+        return "{ " + ", ".join(map(str, reversed(self.bits))) + " }"
+
+
+class Text(str):
+    """A string that knows where its characters were written."""
+
+    __slots__ = ("is_code", "pieces")
+    is_code: bool
+    pieces: tuple[tuple[int, int, Span], ...]
+    """Each run `start, end` of characters, in order, and its source: as long, or one escape."""
+
+
+class Items(list["Value"]):
+    """A list that knows where its elements were written."""
+
+    __slots__ = ("element_type", "spans")
+    element_type: Any
+    spans: Sequence[Span | None] | None
+
+
+class DagArg:
+    """`value:$name` in a dag."""
+
+    __slots__ = ("name", "name_span", "span", "value")
+
+    def __init__(
+        self, value: "Value", name: str | None, span: Span, name_span: Span | None = None
+    ) -> None:
+        self.value = value
+        """`UNSET` for a bare `$name`."""
+        self.name = name
+        """Without its `$`."""
+        self.span = span
+        """The value as it is written in the dag, or `$name` where there is no value."""
+        self.name_span = name_span
+        """With its `$`."""
+
+    def __repr__(self) -> str:
+        return repr(self.value) + ("" if self.name is None else f":${self.name}")
+
+
+class Dag:
+    """`(operator:$operator_name args...)`."""
+
+    __slots__ = ("args", "operator", "operator_name", "operator_span", "span")
+
+    def __init__(
+        self,
+        operator: "Value",
+        operator_name: str | None,
+        operator_span: Span,
+        args: Sequence[DagArg],
+        span: Span,
+    ) -> None:
+        self.operator = operator
+        self.operator_name = operator_name
+        self.operator_span = operator_span
+        self.args = args
+        self.span = span
+
+    def __repr__(self) -> str:
+        return f"({self.operator!r} {', '.join(map(repr, self.args))})"
+
+
+class Record:
+    """A `def`, or an anonymous instance of a class. Records compare by identity."""
+
+    __slots__ = ()
+
+    @property
+    def name(self) -> str:
+        raise NotImplementedError
+
+    @property
+    def anonymous(self) -> bool:
+        raise NotImplementedError
+
+    @property
+    def span(self) -> Span:
+        """The name at its `def`, or the `Class<...>` expression."""
+        raise NotImplementedError
+
+    @property
+    def extent(self) -> Span:
+        """The whole statement."""
+        raise NotImplementedError
+
+    @property
+    def origin(self) -> tuple[Note, ...]:
+        """The `defm` and `foreach` statements that made it, innermost first."""
+        raise NotImplementedError
+
+    def is_a(self, class_name: str) -> bool:
+        raise NotImplementedError
+
+    def has(self, field: str) -> bool:
+        raise NotImplementedError
+
+    def get(self, field: str) -> "Value":
+        """A field's value, in the field's type. Raises `InputError` for a fault in that field."""
+        raise NotImplementedError
+
+    def field_span(self, field: str) -> Span:
+        """The expression that gave the value; through a bare template argument, the argument."""
+        raise NotImplementedError
+
+    def __repr__(self) -> str:
+        return self.name
+
+
+Value: TypeAlias = int | str | list["Value"] | Bits | Dag | Record | Marker
+
+
+def element_span(items: Sequence[Value], index: int) -> Span | None:
+    """Where an element of a list was written."""
+    return items.spans[index] if isinstance(items, Items) and items.spans else None
+
+
+def text_span(text: str, start: int, end: int) -> Span | None:
+    """Where `text[start:end]` was written: its first part, if it was put together from several."""
+    found = None
+    for first, last, span in text.pieces if isinstance(text, Text) else ():
+        if found is None and not (first <= start < last or start == last == len(text)):
+            continue
+        if found is not None and (first >= end or span[:2] != (found.file, found.end)):
+            break
+        stop = span.end if end >= last else span.start + end - first
+        begin = found.start if found else span.end if start == last else span.start + start - first
+        found = Span(span.file, begin, stop)
+    return found
