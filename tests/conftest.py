@@ -1,0 +1,61 @@
+"""Fixtures for what tests need from outside the checkout.
+
+What is missing skips the test with a reason. In CI it fails the test instead, so that a broken
+machine cannot pass by running nothing.
+"""
+
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from gicomb.host.llvm import RELEASES
+from tests.support.installs import NEWEST, REQUIRED_IN_CI, Missing, find_corpus, find_llvm
+
+settings.register_profile(
+    "gicomb", derandomize=True, deadline=None, suppress_health_check=[HealthCheck.too_slow]
+)
+settings.load_profile("gicomb")
+
+
+def _stop(reason, required=True):
+    if required and os.environ.get("CI", "").lower() == "true":
+        pytest.fail(reason, pytrace=False)
+    pytest.skip(reason)
+
+
+def _need(find, *arguments, required=True):
+    try:
+        return find(*arguments)
+    except Missing as error:
+        return _stop(str(error), required)
+
+
+@pytest.fixture(scope="session")
+def missing():
+    """`missing(reason)` ends a test that lacks something which CI must have."""
+    return _stop
+
+
+@pytest.fixture(scope="session")
+def llvm_release():
+    """`llvm_release(19)` gives that release, as a `gicomb.host.llvm.Llvm`."""
+    return lambda major: _need(find_llvm, major, required=major in REQUIRED_IN_CI)
+
+
+@pytest.fixture(scope="session")
+def llvm(llvm_release):
+    """LLVM 22: `.prefix`, `.include_dir`, `.llc`, `.tblgen`, `.tool(name)` and `.major`."""
+    return llvm_release(NEWEST)
+
+
+@pytest.fixture(scope="session", params=RELEASES, ids="llvm{}".format)
+def each_llvm(request, llvm_release):
+    """Runs a test once for each supported release."""
+    return llvm_release(request.param)
+
+
+@pytest.fixture(scope="session")
+def corpus():
+    """The folder of LLVM's own test files."""
+    return _need(find_corpus)

@@ -1,0 +1,52 @@
+"""Finds what tests and benchmarks need from outside the checkout."""
+
+import os
+import shutil
+from pathlib import Path
+
+from gicomb.host.errors import SetupError
+from gicomb.host.llvm import Llvm
+
+NEWEST = 22
+REQUIRED_IN_CI = (19, NEWEST)
+
+
+class Missing(Exception):
+    """Something is not installed. The message says how to supply it."""
+
+
+def find_llvm(major=NEWEST):
+    """A release named by GICOMB_LLVM_<major> or GICOMB_LLVM, or else found in a usual place."""
+    variable = f"GICOMB_LLVM_{major}"
+    if named := os.environ.get(variable):
+        llvm = Llvm.at(named)
+        if llvm.major != major:
+            raise SetupError(f"{variable} names LLVM {llvm.major}")
+        return llvm
+    if (named := os.environ.get("GICOMB_LLVM")) and (llvm := Llvm.at(named)).major == major:
+        return llvm
+    for prefix in _usual_places(major):
+        try:
+            llvm = Llvm.at(prefix)
+        except SetupError:
+            continue
+        if llvm.major == major:
+            return llvm
+    hint = "GICOMB_LLVM" if major == NEWEST else variable
+    raise Missing(f"needs LLVM {major} with its headers: set {hint} to its prefix")
+
+
+def _usual_places(major):
+    for name in f"llvm-config-{major}", "llvm-config":
+        if program := shutil.which(name):
+            yield Path(program).resolve().parent.parent
+    yield Path(f"/usr/lib/llvm-{major}")
+    yield Path(f"/usr/lib64/llvm{major}")
+
+
+def find_corpus():
+    """The folder of LLVM's own test files, with `combiner/`, `tablegen/` and `mir/` in it."""
+    named = os.environ.get("GICOMB_CORPUS")
+    if not named or not Path(named).is_dir():
+        raise Missing("needs LLVM's test files: set GICOMB_CORPUS to their folder")
+    return Path(named)
