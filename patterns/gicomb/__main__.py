@@ -1,0 +1,5 @@
+"""`python -m gicomb` is `gicomb`."""
+
+from gicomb.cli.main import run
+
+run()

@@ -1,0 +1,100 @@
+"""The `gicomb` command: finds the subcommand, loads only that, and runs it."""
+
+import argparse
+import gc
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import NamedTuple, NoReturn
+
+import gicomb
+from gicomb.cli import process
+from gicomb.cli.console import CommandError, UsageError
+
+
+class Command(NamedTuple):
+    """A module of this package with `add_arguments(parser)` and `run(args) -> int`.
+
+    `run` may raise `InputError`, `CommandError` or `OSError` (status 1) and `UsageError` (2).
+    """
+
+    module: str
+    summary: str
+    extra: str | None = None
+    """The extra that installs what it imports."""
+    one_shot: bool = True
+    """Whether it ends soon and owns nothing to clean up, so needs no collector or teardown."""
+
+
+COMMANDS = {
+    "compile": Command("compile", "write the C++ matcher of a combiner"),
+    "dump": Command("dump", "show what a stage of the compiler made"),
+}
+
+
+def run() -> NoReturn:
+    """The entry point."""
+    command = COMMANDS.get(sys.argv[1]) if len(sys.argv) > 1 else None
+    one_shot = command is None or command.one_shot
+    if one_shot:
+        gc.disable()
+    process.leave(main(sys.argv[1:]), teardown=not one_shot)
+
+
+def main(argv: Sequence[str]) -> int:
+    """Runs a command line, and gives its exit status."""
+    if argv and argv[0] in COMMANDS:
+        return process.status_of(lambda: _run_command(argv[0], argv[1:]))
+    return process.status_of(lambda: _run_top_level(argv))
+
+
+def _run_command(name: str, argv: Sequence[str]) -> int:
+    command = COMMANDS[name]
+    parser = argparse.ArgumentParser(
+        prog=f"gicomb {name}", description=command.summary, allow_abbrev=False
+    )
+    try:
+        module = import_module(f"gicomb.cli.{command.module}")
+        module.add_arguments(parser)
+        status: int = module.run(parser.parse_intermixed_args(argv))
+    except UsageError as error:
+        parser.error(str(error))
+    except ModuleNotFoundError as error:
+        if not error.name or error.name.startswith("gicomb"):
+            raise
+        extra = command.extra or "all"
+        raise CommandError(
+            f"'gicomb {name}' needs the '{extra}' extra: there is no module '{error.name}'",
+            help=f"in gicomb's source folder, run: {sys.executable} -m pip install '.[{extra}]'",
+        ) from None
+    return status
+
+
+def _run_top_level(argv: Sequence[str]) -> int:
+    parser = argparse.ArgumentParser(
+        prog="gicomb",
+        description="A compiler, linter and prover for LLVM GlobalISel combiner rules.",
+        epilog="'gicomb COMMAND --help' lists a command's options.",
+        allow_abbrev=False,
+    )
+    parser.add_argument("--version", action="version", version=f"gicomb {gicomb.__version__}")
+    folders = parser.add_mutually_exclusive_group()
+    package = os.path.dirname(gicomb.__file__)
+    for name, content in ("cmake", "the CMake package"), ("include", "gicomb/Prelude.td"):
+        folders.add_argument(
+            f"--{name}-dir",
+            action="store_const",
+            dest="folder",
+            const=os.path.join(package, name),
+            help=f"print the folder that holds {content}",
+        )
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+    for name, command in COMMANDS.items():
+        commands.add_parser(name, help=command.summary)
+    folder = parser.parse_args(argv).folder
+    if folder is None:
+        parser.print_help(sys.stderr)
+        return 2
+    print(folder)
+    return 0

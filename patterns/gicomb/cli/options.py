@@ -1,0 +1,80 @@
+"""The options that several commands share."""
+
+import argparse
+from typing import Literal, TypedDict
+
+from gicomb.source.files import Reader, read_text
+
+STDIN = "<stdin>"
+"""The name that standard input has in diagnostics."""
+
+
+class InputKeywords(TypedDict):
+    """How to find and read the input, as the API's keyword arguments."""
+
+    include_dirs: list[str]
+    defines: list[str]
+    llvm: str | None
+    reader: Reader
+
+
+def add_input_options(parser: argparse.ArgumentParser) -> None:
+    """Adds `-I`, `-D` and `--llvm`, as `include_dirs`, `defines` and `llvm`."""
+    parser.add_argument(
+        "-I",
+        dest="include_dirs",
+        action="append",
+        default=[],
+        metavar="DIR",
+        help="look for included files in DIR",
+    )
+    parser.add_argument(
+        "-D",
+        dest="defines",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="define NAME for #ifdef",
+    )
+    parser.add_argument(
+        "--llvm", metavar="PREFIX", help="use the LLVM installed in PREFIX, and its headers"
+    )
+
+
+def add_combiner_option(parser: argparse.ArgumentParser) -> None:
+    """Adds `--combiner`, as `combiners`: a list of names, or None for the file's only one."""
+    parser.add_argument(
+        "--combiner",
+        dest="combiners",
+        action="append",
+        metavar="NAME",
+        help="the GICombiner to use, where the file has several; may be repeated",
+    )
+
+
+def add_order_option(parser: argparse.ArgumentParser, flag: str = "--order") -> None:
+    """Adds the choice of rule order, as `order`."""
+    choices: tuple[Literal["llvm", "listed"], ...] = ("llvm", "listed")
+    parser.add_argument(
+        flag,
+        dest="order",
+        choices=choices,
+        default="llvm",
+        help="try rules in llvm-tblgen's order (the default), or in the order they are listed",
+    )
+
+
+def input_path(argument: str) -> str:
+    """The path that a FILE argument names: `-` is standard input, which `read_input` reads."""
+    return STDIN if argument == "-" else argument
+
+
+def read_input(path: str) -> str:
+    return read_text(0 if path == STDIN else path)
+
+
+def input_keywords(args: argparse.Namespace) -> InputKeywords:
+    """What `add_input_options` collected."""
+    return InputKeywords(
+        include_dirs=args.include_dirs, defines=args.defines, llvm=args.llvm, reader=read_input
+    )

@@ -1,0 +1,64 @@
+"""How a command's process ends: failures become messages and exit statuses."""
+
+import io
+import os
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from typing import NoReturn
+
+from gicomb.cli.console import CommandError, report
+from gicomb.source.diagnostics import InputError
+from gicomb.source.files import ERRORS
+
+INTERRUPTED = 130
+BROKEN_PIPE = 141
+"""What a shell reports for a process that SIGINT or SIGPIPE ended."""
+
+
+def status_of(job: Callable[[], int]) -> int:
+    """Runs a job, reports what stopped it, and gives the exit status."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors=ERRORS)
+    try:
+        try:
+            return job()
+        finally:
+            sys.stdout.flush()
+    except SystemExit as request:
+        return int(request.code or 0)
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except BrokenPipeError:
+        return BROKEN_PIPE
+    except InputError as error:
+        diagnostics = error.diagnostics
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        diagnostics = CommandError(place + reason(error), code="io").diagnostics
+    except MemoryError:
+        diagnostics = CommandError("out of memory", code="limit").diagnostics
+    with suppress(OSError):
+        report(diagnostics)
+    return 1
+
+
+def reason(error: OSError) -> str:
+    """The system's words for a failure, in the case of gicomb's messages."""
+    text = error.strerror or str(error)
+    return text[:1].lower() + text[1:]
+
+
+def leave(status: int, *, teardown: bool) -> NoReturn:
+    """Ends the process. `status_of` has flushed standard output, or found that it cannot."""
+    with suppress(OSError):
+        sys.stderr.flush()
+    if status == INTERRUPTED and os.name == "posix":
+        import signal
+
+        # A shell stops its own loop only if the child really died of the signal.
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+        signal.raise_signal(signal.SIGINT)
+    if teardown and status != BROKEN_PIPE:
+        sys.exit(status)
+    os._exit(status)
