@@ -1,12 +1,18 @@
 """The options that several commands share."""
 
 import argparse
-from typing import Literal, TypedDict
+from typing import TypedDict
 
-from gicomb.source.files import Reader, read_text
+from gicomb.cli.stdin import input_path, read_input
+from gicomb.source.files import Reader
 
-STDIN = "<stdin>"
-"""The name that standard input has in diagnostics."""
+__all__ = [
+    "add_combiner_option",
+    "add_input_options",
+    "add_order_option",
+    "input_keywords",
+    "input_path",
+]
 
 
 class InputKeywords(TypedDict):
@@ -52,25 +58,14 @@ def add_combiner_option(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def add_order_option(parser: argparse.ArgumentParser, flag: str = "--order") -> None:
+def add_order_option(parser: argparse.ArgumentParser) -> None:
     """Adds the choice of rule order, as `order`."""
-    choices: tuple[Literal["llvm", "listed"], ...] = ("llvm", "listed")
     parser.add_argument(
-        flag,
-        dest="order",
-        choices=choices,
+        "--order",
+        choices=("llvm", "listed"),
         default="llvm",
         help="try rules in llvm-tblgen's order (the default), or in the order they are listed",
     )
-
-
-def input_path(argument: str) -> str:
-    """The path that a FILE argument names: `-` is standard input, which `read_input` reads."""
-    return STDIN if argument == "-" else argument
-
-
-def read_input(path: str) -> str:
-    return read_text(0 if path == STDIN else path)
 
 
 def input_keywords(args: argparse.Namespace) -> InputKeywords:

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import NoReturn
 
-from gicomb.cli.console import CommandError, report
+from gicomb.cli.console import CommandError, reason, report
 from gicomb.source.diagnostics import InputError
 from gicomb.source.files import ERRORS
 
@@ -41,12 +41,6 @@ def status_of(job: Callable[[], int]) -> int:
     with suppress(OSError):
         report(diagnostics)
     return 1
-
-
-def reason(error: OSError) -> str:
-    """The system's words for a failure, in the case of gicomb's messages."""
-    text = error.strerror or str(error)
-    return text[:1].lower() + text[1:]
 
 
 def leave(status: int, *, teardown: bool) -> NoReturn:

@@ -1,0 +1,162 @@
+"""`gicomb-tblgen`: llvm-tblgen's command line, so that a build can change one for the other."""
+
+import gc
+import os
+import sys
+from collections.abc import Sequence
+from typing import Literal, NoReturn
+
+import gicomb
+from gicomb.cli import process
+from gicomb.cli.console import CommandError, UsageError, reason, report
+from gicomb.cli.depfile import depfile
+from gicomb.cli.output import STDOUT, write_outputs
+from gicomb.cli.stdin import input_path, read_input
+from gicomb.cli.tblgen_flags import VALUED, Option, parse
+
+ACTION = "gen-global-isel-combiner"
+REAL_TBLGEN = "GICOMB_LLVM_TBLGEN"
+
+_OTHER_ACTIONS = frozenset(
+    {"print-records", "print-detailed-records", "print-enums", "print-sets"}
+    | {"dump-json", "null-backend"}
+)
+_OWN_OPTIONS = frozenset({"llvm-tblgen", "llvm", "order"})
+_SWITCHES = frozenset(
+    {"--", "write-if-changed"}
+    # Builds pass these to every action. None has a meaning for a direct matcher.
+    | {"no-warn-on-unused-template-args", "long-string-literals", "time-phases", "color"}
+    | {"omit-comments", "instrument-coverage", "instrument-gisel-coverage"}
+    | {"optimize-match-table", "warn-on-skipped-patterns"}
+    | {"gicombiner-debug-cxxpreds", "gicombiner-debug-typeinfer"}
+)
+
+_HELP = f"""\
+usage: gicomb-tblgen -{ACTION} [options] [FILE]
+
+Writes a GlobalISel combiner's matcher. An option takes one dash or two, and a value with or
+without '='. With no FILE, or with -, it reads standard input.
+
+  -combiners=NAME[,NAME...]     the GICombiners to compile
+  -I DIR                        look for included files in DIR
+  -D NAME                       define NAME for #ifdef
+  -o OUT                        write to OUT, not to standard output
+  -d PATH                       list the files read in PATH, for Make or Ninja
+  --write-if-changed            leave OUT alone if its text would be the same
+  -gisel-subtarget-class=CLASS  the C++ class that predicates are asked of
+  --order=llvm|listed           the order in which rules are tried
+  --llvm=PREFIX                 add the headers of the LLVM installed in PREFIX
+  --llvm-tblgen=PROGRAM         the real llvm-tblgen, which is given any other action
+                                (default: ${REAL_TBLGEN})
+  @PATH                         read more arguments from PATH
+  --version, --help
+"""
+
+
+def run() -> NoReturn:
+    """The entry point."""
+    gc.disable()
+    process.leave(main(sys.argv[1:]), teardown=False)
+
+
+def main(argv: Sequence[str]) -> int:
+    """Runs a command line, and gives its exit status: as with llvm-tblgen, 1 for any error."""
+
+    def job() -> int:
+        try:
+            return _dispatch(parse(argv))
+        except UsageError as error:
+            raise CommandError(str(error), help="see gicomb-tblgen --help", code="usage") from None
+
+    return process.status_of(job)
+
+
+def _dispatch(options: list[Option]) -> int:
+    names = {option.name for option in options}
+    if names & {"h", "help", "help-hidden"}:
+        print(_HELP, end="")
+        return 0
+    if "version" in names:
+        print(f"gicomb-tblgen {gicomb.__version__}")
+        return 0
+    actions = [option.name for option in options if _is_action(option)]
+    if actions[-1:] != [ACTION]:
+        return _hand_over(options, actions[-1] if actions else None)
+    return _compile([option for option in options if not _is_action(option)])
+
+
+def _is_action(option: Option) -> bool:
+    return option.name.startswith("gen-") or option.name in _OTHER_ACTIONS
+
+
+def _compile(options: list[Option]) -> int:
+    values: dict[str, list[str]] = {name: [] for name in ("", *VALUED)}
+    switches = {}
+    for option in options:
+        if option.name in values:
+            values[option.name].append(option.value)
+        elif option.name in _SWITCHES:
+            switches[option.name] = option.is_on()
+        else:
+            raise UsageError(_unknown(option))
+    if len(values[""]) > 1:
+        raise UsageError("there is more than one input file: " + ", ".join(map(repr, values[""])))
+    last = {name: given[-1] for name, given in values.items() if given}
+    output = last.get("o", STDOUT)
+    if last.get("d") and output == STDOUT:
+        raise UsageError("-d needs an output file: give -o OUT")
+
+    compilation = gicomb.compile(
+        input_path(last.get("", "-")),
+        [name for names in values["combiners"] for name in names.split(",")] or None,
+        include_dirs=values["I"],
+        defines=values["D"],
+        llvm=last.get("llvm"),
+        order=_order(last.get("order", "llvm")),
+        subtarget_class=last.get("gisel-subtarget-class") or None,
+        reader=read_input,
+    )
+    report(compilation.warnings)
+    outputs = [(output, "".join(matcher.text for matcher in compilation.matchers))]
+    if last.get("d"):
+        outputs.insert(0, (last["d"], depfile([output], compilation.inputs, phony=False)))
+    write_outputs(
+        outputs, inputs=compilation.inputs, if_changed=switches.get("write-if-changed", False)
+    )
+    return 0
+
+
+def _order(text: str) -> Literal["llvm", "listed"]:
+    if text not in ("llvm", "listed"):
+        raise UsageError(f"--order takes llvm or listed, not '{text}'")
+    return "llvm" if text == "llvm" else "listed"
+
+
+def _unknown(option: Option) -> str:
+    from gicomb.source.spelling import closest
+
+    meant = closest(option.name, sorted(VALUED | _SWITCHES)) if len(option.name) > 2 else None
+    return f"unknown option '{option.words[0]}'" + (f"; did you mean '-{meant}'?" if meant else "")
+
+
+def _hand_over(options: list[Option], action: str | None) -> int:
+    """Runs the real llvm-tblgen in this process's place."""
+    # The program does not inherit the variable, so naming gicomb-tblgen itself cannot loop.
+    environment = dict(os.environ)
+    named = [environment.pop(REAL_TBLGEN, "")]
+    named += [option.value for option in options if option.name == "llvm-tblgen"]
+    if not (program := named[-1]):
+        raise CommandError(
+            f"-{action} needs a real llvm-tblgen" if action else f"give -{ACTION}",
+            help=f"for other actions, name a real llvm-tblgen in {REAL_TBLGEN} or --llvm-tblgen",
+            code="usage",
+        )
+    words = [word for option in options if option.name not in _OWN_OPTIONS for word in option.words]
+    try:
+        if os.name == "posix":
+            os.execvpe(program, [program, *words], environment)
+        import subprocess
+
+        return subprocess.call([program, *words], env=environment)
+    except OSError as error:
+        raise CommandError(f"cannot run '{program}': {reason(error)}", code="io") from None
