@@ -11,6 +11,7 @@ from hypothesis import HealthCheck, settings
 
 from gicomb.host.llvm import RELEASES
 from tests.support.installs import NEWEST, REQUIRED_IN_CI, Missing, find_corpus, find_llvm
+from tests.support.matchers import Lab
 
 settings.register_profile(
     "gicomb", derandomize=True, deadline=None, suppress_health_check=[HealthCheck.too_slow]
@@ -59,3 +60,15 @@ def each_llvm(request, llvm_release):
 def corpus():
     """The folder of LLVM's own test files."""
     return _need(find_corpus)
+
+
+@pytest.fixture(scope="session")
+def lab(llvm, tmp_path_factory):
+    """Builds rules and runs them in LLVM 22's llc: see `tests.support.matchers`."""
+    return Lab(llvm, tmp_path_factory.mktemp("lab"))
+
+
+@pytest.fixture(scope="session")
+def each_lab(each_llvm, tmp_path_factory):
+    """A `lab` for each supported release in turn."""
+    return Lab(each_llvm, tmp_path_factory.mktemp("lab"))

@@ -30,6 +30,7 @@ class Command(NamedTuple):
 COMMANDS = {
     "compile": Command("compile", "write the C++ matcher of a combiner"),
     "dump": Command("dump", "show what a stage of the compiler made"),
+    "try": Command("try_", "run the rules on MIR or IR in llc", one_shot=False),
 }
 
 

@@ -1,1 +1,34 @@
-"""Runs a matcher as a plugin in a stock llc."""
+"""Runs a matcher in a stock llc: builds it as a plugin, and reports what it did.
+
+    plugin = build_plugin(matcher, Llvm.at(prefix), folder)
+    outcome = run(plugin, read_program(plugin, path, ["-mtriple=aarch64"]))
+
+Any text that has the five sections of a combiner will do, llvm-tblgen's included.
+"""
+
+from gicomb.host.compiler import Compiler
+from gicomb.host.errors import BuildError, HostError, ProgramError, RuleFailure, SetupError
+from gicomb.host.llvm import Llvm
+from gicomb.host.plugin import MatcherText, Plugin, build_plugin
+from gicomb.host.program import Function, Program, read_program
+from gicomb.host.running import Outcome, Rewrite, Settings, run
+
+__all__ = [
+    "BuildError",
+    "Compiler",
+    "Function",
+    "HostError",
+    "Llvm",
+    "MatcherText",
+    "Outcome",
+    "Plugin",
+    "Program",
+    "ProgramError",
+    "Rewrite",
+    "RuleFailure",
+    "Settings",
+    "SetupError",
+    "build_plugin",
+    "read_program",
+    "run",
+]

@@ -1,24 +1,72 @@
 """The ways in which building or running a matcher can fail."""
 
+from typing import Literal
+
+from gicomb.source.diagnostics import Diagnostic, Note
+
 
 class HostError(Exception):
     """A matcher could not be built or run.
 
-    `message` is one line. `detail` is what the compiler or llc printed, or may be empty.
+    `message` and each note are one line. `detail` is what the compiler or llc printed.
     """
 
-    def __init__(self, message: str, detail: str = "") -> None:
-        super().__init__(message, detail)
+    code: str
+    """The code of its diagnostic."""
+
+    def __init__(self, message: str, detail: str = "", notes: tuple[str, ...] = ()) -> None:
+        super().__init__(message)
         self.message = message
         self.detail = detail
+        self.notes = notes
 
     def __str__(self) -> str:
-        return f"{self.message}\n{self.detail}".rstrip()
+        return "\n".join([self.message, *self.notes, self.detail]).rstrip()
+
+    @property
+    def diagnostic(self) -> Diagnostic:
+        return Diagnostic(self.code, self.message, None, tuple(map(Note, self.notes)))
 
 
 class SetupError(HostError):
     """LLVM or a C++ compiler is missing or unfit."""
 
+    code = "toolchain"
+
 
 class BuildError(HostError):
-    """The C++ compiler rejected the matcher or its helpers."""
+    """The C++ of the rules or of their helpers does not compile or load."""
+
+    code = "cxx-build"
+
+
+class ProgramError(HostError):
+    """llc rejects the input or its flags, before any rule has run."""
+
+    code = "llc-input"
+
+
+FailureKind = Literal["endless-rewrite", "invalid-mir", "llc-crash", "llc-timeout"]
+
+
+class RuleFailure(HostError):
+    """The rules never stopped, made invalid MIR, crashed or hung, in one function."""
+
+    code: FailureKind
+
+    def __init__(
+        self,
+        code: FailureKind,
+        function: int,
+        message: str,
+        *,
+        rules: tuple[str, ...] = (),
+        detail: str = "",
+        notes: tuple[str, ...] = (),
+    ) -> None:
+        super().__init__(message, detail, notes)
+        self.code = code
+        self.function = function
+        """Its index in `Program.functions`."""
+        self.rules = rules
+        """The rules at fault, where they are known."""

@@ -1,0 +1,133 @@
+"""`gicomb try`: runs the rules on MIR or IR in llc, and shows what they did."""
+
+import argparse
+import sys
+from contextlib import nullcontext
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import gicomb
+from gicomb import host
+from gicomb.cli import options
+from gicomb.cli.console import UsageError, report, use_colour
+from gicomb.cli.output import STDOUT, write_output
+from gicomb.host.report import report as outcome_report
+from gicomb.source.render import printable
+
+_MAX_SECONDS = 24 * 3600
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE", help="the rules, or - for standard input")
+    parser.add_argument("input", metavar="INPUT", type=Path, help="a .mir, .ll or .bc file")
+    options.add_input_options(parser)
+    parser.add_argument("--combiner", metavar="NAME", help="the GICombiner, if there are several")
+    options.add_order_option(parser)
+    parser.add_argument(
+        "-o", dest="output", metavar="OUT", help="write the rewritten MIR to OUT; - is stdout"
+    )
+    add_host_options(parser)
+
+
+def add_host_options(parser: argparse.ArgumentParser) -> None:
+    """Adds the options of every command that runs rules in llc."""
+    build = parser.add_argument_group("building the matcher")
+    build.add_argument(
+        "--helpers",
+        action="append",
+        default=[],
+        type=Path,
+        metavar="HEADER",
+        help="a header that defines what the rules' C++ calls; may be repeated",
+    )
+    build.add_argument("--cxx", metavar="COMPILER", help="the C++ compiler, in place of $CXX")
+    build.add_argument(
+        "--cxx-flag",
+        action="append",
+        default=[],
+        metavar="FLAG",
+        help="pass a flag to the compiler, as in --cxx-flag=-O2",
+    )
+    build.add_argument(
+        "--keep", type=Path, metavar="DIR", help="keep the plugin and its sources in DIR"
+    )
+    llc = parser.add_argument_group("running llc")
+    llc.add_argument("--triple", metavar="T", help="the target, unless the input names it")
+    llc.add_argument(
+        "--llc-flag",
+        action="append",
+        default=[],
+        metavar="FLAG",
+        help="pass a flag to llc, as in --llc-flag=-mattr=+sve",
+    )
+    llc.add_argument(
+        "--max-iterations",
+        type=int,
+        default=0,
+        metavar="N",
+        help="go over each function at most N times (default: until nothing changes)",
+    )
+    llc.add_argument(
+        "--timeout",
+        type=float,
+        default=host.Settings().timeout,
+        metavar="SECONDS",
+        help="stop llc after this long (default: %(default)s)",
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    if not args.llvm:
+        raise UsageError("--llvm PREFIX is needed, to name the LLVM whose llc runs the rules")
+    if not 0 < args.timeout <= _MAX_SECONDS:
+        raise UsageError(f"--timeout must be above 0 and at most {_MAX_SECONDS}")
+    if not 0 <= args.max_iterations < 2**31:
+        raise UsageError("--max-iterations must be a count")
+    try:
+        return _try(args)
+    except host.HostError as error:
+        report([error.diagnostic])
+        _relay(error.detail)
+        return 2 if isinstance(error, host.SetupError) else 1
+
+
+def _try(args: argparse.Namespace) -> int:
+    llvm = host.Llvm.at(args.llvm)
+    for path in args.input, *args.helpers:
+        path.open("rb").close()
+    compilation = gicomb.compile(
+        options.input_path(args.file),
+        args.combiner and [args.combiner],
+        order=args.order,
+        **options.input_keywords(args),
+    )
+    report(compilation.warnings)
+    [matcher] = compilation.matchers
+
+    flags = [f"-mtriple={args.triple}"] if args.triple else []
+    with nullcontext(args.keep) if args.keep else TemporaryDirectory(prefix="gicomb-") as folder:
+        plugin = host.build_plugin(
+            matcher,
+            llvm,
+            Path(folder),
+            helpers=args.helpers,
+            compiler=host.Compiler.find(llvm, args.cxx),
+            flags=args.cxx_flag,
+        )
+        _relay(plugin.warnings)
+        program = host.read_program(plugin, args.input, flags + args.llc_flag)
+        outcome = host.run(plugin, program, host.Settings(args.timeout, args.max_iterations))
+    _relay(outcome.messages)
+
+    if args.output:
+        inputs = [*compilation.inputs, *map(str, [args.input, *args.helpers])]
+        write_output(args.output, outcome.text, inputs=inputs)
+    stream = sys.stderr if args.output == STDOUT else sys.stdout
+    stream.write(outcome_report(outcome, matcher.rule_names, use_colour(stream)))
+    return 0
+
+
+def _relay(text: str) -> None:
+    """Passes on what another program printed, less anything that a terminal would act on."""
+    for line in text.rstrip().splitlines():
+        print(printable(line.expandtabs()), file=sys.stderr)

@@ -1,0 +1,101 @@
+"""Builds a matcher into a shared object that llc can load."""
+
+from collections.abc import Sequence
+from importlib.resources import files
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+from jinja2 import StrictUndefined, Template
+
+from gicomb.host.compiler import Compiler, llvm_flags
+from gicomb.host.errors import BuildError
+from gicomb.host.llvm import Llvm
+from gicomb.host.precompiled import header_flags
+from gicomb.host.process import execute
+from gicomb.source.files import ERRORS
+
+PASS_NAME = "gicomb"
+
+BASE_FIRINGS = 10_000
+FIRINGS_PER_INSTRUCTION = 100
+"""Rules that fire more often than these allow in one function are taken never to stop."""
+
+_MATCHER_FILE = "matcher.inc"
+_FLAGS = ("-fPIC", "-fvisibility-inlines-hidden", "-g1")
+"""Line tables let a crash in a rule's C++ be traced to its `.td` file."""
+
+
+class MatcherText(Protocol):
+    """What the host needs to know of a matcher."""
+
+    @property
+    def class_name(self) -> str: ...
+    @property
+    def method_name(self) -> str: ...
+    @property
+    def subtarget_class(self) -> str | None: ...
+    @property
+    def rule_names(self) -> Sequence[str]: ...
+    @property
+    def text(self) -> str: ...
+
+
+class Plugin(NamedTuple):
+    path: Path
+    llvm: Llvm
+    rule_names: Sequence[str]
+    warnings: str
+    """What the C++ compiler printed."""
+
+    @property
+    def llc(self) -> list[str]:
+        """The start of a command line that runs llc with the plugin loaded."""
+        return [str(self.llvm.llc), f"-load={self.path}"]
+
+
+def build_plugin(
+    matcher: MatcherText,
+    llvm: Llvm,
+    folder: Path,
+    *,
+    helpers: Sequence[Path] = (),
+    compiler: Compiler | None = None,
+    flags: Sequence[str] = (),
+    name_rules: bool = True,
+) -> Plugin:
+    """Writes the plugin and its sources into `folder`. Raises `SetupError` or `BuildError`.
+
+    `helpers` are headers to put before the matcher, and `flags` go to the compiler. Without
+    `name_rules` the matcher is compiled just as a back end would, so firings have no names.
+    """
+    compiler = compiler or Compiler.find(llvm)
+    folder = folder.absolute()
+    folder.mkdir(parents=True, exist_ok=True)
+    source, plugin = folder / "plugin.cpp", folder / "plugin.so"
+    (folder / _MATCHER_FILE).write_text(matcher.text, "utf-8", ERRORS)
+    source.write_text(_render("host_plugin.cpp.j2", matcher=matcher, name_rules=name_rules))
+
+    common = [*llvm_flags(llvm), *_FLAGS, *flags]
+    command = [*compiler.command, *common]
+    command += header_flags(_render("host_headers.h.j2"), compiler, common, folder)
+    for header in helpers:
+        command += ["-include", str(header.absolute())]
+    # Binding at load time reports a missing helper whether or not the input reaches it.
+    done = execute([*command, "-shared", "-Wl,-z,now", source, "-o", plugin])
+    if done.status:
+        raise BuildError("the C++ of the rules does not compile", done.stderr)
+    return Plugin(plugin, llvm, tuple(matcher.rule_names), done.stderr)
+
+
+def _render(name: str, **values: object) -> str:
+    text = files("gicomb.templates").joinpath(name).read_text("utf-8")
+    template: Template = Template(
+        text, undefined=StrictUndefined, trim_blocks=True, keep_trailing_newline=True
+    )
+    return template.render(
+        values,
+        pass_name=PASS_NAME,
+        matcher_file=_MATCHER_FILE,
+        base_firings=BASE_FIRINGS,
+        firings_per_instruction=FIRINGS_PER_INSTRUCTION,
+    )

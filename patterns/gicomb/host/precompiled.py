@@ -1,0 +1,114 @@
+"""The cache of precompiled headers.
+
+LLVM's headers take most of a plugin's build, so they are compiled once for each user, compiler
+and set of flags. What the cache holds ends up as code that runs, so a folder that another user
+could write to is never used.
+"""
+
+import fcntl
+import hashlib
+import json
+import os
+import re
+import shutil
+import time
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from gicomb.host.compiler import Compiler
+from gicomb.host.errors import SetupError
+from gicomb.host.process import execute
+from gicomb.source.files import read_text
+
+_UNUSED_SECONDS = 14 * 24 * 3600
+"""How long an entry is kept after its last use."""
+
+_SEARCH_VARIABLES = ("CPATH", "CPLUS_INCLUDE_PATH", "COMPILER_PATH", "GCC_EXEC_PREFIX")
+_HEADER = "host.h"
+
+
+def cache_folder() -> Path | None:
+    """This user's cache, made if need be, or None if there is no safe one."""
+    base = os.environ.get("XDG_CACHE_HOME", "")
+    if not os.path.isabs(base):
+        base = os.path.expanduser("~/.cache")
+    folder = Path(base, "gicomb", "headers")
+    try:
+        if not folder.is_absolute():
+            return None
+        for level in folder.parent, folder:
+            level.mkdir(mode=0o700, parents=True, exist_ok=True)
+            status = level.stat()
+            if status.st_uid != os.geteuid() or status.st_mode & 0o022:
+                return None
+    except OSError:
+        return None
+    return folder if os.access(folder, os.W_OK) else None
+
+
+def header_flags(text: str, compiler: Compiler, flags: Sequence[str], scratch: Path) -> list[str]:
+    """The flags that put `text` before a source file: precompiled, if there is a cache."""
+    cache = cache_folder()
+    if cache is None:
+        (scratch / _HEADER).write_text(text)
+        return ["-include", str(scratch / _HEADER)]
+    entry = cache / _key(text, compiler, flags)
+    header = entry / _HEADER
+    compiled = entry / f"{_HEADER}.{'pch' if compiler.is_clang else 'gch'}"
+    entry.mkdir(exist_ok=True)
+    with open(entry / "lock", "w") as lock:
+        # Whoever comes second waits here, and then finds the work done.
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        os.utime(entry)
+        if not _is_current(entry):
+            _evict(cache)
+            header.write_text(text)
+            _precompile(header, compiled, compiler, flags)
+    return ["-include-pch", str(compiled)] if compiler.is_clang else ["-include", str(header)]
+
+
+def _key(text: str, compiler: Compiler, flags: Sequence[str]) -> str:
+    """All that decides the result, apart from the files read, which the stamps cover."""
+    program = os.path.realpath(shutil.which(compiler.command[0]) or compiler.command[0])
+    search = [os.environ.get(name, "") for name in _SEARCH_VARIABLES]
+    # A relative path means another file in another folder, so the folder then counts too.
+    relative = any(re.match(r"(-I|-isystem|-iquote)[^/]|[^-/]", word) for word in [*flags, *search])
+    facts = [text, compiler, _stamps([program]), flags, search, relative and os.getcwd()]
+    return hashlib.sha256(json.dumps(facts).encode()).hexdigest()[:32]
+
+
+def _stamps(paths: Iterable[str]) -> dict[str, list[int]]:
+    return {path: [(s := os.stat(path)).st_size, s.st_mtime_ns] for path in paths}
+
+
+def _is_current(entry: Path) -> bool:
+    """Whether the result, and every file that went into it, is as it was."""
+    try:
+        recorded = json.loads((entry / "stamps.json").read_bytes())
+        return bool(recorded) and recorded == _stamps(recorded)
+    except (OSError, ValueError):
+        return False
+
+
+def _precompile(header: Path, compiled: Path, compiler: Compiler, flags: Sequence[str]) -> None:
+    """The stamps are written last, so an entry that was cut short is never current."""
+    stamps, partial, depfile = map(header.with_name, ["stamps.json", "partial", "inputs.d"])
+    stamps.unlink(missing_ok=True)
+    command = [*compiler.command, *flags, "-x", "c++-header", str(header), "-o", str(partial)]
+    if compiler.is_clang:
+        command.append("-fpch-instantiate-templates")
+    done = execute([*command, "-MD", "-MT", "header", "-MF", depfile])
+    if done.status:
+        raise SetupError(f"'{compiler.command[0]}' cannot compile LLVM's headers", done.stderr)
+    partial.replace(compiled)
+    words = re.findall(r"(?:\\.|[^\s\\])+", read_text(str(depfile)).removeprefix("header:"))
+    inputs = [re.sub(r"\\([ #])|\$(\$)", r"\1\2", word) for word in words]
+    stamps.write_text(json.dumps(_stamps([*filter(os.path.exists, inputs), str(compiled)])))
+
+
+def _evict(cache: Path) -> None:
+    for entry in cache.iterdir():
+        with suppress(OSError):
+            if time.time() - entry.stat().st_mtime > _UNUSED_SECONDS:
+                shutil.rmtree(entry)

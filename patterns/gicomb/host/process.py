@@ -1,0 +1,68 @@
+"""Runs other programs."""
+
+import os
+import signal
+import subprocess
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from gicomb.host.errors import SetupError
+from gicomb.source.files import ERRORS
+
+_GRACE = 10
+"""Seconds for a program that was aborted to print its stack."""
+
+
+class Finished(NamedTuple):
+    status: int
+    """Negative for a signal."""
+    stdout: str
+    stderr: str
+    timed_out: bool
+
+
+def execute(
+    command: Sequence[str | Path],
+    *,
+    timeout: float | None = None,
+    environment: Mapping[str, str] | None = None,
+    pass_fds: Sequence[int] = (),
+) -> Finished:
+    """Runs a command to its end, with `environment` added to this process's.
+
+    Out of time, it is aborted before it is killed, since llc then prints where it was.
+    """
+    try:
+        child = subprocess.Popen(
+            command,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            encoding="utf-8",
+            errors=ERRORS,
+            env={**os.environ, **(environment or {})},
+            pass_fds=pass_fds,
+        )
+    except OSError as error:
+        raise SetupError(f"cannot run '{command[0]}': {error.strerror}") from None
+    with child:
+        try:
+            try:
+                stdout, stderr = child.communicate(timeout=timeout)
+                return Finished(child.returncode, stdout, stderr, False)
+            except subprocess.TimeoutExpired:
+                child.send_signal(signal.SIGABRT)
+                return Finished(-signal.SIGABRT, *child.communicate(timeout=_GRACE), True)
+        except subprocess.TimeoutExpired:
+            return Finished(-signal.SIGKILL, "", "", True)
+        finally:
+            child.kill()
+
+
+def ask(command: Sequence[str | Path]) -> str:
+    """The output of a query that a working tool always answers, such as `--version`."""
+    done = execute(command)
+    if done.status:
+        raise SetupError(f"'{' '.join(map(str, command))}' failed", done.stderr)
+    return done.stdout

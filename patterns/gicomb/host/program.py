@@ -1,0 +1,86 @@
+"""The input of a run: MIR, or IR that llc translates to it."""
+
+import re
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+from tempfile import mkdtemp
+from typing import NamedTuple
+
+from gicomb.host.errors import BuildError, ProgramError
+from gicomb.host.plugin import Plugin
+from gicomb.host.process import execute
+from gicomb.host.traces import without_stack
+from gicomb.source.files import ERRORS
+
+_FUNCTION = re.compile(r"^---\nname: +([^\n]*)\n.*?^body: +\|[^\n]*\n(.*?)^\.\.\.$", re.M | re.S)
+
+
+class Function(NamedTuple):
+    name: str
+    body: str
+    """Its blocks as llc prints them, with addresses masked so that two runs compare equal."""
+
+
+class Program(NamedTuple):
+    """MIR that llc has read and verified."""
+
+    path: Path
+    flags: tuple[str, ...]
+    text: str
+    """The whole file, as llc prints it."""
+    functions: tuple[Function, ...]
+
+
+def read_program(plugin: Plugin, path: Path, flags: Sequence[str] = ()) -> Program:
+    """Has llc read a `.mir` file, or translate any other as IR. Raises `ProgramError`.
+
+    The plugin is loaded, since `flags` may hold its options, and a translation is kept in its
+    folder. The program may then be run with any plugin for the same LLVM that knows the flags.
+    """
+    if path.suffix != ".mir":
+        translated = _llc(plugin, path, [*flags, "-global-isel", "-stop-after=irtranslator"])
+        path = Path(mkdtemp(dir=plugin.path.parent), "translated.mir")
+        path.write_text(translated, "utf-8", ERRORS)
+    text = _llc(plugin, path, [*flags, "-run-pass=none", "-verify-machineinstrs"])
+    return Program(path, tuple(flags), text, split_functions(text))
+
+
+def split_functions(text: str) -> tuple[Function, ...]:
+    """The functions of a MIR file that llc printed."""
+    return tuple(
+        Function(_unquoted(name), re.sub(r"<0x[0-9a-f]+>", "<address>", body))
+        for name, body in _FUNCTION.findall(text)
+    )
+
+
+def input_and_output(path: Path) -> list[str]:
+    """The end of a command line that has llc read `path` and print the result."""
+    return ["-o", "-", "--", f"./{path}" if str(path) == "-" else str(path)]
+
+
+def _unquoted(scalar: str) -> str:
+    return scalar[1:-1].replace("''", "'") if scalar.startswith(("'", '"')) else scalar
+
+
+def _llc(plugin: Plugin, path: Path, flags: list[str]) -> str:
+    done = execute([*plugin.llc, *flags, *input_and_output(path)])
+    if "-load request ignored" in done.stderr:
+        raise _load_error(done.stderr)
+    if done.status:
+        aimed = any(re.match("--?m(triple|arch)", flag) for flag in flags)
+        note = "no triple was given, so llc took the one in the file, or else this machine's"
+        raise ProgramError(
+            f"llc rejects '{path}'", without_stack(done.stderr), () if aimed else (note,)
+        )
+    return done.stdout
+
+
+def _load_error(stderr: str) -> BuildError:
+    missing = re.search(r"undefined symbol: (\w+)", stderr)
+    if not missing:
+        return BuildError("llc cannot load the matcher", stderr)
+    name = missing[1]
+    if demangler := shutil.which("c++filt") or shutil.which("llvm-cxxfilt"):
+        name = execute([demangler, name]).stdout.strip()
+    return BuildError(f"the rules use '{name}', which neither the helpers nor llc define")

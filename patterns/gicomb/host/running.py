@@ -1,0 +1,184 @@
+"""Runs a plugin on a program, and works out what happened."""
+
+import signal
+from collections import Counter
+from collections.abc import Collection, Sequence
+from tempfile import TemporaryFile
+from typing import NamedTuple
+
+from gicomb.host.errors import HostError, ProgramError, RuleFailure, SetupError
+from gicomb.host.plugin import PASS_NAME, Plugin
+from gicomb.host.process import Finished, execute
+from gicomb.host.program import Program, input_and_output, split_functions
+from gicomb.host.traces import user_frame, verifier_report, without_stack
+from gicomb.source.files import ERRORS
+
+UNNAMED = "?"
+"""The rule of a firing, where the matcher does not report one."""
+
+
+class Settings(NamedTuple):
+    timeout: float = 60
+    """Seconds that llc may take."""
+    max_iterations: int = 0
+    """Passes over each function. With 0, they go on until nothing changes."""
+    stop_after: int | None = None
+    """Firings in each function after which no rule is tried, to see the steps of a rewrite."""
+    skip: Collection[int] = ()
+    """Functions to leave alone, by index: for instance those that have failed."""
+
+
+DEFAULTS = Settings()
+
+
+class Rewrite(NamedTuple):
+    """What the rules did to one function. Dead instructions go even if no rule fires."""
+
+    name: str
+    before: str
+    after: str
+    firings: tuple[str, ...]
+    """The rules, in the order in which they fired."""
+
+    @property
+    def changed(self) -> bool:
+        return self.before != self.after
+
+
+class Outcome(NamedTuple):
+    text: str
+    """The whole rewritten file."""
+    functions: tuple[Rewrite, ...]
+    messages: str
+    """What llc, or the rules' C++, wrote to standard error."""
+
+    @property
+    def counts(self) -> Counter[str]:
+        """How often each rule fired."""
+        return Counter(rule for function in self.functions for rule in function.firings)
+
+
+class _Run(NamedTuple):
+    """One llc process, and what the plugin's monitor logged in it."""
+
+    llc: Finished
+    firings: list[list[str]]
+    """For each function that was reached."""
+    instruction: str | None
+    """The last that was tried, in a function that was watched."""
+    last_event: str
+
+
+def run(plugin: Plugin, program: Program, settings: Settings = DEFAULTS) -> Outcome:
+    """Combines every function with the verifier on. Raises `RuleFailure` at the first to fail."""
+    if settings.max_iterations and plugin.llvm.major < 19:
+        raise SetupError("the combiner of LLVM 18 cannot limit its iterations")
+    done = _run(plugin, program, settings)
+    if done.llc.status:
+        raise _failure(plugin, program, settings, done)
+    after = split_functions(done.llc.stdout)
+    if not len(after) == len(done.firings) == len(program.functions):
+        raise ProgramError("llc did not print every function", done.llc.stderr)
+    rewrites = tuple(
+        Rewrite(old.name, old.body, new.body, tuple(firings))
+        for old, new, firings in zip(program.functions, after, done.firings, strict=True)
+    )
+    return Outcome(done.llc.stdout, rewrites, done.llc.stderr)
+
+
+def llc_command(plugin: Plugin, program: Program) -> list[str]:
+    """The command that `run` runs. It also works alone, as under a debugger or a profiler."""
+    run_pass = [f"-run-pass={PASS_NAME}", "-verify-machineinstrs"]
+    return [*plugin.llc, *program.flags, *run_pass, *input_and_output(program.path)]
+
+
+def _run(plugin: Plugin, program: Program, settings: Settings, watch: int = -1) -> _Run:
+    skipped = range(max(settings.skip, default=-1) + 1)
+    with TemporaryFile("w+", encoding="utf-8", errors=ERRORS) as log:
+        values = {
+            "LOG": log.fileno(),
+            "ITERATIONS": settings.max_iterations,
+            "STOP_AFTER": -1 if settings.stop_after is None else settings.stop_after,
+            "SKIP": "".join("01"[index in settings.skip] for index in skipped),
+            "WATCH": watch,
+        }
+        llc = execute(
+            llc_command(plugin, program),
+            timeout=settings.timeout,
+            environment={f"GICOMB_HOST_{name}": str(value) for name, value in values.items()},
+            pass_fds=[log.fileno()],
+        )
+        log.seek(0)
+        names = {str(number): name for number, name in enumerate(plugin.rule_names)}
+        firings: list[list[str]] = []
+        instruction, event = None, ""
+        for line in log:
+            event, _, value = line.rstrip().partition(" ")
+            match event:
+                case "function":
+                    firings.append([])
+                case "fired":
+                    firings[-1].append(names.get(value, UNNAMED))
+                case "trying":
+                    instruction = value.strip()
+    return _Run(llc, firings, instruction, event)
+
+
+def _failure(plugin: Plugin, program: Program, settings: Settings, done: _Run) -> HostError:
+    llc = done.llc
+    if done.last_event == "bad-rule-option":
+        return ProgramError("a flag that enables or disables rules names no rule of this combiner")
+    if not done.firings:
+        problem = f"did not start within {settings.timeout:g} s" if llc.timed_out else "failed"
+        return ProgramError(f"llc {problem} before any rule ran", without_stack(llc.stderr))
+    index = len(done.firings) - 1
+    where = f"in function '{program.functions[index].name}'"
+    if done.last_event == "endless":
+        return _endless(index, where, done.firings[index])
+
+    frame = user_frame(llc.stderr, plugin.path.parent)
+    notes = [f"it was running the C++ at {frame}"] if frame else []
+    if llc.timed_out:
+        if done.firings[index]:
+            notes.append(f"the last rule to fire was '{done.firings[index][-1]}'")
+        message = f"llc was stopped after {settings.timeout:g} s {where}"
+        return RuleFailure("llc-timeout", index, message, notes=tuple(notes))
+
+    # A second run of this one function logs each instruction, and verifies after each firing.
+    # Invalid MIR is then laid to the rule that made it, and not to one that tripped over it.
+    watched = _run(plugin, program, settings, watch=index)
+    on_instruction = watched.instruction and len(watched.firings) == index + 1
+    report = verifier_report(watched.llc.stderr)
+    if report and watched.last_event == "fired":
+        rule = watched.firings[-1][-1]
+        return RuleFailure(
+            "invalid-mir",
+            index,
+            f"rule '{rule}' made invalid MIR {where}",
+            rules=(rule,),
+            detail=report,
+            notes=(f"it fired on: {watched.instruction}",),
+        )
+    if report := verifier_report(llc.stderr):
+        note = "no rule that fired is at fault: C++ may have changed the function and then failed"
+        message = f"the MIR is invalid after the rules ran {where}"
+        return RuleFailure("invalid-mir", index, message, detail=report, notes=(note,))
+    if on_instruction and watched.last_event == "trying":
+        notes.append(f"the rules were being tried on: {watched.instruction}")
+    how = signal.strsignal(-llc.status) if llc.status < 0 else f"exit status {llc.status}"
+    message = f"llc crashed {where}: {str(how).lower()}"
+    detail = without_stack(llc.stderr)
+    return RuleFailure("llc-crash", index, message, detail=detail, notes=tuple(notes))
+
+
+def _endless(index: int, where: str, firings: Sequence[str]) -> RuleFailure:
+    """Blames the rules of the last half only, since those that settle have done so by then."""
+    late = Counter(firings[len(firings) // 2 :])
+    total = Counter(firings)
+    return RuleFailure(
+        "endless-rewrite",
+        index,
+        f"the rules never stop {where}: ended after {len(firings):,} firings",
+        rules=tuple(sorted(late)),
+        notes=tuple(f"'{rule}' kept firing, {total[rule]:,} times" for rule in sorted(late)),
+    )
