@@ -1,39 +1,69 @@
 """The records of a TableGen file and its includes, found and evaluated on demand."""
 
+import sys
 from collections.abc import Callable, Collection, Iterable, Sequence
 
 from gicomb.source.diagnostics import Diagnostics
 from gicomb.source.files import Reader, SourceFile, read_text
+from gicomb.tablegen import limits
+from gicomb.tablegen.cache import ParseCache
+from gicomb.tablegen.finder import END
+from gicomb.tablegen.instance import Def
+from gicomb.tablegen.preprocess import Preprocessor
+from gicomb.tablegen.sites import Statements
 from gicomb.tablegen.values import Record
+from gicomb.tablegen.world import World
 
+__all__ = ["ParseCache", "Records", "load"]
 
-class ParseCache:
-    """Work on unchanged files and statements, kept from one `load` to the next."""
+_RULE_WORD = "GICombine"
+"""A file with this in its text may hold rules, so its syntax is always checked."""
 
 
 class Records:
-    root: SourceFile
-    files: list[SourceFile]
-    """Every file that was read."""
-    skipped_proof: bool
-    """Whether a name was called unknown without proof, because `exhaustive` was off."""
+    """Errors that are found on the way go to the `Diagnostics` that `load` was given."""
+
+    def __init__(self, files: list[SourceFile], world: World) -> None:
+        self.root = files[0]
+        self.files = files
+        """Every file that was read."""
+        self.world = world
+
+    @property
+    def skipped_proof(self) -> bool:
+        """Whether a name was called unknown without proof, because `exhaustive` was off."""
+        return self.world.finder.skipped_proof
 
     def lookup(self, name: str) -> Record | None:
-        raise NotImplementedError
+        """None if there is no such record, or if an error in its statement has been reported."""
+        found = self.world.request(lambda name: self.world.finder.find(name, END), name)
+        return found if isinstance(found, Def) and found.layout.sound else None
 
     def derived_from(
         self, class_name: str, files: Collection[SourceFile] | None = None
     ) -> list[Record]:
-        raise NotImplementedError
+        """The records of a class, made by statements in `files` if given, in definition order."""
+        finder = self.world.finder
+        records = self.world.request(lambda name: finder.derived_from(name, files), class_name)
+        return list(records)
 
     def has_class(self, name: str) -> bool:
-        raise NotImplementedError
+        finder = self.world.finder
+        return bool(finder.definitions("class", name) or finder.hidden("class", name))
 
     def names(self, prefix: str = "") -> Iterable[str]:
-        raise NotImplementedError
+        """Names that are known at no cost. Some that are computed lack; a few are no records."""
+        return sorted(
+            {name for name in self.world.finder.names() if name.startswith(prefix)} - {""}
+        )
 
     def check_syntax(self, file: SourceFile) -> None:
-        raise NotImplementedError
+        """Parses every statement of a file, and runs its outermost assertions."""
+        statements = self.world.statements
+        for unit in statements.units:
+            for site in statements.within(unit) if unit.file is file else ():
+                if statements.tree(site) and site.kind in ("assert", "dump") and site.top is site:
+                    self.world.request(self.world.finder.run, site)
 
 
 def load(
@@ -47,4 +77,22 @@ def load(
     exhaustive: bool = True,
     checkpoint: Callable[[], None] | None = None,
 ) -> Records:
-    raise NotImplementedError
+    """Reads a file and its includes. Raises `InputError` only where nothing can go on.
+
+    Without `exhaustive`, a name that is not found quickly is taken to be unknown. `checkpoint` is
+    called often during slow work, and may raise to cancel it; the records are then of no more use.
+    """
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), limits.PYTHON_FRAMES))
+    cache = cache or ParseCache()
+    preprocessor = Preprocessor(include_dirs, defines, reader, cache)
+    preprocessor.run(path)
+    statements = Statements(preprocessor.units, cache, diagnostics)
+    world = World(statements, diagnostics, exhaustive, checkpoint or (lambda: None))
+    records = Records(preprocessor.files, world)
+    for file in dict.fromkeys(
+        unit.file
+        for unit in preprocessor.units
+        if unit.parent is None or unit.cached.mentions(_RULE_WORD)
+    ):
+        records.check_syntax(file)
+    return records

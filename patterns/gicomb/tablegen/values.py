@@ -4,11 +4,14 @@ A `bit` or `int` is an `int`, a `string` or `code` is a `str`, and a `list` is a
 of the last two remember where their parts were written. No value is changed once it is made.
 """
 
-from collections.abc import Sequence
-from typing import Any, TypeAlias
+from collections.abc import Iterable, Sequence
+from typing import TypeAlias
 
 from gicomb.source.diagnostics import Note
 from gicomb.source.files import Span
+
+_MOST_PIECES = 200
+"""Past these, a joined string forgets places, so that building one in a loop stays linear."""
 
 
 class Marker:
@@ -28,12 +31,35 @@ INVALID = Marker("<invalid>")
 """The value of something whose error has been reported. Operations on it give it again."""
 
 
+class Unresolved:
+    """An expression that waits for a value that was never given, such as a field left as `?`.
+
+    Only the bits of a `bits`, and a field declared with `field`, may keep one.
+    """
+
+    __slots__ = ("bit", "field", "text")
+
+    def __init__(self, text: str, field: str | None = None, bit: int | None = None) -> None:
+        self.text = text
+        self.field = field
+        """The field that it is, or that it is a `bit` of; None for any other expression."""
+        self.bit = bit
+
+    def __repr__(self) -> str:
+        return self.text
+
+
+def wrap(number: int) -> int:
+    """`number` as a signed 64-bit integer."""
+    return ((number + (1 << 63)) & ((1 << 64) - 1)) - (1 << 63)
+
+
 class Bits:
     """A `bits<n>` value. `bits[0]` is the least significant; a bit that is not known is no int."""
 
     __slots__ = ("bits",)
 
-    def __init__(self, bits: Sequence[object]) -> None:
+    def __init__(self, bits: Sequence["Value"]) -> None:
         self.bits = tuple(bits)
 
     @property
@@ -42,8 +68,7 @@ class Bits:
 
     def __int__(self) -> int:
         """The bits as a number, with 0 for each that is not known."""
-        value = sum(1 << index for index, bit in enumerate(self.bits[:64]) if bit == 1)
-        return value - (value >> 63 << 64)
+        return wrap(sum(1 << index for index, bit in enumerate(self.bits[:64]) if bit == 1))
 
     def __len__(self) -> int:
         return len(self.bits)
@@ -70,9 +95,8 @@ class Text(str):
 class Items(list["Value"]):
     """A list that knows where its elements were written."""
 
-    __slots__ = ("element_type", "spans")
-    element_type: Any
-    spans: Sequence[Span | None] | None
+    __slots__ = ("spans",)
+    spans: Sequence[Span | None]
 
 
 class DagArg:
@@ -123,14 +147,8 @@ class Record:
     """A `def`, or an anonymous instance of a class. Records compare by identity."""
 
     __slots__ = ()
-
-    @property
-    def name(self) -> str:
-        raise NotImplementedError
-
-    @property
-    def anonymous(self) -> bool:
-        raise NotImplementedError
+    name: str
+    anonymous: bool
 
     @property
     def span(self) -> Span:
@@ -165,12 +183,12 @@ class Record:
         return self.name
 
 
-Value: TypeAlias = int | str | list["Value"] | Bits | Dag | Record | Marker
+Value: TypeAlias = int | str | list["Value"] | Bits | Dag | Record | Marker | Unresolved
 
 
 def element_span(items: Sequence[Value], index: int) -> Span | None:
     """Where an element of a list was written."""
-    return items.spans[index] if isinstance(items, Items) and items.spans else None
+    return items.spans[index] if isinstance(items, Items) else None
 
 
 def text_span(text: str, start: int, end: int) -> Span | None:
@@ -185,3 +203,24 @@ def text_span(text: str, start: int, end: int) -> Span | None:
         begin = found.start if found else span.end if start == last else span.start + start - first
         found = Span(span.file, begin, stop)
     return found
+
+
+def items(values: Iterable[Value], spans: Sequence[Span | None] | None = None) -> Items:
+    made = Items(values)
+    made.spans = [None] * len(made) if spans is None else spans
+    return made
+
+
+def concatenate(parts: Sequence[str]) -> str:
+    """The strings joined, with the places of their characters."""
+    pieces: list[tuple[int, int, Span]] = []
+    length, is_code = 0, False
+    for part in parts:
+        if isinstance(part, Text):
+            is_code |= part.is_code
+            if len(pieces) < _MOST_PIECES:
+                pieces += [(start + length, end + length, span) for start, end, span in part.pieces]
+        length += len(part)
+    joined = Text("".join(parts))
+    joined.is_code, joined.pieces = is_code, tuple(pieces)
+    return joined

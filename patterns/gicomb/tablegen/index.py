@@ -1,0 +1,233 @@
+"""Finds statements, and where a name may be defined, without parsing.
+
+The index only says where statements start and end and how they nest; the grammar says what they
+mean. A line that starts with a statement's keyword ends any statement that cannot hold one, so a
+bracket that is left open spoils nothing after it.
+"""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from operator import attrgetter
+
+from gicomb.tablegen import limits
+from gicomb.tablegen.lexical import STRING, comment_end, skip
+from gicomb.tablegen.syntax import Fault, Statement
+
+_OUTER = "def|defm|defset|deftype|class|multiclass|foreach|if|include"
+_ANY = _OUTER + "|let|defvar|assert|dump"
+_KEYWORDS = frozenset(_ANY.split("|"))
+_AFTER_VALUE = frozenset(",>)]#.[{:;-")
+
+
+def _run(stops: str, keywords: str) -> str:
+    """Text up to a brace, a code block, a block comment, one of `stops`, or a keyword's line."""
+    plain = rf'[^{{}}"/\[\n{stops}]*'
+    return rf'{plain}(?:(?:\n(?![ \t]*(?:{keywords})\b)|\[(?!\{{)|{STRING}"?|//.*|/(?!\*)){plain})*'
+
+
+_OUTSIDE_BRACES = re.compile(_run(";", _ANY), re.ASCII).match
+_INSIDE_BRACES = re.compile(_run("", _OUTER), re.ASCII).match
+_WORDS = re.compile(r"(\w*)\s*(\w*)", re.ASCII).match
+_HEAD_TOKEN = re.compile(rf'[^\w"/\[;$!]*([$!]?\w+|{STRING}"?|//.*|/\*|\[\{{|.|)', re.ASCII).match
+
+_GLOBAL = re.compile(
+    r'def(?=(?:\s+|var\s+|type\s+|set\s[^=;]{0,200}>\s*)(\w++)(?!\s*#)|m?\s+"?(\w+))', re.ASCII
+)
+"""Either a whole global name, or the stem that the names of a `defm` or a paste start with.
+
+It only looks ahead, so that a comment that ends in `def` hides no `def` after it.
+"""
+_CLASS = re.compile(r"class(?=\s*(/|\b\w+))", re.ASCII)
+
+
+class Entry:
+    """A statement: its own text is `start` to `head_end`, and with its body it runs to `end`."""
+
+    __slots__ = (
+        "body",
+        "braced",
+        "end",
+        "fault",
+        "head_end",
+        "kind",
+        "orelse",
+        "start",
+        "tree",
+        "word",
+    )
+
+    def __init__(self, kind: str, word: str, start: int, end: int) -> None:
+        self.kind = kind
+        self.word = word
+        """The word right after the keyword, if there is one."""
+        self.start, self.head_end, self.end = start, end, end
+        self.body: Sequence[Entry] = ()
+        self.orelse: Sequence[Entry] = ()
+        self.braced = False
+        self.fault: Fault | None = None
+        """What is wrong with its body as a whole."""
+        self.tree: Statement | None = None
+
+
+class Index:
+    """What is known of one file's text, after the preprocessor. It grows as it is asked."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self._entries: list[Entry] = []
+        self._next = skip(text, 0)
+        self._last_code_end = text.rfind("}]")
+
+    @cached_property
+    def _found(self) -> tuple[frozenset[str], frozenset[str]]:
+        names, stems = tuple(zip(*_GLOBAL.findall(self.text), strict=True)) or ((), ())
+        return frozenset(names), frozenset(stems) - {""}
+
+    @property
+    def names(self) -> frozenset[str]:
+        """Every global name that is written out whole, with some words of comments and code."""
+        return self._found[0]
+
+    @property
+    def stems(self) -> frozenset[str]:
+        return self._found[1]
+
+    @cached_property
+    def offsets(self) -> dict[str, list[int]]:
+        """Where each of `names` was seen, and each of `stems`, with a `#` after it."""
+        offsets: dict[str, list[int]] = {}
+        for found in _GLOBAL.finditer(self.text):
+            offsets.setdefault(found[1] or found[2] + "#", []).append(found.start())
+        return offsets
+
+    @cached_property
+    def classes(self) -> dict[str, list[int]]:
+        """Where each class or multiclass may be defined."""
+        offsets: dict[str, list[int]] = {}
+        for found in _CLASS.finditer(self.text):
+            offsets.setdefault(found[1], []).append(found.start())
+        return offsets
+
+    def entries(self, through: int | None = None) -> list[Entry]:
+        """The outermost statements: at least those that start at or before `through`."""
+        last = len(self.text) - 1 if through is None else through
+        while self._next <= last:
+            entry = self._statement(self._next, 0)
+            self._entries.append(entry)
+            self._next = skip(self.text, entry.end)
+        return self._entries
+
+    def enclosing(self, offset: int) -> Iterator[Entry]:
+        """The statements that cover an offset, outermost first."""
+        entries: Sequence[Entry] = self.entries(offset)
+        while place := bisect_right(entries, offset, key=attrgetter("start")):
+            entry = entries[place - 1]
+            if offset >= entry.end:
+                return
+            yield entry
+            entries = (
+                entry.orelse if entry.orelse and offset >= entry.orelse[0].start else entry.body
+            )
+
+    def _statement(self, start: int, depth: int) -> Entry:
+        text = self.text
+        words = _WORDS(text, start)
+        assert words
+        kind, word = words.groups()
+        at = words.end(1)
+        if kind in ("let", "foreach", "if"):
+            at, complete = self._head_end(at, "then" if kind == "if" else "in")
+        elif kind == "include":
+            token = _HEAD_TOKEN(text, skip(text, at))
+            return Entry(kind, word, start, token.end() if token and token[0][:1] == '"' else at)
+        else:
+            at, complete = self._end(at + (text[start] == "}"), kind)
+        entry = Entry(kind, word, start, at)
+        if not complete:
+            return entry
+        if depth >= limits.NESTING:
+            message = f"the nesting of statements is over the limit of {limits.NESTING}"
+            entry.fault, entry.end = Fault(message, 0, len(kind), "limit"), len(text)
+            return entry
+        entry.body = self._body(entry, at, depth + 1)
+        if kind == "if":
+            after = _WORDS(text, skip(text, entry.end))
+            if after and after[1] == "else":
+                entry.orelse = self._body(entry, after.end(1), depth + 1)
+        return entry
+
+    def _body(self, entry: Entry, head_end: int, depth: int) -> list[Entry]:
+        """The block or single statement after `head_end`. Moves the end of `entry` past it."""
+        text = self.text
+        opening = skip(text, head_end)
+        if text[opening : opening + 1] in ("", "}"):
+            place = head_end - entry.start
+            entry.fault = Fault("expected a statement or '{' after this", place - 1, place)
+            entry.end = head_end
+            return []
+        if text[opening] != "{":
+            only = self._statement(opening, depth)
+            entry.end = only.end
+            return [only]
+        entry.braced = True
+        entries = []
+        at = skip(text, opening + 1)
+        while at < len(text) and text[at] != "}":
+            entries.append(self._statement(at, depth))
+            at = skip(text, entries[-1].end)
+        if at == len(text) and not (entries and entries[-1].fault):
+            place = opening - entry.start
+            entry.fault = Fault("this '{' is never closed", place, place + 1)
+        entry.end = min(at + 1, len(text))
+        return entries
+
+    def _head_end(self, at: int, closer: str) -> tuple[int, bool]:
+        """The end of the keyword `closer`; or, with False, of a head that lacks it."""
+        while token := _HEAD_TOKEN(self.text, at):
+            found = token[1]
+            if found in _KEYWORDS:
+                return token.start(1), False
+            at = self._past_block(token.start(1)) if found in ("/*", "[{") else token.end()
+            if found in (closer, ";", ""):
+                return at, found == closer
+        raise AssertionError("the pattern matches everywhere")
+
+    def _end(self, at: int, kind: str) -> tuple[int, bool]:
+        """The end of a statement; or, with True, where the statements that it holds start."""
+        text, depth = self.text, 0
+        while True:
+            at = (_INSIDE_BRACES if depth else _OUTSIDE_BRACES)(text, at).end()  # type: ignore[union-attr]
+            stop = text[at : at + 1]
+            if stop == ";":
+                return at + 1, False
+            if stop == "{":
+                if not depth and (kind == "defset" or (kind == "multiclass" and self._opens(at))):
+                    return at, True
+                at, depth = at + 1, depth + 1
+            elif stop == "}" and depth:
+                at, depth = at + 1, depth - 1
+                if not depth:
+                    # These braces were a body, unless what follows them goes on with a value.
+                    after = skip(text, at)
+                    if text[after : after + 1] not in _AFTER_VALUE:
+                        return at, False
+            elif stop in ("[", "/"):
+                at = self._past_block(at)
+            else:
+                return at, False
+
+    def _opens(self, brace: int) -> bool:
+        """Whether statements follow a brace."""
+        words = _WORDS(self.text, skip(self.text, brace + 1))
+        return words is not None and words[1] in _KEYWORDS
+
+    def _past_block(self, start: int) -> int:
+        """The end of a block comment or a code block."""
+        if self.text[start] == "/":
+            end = comment_end(self.text, start)
+            return len(self.text) if end < 0 else end
+        return (
+            self.text.find("}]", start + 2) + 2 if start + 2 <= self._last_code_end else start + 2
+        )

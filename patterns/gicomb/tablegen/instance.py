@@ -1,0 +1,249 @@
+"""Records, whose fields are evaluated when they are first read."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from gicomb.source.diagnostics import Diagnostic, InputError, Note
+from gicomb.source.files import Span
+from gicomb.tablegen.convert import convert, fixed_bits, require_resolved
+from gicomb.tablegen.evaluate import evaluate, expand_ranges, run_check
+from gicomb.tablegen.layout import Layout, Owner, Slot
+from gicomb.tablegen.scopes import Frame, Scope
+from gicomb.tablegen.sites import Site
+from gicomb.tablegen.syntax import Binding, Node, Type
+from gicomb.tablegen.values import INVALID, UNSET, Bits, Record, Unresolved, Value
+
+Time = tuple[int, int]
+"""When a record is made: the position of its outermost statement, and how many that made before."""
+
+
+class Step(NamedTuple):
+    """A `defm` or `foreach` on the way to a record."""
+
+    scope: Scope
+    node: Node
+    value: Value
+    """The name that a `defm` gives, or the value of a `foreach`'s variable."""
+    outer: Step | None
+
+
+class Def(Record):
+    __slots__ = (
+        *("_active", "_checked", "_frames", "_node", "_values", "anonymous", "layout", "name"),
+        *("own_layout", "scope", "steps", "time"),
+    )
+    name: str
+    anonymous: bool
+
+    def __init__(
+        self,
+        name: str,
+        node: Node | None,
+        scope: Scope,
+        layouts: tuple[Layout, Layout],
+        steps: Step | None,
+        time: Time,
+    ) -> None:
+        self.name, self._node, self.scope, self.steps, self.time = name, node, scope, steps, time
+        self.anonymous = False
+        self.own_layout, self.layout = layouts
+        """That of its statement, and the same with what each `defm` adds."""
+        self._frames: dict[Owner, Scope] = {}
+        self._values: dict[str, Value] = {}
+        self._active: tuple[str, ...] = ()
+        self._checked = not self.layout.checks
+
+    @property
+    def span(self) -> Span:
+        return self.scope.site.span(self._node) if self._node else self.scope.site.keyword
+
+    @property
+    def extent(self) -> Span:
+        return self.scope.site.extent
+
+    @property
+    def maker(self) -> Site:
+        """The outermost statement that made it."""
+        scope, step = self.scope, self.steps
+        while step:
+            scope, step = step.scope, step.outer
+        return scope.site.top
+
+    @property
+    def origin(self) -> tuple[Note, ...]:
+        from gicomb.tablegen.printing import show
+
+        notes, step = [], self.steps
+        while step:
+            span = step.scope.site.span(step.node)
+            if step.scope.site.kind == "foreach":
+                notes.append(Note(f"where '{span.text}' is {show(step.value)}", span))
+            else:
+                notes.append(Note(f"in this use of the multiclass '{span.text}'", span))
+            step = step.outer
+        return tuple(notes)
+
+    def is_a(self, class_name: str) -> bool:
+        return class_name in self.layout.ancestors
+
+    def has(self, field: str) -> bool:
+        return field in self.layout.fields
+
+    def get(self, field: str) -> Value:
+        value = self._values.get(field)
+        if value is None:
+            if field not in self.layout.fields:
+                message = f"'{self.name}' has no field '{field}'"
+                raise InputError(Diagnostic("unknown-name", message, self.span, self.origin))
+            try:
+                value = self.scope.world.request(self.read, field)
+            except InputError as error:
+                raise InputError(*map(self._explained, error.diagnostics)) from None
+        return value
+
+    def _explained(self, found: Diagnostic) -> Diagnostic:
+        if found.span is None:
+            return found._replace(span=self.span)
+        inside = self.extent.contains(found.span)
+        here = () if inside else (Note(f"while evaluating '{self.name}'", self.span),)
+        return found._replace(notes=(*found.notes, *here, *self.origin))
+
+    def field_span(self, field: str) -> Span:
+        _, item, owner, _ = self.layout.fields[field]
+        scope = self.frame(owner)
+        return scope.source_of(item.value) if item.value else scope.site.span(item.name)
+
+    def frame(self, owner: Owner) -> Scope:
+        frame = self._frames.get(owner)
+        if frame is None:
+            frame = self._frames[owner] = self._new_frame(owner)
+        return frame
+
+    def _new_frame(self, owner: Owner) -> Scope:
+        world = self.scope.world
+        if isinstance(owner, str):
+            layout, given, via = self.layout.ancestors[owner]
+            return Frame(self, layout, world.scope_around(layout.site), given, self.frame(via))
+        if owner is self.scope.site:
+            if self.own_layout.tree is not owner.entry.tree:  # `Class<...>` has no body.
+                return self.scope
+            return Frame(self, self.own_layout, self.scope.parent, {}, self.scope)
+        starts, step = [self.scope], self.steps
+        while step:
+            starts.append(step.scope)
+            step = step.outer
+        scope: Scope | None
+        for scope in reversed(starts):
+            while scope:
+                if scope.site is owner:
+                    return scope
+                scope = scope.parent
+        return world.scope_of(owner)  # A `let` around one of its classes.
+
+    def read(self, field: str) -> Value:
+        """A field's value. One that depends on itself is unresolved."""
+        value = self._values.get(field)
+        if value is not None:
+            return value
+        world, slot = self.scope.world, self.layout.fields[field]
+        if field in self._active:
+            world.cycles.add((self, field))
+            type = self._type(slot)
+            return Bits([UNSET] * type.width) if type.kind == "bits" else Unresolved(field, field)
+        outer = world.enter(self)
+        self._active += (field,)
+        try:
+            value = self._evaluate(slot, self._type(slot))
+        finally:
+            self._active = self._active[:-1]
+            circular = bool(world.cycles) and (self, field) in world.cycles
+            world.cycles.discard((self, field))
+            world.leave(outer)
+        if circular and isinstance(value, Bits):
+            value = Bits([_follow(bit, field, value) for bit in value.bits])
+        if not world.cycles:
+            if slot[0].kind != "field" and world.unresolved:
+                require_resolved(value, field, self)
+            self._values[field] = value
+            if not self._checked and not self._active:
+                self.check()
+        return value
+
+    def reference(self, field: str) -> Value:
+        """A field as its own record's expressions see it: where it is `?`, they keep its name."""
+        value = self.read(field)
+        if value is UNSET:
+            self.scope.world.unresolved = True
+            return Unresolved(field, field)
+        if isinstance(value, Bits) and UNSET in value.bits:
+            self.scope.world.unresolved = True
+            return Bits(
+                [
+                    Unresolved(f"{field}{{{index}}}", field, index) if bit is UNSET else bit
+                    for index, bit in enumerate(value.bits)
+                ]
+            )
+        self.scope.world.unresolved |= isinstance(value, Unresolved)
+        return value
+
+    def check(self) -> None:
+        """Runs its assertions, once."""
+        if not self._checked:
+            self._checked = True
+            outer = self.scope.world.enter(self)
+            try:
+                for check, owner in self.layout.checks:
+                    run_check(check, self.frame(owner), self)
+            finally:
+                self.scope.world.leave(outer)
+
+    def _type(self, slot: Slot) -> Type:
+        type = slot[0].type
+        assert type
+        return self.scope.world.resolve(type) if type.kind == "class" else type
+
+    def _evaluate(self, slot: Slot, type: Type) -> Value:
+        parts = []
+        while slot[3]:
+            parts.append(slot)
+            slot = slot[3]
+        _, item, owner, _ = slot
+        if item.value is None:
+            value: Value = Bits([UNSET] * type.width) if type.kind == "bits" else UNSET
+        else:
+            scope = self.frame(owner)
+            value = convert(evaluate(item.value, scope), type, item.value, scope)
+            if type.kind == "bits":
+                value = fixed_bits(value, type.width)
+        for _, item, owner, _ in reversed(parts):
+            value = _set_bits(value, item, self.frame(owner))
+        return value
+
+
+def _set_bits(old: Value, let: Binding, scope: Scope) -> Value:
+    name, node = let.name, let.value
+    assert node and let.bits
+    places = expand_ranges(let.bits, scope)
+    if old is INVALID or places is None:
+        return INVALID
+    if not isinstance(old, Bits):
+        raise scope.site.error("type-mismatch", f"'{name.text}' has no bits to set", name)
+    if len(set(places)) < len(places) or max(places) >= len(old):
+        message = f"the bits to set must be distinct, and among the {len(old)} of '{name.text}'"
+        raise scope.site.error("bad-value", message, name)
+    type = Type(0, "bits", 0, width=len(places))
+    new = fixed_bits(convert(evaluate(node, scope), type, node, scope), len(places))
+    if not isinstance(new, Bits):
+        return INVALID
+    bits = list(old.bits)
+    for place, bit in zip(reversed(places), new.bits, strict=True):
+        bits[place] = bit
+    return Bits(bits)
+
+
+def _follow(bit: Value, field: str, whole: Bits) -> Value:
+    """A bit that names another bit of its own field takes that bit's value."""
+    if isinstance(bit, Unresolved) and bit.field == field and bit.bit is not None:
+        return bit if whole.bits[bit.bit] is UNSET else whole.bits[bit.bit]
+    return bit

@@ -1,0 +1,26 @@
+"""How large an input may be. Each limit is far above what LLVM's own files need."""
+
+from gicomb.source.diagnostics import Diagnostic, InputError
+from gicomb.source.files import Span
+
+NESTING = 200
+"""Brackets in one statement, and statements inside one another."""
+INCLUDE_DEPTH = 100
+INCLUDES = 10_000
+TOTAL_TEXT = 256 << 20
+"""Characters in all files, each counted as often as it is included."""
+LIST_LENGTH = 1_000_000
+"""Also the arguments of a dag."""
+STRING_LENGTH = 16 << 20
+BITS_WIDTH = 1 << 16
+DEPTH = 2_000
+"""Fields, variables, classes and multiclasses that wait for one another."""
+STEPS = 1_000_000
+"""Work on one field or one statement: a step is about one element of a loop."""
+
+PYTHON_FRAMES = 40_000
+"""Enough for `DEPTH`. Calls between Python functions take no room on the C stack."""
+
+
+def exceeded(what: str, limit: int, span: Span | None) -> InputError:
+    return InputError(Diagnostic("limit", f"{what} is over the limit of {limit:,}", span))

@@ -1,0 +1,141 @@
+"""Statements in their places in one input."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from gicomb.source.diagnostics import Diagnostic, Diagnostics, InputError, Note
+from gicomb.source.files import Span
+from gicomb.tablegen.cache import ParseCache
+from gicomb.tablegen.index import Entry
+from gicomb.tablegen.preprocess import Unit
+from gicomb.tablegen.syntax import Fault, Node
+
+_NOT_INSIDE = {
+    "multiclass": ("class", "multiclass", "defset"),
+    "foreach": ("class", "multiclass", "defset"),
+    "if": ("class", "multiclass", "defset"),
+}
+_new = tuple.__new__
+
+
+class Site:
+    """A statement, with those around it, whichever files they are in."""
+
+    __slots__ = ("base", "entry", "file", "kind", "parent", "position", "top", "unit")
+
+    def __init__(self, unit: Unit, entry: Entry, parent: "Site | None") -> None:
+        self.unit, self.entry, self.parent = unit, entry, parent
+        self.file, self.base, self.kind = unit.file, entry.start, entry.kind
+        self.position = unit.position(entry.start)
+        self.top: Site = parent.top if parent and parent.top.kind in _NOT_INSIDE else self
+        """What makes its records: the outermost `foreach`, `if` or `multiclass`, or itself."""
+
+    @property
+    def end(self) -> int:
+        return self.unit.position(self.entry.end)
+
+    @property
+    def extent(self) -> Span:
+        return Span(self.file, self.base, self.entry.end)
+
+    @property
+    def keyword(self) -> Span:
+        return Span(self.file, self.base, self.base + len(self.kind))
+
+    def span(self, node: Node) -> Span:
+        return _new(Span, (self.file, self.base + node.start, self.base + node.end))
+
+    def error(self, code: str, message: str, node: Node, *notes: Note) -> InputError:
+        return InputError(Diagnostic(code, message, self.span(node), notes))
+
+
+class Statements:
+    """Gives each statement one `Site`, and parses it when it is first needed."""
+
+    def __init__(self, units: Sequence[Unit], cache: ParseCache, diagnostics: Diagnostics) -> None:
+        self.units = units
+        self._cache, self._diagnostics = cache, diagnostics
+        self._sites: dict[tuple[Unit, Entry], Site] = {}
+        self._reported: set[Site] = set()
+
+    def tree(self, site: Site) -> Any:
+        """The statement's syntax tree, or None when its fault has been reported."""
+        entry = site.entry
+        tree = entry.tree
+        if tree is None:
+            text = site.unit.index.text[entry.start : entry.head_end]
+            tree = entry.tree = self._cache.tree(entry.kind, text)
+        if isinstance(tree, Fault):
+            return self._report(site, tree)
+        if entry.fault:
+            self._report(site, entry.fault)
+        if site.top is not site and site.kind in _NOT_INSIDE[site.top.kind]:
+            message = f"a '{site.kind}' cannot stand inside '{site.top.kind}'"
+            return self._report(site, Fault(message, 0, len(site.kind)))
+        return tree
+
+    def _report(self, site: Site, fault: Fault) -> None:
+        if site not in self._reported:
+            self._reported.add(site)
+            span = Span(site.file, site.base + fault.start, site.base + fault.end)
+            self._diagnostics.add(Diagnostic(fault.code, fault.message, span))
+
+    def at(self, unit: Unit, offset: int) -> Site | None:
+        """The innermost statement that covers an offset."""
+        site = None
+        for entry in unit.index.enclosing(offset):
+            known = self._sites.get((unit, entry))
+            site = known or self.site(unit, entry, site or self._around(unit, entry))
+        return site
+
+    def site(self, unit: Unit, entry: Entry, parent: Site | None) -> Site:
+        site = self._sites.get((unit, entry))
+        if site is None:
+            site = self._sites[unit, entry] = Site(unit, entry, parent)
+        return site
+
+    def _around(self, unit: Unit, entry: Entry) -> Site | None:
+        """The statement that holds an outermost statement of an included file."""
+        include = unit.parent and self.at(*unit.parent)
+        parent = include.parent if include else None
+        if parent and not parent.entry.braced and entry is not unit.index.entries(entry.start)[0]:
+            while parent and not parent.entry.braced:  # With no braces it takes one statement.
+                parent = parent.parent
+        return parent
+
+    def outermost(self, unit: Unit) -> Iterator[Site]:
+        for entry in unit.index.entries():
+            yield self._sites.get((unit, entry)) or self.site(
+                unit, entry, self._around(unit, entry)
+            )
+
+    def inside(self, site: Site, entries: Sequence[Entry]) -> list[Site]:
+        """The statements of a block of `site`, with each include replaced by what it holds."""
+        return self._splice([self.site(site.unit, entry, site) for entry in entries])
+
+    def program(self) -> list[Site]:
+        """The outermost statements of the whole input."""
+        return self._splice(list(self.outermost(self.units[0])))
+
+    def _splice(self, sites: list[Site]) -> list[Site]:
+        spliced = []
+        for site in sites:
+            unit = site.unit.includes.get(site.base) if site.kind == "include" else None
+            spliced += self._splice(list(self.outermost(unit))) if unit else [site]
+        return spliced
+
+    def within(self, unit: Unit) -> Iterator[Site]:
+        """Every statement written in one file, nested or not, in order."""
+        waiting = list(self.outermost(unit))[::-1]
+        while waiting:
+            yield (site := waiting.pop())
+            if site.entry.body:
+                children = [*site.entry.body, *site.entry.orelse]
+                waiting += [self.site(unit, entry, site) for entry in reversed(children)]
+
+    def makers(self, sites: Sequence[Site]) -> Iterator[Site]:
+        """`sites`, with each `let` and `defset` followed by the statements that it holds."""
+        for site in sites:
+            yield site
+            if site.kind in ("let", "defset"):
+                yield from self.makers(self.inside(site, site.entry.body))
