@@ -1,12 +1,33 @@
 """Build hooks that pyproject.toml cannot express: two package roots, and compiled templates."""
 
-from setuptools import find_packages, setup
+import sys
+from importlib.util import module_from_spec, spec_from_file_location
+from pathlib import Path
+
+from setuptools import find_namespace_packages, setup
+from setuptools.command.build_py import build_py
+
+TEMPLATES = Path(__file__).parent / "codegen_templates"
+
+
+class BuildWithTemplates(build_py):
+    """Also compiles the templates to Python modules, which spares every run Jinja's compiler.
+
+    An editable install gets none, so that it always uses the templates as they were last edited.
+    """
+
+    def run(self):
+        super().run()
+        if not self.editable_mode:
+            spec = spec_from_file_location("gicomb.templates", TEMPLATES / "__init__.py")
+            templates = sys.modules[spec.name] = module_from_spec(spec)
+            spec.loader.exec_module(templates)
+            templates.precompile(str(Path(self.build_lib, "gicomb", "templates")))
+
 
 setup(
-    packages=[*find_packages("patterns"), "gicomb.templates"],
+    packages=[*find_namespace_packages("patterns", exclude=["*__pycache__"]), "gicomb.templates"],
     package_dir={"gicomb": "patterns/gicomb", "gicomb.templates": "codegen_templates"},
-    package_data={
-        "gicomb": ["py.typed", "include/gicomb/*.td", "cmake/*.cmake"],
-        "gicomb.templates": ["*.j2"],
-    },
+    package_data={"": ["*"], "gicomb.templates": ["**/*.j2"]},
+    cmdclass={"build_py": BuildWithTemplates},
 )

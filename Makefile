@@ -1,0 +1,87 @@
+# Every target makes the virtual environment that it needs. Python 3.11 or later is all they assume.
+
+PYTHON ?= python3
+# Arguments for pytest, and for the two benchmarks.
+PYTEST_ARGS ?= -n auto
+GENERATOR_ARGS ?=
+MATCHER_ARGS ?=
+# The `llvm` folder of an LLVM source tree, for the benchmark on real back ends.
+LLVM_SRC ?=
+# The LLVM whose llvm-tblgen is timed. It must be able to read LLVM_SRC. The default is LLVM 21.
+LLVM ?=
+MICROMAMBA ?= micromamba
+
+RUN := .venv-example
+DEV := .venv
+CONDA_RELEASES := 18.1.8 20.1.8 21.1.8
+major = $(firstword $(subst ., ,$1))
+
+.PHONY: help example test lint test-releases bench bench-generator bench-matcher clean
+
+help:
+	@echo 'make example        compile examples/first.td to build/First.inc; needs no LLVM'
+	@echo 'make test           run the tests; those that need LLVM skip where it is missing'
+	@echo 'make lint           ruff, mypy and import-linter'
+	@echo 'make test-releases  the tests on LLVM 18 to 22; fetches 18, 20 and 21 with micromamba'
+	@echo 'make bench          both benchmarks; set LLVM_SRC to time real back ends too'
+	@echo 'make clean          remove all that these made'
+
+example: $(RUN)/installed
+	@mkdir -p build
+	$(RUN)/bin/gicomb compile examples/first.td -o build/First.inc
+	$(RUN)/bin/gicomb dump examples/first.td --tree
+	@echo 'The matcher is in build/First.inc.'
+
+test: $(DEV)/installed
+	$(DEV)/bin/pytest $(PYTEST_ARGS)
+
+lint: $(DEV)/installed
+	$(DEV)/bin/ruff check .
+	$(DEV)/bin/ruff format --check .
+	$(DEV)/bin/mypy
+	$(DEV)/bin/lint-imports
+
+# LLVM 19 and 22 are the system's. A release that GICOMB_LLVM_<major> names is not fetched. CI=true
+# makes a missing release or corpus a failure, not a skip.
+TO_FETCH := $(foreach r,$(CONDA_RELEASES),$(if $(GICOMB_LLVM_$(call major,$r)),,$r))
+
+test-releases: $(DEV)/installed $(TO_FETCH:%=build/llvm-%/installed)
+	CI=true $(foreach r,$(TO_FETCH),GICOMB_LLVM_$(call major,$r)="$$PWD/build/llvm-$r") \
+	  $(DEV)/bin/pytest $(PYTEST_ARGS)
+
+build/llvm-%/installed:
+	$(MICROMAMBA) create --yes --prefix "$$PWD/$(@D)" --override-channels --channel conda-forge \
+	  llvmdev=$*
+	touch $@
+
+# Timings must not compete for the machine, even under `make -j`.
+bench:
+	$(MAKE) bench-generator
+	$(MAKE) bench-matcher
+
+# Debian has no LLVM 21, so it is fetched where it is needed and can be.
+ifeq ($(LLVM)$(GICOMB_LLVM_21)$(shell command -v llvm-config-21),)
+ifneq ($(and $(LLVM_SRC),$(shell command -v $(MICROMAMBA))),)
+bench-generator: build/llvm-21.1.8/installed
+bench-generator: LLVM := build/llvm-21.1.8
+endif
+endif
+
+bench-generator: $(DEV)/installed
+	$(DEV)/bin/python -m tests.bench.generator $(GENERATOR_ARGS) \
+	  $(if $(LLVM_SRC),--llvm-src "$(LLVM_SRC)") $(if $(LLVM),--llvm "$(LLVM)")
+
+bench-matcher: $(DEV)/installed
+	$(DEV)/bin/python -m tests.bench.matcher $(MATCHER_ARGS)
+
+$(RUN)/installed: PACKAGE := .
+$(DEV)/installed: PACKAGE := .[dev]
+$(RUN)/installed $(DEV)/installed: pyproject.toml setup.py
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \
+	  { echo 'gicomb needs Python 3.11 or later: set PYTHON' >&2; exit 1; }
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/python -m pip install --quiet --disable-pip-version-check --editable '$(PACKAGE)'
+	touch $@
+
+clean:
+	rm -rf $(RUN) $(DEV) build dist gicomb.egg-info

@@ -1,0 +1,78 @@
+"""What the generator benchmark compiles."""
+
+import random
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+HEADER = """\
+include "llvm/Target/Target.td"
+include "llvm/Target/GlobalISel/Combine.td"
+def BenchISA : InstrInfo;
+def Bench : Target { let InstructionSet = BenchISA; }
+"""
+OPCODES = ("ADD", "SUB", "MUL", "AND", "OR", "XOR", "SMIN", "SMAX", "UMIN", "UMAX", "SDIV", "UDIV")
+MISSPELT = "G_UMNI"
+
+
+class Input(NamedTuple):
+    target: str
+    path: Path
+    include_dirs: list[Path]
+    combiners: list[str]
+
+    def includes(self):
+        return [f"-I{folder}" for folder in self.include_dirs]
+
+
+def back_ends(source):
+    """Every combiner that the source tree's own build generates, found in its CMake files."""
+    command = r'LLVM_TARGET_DEFINITIONS (\S+)\)|-combiners="?(\w+)'
+    for build_file in sorted(source.glob("lib/Target/*/CMakeLists.txt")):
+        folder, combiners, current = build_file.parent, {}, None
+        for definitions, combiner in re.findall(command, build_file.read_text()):
+            current = definitions or current
+            if combiner:
+                combiners.setdefault(current, []).append(combiner)
+        for name, names in combiners.items():
+            yield Input(
+                folder.name, folder / name, [folder, source / "include", folder.parent], names
+            )
+
+
+def generic(folder, include_dir):
+    path = folder / "generic.td"
+    path.write_text(HEADER + 'def Generic : GICombiner<"GenericImpl", [all_combines]>;\n')
+    return Input("no target", path, [include_dir], ["Generic"])
+
+
+def misspelt(good, folder):
+    """`good` with the first opcode misspelt in its own rule file, or else in LLVM's.
+
+    The faulty file is a copy that comes first on the include path.
+    """
+    first_opcode = re.compile(r"(?m)^( *\(match \((?:wip_match_opcode )?)G_\w+")
+    shadow = folder / f"misspelt {good.target}"
+    for name in f"{good.target}Combine.td", "llvm/Target/GlobalISel/Combine.td":
+        for path in (directory / name for directory in good.include_dirs):
+            if path.is_file() and first_opcode.search(text := path.read_text()):
+                (shadow / name).parent.mkdir(parents=True)
+                (shadow / name).write_text(first_opcode.sub(rf"\1{MISSPELT}", text, count=1))
+                return good._replace(include_dirs=[shadow, *good.include_dirs])
+    raise SystemExit(f"{good.path} includes no rule to misspell")
+
+
+def synthetic(folder, include_dir, count):
+    """Distinct rules that each match three instructions and a constant, and build two."""
+    choose = random.Random(count).choice
+    rules = [
+        f"def rule{n} : GICombineRule<(defs root:$out),\n"
+        f"  (match (G_{choose(OPCODES)} $p, $a, {n + 2}), (G_{choose(OPCODES)} $q, $b, $c),\n"
+        f"         (G_{choose(OPCODES)} $out, $p, $q)),\n"
+        f"  (apply (G_{choose(OPCODES)} $t, $a, $b), (G_{choose(OPCODES)} $out, $t, $c))>;\n"
+        for n in range(count)
+    ]
+    names = ", ".join(f"rule{n}" for n in range(count))
+    path = folder / f"synthetic{count}.td"
+    path.write_text(HEADER + "".join(rules) + f'def Many : GICombiner<"ManyImpl", [{names}]>;\n')
+    return Input(f"{count:,} rules", path, [include_dir], ["Many"])

@@ -1,0 +1,179 @@
+"""The CMake package, LLVM's own `tablegen()` and the examples, in real builds."""
+
+import os
+import shutil
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+
+import gicomb
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+PACKAGE = Path(gicomb.__file__).parent / "cmake"
+
+
+def run(*command, status=0, **variables):
+    # An outer make must not pass its flags or its job server down.
+    outer = {name: value for name, value in os.environ.items() if not name.startswith("MAKE")}
+    done = subprocess.run(
+        command, env=outer | variables, text=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
+    )
+    assert done.returncode == status, done.stdout
+    return done.stdout
+
+
+def edit(path, old, new):
+    """Changes a file, late enough for its time stamp to show it."""
+    text = path.read_text()
+    assert old in text
+    time.sleep(0.02)
+    path.write_text(text.replace(old, new))
+
+
+@pytest.fixture
+def configure(program):
+    def configure(source, *flags, generator="Ninja", status=0):
+        program("ninja" if generator == "Ninja" else "make")
+        flags = [f"-Dgicomb_DIR={PACKAGE}", f"-DGICOMB_EXECUTABLE={program('gicomb')}", *flags]
+        build = source / "build"
+        return run(
+            program("cmake"), "-G", generator, "-S", source, "-B", build, *flags, status=status
+        )
+
+    return configure
+
+
+@pytest.fixture
+def plugin(tmp_path):
+    """A copy of the example pass, under a name that needs quoting."""
+    ignore = shutil.ignore_patterns("node_modules", "*.inc*", "*.so")
+    return shutil.copytree(EXAMPLES, tmp_path / "mes règles", ignore=ignore) / "plugin"
+
+
+def write_project(folder, text):
+    (folder / "CMakeLists.txt").write_text(
+        f"cmake_minimum_required(VERSION 3.20)\nproject(p NONE)\n{text}\n"
+    )
+
+
+def test_the_example_pass_builds_with_ninja_and_runs_in_llc(plugin, configure, program, llvm):
+    configure(plugin, f"-DLLVM_DIR={llvm.prefix}/lib/cmake/llvm")
+    ninja = [program("ninja"), "-C", plugin / "build"]
+    assert "warning" not in run(*ninja)
+    assert "no work to do" in run(*ninja)
+
+    def opcodes(path):
+        mir = run(
+            *(llvm.llc, f"-load={plugin}/build/ExampleCombiner.so", "-run-pass=example-combiner"),
+            *("-verify-machineinstrs", path, "-o", "-"),
+        )
+        functions = [text.split() for text in mir.split("\nname:")[1:]]
+        return {f[0]: [w for w in f if w[:2] == "G_" and w != "G_CONSTANT"] for f in functions}
+
+    assert opcodes(plugin / "input.mir") == {"negated_times_nine": ["G_SUB", "G_SHL", "G_ADD"]}
+    assert opcodes(EXAMPLES / "first.mir") == {
+        "or_minus_and": ["G_XOR"],
+        "not_plus_one": ["G_SUB"],
+        "doubled_minus_self": [],
+        "product_over_factor": [],
+        "may_wrap": ["G_MUL", "G_UDIV"],
+    }
+
+    # An edit that changes no C++ runs gicomb, and not the C++ compiler.
+    edit(plugin.parent / "first.td", "A first combiner", "A small combiner")
+    steps = run(*ninja)
+    assert "Generating combiner" in steps
+    assert "Building CXX" not in steps
+    assert "no work to do" in run(*ninja)
+
+    edit(plugin.parent / "first.td", "or_minus_and", "renamed_rule")
+    assert "Building CXX" in run(*ninja, "-n")
+    run(*ninja, "ExampleCombiner.inc")
+    assert "renamed_rule" in (plugin / "build" / "ExampleCombiner.inc").read_text()
+
+
+def test_the_example_make_rule(plugin, program):
+    make = [program("make"), "-C", plugin, f"GICOMB='{program('gicomb')}'", "ExampleCombiner.inc"]
+    run(*make)
+    run(*make, "--question")
+    edit(plugin.parent / "first.td", "or_minus_and", "renamed_rule")
+    run(*make)
+    assert "renamed_rule" in (plugin / "ExampleCombiner.inc").read_text()
+
+
+@pytest.mark.parametrize("generator", ["Ninja", "Unix Makefiles"])
+def test_several_combiners_from_one_command(folder, configure, program, generator):
+    (folder / "inc").rename(folder / "my inc")
+    write_project(
+        folder,
+        f"""find_package(gicomb {gicomb.__version__} EXACT REQUIRED)
+        add_custom_target(user ALL)
+        gicomb_add_combiner(user SOURCE top.td COMBINERS A=a.inc "B=sub dir/b.inc"
+                            INCLUDE_DIRS "my inc" ORDER listed)
+        gicomb_add_combiner(user SOURCE top.td OUTPUT only.inc DEFINES ONLY_A
+                            INCLUDE_DIRS "my inc")""",
+    )
+    configure(folder, generator=generator)
+
+    def commands_run():
+        return run(program("cmake"), "--build", "build").count("Generating combiner")
+
+    assert (commands_run(), commands_run()) == (2, 0)
+    assert "AImpl" in Path("build/only.inc").read_text()
+    edit(folder / "my inc" / "rules.td", "G_UMAX", "G_SMAX")
+    assert (commands_run(), commands_run()) == (2, 0)
+    assert "G_SMAX" in Path("build/sub dir/b.inc").read_text()
+    assert "G_SMAX" not in Path("build/a.inc").read_text()
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("find_package(gicomb 999 REQUIRED)", "compatible"),
+        ("gicomb_add_combiner(absent SOURCE a.td OUTPUT a.inc)", "is not a target"),
+        ("gicomb_add_combiner(user OUTPUT a.inc)", "SOURCE is missing"),
+        ("gicomb_add_combiner(user SOURCE a.td)", "give OUTPUT or COMBINERS"),
+        ("gicomb_add_combiner(user SOURCE a.td COMBINERS A)", "takes <name>=<file>"),
+        ("gicomb_add_combiner(user SOURCE a.td OUTPTU a.inc)", "unknown arguments"),
+    ],
+)
+def test_misuse_stops_the_configuration(tmp_path, configure, text, message):
+    write_project(tmp_path, f"find_package(gicomb REQUIRED)\nadd_custom_target(user)\n{text}")
+    assert message in " ".join(configure(tmp_path, status=1).split())
+
+
+@pytest.mark.parametrize("way", ["LLVM_TABLEGEN", "UseGicomb"])
+def test_it_stands_in_for_llvm_tblgen_in_llvms_cmake(folder, configure, program, each_llvm, way):
+    if way == "LLVM_TABLEGEN":
+        choice, real = f'set(LLVM_TABLEGEN_EXE "{program("gicomb-tblgen")}")', each_llvm.tblgen
+    else:
+        choice, real = f'include("{PACKAGE}/UseGicomb.cmake")', ""
+    (folder / "plain.td").write_text("def handed_over;")
+    write_project(
+        folder,
+        f"""list(APPEND CMAKE_MODULE_PATH "{each_llvm.prefix}/lib/cmake/llvm")
+        include(TableGen)
+        add_executable(llvm-tblgen IMPORTED)
+        set_target_properties(llvm-tblgen PROPERTIES IMPORTED_LOCATION "{each_llvm.tblgen}")
+        set(LLVM_TABLEGEN_EXE llvm-tblgen)
+        {choice}
+        include_directories(inc)
+        set(LLVM_TARGET_DEFINITIONS top.td)
+        tablegen(LLVM b.inc -gen-global-isel-combiner -combiners="B")
+        set(LLVM_TARGET_DEFINITIONS plain.td)
+        tablegen(LLVM plain.txt -print-records)
+        add_custom_target(user ALL DEPENDS ${{TABLEGEN_OUTPUT}})""",
+    )
+    configure(folder)
+
+    def build():
+        return run(program("ninja"), "-C", "build", GICOMB_LLVM_TBLGEN=str(real))
+
+    build()
+    assert "def handed_over" in Path("build/plain.txt").read_text()
+    assert "no work to do" in build()
+    edit(folder / "inc" / "rules.td", "G_UMAX", "G_SMAX")
+    build()
+    assert "G_SMAX" in Path("build/b.inc").read_text()

@@ -1,0 +1,51 @@
+"""Depfiles are judged by the programs that read them."""
+
+import os
+import subprocess
+
+import pytest
+
+from gicomb.cli.console import CommandError
+from gicomb.cli.depfile import depfile
+
+NAMES = ["plain.td", "a b.td", "cost$5.td", "no#1.td", "règles.td", "a:b.td", "a\\ b.td", "a\\b.td"]
+
+
+@pytest.mark.parametrize("phony", [False, True])
+def test_ninja_reads_back_every_name(tmp_path, program, phony):
+    (tmp_path / "deps").write_text(depfile(["o u$t"], NAMES, phony=phony))
+    (tmp_path / "build.ninja").write_text(
+        "rule r\n command = cp deps d && touch $out\n depfile = d\n deps = gcc\nbuild o$ u$$t: r\n"
+    )
+    subprocess.run([program("ninja")], cwd=tmp_path, check=True, capture_output=True)
+    listed = subprocess.check_output([program("ninja"), "-t", "deps"], cwd=tmp_path, text=True)
+    assert [line.strip() for line in listed.strip().splitlines()[1:]] == NAMES
+
+
+def test_make_sees_each_edit_and_survives_a_deletion(tmp_path, program):
+    (tmp_path / "Makefile").write_text(depfile(["o u$t"], NAMES, phony=True) + "o\\ u$$t: ; true\n")
+
+    def out_of_date():
+        status = subprocess.run([program("make"), "-q"], cwd=tmp_path).returncode
+        assert status in (0, 1)
+        return status == 1
+
+    def stamp(name, time):
+        (tmp_path / name).touch()
+        os.utime(tmp_path / name, (time, time))
+
+    for name in NAMES:
+        stamp(name, 1000)
+    stamp("o u$t", 2000)
+    for name in NAMES:
+        assert not out_of_date()
+        stamp(name, 3000)
+        assert out_of_date(), name
+        stamp(name, 1000)
+    (tmp_path / NAMES[-1]).unlink()
+    assert out_of_date()
+
+
+def test_a_line_break_is_refused():
+    with pytest.raises(CommandError, match="line break"):
+        depfile(["out"], ["a\nb.td"], phony=False)
