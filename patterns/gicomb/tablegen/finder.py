@@ -15,9 +15,10 @@ from gicomb.source.diagnostics import Diagnostic, InputError, Note
 from gicomb.source.files import SourceFile, Span
 from gicomb.tablegen.expand import Expansion
 from gicomb.tablegen.instance import Def
-from gicomb.tablegen.lexical import WORD_CHARACTERS
+from gicomb.tablegen.lexical import WORD_CHARACTERS, skip
 from gicomb.tablegen.preprocess import Unit
 from gicomb.tablegen.sites import Site
+from gicomb.tablegen.syntax import Definition
 
 if TYPE_CHECKING:
     from gicomb.tablegen.proof import Proof
@@ -148,6 +149,9 @@ class Finder:
                 self._world.spoil(site, None)
         return self._made[site]
 
+    def made_by(self, site: Site) -> list[Def]:
+        return self._made.get(site, [])
+
     def register(self, record: Def) -> bool:
         """Makes a record known, unless an earlier one has its name."""
         other = self.records.get(record.name)
@@ -239,6 +243,25 @@ class Finder:
                 elif site.kind in MAKERS and (files is None or site.file in files):
                     records += [each for each in self.run(site) if each.is_a(class_name)]
         return sorted((each for each in records if each.layout.sound), key=lambda each: each.time)
+
+    def is_instantiated(self, class_name: str, before: int) -> bool:
+        """Whether the class, or one derived from it, may be used as `Class<...>` in a value."""
+        names = [class_name]
+        for name in names:
+            for unit in self._units:
+                for offset in unit.cached.mentions(name):
+                    site = self._statements.at(unit, offset)
+                    if site is None or site.top.position > before:
+                        continue
+                    tree, at = self._statements.tree(site), offset - site.base
+                    if isinstance(tree, Definition) and any(p.start == at for p in tree.parents):
+                        if site.kind == "class" and site.entry.word not in names:
+                            names.append(site.entry.word)
+                    elif not (site.kind == "class" and tree and tree.name.start == at):
+                        after = skip(unit.index.text, offset + len(name))
+                        if unit.index.text[after : after + 1] == "<":
+                            return True
+        return False
 
     def _derives(self, site: Site, class_name: str) -> bool:
         tree = self._statements.tree(site)

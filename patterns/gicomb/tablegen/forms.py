@@ -47,16 +47,17 @@ class _Blocked(Exception):
 
 
 def call(node: Call, scope: Scope) -> Value:
-    if not well_formed(node, scope):
+    kinds = letters(node, scope)
+    if kinds is None:
         return INVALID
-    signature, function = _FORMS.get(node.name) or OPERATORS[node.name]
+    _, function = _FORMS.get(node.name) or OPERATORS[node.name]
     use = Use(node, scope)
     try:
         if node.name in _FORMS:
             return function(use)
-        letters, values = _arity(signature)[0], []
-        for index, argument in enumerate(node.arguments):
-            value = _argument(argument, letters[min(index, len(letters) - 1)], scope)
+        values = []
+        for argument, letter in zip(node.arguments, kinds, strict=False):
+            value = _argument(argument, letter, scope)
             if node.name in _SETTLED_BY and value == _SETTLED_BY[node.name]:
                 return value
             values.append(value)
@@ -65,14 +66,14 @@ def call(node: Call, scope: Scope) -> Value:
         return INVALID if blocked.invalid else use.unresolved()
 
 
-def well_formed(node: Call, scope: Scope) -> bool:
-    """Checks all that can be known of a call without a value. Raises for a fault."""
+def letters(node: Call, scope: Scope) -> str | None:
+    """The signature's letter for each argument; None for an unknown operator. Checks the form."""
     known = _FORMS.get(node.name) or OPERATORS.get(node.name)
     if known is None:
         span = scope.site.span(Name(node.start + 1, node.name, node.start + 1 + len(node.name)))
         scope.world.unknown("operator", node.name, span, [*OPERATORS, *_FORMS])
-        return False
-    _, least, most = _arity(known[0])
+        return None
+    kinds, least, most = _arity(known[0])
     problem = None
     if not least <= len(node.arguments) <= most:
         count = (
@@ -85,14 +86,14 @@ def well_formed(node: Call, scope: Scope) -> bool:
         problem = "needs a plain name for its variable"
     if problem:
         raise scope.site.error("bad-value", f"'!{node.name}' {problem}", node)
-    return True
+    return kinds.ljust(len(node.arguments), kinds[-1])
 
 
 @cache
 def _arity(signature: str) -> tuple[str, int, int]:
     required, _, optional = signature.rstrip("+").partition("/")
-    letters = required + optional
-    return letters, len(required), 1 << 62 if signature.endswith("+") else len(letters)
+    kinds = required + optional
+    return kinds, len(required), 1 << 62 if signature.endswith("+") else len(kinds)
 
 
 def _argument(node: Node, letter: str, scope: Scope) -> Value:

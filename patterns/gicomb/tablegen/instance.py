@@ -51,7 +51,8 @@ class Def(Record):
         """That of its statement, and the same with what each `defm` adds."""
         self._frames: dict[Owner, Scope] = {}
         self._values: dict[str, Value] = {}
-        self._active: tuple[str, ...] = ()
+        self._active: dict[str, Value | None] = {}
+        """The fields being evaluated, each with its value from a first attempt."""
         self._checked = not self.layout.checks
 
     @property
@@ -61,6 +62,11 @@ class Def(Record):
     @property
     def extent(self) -> Span:
         return self.scope.site.extent
+
+    @property
+    def is_instance(self) -> bool:
+        """Whether a `Class<...>` expression made it, and no `def`."""
+        return self.own_layout.tree is not self.scope.site.entry.tree
 
     @property
     def maker(self) -> Site:
@@ -120,13 +126,17 @@ class Def(Record):
             frame = self._frames[owner] = self._new_frame(owner)
         return frame
 
+    def forget_frames(self) -> None:
+        """Frees what only unread fields need."""
+        self._frames.clear()
+
     def _new_frame(self, owner: Owner) -> Scope:
         world = self.scope.world
         if isinstance(owner, str):
             layout, given, via = self.layout.ancestors[owner]
             return Frame(self, layout, world.scope_around(layout.site), given, self.frame(via))
         if owner is self.scope.site:
-            if self.own_layout.tree is not owner.entry.tree:  # `Class<...>` has no body.
+            if self.is_instance:
                 return self.scope
             return Frame(self, self.own_layout, self.scope.parent, {}, self.scope)
         starts, step = [self.scope], self.steps
@@ -147,23 +157,31 @@ class Def(Record):
         if value is not None:
             return value
         world, slot = self.scope.world, self.layout.fields[field]
+        type = slot[0].type
+        assert type
+        if type.kind == "class":
+            type = world.resolve(type)
         if field in self._active:
             world.cycles.add((self, field))
-            type = self._type(slot)
-            return Bits([UNSET] * type.width) if type.kind == "bits" else Unresolved(field, field)
+            unknown = (
+                Bits([UNSET] * type.width) if type.kind == "bits" else Unresolved(field, field)
+            )
+            return self._active[field] or unknown
         outer = world.enter(self)
-        self._active += (field,)
+        self._active[field] = None
         try:
-            value = self._evaluate(slot, self._type(slot))
+            value = self._evaluate(slot, type)
+            if world.cycles and (self, field) in world.cycles and isinstance(value, Bits):
+                self._active[field] = value  # Some bits may be made from others.
+                value = self._evaluate(slot, type)
         finally:
-            self._active = self._active[:-1]
-            circular = bool(world.cycles) and (self, field) in world.cycles
+            del self._active[field]
             world.cycles.discard((self, field))
             world.leave(outer)
-        if circular and isinstance(value, Bits):
-            value = Bits([_follow(bit, field, value) for bit in value.bits])
+        if isinstance(value, Unresolved) and value.bit is not None:
+            value = UNSET
         if not world.cycles:
-            if slot[0].kind != "field" and world.unresolved:
+            if world.unresolved and slot[0].kind != "field" and not self.is_instance:
                 require_resolved(value, field, self)
             self._values[field] = value
             if not self._checked and not self._active:
@@ -197,11 +215,6 @@ class Def(Record):
                     run_check(check, self.frame(owner), self)
             finally:
                 self.scope.world.leave(outer)
-
-    def _type(self, slot: Slot) -> Type:
-        type = slot[0].type
-        assert type
-        return self.scope.world.resolve(type) if type.kind == "class" else type
 
     def _evaluate(self, slot: Slot, type: Type) -> Value:
         parts = []
@@ -240,10 +253,3 @@ def _set_bits(old: Value, let: Binding, scope: Scope) -> Value:
     for place, bit in zip(reversed(places), new.bits, strict=True):
         bits[place] = bit
     return Bits(bits)
-
-
-def _follow(bit: Value, field: str, whole: Bits) -> Value:
-    """A bit that names another bit of its own field takes that bit's value."""
-    if isinstance(bit, Unresolved) and bit.field == field and bit.bit is not None:
-        return bit if whole.bits[bit.bit] is UNSET else whole.bits[bit.bit]
-    return bit

@@ -23,6 +23,7 @@ from gicomb.tablegen.values import (
     Dag,
     DagArg,
     Items,
+    Marker,
     Record,
     Text,
     Value,
@@ -224,7 +225,7 @@ def _dag(use: Use, head: Value, values: Any, names: Any) -> Value:
     for value, place, name, name_place in zip(
         values, values.spans, names, names.spans, strict=True
     ):
-        if name is INVALID:
+        if isinstance(name, Marker) and name is not UNSET:
             return INVALID
         if not (name is UNSET or isinstance(name, str)):
             raise use.wrong("a list of strings", names, 2)

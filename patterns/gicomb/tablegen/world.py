@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cached_property
 from itertools import count
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from gicomb.source.diagnostics import Diagnostic, Diagnostics, Edit, Fix, Note
 from gicomb.source.files import Span
@@ -17,7 +18,10 @@ from gicomb.tablegen.layout import Layout
 from gicomb.tablegen.scopes import Arguments, Block, Frame, Scope
 from gicomb.tablegen.sites import Site, Statements
 from gicomb.tablegen.syntax import Call, Definition, Instance, Member, Name, Node, Type
-from gicomb.tablegen.values import INVALID, Dag, Record, Value, items
+from gicomb.tablegen.values import INVALID, UNSET, Dag, Record, Value, items
+
+if TYPE_CHECKING:
+    from gicomb.tablegen.complete import Completion
 
 T = TypeVar("T")
 A = TypeVar("A")
@@ -42,7 +46,8 @@ class World:
         self.unresolved = False
         """Whether anything has been unresolved yet. Until then no value is searched for that."""
         self.mentions: dict[tuple[Site, Node], bool] = {}
-        self.anonymous: dict[object, Def] = {}
+        self.instantiated: list[Def] = []
+        self._anonymous: dict[object, Def] = {}
         self._depth = self._steps = self._misses = 0
         self._numbers = count()
         self._stems: dict[Site, str] = {}
@@ -52,6 +57,12 @@ class World:
         self._around: dict[Site, Scope | None] = {}
         self._blocks: dict[tuple[Site, int], tuple[list[Site], dict[str, Site]]] = {}
         self._aliases: dict[str, Type | None] = {}
+
+    @cached_property
+    def completion(self) -> "Completion":
+        from gicomb.tablegen.complete import Completion
+
+        return Completion(self)
 
     # Bounds on the work.
 
@@ -233,11 +244,11 @@ class World:
         sites = self.finder.definitions("class", name.text)
         if len(sites) == 1 and sites[0].position < use.position and sites[0] in self._layouts:
             return self._layouts[sites[0]]
-        site = self._definition("class", name, use, itself)
+        site = self.definition("class", name, use, use.position + itself)
         return self.layout(site) if site else None
 
     def multiclass_named(self, name: Name, use: Site) -> Site | None:
-        return self._definition("multiclass", name, use, itself=False)
+        return self.definition("multiclass", name, use, use.top.position)
 
     def count_multiclasses(self, defm: Site) -> int:
         """How many of the parents of a `defm` are multiclasses. The rest are classes."""
@@ -249,7 +260,8 @@ class World:
                 return index
         return len(parents)
 
-    def _definition(self, kind: str, name: Name, use: Site, itself: bool) -> Site | None:
+    def definition(self, kind: str, name: Name, use: Site, limit: int) -> Site | None:
+        """The last `class` or `multiclass` of a name before a position; None after an error."""
         sites = self.finder.definitions(kind, name.text) or self.finder.hidden(kind, name.text)
         trees: list[Definition | None] = [self.statements.tree(site) for site in sites]
         if None in trees:
@@ -257,7 +269,6 @@ class World:
         for first, tree, again in zip(sites, trees, sites[1:], strict=False):
             if tree and (kind == "multiclass" or tree.parameters or tree.parents or tree.items):
                 self.finder.redefined(name.text, self.name_span(first), self.name_span(again))
-        limit = use.position + itself if kind == "class" else use.top.position
         earlier = [site for site in sites if site.position < limit]
         if earlier:
             return earlier[-1]
@@ -288,7 +299,7 @@ class World:
 
     # Records and global variables.
 
-    def global_named(self, name: Name, scope: Scope) -> Value:
+    def global_named(self, name: Name, scope: Scope, evaluated: bool = True) -> Value:
         site = scope.site
         known = self._globals.get(name.text)
         if known and known[0] <= site.position:
@@ -304,7 +315,9 @@ class World:
             if found.scope.site is site and site.top.kind != "multiclass":
                 return found
         if variable and variable.end <= site.position:
-            return self._variable(name.text, variable, hidden=found is not variable)
+            return (
+                self._variable(name.text, variable, found is not variable) if evaluated else UNSET
+            )
         if found:
             place = found.span if isinstance(found, Def) else self.name_span(found)
             self._too_early(name.text, site.span(name), place)
@@ -362,7 +375,10 @@ class World:
         now = self.now if outer else (scope.site.top.position, 0)
         records = self.finder.derived_from(class_name, None, now[0])
         self.spend(len(records) >> 2, Name(0, "", len(scope.site.kind)), scope)
-        return [record for record in records if record.time < now]
+        if self.finder.is_instantiated(class_name, now[0]):
+            self.completion.advance(now[0])  # Any earlier field may have made one.
+        made = [each for each in self.instantiated if each.time <= now and each.is_a(class_name)]
+        return [record for record in records if record.time < now] + made
 
     def member(self, record: Record, node: Member, scope: Scope) -> Value:
         assert isinstance(record, Def)
@@ -397,14 +413,16 @@ class World:
             return unresolved(site.span(node).text, scope)
         named = tuple(value is not None for _, value in node.arguments)
         key = parent, named, *[(n, self._key(value, node, scope)) for n, value in values.items()]
-        record = self.anonymous.get(key)
+        record = self._anonymous.get(key)
         if record is None:
             record = Def(self.new_name(), node, scope, (shape, shape), None, self.now)
             record.anonymous = True
             frame = record.frame(parent.name)
             assert isinstance(frame, Frame)
             frame.values.update(values.items())
-            self.anonymous[key] = self.finder.records[record.name] = record
+            self._anonymous[key] = self.finder.records[record.name] = record
+            self.instantiated.append(record)
+        record.time = min(record.time, self.now)
         return record
 
     def _key(self, value: Value, node: Node, scope: Scope) -> object:

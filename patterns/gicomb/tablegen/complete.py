@@ -1,0 +1,64 @@
+"""Evaluates everything, in order, as llvm-tblgen does. It drives the same evaluator as a lookup."""
+
+from collections.abc import Callable
+
+from gicomb.source.diagnostics import InputError
+from gicomb.tablegen.finder import END
+from gicomb.tablegen.instance import Def
+from gicomb.tablegen.sites import Site
+from gicomb.tablegen.typecheck import TypeChecker
+from gicomb.tablegen.world import World
+
+
+class Completion:
+    """Makes every record, reads every field, and reports every error."""
+
+    def __init__(self, world: World) -> None:
+        self._world, self._checker = world, TypeChecker(world)
+        self._waiting = list(world.statements.makers(world.statements.program()))[::-1]
+        self._finished = 0
+
+    def advance(self, before: int = END) -> None:
+        """Finishes the statements before a position, and checks the one at it."""
+        world = self._world
+        while self._waiting and self._waiting[-1].position < before:
+            site = self._waiting.pop()
+            world.checkpoint()
+            self._attempt(site, self._checker.check)
+            self._attempt(site, self._run)
+            self._finish_instances()
+            for record in world.finder.made_by(site):
+                self._finish(record)
+                self._finish_instances()
+        if self._waiting and self._waiting[-1].position == before:
+            self._attempt(self._waiting[-1], self._checker.check)
+
+    def _attempt(self, site: Site, work: Callable[[Site], None]) -> None:
+        world = self._world
+        try:
+            if world.statements.tree(site) is not None:
+                world.request(lambda _: world.at_statement(site, lambda: work(site)), None)
+        except InputError as error:
+            world.diagnostics.extend(error.diagnostics)
+
+    def _run(self, site: Site) -> None:
+        if site.kind not in ("class", "multiclass", "deftype", "let"):
+            self._world.finder.run(site)
+        if site.kind == "defset":
+            self._world.defset(site)
+
+    def _finish_instances(self) -> None:
+        while self._finished < len(self._world.instantiated):
+            self._finished += 1
+            self._finish(self._world.instantiated[self._finished - 1])
+
+    def _finish(self, record: Def) -> None:
+        if not record.layout.sound:
+            return
+        for name in record.layout.fields:
+            try:
+                record.get(name)
+            except InputError as error:
+                self._world.diagnostics.extend(error.diagnostics)
+        self._attempt(record.scope.site, lambda _: record.check())
+        record.forget_frames()
