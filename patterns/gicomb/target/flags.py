@@ -1,0 +1,29 @@
+"""Instruction flags and comparison predicates, by their names in LLVM's C++."""
+
+POISON_FLAGS = {
+    "NoUWrap": 18,
+    "NoSWrap": 18,
+    "IsExact": 18,
+    "FmNoNans": 18,
+    "FmNoInfs": 18,
+    "NonNeg": 19,
+    "Disjoint": 19,
+    "NoUSWrap": 19,
+    "SameSign": 20,
+    "InBounds": 22,
+}
+"""The flags that can make a result poison, each with the first supported LLVM that has it.
+
+Each states a fact about the operands of one instruction, so a new instruction inherits none.
+"""
+
+INT_PREDICATES = ("eq", "ne", "ugt", "uge", "ult", "ule", "sgt", "sge", "slt", "sle")
+FLOAT_PREDICATES = (
+    *("false", "oeq", "ogt", "oge", "olt", "ole", "one", "ord"),
+    *("uno", "ueq", "ugt", "uge", "ult", "ule", "une", "true"),
+)
+
+
+def flag_name(enumerator: str) -> str:
+    """`NoSWrap` for `MachineInstr::NoSWrap`. Any other enumerator stays whole."""
+    return enumerator.removeprefix("MachineInstr::")

@@ -1,0 +1,166 @@
+"""Instructions and intrinsics: what each operand holds, and which operands share a type."""
+
+from collections.abc import Sequence
+from enum import Enum
+from typing import NamedTuple
+
+import attrs
+
+from gicomb.tablegen.values import Dag, DagArg, Record
+from gicomb.target.constraints import CONSTRAINTS, Constraints
+from gicomb.target.fields import field, is_def, is_set
+from gicomb.target.llt import ANY_SHAPE, LLT
+
+
+class SlotKind(Enum):
+    """What an operand holds. Each value is how messages name it."""
+
+    REGISTER = "a register"
+    IMMEDIATE = "an immediate"
+    INT_CONSTANT = "an integer constant"
+    """An immediate as wide as the instruction's result, as on `G_CONSTANT`."""
+    FLOAT_CONSTANT = "a floating-point constant"
+    INT_PREDICATE = "an integer predicate"
+    FLOAT_PREDICATE = "a floating-point predicate"
+    OTHER = "a block, symbol, mask or the like"
+    ANY = "any operand"
+
+
+class Slot(NamedTuple):
+    """One operand of an instruction's signature."""
+
+    name: str
+    kind: SlotKind
+    type_index: int | None = None
+    """Operands of one instruction with the same index have the same type."""
+    type: LLT | None = None
+    shapes: int = ANY_SHAPE
+
+
+@attrs.define(eq=False, repr=False)
+class Instruction:
+    """An opcode, or an intrinsic together with the opcode that carries it."""
+
+    record: Record
+    name: str
+    opcode: str
+    """The name of the opcode: `name`, unless this is an intrinsic."""
+    namespace: str
+    defs: tuple[Slot, ...]
+    uses: tuple[Slot, ...]
+    extra: Slot | None = None
+    """What each further operand of a variadic instruction holds."""
+    variadic_defs: bool = False
+    """Whether the further operands are defs. Otherwise they follow the uses."""
+    intrinsic: str | None = None
+    """The enumerator in `Intrinsic::`. Its operand stands between the defs and the uses."""
+    commutable: bool = False
+    accesses_memory: bool = False
+    checked: bool = True
+    """Whether LLVM holds MIR to this signature. It does not for a target's own opcodes, whose
+    type indices are therefore hints."""
+    constraints: Constraints = Constraints()  # noqa: RUF009 (immutable)
+
+    def __repr__(self) -> str:
+        return self.name
+
+    @property
+    def arity(self) -> int:
+        """The operands that a pattern must give; for a variadic instruction, the fewest."""
+        return len(self.defs) + len(self.uses)
+
+    def def_count(self, operands: int) -> int:
+        return operands - len(self.uses) if self.variadic_defs else len(self.defs)
+
+    def slots(self, operands: int) -> tuple[Slot, ...]:
+        """The slot of each operand of a pattern that gives that many."""
+        more = (self.extra,) * (operands - self.arity) if self.extra else ()
+        return self.defs + more + self.uses if self.variadic_defs else self.defs + self.uses + more
+
+    def signature(self) -> str:
+        """As a pattern: `(G_ADD $dst, $src1, $src2)`."""
+        names = [f"${slot.name}" for slot in self.defs + self.uses]
+        if self.extra:
+            names.insert(len(self.defs) if self.variadic_defs else len(names), "...")
+        return f"({self.name} {', '.join(names)})" if names else f"({self.name})"
+
+
+_UNTYPED_USES = {
+    "COPY": SlotKind.REGISTER,
+    "G_CONSTANT": SlotKind.INT_CONSTANT,
+    "G_VSCALE": SlotKind.INT_CONSTANT,
+    "G_STEP_VECTOR": SlotKind.INT_CONSTANT,
+    "G_FCONSTANT": SlotKind.FLOAT_CONSTANT,
+    "G_ICMP": SlotKind.INT_PREDICATE,
+    "G_FCMP": SlotKind.FLOAT_PREDICATE,
+    **dict.fromkeys(
+        ["G_IS_FPCLASS", "G_VAARG"]
+        + [f"G_INDEXED_{access}" for access in ("LOAD", "SEXTLOAD", "ZEXTLOAD", "STORE")],
+        SlotKind.IMMEDIATE,
+    ),
+    **dict.fromkeys(
+        ("G_BR", "G_BRCOND", "G_BRJT", "G_BLOCK_ADDR", "G_JUMP_TABLE", "G_CONSTANT_POOL"),
+        SlotKind.OTHER,
+    ),
+    **dict.fromkeys(("G_FRAME_INDEX", "G_GLOBAL_VALUE", "G_SHUFFLE_VECTOR"), SlotKind.OTHER),
+    **dict.fromkeys(
+        ("G_READ_REGISTER", "G_WRITE_REGISTER"),
+        SlotKind.OTHER,
+    ),
+}
+"""What an opcode's use holds where its record says only `unknown`."""
+
+_HAS_TYPE_OF_RESULT = (SlotKind.REGISTER, SlotKind.INT_CONSTANT, SlotKind.FLOAT_CONSTANT)
+
+
+def read_instruction(record: Record) -> Instruction:
+    name, namespace = record.name, field(record, "Namespace", str)
+    checked = namespace == "TargetOpcode"
+    outs, ins = (field(record, side, Dag).args for side in ("OutOperandList", "InOperandList"))
+    variadic_defs, variadic_uses = (
+        any(is_def(arg.value, "variable_ops") for arg in side) for side in (outs, ins)
+    )
+
+    def slots(args: Sequence[DagArg], are_defs: bool) -> tuple[Slot, ...]:
+        fixed = (arg for arg in args if not is_def(arg.value, "variable_ops"))
+        return tuple(_read_slot(name, arg, are_defs, checked) for arg in fixed)
+
+    defs, uses = slots(outs, True), slots(ins, False)
+    extra = None
+    if variadic_defs or variadic_uses:
+        # A generic opcode repeats its last operand: G_BUILD_VECTOR a lane, G_UNMERGE_VALUES a part.
+        last = (defs if variadic_defs else uses)[-1:]
+        repeats = checked and last and last[0].type_index is not None
+        extra = last[0] if repeats else Slot("more", SlotKind.ANY)
+    return Instruction(
+        record,
+        name,
+        name,
+        namespace,
+        defs,
+        uses,
+        extra,
+        variadic_defs,
+        commutable=is_set(record, "isCommutable") and len(uses) >= 2,
+        accesses_memory=is_set(record, "mayLoad") or is_set(record, "mayStore"),
+        checked=checked,
+        constraints=CONSTRAINTS.get(name, Constraints()) if checked else Constraints(),
+    )
+
+
+def _read_slot(opcode: str, arg: DagArg, is_result: bool, checked: bool) -> Slot:
+    name, operand = arg.name or "operand", arg.value
+    kind = ""
+    if isinstance(operand, Record) and operand.has("OperandType"):
+        kind = field(operand, "OperandType", str)
+    index = kind.removeprefix("OPERAND_GENERIC_")
+    if index.isdecimal():
+        return Slot(name, SlotKind.REGISTER if checked or is_result else SlotKind.ANY, int(index))
+    if is_result:
+        return Slot(name, SlotKind.REGISTER, 0 if opcode == "COPY" else None)
+    if not checked:
+        return Slot(name, SlotKind.ANY)
+    if "_IMM" in kind:
+        return Slot(name, SlotKind.IMMEDIATE)
+    holds = _UNTYPED_USES.get(opcode, SlotKind.ANY)
+    return Slot(name, holds, 0 if holds in _HAS_TYPE_OF_RESULT else None)
