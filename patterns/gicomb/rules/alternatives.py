@@ -1,0 +1,101 @@
+"""Expands a rule into its alternatives, and checks what differs between them."""
+
+from gicomb.rules.check_graph import check_connected, results
+from gicomb.rules.check_names import operands_of
+from gicomb.rules.inline import Inlined, count_alternatives, count_patterns, inline
+from gicomb.rules.limits import MAX_ALTERNATIVES, MAX_PATTERNS
+from gicomb.rules.operand_table import OperandTable, is_condition
+from gicomb.rules.operands import PatternType, shown
+from gicomb.rules.patterns import (
+    AnyOpcodePattern,
+    BuiltinPattern,
+    CodeGenInstructionPattern,
+    CXXPattern,
+    PatFragPattern,
+    Pattern,
+)
+from gicomb.rules.reporter import Reporter
+from gicomb.rules.rule import Alternative, Rule
+from gicomb.source.diagnostics import Note
+from gicomb.target.fields import field
+
+
+def expand(rule: Rule, reporter: Reporter) -> list[Alternative]:
+    total, span = count_alternatives(rule.match), rule.record.span
+    allowed = field(rule.record, "MaxPermutations", int) if total > 1 else 1
+    if total > MAX_ALTERNATIVES:
+        message = f"'{rule.name}' is past the limit of {MAX_ALTERNATIVES} alternatives"
+        reporter.error("limit", message, span)
+    elif 0 < allowed < total:
+        message = f"'{rule.name}' has {total} alternatives, but its MaxPermutations is {allowed}"
+        help = f"if that is meant, write 'let MaxPermutations = {total} in' before it"
+        reporter.error("too-many-alternatives", message, span, help=help)
+    elif count_patterns(rule.match) > MAX_PATTERNS:
+        message = f"with its PatFrags, '{rule.name}' is past the limit of {MAX_PATTERNS} patterns"
+        reporter.error("limit", message, span)
+
+    alternatives: list[Alternative] = []
+    for inlined in () if reporter.failed else inline(rule.match):
+        alternatives.append(_alternative(rule, inlined, reporter))
+        if reporter.failed:
+            return []
+    if rule.commutative and sum(2 ** len(commutable(a)) for a in alternatives) > MAX_ALTERNATIVES:
+        message = f"commuted, '{rule.name}' is past the limit of {MAX_ALTERNATIVES} alternatives"
+        reporter.error("limit", message, span)
+    return alternatives
+
+
+def commutable(alternative: Alternative) -> list[CodeGenInstructionPattern]:
+    """The matched instructions whose first two uses can change places."""
+    return [p for p in alternative.instructions if p.instruction.commutable]
+
+
+def _alternative(rule: Rule, inlined: list[Inlined], reporter: Reporter) -> Alternative:
+    everything = [item.pattern for item in inlined]
+    patterns = [p for p in everything if not isinstance(p, PatFragPattern)]
+    table = OperandTable(patterns)
+    for use, _, choice in inlined:
+        if not isinstance(use, PatFragPattern):
+            continue
+        for argument in use.operands:
+            if argument.name and argument.name not in table:
+                note = Note(f"{choice} does not bind it to an operand", use.fragment.record.span)
+                message = f"{shown(argument.name)} is not an operand of any matched instruction"
+                reporter.error("unbound-argument", message, argument.span, note)
+    table.check_defs(reporter)
+
+    def instruction_of(pattern: Pattern) -> Pattern:
+        if isinstance(pattern, PatFragPattern) and pattern.fragment.root is not None:
+            return table.defs[results(pattern)[0].name or ""].pattern
+        return pattern
+
+    root = instruction_of(rule.root)
+    assert isinstance(root, CodeGenInstructionPattern | AnyOpcodePattern)
+    roots = [root] if isinstance(root, CodeGenInstructionPattern) else []
+    others = [pattern for pattern in patterns if pattern is not root]
+    walk = check_connected(roots, others, table, reporter)
+    instructions = [p for p in walk.entered if isinstance(p, CodeGenInstructionPattern)]
+
+    # A PatFrag's C++ runs in the order that its root is found, and the rest after it, as listed.
+    order = {d.name: i for i, pattern in enumerate(instructions) for d in pattern.defs}
+    code = [item for item in inlined if isinstance(item.pattern, CXXPattern)]
+    code.sort(key=lambda item: order.get(item.anchor, len(instructions)))
+    own = rule.match if rule.has_apply_code else ()
+
+    annotations: dict[str, list[PatternType]] = {}
+    for operand in operands_of(everything + rule.apply):
+        if operand.name and operand.type:
+            written = annotations.setdefault(operand.name, [])
+            if operand.type not in written:
+                written.append(operand.type)
+
+    return Alternative(
+        tuple(item.choice for item in inlined if item.choice),
+        root,
+        instructions,
+        table,
+        {p.label.name: instruction_of(p) for p in everything if p.label},
+        [p for p in patterns if isinstance(p, BuiltinPattern) and is_condition(p)],
+        [p for p, _, _ in code if isinstance(p, CXXPattern) and p not in own],
+        annotations,
+    )

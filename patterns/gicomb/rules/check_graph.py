@@ -1,0 +1,158 @@
+"""Checks how patterns hang together: from one root, with no cycle and nothing left over."""
+
+from collections.abc import Iterable, Sequence
+
+from gicomb.rules.builtins import BuiltinKind
+from gicomb.rules.check_names import report_label_as_operand, stands_for_instruction
+from gicomb.rules.operand_table import OperandTable, Walk
+from gicomb.rules.operands import InstructionOperand, shown
+from gicomb.rules.patterns import (
+    AnyOpcodePattern,
+    BuiltinPattern,
+    CXXPattern,
+    InstructionPattern,
+    PatFragPattern,
+    Pattern,
+    Reference,
+)
+from gicomb.rules.reporter import Reporter
+from gicomb.rules.rule import Rule
+from gicomb.source.diagnostics import Note
+
+
+def find_root(rule: Rule, reporter: Reporter) -> Pattern | None:
+    """The pattern with the root's name, or else the one that defines an operand of that name."""
+    name, span = rule.root_name
+    labelled = {pattern.label.name: pattern for pattern in rule.match if pattern.label}
+    if name in labelled:
+        if stands_for_instruction(labelled[name]):
+            return labelled[name]
+        note = Note(f"${name} is this pattern", labelled[name].span)
+        reporter.error("bad-root", "the root must be an instruction", span, note)
+    elif name in rule.match_table.defs:
+        return rule.match_table.defs[name].pattern
+    elif name in rule.match_table:
+        note = Note("it is only used", rule.match_table.occurrences[name][0].operand.span)
+        reporter.error("bad-root", f"no matched instruction defines the root, ${name}", span, note)
+    else:
+        message = f"the match has no instruction or result named ${name}"
+        reporter.misspelt(
+            "bad-root", message, span, name, [*labelled, *rule.match_table.defs], "${}"
+        )
+    return None
+
+
+def check_connected(
+    roots: Iterable[InstructionPattern],
+    patterns: Sequence[Pattern],
+    table: OperandTable,
+    reporter: Reporter,
+) -> Walk:
+    """Reports a cycle, and each instruction among `patterns` that the roots do not reach."""
+    walk = table.walk(roots)
+    if walk.cycle:
+        pattern, use = walk.cycle
+        source = table.defs[use.name or ""]
+        message = f"{shown(use.key)} depends on itself"
+        if source.pattern is pattern:
+            message = f"'{pattern.operator}' reads its own result, {shown(use.key)}"
+        reporter.error(
+            "pattern-cycle", message, use.span, Note("it is defined here", source.operand.span)
+        )
+
+    left = [p for p in patterns if stands_for_instruction(p) and p not in walk.entered]
+    # What only a left-over pattern uses is no error of its own.
+    used = {
+        o.name
+        for p in left
+        if isinstance(p, InstructionPattern)
+        for o in p.operands
+        if not o.is_def
+    }
+    tops = [p for p in left if not any(d.name in used for d in results(p))]
+    for top in tops or left[:1]:
+        if top.label and top.label.name in table.live_ins:
+            use = table.occurrences[top.label.name][0].operand
+            report_label_as_operand(Reference(top.label.name, use.span), top, reporter)
+        elif isinstance(top, InstructionPattern):
+            help = (
+                "an operand of the root, or of an instruction that leads to it, must be its result"
+            )
+            message = f"this '{top.operator}' does not lead to the root"
+            reporter.error("unreachable-pattern", message, top.operator_span, help=help)
+        else:
+            message = "wip_match_opcode must be the root, and the only instruction of its match"
+            reporter.error("misplaced-pattern", message, top.span)
+    return walk
+
+
+def results(pattern: Pattern) -> list[InstructionOperand]:
+    """The defs of the instruction that a pattern stands for."""
+    if isinstance(pattern, PatFragPattern) and pattern.fragment.root is not None:
+        return [pattern.operands[pattern.fragment.root]]
+    return pattern.defs if isinstance(pattern, InstructionPattern) else []
+
+
+def order_apply(rule: Rule, reporter: Reporter) -> list[InstructionPattern]:
+    """The apply's patterns in the order they are built. It must replace the root, and only that."""
+    patterns = [pattern for pattern in rule.apply if isinstance(pattern, InstructionPattern)]
+    if not patterns:
+        return []
+    if isinstance(rule.root, AnyOpcodePattern):
+        help = "match the instruction with its operands, or write the apply in C++"
+        message = "an apply cannot replace what wip_match_opcode found: its results have no names"
+        reporter.error("misplaced-pattern", message, patterns[0].operator_span, help=help)
+        return []
+    builtins = [pattern for pattern in patterns if isinstance(pattern, BuiltinPattern)]
+    for pattern in builtins:
+        if pattern.builtin.kind is BuiltinKind.ERASE_ROOT:
+            _check_erase(rule, pattern, reporter)
+            return []
+
+    roots = _replacements(rule, patterns, reporter)
+    if reporter.failed:
+        return []
+    return check_connected(roots, patterns, rule.apply_table, reporter).finished
+
+
+def _check_erase(rule: Rule, erase: BuiltinPattern, reporter: Reporter) -> None:
+    if any(not isinstance(p, CXXPattern) and p is not erase for p in rule.apply):
+        message = "GIEraseRoot must be the only pattern of its apply"
+        reporter.error("misplaced-pattern", message, erase.operator_span)
+    elif found := results(rule.root):
+        note = Note(f"{shown(found[0].key)} would be left with no definition", found[0].span)
+        message = "GIEraseRoot cannot erase a root that has a result"
+        reporter.error("missing-def", message, erase.operator_span, note)
+
+
+def _replacements(
+    rule: Rule, patterns: list[InstructionPattern], reporter: Reporter
+) -> list[InstructionPattern]:
+    """The patterns of the apply that take the place of the root."""
+    needed, defs = results(rule.root), rule.apply_table.defs
+    names = [result.name for result in needed]
+    for name, (pattern, operand) in defs.items():
+        if name not in names and (name in rule.match_table or isinstance(pattern, BuiltinPattern)):
+            verb = "replace" if isinstance(pattern, BuiltinPattern) else "define again"
+            message = f"{shown(name)} is not a result of the root, which is all an apply can {verb}"
+            reporter.error(
+                "redefinition", message, operand.span, Note("this is the root", rule.root.span)
+            )
+    for result in needed:
+        if result.name not in defs and not reporter.failed:
+            help = f"define it with an instruction, or (GIReplaceReg {shown(result.key)}, $x)"
+            note = Note("the root, which is erased, defines it here", result.span)
+            message = f"the apply leaves {shown(result.key)} with no definition"
+            reporter.error("missing-def", message, patterns[-1].span, note, help=help)
+
+    roots = [defs[name].pattern for name in names if name in defs]
+    root_name = rule.root_name.name
+    named = next((p for p in patterns if p.label and p.label.name == root_name), None)
+    if not needed and not named:
+        help = f"add ':${root_name}' to the instruction that takes its place"
+        message = f"the root has no result, and no pattern of the apply is named ${root_name}"
+        reporter.error("missing-def", message, patterns[-1].span, help=help)
+    elif needed and named and named.label and named not in roots:
+        message = "this pattern has the root's name, but defines none of the root's results"
+        reporter.error("bad-root", message, named.label.span)
+    return roots or ([named] if named else [])

@@ -1,0 +1,166 @@
+"""Checks that every name in a rule or PatFrag means one thing, and that it means something."""
+
+import re
+from collections.abc import Collection, Iterable, Iterator
+
+from gicomb.rules.operand_table import is_condition
+from gicomb.rules.operands import InstructionOperand, PatternType, TypeClass, TypeOf, shown
+from gicomb.rules.patterns import (
+    AnyOpcodePattern,
+    CodeGenInstructionPattern,
+    CXXPattern,
+    InstructionPattern,
+    PatFragPattern,
+    Pattern,
+    Reference,
+)
+from gicomb.rules.reporter import Reporter
+from gicomb.rules.rule import Rule
+from gicomb.source.diagnostics import Edit, Fix, Note
+
+
+def check_rule_names(rule: Rule, lost: Collection[str], reporter: Reporter) -> None:
+    """`lost` has the names of patterns that had errors."""
+    match_labels = check_labels(rule.match, reporter)
+    apply_labels = check_labels(rule.apply, reporter)
+    rule.match_table.check_defs(reporter)
+    rule.apply_table.check_defs(reporter)
+    check_annotations(rule.match + rule.apply, reporter)
+
+    matched = [*rule.match_table.occurrences, *lost]
+    check_reads(rule.match + rule.apply, matched, reporter)
+    data = [data.name for data in rule.match_data]
+    check_match_code(rule.match, [*matched, *match_labels, *data], reporter)
+    built = [*rule.apply_table.defs, *apply_labels]
+    for pattern in rule.apply:
+        if isinstance(pattern, CXXPattern):
+            _check_code(pattern, [*matched, *match_labels, *data, *built], reporter)
+        elif isinstance(pattern, CodeGenInstructionPattern) and pattern.flags:
+            for copied in pattern.flags.copied:
+                if copied.name not in lost:
+                    _check_copied_flags(copied, match_labels, reporter)
+
+    for name in rule.apply_table.live_ins:
+        if name not in matched:
+            span = rule.apply_table.occurrences[name][0].operand.span
+            if name in match_labels:
+                report_label_as_operand(Reference(name, span), match_labels[name], reporter)
+            else:
+                message = f"${name} is not matched, and the apply does not define it"
+                _unknown(
+                    message, Reference(name, span), [*matched, *rule.apply_table.defs], reporter
+                )
+
+    for position, (name, _, span) in enumerate(rule.match_data):
+        if name in data[:position] or name in rule.match_table or name in match_labels:
+            reporter.error("redefinition", f"${name} is also the name of something else", span)
+
+
+def check_labels(patterns: Iterable[Pattern], reporter: Reporter) -> dict[str, Pattern]:
+    """The instructions that have names. Reports a name that two patterns have."""
+    labelled: dict[str, Pattern] = {}
+    for pattern in patterns:
+        if pattern.label:
+            name, span = pattern.label
+            first = labelled.setdefault(name, pattern)
+            if first is not pattern and first.label:
+                note = Note("the other is here", first.label.span)
+                reporter.error("redefinition", f"two patterns are named ${name}", span, note)
+    return {name: pattern for name, pattern in labelled.items() if stands_for_instruction(pattern)}
+
+
+def stands_for_instruction(pattern: Pattern) -> bool:
+    if isinstance(pattern, PatFragPattern):
+        return pattern.fragment.root is not None
+    return isinstance(pattern, AnyOpcodePattern | CodeGenInstructionPattern)
+
+
+def operands_of(patterns: Iterable[Pattern]) -> Iterator[InstructionOperand]:
+    for pattern in patterns:
+        if isinstance(pattern, InstructionPattern):
+            yield from pattern.operands
+
+
+def check_annotations(patterns: Iterable[Pattern], reporter: Reporter) -> None:
+    """Reports a name that is written with two types. A class of types may go with any other."""
+    first_types: dict[str, PatternType] = {}
+    for operand in operands_of(patterns):
+        if operand.name and operand.type and not isinstance(operand.type, TypeClass):
+            first = first_types.setdefault(operand.name, operand.type)
+            if first != operand.type:
+                message = f"{shown(operand.name)} cannot be both {first} and {operand.type}"
+                note = Note(f"it is given the type {first} here", first.span)
+                reporter.error("type-conflict", message, operand.type.span, note)
+
+
+def check_reads(patterns: Iterable[Pattern], matched: Collection[str], reporter: Reporter) -> None:
+    """Conditions, expressions and `GITypeOf` can read only what the match binds."""
+    for pattern in patterns:
+        for name, span in reads(pattern):
+            if name not in matched:
+                _unknown(
+                    f"${name} is not a matched operand", Reference(name, span), matched, reporter
+                )
+
+
+def reads(pattern: Pattern) -> Iterator[Reference]:
+    for operand in pattern.operands if isinstance(pattern, InstructionPattern) else ():
+        if isinstance(operand.type, TypeOf):
+            yield Reference(operand.type.operand, operand.type.operand_span)
+        if operand.name and is_condition(pattern):
+            yield Reference(operand.name, operand.span)
+        if operand.value is not None:
+            yield from (Reference(arg.name, arg.span) for arg, _ in operand.inputs() if arg.name)
+
+
+def check_match_code(
+    patterns: Iterable[Pattern], known: Collection[str], reporter: Reporter
+) -> None:
+    for pattern in patterns:
+        if isinstance(pattern, CXXPattern):
+            _check_code(pattern, known, reporter)
+            if not any(isinstance(p, str) and re.search(r"\breturn\b", p) for p in pattern.pieces):
+                help = "match code must return whether the rule applies"
+                reporter.warning(
+                    "missing-return", "this C++ has no 'return'", pattern.span, help=help
+                )
+
+
+def _check_code(pattern: CXXPattern, known: Collection[str], reporter: Reporter) -> None:
+    for name, span in pattern.references:
+        if name not in known:
+            message = f"no operand, instruction or match data is named ${name}"
+            reporter.misspelt("unknown-operand", message, span, name, known, "${{{}}}")
+    for name, span in pattern.bare:
+        if name in known:
+            braced = f"${{{name}}}"
+            fix = Fix(f"change to '{braced}'", (Edit(span, braced),), safe=True)
+            reporter.warning(
+                "dollar-without-braces",
+                f"${name} reaches the C++ as it is",
+                span,
+                help=f"write '{braced}' for the operand, or '\\${name}' for the text",
+                fix=fix if span.text == f"${name}" else None,
+            )
+
+
+def _check_copied_flags(copied: Reference, labels: dict[str, Pattern], reporter: Reporter) -> None:
+    if copied.name not in labels:
+        message = f"no matched instruction is named ${copied.name}, so it has no flags to copy"
+        _unknown(message, copied, labels, reporter)
+
+
+def report_label_as_operand(use: Reference, pattern: Pattern, reporter: Reporter) -> None:
+    results = pattern.defs if isinstance(pattern, InstructionPattern) else ()
+    reporter.error(
+        "operand-kind",
+        f"${use.name} names an instruction, not a register",
+        use.span,
+        Note("the instruction is named here", pattern.label.span if pattern.label else None),
+        help=f"its result is {shown(results[0].key)}" if results else None,
+    )
+
+
+def _unknown(message: str, use: Reference, known: Iterable[str], reporter: Reporter) -> None:
+    written = (name for name in known if "." not in name)
+    reporter.misspelt("unknown-operand", message, use.span, use.name, written, "${}")

@@ -1,0 +1,91 @@
+"""Ties each use of a name to its def."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from gicomb.rules.builtins import BuiltinKind
+from gicomb.rules.operands import InstructionOperand, shown
+from gicomb.rules.patterns import BuiltinPattern, InstructionPattern, Pattern
+from gicomb.rules.reporter import Reporter
+from gicomb.source.diagnostics import Note
+
+
+class Occurrence(NamedTuple):
+    pattern: InstructionPattern
+    operand: InstructionOperand
+
+
+class Walk(NamedTuple):
+    """The patterns that some roots reach through their uses, operand by operand."""
+
+    entered: list[InstructionPattern]
+    """Each before those that it uses."""
+    finished: list[InstructionPattern]
+    """Each after those that it uses."""
+    cycle: Occurrence | None
+    """A use whose def is still waiting for it."""
+
+
+class OperandTable:
+    """The named operands of one list of patterns. Conditions read names, but bind none."""
+
+    def __init__(self, patterns: Iterable[Pattern]) -> None:
+        self.occurrences: dict[str, list[Occurrence]] = {}
+        self.defs: dict[str, Occurrence] = {}
+        """The first def of each name that has one."""
+        for pattern in patterns:
+            if not isinstance(pattern, InstructionPattern) or is_condition(pattern):
+                continue
+            for operand in pattern.operands:
+                if operand.name is not None:
+                    found = Occurrence(pattern, operand)
+                    self.occurrences.setdefault(operand.name, []).append(found)
+                    if operand.is_def:
+                        self.defs.setdefault(operand.name, found)
+
+    def __contains__(self, name: object) -> bool:
+        return name in self.occurrences
+
+    @property
+    def live_ins(self) -> list[str]:
+        """The names that these patterns use and do not define."""
+        return [name for name in self.occurrences if name not in self.defs]
+
+    def walk(self, roots: Iterable[InstructionPattern]) -> Walk:
+        entered: dict[InstructionPattern, None] = {}
+        finished: dict[InstructionPattern, None] = {}
+        cycles = []
+
+        def visit(pattern: InstructionPattern) -> None:
+            entered[pattern] = None
+            for operand in pattern.operands:
+                if operand.is_def or operand.name not in self.defs:
+                    continue
+                source = self.defs[operand.name].pattern
+                if source not in entered:
+                    visit(source)
+                elif source not in finished:
+                    cycles.append(Occurrence(pattern, operand))
+            finished[pattern] = None
+
+        for root in roots:
+            if root not in entered:
+                visit(root)
+        return Walk(list(entered), list(finished), cycles[0] if cycles else None)
+
+    def check_defs(self, reporter: Reporter) -> None:
+        """Reports each name with two defs, or with a def and a literal."""
+        for name, (_, first) in self.defs.items():
+            for _, operand in self.occurrences[name]:
+                if operand.is_def and operand is not first:
+                    message = f"{shown(name)} is defined twice"
+                elif operand.value is not None:
+                    message = f"{shown(name)} names a literal, so no instruction can define it"
+                else:
+                    continue
+                note = Note("it is defined here", first.span)
+                reporter.error("redefinition", message, operand.name_span or operand.span, note)
+
+
+def is_condition(pattern: Pattern) -> bool:
+    return isinstance(pattern, BuiltinPattern) and pattern.builtin.kind is BuiltinKind.CONDITION

@@ -1,0 +1,164 @@
+"""The Pattern hierarchy: everything that can stand in a `match`, an `apply` or a PatFrag."""
+
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+import attrs
+
+from gicomb.rules.builtins import Builtin
+from gicomb.rules.operands import InstructionOperand
+from gicomb.source.files import Span
+from gicomb.tablegen.values import Record
+from gicomb.target.instructions import Instruction, Slot
+
+
+class Reference(NamedTuple):
+    """A name, and where it is written, with its `$` or `${ }`."""
+
+    name: str
+    span: Span
+
+
+@attrs.define(eq=False, repr=False)
+class Pattern:
+    span: Span
+    label: Reference | None
+    """The `:$name` after it."""
+
+    def __str__(self) -> str:
+        return self._text() + (f":${self.label.name}" if self.label else "")
+
+    def _text(self) -> str:
+        raise NotImplementedError
+
+
+@attrs.define(eq=False, repr=False)
+class AnyOpcodePattern(Pattern):
+    """`(wip_match_opcode G_ADD, G_SUB)`."""
+
+    instructions: dict[Instruction, Span]
+
+    def _text(self) -> str:
+        return f"(wip_match_opcode {', '.join(i.name for i in self.instructions)})"
+
+
+@attrs.define(eq=False, repr=False)
+class CXXPattern(Pattern):
+    """The user's C++. `span` is the text between its brackets or quotes."""
+
+    pieces: tuple[str | Reference, ...]
+    """Text, with its escapes resolved, and each `${name}`."""
+    bare: tuple[Reference, ...] = ()
+    """Each `$name` with no braces. It is text, but may be a slip."""
+
+    @property
+    def references(self) -> Iterator[Reference]:
+        return (piece for piece in self.pieces if isinstance(piece, Reference))
+
+    def _text(self) -> str:
+        code = "".join(p if isinstance(p, str) else f"${{{p.name}}}" for p in self.pieces)
+        return f"[{{ {' '.join(code.split())} }}]"
+
+
+@attrs.define(eq=False, repr=False)
+class MIFlagsInfo:
+    """`(MIFlags $copied, Set, (not Cleared))`. Flags go by their names in `MachineInstr`."""
+
+    span: Span
+    set: dict[str, Span] = attrs.Factory(dict)
+    cleared: dict[str, Span] = attrs.Factory(dict)
+    copied: list[Reference] = attrs.Factory(list)
+
+    def __str__(self) -> str:
+        cleared = [f"(not {', '.join(self.cleared)})"] if self.cleared else []
+        return f"(MIFlags {', '.join([*(f'${c.name}' for c in self.copied), *self.set, *cleared])})"
+
+
+@attrs.define(eq=False, repr=False)
+class InstructionPattern(Pattern):
+    """`(operator defs..., uses...)`."""
+
+    operator_span: Span
+    operands: list[InstructionOperand]
+
+    @property
+    def operator(self) -> str:
+        raise NotImplementedError
+
+    @property
+    def defs(self) -> list[InstructionOperand]:
+        return [operand for operand in self.operands if operand.is_def]
+
+    def _text(self) -> str:
+        return f"({self.operator} {', '.join(map(str, self.operands))})".replace(" )", ")")
+
+
+@attrs.define(eq=False, repr=False)
+class CodeGenInstructionPattern(InstructionPattern):
+    """An instruction or an intrinsic."""
+
+    instruction: Instruction
+    slots: tuple[Slot, ...]
+    """What each of `operands` holds."""
+    flags: MIFlagsInfo | None = None
+
+    @property
+    def operator(self) -> str:
+        return self.instruction.name
+
+    def _text(self) -> str:
+        text = InstructionPattern._text(self)
+        return f"{text[:-1]}, {self.flags})" if self.flags else text
+
+
+@attrs.define(eq=False, repr=False)
+class BuiltinPattern(InstructionPattern):
+    builtin: Builtin
+
+    @property
+    def operator(self) -> str:
+        return self.builtin.name
+
+
+class Parameter(NamedTuple):
+    name: str
+    kind: Literal["root", "gi_mo", "gi_imm"]
+    is_out: bool
+    span: Span
+
+
+@attrs.define(eq=False, repr=False)
+class PatFrag:
+    """A `GICombinePatFrag` that has no errors."""
+
+    record: Record
+    parameters: tuple[Parameter, ...]
+    """The outs, then the ins."""
+    alternatives: list[list[Pattern]]
+    count: int
+    """How many alternatives it has once the PatFrags inside it are expanded."""
+    size: int
+    """How many patterns the largest of those has."""
+
+    @property
+    def name(self) -> str:
+        return self.record.name
+
+    @property
+    def root(self) -> int | None:
+        """The position of its `root` parameter. One that is only conditions has none."""
+        return next((i for i, p in enumerate(self.parameters) if p.kind == "root"), None)
+
+    def usage(self) -> str:
+        return f"({self.name} {', '.join(f'${p.name}' for p in self.parameters)})"
+
+
+@attrs.define(eq=False, repr=False)
+class PatFragPattern(InstructionPattern):
+    """A use of a PatFrag."""
+
+    fragment: PatFrag
+
+    @property
+    def operator(self) -> str:
+        return self.fragment.name

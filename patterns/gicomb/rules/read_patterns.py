@@ -1,0 +1,277 @@
+"""Reads dags into patterns, and checks each pattern by itself."""
+
+from collections.abc import Callable
+from typing import Literal
+
+from gicomb.rules.builtins import BUILTINS, NAME_OPERATORS, OPERATORS, BuiltinKind, Takes
+from gicomb.rules.limits import MAX_NESTING, MAX_OPERANDS, MAX_PATTERNS
+from gicomb.rules.operands import Expression, InstructionOperand, PatternType
+from gicomb.rules.patterns import (
+    AnyOpcodePattern,
+    BuiltinPattern,
+    CodeGenInstructionPattern,
+    InstructionPattern,
+    PatFrag,
+    PatFragPattern,
+    Pattern,
+    Reference,
+)
+from gicomb.rules.read_code import read_code
+from gicomb.rules.read_values import is_type, is_value, read_flags, read_type, read_value
+from gicomb.rules.reporter import Reporter, count
+from gicomb.rules.signatures import (
+    check_arguments,
+    check_builtin_argument,
+    check_fragment_arguments,
+)
+from gicomb.source.diagnostics import Diagnostic, InputError, Note
+from gicomb.source.files import Span
+from gicomb.tablegen.values import INVALID, UNSET, Bits, Dag, DagArg, Record
+from gicomb.target.fields import is_def
+from gicomb.target.target import Target
+
+Place = Literal["match", "apply", "combine", "pattern"]
+"""The operator of the list that a pattern stands in. `pattern` is an alternative of a PatFrag."""
+
+FindFragment = Callable[[Record, Reference], PatFrag | None]
+"""Gives a PatFrag, told who uses it and where, or None if it has errors."""
+
+
+class PatternReader:
+    """Reads the patterns of one rule or PatFrag.
+
+    A pattern with an error is left out, so later checks see only sound ones.
+    """
+
+    def __init__(self, target: Target, reporter: Reporter, find_fragment: FindFragment) -> None:
+        self.target = target
+        self.reporter = reporter
+        self.find_fragment = find_fragment
+        self.lost_names: set[str] = set()
+        """The names in patterns that were left out. A use of one is no new error."""
+        self.literal_names: set[str] = set()
+        """The `gi_imm` parameters of the PatFrag that is being read."""
+        self._patterns: list[Pattern] = []
+        self._place: Place = "match"
+        self._operands = 0
+
+    def read_list(self, dag: Dag, place: Place) -> list[Pattern]:
+        """The patterns of a list. A nested pattern comes before the one that holds it."""
+        self._patterns, self._place = [], place
+        if not dag.args:
+            self.reporter.error("bad-pattern", f"this '{dag.operator!r}' is empty", dag.span)
+        for arg in dag.args:
+            label = Reference(arg.name, arg.name_span or arg.span) if arg.name else None
+            pattern = self._read_pattern(arg, label)
+            if pattern is None:
+                self.reporter.failed = True
+                self._lose(arg, 0)
+            else:
+                self._patterns.append(pattern)
+        if len(self._patterns) > MAX_PATTERNS:
+            raise _too_large(f"{MAX_PATTERNS} patterns in a list", dag.operator_span)
+        return self._patterns
+
+    def _lose(self, arg: DagArg, depth: int) -> None:
+        self._spend(arg, depth)
+        if arg.name:
+            self.lost_names.add(arg.name)
+        for inner in arg.value.args if isinstance(arg.value, Dag) else ():
+            self._lose(inner, depth + 1)
+
+    def _spend(self, arg: DagArg, depth: int) -> None:
+        self._operands += 1
+        if depth > MAX_NESTING:
+            raise _too_large(f"{MAX_NESTING} levels of nesting", arg.span)
+        if self._operands > MAX_OPERANDS:
+            raise _too_large(f"{MAX_OPERANDS} operands", self.reporter.record.span)
+
+    def _read_pattern(self, arg: DagArg, label: Reference | None) -> Pattern | None:
+        if isinstance(arg.value, str):
+            return read_code(arg.value, arg.span, label, self.reporter)
+        if not isinstance(arg.value, Dag):
+            if arg.value is not INVALID:
+                help = "a pattern is '(instruction operands...)' or C++ in '[{ }]'"
+                self.reporter.error("bad-pattern", "this is not a pattern", arg.span, help=help)
+            return None
+        if is_def(arg.value.operator, "wip_match_opcode"):
+            return self._read_any_opcode(arg.value, label)
+        return self._read_call(arg.value, label, None, 0)
+
+    def _read_any_opcode(self, dag: Dag, label: Reference | None) -> Pattern | None:
+        if self._place not in ("match", "combine"):
+            self._misplaced("wip_match_opcode", "the match of a rule", dag)
+            return None
+        if not dag.args:
+            self.reporter.error("bad-pattern", "wip_match_opcode lists no opcode", dag.span)
+            return None
+        pattern = AnyOpcodePattern(dag.span, label, {})
+        for arg in dag.args:
+            found = self.target.instruction(arg.value) if isinstance(arg.value, Record) else None
+            if found and not found.intrinsic:
+                pattern.instructions.setdefault(found, arg.span)
+            else:
+                self._not_an_instruction(arg.value, arg.span)
+        return pattern
+
+    def _read_call(
+        self, dag: Dag, label: Reference | None, result: InstructionOperand | None, depth: int
+    ) -> InstructionPattern | None:
+        """An instruction, PatFrag or builtin. A nested one is given its `result`."""
+        flags = [a.value for a in dag.args if isinstance(a.value, Dag) and _is_flags(a.value)]
+        args = [a for a in dag.args if not (isinstance(a.value, Dag) and _is_flags(a.value))]
+        read = [self._read_operand(arg, depth) for arg in args]
+        operands = [operand for operand in (result, *read) if operand]
+        pattern = self._make_call(dag, label, operands)
+        if pattern is None:
+            return None
+        for position, written in enumerate(flags):
+            if not isinstance(pattern, CodeGenInstructionPattern):
+                message = f"'{pattern.operator}' is not an instruction, so it has no flags"
+                self.reporter.error("bad-flags", message, written.span)
+            elif position:
+                first = Note("the first is here", flags[0].span)
+                self.reporter.error("bad-flags", "a pattern takes one MIFlags", written.span, first)
+            else:
+                pattern.flags = read_flags(written, self.reporter)
+                for name, span in pattern.flags.copied if self._place != "apply" else ():
+                    message = f"only an apply can copy the flags of '${name}'"
+                    self.reporter.error("bad-flags", message, span)
+        if None in read:
+            return None
+        in_apply = self._place == "apply"
+        sound = check_arguments(pattern, bool(result), in_apply, self.reporter)
+        if sound and isinstance(pattern, PatFragPattern):
+            sound = check_fragment_arguments(pattern, self.literal_names, self.reporter)
+        return pattern if sound else None
+
+    def _make_call(
+        self, dag: Dag, label: Reference | None, operands: list[InstructionOperand]
+    ) -> InstructionPattern | None:
+        operator, common = dag.operator, (dag.span, label, dag.operator_span, operands)
+        if not isinstance(operator, Record):
+            self._not_an_instruction(operator, dag.operator_span)
+        elif instruction := self.target.instruction(operator):
+            return CodeGenInstructionPattern(*common, instruction, instruction.slots(len(operands)))
+        elif operator.is_a("GICombinePatFrag"):
+            user = Reference(self.reporter.record.name, dag.operator_span)
+            if self._place == "apply":
+                self._misplaced(f"the PatFrag '{operator.name}'", "a match", dag)
+            elif fragment := self.find_fragment(operator, user):
+                return PatFragPattern(*common, fragment)
+        elif builtin := BUILTINS.get(operator.name):
+            is_condition = builtin.kind is BuiltinKind.CONDITION
+            if is_condition != (self._place == "apply"):
+                return BuiltinPattern(*common, builtin)
+            self._misplaced(builtin.name, "a match" if is_condition else "an apply", dag)
+        else:
+            self._not_an_instruction(operator, dag.operator_span)
+        return None
+
+    def _read_operand(self, arg: DagArg, depth: int) -> InstructionOperand | None:
+        self._spend(arg, depth)
+        value, span, written_type = arg.value, arg.span, None
+        if (
+            isinstance(value, Dag)
+            and isinstance(value.operator, Record)
+            and is_type(value.operator)
+        ):
+            written_type = read_type(value.operator, value.operator_span, self.reporter)
+            if len(value.args) != 1 or value.args[0].value is UNSET:
+                help = f"write ({value.operator_span.text} 0) or {value.operator_span.text}:$name"
+                self.reporter.error("bad-operand", "a type takes one value", span, help=help)
+                return None
+            if written_type is None:
+                return None
+            span = value.args[0].span
+            value = value.args[0].value
+        operand = InstructionOperand(span, arg.name, arg.name_span, None, written_type)
+
+        match value:
+            case int():
+                operand.value = value
+            case Bits() if value.known:
+                operand.value = int(value)
+            case Dag() if isinstance(value.operator, Record) and value.operator.name in OPERATORS:
+                operand.value = self._read_expression(value.operator.name, value, depth)
+                return operand if operand.value else None
+            case Dag():
+                return self._read_nested(value, operand, depth)
+            case Record() if is_value(value):
+                operand.value = read_value(value, span, self.reporter)
+                return operand if operand.value else None
+            case Record() if not written_type:
+                operand.type = self._read_named_type(value, arg)
+                operand.span = arg.name_span or span
+                return operand if operand.type else None
+            case _ if value is UNSET and arg.name:
+                operand.span = arg.name_span or span
+            case _:
+                if value is not INVALID:
+                    help = "an operand is '$name', 'type:$name', a literal or '(type literal)'"
+                    self.reporter.error("bad-operand", "this is not an operand", span, help=help)
+                return None
+        return operand
+
+    def _read_named_type(self, record: Record, arg: DagArg) -> PatternType | None:
+        if record.is_a("Intrinsic"):
+            called = self.target.instruction(record)
+            help = f"write {called.signature()}" if called else None
+            message = "an intrinsic is the operator of its pattern, not an operand"
+            self.reporter.error("bad-operand", message, arg.span, help=help)
+            return None
+        written = read_type(record, arg.span, self.reporter)
+        if written and not arg.name:
+            help = f"write {arg.span.text}:$name"
+            self.reporter.error("bad-operand", "this operand has no name", arg.span, help=help)
+            return None
+        return written
+
+    def _read_nested(
+        self, dag: Dag, use: InstructionOperand, depth: int
+    ) -> InstructionOperand | None:
+        """Adds the inner pattern to the list, and gives the use of its result."""
+        use.name = use.name or f"{self._operands}.({dag.operator!r}"
+        use.span = use.name_span or dag.operator_span
+        result = InstructionOperand(use.span, use.name, use.name_span, None, use.type)
+        pattern = self._read_call(dag, None, result, depth + 1)
+        if pattern is None:
+            return None
+        self._patterns.append(pattern)
+        return use
+
+    def _read_expression(self, operator: str, dag: Dag, depth: int) -> Expression | None:
+        if len(dag.args) != OPERATORS[operator]:
+            message = f"'{operator}' takes {count(OPERATORS[operator], 'operand')}"
+            self.reporter.error("operand-count", f"{message}, not {len(dag.args)}", dag.span)
+            return None
+        args = []
+        for arg in dag.args:
+            operand = self._read_operand(arg, depth + 1)
+            takes = Takes.REGISTER if operator in NAME_OPERATORS else Takes.CONSTANT
+            if operand and check_builtin_argument(operator, operand, takes, self.reporter):
+                args.append(operand)
+        return Expression(operator, tuple(args)) if len(args) == len(dag.args) else None
+
+    def _misplaced(self, what: str, place: str, dag: Dag) -> None:
+        message = f"{what} can stand only in {place}"
+        self.reporter.error("misplaced-pattern", message, dag.operator_span)
+
+    def _not_an_instruction(self, value: object, span: Span) -> None:
+        if value is INVALID:
+            self.reporter.failed = True
+        elif not isinstance(value, Record):
+            self.reporter.error("bad-pattern", "this is not an instruction", span)
+        else:
+            kind = "a SelectionDAG node, " if value.is_a("SDNode") else ""
+            message = f"'{value.name}' is {kind}not an instruction"
+            known = self.target.records.names("G_")
+            self.reporter.misspelt("bad-pattern", message, span, f"g_{value.name}", known)
+
+
+def _is_flags(dag: Dag) -> bool:
+    return is_def(dag.operator, "MIFlags")
+
+
+def _too_large(limit: str, span: Span) -> InputError:
+    return InputError(Diagnostic("limit", f"this is past the limit of {limit}", span))

@@ -1,0 +1,135 @@
+"""Reads a `GICombineRule`, and takes it through every check."""
+
+from gicomb.rules.alternatives import expand
+from gicomb.rules.check_graph import find_root, order_apply
+from gicomb.rules.check_kinds import KindChecker
+from gicomb.rules.check_names import check_rule_names
+from gicomb.rules.operand_table import OperandTable
+from gicomb.rules.patterns import CXXPattern, Pattern, Reference
+from gicomb.rules.read_fragment import has_operator
+from gicomb.rules.read_patterns import PatternReader
+from gicomb.rules.reporter import Reporter
+from gicomb.rules.rule import MatchData, Rule
+from gicomb.rules.typecheck import OperandTypeChecker
+from gicomb.source.diagnostics import Note
+from gicomb.source.files import Span
+from gicomb.tablegen.values import INVALID, Dag, Record
+from gicomb.target.fields import field, is_def
+from gicomb.target.target import read_predicate
+
+
+def read_rule(record: Record, reader: PatternReader) -> Rule | None:
+    """Each step runs only if those before it found no error that it would trip over."""
+    reporter = reader.reporter
+    root_name, match_data = _read_defs(record, reader)
+    match, apply = _read_actions(record, reader)
+    listed = field(record, "Predicates", list)
+    reporter.failed |= INVALID in listed
+    predicates = [read_predicate(p) for p in dict.fromkeys(listed) if isinstance(p, Record)]
+    rule = Rule(
+        record,
+        root_name,
+        match_data,
+        match,
+        apply,
+        OperandTable(match),
+        OperandTable(apply),
+        [predicate for predicate in predicates if predicate.condition],
+        commutative=record.is_a("GICommutative"),
+        only_if_legal=record.is_a("GIOnlyIfLegal"),
+    )
+    if not match and not reader.lost_names:
+        return None
+    check_rule_names(rule, reader.lost_names, reporter)
+    if reporter.failed or not (root := find_root(rule, reporter)):
+        return None
+    rule.root = root
+    _check_use_of_code(rule, reporter)
+    if not reporter.failed:
+        rule.alternatives = expand(rule, reporter)
+    if not reporter.failed:
+        rule.builds = order_apply(rule, reporter)
+    for checker in (KindChecker, OperandTypeChecker):
+        for alternative in () if reporter.failed else rule.alternatives:
+            if alternative.instructions:
+                checker(rule, alternative, reporter).check()
+    impossible = [a.impossible for a in rule.alternatives if a.impossible]
+    if not reporter.failed and len(impossible) == len(rule.alternatives):
+        why = impossible[0]
+        prefix = f"'{rule.name}' can never fire: " if why.severity == "warning" else ""
+        reporter.add(why._replace(message=prefix + why.message))
+    return None if reporter.failed else rule
+
+
+def _read_defs(record: Record, reader: PatternReader) -> tuple[Reference, list[MatchData]]:
+    dag, reporter = field(record, "Defs", Dag), reader.reporter
+    roots, match_data = [], []
+    sound = has_operator(dag, "defs", dag.span, reporter)
+    for arg in dag.args:
+        is_data = isinstance(arg.value, Record) and arg.value.is_a("GIDefMatchData")
+        name_span = arg.name_span or arg.span
+        if arg.name and is_def(arg.value, "root"):
+            roots.append(Reference(arg.name, name_span))
+        elif arg.name and is_data and isinstance(arg.value, Record):
+            together = name_span.file is arg.span.file and name_span.start >= arg.span.start
+            span = Span(arg.span.file, arg.span.start, name_span.end) if together else name_span
+            match_data.append(MatchData(arg.name, field(arg.value, "Type", str).strip(), span))
+        else:
+            sound, reporter.failed = False, True
+            reader.lost_names.add(arg.name or "")
+            if arg.value is not INVALID:
+                message = "expected 'root:$name', or a GIDefMatchData and a name"
+                reporter.error("bad-rule", message, arg.span)
+    if len(roots) > 1:
+        note = Note("the first is here", roots[0].span)
+        reporter.error("bad-root", "a rule has one root", roots[1].span, note)
+    elif sound and not roots:
+        reporter.error("bad-root", "this rule has no root", dag.span, help="add 'root:$name'")
+    return roots[0] if roots else Reference("", dag.span), match_data
+
+
+def _read_actions(record: Record, reader: PatternReader) -> tuple[list[Pattern], list[Pattern]]:
+    names = ("Match", "Apply") if _is_from_before_combine(record) else ("Action0", "Action1")
+    first, second = (field(record, name, Dag) for name in names)
+    reporter, alone = reader.reporter, is_def(second.operator, "empty_action")
+    if is_def(first.operator, "combine"):
+        if not alone:
+            message = "'combine' is both the match and the apply, so nothing can follow it"
+            reporter.error("bad-rule", message, second.operator_span)
+        patterns = reader.read_list(first, "combine")
+        apply: list[Pattern] = [pattern for pattern in patterns if isinstance(pattern, CXXPattern)]
+        if not reporter.failed and len(apply) in (0, len(patterns)):
+            message = "'combine' needs an instruction to match, and C++ to run"
+            reporter.error("bad-rule", message, first.operator_span)
+        return [pattern for pattern in patterns if pattern not in apply], apply
+
+    if not has_operator(first, "match", first.span, reporter):
+        return [], []
+    match = reader.read_list(first, "match")
+    if alone:
+        help = "add '(apply ...)', or change 'match' to 'combine' if its C++ also rewrites"
+        reporter.error("bad-rule", "this match has no apply", first.operator_span, help=help)
+    elif has_operator(second, "apply", second.span, reporter):
+        return match, reader.read_list(second, "apply")
+    return match, []
+
+
+def _is_from_before_combine(record: Record) -> bool:
+    """Whether the rule class is that of LLVM 20 or earlier."""
+    return not record.has("Action0")
+
+
+def _check_use_of_code(rule: Rule, reporter: Reporter) -> None:
+    code = [pattern for pattern in rule.apply if isinstance(pattern, CXXPattern)]
+    if len(code) == len(rule.apply):
+        if rule.only_if_legal:
+            message = "GIOnlyIfLegal cannot see what this C++ builds"
+            help = "ask Helper.isLegalOrBeforeLegalizer in the match code"
+            reporter.error("bad-rule", message, code[0].span, help=help)
+    elif _is_from_before_combine(rule.record):
+        pass  # LLVM 18 allows both of the following.
+    elif code:
+        reporter.error("mixed-apply", "an apply is either all C++ or all patterns", code[0].span)
+    elif rule.match_data:
+        message = "match data needs an apply in C++ to read it"
+        reporter.error("mixed-apply", message, rule.match_data[0].span)

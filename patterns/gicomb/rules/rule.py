@@ -1,0 +1,116 @@
+"""A rule, once it has been read and checked."""
+
+from typing import Literal, NamedTuple
+
+import attrs
+
+from gicomb.rules.operand_table import OperandTable
+from gicomb.rules.operands import OperandKey, PatternType, Variadic
+from gicomb.rules.patterns import (
+    AnyOpcodePattern,
+    BuiltinPattern,
+    CodeGenInstructionPattern,
+    CXXPattern,
+    InstructionPattern,
+    Pattern,
+    Reference,
+)
+from gicomb.source.diagnostics import Diagnostic
+from gicomb.source.files import Span
+from gicomb.tablegen.values import Record
+from gicomb.target.llt import LLT
+from gicomb.target.target import Predicate
+
+
+class MatchData(NamedTuple):
+    """A C++ variable that a rule's match code passes to its apply code."""
+
+    name: str
+    type: str
+    span: Span
+    """All of `kind:$name`."""
+
+
+Derivation = Literal["same", "element", "mask"]
+"""A type from another: the same, that of one lane, or one bit for each lane."""
+
+
+class DerivedType(NamedTuple):
+    """A type that is known only once a rule has matched: it follows from a matched register's."""
+
+    operand: str
+    how: Derivation = "same"
+
+
+@attrs.define(eq=False, repr=False)
+class Alternative:
+    """A rule's match with one alternative of each PatFrag put in, so with no PatFrag left."""
+
+    choices: tuple[str, ...]
+    """Which alternatives: `('plus_zero[1]',)`."""
+    root: CodeGenInstructionPattern | AnyOpcodePattern
+    instructions: list[CodeGenInstructionPattern]
+    """The root first, then in the order that its operands lead to them."""
+    table: OperandTable
+    labels: dict[str, Pattern]
+    """The instruction that each `:$name` stands for."""
+    conditions: list[BuiltinPattern]
+    predicates: list[CXXPattern]
+    """The match code that runs before the apply's checks, in order."""
+    annotations: dict[str, list[PatternType]]
+    """The different types written on each name, anywhere in the rule."""
+    types: dict[OperandKey, LLT | DerivedType] = attrs.Factory(dict)
+    """The types of the registers and constants that the apply makes, and all that are fixed."""
+    maybe_untyped: set[str] = attrs.Factory(set)
+    """Matched names that may be physical registers, or no registers, and so have no type."""
+    impossible: Diagnostic | None = None
+    """Why no valid MIR matches, if none does."""
+
+    def pack(self, name: str | None) -> Variadic | None:
+        """The bounds of the pack that a name stands for, if it does."""
+        written = self.annotations.get(name, ()) if name else ()
+        return next((t for t in written if isinstance(t, Variadic)), None)
+
+
+@attrs.define(eq=False, repr=False)
+class Rule:
+    """A `GICombineRule` that has no errors."""
+
+    record: Record
+    root_name: Reference
+    match_data: list[MatchData]
+    match: list[Pattern]
+    apply: list[Pattern]
+    match_table: OperandTable
+    apply_table: OperandTable
+    predicates: list[Predicate]
+    commutative: bool
+    only_if_legal: bool
+    root: Pattern = attrs.field(init=False)
+    builds: list[InstructionPattern] = attrs.Factory(list)
+    """The apply's instructions and builtins, each after those that it uses."""
+    alternatives: list[Alternative] = attrs.Factory(list)
+
+    @property
+    def name(self) -> str:
+        return self.record.name
+
+    @property
+    def has_apply_code(self) -> bool:
+        """Whether the apply has C++. The rule's own match code then runs as part of it."""
+        return any(isinstance(pattern, CXXPattern) for pattern in self.apply)
+
+    def __repr__(self) -> str:
+        return self.name
+
+
+class Combiner(NamedTuple):
+    record: Record
+    class_name: str
+    method_name: str
+    rules: list[Rule]
+    """Each once. A rule's number is its position."""
+
+    @property
+    def name(self) -> str:
+        return self.record.name

@@ -1,0 +1,122 @@
+"""The rules, PatFrags and combiners of one input. Each is read and checked once, on demand."""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import TypeVar
+
+from gicomb.rules.limits import MAX_NESTING
+from gicomb.rules.patterns import PatFrag, Reference
+from gicomb.rules.read_fragment import read_fragment
+from gicomb.rules.read_patterns import PatternReader
+from gicomb.rules.read_rule import read_rule
+from gicomb.rules.reporter import Reporter
+from gicomb.rules.rule import Combiner, Rule
+from gicomb.source.diagnostics import Diagnostic, Diagnostics, InputError, Note
+from gicomb.source.files import Span
+from gicomb.tablegen.records import Records
+from gicomb.tablegen.values import INVALID, UNSET, Record, element_span
+from gicomb.target.fields import field
+from gicomb.target.target import Target
+
+T = TypeVar("T")
+
+
+class RuleBook:
+    """Where a method gives None, the reason is in `diagnostics`."""
+
+    def __init__(self, records: Records, diagnostics: Diagnostics) -> None:
+        self.records = records
+        self.target = Target(records)
+        self.diagnostics = diagnostics
+        self._rules: dict[Record, Rule | None] = {}
+        self._fragments: dict[Record, PatFrag | None] = {}
+        self._reading: list[Record] = []
+
+    def rule(self, record: Record) -> Rule | None:
+        if record not in self._rules:
+            self._rules[record] = self._read(record, read_rule, self.diagnostics)
+        return self._rules[record]
+
+    def fragment(self, record: Record, user: Reference | None = None) -> PatFrag | None:
+        """`user` names the rule or PatFrag that needs it, and has the span of that use."""
+        if user and (record in self._reading or len(self._reading) > MAX_NESTING):
+            code, message = "pattern-cycle", f"the PatFrag '{record.name}' contains itself"
+            if record not in self._reading:
+                code, message = "limit", f"this is past the limit of {MAX_NESTING} nested PatFrags"
+            self.diagnostics.add(Diagnostic(code, message, user.span, rule=user.name))
+            return None
+        if record not in self._fragments:
+            found = Diagnostics()
+            self._reading.append(record)
+            self._fragments[record] = self._read(record, read_fragment, found)
+            self._reading.pop()
+            used = (Note(f"'{user.name}' uses '{record.name}' here", user.span),) if user else ()
+            self.diagnostics.extend(
+                d._replace(notes=d.notes + used) if d.severity == "error" else d for d in found
+            )
+        return self._fragments[record]
+
+    def _read(
+        self, record: Record, read: Callable[[Record, PatternReader], T], diagnostics: Diagnostics
+    ) -> T | None:
+        reporter = Reporter(diagnostics, record)
+        try:
+            return read(record, PatternReader(self.target, reporter, self.fragment))
+        except InputError as error:
+            for diagnostic in error.diagnostics:
+                reporter.add(diagnostic)
+            return None
+
+    def combiner(self, record: Record) -> Combiner | None:
+        """A combiner with those of its rules that have no errors."""
+        return self._read(record, self._read_combiner, self.diagnostics)
+
+    def _read_combiner(self, record: Record, reader: PatternReader) -> Combiner:
+        rules = [self.rule(listed) for listed in self.listed_rules(record)]
+        names = [field(record, name, str) for name in ("Classname", "CombineAllMethodName")]
+        for name, text in zip(("Classname", "CombineAllMethodName"), names, strict=True):
+            if not re.fullmatch(r"(?!\d)\w+", text):
+                message = f"'{text}' is not a C++ identifier"
+                reader.reporter.error("bad-combiner", message, record.field_span(name))
+        return Combiner(record, names[0], names[1], [rule for rule in rules if rule])
+
+    def listed_rules(self, group: Record) -> list[Record]:
+        """The rules of a group and of the groups in it, in order. A second listing is skipped."""
+        rules = []
+        first_listing = {group: group.span}
+        pending = [self._members(group)]
+        while pending:
+            member, span = next(pending[-1], (None, group.span))
+            if member is None:
+                pending.pop()
+            elif member in first_listing:
+                message = f"'{member.name}' is listed twice, and only the first listing counts"
+                note = Note("it is first listed here", first_listing[member])
+                self.diagnostics.add(
+                    Diagnostic(
+                        "listed-twice", message, span, (note,), None, None, "warning", member.name
+                    )
+                )
+            else:
+                first_listing[member] = span
+                if member.get("Rules") is not UNSET:
+                    pending.append(self._members(member))
+                elif member.is_a("GICombineRule"):
+                    rules.append(member)
+                else:
+                    message = f"'{member.name}' is neither a rule nor a group"
+                    self.diagnostics.add(Diagnostic("bad-combiner", message, span))
+        return rules
+
+    def _members(self, group: Record) -> Iterator[tuple[Record | None, Span]]:
+        try:
+            members = field(group, "Rules", list)
+        except InputError as error:
+            self.diagnostics.extend(error.diagnostics)
+            return
+        for index, member in enumerate(members):
+            span = element_span(members, index) or group.span
+            if isinstance(member, Record):
+                yield member, span
+            elif member is not INVALID:
+                self.diagnostics.add(Diagnostic("bad-combiner", "this is not a rule", span))
