@@ -1,0 +1,78 @@
+"""What a candidate does once it has matched."""
+
+from typing import NamedTuple, TypeAlias
+
+import attrs
+
+from gicomb.matcher.values import Code, Constant, Operand, Pack, Path, Temp, Type
+from gicomb.rules.operands import ComparePredicate, FloatLiteral
+from gicomb.target.instructions import Instruction
+
+
+class Flags(NamedTuple):
+    """A new instruction has the root's flags, less `POISON_FLAGS`; then all the flags of the
+    `copied` instructions and those in `set` are added; then those in `cleared` are taken away."""
+
+    copied: tuple[Path, ...] = ()
+    set: tuple[str, ...] = ()
+    cleared: tuple[str, ...] = ()
+
+
+class Immediate(NamedTuple):
+    value: Constant
+    type: Type | None
+    """With a type, a constant as wide as one lane of it; with none, a plain 64-bit immediate."""
+
+
+@attrs.frozen(slots=False)
+class NewRegister:
+    temp: Temp
+    type: Type
+
+
+@attrs.frozen(slots=False)
+class BuildConstant:
+    """Defines a register as a constant as wide as its type, or as a splat if that is a vector."""
+
+    result: Operand | Temp
+    value: Constant | FloatLiteral
+    is_float: bool
+    """Whether it is a `G_FCONSTANT`. An integer `value` is then its bits."""
+    flags: Flags | None
+    """None for a literal in a register's place, which may reuse an existing constant."""
+
+
+@attrs.frozen(slots=False)
+class Build:
+    """Puts a new instruction before the root. A matched operand among `defs` is the root's."""
+
+    instruction: Instruction
+    defs: tuple[Operand | Pack | Temp, ...]
+    uses: tuple[Operand | Pack | Temp | Immediate | ComparePredicate, ...]
+    flags: Flags
+    memory: tuple[Path, ...]
+    """The instructions whose memory operands it gets."""
+
+
+@attrs.frozen(slots=False)
+class Replace:
+    """Replaces every use of a result of the root. Later reads of `old` see `new`."""
+
+    old: Operand
+    new: Operand | Temp
+
+
+Action: TypeAlias = NewRegister | BuildConstant | Build | Replace
+
+
+class Rewrite(NamedTuple):
+    """In order: makes fresh match data, runs the match code, the actions and the apply code, and
+    erases the root. If match or apply code returns false, the next candidate is tried."""
+
+    match_data: tuple[tuple[str, str], ...]
+    """Each name, and its C++ type."""
+    match_code: tuple[Code, ...]
+    actions: tuple[Action, ...]
+    apply_code: tuple[Code, ...]
+    erases_root: bool
+    """False where the apply is all C++."""

@@ -1,0 +1,53 @@
+"""One way for one rule to match: the form that the generator, the lints and the prover share."""
+
+from typing import NamedTuple
+
+import attrs
+
+from gicomb.matcher.actions import Rewrite
+from gicomb.matcher.checks import Check, Guard
+from gicomb.matcher.values import Operand, Pack, Path
+from gicomb.rules.operands import InstructionOperand
+from gicomb.rules.patterns import CodeGenInstructionPattern
+from gicomb.rules.rule import Alternative, Rule
+from gicomb.source.files import Span
+from gicomb.target.instructions import Instruction, Slot
+
+
+class Placed(NamedTuple):
+    """An operand of a pattern, and where it is in the matched instruction."""
+
+    written: InstructionOperand
+    slot: Slot
+    place: Operand | Pack
+
+
+class Matched(NamedTuple):
+    """A matched instruction. `operands` are in the instruction's order, without an intrinsic ID."""
+
+    pattern: CodeGenInstructionPattern
+    operands: list[Placed]
+
+
+@attrs.define(eq=False, repr=False)
+class Candidate:
+    rule: Rule
+    alternative: Alternative
+    variant: tuple[str, ...]
+    """What tells it from the rule's others: PatFrag alternatives, and commuted instructions."""
+    root: Instruction
+    matched: dict[Path, Matched]
+    """Each before the defs of its operands. Empty for `wip_match_opcode`."""
+    bindings: dict[str, Operand | Pack]
+    """The first operand with each name. `SameOperand` checks tie the others to it."""
+    checks: dict[Check, Span]
+    """All but the root's opcode, in a valid order, each with the text that asks for it."""
+    guards: list[tuple[Guard, Span]]
+    rewrite: Rewrite
+
+    @property
+    def title(self) -> str:
+        return f"{self.rule.name} ({', '.join(self.variant)})" if self.variant else self.rule.name
+
+    def __repr__(self) -> str:
+        return self.title

@@ -1,0 +1,187 @@
+"""The tests that a candidate must pass.
+
+A `Check` has no effects, so candidates share it and the tree may skip it. It may be evaluated only
+once those before it in some candidate's list hold: they make its operands exist. A `Guard` runs
+after all of a candidate's checks, in order, every time that it is reached.
+"""
+
+from typing import TypeAlias
+
+import attrs
+
+from gicomb.matcher.values import Code, Constant, Operand, Pack, Path, Type
+from gicomb.rules.operands import ComparePredicate, FloatLiteral
+from gicomb.target.llt import LLT
+
+
+@attrs.frozen(slots=False)
+class OpcodeIs:
+    """The instruction exists, so the operand that leads to it is a virtual register."""
+
+    instruction: Path
+    opcode: str
+    namespace: str
+
+
+@attrs.frozen(slots=False)
+class OperandCount:
+    instruction: Path
+    fewest: int
+    most: int | None
+
+
+@attrs.frozen(slots=False)
+class IntrinsicIs:
+    operand: Operand
+    intrinsic: str
+
+
+@attrs.frozen(slots=False)
+class FlagsAre:
+    instruction: Path
+    set: tuple[str, ...]
+    cleared: tuple[str, ...]
+
+
+@attrs.frozen(slots=False)
+class TypeIs:
+    operand: Operand
+    type: LLT
+
+
+@attrs.frozen(slots=False)
+class ShapeIs:
+    """The operand is a register with a type, and that has one of these shapes."""
+
+    operand: Operand
+    shapes: int
+
+
+@attrs.frozen(slots=False)
+class SameType:
+    operand: Operand
+    other: Operand
+
+
+@attrs.frozen(slots=False)
+class IsConstant:
+    """The operand is an integer constant or a splat of one, perhaps behind copies and casts."""
+
+    operand: Operand
+
+
+@attrs.frozen(slots=False)
+class ConstantIs:
+    """That constant has at most 64 bits, and they are the low bits of `value`.
+
+    So two of these on one operand do not exclude each other: 1 and -1 are both the s1 `true`.
+    """
+
+    operand: Operand
+    value: int
+
+
+@attrs.frozen(slots=False)
+class ImmediateIs:
+    """An immediate, or the bits of the constant on a `G_CONSTANT` or `G_FCONSTANT`, equal `value`:
+    read as signed if it is negative, and as unsigned if not."""
+
+    operand: Operand
+    value: int
+
+
+@attrs.frozen(slots=False)
+class FloatIs:
+    """A `G_FCONSTANT`, a splat of one, or its immediate has the bits of `value` in its own type."""
+
+    operand: Operand
+    value: FloatLiteral
+
+
+@attrs.frozen(slots=False)
+class PredicateIs:
+    operand: Operand
+    predicate: ComparePredicate
+
+
+@attrs.frozen(slots=False)
+class SameOperand:
+    """Registers are the same, ignoring copies; other operands are identical."""
+
+    operand: Operand | Pack
+    other: Operand | Pack
+
+
+@attrs.frozen(slots=False)
+class Condition:
+    """A condition of `BUILTINS`."""
+
+    name: str
+    registers: tuple[Operand, ...]
+    constants: tuple[Constant, ...]
+    """The arguments after the registers."""
+    width: tuple[Operand, ...]
+    """The constants are computed at the width of the widest of these, or else at 64 bits.
+
+    An immediate has 64 bits, and a vector those of one lane.
+    """
+
+
+Check: TypeAlias = (
+    OpcodeIs
+    | OperandCount
+    | IntrinsicIs
+    | FlagsAre
+    | TypeIs
+    | ShapeIs
+    | SameType
+    | IsConstant
+    | ConstantIs
+    | ImmediateIs
+    | FloatIs
+    | PredicateIs
+    | SameOperand
+    | Condition
+)
+
+
+@attrs.frozen(slots=False)
+class UserPredicate:
+    code: Code
+
+
+@attrs.frozen(slots=False)
+class CanReplace:
+    """Both are virtual registers of one type, and their classes or banks agree."""
+
+    old: Operand
+    new: Operand
+
+
+@attrs.frozen(slots=False)
+class SafeToFold:
+    """The instruction could be moved to the root."""
+
+    instruction: Path
+
+
+@attrs.frozen(slots=False)
+class Legal:
+    """The function is not legalized yet, or a generic opcode is legal with these types."""
+
+    opcode: str
+    types: tuple[Type, ...]
+    memory: tuple[Path, ...]
+
+
+Guard: TypeAlias = UserPredicate | CanReplace | SafeToFold | Legal
+
+
+def subject(check: Check) -> object:
+    """What a check tests. Different checks with one subject never both hold."""
+    match check:
+        case OpcodeIs(instruction):
+            return instruction
+        case IntrinsicIs(operand) | TypeIs(operand) | PredicateIs(operand):
+            return type(check), operand
+    return check

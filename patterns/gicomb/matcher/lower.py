@@ -1,0 +1,92 @@
+"""Lowers a rule to its candidates."""
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+
+from gicomb.matcher.actions import Rewrite
+from gicomb.matcher.candidate import Candidate
+from gicomb.matcher.checks import Guard, SafeToFold, UserPredicate
+from gicomb.matcher.lower_apply import ApplyLowering
+from gicomb.matcher.lower_match import MatchLowering
+from gicomb.matcher.values import ROOT, Local
+from gicomb.rules.alternatives import commutable
+from gicomb.rules.patterns import AnyOpcodePattern, CodeGenInstructionPattern, CXXPattern
+from gicomb.rules.rule import Alternative, Rule
+from gicomb.source.files import Span
+
+
+def lower(rule: Rule) -> list[Candidate]:
+    """One candidate for each alternative, root opcode and operand order, in the listed order."""
+    if not rule.commutative:
+        return [
+            c for alternative in rule.alternatives for c in lower_alternative(rule, alternative)
+        ]
+    # An order that tests just what an earlier one does would never be the one that fires.
+    distinct: dict[object, Candidate] = {}
+    for alternative in rule.alternatives:
+        for commuted in operand_orders(alternative):
+            for candidate in lower_alternative(rule, alternative, commuted):
+                distinct.setdefault(_tests(candidate), candidate)
+    return list(distinct.values())
+
+
+def operand_orders(alternative: Alternative) -> Iterator[Sequence[CodeGenInstructionPattern]]:
+    """Each set of instructions that can be commuted, the empty one first."""
+    patterns = commutable(alternative)
+    for size in range(len(patterns) + 1):
+        yield from combinations(patterns, size)
+
+
+def lower_alternative(
+    rule: Rule, alternative: Alternative, commuted: Sequence[CodeGenInstructionPattern] = ()
+) -> list[Candidate]:
+    """One candidate, or for `wip_match_opcode` one for each opcode."""
+    match = MatchLowering(alternative, commuted)
+    for data in rule.match_data:
+        match.meanings[data.name] = Local("data", data.name)
+    guards: list[tuple[Guard, Span]] = [
+        (UserPredicate(match.code(code)), code.span) for code in alternative.predicates
+    ]
+    own_code = [p for p in rule.match if isinstance(p, CXXPattern)] if rule.has_apply_code else ()
+    match_code = tuple(map(match.code, own_code))
+
+    apply = ApplyLowering(rule, match)
+    apply_code = tuple(match.code(p) for p in rule.apply if isinstance(p, CXXPattern))
+    guards += apply.guards
+    for path, matched in match.matched.items():
+        if path != ROOT:
+            guards.append((SafeToFold(path), matched.pattern.operator_span))
+    rewrite = Rewrite(
+        tuple((data.name, data.type) for data in rule.match_data),
+        match_code,
+        apply.actions(),
+        apply_code,
+        erases_root=len(apply_code) < len(rule.apply),
+    )
+
+    root, checks = alternative.root, match.checks()
+    variant = (*alternative.choices, *(f"{pattern.operator} commuted" for pattern in commuted))
+    return [
+        Candidate(
+            rule,
+            alternative,
+            variant,
+            opcode,
+            match.matched,
+            match.bindings,
+            checks,
+            guards,
+            rewrite,
+        )
+        for opcode in (
+            root.instructions if isinstance(root, AnyOpcodePattern) else [root.instruction]
+        )
+    ]
+
+
+def _tests(candidate: Candidate) -> object:
+    """All that decides whether a candidate fires."""
+    rewrite = candidate.rewrite
+    guards = frozenset(guard for guard, _ in candidate.guards)
+    code = rewrite.match_code, rewrite.apply_code
+    return candidate.root, frozenset(candidate.checks), guards, code

@@ -1,0 +1,145 @@
+"""Lowers the patterns of an apply to actions, and to the guards that they need."""
+
+from gicomb.matcher.actions import (
+    Action,
+    Build,
+    BuildConstant,
+    Flags,
+    Immediate,
+    NewRegister,
+    Replace,
+)
+from gicomb.matcher.checks import CanReplace, Guard, Legal, ShapeIs
+from gicomb.matcher.lower_match import MatchLowering
+from gicomb.matcher.values import Constant, Local, Operand, Pack, Path, Temp, Type, TypeFrom
+from gicomb.rules.builtins import BuiltinKind
+from gicomb.rules.operands import ComparePredicate, FloatLiteral, InstructionOperand
+from gicomb.rules.patterns import BuiltinPattern, CodeGenInstructionPattern
+from gicomb.rules.rule import Rule
+from gicomb.source.files import Span
+from gicomb.target.instructions import Slot, SlotKind
+from gicomb.target.llt import ANY_SHAPE, LLT
+
+_CONSTANT_OPCODES = ("G_CONSTANT", "G_FCONSTANT")
+
+
+class ApplyLowering:
+    def __init__(self, rule: Rule, match: MatchLowering) -> None:
+        self.rule = rule
+        self.match = match
+        self.guards: list[tuple[Guard, Span]] = []
+        self._temps: dict[str, Temp] = {}
+        self._types: dict[Temp, Type] = {}
+        self._preparations: list[list[Action]] = []
+        self._actions: list[Action] = []
+
+        built = 0
+        for pattern in rule.builds:
+            if isinstance(pattern, CodeGenInstructionPattern):
+                self._build(pattern)
+                if pattern.label and rule.has_apply_code:
+                    match.meanings[pattern.label.name] = Local("built", built)
+                built += 1
+            elif isinstance(pattern, BuiltinPattern):
+                assert pattern.builtin.kind is BuiltinKind.REPLACE_REG
+                self._replace(*pattern.operands)
+        match.meanings.update(self._temps)
+
+    def actions(self) -> tuple[Action, ...]:
+        """Registers and their constants come first, the last first: that numbers them as LLVM."""
+        first = [action for group in reversed(self._preparations) for action in group]
+        return (*first, *self._actions)
+
+    def _replace(self, old: InstructionOperand, new: InstructionOperand) -> None:
+        replaced = self.match.operand(old.name or "")
+        replacement = self._temps.get(new.name or "") or self.match.operand(new.name or "")
+        if isinstance(replacement, Operand):
+            self.guards.append((CanReplace(replaced, replacement), new.span))
+        self._actions.append(Replace(replaced, replacement))
+
+    def _build(self, pattern: CodeGenInstructionPattern) -> None:
+        instruction, flags = pattern.instruction, self._flags(pattern)
+        defs = tuple(map(self._named, pattern.defs))
+        if instruction.name in _CONSTANT_OPCODES and pattern.operands[1].name is None:
+            assert not isinstance(defs[0], Pack)
+            is_float = instruction.name == "G_FCONSTANT"
+            value = self._constant(pattern.operands[1])
+            self._actions.append(BuildConstant(defs[0], value, is_float, flags))
+            self._require_legal(instruction.name, (self._type_at(defs[0]),), pattern.span)
+            return
+
+        given = list(zip(pattern.operands, pattern.slots, strict=True))[len(defs) :]
+        uses = tuple(self._use(operand, slot) for operand, slot in given)
+        memory = tuple(self.match.matched) if instruction.accesses_memory else ()
+        self._actions.append(Build(instruction, defs, uses, flags, memory))
+        # The legalizer knows nothing of copies, intrinsics and a target's own opcodes.
+        if instruction.checked and instruction.name.startswith("G_"):
+            types: dict[int, Type] = {}
+            for value_there, slot in zip((*defs, *uses), pattern.slots, strict=True):
+                if slot.type_index is not None and isinstance(value_there, Operand | Pack | Temp):
+                    types.setdefault(slot.type_index, self._type_at(value_there))
+            ordered = tuple(types[index] for index in sorted(types))
+            self._require_legal(instruction.name, ordered, pattern.span, memory)
+
+    def _require_legal(
+        self, opcode: str, types: tuple[Type, ...], span: Span, memory: tuple[Path, ...] = ()
+    ) -> None:
+        if self.rule.only_if_legal:
+            self.guards.append((Legal(opcode, types, memory), span))
+
+    def _flags(self, pattern: CodeGenInstructionPattern) -> Flags:
+        if not pattern.flags:
+            return Flags()
+        labels, paths = self.match.alternative.labels, self.match.paths
+        copied = tuple(paths[labels[name]] for name, _ in pattern.flags.copied)
+        return Flags(copied, tuple(pattern.flags.set), tuple(pattern.flags.cleared))
+
+    def _named(self, operand: InstructionOperand) -> Operand | Pack | Temp:
+        name = operand.name or ""
+        if name in self.match.bindings:
+            return self.match.bindings[name]
+        if name not in self._temps:
+            self._temps[name] = self._new_register(operand)
+        return self._temps[name]
+
+    def _use(
+        self, operand: InstructionOperand, slot: Slot
+    ) -> Operand | Pack | Temp | Immediate | ComparePredicate:
+        if operand.name is not None:
+            return self._named(operand)
+        if isinstance(operand.value, ComparePredicate):
+            return operand.value
+        value, typed = self._constant(operand), operand in self.match.alternative.types
+        is_float = isinstance(value, FloatLiteral)
+        if slot.kind is SlotKind.REGISTER or (slot.kind is SlotKind.ANY and typed):
+            temp = self._new_register(operand)
+            self._preparations[-1].append(BuildConstant(temp, value, is_float, None))
+            self._require_legal(_CONSTANT_OPCODES[is_float], (self._types[temp],), operand.span)
+            return temp
+        assert not isinstance(value, FloatLiteral)
+        return Immediate(value, self._type(operand) if slot.kind is SlotKind.INT_CONSTANT else None)
+
+    def _constant(self, operand: InstructionOperand) -> Constant | FloatLiteral:
+        value = operand.value
+        return value if isinstance(value, FloatLiteral) else self.match.constant(operand)
+
+    def _new_register(self, operand: InstructionOperand) -> Temp:
+        temp = Temp(len(self._types))
+        self._types[temp] = self._type(operand)
+        self._preparations.append([NewRegister(temp, self._types[temp])])
+        return temp
+
+    def _type(self, operand: InstructionOperand) -> Type:
+        alternative = self.match.alternative
+        known = alternative.types[operand.key]
+        if isinstance(known, LLT):
+            return known
+        source = self.match.operand(known.operand)
+        if known.operand in alternative.maybe_untyped:
+            self.match.require(ShapeIs(source, ANY_SHAPE), operand.span)
+        return TypeFrom(source, known.how)
+
+    def _type_at(self, value: Operand | Pack | Temp) -> Type:
+        if isinstance(value, Temp):
+            return self._types[value]
+        return TypeFrom(value.first if isinstance(value, Pack) else value)

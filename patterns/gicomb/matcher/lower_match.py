@@ -1,0 +1,228 @@
+"""Lowers the patterns of a match to checks."""
+
+from collections.abc import Collection
+
+from gicomb.matcher.candidate import Matched, Placed
+from gicomb.matcher.checks import (
+    Check,
+    Condition,
+    ConstantIs,
+    FlagsAre,
+    FloatIs,
+    ImmediateIs,
+    IntrinsicIs,
+    IsConstant,
+    OpcodeIs,
+    OperandCount,
+    PredicateIs,
+    SameOperand,
+    SameType,
+    ShapeIs,
+    TypeIs,
+)
+from gicomb.matcher.values import (
+    ROOT,
+    Code,
+    Computed,
+    Constant,
+    Local,
+    Operand,
+    Pack,
+    Path,
+    Temp,
+    operands_in,
+)
+from gicomb.rules.builtins import Takes
+from gicomb.rules.operands import (
+    AnyConstant,
+    ComparePredicate,
+    Expression,
+    FloatLiteral,
+    InstructionOperand,
+    PatternType,
+    TypeClass,
+    TypeOf,
+    ValueType,
+)
+from gicomb.rules.patterns import BuiltinPattern, CodeGenInstructionPattern, CXXPattern, Pattern
+from gicomb.rules.rule import Alternative
+from gicomb.source.files import Span
+from gicomb.target.instructions import SlotKind
+
+_REGISTERS = (SlotKind.REGISTER, SlotKind.ANY)
+_CONSTANTS = (SlotKind.INT_CONSTANT, SlotKind.FLOAT_CONSTANT)
+
+_STAGES: dict[type, int] = {
+    **dict.fromkeys((OpcodeIs, OperandCount, IntrinsicIs, IsConstant), 0),
+    **dict.fromkeys((TypeIs, ShapeIs), 1),
+    **dict.fromkeys((PredicateIs, ImmediateIs, ConstantIs, FlagsAre), 2),
+    **dict.fromkeys((SameType, FloatIs, SameOperand), 3),
+    Condition: 4,
+}
+"""The shape of the match comes first, as it makes every other read valid and most rules share it.
+Then come the checks that tell rules of one shape apart, the cheapest first."""
+
+
+class MatchLowering:
+    """Finds where each operand of one alternative is, and what must hold of it."""
+
+    def __init__(self, alternative: Alternative, commuted: Collection[Pattern] = ()) -> None:
+        self.alternative = alternative
+        self.commuted = commuted
+        self.matched: dict[Path, Matched] = {}
+        self.paths: dict[Pattern, Path] = {alternative.root: ROOT}
+        self.bindings: dict[str, Operand | Pack] = {}
+        self.meanings: dict[str, Operand | Pack | Temp | Local] = {}
+        """Each `${name}`. An instruction and an operand may share one; the first found has it."""
+        self._checks: dict[Check, Span] = {}
+        self._registers: set[Operand | Pack] = set()
+
+        self._name_instruction(alternative.root, ROOT)
+        if isinstance(alternative.root, CodeGenInstructionPattern):
+            self._instruction(alternative.root, ROOT)
+            for matched in self.matched.values():
+                for placed in matched.operands:
+                    self._types(placed)
+        for condition in alternative.conditions:
+            self._condition(condition)
+
+    def require(self, check: Check, span: Span) -> None:
+        self._checks.setdefault(check, span)
+
+    def checks(self) -> dict[Check, Span]:
+        return dict(sorted(self._checks.items(), key=lambda item: _STAGES[type(item[0])]))
+
+    def operand(self, name: str) -> Operand:
+        place = self.bindings[name]
+        return place.first if isinstance(place, Pack) else place
+
+    def constant(self, operand: InstructionOperand) -> Constant:
+        """A literal, a name or an expression. A register that it reads must be a constant."""
+        match operand.value:
+            case int(literal):
+                return literal
+            case Expression("GIWidthOf", (arg,)):
+                return Computed("GIWidthOf", (self.operand(arg.name or ""),))
+            case Expression(operator, args):
+                return Computed(operator, tuple(map(self.constant, args)))
+        place = self.operand(operand.name or "")
+        if place in self._registers:
+            self.require(IsConstant(place), operand.span)
+        return place
+
+    def code(self, pattern: CXXPattern) -> Code:
+        pieces = (p if isinstance(p, str) else self.meanings[p.name] for p in pattern.pieces)
+        return Code(tuple(pieces), pattern.span)
+
+    def _name_instruction(self, pattern: Pattern, path: Path) -> None:
+        for label, labelled in self.alternative.labels.items():
+            if labelled is pattern:
+                self.meanings.setdefault(label, Local("instruction", path))
+
+    def _instruction(self, pattern: CodeGenInstructionPattern, path: Path) -> None:
+        instruction, operands = pattern.instruction, self._place(pattern, path)
+        self.matched[path] = Matched(pattern, operands)
+        if instruction.extra or instruction.intrinsic:
+            self.require(self._count(pattern, path), pattern.span)
+        if instruction.intrinsic:
+            id_operand = Operand(path, len(instruction.defs))
+            self.require(IntrinsicIs(id_operand, instruction.intrinsic), pattern.operator_span)
+        if (flags := pattern.flags) and (flags.set or flags.cleared):
+            wanted = FlagsAre(path, tuple(sorted(flags.set)), tuple(sorted(flags.cleared)))
+            self.require(wanted, flags.span)
+
+        # The only result of a nested instruction is the operand that led to it.
+        implied = path != ROOT and len(instruction.defs) == 1 and not instruction.variadic_defs
+        for written, slot, place in operands:
+            if slot.kind in _REGISTERS:
+                self._registers.add(place)
+            if written.value is not None and isinstance(place, Operand):
+                self._value(written, slot.kind, place)
+            if written.name is None or (written.is_def and implied):
+                continue
+            first = self.bindings.setdefault(written.name, place)
+            self.meanings.setdefault(written.name, place)
+            if first != place:
+                self.require(SameOperand(place, first), written.span)
+            source = self.alternative.table.defs.get(written.name)
+            if source and source.pattern not in self.paths:
+                self._nested(source.pattern, self.operand(written.name).definition)
+
+    def _nested(self, pattern: Pattern, path: Path) -> None:
+        assert isinstance(pattern, CodeGenInstructionPattern)
+        self.paths[pattern] = path
+        self._name_instruction(pattern, path)
+        instruction = pattern.instruction
+        self.require(
+            OpcodeIs(path, instruction.opcode, instruction.namespace), pattern.operator_span
+        )
+        self._instruction(pattern, path)
+
+    def _place(self, pattern: CodeGenInstructionPattern, path: Path) -> list[Placed]:
+        operands, first_use = list(pattern.operands), len(pattern.defs)
+        if pattern in self.commuted:
+            operands[first_use : first_use + 2] = operands[first_use + 1], operands[first_use]
+        placed, after_pack = [], False
+        for index, (written, slot) in enumerate(zip(operands, pattern.slots, strict=True)):
+            position = index + (pattern.instruction.intrinsic is not None and index >= first_use)
+            place: Operand | Pack = Operand(path, index - len(operands) if after_pack else position)
+            if pattern.instruction.extra and self.alternative.pack(written.name):
+                place, after_pack = Pack(path, position, written.is_def), True
+            placed.append(Placed(written, slot, place))
+        return placed
+
+    def _count(self, pattern: CodeGenInstructionPattern, path: Path) -> OperandCount:
+        count = len(pattern.operands) + (pattern.instruction.intrinsic is not None)
+        for operand in pattern.operands:
+            if pack := self.alternative.pack(operand.name):
+                return OperandCount(
+                    path, count - 1 + pack.fewest, pack.most and count - 1 + pack.most
+                )
+        return OperandCount(path, count, count)
+
+    def _value(self, written: InstructionOperand, kind: SlotKind, place: Operand) -> None:
+        value, span = written.value, written.span
+        if kind in _REGISTERS and isinstance(value, int | AnyConstant):
+            self.require(IsConstant(place), span)
+        match value:
+            case int() if kind in _REGISTERS:
+                self.require(ConstantIs(place, value), span)
+            case int():
+                self.require(ImmediateIs(place, value), span)
+            case FloatLiteral():
+                self.require(FloatIs(place, value), span)
+            case ComparePredicate():
+                self.require(PredicateIs(place, value), span)
+
+    def _types(self, placed: Placed) -> None:
+        written, slot, place = placed
+        if written.name is None:
+            types = [written.type] if written.type else []
+        else:
+            first = self.bindings[written.name] == place
+            types = self.alternative.annotations.get(written.name, []) if first else []
+        for each in types:
+            if slot.kind in _CONSTANTS:  # It has the type of its instruction's result.
+                self._type(Operand(place.instruction, 0), each)
+            elif slot.kind in _REGISTERS:
+                self._type(place.first if isinstance(place, Pack) else place, each)
+
+    def _type(self, operand: Operand, written: PatternType) -> None:
+        match written:
+            case ValueType(span, llt):
+                self.require(TypeIs(operand, llt), span)
+            case TypeClass(span, shapes):
+                self.require(ShapeIs(operand, shapes), span)
+            case TypeOf(span, name) if self.operand(name) != operand:
+                self.require(SameType(operand, self.operand(name)), span)
+
+    def _condition(self, pattern: BuiltinPattern) -> None:
+        given = list(zip(pattern.operands, pattern.builtin.signature, strict=True))
+        registers = [self.operand(o.name or "") for o, (_, t) in given if t is Takes.REGISTER]
+        constants = [self.constant(o) for o, (_, t) in given if t is Takes.CONSTANT]
+        named = (operand for constant in constants for operand in operands_in(constant))
+        width = (registers or dict.fromkeys(named)) if constants else ()
+        self.require(
+            Condition(pattern.operator, tuple(registers), tuple(constants), tuple(width)),
+            pattern.span,
+        )

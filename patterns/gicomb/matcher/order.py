@@ -1,0 +1,75 @@
+"""Puts the candidates of a list of rules in the order that they are tried."""
+
+from collections.abc import Iterable
+from typing import Literal, TypeAlias
+
+from gicomb.matcher.candidate import Candidate
+from gicomb.matcher.lower import lower
+from gicomb.matcher.priority import Priority, priority, types_read_by
+from gicomb.rules.rule import Rule
+
+Order: TypeAlias = Literal["llvm", "listed"]
+_Ranked: TypeAlias = tuple[Priority, Candidate]
+
+_RUN = 7
+
+
+def order_rules(rules: Iterable[Rule], order: Order = "llvm") -> dict[str, list[Candidate]]:
+    """The candidates for each root opcode, by its name."""
+    return order_candidates([lower(rule) for rule in rules], order)
+
+
+def order_candidates(
+    lowered: Iterable[list[Candidate]], order: Order = "llvm"
+) -> dict[str, list[Candidate]]:
+    """The same, from what `lower` gave for each rule."""
+    if order == "llvm":
+        ranked: list[_Ranked] = []
+        for candidates in lowered:
+            types_read = types_read_by(candidates[0].rule)
+            ranked += [(priority(candidate, types_read), candidate) for candidate in candidates]
+        # The most specific first; but above that, the fewest operands on the root first.
+        ranked = sorted(_merge_sort(ranked), key=lambda item: -item[0][0])
+        lowered = [[candidate for _, candidate in ranked]]
+    by_opcode: dict[str, list[Candidate]] = {}
+    for candidates in lowered:
+        for candidate in candidates:
+            by_opcode.setdefault(candidate.root.opcode, []).append(candidate)
+    return dict(sorted(by_opcode.items()))
+
+
+def _merge_sort(items: list[_Ranked]) -> list[_Ranked]:
+    """A stable sort that makes the comparisons that `std::stable_sort` makes in libstdc++.
+
+    Priorities are not a strict weak order (see `InstructionTests`), so where rules with flags,
+    packs and C++ predicates overlap, the result depends on which pairs are compared. This is what
+    users of llvm-tblgen on Linux have: each half is sorted in runs of 7, which are then merged.
+    """
+    middle = (len(items) + 1) // 2
+    halves = []
+    for half in (items[:middle], items[middle:]):
+        runs = [_insertion_sort(half[i : i + _RUN]) for i in range(0, len(half), _RUN)] or [[]]
+        while len(runs) > 1:
+            runs = [_merge(*runs[i : i + 2]) for i in range(0, len(runs), 2)]
+        halves.append(runs[0])
+    return _merge(*halves)
+
+
+def _insertion_sort(items: list[_Ranked]) -> list[_Ranked]:
+    done = items[:1]
+    for item in items[1:]:
+        position = 0 if item[0] < done[0][0] else len(done)
+        while position and item[0] < done[position - 1][0]:
+            position -= 1
+        done.insert(position, item)
+    return done
+
+
+def _merge(left: list[_Ranked], right: list[_Ranked] | None = None) -> list[_Ranked]:
+    merged, taken = [], 0
+    for item in right or ():
+        while taken < len(left) and not item[0] < left[taken][0]:
+            merged.append(left[taken])
+            taken += 1
+        merged.append(item)
+    return merged + left[taken:]
