@@ -7,7 +7,7 @@ from pathlib import Path
 from setuptools import find_namespace_packages, setup
 from setuptools.command.build_py import build_py
 
-TEMPLATES = Path(__file__).parent / "codegen_templates"
+ENVIRONMENT = Path(__file__).parent / "patterns/gicomb/codegen/environment.py"
 
 
 class BuildWithTemplates(build_py):
@@ -19,7 +19,7 @@ class BuildWithTemplates(build_py):
     def run(self):
         super().run()
         if not self.editable_mode:
-            spec = spec_from_file_location("gicomb.templates", TEMPLATES / "__init__.py")
+            spec = spec_from_file_location("environment", ENVIRONMENT)
             templates = sys.modules[spec.name] = module_from_spec(spec)
             spec.loader.exec_module(templates)
             templates.precompile(str(Path(self.build_lib, "gicomb", "templates")))

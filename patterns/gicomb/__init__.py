@@ -1,3 +1,43 @@
-"""A compiler for LLVM GlobalISel combiner rules."""
+"""A compiler for LLVM GlobalISel combiner rules.
+
+Each function here does what the command of its name does, and loads what it needs when called.
+None prints or exits: faults in the input raise `gicomb.InputError`.
+"""
+
+import os
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from gicomb.api import Compilation as Compilation
+    from gicomb.api import compile as compile
+    from gicomb.api import dump as dump
+    from gicomb.codegen.generate import Matcher as Matcher
+    from gicomb.source.diagnostics import Diagnostic as Diagnostic
+    from gicomb.source.diagnostics import InputError as InputError
 
 __version__ = "0.1.0"
+
+_HOMES = {
+    "Compilation": "api",
+    "compile": "api",
+    "dump": "api",
+    "Matcher": "codegen.generate",
+    "Diagnostic": "source.diagnostics",
+    "InputError": "source.diagnostics",
+}
+
+
+def include_dir() -> str:
+    """The folder that holds `gicomb/Prelude.td` and `gicomb/Extensions.td`."""
+    return os.path.join(os.path.dirname(__file__), "include")
+
+
+def __dir__() -> list[str]:
+    return [*_HOMES, "include_dir", "__version__"]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'gicomb' has no attribute '{name}'")
+    return getattr(import_module(f"gicomb.{_HOMES[name]}"), name)

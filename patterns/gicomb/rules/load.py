@@ -74,5 +74,7 @@ def _find(book: RuleBook, name: str | None) -> Record | None:
         message = f"'{path}' has no combiner" + (f" named '{name}'" if name else "")
     else:
         message = f"'{path}' has several combiners, so one must be named"
-    book.diagnostics.add(Diagnostic("bad-combiner", message, record.span if record else None, help=help))
+    book.diagnostics.add(
+        Diagnostic("bad-combiner", message, record.span if record else None, help=help)
+    )
     return None

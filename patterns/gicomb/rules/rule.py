@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 import attrs
 
 from gicomb.rules.operand_table import OperandTable
-from gicomb.rules.operands import OperandKey, PatternType, Variadic
+from gicomb.rules.operands import Expression, FloatLiteral, OperandKey, PatternType, Variadic
 from gicomb.rules.patterns import (
     AnyOpcodePattern,
     BuiltinPattern,
@@ -99,6 +99,18 @@ class Rule:
     def has_apply_code(self) -> bool:
         """Whether the apply has C++. The rule's own match code then runs as part of it."""
         return any(isinstance(pattern, CXXPattern) for pattern in self.apply)
+
+    @property
+    def computes(self) -> bool:
+        """Whether it has a condition, an expression or a float literal, or asks what is legal."""
+        patterns = self.builds + [p for a in self.alternatives for p in a.instructions]
+        return (
+            self.only_if_legal
+            or any(alternative.conditions for alternative in self.alternatives)
+            or any(
+                isinstance(o.value, Expression | FloatLiteral) for p in patterns for o in p.operands
+            )
+        )
 
     def __repr__(self) -> str:
         return self.name

@@ -1,5 +1,6 @@
 """Source text, and places in it."""
 
+import os
 from bisect import bisect_right
 from collections.abc import Callable
 from functools import cached_property
@@ -19,7 +20,9 @@ Reader = Callable[[str], str]
 def read_text(path: str | int) -> str:
     """The text of a file or descriptor, with no BOM and with `\\n` for every line ending."""
     with open(path, encoding="utf-8-sig", errors=ERRORS, closefd=isinstance(path, str)) as stream:
-        text = stream.read(MAX_FILE_SIZE + 1)
+        # A pipe has no size. A bounded read reserves its whole bound, so it is kept for those.
+        is_small = 0 < os.fstat(stream.fileno()).st_size <= MAX_FILE_SIZE
+        text = stream.read(-1 if is_small else MAX_FILE_SIZE + 1)
     if len(text) > MAX_FILE_SIZE:
         raise OSError(0, f"it is larger than the limit of {MAX_FILE_SIZE >> 20} MiB", path)
     return text

@@ -1,0 +1,57 @@
+"""Loads the templates, and gives them the filters that keep users' text from being C++.
+
+A wheel also holds them compiled to Python, which saves parsing them in every build step. This
+module imports nothing of gicomb's, so that the wheel's build can load it.
+"""
+
+import os
+from collections.abc import Callable
+from importlib import import_module
+
+from jinja2 import BaseLoader, Environment, FileSystemLoader, ModuleLoader, StrictUndefined
+
+_COMPILED = "compiled"
+
+
+def environment(loader: BaseLoader | None = None) -> Environment:
+    if loader is None:
+        folder = import_module("gicomb.templates").__path__[0]
+        compiled = os.path.join(folder, _COMPILED)
+        loader = ModuleLoader(compiled) if os.path.isdir(compiled) else FileSystemLoader(folder)
+    made = Environment(
+        loader=loader,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+        auto_reload=False,
+    )
+    filters: dict[str, Callable[[str], str]] = {
+        "string_literal": string_literal,
+        "comment": comment,
+    }
+    made.filters.update(filters)
+    return made
+
+
+def precompile(folder: str) -> None:
+    """Compiles the templates in a built copy of `gicomb.templates`."""
+    environment(FileSystemLoader(folder)).compile_templates(
+        os.path.join(folder, _COMPILED), extensions=["j2"], zip=None, ignore_errors=False
+    )
+
+
+_PLAIN = frozenset(range(32, 127)).difference(b'"\\?')
+
+
+def string_literal(text: str) -> str:
+    """A C++ literal with the bytes of `text`. An octal escape cannot run into what follows it."""
+    data = text.encode("utf-8", "surrogateescape")
+    return '"' + "".join(chr(byte) if byte in _PLAIN else f"\\{byte:03o}" for byte in data) + '"'
+
+
+def comment(text: str) -> str:
+    """`text` made safe after `//`: it cannot end the line, or join the next to it."""
+    if not text.isprintable():
+        text = "".join(c if c.isprintable() else "?" for c in text)
+    return text.replace("??/", "?? /") + "." * text.rstrip().endswith("\\")

@@ -1,0 +1,70 @@
+"""Renders values, checks and actions with the macros that are named after their classes."""
+
+import re
+from collections.abc import Callable, Iterable
+from functools import cache
+from typing import Any
+
+from jinja2 import Environment
+
+from gicomb.codegen.environment import string_literal
+from gicomb.matcher.values import Operand
+from gicomb.rules.builtins import NAME_OPERATORS
+from gicomb.source.files import SourceFile, Span
+
+_MAX_MARGIN = 120
+
+
+class Expressions:
+    """Rules repeat each other, so each distinct piece of C++ is rendered once."""
+
+    def __init__(self, environment: Environment) -> None:
+        self._texts: dict[tuple[object, ...], str] = {}
+        self.file_name: Callable[[SourceFile], str] = cache(lambda file: string_literal(file.path))
+        helpers = {
+            "cxx": self.render,
+            "join": self.join,
+            "kind": lambda value: type(value).__name__,
+            "name": lambda path: "_".join(str(step) if step >= 0 else "Last" for step in path),
+            "operand_leading_to": lambda path: Operand(path[:-1], path[-1]),
+            "name_operators": NAME_OPERATORS,
+            "file_name": self.file_name,
+            "margin": _margin,
+        }
+        module = environment.get_template("expressions.cpp.j2").make_module(helpers)
+        self._macros: dict[str, Any] = vars(module)
+        self._macros["tuple"] = self._macros["instruction"]
+
+    def render(self, value: object, *options: object, part: str = "") -> str:
+        """`part` selects one of several macros for a class, such as `_label`."""
+        key = (type(value), value, part, *options)
+        text = self._texts.get(key)
+        if text is None:
+            text = self._texts[key] = self._macros[type(value).__name__ + part](value, *options)
+        return text
+
+    def join(self, values: Iterable[object]) -> str:
+        return ", ".join(map(self.render, values))
+
+    def opcode(self, instruction: object) -> str:
+        return str(self._macros["OpcodeIs_label"](instruction))
+
+
+def _margin(span: Span) -> str:
+    column = span.file.position(span.start)[1]
+    return " " * (column - 1) if column <= _MAX_MARGIN else ""
+
+
+class Identifiers:
+    """Makes distinct C++ identifiers from records' names, which can be any text."""
+
+    def __init__(self) -> None:
+        self._taken: dict[str, int] = {}
+
+    def make(self, text: str) -> str:
+        name = stem = re.sub(r"[^A-Za-z0-9]+", "_", text).strip("_")[:200]
+        while name in self._taken:
+            self._taken[stem] += 1
+            name = f"{stem}_{self._taken[stem]}"
+        self._taken[name] = 1
+        return name

@@ -1,0 +1,114 @@
+"""Writes the C++ of one combiner."""
+
+from itertools import groupby
+from typing import NamedTuple
+
+from gicomb.codegen.environment import environment, string_literal
+from gicomb.codegen.expressions import Expressions, Identifiers
+from gicomb.codegen.functions import Functions, place_of
+from gicomb.codegen.trees import Gate, TreeWriter
+from gicomb.matcher.tree import Node
+from gicomb.matcher.values import Code
+from gicomb.rules.limits import MAX_PATTERNS
+from gicomb.rules.rule import Combiner
+from gicomb.tablegen.values import Record, text_span
+from gicomb.target.flags import POISON_FLAGS
+from gicomb.target.instructions import Instruction
+from gicomb.target.target import Predicate
+
+
+class Matcher(NamedTuple):
+    """What a combiner compiles to."""
+
+    name: str
+    """Of the `GICombiner` record."""
+    class_name: str
+    method_name: str
+    subtarget_class: str | None
+    """The class of `Subtarget` in its rules' predicates, if the text names one of the target's."""
+    rule_names: list[str]
+    """By rule number."""
+    text: str
+    """The file that the combiner pass includes."""
+
+
+class _Feature(NamedTuple):
+    name: str
+    record: Record
+    condition: str
+    per_function: bool
+
+
+class _Root(NamedTuple):
+    name: str
+    opcode: str
+    lookups: list[str]
+    places_builder: bool
+    body: str
+
+
+class Generator:
+    """Holds the loaded templates, for any number of combiners."""
+
+    def __init__(self) -> None:
+        self.templates = environment()
+        self.cxx = Expressions(self.templates)
+
+    def generate(
+        self, combiner: Combiner, trees: dict[Instruction, list[Node]], subtarget_class: str | None
+    ) -> Matcher:
+        names = {"class_name": combiner.class_name}
+        statements = self.templates.get_template("statements.cpp.j2").make_module(names)
+        functions, identifiers = Functions(self.cxx, statements), Identifiers()
+        used = dict.fromkeys(p for rule in combiner.rules for p in rule.predicates)
+        features = {predicate: self._feature(predicate, identifiers) for predicate in used}
+        macros = vars(statements)
+        gates = {
+            rule: Gate(
+                number,
+                place_of(rule),
+                [macros["feature"](features[p].name) for p in rule.predicates]
+                + [macros["enabled"](number)],
+            )
+            for number, rule in enumerate(combiner.rules)
+        }
+
+        # A pass that names the method itself has code of its own around the call.
+        is_wrapped = combiner.method_name != "tryCombineAll"
+        roots = []
+        for root, nodes in trees.items():
+            writer = TreeWriter(self.cxx, statements, functions, gates)
+            body = writer.block(nodes, "  ", set())
+            name, opcode = identifiers.make(root.opcode), self.cxx.opcode(root)
+            places_builder = writer.runs_user_code and not is_wrapped
+            roots.append(_Root(name, opcode, [*writer.lookups.values()], places_builder, body))
+
+        rule_names = [rule.name for rule in combiner.rules]
+        text = self.templates.get_template("matcher.inc.j2").render(
+            names,
+            combiner=combiner,
+            option_prefix=combiner.name.lower(),
+            rule_names=map(string_literal, rule_names),
+            subtarget=subtarget_class or "TargetSubtargetInfo",
+            features=list(features.values()),
+            is_wrapped=is_wrapped,
+            roots=roots,
+            declarations=functions.declarations,
+            rewrites=functions.rewrites,
+            user_code=functions.user_code,
+            needs_extensions=any(rule.computes for rule in combiner.rules),
+            poison_flags=[
+                (since, [*flags]) for since, flags in groupby(POISON_FLAGS, POISON_FLAGS.get)
+            ],
+            max_built=MAX_PATTERNS,
+        )
+        named_class = subtarget_class if features else None
+        return Matcher(
+            combiner.name, combiner.class_name, combiner.method_name, named_class, rule_names, text
+        )
+
+    def _feature(self, predicate: Predicate, identifiers: Identifiers) -> _Feature:
+        record, condition, per_function = predicate
+        span = text_span(condition, 0, len(condition)) or record.span
+        code = self.cxx.render(Code((str(condition),), span))
+        return _Feature(identifiers.make(record.name), record, code, per_function)
