@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from gicomb.source.diagnostics import InputError
-from gicomb.tablegen.finder import END
+from gicomb.tablegen.effort import END
 from gicomb.tablegen.instance import Def
 from gicomb.tablegen.sites import Site
 from gicomb.tablegen.typecheck import TypeChecker
@@ -17,17 +17,19 @@ class Completion:
         self._world, self._checker = world, TypeChecker(world)
         self._waiting = list(world.statements.makers(world.statements.program()))[::-1]
         self._finished = 0
+        for unit in world.statements.units:
+            list(world.statements.check(unit))
 
     def advance(self, before: int = END) -> None:
         """Finishes the statements before a position, and checks the one at it."""
         world = self._world
         while self._waiting and self._waiting[-1].position < before:
             site = self._waiting.pop()
-            world.checkpoint()
+            world.effort.checkpoint()
             self._attempt(site, self._checker.check)
             self._attempt(site, self._run)
             self._finish_instances()
-            for record in world.finder.made_by(site):
+            for record in world.finder.made.get(site, ()):
                 self._finish(record)
                 self._finish_instances()
         if self._waiting and self._waiting[-1].position == before:
@@ -37,7 +39,8 @@ class Completion:
         world = self._world
         try:
             if world.statements.tree(site) is not None:
-                world.request(lambda _: world.at_statement(site, lambda: work(site)), None)
+                effort = world.effort
+                effort.request(lambda _: effort.at_statement(site, lambda: work(site)), None)
         except InputError as error:
             world.diagnostics.extend(error.diagnostics)
 
@@ -45,12 +48,12 @@ class Completion:
         if site.kind not in ("class", "multiclass", "deftype", "let"):
             self._world.finder.run(site)
         if site.kind == "defset":
-            self._world.defset(site)
+            self._world.globals.defset(site)
 
     def _finish_instances(self) -> None:
-        while self._finished < len(self._world.instantiated):
+        while self._finished < len(self._world.anonymous.instances):
             self._finished += 1
-            self._finish(self._world.instantiated[self._finished - 1])
+            self._finish(self._world.anonymous.instances[self._finished - 1])
 
     def _finish(self, record: Def) -> None:
         if not record.layout.sound:

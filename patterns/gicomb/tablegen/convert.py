@@ -1,9 +1,12 @@
 """Makes values fit the types of the fields and parameters that take them."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 from gicomb.source.diagnostics import Diagnostic, InputError
 from gicomb.source.files import Span
-from gicomb.tablegen.scopes import Scope
-from gicomb.tablegen.syntax import Node, Type
+from gicomb.tablegen.syntax import Name, Node, Type
 from gicomb.tablegen.values import (
     INVALID,
     UNSET,
@@ -18,14 +21,19 @@ from gicomb.tablegen.values import (
     items,
 )
 
+if TYPE_CHECKING:
+    from gicomb.tablegen.scopes import Scope
+
 
 def convert(value: Value, type: Type, node: Node, scope: Scope) -> Value:
     """`value`, which `node` gave, in `type`. A wrong element of a list spoils only itself."""
+    if isinstance(value, Dag) and type.kind == "dag":
+        return value
     fitted = fit(value, type, scope)
     if fitted is not None:
         return fitted
     span = scope.source_of(node)
-    type = scope.world.resolve(type)
+    type = scope.world.classes.resolve(type)
     if not (isinstance(value, Items) and type.kind == "list"):
         raise InputError(mismatch(f"'{type}'", value, span))
     elements = [fit(each, type.element, scope) for each in value]
@@ -48,15 +56,15 @@ def fit(value: Value, type: Type, scope: Scope) -> Value | None:
     if kind == "class":
         if isinstance(value, Record) and value.is_a(type.name):
             return value
-        if (resolved := scope.world.resolve(type)) is not type:
+        if (resolved := scope.world.classes.resolve(type)) is not type:
             return fit(value, resolved, scope)
-    elif (kind == "dag" and isinstance(value, Dag)) or (
-        kind == "string" and isinstance(value, str)
-    ):
-        return value
+    elif isinstance(value, (str, Dag)):
+        return value if kind == ("dag" if isinstance(value, Dag) else "string") else None
     elif kind == "list" and isinstance(value, Items):
         elements: list[Value] = []
         changed = False
+        if len(value) >= 16:
+            scope.world.effort.spend(len(value) >> 3, Name(0, "", len(scope.site.kind)), scope.site)
         for each in value:
             fitted = fit(each, type.element, scope)
             if fitted is None:
@@ -72,7 +80,7 @@ def fit(value: Value, type: Type, scope: Scope) -> Value | None:
         if kind == "bit" and len(value) == 1:
             return value.bits[0]
         return value if kind == "bits" and len(value) == type.width else None
-    return value if isinstance(value, Marker | Unresolved) else None
+    return value if isinstance(value, (Marker, Unresolved)) else None
 
 
 def _fit_int(value: int, type: Type) -> Value | None:

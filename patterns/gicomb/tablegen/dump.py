@@ -19,7 +19,7 @@ def dump_json(records: Records) -> str:
     world = records.world
     world.completion.advance()
     world.diagnostics.raise_errors()
-    text = "".join(_members(records))
+    text = world.effort.request("".join, _members(records))
     return text if text.isascii() else text.encode("utf-8", ERRORS).decode("utf-8", "replace")
 
 
@@ -27,7 +27,7 @@ def _members(records: Records) -> Iterator[str]:
     statements = records.world.statements
     sites = statements.makers(statements.program())
     instances: dict[str, list[str]] = {
-        records.world.name_of(site): [] for site in sites if site.kind == "class"
+        records.world.statements.name_of(site): [] for site in sites if site.kind == "class"
     }
     made = sorted(records.world.finder.records.items())
     for name, record in made:

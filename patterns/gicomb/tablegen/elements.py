@@ -73,13 +73,17 @@ class Symbol(Element):
 
 
 class Token(Element):
-    """A regular expression. `build` takes its start, text and end, and may raise `ValueError`."""
+    """A regular expression. `build` takes its start, its one group and its end.
+
+    To refuse a match, `build` raises `ValueError`: bare, or with a message and an offset.
+    """
 
     def __init__(
         self, expected: str, first: Iterable[str], pattern: str, build: Callable[..., Any]
     ) -> None:
         super().__init__(expected, first)
-        self.match, self.build = re.compile(pattern, re.ASCII | re.DOTALL).match, build
+        self.match = re.compile(f"(?:{pattern})()[ \n]*+", re.ASCII).match
+        self.build = build
 
     def starts(self, text: str, at: int) -> bool:
         return self.match(text, at) is not None
@@ -88,14 +92,14 @@ class Token(Element):
         found = self.match(text, at)
         if found is None:
             raise self.fail(text, at)
-        end = found.end()
         try:
-            value = self.build(at, found[1], end)
+            value = self.build(at, found[1], found.end(2))
         except ValueError as error:
             if not error.args:
                 raise self.fail(text, at) from None
             raise pp.ParseFatalException(text, error.args[1], error.args[0], self) from None
-        return skip(text, end) if text[end] in TRIVIA_START else end, value
+        at = found.end()
+        return skip(text, at) if text[at] in TRIVIA_START else at, value
 
 
 class Sequence(Element):
@@ -106,10 +110,11 @@ class Sequence(Element):
         optional = parts[: parts.index(lead)] if parts[0] is not lead else ()
         super().__init__(lead.expected, lead.first.union(*(part.first for part in optional)))
         self.parts, self.build = parts, build
-        self.steps = [(part.parseImpl, part.valued) for part in parts]
+        self.certain = isinstance(parts[0], Opt) or bool(_step(parts[0])[0])
+        self.steps = [_step(part) for part in parts]
 
     def starts(self, text: str, at: int) -> bool:
-        return isinstance(self.parts[0], Opt) or self.parts[0].starts(text, at)
+        return self.certain or self.parts[0].starts(text, at)
 
     def __add__(self, other: Element | str) -> "Sequence":
         return Sequence([*([self] if self.build else self.parts), _element(other)])
@@ -118,9 +123,19 @@ class Sequence(Element):
         return Sequence(self.parts, build)
 
     def parseImpl(self, text: str, at: int, do_actions: bool = True) -> Parsed:
-        values = [at]
-        for parse, valued in self.steps:
-            at, value = parse(text, at)
+        values: list[Any] = [at]
+        for punctuation, optional, parse, valued in self.steps:
+            value: Any
+            if text[at] == punctuation:
+                value = at = at + 1
+                if text[at] in TRIVIA_START:
+                    at += text[at] == " "
+                    if text[at] in TRIVIA_START:
+                        at = skip(text, at)
+            elif optional and text[at] not in optional:
+                value = None
+            else:
+                at, value = parse(text, at)
             if valued:
                 values.append(value)
         if self.build:
@@ -150,11 +165,11 @@ class Choice(Element):
         alternatives = self.table.get(text[at])
         if alternatives is None:
             raise self.fail(text, at)
-        last = alternatives[-1]
-        for alternative in alternatives:
-            if alternative is last or alternative.starts(text, at):
-                break
-        return alternative.parseImpl(text, at)
+        if len(alternatives) > 1:
+            for alternative in alternatives[:-1]:
+                if alternative.starts(text, at):
+                    return alternative.parseImpl(text, at)
+        return alternatives[-1].parseImpl(text, at)
 
 
 class Suffixed(Element):
@@ -235,6 +250,13 @@ class Commas(Element):
         if self.close and text[at] != self.close:
             raise pp.ParseException(text, at, f"expected ',' or '{self.close}'", self)
         return at, values
+
+
+def _step(part: Element) -> tuple[str, frozenset[str] | None, Callable[..., Parsed], bool]:
+    """A part of a sequence, with what lets the commonest cases be settled without a call."""
+    is_punctuation = isinstance(part, Symbol) and len(part.symbol) == 1 and not part.unless
+    optional = part.first if isinstance(part, Opt) else None
+    return "".join(part.first) * is_punctuation, optional, part.parseImpl, part.valued
 
 
 def _element(part: Element | str) -> Element:

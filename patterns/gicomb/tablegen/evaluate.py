@@ -1,13 +1,14 @@
 """Gives the value of an expression."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
 from gicomb.source.diagnostics import Diagnostic, InputError, Note
 from gicomb.source.files import Span
 from gicomb.tablegen import limits
 from gicomb.tablegen.convert import convert, fit, mismatch, unresolved
-from gicomb.tablegen.scopes import Scope
 from gicomb.tablegen.syntax import (
     BitList,
     Call,
@@ -40,6 +41,10 @@ from gicomb.tablegen.values import (
     items,
 )
 
+if TYPE_CHECKING:
+    from gicomb.tablegen.instance import Def
+    from gicomb.tablegen.scopes import Scope
+
 BIT = Type(0, "bit", 0)
 
 
@@ -62,9 +67,11 @@ def wrong(wanted: str, value: Value, node: Node, scope: Scope) -> InputError:
 def sized(what: str, length: int, node: Node, scope: Scope) -> None:
     """Accounts for a list, dag or string that is about to be made."""
     limit = limits.STRING_LENGTH if what == "string" else limits.LIST_LENGTH
+    effort = scope.world.effort
     if length > limit:
-        raise limits.exceeded(f"the length of this {what}", limit, scope.site.span(node))
-    scope.world.spend(length >> (12 if what == "string" else 7), node, scope)
+        raise effort.exceeded(f"the length of this {what}", limit, scope.site.span(node))
+    if length >= 64:
+        effort.spend(length >> (10 if what == "string" else 6), node, scope.site)
 
 
 def known_int(value: Value, node: Node, scope: Scope) -> int | None:
@@ -130,7 +137,7 @@ def _local(node: Name, scope: Scope) -> Value | None:
 
 def _name(node: Name, scope: Scope) -> Value:
     value = _local(node, scope)
-    return scope.world.global_named(node, scope) if value is None else value
+    return scope.world.globals.value(node, scope) if value is None else value
 
 
 def _string(node: String, scope: Scope) -> Value:
@@ -233,7 +240,7 @@ def join_lists(lists: Sequence[Any], node: Node, scope: Scope) -> Items:
 def _member(node: Member, scope: Scope) -> Value:
     base = evaluate(node.base, scope)
     if isinstance(base, Record):
-        return scope.world.member(base, node, scope)
+        return cast("Def", base).member(node, scope)
     if base is INVALID:
         return INVALID
     if base is UNSET or isinstance(base, Unresolved):
@@ -296,6 +303,6 @@ _EVALUATORS: dict[type, Callable[[Any, Scope], Value]] = {
     Paste: _paste,
     Member: _member,
     Slice: _slice,
-    Instance: lambda node, scope: scope.world.instantiate(node, scope),
+    Instance: lambda node, scope: scope.world.anonymous.instantiate(node, scope),
     Call: lambda node, scope: scope.world.call(node, scope),
 }

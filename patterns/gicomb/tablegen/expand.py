@@ -18,7 +18,7 @@ from gicomb.tablegen.instance import Def, Step
 from gicomb.tablegen.layout import Layout, bind
 from gicomb.tablegen.scopes import Arguments, Scope, Variable
 from gicomb.tablegen.sites import Site
-from gicomb.tablegen.syntax import Check, Definition, Foreach, Instance, Name, Node, children
+from gicomb.tablegen.syntax import Check, Definition, Foreach, Instance, Node
 from gicomb.tablegen.values import INVALID, Value
 
 if TYPE_CHECKING:
@@ -37,7 +37,7 @@ class Expansion:
         self._checks: list[tuple[Check, Scope]] = []
 
     def run(self) -> None:
-        self._statement(self.site, self.world.scope_around(self.site), None, None, ())
+        self._statement(self.site, self.world.blocks.around(self.site), None, None, ())
         for check, scope in self._checks:
             run_check(check, scope)
 
@@ -55,20 +55,25 @@ class Expansion:
             return
         tree, scope = world.statements.tree(site), Scope(world, site, outer)
         if tree is None:
-            world.spoil(site, prefix)
+            world.finder.spoil(site, prefix)
         elif kind == "def":
             self._define(tree, scope, prefix, steps, adds)
         elif kind == "defm":
             self._defm(tree, scope, prefix, steps, adds)
         elif kind == "foreach":
-            for value in _iterated(tree, scope):
+            values = _iterated(tree, scope)
+            if values is None:
+                world.finder.spoil(site, prefix)
+            for value in values or ():
                 inner = Variable(scope, tree.variable.text, value)
-                world.spend(2, tree.variable, scope)
+                world.effort.spend(3, tree.variable, site)
                 step = Step(scope, tree.variable, value, steps)
                 self._block(site.entry.body, inner, prefix, step, adds)
         elif kind == "if":
             test = known_int(evaluate(tree, scope), tree, scope)
-            if test is not None:
+            if test is None:
+                world.finder.spoil(site, prefix)
+            else:
                 self._block(
                     site.entry.body if test else site.entry.orelse, scope, prefix, steps, adds
                 )
@@ -85,17 +90,18 @@ class Expansion:
         steps: Step | None,
         adds: Additions,
     ) -> None:
-        sites, inner = self.world.open_block(scope, entries)
-        for site in sites:
+        inner = self.world.blocks.open(scope, entries)
+        for site in self.world.blocks.statements(scope.site, entries):
             self._statement(site, inner, prefix, steps, adds)
 
     def _name(self, node: Node, scope: Scope, prefix: str | None) -> str | None:
         name = evaluate_name(node, scope)
         if name is INVALID:
+            self.world.finder.spoil(scope.site, prefix)
             return None
         if not isinstance(name, str):
             raise wrong("a string as the name", name, node, scope)
-        if prefix is None or mentions_name(self.world, scope.site, node):
+        if prefix is None or self.world.blocks.mentions_name(scope.site, node):
             return str(name)
         return prefix + name
 
@@ -109,19 +115,19 @@ class Expansion:
     ) -> None:
         world = self.world
         name = (
-            self._name(tree.name, scope, prefix) if tree.name else world.anonymous_name(scope.site)
+            self._name(tree.name, scope, prefix) if tree.name else world.anonymous.name(scope.site)
         )
         if name is None:
             return
-        own: Layout = world.layout(scope.site)
+        own: Layout = world.classes.layout(scope.site)
         layout = own
         for defm, classes in adds:
-            layout = world.extended(layout, defm, classes)
-        record = Def(name, tree.name, scope, (own, layout), steps, world.now)
+            layout = world.classes.extended(layout, defm, classes)
+        record = Def(name, tree.name, scope, (own, layout), steps, world.effort.now)
         record.anonymous = tree.name is None
-        world.now = (self.site.position, world.now[1] + 1)
+        world.effort.now = (self.site.position, world.effort.now[1] + 1)
         if steps:
-            world.spend(4, steps.node, steps.scope)
+            world.effort.spend(5, steps.node, steps.scope.site)
         if world.finder.register(record):
             self.records.append(record)
 
@@ -137,8 +143,8 @@ class Expansion:
         if tree.name:
             name = self._name(tree.name, scope, prefix)
         else:
-            name = (prefix or "") + world.anonymous_stem(site)
-        count = world.count_multiclasses(site)
+            name = (prefix or "") + world.anonymous.stem(site)
+        count = world.classes.count_multiclasses(site)
         if name is not None:
             more = ((site, tree.parents[count:]), *adds)
             for use in tree.parents[:count]:
@@ -148,42 +154,27 @@ class Expansion:
         self, use: Instance, caller: Scope, name: str, steps: Step | None, adds: Additions
     ) -> None:
         world = self.world
-        site = world.multiclass_named(use.name, caller.site)
+        site = world.classes.multiclass(use.name, caller.site)
         given = bind(world, caller.site, use, site) if site else None
         if site is None or given is None:
-            world.finder.spoiled_stems.add(name)
+            world.finder.spoil(caller.site, name)
             return
         tree = world.statements.tree(site)
-        scope = Arguments(site, world.scope_around(site), tree, given, caller, name)
+        scope = Arguments(site, world.blocks.around(site), tree, given, caller, name)
         step = Step(caller, use.name, name, steps)
-        world.spend(2, use.name, caller)
-        with world.deeper(caller.site.span(use.name)):
+        world.effort.spend(5, use.name, caller.site)
+        world.effort.descend(caller.site)
+        try:
             for parent in tree.parents:
                 self._instantiate(parent, scope, name, step, adds)
             self._block(site.entry.body, scope, name, step, adds)
+        finally:
+            world.effort.ascend()
 
 
-def _iterated(tree: Foreach, scope: Scope) -> Sequence[Value]:
+def _iterated(tree: Foreach, scope: Scope) -> Sequence[Value] | None:
     """The values that a `foreach` gives its variable."""
     (first, last), *others = tree.ranges
     if last is None and not others and isinstance(value := evaluate(first, scope), list):
         return value
-    return expand_ranges(tree.ranges, scope) or ()
-
-
-def mentions_name(world: World, site: Site, node: Node) -> bool:
-    """Whether an expression uses `NAME`, itself or through a `defvar`.
-
-    In a multiclass, a record's name that does not is put after `NAME`.
-    """
-    known = world.mentions.get((site, node))
-    if known is None:
-        if isinstance(node, Name):
-            known = node.text == "NAME"
-            variable = world.local_definition(node.text, site)
-            if variable and variable.kind == "defvar" and (tree := world.statements.tree(variable)):
-                known = mentions_name(world, variable, tree.value)
-        else:
-            known = True in [mentions_name(world, site, child) for child in children(node)]
-        world.mentions[site, node] = known
-    return known
+    return expand_ranges(tree.ranges, scope)

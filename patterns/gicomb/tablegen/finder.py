@@ -1,69 +1,58 @@
 """Finds what defines a global name, and runs no statement that cannot have made it.
 
-The answer must be the one that running every statement in order gives. So a name is sought where
-it is written whole and where a stem of it is, which also finds a second definition; and before it
-is called unknown, wherever `proof` cannot rule it out.
+A name is sought where it is written whole and where a stem of it is, which also finds a second
+definition; and, before it is called unknown, wherever `proof` cannot rule it out.
 """
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from gicomb.source.diagnostics import Diagnostic, InputError, Note
-from gicomb.source.files import SourceFile, Span
+from gicomb.source.diagnostics import InputError
+from gicomb.tablegen.blocks import opens_scope
 from gicomb.tablegen.expand import Expansion
 from gicomb.tablegen.instance import Def
-from gicomb.tablegen.lexical import WORD_CHARACTERS, skip
 from gicomb.tablegen.preprocess import Unit
 from gicomb.tablegen.sites import Site
-from gicomb.tablegen.syntax import Definition
 
 if TYPE_CHECKING:
     from gicomb.tablegen.proof import Proof
     from gicomb.tablegen.world import World
 
 MAKERS = frozenset({"def", "defm", "foreach", "if"})
-END = 1 << 62
-"""A position after all input."""
 
 
 class Finder:
     def __init__(self, world: World, exhaustive: bool) -> None:
         self._world, self._statements = world, world.statements
-        self._units = world.statements.units
         self._exhaustive = exhaustive
         self.skipped_proof = False
         self.records: dict[str, Def] = {}
         self.variables: dict[str, Site] = {}
         """Each global `defvar` and `defset`."""
-        self.spoiled: set[str] = set()
-        """Names whose statements have errors. A use of one is no further error."""
-        self.spoiled_stems: set[str] = set()
-        self._made: dict[Site, list[Def]] = {}
-        self._sought: set[str] = set()
-        self._classes: dict[tuple[str, str], list[Site]] = {}
-        self._later: list[Site] = []
+        self.made: dict[Site, list[Def]] = {}
+        """The records of each outermost statement that has been run."""
+        self.postponed: list[Site] = []
+        """Later statements that may define again a name that was sought."""
+        self._spoiled: set[str] = set()
+        self._spoiled_stems: set[str] = set()
+        self._sought: dict[str, int] = {}
+        """For each name, the position up to which it is proved to be unknown."""
 
     @cached_property
     def _names(self) -> list[tuple[frozenset[str], Unit]]:
-        return [(unit.index.names, unit) for unit in self._units]
+        return [(unit.index.names, unit) for unit in self._statements.units]
 
     @cached_property
     def _stems(self) -> dict[str, list[Unit]]:
+        """The units that have stems with each first character."""
         stems: dict[str, list[Unit]] = {}
-        for unit in self._units:
-            for stem in unit.index.stems:
-                stems.setdefault(stem, []).append(unit)
+        for unit in self._statements.units:
+            for first in unit.index.stem_lengths:
+                stems.setdefault(first, []).append(unit)
         return stems
-
-    @cached_property
-    def _stem_lengths(self) -> dict[str, list[int]]:
-        lengths: dict[str, set[int]] = {}
-        for stem in self._stems:
-            lengths.setdefault(stem[0], set()).add(len(stem))
-        return {first: sorted(each) for first, each in lengths.items()}
 
     @cached_property
     def proof(self) -> Proof:
@@ -71,14 +60,26 @@ class Finder:
 
         return Proof(self._world)
 
+    def names(self) -> Iterator[str]:
+        """The global names that are known without more work, and some words that are none."""
+        yield from (name for name, record in self.records.items() if not record.anonymous)
+        for names, _ in self._names:
+            yield from names
+
     def written(self, name: str) -> list[Site]:
         """The statements that have `name`, whole, after their keyword."""
+        return [site for site, offset in self._seen_in(name) if site.base == offset]
+
+    def is_written(self, name: str) -> bool:
+        return name in self.records or any(s.top.kind != "multiclass" for s in self.written(name))
+
+    def _seen_in(self, name: str) -> list[tuple[Site, int]]:
         return [
-            site
+            (site, offset)
             for names, unit in self._names
             if name in names
             for offset in unit.index.offsets[name]
-            if (site := self._statements.at(unit, offset)) and site.base == offset
+            if (site := self._statements.at(unit, offset))
         ]
 
     def find(self, name: str, before: int) -> Def | Site | None:
@@ -87,195 +88,113 @@ class Finder:
         One that is defined after the position `before` may be missed.
         """
         if name not in self._sought:
-            self._sought.add(name)
+            self._sought[name] = -1
             for site in self.written(name):
                 if site.kind in ("defvar", "defset"):
-                    self.declare(site)
+                    self.run(site)
                 else:
-                    self._try(site.top, before)
+                    self._try(site.top, before, at_once=site.top is site)
             self._try_stems(name, before)
         found = self.records.get(name) or self.variables.get(name)
-        if found is None and self._later:
-            for site in sorted(self._later, key=lambda site: site.position):
-                if site.position <= before:
-                    self.run(site)
-            found = self.records.get(name)
-        if found is None and not self.is_spoiled(name):
-            if not self._exhaustive:
-                self.skipped_proof = True
-                return None
-            for site in self.proof.candidates(name, before):
-                self.run(site)
-                if found := self.records.get(name) or self.variables.get(name):
-                    break
-        return found
+        if found or before <= self._sought[name] or self.is_spoiled(name):
+            return found
+        for site in self._suspects(name, before):
+            self.run(site)
+            if found := self.records.get(name) or self.variables.get(name):
+                return found
+        self._sought[name] = before
+        return None
 
-    def is_spoiled(self, name: str) -> bool:
-        return name in self.spoiled or any(map(name.startswith, self.spoiled_stems))
+    def _suspects(self, name: str, before: int) -> Iterator[Site]:
+        yield from [site for site in self.postponed if site.position <= before]
+        if self._exhaustive:
+            yield from self.proof.candidates(name, before)
+        else:
+            self.skipped_proof = True
 
     def _try_stems(self, name: str, before: int) -> None:
-        for length in self._stem_lengths.get(name[:1], ()):
-            for unit in self._stems.get(name[:length], ()) if length <= len(name) else ():
-                for offset in unit.index.offsets[name[:length] + "#"]:
-                    site = self._statements.at(unit, offset)
-                    if site and site.base == offset:
-                        self._try(site.top, before)
+        for unit in self._stems.get(name[:1], ()):
+            for offset in unit.index.stems_of(name):
+                site = self._statements.at(unit, offset)
+                if site and site.base == offset:
+                    self._try(site.top, before, at_once=False)
 
-    def _try(self, site: Site, before: int) -> None:
-        if site.kind not in MAKERS or site in self._made:
-            return
-        if site.position <= before or (site.kind == "def" and site.entry.word in self._sought):
-            self.run(site)
-        else:
-            self._later.append(site)  # It may need what is being evaluated now.
+    def _try(self, site: Site, before: int, at_once: bool) -> None:
+        if site.kind in MAKERS and site not in self.made:
+            if at_once or site.position <= before:
+                self.run(site)
+            else:
+                self.postponed.append(site)  # It may need what is being evaluated now.
 
     def catch_up(self) -> None:
-        """Runs the statements that may define again a name that was found."""
-        while self._later:
-            self.run(self._later.pop())
+        while self.postponed and self._world.effort.idle:
+            self._world.effort.request(self.run, self.postponed.pop())
 
     def run(self, site: Site) -> list[Def]:
         """Runs an outermost statement, once, and gives its records."""
-        if site.kind in ("defvar", "defset"):
-            self.declare(site)
-            return []
-        if site not in self._made:
+        if site not in self.made:
             expansion = Expansion(self._world, site)
-            self._made[site] = expansion.records
+            self.made[site] = expansion.records
             try:
-                self._world.at_statement(site, expansion.run)
+                if site.kind in ("defvar", "defset"):
+                    self._declare(site)
+                else:
+                    self._world.effort.at_statement(site, expansion.run)
             except InputError as error:
                 self._world.diagnostics.extend(error.diagnostics)
-                self._world.spoil(site, None)
-        return self._made[site]
-
-    def made_by(self, site: Site) -> list[Def]:
-        return self._made.get(site, [])
+                self.spoil(site, None)
+        return self.made[site]
 
     def register(self, record: Def) -> bool:
         """Makes a record known, unless an earlier one has its name."""
-        other = self.records.get(record.name)
-        if other and other.time > record.time:
-            self.records[record.name] = record
-            self.redefined(record.name, record.span, other.span, other.origin)
-        elif other:
-            self.redefined(record.name, other.span, record.span, record.origin)
-            return False
-        self.records[record.name] = record
-        if variable := self.variables.get(record.name):
-            self._clash(variable, record)
+        other = self.records.setdefault(record.name, record)
+        if other is not record:
+            first, again = (other, record) if other.time <= record.time else (record, other)
+            self._world.reports.redefined(record.name, first.span, again.span, again.origin)
+            self.records[record.name] = first
+            return first is record
+        if record.name in self.variables:
+            self._clash(self.variables[record.name], record)
         return True
 
-    def declare(self, site: Site) -> None:
+    def _declare(self, site: Site) -> None:
         """Makes a `defvar` or `defset` known, if it is global."""
         outer = site.parent if site.kind == "defvar" else None
         while outer:
-            if outer.kind != "defset" and (outer.kind != "let" or outer.entry.braced):
+            if opens_scope(outer):
                 return
             outer = outer.parent
-        name = self._world.name_of(site)
+        name, span = self._statements.name_of(site), self._statements.name_span
         other = self.variables.setdefault(name, site)
         if other is not site:
-            first, second = sorted((site, other), key=lambda each: each.position)
+            first, again = (other, site) if other.position < site.position else (site, other)
             self.variables[name] = first
-            self.redefined(name, self._world.name_span(first), self._world.name_span(second))
+            self._world.reports.redefined(name, span(first), span(again))
         elif name in self.records:
             self._clash(site, self.records[name])
 
     def _clash(self, variable: Site, record: Def) -> None:
-        # TableGen lets a record take the name of an earlier variable, and hide it.
+        # A record may take the name of an earlier variable, and hides it.
         if record.time[0] < variable.position:
-            self.redefined(record.name, record.span, self._world.name_span(variable))
+            again = self._statements.name_span(variable)
+            self._world.reports.redefined(record.name, record.span, again)
 
-    def redefined(self, name: str, first: Span, again: Span, origin: tuple[Note, ...] = ()) -> None:
-        notes = (*origin, Note("it is first defined here", first))
-        message = f"'{name}' is already defined"
-        self._world.diagnostics.add(Diagnostic("redefinition", message, again, notes))
+    def spoil(self, site: Site, prefix: str | None) -> None:
+        """Notes the names that a statement with an error would have made, after `prefix`."""
+        if prefix is not None:
+            self._spoiled_stems.add(prefix)
+        elif site.kind in ("def", "defm"):
+            name, stem = site.unit.index.name_at(site.base)
+            self._spoiled.update([name] if name else ())
+            self._spoiled_stems.update([stem] if stem else ())
+        else:
+            for inner in self._statements.inside(site, [*site.entry.body, *site.entry.orelse]):
+                self.spoil(inner, None)
 
-    def definitions(self, kind: str, name: str) -> list[Site]:
-        """Each `class` or `multiclass` statement of a name, in order."""
-        sites = self._classes.get((kind, name))
-        if sites is None:
-            sites = self._classes[kind, name] = []
-            for unit in self._units:
-                for offset in unit.index.classes.get(name, ()):
-                    site = self._statements.at(unit, offset)
-                    if site and site.kind == kind and site.entry.word == name:
-                        sites += [site] * (site not in sites)
-            sites.sort(key=lambda site: site.position)
-        return sites
-
-    def hidden(self, kind: str, name: str) -> list[Site]:
-        """The same, where a comment after the keyword hides the name from a text search."""
-        return [
-            site
-            for unit in self._units
-            for offset in unit.index.classes.get("/", ())
-            if (site := self._statements.at(unit, offset)) and site.kind == kind
-            if self._world.name_of(site) == name
-        ]
-
-    def names(self) -> Iterator[str]:
-        """The global names that are known without running anything more, in no order."""
-        yield from (name for name, record in self.records.items() if not record.anonymous)
-        for names, _ in self._names:
-            yield from sorted(names)
-
-    def derived_from(
-        self, class_name: str, files: Collection[SourceFile] | None, before: int = END
-    ) -> list[Def]:
-        """The records of a class, from the statements at or before a position.
-
-        Whatever derives from a class names it, or names a class or multiclass that does.
-        """
-        names = [(class_name, site.position) for site in self.definitions("class", class_name)[:1]]
-        seen: set[Site] = set()
-        records: list[Def] = []
-        for name, position in names:
-            for mention in self._mentions(name, position):
-                site = mention.top
-                if site in seen or site.position > before:
-                    continue
-                seen.add(site)
-                if site.kind in ("class", "multiclass"):
-                    if site.kind == "multiclass" or self._derives(site, class_name):
-                        names.append((site.entry.word, site.position))
-                elif site.kind in MAKERS and (files is None or site.file in files):
-                    records += [each for each in self.run(site) if each.is_a(class_name)]
-        return sorted((each for each in records if each.layout.sound), key=lambda each: each.time)
-
-    def is_instantiated(self, class_name: str, before: int) -> bool:
-        """Whether the class, or one derived from it, may be used as `Class<...>` in a value."""
-        names = [class_name]
-        for name in names:
-            for unit in self._units:
-                for offset in unit.cached.mentions(name):
-                    site = self._statements.at(unit, offset)
-                    if site is None or site.top.position > before:
-                        continue
-                    tree, at = self._statements.tree(site), offset - site.base
-                    if isinstance(tree, Definition) and any(p.start == at for p in tree.parents):
-                        if site.kind == "class" and site.entry.word not in names:
-                            names.append(site.entry.word)
-                    elif not (site.kind == "class" and tree and tree.name.start == at):
-                        after = skip(unit.index.text, offset + len(name))
-                        if unit.index.text[after : after + 1] == "<":
-                            return True
-        return False
-
-    def _derives(self, site: Site, class_name: str) -> bool:
-        tree = self._statements.tree(site)
-        return tree is not None and class_name in self._world.layout(site).ancestors
-
-    def _mentions(self, name: str, after: int) -> Iterator[Site]:
-        """The statements that may have `name` among their parents."""
-        for unit in self._units:
-            text = unit.index.text
-            for offset in unit.cached.mentions(name) if unit.end > after else ():
-                end = offset + len(name)
-                if text[end : end + 1] in WORD_CHARACTERS or text[offset:end] != name:
-                    continue
-                lead = text[max(0, offset - 200) : offset].rstrip(" \t")
-                if lead.endswith((":", ",", "\n", "*/")) or not lead:
-                    site = self._statements.at(unit, offset)
-                    yield from [site] if site else ()
+    def is_spoiled(self, name: str) -> bool:
+        """Whether an error that was reported may be why a name is unknown."""
+        return (
+            name in self._spoiled
+            or any(name[:end] in self._spoiled_stems for end in range(min(len(name), 200) + 1))
+            or any(self._statements.tree(site) is None for site, _ in self._seen_in(name))
+        )

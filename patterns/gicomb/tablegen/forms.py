@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 from functools import cache
+from typing import cast
 
-from gicomb.tablegen.convert import fit, unresolved
+from gicomb.tablegen.convert import fit
 from gicomb.tablegen.evaluate import as_text, evaluate, wrong
 from gicomb.tablegen.operators import OPERATORS, Use
 from gicomb.tablegen.scopes import Scope, Variable
-from gicomb.tablegen.syntax import Call, Name, Node
+from gicomb.tablegen.syntax import Call, Name, Node, children
 from gicomb.tablegen.values import (
     INVALID,
     UNSET,
@@ -71,7 +72,7 @@ def letters(node: Call, scope: Scope) -> str | None:
     known = _FORMS.get(node.name) or OPERATORS.get(node.name)
     if known is None:
         span = scope.site.span(Name(node.start + 1, node.name, node.start + 1 + len(node.name)))
-        scope.world.unknown("operator", node.name, span, [*OPERATORS, *_FORMS])
+        scope.world.reports.unknown("operator", node.name, span, [*OPERATORS, *_FORMS])
         return None
     kinds, least, most = _arity(known[0])
     problem = None
@@ -124,18 +125,33 @@ def _cond(use: Use) -> Value:
     raise use.scope.site.error("bad-value", "no condition of this '!cond' is true", use.node)
 
 
-def _bound(use: Use, index: int, value: Value, outer: Scope) -> Scope:
-    name = use.node.arguments[index]
-    assert isinstance(name, Name)
-    use.spend(1)
-    return Variable(outer, name.text, value)
+class _Loop:
+    """Binds the variables of `!foreach`, `!filter` or `!foldl`, and pays for each turn."""
+
+    def __init__(self, use: Use) -> None:
+        self._use, arguments = use, use.node.arguments
+        self._names = [cast(Name, arguments[index]).text for index in BINDS[use.node.name]]
+        waiting, size = [arguments[-1]], 0
+        while waiting:
+            node = waiting.pop()
+            waiting += children(node)
+            size += 4 if isinstance(node, Call) else 1
+        self._steps = 1 + size // 2
+
+    def turn(self, *values: Value) -> Scope:
+        self._use.spend(self._steps)
+        scope = self._use.scope
+        for name, value in zip(self._names, values, strict=True):
+            scope = Variable(scope, name, value)
+        return scope
 
 
 def _foreach(use: Use) -> Value:
     _, over, body = use.node.arguments
+    loop = _Loop(use)
 
     def apply(value: Value) -> Value:
-        return evaluate(body, _bound(use, 0, value, use.scope))
+        return evaluate(body, loop.turn(value))
 
     def through(dag: Dag) -> Dag:
         args = [
@@ -161,42 +177,40 @@ def _foreach(use: Use) -> Value:
 
 def _filter(use: Use) -> Value:
     _, over, test = use.node.arguments
+    loop = _Loop(use)
     values = _argument(over, "l", use.scope)
     assert isinstance(values, Items)
-    kept = [
-        index
-        for index, value in enumerate(values)
-        if _argument(test, "i", _bound(use, 0, value, use.scope))
-    ]
+    kept = [index for index, value in enumerate(values) if _argument(test, "i", loop.turn(value))]
     return items([values[index] for index in kept], [values.spans[index] for index in kept])
 
 
 def _foldl(use: Use) -> Value:
     start, over, _, _, body = use.node.arguments
+    loop = _Loop(use)
     total, values = evaluate(start, use.scope), _argument(over, "l", use.scope)
     assert isinstance(values, Items)
     for value in values:
-        total = evaluate(body, _bound(use, 3, value, _bound(use, 2, total, use.scope)))
+        total = evaluate(body, loop.turn(total, value))
     return total
 
 
 def _cast(use: Use) -> Value:
     assert use.node.type
     scope, (argument,) = use.scope, use.node.arguments
-    type, value = scope.world.resolve(use.node.type), _argument(argument, "A", scope)
+    type, value = scope.world.classes.resolve(use.node.type), _argument(argument, "A", scope)
     if type.kind == "string" and (text := as_text(value)) is not None:
         return text
     if type.kind == "class" and isinstance(value, str):
-        value = scope.world.record_named(value, scope.site.span(argument))
+        value = scope.world.globals.cast(value, argument, scope)
     fitted = fit(value, type, scope)
     if fitted is None and isinstance(value, Record) and type.kind == "class":
         raise use.wrong(f"'{type}'", value, 0)
-    return unresolved(f"!cast<{type}>({value!r})", scope) if fitted is None else fitted
+    return use.unresolved() if fitted is None else fitted
 
 
 def _isa(use: Use) -> Value:
     assert use.node.type
-    type, value = use.scope.world.resolve(use.node.type), use.node.arguments[0]
+    type, value = use.scope.world.classes.resolve(use.node.type), use.node.arguments[0]
     given = _argument(value, "a", use.scope)
     if isinstance(given, int):
         return int(type.kind in ("int", "bit", "bits"))
@@ -207,7 +221,7 @@ def _exists(use: Use) -> Value:
     assert use.node.type
     name = _argument(use.node.arguments[0], "s", use.scope)
     assert isinstance(name, str)
-    record = use.scope.world.record_if_made(name)
+    record = use.scope.world.globals.existing(name, use.scope)
     return (
         INVALID
         if record is INVALID
@@ -219,7 +233,8 @@ def _instances(use: Use) -> Value:
     from gicomb.tablegen.posix import matcher, record_order
 
     assert use.node.type
-    records = use.scope.world.instances(use.node.type.name, use.scope)
+    records = use.scope.world.globals.instances(use.node.type.name, use.scope)
+    use.spend(len(records))
     for argument in use.node.arguments:
         pattern = _argument(argument, "s", use.scope)
         assert isinstance(pattern, str)

@@ -134,7 +134,7 @@ name.first = operand.first = simple.first - {"{"}
 span = value + Opt((Symbol("...") | Symbol("-")) + value >> (lambda _, __, last: last))
 arguments = "<" + Commas(value + Opt("=" + value), ">", empty=True) + close(">")
 tagged = value + Opt(":" + variable)
-dag_argument = Choice("a dag argument", variable >> (lambda _, tag: (None, tag)), tagged)
+dag_argument = Choice("a dag argument", tokens.bare_variable, tagged)
 strings = Choice("a string", first='"')
 strings <<= string + Opt(strings) >> (
     lambda _, first, rest: tokens.join_strings(first, rest) if rest else first
@@ -143,13 +143,16 @@ strings <<= string + Opt(strings) >> (
 simple <<= number
 simple <<= word
 simple <<= strings
-simple <<= code
 simple <<= close("?") >> (lambda start, end: Literal(start, UNSET, end))
 simple <<= "(" + tagged + Commas(dag_argument, ")", empty=True) + close(")") >> DagLiteral
 simple <<= "{" + Commas(value, "}", empty=True) + close("}") >> BitList
 simple <<= (
-    "[" + Commas(value, "]", empty=True, trailing=True) + close("]") + Opt("<" + type_ + close(">"))
+    Symbol("[", unless="{")
+    + Commas(value, "]", empty=True, trailing=True)
+    + close("]")
+    + Opt("<" + type_ + close(">"))
 ) >> _list
+simple <<= code
 simple <<= (
     Symbol("!cond") + "(" + Commas(value + ":" + value, ")", trailing=True) + close(")") >> _cond
 )

@@ -7,24 +7,28 @@ bracket that is left open spoils nothing after it.
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from operator import attrgetter
 
 from gicomb.tablegen import limits
-from gicomb.tablegen.lexical import STRING, comment_end, skip
+from gicomb.tablegen.lexical import STRING, comment_end, reach, skip
 from gicomb.tablegen.syntax import Fault, Statement
 
 _OUTER = "def|defm|defset|deftype|class|multiclass|foreach|if|include"
 _ANY = _OUTER + "|let|defvar|assert|dump"
 _KEYWORDS = frozenset(_ANY.split("|"))
+_DEFINITION = r"\n(?:def|defm|class|multiclass|foreach) +\w+ *[:<=#]"
+_START = attrgetter("start")
 _AFTER_VALUE = frozenset(",>)]#.[{:;-")
 
 
 def _run(stops: str, keywords: str) -> str:
     """Text up to a brace, a code block, a block comment, one of `stops`, or a keyword's line."""
-    plain = rf'[^{{}}"/\[\n{stops}]*'
-    return rf'{plain}(?:(?:\n(?![ \t]*(?:{keywords})\b)|\[(?!\{{)|{STRING}"?|//.*|/(?!\*)){plain})*'
+    plain = rf'[^{{}}"/\[\n{stops}]*+'
+    return (
+        rf'{plain}(?:(?:\n(?![ \t]*+(?:{keywords})\b)|\[(?!\{{)|{STRING}"?|//.*+|/(?!\*)){plain})*'
+    )
 
 
 _OUTSIDE_BRACES = re.compile(_run(";", _ANY), re.ASCII).match
@@ -33,7 +37,7 @@ _WORDS = re.compile(r"(\w*)\s*(\w*)", re.ASCII).match
 _HEAD_TOKEN = re.compile(rf'[^\w"/\[;$!]*([$!]?\w+|{STRING}"?|//.*|/\*|\[\{{|.|)', re.ASCII).match
 
 _GLOBAL = re.compile(
-    r'def(?=(?:\s+|var\s+|type\s+|set\s[^=;]{0,200}>\s*)(\w++)(?!\s*#)|m?\s+"?(\w+))', re.ASCII
+    r'def(?=(?:\s++|var\s+|type\s+|set\s[^=;]{0,200}>\s*)(\w++)(?!\s*#)|m?\s+"?(\w+))', re.ASCII
 )
 """Either a whole global name, or the stem that the names of a `defm` or a paste start with.
 
@@ -90,13 +94,33 @@ class Index:
         """Every global name that is written out whole, with some words of comments and code."""
         return self._found[0]
 
-    @property
-    def stems(self) -> frozenset[str]:
-        return self._found[1]
+    @cached_property
+    def stem_lengths(self) -> dict[str, set[int]]:
+        """The lengths of the stems that start with each character."""
+        lengths: dict[str, set[int]] = {}
+        for stem in self._found[1]:
+            lengths.setdefault(stem[0], set()).add(len(stem))
+        return lengths
+
+    def stems_of(self, name: str) -> list[int]:
+        """Where a stem that `name` starts with was seen."""
+        stems, found = self._found[1], []
+        for length in self.stem_lengths[name[0]]:
+            if length <= len(name) and name[:length] in stems:
+                found += self.offsets[name[:length] + "#"]
+        return sorted(found)
+
+    def name_at(self, offset: int) -> tuple[str | None, str | None]:
+        """The whole name, or else the stem, of the statement at an offset."""
+        found = _GLOBAL.match(self.text, offset)
+        return (found[1], found[2]) if found else (None, None)
+
+    def follows_comment(self, word: str, offset: int) -> bool:
+        return self.text.startswith(word, skip(self.text, offset))
 
     @cached_property
     def offsets(self) -> dict[str, list[int]]:
-        """Where each of `names` was seen, and each of `stems`, with a `#` after it."""
+        """Where each of `names` was seen, and each stem, with a `#` after it."""
         offsets: dict[str, list[int]] = {}
         for found in _GLOBAL.finditer(self.text):
             offsets.setdefault(found[1] or found[2] + "#", []).append(found.start())
@@ -119,17 +143,25 @@ class Index:
             self._next = skip(self.text, entry.end)
         return self._entries
 
-    def enclosing(self, offset: int) -> Iterator[Entry]:
+    def enclosing(self, offset: int) -> list[Entry]:
         """The statements that cover an offset, outermost first."""
-        entries: Sequence[Entry] = self.entries(offset)
-        while place := bisect_right(entries, offset, key=attrgetter("start")):
+        entries: Sequence[Entry] = self.entries(offset) if self._next <= offset else self._entries
+        found = []
+        while entries and (place := bisect_right(entries, offset, key=_START)):
             entry = entries[place - 1]
             if offset >= entry.end:
-                return
-            yield entry
-            entries = (
-                entry.orelse if entry.orelse and offset >= entry.orelse[0].start else entry.body
-            )
+                break
+            found.append(entry)
+            in_else = entry.orelse and offset >= entry.orelse[0].start
+            entries = entry.orelse if in_else else entry.body
+        return found
+
+    def simple_end(self, at: int) -> int:
+        """The end of the statement, one with no statements inside, that goes on at `at`."""
+        return self._end(at, "")[0]
+
+    def reach(self, at: int, target: int) -> int:
+        return reach(self.text, at, target)
 
     def _statement(self, start: int, depth: int) -> Entry:
         text = self.text
@@ -224,10 +256,16 @@ class Index:
         return words is not None and words[1] in _KEYWORDS
 
     def _past_block(self, start: int) -> int:
-        """The end of a block comment or a code block."""
-        if self.text[start] == "/":
-            end = comment_end(self.text, start)
-            return len(self.text) if end < 0 else end
-        return (
-            self.text.find("}]", start + 2) + 2 if start + 2 <= self._last_code_end else start + 2
-        )
+        """The end of a block comment or a code block.
+
+        Code that holds a definition and then another `[{` was left open, and ends before it.
+        """
+        text = self.text
+        if text[start] == "/":
+            end = comment_end(text, start)
+            return len(text) if end < 0 else end
+        end = text.find("}]", start + 2) if start + 2 <= self._last_code_end else -1
+        inner = text.rfind("[{", start + 2, end) if end >= 0 else len(text)
+        if inner >= 0 and (definition := re.compile(_DEFINITION).search(text, start, inner)):
+            return definition.start()
+        return len(text) if end < 0 else end + 2

@@ -6,16 +6,20 @@ from typing import NamedTuple
 
 from gicomb.source.diagnostics import Diagnostic, InputError, Note
 from gicomb.source.files import Span
-from gicomb.tablegen.convert import convert, fixed_bits, require_resolved
+from gicomb.tablegen.convert import (
+    convert,
+    first_unresolved,
+    fixed_bits,
+    require_resolved,
+    unresolved,
+)
+from gicomb.tablegen.effort import Time
 from gicomb.tablegen.evaluate import evaluate, expand_ranges, run_check
 from gicomb.tablegen.layout import Layout, Owner, Slot
 from gicomb.tablegen.scopes import Frame, Scope
 from gicomb.tablegen.sites import Site
-from gicomb.tablegen.syntax import Binding, Node, Type
+from gicomb.tablegen.syntax import Binding, List, Literal, Member, Node, String, Type
 from gicomb.tablegen.values import INVALID, UNSET, Bits, Record, Unresolved, Value
-
-Time = tuple[int, int]
-"""When a record is made: the position of its outermost statement, and how many that made before."""
 
 
 class Step(NamedTuple):
@@ -102,8 +106,11 @@ class Def(Record):
             if field not in self.layout.fields:
                 message = f"'{self.name}' has no field '{field}'"
                 raise InputError(Diagnostic("unknown-name", message, self.span, self.origin))
+            world = self.scope.world
             try:
-                value = self.scope.world.request(self.read, field)
+                value = world.effort.request(self.read, field)
+                if world.finder.postponed:
+                    world.finder.catch_up()
             except InputError as error:
                 raise InputError(*map(self._explained, error.diagnostics)) from None
         return value
@@ -111,6 +118,8 @@ class Def(Record):
     def _explained(self, found: Diagnostic) -> Diagnostic:
         if found.span is None:
             return found._replace(span=self.span)
+        if found.code == "limit":
+            return found
         inside = self.extent.contains(found.span)
         here = () if inside else (Note(f"while evaluating '{self.name}'", self.span),)
         return found._replace(notes=(*found.notes, *here, *self.origin))
@@ -134,7 +143,7 @@ class Def(Record):
         world = self.scope.world
         if isinstance(owner, str):
             layout, given, via = self.layout.ancestors[owner]
-            return Frame(self, layout, world.scope_around(layout.site), given, self.frame(via))
+            return Frame(self, layout, world.blocks.around(layout.site), given, self.frame(via))
         if owner is self.scope.site:
             if self.is_instance:
                 return self.scope
@@ -149,7 +158,7 @@ class Def(Record):
                 if scope.site is owner:
                     return scope
                 scope = scope.parent
-        return world.scope_of(owner)  # A `let` around one of its classes.
+        return world.blocks.scope_of(owner)  # A `let` around one of its classes.
 
     def read(self, field: str) -> Value:
         """A field's value. One that depends on itself is unresolved."""
@@ -157,35 +166,66 @@ class Def(Record):
         if value is not None:
             return value
         world, slot = self.scope.world, self.layout.fields[field]
-        type = slot[0].type
+        value = world.constants.get(slot) if slot[3] is None else None
+        if value is None:
+            value = self._compute(field, slot)
+            if world.effort.cycles:
+                return value
+        self._values[field] = value
+        if not self._checked and not self._active:
+            self.check()
+        return value
+
+    def _compute(self, field: str, slot: Slot) -> Value:
+        world, type = self.scope.world, slot[0].type
+        effort = world.effort
         assert type
         if type.kind == "class":
-            type = world.resolve(type)
+            type = world.classes.resolve(type)
         if field in self._active:
-            world.cycles.add((self, field))
-            unknown = (
-                Bits([UNSET] * type.width) if type.kind == "bits" else Unresolved(field, field)
-            )
-            return self._active[field] or unknown
-        outer = world.enter(self)
+            effort.cycles.add((self, field))
+            if type.kind != "bits":
+                return Unresolved(field, field)
+            return self._active[field] or Bits([UNSET] * type.width)
+        outer = effort.enter(self.scope.site, self, self.time)
         self._active[field] = None
         try:
             value = self._evaluate(slot, type)
-            if world.cycles and (self, field) in world.cycles and isinstance(value, Bits):
+            if effort.cycles and (self, field) in effort.cycles and isinstance(value, Bits):
                 self._active[field] = value  # Some bits may be made from others.
                 value = self._evaluate(slot, type)
         finally:
             del self._active[field]
-            world.cycles.discard((self, field))
-            world.leave(outer)
-        if isinstance(value, Unresolved) and value.bit is not None:
-            value = UNSET
-        if not world.cycles:
-            if world.unresolved and slot[0].kind != "field" and not self.is_instance:
-                require_resolved(value, field, self)
-            self._values[field] = value
-            if not self._checked and not self._active:
-                self.check()
+            if effort.cycles:
+                effort.cycles.discard((self, field))
+            effort.leave(outer)
+        if effort.cycles:
+            effort.spend(5, slot[1].name, self.frame(slot[2]).site)
+        if slot[3] is None and _is_constant(slot[1].value):
+            world.constants[slot] = value
+        elif isinstance(value, Unresolved) and value.bit is not None:
+            return UNSET
+        elif world.unresolved and not (
+            effort.cycles or slot[0].kind == "field" or self.is_instance
+        ):
+            require_resolved(value, field, self)
+        return value
+
+    def member(self, node: Member, scope: Scope) -> Value:
+        """A field as `record.field` gives it."""
+        world, field = scope.world, node.field.text
+        if field not in self.layout.fields:
+            notes = (Note(f"'{self.name}' is defined here", self.span),)
+            world.reports.unknown(
+                "field", field, scope.site.span(node.field), self.layout.fields, notes
+            )
+            return INVALID
+        if self is world.effort.record and not self.is_instance:
+            message = f"'{self.name}' cannot read its own field through its name"
+            raise scope.site.error("bad-value", message, node)
+        value = self.read(field)
+        if world.unresolved and first_unresolved(value):
+            return unresolved(f"{self.name}.{field}", scope)
         return value
 
     def reference(self, field: str) -> Value:
@@ -209,12 +249,12 @@ class Def(Record):
         """Runs its assertions, once."""
         if not self._checked:
             self._checked = True
-            outer = self.scope.world.enter(self)
+            outer = self.scope.world.effort.enter(self.scope.site, self, self.time)
             try:
                 for check, owner in self.layout.checks:
                     run_check(check, self.frame(owner), self)
             finally:
-                self.scope.world.leave(outer)
+                self.scope.world.effort.leave(outer)
 
     def _evaluate(self, slot: Slot, type: Type) -> Value:
         parts = []
@@ -232,6 +272,12 @@ class Def(Record):
         for _, item, owner, _ in reversed(parts):
             value = _set_bits(value, item, self.frame(owner))
         return value
+
+
+def _is_constant(node: Node | None) -> bool:
+    return (
+        node is None or type(node) in (Literal, String) or (type(node) is List and not node.items)
+    )
 
 
 def _set_bits(old: Value, let: Binding, scope: Scope) -> Value:

@@ -76,13 +76,16 @@ def lay_out(world: World, site: Site, tree: Definition) -> Layout:
             continue
         name = item.name.text
         if name in layout.variables and item.kind != "let":
-            _redefined(world, site, item.name, layout.variables[name].name)
+            world.reports.redefined(
+                name, site.span(layout.variables[name].name), site.span(item.name)
+            )
         elif item.kind == "let":
             if layout.sound:
                 _assign(world, layout, item, site, owner)
         elif item.kind == "defvar":
             if name in fields:
-                _redefined(world, site, item.name, None)
+                message = f"'{name}' is already a field of this record"
+                world.diagnostics.add(Diagnostic("redefinition", message, site.span(item.name)))
             layout.variables[name] = item
         elif name in fields:
             fields[name] = (fields[name][0], item, owner, None)
@@ -104,7 +107,7 @@ def extend(world: World, inner: Layout, defm: Site, classes: Sequence[Instance])
     return layout
 
 
-def anonymous(world: World, site: Site, use: Instance) -> Layout:
+def lay_out_instance(world: World, site: Site, use: Instance) -> Layout:
     """The layout of the record that `Class<...>` makes."""
     layout = Layout(site, Definition(None, None, [use]))
     _inherit(world, layout, [use], site, site, itself=True)
@@ -162,7 +165,7 @@ def _inherit(
     itself: bool = False,
 ) -> None:
     for use in uses:
-        parent = world.class_named(use.name, site, itself)
+        parent = world.classes.named(use.name, site, itself)
         given = bind(world, site, use, parent.site) if parent else None
         if parent is None or given is None or not parent.sound:
             layout.sound = False
@@ -201,10 +204,4 @@ def _assign(world: World, layout: Layout, item: Binding, site: Site, owner: Owne
         layout.fields[item.name.text] = (slot[0], item, owner, slot if item.bits else None)
     else:
         notes = () if site is layout.site else (Note("it is set on this", layout.site.keyword),)
-        world.unknown("field", item.name.text, site.span(item.name), layout.fields, notes)
-
-
-def _redefined(world: World, site: Site, name: Name, first: Name | None) -> None:
-    notes = (Note("it is first defined here", site.span(first)),) if first else ()
-    message = f"'{name.text}' is already a {'variable' if first else 'field'} of this record"
-    world.diagnostics.add(Diagnostic("redefinition", message, site.span(name), notes))
+        world.reports.unknown("field", item.name.text, site.span(item.name), layout.fields, notes)

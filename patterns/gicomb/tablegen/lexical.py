@@ -7,17 +7,16 @@ STRING = r'"[^"\\\n]*(?:\\.[^"\\\n]*)*'
 WORD_CHARACTERS = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789")
 TRIVIA_START = frozenset(" \t\n\r\f/")
 
-_SPACE = re.compile(r"[ \t\n\r\f]*(?://.*[ \t\n\r\f]*)*").match
+_SPACE = re.compile(r"[ \t\n\r\f]*+(?://.*+[ \t\n\r\f]*+)*").match
 _LINE = re.compile(rf'(?:[^"/]+|{STRING}"|/(?!/))*').match
 
 
 def skip(text: str, at: int) -> int:
     """The offset of the next token, or of a comment that is never closed."""
-    while True:
-        at = _SPACE(text, at).end()  # type: ignore[union-attr]
-        if text[at : at + 2] != "/*" or (end := comment_end(text, at)) < 0:
-            return at
-        at = end
+    at = _SPACE(text, at).end()  # type: ignore[union-attr]
+    while text[at : at + 2] == "/*" and (end := comment_end(text, at)) >= 0:
+        at = _SPACE(text, end).end()  # type: ignore[union-attr]
+    return at
 
 
 def comment_end(text: str, start: int) -> int:

@@ -50,7 +50,7 @@ class Use:
         return unresolved(self.scope.site.span(self.node).text, self.scope)
 
     def spend(self, steps: int) -> None:
-        self.scope.world.spend(steps, self.node, self.scope)
+        self.scope.world.effort.spend(steps, self.node, self.scope.site)
 
 
 def _fold(function: Callable[[int, int], int]) -> Callable[..., Value]:
@@ -204,7 +204,7 @@ def _con(use: Use, *dags: Dag) -> Value:
         return INVALID
     for index, dag in enumerate(dags):
         if dag.operator is not UNSET and dag.operator is not lead.operator:
-            raise use.error(f"the operators '{lead.operator}' and '{dag.operator}' differ", index)
+            raise use.error("this dag's operator is not that of the first", index)
     sized("dag", sum(len(dag.args) for dag in dags), use.node, use.scope)
     args: list[DagArg] = []
     for dag in dags:

@@ -41,7 +41,7 @@ def represent(value: Value) -> str:
         assert declaration.type
         field = value.read(name)
         is_code = isinstance(field, Text) and field.is_code
-        type = "code" if is_code else value.scope.world.resolve(declaration.type)
+        type = "code" if is_code else value.scope.world.classes.resolve(declaration.type)
         lines.append(f"  {'field ' * (declaration.kind == 'field')}{type} {name} = {show(field)};")
     return "\n".join([*lines, "}\n"])
 

@@ -1,112 +1,191 @@
-"""Rules out, without running them, the statements that cannot make a name.
+"""Finds every statement that may make a name, by looking at as few as it can.
 
-The names that a statement can make are summed up as patterns: text in which `ANY` stands for any
-characters. In a multiclass, `NAME` stands for the name that a `defm` will give it.
+A record's name comes from a chain of name expressions: those of some `defm`s, then that of a
+`def`. One in a multiclass nearly always keeps the name that it is given, whole; call one that
+may not a *renamer*. In any chain, take the last expression that is outermost or a renamer. Its
+value is part of the final name, and so is each literal part of it. A text search for such
+expressions therefore misses nothing, and rules out nearly everything.
 """
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from gicomb.tablegen import grammar
-from gicomb.tablegen.expand import mentions_name
+from gicomb.tablegen.anonymous import PREFIX
+from gicomb.tablegen.derived import heirs
+from gicomb.tablegen.lexical import skip
+from gicomb.tablegen.preprocess import Unit
 from gicomb.tablegen.sites import Site
-from gicomb.tablegen.syntax import Fault, Name, Node, Paste, String
+from gicomb.tablegen.syntax import Fault, Name, Node, Paste, String, children
+from gicomb.tablegen.wildcards import ANY, NAME, fits, literals, name_pattern
 
 if TYPE_CHECKING:
     from gicomb.tablegen.world import World
 
-ANY, NAME = "\0", "\1"
+_COMPUTED = re.compile(
+    r"def(?=m\s+(\w+)\s*:|(m)\b|\b(?!\s*\w*\s*[:;{])|(set\b|var\b(?!\s+\w)))", re.ASCII
+)
+"""A `defm` with a plain name; or another statement whose name is not simply what follows it."""
+_WORD = re.compile(r"\w+", re.ASCII)
+_WINDOW = 400
+_MOST_PATTERNS = 64
 
 
 class Proof:
     def __init__(self, world: World) -> None:
         self._world, self._statements = world, world.statements
-        self._makers: list[tuple[Site, set[str]]] = []
-        self._unseen = self._statements.makers(self._statements.program())
-        self._multiclasses: dict[Site, set[str]] = {}
+        self._variables: set[str] = set()
+        """The name of every variable, wherever it is in scope."""
+        self._carriers = {"NAME"}
+        """Those whose values may come from `NAME`."""
+        self._find_variables()
+        self._names = [each for unit in self._statements.units for each in self._computed(unit)]
+        self._patterns: dict[Site, str | None] = {}
+        self._users: dict[Site, set[Site]] = {}
 
     def candidates(self, name: str, before: int) -> Iterator[Site]:
-        """The outermost statements at or before a position that may make `name`."""
-        while not self._makers or self._makers[-1][0].position <= before:
-            site = next(self._unseen, None)
-            if site is None:
-                break
-            if site.kind in ("defvar", "defset"):
-                self._makers.append((site, {self._world.name_of(site)}))
-            elif site.kind in ("def", "defm", "foreach", "if"):
-                self._makers.append((site, self._patterns(site, False)))
-        for site, patterns in self._makers:
-            if site.position <= before and any(_fits(name, each) for each in patterns):
-                self._world.checkpoint()
+        """The outermost statements at or before a position that may make `name`, in order."""
+        tops: set[Site] = set()
+        renamers: set[Site] = set()
+        for parts, unit, offset in self._names:
+            if all(map(name.__contains__, parts)) and unit.position(offset) <= before:
+                self._world.effort.checkpoint()
+                site = self._statements.at(unit, offset)
+                if site is None or site.base != offset:
+                    continue
+                if site.top.kind != "multiclass" or site.kind in ("defvar", "defset"):
+                    tops.add(site.top)
+                elif (pattern := self._pattern(site)) and NAME not in pattern:
+                    renamers |= self._reaching(site.top) if _within(name, pattern) else set()
+        search = _Search(self, name, renamers)
+        for site in sorted(tops | renamers, key=lambda site: site.position):
+            self._world.effort.checkpoint()
+            if (
+                site.kind == "multiclass"
+                or site.position > before
+                or site in self._world.finder.made
+            ):
+                continue
+            if site.kind in ("defvar", "defset") or any(fits(name, p) for p in search.made(site)):
                 yield site
 
-    def _patterns(self, site: Site, in_multiclass: bool) -> set[str]:
+    def _find_variables(self) -> None:
+        values: list[tuple[str, set[str]]] = []
+        for unit in self._statements.units:
+            text = unit.index.text
+            for keyword in ("foreach", "defvar"):
+                for offset in unit.cached.mentions(keyword):
+                    word = _WORD.match(text, skip(text, offset + len(keyword)))
+                    if word:
+                        self._variables.add(word[0])
+                    if word and keyword == "defvar":
+                        end = unit.index.simple_end(word.end())
+                        values.append((word[0], set(_WORD.findall(text, word.end(), end))))
+        while more := {name for name, words in values if words & self._carriers} - self._carriers:
+            self._carriers |= more
+
+    def _computed(self, unit: Unit) -> Iterator[tuple[list[str], Unit, int]]:
+        """Each name that is not written whole, as the parts that its value must have."""
+        self._world.effort.checkpoint()
+        index, at = unit.index, 0
+        for name in index.names & self._variables:
+            for offset in index.offsets[name]:
+                if not index.text.startswith("defvar", offset):
+                    yield [], unit, offset
+        for found in _COMPUTED.finditer(index.text):
+            start = found.start()
+            if found[1]:
+                yield [] if found[1] in self._variables else [found[1]], unit, start
+            elif start >= at and (at := index.reach(at, start)) == start:
+                text = index.text[start : start + _WINDOW]
+                node = Fault("", 0, 0) if found[3] else grammar.parse_record_name(text)
+                if isinstance(node, Fault) or (node and node.end > _WINDOW // 2):
+                    yield [], unit, start
+                else:
+                    yield self._literals(node) if node else [PREFIX], unit, start
+
+    def _literals(self, node: Node) -> list[str]:
+        parts = node.parts if isinstance(node, Paste) else [node]
+        words = [part.text for part in parts if isinstance(part, Name)]
+        strings = [part.text for part in parts if isinstance(part, String)]
+        if "NAME" in words and "NAME" not in self._variables:
+            return ["NAME"]  # In a multiclass it is no renamer, and outside one this is its text.
+        if self._may_rename(node):
+            return strings  # A word may be a parameter of the multiclass.
+        return strings + [word for word in words if word not in self._variables]
+
+    def _may_rename(self, node: Node) -> bool:
+        if isinstance(node, Name):
+            return node.text in self._carriers
+        return True in [self._may_rename(child) for child in children(node)]
+
+    def _pattern(self, site: Site) -> str | None:
+        """Of a `def` or `defm`. None for an anonymous `def`."""
+        if site not in self._patterns:
+            text = site.unit.index.text[site.base : site.entry.head_end]
+            node = grammar.parse_record_name(text)
+            pattern = None
+            if node:
+                pattern = ANY if isinstance(node, Fault) else name_pattern(self._world, site, node)
+            elif site.kind == "defm":
+                pattern = NAME * (site.top.kind == "multiclass") + PREFIX + ANY
+            self._patterns[site] = pattern
+        return self._patterns[site]
+
+    def _reaching(self, multiclass: Site) -> set[Site]:
+        """A multiclass, and the multiclasses and outermost statements that may use it."""
+        if multiclass not in self._users:
+            found, waiting = {multiclass}, [multiclass]
+            for site in waiting:
+                for user in set(heirs(self._statements, site)):
+                    waiting += [user] * (user not in found and user.kind == "multiclass")
+                    found.add(user)
+            self._users[multiclass] = found
+        return self._users[multiclass]
+
+
+class _Search:
+    """The patterns of the names that statements make, less those that cannot be part of `name`."""
+
+    def __init__(self, proof: Proof, name: str, renamers: set[Site]) -> None:
+        self._proof, self._world, self._name, self._renamers = proof, proof._world, name, renamers
+        self._multiclasses: dict[Site, set[str]] = {}
+
+    def made(self, site: Site) -> set[str]:
+        statements = self._world.statements
+        if site.kind not in ("def", "defm"):
+            inside = statements.inside(site, [*site.entry.body, *site.entry.orelse])
+            return {each for inner in inside for each in self.made(inner)}
+        own = self._proof._pattern(site)
+        possible = own is not None and _within(self._name, own)
+        if own is None or not (possible or (site.kind == "defm" and site.top in self._renamers)):
+            return set()
         if site.kind == "def":
-            node = grammar.parse_record_name(site.unit.index.text[site.base : site.entry.head_end])
-            return {self._name(node, site, in_multiclass)} if node else set()
-        if site.kind == "defm":
-            tree = self._statements.tree(site)
-            if tree is None:
-                return {ANY}
-            name = self._name(tree.name, site, in_multiclass) if tree.name else None
-            name = NAME * in_multiclass + "anonymous_" + ANY if name is None else name
-            uses = tree.parents[: self._world.count_multiclasses(site)]
-            return {p.replace(NAME, name) for use in uses for p in self._multiclass(use.name)}
-        inside = self._statements.inside(site, [*site.entry.body, *site.entry.orelse])
-        return {each for inner in inside for each in self._patterns(inner, in_multiclass)}
+            return {own}
+        tree = statements.tree(site)
+        if tree is None:
+            return {ANY}
+        uses = tree.parents[: self._world.classes.count_multiclasses(site)]
+        made = {each.replace(NAME, own) for use in uses for each in self._multiclass(use.name)}
+        return {each for each in made if _within(self._name, each)}
 
     def _multiclass(self, name: Name) -> set[str]:
-        sites = self._world.finder.definitions("multiclass", name.text)
+        sites = self._world.classes.definitions("multiclass", name.text)
         if len(sites) != 1:
             return {ANY}
         (site,) = sites
         if site not in self._multiclasses:
-            self._world.checkpoint()
+            self._world.effort.checkpoint()
             self._multiclasses[site] = {ANY}
-            tree = self._statements.tree(site)
-            if tree:
-                found = self._patterns(site, True)
-                found.update(*[self._multiclass(use.name) for use in tree.parents])
-                # Forgetting what follows `NAME` keeps the sets small.
-                heads = [each.partition(NAME) for each in found]
-                self._multiclasses[site] = {head + name + ANY for head, name, _ in heads}
+            if tree := self._world.statements.tree(site):
+                made = self.made(site).union(*[self._multiclass(use.name) for use in tree.parents])
+                if len(made) <= _MOST_PATTERNS and all(len(each) < _WINDOW for each in made):
+                    self._multiclasses[site] = made
         return self._multiclasses[site]
 
-    def _name(self, node: Node | Fault, site: Site, in_multiclass: bool) -> str:
-        if isinstance(node, Fault):
-            return ANY
-        pattern = self._pattern(node, site, verbatim=True)
-        prefixed = in_multiclass and not mentions_name(self._world, site, node)
-        return NAME * prefixed + pattern
 
-    def _pattern(self, node: Node, site: Site, verbatim: bool) -> str:
-        if isinstance(node, String):
-            return ANY if ANY in node.text or NAME in node.text else node.text
-        if isinstance(node, Paste):
-            first, *rest = node.parts
-            lead = self._pattern(first, site, verbatim)
-            return lead + "".join(self._pattern(part, site, True) for part in rest)
-        if not isinstance(node, Name):
-            return ANY
-        local = self._world.local_definition(node.text, site)
-        if local is None:
-            return node.text if verbatim else ANY
-        if local.kind == "defvar" and (tree := self._statements.tree(local)):
-            pattern = self._pattern(tree.value, local, verbatim=False)
-            return pattern if len(pattern) < 200 else ANY
-        return NAME if node.text == "NAME" and local.kind == "multiclass" else ANY
-
-
-def _fits(name: str, pattern: str) -> bool:
-    first, *rest = pattern.split(ANY)
-    if not rest or not name.startswith(first):
-        return name == pattern
-    at = len(first)
-    for part in rest[:-1]:
-        at = name.find(part, at)
-        if at < 0:
-            return False
-        at += len(part)
-    return name[at:].endswith(rest[-1])
+def _within(name: str, pattern: str) -> bool:
+    return all(map(name.__contains__, literals(pattern)))

@@ -2,12 +2,15 @@
 
 import sys
 from collections.abc import Callable, Collection, Iterable, Sequence
+from functools import partial
+from typing import TypeVar
 
 from gicomb.source.diagnostics import Diagnostics
 from gicomb.source.files import Reader, SourceFile, read_text
 from gicomb.tablegen import limits
 from gicomb.tablegen.cache import ParseCache
-from gicomb.tablegen.finder import END
+from gicomb.tablegen.derived import records_of
+from gicomb.tablegen.effort import END
 from gicomb.tablegen.instance import Def
 from gicomb.tablegen.preprocess import Preprocessor
 from gicomb.tablegen.sites import Statements
@@ -16,6 +19,7 @@ from gicomb.tablegen.world import World
 
 __all__ = ["ParseCache", "Records", "load"]
 
+T = TypeVar("T")
 _RULE_WORD = "GICombine"
 """A file with this in its text may hold rules, so its syntax is always checked."""
 
@@ -36,20 +40,20 @@ class Records:
 
     def lookup(self, name: str) -> Record | None:
         """None if there is no such record, or if an error in its statement has been reported."""
-        found = self.world.request(lambda name: self.world.finder.find(name, END), name)
+        found = self._request(lambda: self.world.finder.find(name, END))
         return found if isinstance(found, Def) and found.layout.sound else None
 
     def derived_from(
         self, class_name: str, files: Collection[SourceFile] | None = None
     ) -> list[Record]:
-        """The records of a class, made by statements in `files` if given, in definition order."""
-        finder = self.world.finder
-        records = self.world.request(lambda name: finder.derived_from(name, files), class_name)
-        return list(records)
+        """The records of a class, made by statements in `files` if given, in definition order.
+
+        Those that `Class<...>` expressions make are not among them.
+        """
+        return list(self._request(lambda: records_of(self.world, class_name, files, END)))
 
     def has_class(self, name: str) -> bool:
-        finder = self.world.finder
-        return bool(finder.definitions("class", name) or finder.hidden("class", name))
+        return bool(self.world.classes.definitions("class", name))
 
     def names(self, prefix: str = "") -> Iterable[str]:
         """Names that are known at no cost. Some that are computed lack; a few are no records."""
@@ -59,11 +63,18 @@ class Records:
 
     def check_syntax(self, file: SourceFile) -> None:
         """Parses every statement of a file, and runs its outermost assertions."""
-        statements = self.world.statements
-        for unit in statements.units:
-            for site in statements.within(unit) if unit.file is file else ():
-                if statements.tree(site) and site.kind in ("assert", "dump") and site.top is site:
-                    self.world.request(self.world.finder.run, site)
+        statements, finder = self.world.statements, self.world.finder
+        sites = [
+            s for unit in statements.units if unit.file is file for s in statements.check(unit)
+        ]
+        for site in sites:
+            if site.kind in ("assert", "dump") and site.top is site:
+                self._request(partial(finder.run, site))
+
+    def _request(self, work: Callable[[], T]) -> T:
+        result = self.world.effort.request(lambda _: work(), None)
+        self.world.finder.catch_up()
+        return result
 
 
 def load(

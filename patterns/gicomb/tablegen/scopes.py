@@ -6,6 +6,8 @@ from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING
 
 from gicomb.source.files import Span
+from gicomb.tablegen.convert import convert
+from gicomb.tablegen.evaluate import evaluate
 from gicomb.tablegen.sites import Site
 from gicomb.tablegen.syntax import Binding, Definition, Name, Node, Type
 from gicomb.tablegen.values import INVALID, Value
@@ -20,6 +22,7 @@ class Scope:
     """Where the expressions of one statement are evaluated. This base class adds no names."""
 
     __slots__ = ("parent", "site", "world")
+    world: World
 
     def __init__(self, world: World, site: Site, parent: Scope | None) -> None:
         self.world, self.site, self.parent = world, site, parent
@@ -61,6 +64,23 @@ class Variable(Scope):
         return (self.name,)
 
 
+def force(node: Node, scope: Scope, type: Type | None) -> tuple[Value, bool]:
+    """The value of a variable or argument, and whether it will be the same when next asked."""
+    effort = scope.world.effort
+    timely = effort.timely
+    effort.descend(scope.site)
+    try:
+        value = evaluate(node, scope)
+    finally:
+        effort.ascend()
+    if type:
+        value = convert(value, type, node, scope)
+    if timely == effort.timely and not effort.cycles:
+        return value, True
+    effort.spend(5, node, scope.site)
+    return value, False
+
+
 class Lazy(Scope):
     """A scope whose names are evaluated once, when first used."""
 
@@ -70,9 +90,9 @@ class Lazy(Scope):
     def force(self, key: object, node: Node, scope: Scope, type: Type | None = None) -> Value:
         value = self.values.get(key)
         if value is None:
-            value, lasting = self.world.force(node, scope, type)
-            if lasting:
-                self.values[key] = value
+            value, lasting = force(node, scope, type)
+            if lasting or (isinstance(self, Frame) and not self.world.effort.cycles):
+                self.values[key] = value  # For one record, `now` never changes.
         return value
 
 
@@ -117,7 +137,7 @@ class Arguments(Lazy):
     def find(self, name: Name, use: Site) -> Value | None:
         if name.text in self.parameters:
             return self.argument(name.text) if self._follows(name, use) else None
-        return self.name if name.text == "NAME" and self.site.kind != "def" else None
+        return self.name if name.text == "NAME" else None
 
     def names(self) -> Iterable[str]:
         return self.parameters
@@ -169,9 +189,9 @@ class Frame(Arguments):
             return self.force(variable, variable.value, self)
         if text in layout.fields and layout.shows(text, name.start):
             return self.record.reference(text)
-        if text in self.parameters or text == "NAME":
-            return super().find(name, use)
-        return None
+        if text in self.parameters:
+            return self.argument(text) if self._follows(name, use) else None
+        return self.name if text == "NAME" and self.site.kind == "class" else None
 
     def names(self) -> Iterable[str]:
         return (*self.parameters, *self.layout.variables, *self.layout.fields)

@@ -6,6 +6,7 @@ from typing import Any
 from gicomb.source.diagnostics import Diagnostic, Diagnostics, InputError, Note
 from gicomb.source.files import Span
 from gicomb.tablegen.cache import ParseCache
+from gicomb.tablegen.grammar import STATEMENTS
 from gicomb.tablegen.index import Entry
 from gicomb.tablegen.preprocess import Unit
 from gicomb.tablegen.syntax import Fault, Node
@@ -56,6 +57,7 @@ class Statements:
         self.units = units
         self._cache, self._diagnostics = cache, diagnostics
         self._sites: dict[tuple[Unit, Entry], Site] = {}
+        self._includers: dict[Unit, Site | None] = {}
         self._reported: set[Site] = set()
 
     def tree(self, site: Site) -> Any:
@@ -80,6 +82,28 @@ class Statements:
             span = Span(site.file, site.base + fault.start, site.base + fault.end)
             self._diagnostics.add(Diagnostic(fault.code, fault.message, span))
 
+    def check(self, unit: Unit) -> Iterator[Site]:
+        """Parses every statement written in one file, and gives those that are sound."""
+        failed = False
+        for site in self.within(unit):
+            if failed and site.kind not in STATEMENTS:
+                self._reported.add(site)  # It is the rest of the statement that failed.
+            failed = self.tree(site) is None
+            if not failed:
+                yield site
+
+    def name_of(self, site: Site) -> str:
+        """The name that a `defvar`, `defset`, `foreach`, class or multiclass defines."""
+        if site.entry.word and site.kind != "defset":
+            return site.entry.word
+        return self.name_span(site).text
+
+    def name_span(self, site: Site) -> Span:
+        tree = self.tree(site)
+        if tree is None:
+            return site.keyword
+        return site.span(tree.variable if site.kind == "foreach" else tree.name)
+
     def at(self, unit: Unit, offset: int) -> Site | None:
         """The innermost statement that covers an offset."""
         site = None
@@ -96,8 +120,10 @@ class Statements:
 
     def _around(self, unit: Unit, entry: Entry) -> Site | None:
         """The statement that holds an outermost statement of an included file."""
-        include = unit.parent and self.at(*unit.parent)
-        parent = include.parent if include else None
+        if unit not in self._includers:
+            include = unit.parent and self.at(*unit.parent)
+            self._includers[unit] = include.parent if include else None
+        parent = self._includers[unit]
         if parent and not parent.entry.braced and entry is not unit.index.entries(entry.start)[0]:
             while parent and not parent.entry.braced:  # With no braces it takes one statement.
                 parent = parent.parent

@@ -76,11 +76,13 @@ def join_strings(first: String, second: String) -> String:
     return String(first.start, first.text + second.text, [*first.runs, *moved], second.end)
 
 
-_WORD = r"(\d*[A-Za-z_]\w*)"
+_WORD = r"(\d*+[A-Za-z_]\w*+)"
+_VARIABLE = r"\$([A-Za-z_]\w*+)"
 identifier = Token("a name", WORD_CHARACTERS, _WORD, _name)
 word = Token("a value", WORD_CHARACTERS, _WORD, _word)
 named_type = Token("a type", WORD_CHARACTERS, _WORD, _type)
-variable = Token("a '$name'", "$", r"\$([A-Za-z_]\w*)", Name)
+variable = Token("a '$name'", "$", _VARIABLE, Name)
+bare_variable = Token("a '$name'", "$", _VARIABLE, lambda *parts: (None, Name(*parts)))
 operator = Token("an operator", "!", r"!([A-Za-z]+)", Name)
 number = Token("a number", "0123456789+-", r"(0x[\da-fA-F]+|0b[01]+|[-+]?\d+\b)", _number)
 string = Token("a string", '"', f'({STRING})"?', _string)

@@ -86,17 +86,18 @@ class TypeChecker:
                 self._item(each, site, names)
         if site.kind in ("foreach", "if", "multiclass") or site.top is not site:
             for block in (site.entry.body, site.entry.orelse):
-                for inner in world.open_block(Scope(world, site, None), block)[0]:
+                world.blocks.open(Scope(world, site, None), block)
+                for inner in world.blocks.statements(site, block):
                     self._statement(inner, names)
 
     def _alias(self, site: Site, tree: Binding) -> None:
         assert tree.type
         finder, name = self._world.finder, tree.name.text
         aliases = [each for each in finder.written(name) if each.kind == "deftype"]
-        for other in [*aliases, *finder.definitions("class", name)]:
+        for other in [*aliases, *self._world.classes.definitions("class", name)]:
             if other is not site:
                 spans = sorted((site, other), key=lambda each: each.position)
-                finder.redefined(name, *map(self._world.name_span, spans))  # type: ignore[arg-type]
+                self._world.reports.redefined(name, *map(self._world.statements.name_span, spans))  # type: ignore[arg-type]
         if self._declared(tree.type, site).kind == "record":
             raise site.error("type-mismatch", "a class cannot have an alias", tree.type)
 
@@ -104,32 +105,33 @@ class TypeChecker:
         world = self._world
         if site.kind in ("class", "multiclass"):
             assert isinstance(tree.name, Name)
-            world.definition(site.kind, tree.name, site, site.position + 1)
+            world.classes.definition(site.kind, tree.name, site, site.position + 1)
             names["NAME"] = STRING
         elif tree.name:
             self._shape(tree.name, site, names, verbatim=True)
         else:
-            world.anonymous_stem(site)
+            world.anonymous.stem(site)
         for name, parameter in tree.parameters.items():
             names[name] = self._item(parameter, site, names)
-        own = site.kind == "def" and site.top.kind != "multiclass" and site.entry.word
-        own = own if own and isinstance(tree.name, Name) and own not in names else None
+        sees_itself = site.kind == "def" and site.top.kind != "multiclass"
+        own = tree.name.text if sees_itself and isinstance(tree.name, Name) else None
         classes: frozenset[str] = frozenset()
-        count = {"defm": world.count_multiclasses, "multiclass": lambda _: len(tree.parents)}
-        multiclasses = count[site.kind](site) if site.kind in count else 0
+        multiclasses = len(tree.parents) if site.kind == "multiclass" else 0
+        if site.kind == "defm":
+            multiclasses = world.classes.count_multiclasses(site)
         for index, use in enumerate(tree.parents):
             if own:
                 names[own] = Shape("record", classes)
             if index < multiclasses:
-                self._arguments(use, world.multiclass_named(use.name, site), site, names)
-            elif parent := world.class_named(use.name, site):
+                self._arguments(use, world.classes.multiclass(use.name, site), site, names)
+            elif parent := world.classes.named(use.name, site):
                 self._arguments(use, parent.site, site, names)
                 classes |= {parent.name, *parent.ancestors}
                 for name, (declaration, *_) in parent.fields.items() if site.kind != "defm" else ():
                     names[name] = self._field(declaration)
         if own:
             names[own] = Shape("record", classes)
-        if site.kind in ("class", "def") and world.layout(site).sound:
+        if site.kind in ("class", "def") and world.classes.layout(site).sound:
             for item in tree.items:
                 if isinstance(item, Binding) and item.type:
                     names[item.name.text] = self._declared(item.type, site)
@@ -162,23 +164,25 @@ class TypeChecker:
         return self._wanted(declaration.type)
 
     def _wanted(self, type: Type) -> Shape:
-        type = self._world.resolve(type)
+        type = self._world.classes.resolve(type)
         if type.kind == "list":
             return Shape("list", element=self._wanted(type.element))
         if type.kind != "class":
             return Shape(type.kind) if type.kind in ("string", "dag") else NUMBER
-        sites = self._world.finder.definitions("class", type.name)
+        sites = self._world.classes.definitions("class", type.name)
         if len(sites) != 1 or self._statements.tree(sites[0]) is None:
             return Shape("record")
-        return Shape("record", frozenset({type.name, *self._world.layout(sites[0]).ancestors}))
+        return Shape(
+            "record", frozenset({type.name, *self._world.classes.layout(sites[0]).ancestors})
+        )
 
     def _declared(self, type: Type, site: Site) -> Shape:
         """The shape of a type that is written here, whose class must exist."""
         inner = type
         while inner.kind == "list":
             inner = inner.element
-        if inner.kind == "class" and self._world.resolve(inner) is inner:
-            self._world.class_named(Name(inner.start, inner.name, inner.end), site, itself=True)
+        if inner.kind == "class" and self._world.classes.resolve(inner) is inner:
+            self._world.classes.named(Name(inner.start, inner.name, inner.end), site, itself=True)
         return self._wanted(type)
 
     def _fits(self, node: Node, wanted: Shape, site: Site, names: Names) -> Shape:
@@ -222,13 +226,13 @@ class TypeChecker:
         return Shape("list") if isinstance(node, List) else ANY
 
     def _name(self, node: Name, site: Site, names: Names, verbatim: bool) -> Shape:
-        local = self._world.local_definition(node.text, site) if site.parent else None
+        local = self._world.blocks.local_definition(node.text, site) if site.parent else None
         if node.text in names or local:
             self._open += 1
             return ANY if local and local.kind == "defvar" else names.get(node.text, ANY)
         if verbatim:
             return STRING
-        value = self._world.global_named(node, Scope(self._world, site, None), evaluated=False)
+        value = self._world.globals.definition(node, Scope(self._world, site, None))
         if isinstance(value, Def):
             return Shape("record", frozenset(value.layout.ancestors))
         return ANY
@@ -236,7 +240,7 @@ class TypeChecker:
     def _instance(self, node: Instance, site: Site, names: Names) -> Shape:
         """llvm-tblgen makes the record at once if it can, even where nothing will use it."""
         before = self._open, self._world.diagnostics.error_count
-        parent = self._world.class_named(node.name, site, itself=True)
+        parent = self._world.classes.named(node.name, site, itself=True)
         self._arguments(node, parent.site if parent else None, site, names)
         if before == (self._open, self._world.diagnostics.error_count):
             evaluate(node, Scope(self._world, site, None))

@@ -1,0 +1,83 @@
+"""Finds the records of a class by text search.
+
+Whatever derives from a class names it, or names a class or multiclass that derives from it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator
+from typing import TYPE_CHECKING
+
+from gicomb.source.files import SourceFile
+from gicomb.tablegen.finder import MAKERS
+from gicomb.tablegen.instance import Def
+from gicomb.tablegen.lexical import WORD_CHARACTERS, skip
+from gicomb.tablegen.preprocess import Unit
+from gicomb.tablegen.sites import Site, Statements
+from gicomb.tablegen.syntax import Definition
+
+if TYPE_CHECKING:
+    from gicomb.tablegen.world import World
+
+
+def records_of(
+    world: World, class_name: str, files: Collection[SourceFile] | None, before: int
+) -> list[Def]:
+    """Those that the statements at or before a position make, in order."""
+    statements = world.statements
+    bases = world.classes.definitions("class", class_name)[:1]
+    seen: set[Site] = set()
+    records: list[Def] = []
+    for base in bases:
+        for site in heirs(statements, base):
+            if site in seen or site.position > before:
+                continue
+            seen.add(site)
+            if site.kind == "multiclass":
+                bases.append(site)
+            elif site.kind == "class":
+                if statements.tree(site) and class_name in world.classes.layout(site).ancestors:
+                    bases.append(site)
+            elif site.kind in MAKERS and (files is None or site.file in files):
+                records += [each for each in world.finder.run(site) if each.is_a(class_name)]
+    return sorted((each for each in records if each.layout.sound), key=lambda each: each.time)
+
+
+def heirs(statements: Statements, base: Site) -> Iterator[Site]:
+    """The outermost statements in which a class or multiclass may be a parent."""
+    for unit, offset in _mentions(statements, statements.name_of(base), base.position):
+        lead = unit.index.text[max(0, offset - 200) : offset].rstrip(" \t\r\f")
+        if not lead or lead.endswith((":", ",", "\n", "*/")):
+            site = statements.at(unit, offset)
+            yield from [site.top] if site else ()
+
+
+def is_instantiated(world: World, class_name: str, before: int) -> bool:
+    """Whether the class, or one derived from it, may be used as `Class<...>` in a value."""
+    names = [class_name]
+    for name in names:
+        for unit, offset in _mentions(world.statements, name, 0):
+            site = world.statements.at(unit, offset)
+            if site is None or site.top.position > before:
+                continue
+            tree, at = world.statements.tree(site), offset - site.base
+            if isinstance(tree, Definition) and any(each.start == at for each in tree.parents):
+                heir = world.statements.name_of(site) if site.kind == "class" else name
+                names += [heir] * (heir not in names)
+            elif not (site.kind == "class" and tree and tree.name.start == at):
+                text = unit.index.text
+                if text.startswith("<", skip(text, offset + len(name))):
+                    return True
+    return False
+
+
+def _mentions(statements: Statements, word: str, after: int) -> Iterator[tuple[Unit, int]]:
+    for unit in statements.units:
+        text = unit.index.text
+        for offset in unit.cached.mentions(word) if unit.end > after else ():
+            end = offset + len(word)
+            alone = not WORD_CHARACTERS.intersection(
+                text[offset - 1 : offset] + text[end : end + 1]
+            )
+            if alone and text.startswith(word, offset):
+                yield unit, offset
