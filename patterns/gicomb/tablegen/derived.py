@@ -45,7 +45,7 @@ def records_of(
 
 def heirs(statements: Statements, base: Site) -> Iterator[Site]:
     """The outermost statements in which a class or multiclass may be a parent."""
-    for unit, offset in _mentions(statements, statements.name_of(base), base.position):
+    for unit, offset in mentions(statements, statements.name_of(base), base.position):
         lead = unit.index.text[max(0, offset - 200) : offset].rstrip(" \t\r\f")
         if not lead or lead.endswith((":", ",", "\n", "*/")):
             site = statements.at(unit, offset)
@@ -56,7 +56,7 @@ def is_instantiated(world: World, class_name: str, before: int) -> bool:
     """Whether the class, or one derived from it, may be used as `Class<...>` in a value."""
     names = [class_name]
     for name in names:
-        for unit, offset in _mentions(world.statements, name, 0):
+        for unit, offset in mentions(world.statements, name, 0):
             site = world.statements.at(unit, offset)
             if site is None or site.top.position > before:
                 continue
@@ -71,9 +71,12 @@ def is_instantiated(world: World, class_name: str, before: int) -> bool:
     return False
 
 
-def _mentions(statements: Statements, word: str, after: int) -> Iterator[tuple[Unit, int]]:
+def mentions(
+    statements: Statements, word: str, after: int, hidden: bool = False
+) -> Iterator[tuple[Unit, int]]:
+    """Where a whole word is, in files that end after a position; if `hidden`, also in dead text."""
     for unit in statements.units:
-        text = unit.index.text
+        text = unit.file.text if hidden else unit.index.text
         for offset in unit.cached.mentions(word) if unit.end > after else ():
             end = offset + len(word)
             alone = not WORD_CHARACTERS.intersection(
