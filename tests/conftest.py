@@ -10,7 +10,14 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from gicomb.host.llvm import RELEASES
-from tests.support.installs import NEWEST, REQUIRED_IN_CI, Missing, find_corpus, find_llvm
+from tests.support.installs import (
+    NEWEST,
+    REQUIRED_IN_CI,
+    Missing,
+    find_compiler,
+    find_corpus,
+    find_llvm,
+)
 from tests.support.matchers import Lab
 
 settings.register_profile(
@@ -72,3 +79,15 @@ def lab(llvm, tmp_path_factory):
 def each_lab(each_llvm, tmp_path_factory):
     """A `lab` for each supported release in turn."""
     return Lab(each_llvm, tmp_path_factory.mktemp("lab"))
+
+
+@pytest.fixture(scope="session")
+def clang(llvm):
+    """clang++, as a `gicomb.host.Compiler`."""
+    return _need(find_compiler, llvm, llvm.tool("clang++"), "clang++")
+
+
+@pytest.fixture(scope="session")
+def gcc(llvm):
+    """g++, as a `gicomb.host.Compiler`."""
+    return _need(find_compiler, llvm, "g++")

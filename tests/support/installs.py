@@ -4,8 +4,7 @@ import os
 import shutil
 from pathlib import Path
 
-from gicomb.host.errors import SetupError
-from gicomb.host.llvm import Llvm
+from gicomb.host import Compiler, Llvm, SetupError
 
 NEWEST = 22
 REQUIRED_IN_CI = (19, NEWEST)
@@ -50,3 +49,10 @@ def find_corpus():
     if not named or not Path(named).is_dir():
         raise Missing("needs LLVM's test files: set GICOMB_CORPUS to their folder")
     return Path(named)
+
+
+def find_compiler(llvm, *names):
+    """The first of these C++ compilers that is installed."""
+    for program in filter(None, map(shutil.which, names)):
+        return Compiler.find(llvm, str(program))
+    raise Missing(f"needs {names[-1]}")

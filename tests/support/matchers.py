@@ -58,7 +58,8 @@ class Lab:
     def build(self, matcher, helpers="", **build):
         headers = [self.file("helpers.h", helpers)] if helpers else []
         folder = Path(mkdtemp(dir=self.folder))
-        return Built(self, host.build_plugin(matcher, self.llvm, folder, helpers=headers, **build))
+        plugin = host.build_plugin(matcher, self.llvm, folder, helpers=headers, **build)
+        return Built(self, matcher, plugin)
 
     def file(self, name, content):
         if isinstance(content, Path):
@@ -74,8 +75,9 @@ class Lab:
 class Built:
     """A matcher that is ready to run. Keywords are those of `host.Settings`."""
 
-    def __init__(self, lab, plugin):
+    def __init__(self, lab, matcher, plugin):
         self.lab = lab
+        self.matcher = matcher
         self.plugin = plugin
 
     def read(self, mir, flags=AARCH64):
@@ -87,6 +89,17 @@ class Built:
     def run(self, mir, flags=AARCH64, **settings):
         """The `host.Outcome` for a whole file."""
         return host.run(self.plugin, self.read(mir, flags), host.Settings(**settings))
+
+    def survey(self, mir, flags=AARCH64, **settings):
+        """Like `run`, but goes on past a function that fails. Also gives the failures, by index."""
+        program, failures = self.read(mir, flags), {}
+        while True:
+            try:
+                return self.run(program, skip=failures, **settings), failures
+            except host.RuleFailure as failure:
+                if failure.function in failures:
+                    raise
+                failures[failure.function] = failure
 
     def on(self, instructions, flags=AARCH64, **settings):
         """The `host.Rewrite` of one `mir.function`."""

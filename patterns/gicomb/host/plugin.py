@@ -10,7 +10,7 @@ from jinja2 import StrictUndefined, Template
 from gicomb.host.compiler import Compiler, llvm_flags
 from gicomb.host.errors import BuildError
 from gicomb.host.llvm import Llvm
-from gicomb.host.precompiled import header_flags
+from gicomb.host.precompiled import HEADER, cache_folder, precompiled_flags
 from gicomb.host.process import execute
 from gicomb.source.files import ERRORS
 
@@ -62,11 +62,13 @@ def build_plugin(
     compiler: Compiler | None = None,
     flags: Sequence[str] = (),
     name_rules: bool = True,
+    cache: bool = True,
 ) -> Plugin:
     """Writes the plugin and its sources into `folder`. Raises `SetupError` or `BuildError`.
 
     `helpers` are headers to put before the matcher, and `flags` go to the compiler. Without
     `name_rules` the matcher is compiled just as a back end would, so firings have no names.
+    Without `cache` LLVM's headers are not precompiled, which suits flags that are used only once.
     """
     compiler = compiler or Compiler.find(llvm)
     folder = folder.absolute()
@@ -77,9 +79,17 @@ def build_plugin(
 
     common = [*llvm_flags(llvm), *_FLAGS, *flags]
     command = [*compiler.command, *common]
-    command += header_flags(_render("host_headers.h.j2"), compiler, common, folder)
-    for header in helpers:
-        command += ["-include", str(header.absolute())]
+    headers = _render("host_headers.h.j2")
+    if cache and (store := cache_folder()):
+        command += precompiled_flags(headers, compiler, common, store)
+    else:
+        (folder / HEADER).write_text(headers)
+        command += ["-include", str(folder / HEADER)]
+    for header in map(str, map(Path.absolute, helpers)):
+        # Compilers paste this name into an #include line, which has no escapes.
+        if '"' in header or "\n" in header:
+            raise BuildError(f"C++ cannot include '{header}': it has a quote or a line break")
+        command += ["-include", header]
     # Binding at load time reports a missing helper whether or not the input reaches it.
     done = execute([*command, "-shared", "-Wl,-z,now", source, "-o", plugin])
     if done.status:

@@ -25,7 +25,7 @@ _UNUSED_SECONDS = 14 * 24 * 3600
 """How long an entry is kept after its last use."""
 
 _SEARCH_VARIABLES = ("CPATH", "CPLUS_INCLUDE_PATH", "COMPILER_PATH", "GCC_EXEC_PREFIX")
-_HEADER = "host.h"
+HEADER = "host.h"
 
 
 def cache_folder() -> Path | None:
@@ -47,15 +47,13 @@ def cache_folder() -> Path | None:
     return folder if os.access(folder, os.W_OK) else None
 
 
-def header_flags(text: str, compiler: Compiler, flags: Sequence[str], scratch: Path) -> list[str]:
-    """The flags that put `text` before a source file: precompiled, if there is a cache."""
-    cache = cache_folder()
-    if cache is None:
-        (scratch / _HEADER).write_text(text)
-        return ["-include", str(scratch / _HEADER)]
+def precompiled_flags(
+    text: str, compiler: Compiler, flags: Sequence[str], cache: Path
+) -> list[str]:
+    """The flags that put `text`, precompiled, before a source file."""
     entry = cache / _key(text, compiler, flags)
-    header = entry / _HEADER
-    compiled = entry / f"{_HEADER}.{'pch' if compiler.is_clang else 'gch'}"
+    header = entry / HEADER
+    compiled = entry / f"{HEADER}.{'pch' if compiler.is_clang else 'gch'}"
     entry.mkdir(exist_ok=True)
     with open(entry / "lock", "w") as lock:
         # Whoever comes second waits here, and then finds the work done.

@@ -27,6 +27,16 @@ class Settings(NamedTuple):
     skip: Collection[int] = ()
     """Functions to leave alone, by index: for instance those that have failed."""
 
+    @property
+    def environment(self) -> dict[str, str]:
+        """The variables that the plugin reads these from."""
+        indices = range(max(self.skip, default=-1) + 1)
+        return {
+            "GICOMB_HOST_ITERATIONS": str(self.max_iterations),
+            "GICOMB_HOST_STOP_AFTER": str(-1 if self.stop_after is None else self.stop_after),
+            "GICOMB_HOST_SKIP": "".join("01"[index in self.skip] for index in indices),
+        }
+
 
 DEFAULTS = Settings()
 
@@ -86,26 +96,19 @@ def run(plugin: Plugin, program: Program, settings: Settings = DEFAULTS) -> Outc
     return Outcome(done.llc.stdout, rewrites, done.llc.stderr)
 
 
-def llc_command(plugin: Plugin, program: Program) -> list[str]:
-    """The command that `run` runs. It also works alone, as under a debugger or a profiler."""
-    run_pass = [f"-run-pass={PASS_NAME}", "-verify-machineinstrs"]
-    return [*plugin.llc, *program.flags, *run_pass, *input_and_output(program.path)]
+def llc_command(plugin: Plugin, program: Program, *flags: str) -> list[str]:
+    """A command that runs the plugin's pass. It also works under a debugger or a profiler."""
+    flags = (*program.flags, f"-run-pass={PASS_NAME}", *flags)
+    return [*plugin.llc, *flags, *input_and_output(program.path)]
 
 
 def _run(plugin: Plugin, program: Program, settings: Settings, watch: int = -1) -> _Run:
-    skipped = range(max(settings.skip, default=-1) + 1)
     with TemporaryFile("w+", encoding="utf-8", errors=ERRORS) as log:
-        values = {
-            "LOG": log.fileno(),
-            "ITERATIONS": settings.max_iterations,
-            "STOP_AFTER": -1 if settings.stop_after is None else settings.stop_after,
-            "SKIP": "".join("01"[index in settings.skip] for index in skipped),
-            "WATCH": watch,
-        }
+        monitor = {"GICOMB_HOST_LOG": str(log.fileno()), "GICOMB_HOST_WATCH": str(watch)}
         llc = execute(
-            llc_command(plugin, program),
+            llc_command(plugin, program, "-verify-machineinstrs"),
             timeout=settings.timeout,
-            environment={f"GICOMB_HOST_{name}": str(value) for name, value in values.items()},
+            environment=settings.environment | monitor,
             pass_fds=[log.fileno()],
         )
         log.seek(0)

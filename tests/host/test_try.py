@@ -1,0 +1,91 @@
+"""`gicomb try`, as a user runs it."""
+
+from pathlib import Path
+
+import pytest
+
+from gicomb.cli.main import main
+from tests.support.mir import function
+
+RULES = """\
+include "gicomb/Prelude.td"
+def min_self : GICombineRule<(defs root:$r),
+  (match (G_UMIN $r, $x, $x), [{ return wanted(MRI, ${x}); }]),
+  (apply (GIReplaceReg $r, $x))>;
+def swap : GICombineRule<(defs root:$r), (match (G_ADD $r, $x, $y)), (apply (G_ADD $r, $y, $x))>;
+def crash : GICombineRule<(defs root:$r), (match (G_ABS $r, $x)),
+  (apply [{ (void)${x}.getImm(); }])>;
+def C : GICombiner<"CImpl", [min_self, swap, crash]>;
+"""
+HELPERS = """\
+inline bool wanted(const MachineRegisterInfo &MRI, const MachineOperand &MO) {
+  return MRI.getType(MO.getReg()).isScalar();
+}
+"""
+HELPED = ["--helpers", "my é helpers.h"]
+
+
+@pytest.fixture
+def try_(llvm, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    Path("rules.td").write_text(RULES)
+    Path(HELPED[1]).write_text(HELPERS)
+
+    def run(instructions, *arguments):
+        Path("in.mir").write_text(function(instructions))
+        base = ["try", "rules.td", "in.mir", "--llvm", str(llvm.prefix), "--triple", "aarch64"]
+        return main([*base, *arguments]), *capsys.readouterr()
+
+    return run
+
+
+def test_shows_the_diff_and_the_counts_with_no_target(try_):
+    text = "%r:_(s32) = G_UMIN %a, %a\n%s:_(s32) = G_ADD %r, %b"
+    status, out, err = try_(text, *HELPED, "--llc-flag=-c-disable-rule=swap", "-o", "out.mir")
+    assert (status, err) == (0, "")
+    assert "-    %r:_(s32) = G_UMIN %a, %a\n" in out
+    assert "+    %s:_(s32) = G_ADD %a, %b\n" in out
+    counts = "      1  min_self\n      0  swap\n      0  crash\n"
+    assert out.endswith(counts + "1 firing; 1 of 1 function changed\n")
+    assert "%s:_(s32) = G_ADD %a, %b" in Path("out.mir").read_text()
+
+
+def test_an_endless_rule_is_named_and_earlier_output_is_kept(try_):
+    Path("out.mir").write_text("earlier")
+    status, out, err = try_("%s:_(s32) = G_ADD %a, %b", *HELPED, "-o", "out.mir")
+    assert (status, out) == (1, "")
+    assert "error: the rules never stop in function 'f'" in err
+    assert "note: 'swap' kept firing" in err
+    assert Path("out.mir").read_text() == "earlier"
+
+
+def test_a_crash_points_into_the_rule_file(try_):
+    status, _, err = try_("%s:_(s32) = G_ABS %a", *HELPED)
+    assert status == 1
+    assert "error: llc crashed in function 'f': aborted [llc-crash]" in err
+    assert "rules.td:7\n" in err
+    assert "Wrong MachineOperand accessor" in err
+
+
+def test_a_missing_helper_points_into_the_rule_file(try_):
+    status, _, err = try_("%s:_(s32) = G_ABS %a")
+    assert status == 1
+    assert "[cxx-build]" in err
+    assert "rules.td:3:" in err
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "said"),
+    [
+        (["--llvm", "."], 2, "'.' is not an LLVM install with headers"),
+        (["--cxx", "no-such-compiler"], 2, "cannot run 'no-such-compiler'"),
+        (["--timeout", "nan"], 2, "--timeout must be above 0"),
+        (["--max-iterations", "-1"], 2, "--max-iterations must be a count"),
+        (["--helpers", "missing.h"], 1, "missing.h: no such file"),
+        (["--combiner", "D"], 1, "'D'"),
+    ],
+)
+def test_wrong_arguments(try_, arguments, status, said):
+    found, out, err = try_("%s:_(s32) = G_ABS %a", *arguments)
+    assert (found, out) == (status, "")
+    assert said in err
