@@ -12,6 +12,7 @@ def BenchISA : InstrInfo;
 def Bench : Target { let InstructionSet = BenchISA; }
 """
 OPCODES = ("ADD", "SUB", "MUL", "AND", "OR", "XOR", "SMIN", "SMAX", "UMIN", "UMAX", "SDIV", "UDIV")
+GENERIC = "no target"
 MISSPELT = "G_UMNI"
 
 
@@ -43,23 +44,33 @@ def back_ends(source):
 def generic(folder, include_dir):
     path = folder / "generic.td"
     path.write_text(HEADER + 'def Generic : GICombiner<"GenericImpl", [all_combines]>;\n')
-    return Input("no target", path, [include_dir], ["Generic"])
+    return Input(GENERIC, path, [include_dir], ["Generic"])
 
 
 def misspelt(good, folder):
-    """`good` with the first opcode misspelt in its own rule file, or else in LLVM's.
+    """`good` with a misspelt opcode, in a copy of its rule file that is first on the include path.
 
-    The faulty file is a copy that comes first on the include path.
+    A target whose rule file has no patterns gets a faulty rule after all else.
     """
     first_opcode = re.compile(r"(?m)^( *\(match \((?:wip_match_opcode )?)G_\w+")
+    name = (
+        "llvm/Target/GlobalISel/Combine.td"
+        if good.target == GENERIC
+        else f"{good.target}Combine.td"
+    )
     shadow = folder / f"misspelt {good.target}"
-    for name in f"{good.target}Combine.td", "llvm/Target/GlobalISel/Combine.td":
-        for path in (directory / name for directory in good.include_dirs):
-            if path.is_file() and first_opcode.search(text := path.read_text()):
-                (shadow / name).parent.mkdir(parents=True)
-                (shadow / name).write_text(first_opcode.sub(rf"\1{MISSPELT}", text, count=1))
-                return good._replace(include_dirs=[shadow, *good.include_dirs])
-    raise SystemExit(f"{good.path} includes no rule to misspell")
+    (shadow / name).parent.mkdir(parents=True)
+    for path in (directory / name for directory in good.include_dirs):
+        if path.is_file() and first_opcode.search(text := path.read_text()):
+            (shadow / name).write_text(first_opcode.sub(rf"\1{MISSPELT}", text, count=1))
+            return good._replace(include_dirs=[shadow, *good.include_dirs])
+    (shadow / "faulty.td").write_text(
+        f'include "{good.path.name}"\n'
+        "def faulty : GICombineRule<(defs root:$d),\n"
+        f"  (match ({MISSPELT} $d, $x, $x)), (apply (COPY $d, $x))>;\n"
+        'def Faulty : GICombiner<"FaultyImpl", [faulty]>;\n'
+    )
+    return good._replace(path=shadow / "faulty.td", combiners=["Faulty"])
 
 
 def synthetic(folder, include_dir, count):

@@ -150,7 +150,8 @@ def test_it_stands_in_for_llvm_tblgen_in_llvms_cmake(folder, configure, program,
         choice, real = f'set(LLVM_TABLEGEN_EXE "{program("gicomb-tblgen")}")', each_llvm.tblgen
     else:
         choice, real = f'include("{PACKAGE}/UseGicomb.cmake")', ""
-    (folder / "plain.td").write_text("def handed_over;")
+    (folder / "plain.td").write_text('include "handed.td"')
+    (folder / "handed.td").write_text("def handed_over;")
     write_project(
         folder,
         f"""list(APPEND CMAKE_MODULE_PATH "{each_llvm.prefix}/lib/cmake/llvm")

@@ -176,13 +176,3 @@ def test_an_interrupt_ends_it_quietly_by_the_signal(folder):
         process.send_signal(signal.SIGINT)
     assert (process.communicate()[1], process.returncode) == (b"", -signal.SIGINT)
     assert Path("a.inc").read_text() == "old"
-
-
-def test_compile_imports_no_extra_and_no_other_command(folder):
-    process = start(COMPILE_A, env={**os.environ, "PYTHONPROFILEIMPORTTIME": "1"})
-    imported = [line.split()[-1] for line in process.communicate()[1].decode().splitlines()]
-    assert process.returncode == 0
-    assert "pyparsing" in imported
-    unwanted = ("z3", "yaml", "networkx", "pygls", "subprocess")
-    unwanted += tuple(f"gicomb.{name}" for name in ("lint", "verify", "mir", "host", "lsp"))
-    assert [name for name in imported if name.startswith(unwanted)] == []

@@ -39,7 +39,8 @@ def test_spellings(tblgen_, line):
 
 @pytest.mark.parametrize("line", SPELLINGS)
 def test_llvm_tblgen_takes_the_same_spellings(folder, llvm, line):
-    subprocess.run([llvm.tblgen, *line.replace(GEN, "-dump-json").split()], check=True)
+    words = line.replace(GEN, "-dump-json").split()
+    subprocess.run([llvm.tblgen, "-I", gicomb.include_dir(), *words], check=True)
     assert "A" in json.loads(Path("out").read_text())
 
 

@@ -1,7 +1,6 @@
 """The `gicomb` command: finds the subcommand, loads only that, and runs it."""
 
 import argparse
-import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -11,6 +10,7 @@ from typing import NamedTuple, NoReturn
 import gicomb
 from gicomb.cli import process
 from gicomb.cli.console import CommandError, UsageError
+from gicomb.cli.startup import start_one_shot
 
 
 class Command(NamedTuple):
@@ -39,7 +39,7 @@ def run() -> NoReturn:
     command = COMMANDS.get(sys.argv[1]) if len(sys.argv) > 1 else None
     one_shot = command is None or command.one_shot
     if one_shot:
-        gc.disable()
+        start_one_shot()
     process.leave(main(sys.argv[1:]), teardown=not one_shot)
 
 
