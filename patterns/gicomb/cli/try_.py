@@ -2,7 +2,8 @@
 
 import argparse
 import sys
-from contextlib import nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -76,7 +77,8 @@ def add_host_options(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def run(args: argparse.Namespace) -> int:
+def with_host(args: argparse.Namespace, job: Callable[[], int]) -> int:
+    """Checks the options of `add_host_options`, runs a job, and reports a `HostError`."""
     if not args.llvm:
         raise UsageError("--llvm PREFIX is needed, to name the LLVM whose llc runs the rules")
     if not 0 < args.timeout <= _MAX_SECONDS:
@@ -84,27 +86,20 @@ def run(args: argparse.Namespace) -> int:
     if not 0 <= args.max_iterations < 2**31:
         raise UsageError("--max-iterations must be a count")
     try:
-        return _try(args)
+        host.Llvm.at(args.llvm)
+        for header in args.helpers:
+            header.open("rb").close()
+        return job()
     except host.HostError as error:
         report([error.diagnostic])
         _relay(error.detail)
         return 2 if isinstance(error, host.SetupError) else 1
 
 
-def _try(args: argparse.Namespace) -> int:
+@contextmanager
+def built_plugin(args: argparse.Namespace, matcher: host.MatcherText) -> Iterator[host.Plugin]:
+    """The matcher as a plugin, whose folder goes afterwards unless it is to be kept."""
     llvm = host.Llvm.at(args.llvm)
-    for path in args.input, *args.helpers:
-        path.open("rb").close()
-    compilation = gicomb.compile(
-        options.input_path(args.file),
-        args.combiner and [args.combiner],
-        order=args.order,
-        **options.input_keywords(args),
-    )
-    report(compilation.warnings)
-    [matcher] = compilation.matchers
-
-    flags = [f"-mtriple={args.triple}"] if args.triple else []
     with nullcontext(args.keep) if args.keep else TemporaryDirectory(prefix="gicomb-") as folder:
         plugin = host.build_plugin(
             matcher,
@@ -115,8 +110,34 @@ def _try(args: argparse.Namespace) -> int:
             flags=args.cxx_flag,
         )
         _relay(plugin.warnings)
-        program = host.read_program(plugin, args.input, flags + args.llc_flag)
-        outcome = host.run(plugin, program, host.Settings(args.timeout, args.max_iterations))
+        yield plugin
+
+
+def llc_flags(args: argparse.Namespace) -> list[str]:
+    return [*([f"-mtriple={args.triple}"] if args.triple else []), *args.llc_flag]
+
+
+def host_settings(args: argparse.Namespace) -> host.Settings:
+    return host.Settings(args.timeout, args.max_iterations)
+
+
+def run(args: argparse.Namespace) -> int:
+    return with_host(args, lambda: _try(args))
+
+
+def _try(args: argparse.Namespace) -> int:
+    args.input.open("rb").close()
+    compilation = gicomb.compile(
+        options.input_path(args.file),
+        args.combiner and [args.combiner],
+        order=args.order,
+        **options.input_keywords(args),
+    )
+    report(compilation.warnings)
+    [matcher] = compilation.matchers
+    with built_plugin(args, matcher) as plugin:
+        program = host.read_program(plugin, args.input, llc_flags(args))
+        outcome = host.run(plugin, program, host_settings(args))
     _relay(outcome.messages)
 
     if args.output:

@@ -61,6 +61,8 @@ class RuleFailure(HostError):
         message: str,
         *,
         rules: tuple[str, ...] = (),
+        frame: str | None = None,
+        instruction: str | None = None,
         detail: str = "",
         notes: tuple[str, ...] = (),
     ) -> None:
@@ -70,3 +72,7 @@ class RuleFailure(HostError):
         """Its index in `Program.functions`."""
         self.rules = rules
         """The rules at fault, where they are known."""
+        self.frame = frame
+        """The `file:line` of the user's C++ that was running in a crash or a hang."""
+        self.instruction = instruction
+        """The instruction that was being combined, where that is known."""

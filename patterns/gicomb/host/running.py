@@ -145,12 +145,11 @@ def _failure(plugin: Plugin, program: Program, settings: Settings, done: _Run) -
         if done.firings[index]:
             notes.append(f"the last rule to fire was '{done.firings[index][-1]}'")
         message = f"llc was stopped after {settings.timeout:g} s {where}"
-        return RuleFailure("llc-timeout", index, message, notes=tuple(notes))
+        return RuleFailure("llc-timeout", index, message, frame=frame, notes=tuple(notes))
 
     # A second run of this one function logs each instruction, and verifies after each firing.
     # Invalid MIR is then laid to the rule that made it, and not to one that tripped over it.
     watched = _run(plugin, program, settings, watch=index)
-    on_instruction = watched.instruction and len(watched.firings) == index + 1
     report = verifier_report(watched.llc.stderr)
     if report and watched.last_event == "fired":
         rule = watched.firings[-1][-1]
@@ -159,6 +158,7 @@ def _failure(plugin: Plugin, program: Program, settings: Settings, done: _Run) -
             index,
             f"rule '{rule}' made invalid MIR {where}",
             rules=(rule,),
+            instruction=watched.instruction,
             detail=report,
             notes=(f"it fired on: {watched.instruction}",),
         )
@@ -166,12 +166,21 @@ def _failure(plugin: Plugin, program: Program, settings: Settings, done: _Run) -
         note = "no rule that fired is at fault: C++ may have changed the function and then failed"
         message = f"the MIR is invalid after the rules ran {where}"
         return RuleFailure("invalid-mir", index, message, detail=report, notes=(note,))
-    if on_instruction and watched.last_event == "trying":
-        notes.append(f"the rules were being tried on: {watched.instruction}")
+    # Had the second run got through the function, its last instruction would mean nothing.
+    instruction = watched.instruction if watched.llc.status else None
+    if instruction:
+        notes.append(f"the rules were being tried on: {instruction}")
     how = signal.strsignal(-llc.status) if llc.status < 0 else f"exit status {llc.status}"
     message = f"llc crashed {where}: {str(how).lower()}"
-    detail = without_stack(llc.stderr)
-    return RuleFailure("llc-crash", index, message, detail=detail, notes=tuple(notes))
+    return RuleFailure(
+        "llc-crash",
+        index,
+        message,
+        frame=frame,
+        instruction=instruction,
+        detail=without_stack(llc.stderr),
+        notes=tuple(notes),
+    )
 
 
 def _endless(index: int, where: str, firings: Sequence[str]) -> RuleFailure:
