@@ -1,0 +1,1 @@
+"""Proofs, on Z3, that a rewrite refines what it replaces."""
