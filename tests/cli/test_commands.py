@@ -176,3 +176,9 @@ def test_an_interrupt_ends_it_quietly_by_the_signal(folder):
         process.send_signal(signal.SIGINT)
     assert (process.communicate()[1], process.returncode) == (b"", -signal.SIGINT)
     assert Path("a.inc").read_text() == "old"
+
+
+def test_it_needs_no_standard_streams(folder):
+    process = start(f"{COMPILE_A} -o a.inc", preexec_fn=lambda: os.closerange(0, 3))
+    assert (process.communicate(), process.returncode) == ((b"", b""), 0)
+    assert Path("a.inc").read_text() == matcher("A")

@@ -18,6 +18,9 @@ BROKEN_PIPE = 141
 
 def status_of(job: Callable[[], int]) -> int:
     """Runs a job, reports what stopped it, and gives the exit status."""
+    for name in "stdout", "stderr":
+        if getattr(sys, name) is None:  # the caller closed it
+            setattr(sys, name, io.TextIOWrapper(io.BytesIO(), errors="replace"))
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors=ERRORS)
     try:
