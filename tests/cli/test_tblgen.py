@@ -45,7 +45,7 @@ def test_llvm_tblgen_takes_the_same_spellings(folder, llvm, line):
 
 
 def test_several_combiners_share_the_output(tblgen_):
-    assert tblgen_(f"{GEN} -combiners=B,A -Iinc top.td") == (0, matchers("B", "A"), "")
+    assert tblgen_(f"{GEN} -combiners=B,A -combiners=B -Iinc top.td") == (0, matchers("B", "A"), "")
 
 
 def test_defines_and_the_only_combiner(tblgen_):

@@ -70,7 +70,7 @@ def write_outputs(
 
 
 def _write_stream(path: str, data: bytes) -> None:
-    with _writing("standard output" if path == STDOUT else path):
+    with _writing(path):
         if path == STDOUT:
             sys.stdout.flush()
             sys.stdout.buffer.write(data)
@@ -92,7 +92,8 @@ def _writing(path: str) -> Iterator[None]:
     except BrokenPipeError:
         raise
     except OSError as error:
-        raise CommandError(f"cannot write '{path}': {reason(error)}", code="io") from None
+        name = "standard output" if path == STDOUT else f"'{path}'"
+        raise CommandError(f"cannot write {name}: {reason(error)}", code="io") from None
 
 
 def _stat(path: str) -> os.stat_result | None:

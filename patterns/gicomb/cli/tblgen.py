@@ -108,7 +108,7 @@ def _compile(options: list[Option]) -> int:
 
     compilation = gicomb.compile(
         input_path(last.get("", "-")),
-        [name for names in values["combiners"] for name in names.split(",")] or None,
+        list(dict.fromkeys(filter(None, ",".join(values["combiners"]).split(",")))) or None,
         include_dirs=values["I"],
         defines=values["D"],
         llvm=last.get("llvm"),
