@@ -7,7 +7,7 @@ from gicomb.codegen.generate import Generator, Matcher
 from gicomb.matcher.order import Order, order_rules
 from gicomb.matcher.tree import build_tree
 from gicomb.rules.load import StrPath, open_rules, read_combiners
-from gicomb.source.diagnostics import Diagnostic
+from gicomb.source.diagnostics import Diagnostic, InputError
 from gicomb.source.files import Reader, read_text
 
 
@@ -34,6 +34,11 @@ def compile(
     `llvm` is the prefix of an install whose headers are searched after `include_dirs`.
     `subtarget_class` is what rule predicates call `Subtarget`; by default, `<Target>Subtarget`.
     """
+    if subtarget_class and not all(
+        n.isidentifier() for n in subtarget_class.removeprefix("::").split("::")
+    ):
+        message = f"the subtarget class '{subtarget_class}' is not a C++ name"
+        raise InputError(Diagnostic("bad-combiner", message, None))
     book = open_rules(path, include_dirs, defines, llvm, reader)
     generator, matchers = Generator(), []
     for combiner in read_combiners(book, combiners):

@@ -52,7 +52,7 @@ def _merge_sort(items: list[_Ranked]) -> list[_Ranked]:
         while len(runs) > 1:
             runs = [_merge(*runs[i : i + 2]) for i in range(0, len(runs), 2)]
         halves.append(runs[0])
-    return _merge(*halves)
+    return _merge(*halves) if len(items) % 2 == 0 else _merge_from_the_end(*halves)
 
 
 def _insertion_sort(items: list[_Ranked]) -> list[_Ranked]:
@@ -73,3 +73,12 @@ def _merge(left: list[_Ranked], right: list[_Ranked] | None = None) -> list[_Ran
             taken += 1
         merged.append(item)
     return merged + left[taken:]
+
+
+def _merge_from_the_end(left: list[_Ranked], right: list[_Ranked]) -> list[_Ranked]:
+    merged = []
+    for item in reversed(right):
+        while left and item[0] < left[-1][0]:
+            merged.append(left.pop())
+        merged.append(item)
+    return left + merged[::-1]

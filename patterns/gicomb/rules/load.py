@@ -7,7 +7,7 @@ from typing import TypeAlias
 from gicomb import include_dir
 from gicomb.rules.rule import Combiner
 from gicomb.rules.rulebook import RuleBook
-from gicomb.source.diagnostics import Diagnostic, Diagnostics
+from gicomb.source.diagnostics import Diagnostic, Diagnostics, InputError
 from gicomb.source.files import Reader, read_text
 from gicomb.source.spelling import closest
 from gicomb.tablegen.records import load
@@ -19,6 +19,10 @@ StrPath: TypeAlias = str | os.PathLike[str]
 def search_path(include_dirs: Sequence[StrPath], llvm: StrPath | None) -> list[str]:
     """The user's folders, then the headers of an LLVM install, then gicomb's own files."""
     headers = [os.path.join(llvm, "include")] if llvm is not None else []
+    if headers and not os.path.isdir(os.path.join(headers[0], "llvm")):
+        message = f"'{llvm}' is not an LLVM install: it has no include/llvm"
+        help = "give the folder that 'llvm-config --prefix' prints, with LLVM's headers installed"
+        raise InputError(Diagnostic("include", message, None, help=help))
     return [*(os.fspath(folder) for folder in include_dirs), *headers, include_dir()]
 
 

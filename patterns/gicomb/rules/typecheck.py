@@ -45,6 +45,7 @@ class OperandTypeChecker:
             if isinstance(p, BuiltinPattern) and p.builtin.kind is BuiltinKind.REPLACE_REG
         ]
         self._conflicts: list[Conflict] = []
+        self._compares_types = False
         self._registers: dict[OperandKey, bool] = {}
         """The matched names that may be registers, and whether each is sure to have a type."""
 
@@ -81,7 +82,8 @@ class OperandTypeChecker:
                 a, b = (operand.key for operand in condition.operands)
                 required = Requirement(condition.operator, a, WIDER, b, None, condition.span)
                 self.unifier.requirements.append(required)
-        self._rule_out("warning", self._take_conflicts())
+        # A rule that llvm-tblgen accepts must still build. It accepts no GITypeOf in a match.
+        self._rule_out("error" if self._compares_types else "warning", self._take_conflicts())
 
         # The matcher tests the type of a matched replacement, so that is part of the match.
         for old, new in self.replacements:
@@ -89,7 +91,8 @@ class OperandTypeChecker:
                 self._replace(old, new)
                 self._rule_out("error", self._conflicts)
                 self._conflicts = []
-                self._rule_out("warning", self._take_conflicts())
+                # A rule that llvm-tblgen accepts must still build. It accepts no GITypeOf in a match.
+        self._rule_out("error" if self._compares_types else "warning", self._take_conflicts())
 
     def _rule_out(self, severity: Severity, conflicts: list[Conflict]) -> None:
         if conflicts and not self.alternative.impossible:
@@ -133,6 +136,7 @@ class OperandTypeChecker:
             case TypeClass(span, shapes):
                 self._note(self.unifier.narrow(key, None, shapes, describe_shapes(shapes), span))
             case TypeOf(span, operand):
+                self._compares_types = True
                 self._note(self.unifier.join(operand, key, span, "GITypeOf"))
 
     def _annotate_literals(self, pattern: CodeGenInstructionPattern) -> None:
