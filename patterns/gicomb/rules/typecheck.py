@@ -82,7 +82,7 @@ class OperandTypeChecker:
                 a, b = (operand.key for operand in condition.operands)
                 required = Requirement(condition.operator, a, WIDER, b, None, condition.span)
                 self.unifier.requirements.append(required)
-        # A rule that llvm-tblgen accepts must still build. It accepts no GITypeOf in a match.
+        # What llvm-tblgen accepts must still build. It accepts no GITypeOf in a match.
         self._rule_out("error" if self._compares_types else "warning", self._take_conflicts())
 
         # The matcher tests the type of a matched replacement, so that is part of the match.
@@ -91,8 +91,7 @@ class OperandTypeChecker:
                 self._replace(old, new)
                 self._rule_out("error", self._conflicts)
                 self._conflicts = []
-                # A rule that llvm-tblgen accepts must still build. It accepts no GITypeOf in a match.
-        self._rule_out("error" if self._compares_types else "warning", self._take_conflicts())
+                self._rule_out("warning", self._take_conflicts())
 
     def _rule_out(self, severity: Severity, conflicts: list[Conflict]) -> None:
         if conflicts and not self.alternative.impossible:
