@@ -1,0 +1,1 @@
+"""Machine functions as llc prints them: a reader, a printer and their control flow."""

@@ -1,0 +1,130 @@
+"""Instructions, blocks, functions and files. Two are equal if they say the same."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+import attrs
+
+from gicomb.mir.layout import DataLayout
+from gicomb.mir.operands import BlockRef, MemoryOperand, Operand, Register
+from gicomb.source.files import Span
+from gicomb.target.llt import LLT
+
+
+@attrs.define
+class Instruction:
+    defs: tuple[Register, ...]
+    """The registers before the `=`."""
+    opcode: str
+    operands: tuple[Operand, ...] = ()
+    flags: tuple[str, ...] = ()
+    """As MIR spells them: `nsw`, `nnan`, `frame-setup`."""
+    attachments: tuple[str, ...] = ()
+    """Such as `debug-location !7`."""
+    memory: tuple[MemoryOperand, ...] = ()
+    bundle: str = ""
+    """`{` if it opens a bundle, `}` if it is the last in one."""
+    span: Span | None = attrs.field(default=None, eq=False, repr=False)
+
+    @property
+    def is_phi(self) -> bool:
+        return self.opcode in ("G_PHI", "PHI")
+
+    @property
+    def is_debug(self) -> bool:
+        return self.opcode.startswith("DBG_")
+
+    @property
+    def written(self) -> list[Register]:
+        """All its defs, implicit ones included."""
+        return [*self.defs, *(o for o in self.operands if type(o) is Register and o.is_written)]
+
+    @property
+    def read(self) -> list[Register]:
+        return [o for o in self.operands if type(o) is Register and not o.is_written]
+
+    @property
+    def incoming(self) -> list[tuple[Register, int]]:
+        """For a phi: each value, with the block that it comes from."""
+        blocks = (o.number for o in self.operands if isinstance(o, BlockRef))
+        return list(zip(self.read, blocks, strict=False))
+
+    def __str__(self) -> str:
+        text = f"{', '.join(map(str, self.defs))} = " if self.defs else ""
+        text += " ".join([*self.flags, self.opcode])
+        if self.operands or self.attachments:
+            text += " " + ", ".join([*map(str, self.operands), *self.attachments])
+        return text + (f" :: {', '.join(map(str, self.memory))}" if self.memory else "")
+
+
+class Successor(NamedTuple):
+    block: int
+    weight: int | None = None
+
+
+@attrs.define
+class Block:
+    number: int
+    name: str = ""
+    """That of its IR block."""
+    attributes: str = ""
+    """What stands in parentheses after the name, such as `landing-pad, align 16`."""
+    successors: list[Successor] | None = None
+    """None where they are left to be inferred from the branches."""
+    live_ins: list[str] = attrs.Factory(list)
+    instructions: list[Instruction] = attrs.Factory(list)
+    span: Span | None = attrs.field(default=None, eq=False, repr=False)
+
+
+class Definition(NamedTuple):
+    block: Block
+    position: int
+
+    @property
+    def instruction(self) -> Instruction:
+        return self.block.instructions[self.position]
+
+
+@attrs.define(slots=False)
+class Function:
+    """Its blocks must not change once `definitions` or `types` has been read."""
+
+    name: str
+    blocks: list[Block]
+    properties: dict[str, str] = attrs.Factory(dict)
+    """The YAML of each key but `name` and `body`, such as `legalized` and `stack`."""
+
+    @property
+    def instructions(self) -> Iterator[Instruction]:
+        return (instruction for block in self.blocks for instruction in block.instructions)
+
+    @cached_property
+    def definitions(self) -> dict[str, Definition]:
+        """Where each virtual register is defined, whether that is before or after its uses."""
+        return {
+            register.name: Definition(block, position)
+            for block in self.blocks
+            for position, instruction in enumerate(block.instructions)
+            for register in instruction.written
+            if register.is_virtual
+        }
+
+    @cached_property
+    def types(self) -> dict[str, LLT]:
+        """Of the virtual registers that have one."""
+        return {
+            operand.name: operand.type
+            for instruction in self.instructions
+            for operand in instruction.defs + instruction.operands
+            if type(operand) is Register and operand.type
+        }
+
+
+@attrs.define
+class Module:
+    ir: str | None
+    """The LLVM IR that the functions belong to."""
+    functions: list[Function]
+    layout: DataLayout = DataLayout()  # noqa: RUF009 (immutable)
+    triple: str = ""

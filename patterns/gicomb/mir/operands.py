@@ -1,0 +1,272 @@
+"""The operands of a machine instruction. `str` gives each as MIR writes it."""
+
+import math
+import struct
+from typing import Literal, TypeAlias
+
+import attrs
+
+from gicomb.target.llt import LLT
+
+FLOAT_BITS = {
+    "half": 16,
+    "bfloat": 16,
+    "float": 32,
+    "double": 64,
+    "x86_fp80": 80,
+    "fp128": 128,
+    "ppc_fp128": 128,
+}
+_HEX_LETTERS = {"half": "H", "bfloat": "R", "x86_fp80": "K", "fp128": "L", "ppc_fp128": "M"}
+
+
+@attrs.frozen
+class Register:
+    """One mention of a register. `Function.types` has the type that most mentions leave out."""
+
+    name: str
+    """With its sigil: `%7` and `%sum` are virtual, and `$x0` is physical."""
+    type: LLT | None = None
+    bank: str | None = None
+    """A register bank or class, or `_` for neither."""
+    flags: tuple[str, ...] = ()
+    """Such as `implicit-def`, `killed` and `undef`."""
+    subregister: str | None = None
+    tied_to: int | None = None
+
+    @property
+    def is_virtual(self) -> bool:
+        return self.name[0] == "%"
+
+    @property
+    def is_written(self) -> bool:
+        """Whether it is a def, although it stands after the opcode."""
+        return "implicit-def" in self.flags or "def" in self.flags
+
+    def __str__(self) -> str:
+        text = self.name + (f".{self.subregister}" if self.subregister else "")
+        text += f":{self.bank}" if self.bank else ""
+        text += f"(tied-def {self.tied_to})" if self.tied_to is not None else ""
+        return " ".join([*self.flags, text + (f"({self.type})" if self.type else "")])
+
+
+@attrs.frozen
+class Immediate:
+    value: int
+
+    def __str__(self) -> str:
+        return str(self.value)
+
+
+@attrs.frozen
+class IntConstant:
+    """`i32 -1`."""
+
+    width: int
+    bits: int
+    """Never negative."""
+
+    @classmethod
+    def of(cls, width: int, value: int) -> "IntConstant":
+        """The low bits of any integer."""
+        return cls(width, value % (1 << width))
+
+    @property
+    def signed(self) -> int:
+        return self.bits - (self.bits >> (self.width - 1) << self.width)
+
+    def __str__(self) -> str:
+        return f"i{self.width} {('false', 'true')[self.bits] if self.width == 1 else self.signed}"
+
+
+@attrs.frozen
+class FloatConstant:
+    """`double 1.5e+00`."""
+
+    format: str
+    """A key of `FLOAT_BITS`."""
+    bits: int
+
+    @classmethod
+    def read(cls, format: str, text: str) -> "FloatConstant":
+        """Raises `ValueError` for a number that the format cannot hold, as LLVM refuses it."""
+        letter = _HEX_LETTERS.get(format)
+        if letter and text.startswith(f"0x{letter}"):
+            bits = int(text[3:], 16)
+            if bits >> FLOAT_BITS[format]:
+                raise ValueError
+            return cls(format, _swap_halves(bits) if FLOAT_BITS[format] == 128 else bits)
+        double = int(text, 16) if text.startswith("0x") else _pack("d", float(text))
+        if double >> 64 or format not in ("half", "float", "double"):
+            raise ValueError
+        return cls(format, double if format == "double" else _narrow(double, format))
+
+    def __str__(self) -> str:
+        width = FLOAT_BITS[self.format]
+        if letter := _HEX_LETTERS.get(self.format):
+            bits = _swap_halves(self.bits) if width == 128 else self.bits
+            return f"{self.format} 0x{letter}{bits:0{width // 4}X}"
+        double = self.bits if width == 64 else _widen(self.bits)
+        value = _unpack("d", double)
+        is_short = math.isfinite(value) and float(f"{value:e}") == value
+        return f"{self.format} {value:e}" if is_short else f"{self.format} 0x{double:X}"
+
+
+def _swap_halves(bits: int) -> int:
+    """LLVM writes the low 64 bits of a 128-bit number first."""
+    return bits >> 64 | bits % (1 << 64) << 64
+
+
+def _pack(code: str, value: float) -> int:
+    return int.from_bytes(struct.pack(f">{code}", value))
+
+
+def _unpack(code: str, bits: int) -> float:
+    value: float = struct.unpack(f">{code}", bits.to_bytes(struct.calcsize(code)))[0]
+    return value
+
+
+def _narrow(double: int, format: str) -> int:
+    """Infinities and NaNs are moved bit by bit, since a conversion would quieten a NaN."""
+    code, width, fraction = ("f", 32, 23) if format == "float" else ("e", 16, 10)
+    value = _unpack("d", double)
+    if not math.isfinite(value):
+        sign, rest = divmod(double, 1 << 63)
+        if rest % (1 << 52 - fraction):
+            raise ValueError
+        return sign << width - 1 | (rest >> 52 - fraction) % (1 << width - 1)
+    try:
+        bits = _pack(code, value)
+    except OverflowError:
+        raise ValueError from None
+    if _unpack(code, bits) != value:
+        raise ValueError
+    return bits
+
+
+def _widen(single: int) -> int:
+    if math.isfinite(value := _unpack("f", single)):
+        return _pack("d", value)
+    return single >> 31 << 63 | 0x7FF << 52 | single % (1 << 23) << 29
+
+
+@attrs.frozen
+class Predicate:
+    """`intpred(ult)` or `floatpred(oeq)`."""
+
+    is_float: bool
+    name: str
+
+    def __str__(self) -> str:
+        return f"{'float' if self.is_float else 'int'}pred({self.name})"
+
+
+@attrs.frozen
+class ShuffleMask:
+    lanes: tuple[int | None, ...]
+    """None stands for `undef`."""
+
+    def __str__(self) -> str:
+        return f"shufflemask({', '.join('undef' if n is None else str(n) for n in self.lanes)})"
+
+
+@attrs.frozen
+class Intrinsic:
+    name: str
+    """As in `llvm.ctpop.v4i32`."""
+
+    def __str__(self) -> str:
+        return f"intrinsic(@{self.name})"
+
+
+@attrs.frozen
+class BlockRef:
+    number: int
+
+    def __str__(self) -> str:
+        return f"%bb.{self.number}"
+
+
+@attrs.frozen
+class StackSlot:
+    """`%stack.0.name` or `%fixed-stack.0`."""
+
+    is_fixed: bool
+    number: int
+    name: str = attrs.field(default="", eq=False)
+
+    def __str__(self) -> str:
+        name = f".{self.name}" if self.name else ""
+        return f"%{'fixed-' * self.is_fixed}stack.{self.number}{name}"
+
+
+SymbolKind: TypeAlias = Literal["global", "external", "constant-pool", "jump-table"]
+
+
+@attrs.frozen
+class Symbol:
+    """The address of `@global`, `&external`, `%const.0` or `%jump-table.0`, with an offset."""
+
+    name: str
+    """With its sigil, and any quotes."""
+    offset: int = 0
+    target_flags: str | None = None
+
+    @property
+    def kind(self) -> SymbolKind:
+        if self.name[0] == "%":
+            return "constant-pool" if self.name.startswith("%const") else "jump-table"
+        return "global" if self.name[0] == "@" else "external"
+
+    def __str__(self) -> str:
+        flags = f"target-flags({self.target_flags}) " if self.target_flags else ""
+        offset = f" {'-' if self.offset < 0 else '+'} {abs(self.offset)}" if self.offset else ""
+        return flags + self.name + offset
+
+
+@attrs.frozen
+class Verbatim:
+    """What only LLVM needs to understand: metadata, a register mask, a CFI directive."""
+
+    text: str
+
+    def __str__(self) -> str:
+        return self.text
+
+
+Operand: TypeAlias = (
+    Register
+    | Immediate
+    | IntConstant
+    | FloatConstant
+    | Predicate
+    | ShuffleMask
+    | Intrinsic
+    | BlockRef
+    | StackSlot
+    | Symbol
+    | Verbatim
+)
+
+
+@attrs.frozen
+class MemoryOperand:
+    """`(volatile load acquire (s32) from %ir.p + 4, align 8)`."""
+
+    access: Literal["load", "store", "load store"]
+    type: LLT | None
+    """None if the size is unknown."""
+    flags: tuple[str, ...] = ()
+    """Such as `volatile` and `invariant`."""
+    ordering: tuple[str, ...] = ()
+    """For an atomic access: any scope, then one or two orderings."""
+    location: str | None = None
+    attributes: tuple[str, ...] = ()
+    """Such as `align 8` and `!range !3`."""
+
+    def __str__(self) -> str:
+        words = [*self.flags, self.access, *self.ordering]
+        words.append(f"({self.type})" if self.type else "unknown-size")
+        if self.location:
+            words += [{"load": "from", "store": "into"}.get(self.access, "on"), self.location]
+        return f"({', '.join([' '.join(words), *self.attributes])})"

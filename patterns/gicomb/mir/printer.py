@@ -1,0 +1,44 @@
+"""Writes MIR that llc and the reader both take."""
+
+import re
+from collections.abc import Iterator
+from textwrap import indent
+
+from gicomb.mir.function import Block, Function, Module
+
+
+def print_module(module: Module) -> str:
+    ir = "" if module.ir is None else f"--- |\n{indent(module.ir, '  ', lambda _: True)}...\n"
+    return ir + "".join(map(print_function, module.functions))
+
+
+def print_function(function: Function) -> str:
+    """One YAML document."""
+    name = function.name
+    if not re.fullmatch(r"[A-Za-z_][\w.]*", name):
+        name = "'" + name.replace("'", "''") + "'"
+    header = ["---", f"name: {name}", *function.properties.values(), "body: |"]
+    return "\n".join(header) + "\n" + indent(print_body(function), "  ") + "...\n"
+
+
+def print_body(function: Function) -> str:
+    return "\n".join("".join(f"{line}\n" for line in _lines(block)) for block in function.blocks)
+
+
+def _lines(block: Block) -> Iterator[str]:
+    name = f".{block.name}" if block.name else ""
+    yield f"bb.{block.number}{name}{f' ({block.attributes})' if block.attributes else ''}:"
+    if block.successors is not None:
+        listed = (
+            f" %bb.{number}" + ("" if weight is None else f"({weight:#010x})")
+            for number, weight in block.successors
+        )
+        yield "  successors:" + ",".join(listed)
+    if block.live_ins:
+        yield f"  liveins: {', '.join(block.live_ins)}"
+    margin = "  "
+    for instruction in block.instructions:
+        yield f"{margin}{instruction}{' {' * (instruction.bundle == '{')}"
+        if instruction.bundle == "}":
+            yield "  }"
+        margin = {"{": "    ", "}": "  "}.get(instruction.bundle, margin)
