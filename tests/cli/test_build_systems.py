@@ -58,22 +58,21 @@ def write_project(folder, text):
     )
 
 
+def opcodes_after(llvm, module, path):
+    """For each function, what the example pass leaves in it besides copies and constants."""
+    flags = [f"-load={module}", "-run-pass=example-combiner", "-verify-machineinstrs"]
+    functions = [text.split() for text in run(llvm.llc, *flags, path, "-o=-").split("\nname:")[1:]]
+    return {f[0]: [w for w in f if w[:2] == "G_" and w != "G_CONSTANT"] for f in functions}
+
+
 def test_the_example_pass_builds_with_ninja_and_runs_in_llc(plugin, configure, program, llvm):
     configure(plugin, f"-DLLVM_DIR={llvm.prefix}/lib/cmake/llvm")
     ninja = [program("ninja"), "-C", plugin / "build"]
     assert "warning" not in run(*ninja)
     assert "no work to do" in run(*ninja)
 
-    def opcodes(path):
-        mir = run(
-            *(llvm.llc, f"-load={plugin}/build/ExampleCombiner.so", "-run-pass=example-combiner"),
-            *("-verify-machineinstrs", path, "-o", "-"),
-        )
-        functions = [text.split() for text in mir.split("\nname:")[1:]]
-        return {f[0]: [w for w in f if w[:2] == "G_" and w != "G_CONSTANT"] for f in functions}
-
-    assert opcodes(plugin / "input.mir") == {"negated_times_nine": ["G_SUB", "G_SHL", "G_ADD"]}
-    assert opcodes(EXAMPLES / "first.mir") == {
+    module = plugin / "build" / "ExampleCombiner.so"
+    assert opcodes_after(llvm, module, EXAMPLES / "first.mir") == {
         "or_minus_and": ["G_XOR"],
         "not_plus_one": ["G_SUB"],
         "doubled_minus_self": [],
@@ -94,12 +93,14 @@ def test_the_example_pass_builds_with_ninja_and_runs_in_llc(plugin, configure, p
     assert "renamed_rule" in (plugin / "build" / "ExampleCombiner.inc").read_text()
 
 
-def test_the_example_make_rule(plugin, program):
-    make = [program("make"), "-C", plugin, f"GICOMB='{program('gicomb')}'", "ExampleCombiner.inc"]
-    run(*make)
+def test_the_example_make_rule(plugin, program, each_llvm):
+    make = [program("make"), "-C", plugin, f"GICOMB='{program('gicomb')}'"]
+    run(*make, f"LLVM_CONFIG='{each_llvm.tool('llvm-config')}'")
+    left = opcodes_after(each_llvm, plugin / "ExampleCombiner.so", plugin / "input.mir")
+    assert left == {"negated_times_nine": ["G_SUB", "G_SHL", "G_ADD"]}
     run(*make, "--question")
     edit(plugin.parent / "first.td", "or_minus_and", "renamed_rule")
-    run(*make)
+    run(*make, "ExampleCombiner.inc")
     assert "renamed_rule" in (plugin / "ExampleCombiner.inc").read_text()
 
 
