@@ -1,5 +1,7 @@
 """Each release's own `all_combines` rewrites real MIR as llvm-tblgen's matcher does."""
 
+from pathlib import Path
+
 import pytest
 
 from gicomb import host
@@ -70,8 +72,11 @@ def test_compiled_c_and_cxx(lab, missing):
             compare(both, compiled_mir(lab.llvm, source), AARCH64, source.name)
         except Missing as error:
             missing(str(error))
+    flag_kept = Path(__file__).parent.parent / "cases/miscompiles/flag-kept.ll"
+    compare(both, both.table.read(flag_kept).text, AARCH64, flag_kept.name)
     summarise(both)
     both.check()
+    assert "flag-kept.ll: chain" in both.traced
     assert both.functions > 100
     assert both.fired.total() > 2000
     assert not both.failed

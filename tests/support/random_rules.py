@@ -76,7 +76,7 @@ class _Match:
 
     def _definition(self, name, depth):
         roll = self.rng.random()
-        if roll < 0.08:
+        if roll < 0.08 and self.type != "v2i32":
             self.patterns.append(f"(G_CONSTANT ${name}, {self.rng.choice([f'${name}_k', 0, 1])})")
         elif roll < 0.14 and not self.loads:
             # With two that are unsafe to fold, llvm-tblgen's matcher skips the next rule.
@@ -226,7 +226,8 @@ def _instructions(rng):
 
     def constant():
         value = rng.choice(LITERALS)
-        if bits > 8 and rng.random() < 0.2:
+        # In a splat, llvm-tblgen's matcher takes the value from before the extension.
+        if bits > 8 and lanes == 1 and rng.random() < 0.2:
             narrow = define(f"G_CONSTANT i8 {value}", "s8")
             return define(f"{rng.choice(['G_SEXT', 'G_ZEXT', 'G_ANYEXT'])} {narrow}", scalar)
         return define(f"G_CONSTANT i{bits} {value}", scalar)

@@ -27,6 +27,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "-o", dest="output", metavar="OUT", help="write the rewritten MIR to OUT; - is stdout"
     )
+    parser.add_argument(
+        "--why", metavar="RULE", help="say what stopped RULE at each instruction, not what changed"
+    )
     add_host_options(parser)
 
 
@@ -92,7 +95,7 @@ def with_host(args: argparse.Namespace, job: Callable[[], int]) -> int:
         return job()
     except host.HostError as error:
         report([error.diagnostic])
-        _relay(error.detail)
+        relay(error.detail)
         return 2 if isinstance(error, host.SetupError) else 1
 
 
@@ -109,7 +112,7 @@ def built_plugin(args: argparse.Namespace, matcher: host.MatcherText) -> Iterato
             compiler=host.Compiler.find(llvm, args.cxx),
             flags=args.cxx_flag,
         )
-        _relay(plugin.warnings)
+        relay(plugin.warnings)
         yield plugin
 
 
@@ -127,6 +130,10 @@ def run(args: argparse.Namespace) -> int:
 
 def _try(args: argparse.Namespace) -> int:
     args.input.open("rb").close()
+    if args.why:
+        from gicomb.cli import why
+
+        return why.run(args)
     compilation = gicomb.compile(
         options.input_path(args.file),
         args.combiner and [args.combiner],
@@ -138,7 +145,7 @@ def _try(args: argparse.Namespace) -> int:
     with built_plugin(args, matcher) as plugin:
         program = host.read_program(plugin, args.input, llc_flags(args))
         outcome = host.run(plugin, program, host_settings(args))
-    _relay(outcome.messages)
+    relay(outcome.messages)
 
     if args.output:
         inputs = [*compilation.inputs, *map(str, [args.input, *args.helpers])]
@@ -148,7 +155,7 @@ def _try(args: argparse.Namespace) -> int:
     return 0
 
 
-def _relay(text: str) -> None:
+def relay(text: str) -> None:
     """Passes on what another program printed, less anything that a terminal would act on."""
     for line in text.rstrip().splitlines():
         print(printable(line.expandtabs()), file=sys.stderr)
