@@ -1,12 +1,13 @@
 """Writes the C++ of one combiner."""
 
+from collections.abc import Callable
 from itertools import groupby
 from typing import NamedTuple
 
 from gicomb.codegen.environment import environment, string_literal
 from gicomb.codegen.expressions import Expressions, Identifiers
 from gicomb.codegen.functions import Functions, place_of
-from gicomb.codegen.trees import Gate, TreeWriter
+from gicomb.codegen.trees import Context, Gate, TreeWriter
 from gicomb.matcher.tree import Node
 from gicomb.matcher.values import Code
 from gicomb.rules.limits import MAX_PATTERNS
@@ -42,7 +43,7 @@ class _Feature(NamedTuple):
 class _Root(NamedTuple):
     name: str
     opcode: str
-    lookups: list[str]
+    locals: list[str]
     places_builder: bool
     body: str
 
@@ -53,39 +54,39 @@ class Generator:
     def __init__(self) -> None:
         self.templates = environment()
         self.cxx = Expressions(self.templates)
+        self.statements = vars(self.templates.get_template("statements.cpp.j2").module)
 
     def generate(
-        self, combiner: Combiner, trees: dict[Instruction, list[Node]], subtarget_class: str | None
+        self,
+        combiner: Combiner,
+        trees: dict[Instruction, list[Node]],
+        subtarget_class: str | None,
+        writer_for: Callable[[Context, str], TreeWriter] = lambda context, _: TreeWriter(context),
+        more_runtime: str = "",
     ) -> Matcher:
-        names = {"class_name": combiner.class_name}
-        statements = self.templates.get_template("statements.cpp.j2").make_module(names)
-        functions, identifiers = Functions(self.cxx, statements), Identifiers()
+        """The last two let a tracing build write the tree of a root opcode in its own way."""
+        functions, identifiers = Functions(self.cxx), Identifiers()
         used = dict.fromkeys(p for rule in combiner.rules for p in rule.predicates)
         features = {predicate: self._feature(predicate, identifiers) for predicate in used}
-        macros = vars(statements)
         gates = {
-            rule: Gate(
-                number,
-                place_of(rule),
-                [macros["feature"](features[p].name) for p in rule.predicates]
-                + [macros["enabled"](number)],
-            )
+            rule: Gate(number, place_of(rule), tuple(features[p].name for p in rule.predicates))
             for number, rule in enumerate(combiner.rules)
         }
+        context = Context(self.cxx, self.statements, functions, gates)
 
         # A pass that names the method itself has code of its own around the call.
         is_wrapped = combiner.method_name != "tryCombineAll"
         roots = []
         for root, nodes in trees.items():
-            writer = TreeWriter(self.cxx, statements, functions, gates)
+            writer = writer_for(context, root.opcode)
             body = writer.block(nodes, "  ", set())
             name, opcode = identifiers.make(root.opcode), self.cxx.opcode(root)
             places_builder = writer.runs_user_code and not is_wrapped
-            roots.append(_Root(name, opcode, [*writer.lookups.values()], places_builder, body))
+            roots.append(_Root(name, opcode, [*writer.locals.values()], places_builder, body))
 
         rule_names = [rule.name for rule in combiner.rules]
         text = self.templates.get_template("matcher.inc.j2").render(
-            names,
+            class_name=combiner.class_name,
             combiner=combiner,
             option_prefix=combiner.name.lower(),
             rule_names=map(string_literal, rule_names),
@@ -93,7 +94,7 @@ class Generator:
             features=list(features.values()),
             is_wrapped=is_wrapped,
             roots=roots,
-            declarations=functions.declarations,
+            more_runtime=more_runtime,
             rewrites=functions.rewrites,
             user_code=functions.user_code,
             needs_extensions=any(rule.computes for rule in combiner.rules),

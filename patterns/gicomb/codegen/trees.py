@@ -6,7 +6,9 @@ from typing import Any, NamedTuple
 from gicomb.codegen.environment import comment
 from gicomb.codegen.expressions import Expressions
 from gicomb.codegen.functions import Functions
-from gicomb.matcher.checks import Check, IsConstant, OpcodeIs, TypeIs, UserPredicate, subject
+from gicomb.matcher.actions import Rewrite
+from gicomb.matcher.candidate import Candidate
+from gicomb.matcher.checks import Check, Guard, IsConstant, OpcodeIs, TypeIs, UserPredicate, subject
 from gicomb.matcher.tree import Attempt, Node, Switch, Test
 from gicomb.rules.rule import Rule
 
@@ -16,19 +18,24 @@ class Gate(NamedTuple):
 
     number: int
     place: str
-    conditions: list[str]
-    """The subtarget has its features, and it is enabled."""
+    features: tuple[str, ...]
+    """The members that say whether the subtarget has its predicates."""
+
+
+class Context(NamedTuple):
+    """What the trees of one combiner have in common."""
+
+    cxx: Expressions
+    statements: dict[str, Any]
+    functions: Functions
+    gates: dict[Rule, Gate]
 
 
 class TreeWriter:
-    def __init__(
-        self, cxx: Expressions, statements: Any, functions: Functions, gates: dict[Rule, Gate]
-    ) -> None:
-        self.cxx = cxx
-        self.statements = statements
-        self.functions = functions
-        self.gates = gates
-        self.lookups: dict[object, str] = {}
+    def __init__(self, context: Context) -> None:
+        self.context = context
+        self.render = context.cxx.render
+        self.locals: dict[object, str] = {}
         """The declaration of each def and constant that the tree looks up."""
         self.runs_user_code = False
 
@@ -41,10 +48,9 @@ class TreeWriter:
                     parts.append(self._attempt(node, pad, set(found)))
                 case Test(checks, body):
                     inside = set(found)
-                    conditions = self._conditions(checks, inside)
-                    parts.append(
-                        self.statements.test(pad, conditions, self.block(body, pad + "  ", inside))
-                    )
+                    conditions = self.conditions(checks, inside)
+                    test = self.context.statements["test"]
+                    parts.append(test(pad, conditions, self.block(body, pad + "  ", inside)))
                 case Switch():
                     parts.append(self._switch(node, pad, found))
             # Whatever happens in a node, its first check is made.
@@ -60,40 +66,47 @@ class TreeWriter:
         if key in found:
             return True
         found.add(key)
-        if key not in self.lookups:
-            self.lookups[key] = self.cxx.render(check, part="_declaration")
+        if key not in self.locals:
+            self.locals[key] = self.render(check, part="_declaration")
         return False
 
-    def _conditions(self, checks: Iterable[Check], found: set[object]) -> list[str]:
+    def conditions(self, checks: Iterable[Check], found: set[object]) -> list[str]:
         return [
-            self.cxx.render(check)
+            self.render(check)
             if (made := self._look_up(check, found)) is None
-            else self.cxx.render(check, made)
+            else self.render(check, made)
             for check in checks
         ]
 
     def _switch(self, node: Switch, pad: str, found: set[object]) -> str:
         first = next(iter(node.cases))
-        tested = self.cxx.render(first, self._look_up(first, found), part="_subject")
+        tested = self.render(first, self._look_up(first, found), part="_subject")
         cases = [
-            (self.cxx.render(check, part="_label"), self.block(body, pad + "  ", found))
+            (self.render(check, part="_label"), self.block(body, pad + "  ", found))
             for check, body in node.cases.items()
         ]
-        macro = self.statements.type_switch if isinstance(first, TypeIs) else self.statements.switch
+        macro = self.context.statements["type_switch" if isinstance(first, TypeIs) else "switch"]
         return str(macro(pad, tested, cases))
 
     def _attempt(self, node: Attempt, pad: str, found: set[object]) -> str:
         candidate = node.candidate
-        number, place, gate = self.gates[candidate.rule]
-        conditions = self._conditions(node.checks, found) + gate
-        for guard, _ in candidate.guards:
-            if isinstance(guard, UserPredicate):
-                self.runs_user_code = True
-                conditions.append(self.functions.call(guard.code, candidate))
-            else:
-                conditions.append(self.cxx.render(guard))
-        self.runs_user_code |= bool(candidate.rewrite.apply_code)
-        conditions.append(self.functions.call(candidate.rewrite, candidate))
-        return str(
-            self.statements.attempt(pad, number, comment(candidate.title), place, conditions)
-        )
+        number, place, _ = self.context.gates[candidate.rule]
+        tests = self.conditions(node.checks, found) + self.tail(candidate, found)
+        attempt = self.context.statements["attempt"]
+        return str(attempt(pad, number, comment(candidate.title), place, tests))
+
+    def tail(self, candidate: Candidate, found: set[object]) -> list[str]:
+        """What follows a candidate's checks."""
+        tests = [self.render(self.context.gates[candidate.rule])]
+        tests += [self.guard(guard, candidate) for guard, _ in candidate.guards]
+        return [*tests, self.rewrite(candidate.rewrite, candidate)]
+
+    def guard(self, guard: Guard, candidate: Candidate) -> str:
+        if not isinstance(guard, UserPredicate):
+            return self.render(guard)
+        self.runs_user_code = True
+        return self.context.functions.call(guard.code, candidate)
+
+    def rewrite(self, rewrite: Rewrite, candidate: Candidate) -> str:
+        self.runs_user_code |= bool(rewrite.apply_code)
+        return self.context.functions.call(rewrite, candidate)

@@ -106,9 +106,10 @@ def types_read_by(rule: Rule) -> set[str]:
     same type, and takes the first that the match defines, or else the first that it uses.
     """
     built = [p for p in rule.apply if isinstance(p, CodeGenInstructionPattern)]
-    if not built:
+    table = rule.match_table
+    if all(operand.name in table for pattern in built for operand in pattern.operands):
         return set()
-    table, alike = rule.match_table, _names_of_one_type(rule)
+    alike = _names_of_one_type(rule)
 
     def source(name: str | None) -> str | None:
         names = alike.get(name or "", ())

@@ -12,28 +12,35 @@ _CONTEXT = 100
 
 def render(diagnostic: Diagnostic, colour: bool = False) -> str:
     """The message, the source line with the span underlined, the notes and the help."""
-
-    def paint(text: str, style: str) -> str:
-        return f"\x1b[{style}m{text}\x1b[0m" if colour else text
-
-    def entry(kind: str, message: str, span: Span | None) -> list[str]:
-        place = paint(printable(str(span)) if span else "gicomb", "1")
-        lines = [f"{place}: {paint(kind + ':', _COLOURS[kind])} {paint(printable(message), '1')}"]
-        if span:
-            text, indent, width = _excerpt(span)
-            marker = paint("^" + "~" * (width - 1), _COLOURS[kind])
-            lines += [f"{span.line:5} | {text}", f"      | {' ' * indent}{marker}"]
-        return lines
-
-    def aside(kind: str, message: str) -> list[str]:
-        return [f"      = {paint(kind + ':', _COLOURS[kind])} {printable(message)}"]
-
-    lines = entry(diagnostic.severity, f"{diagnostic.message} [{diagnostic.code}]", diagnostic.span)
+    message = f"{diagnostic.message} [{diagnostic.code}]"
+    text = _entry(diagnostic.severity, message, diagnostic.span, colour)
     if diagnostic.help:
-        lines += aside("help", diagnostic.help)
-    for message, span in diagnostic.notes:
-        lines += entry("note", message, span) if span else aside("note", message)
-    return "\n".join(lines) + "\n"
+        text += _aside("help", diagnostic.help, colour)
+    return text + "".join(render_note(*note, colour) for note in diagnostic.notes)
+
+
+def render_note(message: str, span: Span | None, colour: bool = False) -> str:
+    return _entry("note", message, span, colour) if span else _aside("note", message, colour)
+
+
+def _entry(kind: str, message: str, span: Span | None, colour: bool) -> str:
+    place = _paint(printable(str(span)) if span else "gicomb", "1", colour)
+    label = _paint(f"{kind}:", _COLOURS[kind], colour)
+    text = f"{place}: {label} {_paint(printable(message), '1', colour)}\n"
+    if span:
+        line, indent, width = _excerpt(span)
+        marker = _paint("^" + "~" * (width - 1), _COLOURS[kind], colour)
+        gutter = " " * max(5, len(str(span.line)))
+        text += f"{span.line:5} | {line}\n{gutter} | {' ' * indent}{marker}\n"
+    return text
+
+
+def _aside(kind: str, message: str, colour: bool) -> str:
+    return f"      = {_paint(f'{kind}:', _COLOURS[kind], colour)} {printable(message)}\n"
+
+
+def _paint(text: str, style: str, colour: bool) -> str:
+    return f"\x1b[{style}m{text}\x1b[0m" if colour else text
 
 
 def printable(text: str) -> str:

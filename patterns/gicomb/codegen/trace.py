@@ -1,0 +1,195 @@
+"""A matcher that also reports how far one rule got with each instruction.
+
+That rule's candidates keep their places in the order but share no check, so each of its tests is
+seen. No C++ of the user's runs more or less often than in a normal build.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import attrs
+
+from gicomb.codegen.generate import Generator, Matcher
+from gicomb.codegen.trees import Context, TreeWriter
+from gicomb.matcher.candidate import Candidate
+from gicomb.matcher.checks import (
+    CanReplace,
+    Check,
+    Condition,
+    FlagsAre,
+    Guard,
+    Legal,
+    OpcodeIs,
+    OperandCount,
+    SafeToFold,
+    SameOperand,
+    SameType,
+    UserPredicate,
+)
+from gicomb.matcher.order import Order, order_rules
+from gicomb.matcher.tree import build_tree
+from gicomb.matcher.values import Code, Operand, Pack, Path, operands_in
+from gicomb.rules.rule import Combiner, Rule
+from gicomb.source.files import Span
+from gicomb.target.target import Predicate
+
+MARK = "gicomb-trace:"
+
+
+class Step(NamedTuple):
+    """One test of one of the traced rule's candidates."""
+
+    candidate: Candidate
+    depth: int
+    """How many of that candidate's tests come before it."""
+    test: Check | Guard | Predicate | Code | None
+    """`Code` is match or apply code that may return false, and None that the rule is enabled."""
+    span: Span
+
+
+class Found(NamedTuple):
+    """An operand that a test looked at, as llc prints it. What it does not have is empty."""
+
+    operand: str
+    type: str
+    value: str
+    definition: str
+
+
+class Failure(NamedTuple):
+    step: Step
+    instruction: str
+    """The instruction that the test was about, if it was about one."""
+    operands: tuple[Found, ...]
+
+
+class Visit(NamedTuple):
+    """One try of one instruction that has a root opcode of the traced rule."""
+
+    function: str
+    instruction: str
+    failures: tuple[Failure, ...]
+    """One for each candidate that was reached and did not fire."""
+    fired: int | None
+    """The number of the rule that fired, which may be the traced one."""
+
+
+def looked_at(test: object) -> tuple[Operand, ...] | Path | None:
+    """The operands, or else the instruction, that show why a test failed."""
+    match test:
+        case OpcodeIs(path):
+            return (Operand(path[:-1], path[-1]),)
+        case SameOperand(Pack(path)):
+            return path
+        case OperandCount(path) | FlagsAre(path) | SafeToFold(path):
+            return path
+        case SameOperand(Operand() as a, Operand() as b) | SameType(a, b) | CanReplace(a, b):
+            return a, b
+        case Condition(_, registers, constants):
+            read = (operand for constant in constants for operand in operands_in(constant))
+            return tuple(dict.fromkeys((*registers, *read))) or None
+        case Legal() | UserPredicate() | Predicate() | Code() | None:
+            return None
+    return (test.operand,)  # type: ignore[attr-defined]
+
+
+class Tracer:
+    def __init__(self, combiner: Combiner, rule: Rule) -> None:
+        self.combiner = combiner
+        self.rule = rule
+        self.steps: list[Step] = []
+        self.originals: dict[Candidate, Candidate] = {}
+        """The traced rule's candidates, by the copies with no checks that stand for them."""
+        self.generator = Generator()
+        self.macros = vars(self.generator.templates.get_template("trace.cpp.j2").module)
+
+    def generate(self, order: Order, subtarget_class: str | None) -> Matcher:
+        trees = {
+            candidates[0].root: build_tree([*map(self._stand_in, candidates)])
+            for candidates in order_rules(self.combiner.rules, order).values()
+        }
+        return self.generator.generate(
+            self.combiner,
+            trees,
+            subtarget_class,
+            lambda context, opcode: (
+                _TracingWriter(context, self)
+                if any(traced.root.opcode == opcode for traced in self.originals)
+                else TreeWriter(context)
+            ),
+            self.macros["runtime"](MARK),
+        )
+
+    def _stand_in(self, candidate: Candidate) -> Candidate:
+        if candidate.rule is not self.rule:
+            return candidate
+        stand_in = attrs.evolve(candidate, checks={})
+        self.originals[stand_in] = candidate
+        return stand_in
+
+    def read(self, messages: str) -> tuple[list[Visit], str]:
+        """The visits in what llc wrote to standard error, and the rest of that text."""
+        visits: list[Visit] = []
+        rest = []
+        for line in messages.split("\n"):
+            match re.sub(r":_(?!\()", "", line).split("\t") if line.startswith(MARK) else None:
+                case [event, function, instruction] if event == MARK + "try":
+                    visits.append(Visit(function, instruction, (), None))
+                case [event, number] if event == MARK + "fired":
+                    visits[-1] = visits[-1]._replace(fired=int(number))
+                case [event, number, *fields] if event == MARK + "failed":
+                    operands = tuple(
+                        Found(*fields[i : i + 4]) for i in range(0, len(fields) - 3, 4)
+                    )
+                    failure = Failure(
+                        self.steps[int(number)], "" if operands else "".join(fields), operands
+                    )
+                    visits[-1] = visits[-1]._replace(failures=(*visits[-1].failures, failure))
+                case _ if line:
+                    rest.append(line)
+        return visits, "\n".join(rest)
+
+
+class _TracingWriter(TreeWriter):
+    def __init__(self, context: Context, tracer: Tracer) -> None:
+        super().__init__(context)
+        self.tracer = tracer
+        self.locals[tracer] = tracer.macros["begin"]()
+
+    def tail(self, candidate: Candidate, found: set[object]) -> list[str]:
+        macros, original = self.tracer.macros, self.tracer.originals.get(candidate)
+        tests = self._traced(original, found) if original else super().tail(candidate, found)
+        return [*tests, macros["fired"](self.context.gates[candidate.rule].number)]
+
+    def _traced(self, candidate: Candidate, found: set[object]) -> Iterator[str]:
+        macros, steps, rule = self.tracer.macros, self.tracer.steps, candidate.rule
+        number, _, features = self.context.gates[rule]
+        rewrite, first = candidate.rewrite, len(steps)
+
+        def step(condition: str, test: Check | Guard | Predicate | None, span: Span) -> str:
+            steps.append(Step(candidate, len(steps) - first, test, span))
+            seen = looked_at(test)
+            is_path = seen is not None and all(isinstance(part, int) for part in seen)
+            shown = self.context.cxx.join([seen] if is_path else seen or ())
+            return str(macros["step"](condition, len(steps) - 1, shown))
+
+        for predicate, name in zip(rule.predicates, features, strict=True):
+            yield step(macros["feature"](name), predicate, rule.record.field_span("Predicates"))
+        yield step(macros["enabled"](number), None, rule.record.span)
+        for check, span in candidate.checks.items():
+            yield step(self.conditions([check], found)[0], check, span)
+        for guard, span in candidate.guards:
+            yield step(self.guard(guard, candidate), guard, span)
+
+        codes = rewrite.match_code + rewrite.apply_code
+        marked = [
+            code._replace(pieces=(macros["entering"](index), *code.pieces))
+            for index, code in enumerate(codes)
+        ]
+        split = len(rewrite.match_code)
+        rewrite = rewrite._replace(match_code=(*marked[:split],), apply_code=(*marked[split:],))
+        call, entered = self.rewrite(rewrite, candidate), macros["last_entered"](len(steps))
+        for code in codes:
+            steps.append(Step(candidate, len(steps) - first, code, code.span))
+        yield macros["step"](call, entered, "") if codes else call
