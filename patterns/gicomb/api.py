@@ -1,10 +1,12 @@
 """The compiler as a pipeline: read, check, lower, order, arrange, write."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import Literal, NamedTuple
 
 from gicomb.codegen.generate import Generator, Matcher
-from gicomb.matcher.order import Order, order_rules
+from gicomb.matcher.lower import lower
+from gicomb.matcher.order import Order, order_candidates
 from gicomb.matcher.tree import build_tree
 from gicomb.rules.load import StrPath, open_rules, read_combiners
 from gicomb.source.diagnostics import Diagnostic, InputError
@@ -40,11 +42,11 @@ def compile(
         message = f"the subtarget class '{subtarget_class}' is not a C++ name"
         raise InputError(Diagnostic("bad-combiner", message, None))
     book = open_rules(path, include_dirs, defines, llvm, reader)
-    generator, matchers = Generator(), []
+    generator, lowered, matchers = Generator(), cache(lower), []
     for combiner in read_combiners(book, combiners):
         if not subtarget_class and any(rule.predicates for rule in combiner.rules):
             subtarget_class = book.target.subtarget_class()
-        ordered = order_rules(combiner.rules, order)
+        ordered = order_candidates(map(lowered, combiner.rules), order)
         trees = {candidates[0].root: build_tree(candidates) for candidates in ordered.values()}
         matchers.append(generator.generate(combiner, trees, subtarget_class))
     book.diagnostics.raise_errors()
