@@ -34,7 +34,7 @@ class Canonical:
         return {key: self.value(each) for key, each in value.items()}
 
     def record(self, name):
-        ignored = ("!locs",) if self.dump[name]["!anonymous"] else self.ignored
+        ignored = ("!locs",) if ANONYMOUS.search(name) else self.ignored
         return {k: self.value(v) for k, v in self.dump[name].items() if k not in ignored}
 
     def digest(self, name):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from itertools import count
 from typing import TYPE_CHECKING
 
+from gicomb.tablegen import limits
 from gicomb.tablegen.convert import first_unresolved, unresolved
 from gicomb.tablegen.instance import Def
 from gicomb.tablegen.layout import Layout, lay_out_instance
@@ -52,7 +53,7 @@ class Anonymous:
         if not layout.sound:
             return INVALID
         parent, given, _ = layout.ancestors[node.name.text]
-        world.effort.spend(10, node, site)
+        world.effort.spend(15, node, site)
         arguments = Arguments(parent.site, None, parent.tree, given, scope, "")
         values = {name: arguments.argument(name) for name in given}
         if INVALID in values.values():
@@ -64,7 +65,7 @@ class Anonymous:
         record = self._by_arguments.get(key)
         if record is None:
             record = Def(self._new_name(), node, scope, (layout, layout), None, world.effort.now)
-            record.anonymous = True
+            record.anonymous, record.lineage = True, self._lineage(node, site)
             frame = record.frame(parent.name)
             assert isinstance(frame, Frame)
             frame.values.update(values.items())
@@ -72,6 +73,18 @@ class Anonymous:
             self.instances.append(record)
         record.time = min(record.time, world.effort.now)
         return record
+
+    def _lineage(self, node: Node, site: Site) -> tuple[int, list[int]]:
+        """Bounds the records that hold records, which no one field has to wait for."""
+        effort = self._world.effort
+        depth, count = (effort.record and effort.record.lineage) or (0, [0])
+        count[0] += 1
+        if depth >= limits.DEPTH:
+            raise effort.exceeded("the depth of evaluation", limits.DEPTH, site.span(node))
+        if count[0] > limits.INSTANCES:
+            what = "the number of records that one 'Class<...>' makes"
+            raise effort.exceeded(what, limits.INSTANCES, site.span(node))
+        return depth + 1, count
 
     def _key(self, value: Value, node: Node, site: Site) -> object:
         """Equal for values that TableGen takes to be the same."""

@@ -34,6 +34,7 @@ class Completion:
                 self._finish_instances()
         if self._waiting and self._waiting[-1].position == before:
             self._attempt(self._waiting[-1], self._checker.check)
+        self._checker.report()
 
     def _attempt(self, site: Site, work: Callable[[Site], None]) -> None:
         world = self._world
@@ -51,9 +52,10 @@ class Completion:
             self._world.globals.defset(site)
 
     def _finish_instances(self) -> None:
-        while self._finished < len(self._world.anonymous.instances):
+        instances = self._world.anonymous.instances
+        while self._finished < len(instances) and not self._world.effort.has_exceeded:
             self._finished += 1
-            self._finish(self._world.anonymous.instances[self._finished - 1])
+            self._finish(instances[self._finished - 1])
 
     def _finish(self, record: Def) -> None:
         if not record.layout.sound:

@@ -64,7 +64,7 @@ def fit(value: Value, type: Type, scope: Scope) -> Value | None:
         elements: list[Value] = []
         changed = False
         if len(value) >= 16:
-            scope.world.effort.spend(len(value) >> 3, Name(0, "", len(scope.site.kind)), scope.site)
+            _spend(len(value) >> 3, scope)
         for each in value:
             fitted = fit(each, type.element, scope)
             if fitted is None:
@@ -73,6 +73,8 @@ def fit(value: Value, type: Type, scope: Scope) -> Value | None:
             changed |= fitted is not each
         return items(elements, value.spans) if changed else value
     elif isinstance(value, int):
+        if type.width > 64:
+            _spend(type.width >> 3, scope)
         return _fit_int(value, type)
     elif isinstance(value, Bits):
         if kind == "int":
@@ -81,6 +83,10 @@ def fit(value: Value, type: Type, scope: Scope) -> Value | None:
             return value.bits[0]
         return value if kind == "bits" and len(value) == type.width else None
     return value if isinstance(value, (Marker, Unresolved)) else None
+
+
+def _spend(steps: int, scope: Scope) -> None:
+    scope.world.effort.spend(steps, Name(0, "", len(scope.site.kind)), scope.site)
 
 
 def _fit_int(value: int, type: Type) -> Value | None:

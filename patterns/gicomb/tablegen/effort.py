@@ -55,6 +55,10 @@ class Effort:
     def idle(self) -> bool:
         return not self._depth
 
+    @property
+    def has_exceeded(self) -> bool:
+        return self._excess is not None
+
     def exceeded(self, what: str, limit: int, span: Span | None) -> InputError:
         """The error for a limit. From now on little work is allowed, so that the run ends soon."""
         error = limits.exceeded(what, limit, span)

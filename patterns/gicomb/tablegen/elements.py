@@ -204,15 +204,15 @@ class Opt(Element):
 
 
 class Many(Element):
-    """A list of any number of elements, up to the character `until`."""
+    """A list of elements: up to the character `until`, or else for as long as one starts."""
 
-    def __init__(self, element: Element, until: str) -> None:
+    def __init__(self, element: Element, until: str = "") -> None:
         super().__init__(element.expected, element.first)
         self.element, self.until = element, until
 
     def parseImpl(self, text: str, at: int, do_actions: bool = True) -> Parsed:
         values = []
-        while text[at] != self.until:
+        while text[at] != self.until if self.until else text[at] in self.first:
             at, value = self.element.parseImpl(text, at)
             values.append(value)
         return at, values

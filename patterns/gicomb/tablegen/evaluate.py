@@ -224,7 +224,9 @@ def as_text(value: Value) -> str | None:
 
 def join_strings(strings: Sequence[Any], node: Node, scope: Scope) -> str:
     sized("string", sum(map(len, strings)), node, scope)
-    return concatenate(strings)
+    joined = concatenate(strings)
+    scope.world.effort.spend(1 + (len(joined.pieces) >> 3), node, scope.site)
+    return joined
 
 
 def join_lists(lists: Sequence[Any], node: Node, scope: Scope) -> Items:

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from gicomb.tablegen.world import World
 
 Additions = tuple[tuple[Site, Sequence[Instance]], ...]
-"""Each `defm` on the way to a record, innermost first, with the plain classes that it adds."""
+"""Each `defm` that adds classes or `let`s to a record, innermost first, with those classes."""
 
 
 class Expansion:
@@ -127,7 +127,7 @@ class Expansion:
         record.anonymous = tree.name is None
         world.effort.now = (self.site.position, world.effort.now[1] + 1)
         if steps:
-            world.effort.spend(5, steps.node, steps.scope.site)
+            world.effort.spend(5 + 5 * len(adds), steps.node, steps.scope.site)
         if world.finder.register(record):
             self.records.append(record)
 
@@ -146,7 +146,8 @@ class Expansion:
             name = (prefix or "") + world.anonymous.stem(site)
         count = world.classes.count_multiclasses(site)
         if name is not None:
-            more = ((site, tree.parents[count:]), *adds)
+            classes = tree.parents[count:]
+            more = ((site, classes), *adds) if classes or site.lets else adds
             for use in tree.parents[:count]:
                 self._instantiate(use, scope, name, steps, more)
 

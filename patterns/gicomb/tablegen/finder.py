@@ -39,7 +39,7 @@ class Finder:
         self._spoiled: set[str] = set()
         self._spoiled_stems: set[str] = set()
         self._sought: dict[str, int] = {}
-        """For each name, the position up to which it is proved to be unknown."""
+        """For each name, the position up to which all that may make it has been run."""
 
     @cached_property
     def _names(self) -> list[tuple[frozenset[str], Unit]]:
@@ -100,13 +100,13 @@ class Finder:
             return found
         for site in self._suspects(name, before):
             self.run(site)
-            if found := self.records.get(name) or self.variables.get(name):
-                return found
         self._sought[name] = before
-        return None
+        return self.records.get(name) or self.variables.get(name)
 
     def _suspects(self, name: str, before: int) -> Iterator[Site]:
         yield from [site for site in self.postponed if site.position <= before]
+        if name in self.records:
+            return
         if self._exhaustive:
             yield from self.proof.candidates(name, before)
         else:

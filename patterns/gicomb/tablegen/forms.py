@@ -53,6 +53,7 @@ def call(node: Call, scope: Scope) -> Value:
         return INVALID
     _, function = _FORMS.get(node.name) or OPERATORS[node.name]
     use = Use(node, scope)
+    use.spend(2)
     try:
         if node.name in _FORMS:
             return function(use)
@@ -131,12 +132,10 @@ class _Loop:
     def __init__(self, use: Use) -> None:
         self._use, arguments = use, use.node.arguments
         self._names = [cast(Name, arguments[index]).text for index in BINDS[use.node.name]]
-        waiting, size = [arguments[-1]], 0
-        while waiting:
-            node = waiting.pop()
-            waiting += children(node)
-            size += 4 if isinstance(node, Call) else 1
-        self._steps = 1 + size // 2
+        nodes = [arguments[-1]]
+        for node in nodes:
+            nodes += children(node)
+        self._steps = 1 + len(nodes) // 2
 
     def turn(self, *values: Value) -> Scope:
         self._use.spend(self._steps)
@@ -154,6 +153,7 @@ def _foreach(use: Use) -> Value:
         return evaluate(body, loop.turn(value))
 
     def through(dag: Dag) -> Dag:
+        use.spend(2 + len(dag.args))
         args = [
             DagArg(
                 through(each.value) if isinstance(each.value, Dag) else apply(each.value),
@@ -230,7 +230,7 @@ def _exists(use: Use) -> Value:
 
 
 def _instances(use: Use) -> Value:
-    from gicomb.tablegen.posix import matcher, record_order
+    from gicomb.tablegen.posix import record_order
 
     assert use.node.type
     records = use.scope.world.globals.instances(use.node.type.name, use.scope)
@@ -238,7 +238,7 @@ def _instances(use: Use) -> Value:
     for argument in use.node.arguments:
         pattern = _argument(argument, "s", use.scope)
         assert isinstance(pattern, str)
-        matches = matcher(pattern, argument, use.scope)
+        matches = use.matcher(pattern)
         records = [record for record in records if matches(record.name)]
     records.sort(key=lambda record: record_order(record.name))
     return items(records)

@@ -135,10 +135,7 @@ span = value + Opt((Symbol("...") | Symbol("-")) + value >> (lambda _, __, last:
 arguments = "<" + Commas(value + Opt("=" + value), ">", empty=True) + close(">")
 tagged = value + Opt(":" + variable)
 dag_argument = Choice("a dag argument", tokens.bare_variable, tagged)
-strings = Choice("a string", first='"')
-strings <<= string + Opt(strings) >> (
-    lambda _, first, rest: tokens.join_strings(first, rest) if rest else first
-)
+strings = Many(string) >> tokens.join_strings
 
 simple <<= number
 simple <<= word

@@ -227,11 +227,12 @@ class _Walk:
         meaning, layout = names.get(name.text), self._layout
         if meaning and meaning[0].kind == "variable":
             return meaning
-        if layout and name.text in layout.fields and layout.shows(name.text, name.start):
+        site = self._world.blocks.local_definition(name.text, self._site)
+        is_field = layout and name.text in layout.fields and layout.shows(name.text, name.start)
+        if is_field and not (site and site.kind == "foreach"):
             return _field(layout, name.text)
         if meaning:
             return meaning
-        site = self._world.blocks.local_definition(name.text, self._site)
         if site and site.kind == "multiclass":
             return _parameter(self._world, site, name.text)
         return (

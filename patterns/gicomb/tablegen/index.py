@@ -87,7 +87,7 @@ class Index:
     @cached_property
     def _found(self) -> tuple[frozenset[str], frozenset[str]]:
         names, stems = tuple(zip(*_GLOBAL.findall(self.text), strict=True)) or ((), ())
-        return frozenset(names), frozenset(stems) - {""}
+        return frozenset(names) - {""}, frozenset(stems) - {""}
 
     @property
     def names(self) -> frozenset[str]:

@@ -18,7 +18,7 @@ from gicomb.tablegen.evaluate import evaluate, expand_ranges, run_check
 from gicomb.tablegen.layout import Layout, Owner, Slot
 from gicomb.tablegen.scopes import Frame, Scope
 from gicomb.tablegen.sites import Site
-from gicomb.tablegen.syntax import Binding, List, Literal, Member, Node, String, Type
+from gicomb.tablegen.syntax import Binding, List, Literal, Member, Name, Node, String, Type
 from gicomb.tablegen.values import INVALID, UNSET, Bits, Record, Unresolved, Value
 
 
@@ -26,7 +26,7 @@ class Step(NamedTuple):
     """A `defm` or `foreach` on the way to a record."""
 
     scope: Scope
-    node: Node
+    node: Name
     value: Value
     """The name that a `defm` gives, or the value of a `foreach`'s variable."""
     outer: Step | None
@@ -35,7 +35,7 @@ class Step(NamedTuple):
 class Def(Record):
     __slots__ = (
         *("_active", "_checked", "_frames", "_node", "_values", "anonymous", "layout", "name"),
-        *("own_layout", "scope", "steps", "time"),
+        *("lineage", "own_layout", "scope", "steps", "time"),
     )
     name: str
     anonymous: bool
@@ -51,6 +51,8 @@ class Def(Record):
     ) -> None:
         self.name, self._node, self.scope, self.steps, self.time = name, node, scope, steps, time
         self.anonymous = False
+        self.lineage: tuple[int, list[int]] | None = None
+        """For an instance: how many others led to it, and how many the first of those led to."""
         self.own_layout, self.layout = layouts
         """That of its statement, and the same with what each `defm` adds."""
         self._frames: dict[Owner, Scope] = {}
@@ -230,6 +232,11 @@ class Def(Record):
 
     def reference(self, field: str) -> Value:
         """A field as its own record's expressions see it: where it is `?`, they keep its name."""
+        step = self.steps
+        while step:  # In llvm-tblgen, and so in LLVM's own files, a loop's variable hides a field.
+            if step.scope.site.kind == "foreach" and step.node.text == field:
+                return step.value
+            step = step.outer
         value = self.read(field)
         if value is UNSET:
             self.scope.world.unresolved = True

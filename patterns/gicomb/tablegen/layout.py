@@ -9,6 +9,7 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from gicomb.source.diagnostics import Diagnostic, InputError, Note
+from gicomb.tablegen import limits
 from gicomb.tablegen.sites import Site
 from gicomb.tablegen.syntax import Binding, Check, Definition, Instance, Literal, Name, Node
 from gicomb.tablegen.values import UNSET
@@ -27,7 +28,7 @@ to some bits only, what gives the others."""
 class Layout:
     __slots__ = (
         *("ancestors", "checks", "declared", "fields", "parents", "site", "sound", "tree"),
-        "variables",
+        *("variables", "_superclasses"),
     )
 
     def __init__(self, site: Site, tree: Definition) -> None:
@@ -41,6 +42,7 @@ class Layout:
         """The offset of each field that the statement itself adds."""
         self.variables: dict[str, Binding] = {}
         self.checks: tuple[tuple[Check, Owner], ...] = ()
+        self._superclasses: list[str] | None = None
         self.sound = True
         """False once an error has left it with too few classes or arguments to be used."""
 
@@ -58,8 +60,15 @@ class Layout:
         return any(end <= offset and field in parent.fields for parent, end in self.parents)
 
     def superclasses(self) -> list[str]:
-        """Each after its own superclasses."""
-        return [name for each, _ in self.parents for name in (*each.superclasses(), each.name)]
+        """Each after its own superclasses, once for each way that it is inherited."""
+        if self._superclasses is None:
+            names = [name for each, _ in self.parents for name in (*each.superclasses(), each.name)]
+            if len(names) > limits.LIST_LENGTH:
+                raise limits.exceeded(
+                    "the list of superclasses", limits.LIST_LENGTH, self.site.keyword
+                )
+            self._superclasses = names
+        return self._superclasses
 
 
 def lay_out(world: World, site: Site, tree: Definition) -> Layout:
@@ -67,7 +76,7 @@ def lay_out(world: World, site: Site, tree: Definition) -> Layout:
     layout = Layout(site, tree)
     owner: Owner = layout.name if site.kind == "class" else site
     _inherit(world, layout, tree.parents, site, owner)
-    if site.parent and layout.sound:
+    if site.lets and layout.sound:
         _apply_lets(world, layout, site)
     fields = layout.fields
     for item in tree.items:
@@ -97,7 +106,7 @@ def lay_out(world: World, site: Site, tree: Definition) -> Layout:
 
 def extend(world: World, inner: Layout, defm: Site, classes: Sequence[Instance]) -> Layout:
     """`inner` with what a `defm` adds: its plain classes, then the `let`s around it."""
-    if not (classes or defm.parent) or not inner.sound:
+    if not inner.sound:
         return inner
     layout = Layout(inner.site, inner.tree)
     layout.fields, layout.ancestors = dict(inner.fields), dict(inner.ancestors)
@@ -182,16 +191,12 @@ def _inherit(
         layout.ancestors.update(parent.ancestors)
         layout.ancestors[parent.name] = (parent, given, owner)
         layout.parents.append((parent, use.end))
-        layout.checks += parent.checks
+        if parent.checks:
+            layout.checks = tuple(dict.fromkeys(layout.checks + parent.checks))
 
 
 def _apply_lets(world: World, layout: Layout, site: Site) -> None:
-    lets, outer = [], site.parent
-    while outer:
-        if outer.kind == "let":
-            lets.append(outer)
-        outer = outer.parent
-    for let in reversed(lets):
+    for let in site.lets:
         items = world.statements.tree(let)
         layout.sound &= items is not None
         for item in items or ():

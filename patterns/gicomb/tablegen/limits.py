@@ -15,6 +15,8 @@ STRING_LENGTH = 16 << 20
 BITS_WIDTH = 1 << 16
 DEPTH = 2_000
 """Fields, variables, classes and multiclasses that wait for one another."""
+INSTANCES = 30_000
+"""Anonymous records that one `Class<...>` makes, through its fields and theirs."""
 STEPS = 1_000_000
 """Work on one field or one statement: a step is about one element of a loop."""
 

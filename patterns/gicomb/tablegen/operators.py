@@ -49,6 +49,15 @@ class Use:
     def unresolved(self) -> Value:
         return unresolved(self.scope.site.span(self.node).text, self.scope)
 
+    def matcher(self, pattern: str) -> Callable[[str], bool]:
+        """For the regular expression that is the last argument."""
+        from gicomb.tablegen.posix import matcher
+
+        try:
+            return matcher(pattern, self.spend)
+        except ValueError:
+            raise self.error(f"'{pattern}' is not a regular expression", -1) from None
+
     def spend(self, steps: int) -> None:
         self.scope.world.effort.spend(steps, self.node, self.scope.site)
 
@@ -135,12 +144,6 @@ def _interleave(use: Use, values: Items, separator: str) -> Value:
             return INVALID if value is INVALID else use.unresolved()
         parts += [separator, text]
     return join_strings(parts[1:], use.node, use.scope)
-
-
-def _match(use: Use, text: str, pattern: str) -> Value:
-    from gicomb.tablegen.posix import matcher
-
-    return int(matcher(pattern, use.node.arguments[1], use.scope)(text))
 
 
 def _first(use: Use, values: Items) -> Value:
@@ -320,7 +323,7 @@ OPERATORS: dict[str, tuple[str, Callable[..., Value]]] = {
     "tolower": ("s", lambda _, text: _bytes(text).lower().decode("utf-8", ERRORS)),
     "toupper": ("s", lambda _, text: _bytes(text).upper().decode("utf-8", ERRORS)),
     "interleave": ("ls", _interleave),
-    "match": ("ss", _match),
+    "match": ("ss", lambda use, text, pattern: int(use.matcher(pattern)(text))),
     "head": ("l", _first),
     "tail": ("l", _tail),
     "listconcat": ("ll+", lambda use, *lists: join_lists(lists, use.node, use.scope)),

@@ -5,23 +5,26 @@ from gicomb.tablegen.instance import Def
 from gicomb.tablegen.values import Bits, Dag, Text, Value
 
 
-def show(value: Value) -> str:
+def show(value: Value, known: dict[int, str] | None = None) -> str:
+    """`known` has the text of each part so far, since a value may share its parts."""
     if isinstance(value, str):
         return f"[{{{value}}}]" if isinstance(value, Text) and value.is_code else f'"{value}"'
-    if isinstance(value, list):
-        return f"[{_join([show(each) for each in value])}]"
-    if not isinstance(value, Dag):
+    if not isinstance(value, list | Dag):
         return repr(value)
-    head = _tagged(value.operator, value.operator_name)
-    return (
-        f"({head} {_join([_tagged(a.value, a.name) for a in value.args])})"
-        if value.args
-        else f"({head})"
-    )
+    known = {} if known is None else known
+    if id(value) not in known:
+        if isinstance(value, list):
+            text = f"[{_join([show(each, known) for each in value])}]"
+        else:
+            head = show(value.operator, known) + _tag(value.operator_name)
+            args = _join([show(each.value, known) + _tag(each.name) for each in value.args])
+            text = f"({head} {args})" if value.args else f"({head})"
+        known[id(value)] = text
+    return known[id(value)]
 
 
-def _tagged(value: Value, name: str | None) -> str:
-    return show(value) if name is None else f"{show(value)}:${name}"
+def _tag(name: str | None) -> str:
+    return "" if name is None else f":${name}"
 
 
 def _join(parts: list[str]) -> str:

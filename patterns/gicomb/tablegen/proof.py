@@ -10,7 +10,9 @@ expressions therefore misses nothing, and rules out nearly everything.
 from __future__ import annotations
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
+from operator import itemgetter
 from typing import TYPE_CHECKING
 
 from gicomb.tablegen import grammar
@@ -42,7 +44,13 @@ class Proof:
         self._carriers = {"NAME"}
         """Those whose values may come from `NAME`."""
         self._find_variables()
-        self._names = [each for unit in self._statements.units for each in self._computed(unit)]
+        found = [
+            (unit.position(offset), parts, unit, offset)
+            for unit in self._statements.units
+            for parts, offset in self._computed(unit)
+        ]
+        self._names = sorted(found, key=itemgetter(0))
+        """The computed names, less those that have been found to matter no more."""
         self._patterns: dict[Site, str | None] = {}
         self._users: dict[Site, set[Site]] = {}
 
@@ -50,16 +58,24 @@ class Proof:
         """The outermost statements at or before a position that may make `name`, in order."""
         tops: set[Site] = set()
         renamers: set[Site] = set()
-        for parts, unit, offset in self._names:
-            if all(map(name.__contains__, parts)) and unit.position(offset) <= before:
+        count, kept = bisect_right(self._names, before, key=itemgetter(0)), []
+        for each in self._names[:count]:
+            _, parts, unit, offset = each
+            if all(map(name.__contains__, parts)):
                 self._world.effort.checkpoint()
                 site = self._statements.at(unit, offset)
-                if site is None or site.base != offset:
+                if site is None or site.base != offset or site.top in self._world.finder.made:
                     continue
-                if site.top.kind != "multiclass" or site.kind in ("defvar", "defset"):
+                if site.top.kind != "multiclass":
                     tops.add(site.top)
-                elif (pattern := self._pattern(site)) and NAME not in pattern:
-                    renamers |= self._reaching(site.top) if _within(name, pattern) else set()
+                elif (
+                    site.kind == "defvar" or not (pattern := self._pattern(site)) or NAME in pattern
+                ):
+                    continue
+                elif _within(name, pattern):
+                    renamers |= self._reaching(site.top)
+            kept.append(each)
+        self._names[:count] = kept
         search = _Search(self, name, renamers)
         for site in sorted(tops | renamers, key=lambda site: site.position):
             self._world.effort.checkpoint()
@@ -87,25 +103,25 @@ class Proof:
         while more := {name for name, words in values if words & self._carriers} - self._carriers:
             self._carriers |= more
 
-    def _computed(self, unit: Unit) -> Iterator[tuple[list[str], Unit, int]]:
+    def _computed(self, unit: Unit) -> Iterator[tuple[list[str], int]]:
         """Each name that is not written whole, as the parts that its value must have."""
         self._world.effort.checkpoint()
         index, at = unit.index, 0
         for name in index.names & self._variables:
             for offset in index.offsets[name]:
                 if not index.text.startswith("defvar", offset):
-                    yield [], unit, offset
+                    yield [], offset
         for found in _COMPUTED.finditer(index.text):
             start = found.start()
             if found[1]:
-                yield [] if found[1] in self._variables else [found[1]], unit, start
+                yield [] if found[1] in self._variables else [found[1]], start
             elif start >= at and (at := index.reach(at, start)) == start:
                 text = index.text[start : start + _WINDOW]
                 node = Fault("", 0, 0) if found[3] else grammar.parse_record_name(text)
                 if isinstance(node, Fault) or (node and node.end > _WINDOW // 2):
-                    yield [], unit, start
+                    yield [], start
                 else:
-                    yield self._literals(node) if node else [PREFIX], unit, start
+                    yield self._literals(node) if node else [PREFIX], start
 
     def _literals(self, node: Node) -> list[str]:
         parts = node.parts if isinstance(node, Paste) else [node]

@@ -57,9 +57,7 @@ class Records:
 
     def names(self, prefix: str = "") -> Iterable[str]:
         """Names that are known at no cost. Some that are computed lack; a few are no records."""
-        return sorted(
-            {name for name in self.world.finder.names() if name.startswith(prefix)} - {""}
-        )
+        return sorted({name for name in self.world.finder.names() if name.startswith(prefix)})
 
     def check_syntax(self, file: SourceFile) -> None:
         """Parses every statement of a file, and runs its outermost assertions."""

@@ -22,12 +22,16 @@ _new = tuple.__new__
 class Site:
     """A statement, with those around it, whichever files they are in."""
 
-    __slots__ = ("base", "entry", "file", "kind", "parent", "position", "top", "unit")
+    __slots__ = ("base", "entry", "file", "kind", "lets", "parent", "position", "top", "unit")
 
     def __init__(self, unit: Unit, entry: Entry, parent: "Site | None") -> None:
         self.unit, self.entry, self.parent = unit, entry, parent
         self.file, self.base, self.kind = unit.file, entry.start, entry.kind
         self.position = unit.position(entry.start)
+        self.lets: tuple[Site, ...] = parent.lets if parent else ()
+        """The `let` statements around it, outermost first."""
+        if parent and parent.kind == "let":
+            self.lets += (parent,)
         self.top: Site = parent.top if parent and parent.top.kind in _NOT_INSIDE else self
         """What makes its records: the outermost `foreach`, `if` or `multiclass`, or itself."""
 
@@ -71,6 +75,10 @@ class Statements:
             return self._report(site, tree)
         if entry.fault:
             self._report(site, entry.fault)
+        elif site.kind == "multiclass" and not entry.body:
+            last = entry.head_end - entry.start - 1
+            if not (tree.parents and site.unit.index.text[entry.head_end - 1] == ";"):  # type: ignore[union-attr]
+                return self._report(site, Fault("expected the multiclass's body", last, last + 1))
         if site.top is not site and site.kind in _NOT_INSIDE[site.top.kind]:
             message = f"a '{site.kind}' cannot stand inside '{site.top.kind}'"
             return self._report(site, Fault(message, 0, len(site.kind)))

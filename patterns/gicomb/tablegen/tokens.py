@@ -70,10 +70,15 @@ def _code(start: int, text: str, end: int) -> String:
     return String(start, text, (), end)
 
 
-def join_strings(first: String, second: String) -> String:
-    shift = len(first.text)
-    moved = [(a + shift, b + shift, c, d) for a, b, c, d in second.runs]
-    return String(first.start, first.text + second.text, [*first.runs, *moved], second.end)
+def join_strings(start: int, strings: list[String]) -> String:
+    """Strings side by side are one."""
+    if len(strings) == 1:
+        return strings[0]
+    runs, shift = [], 0
+    for each in strings:
+        runs += [(first + shift, last + shift, a, b) for first, last, a, b in each.runs]
+        shift += len(each.text)
+    return String(start, "".join(each.text for each in strings), runs, strings[-1].end)
 
 
 _WORD = r"(\d*+[A-Za-z_]\w*+)"

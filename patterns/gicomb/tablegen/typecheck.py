@@ -60,12 +60,20 @@ _ACCEPTED = {
 class TypeChecker:
     def __init__(self, world: World) -> None:
         self._world, self._statements = world, world.statements
+        self._mismatches: list[Diagnostic] = []
         self._open = 0
         """Counts the uses of values that are not known yet."""
 
     def check(self, site: Site) -> None:
         """Checks an outermost statement; of a `let` or `defset`, only the head."""
         self._statement(site, {})
+
+    def report(self) -> None:
+        """Adds what was found, but for what evaluation has since put in better words."""
+        diagnostics = self._world.diagnostics
+        known = {each.span for each in diagnostics}
+        diagnostics.extend(each for each in self._mismatches if each.span not in known)
+        self._mismatches.clear()
 
     def _statement(self, site: Site, names: Names) -> None:
         world, tree = self._world, self._statements.tree(site)
@@ -200,7 +208,7 @@ class TypeChecker:
 
     def _refuse(self, wanted: str, found: str, node: Node, site: Site) -> None:
         message = f"expected {wanted}, found {'a ' * (found not in ('?', 'bits'))}{found}"
-        self._world.diagnostics.add(Diagnostic("type-mismatch", message, site.span(node)))
+        self._mismatches.append(Diagnostic("type-mismatch", message, site.span(node)))
 
     def _shape(self, node: Node, site: Site, names: Names, verbatim: bool = False) -> Shape:
         match node:
@@ -239,10 +247,10 @@ class TypeChecker:
 
     def _instance(self, node: Instance, site: Site, names: Names) -> Shape:
         """llvm-tblgen makes the record at once if it can, even where nothing will use it."""
-        before = self._open, self._world.diagnostics.error_count
+        before = self._open, self._world.diagnostics.error_count, len(self._mismatches)
         parent = self._world.classes.named(node.name, site, itself=True)
         self._arguments(node, parent.site if parent else None, site, names)
-        if before == (self._open, self._world.diagnostics.error_count):
+        if before == (self._open, self._world.diagnostics.error_count, len(self._mismatches)):
             evaluate(node, Scope(self._world, site, None))
         return Shape("record", frozenset({parent.name, *parent.ancestors})) if parent else ANY
 

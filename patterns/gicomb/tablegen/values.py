@@ -211,7 +211,7 @@ def items(values: Iterable[Value], spans: Sequence[Span | None] | None = None) -
     return made
 
 
-def concatenate(parts: Sequence[str]) -> str:
+def concatenate(parts: Sequence[str]) -> Text:
     """The strings joined, with the places of their characters."""
     pieces: list[tuple[int, int, Span]] = []
     length, is_code = 0, False

@@ -1,0 +1,116 @@
+"""Laziness must not change an answer."""
+
+import json
+from random import Random
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from gicomb.source.diagnostics import InputError
+from gicomb.tablegen.dump import dump_json, record_json
+from tests.tablegen.agreement import differences
+from tests.tablegen.loading import Loaded, reference_dump
+from tests.tablegen.programs import Program
+
+randoms = st.integers(0, 1 << 32).map(Random)
+
+
+def in_full(program):
+    return json.loads(dump_json(Loaded(program.text, program.files).records))
+
+
+@settings(max_examples=250)
+@given(randoms)
+def test_lookups_in_any_order_agree_with_full_evaluation(random):
+    program = Program(random)
+    full = in_full(program)
+    names = sorted(program.wanted)
+    random.shuffle(names)
+    lazy = Loaded(program.text, program.files)
+    for index, name in enumerate(names):
+        alone = Loaded(program.text, program.files) if index < 4 else lazy
+        record = alone[name]
+        assert (record and record_json(record)) == full.get(name), name
+        assert alone.errors == []
+
+
+@settings(max_examples=60)
+@given(randoms)
+def test_derived_records_agree_with_full_evaluation(random):
+    program = Program(random)
+    full = in_full(program)
+    for name in [*program.classes, "Late"]:
+        found = Loaded(program.text, program.files).records.derived_from(name)
+        assert sorted(each.name for each in found) == full["!instanceof"][name]
+
+
+@settings(max_examples=120)
+@given(random=randoms)
+def test_full_evaluation_agrees_with_llvm(llvm, tmp_path_factory, random):
+    program, folder = Program(random), tmp_path_factory.mktemp("program")
+    for name, text in {"main.td": program.text, **program.files}.items():
+        (folder / name).write_text(text)
+    theirs = reference_dump(llvm, folder / "main.td", [folder])
+    assert isinstance(theirs, dict), theirs
+    assert list(differences(in_full(program), theirs)) == []
+
+
+def test_only_what_is_read_is_evaluated():
+    loaded = Loaded("def a { int Good = 1; int Bad = !div(1, 0); }  def b : Missing;")
+    assert loaded["a"].get("Good") == 1
+    assert loaded.errors == []
+    with pytest.raises(InputError, match="division by zero"):
+        loaded["a"].get("Bad")
+
+
+@pytest.mark.parametrize(
+    "again",
+    [
+        "def r1;",
+        "foreach i = 0...2 in def r#i;",
+        'multiclass M { def "1"; } defm r : M;',
+        "defvar r1 = 0;",
+    ],
+)
+def test_a_needed_name_defined_again_in_another_file_is_an_error(again):
+    loaded = Loaded('def r1; include "other.td"', {"other.td": again})
+    assert loaded["r1"].span.file.path == "main.td"
+    assert [code for code, _ in loaded.errors] == ["redefinition"]
+
+
+def test_a_record_takes_no_fields_from_a_class_that_is_only_declared():
+    loaded = Loaded("class C; def early : C; class C { int X = 1; } def late : C;")
+    assert (loaded["early"].has("X"), loaded["late"].get("X")) == (False, 1)
+    assert [each.name for each in loaded.records.derived_from("C")] == ["early", "late"]
+
+
+def test_derived_records_can_be_limited_to_files():
+    loaded = Loaded('class C; include "a.td" def mine : C;', {"a.td": "def theirs : C;"})
+    found = loaded.records.derived_from("C", [loaded.records.root])
+    assert [each.name for each in found] == ["mine"]
+
+
+def test_the_proof_can_be_skipped():
+    text = 'foreach s = ["made"] in def s; def plain;'
+    quick = Loaded(text, exhaustive=False)
+    assert quick["plain"] and not quick.records.skipped_proof
+    assert quick["made"] is None and quick.records.skipped_proof
+    assert Loaded(text)["made"].name == "made"
+
+
+def test_slow_work_can_be_cancelled():
+    class Cancelled(Exception):
+        pass
+
+    def cancel():
+        raise Cancelled
+
+    with pytest.raises(Cancelled):
+        Loaded("foreach i = 0...9999 in def r#i;", checkpoint=cancel)["r9999"]
+
+
+def test_a_record_that_is_read_has_its_assertions_checked():
+    loaded = Loaded('class C<int n> { int N = 0; assert n, "n is " # n; } def a : C<0>;')
+    assert loaded["a"].get("N") == 0
+    assert [each.message for each in loaded.diagnostics] == ["assertion failed: n is 0"]
