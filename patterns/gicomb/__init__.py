@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from gicomb.codegen.generate import Matcher as Matcher
     from gicomb.source.diagnostics import Diagnostic as Diagnostic
     from gicomb.source.diagnostics import InputError as InputError
+    from gicomb.verify.prover import verify_rules as verify_rules
 
 __version__ = "0.1.0"
 
@@ -25,6 +26,7 @@ _HOMES = {
     "Matcher": "codegen.generate",
     "Diagnostic": "source.diagnostics",
     "InputError": "source.diagnostics",
+    "verify_rules": "verify.prover",
 }
 
 

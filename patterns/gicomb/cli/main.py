@@ -30,7 +30,9 @@ class Command(NamedTuple):
 COMMANDS = {
     "compile": Command("compile", "write the C++ matcher of a combiner"),
     "dump": Command("dump", "show what a stage of the compiler made"),
+    "verify": Command("verify", "prove or refute rules", extra="verify", one_shot=False),
     "try": Command("try_", "run the rules on MIR or IR in llc", one_shot=False),
+    "lsp": Command("lsp", "run the language server", extra="lsp", one_shot=False),
 }
 
 

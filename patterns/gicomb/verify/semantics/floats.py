@@ -1,6 +1,6 @@
 """The opcodes on floating-point numbers, in LLVM's default environment."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import z3
@@ -21,7 +21,7 @@ from gicomb.verify.semantics.ieee import (
     some_nan,
     to_float,
 )
-from gicomb.verify.semantics.integers import by_predicate
+from gicomb.verify.semantics.integers import by_predicate, greatest, least
 from gicomb.verify.semantics.step import FAST_MATH, Semantics, Step
 from gicomb.verify.semantics.terms import (
     FALSE,
@@ -64,11 +64,21 @@ def _flagged(run: Callable[..., Bits], kinds: str = "f:f", signs_matter: bool = 
 def _arithmetic(op: Callable[..., Term], commutes: bool = False) -> Callable[..., Bits]:
     def run(step: Step, *operands: Bits) -> Bits:
         ordered = list(operands)
-        if commutes:  # Both orders give one term, which a solver could take hours to see.
-            ordered[:2] = sorted(ordered[:2], key=lambda term: term.get_id())
-        return rounded(step, op(z3.RNE(), *map(to_float, ordered)), operands)
+        if not step.machine.rough:
+            if commutes:  # Both orders give one term, which a solver could take hours to see.
+                ordered[:2] = sorted(ordered[:2], key=lambda term: term.get_id())
+            return rounded(step, op(z3.RNE(), *map(to_float, ordered)), operands)
+        if commutes:
+            ordered[:2] = least(False, *ordered[:2]), greatest(False, *ordered[:2])
+        return _some_function(step, ordered, operands)
 
     return run
+
+
+def _some_function(step: Step, operands: Sequence[Bits], floats: Sequence[Bits]) -> Bits:
+    sorts = [operand.sort() for operand in operands]
+    result = z3.Function(step.opcode, *sorts, sorts[0])(*operands)
+    return pick(is_nan(result), some_nan(step, floats), result)
 
 
 def _to_integral(mode: Callable[[], Term]) -> Semantics:
@@ -160,10 +170,7 @@ def _uninterpreted(kinds: str = "f:f") -> Semantics:
 
     def run(step: Step, *operands: Bits) -> Bits:
         step.machine.inexact.append((TRUE, f"the values of {step.opcode} have no model"))
-        sorts = [operand.sort() for operand in operands]
-        result = z3.Function(step.opcode, *sorts, sorts[0])(*operands)
-        floats = operands if kinds == "f:f" else operands[:1]
-        return pick(is_nan(result), some_nan(step, floats), result)
+        return _some_function(step, operands, operands if kinds == "f:f" else operands[:1])
 
     return _flagged(run, kinds, signs_matter=True)
 

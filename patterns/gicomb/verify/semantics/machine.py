@@ -51,12 +51,19 @@ class Machine:
     )
 
     def __init__(
-        self, name: str = "", known: dict[str, bool] | None = None, undef_per_use: bool = True
+        self,
+        name: str = "",
+        known: dict[str, bool] | None = None,
+        undef_per_use: bool = True,
+        rough: bool = False,
     ) -> None:
         self.name = name
         self.known = known or {}
         self.undef_per_use = undef_per_use
         """If false, all uses of an undefined register see one value."""
+        self.rough = rough
+        """Whether floating-point arithmetic is left uninterpreted. A proof then holds regardless,
+        and is far quicker to find; a counterexample means nothing."""
         self.choices: list[Bits] = []
         """Only ever appended to. A rewrite must hold for all of the new code's choices, and may
         pick those of the old."""

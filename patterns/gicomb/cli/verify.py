@@ -1,0 +1,116 @@
+"""`gicomb verify`: proves rules right, or shows where they are wrong."""
+
+import argparse
+import math
+import sys
+
+from gicomb.cli import options
+from gicomb.cli.console import UsageError, use_colour
+from gicomb.cli.output import STDOUT, write_output
+from gicomb.verify import report
+from gicomb.verify.prover import DEFAULTS, verify_rules
+
+_WIDEST = 1024
+_LONGEST = 24 * 3600
+_BAR = 30
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE", help="the rules, or - for standard input")
+    parser.add_argument(
+        "--rule",
+        dest="rules",
+        action="append",
+        metavar="NAME",
+        help="verify only this rule or group; may be repeated",
+    )
+    options.add_combiner_option(parser)
+    options.add_input_options(parser)
+    parser.add_argument("--format", choices=("text", "json"), default="text")
+    parser.add_argument(
+        "--inherit-flags",
+        action="store_true",
+        help="give new instructions all of the root's flags, as llvm-tblgen 22 does",
+    )
+    parser.add_argument(
+        "--widths",
+        type=_widths,
+        default=DEFAULTS.widths,
+        metavar="N,...",
+        help=f"the widths of scalars to try (default: {','.join(map(str, DEFAULTS.widths))})",
+    )
+    parser.add_argument(
+        "--timeout",
+        type=_seconds,
+        metavar="SECONDS",
+        help=f"the time limit of each query (default: {DEFAULTS.timeout:g})",
+    )
+    parser.add_argument(
+        "-j", "--jobs", type=_jobs, metavar="N", help="use N processes (default: one for each core)"
+    )
+    parser.add_argument(
+        "--write-mir",
+        metavar="OUT",
+        help="write the counterexamples, if there are any, to OUT as an input for 'gicomb try'",
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    return _prove(args)
+
+
+def _prove(args: argparse.Namespace) -> int:
+    if args.write_mir == STDOUT:
+        raise UsageError("--write-mir needs a file, since the verdicts go to standard output")
+    path = options.input_path(args.file)
+    try:
+        results = verify_rules(
+            path,
+            args.rules,
+            combiners=args.combiners,
+            inherit_flags=args.inherit_flags,
+            timeout=args.timeout or DEFAULTS.timeout,
+            widths=args.widths,
+            jobs=args.jobs,
+            progress=show_progress,
+            **options.input_keywords(args),
+        )
+    finally:
+        show_progress(0, 0)
+    if args.format == "json":
+        write_output(STDOUT, report.as_json(results))
+    else:
+        write_output(STDOUT, report.as_text(results, use_colour(sys.stdout)))
+    if args.write_mir and any(result.counterexample for result in results):
+        write_output(args.write_mir, report.as_mir(results), inputs=[path])
+    return int(any(result.verdict == "refuted" for result in results))
+
+
+def show_progress(done: int, total: int) -> None:
+    """Draws a bar, on a terminal only. A total of 0 clears it."""
+    if sys.stderr.isatty():
+        bar = f"[{'#' * (_BAR * done // total):{_BAR}}] {done}/{total}" if total else ""
+        print(f"\r{bar:{_BAR + 16}}\r", end="", file=sys.stderr, flush=True)
+
+
+def _widths(text: str) -> tuple[int, ...]:
+    words = [word.strip().removeprefix("s") for word in text.split(",")]
+    if not all(word.isdecimal() and 0 < int(word) <= _WIDEST for word in words):
+        raise argparse.ArgumentTypeError(f"'{text}' is not a list of widths from 1 to {_WIDEST}")
+    return tuple(map(int, words))
+
+
+def _seconds(text: str) -> float:
+    try:
+        seconds = float(text)
+    except ValueError:
+        seconds = math.nan
+    if not 0 < seconds <= _LONGEST:
+        raise argparse.ArgumentTypeError(f"'{text}' is not a time above 0 and up to {_LONGEST}")
+    return seconds
+
+
+def _jobs(text: str) -> int:
+    if not text.isdecimal() or not int(text):
+        raise argparse.ArgumentTypeError(f"'{text}' is not a number above 0")
+    return int(text)
