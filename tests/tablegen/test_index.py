@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from random import Random
 
 import pytest
 
@@ -13,6 +14,7 @@ from gicomb.tablegen.lexical import reach, skip
 from gicomb.tablegen.preprocess import Preprocessor
 from gicomb.tablegen.syntax import Fault
 from tests.tablegen.loading import Loaded
+from tests.tablegen.programs import Program
 
 OPAQUE = re.compile(r'"(?:[^"\\\n]|\\.)*"|//.*|/\*|\[\{(?s:.*?)\}\]')
 
@@ -86,6 +88,28 @@ def test_boundaries_in_our_files(path):
 )
 def test_boundaries_where_braces_and_keywords_mislead(text):
     check_boundaries(Index(text))
+
+
+def outline(entries):
+    return [(entry.kind, entry.start, entry.end) for entry in entries]
+
+
+def test_the_order_of_questions_changes_no_answer(llvm, monkeypatch):
+    """A statement near the end of a file is found without reading what is before it."""
+    monkeypatch.setattr("gicomb.tablegen.index._WORTH_SKIPPING", 0)
+    programs = [Program(Random(seed)) for seed in range(60)]
+    loaded = [Loaded(program.text, program.files).records for program in programs]
+    texts = [records.world.statements.units[0].index.text for records in loaded]
+    texts += [each.text for each in indexes(f"{llvm.include_dir}/llvm/IR/IntrinsicsNVVM.td", [])]
+    for text in texts:
+        whole, backwards = Index(text), Index(text)
+        whole.entries()
+        for found in reversed(
+            list(re.finditer(r"\b(?:def|let|class|include)", without_opaque(text)))
+        ):
+            at = found.start()
+            assert outline(backwards.enclosing(at)) == outline(whole.enclosing(at))
+        assert outline(backwards.entries()) == outline(whole.entries())
 
 
 def test_reach_agrees_with_a_plain_scan():

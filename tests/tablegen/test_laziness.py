@@ -73,10 +73,18 @@ def test_only_what_is_read_is_evaluated():
         "defvar r1 = 0;",
     ],
 )
-def test_a_needed_name_defined_again_in_another_file_is_an_error(again):
-    loaded = Loaded('def r1; include "other.td"', {"other.td": again})
+def test_a_needed_name_defined_again_in_a_file_with_rules_is_an_error(again):
+    loaded = Loaded('def r1; include "other.td"', {"other.td": f"{again} // GICombine"})
     assert loaded["r1"].span.file.path == "main.td"
     assert [code for code, _ in loaded.errors] == ["redefinition"]
+
+
+def test_a_needed_name_written_twice_is_an_error_in_any_file():
+    loaded = Loaded('include "a.td" include "b.td"', {"a.td": "def r;", "b.td": "def r;"})
+    assert loaded["r"].span.file.path == "a.td"
+    assert [(each.code, each.span.file.path) for each in loaded.diagnostics] == [
+        ("redefinition", "b.td")
+    ]
 
 
 def test_a_record_takes_no_fields_from_a_class_that_is_only_declared():

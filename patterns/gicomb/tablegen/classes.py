@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from gicomb.source.diagnostics import Diagnostic
 from gicomb.tablegen.layout import Layout, extend, lay_out
+from gicomb.tablegen.lexical import skip
 from gicomb.tablegen.sites import Site
 from gicomb.tablegen.syntax import Instance, Name, Type
 
@@ -29,8 +30,9 @@ class Classes:
                 site
                 for unit in self._statements.units
                 for key in (name, "/")  # A comment after the keyword hides the name.
-                for offset in unit.index.classes.get(key, ())
-                if key == name or unit.index.follows_comment(name, offset + len("class"))
+                for offset in unit.index.search.classes.get(key, ())
+                if key == name
+                or unit.index.text.startswith(name, skip(unit.index.text, offset + len("class")))
                 if (site := self._statements.at(unit, offset)) and site.kind == kind
                 if self._statements.name_of(site) == name
             }
@@ -93,7 +95,7 @@ class Classes:
             message = f"'{name.text}' is a {other}, not a {kind}"
             self._world.diagnostics.add(Diagnostic("unknown-name", message, span, help=advice))
         else:
-            known = (each for unit in self._statements.units for each in unit.index.classes)
+            known = (each for unit in self._statements.units for each in unit.index.search.classes)
             reports.unknown(
                 kind, name.text, span, known, (), lambda n: bool(self.definitions(kind, n))
             )

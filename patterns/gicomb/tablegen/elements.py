@@ -4,7 +4,8 @@ They differ from the stock ones in three ways, which together make a parse 40 ti
 token takes the space and comments after it. A choice looks at the next character. And each
 element gives its parent one value, a syntax node, in place of a `ParseResults`.
 
-The text must end with `END`, so that there is always a next character.
+The text must end with `END`, which no token or comment can take, so that there is always a next
+character.
 """
 
 import re
@@ -15,7 +16,7 @@ import pyparsing as pp
 
 from gicomb.tablegen.lexical import TRIVIA_START, WORD_CHARACTERS, skip
 
-END = "\0"
+END = "\n\0"
 Parsed = tuple[int, Any]
 
 

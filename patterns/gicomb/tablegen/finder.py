@@ -1,12 +1,13 @@
 """Finds what defines a global name, and runs no statement that cannot have made it.
 
-A name is sought where it is written whole and where a stem of it is, which also finds a second
-definition; and, before it is called unknown, wherever `proof` cannot rule it out.
+A name is sought wherever it is written whole, and by its stems in the same files and in those that
+are watched; that also finds a second definition. If that fails, it is sought by its stems in all
+files, and at last wherever `proof` cannot rule it out.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -15,6 +16,7 @@ from gicomb.tablegen.blocks import opens_scope
 from gicomb.tablegen.expand import Expansion
 from gicomb.tablegen.instance import Def
 from gicomb.tablegen.preprocess import Unit
+from gicomb.tablegen.search import is_ordinary
 from gicomb.tablegen.sites import Site
 
 if TYPE_CHECKING:
@@ -42,17 +44,12 @@ class Finder:
         """For each name, the position up to which all that may make it has been run."""
 
     @cached_property
-    def _names(self) -> list[tuple[frozenset[str], Unit]]:
-        return [(unit.index.names, unit) for unit in self._statements.units]
+    def _ordinary_names(self) -> list[tuple[frozenset[str], Unit]]:
+        return [(unit.index.search.ordinary_names, unit) for unit in self._statements.units]
 
     @cached_property
-    def _stems(self) -> dict[str, list[Unit]]:
-        """The units that have stems with each first character."""
-        stems: dict[str, list[Unit]] = {}
-        for unit in self._statements.units:
-            for first in unit.index.stem_lengths:
-                stems.setdefault(first, []).append(unit)
-        return stems
+    def _watched(self) -> list[Unit]:
+        return [unit for unit in self._statements.units if unit.is_watched]
 
     @cached_property
     def proof(self) -> Proof:
@@ -60,11 +57,11 @@ class Finder:
 
         return Proof(self._world)
 
-    def names(self) -> Iterator[str]:
+    def names(self, ordinary_only: bool = False) -> Iterator[str]:
         """The global names that are known without more work, and some words that are none."""
         yield from (name for name, record in self.records.items() if not record.anonymous)
-        for names, _ in self._names:
-            yield from names
+        for names, unit in self._ordinary_names:
+            yield from names if ordinary_only else unit.index.search.names
 
     def written(self, name: str) -> list[Site]:
         """The statements that have `name`, whole, after their keyword."""
@@ -74,11 +71,13 @@ class Finder:
         return name in self.records or any(s.top.kind != "multiclass" for s in self.written(name))
 
     def _seen_in(self, name: str) -> list[tuple[Site, int]]:
+        units = self._statements.units
+        if is_ordinary(name):
+            units = [unit for names, unit in self._ordinary_names if name in names]
         return [
             (site, offset)
-            for names, unit in self._names
-            if name in names
-            for offset in unit.index.offsets[name]
+            for unit in units
+            for offset in unit.index.search.names.get(name, ())
             if (site := self._statements.at(unit, offset))
         ]
 
@@ -89,12 +88,14 @@ class Finder:
         """
         if name not in self._sought:
             self._sought[name] = -1
+            units = self._watched
             for site in self.written(name):
+                units = units if site.unit in units else [*units, site.unit]
                 if site.kind in ("defvar", "defset"):
                     self.run(site)
                 else:
                     self._try(site.top, before, at_once=site.top is site)
-            self._try_stems(name, before)
+            self._try_stems(name, before, units)
         found = self.records.get(name) or self.variables.get(name)
         if found or before <= self._sought[name] or self.is_spoiled(name):
             return found
@@ -104,6 +105,7 @@ class Finder:
         return self.records.get(name) or self.variables.get(name)
 
     def _suspects(self, name: str, before: int) -> Iterator[Site]:
+        self._try_stems(name, before, self._statements.units)
         yield from [site for site in self.postponed if site.position <= before]
         if name in self.records:
             return
@@ -112,9 +114,9 @@ class Finder:
         else:
             self.skipped_proof = True
 
-    def _try_stems(self, name: str, before: int) -> None:
-        for unit in self._stems.get(name[:1], ()):
-            for offset in unit.index.stems_of(name):
+    def _try_stems(self, name: str, before: int, units: Sequence[Unit]) -> None:
+        for unit in units:
+            for offset in unit.index.search.stems_of(name):
                 site = self._statements.at(unit, offset)
                 if site and site.base == offset:
                     self._try(site.top, before, at_once=False)
@@ -184,7 +186,7 @@ class Finder:
         if prefix is not None:
             self._spoiled_stems.add(prefix)
         elif site.kind in ("def", "defm"):
-            name, stem = site.unit.index.name_at(site.base)
+            name, stem = site.unit.index.search.name_at(site.base)
             self._spoiled.update([name] if name else ())
             self._spoiled_stems.update([stem] if stem else ())
         else:

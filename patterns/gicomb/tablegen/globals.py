@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from gicomb.source.diagnostics import Note
@@ -11,6 +12,7 @@ from gicomb.tablegen.convert import convert
 from gicomb.tablegen.finder import MAKERS
 from gicomb.tablegen.instance import Def
 from gicomb.tablegen.scopes import Frame, Scope, force
+from gicomb.tablegen.search import is_ordinary
 from gicomb.tablegen.sites import Site
 from gicomb.tablegen.syntax import Name, Node
 from gicomb.tablegen.values import INVALID, Value, items
@@ -60,14 +62,10 @@ class Globals:
                 "name",
                 name.text,
                 site.span(name),
-                self._all_names(local),
+                chain(local, self._finder.names(is_ordinary(name.text))),
                 is_real=lambda guess: guess in local or self._finder.is_written(guess),
             )
         return None
-
-    def _all_names(self, local: set[str]) -> Iterator[str]:
-        yield from local
-        yield from self._finder.names()
 
     def _variable(self, name: str, site: Site) -> Value:
         tree = self._world.statements.tree(site)

@@ -107,6 +107,10 @@ def _declaration(_: int, field: int | None, type: Type, name: Name, value: Node 
     return Binding("field" if field else "declare", type, name, value)
 
 
+def _record_name(_: int, name: Node | None) -> Node | None:
+    return None if isinstance(name, Literal) and name.value is UNSET else name
+
+
 def _let(_: int, name: Name, bits: list[Pair] | None, value: Node) -> Binding:
     return Binding("let", None, name, value, bits)
 
@@ -190,6 +194,7 @@ assignment = "let" + identifier + Opt("{" + Commas(span, "}") + "}") + "=" + val
 item = Choice("a field, 'let' or '}'", assignment, defvar, assert_, dump, declaration + ";")
 body = Choice("'{' or ';'", Symbol(";") >> (lambda _: ()), "{" + Many(item, "}") + "}")
 parameters = Opt("<" + Commas(declaration, ">") + ">" >> _parameters)
+record_name = Opt(name >> _record_name)
 parents = ":" + Commas(identifier + Opt(arguments) >> _parent)
 let_item = identifier + Opt("<" + Commas(span, ">") + ">") + "=" + value >> _let
 iterated = Choice(
@@ -203,9 +208,9 @@ iterated = Choice(
 STATEMENTS: dict[str, Element] = {
     "class": "class" + identifier + parameters + Opt(parents) + body
     >> (lambda _, *parts: Definition(*parts)),
-    "def": "def" + Opt(name) + Opt(parents) + body
+    "def": "def" + record_name + Opt(parents) + body
     >> (lambda _, name, parents, items: Definition(name, None, parents, items)),
-    "defm": "defm" + Opt(name) + parents + ";"
+    "defm": "defm" + record_name + parents + ";"
     >> (lambda _, name, parents: Definition(name, None, parents)),
     "multiclass": "multiclass" + identifier + parameters + Opt(parents) + Opt(Symbol(";"))
     >> (lambda _, name, parameters, parents, __: Definition(name, parameters, parents)),
@@ -222,7 +227,7 @@ STATEMENTS: dict[str, Element] = {
     "dump": dump,
     "include": "include" + string,
 }
-RECORD_NAME = (Symbol("def") | Symbol("defm")) + Opt(name) >> (lambda _, __, name: name)
+RECORD_NAME = (Symbol("def") | Symbol("defm")) + record_name >> (lambda _, __, name: name)
 
 
 def parse(kind: str, text: str) -> Statement:

@@ -1,4 +1,4 @@
-"""Finds statements, and where a name may be defined, without parsing.
+"""Finds statements without parsing.
 
 The index only says where statements start and end and how they nest; the grammar says what they
 mean. A line that starts with a statement's keyword ends any statement that cannot hold one, so a
@@ -12,13 +12,22 @@ from functools import cached_property
 from operator import attrgetter
 
 from gicomb.tablegen import limits
-from gicomb.tablegen.lexical import STRING, comment_end, reach, skip
+from gicomb.tablegen.lexical import (
+    STRING,
+    comment_end,
+    follows_statement,
+    reach,
+    skip,
+    starts_with_comment,
+)
+from gicomb.tablegen.search import Search
 from gicomb.tablegen.syntax import Fault, Statement
 
 _OUTER = "def|defm|defset|deftype|class|multiclass|foreach|if|include"
 _ANY = _OUTER + "|let|defvar|assert|dump"
 _KEYWORDS = frozenset(_ANY.split("|"))
 _DEFINITION = r"\n(?:def|defm|class|multiclass|foreach) +\w+ *[:<=#]"
+_WORTH_SKIPPING = 4_000
 _START = attrgetter("start")
 _AFTER_VALUE = frozenset(",>)]#.[{:;-")
 
@@ -35,15 +44,6 @@ _OUTSIDE_BRACES = re.compile(_run(";", _ANY), re.ASCII).match
 _INSIDE_BRACES = re.compile(_run("", _OUTER), re.ASCII).match
 _WORDS = re.compile(r"(\w*)\s*(\w*)", re.ASCII).match
 _HEAD_TOKEN = re.compile(rf'[^\w"/\[;$!]*([$!]?\w+|{STRING}"?|//.*|/\*|\[\{{|.|)', re.ASCII).match
-
-_GLOBAL = re.compile(
-    r'def(?=(?:\s++|var\s+|type\s+|set\s[^=;]{0,200}>\s*)(\w++)(?!\s*#)|m?\s+"?(\w+))', re.ASCII
-)
-"""Either a whole global name, or the stem that the names of a `defm` or a paste start with.
-
-It only looks ahead, so that a comment that ends in `def` hides no `def` after it.
-"""
-_CLASS = re.compile(r"class(?=\s*(/|\b\w+))", re.ASCII)
 
 
 class Entry:
@@ -80,72 +80,35 @@ class Index:
 
     def __init__(self, text: str) -> None:
         self.text = text
-        self._entries: list[Entry] = []
-        self._next = skip(text, 0)
-        self._last_code_end = text.rfind("}]")
+        self.search = Search(text)
+        self._head: list[Entry] = []
+        self._tail: list[Entry] = []
+        self._next, self._tail_start = 0, len(text)
+        """Outermost statements are known before the first of these offsets, and from the second."""
 
     @cached_property
-    def _found(self) -> tuple[frozenset[str], frozenset[str]]:
-        names, stems = tuple(zip(*_GLOBAL.findall(self.text), strict=True)) or ((), ())
-        return frozenset(names) - {""}, frozenset(stems) - {""}
+    def _last_code_end(self) -> int:
+        return self.text.rfind("}]")
 
-    @property
-    def names(self) -> frozenset[str]:
-        """Every global name that is written out whole, with some words of comments and code."""
-        return self._found[0]
+    def entries(self) -> list[Entry]:
+        """The outermost statements."""
+        self._split(len(self.text))
+        return self._head + self._tail
 
-    @cached_property
-    def stem_lengths(self) -> dict[str, set[int]]:
-        """The lengths of the stems that start with each character."""
-        lengths: dict[str, set[int]] = {}
-        for stem in self._found[1]:
-            lengths.setdefault(stem[0], set()).add(len(stem))
-        return lengths
-
-    def stems_of(self, name: str) -> list[int]:
-        """Where a stem that `name` starts with was seen."""
-        stems, found = self._found[1], []
-        for length in self.stem_lengths[name[0]]:
-            if length <= len(name) and name[:length] in stems:
-                found += self.offsets[name[:length] + "#"]
-        return sorted(found)
-
-    def name_at(self, offset: int) -> tuple[str | None, str | None]:
-        """The whole name, or else the stem, of the statement at an offset."""
-        found = _GLOBAL.match(self.text, offset)
-        return (found[1], found[2]) if found else (None, None)
-
-    def follows_comment(self, word: str, offset: int) -> bool:
-        return self.text.startswith(word, skip(self.text, offset))
-
-    @cached_property
-    def offsets(self) -> dict[str, list[int]]:
-        """Where each of `names` was seen, and each stem, with a `#` after it."""
-        offsets: dict[str, list[int]] = {}
-        for found in _GLOBAL.finditer(self.text):
-            offsets.setdefault(found[1] or found[2] + "#", []).append(found.start())
-        return offsets
-
-    @cached_property
-    def classes(self) -> dict[str, list[int]]:
-        """Where each class or multiclass may be defined."""
-        offsets: dict[str, list[int]] = {}
-        for found in _CLASS.finditer(self.text):
-            offsets.setdefault(found[1], []).append(found.start())
-        return offsets
-
-    def entries(self, through: int | None = None) -> list[Entry]:
-        """The outermost statements: at least those that start at or before `through`."""
-        last = len(self.text) - 1 if through is None else through
-        while self._next <= last:
-            entry = self._statement(self._next, 0)
-            self._entries.append(entry)
-            self._next = skip(self.text, entry.end)
-        return self._entries
+    def first(self) -> Entry | None:
+        self._split(skip(self.text, 0))
+        return next(iter(self._head or self._tail), None)
 
     def enclosing(self, offset: int) -> list[Entry]:
-        """The statements that cover an offset, outermost first."""
-        entries: Sequence[Entry] = self.entries(offset) if self._next <= offset else self._entries
+        """The statements that cover an offset, outermost first; none in a line of comment."""
+        if self._next <= offset < self._tail_start:
+            if starts_with_comment(self.text, offset):
+                return []
+            if 2 * (self._tail_start - offset) > offset - self._next or not self._split_from(
+                offset
+            ):
+                self._split(offset)
+        entries: Sequence[Entry] = self._head if offset < self._tail_start else self._tail
         found = []
         while entries and (place := bisect_right(entries, offset, key=_START)):
             entry = entries[place - 1]
@@ -155,6 +118,35 @@ class Index:
             in_else = entry.orelse and offset >= entry.orelse[0].start
             entries = entry.orelse if in_else else entry.body
         return found
+
+    def _split(self, through: int) -> None:
+        """Finds the outermost statements that start at or before an offset."""
+        at, end = skip(self.text, self._next), min(through + 1, self._tail_start)
+        while at < end:
+            self._head.append(entry := self._statement(at, 0))
+            at = skip(self.text, entry.end)
+        self._next = at
+
+    def _split_from(self, start: int) -> bool:
+        """Finds the statements from `start` on, if an outermost one starts there.
+
+        One does if it follows a whole statement, and no `}` after it lacks its `{`. That saves
+        reading the rest of a long file for an `include` or a `def` near its end.
+        """
+        text, entries, at = self.text, [], start
+        words = _WORDS(text, start)
+        if not (words and words[1] in _KEYWORDS and follows_statement(text, start)):
+            return False
+        if start - self._next < _WORTH_SKIPPING or reach(text, self._next, start) != start:
+            return False
+        while at < self._tail_start:
+            entries.append(entry := self._statement(at, 0))
+            if entry.kind not in _KEYWORDS or entry.fault:
+                return False
+            at = skip(text, entry.end)
+        if at == self._tail_start:
+            self._tail, self._tail_start = entries + self._tail, start
+        return self._tail_start == start
 
     def simple_end(self, at: int) -> int:
         """The end of the statement, one with no statements inside, that goes on at `at`."""

@@ -59,6 +59,23 @@ def reach(text: str, at: int, target: int) -> int:
     return at
 
 
+def starts_with_comment(text: str, offset: int) -> bool:
+    """Whether `//` starts the line of an offset, and nothing ends there that could hide it."""
+    line = text[text.rfind("\n", max(0, offset - 200), offset) + 1 or offset : offset]
+    return line.lstrip(" \t").startswith("//") and "*/" not in line and "}]" not in line
+
+
+def follows_statement(text: str, offset: int) -> bool:
+    """Whether the token before an offset surely ends a statement."""
+    lines = text[max(0, offset - 2_000) : offset].split("\n")[1:]
+    for line in map(str.strip, reversed(lines)):
+        if "*/" in line or "}]" in line:
+            break
+        if line and not line.startswith("//"):
+            return "//" not in line and line[-1] in ';}"'
+    return False
+
+
 def _find(text: str, what: str, start: int, end: int) -> int:
     found = text.find(what, start, end)
     return end if found < 0 else found

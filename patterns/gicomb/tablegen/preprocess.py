@@ -43,6 +43,11 @@ class Unit:
         return offset + self._shifts[bisect_left(self._offsets, offset)]
 
     @property
+    def is_watched(self) -> bool:
+        """Whether it is the root or may hold rules, and so is checked more than others are."""
+        return self.parent is None or bool(self.cached.mentions("GICombine"))
+
+    @property
     def end(self) -> int:
         return self.position(len(self.file.text) + 1)
 

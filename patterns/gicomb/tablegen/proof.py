@@ -20,6 +20,7 @@ from gicomb.tablegen.anonymous import PREFIX
 from gicomb.tablegen.derived import heirs
 from gicomb.tablegen.lexical import skip
 from gicomb.tablegen.preprocess import Unit
+from gicomb.tablegen.search import is_ordinary
 from gicomb.tablegen.sites import Site
 from gicomb.tablegen.syntax import Fault, Name, Node, Paste, String, children
 from gicomb.tablegen.wildcards import ANY, NAME, fits, literals, name_pattern
@@ -107,8 +108,9 @@ class Proof:
         """Each name that is not written whole, as the parts that its value must have."""
         self._world.effort.checkpoint()
         index, at = unit.index, 0
-        for name in index.names & self._variables:
-            for offset in index.offsets[name]:
+        unusual = {name for name in self._variables if not is_ordinary(name)}
+        for name in (index.search.ordinary_names & self._variables) | unusual:
+            for offset in index.search.names.get(name, ()):
                 if not index.text.startswith("defvar", offset):
                     yield [], offset
         for found in _COMPUTED.finditer(index.text):

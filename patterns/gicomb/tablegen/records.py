@@ -20,8 +20,6 @@ from gicomb.tablegen.world import World
 __all__ = ["ParseCache", "Records", "load"]
 
 T = TypeVar("T")
-_RULE_WORD = "GICombine"
-"""A file with this in its text may hold rules, so its syntax is always checked."""
 
 
 class Records:
@@ -57,7 +55,8 @@ class Records:
 
     def names(self, prefix: str = "") -> Iterable[str]:
         """Names that are known at no cost. Some that are computed lack; a few are no records."""
-        return sorted({name for name in self.world.finder.names() if name.startswith(prefix)})
+        names = self.world.finder.names()
+        return sorted({name for name in names if name.startswith(prefix)})
 
     def check_syntax(self, file: SourceFile) -> None:
         """Parses every statement of a file, and runs its outermost assertions."""
@@ -98,10 +97,6 @@ def load(
     statements = Statements(preprocessor.units, cache, diagnostics)
     world = World(statements, diagnostics, exhaustive, checkpoint or (lambda: None))
     records = Records(preprocessor.files, world)
-    for file in dict.fromkeys(
-        unit.file
-        for unit in preprocessor.units
-        if unit.parent is None or unit.cached.mentions(_RULE_WORD)
-    ):
+    for file in dict.fromkeys(unit.file for unit in preprocessor.units if unit.is_watched):
         records.check_syntax(file)
     return records

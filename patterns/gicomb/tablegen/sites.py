@@ -132,7 +132,7 @@ class Statements:
             include = unit.parent and self.at(*unit.parent)
             self._includers[unit] = include.parent if include else None
         parent = self._includers[unit]
-        if parent and not parent.entry.braced and entry is not unit.index.entries(entry.start)[0]:
+        if parent and not parent.entry.braced and entry is not unit.index.first():
             while parent and not parent.entry.braced:  # With no braces it takes one statement.
                 parent = parent.parent
         return parent
