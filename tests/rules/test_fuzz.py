@@ -65,6 +65,8 @@ def mutate(rng, text):
         else:
             operand = r"(?<=[ ])(?:\w+:)?\$\w+(?=[,)])|(?<=, )-?\d+(?=[,)])"
             places, news = list(re.finditer(operand, text)), OPERANDS
+        if not places:
+            continue
         place, new = rng.choice(places), rng.choice(news)
         new = f"{place[0]}, {new}" if news is OPERANDS and rng.random() < 0.15 else new
         text = text[: place.start()] + new + text[place.end() :]

@@ -1,7 +1,12 @@
 """Expands a rule into its alternatives, and checks what differs between them."""
 
 from gicomb.rules.check_graph import check_connected, results
-from gicomb.rules.check_names import operands_of
+from gicomb.rules.check_names import (
+    operands_of,
+    reads,
+    report_label_as_operand,
+    stands_for_instruction,
+)
 from gicomb.rules.inline import Inlined, count_alternatives, count_patterns, inline
 from gicomb.rules.limits import MAX_ALTERNATIVES, MAX_PATTERNS
 from gicomb.rules.operand_table import OperandTable, is_condition
@@ -13,6 +18,7 @@ from gicomb.rules.patterns import (
     CXXPattern,
     PatFragPattern,
     Pattern,
+    Reference,
 )
 from gicomb.rules.reporter import Reporter
 from gicomb.rules.rule import Alternative, Rule
@@ -54,14 +60,7 @@ def _alternative(rule: Rule, inlined: list[Inlined], reporter: Reporter) -> Alte
     everything = [item.pattern for item in inlined]
     patterns = [p for p in everything if not isinstance(p, PatFragPattern)]
     table = OperandTable(patterns)
-    for use, _, choice in inlined:
-        if not isinstance(use, PatFragPattern):
-            continue
-        for argument in use.operands:
-            if argument.name and argument.name not in table:
-                note = Note(f"{choice} does not bind it to an operand", use.fragment.record.span)
-                message = f"{shown(argument.name)} is not an operand of any matched instruction"
-                reporter.error("unbound-argument", message, argument.span, note)
+    _check_arguments_are_bound(rule, inlined, table, reporter)
     table.check_defs(reporter)
 
     def instruction_of(pattern: Pattern) -> Pattern:
@@ -99,3 +98,29 @@ def _alternative(rule: Rule, inlined: list[Inlined], reporter: Reporter) -> Alte
         [p for p, _, _ in code if isinstance(p, CXXPattern) and p not in own],
         annotations,
     )
+
+
+def _check_arguments_are_bound(
+    rule: Rule, inlined: list[Inlined], table: OperandTable, reporter: Reporter
+) -> None:
+    """Each is an operand of some instruction, or else an instruction that only C++ looks at."""
+    patterns = [item.pattern for item in inlined]
+    for use, _, choice in inlined:
+        if not isinstance(use, PatFragPattern):
+            continue
+        for argument in use.operands:
+            name = argument.name
+            if name is None or name in table:
+                continue
+            named = (p for p in patterns if p.label and p.label.name == name)
+            if instruction := next(filter(stands_for_instruction, named), None):
+                spans = [r.span for p in patterns + rule.apply for r in reads(p) if r.name == name]
+                spans += [
+                    operand.span for operand in operands_of(rule.apply) if operand.name == name
+                ]
+                for span in spans:
+                    report_label_as_operand(Reference(name, span), instruction, reporter)
+            else:
+                note = Note(f"{choice} does not bind it to an operand", use.fragment.record.span)
+                message = f"{shown(name)} is not an operand of any matched instruction"
+                reporter.error("unbound-argument", message, argument.span, note)

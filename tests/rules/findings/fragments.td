@@ -67,3 +67,15 @@ def uses_broken : GICombineRule<(defs root:$d),
 def one_of_two : GICombineRule<(defs root:$d),
   (match (typed i32:$d)),
   (apply "go();")>;
+
+// The name of an instruction can be passed on to C++, and to nothing else.
+def asks : GICombinePatFrag<(outs), (ins $mi), [(pattern "return ok(*${mi});")]>;
+
+def passes_instruction : GICombineRule<(defs root:$d),
+  (match (wip_match_opcode G_ABS):$d, (asks $d)),
+  (apply "go();")>;
+
+def builds_from_instruction : GICombineRule<(defs root:$d),
+  (match (G_ABS $d, $x):$mi, (asks $mi)),
+  (apply (COPY $d, $mi))>;
+//                 ^ error[operand-kind] names an instruction
