@@ -9,7 +9,7 @@ import pytest
 
 from gicomb import host
 from tests.support import random_rules
-from tests.support.matchers import PREAMBLE
+from tests.support.matchers import ALL_COMBINES, PREAMBLE
 
 WARNINGS = ["-Wall", "-Wextra", "-Werror"]
 
@@ -34,7 +34,7 @@ def many_kinds_of_rule():
     [
         ("clang", ["-fsyntax-only"]),
         ("clang", ["-fsyntax-only", "-DNDEBUG"]),
-        ("gcc", ["-fsyntax-only"]),
+        ("gcc", ["-g0"]),
         # Some of g++'s warnings come from its optimiser.
         ("gcc", ["-O2", "-g0", "-DNDEBUG"]),
     ],
@@ -45,6 +45,12 @@ def test_no_warnings(lab, compiler, flags, request):
     flags = [*WARNINGS, *flags, *["-Qunused-arguments"] * compiler.is_clang]
     options = {"compiler": compiler, "flags": flags, "name_rules": False, "cache": False}
     assert lab.gicomb(*many_kinds_of_rule(), **options).plugin.warnings == ""
+
+
+def test_no_warnings_on_any_release(each_lab, clang):
+    flags = [*WARNINGS, "-fsyntax-only", "-Qunused-arguments"]
+    built = each_lab.gicomb(ALL_COMBINES, compiler=clang, flags=flags, cache=False)
+    assert built.plugin.warnings == ""
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ all calls before it, so one call too many, too few or out of order shows.
 from tests.support.mir import function
 
 HELPERS = """
+#include "llvm/IR/IntrinsicsAArch64.h"
 static bool toss(const char *Who, const MachineInstr &MI, Register Seen = Register()) {
   static uint32_t Seed = 1;
   static const unsigned Percent = std::atoi(std::getenv("HEADS_PERCENT"));
@@ -24,6 +25,8 @@ static void forget(MachineInstr &MI, MachineIRBuilder &B) {
 
 ARITY = {"G_ADD": 2, "G_SUB": 2, "G_AND": 2, "G_ABS": 1, "G_FREEZE": 1, "G_FSHL": 3}
 OPCODES = ["G_ADD", "G_ADD", "G_ADD", "G_SUB", "G_SUB", "G_AND", "G_ABS", "G_FREEZE", "G_FSHL"]
+INTRINSICS = {f"int_aarch64_{name}": f"llvm.aarch64.{name}" for name in ("crc32b", "crc32w")}
+"""Each takes two 32-bit values and gives one."""
 LITERALS = [0, 0, 1, 1, -1, 2, 255]
 FLAGS = {"FmNsz": "nsz", "FmArcp": "arcp"}
 """Flags that are not poison, which both matchers hand on."""
@@ -37,18 +40,22 @@ class _Match:
         self.prefix = prefix
         self.in_fragment = in_fragment
         self.type = None if in_fragment else rng.choice([None, None, None, "i32", "i64", "v2i32"])
+        self.may_call = not in_fragment and self.type in (None, "i32")
         self.patterns = []
         self.leaves = []
         self.inner = []
         self.loads = 0
         self.root_repeats_nested = False
 
-    def instruction(self, result, depth, opcode=None):
+    def instruction(self, result, depth):
+        """Adds the pattern that defines `result`, after those it uses, and gives its opcode."""
         rng = self.rng
-        opcode = opcode or rng.choice(OPCODES)
+        opcode = rng.choice(OPCODES + [*INTRINSICS] * self.may_call)
+        # llvm-tblgen's matcher takes any intrinsic for the second one of a rule.
+        self.may_call &= opcode not in INTRINSICS
         operands = [self._typed(result)]
         own = []
-        for _ in range(ARITY[opcode]):
+        for _ in range(ARITY.get(opcode, 2)):
             operands.append(self._operand(depth, own))
         if rng.random() < 0.15:
             flags = [
@@ -56,7 +63,7 @@ class _Match:
             ]
             operands.append(f"(MIFlags {', '.join(flags)})")
         self.patterns.append(f"({opcode} {', '.join(operands)})")
-        return opcode
+        return "G_INTRINSIC" if opcode in INTRINSICS else opcode
 
     def _operand(self, depth, own):
         rng, roll = self.rng, self.rng.random()
@@ -113,7 +120,7 @@ def _pattern_rule(rng, name, repeating):
     rng.shuffle(patterns)
     values = match.leaves + match.inner
     seen = f", ${{{rng.choice(values)}}}.getReg()" if values else ""
-    plain = len(match.patterns) == 1 and len(match.leaves) == ARITY[opcode]
+    plain = len(match.patterns) == 1 and len(match.leaves) == ARITY.get(opcode, 2)
     for number in range(max(plain, rng.choice([0, 1, 1, 1, 2]))):
         patterns.append(_predicate(f"{name}.{number}", "*${mi}" + seen))
     return _rule(name, "out", patterns, _apply(rng, name, values, "*${mi}"))
@@ -136,9 +143,11 @@ def _fragment_rule(rng, name, _):
     if rng.random() < 0.4:
         patterns = [f"({name}_f $out, $x)"]
     else:
-        other = rng.choice(["$y", "0", "1"])
+        other = rng.choice(["$y", "$u", "0", "1"])
         operands = rng.choice([f"$t, {other}", f"{other}, $t"])
         patterns = [f"({name}_f $t, $x)", f"({rng.choice(['G_ADD', 'G_SUB'])} $out, {operands})"]
+        if other == "$u":
+            patterns.insert(rng.randint(0, 2), f"({name}_f $u, $y)")
     if rng.random() < 0.7:
         return fragment + _rule(name, "out", patterns, _cxx_apply(name, root))
     return fragment + _rule(name, "out", patterns, _pattern_apply(rng, ["x"]))
@@ -245,8 +254,10 @@ def _instructions(rng):
         return define(f"COPY {value}") if rng.random() < 0.1 else value
 
     for _ in range(rng.randint(4, 14)):
-        opcode = rng.choice(OPCODES)
+        opcode = rng.choice(OPCODES + [*INTRINSICS] * (type_ == "s32"))
         flags = "".join(f"{flag} " for flag in FLAGS.values() if rng.random() < 0.3)
-        operands = ", ".join(operand() for _ in range(ARITY[opcode]))
+        operands = ", ".join(operand() for _ in range(ARITY.get(opcode, 2)))
+        if opcode in INTRINSICS:
+            opcode = f"G_INTRINSIC intrinsic(@{INTRINSICS[opcode]}),"
         values.append(define(f"{flags}{opcode} {operands}"))
     return "\n".join(lines)
