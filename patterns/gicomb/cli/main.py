@@ -29,6 +29,8 @@ class Command(NamedTuple):
 
 COMMANDS = {
     "compile": Command("compile", "write the C++ matcher of a combiner"),
+    "check": Command("check", "report the errors and lints of rule files", one_shot=False),
+    "explain": Command("explain", "say what the code of a finding means"),
     "dump": Command("dump", "show what a stage of the compiler made"),
     "verify": Command("verify", "prove or refute rules", extra="verify", one_shot=False),
     "try": Command("try_", "run the rules on MIR or IR in llc", one_shot=False),

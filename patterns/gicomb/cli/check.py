@@ -1,0 +1,90 @@
+"""`gicomb check`: reports errors and lints, and applies the fixes that are safe."""
+
+import argparse
+import sys
+from collections import Counter
+
+import gicomb
+from gicomb.cli.console import UsageError, report
+from gicomb.cli.options import add_input_options, add_order_option, input_keywords, input_path
+from gicomb.cli.output import write_outputs
+from gicomb.lint.catalogue import CODES
+from gicomb.lint.check import Report
+from gicomb.lint.selection import UnknownCode
+from gicomb.rules.reporter import count
+from gicomb.source.diagnostics import Diagnostic
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "files", nargs="+", metavar="FILE", help="a rule file, a folder, or - for standard input"
+    )
+    add_input_options(parser)
+    add_order_option(parser)
+    parser.set_defaults(order=None)
+    parser.add_argument(
+        "--format",
+        choices=("text", "json", "sarif", "github"),
+        default="text",
+        help="write the findings for people (the default), or for a program",
+    )
+    for name, effect in ("select", "report only these lints"), ("ignore", "leave out these lints"):
+        parser.add_argument(
+            f"--{name}",
+            action="extend",
+            type=lambda text: text.replace(",", " ").split(),
+            metavar="CODES",
+            help=f"{effect}: names, codes or starts of codes, with commas between",
+        )
+    parser.add_argument("--fix", action="store_true", help="apply the fixes that are safe")
+    parser.add_argument("--werror", action="store_true", help="treat warnings as errors")
+
+
+def run(args: argparse.Namespace) -> int:
+    if args.fix and "-" in args.files:
+        raise UsageError("--fix cannot change standard input")
+    try:
+        result = gicomb.check(
+            map(input_path, args.files),
+            order=args.order,
+            select=args.select,
+            ignore=args.ignore or (),
+            fix=args.fix,
+            **input_keywords(args),
+        )
+    except UnknownCode as error:
+        raise UsageError(
+            f"--{error.option}: {error}" + f"; {error.help}" * bool(error.help)
+        ) from None
+    write_outputs(list(result.fixed.items()))
+
+    found = result.diagnostics
+    if args.werror:
+        found = [d._replace(severity="error") if d.severity == "warning" else d for d in found]
+    if args.format == "text":
+        report(found, sys.stdout)
+        sys.stdout.flush()
+        sys.stderr.write(_summary(found, result))
+    else:
+        sys.stdout.write(_formatted(found, args.format))
+    return int(any(d.severity == "error" for d in found))
+
+
+def _formatted(found: list[Diagnostic], name: str) -> str:
+    from gicomb.source.formats import render_github, render_json, render_sarif
+
+    if name == "sarif":
+        return render_sarif(found, CODES, gicomb.__version__)
+    return render_json(found, CODES) if name == "json" else render_github(found, CODES)
+
+
+def _summary(found: list[Diagnostic], result: Report) -> str:
+    """A clean run says nothing."""
+    counts = Counter(d.severity for d in found)
+    parts = [count(counts[kind], kind) for kind in ("error", "warning", "hint") if counts[kind]]
+    lines = [f"found {', '.join(parts)}"] if parts else []
+    if result.fixed:
+        lines.append(f"fixed {result.fix_count} in {count(len(result.fixed), 'file')}")
+    elif fixable := sum(bool(d.fix and d.fix.safe) for d in found):
+        lines.append(f"--fix can fix {fixable}")
+    return "; ".join(lines) + "\n" * bool(lines)

@@ -1,0 +1,116 @@
+"""The records, rules and candidates behind the findings for some files."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import cached_property
+
+from gicomb.lint.context import Context
+from gicomb.lint.memory import Memory
+from gicomb.matcher.candidate import Candidate
+from gicomb.matcher.lower import lower
+from gicomb.matcher.order import order_candidates
+from gicomb.rules.rule import Rule
+from gicomb.rules.rulebook import RuleBook
+from gicomb.source.diagnostics import Diagnostic, InputError
+from gicomb.source.files import SourceFile
+from gicomb.tablegen.values import Record
+
+_KINDS = ("GICombine", "GICombinePatFrag")
+
+
+class Analysis:
+    """The findings for some files, and the rules behind them. Each part is worked out once."""
+
+    def __init__(
+        self, context: Context, book: RuleBook | None, checkpoint: Callable[[], None]
+    ) -> None:
+        self.context, self.book, self.checkpoint = context, book, checkpoint
+        self.files: dict[str, SourceFile] = {}
+        """The files that were checked, by the paths that named them."""
+        self.diagnostics: list[Diagnostic] = []
+        self.complete = True
+        """False if some findings were carried over from an earlier version."""
+        self.memory: Memory | None = None
+        self._listed: dict[Record, list[Record]] = {}
+        self._candidates: dict[Rule, list[Candidate]] = {}
+        self._ordered: dict[Record, dict[str, list[Candidate]]] = {}
+
+    @cached_property
+    def defined(self) -> list[Record]:
+        """The rules, groups, combiners and PatFrags of the files that were checked."""
+        return self.all_of(_KINDS, list(self.files.values()))
+
+    def all_of(self, classes: Iterable[str], files: list[SourceFile] | None = None) -> list[Record]:
+        found: list[Record] = []
+        for name in classes:
+            if self.book:
+                with reporting(self.book):
+                    found += self.book.records.derived_from(name, files)
+        return found
+
+    def lists(self) -> list[Record]:
+        """Every combiner, then the groups of the checked files that none of those holds."""
+        return self._lists
+
+    @cached_property
+    def _lists(self) -> list[Record]:
+        groups = dict.fromkeys(self.all_of(["GICombiner"]))
+        groups |= dict.fromkeys(r for r in self.defined if r.is_a("GICombineGroup"))
+        inner = {member for group in self.reached(groups) for member in self.members(group)}
+        return [group for group in groups if group not in inner or group.is_a("GICombiner")]
+
+    def reached(self, records: Iterable[Record]) -> list[Record]:
+        """These records and, of those that are groups, all that they hold."""
+        found = list(records)
+        seen = set(found)
+        for record in found:
+            new = [member for member in dict.fromkeys(self.members(record)) if member not in seen]
+            seen.update(new)
+            found += new
+        return found
+
+    def members(self, group: Record) -> list[Record]:
+        if not self.book or not group.is_a("GICombineGroup"):
+            return []
+        with reporting(self.book):
+            listed = group.get("Rules")
+            return [m for m in listed if isinstance(m, Record)] if isinstance(listed, list) else []
+        return []
+
+    def listed(self, group: Record) -> list[Record]:
+        """The rules of a group or combiner, with errors or not. A rule's number is its index."""
+        if group not in self._listed:
+            assert self.book
+            self._listed[group] = []
+            with reporting(self.book):
+                self._listed[group] = self.book.listed_rules(group)
+        return self._listed[group]
+
+    def rule(self, record: Record) -> Rule | None:
+        self.checkpoint()
+        return self.book.rule(record) if self.book else None
+
+    def rules_of(self, group: Record) -> list[Rule]:
+        """Those of `listed` that have no errors."""
+        return [rule for record in self.listed(group) if (rule := self.rule(record))]
+
+    def candidates(self, rule: Rule) -> list[Candidate]:
+        if rule not in self._candidates:
+            self.checkpoint()
+            self._candidates[rule] = lower(rule)
+        return self._candidates[rule]
+
+    def ordered(self, group: Record) -> dict[str, list[Candidate]]:
+        """The candidates for each root opcode, in the order that they are tried."""
+        if group not in self._ordered:
+            lowered = [self.candidates(rule) for rule in self.rules_of(group)]
+            self._ordered[group] = order_candidates(lowered, self.context.order)
+        return self._ordered[group]
+
+
+@contextmanager
+def reporting(book: RuleBook) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        book.diagnostics.extend(error.diagnostics)

@@ -1,0 +1,143 @@
+"""Finds the operand orders of commutative opcodes that a rule misses, and no other matches."""
+
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
+
+from gicomb.lint.cycles import run_from
+from gicomb.lint.findings import finding
+from gicomb.lint.graph import Conflict, Graph, Node, Value, node_at
+from gicomb.lint.holds import has_code, matches
+from gicomb.lint.index import Index
+from gicomb.lint.listing import MOST_COMPARISONS, Listing
+from gicomb.lint.sketch import sketch
+from gicomb.matcher.candidate import Candidate
+from gicomb.matcher.checks import UserPredicate
+from gicomb.matcher.lower import lower_alternative, operand_orders
+from gicomb.matcher.values import Local
+from gicomb.rules.patterns import CodeGenInstructionPattern
+from gicomb.rules.reporter import count
+from gicomb.rules.rule import Rule
+from gicomb.source.diagnostics import Diagnostic, Fix, Note
+
+_MOST_ORDERS = 64
+_MOST_ALTERNATIVES = 16
+
+_Order = Sequence[CodeGenInstructionPattern]
+
+
+def missed_orders(listing: Listing, candidates: list[Candidate]) -> list[_Order]:
+    """For the candidates of one rule, each set of instructions to commute that nothing matches.
+
+    An order that has a constant on the left is none: LLVM moves constants to the right.
+    """
+    rule = candidates[0].rule
+    if (
+        rule.commutative
+        or len(candidates) > _MOST_ALTERNATIVES
+        or _reads_instructions(candidates[0])
+    ):
+        return []
+    missed = []
+    for candidate in candidates:
+        orders = list(islice(operand_orders(candidate.alternative), 1, _MOST_ORDERS))
+        if not orders or not (graph := listing.graph(candidate)):
+            continue
+        nodes = {m.pattern: node_at(graph.root, path) for path, m in candidate.matched.items()}
+        movable = {p: node for p, node in nodes.items() if node and _is_worth_commuting(node)}
+        for order in orders:
+            if all(pattern in movable for pattern in order):
+                commuted = [movable[pattern] for pattern in order]
+                if not _is_covered(listing, graph, commuted, candidate, candidates):
+                    missed.append(order)
+    return [] if missed and _chooses_an_order(rule, candidates) else missed
+
+
+def report_orders(rule: Rule, missed: Collection[_Order], fix: Fix | None) -> Iterator[Diagnostic]:
+    opcodes = dict.fromkeys(pattern.operator for order in missed for pattern in order)
+    notes = [
+        Note(f"one has the operands of this {pattern.operator} exchanged", pattern.span)
+        for pattern in next(iter(missed))
+    ]
+    orders = count(len(missed), "other operand order")
+    yield finding(
+        "uncovered-commute",
+        f"no rule matches {orders} of {' and '.join(opcodes)} in '{rule.name}'",
+        rule.record,
+        None,
+        notes,
+        help="derive the rule from GICommutative too, which matches them all",
+        fix=fix,
+        severity="hint",
+    )
+
+
+def _reads_instructions(candidate: Candidate) -> bool:
+    """C++ that has an instruction may try both orders itself, or rely on one."""
+    code = [guard.code for guard, _ in candidate.guards if isinstance(guard, UserPredicate)]
+    code += candidate.rewrite.match_code + candidate.rewrite.apply_code
+    return any(isinstance(p, Local) and p.kind == "instruction" for c in code for p in c.pieces)
+
+
+def _first_use(node: Node) -> int:
+    return node.defs + bool(node.instruction and node.instruction.intrinsic)
+
+
+def _is_constant(value: Value) -> bool:
+    source = value.source
+    return value.literal is not None or bool(source and source.opcode.endswith("CONSTANT"))
+
+
+def _is_worth_commuting(node: Node) -> bool:
+    first = _first_use(node)
+    if len(node) < first + 2:
+        return False
+    left, right = node[first], node[first + 1]
+    return left is not right and not _is_constant(right)
+
+
+def _is_covered(
+    listing: Listing, graph: Graph, commuted: list[Node], candidate: Candidate, own: list[Candidate]
+) -> bool:
+    """Another rule's C++ counts as covering only if its patterns are as large."""
+    root = graph.root
+    _exchange(commuted)
+    try:
+        if any(c.root is candidate.root and matches(c, graph, root) for c in own):
+            return True
+        index = listing.indexes[root.opcode]
+        return any(
+            (not has_code(other) or len(other.matched) >= len(candidate.matched))
+            and matches(other, graph, root)
+            for other in islice(
+                index.each(index.certain(graph, root, index.everything)), MOST_COMPARISONS * 4
+            )
+        )
+    finally:
+        _exchange(commuted)
+
+
+def _exchange(nodes: list[Node]) -> None:
+    for node in nodes:
+        first = _first_use(node)
+        left, right = node[first], node[first + 1]
+        node.replace(first, right)
+        node.replace(first + 1, left)
+
+
+def _chooses_an_order(rule: Rule, candidates: list[Candidate]) -> bool:
+    """Whether its purpose is to put operands in one order: matching both, it would never stop."""
+    roots = {candidate.root for candidate in candidates}
+    if not any(getattr(pattern, "instruction", None) in roots for pattern in rule.builds):
+        return False
+    by_opcode: dict[str, list[Candidate]] = {}
+    for alternative in rule.alternatives:
+        for order in islice(operand_orders(alternative), _MOST_ORDERS):
+            for each in lower_alternative(rule, alternative, order):
+                by_opcode.setdefault(each.root.opcode, []).append(each)
+    indexes = {opcode: Index(each) for opcode, each in by_opcode.items()}
+    for candidate in candidates:
+        with suppress(Conflict):
+            if run_from(candidate, sketch(candidate), indexes)[0]:
+                return True
+    return False

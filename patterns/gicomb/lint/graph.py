@@ -1,0 +1,276 @@
+"""Instructions as a graph that may leave things open, and so stands for a set of inputs."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple, Self, TypeAlias
+
+from gicomb.matcher.checks import (
+    Condition,
+)
+from gicomb.matcher.values import Computed, Constant, Operand, Path
+from gicomb.rules.operands import AnyConstant, ComparePredicate, FloatLiteral
+from gicomb.target.instructions import Instruction, Slot, SlotKind
+from gicomb.target.llt import ANY_SHAPE, LLT
+
+Literal: TypeAlias = int | AnyConstant | FloatLiteral | ComparePredicate | str
+"""A string is an intrinsic's ID."""
+
+SOME_CONSTANT = AnyConstant()
+INTRINSIC_ID = Slot("id", SlotKind.OTHER)
+_PLAIN_IMMEDIATE = LLT(64)
+
+
+class Conflict(Exception):
+    """No input was found that has all that is asked of it. That does not prove that none has."""
+
+
+class _Part:
+    """When two parts are found to be one, one of them stands for both."""
+
+    __slots__ = ("_merged",)
+    _merged: Self | None
+
+    def find(self) -> Self:
+        while self._merged:
+            self = self._merged
+        return self
+
+
+class Type(_Part):
+    __slots__ = ("llt", "shapes")
+
+    def __init__(self, llt: LLT | None = None) -> None:
+        self._merged, self.llt, self.shapes = None, llt, llt.shape if llt else ANY_SHAPE
+
+    def narrow(self, llt: LLT | None, shapes: int = ANY_SHAPE) -> None:
+        self.shapes &= shapes & (llt.shape if llt else ANY_SHAPE)
+        if not self.shapes or (llt and self.llt and llt != self.llt):
+            raise Conflict
+        self.llt = self.llt or llt
+
+    def merge(self, other: "Type") -> None:
+        if other is not self:
+            other._merged = self
+            self.narrow(other.llt, other.shapes)
+
+
+class Value(_Part):
+    """A register, or what any other operand holds."""
+
+    __slots__ = ("_source", "_type", "is_register", "literal")
+
+    def __init__(self, llt: LLT | None = None, literal: Literal | None = None) -> None:
+        self._merged, self._type, self.literal = None, Type(llt), literal
+        self._source: Node | None = None
+        self.is_register = False
+        """Whether it is known to be a register with a type."""
+
+    @property
+    def type(self) -> Type:
+        return self._type.find()
+
+    @property
+    def source(self) -> "Node | None":
+        """The instruction that defines it."""
+        return self._source and self._source.find()
+
+    def define(self, source: "Node") -> None:
+        self._source = source
+
+    def fix(self, literal: Literal | None) -> None:
+        if self.literal is None or (self.literal is SOME_CONSTANT and isinstance(literal, int)):
+            self.literal = literal
+        elif literal is SOME_CONSTANT and isinstance(self.literal, int):
+            pass
+        elif literal is not None and literal != self.literal:
+            raise Conflict
+
+    def merge(self, other: "Value") -> None:
+        if other is self:
+            return
+        other._merged = self
+        self.type.merge(other.type)
+        self.fix(other.literal)
+        self.is_register |= other.is_register
+        if self.source and other.source:
+            unify(self.source, other.source)
+        self._source = self.source or other.source
+
+
+class Node(_Part):
+    """An instruction. Where its operand count is open, it has the fewest that it may."""
+
+    __slots__ = ("_operands", "cleared", "defs", "flags", "instruction", "most", "opcode", "slots")
+
+    def __init__(
+        self, opcode: str, instruction: Instruction | None, operands: list[Value], defs: int
+    ) -> None:
+        self._merged, self.opcode, self._operands, self.defs = None, opcode, operands, defs
+        self.instruction = instruction
+        """None for the instructions that make up a literal."""
+        self.slots = _slots(instruction, len(operands)) if instruction else ()
+        self.most: int | None = len(operands)
+        self.flags: frozenset[str] = frozenset()
+        self.cleared: frozenset[str] = frozenset()
+
+    def __len__(self) -> int:
+        return len(self._operands)
+
+    def __bool__(self) -> bool:
+        return True
+
+    def __getitem__(self, position: int) -> Value:
+        return self._operands[position].find()
+
+    def __iter__(self) -> Iterator[Value]:
+        return (value.find() for value in self._operands)
+
+    @property
+    def results(self) -> list[Value]:
+        return [value.find() for value in self._operands[: self.defs]]
+
+    @property
+    def uses(self) -> list[Value]:
+        return [value.find() for value in self._operands[self.defs :]]
+
+    def replace(self, position: int, value: Value) -> None:
+        self._operands[position] = value
+
+    def tie_types(self) -> None:
+        """Gives the operands the types that the opcode requires."""
+        instruction, by_index = self.instruction, dict[int, Value]()
+        if not instruction or not instruction.checked:
+            return
+        for value, slot in zip(self, self.slots, strict=True):
+            if slot.kind is SlotKind.IMMEDIATE:
+                value.type.narrow(_PLAIN_IMMEDIATE)
+            # A copy may be of a physical register, and so of no type.
+            elif self.opcode != "COPY":
+                value.is_register |= slot.kind is SlotKind.REGISTER
+                if slot.type or slot.shapes != ANY_SHAPE:
+                    value.type.narrow(slot.type, slot.shapes)
+                if slot.type_index is not None:
+                    by_index.setdefault(slot.type_index, value).type.merge(value.type)
+        for index, shapes in instruction.constraints.shapes:
+            if index in by_index:
+                by_index[index].type.narrow(None, shapes)
+
+
+Term: TypeAlias = "int | Value | tuple[str, tuple[Term, ...]]"
+
+
+class Fact(NamedTuple):
+    """A `Condition`, on the values of a graph."""
+
+    name: str
+    registers: tuple[Value, ...]
+    constants: tuple[Term, ...]
+    width: tuple[Value, ...]
+
+
+class Graph:
+    def __init__(self, root: Node) -> None:
+        self._root = root
+        self.conditions: list[Fact] = []
+        self.program: list[Node] | None = None
+        """Once nothing is left open: all of its instructions, in order."""
+        self.assumed: list[Fact] = []
+        """Then too: the bits that are taken to be known."""
+
+    @property
+    def root(self) -> Node:
+        return self._root.find()
+
+    def facts(self) -> list[Fact]:
+        """Its conditions, on the values that stand for theirs after unification."""
+        return [
+            Fact(name, _found(registers), tuple(map(_found_term, constants)), _found(width))
+            for name, registers, constants, width in self.conditions
+        ]
+
+
+def _found(values: tuple[Value, ...]) -> tuple[Value, ...]:
+    return tuple(value.find() for value in values)
+
+
+def _found_term(term: Term) -> Term:
+    if isinstance(term, tuple):
+        return term[0], tuple(map(_found_term, term[1]))
+    return term.find() if isinstance(term, Value) else term
+
+
+def _slots(instruction: Instruction, count: int) -> tuple[Slot, ...]:
+    if not instruction.intrinsic:
+        return instruction.slots(count)
+    return (*instruction.defs, INTRINSIC_ID, *instruction.uses)
+
+
+def add_flags(node: Node, wanted: frozenset[str], cleared: frozenset[str]) -> None:
+    node.flags |= wanted
+    node.cleared |= cleared
+    if node.flags & node.cleared:
+        raise Conflict
+
+
+def unify(a: Node, b: Node) -> None:
+    """Narrows both graphs to the inputs in which these two are one instruction."""
+    if a is b:
+        return
+    if len(a) < len(b):
+        a, b = b, a
+    if a.opcode != b.opcode or (b.most is not None and b.most < len(a)):
+        raise Conflict
+    if a.defs != b.defs and not a.opcode.startswith("G_INTRINSIC"):
+        raise Conflict
+    b._merged = a
+    a.most = min((most for most in (a.most, b.most) if most is not None), default=None)
+    add_flags(a, b.flags, b.cleared)
+    for position in range(len(b)):
+        a[position].merge(b[position])
+
+
+def past_copies(value: Value, graph: Graph | None = None) -> Value:
+    """Where a search for a def ends. A copy that a pattern matched is one that it ends at."""
+    while graph and graph.program is not None and (source := value.source):
+        if source.opcode != "COPY" and not source.opcode.startswith("G_ASSERT_"):
+            break
+        value = source[1]
+    return value
+
+
+def node_at(root: Node, path: Path, graph: Graph | None = None) -> Node | None:
+    node: Node | None = root
+    for position in path:
+        if node is None or position >= len(node):
+            return None
+        node = past_copies(node[position], graph).source
+    return node
+
+
+def value_at(root: Node, operand: Operand, graph: Graph | None = None) -> Value | None:
+    node = node_at(root, operand.instruction, graph)
+    return node[operand.position] if node and operand.position < len(node) else None
+
+
+def fact_of(condition: Condition, root: Node, graph: Graph | None = None) -> Fact | None:
+    """None if the graph lacks one of its operands."""
+
+    def at(operand: Operand) -> Value:
+        if value := value_at(root, operand, graph):
+            return value
+        raise Conflict
+
+    try:
+        return Fact(
+            condition.name,
+            tuple(map(at, condition.registers)),
+            tuple(term_of(constant, at) for constant in condition.constants),
+            tuple(map(at, condition.width)),
+        )
+    except Conflict:
+        return None
+
+
+def term_of(constant: Constant, at: Callable[[Operand], Value]) -> Term:
+    if isinstance(constant, Computed):
+        return constant.operator, tuple(term_of(arg, at) for arg in constant.args)
+    return at(constant) if isinstance(constant, Operand) else constant

@@ -1,0 +1,221 @@
+"""Whether a check holds of every input that a graph stands for."""
+
+from gicomb.lint.constants import compute, decide, signed, truncated
+from gicomb.lint.graph import (
+    SOME_CONSTANT,
+    Fact,
+    Graph,
+    Literal,
+    Node,
+    Term,
+    Value,
+    fact_of,
+    node_at,
+    past_copies,
+    value_at,
+)
+from gicomb.matcher.candidate import Candidate
+from gicomb.matcher.checks import (
+    CanReplace,
+    Check,
+    Condition,
+    ConstantIs,
+    FlagsAre,
+    FloatIs,
+    ImmediateIs,
+    IntrinsicIs,
+    IsConstant,
+    OpcodeIs,
+    OperandCount,
+    PredicateIs,
+    SameOperand,
+    SameType,
+    ShapeIs,
+    TypeIs,
+    UserPredicate,
+)
+from gicomb.matcher.values import Operand, Pack
+from gicomb.rules.operands import FloatLiteral
+
+_CASTS = ("G_TRUNC", "G_SEXT", "G_ZEXT", "G_INTTOPTR")
+_SPLATS = ("G_BUILD_VECTOR", "G_BUILD_VECTOR_TRUNC", "G_CONCAT_VECTORS")
+
+
+class Undecided(Exception):
+    """What LLVM does with a concrete input depends on something that is not modelled."""
+
+
+def has_code(candidate: Candidate) -> bool:
+    rewrite = candidate.rewrite
+    guarded = any(isinstance(guard, UserPredicate) for guard, _ in candidate.guards)
+    return guarded or bool(rewrite.match_code or rewrite.apply_code)
+
+
+def matches(candidate: Candidate, graph: Graph, root: Node) -> bool:
+    return all(holds(check, graph, root) for check in candidate.checks)
+
+
+def can_replace(candidate: Candidate, graph: Graph, root: Node) -> bool:
+    """Whether the types allow its replacements. Register classes and banks are not modelled."""
+    return all(
+        holds(SameType(guard.old, guard.new), graph, root)
+        for guard, _ in candidate.guards
+        if isinstance(guard, CanReplace)
+    )
+
+
+def holds(check: Check, graph: Graph, root: Node) -> bool:
+    match check:
+        case OpcodeIs(path, opcode):
+            node = node_at(root, path, graph)
+            return node is not None and node.opcode == opcode
+        case SameOperand(first, second):
+            a, b = _values(first, graph, root), _values(second, graph, root)
+            return 0 < len(a) == len(b) and all(map(_same, a, b, [graph] * len(a)))
+        case OperandCount(path, fewest, most):
+            node = node_at(root, path, graph)
+            if node is None or len(node) < fewest:
+                return False
+            return most is None or (node.most is not None and node.most <= most)
+        case FlagsAre(path, wanted, cleared):
+            node = node_at(root, path, graph)
+            if node is None or not node.flags.issuperset(wanted):
+                return False
+            is_open = graph.program is None
+            return node.cleared.issuperset(cleared) if is_open else node.flags.isdisjoint(cleared)
+        case Condition():
+            fact = fact_of(check, root, graph)
+            if fact is None or graph.program is None:
+                return fact is not None and fact in graph.facts()
+            return is_true(fact, graph)
+    value = value_at(root, check.operand, graph)
+    if value is None:
+        return False
+    match check:
+        case IsConstant():
+            found = literal_of(value, graph)
+            return found is SOME_CONSTANT or isinstance(found, int)
+        case ConstantIs(_, wanted_bits):
+            found, llt = literal_of(value, graph), value.type.llt
+            if not isinstance(found, int) or (llt and llt.bits > 64):
+                return False
+            return truncated(found - wanted_bits, llt.bits if llt else 64) == 0
+        case ImmediateIs(_, number):
+            if graph.program is None or not isinstance(value.literal, int):
+                return value.literal == number
+            bits = bits_of(value)
+            unsigned = truncated(value.literal, bits)
+            return number == (signed(unsigned, bits) if number < 0 else unsigned)
+        case TypeIs(_, llt):
+            return value.is_register and value.type.llt == llt
+        case ShapeIs(_, shapes):
+            return value.is_register and not value.type.shapes & ~shapes
+        case SameType(_, other):
+            second_value = value_at(root, other, graph)
+            if not (second_value and value.is_register and second_value.is_register):
+                return False
+            a_type, b_type = value.type, second_value.type
+            return a_type is b_type or (a_type.llt is not None and a_type.llt == b_type.llt)
+        case FloatIs(_, literal):
+            found = literal_of(value, graph)
+            if graph.program is not None and isinstance(found, FloatLiteral) and found != literal:
+                raise Undecided  # Two texts may round to one number.
+            return found == literal
+        case PredicateIs(_, predicate):
+            return value.literal == predicate
+        case IntrinsicIs(_, intrinsic):
+            return value.literal == intrinsic
+
+
+def literal_of(value: Value, graph: Graph) -> Literal | None:
+    """What an operand holds, as a check for a constant sees it."""
+    value = past_copies(value, graph)
+    source = value.source
+    if value.literal is not None or source is None:
+        return value.literal
+    if source.opcode == "G_CONSTANT":
+        llt, literal = value.type.llt, source[1].literal
+        return literal if isinstance(literal, int) and llt and llt.bits <= 64 else SOME_CONSTANT
+    if graph.program is None:
+        return None
+    if source.opcode == "G_FCONSTANT":
+        if isinstance(source[1].literal, int):
+            raise Undecided
+        return source[1].literal
+    if source.opcode in _CASTS + _SPLATS:
+        inputs = {literal_of(use, graph) for use in source.uses}
+        if None not in inputs and len(inputs) == 1:
+            if inputs != {0} and source.opcode != "G_BUILD_VECTOR":
+                raise Undecided
+            return inputs.pop()
+    return None
+
+
+def bits_of(value: Value) -> int:
+    llt = value.type.llt
+    return llt.bits if llt else 64
+
+
+def evaluate(term: Term, bits: int, graph: Graph) -> int:
+    def number(value: Term) -> int:
+        assert isinstance(value, Value)
+        literal = literal_of(value, graph)
+        if not isinstance(literal, int):
+            raise Undecided
+        return truncated(literal, bits_of(value))
+
+    match term:
+        case int():
+            return truncated(term, bits)
+        case Value():
+            return truncated(number(term), bits)
+        case "GIWidthOf", (Value() as value,):
+            return truncated(bits_of(value), bits)
+        case "GISExt", (Value() as value,):
+            return truncated(signed(number(value), bits_of(value)), bits)
+    return compute(term[0], [evaluate(arg, bits, graph) for arg in term[1]], bits)
+
+
+def is_true(fact: Fact, graph: Graph) -> bool:
+    """Of a concrete graph. No bit of an input is known, unless the graph's conditions say so."""
+    assert graph.program is not None
+    name, registers, constants, width = fact
+    bits = max(map(bits_of, width), default=64)
+    numbers = [evaluate(constant, bits, graph) for constant in constants]
+    if not registers:
+        return decide(name, numbers, bits)
+    value = registers[0]
+    if name == "GIWiderThan":
+        return bits_of(value) > bits_of(registers[1])
+    if name == "GIHasOneUse":
+        return sum(node.uses.count(value) for node in graph.program) == 1
+    if name not in ("GINonNegative", "GIMaskIsZero"):
+        raise Undecided
+    mask = numbers[0] if numbers else 1 << (bits_of(value) - 1)
+    if isinstance(literal := literal_of(value, graph), int):
+        return not literal & mask
+    if not mask or fact in graph.assumed:
+        return True
+    if value.source or any(value in other.registers for other in graph.assumed):
+        raise Undecided
+    return False
+
+
+def _values(place: Operand | Pack, graph: Graph, root: Node) -> list[Value]:
+    if isinstance(place, Operand):
+        value = value_at(root, place, graph)
+        return [value] if value else []
+    node = node_at(root, place.instruction, graph)
+    return list(node)[place.start : node.defs if place.are_defs else None] if node else []
+
+
+def _same(a: Value, b: Value, graph: Graph) -> bool:
+    if past_copies(a, graph) is past_copies(b, graph):
+        return True
+    if graph.program is None or (literal := literal_of(a, graph)) is None:
+        return False
+    if literal != literal_of(b, graph) or a.type.llt != b.type.llt:
+        return False
+    if a.is_register or b.is_register:
+        raise Undecided  # Equal constants share a register only where the pass uses CSE.
+    return True

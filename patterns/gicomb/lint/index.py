@@ -1,0 +1,144 @@
+"""Finds the few candidates worth comparing with a graph, without looking at each.
+
+A set of candidates is an integer with one bit for each, in the order that they are tried. A query
+takes a few operations on such sets for each operand that any of them tests.
+"""
+
+from collections.abc import Iterator
+from typing import Literal, TypeAlias
+
+from gicomb.lint.constants import truncated
+from gicomb.lint.graph import SOME_CONSTANT, Graph, Node, past_copies, value_at
+from gicomb.lint.holds import holds, literal_of
+from gicomb.matcher.candidate import Candidate
+from gicomb.matcher.checks import (
+    Check,
+    Condition,
+    ConstantIs,
+    ImmediateIs,
+    IntrinsicIs,
+    OpcodeIs,
+    PredicateIs,
+    TypeIs,
+)
+from gicomb.matcher.values import Operand
+
+_Aspect: TypeAlias = Literal["opcode", "literal", "type"]
+
+
+class _Column:
+    """The candidates that ask one thing about one operand, by the answer that they want."""
+
+    def __init__(self) -> None:
+        self.asking = 0
+        self.wanting: dict[object, int] = {}
+        self._by_width: dict[int, dict[object, int]] = {}
+
+    def wanting_number(self, number: int, bits: int) -> int:
+        """Only the low bits of a literal count."""
+        if bits not in self._by_width:
+            table = self._by_width[bits] = {}
+            for answer, members in self.wanting.items():
+                low = truncated(answer, bits) if isinstance(answer, int) else answer
+                table[low] = table.get(low, 0) | members
+        return self._by_width[bits].get(truncated(number, bits), 0)
+
+
+class Index:
+    """The candidates of one root opcode."""
+
+    def __init__(self, candidates: list[Candidate]) -> None:
+        self.candidates = candidates
+        self.everything = (1 << len(candidates)) - 1
+        self.conditional = 0
+        self.tests_values = False
+        """Whether any of them looks at the value of a constant."""
+        self._others: dict[Check, int] = {}
+        columns: dict[tuple[_Aspect, Operand], _Column] = {}
+        for position, candidate in enumerate(candidates):
+            bit = 1 << position
+            for check in candidate.checks:
+                self.tests_values |= isinstance(check, ConstantIs | ImmediateIs | Condition)
+                if question := _question(check):
+                    column = columns.get(question[:2]) or columns.setdefault(
+                        question[:2], _Column()
+                    )
+                    column.asking |= bit
+                    column.wanting[question[2]] = column.wanting.get(question[2], 0) | bit
+                elif isinstance(check, Condition):
+                    self.conditional |= bit
+                else:
+                    self._others[check] = self._others.get(check, 0) | bit
+        self._columns = sorted(columns.items(), key=lambda item: len(item[0][1].instruction))
+
+    def certain(self, graph: Graph, root: Node, among: int) -> int:
+        """Has each of `among` that matches all the inputs of a graph, and few that do not."""
+        if graph.program is None and not graph.conditions:
+            among &= ~self.conditional
+        among = self._filter(graph, root, among, keep_unknown=False)
+        for check, asking in self._others.items() if among else ():
+            if among & asking and not holds(check, graph, root):
+                among &= ~asking
+        return among
+
+    def possible(self, graph: Graph, root: Node, among: int) -> int:
+        """Those of `among` that ask for no other opcode, literal or type than the graph has."""
+        return self._filter(graph, root, among, keep_unknown=True)
+
+    def where(self, members: Iterator[bool]) -> int:
+        """The set of the candidates at the true positions."""
+        return int("0" + "".join(reversed(["1" if member else "0" for member in members])), 2)
+
+    def each(self, members: int) -> Iterator[Candidate]:
+        while members:
+            lowest = members & -members
+            yield self.candidates[lowest.bit_length() - 1]
+            members ^= lowest
+
+    def _filter(self, graph: Graph, root: Node, among: int, keep_unknown: bool) -> int:
+        for (aspect, operand), column in self._columns:
+            if asking := among & column.asking:
+                satisfied = _satisfied(aspect, operand, column, graph, root)
+                if satisfied is not None or not keep_unknown:
+                    among ^= asking ^ (asking & (satisfied or 0))
+                    if not among:
+                        break
+        return among
+
+
+def _question(check: Check) -> tuple[_Aspect, Operand, object] | None:
+    match check:
+        case OpcodeIs(path, opcode):
+            return "opcode", Operand(path[:-1], path[-1]), opcode
+        case ConstantIs(operand, value) | ImmediateIs(operand, value):
+            return "literal", operand, value
+        case PredicateIs(operand, predicate):
+            return "literal", operand, predicate
+        case IntrinsicIs(operand, intrinsic):
+            return "literal", operand, intrinsic
+        case TypeIs(operand, llt):
+            return "type", operand, llt
+    return None
+
+
+def _satisfied(
+    aspect: _Aspect, operand: Operand, column: _Column, graph: Graph, root: Node
+) -> int | None:
+    """Those that want the answer that the graph gives, or None if it gives none."""
+    value = value_at(root, operand, graph)
+    if value is None:
+        return None
+    llt, source = value.type.llt, past_copies(value, graph).source
+    if aspect == "type":
+        return llt and column.wanting.get(llt, 0)
+    if aspect == "opcode":
+        if source:
+            return column.wanting.get(source.opcode, 0)
+        made = "G_CONSTANT", "G_FCONSTANT"
+        return None if value.literal is None else sum(column.wanting.get(o, 0) for o in made)
+    literal = literal_of(value, graph)
+    if isinstance(literal, int):
+        return column.wanting_number(literal, min(llt.bits, 64) if llt else 64)
+    if literal is None or literal is SOME_CONSTANT:
+        return 0 if source and literal is None else None
+    return column.wanting.get(literal, 0)

@@ -1,0 +1,48 @@
+"""One combiner or group, as the lints that compare rules see it."""
+
+from collections.abc import Callable, Collection
+from functools import cached_property
+
+from gicomb.lint.graph import Conflict, Graph
+from gicomb.lint.index import Index
+from gicomb.lint.sketch import sketch
+from gicomb.matcher.candidate import Candidate
+from gicomb.rules.rule import Rule
+from gicomb.tablegen.values import Record
+
+MOST_COMPARISONS = 24
+"""How many candidates one is compared with in full, of those that an index lets through.
+
+This keeps the lints linear. Past it a finding may be missed, but no false one is made.
+"""
+
+
+class Listing:
+    def __init__(
+        self,
+        record: Record,
+        rules: list[Rule],
+        ordered: dict[str, list[Candidate]],
+        checked: Collection[Rule],
+        checkpoint: Callable[[], None],
+    ) -> None:
+        self.record, self.ordered, self.checkpoint = record, ordered, checkpoint
+        self.numbers = {rule: number for number, rule in enumerate(rules)}
+        self.checked = checked
+        """The rules of the files that are being checked. Each finding is placed at one."""
+        self._graphs: dict[Candidate, Graph | None] = {}
+
+    @cached_property
+    def indexes(self) -> dict[str, Index]:
+        return {opcode: Index(candidates) for opcode, candidates in self.ordered.items()}
+
+    def graph(self, candidate: Candidate) -> Graph | None:
+        """Its inputs, or None if it may have none. It is shared, so must be left as it is."""
+        if candidate not in self._graphs:
+            self.checkpoint()
+            try:
+                possible = not candidate.alternative.impossible
+                self._graphs[candidate] = sketch(candidate) if possible else None
+            except Conflict:
+                self._graphs[candidate] = None
+        return self._graphs[candidate]

@@ -1,0 +1,124 @@
+"""Carries findings over an edit, so that only the statements that it touched are checked again."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from gicomb.lint.statements import Statement
+from gicomb.source.diagnostics import Diagnostic, Edit, Note
+from gicomb.source.files import SourceFile, Span
+
+
+class Memory(NamedTuple):
+    """All that is kept of one analysis for the next. It holds no records, and can be pickled."""
+
+    files: tuple[SourceFile, ...]
+    statements: Mapping[SourceFile, Sequence[Statement]]
+    """Of the files that were checked."""
+    findings: Sequence[Diagnostic]
+    """Before any were suppressed."""
+
+    def fits(self, files: Sequence[SourceFile], checked: Iterable[SourceFile]) -> bool:
+        """Whether the same files were read, and only those being checked have changed."""
+        paths = {file.path for file in checked}
+        return (
+            paths == {file.path for file in self.statements}
+            and len(files) == len(self.files)
+            and all(
+                new.path == old.path and (new.path in paths or new.text == old.text)
+                for new, old in zip(files, self.files, strict=True)
+            )
+        )
+
+
+class Change:
+    """Pairs each statement with the one of the same text in the last version, if there is one."""
+
+    def __init__(
+        self,
+        memory: Memory,
+        files: Sequence[SourceFile],
+        statements: Mapping[SourceFile, Sequence[Statement]],
+    ) -> None:
+        self._memory, self._statements = memory, statements
+        self._files = dict(zip(memory.files, files, strict=True))
+        self._moved: dict[tuple[SourceFile, Statement], Statement] = {}
+        self.added: list[tuple[SourceFile, Statement]] = []
+        """The statements that are new or were edited."""
+        gone: set[str] = set()
+        for old_file, old_statements in memory.statements.items():
+            file, waiting = self._files[old_file], dict[str, list[Statement]]()
+            for old in reversed(old_statements):
+                waiting.setdefault(old.text, []).append(old)
+            for statement in statements[file]:
+                if same := waiting.get(statement.text):
+                    self._moved[old_file, same.pop()] = statement
+                else:
+                    self.added.append((file, statement))
+            gone.update(old.name for rest in waiting.values() for old in rest)
+        self.renamed = gone ^ {statement.name for _, statement in self.added}
+        """The names that came or went."""
+
+    def users(self, names: Iterable[str]) -> Iterator[tuple[SourceFile, Statement]]:
+        """The statements that mention any of these names."""
+        for name in names:
+            for file, statements in self._statements.items() if name else ():
+                for found in re.finditer(
+                    rf"{re.escape(name)}\b(?<![\w$].{{{len(name)}}})", file.text
+                ):
+                    if statement := _around(statements, found.start()):
+                        yield file, statement
+
+    def kept(
+        self, checked: set[tuple[SourceFile, Statement]], rules: set[str]
+    ) -> Iterator[Diagnostic]:
+        """The old findings in their new places, but for those of what has been checked again."""
+
+        def move(span: Span) -> Span:
+            file = self._files[span.file]
+            if span.file not in self._memory.statements:
+                return Span(file, span.start, span.end)
+            old = _around(self._memory.statements[span.file], span.start)
+            if old is None or span.end > old.end:
+                raise KeyError(span)
+            shift = self._moved[span.file, old].start - old.start
+            return Span(file, span.start + shift, span.end + shift)
+
+        for finding in self._memory.findings:
+            if finding.span is None or (finding.rule in rules and finding.code not in _SLOW):
+                continue
+            try:
+                span = move(finding.span)
+                notes = tuple(Note(text, place and move(place)) for text, place in finding.notes)
+            except KeyError:
+                continue
+            home = _around(self._statements.get(span.file, ()), span.start)
+            if (span.file, home) in checked and finding.code not in _SLOW:
+                continue
+            try:
+                fix = finding.fix and finding.fix._replace(
+                    edits=tuple(Edit(move(place), text) for place, text in finding.fix.edits)
+                )
+            except KeyError:
+                fix = None
+            yield finding._replace(span=span, notes=notes, fix=fix)
+
+
+_SLOW = frozenset(
+    (
+        "listed-twice",
+        "unlisted-rule",
+        "unused-fragment",
+        "shadowed-rule",
+        "rule-order",
+        "rewrite-cycle",
+        "uncovered-commute",
+    )
+)
+"""Only a complete analysis finds these, so they last until their own text changes."""
+
+
+def _around(statements: Sequence[Statement], offset: int) -> Statement | None:
+    place = bisect_right(statements, offset, key=lambda statement: statement.start)
+    return statements[place - 1] if place and offset <= statements[place - 1].end else None

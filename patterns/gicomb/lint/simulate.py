@@ -1,0 +1,150 @@
+"""Runs rules on a concrete input as LLVM's combiner does, to see whether they ever stop.
+
+The combiner tries each instruction from the top. What a rewrite builds or changes is tried next,
+the last first. If anything fired, it then starts again.
+"""
+
+import re
+from collections.abc import Collection, Mapping
+from typing import NamedTuple
+
+from gicomb.lint.graph import Graph, Node, node_at
+from gicomb.lint.holds import Undecided, can_replace, has_code, literal_of, matches
+from gicomb.lint.index import Index
+from gicomb.lint.listing import MOST_COMPARISONS
+from gicomb.lint.rewriting import Rewriting
+from gicomb.matcher.candidate import Candidate
+from gicomb.matcher.checks import UserPredicate
+from gicomb.rules.rule import Rule
+from gicomb.target.fields import is_set
+from gicomb.target.target import Predicate
+
+_MOST_STEPS = 300
+_MOST_INSTRUCTIONS = 400
+_PERIODS = 3
+
+
+class Step(NamedTuple):
+    candidate: Candidate
+    matched: list[Node]
+    built: list[Node]
+    literals: tuple[object, ...]
+    """Of the operands of the matched instructions."""
+    passed: list[Rule]
+    """Rules that matched and were tried first. Their C++ or predicates are taken to say no."""
+
+
+class Simulation:
+    def __init__(
+        self, graph: Graph, indexes: Mapping[str, Index], predicates: Collection[Predicate]
+    ) -> None:
+        assert graph.program is not None
+        self._graph, self._indexes, self._predicates = graph, indexes, predicates
+        self._program = graph.program
+        self._outputs = graph.root.results
+        self._seen: dict[Candidate, list[int]] = {}
+        self.steps: list[Step] = []
+
+    def run(self) -> list[Step] | None:
+        """The steps that repeat for ever, if there are any. May raise `Undecided`."""
+        waiting: dict[Node, None] = {}
+        start = -1
+        while len(self.steps) < _MOST_STEPS and len(self._program) < _MOST_INSTRUCTIONS:
+            if not waiting:
+                if start == len(self.steps):
+                    break
+                start, waiting = len(self.steps), dict.fromkeys(reversed(self._program))
+            node, _ = waiting.popitem()
+            if node.opcode in self._indexes and node in self._program:
+                touched = self._try(node)
+                waiting.update(dict.fromkeys(touched or ()))
+                if touched is not None and (period := self._period()):
+                    return self.steps[-period:]
+        return None
+
+    def _try(self, node: Node) -> list[Node] | None:
+        """Fires the first rule that applies. Gives the instructions that are new or changed."""
+        graph, index = self._graph, self._indexes[node.opcode]
+        passed, failures = list[Rule](), 0
+        for candidate in index.each(index.certain(graph, node, index.everything)):
+            if matches(candidate, graph, node) and can_replace(candidate, graph, node):
+                enabled = all(p in self._predicates for p in candidate.rule.predicates)
+                if enabled and not has_code(candidate):
+                    return self._fire(candidate, node, passed)
+                if enabled and _cannot_refuse(candidate):
+                    raise Undecided
+                passed.append(candidate.rule)
+            if (failures := failures + 1) > 4 * MOST_COMPARISONS:
+                raise Undecided
+        return None
+
+    def _fire(self, candidate: Candidate, root: Node, passed: list[Rule]) -> list[Node]:
+        graph, program = self._graph, self._program
+        matched = [n for path in candidate.matched if (n := node_at(root, path, graph))] or [root]
+        if any(map(_may_be_unsafe_to_fold, matched[1:])):
+            raise Undecided
+        literals = tuple(literal_of(value, graph) for node in matched for value in node.uses)
+        rewriting = Rewriting(candidate, graph, root)
+        place, touched = program.index(root), list(rewriting.built)
+        program[place : place + 1] = rewriting.built
+        self._outputs = [rewriting.replaced.get(value, value) for value in self._outputs]
+        rebuilt = {value for node in rewriting.built for value in node.results}
+        for user in program[place + len(rewriting.built) :]:
+            for position, value in enumerate(user):
+                if new := rewriting.replaced.get(value):
+                    user.replace(position, new)
+                    touched += [] if new in rebuilt else [user]
+        self._drop_dead()
+        self._seen.setdefault(candidate, []).append(len(self.steps))
+        self.steps.append(Step(candidate, matched, rewriting.built, literals, passed))
+        return touched
+
+    def _drop_dead(self) -> None:
+        used, live = set(self._outputs), []
+        for node in reversed(self._program):
+            if not node.defs or not used.isdisjoint(node.results):
+                used.update(node.uses)
+                live.append(node)
+        self._program[:] = reversed(live)
+
+    def _period(self) -> int | None:
+        """The length of the last steps, if they have repeated and feed on their own results.
+
+        A run that ends may repeat itself for long, but only by reaching instructions that it had
+        not matched before, or by counting a constant down.
+        """
+        steps = self.steps
+        *before, last = self._seen[steps[-1].candidate][-9:]
+        for period in (last - earlier for earlier in reversed(before)):
+            recent = steps[-_PERIODS * period :]
+            pairs = list(zip(recent, recent[period:], strict=False))
+            if len(recent) < _PERIODS * period or any(
+                a.candidate is not b.candidate for a, b in pairs
+            ):
+                continue
+            known = {node for step in recent[period:] for node in step.built}
+            known.update(node for step in recent[period : 2 * period] for node in step.matched)
+            if not all(node in known for step in recent[2 * period :] for node in step.matched):
+                continue
+            indexes = (self._indexes.get(node.opcode) for step in recent for node in step.built)
+            if all(a.literals == b.literals for a, b in pairs) or not any(
+                index and index.tests_values for index in indexes
+            ):
+                return period
+        return None
+
+
+def _cannot_refuse(candidate: Candidate) -> bool:
+    """Whether all of its C++ is an apply with no `return`."""
+    code = candidate.rewrite.match_code + candidate.rewrite.apply_code
+    texts = (piece for each in code for piece in each.pieces if isinstance(piece, str))
+    guarded = any(isinstance(guard, UserPredicate) for guard, _ in candidate.guards)
+    return not guarded and not any(re.search(r"\breturn\b", text) for text in texts)
+
+
+def _may_be_unsafe_to_fold(node: Node) -> bool:
+    instruction = node.instruction
+    return instruction is not None and (
+        instruction.accesses_memory
+        or any(is_set(instruction.record, f) for f in ("hasSideEffects", "mayRaiseFPException"))
+    )

@@ -1,0 +1,89 @@
+"""`// gicomb: ignore[name, ...]`, which silences warnings and hints in one place.
+
+After code, it covers its own line. On a line of its own, it covers the `def` that follows, or else
+the next line. `ignore-file` covers its whole file.
+"""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterable, Mapping, Sequence
+
+from gicomb.lint.catalogue import find_codes, suggestion
+from gicomb.lint.statements import Statement
+from gicomb.source.diagnostics import Diagnostic, Edit, Fix
+from gicomb.source.files import SourceFile, Span
+from gicomb.tablegen.lexical import skip
+
+_COMMENT = r"//[ \t]*gicomb:[ \t]*(ignore(?:-file)?)\b(?:[ \t]*\[([^\]\n]*)\])?"
+
+
+class Suppressions:
+    def __init__(self, statements: Mapping[SourceFile, Sequence[Statement]]) -> None:
+        self.faults: list[Diagnostic] = []
+        self._ranges: dict[tuple[SourceFile, str], list[tuple[int, int]]] = {}
+        for file, found in statements.items():
+            if "gicomb:" in file.text:
+                self._read(file, {statement.start: statement.end for statement in found})
+        for ranges in self._ranges.values():
+            ranges.sort()
+            for index in range(1, len(ranges)):  # So that the last to start also ends last.
+                ranges[index] = ranges[index][0], max(ranges[index][1], ranges[index - 1][1])
+
+    def covers(self, diagnostic: Diagnostic) -> bool:
+        span = diagnostic.span
+        if not span or not (ranges := self._ranges.get((span.file, diagnostic.code))):
+            return False
+        place = bisect_right(ranges, span.start, key=lambda each: each[0])
+        return place > 0 and span.start < ranges[place - 1][1]
+
+    def _read(self, file: SourceFile, ends: dict[int, int]) -> None:
+        text = file.text
+        for found in re.finditer(_COMMENT, text):
+            start, end = _line_around(text, found.start())
+            if found[1] == "ignore-file":
+                start, end = 0, len(text) + 1
+            elif not text[start : found.start()].strip():
+                start = skip(text, end)
+                end = ends.get(start) or _line_around(text, start)[1]
+            for name in self._names(file, found):
+                self._ranges.setdefault((file, name), []).append((start, end))
+
+    def _names(self, file: SourceFile, found: re.Match[str]) -> Iterable[str]:
+        words = list(re.compile(r"[^\s,]+").finditer(file.text, *found.span(2))) if found[2] else []
+        if not words:
+            help = f"write 'gicomb: {found[1]}[name]'"
+            self._fault("this names no code, so it ignores nothing", file, found, help)
+        for word in words:
+            entries = find_codes(word[0])
+            if not entries:
+                self._fault(f"unknown code '{word[0]}'", file, word, suggestion(word[0]))
+            elif all(entry.severity == "error" for entry in entries):
+                self._fault(f"'{word[0]}' is an error, so it cannot be ignored", file, word)
+            yield from (entry.name for entry in entries)
+
+    def _fault(
+        self, message: str, file: SourceFile, found: re.Match[str], help: str | None = None
+    ) -> None:
+        span = Span(file, *found.span())
+        self.faults.append(
+            Diagnostic("bad-suppression", message, span, help=help, severity="warning")
+        )
+
+
+def suppression(diagnostic: Diagnostic) -> Fix | None:
+    """Adds the comment that silences a warning or hint, on a line of its own above it."""
+    span = diagnostic.span
+    if span is None or diagnostic.severity == "error":
+        return None
+    text = span.file.text
+    start, _ = _line_around(text, span.start)
+    before = text[start : span.start]
+    comment = (
+        f"{before[: len(before) - len(before.lstrip())]}// gicomb: ignore[{diagnostic.code}]\n"
+    )
+    return Fix(f"ignore {diagnostic.code} here", (Edit(Span(span.file, start, start), comment),))
+
+
+def _line_around(text: str, offset: int) -> tuple[int, int]:
+    end = text.find("\n", offset)
+    return text.rfind("\n", 0, offset) + 1, len(text) if end < 0 else end

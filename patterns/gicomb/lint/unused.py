@@ -1,0 +1,73 @@
+"""Finds rules, groups and PatFrags that nothing uses."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from gicomb.lint.checked import Analysis
+from gicomb.lint.findings import finding, made_at
+from gicomb.rules.patterns import PatFragPattern
+from gicomb.source.diagnostics import Diagnostic
+from gicomb.source.files import SourceFile
+from gicomb.tablegen.values import Record
+
+_WORDS = r'//.*|/\*(?s:.*?)(?:\*/|\Z)|\[\{(?s:.*?)(?:\}\]|\Z)|"(?:[^"\\\n]|\\.)*"?|\$\w+|(\w+)'
+
+
+def find_unused(analysis: Analysis) -> Iterator[Diagnostic]:
+    """A library may serve inputs that are not in sight, so nothing in one is unused.
+
+    Neither is a name that is written a second time, as in a statement that has an error or that an
+    `#ifdef` hides.
+    """
+    book, closed = analysis.book, _closed_files(analysis)
+    records = [
+        r for r in analysis.defined if made_at(r).file in closed and not r.is_a("GICombiner")
+    ]
+    if not book or not records:
+        return
+    groups = analysis.reached(analysis.all_of(["GICombineGroup"]))
+    used = {member for group in groups for member in analysis.members(group)}
+    suspects = [record for record in records if record not in used]
+    if any(record.is_a("GICombinePatFrag") for record in suspects):
+        for record in analysis.reached(
+            analysis.all_of(["GICombine", "GICombinePatFrag"], list(closed))
+        ):
+            patterns = []
+            if record.is_a("GICombinePatFrag") and (fragment := book.fragment(record)):
+                patterns = [p for alternative in fragment.alternatives for p in alternative]
+            elif record.is_a("GICombineRule") and (rule := analysis.rule(record)):
+                patterns = rule.match
+            used.update(p.fragment.record for p in patterns if isinstance(p, PatFragPattern))
+        suspects = [record for record in suspects if record not in used]
+    if not suspects:
+        return
+
+    texts = (file.text for file in book.records.files if file in closed or "GICombine" in file.text)
+    words = Counter(word for text in texts for word in re.findall(_WORDS, text))
+    has_errors = book.diagnostics.error_count > 0
+    for record in suspects:
+        # A name that is computed is also used by a computed name, which an error may have lost.
+        if words[record.name] <= 1 and (record.span.text == record.name or not has_errors):
+            yield _report(record)
+
+
+def _closed_files(analysis: Analysis) -> set[SourceFile]:
+    """The files with a combiner, and those beside the root that only it includes."""
+    assert analysis.book
+    closed = {made_at(record).file for record in analysis.lists() if record.is_a("GICombiner")}
+    if closed and not analysis.context.shared:
+        home = os.path.join(os.path.dirname(os.path.realpath(analysis.context.root)), "")
+        files = analysis.book.records.files
+        closed.update(file for file in files if os.path.realpath(file.path).startswith(home))
+    return closed
+
+
+def _report(record: Record) -> Diagnostic:
+    if record.is_a("GICombinePatFrag"):
+        message = f"no rule uses the PatFrag '{record.name}'"
+        return finding("unused-fragment", message, record, help="use it in a match, or remove it")
+    kind = "group" if record.is_a("GICombineGroup") else "rule"
+    message = f"no group or combiner lists the {kind} '{record.name}'"
+    return finding("unlisted-rule", message, record, help="add it to a list, or remove it")
