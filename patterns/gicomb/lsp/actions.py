@@ -1,0 +1,100 @@
+"""The requests that offer to do something: quick fixes, and proving a rule."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from lsprotocol import types
+
+from gicomb.lint.suppress import suppression
+from gicomb.lsp.documents import Document
+from gicomb.lsp.outline import outline
+from gicomb.lsp.session import Session, stale
+from gicomb.lsp.verdicts import verify
+from gicomb.lsp.view import View
+from gicomb.lsp.wire import clean
+from gicomb.lsp.worker import Worker
+from gicomb.source.files import Span
+
+VERIFY = "gicomb.verify"
+_CHECK_WAIT = 0.5
+"""Seconds to wait for the findings of a text that has only just changed."""
+_BUILDS_PATTERNS = re.compile(r"\(\s*apply\s*\(")
+_MESSAGE_TYPES = {
+    "error": types.MessageType.Error,
+    "warning": types.MessageType.Warning,
+    "hint": types.MessageType.Info,
+}
+
+
+async def on_code_action(
+    ls: Session, params: types.CodeActionParams
+) -> Sequence[types.CodeAction | types.Command]:
+    document = ls.document(params.text_document.uri)
+    chosen, stamp = ls.wire.positions.span(document.file, params.range), document.stamp
+    if document.diagnostics is None:
+        await ls.checked(document, _CHECK_WAIT)
+        if document.stamp != stamp:
+            raise stale()
+    only = params.context.only
+    fixes = list(_fixes(ls, document, chosen)) if not only or "quickfix" in only else []
+    names = None if only else ls.answer(document, partial(_provable, chosen.start))
+    return [*fixes, _command(document, names)] if names else fixes
+
+
+def _fixes(ls: Session, document: Document, chosen: Span) -> Iterator[types.CodeAction]:
+    for found in document.diagnostics or ():
+        _, start, end = ls.wire.anchor(found, document)
+        if start > chosen.end or end < chosen.start:
+            continue
+        for fix in (found.fix, suppression(found) if found.severity != "error" else None):
+            if fix:
+                yield types.CodeAction(
+                    title=clean(fix.title),
+                    kind=types.CodeActionKind.QuickFix,
+                    diagnostics=[ls.wire.diagnostic(found, document)],
+                    is_preferred=fix is found.fix,
+                    edit=ls.wire.edits(fix.edits),
+                )
+
+
+def _provable(offset: int, view: View) -> list[str]:
+    return [rule.name for rule in view.rules(view.site(offset)) if not rule.has_apply_code]
+
+
+def _command(document: Document, names: list[str]) -> types.Command:
+    title = "verify this rule" if len(names) == 1 else f"verify these {len(names)} rules"
+    return types.Command(title=title, command=VERIFY, arguments=[document.uri, *names])
+
+
+def on_code_lens(ls: Session, params: types.CodeLensParams) -> list[types.CodeLens]:
+    """Editors ask after every edit, so this evaluates nothing."""
+    document = ls.document(params.text_document.uri)
+    return [
+        types.CodeLens(ls.wire.positions.range(item.name), _command(document, [item.name.text]))
+        for item in ls.answer(document, outline) or ()
+        if item.keyword == "def" and item.name.text.isidentifier()
+        if _BUILDS_PATTERNS.search(item.extent.text)
+    ]
+
+
+async def on_verify(ls: Session, *arguments: str) -> dict[str, str]:
+    """Takes a file's URI and the names of rules, and gives each one's verdict."""
+    uri, *names = arguments or [""]
+    document = ls.document(uri)
+    # A solver has no checkpoints: the way to stop one is to end its process.
+    worker, stamp = Worker(), document.stamp
+    try:
+        job = partial(verify, document.file.path, document.context, names)
+        verdicts = await ls.delegate(worker, job)
+    finally:
+        worker.stop()
+    if document.stamp != stamp:
+        raise stale()
+    for verdict, diagnostic in verdicts:
+        document.verdicts[diagnostic.rule or verdict] = diagnostic
+        text = clean(diagnostic.message)
+        ls.window_show_message(types.ShowMessageParams(_MESSAGE_TYPES[diagnostic.severity], text))
+    if document.diagnostics is not None:
+        ls.publish(document)
+    return {diagnostic.rule or "": verdict for verdict, diagnostic in verdicts}

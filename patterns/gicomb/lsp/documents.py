@@ -1,0 +1,232 @@
+"""The open files, and when each is checked.
+
+After an edit, a quick pass here checks the statements that changed. Then the worker checks the
+whole file, with the lints that compare rules, and proves unknown names unknown. Every edit cancels
+the checks that it makes stale, so a result that arrives is for the text as it stands.
+"""
+
+import asyncio
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+
+from gicomb.lint.context import Context, ContextFinder
+from gicomb.lint.memory import Memory
+from gicomb.lsp.inputs import Settings, open_view
+from gicomb.lsp.report import Report, check
+from gicomb.lsp.texts import Texts
+from gicomb.lsp.view import View
+from gicomb.lsp.worker import Worker, WorkerFailed
+from gicomb.rules.load import search_path
+from gicomb.source.diagnostics import Diagnostic, InputError
+from gicomb.source.files import SourceFile
+
+# All in seconds.
+_BURST = 0.001
+"""Edits that are already on their way are taken in before a pass starts."""
+_INSTANT = 0.02
+"""A whole check that takes less is not worth a quick pass before it."""
+_PAUSE = 0.06
+"""How long typing must stop before a costlier whole check starts."""
+_PROOF = 0.25
+"""How long the first findings of a file wait for the proof that its unknown names are unknown."""
+_QUICK_LIMIT, _REQUEST_LIMIT = 0.3, 1.5
+"""The most that work in this process may hold up the next message."""
+
+
+class TooSlow(Exception):
+    """Work in the server's own process ran past its limit."""
+
+
+class Document:
+    def __init__(self, uri: str, file: SourceFile, version: int, newline: str) -> None:
+        self.uri, self.file, self.version, self.newline = uri, file, version, newline
+        self.context = Context(file.path)
+        self.setup_faults: list[Diagnostic] = []
+        self.diagnostics: list[Diagnostic] | None = None
+        """None until the text as it stands has been checked."""
+        self.verdicts: dict[str, Diagnostic] = {}
+        self.report: Report | None = None
+        """Of the last whole check, which may be of an older text."""
+        self.memory: Memory | None = None
+        self.cost = 0.0
+        self.stamp = 0
+        """Counts the changes to it and to the files that it is checked with."""
+        self.view: View | None = None
+        self.checking: asyncio.Task[None] | None = None
+
+
+class Documents:
+    def __init__(
+        self,
+        settings: Settings,
+        worker: Worker,
+        publish: Callable[[Document], None],
+        complain: Callable[[str], None],
+    ) -> None:
+        self.settings, self.texts = settings, Texts()
+        self.by_uri: dict[str, Document] = {}
+        self._worker, self._publish, self._complain = worker, publish, complain
+        self._deadline = 0.0
+
+    def open(self, document: Document) -> None:
+        if document.uri in self.by_uri:
+            self.close(self.by_uri[document.uri])
+        self.by_uri[document.uri] = document
+        self._set_text(document, document.file.text)
+        self._find_context(document, self.settings.finder(self.texts))
+        self._restart(document)
+
+    def close(self, document: Document) -> None:
+        del self.by_uri[document.uri]
+        self._invalidate(document)
+        self._set_text(document, None)
+
+    def changed(self, document: Document) -> None:
+        self._restart(document, edited=True)
+        self._set_text(document, document.file.text)
+
+    def disk_changed(self, paths: list[str]) -> None:
+        """Any file that is saved, made or deleted may change which root another belongs to."""
+        self.texts.forget_links()
+        finder = self.settings.finder(self.texts)
+        changed = {self.texts.real(path) for path in paths} - self.texts.unsaved.keys()
+        for document in self.by_uri.values():
+            before = document.context, _messages(document.setup_faults)
+            self._find_context(document, finder)
+            if before != (document.context, _messages(document.setup_faults)):
+                document.memory = None
+                self._restart(document)
+            elif any(_reads(document, path) for path in changed):
+                self._restart(document)
+
+    def view(self, document: Document) -> View:
+        """Starts the clock for a request, which `TooSlow` may then end."""
+        self._deadline = time.thread_time() + _REQUEST_LIMIT
+        if document.view is None:
+            path, context = document.file.path, document.context
+            document.view = open_view(path, context, self.texts, self._checkpoint, exhaustive=False)
+        return document.view
+
+    async def settled(self) -> None:
+        while tasks := [t for d in self.by_uri.values() if (t := d.checking) and not t.done()]:
+            await asyncio.wait(tasks)
+
+    def _checkpoint(self) -> None:
+        if time.thread_time() > self._deadline:
+            raise TooSlow
+
+    def _find_context(self, document: Document, finder: ContextFinder) -> None:
+        path = document.file.path
+        try:
+            document.context, document.setup_faults = finder.find(path), []
+        except InputError as error:
+            folders = search_path(self.settings.include_dirs, self.settings.llvm)
+            document.context = Context(path, tuple(folders), self.settings.defines)
+            document.setup_faults = list(error.diagnostics)
+
+    def _set_text(self, document: Document, text: str | None) -> None:
+        """None goes back to the disk. If that is a change, the files that read it are checked."""
+        real = self.texts.real(document.file.path)
+        before = self._text_at(real)
+        self.texts.unsaved.pop(real, None)
+        if text is not None:
+            self.texts.unsaved[real] = text
+        if self._text_at(real) != before:
+            for other in self.by_uri.values():
+                if other is not document and _reads(other, real):
+                    self._restart(other)
+
+    def _text_at(self, path: str) -> str | None:
+        with suppress(OSError):
+            return self.texts.read(path)
+        return None
+
+    def _invalidate(self, document: Document) -> None:
+        document.stamp += 1
+        document.view = document.diagnostics = None
+        document.verdicts = {}
+        if document.checking:
+            document.checking.cancel()
+
+    def _restart(self, document: Document, edited: bool = False) -> None:
+        self._invalidate(document)
+        document.checking = asyncio.ensure_future(self._check(document, edited))
+
+    async def _check(self, document: Document, edited: bool) -> None:
+        try:
+            if document.setup_faults:
+                self._show(document, document.setup_faults)
+            elif document.report is None:
+                await self._first_check(document)
+            else:
+                # The worker takes jobs in order, so the edited file's must be sent first.
+                await asyncio.sleep(_BURST if edited else 2 * _PAUSE)
+                if edited and document.cost > _INSTANT:
+                    self._quick_pass(document, document.report)
+                    await asyncio.sleep(_PAUSE)
+                self._accept(document, await self._whole(document, exhaustive=True))
+        except WorkerFailed as failure:
+            self._complain(f"cannot check {document.file.path}: {failure}")
+            self._show(document, [])
+
+    def _quick_pass(self, document: Document, last: Report) -> None:
+        if document.memory is None:
+            return
+        self._deadline = time.thread_time() + _QUICK_LIMIT
+        path, context = document.file.path, document.context
+        try:
+            report = check(path, context, document.memory, False, self.texts, self._checkpoint)
+        except TooSlow:
+            return
+        document.memory = report.memory or document.memory
+        # A name that the last proof found is most likely still there.
+        self._show(document, [d for d in report.diagnostics if _unknown(d) not in last.computed])
+
+    async def _first_check(self, document: Document) -> None:
+        report = await self._whole(document, exhaustive=False)
+        if report.unproved:
+            # In a saved file, a name that is hard to find is more likely made by a loop than wrong.
+            certain = [d for d in report.diagnostics if not _unknown(d)]
+            early = asyncio.get_running_loop().call_later(_PROOF, self._show, document, certain)
+            document.report, document.memory = report, report.memory
+            try:
+                report = await self._whole(document, exhaustive=True)
+            finally:
+                early.cancel()
+        self._accept(document, report)
+
+    async def _whole(self, document: Document, exhaustive: bool) -> Report:
+        job = partial(check, document.file.path, document.context, None, exhaustive)
+        # A check that is cancelled took at least this long.
+        start = time.monotonic()
+        try:
+            report = await self._worker.run(job, self.texts.unsaved)
+        finally:
+            document.cost = max(document.cost, time.monotonic() - start)
+        document.cost = report.seconds
+        return report
+
+    def _accept(self, document: Document, report: Report) -> None:
+        document.report, document.memory = report, report.memory or document.memory
+        self._show(document, report.diagnostics)
+
+    def _show(self, document: Document, diagnostics: list[Diagnostic]) -> None:
+        document.diagnostics = diagnostics
+        self._publish(document)
+
+
+def _reads(document: Document, real: str) -> bool:
+    """A check that is under way may have followed a new include."""
+    unsettled = document.checking is not None and not document.checking.done()
+    return unsettled or document.report is None or real in document.report.files
+
+
+def _unknown(diagnostic: Diagnostic) -> str | None:
+    span = diagnostic.span
+    return span.text if span and diagnostic.code == "unknown-name" else None
+
+
+def _messages(diagnostics: list[Diagnostic]) -> list[str]:
+    return [diagnostic.message for diagnostic in diagnostics]

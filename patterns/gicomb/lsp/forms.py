@@ -1,0 +1,152 @@
+"""What can be written after an operator: one description for hover, completion and signatures."""
+
+from typing import NamedTuple
+
+from gicomb.lsp.scan import Group
+from gicomb.lsp.view import View
+from gicomb.rules.builtins import BUILTINS, NAME_OPERATORS, OPERATORS, Takes
+from gicomb.source.diagnostics import InputError
+from gicomb.tablegen.values import Dag, Record
+from gicomb.target.fields import field, is_def
+from gicomb.target.instructions import Instruction, Slot, SlotKind
+from gicomb.target.llt import ANY_SHAPE, describe_shapes
+
+
+class Argument(NamedTuple):
+    label: str
+    about: str = ""
+    is_def: bool = False
+    holds: SlotKind | None = None
+
+
+class Form(NamedTuple):
+    name: str
+    arguments: list[Argument]
+    summary: str = ""
+    repeated: int | None = None
+    """The position of the argument that stands for any number of them."""
+    brackets: str = "()"
+
+    @property
+    def opening(self) -> str:
+        if self.brackets == "<>":
+            return f"{self.name}<"
+        return f"({self.name} " if self.arguments else f"({self.name}"
+
+    @property
+    def label(self) -> str:
+        return self.opening + ", ".join(each.label for each in self.arguments) + self.brackets[1]
+
+    def nested(self) -> "Form":
+        """As it is written inside another pattern, without its result."""
+        if not self.arguments or not self.arguments[0].is_def:
+            return self
+        repeated = None if self.repeated in (None, 0) else (self.repeated or 0) - 1
+        return self._replace(arguments=self.arguments[1:], repeated=repeated)
+
+    def position(self, written: int, count: int) -> int | None:
+        """Which argument is at a position among `count` written ones."""
+        if self.repeated is not None and written >= self.repeated:
+            from_end = len(self.arguments) - (max(count, len(self.arguments) - 1) - written)
+            return max(self.repeated, min(from_end, len(self.arguments) - 1))
+        return written if written < len(self.arguments) else None
+
+
+_TAKES = {
+    Takes.DEF: "a result of the root",
+    Takes.REGISTER: "a register",
+    Takes.CONSTANT: "a literal, a matched constant or an expression",
+}
+_LISTS = {
+    "wip_match_opcode": ("opcodes...", "matches any of these opcodes, whatever its operands"),
+    "MIFlags": ("flags...", "each is a flag, `(not flags...)`, or in an apply `$inst` to copy"),
+}
+
+
+def form_named(view: View, name: str) -> Form | None:
+    """That of an instruction, an intrinsic, a PatFrag, a builtin or an operator on constants."""
+    if builtin := BUILTINS.get(name):
+        arguments = [Argument(f"${n}", _TAKES[t], t is Takes.DEF) for n, t in builtin.signature]
+        return Form(name, arguments, builtin.summary)
+    if name in OPERATORS:
+        about = "a matched operand" if name in NAME_OPERATORS else _TAKES[Takes.CONSTANT]
+        arguments = [Argument(f"${letter}", about) for letter in "ab"[: OPERATORS[name]]]
+        return Form(name, arguments, "computes a constant")
+    if name in _LISTS:
+        return Form(name, [Argument(_LISTS[name][0])], _LISTS[name][1], 0)
+    record = view.record(name)
+    try:
+        if record and view.book and (instruction := view.book.target.instruction(record)):
+            return _instruction(instruction)
+        return _fragment(record) if record and record.is_a("GICombinePatFrag") else None
+    except InputError:
+        return None
+
+
+def form_of(view: View, group: Group) -> Form | None:
+    """That of a dag as it stands, nested or not, or of the arguments of a class."""
+    if group.bracket == "<":
+        return _template(view, group.head)
+    form = form_named(view, group.head) if group.is_dag else None
+    return form.nested() if form and group.is_nested else form
+
+
+def position_at(form: Form, group: Group, offset: int) -> int | None:
+    return form.position(group.argument(offset), group.argument(group.end) + 1)
+
+
+def argument_at(view: View, group: Group, offset: int) -> Argument | None:
+    form = form_of(view, group)
+    position = position_at(form, group, offset) if form else None
+    return form.arguments[position] if form and position is not None else None
+
+
+def _instruction(instruction: Instruction) -> Form:
+    arguments = [_slot(slot, True) for slot in instruction.defs]
+    arguments += [_slot(slot, False) for slot in instruction.uses]
+    repeated = None
+    if instruction.extra:
+        repeated = len(instruction.defs) if instruction.variadic_defs else len(arguments)
+        more = _slot(instruction.extra, instruction.variadic_defs)
+        arguments.insert(repeated, more._replace(label="..."))
+    traits = {
+        f"an intrinsic, carried by {instruction.opcode}": instruction.intrinsic,
+        "commutable": instruction.commutable,
+        "accesses memory": instruction.accesses_memory,
+    }
+    return Form(instruction.name, arguments, "; ".join(filter(traits.get, traits)), repeated)
+
+
+def _slot(slot: Slot, defines: bool) -> Argument:
+    about = ["a result" if defines else slot.kind.value]
+    if slot.type:
+        about.append(f"`{slot.type}`")
+    elif slot.type_index is not None:
+        about.append(f"of type {slot.type_index}")
+    if slot.shapes != ANY_SHAPE:
+        about.append(describe_shapes(slot.shapes))
+    return Argument(f"${slot.name}", ", ".join(about), defines, slot.kind)
+
+
+def _fragment(record: Record) -> Form:
+    """From the record, so that a PatFrag with an error in its patterns still has one."""
+    arguments = []
+    for side, is_out in ("OutOperands", True), ("InOperands", False):
+        for arg in field(record, side, Dag).args:
+            about = "a result" if is_out else "an operand"
+            if is_def(arg.value, "root") or is_def(arg.value, "gi_imm"):
+                about = "the root" if is_out else "an integer"
+            arguments.append(Argument(f"${arg.name}", about, is_out))
+    return Form(record.name, arguments, "a PatFrag")
+
+
+def _template(view: View, name: str) -> Form | None:
+    site = view.class_site(name)
+    tree = view.book.records.world.statements.tree(site) if site and view.book else None
+    if not site or not tree:
+        return None
+    arguments = []
+    for parameter in tree.parameters.values():
+        default = f" = {site.span(parameter.value).text}" if parameter.value else ""
+        arguments.append(Argument(f"{parameter.type} {parameter.name.text}{default}"))
+    return Form(name, arguments, brackets="<>")

@@ -1,0 +1,148 @@
+"""What to say about the thing under the cursor, as Markdown."""
+
+import re
+import textwrap
+from collections.abc import Mapping, Sequence
+
+from gicomb.lsp.forms import Form, argument_at, form_named
+from gicomb.lsp.operand_types import types_of
+from gicomb.lsp.operands import declared_as, defines, definition, is_root, operand_at
+from gicomb.lsp.report import Standing
+from gicomb.lsp.scan import Group, Mention
+from gicomb.lsp.view import View
+from gicomb.rules.read_values import is_type
+from gicomb.source.files import Span
+from gicomb.tablegen.navigation import Symbol
+from gicomb.target.fields import field
+from gicomb.target.llt import read_llt
+
+_MOST_LINES = 24
+_MOST_OPCODES = 8
+
+Standings = Mapping[str, Sequence[Standing]]
+
+
+def hover(view: View, offset: int, standings: Standings) -> tuple[Span, str] | None:
+    if mention := view.scan(offset).mention_at(offset):
+        return mention.written, _join(_operand(view, mention))
+    found = view.reference(offset)
+    if found and found.symbol:
+        return found.span, describe(view, found.symbol, standings)
+    return None
+
+
+def describe(view: View, symbol: Symbol, standings: Standings) -> str:
+    record = view.record(symbol.name) if symbol.kind == "def" else None
+    form = form_named(view, symbol.name) if record else None
+    if form and record:
+        source = [_code(record.extent.text)] if record.is_a("GICombinePatFrag") else []
+        return _join([*_form(form), _comment(view, symbol.span), *source])
+    parts = [_code(_source(view, symbol)), _comment(view, symbol.span)]
+    if record and record.is_a("ValueType") and (llt := read_llt(record)):
+        parts.insert(1, f"`{llt}` in MIR")
+    if record and record.is_a("GICombineRule"):
+        parts[1:1] = map(_standing, standings.get(record.name, ()))
+    return _join(parts)
+
+
+def _form(form: Form) -> list[str]:
+    listed = "\n".join(f"- `{each.label}`: {each.about}" for each in form.arguments if each.about)
+    return [_code(form.label), form.summary, listed]
+
+
+def _standing(standing: Standing) -> str:
+    lines = [f"**Rule {standing.number}** of `{standing.list_name}`"]
+    for opcode, place, total, after in standing.turns[:_MOST_OPCODES]:
+        behind = f", after `{after}`" if after else ""
+        lines.append(f"- on `{opcode}` it is tried {_ordinal(place)} of {total}{behind}")
+    if len(standing.turns) > _MOST_OPCODES:
+        lines.append(f"- and on {len(standing.turns) - _MOST_OPCODES} more")
+    return "\n".join(lines)
+
+
+def _ordinal(number: int) -> str:
+    teen = number % 100 in (11, 12, 13)
+    return f"{number}{'th' if teen else {1: 'st', 2: 'nd', 3: 'rd'}.get(number % 10, 'th')}"
+
+
+def _operand(view: View, mention: Mention) -> list[str]:
+    operand, name = operand_at(view, mention), mention.name
+    source = definition(view, operand.mentions)
+    records = dict.fromkeys(space.record for space in operand.namespaces)
+    rules = [
+        rule
+        for record in list(records)[:_MOST_OPCODES]
+        if view.book and record.is_a("GICombineRule") and (rule := view.book.rule(record))
+    ]
+    root = ", the root" if any(map(is_root, operand.mentions)) else ""
+    role, shown = _role(view, source)
+    types = types_of(rules, name) if source.form == "operand" else []
+    if not types and source.group.head not in ("defs", "outs", "ins"):
+        written = (declared_as(m) for m in operand.mentions if m.group.head != "defs")
+        types = [f"`{text}`" for text in written if _is_type(view, text)][:1]
+    pattern = [_code(_text(source.span, shown))] if shown else []
+    return [f"`${name}`{root}: {role}", *pattern, f"Type: {'; or '.join(types)}" if types else ""]
+
+
+def _is_type(view: View, text: str) -> bool:
+    record = view.record(text)
+    return is_type(record) if record else text.startswith(("GITypeOf<", "GIVariadic<"))
+
+
+def _role(view: View, source: Mention) -> tuple[str, Group | None]:
+    """What its definition makes it, and the pattern to show."""
+    group, kind = source.group, declared_as(source)
+    if source.form == "label":
+        return "an instruction, and in C++ a `MachineInstr *`", group
+    if source.form != "operand" or (group.head == "defs" and kind == "root"):
+        return "nothing defines it", None
+    if group.head == "defs":
+        data = view.record(kind)
+        held = field(data, "Type", str).strip() if data and data.is_a("GIDefMatchData") else ""
+        return f"match data of type `{held}`" if held else f"match data, `{kind}`", None
+    if group.head in ("outs", "ins"):
+        return f"a parameter in `{group.head}`, of kind `{kind or 'gi_mo'}`", None
+    in_apply = group.place is not None and group.place.head == "apply"
+    if defines(view, source):
+        return "a new register, defined by" if in_apply else "defined by", group
+    if in_apply:
+        return "nothing defines it", None
+    argument = argument_at(view, group, source.span.start)
+    slot = f"`{argument.label}` of " if argument and argument.label != "..." else ""
+    what = "a constant" if kind == "GIConstant" else "an input"
+    return f"{what}, bound by {slot}".rstrip(), group
+
+
+def _text(within: Span, group: Group) -> str:
+    return " ".join(within.file.text[group.start : group.end + 1].split())
+
+
+def _source(view: View, symbol: Symbol) -> str:
+    file, start, _ = symbol.span
+    if symbol.kind in ("parameter", "field", "variable"):
+        return file.line_text(symbol.span.line).strip()
+    statement = view.of(file).scan(start).span
+    indent = " " * (file.position(statement.start)[1] - 1)
+    return textwrap.dedent(indent + statement.text)
+
+
+def _comment(view: View, name: Span) -> str:
+    """The `//` lines right above a statement."""
+    file, lines = name.file, []
+    line = view.of(file).scan(name.start).span.line - 1
+    while line and (found := re.fullmatch(r"\s*//+ ?(.*)", file.line_text(line))):
+        lines.append(found[1])
+        line -= 1
+    text = "\n".join(each for each in reversed(lines) if not re.match(r"[=-]{3}", each))
+    return _code(text, "text") if text.strip() else ""
+
+
+def _code(text: str, language: str = "tablegen") -> str:
+    lines = text.strip("\n").rstrip().split("\n")
+    shown = "\n".join(lines[:_MOST_LINES] + ["..."] * (len(lines) > _MOST_LINES))
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", shown))])
+    return f"{fence}{language}\n{shown}\n{fence}"
+
+
+def _join(parts: Sequence[str]) -> str:
+    return "\n\n".join(filter(None, parts))

@@ -1,0 +1,210 @@
+"""Renames an operand or a record everywhere, or refuses.
+
+Each input that is touched is read again with the edits made, and must mean what it meant before.
+"""
+
+import os
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from gicomb import include_dir
+from gicomb.lsp.inputs import open_view
+from gicomb.lsp.operands import all_namespaces, follow
+from gicomb.lsp.scan import Mention
+from gicomb.lsp.search import Input, Query, Search, belongs_to_rules, symbol_in
+from gicomb.lsp.texts import Texts
+from gicomb.lsp.view import View
+from gicomb.lsp.worker import Checkpoint, Refusal
+from gicomb.source.diagnostics import InputError
+from gicomb.source.files import Span
+from gicomb.tablegen.navigation import Symbol, uses
+from gicomb.tablegen.sites import Site
+from gicomb.tablegen.tokens import KEYWORDS
+
+
+class _Plan(NamedTuple):
+    inputs: list[Input]
+    spans: list[Span]
+
+
+def target(view: View, offset: int) -> Mention | Symbol:
+    """What is at the cursor, if it is of a kind that can be renamed."""
+    if not view.book:
+        raise Refusal("this file's includes cannot be read")
+    if mention := view.scan(offset).mention_at(offset):
+        return mention
+    found = view.reference(offset)
+    if not found or not (symbol := found.symbol):
+        raise Refusal("there is no operand or definition here")
+    record = view.record(symbol.name) if symbol.kind == "def" else None
+    if symbol.computed:
+        raise Refusal(f"the name '{symbol.name}' is put together at {symbol.span}")
+    if record and record.is_a("GICombiner"):
+        raise Refusal(f"the build and llc's options know the combiner '{symbol.name}' by name")
+    if not belongs_to_rules(view, symbol):
+        raise Refusal(f"'{symbol.name}' is not part of the rules, and C++ may know it by name")
+    return symbol
+
+
+def rename(query: Query, name: str, texts: Texts, checkpoint: Checkpoint) -> tuple[list[Span], str]:
+    """A job: the places to change, and the text for them."""
+    search = Search(query, texts, checkpoint)
+    try:
+        old = target(search.view, query.offset)
+        name = name.removeprefix("$") if isinstance(old, Mention) else name
+        reserved = not isinstance(old, Mention) and name in {*KEYWORDS, "NAME"}
+        if reserved or not re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII):
+            raise Refusal(f"'{name}' is not a valid name")
+        if name == old.name:
+            return [], name
+        inputs, spans = (
+            _operand(search, old, name) if isinstance(old, Mention) else _symbol(search, old, name)
+        )
+        if search.unsure:
+            raise Refusal(f"{search.unsure[0]} may use it, but cannot be read in full")
+        spans = list({(texts.real(s.file.path), s.start): s for s in spans}.values())
+        _rehearse(search, inputs, spans, name, old)
+    except InputError as error:
+        raise Refusal(error.diagnostics[0].message) from None
+    return spans, name
+
+
+def _operand(search: Search, mention: Mention, name: str) -> _Plan:
+    view, old = search.view, mention.name
+    own = follow(view, old, [mention.span], all_namespaces(view))
+    if not own.namespaces:
+        _require_legible(view, mention.span, old)
+        raise Refusal(f"${old} is not in a rule or PatFrag that is defined in full")
+    sites = [site for m in own.mentions if (site := view.of(m.span.file).site(m.span.start))]
+    shared = _shared_names(view, sites)
+    if shared:
+        _require_own(search, mention.span, f"${old}")
+    # Another statement gets a record's operands only by reading its fields.
+    records = [] if shared else [site.entry.word for site in sites if site.entry.word]
+    inputs = search.inputs(mention.span, {*shared, *records}, "" if shared else r"\s*\.")
+
+    spans: list[Span] = []
+    for _, each in inputs:
+        files = {m.span.file: search.file_in(each, m.span.file.path) for m in own.mentions}
+        starts = [m.span._replace(file=v.file) for m in own.mentions if (v := files[m.span.file])]
+        operand = follow(each, old, starts, all_namespaces(each))
+        if operand.computed:
+            raise Refusal(f"the name ${old} is put together at {operand.computed[0]}")
+        for record, names in operand.namespaces:
+            if any(reference.name == name for reference in names):
+                raise Refusal(f"'{record.name}' already has a ${name}")
+        for span in (m.span for m in operand.mentions):
+            _require_legible(each.of(span.file), span, old)
+            spans.append(span)
+        for word in shared:
+            site = each.class_site(word) or next(iter(_written(each, word)), None)
+            if site and each.book:
+                _sure_uses(each, Symbol.of(each.book.records.world, site))
+    return _Plan(inputs, spans)
+
+
+def _written(view: View, word: str) -> list[Site]:
+    return view.book.records.world.finder.written(word) if view.book else []
+
+
+def _shared_names(view: View, sites: Iterable[Site]) -> list[str]:
+    """The classes and variables through which other statements can take in these ones' text."""
+    assert view.book
+    records, names = view.book.records, {}
+    waiting = [site.top for site in sites]
+    for site in waiting:
+        if site.kind in ("class", "multiclass", "defvar") and site.entry.word not in names:
+            if not records.world.statements.tree(site):
+                raise Refusal(f"the statement at {site.keyword} has a syntax error")
+            names[site.entry.word] = site
+            for span in uses(records, Symbol.of(records.world, site)).spans:
+                user = view.of(span.file).site(span.start)
+                waiting += [user.top] if user else []
+    return list(names)
+
+
+def _require_legible(view: View, span: Span, name: str) -> None:
+    site = view.site(span.start)
+    if not site or not view.book or not view.book.records.world.statements.tree(site):
+        raise Refusal(f"the statement at {site.keyword if site else span} has a syntax error")
+    _, start, end = site.extent
+    if view.index.text.count(name, start, end) != view.file.text.count(name, start, end):
+        raise Refusal(f"'#ifdef' hides part of the statement at {site.keyword}")
+
+
+def _require_own(search: Search, definition: Span, shown: str) -> None:
+    path = search.texts.real(definition.file.path)
+    built_in = path.startswith(os.path.join(search.texts.real(include_dir()), ""))
+    if built_in or not search.folders(path):
+        raise Refusal(f"{shown} is defined in {path}, which is outside the workspace")
+
+
+def _sure_uses(view: View, symbol: Symbol) -> list[Span]:
+    assert view.book
+    sure, doubtful = uses(view.book.records, symbol)
+    if symbol.kind == "variable":
+        site = view.of(symbol.span.file).site(symbol.span.start)
+        scope = site and (site.parent if site.kind == "defvar" and site.parent else site).extent
+        doubtful = [span for span in doubtful if not scope or scope.contains(span)]
+    if doubtful:
+        raise Refusal(f"'{symbol.name}' at {doubtful[0]} may or may not be a use of it")
+    return sure
+
+
+def _symbol(search: Search, symbol: Symbol, name: str) -> _Plan:
+    _require_own(search, symbol.span, f"'{symbol.name}'")
+    inputs, spans = search.inputs_using(symbol), []
+    for _, view in inputs:
+        is_class = symbol.kind in ("class", "multiclass", "deftype")
+        taken = view.class_site(name) if is_class else None
+        if symbol.kind not in ("parameter", "variable", "class", "multiclass"):
+            taken = taken or next(iter(_written(view, name)), None)
+        if taken or (symbol.kind in ("def", "defvar", "defset") and view.record(name)):
+            raise Refusal(
+                f"'{name}' is already defined" + (f" at {taken.keyword}" if taken else "")
+            )
+        spans += _sure_uses(view, symbol_in(view, symbol))
+    return _Plan(inputs, spans)
+
+
+def _rehearse(
+    search: Search, inputs: list[Input], spans: list[Span], name: str, old: Mention | Symbol
+) -> None:
+    texts = search.texts
+    before = [(_meaning(view), _use_count(view, old, old.span.start)) for _, view in inputs]
+    edited: dict[str, str] = {}
+    for file, start, end in sorted(spans, key=lambda span: -span.start):
+        text = edited.get(texts.real(file.path), file.text)
+        edited[texts.real(file.path)] = text[:start] + name + text[end:]
+    texts.unsaved |= edited
+    home = texts.real(old.span.file.path)
+    earlier = sum(texts.real(s.file.path) == home and s.start < old.span.start for s in spans)
+    moved = old.span.start + earlier * (len(name) - len(old.name))
+    for (context, view), expected in zip(inputs, before, strict=True):
+        after = open_view(view.file.path, context, texts, search.checkpoint, exhaustive=True)
+        if (_meaning(after), _use_count(after, old, moved)) != expected:
+            raise Refusal(f"with the name '{name}', the rules would not mean the same")
+
+
+def _use_count(view: View, old: Mention | Symbol, offset: int) -> int:
+    """It changes if the new name hides another, or is hidden by one."""
+    found = None if isinstance(old, Mention) else view.reference(offset)
+    if not found or not found.symbol or not view.book:
+        return 0
+    return len(uses(view.book.records, found.symbol).spans)
+
+
+def _meaning(view: View) -> object:
+    """All that a name which TableGen computes could change: nothing here depends on a spelling."""
+    book = view.book
+    if not book:
+        return None
+    shapes = []
+    for _, references in all_namespaces(view):
+        numbers: dict[str, int] = {}
+        shapes.append([numbers.setdefault(each.name, len(numbers)) for each in references])
+    sound = [book.fragment(record) is not None for record in view.derived_from("GICombinePatFrag")]
+    sound += [book.rule(record) is not None for record in view.derived_from("GICombineRule")]
+    listed = [len(book.listed_rules(group)) for group in view.derived_from("GICombineGroup")]
+    return shapes, sound, listed

@@ -1,0 +1,103 @@
+"""Checks one open file, and gives the result as plain data that can leave the process."""
+
+import re
+import time
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from gicomb.lint.analysis import Analysis, analyse
+from gicomb.lint.context import Context
+from gicomb.lint.memory import Memory
+from gicomb.lsp.texts import Texts
+from gicomb.lsp.worker import Checkpoint
+from gicomb.source.diagnostics import Diagnostic
+
+
+class Turn(NamedTuple):
+    """When a rule is first tried on instructions with one opcode."""
+
+    opcode: str
+    place: int
+    """Among the rules for the opcode, counted from 1."""
+    total: int
+    after: str | None
+
+
+class Standing(NamedTuple):
+    """A rule in a combiner, or in a group that no combiner holds."""
+
+    list_name: str
+    number: int
+    turns: list[Turn]
+
+
+class Report(NamedTuple):
+    diagnostics: list[Diagnostic]
+    memory: Memory | None
+    """What the next quick pass starts from."""
+    files: frozenset[str]
+    """The real paths that were read or sought. A change to any other changes nothing."""
+    unproved: bool
+    """Whether a name was called unknown without proof."""
+    computed: frozenset[str]
+    """The file's words that name records which TableGen makes by pasting."""
+    standings: dict[str, list[Standing]]
+    seconds: float
+
+
+def check(
+    path: str,
+    context: Context,
+    previous: Memory | None,
+    exhaustive: bool,
+    texts: Texts,
+    checkpoint: Checkpoint,
+) -> Report:
+    """A job. With `previous`, only what has changed since is checked."""
+    files, start = {texts.real(path)}, time.process_time()
+
+    def read(name: str) -> str:
+        files.add(texts.real(name))
+        return texts.read(name)
+
+    analysis = analyse(
+        [path],
+        context,
+        reader=read,
+        cache=texts.cache,
+        exhaustive=exhaustive,
+        checkpoint=checkpoint,
+        previous=previous,
+    )
+    whole = analysis.complete
+    return Report(
+        analysis.diagnostics,
+        analysis.memory,
+        frozenset(files),
+        analysis.book is not None and analysis.book.records.skipped_proof,
+        frozenset(_computed(analysis) if whole else ()),
+        _standings(analysis) if whole else {},
+        time.process_time() - start,
+    )
+
+
+def _computed(analysis: Analysis) -> Iterator[str]:
+    for file in analysis.files.values():
+        assert analysis.book
+        finder = analysis.book.records.world.finder
+        words = finder.records.keys() & re.findall(r"\w+", file.text)
+        yield from (word for word in words if finder.records[word].span.text != word)
+
+
+def _standings(analysis: Analysis) -> dict[str, list[Standing]]:
+    standings: dict[str, list[Standing]] = {}
+    for group in analysis.lists():
+        turns: dict[str, list[Turn]] = {}
+        for opcode, candidates in analysis.ordered(group).items():
+            names = list(dict.fromkeys(candidate.rule.name for candidate in candidates))
+            for place, (name, after) in enumerate(zip(names, [None, *names], strict=False), 1):
+                turns.setdefault(name, []).append(Turn(opcode, place, len(names), after))
+        for number, rule in enumerate(analysis.listed(group)):
+            standing = Standing(group.name, number, turns.get(rule.name, []))
+            standings.setdefault(rule.name, []).append(standing)
+    return standings

@@ -1,0 +1,167 @@
+"""Finds the other inputs in a workspace that can see a definition.
+
+A file of rules is often included by several roots, such as one for each target, and the one that
+an open file is checked in shows only some of the uses.
+"""
+
+import os
+import re
+from collections.abc import Collection, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from gicomb.lint.context import Context
+from gicomb.lsp.inputs import Settings, open_view
+from gicomb.lsp.texts import Texts
+from gicomb.lsp.view import View
+from gicomb.lsp.worker import Checkpoint, Refusal
+from gicomb.source.diagnostics import InputError
+from gicomb.source.files import Span
+from gicomb.tablegen.navigation import Symbol, uses
+
+_MOST_FOLDERS = 100_000
+_RULE_CLASSES = ("GICombine", "GICombinePatFrag", "GIDefMatchData")
+
+
+class Query(NamedTuple):
+    path: str
+    offset: int
+    context: Context
+    settings: Settings
+    folders: tuple[str, ...]
+    """The editor's workspace."""
+
+
+class Input(NamedTuple):
+    context: Context
+    view: View
+    """Of the file that holds the definition."""
+
+
+class Search:
+    def __init__(self, query: Query, texts: Texts, checkpoint: Checkpoint) -> None:
+        self.query, self.texts, self.checkpoint = query, texts, checkpoint
+        self.view = open_view(query.path, query.context, texts, checkpoint, exhaustive=True)
+        self.unsure: list[str] = []
+        """Files that have the word, with no way to tell what it means there."""
+
+    def folders(self, definition: str) -> list[str]:
+        """Where the users of a file are, or nothing if it belongs to some other project."""
+        real = self.texts.real
+        folders = [real(folder) for folder in self.query.folders]
+        if not any(_is_in(real(self.query.path), folder) for folder in folders):
+            root = self.query.context.root
+            folders.append(os.path.dirname(real(root if os.path.exists(root) else self.query.path)))
+        if headers := _llvm_headers(real(definition)):
+            targets = os.path.join(os.path.dirname(headers), "lib", "Target")
+            return [*folders, headers, targets] if os.path.isdir(targets) else []
+        return folders if any(_is_in(real(definition), folder) for folder in folders) else []
+
+    def inputs(self, definition: Span, words: Collection[str], after: str = "") -> list[Input]:
+        """The query's own, and each that includes the definition and has one of the words."""
+        found = [Input(self.query.context, self.view.of(definition.file))]
+        if not words:
+            return found
+        wanted = re.compile(rf"\b({'|'.join(map(re.escape, words))})\b{after}").search
+        covered, finder = self._files(self.view), self.query.settings.finder(self.texts)
+        for path in self._candidates(self.folders(definition.file.path)):
+            try:
+                text = self.texts.read(path)
+                if path in covered or not any(word in text for word in words):
+                    continue
+                if not (mention := wanted(text)):
+                    continue
+                context = finder.find(path)
+            except (OSError, InputError):
+                self.unsure.append(path)
+                continue
+            view = open_view(path, context, self.texts, self.checkpoint, exhaustive=True)
+            covered |= self._files(view)
+            if seen := self.file_in(view, definition.file.path):
+                found.append(Input(context, seen))
+            elif mention[1] not in view.index.search.names and not _knows(view, mention[1]):
+                reaches = view.index.reach(0, mention.start()) == mention.start()
+                self.unsure += [path] * (reaches or bool(wanted(text, mention.end())))
+        return found
+
+    def file_in(self, view: View, path: str) -> View | None:
+        files, real = view.book.records.files if view.book else (), self.texts.real
+        return next((view.of(file) for file in files if real(file.path) == real(path)), None)
+
+    def _files(self, view: View) -> set[str]:
+        return {self.texts.real(f.path) for f in (view.book.records.files if view.book else ())}
+
+    def _candidates(self, folders: list[str]) -> Iterator[str]:
+        paths, visited = dict.fromkeys(self.texts.unsaved), set()
+        for top in folders:
+            for folder, inner, names in os.walk(top):
+                self.checkpoint()
+                visited.add(folder)
+                if len(visited) > _MOST_FOLDERS:
+                    raise Refusal(f"the workspace has more than {_MOST_FOLDERS} folders to search")
+                inner[:] = sorted(
+                    n for n in inner if n[0] != "." and os.path.join(folder, n) not in visited
+                )
+                files = (os.path.join(folder, name) for name in names if name.endswith(".td"))
+                paths |= dict.fromkeys(map(os.path.realpath, filter(os.path.isfile, files)))
+        yield from paths
+
+    def inputs_using(self, symbol: Symbol) -> list[Input]:
+        owner = self.view.of(symbol.span.file).site(symbol.span.start)
+        if symbol.kind == "parameter" and owner:
+            return self.inputs(symbol.span, [owner.entry.word])  # An argument may be given by name.
+        return self.inputs(symbol.span, [symbol.name] if symbol.kind != "variable" else [])
+
+
+def symbol_in(view: View, symbol: Symbol) -> Symbol:
+    """The same symbol, where `view` is of its file in another input."""
+    return symbol._replace(span=symbol.span._replace(file=view.file))
+
+
+def belongs_to_rules(view: View, symbol: Symbol) -> bool:
+    """Whether it is part of a set of rules, and not of LLVM or of the target."""
+    if symbol.kind == "def":
+        record = view.record(symbol.name)
+        return record is not None and any(map(record.is_a, _RULE_CLASSES))
+    language = view.class_site("GICombineRule")
+    if language and language.file is symbol.span.file and symbol.kind in ("class", "parameter"):
+        owner = view.of(symbol.span.file).site(symbol.span.start)
+        if owner and owner.entry.word.startswith(("GI", "MIFlag")):
+            return False
+    return symbol.kind != "field" and "GI" in symbol.span.file.text
+
+
+def references(query: Query, texts: Texts, checkpoint: Checkpoint) -> list[Span]:
+    """A job: the uses of the name at the cursor in every input, its definition first."""
+    search = Search(query, texts, checkpoint)
+    found = search.view.reference(query.offset)
+    if not found or not (symbol := found.symbol):
+        return []
+    spans = [symbol.span]
+    for _, view in search.inputs_using(symbol):
+        spans += uses_in(view, symbol_in(view, symbol))
+    return list({(texts.real(span.file.path), span.start): span for span in spans}.values())
+
+
+def uses_in(view: View, symbol: Symbol) -> list[Span]:
+    """In one input. Those that are in doubt, as in a half-typed rule, are worth a look too."""
+    if not view.book:
+        return []
+    sure, doubtful = uses(view.book.records, symbol)
+    return sure + (doubtful if symbol.kind not in ("parameter", "variable", "field") else [])
+
+
+def _llvm_headers(path: str) -> str | None:
+    """The include folder of the LLVM, installed or not, that a file is a header of."""
+    for folder in Path(path).parents:
+        if folder.name == "llvm" and (folder / "Target" / "Target.td").is_file():
+            return str(folder.parent)
+    return None
+
+
+def _knows(view: View, word: str) -> bool:
+    return bool(view.record(word) or view.class_site(word))
+
+
+def _is_in(path: str, folder: str) -> bool:
+    return path.startswith(os.path.join(folder, ""))

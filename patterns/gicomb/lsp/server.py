@@ -1,0 +1,99 @@
+"""Ties the protocol's methods to their handlers, and serves one client."""
+
+import gc
+import logging
+from collections.abc import Callable
+from typing import Any, BinaryIO
+
+from lsprotocol import types
+from pygls.exceptions import JsonRpcException
+
+from gicomb.lsp import actions, navigation, reading
+from gicomb.lsp.inputs import Settings
+from gicomb.lsp.session import Session
+from gicomb.lsp.wire import path_of
+from gicomb.lsp.worker import Worker
+
+SETTLED = "gicomb/settled"
+"""A request for scripts. Its reply comes once every open file's diagnostics are complete."""
+
+
+def _initialize(ls: Session, params: types.InitializeParams) -> None:
+    ls.begin(params)
+
+
+def _initialized(ls: Session, _: object) -> None:
+    ls.watch()
+
+
+def _shutdown(ls: Session, _: object) -> None:
+    ls.was_shut_down = True
+
+
+def _saved(ls: Session, params: types.DidSaveTextDocumentParams) -> None:
+    ls.documents.disk_changed([path_of(params.text_document.uri)])
+
+
+def _files_changed(ls: Session, params: types.DidChangeWatchedFilesParams) -> None:
+    ls.documents.disk_changed([path_of(change.uri) for change in params.changes])
+
+
+async def _settled(ls: Session, _: object) -> None:
+    await ls.documents.settled()
+
+
+_FEATURES: list[tuple[str, Callable[..., Any], object]] = [
+    (types.INITIALIZE, _initialize, None),
+    (types.INITIALIZED, _initialized, None),
+    (types.SHUTDOWN, _shutdown, None),
+    (types.TEXT_DOCUMENT_DID_SAVE, _saved, None),
+    (types.WORKSPACE_DID_CHANGE_WATCHED_FILES, _files_changed, None),
+    (SETTLED, _settled, None),
+    (types.TEXT_DOCUMENT_HOVER, reading.on_hover, None),
+    (
+        types.TEXT_DOCUMENT_COMPLETION,
+        reading.on_completion,
+        types.CompletionOptions(trigger_characters=["(", "$", "{", '"']),
+    ),
+    (types.COMPLETION_ITEM_RESOLVE, reading.on_resolve, None),
+    (
+        types.TEXT_DOCUMENT_SIGNATURE_HELP,
+        reading.on_signature_help,
+        types.SignatureHelpOptions(trigger_characters=[" ", ",", "<"]),
+    ),
+    (types.TEXT_DOCUMENT_DOCUMENT_SYMBOL, reading.on_document_symbols, None),
+    (types.WORKSPACE_SYMBOL, reading.on_workspace_symbols, None),
+    (types.TEXT_DOCUMENT_INLAY_HINT, reading.on_inlay_hints, None),
+    (types.TEXT_DOCUMENT_DEFINITION, navigation.on_definition, None),
+    (types.TEXT_DOCUMENT_REFERENCES, navigation.on_references, None),
+    (types.TEXT_DOCUMENT_DOCUMENT_HIGHLIGHT, navigation.on_highlight, None),
+    (types.TEXT_DOCUMENT_PREPARE_RENAME, navigation.on_prepare_rename, None),
+    (types.TEXT_DOCUMENT_RENAME, navigation.on_rename, None),
+    (types.TEXT_DOCUMENT_CODE_ACTION, actions.on_code_action, None),
+    (types.TEXT_DOCUMENT_CODE_LENS, actions.on_code_lens, None),
+]
+
+
+def serve(settings: Settings, worker: Worker, replies: BinaryIO) -> int:
+    """Serves standard input until the client leaves, and gives the exit status."""
+    session = Session(settings, worker)
+    for method, handler, options in _FEATURES:
+        session.feature(method, options)(handler)
+    session.command(actions.VERIFY)(actions.on_verify)
+    logging.getLogger("pygls.protocol.json_rpc").addFilter(_is_fault)
+
+    # Each edit leaves an input's records as garbage. Few, young collections find it most cheaply.
+    gc.freeze()
+    gc.set_threshold(30_000, 5, 20)
+    gc.enable()
+    try:
+        session.start_io(stdout=replies)
+    finally:
+        session.searcher.stop()
+    return 0 if session.was_shut_down else 1
+
+
+def _is_fault(record: logging.LogRecord) -> bool:
+    """pygls logs a traceback for every error reply, and a warning for every late cancellation."""
+    error = record.exc_info[1] if record.exc_info else None
+    return record.levelno >= logging.ERROR and type(error) is not JsonRpcException

@@ -1,0 +1,43 @@
+"""The text of each file as the author sees it: from the editor if it is open, else from disk."""
+
+import os
+
+from gicomb.source.files import read_text
+from gicomb.tablegen.records import ParseCache
+
+_MOST_FILES = 2_000
+
+
+class Texts:
+    """What one process keeps between analyses. Each part has a bound on its size."""
+
+    def __init__(self) -> None:
+        self.unsaved: dict[str, str] = {}
+        """By real path."""
+        self.cache = ParseCache()
+        self._real: dict[str, str] = {}
+        self._disk: dict[str, tuple[tuple[int, int, int], str]] = {}
+
+    def real(self, path: str) -> str:
+        """The one name of a file, however an `include` or an editor spells it."""
+        if path not in self._real:
+            if len(self._real) > 10 * _MOST_FILES:
+                self._real.clear()
+            self._real[path] = os.path.realpath(path)
+        return self._real[path]
+
+    def forget_links(self) -> None:
+        self._real.clear()
+
+    def read(self, path: str) -> str:
+        real = self.real(path)
+        if real in self.unsaved:
+            return self.unsaved[real]
+        status = os.stat(path)
+        stamp = status.st_ino, status.st_size, status.st_ctime_ns
+        known = self._disk.get(real)
+        if known is None or known[0] != stamp:
+            if len(self._disk) > _MOST_FILES:
+                self._disk.clear()
+            known = self._disk[real] = stamp, read_text(path)
+        return known[1]

@@ -1,0 +1,42 @@
+"""Proves rules for an editor, and gives each verdict as a finding on its rule."""
+
+from collections.abc import Sequence
+
+from gicomb.lint.context import Context
+from gicomb.lsp.inputs import open_view
+from gicomb.lsp.texts import Texts
+from gicomb.lsp.worker import Checkpoint, Refusal
+from gicomb.source.diagnostics import Diagnostic, Severity
+
+_SECONDS = 60
+"""For one rule. What is not decided by then has the verdict `timeout`."""
+_SEVERITIES: dict[str, Severity] = {"refuted": "error", "guarded": "warning", "vacuous": "warning"}
+
+
+def verify(
+    path: str, context: Context, names: Sequence[str], texts: Texts, checkpoint: Checkpoint
+) -> list[tuple[str, Diagnostic]]:
+    """A job."""
+    try:
+        from gicomb.verify.prover import verify_one
+        from gicomb.verify.report import describe
+    except ModuleNotFoundError as error:
+        message = f"proofs need gicomb's 'verify' extra: there is no module '{error.name}'"
+        raise Refusal(message) from None
+
+    view = open_view(path, context, texts, checkpoint, exhaustive=True)
+    verdicts: list[tuple[str, Diagnostic]] = []
+    for name in names:
+        record = view.record(name)
+        if not record or not view.book or not record.is_a("GICombineRule"):
+            raise Refusal(f"there is no rule '{name}' that can be read")
+        if not (rule := view.book.rule(record)):
+            raise Refusal(f"'{name}' has errors")
+        result = verify_one(rule, seconds=_SECONDS)
+        message = f"{name}: {result.verdict}: " + "\n".join(describe(result))
+        severity = _SEVERITIES.get(result.verdict, "hint")
+        found = Diagnostic(
+            "verdict", message, record.span, record.origin, None, None, severity, name
+        )
+        verdicts.append((result.verdict, found))
+    return verdicts

@@ -1,0 +1,123 @@
+"""Spans, diagnostics and edits, as the protocol's types and within what the client supports."""
+
+import os
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from lsprotocol import types
+from pygls import uris
+
+from gicomb.lsp.documents import Document, Documents
+from gicomb.lsp.positions import Positions
+from gicomb.source.diagnostics import Diagnostic, Edit, Note
+from gicomb.source.files import Span
+
+_SEVERITIES = {
+    "error": types.DiagnosticSeverity.Error,
+    "warning": types.DiagnosticSeverity.Warning,
+    "hint": types.DiagnosticSeverity.Hint,
+}
+
+
+def path_of(uri: str) -> str:
+    """A buffer that is no file gets a path at which there is none."""
+    path = uris.to_fs_path(uri) if uri.startswith("file:") else None
+    return path or os.path.abspath(re.sub(r"\W", "_", uri))
+
+
+def clean(text: str) -> str:
+    """A file's bytes that are not UTF-8 have no place in JSON."""
+    return text.encode(errors="replace").decode()
+
+
+class Wire:
+    def __init__(self, documents: Documents) -> None:
+        self._documents = documents
+        self.positions = Positions()
+        self.capabilities = types.ClientCapabilities()
+
+    def client_has(self, capability: str) -> Any:
+        found: Any = self.capabilities
+        for name in capability.split("."):
+            found = getattr(found, name, None)
+        return found
+
+    def is_in(self, span: Span | None, document: Document) -> bool:
+        real = self._documents.texts.real
+        return span is not None and real(span.file.path) == real(document.file.path)
+
+    def _document_of(self, span: Span) -> Document | None:
+        return next((d for d in self._documents.by_uri.values() if self.is_in(span, d)), None)
+
+    def location(self, span: Span) -> types.Location:
+        document = self._document_of(span)
+        uri = document.uri if document else uris.from_fs_path(os.path.abspath(span.file.path))
+        return types.Location(uri or "", self.positions.range(span))
+
+    def markup(self, text: str, formats: str) -> types.MarkupContent:
+        """`formats` names the capability that lists what the client can show."""
+        if types.MarkupKind.Markdown in (self.client_has(formats) or [types.MarkupKind.Markdown]):
+            return types.MarkupContent(types.MarkupKind.Markdown, clean(text))
+        plain = re.sub(r"(?m)^```.*\n?", "", text)
+        return types.MarkupContent(types.MarkupKind.PlainText, clean(plain))
+
+    def anchor(self, diagnostic: Diagnostic, document: Document) -> Span:
+        """Where a finding shows in a file. One in another file shows at what leads to it."""
+        for span in (diagnostic.span, *(note.span for note in diagnostic.notes)):
+            if span and self.is_in(span, document):
+                return span
+        file = document.file
+        name = re.escape(os.path.basename(diagnostic.span.file.path)) if diagnostic.span else ""
+        for pattern in rf'(?m)^include\s*"[^"\n]*{name}"', r'(?m)^include\s*"[^"\n]*"':
+            if found := re.search(pattern, file.text):
+                return Span(file, *found.span())
+        return Span(file, 0, len(file.line_text(1)))
+
+    def diagnostic(self, found: Diagnostic, document: Document) -> types.Diagnostic:
+        message, notes = found.message, found.notes
+        if found.span and not self.is_in(found.span, document):
+            message = f"in {os.path.basename(found.span.file.path)}:{found.span.line}: {message}"
+            notes = (Note("it is here", found.span), *notes)
+        linked = self.client_has("text_document.publish_diagnostics.related_information")
+        lines = [message, *([f"help: {found.help}"] if found.help else [])]
+        for text, span in notes:
+            if not span:
+                lines.append(f"note: {text}")
+            elif not linked:
+                lines.append(f"note: {text} ({os.path.basename(span.file.path)}:{span.line})")
+        related = [
+            types.DiagnosticRelatedInformation(self.location(span), clean(text))
+            for text, span in notes
+            if span and linked
+        ]
+        is_news = found.code == "verdict" and found.severity == "hint"
+        return types.Diagnostic(
+            range=self.positions.range(self.anchor(found, document)),
+            message=clean("\n".join(lines)),
+            severity=types.DiagnosticSeverity.Information
+            if is_news
+            else _SEVERITIES[found.severity],
+            code=found.code,
+            source="gicomb",
+            tags=[types.DiagnosticTag.Unnecessary] if found.code.startswith("unused-") else None,
+            related_information=related or None,
+        )
+
+    def edits(self, edits: Iterable[Edit]) -> types.WorkspaceEdit:
+        """With versions where it can, so that an editor refuses edits to text that has moved."""
+        changes: dict[str, list[types.TextEdit]] = {}
+        for span, text in edits:
+            document, location = self._document_of(span), self.location(span)
+            text = text.replace("\n", document.newline) if document else text
+            changes.setdefault(location.uri, []).append(types.TextEdit(location.range, text))
+        if not self.client_has("workspace.workspace_edit.document_changes"):
+            return types.WorkspaceEdit(changes=changes)
+        versions = {uri: document.version for uri, document in self._documents.by_uri.items()}
+        named = types.OptionalVersionedTextDocumentIdentifier
+        return types.WorkspaceEdit(
+            document_changes=[
+                types.TextDocumentEdit(named(uri=uri, version=versions.get(uri)), each)
+                for uri, each in changes.items()
+            ]
+        )

@@ -1,0 +1,88 @@
+"""What must hold for any text and any cursor. These call the features directly, to try many."""
+
+import re
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from lsprotocol import types
+
+from gicomb.lsp.completion import complete
+from gicomb.lsp.hover import hover
+from gicomb.lsp.inputs import Settings, open_view
+from gicomb.lsp.operand_types import inferred
+from gicomb.lsp.operands import all_namespaces, follow
+from gicomb.lsp.outline import flattened, outline
+from gicomb.lsp.positions import Positions
+from gicomb.lsp.texts import Texts
+from gicomb.source.files import SourceFile
+from gicomb.tablegen.limits import PYTHON_FRAMES
+from tests.lsp.editor import CODECS, HEADER, offset_in
+from tests.lsp.test_navigation import SOUND, plain
+
+TEXTS = [HEADER + plain(text).replace("‸", "") for text in SOUND.values()]
+SLIPS = ["", "(", ")", "[{", "}]", "<", ">", "$", "${", '"', "/*", ",", ":", ";", "\n", "def ", "é"]
+
+
+@pytest.fixture(scope="module")
+def view_of():
+    texts = Texts()
+    sys.setrecursionlimit(PYTHON_FRAMES)  # Loading does, and hypothesis warns if a test does.
+
+    def view(path, text=None):
+        if text is not None:
+            texts.unsaved[texts.real(str(path))] = text
+        context = Settings().finder(texts).find(str(path))
+        return open_view(str(path), context, texts, lambda: None, exhaustive=False)
+
+    return view
+
+
+@settings(max_examples=200)
+@given(st.sampled_from(TEXTS), st.sampled_from(SLIPS), st.integers(0, 12), st.randoms())
+def test_every_feature_answers_in_any_broken_text(view_of, text, slip, cut, random):
+    at = random.randrange(len(HEADER), len(text))
+    text = text[:at] + slip + text[at + cut**3 // 20 :]
+    view = view_of(Path(__file__).with_name("unsaved") / "rules.td", text)
+    for cursor in at, at + len(slip), random.randrange(len(text) + 1):
+        replaced, _ = complete(view, cursor)
+        assert replaced.start <= cursor <= replaced.end
+        assert "\n" not in replaced.text
+        if found := hover(view, cursor, {}):
+            assert found[0].start <= cursor <= found[0].end
+        assert all(0 < each <= len(text) for each in inferred(view.rules(view.site(cursor))))
+    assert all(item.extent.contains(item.name) for item in flattened(outline(view)))
+
+
+def test_the_scanner_finds_every_name_that_evaluation_does(view_of, llvm):
+    view = view_of(llvm.include_dir / "llvm/Target/GlobalISel/Combine.td")
+    spaces = all_namespaces(view)
+    assert len(spaces) > 200
+    for space in spaces:
+        for name, span in dict(space.names).items():
+            operand = follow(view, name, [span], [space])
+            assert not operand.computed
+            written = {mention.written for mention in operand.mentions}
+            assert written >= {each.span for each in space.names if each.name == name}
+
+
+_TEXT = st.lists(st.sampled_from([*"a \té漢😀\f\u2028\x85\n", "\r\n"]), max_size=12).map("".join)
+
+
+@given(_TEXT, _TEXT, st.sampled_from(list(CODECS)), st.randoms())
+def test_an_edit_gives_the_editors_own_text(text, new, encoding, random):
+    positions = Positions(encoding)
+    file = SourceFile("", positions.normalise(text))
+    start, end = sorted(random.randrange(len(file.text) + 1) for _ in range(2))
+    range_ = types.Range(positions.position(file, start), positions.position(file, end))
+    first, last = (offset_in(text, each, encoding) for each in (range_.start, range_.end))
+    changed = positions.apply(file, types.TextDocumentContentChangePartial(range_, new))
+    assert changed.text == re.sub("\r\n", "\n", text[:first] + new + text[last:])
+    assert changed.text == file.text[:start] + positions.normalise(new) + file.text[end:]
+
+
+def test_a_position_past_an_end_is_that_end():
+    file = SourceFile("", "ab\ncd")
+    assert [Positions().offset(file, types.Position(line, 99)) for line in (0, 1, 9)] == [2, 5, 5]
