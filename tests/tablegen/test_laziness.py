@@ -87,6 +87,16 @@ def test_a_needed_name_written_twice_is_an_error_in_any_file():
     ]
 
 
+def test_an_instance_that_two_statements_wait_for_is_no_cycle():
+    loaded = Loaded(
+        "class C { int N = 1; } class Get<string s> { int N = !cast<C>(s).N; } def x : C;"
+        "multiclass M<string s> { if Get<NAME>.N then def s; }"
+        'defm x : M<"_a">; defm x : M<"_b">; def last { int N = Get<"x">.N; }'
+    )
+    assert loaded["last"].get("N") == 1
+    assert loaded["x_a"] and loaded["x_b"] and loaded.errors == []
+
+
 def test_a_record_takes_no_fields_from_a_class_that_is_only_declared():
     loaded = Loaded("class C; def early : C; class C { int X = 1; } def late : C;")
     assert (loaded["early"].has("X"), loaded["late"].get("X")) == (False, 1)

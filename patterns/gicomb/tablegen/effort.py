@@ -30,6 +30,8 @@ class Effort:
         self.now: Time = (END, 0)
         """When llvm-tblgen would be doing this work. Only earlier records can be looked up."""
         self.record: Def | None = None
+        self.statement: Site | None = None
+        """The one being run. It may need a field that a later one is still waiting for."""
         self.cycles: set[tuple[Def, str]] = set()
         """Fields that were read while being evaluated. Until they end, nothing may be kept."""
         self.timely = 0
@@ -100,9 +102,10 @@ class Effort:
     def at_statement(self, site: Site, work: Callable[[], T]) -> T:
         """Does the work of an outermost statement, at its own time and with steps of its own."""
         outer = self.enter(site, None, (site.position, 0))
-        steps, self._steps = self._steps, 0
+        saved = self._steps, self.statement, self.cycles
+        self._steps, self.statement, self.cycles = 0, site, set()
         try:
             return work()
         finally:
-            self._steps = steps
+            self._steps, self.statement, self.cycles = saved
             self.leave(outer)

@@ -57,7 +57,7 @@ class Def(Record):
         """That of its statement, and the same with what each `defm` adds."""
         self._frames: dict[Owner, Scope] = {}
         self._values: dict[str, Value] = {}
-        self._active: dict[str, Value | None] = {}
+        self._active: dict[tuple[str, Site | None], Value | None] = {}
         """The fields being evaluated, each with its value from a first attempt."""
         self._checked = not self.layout.checks
 
@@ -184,20 +184,21 @@ class Def(Record):
         assert type
         if type.kind == "class":
             type = world.classes.resolve(type)
-        if field in self._active:
+        key = field, effort.statement
+        if key in self._active:
             effort.cycles.add((self, field))
             if type.kind != "bits":
                 return Unresolved(field, field)
-            return self._active[field] or Bits([UNSET] * type.width)
+            return self._active[key] or Bits([UNSET] * type.width)
         outer = effort.enter(self.scope.site, self, self.time)
-        self._active[field] = None
+        self._active[key] = None
         try:
             value = self._evaluate(slot, type)
             if effort.cycles and (self, field) in effort.cycles and isinstance(value, Bits):
-                self._active[field] = value  # Some bits may be made from others.
+                self._active[key] = value  # Some bits may be made from others.
                 value = self._evaluate(slot, type)
         finally:
-            del self._active[field]
+            del self._active[key]
             if effort.cycles:
                 effort.cycles.discard((self, field))
             effort.leave(outer)
