@@ -1,10 +1,11 @@
 # Every target makes the virtual environment that it needs. Python 3.11 or later is all they assume.
 
 PYTHON ?= python3
-# Arguments for pytest, and for the two benchmarks.
+# Arguments for pytest, and for the benchmarks.
 PYTEST_ARGS ?= -n auto
 GENERATOR_ARGS ?=
 MATCHER_ARGS ?=
+EDITOR_ARGS ?=
 # The `llvm` folder of an LLVM source tree, for the benchmark on real back ends.
 LLVM_SRC ?=
 # The LLVM whose llvm-tblgen is timed. It must be able to read LLVM_SRC. The default is LLVM 21.
@@ -16,14 +17,15 @@ DEV := .venv
 CONDA_RELEASES := 18.1.8 20.1.8 21.1.8
 major = $(firstword $(subst ., ,$1))
 
-.PHONY: help example test lint test-releases bench bench-generator bench-matcher clean
+.PHONY: help example test lint test-releases bench bench-generator bench-matcher bench-editor clean
 
 help:
 	@echo 'make example        compile examples/first.td to build/First.inc; needs no LLVM'
 	@echo 'make test           run the tests; those that need LLVM skip where it is missing'
 	@echo 'make lint           ruff, mypy and import-linter'
 	@echo 'make test-releases  the tests on LLVM 18 to 22; fetches 18, 20 and 21 with micromamba'
-	@echo 'make bench          both benchmarks; set LLVM_SRC to time real back ends too'
+	@echo 'make bench          time gicomb and its matchers; set LLVM_SRC for real back ends'
+	@echo 'make bench-editor   time the language server; needs LLVM_SRC'
 	@echo 'make clean          remove all that these made'
 
 example: $(RUN)/installed
@@ -62,14 +64,18 @@ bench:
 # Debian has no LLVM 21, so it is fetched where it is needed and can be.
 ifeq ($(LLVM)$(GICOMB_LLVM_21)$(shell command -v llvm-config-21),)
 ifneq ($(and $(LLVM_SRC),$(shell command -v $(MICROMAMBA))),)
-bench-generator: build/llvm-21.1.8/installed
-bench-generator: LLVM := build/llvm-21.1.8
+bench-generator bench-editor: build/llvm-21.1.8/installed
+bench-generator bench-editor: LLVM := build/llvm-21.1.8
 endif
 endif
 
+TREE_ARGS = $(if $(LLVM_SRC),--llvm-src "$(LLVM_SRC)") $(if $(LLVM),--llvm "$(LLVM)")
+
 bench-generator: $(DEV)/installed
-	$(DEV)/bin/python -m tests.bench.generator $(GENERATOR_ARGS) \
-	  $(if $(LLVM_SRC),--llvm-src "$(LLVM_SRC)") $(if $(LLVM),--llvm "$(LLVM)")
+	$(DEV)/bin/python -m tests.bench.generator $(TREE_ARGS) $(GENERATOR_ARGS)
+
+bench-editor: $(DEV)/installed
+	$(DEV)/bin/python -m tests.bench.editor $(TREE_ARGS) $(EDITOR_ARGS)
 
 bench-matcher: $(DEV)/installed
 	$(DEV)/bin/python -m tests.bench.matcher $(MATCHER_ARGS)
