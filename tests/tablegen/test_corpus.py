@@ -7,6 +7,8 @@ from gicomb.tablegen.records import load
 from tests.tablegen.agreement import differences
 from tests.tablegen.loading import dump, reference_dump
 
+GENERIC = 'include "llvm/Target/Target.td"\ninclude "llvm/Target/GlobalISel/Combine.td"\n'
+
 
 @pytest.mark.parametrize("major", [21, 22])
 def test_the_same_records_or_the_same_refusal(corpus, llvm_release, major):
@@ -27,9 +29,7 @@ def test_the_same_records_or_the_same_refusal(corpus, llvm_release, major):
 
 def test_all_generic_rules_are_read_and_little_else(each_llvm, tmp_path):
     path = tmp_path / "main.td"
-    path.write_text(
-        'include "llvm/Target/Target.td"\ninclude "llvm/Target/GlobalISel/Combine.td"\n'
-    )
+    path.write_text(GENERIC)
     diagnostics = Diagnostics()
     records = load(str(path), include_dirs=[str(each_llvm.include_dir)], diagnostics=diagnostics)
     rules = records.derived_from("GICombineRule")
@@ -41,3 +41,12 @@ def test_all_generic_rules_are_read_and_little_else(each_llvm, tmp_path):
     assert records.lookup("int_amdgcn_image_sample_2d").is_a("Intrinsic")
     assert list(diagnostics) == []
     assert len(records.world.finder.records) < 2000
+
+
+def test_every_named_record_of_llvms_own_files(llvm, tmp_path):
+    path = tmp_path / "main.td"
+    path.write_text(GENERIC)
+    options = [str(llvm.include_dir)], ["TEST_INTRINSICS_SUPPRESS_DEFS"]
+    ours, theirs = dump(path, *options), reference_dump(llvm, path, *options)
+    assert isinstance(ours, dict) and len(ours) > 2000, str(ours)
+    assert [each for each in differences(ours, theirs) if each[0] != "anonymous"] == []

@@ -109,6 +109,16 @@ class Classes:
             self._aliases[type.name] = None
             for site in self._world.finder.written(type.name):
                 if site.kind == "deftype" and (tree := self._statements.tree(site)):
-                    self._aliases[type.name] = self.resolve(tree.type)
+                    self._aliases[type.name] = self._aliased(site, tree.type)
                     break
         return self._aliases[type.name] or type
+
+    def _aliased(self, site: Site, type: Type) -> Type:
+        """An alias may name only earlier ones, so none can hold itself."""
+        inner = type.innermost
+        for other in self._world.finder.written(inner.name) if inner.name else ():
+            if other.kind == "deftype" and other.position >= site.position:
+                place = self._statements.name_span(other)
+                self._world.reports.too_early(inner.name, site.span(inner), place)
+                return Type(0, "int", 0)
+        return self.resolve(type)

@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     from gicomb.tablegen.world import World
 
 MAKERS = frozenset({"def", "defm", "foreach", "if"})
+_LIKELY_STEM = 6
+"""Most stems are this long at least, and few files have those characters."""
 
 
 class Finder:
@@ -40,6 +42,8 @@ class Finder:
         """Later statements that may define again a name that was sought."""
         self._spoiled: set[str] = set()
         self._spoiled_stems: set[str] = set()
+        self._stem_searches = 0
+        """After a few, listing the stems of all files costs less than choosing among the files."""
         self._sought: dict[str, int] = {}
         """For each name, the position up to which all that may make it has been run."""
 
@@ -105,10 +109,14 @@ class Finder:
         return self.records.get(name) or self.variables.get(name)
 
     def _suspects(self, name: str, before: int) -> Iterator[Site]:
-        self._try_stems(name, before, self._statements.units)
-        yield from [site for site in self.postponed if site.position <= before]
-        if name in self.records:
-            return
+        units, start = self._statements.units, name[:_LIKELY_STEM]
+        self._stem_searches += 1
+        likely = [u for u in units if self._stem_searches <= 4 and start in u.index.text]
+        for searched in likely, units:
+            self._try_stems(name, before, searched)
+            yield from [site for site in self.postponed if site.position <= before]
+            if name in self.records:
+                return
         if self._exhaustive:
             yield from self.proof.candidates(name, before)
         else:

@@ -156,8 +156,7 @@ class _Walk:
             self._value(node, names)
 
     def _type(self, type: Type | None) -> None:
-        while type and type.kind == "list":
-            type = type.element
+        type = type and type.innermost
         if type and type.kind == "class":
             aliases = [s for s in self._world.finder.written(type.name) if s.kind == "deftype"]
             site = aliases[0] if aliases else self._class("class", type.name)

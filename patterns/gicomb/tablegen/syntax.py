@@ -54,6 +54,10 @@ class Type(Node):
     def __init__(self, start: int, kind: str, end: int, name: str = "", width: int = 0) -> None:
         self.start, self.kind, self.end, self.name, self.width = start, kind, end, name, width
 
+    @property
+    def innermost(self) -> "Type":
+        return self.element.innermost if self.kind == "list" else self
+
     def __str__(self) -> str:
         if self.kind == "list":
             return f"list<{self.element}>"

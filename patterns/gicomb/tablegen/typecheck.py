@@ -186,9 +186,7 @@ class TypeChecker:
 
     def _declared(self, type: Type, site: Site) -> Shape:
         """The shape of a type that is written here, whose class must exist."""
-        inner = type
-        while inner.kind == "list":
-            inner = inner.element
+        inner = type.innermost
         if inner.kind == "class" and self._world.classes.resolve(inner) is inner:
             self._world.classes.named(Name(inner.start, inner.name, inner.end), site, itself=True)
         return self._wanted(type)

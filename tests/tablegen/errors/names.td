@@ -63,3 +63,6 @@ def a : C, C;
 // ---
 def a { defvar v = 1; int v; }
 //                        ^ redefinition
+// ---
+deftype T = list<T>;
+//               ^ unknown-name
