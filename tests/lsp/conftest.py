@@ -62,4 +62,5 @@ async def editor(client, tmp_path):
     for buffer in opened.buffers.values():
         buffer.close()
     opened.set_workspace(False)
-    assert not [m for m in client.messages if m.message.startswith(("Error in", "cannot check"))]
+    assert not [m for m in client.messages if m.message.startswith("Error in")]
+    assert not [d for each in client.published for d in each.diagnostics if d.code == "internal"]

@@ -8,8 +8,14 @@ local function errors()
   return vim.diagnostic.get(0, { severity = vim.diagnostic.severity.ERROR })
 end
 
+local function encoding()
+  local _, client = next((vim.lsp.get_clients or vim.lsp.get_active_clients)())
+  return client.offset_encoding
+end
+
 local function ask(method, more)
-  local params = vim.tbl_extend("force", vim.lsp.util.make_position_params(0, "utf-16"), more or {})
+  local position = vim.lsp.util.make_position_params(0, encoding())
+  local params = vim.tbl_extend("force", position, more or {})
   local _, reply = next(vim.lsp.buf_request_sync(0, "textDocument/" .. method, params, 60000))
   return assert(reply.result, vim.inspect(reply))
 end
@@ -26,7 +32,7 @@ local function session()
   vim.api.nvim_win_set_cursor(0, { first.lnum + 1, first.col })
   seen.hover = ask("hover").contents.value
   vim.fn.search("$a")
-  vim.lsp.util.apply_workspace_edit(ask("rename", { newName = "value" }), "utf-16")
+  vim.lsp.util.apply_workspace_edit(ask("rename", { newName = "value" }), encoding())
   seen.text = table.concat(vim.api.nvim_buf_get_lines(0, 0, -1, true), "\n") .. "\n"
   return seen
 end

@@ -1,4 +1,5 @@
 import asyncio
+import os
 
 import pytest
 from lsprotocol import types
@@ -189,3 +190,8 @@ async def test_llvms_own_rules_have_no_error(editor, llvm):
         await buffer.ask("rename", new_name="other")
     buffer.replace("(G_SUB $", "(G_USB $")
     assert await buffer.errors() == [("unknown-name", "G_USB")]
+
+
+async def test_a_pipe_is_not_read(editor):
+    os.mkfifo(editor.folder / "pipe.td")
+    assert await editor.open('include "pipe.td"\n').errors() == [("include", '"pipe.td"')]

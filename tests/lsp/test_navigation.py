@@ -79,6 +79,8 @@ async def test_rename(editor, case):
     assert renamed == {"rules.td": re.sub("«.*?»", "fresh", text).replace(CURSOR, "")}
 
 
+K = "class K<dag p> : GICombineRule<(defs root:$d), (match p), (apply (COPY $d, $a‸))>;\n"
+K += "def k : K<(COPY $d, $a)>;\n"
 R = rule("(G_OR $d, $a, 0)", name="r‸")
 
 
@@ -108,6 +110,10 @@ R = rule("(G_OR $d, $a, 0)", name="r‸")
         (rule('(G_OR $d, $a‸, 0), !strconcat("return ${", "a};")'), "x", "put together"),
         (rule("(G_OR $d, $a‸, 0)", '!dag(COPY, [?, ?], ["d", "a"])'), "x", "put together"),
         (rule("(G_OR $d, $a‸, 0)\n#ifdef X\n, (GIHasOneUse $a)\n#endif\n"), "x", "#ifdef"),
+        (K + "class L : K<(G_FREEZE $d, $a)>;", "x", "may or may not be the same"),
+        (K + "def l : K<(G_FREEZE $d, $a), 1>;", "x", "may or may not be the same"),
+        (K + "def l : K<(G_FREEZE $d, $a\n", "x", "may or may not be a use"),
+        (K + "def l : K<(G_OR $d, $a, $x)>;", "x", "'l' already has"),
         ("def I : Instruction { let OutOperandList = (outs type0:$a‸); }", "x", "not in a rule"),
     ],
 )

@@ -122,6 +122,7 @@ async def test_a_completion_replaces_what_was_typed(editor, typed, label, replac
     buffer = editor.open(LIBRARY + START + typed)
     [item] = [item for item in (await buffer.ask("completion")).items if item.label == label]
     assert (buffer.at(item.text_edit.range), item.text_edit.new_text) == (replaced, label)
+    assert editor.client.result.capabilities.completion_provider.resolve_provider
     resolved = await editor.client.completion_item_resolve_async(item)
     assert (resolved.detail or "").startswith("(G_SUB $dst") == (label == "G_SUB")
 

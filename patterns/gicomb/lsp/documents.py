@@ -6,6 +6,7 @@ the checks that it makes stale, so a result that arrives is for the text as it s
 """
 
 import asyncio
+import logging
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -63,11 +64,10 @@ class Documents:
         settings: Settings,
         worker: Worker,
         publish: Callable[[Document], None],
-        complain: Callable[[str], None],
     ) -> None:
         self.settings, self.texts = settings, Texts()
         self.by_uri: dict[str, Document] = {}
-        self._worker, self._publish, self._complain = worker, publish, complain
+        self._worker, self._publish = worker, publish
         self._deadline = 0.0
 
     def open(self, document: Document) -> None:
@@ -168,8 +168,8 @@ class Documents:
                     await asyncio.sleep(_PAUSE)
                 self._accept(document, await self._whole(document, exhaustive=True))
         except WorkerFailed as failure:
-            self._complain(f"cannot check {document.file.path}: {failure}")
-            self._show(document, [])
+            message = f"gicomb failed to check this file: {failure}"
+            self._show(document, [Diagnostic("internal", message, None)])
 
     def _quick_pass(self, document: Document, last: Report) -> None:
         if document.memory is None:
@@ -179,6 +179,9 @@ class Documents:
         try:
             report = check(path, context, document.memory, False, self.texts, self._checkpoint)
         except TooSlow:
+            return
+        except Exception:  # The whole check must still follow, and will show a fault that lasts.
+            logging.getLogger(__name__).exception("the quick pass failed")
             return
         document.memory = report.memory or document.memory
         # A name that the last proof found is most likely still there.

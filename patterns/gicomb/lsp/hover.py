@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 
 from gicomb.lsp.forms import Form, argument_at, form_named
 from gicomb.lsp.operand_types import types_of
-from gicomb.lsp.operands import declared_as, defines, definition, is_root, operand_at
+from gicomb.lsp.operands import declared_as, defines, definition, is_root, nested_named, operand_at
 from gicomb.lsp.report import Standing
 from gicomb.lsp.scan import Group, Mention
 from gicomb.lsp.view import View
@@ -104,7 +104,9 @@ def _role(view: View, source: Mention) -> tuple[str, Group | None]:
         return f"a parameter in `{group.head}`, of kind `{kind or 'gi_mo'}`", None
     in_apply = group.place is not None and group.place.head == "apply"
     if defines(view, source):
-        return "a new register, defined by" if in_apply else "defined by", group
+        return "a new register, defined by" if in_apply else "defined by", nested_named(
+            source
+        ) or group
     if in_apply:
         return "nothing defines it", None
     argument = argument_at(view, group, source.span.start)

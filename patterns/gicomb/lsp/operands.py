@@ -7,8 +7,8 @@ so statements are tied together by the rules and PatFrags that they make.
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from gicomb.lsp.forms import argument_at
-from gicomb.lsp.scan import DECLARATIONS, Mention
+from gicomb.lsp.forms import argument_at, form_named
+from gicomb.lsp.scan import DECLARATIONS, Group, Mention
 from gicomb.lsp.view import View
 from gicomb.rules.operands import TypeOf
 from gicomb.rules.patterns import Reference
@@ -123,10 +123,20 @@ def defines(view: View, mention: Mention) -> bool:
     group = mention.group
     if mention.form != "operand" or group.head == "GIReplaceReg":
         return False
-    if declared_as(mention).startswith("(G_"):
-        return True  # It names the result of a nested pattern.
+    if nested := nested_named(mention):
+        form = form_named(view, nested.head)
+        return form is not None and any(each.is_def for each in form.arguments)
     argument = argument_at(view, group, mention.span.start)
     return argument is not None and argument.is_def
+
+
+def nested_named(mention: Mention) -> Group | None:
+    """The dag in `(...):$name`, where that is an operand."""
+    group, start = mention.group, mention.span.start
+    before = (child for child in group.children if child.is_dag and child.end < start)
+    return next(
+        (c for c in before if not any(c.end < comma < start for comma in group.commas)), None
+    )
 
 
 def definition(view: View, mentions: list[Mention]) -> Mention:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from gicomb import include_dir
 from gicomb.lsp.inputs import open_view
-from gicomb.lsp.operands import all_namespaces, follow
+from gicomb.lsp.operands import Namespace, all_namespaces, follow
 from gicomb.lsp.scan import Mention
 from gicomb.lsp.search import Input, Query, Search, belongs_to_rules, symbol_in
 from gicomb.lsp.texts import Texts
@@ -88,7 +88,8 @@ def _operand(search: Search, mention: Mention, name: str) -> _Plan:
     for _, each in inputs:
         files = {m.span.file: search.file_in(each, m.span.file.path) for m in own.mentions}
         starts = [m.span._replace(file=v.file) for m in own.mentions if (v := files[m.span.file])]
-        operand = follow(each, old, starts, all_namespaces(each))
+        spaces = all_namespaces(each)
+        operand = follow(each, old, starts, spaces)
         if operand.computed:
             raise Refusal(f"the name ${old} is put together at {operand.computed[0]}")
         for record, names in operand.namespaces:
@@ -98,10 +99,20 @@ def _operand(search: Search, mention: Mention, name: str) -> _Plan:
             _require_legible(each.of(span.file), span, old)
             spans.append(span)
         for word in shared:
-            site = each.class_site(word) or next(iter(_written(each, word)), None)
-            if site and each.book:
-                _sure_uses(each, Symbol.of(each.book.records.world, site))
+            _require_all_evaluated(each, word, old, spaces)
     return _Plan(inputs, spans)
+
+
+def _require_all_evaluated(view: View, word: str, name: str, spaces: list[Namespace]) -> None:
+    """Only a rule or PatFrag shows whether a user of a class means the class's `$name`."""
+    site = view.class_site(word) or next(iter(_written(view, word)), None)
+    if not site or not view.book:
+        return
+    evaluated = {span for space in spaces for _, span in space.names}
+    for use in _sure_uses(view, Symbol.of(view.book.records.world, site)):
+        for mention in view.of(use.file).scan(use.start).mentions:
+            if mention.name == name and mention.written not in evaluated:
+                raise Refusal(f"${name} at {mention.written} may or may not be the same operand")
 
 
 def _written(view: View, word: str) -> list[Site]:

@@ -24,6 +24,8 @@ _EXPANSIONS = {
     "code": re.compile(r"\\[\\$]|\$\{(\w+)\}"),
     "string": re.compile(r"\\\\(?:\\\\|\$)|\$\{(\w+)\}"),  # TableGen halves its backslashes.
 }
+_DEEPEST = 100
+"""Brackets past this depth are passed over, which keeps the work linear."""
 _OPENERS = {")": "(", "]": "[", "}": "{", ">": "<"}
 
 
@@ -32,6 +34,7 @@ class Group:
 
     def __init__(self, bracket: str, start: int, parent: "Group | None") -> None:
         self.bracket, self.start, self.parent = bracket, start, parent
+        self.depth: int = parent.depth + 1 if parent else 0
         self.end = start
         """Its closing bracket, or the place by which one was due."""
         self.head = ""
@@ -48,7 +51,7 @@ class Group:
     def is_nested(self) -> bool:
         """Whether it is an operand of a pattern, and so leaves out its result."""
         outer = self.parent
-        return bool(outer and outer.is_dag and outer.head not in (*PATTERN_LISTS, "!con"))
+        return bool(outer and outer.is_dag and outer.head not in PATTERN_LISTS)
 
     @property
     def place(self) -> "Group | None":
@@ -122,7 +125,7 @@ class Scan:
     def _take(self, kind: str, span: Span, recent: list[str], text: str) -> None:
         group = self._open
         match kind:
-            case "(" | "[" | "{" | "<":
+            case "(" | "[" | "{" | "<" if group.depth < _DEEPEST:
                 self._open = Group(kind, span.start, group)
                 group.children.append(self._open)
                 before = self.tokens[-1].span.text if recent[1] == "word" else ""

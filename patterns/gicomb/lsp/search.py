@@ -128,7 +128,7 @@ def belongs_to_rules(view: View, symbol: Symbol) -> bool:
         owner = view.of(symbol.span.file).site(symbol.span.start)
         if owner and owner.entry.word.startswith(("GI", "MIFlag")):
             return False
-    return symbol.kind != "field" and "GI" in symbol.span.file.text
+    return symbol.kind != "field" and "GICombine" in symbol.span.file.text
 
 
 def references(query: Query, texts: Texts, checkpoint: Checkpoint) -> list[Span]:

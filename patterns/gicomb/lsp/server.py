@@ -53,7 +53,7 @@ _FEATURES: list[tuple[str, Callable[..., Any], object]] = [
     (
         types.TEXT_DOCUMENT_COMPLETION,
         reading.on_completion,
-        types.CompletionOptions(trigger_characters=["(", "$", "{", '"']),
+        types.CompletionOptions(trigger_characters=["(", "$", "{", '"'], resolve_provider=True),
     ),
     (types.COMPLETION_ITEM_RESOLVE, reading.on_resolve, None),
     (

@@ -54,7 +54,7 @@ class _Protocol(LanguageServerProtocol):
 class Session(LanguageServer):
     def __init__(self, settings: Settings, worker: Worker) -> None:
         super().__init__("gicomb", gicomb.__version__, protocol_cls=_Protocol)
-        self.documents = Documents(settings, worker, self.publish, self.complain)
+        self.documents = Documents(settings, worker, self.publish)
         self.wire = Wire(self.documents)
         self.searcher = Worker()
         """For work across a workspace, which must not wait for a check, nor a check for it."""
@@ -104,9 +104,6 @@ class Session(LanguageServer):
             self.text_document_publish_diagnostics(
                 types.PublishDiagnosticsParams(document.uri, diagnostics, document.version)
             )
-
-    def complain(self, message: str) -> None:
-        self.window_show_message(types.ShowMessageParams(types.MessageType.Error, message))
 
     def document(self, uri: str) -> Document:
         if uri not in self.documents.by_uri:

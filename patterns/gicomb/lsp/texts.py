@@ -1,6 +1,7 @@
 """The text of each file as the author sees it: from the editor if it is open, else from disk."""
 
 import os
+import stat
 
 from gicomb.source.files import read_text
 from gicomb.tablegen.records import ParseCache
@@ -34,6 +35,9 @@ class Texts:
         if real in self.unsaved:
             return self.unsaved[real]
         status = os.stat(path)
+        if not stat.S_ISREG(status.st_mode) and not stat.S_ISDIR(status.st_mode):
+            # To read a pipe may never end, and one of them carries the protocol.
+            raise OSError(0, "it is not a regular file", path)
         stamp = status.st_ino, status.st_size, status.st_ctime_ns
         known = self._disk.get(real)
         if known is None or known[0] != stamp:

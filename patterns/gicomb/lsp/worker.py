@@ -122,7 +122,7 @@ def serve() -> NoReturn:
         replies.write(_attempt(message, texts, checkpoint))
         replies.flush()
         wanted.discard(number)
-        gc.collect()
+        gc.collect(1 if number % 64 else 2)
 
 
 def _listen(stream: BinaryIO, jobs: SimpleQueue[tuple[int, bytes]], wanted: set[int]) -> NoReturn:
@@ -142,6 +142,7 @@ def _attempt(message: bytes, texts: "Texts", checkpoint: Checkpoint) -> bytes:
     result: object
     try:
         checkpoint()
+        texts.forget_links()
         job, texts.unsaved = pickle.loads(message)
         return pickle.dumps(job(texts, checkpoint))
     except _Cancelled:
