@@ -81,6 +81,11 @@ def test_report(rules):
     assert "      1  same\n      0  gone\n" in text
 
 
+def test_firings_know_their_blocks(rules):
+    rewrite = rules.on(f"{GOOD}\nG_BR %bb.1\nbb.1:\nG_BR %bb.2\nbb.2:\n%s:_(s32) = G_SUB %r, %r")
+    assert (rewrite.firings, rewrite.blocks) == (("same", "gone"), (0, 2))
+
+
 def test_ir_is_translated(rules, lab):
     ir = "declare void @g()\ndefine i32 @f(i32 %a) {\n  %r = sub i32 %a, %a\n  ret i32 %r\n}\n"
     outcome = rules.run(lab.file("-odd name é.ll", ir), [*AARCH64, "-O0"])

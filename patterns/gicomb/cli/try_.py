@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 
 import gicomb
 from gicomb import host
-from gicomb.cli import options
+from gicomb.cli import options, verify_options
 from gicomb.cli.console import UsageError, report, use_colour
 from gicomb.cli.output import STDOUT, write_output
 from gicomb.host.report import report as outcome_report
@@ -31,9 +31,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--why", metavar="RULE", help="say what stopped RULE at each instruction, not what changed"
     )
     add_host_options(parser)
+    verify_options.add_try_options(parser)
 
 
-def add_host_options(parser: argparse.ArgumentParser) -> None:
+def add_host_options(parser: argparse.ArgumentParser, timeout_option: str = "--timeout") -> None:
     """Adds the options of every command that runs rules in llc."""
     build = parser.add_argument_group("building the matcher")
     build.add_argument(
@@ -72,7 +73,7 @@ def add_host_options(parser: argparse.ArgumentParser) -> None:
         help="go over each function at most N times (default: until nothing changes)",
     )
     llc.add_argument(
-        "--timeout",
+        timeout_option,
         type=float,
         default=host.Settings().timeout,
         metavar="SECONDS",
@@ -130,27 +131,34 @@ def run(args: argparse.Namespace) -> int:
 
 def _try(args: argparse.Namespace) -> int:
     args.input.open("rb").close()
+    verify_options.check_try_options(args)
     if args.why:
         from gicomb.cli import why
 
         return why.run(args)
+    keywords = verify_options.rereadable(args)
     compilation = gicomb.compile(
         options.input_path(args.file),
         args.combiner and [args.combiner],
         order=args.order,
-        **options.input_keywords(args),
+        **keywords,
     )
     report(compilation.warnings)
     [matcher] = compilation.matchers
     with built_plugin(args, matcher) as plugin:
         program = host.read_program(plugin, args.input, llc_flags(args))
         outcome = host.run(plugin, program, host_settings(args))
-    relay(outcome.messages)
+        relay(outcome.messages)
 
-    if args.output:
-        inputs = [*compilation.inputs, *map(str, [args.input, *args.helpers])]
-        write_output(args.output, outcome.text, inputs=inputs)
-    stream = sys.stderr if args.output == STDOUT else sys.stdout
+        if args.output:
+            inputs = [*compilation.inputs, *map(str, [args.input, *args.helpers])]
+            write_output(args.output, outcome.text, inputs=inputs)
+        stream = sys.stderr if args.output == STDOUT else sys.stdout
+        if args.verify:
+            from gicomb.cli import try_verify
+
+            llc = try_verify.Llc(plugin, program.flags, host_settings(args))
+            return try_verify.run(args, keywords, llc, program, outcome, stream)
     stream.write(outcome_report(outcome, matcher.rule_names, use_colour(stream)))
     return 0
 

@@ -49,6 +49,8 @@ class Rewrite(NamedTuple):
     after: str
     firings: tuple[str, ...]
     """The rules, in the order in which they fired."""
+    blocks: tuple[int, ...] = ()
+    """For each firing, the number of the block that its root was in."""
 
     @property
     def changed(self) -> bool:
@@ -74,6 +76,7 @@ class _Run(NamedTuple):
     llc: Finished
     firings: list[list[str]]
     """For each function that was reached."""
+    blocks: list[list[int]]
     instruction: str | None
     """The last that was tried, in a function that was watched."""
     last_event: str
@@ -90,8 +93,8 @@ def run(plugin: Plugin, program: Program, settings: Settings = DEFAULTS) -> Outc
     if not len(after) == len(done.firings) == len(program.functions):
         raise ProgramError("llc did not print every function", done.llc.stderr)
     rewrites = tuple(
-        Rewrite(old.name, old.body, new.body, tuple(firings))
-        for old, new, firings in zip(program.functions, after, done.firings, strict=True)
+        Rewrite(old.name, old.body, new.body, tuple(done.firings[n]), tuple(done.blocks[n]))
+        for n, (old, new) in enumerate(zip(program.functions, after, strict=True))
     )
     return Outcome(done.llc.stdout, rewrites, done.llc.stderr)
 
@@ -114,17 +117,21 @@ def _run(plugin: Plugin, program: Program, settings: Settings, watch: int = -1) 
         log.seek(0)
         names = {str(number): name for number, name in enumerate(plugin.rule_names)}
         firings: list[list[str]] = []
+        blocks: list[list[int]] = []
         instruction, event = None, ""
         for line in log:
             event, _, value = line.rstrip().partition(" ")
             match event:
                 case "function":
                     firings.append([])
+                    blocks.append([])
+                case "block":
+                    blocks[-1].append(int(value))
                 case "fired":
                     firings[-1].append(names.get(value, UNNAMED))
                 case "trying":
                     instruction = value.strip()
-    return _Run(llc, firings, instruction, event)
+    return _Run(llc, firings, blocks, instruction, event)
 
 
 def _failure(plugin: Plugin, program: Program, settings: Settings, done: _Run) -> HostError:
