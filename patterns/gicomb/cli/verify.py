@@ -4,7 +4,7 @@ import argparse
 import math
 import sys
 
-from gicomb.cli import options
+from gicomb.cli import options, try_, verify_options
 from gicomb.cli.console import UsageError, use_colour
 from gicomb.cli.output import STDOUT, write_output
 from gicomb.verify import report
@@ -43,7 +43,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--timeout",
         type=_seconds,
         metavar="SECONDS",
-        help=f"the time limit of each query (default: {DEFAULTS.timeout:g})",
+        help=f"the processor time for each query (default: {DEFAULTS.timeout:g})",
     )
     parser.add_argument(
         "-j", "--jobs", type=_jobs, metavar="N", help="use N processes (default: one for each core)"
@@ -53,9 +53,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="OUT",
         help="write the counterexamples, if there are any, to OUT as an input for 'gicomb try'",
     )
+    verify_options.add_run_options(parser)
+    try_.add_host_options(parser, timeout_option="--llc-timeout")
 
 
 def run(args: argparse.Namespace) -> int:
+    if args.run:
+        from gicomb.cli import verify_run
+
+        return verify_run.run(args, show_progress)
+    verify_options.check_proof_options(args)
     return _prove(args)
 
 

@@ -52,7 +52,7 @@ _ATTACHMENT = re.compile(
 def _balanced(depth: int, stop: str) -> str:
     """Text up to one of the characters `stop`, outside of strings and parentheses."""
     nested = rf"|\((?:{_balanced(depth - 1, '')})?\)" if depth else ""
-    return rf'(?>[^"()\0{stop}]+|{_STRING}|`[^`]*`{nested})+'
+    return rf'(?>[^"()\n{stop}]+|{_STRING}|`[^`]*`{nested})+'
 
 
 _CAPTURE = re.compile(r"(?<!\\)\((?![?)])")
@@ -205,7 +205,7 @@ def _other_operands() -> list[Token]:
             "an operand",
             string.ascii_letters + "!<%_",
             rf"(?!(?:{_REGISTER_FLAGS})+[%$]|%(?!ir[-.]|subreg\.|(?:fixed-)?stack\.))"
-            rf"((?:(?! ::| [{{])(?:[^\0,\"()]|{_STRING}|\((?:{_balanced(4, '')})?\)))+)",
+            rf"((?:(?! ::| [{{])(?:[^\n,\"()]|{_STRING}|\((?:{_balanced(4, '')})?\)))+)",
             lambda text: Verbatim(text.rstrip()),
         ),
     ]

@@ -128,9 +128,9 @@ def _lines(body: Span) -> Iterator[tuple[str, Span]]:
 def _parse(element: Element, text: str, span: Span) -> Any:
     try:
         at, value = element.parseImpl(text + END, 0)
-        if at == len(text):
+        if at >= len(text):
             return value
         message = "expected ',' or the end of the line"
     except pp.ParseBaseException as error:
-        at, message = error.loc, error.msg
+        at, message = min(error.loc, len(text)), error.msg
     raise _error(message, Span(span.file, span.start + at, min(span.start + at + 1, span.end)))

@@ -1,0 +1,71 @@
+"""What a check knows of the target and of the module, and how long it may take."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from gicomb.mir.function import Module
+from gicomb.mir.layout import DataLayout
+from gicomb.target.fields import is_set
+from gicomb.target.instructions import Instruction
+from gicomb.target.target import Target
+
+DEFAULT_SECONDS = 3.0
+
+_VECTOR_TRUE_IS_MINUS_ONE = {"aarch64": True, "arm64": True, "x86_64": True, "riscv": False}
+"""For targets whose scalar comparisons give 0 or 1. Of any other, nothing is assumed."""
+
+_RELAXED = re.compile(
+    r'"(?:unsafe|no-nans|no-infs|no-signed-zeros|approx-func)-fp-math"="true"'
+    r'|"denormal-fp-math[-\w]*"="(?!ieee(?:,ieee)?")|"less-precise-fpmad"="true"'
+    r"|^--?(?:fp-contract=fast|enable-[-\w]+-fp-math|denormal-fp-math)",
+    re.M,
+)
+
+
+class Setting(NamedTuple):
+    layout: DataLayout = DataLayout()
+    triple: str = ""
+    pure: frozenset[str] = frozenset()
+    """Opcodes that only compute. Any other with no model is an effect, which must be kept."""
+    commutative: frozenset[str] = frozenset()
+    relaxed_floats: bool = False
+    """Whether an attribute or an option lets all floating-point results change."""
+    seconds: float = DEFAULT_SECONDS
+    """For each query."""
+
+    @classmethod
+    def of(
+        cls,
+        module: Module,
+        flags: Sequence[str],
+        instructions: Mapping[str, Instruction],
+        seconds: float,
+    ) -> "Setting":
+        """`flags` are llc's, and `instructions` those of `generic_instructions`."""
+        pure = frozenset(name for name, each in instructions.items() if _is_pure(each))
+        commutative = frozenset(name for name in pure if instructions[name].commutable)
+        relaxed = _RELAXED.search("\n".join([module.ir or "", *flags]))
+        return cls(module.layout, module.triple, pure, commutative, bool(relaxed), seconds)
+
+    @property
+    def facts(self) -> dict[str, bool]:
+        """Those of `Machine.FACTS` that are known."""
+        facts = {"the target is big-endian": self.layout.big_endian}
+        for architecture, is_minus_one in _VECTOR_TRUE_IS_MINUS_ONE.items():
+            if self.triple.startswith(architecture):
+                facts["true is -1 in a vector"] = is_minus_one
+                facts["true is -1 in a scalar"] = facts["true is -1 from a scalar G_FCMP"] = False
+        return facts
+
+
+def generic_instructions(target: Target) -> dict[str, Instruction]:
+    """The generic opcodes that a rule file knows, the target's own included."""
+    records = filter(None, map(target.records.lookup, target.records.names("G_")))
+    return {found.name: found for record in records if (found := target.instruction(record))}
+
+
+def _is_pure(instruction: Instruction) -> bool:
+    effects = ("hasSideEffects", "mayLoad", "mayStore", "isConvergent", "isTerminator")
+    has_result = bool(instruction.defs) or instruction.name == "G_INTRINSIC"
+    return has_result and not any(is_set(instruction.record, effect) for effect in effects)

@@ -1,0 +1,1 @@
+"""Tests rules in llc on generated inputs, so that their C++ is checked too."""
