@@ -71,3 +71,9 @@ def test_the_cache_is_bounded():
         Loaded("".join(f"def a{batch}_{each};" for each in range(1000)), cache=cache)
     assert len(cache._trees) + len(cache._older_trees) <= 8000
     assert len(cache._files) == 1
+
+
+@pytest.mark.parametrize("space", [" ", "\n"])
+def test_an_include_inside_a_statement_says_where_one_may_stand(space):
+    loaded = Loaded(f'def a {{{space}include "a.td" }}', {"a.td": "int N;"})
+    assert "between statements" in next(iter(loaded.diagnostics)).help

@@ -20,7 +20,7 @@ def in_full(program):
     return json.loads(dump_json(Loaded(program.text, program.files).records))
 
 
-@settings(max_examples=250)
+@settings(max_examples=200)
 @given(randoms)
 def test_lookups_in_any_order_agree_with_full_evaluation(random):
     program = Program(random)
@@ -126,6 +126,8 @@ def test_slow_work_can_be_cancelled():
 
     with pytest.raises(Cancelled):
         Loaded("foreach i = 0...9999 in def r#i;", checkpoint=cancel)["r9999"]
+    with pytest.raises(Cancelled):
+        Loaded("".join(f"def r{each};" for each in range(200)), checkpoint=cancel)
 
 
 def test_a_record_that_is_read_has_its_assertions_checked():

@@ -18,7 +18,7 @@ class Completion:
         self._waiting = list(world.statements.makers(world.statements.program()))[::-1]
         self._finished = 0
         for unit in world.statements.units:
-            list(world.statements.check(unit))
+            list(world.statements.check(unit, world.effort.checkpoint))
 
     def advance(self, before: int = END) -> None:
         """Finishes the statements before a position, and checks the one at it."""

@@ -60,13 +60,14 @@ class Records:
 
     def check_syntax(self, file: SourceFile) -> None:
         """Parses every statement of a file, and runs its outermost assertions."""
-        statements, finder = self.world.statements, self.world.finder
+        world = self.world
+        units = [unit for unit in world.statements.units if unit.file is file]
         sites = [
-            s for unit in statements.units if unit.file is file for s in statements.check(unit)
+            site for unit in units for site in world.statements.check(unit, world.effort.checkpoint)
         ]
         for site in sites:
             if site.kind in ("assert", "dump") and site.top is site:
-                self._request(partial(finder.run, site))
+                self._request(partial(world.finder.run, site))
 
     def _request(self, work: Callable[[], T]) -> T:
         result = self.world.effort.request(lambda _: work(), None)

@@ -1,6 +1,6 @@
 """Statements in their places in one input."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from gicomb.source.diagnostics import Diagnostic, Diagnostics, InputError, Note
@@ -8,6 +8,7 @@ from gicomb.source.files import Span
 from gicomb.tablegen.cache import ParseCache
 from gicomb.tablegen.grammar import STATEMENTS
 from gicomb.tablegen.index import Entry
+from gicomb.tablegen.lexical import skip
 from gicomb.tablegen.preprocess import Unit
 from gicomb.tablegen.syntax import Fault, Node
 
@@ -88,12 +89,18 @@ class Statements:
         if site not in self._reported:
             self._reported.add(site)
             span = Span(site.file, site.base + fault.start, site.base + fault.end)
-            self._diagnostics.add(Diagnostic(fault.code, fault.message, span))
+            at_end = site.base + fault.end == site.entry.end
+            following = skip(site.unit.index.text, span.end) if at_end else span.start
+            misplaced = following in site.unit.includes
+            advice = "an 'include' can only stand between statements" if misplaced else None
+            self._diagnostics.add(Diagnostic(fault.code, fault.message, span, help=advice))
 
-    def check(self, unit: Unit) -> Iterator[Site]:
+    def check(self, unit: Unit, checkpoint: Callable[[], None]) -> Iterator[Site]:
         """Parses every statement written in one file, and gives those that are sound."""
         failed = False
-        for site in self.within(unit):
+        for count, site in enumerate(self.within(unit), 1):
+            if count % 64 == 0:
+                checkpoint()
             if failed and site.kind not in STATEMENTS:
                 self._reported.add(site)  # It is the rest of the statement that failed.
             failed = self.tree(site) is None
