@@ -4,16 +4,18 @@
 //   gicomb try examples/first.td examples/first.mir --llvm /usr/lib/llvm-22
 
 include "gicomb/Prelude.td"
+include "gicomb/Extensions.td"
 
 // (a | b) - (a & b)  ->  a ^ b
 //
 // The root is the result that the rule replaces. A name that is used twice is the same value.
+// GICommutative, from Extensions.td, matches b | a and b & a as well.
 def or_minus_and : GICombineRule<
   (defs root:$out),
   (match (G_OR $either, $a, $b),
          (G_AND $both, $a, $b),
          (G_SUB $out, $either, $both)),
-  (apply (G_XOR $out, $a, $b))>;
+  (apply (G_XOR $out, $a, $b))>, GICommutative;
 
 // ~a + 1  ->  0 - a
 //
@@ -46,7 +48,7 @@ def product_over_factor : GICombineRule<
   (defs root:$out),
   (match (G_MUL $product, $a, $b, (MIFlags NoUWrap)),
          (G_UDIV $out, $product, $b)),
-  (apply (GIReplaceReg $out, $a))>;
+  (apply (GIReplaceReg $out, $a))>, GICommutative;
 
 def first_rules : GICombineGroup<[
   or_minus_and, not_plus_one, doubled_minus_self, product_over_factor]>;

@@ -179,3 +179,10 @@ def test_it_stands_in_for_llvm_tblgen_in_llvms_cmake(folder, configure, program,
     edit(folder / "inc" / "rules.td", "G_UMAX", "G_SMAX")
     build()
     assert "G_SMAX" in Path("build/b.inc").read_text()
+
+
+@pytest.mark.parametrize("name", ["first.td", "plugin/ExampleCombiner.td"])
+def test_the_examples_have_no_findings(gicomb_, name):
+    status, out, err = gicomb_("check -I", EXAMPLES, EXAMPLES / name)
+    assert status == 0
+    assert name not in out + err
