@@ -42,8 +42,7 @@ class Finder:
         """Later statements that may define again a name that was sought."""
         self._spoiled: set[str] = set()
         self._spoiled_stems: set[str] = set()
-        self._stem_searches = 0
-        """After a few, listing the stems of all files costs less than choosing among the files."""
+        self._searches = 0
         self._sought: dict[str, int] = {}
         """For each name, the position up to which all that may make it has been run."""
 
@@ -75,15 +74,22 @@ class Finder:
         return name in self.records or any(s.top.kind != "multiclass" for s in self.written(name))
 
     def _seen_in(self, name: str) -> list[tuple[Site, int]]:
-        units = self._statements.units
         if is_ordinary(name):
-            units = [unit for names, unit in self._ordinary_names if name in names]
+            units: Sequence[Unit] = [unit for names, unit in self._ordinary_names if name in names]
+        else:
+            units = self._units_with(name)
         return [
             (site, offset)
             for unit in units
             for offset in unit.index.search.names.get(name, ())
             if (site := self._statements.at(unit, offset))
         ]
+
+    def _units_with(self, word: str) -> Sequence[Unit]:
+        """At least those that have it. After a few searches, indexing all of them costs less."""
+        self._searches += 1
+        units = self._statements.units
+        return units if self._searches > 8 else [u for u in units if word in u.index.text]
 
     def find(self, name: str, before: int) -> Def | Site | None:
         """The record or global variable of a name.
@@ -109,11 +115,8 @@ class Finder:
         return self.records.get(name) or self.variables.get(name)
 
     def _suspects(self, name: str, before: int) -> Iterator[Site]:
-        units, start = self._statements.units, name[:_LIKELY_STEM]
-        self._stem_searches += 1
-        likely = [u for u in units if self._stem_searches <= 4 and start in u.index.text]
-        for searched in likely, units:
-            self._try_stems(name, before, searched)
+        for units in self._units_with(name[:_LIKELY_STEM]), self._statements.units:
+            self._try_stems(name, before, units)
             yield from [site for site in self.postponed if site.position <= before]
             if name in self.records:
                 return
