@@ -16,7 +16,7 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from gicomb import host
-from gicomb.host.running import llc_command
+from gicomb.host.monitor import llc_command
 from tests.bench import matcher_rules
 from tests.support.compiled import SOURCES, compiled_mir
 from tests.support.installs import Missing, find_llvm

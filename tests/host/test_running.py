@@ -162,3 +162,4 @@ def test_gcc_builds_it_too(llvm, tmp_path, gcc):
     rules = Lab(llvm, tmp_path).table(RULES, HELPERS, compiler=gcc, flags=["-Winvalid-pch"])
     assert rules.plugin.warnings == ""
     assert rules.on(GOOD).firings == ("same",)
+    assert failure(rules, "%r:_(s32) = G_MUL %a, %b").frame.endswith("/helpers.h:1")

@@ -4,6 +4,7 @@ At the top of a file:
 
     rules        the rules; by default, those of `tests/cases/matcher/<same name>.td`
     helpers      C++ to put before the matcher
+    order        gicomb's `--order`
     llvm_tblgen  true if llvm-tblgen's matcher must give the same results
     since        run on every release from this one, and not only on the newest
 
@@ -50,9 +51,10 @@ def test_every_shared_rule_file_has_cases():
 @pytest.mark.parametrize(("name", "generator", "release"), RUNS)
 def test_cases(name, generator, release, llvm_release, tmp_path):
     file = FILES[name]
-    assert set(file) <= {"rules", "helpers", "llvm_tblgen", "since", "case"}
+    assert set(file) <= {"rules", "helpers", "order", "llvm_tblgen", "since", "case"}
     build = getattr(Lab(llvm_release(release), tmp_path), generator)
-    built = build(file.get("rules", SHARED_RULES / f"{name}.td"), file.get("helpers", ""))
+    options = {key: file[key] for key in ("helpers", "order") if key in file}
+    built = build(file.get("rules", SHARED_RULES / f"{name}.td"), **options)
     found, wanted = {}, {}
     for _, batch in groupby(enumerate(file["case"]), key=batch_key):
         batch = dict(batch)

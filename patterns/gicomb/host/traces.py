@@ -1,10 +1,15 @@
 """Finds what matters in the report that llc prints as it dies."""
 
 import re
+import shutil
+from collections.abc import Sequence
 from pathlib import Path
 
+from gicomb.host.plugin import GENERATED_FILES, Plugin
+from gicomb.host.process import execute
+
 _BOILERPLATE = re.compile(r"^(PLEASE submit a bug report|Stack dump).*", re.M | re.S)
-_FRAME_PLACE = re.compile(r"^ *#\d+ 0x[0-9a-f]+ .*? (/.*:[1-9]\d*):\d+$", re.M)
+_LIBRARY = re.compile(r"/include/(llvm|llvm-\w+|c\+\+)/|^/usr/include/")
 
 
 def without_stack(stderr: str) -> str:
@@ -20,13 +25,15 @@ def verifier_report(stderr: str) -> str:
     return "".join(complaints)
 
 
-def user_frame(stderr: str, generated: Path) -> str | None:
-    """The `file:line` of the innermost call that the user wrote, if the stack has symbols.
-
-    A frame with a line is the plugin's or a debug build's. Of those, the user's are the ones
-    outside of `generated`, the host's header, LLVM and the system's libraries.
-    """
-    foreign = re.compile(r"/(include|llvm/(lib|tools))/|/host\.h:|\.[cS]:\d+$")
-    places = _FRAME_PLACE.findall(stderr)
-    own = (p for p in places if not foreign.search(p) and not Path(p).is_relative_to(generated))
-    return next(own, None)
+def user_frame(plugin: Plugin, offsets: Sequence[int]) -> str | None:
+    """The `file:line` of the innermost of these calls that the user wrote, if that can be told."""
+    symbolizer = shutil.which(plugin.llvm.tool("llvm-symbolizer")) or shutil.which(
+        "llvm-symbolizer"
+    )
+    if not symbolizer or not offsets:
+        return None
+    done = execute([symbolizer, f"--obj={plugin.path}", "--no-debuginfod", *map(hex, offsets)])
+    for file, line in re.findall(r"^(.+):([1-9]\d*):\d+$", done.stdout, re.M):
+        if not _LIBRARY.search(file) and Path(file).name not in GENERATED_FILES:
+            return f"{file}:{line}"
+    return None
