@@ -169,7 +169,7 @@ class Documents:
                 self._accept(document, await self._whole(document, exhaustive=True))
         except WorkerFailed as failure:
             message = f"gicomb failed to check this file: {failure}"
-            self._show(document, [Diagnostic("internal", message, None)])
+            self._show(document, [Diagnostic("internal-error", message, None)])
 
     def _quick_pass(self, document: Document, last: Report) -> None:
         if document.memory is None:
