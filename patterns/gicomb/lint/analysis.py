@@ -99,7 +99,7 @@ def _check_change(
     analysis: Analysis, change: Change, sites: dict[SourceFile, dict[Statement, Site]]
 ) -> Iterator[Diagnostic]:
     """Checks the new statements and those that depend on them. Gives the findings that last."""
-    pending = [*change.added, *change.users(change.renamed)]
+    pending = list(change.affected())
     checked, names = set(), set[str]()
     for file, statement in pending:
         if (file, statement) in checked:

@@ -10,19 +10,20 @@ from itertools import islice
 from typing import NamedTuple
 
 from gicomb.lint.findings import finding
-from gicomb.lint.graph import Conflict, Graph, unify
+from gicomb.lint.graph import Conflict, Graph, Node, unify
 from gicomb.lint.holds import Undecided, can_replace, has_code, matches
 from gicomb.lint.index import Index
 from gicomb.lint.listing import Listing
+from gicomb.lint.printer import as_mir
 from gicomb.lint.rewriting import Rewriting
 from gicomb.lint.simulate import Simulation, Step
 from gicomb.lint.sketch import sketch
-from gicomb.lint.witness import Printer, close
+from gicomb.lint.witness import close
 from gicomb.matcher.actions import Build, BuildConstant
 from gicomb.matcher.candidate import Candidate
 from gicomb.source.diagnostics import Diagnostic, Note
 
-_NARROWINGS = 3
+_TRIED = 4
 _LONG_RUN = 16
 _STEPS_SHOWN = 12
 
@@ -98,28 +99,48 @@ def _opcodes_built(candidate: Candidate) -> set[str]:
 
 
 def _inputs(
-    candidate: Candidate, indexes: Mapping[str, Index], followers: Mapping[str, int]
+    candidate: Candidate, indexes: Mapping[str, Index], suspects: Mapping[str, int]
 ) -> Iterator[Graph]:
+    """Those that are worth a run. Some rule of a cycle leaves as much as it matches, and only such
+    a rule's input is narrowed."""
     try:
         graph = sketch(candidate)
         built = Rewriting(candidate, graph, graph.root).built
     except (Conflict, Undecided):
         return
     following = []
-    for place, node in enumerate(built):
+    for place, node in enumerate(built if _size(built) >= len(candidate.matched) else ()):
         if index := indexes.get(node.opcode):
-            likely = index.each(index.possible(graph, node, followers[node.opcode]))
-            following += [
-                (place, other)
-                for other in islice(likely, _NARROWINGS)
-                if not matches(other, graph, node)
-            ]
-    yield graph
-    for place, other in following[-_NARROWINGS:]:
+            likely = islice(index.each(index.possible(graph, node, suspects[node.opcode])), _TRIED)
+            following += [(place, other) for other in likely if not matches(other, graph, node)]
+    if _go_on(graph, built, indexes):
+        yield graph
+    for place, other in following[-_TRIED:]:
         with suppress(Conflict, Undecided):
-            graph, wanted = sketch(candidate), sketch(other)
-            unify(Rewriting(candidate, graph, graph.root).built[place], wanted.root)
-            yield graph
+            graph = sketch(candidate)
+            node = Rewriting(candidate, graph, graph.root).built[place]
+            unify(node, sketch(other).root)
+            if _go_on(graph, Rewriting(other, graph, node.find()).built, indexes):
+                yield graph
+
+
+def _size(built: list[Node]) -> int:
+    """How many instructions these are, with the matched ones that they still use."""
+    found = dict.fromkeys(built)
+    pending = list(found)
+    for node in pending:
+        new = [v.source for v in node.uses if v.source and v.source not in found]
+        found.update(dict.fromkeys(new))
+        pending += new
+    return len(found)
+
+
+def _go_on(graph: Graph, built: list[Node], indexes: Mapping[str, Index]) -> bool:
+    """Whether a rule may fire on one of these new instructions."""
+    return any(
+        node.opcode == "COPY" or (node.opcode in indexes and indexes[node.opcode].fits(graph, node))
+        for node in built
+    )
 
 
 def run_from(
@@ -129,9 +150,9 @@ def run_from(
     steps: list[Step] = []
     with suppress(Conflict, Undecided):
         close(graph)
-        root, program = graph.root, graph.program or []
+        root = graph.root
         if matches(candidate, graph, root) and can_replace(candidate, graph, root):
-            start = list(map(Printer().line, program))
+            start = as_mir(graph)
             simulation = Simulation(graph, indexes, candidate.rule.predicates)
             steps = simulation.steps
             if period := simulation.run():
@@ -168,5 +189,7 @@ def report_cycle(listing: Listing, cycle: Cycle) -> Iterator[Diagnostic]:
         notes.append(
             Note(f"it ends only if C++ or a predicate lets one of these fire first: {shown}")
         )
+    if any(step.is_dead for step in steps):
+        notes.append(Note("it goes through dead code, which a pass with ObserverLevel::DCE erases"))
     help = "choose one form as canonical, and rewrite only towards it"
     yield finding("rewrite-cycle", message, rules[0].record, None, notes, help=help)

@@ -75,7 +75,7 @@ class Index:
         """Has each of `among` that matches all the inputs of a graph, and few that do not."""
         if graph.program is None and not graph.conditions:
             among &= ~self.conditional
-        among = self._filter(graph, root, among, keep_unknown=False)
+        among = self._filter(graph, root, among, unknown=())
         for check, asking in self._others.items() if among else ():
             if among & asking and not holds(check, graph, root):
                 among &= ~asking
@@ -83,7 +83,11 @@ class Index:
 
     def possible(self, graph: Graph, root: Node, among: int) -> int:
         """Those of `among` that ask for no other opcode, literal or type than the graph has."""
-        return self._filter(graph, root, among, keep_unknown=True)
+        return self._filter(graph, root, among, unknown=("opcode", "literal", "type"))
+
+    def fits(self, graph: Graph, root: Node) -> bool:
+        """Whether one may match, with the types chosen for it but with the inputs left opaque."""
+        return self._filter(graph, root, self.everything, unknown=("type",)) != 0
 
     def where(self, members: Iterator[bool]) -> int:
         """The set of the candidates at the true positions."""
@@ -95,11 +99,12 @@ class Index:
             yield self.candidates[lowest.bit_length() - 1]
             members ^= lowest
 
-    def _filter(self, graph: Graph, root: Node, among: int, keep_unknown: bool) -> int:
+    def _filter(self, graph: Graph, root: Node, among: int, unknown: tuple[_Aspect, ...]) -> int:
+        """A question that the graph leaves open passes only if its aspect is in `unknown`."""
         for (aspect, operand), column in self._columns:
             if asking := among & column.asking:
                 satisfied = _satisfied(aspect, operand, column, graph, root)
-                if satisfied is not None or not keep_unknown:
+                if satisfied is not None or aspect not in unknown:
                     among ^= asking ^ (asking & (satisfied or 0))
                     if not among:
                         break
@@ -139,6 +144,8 @@ def _satisfied(
     literal = literal_of(value, graph)
     if isinstance(literal, int):
         return column.wanting_number(literal, min(llt.bits, 64) if llt else 64)
-    if literal is None or literal is SOME_CONSTANT:
-        return 0 if source and literal is None else None
+    if literal is SOME_CONSTANT:
+        return column.asking
+    if literal is None:
+        return 0 if source else None
     return column.wanting.get(literal, 0)

@@ -8,7 +8,7 @@ from gicomb.lint.commute_fix import CommuteFixes
 from gicomb.lint.cycles import find_cycles, report_cycle, suspects_of
 from gicomb.lint.findings import made_at
 from gicomb.lint.listing import Listing
-from gicomb.lint.overtaking import find_overtaking
+from gicomb.lint.overtaking import find_overtaking, report_overtaking
 from gicomb.lint.shadow import find_shadows, report_shadows
 from gicomb.lint.unused import find_unused
 from gicomb.matcher.candidate import Candidate
@@ -58,7 +58,7 @@ def _lint(analysis: Analysis, listing: Listing, fixes: CommuteFixes) -> Iterator
     shadows = find_shadows(listing)
     yield from report_shadows(listing, shadows)
     if wants("rule-order"):
-        yield from find_overtaking(listing, shadows)
+        yield from report_overtaking(listing, find_overtaking(listing, shadows))
     if wants("rewrite-cycle"):
         for cycle in find_cycles(listing):
             yield from report_cycle(listing, cycle)

@@ -44,8 +44,7 @@ class Change:
         self._memory, self._statements = memory, statements
         self._files = dict(zip(memory.files, files, strict=True))
         self._moved: dict[tuple[SourceFile, Statement], Statement] = {}
-        self.added: list[tuple[SourceFile, Statement]] = []
-        """The statements that are new or were edited."""
+        self._added: list[tuple[SourceFile, Statement]] = []
         gone: set[str] = set()
         for old_file, old_statements in memory.statements.items():
             file, waiting = self._files[old_file], dict[str, list[Statement]]()
@@ -55,10 +54,23 @@ class Change:
                 if same := waiting.get(statement.text):
                     self._moved[old_file, same.pop()] = statement
                 else:
-                    self.added.append((file, statement))
+                    self._added.append((file, statement))
             gone.update(old.name for rest in waiting.values() for old in rest)
-        self.renamed = gone ^ {statement.name for _, statement in self.added}
-        """The names that came or went."""
+        self._gone = gone
+
+    def affected(self) -> Iterator[tuple[SourceFile, Statement]]:
+        """The new statements; the users of names that came or went; and those users of edited
+        names that had errors, which the edit may have mended."""
+        came = {statement.name for _, statement in self._added}
+        yield from self._added
+        yield from self.users(sorted(came ^ self._gone))
+        faulty = set()
+        for finding in self._memory.findings:
+            if finding.severity == "error" and (span := finding.span):
+                old = _around(self._memory.statements.get(span.file, ()), span.start)
+                faulty.add(old and self._moved.get((span.file, old)))
+        edited = sorted(came & self._gone) if any(faulty) else ()
+        yield from (user for user in self.users(edited) if user[1] in faulty)
 
     def users(self, names: Iterable[str]) -> Iterator[tuple[SourceFile, Statement]]:
         """The statements that mention any of these names."""
@@ -86,7 +98,7 @@ class Change:
             return Span(file, span.start + shift, span.end + shift)
 
         for finding in self._memory.findings:
-            if finding.span is None or (finding.rule in rules and finding.code not in _SLOW):
+            if finding.span is None or (finding.rule in rules and finding.code not in SLOW_CODES):
                 continue
             try:
                 span = move(finding.span)
@@ -94,7 +106,7 @@ class Change:
             except KeyError:
                 continue
             home = _around(self._statements.get(span.file, ()), span.start)
-            if (span.file, home) in checked and finding.code not in _SLOW:
+            if (span.file, home) in checked and finding.code not in SLOW_CODES:
                 continue
             try:
                 fix = finding.fix and finding.fix._replace(
@@ -105,8 +117,9 @@ class Change:
             yield finding._replace(span=span, notes=notes, fix=fix)
 
 
-_SLOW = frozenset(
+SLOW_CODES = frozenset(
     (
+        "bad-combiner",
         "listed-twice",
         "unlisted-rule",
         "unused-fragment",

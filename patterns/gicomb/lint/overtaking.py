@@ -1,19 +1,22 @@
 """Finds rules that are tried before one that is listed earlier and matches the same input."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from itertools import groupby, islice
+from typing import NamedTuple
 
 from gicomb.lint.findings import finding, made_at
 from gicomb.lint.graph import Conflict, Graph, unify
 from gicomb.lint.holds import Undecided, can_replace, matches
 from gicomb.lint.listing import MOST_COMPARISONS, Listing
+from gicomb.lint.printer import as_mir
 from gicomb.lint.sketch import sketch
-from gicomb.lint.witness import Printer, close
+from gicomb.lint.witness import close
 from gicomb.matcher.candidate import Candidate
 from gicomb.matcher.priority import OnInstruction, OnOperand, Priority, priority, types_read_by
 from gicomb.rules.rule import Rule
 from gicomb.source.diagnostics import Diagnostic, Note
 
+_NAMES_SHOWN = 20
 _ON_OPERAND = {
     OnOperand.REPEATED_NAME: "a repeated name",
     OnOperand.INTRINSIC_OR_PREDICATE: "an intrinsic or predicate",
@@ -31,9 +34,16 @@ _ON_INSTRUCTION = {
 }
 
 
-def find_overtaking(listing: Listing, shadowed: Collection[Candidate]) -> Iterator[Diagnostic]:
-    """One finding for each rule that overtakes any. Shadowed candidates have their own."""
-    reported: set[Rule] = set()
+class Overtaking(NamedTuple):
+    first: Candidate
+    """It is tried first, and listed second."""
+    second: Candidate
+    input: Graph
+
+
+def find_overtaking(listing: Listing, shadowed: Collection[Candidate]) -> Iterator[Overtaking]:
+    """One for each rule that overtakes any. Shadowed candidates have a finding of their own."""
+    found: set[Rule] = set()
     for index in listing.indexes.values():
         checked = index.where(c.rule in listing.checked for c in index.candidates)
         alive = [(p, c) for p, c in enumerate(index.candidates) if c not in shadowed]
@@ -44,15 +54,13 @@ def find_overtaking(listing: Listing, shadowed: Collection[Candidate]) -> Iterat
             for position, candidate in own:
                 listed_before |= 1 << position
                 passed = among >> position << position
-                if rule in reported or not passed or not (graph := listing.graph(candidate)):
+                if rule in found or not passed or not (graph := listing.graph(candidate)):
                     continue
                 likely = index.each(index.possible(graph, graph.root, passed))
                 for other in islice(likely, MOST_COMPARISONS):
-                    if not other.alternative.impossible and (
-                        both := common_input(candidate, other)
-                    ):
-                        reported.add(rule)
-                        yield _report(listing, candidate, other, both)
+                    if listing.graph(other) and (both := common_input(candidate, other)):
+                        found.add(rule)
+                        yield Overtaking(candidate, other, both)
                         break
 
 
@@ -71,29 +79,40 @@ def common_input(a: Candidate, b: Candidate) -> Graph | None:
     return None
 
 
-def _report(listing: Listing, first: Candidate, second: Candidate, both: Graph) -> Diagnostic:
-    a, b = first.rule, second.rule
-    at, other = (a, b) if a in listing.checked else (b, a)
-    ranks = [priority(c, types_read_by(c.rule)) for c in (first, second)]
-    why = (
-        "wip_match_opcode goes before every pattern"
-        if not first.matched and second.matched
-        else None
-    )
-    why = why or _why(ranks[0], ranks[1], "the root") or "the rules between them sort it there"
-    printer = Printer()
-    example = "; ".join(map(printer.line, both.program or ()))
-    return finding(
-        "rule-order",
-        f"'{a.name}' is tried before '{b.name}', which '{listing.record.name}' lists first: {why}",
-        at.record,
-        None,
-        [
+def report_overtaking(listing: Listing, found: Iterable[Overtaking]) -> Iterator[Diagnostic]:
+    """The rules that overtake one rule share a finding, at the first of them that is checked."""
+    by_overtaken: dict[Rule, list[Overtaking]] = {}
+    for each in found:
+        by_overtaken.setdefault(each.second.rule, []).append(each)
+    for overtaken, group in by_overtaken.items():
+        group.sort(
+            key=lambda o: (o.first.rule not in listing.checked, listing.numbers[o.first.rule])
+        )
+        (first, second, both), *more = group
+        rule = first.rule
+        at, other = (rule, overtaken) if rule in listing.checked else (overtaken, rule)
+        example = "; ".join(as_mir(both))
+        notes = [
             Note(f"the patterns of both match {example}"),
             Note(f"'{other.name}' is defined here", made_at(other.record)),
-        ],
-        help=f"if that is meant, list '{a.name}' first; if not, compile with --order=listed",
-    )
+        ]
+        if more:
+            names = ", ".join(f"'{o.first.rule.name}'" for o in more[:_NAMES_SHOWN])
+            names += f" and {len(more) - _NAMES_SHOWN} more" * (len(more) > _NAMES_SHOWN)
+            notes.insert(1, Note(f"'{overtaken.name}' is also overtaken by {names}"))
+        message = (
+            f"'{rule.name}' is tried before '{overtaken.name}', "
+            f"which '{listing.record.name}' lists first: {_reason(first, second)}"
+        )
+        help = f"if that is meant, list '{rule.name}' first; if not, compile with --order=listed"
+        yield finding("rule-order", message, at.record, None, notes, help=help)
+
+
+def _reason(first: Candidate, second: Candidate) -> str:
+    if second.matched and not first.matched:
+        return "wip_match_opcode goes before every pattern"
+    a, b = (priority(c, types_read_by(c.rule)) for c in (first, second))
+    return _why(a, b, "the root") or "the rules between them sort it there"
 
 
 def _why(a: Priority, b: Priority, place: str) -> str | None:

@@ -83,10 +83,12 @@ class Rewriting:
             raise Undecided
         (value,) = self._results(action.result)
         literal = self._number(action.value, value)
-        if self._graph.program is None:
-            value.fix(literal)
-        else:
+        if self._graph.program is not None:
             self.built += define_constant(value, literal)
+        else:
+            value.fix(literal)
+            opcode = "G_FCONSTANT" if action.is_float else "G_CONSTANT"
+            self.built.append(Node(opcode, None, [value, Value(literal=literal)], 1))
 
     def _build(self, action: Build) -> None:
         instruction, uses = action.instruction, list[Value]()

@@ -1,7 +1,8 @@
 """Runs rules on a concrete input as LLVM's combiner does, to see whether they ever stop.
 
 The combiner tries each instruction from the top. What a rewrite builds or changes is tried next,
-the last first. If anything fired, it then starts again.
+the last first. If anything fired, it erases what is dead and starts again. This is
+`ObserverLevel::Basic`, the default.
 """
 
 import re
@@ -20,7 +21,7 @@ from gicomb.target.fields import is_set
 from gicomb.target.target import Predicate
 
 _MOST_STEPS = 300
-_MOST_INSTRUCTIONS = 400
+_MOST_INSTRUCTIONS = 600
 _PERIODS = 3
 
 
@@ -32,6 +33,8 @@ class Step(NamedTuple):
     """Of the operands of the matched instructions."""
     passed: list[Rule]
     """Rules that matched and were tried first. Their C++ or predicates are taken to say no."""
+    is_dead: bool
+    """Whether nothing needed its root."""
 
 
 class Simulation:
@@ -51,11 +54,12 @@ class Simulation:
         start = -1
         while len(self.steps) < _MOST_STEPS and len(self._program) < _MOST_INSTRUCTIONS:
             if not waiting:
-                if start == len(self.steps):
+                self._program[:] = self._live()
+                if start == len(self.steps) or not self._program:
                     break
                 start, waiting = len(self.steps), dict.fromkeys(reversed(self._program))
             node, _ = waiting.popitem()
-            if node.opcode in self._indexes and node in self._program:
+            if node.opcode in self._indexes:
                 touched = self._try(node)
                 waiting.update(dict.fromkeys(touched or ()))
                 if touched is not None and (period := self._period()):
@@ -84,6 +88,7 @@ class Simulation:
         if any(map(_may_be_unsafe_to_fold, matched[1:])):
             raise Undecided
         literals = tuple(literal_of(value, graph) for node in matched for value in node.uses)
+        is_dead = root not in self._live()
         rewriting = Rewriting(candidate, graph, root)
         place, touched = program.index(root), list(rewriting.built)
         program[place : place + 1] = rewriting.built
@@ -94,18 +99,17 @@ class Simulation:
                 if new := rewriting.replaced.get(value):
                     user.replace(position, new)
                     touched += [] if new in rebuilt else [user]
-        self._drop_dead()
         self._seen.setdefault(candidate, []).append(len(self.steps))
-        self.steps.append(Step(candidate, matched, rewriting.built, literals, passed))
+        self.steps.append(Step(candidate, matched, rewriting.built, literals, passed, is_dead))
         return touched
 
-    def _drop_dead(self) -> None:
+    def _live(self) -> list[Node]:
         used, live = set(self._outputs), []
         for node in reversed(self._program):
             if not node.defs or not used.isdisjoint(node.results):
                 used.update(node.uses)
                 live.append(node)
-        self._program[:] = reversed(live)
+        return live[::-1]
 
     def _period(self) -> int | None:
         """The length of the last steps, if they have repeated and feed on their own results.

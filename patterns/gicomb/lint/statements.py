@@ -42,7 +42,8 @@ def records_made(records: Records, site: Site) -> Iterator[Record]:
     """Runs a statement. Looking each name up is what finds a second definition of it."""
     if site.kind in _MAKERS:
         world = records.world
-        for record in world.effort.request(world.finder.run, site):
+        made = world.effort.request(world.finder.run, site)
+        for record in made:
             if record.layout.sound and (record.anonymous or records.lookup(record.name)):
                 yield record
 

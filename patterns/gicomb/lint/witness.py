@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from itertools import islice, product
 from typing import NamedTuple
 
-from gicomb.lint.constants import signed, truncated
+from gicomb.lint.constants import truncated
 from gicomb.lint.graph import SOME_CONSTANT, Conflict, Graph, Literal, Node, Term, Type, Value
-from gicomb.lint.holds import bits_of, is_true
+from gicomb.lint.holds import is_true
 from gicomb.rules.operands import ComparePredicate, FloatLiteral
 from gicomb.target.constraints import WIDER, Relation
 from gicomb.target.instructions import SlotKind
-from gicomb.target.llt import LLT, SCALAR
+from gicomb.target.llt import LLT, SCALAR, VECTORS
 
 _TRIES = 300
 _TYPES = (
@@ -56,6 +56,11 @@ def close(graph: Graph) -> None:
                 value.fix(_UNNAMED.get(slot.kind))
         if node.opcode == "COPY":
             node[0].type.merge(node[1].type)
+        elif node.opcode == "G_SHUFFLE_VECTOR":
+            for value in list(node)[:3]:
+                value.type.narrow(None, VECTORS)
+        elif node.opcode == "G_PTR_ADD":  # The offset is as wide as an address.
+            node[2].type.narrow(node[2].type.llt or _like(node[0].type.llt))
     values = list(dict.fromkeys(value for node in program for value in node))
     if any(value.literal is not None and value.source for value in values):
         raise Conflict
@@ -83,6 +88,10 @@ def close(graph: Graph) -> None:
         raise Conflict
     constants = [value for value in values if value.is_register and value.literal is not None]
     program[:0] = [node for value in constants for node in define_constant(value, value.literal)]
+
+
+def _like(pointer: LLT | None) -> LLT:
+    return pointer._replace(address_space=None) if pointer else LLT(64)
 
 
 def define_constant(value: Value, literal: Literal | None) -> list[Node]:
@@ -139,7 +148,7 @@ def _choose_types(types: list[Type], required: list[_Requirement]) -> None:
         for llt in filter(None, (each.llt for each in types)):
             pool += [llt, llt.element, *(llt._replace(bits=b) for b in (llt.bits * 2, 1))]
         for repeats in filter(None, (each.repeats for each in required)):
-            pool += [LLT(32, repeats), LLT(32 * repeats), LLT(32, 2 * repeats)][repeats == 1 :]
+            pool[1:1] = [LLT(32, repeats), LLT(32 * repeats), LLT(32, 2 * repeats)][repeats == 1 :]
     related = {each for requirement in required for each in requirement[1:3]}
     open_types, tries = [each for each in types if not each.llt and each in related], _TRIES
 
@@ -170,34 +179,3 @@ def _literals(terms: tuple[Term, ...]) -> Iterator[int]:
             yield term
         elif isinstance(term, tuple):
             yield from _literals(term[1])
-
-
-class Printer:
-    """Writes instructions much as MIR does, with one name for each register throughout."""
-
-    def __init__(self) -> None:
-        self._names: dict[Value, str] = {}
-
-    def line(self, node: Node) -> str:
-        results = ", ".join(f"{self._name(value)}:_({value.type.llt})" for value in node.results)
-        uses = ", ".join(self._use(value, node) for value in node.uses)
-        words = [results, "=" * bool(results), *sorted(node.flags), node.opcode, uses]
-        return " ".join(filter(None, words))
-
-    def _name(self, value: Value) -> str:
-        return self._names.setdefault(value, f"%{'v' if value.source else 'in'}{len(self._names)}")
-
-    def _use(self, value: Value, node: Node) -> str:
-        match value.literal:
-            case int(number):
-                bits = bits_of(value)
-                number = signed(truncated(number, bits), bits)
-                return f"i{bits} {number}" if node.opcode == "G_CONSTANT" else str(number)
-            case ComparePredicate(is_float, name):
-                return f"{'float' if is_float else 'int'}pred({name})"
-            case FloatLiteral(text):
-                return text
-            case str(intrinsic):
-                return f"int_{intrinsic}"
-        first = value not in self._names and value.is_register and not value.source
-        return self._name(value) + (f"({value.type.llt})" if first else "")

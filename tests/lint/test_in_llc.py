@@ -1,0 +1,148 @@
+"""What the lints say of seeded random rules is what happens in llc."""
+
+import random
+from contextlib import suppress
+from itertools import combinations
+
+import pytest
+
+from gicomb.lint.analysis import analyse
+from gicomb.lint.context import ContextFinder
+from gicomb.lint.cycles import find_cycles, run_from
+from gicomb.lint.graph import Conflict
+from gicomb.lint.holds import Undecided
+from gicomb.lint.lists import listings
+from gicomb.lint.overtaking import common_input, find_overtaking
+from gicomb.lint.printer import as_mir
+from gicomb.lint.shadow import find_shadows
+from gicomb.lint.sketch import sketch
+from gicomb.lint.witness import close
+from tests.support.matchers import PREAMBLE, rule_file
+from tests.support.mir import function
+
+ARITY = {"G_ADD": 2, "G_SUB": 2, "G_AND": 2, "G_MUL": 2, "G_ABS": 1, "G_FREEZE": 1, "G_OR": 2}
+APART = ["G_ADD", "G_SUB", "G_MUL"], ["G_AND", "G_ABS"]
+"""Opcodes for roots and for nested instructions, so that only the root of an input is rewritten."""
+ENDLESS = 600
+"""Firings in a function of a few instructions that count as no end."""
+
+
+def random_rule(rng, name, matched, built):
+    leaves, constants, conditions = [], [], []
+
+    def operand(depth):
+        roll = rng.random()
+        if roll < 0.3 / depth**2:
+            return instruction([], depth + 1)
+        if roll > 0.87:
+            return str(rng.choice([0, 1, -1]))
+        if roll > 0.8:
+            constants.append(f"$c{len(constants)}")
+            condition = rng.choice(["", "(GIIsPowerOf2 {})", "(GIUlt {}, 4)", "(GINe {}, 0)"])
+            conditions.extend([condition.format(constants[-1])] if condition else [])
+            return f"GIConstant:{constants[-1]}"
+        if roll > 0.68 and leaves:
+            return rng.choice(leaves)
+        leaves.append(f"$x{len(leaves)}")
+        return leaves[-1]
+
+    def instruction(results, depth):
+        opcode = rng.choice(matched[depth > 1])
+        operands = [*results, *(operand(depth) for _ in range(ARITY[opcode]))]
+        if rng.random() < 0.12:
+            flag = rng.choice(["NoSWrap", "FmNsz"])
+            operands.append(f"(MIFlags {rng.choice([flag, f'(not {flag})'])})")
+        return f"({opcode} {', '.join(operands)})"
+
+    def value(depth):
+        roll = rng.random()
+        if roll < 0.25 / depth:
+            return new([], depth + 1)
+        if roll > 0.8 and constants:
+            form = rng.choice(["{}", "(GINeg {})", "(GISub {}, 1)", "(GILShr {}, 1)"])
+            return form.format(rng.choice(constants))
+        return rng.choice(leaves) if leaves and roll < 0.88 else str(rng.choice([0, 1, -1]))
+
+    def new(results, depth):
+        opcode = rng.choice(built)
+        operands = [*results, *(value(depth) for _ in range(ARITY[opcode]))]
+        flags = ", (MIFlags NoSWrap)" if rng.random() < 0.1 else ""
+        return f"({opcode} {', '.join(operands)}{flags})"
+
+    root = instruction([rng.choice(["$d"] * 8 + ["i32:$d", "i64:$d"])], 1)
+    apply = new(["$d"], 1)
+    if leaves and rng.random() < 0.2:
+        apply = rng.choice(["(GIReplaceReg $d, {})", "(COPY $d, {})"]).format(rng.choice(leaves))
+    mixin = ", GICommutative" if rng.random() < 0.1 else ""
+    match = ", ".join([root, *conditions])
+    return f"def {name} : GICombineRule<(defs root:$d), (match {match}), (apply {apply})>{mixin};\n"
+
+
+def prepare(lab, seed, count, matched, built):
+    rng = random.Random(seed)
+    rules = "".join(random_rule(rng, f"r{n}", matched, built) for n in range(count))
+    path = lab.file("rules.td", rule_file(f'{PREAMBLE}include "gicomb/Extensions.td"\n{rules}'))
+    analysis = analyse([str(path)], ContextFinder(llvm=lab.llvm.prefix).find(str(path)))
+    assert [d for d in analysis.diagnostics if d.severity == "error"] == []
+    (listing,) = listings(analysis)
+    return rng, listing, analysis, lab.gicomb(path)
+
+
+def run(matcher, inputs, **settings):
+    text = "".join(function("\n".join(lines), f"f{n}") for n, lines in enumerate(inputs))
+    return [f.firings for f in matcher.run(text, **settings).functions]
+
+
+def candidates_of(listing):
+    return [candidate for candidates in listing.ordered.values() for candidate in candidates]
+
+
+def own_input(candidate):
+    with suppress(Conflict, Undecided):
+        graph = sketch(candidate)
+        close(graph)
+        return graph
+    return None
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_a_shadowed_rule_never_fires(lab, seed):
+    rng, listing, analysis, matcher = prepare(lab, seed, 90, APART, ["G_OR"])
+    reported = {d.rule for d in analysis.diagnostics if d.code == "shadowed-rule"}
+    shadows, candidates = find_shadows(listing), candidates_of(listing)
+    alive = {c.rule.name for c in candidates if c not in shadows}
+    assert reported == {c.rule.name for c in candidates} - alive
+    assert len(reported) > 10 and len(alive) > 10
+
+    pairs = [(a, b) for a, b in combinations(candidates, 2) if a.root is b.root and b in shadows]
+    graphs = [*map(own_input, candidates), *(common_input(*p) for p in rng.sample(pairs, 300))]
+    fired = {name for names in run(matcher, map(as_mir, filter(None, graphs))) for name in names}
+    assert fired & reported == set()
+    assert len(fired) > 10
+
+
+def test_an_overtaken_rule_does_not_fire_on_the_common_input(lab):
+    _, listing, _, matcher = prepare(lab, 2, 90, APART, ["G_OR"])
+    found = list(find_overtaking(listing, find_shadows(listing)))
+    assert len(found) > 10
+    outcomes = run(matcher, (as_mir(each.input) for each in found))
+    for (first, second, _), firings in zip(found, outcomes, strict=True):
+        assert listing.numbers[first.rule] > listing.numbers[second.rule]
+        assert len(firings) == 1 and firings[0] != second.rule.name
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_cycles_never_end(lab, seed):
+    _, listing, _, matcher = prepare(lab, seed, 22, ([*ARITY], [*ARITY]), [*ARITY])
+    cycles = list(find_cycles(listing))
+    possible = [candidate for candidate in candidates_of(listing) if own_input(candidate)]
+    runs = [run_from(candidate, sketch(candidate), listing.indexes) for candidate in possible]
+    inputs = [cycle.start for cycle in cycles] + [as_mir(own_input(c)) for c in possible]
+    outcomes = run(matcher, inputs, stop_after=ENDLESS)
+    for cycle, firings in zip(cycles, outcomes, strict=False):
+        assert len(firings) == ENDLESS, cycle.start
+        assert set(firings[-100:]) == {step.candidate.rule.name for step in cycle.steps}
+    assert sum(bool(steps) for _, steps in runs) > 15
+    for (cycle, steps), firings in zip(runs, outcomes[len(cycles) :], strict=True):
+        assert list(firings[: len(steps)]) == [step.candidate.rule.name for step in steps]
+        assert len(firings) == ENDLESS or not cycle
