@@ -1,6 +1,7 @@
 """The cache of precompiled headers, on a header small enough to compile at once."""
 
 import os
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -60,7 +61,7 @@ def test_a_changed_header_or_flag_is_noticed(project):
     assert project.builds == 4
 
 
-@pytest.mark.parametrize("name", ["host.h.?ch", "stamps.json", "host.h"])
+@pytest.mark.parametrize("name", ["*.h.?ch", "stamps.json", "*.h"])
 def test_a_damaged_entry_is_built_again(project, name):
     assert project.has_value(1)
     [damaged] = cache_folder().glob(f"*/{name}")
@@ -77,14 +78,15 @@ def test_a_cache_that_others_can_write_to_is_not_used(shared, tmp_path, monkeypa
     assert cache_folder() is None
 
 
-def test_entries_long_unused_are_removed(project):
-    assert project.has_value(1, "-DOLD")
-    [old] = cache_folder().iterdir()
-    assert project.has_value(1, "-DRECENT")
-    os.utime(old, (0, 0))
-    assert project.has_value(1, "-DNEW")
-    assert not old.exists()
-    assert len(list(cache_folder().iterdir())) == 2
+@pytest.mark.parametrize(("age", "kept"), [(10, 13), (10_000, 8)])
+def test_the_least_recently_used_go_unless_they_may_be_in_use(project, age, kept):
+    for number in range(12):
+        entry = cache_folder() / f"{number:02}"
+        entry.mkdir()
+        os.utime(entry, (0, time.time() - age - number))
+    assert project.has_value(1)
+    others = sorted(entry.name for entry in cache_folder().glob("??"))
+    assert others == [f"{number:02}" for number in range(kept - 1)]
 
 
 def test_headers_that_do_not_compile(project):

@@ -1,5 +1,7 @@
 """The host, on llvm-tblgen's matcher, so that a failure here is the host's own."""
 
+from codecs import BOM_UTF8
+
 import pytest
 
 from gicomb import host
@@ -29,6 +31,7 @@ bool spoil(MachineInstr &MI) {
   return false;
 }
 """
+IR = "declare void @g()\ndefine i32 @f(i32 %a) {\n  %r = sub i32 %a, %a\n  ret i32 %r\n}\n"
 GOOD = "%r:_(s32) = G_UMIN %a, %a"
 
 
@@ -86,9 +89,19 @@ def test_firings_know_their_blocks(rules):
     assert (rewrite.firings, rewrite.blocks) == (("same", "gone"), (0, 2))
 
 
+@pytest.mark.parametrize(
+    ("name", "comment", "text"),
+    [("a.ll", ";", IR), ("a.mir", "#", function(GOOD))],
+    ids=["ir", "mir"],
+)
+def test_input_as_an_editor_may_save_it(rules, lab, tmp_path, name, comment, text):
+    saved = tmp_path / name
+    saved.write_bytes(BOM_UTF8 + f"{comment} café\n{text}".replace("\n", "\r\n").encode("latin-1"))
+    assert rules.run(saved).functions == rules.run(lab.file(name, text)).functions != ()
+
+
 def test_ir_is_translated(rules, lab):
-    ir = "declare void @g()\ndefine i32 @f(i32 %a) {\n  %r = sub i32 %a, %a\n  ret i32 %r\n}\n"
-    outcome = rules.run(lab.file("-odd name é.ll", ir), [*AARCH64, "-O0"])
+    outcome = rules.run(lab.file("-odd name é.ll", IR), [*AARCH64, "-O0"])
     assert outcome.counts == {"gone": 1}
     assert "G_SUB" in outcome.functions[0].before
     assert "G_IMPLICIT_DEF" in outcome.text

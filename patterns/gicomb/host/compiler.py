@@ -22,7 +22,7 @@ class Compiler(NamedTuple):
     def find(cls, llvm: Llvm, named: str | None = None) -> "Compiler":
         """The compiler named here or by `CXX`, or else the best that is installed.
 
-        clang++ is preferred, since it builds a plugin about three times as fast as g++.
+        clang++ is preferred, since it builds a plugin several times as fast as g++.
         """
         if named := (named or os.environ.get("CXX", "")).strip():
             try:

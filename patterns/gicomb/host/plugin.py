@@ -20,8 +20,9 @@ BASE_FIRINGS = 10_000
 FIRINGS_PER_INSTRUCTION = 100
 """Rules that fire more often than these allow in one function are taken never to stop."""
 
-_SOURCE_FILE, _MATCHER_FILE = "plugin.cpp", "matcher.inc"
+_SOURCE_FILE, _MATCHER_FILE = "gicomb-plugin.cpp", "gicomb-matcher.inc"
 GENERATED_FILES = (_SOURCE_FILE, _MATCHER_FILE, HEADER)
+"""Their prefix keeps them from overwriting anything else in a folder that the user names."""
 
 _FLAGS = ("-fPIC", "-fvisibility-inlines-hidden", "-g1")
 """Line tables let a crash in a rule's C++ be traced to its `.td` file."""
@@ -75,7 +76,7 @@ def build_plugin(
     compiler = compiler or Compiler.find(llvm)
     folder = folder.absolute()
     folder.mkdir(parents=True, exist_ok=True)
-    source, plugin = folder / _SOURCE_FILE, folder / "plugin.so"
+    source, plugin = folder / _SOURCE_FILE, folder / "gicomb-plugin.so"
     (folder / _MATCHER_FILE).write_text(matcher.text, "utf-8", ERRORS)
     source.write_text(_render("host_plugin.cpp.j2", matcher=matcher, name_rules=name_rules))
 

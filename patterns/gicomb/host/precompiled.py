@@ -21,11 +21,13 @@ from gicomb.host.errors import SetupError
 from gicomb.host.process import execute
 from gicomb.source.files import read_text
 
-_UNUSED_SECONDS = 14 * 24 * 3600
-"""How long an entry is kept after its last use."""
+_KEPT_ENTRIES = 8
+"""Older ones are removed: each takes from 60 MB with clang++ to several hundred with g++."""
+_IN_USE_SECONDS = 3600
+"""An entry that was asked for this recently is never removed, since a build may be reading it."""
 
 _SEARCH_VARIABLES = ("CPATH", "CPLUS_INCLUDE_PATH", "COMPILER_PATH", "GCC_EXEC_PREFIX")
-HEADER = "host.h"
+HEADER = "gicomb-host.h"
 
 
 def cache_folder() -> Path | None:
@@ -72,7 +74,7 @@ def _key(text: str, compiler: Compiler, flags: Sequence[str]) -> str:
     search = [os.environ.get(name, "") for name in _SEARCH_VARIABLES]
     # A relative path means another file in another folder, so the folder then counts too.
     relative = any(re.match(r"(-I|-isystem|-iquote)[^/]|[^-/]", word) for word in [*flags, *search])
-    facts = [text, compiler, _stamps([program]), flags, search, relative and os.getcwd()]
+    facts = [HEADER, text, compiler, _stamps([program]), flags, search, relative and os.getcwd()]
     return hashlib.sha256(json.dumps(facts).encode()).hexdigest()[:32]
 
 
@@ -106,7 +108,8 @@ def _precompile(header: Path, compiled: Path, compiler: Compiler, flags: Sequenc
 
 
 def _evict(cache: Path) -> None:
-    for entry in cache.iterdir():
-        with suppress(OSError):
-            if time.time() - entry.stat().st_mtime > _UNUSED_SECONDS:
+    with suppress(OSError):  # Another process may be doing the same.
+        used = sorted(((entry.stat().st_mtime, entry) for entry in cache.iterdir()), reverse=True)
+        for when, entry in used[_KEPT_ENTRIES:]:
+            if time.time() - when > _IN_USE_SECONDS:
                 shutil.rmtree(entry)

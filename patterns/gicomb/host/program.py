@@ -2,6 +2,7 @@
 
 import re
 import shutil
+from codecs import BOM_UTF8
 from collections.abc import Sequence
 from pathlib import Path
 from tempfile import mkdtemp
@@ -13,6 +14,7 @@ from gicomb.host.process import execute
 from gicomb.host.traces import without_stack
 from gicomb.source.files import ERRORS
 
+_BITCODE = (b"BC\xc0\xde", b"\xde\xc0\x17\x0b")
 _FUNCTION = re.compile(r"^---\nname: +([^\n]*)\n.*?^body: +\|[^\n]*\n(.*?)^\.\.\.$", re.M | re.S)
 
 
@@ -38,10 +40,12 @@ def read_program(plugin: Plugin, path: Path, flags: Sequence[str] = ()) -> Progr
     The plugin is loaded, since `flags` may hold its options, and a translation is kept in its
     folder. The program may then be run with any plugin for the same LLVM that knows the flags.
     """
+    data = path.read_bytes()
+    if not data.startswith(_BITCODE) and (clean := _as_llc_needs(data)) != data:
+        path = _scratch_file(plugin, path.name, clean)
     if path.suffix != ".mir":
         translated = _llc(plugin, path, [*flags, "-global-isel", "-stop-after=irtranslator"])
-        path = Path(mkdtemp(dir=plugin.path.parent), "translated.mir")
-        path.write_text(translated, "utf-8", ERRORS)
+        path = _scratch_file(plugin, "translated.mir", translated.encode("utf-8", ERRORS))
     text = _llc(plugin, path, [*flags, "-run-pass=none", "-verify-machineinstrs"])
     return Program(path, tuple(flags), text, split_functions(text))
 
@@ -57,6 +61,19 @@ def split_functions(text: str) -> tuple[Function, ...]:
 def input_and_output(path: Path) -> list[str]:
     """The end of a command line that has llc read `path` and print the result."""
     return ["-o", "-", "--", f"./{path}" if str(path) == "-" else str(path)]
+
+
+def _as_llc_needs(text: bytes) -> bytes:
+    """Less a BOM, which IR may not have, and comments beyond ASCII, which in MIR must be UTF-8."""
+    return re.sub(
+        rb"(?m)^([ \t]*[#;])[^\n\x80-\xff]*[\x80-\xff].*", rb"\1", text.removeprefix(BOM_UTF8)
+    )
+
+
+def _scratch_file(plugin: Plugin, name: str, data: bytes) -> Path:
+    path = Path(mkdtemp(prefix="gicomb-", dir=plugin.path.parent), name)
+    path.write_bytes(data)
+    return path
 
 
 def _unquoted(scalar: str) -> str:
