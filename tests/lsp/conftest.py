@@ -63,4 +63,6 @@ async def editor(client, tmp_path):
         buffer.close()
     opened.set_workspace(False)
     assert not [m for m in client.messages if m.message.startswith("Error in")]
-    assert not [d for each in client.published for d in each.diagnostics if d.code == "internal-error"]
+    assert not [
+        d for each in client.published for d in each.diagnostics if d.code == "internal-error"
+    ]

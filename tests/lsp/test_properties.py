@@ -1,5 +1,6 @@
 """What must hold for any text and any cursor. These call the features directly, to try many."""
 
+import gc
 import re
 import sys
 from pathlib import Path
@@ -16,10 +17,11 @@ from gicomb.lsp.operand_types import inferred
 from gicomb.lsp.operands import all_namespaces, follow
 from gicomb.lsp.outline import flattened, outline
 from gicomb.lsp.positions import Positions
+from gicomb.lsp.report import check
 from gicomb.lsp.texts import Texts
 from gicomb.source.files import SourceFile
 from gicomb.tablegen.limits import PYTHON_FRAMES
-from tests.lsp.editor import CODECS, HEADER, offset_in
+from tests.lsp.editor import CODECS, HEADER, offset_in, rule
 from tests.lsp.test_navigation import SOUND, plain
 
 TEXTS = [HEADER + plain(text).replace("‸", "") for text in SOUND.values()]
@@ -86,3 +88,15 @@ def test_an_edit_gives_the_editors_own_text(text, new, encoding, random):
 def test_a_position_past_an_end_is_that_end():
     file = SourceFile("", "ab\ncd")
     assert [Positions().offset(file, types.Position(line, 99)) for line in (0, 1, 9)] == [2, 5, 5]
+
+
+def test_edits_leave_nothing_behind(tmp_path):
+    path, texts, memory, counts = str(tmp_path / "rules.td"), Texts(), None, []
+    context = Settings().finder(texts).find(path)
+    for number in range(1, 81):
+        texts.unsaved[texts.real(path)] = HEADER + rule(f"(G_SHL $d, $a, {number})")
+        memory = check(path, context, memory, False, texts, lambda: None).memory
+        if number % 40 == 0:
+            gc.collect()
+            counts.append(len(gc.get_objects()))
+    assert counts[1] - counts[0] < 40
