@@ -65,12 +65,12 @@ def test_an_edit_parses_only_what_it_changed(monkeypatch):
     assert after.records.files[1] is before.records.files[1]
 
 
-def test_the_cache_is_bounded():
+def test_the_cache_forgets_old_versions_of_a_statement():
     cache = ParseCache()
-    for batch in range(12):
-        Loaded("".join(f"def a{batch}_{each};" for each in range(1000)), cache=cache)
-    assert len(cache._trees) + len(cache._older_trees) <= 8000
-    assert len(cache._files) == 1
+    for edit in range(50):
+        Loaded(f"def kept; def edited{edit};", cache=cache)
+    (file,) = cache._files.values()
+    assert {*file._trees, *file._older} == {"def kept;", "def edited48;", "def edited49;"}
 
 
 @pytest.mark.parametrize("space", [" ", "\n"])

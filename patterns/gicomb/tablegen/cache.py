@@ -10,7 +10,6 @@ from gicomb.tablegen.lexical import reach
 from gicomb.tablegen.syntax import Statement
 
 _FILES = 2_000
-_TREES = 4_000
 _VARIANTS = 4
 _DIRECTIVE = re.compile(r"#(?:ifn?def|define|else|endif)(?![^\s/])")
 
@@ -18,8 +17,10 @@ Ranges = tuple[tuple[int, int], ...]
 
 
 class CachedFile:
-    def __init__(self, file: SourceFile) -> None:
+    def __init__(self, file: SourceFile, previous: "CachedFile | None") -> None:
         self.file = file
+        self._trees: dict[str, Statement] = {}
+        self._older: dict[str, Statement] = previous._reusable() if previous else {}
         self._reached: dict[tuple[int, int], int] = {}
         self._indexes: dict[Ranges, Index] = {}
         self._mentions: dict[str, list[int]] = {}
@@ -39,6 +40,17 @@ class CachedFile:
                 found.append(at)
             self._mentions[word] = found
         return self._mentions[word]
+
+    def tree(self, kind: str, text: str) -> Statement:
+        if text not in self._trees:
+            self._trees[text] = self._older.get(text) or grammar.parse(kind, text)
+        return self._trees[text]
+
+    def _reusable(self) -> dict[str, Statement]:
+        """The trees for the next version. A load that was cancelled passes on the older ones too."""
+        both = self._older | self._trees
+        cut_short = 2 * len(self._trees) < len(self._older)
+        return both if cut_short and sum(map(len, both)) <= 2 * len(self.file.text) else self._trees
 
     def reach(self, at: int, target: int) -> int:
         if (at, target) not in self._reached:
@@ -61,29 +73,18 @@ class CachedFile:
 class ParseCache:
     """Keeps the work on unchanged files and statements from one `load` to the next.
 
-    It holds one version of each file, and a bounded number of files and of statements. Two loads
+    It holds a bounded number of files, each with the trees of its last two versions. Two loads
     that share it must not run at the same time.
     """
 
     def __init__(self) -> None:
         self._files: dict[str, CachedFile] = {}
-        self._trees: dict[str, Statement] = {}
-        self._older_trees: dict[str, Statement] = {}
 
     def file(self, path: str, text: str) -> CachedFile:
         known = self._files.pop(path, None)
         if known is None or known.file.text != text:
-            known = CachedFile(SourceFile(path, text))
+            known = CachedFile(SourceFile(path, text), known)
         self._files[path] = known
         if len(self._files) > _FILES:
             del self._files[next(iter(self._files))]
         return known
-
-    def tree(self, kind: str, text: str) -> Statement:
-        tree = self._trees.get(text)
-        if tree is None:
-            tree = self._older_trees.get(text) or grammar.parse(kind, text)
-            if len(self._trees) >= _TREES:
-                self._older_trees, self._trees = self._trees, {}
-            self._trees[text] = tree
-        return tree

@@ -95,7 +95,7 @@ def load(
     cache = cache or ParseCache()
     preprocessor = Preprocessor(include_dirs, defines, reader, cache)
     preprocessor.run(path)
-    statements = Statements(preprocessor.units, cache, diagnostics)
+    statements = Statements(preprocessor.units, diagnostics)
     world = World(statements, diagnostics, exhaustive, checkpoint or (lambda: None))
     records = Records(preprocessor.files, world)
     for file in dict.fromkeys(unit.file for unit in preprocessor.units if unit.is_watched):

@@ -5,7 +5,6 @@ from typing import Any
 
 from gicomb.source.diagnostics import Diagnostic, Diagnostics, InputError, Note
 from gicomb.source.files import Span
-from gicomb.tablegen.cache import ParseCache
 from gicomb.tablegen.grammar import STATEMENTS
 from gicomb.tablegen.index import Entry
 from gicomb.tablegen.lexical import skip
@@ -58,9 +57,9 @@ class Site:
 class Statements:
     """Gives each statement one `Site`, and parses it when it is first needed."""
 
-    def __init__(self, units: Sequence[Unit], cache: ParseCache, diagnostics: Diagnostics) -> None:
+    def __init__(self, units: Sequence[Unit], diagnostics: Diagnostics) -> None:
         self.units = units
-        self._cache, self._diagnostics = cache, diagnostics
+        self._diagnostics = diagnostics
         self._sites: dict[tuple[Unit, Entry], Site] = {}
         self._includers: dict[Unit, Site | None] = {}
         self._reported: set[Site] = set()
@@ -71,7 +70,7 @@ class Statements:
         tree = entry.tree
         if tree is None:
             text = site.unit.index.text[entry.start : entry.head_end]
-            tree = entry.tree = self._cache.tree(entry.kind, text)
+            tree = entry.tree = site.unit.cached.tree(entry.kind, text)
         if isinstance(tree, Fault):
             return self._report(site, tree)
         if entry.fault:
