@@ -1,5 +1,6 @@
 """Evaluates both sides of a claim at the inputs that the solver found, and writes them down."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -41,10 +42,12 @@ def counterexample(failure: Failure, types: Assignment) -> Counterexample:
             fault = _difference(before, after)
 
     inputs = code.inputs()
+    literals = {v for v in inputs if v in code.constants and re.fullmatch(r"_\d+", claim.names[v])}
     inner = [variable for node in claim.matched[:-1] for variable in node.defs]
     matched = [*case.constants(), *(line for node in claim.matched for line in case.lines(node))]
     facts = {name: fact for machine in code.machines for name, fact in machine.facts.items()}
-    pinned = [v for node in code.pinned for v in node.defs if v in case.dropped()]
+    kept = claim.feeding(variable for node in claim.built for variable in node.inputs)
+    pinned = [n.defs[0] for n in code.common if n.opcode == "G_FREEZE" and n not in kept]
     notes = [
         f"other uses of ${claim.names[v]} see what was chosen for it; GIHasOneUse rules them out"
         for v in pinned
@@ -60,7 +63,7 @@ def counterexample(failure: Failure, types: Assignment) -> Counterexample:
         types,
         tuple(matched),
         tuple(line for node in claim.built for line in case.lines(node)),
-        tuple(case.shown(v, code.before[v]) for v in (*inputs, *inner)),
+        tuple(case.shown(v, code.before[v]) for v in (*inputs, *inner) if v not in literals),
         tuple(before),
         tuple(after),
         tuple(name for name, fact in facts.items() if case.holds(fact)),
@@ -106,12 +109,6 @@ class _Case:
 
     def register(self, variable: Variable) -> tuple[str, LLT]:
         return self.code.claim.names[variable], self.code.types[variable]
-
-    def dropped(self) -> set[Variable]:
-        """The matched results that the new code does not depend on."""
-        claim = self.code.claim
-        kept = claim.feeding(variable for node in claim.built for variable in node.inputs)
-        return {variable for node in claim.matched if node not in kept for variable in node.defs}
 
     def shown(self, variable: Variable, value: Value) -> Shown:
         lanes = (None if self.holds(poison) else self.number(bits) for bits, poison in value.lanes)

@@ -28,12 +28,12 @@ class Settings(NamedTuple):
     inherit_flags: bool = False
     """Whether new instructions get all of the root's flags, as in llvm-tblgen 22."""
     timeout: float = 10
-    """Seconds for each query."""
+    """Seconds of processor time for each query."""
     widths: Sequence[int] = WIDTHS
 
 
 def decide(claims: Sequence[Claim], settings: Settings, deadline: float | None = None) -> Decision:
-    """The claims are those of one candidate. `deadline` is a time of `time.monotonic`."""
+    """The claims are those of one candidate. `deadline` is a time of `time.process_time`."""
     try:
         for types in (universe, unusual_universe):
             decisions = []
@@ -110,7 +110,7 @@ class _Trial:
     def _obligations(self, types: Types, rough: bool = False) -> Obligations:
         timeout = self.settings.timeout
         if self.deadline is not None:
-            timeout = min(timeout, self.deadline - time.monotonic())
+            timeout = min(timeout, self.deadline - time.process_time())
         if timeout <= 0:
             raise Timeout
         return Obligations(self.claim, types, self.flags, timeout, rough)

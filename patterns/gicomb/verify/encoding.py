@@ -10,7 +10,7 @@ from gicomb.matcher.values import Computed, Constant, Operand
 from gicomb.rules.operands import ComparePredicate, FloatLiteral
 from gicomb.target.instructions import SlotKind
 from gicomb.verify.claim import CONSTANT_OPCODES, TYPED_KINDS, Claim, Node, Types, Use, Variable
-from gicomb.verify.constants import CONDITIONS, KNOWN_BITS, OPERATORS, float_bits
+from gicomb.verify.constants import CONDITIONS, KNOWN_BITS, OPERATORS, few_values, float_bits
 from gicomb.verify.flags import ClaimFlags
 from gicomb.verify.semantics import (
     Machine,
@@ -42,9 +42,9 @@ _SHUFFLE = "G_SHUFFLE_VECTOR"
 class Encoding:
     """Both sides of a claim.
 
-    The matched instructions other than the root stay in the function, and the rest of it may see
-    their results. What they choose is then as fixed as an input, so they run once, on a machine
-    that is `shared`. One whose only use leads to the root alone runs on each side instead.
+    The matched instructions other than the root stay in the function. What a freeze among them has
+    chosen is as fixed as an input, since the rest of the function may see it, so it runs once, on a
+    machine that is `shared`. The others run on each side.
     """
 
     def __init__(self, claim: Claim, types: Types, flags: ClaimFlags, rough: bool = False) -> None:
@@ -58,18 +58,18 @@ class Encoding:
         self.known_zeros: dict[Variable, Bits] = {}
         self.constants: dict[Variable, Bits] = {}
         """The registers that are constants, and the operands that are not registers."""
+        self.few_values: tuple[Bits, list[int]] | None = None
+        """A constant that the premises hold to a short list of values."""
         self.old_faults: list[Bool] = []
         self.new_faults: list[Bool] = []
         """When each has undefined behaviour."""
         self.in_range: list[tuple[Node, Bool]] = []
         """When the immediates of each new instruction are valid."""
         self.old_undefs: list[Bits] = []
-        self.pinned: list[Node] = []
-        """The shared instructions that made a choice."""
 
         self.before: dict[Variable, Any] = {}
         self._bind_inputs()
-        self.private = _private(claim)
+        self.common = _shared(claim)
         for node in claim.matched:
             self._run_matched(node)
         for check in claim.checks:
@@ -88,7 +88,7 @@ class Encoding:
         read = self.claim.feeding(v for node in self.claim.built for v in node.inputs)
         for node in read:
             # Its undefined behaviour is the old code's too, at the same choices.
-            if node in self.private:
+            if node not in self.common:
                 self._run(self.new, node, self.after)
         for node in self.claim.built:
             if not all(variable in self.after for variable in node.inputs):
@@ -158,15 +158,12 @@ class Encoding:
         return self.claim.variables[at], bits
 
     def _run_matched(self, node: Node) -> None:
-        machine = self.old if node in self.private else self.shared
-        chosen = len(self.shared.choices)
+        machine = self.shared if node in self.common else self.old
         outcome = self._run(machine, node, self.before)
         self.old_faults.append(outcome.undefined_behaviour)
         self.premises.append(outcome.is_valid)
         if machine is self.shared:
             self.old_undefs += outcome.values[0].undefs
-            if len(self.shared.choices) > chosen and not outcome.values[0].undefs:
-                self.pinned.append(node)
         for variable, value in zip(node.defs, outcome.values, strict=True):
             if variable in self.constants:
                 if node.opcode not in CONSTANT_OPCODES:
@@ -217,6 +214,7 @@ class Encoding:
         constants = [self._computed(each, width) for each in check.constants]
         if check.name in CONDITIONS:
             self.premises.append(CONDITIONS[check.name](*constants))
+            self.few_values = self.few_values or few_values(check.name, constants[0])
         elif check.name in KNOWN_BITS:
             variable = self.claim.variables[check.registers[0]]
             bits = self._width(variable)
@@ -227,7 +225,7 @@ class Encoding:
     def _assume_zeros(self, variable: Operand, mask: Bits) -> None:
         """The analysis may say anything of poison."""
         value = self.shared.read(self.before[variable])
-        if value.undefs:
+        if value.undefs or (variable in self.claim.root.defs and self.old.choices):
             self._doubt("the known bits of an undefined value have no model")
         self.known_zeros[variable] = self.known_zeros.get(variable, 0) | mask
         self.premises += [either(poison, bits & mask == 0) for bits, poison in value.lanes]
@@ -247,13 +245,15 @@ class Encoding:
         return [negate(odd) for odd in (*facts, *poison, *self.flags.free) if odd is not FALSE]
 
 
-def _private(claim: Claim) -> list[Node]:
-    """The root, and the instructions whose results nothing else can see."""
-    analysed = claim.feeding(claim.asked_about(*KNOWN_BITS))
-    one_use, private = claim.asked_about("GIHasOneUse"), [claim.root]
-    seen: set[Variable] = set(claim.root.inputs)
+def _shared(claim: Claim) -> list[Node]:
+    """Each freeze whose result something else may see, each value that was analysed, and all that
+    these are computed from."""
+    one_use = claim.asked_about("GIHasOneUse")
+    hidden: set[Variable] = set(claim.root.inputs)
+    seen = claim.asked_about(*KNOWN_BITS)
     for node in reversed(claim.matched[:-1]):
-        if all(v in one_use and v in seen for v in node.defs) and node not in analysed:
-            private.append(node)
-            seen.update(node.inputs)
-    return private
+        if all(variable in one_use and variable in hidden for variable in node.defs):
+            hidden.update(node.inputs)
+        elif node.opcode == "G_FREEZE":
+            seen.update(node.defs)
+    return claim.feeding(seen)

@@ -45,7 +45,7 @@ def instruction(
 def constant(name: str, type: LLT, bits: int, is_float: bool = False) -> list[str]:
     """For a vector, a splat."""
     if type.lanes:
-        lane = f"{name}.lane"
+        lane = f"{name}__lane"
         splat = instruction([(name, type)], (), "G_BUILD_VECTOR", [f"%{lane}"] * type.lanes)
         return [*constant(lane, type.element, bits, is_float), splat]
     if is_float:
@@ -72,12 +72,12 @@ def body(
     inputs: Sequence[tuple[str, LLT, int]], lines: Sequence[str], kept: Sequence[tuple[str, LLT]]
 ) -> tuple[str, ...]:
     """Loads each input, clears the bits that must be known to be 0, and stores what is kept."""
-    text = ["%the.slot:_(p0) = G_FRAME_INDEX %stack.0"]
+    text = ["%the__slot:_(p0) = G_FRAME_INDEX %stack.0"]
     for name, type, zeros in inputs:
-        loaded = f"{name}.loaded" if zeros else name
-        text.append(f"%{loaded}:_({type}) = G_LOAD %the.slot :: (volatile load ({type}))")
+        loaded = f"{name}__loaded" if zeros else name
+        text.append(f"%{loaded}:_({type}) = G_LOAD %the__slot :: (volatile load ({type}))")
         if zeros:
-            text += constant(f"{name}.mask", type, zeros ^ (1 << type.bits) - 1)
-            text.append(instruction([(name, type)], (), "G_AND", [f"%{loaded}", f"%{name}.mask"]))
-    stores = (f"G_STORE %{name}, %the.slot :: (volatile store ({type}))" for name, type in kept)
+            text += constant(f"{name}__mask", type, zeros ^ (1 << type.bits) - 1)
+            text.append(instruction([(name, type)], (), "G_AND", [f"%{loaded}", f"%{name}__mask"]))
+    stores = (f"G_STORE %{name}, %the__slot :: (volatile store ({type}))" for name, type in kept)
     return (*text, *lines, *stores)

@@ -19,6 +19,7 @@ from gicomb.verify.semantics.terms import (
     both,
     either,
     negate,
+    number,
 )
 from gicomb.verify.solve import Model, Timeout, satisfy, search
 from gicomb.verify.validity import flaw
@@ -72,10 +73,21 @@ class Obligations:
         first_look = self.goal, code.old_choices, code.new.choices[settled:]
         if tells_apart:
             self._observe()
-        found = self._failure(self.goal, code.old_choices, None, tidy)
+        found = self._failure(self._by_cases(self.goal), code.old_choices, None, tidy)
         if tells_apart and not found:
             self._prove_for_all_uses(fixed, *first_look)
         return found
+
+    def _by_cases(self, goal: Bool) -> Bool:
+        """The same under the premise. With a constant put in, a product or quotient is wiring."""
+        if not self.encoding.few_values:
+            return goal
+        variable, values = self.encoding.few_values
+        cases = (number(value, variable.size()) for value in values)
+        return all_of(
+            either(variable != case, z3.simplify(z3.substitute(goal, (variable, case))))
+            for case in cases
+        )
 
     def _fixed(self, choices: Sequence[Bits]) -> list[Bits]:
         """Those that are made once, however often a result is used."""

@@ -50,7 +50,7 @@ def verify_rules(
 
 def verify_one(rule: Rule, settings: Settings = DEFAULTS, seconds: float | None = None) -> Result:
     """Starts no process. What is not decided after `seconds` in all is a `timeout`."""
-    deadline = None if seconds is None else time.monotonic() + seconds
+    deadline = None if seconds is None else time.process_time() + seconds
     return _result(rule, [_decide(part, settings, deadline) for part in _parts(rule)])
 
 
@@ -63,7 +63,7 @@ def verify_all(
     parts = [(rule, part) for rule in rules for part in _parts(rule)]
     work = {index: part for index, (_, part) in enumerate(parts) if isinstance(part, list)}
     done: dict[int, _Timed] = {}
-    for index, timed in _each_as_done(work, settings, jobs or _cores()):
+    for index, timed in _each_as_done(work, settings, jobs or cores()):
         done[index] = timed
         if progress:
             progress(len(done), len(work))
@@ -139,7 +139,7 @@ def _result(rule: Rule, parts: list[_Timed]) -> Result:
     return Result(rule.name, found.verdict, str(rule.record.span), *found[1:], seconds)
 
 
-def _cores() -> int:
+def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 

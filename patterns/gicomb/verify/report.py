@@ -80,9 +80,9 @@ def _explain(found: Counterexample) -> list[str]:
         ("target", found.target),
         ("match", found.matched),
         ("apply", found.built),
-        ("with", [*map(_value, found.operands)]),
-        ("before", [*map(_value, found.before)]),
-        ("after", [*map(_value, found.after)]),
+        ("with", [*map(value_text, found.operands)]),
+        ("before", [*map(value_text, found.before)]),
+        ("after", [*map(value_text, found.after)]),
         *(("note", [note]) for note in found.notes),
     ]
     return [
@@ -92,7 +92,7 @@ def _explain(found: Counterexample) -> list[str]:
     ]
 
 
-def _lane(shown: Shown, bits: int | None) -> dict[str, object] | None:
+def lane_readings(shown: Shown, bits: int | None) -> dict[str, object] | None:
     if bits is None:
         return None
     width = shown.type.bits
@@ -106,9 +106,9 @@ def _lane(shown: Shown, bits: int | None) -> dict[str, object] | None:
     return lane
 
 
-def _value(shown: Shown) -> str:
+def value_text(shown: Shown) -> str:
     texts = []
-    for lane in (_lane(shown, bits) for bits in shown.lanes):
+    for lane in (lane_readings(shown, bits) for bits in shown.lanes):
         readings = ", ".join(f"{key} {value}" for key, value in list((lane or {}).items())[1:])
         texts.append(f"{lane['hex']} ({readings})" if lane else "poison")
     return f"%{shown.name} = " + (f"<{', '.join(texts)}>" if shown.type.lanes else texts[0])
@@ -124,7 +124,7 @@ def _json(result: Result) -> dict[str, object]:
             {
                 "name": s.name,
                 "type": str(s.type),
-                "lanes": [_lane(s, b) or "poison" for b in s.lanes],
+                "lanes": [lane_readings(s, b) or "poison" for b in s.lanes],
             }
             for s in each
         ]

@@ -3,44 +3,16 @@
 import time
 from collections.abc import Iterator, Sequence
 from itertools import product
-from typing import Any, TypeAlias
 
 import z3
 
-from gicomb.verify.semantics.terms import TRUE, Bits, Bool, Term, all_of, negate, number, resize
+from gicomb.verify.satisfy import Model, Timeout, satisfy, variables_in
+from gicomb.verify.semantics.terms import TRUE, Bits, Bool, all_of, negate, number, resize
 
-Model: TypeAlias = Any
+__all__ = ["Model", "Timeout", "satisfy", "search", "variables_in"]
 
 _MOST_BITS_TO_EXPAND = 6
 _MOST_ROUNDS = 24
-
-
-class Timeout(Exception):
-    """The solver gave no answer in the time that it had."""
-
-
-def satisfy(formula: Bool, timeout: float) -> Model | None:
-    """Values that make a formula true, or None if there are none."""
-    if timeout <= 0:
-        raise Timeout
-    formula = z3.simplify(formula)
-    if z3.is_false(formula):
-        return None
-    solver = _solver_for(formula)
-    solver.set(timeout=max(1, int(timeout * 1000)))
-    z3.Z3_solver_assert(solver.ctx.ref(), solver.solver, formula.ast)
-    answer = solver.check()
-    if answer == z3.unknown:
-        if "interrupted" in solver.reason_unknown():  # Z3 takes SIGINT for itself.
-            raise KeyboardInterrupt
-        raise Timeout
-    return solver.model() if answer == z3.sat else None
-
-
-def _solver_for(formula: Bool) -> Any:
-    goal = z3.Goal()
-    z3.Z3_goal_assert(goal.ctx.ref(), goal.goal, formula.ast)
-    return z3.SolverFor("QF_BV") if z3.Probe("is-qfbv")(goal) else z3.Solver()
 
 
 def search(
@@ -51,17 +23,17 @@ def search(
     `hints` are terms that a good choice is likely to equal, the new code's own choices first. They
     affect only speed. Neither they nor the premise may mention `choices`.
     """
-    deadline = time.monotonic() + timeout
+    deadline = time.process_time() + timeout
 
     def solve(*parts: Bool) -> Model | None:
-        return satisfy(all_of(parts), deadline - time.monotonic())
+        return satisfy(all_of(parts), deadline - time.process_time())
 
     def fails_with(terms: Sequence[Bits]) -> Bool:
         return negate(z3.substitute(goal, *zip(choices, terms, strict=True)))
 
     if not choices:
         return solve(premise, negate(goal))
-    variables = _variables(goal)
+    variables = variables_in(goal)
     choices = [choice for choice in choices if variables.pop(choice.get_id(), None) is not None]
     if sum(choice.size() for choice in choices) <= _MOST_BITS_TO_EXPAND:
         each = ([number(n, c.size()) for n in range(1 << c.size())] for c in choices)
@@ -69,6 +41,7 @@ def search(
 
     # Each round rules out the inputs that one more way of choosing would answer.
     tried = [fails_with(_mirrored(choices, hints))]
+    tried += [fails_with([number(n, choice.size()) for choice in choices]) for n in (0, -1)]
     for _ in range(_MOST_ROUNDS):
         if (model := solve(premise, *tried)) is None:
             return None
@@ -109,19 +82,3 @@ def _likely(choice: Bits, hints: Sequence[Bits], model: Model) -> Iterator[tuple
             if value.as_long() not in seen:
                 seen.add(value.as_long())
                 yield term, value
-
-
-def _variables(formula: Bool) -> dict[int, Term]:
-    """By their identities. This walks Z3's own nodes, as wrapping each would take far longer."""
-    context = formula.ctx.ref()
-    found, seen, pending = {}, set(), [formula.ast]
-    while pending:
-        node = pending.pop()
-        if node.value in seen:
-            continue
-        seen.add(node.value)
-        count = z3.Z3_get_app_num_args(context, node)
-        pending += [z3.Z3_get_app_arg(context, node, index) for index in range(count)]
-        if not count and (term := z3.ExprRef(node, formula.ctx)).kind() == z3.Z3_OP_UNINTERPRETED:
-            found[term.get_id()] = term
-    return found

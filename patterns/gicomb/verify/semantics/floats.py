@@ -68,17 +68,24 @@ def _arithmetic(op: Callable[..., Term], commutes: bool = False) -> Callable[...
             if commutes:  # Both orders give one term, which a solver could take hours to see.
                 ordered[:2] = sorted(ordered[:2], key=lambda term: term.get_id())
             return rounded(step, op(z3.RNE(), *map(to_float, ordered)), operands)
-        if commutes:
+        # Rounding to nearest is symmetric, so these identities hold whatever the function is.
+        name, sign = step.opcode, number(0, step.width)
+        if name == "G_FSUB":
+            name, ordered[1] = "G_FADD", ordered[1] ^ sign_bit(step.width)
+        elif name in ("G_FMUL", "G_FDIV"):
+            sign = (ordered[0] ^ ordered[1]) & sign_bit(step.width)
+            ordered = [_with_sign(operand, number(0, 1)) for operand in ordered]
+        if commutes or name == "G_FADD":
             ordered[:2] = least(False, *ordered[:2]), greatest(False, *ordered[:2])
-        return _some_function(step, ordered, operands)
+        result = _some_function(name, ordered) ^ sign
+        return pick(is_nan(result), some_nan(step, operands), result)
 
     return run
 
 
-def _some_function(step: Step, operands: Sequence[Bits], floats: Sequence[Bits]) -> Bits:
+def _some_function(name: str, operands: Sequence[Bits]) -> Bits:
     sorts = [operand.sort() for operand in operands]
-    result = z3.Function(step.opcode, *sorts, sorts[0])(*operands)
-    return pick(is_nan(result), some_nan(step, floats), result)
+    return z3.Function(name, *sorts, sorts[0])(*operands)
 
 
 def _to_integral(mode: Callable[[], Term]) -> Semantics:
@@ -91,6 +98,12 @@ def _convert(step: Step, a: Bits) -> Bits:
 
 def _with_sign(a: Bits, sign: Bits) -> Bits:
     return join([magnitude(a), z3.Extract(sign.size() - 1, sign.size() - 1, sign)])
+
+
+def _absolute(step: Step, a: Bits) -> Bits:
+    """Its sign is clear even under `nsz`."""
+    promise_finite(step, [a])
+    return _with_sign(a, number(0, 1))
 
 
 def _below(a: Bits, b: Bits) -> Bool:
@@ -170,7 +183,9 @@ def _uninterpreted(kinds: str = "f:f") -> Semantics:
 
     def run(step: Step, *operands: Bits) -> Bits:
         step.machine.inexact.append((TRUE, f"the values of {step.opcode} have no model"))
-        return _some_function(step, operands, operands if kinds == "f:f" else operands[:1])
+        result = _some_function(step.opcode, operands)
+        floats = operands if kinds == "f:f" else operands[:1]
+        return pick(is_nan(result), some_nan(step, floats), result)
 
     return _flagged(run, kinds, signs_matter=True)
 
@@ -180,7 +195,7 @@ _LIBRARY = "REM POW EXP EXP2 EXP10 LOG LOG2 LOG10 SIN COS TAN ASIN ACOS ATAN ATA
 FLOATS = {
     "G_FCONSTANT": Semantics(lambda step, bits: resize(bits, step.width), "f:#"),
     "G_FNEG": _flagged(lambda step, a: a ^ sign_bit(step.width)),
-    "G_FABS": _flagged(lambda _, a: _with_sign(a, number(0, 1))),
+    "G_FABS": Semantics(_absolute, "f:f", FAST_MATH),
     "G_FCOPYSIGN": _flagged(lambda _, a, sign: _with_sign(a, sign), signs_matter=True),
     "G_FCANONICALIZE": _flagged(lambda step, a: pick(is_nan(a), some_nan(step, [a], True), a)),
     "G_FADD": _flagged(_arithmetic(z3.fpAdd, commutes=True)),

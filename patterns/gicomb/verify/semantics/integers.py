@@ -129,7 +129,8 @@ def _or(step: Step, a: Bits, b: Bits) -> Bits:
 
 def _amount(step: Step, amount: Bits) -> Bits:
     step.poison.append(at_least(amount, step.width))
-    return resize(amount, step.width)
+    # The other bits are 0 unless the lane is poison, and a solver is quicker without them.
+    return resize(resize(amount, max(1, (step.width - 1).bit_length())), step.width)
 
 
 def _shift_left(step: Step, a: Bits, amount: Bits) -> Bits:

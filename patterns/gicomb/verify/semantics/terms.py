@@ -1,6 +1,8 @@
 """Small builders of Z3 terms. Those for truth values fold constants, which keeps queries short."""
 
+import operator
 from collections.abc import Iterable, Sequence
+from functools import reduce
 from typing import Any, TypeAlias
 
 import z3
@@ -97,13 +99,10 @@ def reverse(bits: Bits, unit: int = 1) -> Bits:
 
 
 def count_ones(bits: Bits, width: int) -> Bits:
-    def count(low: int, size: int) -> Bits:
-        if size == 1:
-            return z3.Extract(low, low, bits)
-        halves = count(low, size // 2), count(low + size // 2, size - size // 2)
-        return resize(halves[0], size.bit_length()) + resize(halves[1], size.bit_length())
-
-    return resize(count(0, bits.size()), width)
+    """As one flat sum, which Z3 sorts: counts of the same bits in two orders are then one term."""
+    size = bits.size().bit_length()
+    ones = (resize(z3.Extract(index, index, bits), size) for index in range(bits.size()))
+    return resize(reduce(operator.add, ones), width)
 
 
 def count_zeros(bits: Bits, width: int, leading: bool) -> Bits:
