@@ -1,0 +1,99 @@
+// Freeze, undefined values and unspecified bits.
+
+include "gicomb/Prelude.td"
+include "gicomb/Extensions.td"
+
+// expect: proved
+def undef_chosen : GICombineRule<(defs root:$d),
+  (match (G_AND $d, $x, (G_IMPLICIT_DEF))),
+  (apply (G_CONSTANT $d, 0))>;
+
+// expect: refuted value
+def undef_cannot_set_bits : GICombineRule<(defs root:$d),
+  (match (G_AND $d, $x, (G_IMPLICIT_DEF))),
+  (apply (G_IMPLICIT_DEF $d))>;
+
+// expect: proved at s128
+def undef_spreads : GICombineRule<(defs root:$d),
+  (match (G_ADD $d, $x, (G_IMPLICIT_DEF))),
+  (apply (G_IMPLICIT_DEF $d))>;
+
+// expect: proved
+def undef_differs_from_itself : GICombineRule<(defs root:$d),
+  (match (G_XOR $d, (G_IMPLICIT_DEF):$u, $u)),
+  (apply (G_IMPLICIT_DEF $d))>;
+
+// expect: refuted value
+def new_undef_is_not_one_value : GICombineRule<(defs root:$d),
+  (match (G_XOR $d, $x, $x)),
+  (apply (G_IMPLICIT_DEF GITypeOf<"$x">:$u), (G_XOR $d, $u, $u))>;
+
+// expect: refuted poison
+def undef_is_not_poison : GICombineRule<(defs root:$d),
+  (match (G_SELECT $d, i1:$c, $x, (G_IMPLICIT_DEF))),
+  (apply (GIReplaceReg $d, $x))>;
+
+// expect: proved
+def frozen_undef_is_any_constant : GICombineRule<(defs root:$d),
+  (match (G_FREEZE $d, (G_IMPLICIT_DEF))),
+  (apply (G_CONSTANT $d, 0))>;
+
+// expect: refuted value
+def frozen_undef_is_not_undef : GICombineRule<(defs root:$d),
+  (match (G_FREEZE $d, (G_IMPLICIT_DEF):$u)),
+  (apply (GIReplaceReg $d, $u))>;
+
+// expect: refuted poison
+def freeze_dropped : GICombineRule<(defs root:$d),
+  (match (G_FREEZE $d, $x)),
+  (apply (GIReplaceReg $d, $x))>;
+
+// expect: proved
+def frozen_twice : GICombineRule<(defs root:$d),
+  (match (G_FREEZE $d, (G_FREEZE $x):$f)),
+  (apply (GIReplaceReg $d, $f))>;
+
+// expect: refuted value
+def frozen_afresh : GICombineRule<(defs root:$d),
+  (match (G_FREEZE $d, (G_FREEZE $x))),
+  (apply (G_FREEZE $d, $x))>;
+
+// expect: proved
+def frozen_afresh_unseen : GICombineRule<(defs root:$d),
+  (match (G_FREEZE $d, (G_FREEZE $x):$f), (GIHasOneUse $f)),
+  (apply (G_FREEZE $d, $x))>;
+
+// expect: refuted value
+def freeze_seen_through_user : GICombineRule<(defs root:$d),
+  (match (G_XOR $d, (G_XOR (G_FREEZE $x):$f, -1), -1), (GIHasOneUse $f)),
+  (apply (G_FREEZE $d, $x))>;
+
+// expect: proved
+def freeze_pushed : GICombineRule<(defs root:$d),
+  (match (G_FREEZE $d, (G_XOR $x, -1))),
+  (apply (G_XOR $d, (G_FREEZE $x), -1))>;
+
+// expect: proved
+def high_bits_chosen : GICombineRule<(defs root:$d),
+  (match (G_ANYEXT $d, $x)),
+  (apply (G_ZEXT $d, $x))>;
+
+// expect: refuted value
+def high_bits_lost : GICombineRule<(defs root:$d),
+  (match (G_ZEXT $d, $x)),
+  (apply (G_ANYEXT $d, $x))>;
+
+// expect: proved
+def high_bits_kept : GICombineRule<(defs root:$d),
+  (match (G_ANYEXT $d, (G_TRUNC GITypeOf<"$d">:$x))),
+  (apply (GIReplaceReg $d, $x))>;
+
+// expect: proved
+def high_bits_of_high_bits : GICombineRule<(defs root:$d),
+  (match (G_ANYEXT $d, (G_ANYEXT i8:$x))),
+  (apply (G_ANYEXT $d, $x))>;
+
+// expect: proved
+def division_by_undef : GICombineRule<(defs root:$d),
+  (match (G_UDIV $d, $x, (G_IMPLICIT_DEF))),
+  (apply (G_IMPLICIT_DEF $d))>;

@@ -1,0 +1,106 @@
+// Assignments of types, invalid MIR, vectors, packs and what differs between targets.
+
+include "gicomb/Prelude.td"
+include "gicomb/Extensions.td"
+
+def i24 : ValueType<24> { let isInteger = true; }
+
+// expect: refuted invalid-mir
+def extends_what_is_wider : GICombineRule<(defs root:$d),
+  (match (G_TRUNC $d, (G_ZEXT $x))),
+  (apply (G_ZEXT $d, $x))>;
+
+// expect: proved
+def extends_what_is_narrower : GICombineRule<(defs root:$d),
+  (match (G_TRUNC $d, (G_ZEXT $x)), (GIWiderThan $d, $x)),
+  (apply (G_ZEXT $d, $x))>;
+
+// expect: proved
+def replaces_only_its_type : GICombineRule<(defs root:$d),
+  (match (G_TRUNC $d, (G_ZEXT $x))),
+  (apply (GIReplaceReg $d, $x))>;
+
+// expect: refuted invalid-mir at s1
+def immediate_too_large : GICombineRule<(defs root:$d),
+  (match (G_SUB $d, 0, (G_AND $x, 1))),
+  (apply (G_SEXT_INREG $d, $x, 1))>;
+
+// expect: refuted invalid-mir
+def arithmetic_on_pointers : GICombineRule<(defs root:$d),
+  (match (G_ICMP $d, GIIntPred<"eq">, $a, $b)),
+  (apply (G_ICMP $d, GIIntPred<"eq">, (G_XOR $a, $b), 0))>;
+
+// expect: proved at s24
+def named_width : GICombineRule<(defs root:$d),
+  (match (G_AND $d, i24:$x, 16777215)),
+  (apply (GIReplaceReg $d, $x))>;
+
+// expect: proved at s24
+def unusual_width : GICombineRule<(defs root:$d),
+  (match (G_OR $d, $x, $x), (GIEq (GIWidthOf $x), 24)),
+  (apply (GIReplaceReg $d, $x))>;
+
+// expect: refuted value at <2 x s1>
+def only_vectors : GICombineRule<(defs root:$d),
+  (match (G_OR $d, GIVector:$a, $b)),
+  (apply (G_XOR $d, $a, $b))>;
+
+// expect: proved at p0
+def any_pointer : GICombineRule<(defs root:$d),
+  (match (G_SELECT $d, i1:$c, GIPointer:$p, $p)),
+  (apply (GIReplaceReg $d, $p))>;
+
+// expect: refuted value
+def pointer_truncated : GICombineRule<(defs root:$d),
+  (match (G_INTTOPTR $d, (G_PTRTOINT $p))),
+  (apply (GIReplaceReg $d, $p))>;
+
+// expect: proved
+def inverted_bit : GICombineRule<(defs root:$d),
+  (match (G_XOR i1:$d, (G_ICMP GIIntPred<"eq">, $a, $b), 1)),
+  (apply (G_ICMP $d, GIIntPred<"ne">, $a, $b))>;
+
+// expect: refuted value
+def inverted_wide_condition : GICombineRule<(defs root:$d),
+  (match (G_XOR $d, (G_ICMP GIIntPred<"eq">, $a, $b), 1)),
+  (apply (G_ICMP $d, GIIntPred<"ne">, $a, $b))>;
+
+// expect: refuted value
+def wide_condition_is_nonzero : GICombineRule<(defs root:$d),
+  (match (G_SELECT $d, (i1 (G_ICMP GIIntPred<"ne">, i32:$c, 0)), i32:$a, $b)),
+  (apply (G_SELECT $d, $c, $a, $b))>;
+
+// expect: refuted value
+def assumes_little_endian : GICombineRule<(defs root:$d),
+  (match (G_BITCAST i64:$d, (G_BUILD_VECTOR i32:$a, $b))),
+  (apply (G_MERGE_VALUES $d, $a, $b))>;
+
+// expect: proved
+def third_lane : GICombineRule<(defs root:$d),
+  (match (G_EXTRACT_VECTOR_ELT $d, (G_BUILD_VECTOR $a, $b, $c), 2)),
+  (apply (GIReplaceReg $d, $c))>;
+
+// expect: refuted value
+def wrong_lane : GICombineRule<(defs root:$d),
+  (match (G_EXTRACT_VECTOR_ELT $d, (G_BUILD_VECTOR $a, $b), 0)),
+  (apply (GIReplaceReg $d, $b))>;
+
+// expect: refuted value
+def shuffle_swapped : GICombineRule<(defs root:$d),
+  (match (G_SHUFFLE_VECTOR v2i32:$d, v2i32:$a, $b, $mask)),
+  (apply (G_SHUFFLE_VECTOR $d, $b, $a, $mask))>;
+
+// expect: proved
+def rejoined : GICombineRule<(defs root:$d),
+  (match (G_UNMERGE_VALUES GIVariadic<2>:$parts, GIScalar:$x), (G_MERGE_VALUES $d, $parts)),
+  (apply (GIReplaceReg $d, $x))>;
+
+// expect: refuted value
+def rejoined_backwards : GICombineRule<(defs root:$d),
+  (match (G_UNMERGE_VALUES $a, $b, GIScalar:$x), (G_MERGE_VALUES $d, $b, $a)),
+  (apply (GIReplaceReg $d, $x))>;
+
+// expect: refuted value
+def pack_rotated : GICombineRule<(defs root:$d),
+  (match (G_BUILD_VECTOR $d, $first, GIVariadic<>:$rest)),
+  (apply (G_BUILD_VECTOR $d, $rest, $first))>;
