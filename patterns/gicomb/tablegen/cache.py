@@ -47,7 +47,7 @@ class CachedFile:
         return self._trees[text]
 
     def _reusable(self) -> dict[str, Statement]:
-        """The trees for the next version. A load that was cancelled passes on the older ones too."""
+        """The trees for the next version. A cancelled load passes on the older ones too."""
         both = self._older | self._trees
         cut_short = 2 * len(self._trees) < len(self._older)
         return both if cut_short and sum(map(len, both)) <= 2 * len(self.file.text) else self._trees
