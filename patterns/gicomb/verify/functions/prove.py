@@ -35,6 +35,8 @@ _DEPTHS = (0, 2, 9)
 _ROUGH = {opcode for opcode, entry in SEMANTICS.items() if "f" in entry.kinds} - {"G_FCONSTANT"}
 _MOST_CHANGED = 400
 _MOST_HAZARDS = 24
+_NO_LOOP = -1
+"""Unlike None, this is not where the code outside of all loops is."""
 _PATIENCE = 4
 """Failures in a row, along one chain of uses, after which the rest of it is not tried."""
 
@@ -92,7 +94,11 @@ class Prover:
         data = old.data
         if isinstance(data, Operation) and same and {*new.operation.flags} <= {*data.flags}:
             data = data._replace(flags=new.operation.flags)
-        if not (same and data == new.data and all(map(self._refines, old.args, new.args))):
+        given = tuple(arg if arg in old.args else self.twins.get(arg, arg) for arg in new.args)
+        is_commuted = given != old.args and {*given} == {*old.args}
+        if not same or data != new.data or is_commuted:
+            return False
+        if not all(map(self._refines, old.args, new.args)):
             return False
         self.congruent[new] = old
         self._record(old, new, [old])
@@ -115,7 +121,8 @@ class Prover:
         if (old, new) not in self.known:
             self.known[old, new] = False
             is_comparable = old.is_memory == new.is_memory and types_of(old) == types_of(new)
-            for query in self._queries([old, new], self._loop(old)) if is_comparable else ():
+            loop = self._loop(old) if self._loop(new) in (None, self._loop(old)) else _NO_LOOP
+            for query in self._queries([old, new], loop) if is_comparable else ():
                 answer = self._ask_refines(query, old, new)
                 if answer:
                     self._record(old, new, query.defined)
@@ -191,7 +198,9 @@ class Prover:
         hazards = sorted(hazards, key=lambda h: self.pair.is_shared(h.node))[:_MOST_HAZARDS]
         forced = [hazard.node for hazard in (*left.hazards, *hazards)]
         roots += [node for hazard in hazards for node in hazard[:2]]
-        *_, query = self._queries(roots, -1 if self.pair.old.loops else None, forced, _DEPTHS[-1:])
+        *_, query = self._queries(
+            roots, _NO_LOOP if self.pair.old.loops else None, forced, _DEPTHS[-1:]
+        )
         if any(hazard.node not in query.encoding.undefined_behaviour for hazard in left.hazards):
             return False
         wanted = goals.goals(self.pair, left, query.old, query.new, query.addresses())

@@ -1,5 +1,6 @@
 """Generates some inputs, runs them in one llc, and checks each firing by itself."""
 
+import time
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from random import Random
@@ -26,10 +27,11 @@ from gicomb.verify.run.draws import forget_some
 from gicomb.verify.run.generate import generate
 from gicomb.verify.run.hints import Hints
 from gicomb.verify.run.opcodes import Vocabulary
+from gicomb.verify.run.palette import Style
 
 _MOST_FIRINGS = 5
 """Of each input that are checked. Each takes one more run of llc."""
-_MOST_TIMEOUTS = 2
+_MOST_SLOW = 2
 _MOST_SEEDS = 12
 
 
@@ -46,7 +48,7 @@ class Seed(NamedTuple):
     rule: str
     candidate: int
     choices: Mapping[str, float]
-    legalized: bool
+    style: Style
 
 
 class Order(NamedTuple):
@@ -60,7 +62,8 @@ class Order(NamedTuple):
     """Inputs on which it has."""
     fresh: float
     """The share that owe nothing to a seed."""
-    legalized: float
+    styles: Sequence[Style]
+    """To pick from, for each of those."""
 
 
 class Batch(NamedTuple):
@@ -88,6 +91,8 @@ class Tally:
     fired: int = 0
     own: int = 0
     """Firings on its own inputs that a check was tried on."""
+    slow: int = 0
+    """Checks that took much of a query's time, or more."""
     verdicts: Counter[str] = attrs.Factory(Counter)
     reasons: Counter[str] = attrs.Factory(Counter)
     seeds: list[Seed] = attrs.Factory(list)
@@ -147,15 +152,15 @@ class _Run:
                     seed = seed._replace(choices=forget_some(seed.choices, random))
                 else:
                     which = random.randrange(len(bench.shapes[order.rule].candidates))
-                    seed = Seed(order.rule, which, {}, random.random() < order.legalized)
+                    seed = Seed(order.rule, which, {}, random.choice(order.styles))
                 candidates, hints = bench.shapes[seed.rule]
                 name, candidate = f"f{len(inputs)}", candidates[seed.candidate]
                 made = generate(
-                    name, candidate, bench.vocabulary, hints, random, seed.choices, seed.legalized
+                    name, candidate, bench.vocabulary, hints, random, seed.choices, seed.style
                 )
                 if made:
                     new = _Input(order.rule, made.function, seed._replace(choices=made.choices))
-                    key = print_body(made.function), seed.legalized
+                    key = print_body(made.function), seed.style == "legalized"
                     tally.invalid -= inputs.setdefault(key, new) is not new
         return list(inputs.values())
 
@@ -182,11 +187,13 @@ class _Run:
 
         for index, rule, *states in steps(loaded, rewrites, wanted):
             tally, given = self.tally(rule), inputs[index].function
-            tally.own += rule == inputs[index].rule
-            if tally.miscompiles or tally.verdicts["timeout"] >= _MOST_TIMEOUTS:
+            if tally.miscompiles or tally.slow >= _MOST_SLOW:
                 continue
             before, after = (self.bodies.read("f", str(body), given.properties) for body in states)
+            start = time.process_time()
             result = check(before, after, self.bench.setting)
+            tally.slow += time.process_time() - start > self.bench.setting.seconds / 2
+            tally.own += rule == inputs[index].rule
             tally.verdicts[result.verdict] += 1
             if result.counterexample:
                 tally.miscompiles.append(Miscompile(rule, before, after, result.counterexample))

@@ -17,6 +17,7 @@ from gicomb.verify.prover import cores
 from gicomb.verify.run.batch import Batch, Bench, Crash, Order, Shape, Tally, run_batch
 from gicomb.verify.run.hints import read_hints
 from gicomb.verify.run.opcodes import Vocabulary
+from gicomb.verify.run.palette import Style
 
 Verdict = Literal["tested", "refuted", "failed", "unsupported", "timeout", "unfired"]
 
@@ -25,7 +26,6 @@ _BATCH = 250
 _INPUTS_PER_FIRING = 20
 """A rule is given up on after this many inputs for each firing that was asked for."""
 _LEAST_PATIENCE = 2500
-_MOST_TIMEOUTS = 6
 
 
 class Tested(NamedTuple):
@@ -92,6 +92,7 @@ class _Campaign:
         self.rules = {rule.name: rule for rule in rules}
         self.bench, self.firings = bench, firings
         self.patience = max(firings * _INPUTS_PER_FIRING, min(_LEAST_PATIENCE, firings * 50))
+        self.most_slow = 4 + firings // 40
         self.tallies = {name: Tally() for name in self.rules}
         self.crashes: dict[str, Crash] = {}
         """The first that each rule is blamed for."""
@@ -119,9 +120,7 @@ class _Campaign:
 
     def needs_more(self, name: str) -> bool:
         tally = self.tallies[name]
-        is_hopeless = (
-            tally.invalid == tally.inputs > 0 or tally.verdicts["timeout"] >= _MOST_TIMEOUTS
-        )
+        is_hopeless = tally.invalid == tally.inputs > 0 or tally.slow >= self.most_slow
         is_hung = any(crash.failure.code == "llc-timeout" for crash in tally.crashes)
         is_done = tally.own >= self.firings or tally.inputs >= self.patience
         return not (is_done or is_hopeless or is_hung or self.has_finding(name))
@@ -131,7 +130,7 @@ class _Campaign:
             name
             for name, tally in self.tallies.items()
             if name in self.bench.shapes and not self.has_finding(name)
-            if tally.verdicts.total() < self.firings and tally.verdicts["timeout"] < _MOST_TIMEOUTS
+            if tally.verdicts.total() < self.firings and not tally.slow
         )
         orders: list[Order] = []
         for name in filter(self.needs_more, self.bench.shapes):
@@ -151,9 +150,13 @@ class _Campaign:
             rate = max(rate, 0.15)
         count = min(round(checks / rate) + 4, 2 * _BATCH, self.patience - tally.inputs)
         seeds = random.sample(tally.seeds, min(len(tally.seeds), 30))
-        # Some rules wait for the legalizer.
-        legalized = 0.3 if number > 1 and not tally.fired else 0
-        return Order(name, count, checks, seeds, 0.6 if rate > 0.2 else 0.25, legalized)
+        styles: list[Style] = ["any", "any"]
+        if tally.slow:
+            styles += ["narrow"] * 14
+            seeds = [seed._replace(style="narrow") for seed in seeds]
+        elif number > 1 and not tally.fired:
+            styles.append("legalized")
+        return Order(name, count, checks, seeds, 0.6 if rate > 0.2 else 0.25, styles)
 
     def result(self, name: str) -> Tested:
         tally, (_, _, combiner, setting) = self.tallies[name], self.bench

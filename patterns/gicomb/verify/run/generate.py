@@ -21,7 +21,7 @@ from gicomb.verify.run.draws import Draws, Unfit
 from gicomb.verify.run.hints import Hints
 from gicomb.verify.run.leaves import Leaves, Place
 from gicomb.verify.run.opcodes import Vocabulary
-from gicomb.verify.run.palette import Palette
+from gicomb.verify.run.palette import Palette, Style
 
 _ATTEMPTS = 60
 _MAX_VALUES = 60
@@ -40,13 +40,13 @@ def generate(
     hints: Hints,
     random: Random,
     kept: Mapping[str, float],
-    legalized: bool = False,
+    style: Style = "any",
 ) -> Generated | None:
     """None if no choice of types seems to fit the pattern."""
     for _ in range(_ATTEMPTS):
         draws = Draws(random, kept)
         try:
-            function = _Generator(candidate, vocabulary, hints, draws, legalized).function(name)
+            function = _Generator(candidate, vocabulary, hints, draws, style).function(name)
             return Generated(function, draws.made)
         except Unfit:
             kept = {key: value for key, value in kept.items() if random.random() < 0.8}
@@ -55,17 +55,17 @@ def generate(
 
 class _Generator(Leaves):
     def __init__(
-        self, candidate: Candidate, vocabulary: Vocabulary, hints: Hints, draws: Draws, legal: bool
+        self, candidate: Candidate, vocabulary: Vocabulary, hints: Hints, draws: Draws, style: Style
     ) -> None:
         super().__init__(vocabulary, hints, draws)
         self.candidate = candidate
-        self.legalized = legal
+        self.legalized = style == "legalized"
         asked = [check.type for check in candidate.checks if isinstance(check, TypeIs)]
         for matched in candidate.matched.values():
             if matched.pattern.instruction.opcode.startswith("G_BUILD_VECTOR"):
                 lanes = len(matched.operands) - 1
                 asked += [LLT(bits, lanes) for bits in (8, 16, 32) if lanes > 2]
-        self.palette = Palette(draws, vocabulary.layout, asked, usual=legal)
+        self.palette = Palette(draws, vocabulary.layout, asked, style)
         self.named: dict[str, list[mir.Operand]] = {}
         self.definers = {
             placed.written.name: matched
@@ -73,6 +73,7 @@ class _Generator(Leaves):
             for placed in matched.operands
             if placed.written.is_def
         }
+        self.made: dict[str, tuple[Instruction, dict[int, LLT]]] = {}
         self.grown: list[str] = []
         """The opcodes so far, apart from those of constants."""
         self.appetite = draws.pick("appetite", (0.3, 1, 1, 3))
@@ -114,10 +115,7 @@ class _Generator(Leaves):
 
     def _twin(self, root: Instruction) -> tuple[Register, ...]:
         """Others look for a similar instruction, as a division does for its remainder."""
-        known = self.vocabulary.instructions
-        like = [name for name in opcodes.relatives(root.opcode) if name in known]
-        like = [n for n in like if _same_signature(known[n], self.candidate.root)] or [root.opcode]
-        opcode = self.draws.pick("twin/opcode", like)
+        opcode = self._relative("twin/opcode", root.opcode)
         defs = tuple(self.writer.result(r.type) for r in root.defs if r.type)
         flags = root.flags if opcode == root.opcode else ()
         self.writer.add(Instruction(defs, opcode, root.operands, flags, memory=root.memory))
@@ -161,8 +159,11 @@ class _Generator(Leaves):
                 _limit(opcode, slot, types),
                 number == def_count and len(slots) > def_count + 1 and not instruction.extra,
             )
-            if first and number == def_count:
+            if operands and isinstance(operands[-1], Register):
+                place = place._replace(sibling=self.made.get(operands[-1].name))
+            if first and slot.kind is SlotKind.REGISTER:
                 operands.append(use(first))
+                first = None
             else:
                 operands.append(self._operand(place, slot, types, placed[number]))
         if instruction.intrinsic:
@@ -176,6 +177,7 @@ class _Generator(Leaves):
         made = Instruction(defs, opcode, tuple(operands), flags)
         made.memory = self.memory(key, opcode, types)
         self.writer.add(made)
+        self.made.update((register.name, (made, types)) for register in defs[:1])
         return made
 
     def _asked_types(self, written: Sequence[Placed]) -> dict[int, LLT]:
@@ -249,6 +251,7 @@ class _Generator(Leaves):
             "again": 3 * bool(same),
             "constant": self.appetite * (12 if place.limit else 0.8 if place.is_first else 3),
             "tree": grows * (2 if place.limit else 9 if place.is_first else 5),
+            "mirror": 8 * bool(place.sibling and place.sibling[0].defs[0].type == type),
             "undef": 2 if "G_IMPLICIT_DEF" in self.hints.opcodes else 0.15,
         }
         match draws.weighted(f"{key}/way", ways):
@@ -258,9 +261,32 @@ class _Generator(Leaves):
                 return self.constant(place, type)
             case "undef":
                 return self.simple("G_IMPLICIT_DEF", type)
+            case "mirror" if like := self._mirror(place):
+                return like
             case "tree" if tree := self._tree(place, type):
                 return tree
         return self.writer.input(type)
+
+    def _mirror(self, place: Place) -> Register | None:
+        """Many rules want two operands that are made alike, often from the same value."""
+        assert place.sibling
+        draws, key, (sibling, types) = self.draws, f"{place.key}/mirror", place.sibling
+        opcode = draws.pick(key, [sibling.opcode, self._relative(f"{key}/opcode", sibling.opcode)])
+        if opcode not in _GROWABLE or not sibling.read:
+            return None
+        first = sibling.read[0] if draws.chance(f"{key}/same", 0.6) else None
+        instruction = self.vocabulary.instructions[opcode]
+        try:
+            return self.instruction(place.key, instruction, 0, types, first=first).defs[0]
+        except Unfit:
+            return None
+
+    def _relative(self, key: str, opcode: str) -> str:
+        """An opcode that takes the same operands."""
+        known = self.vocabulary.instructions
+        like = [name for name in opcodes.relatives(opcode) if name in known]
+        like = [name for name in like if _same_signature(known[name], known[opcode])]
+        return self.draws.pick(key, like or [opcode])
 
     def _tree(self, place: Place, type: LLT) -> Register | None:
         """An opcode that does not fit may leave dead instructions, which do no harm."""

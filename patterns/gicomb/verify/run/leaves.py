@@ -30,6 +30,8 @@ class Place(NamedTuple):
     limit: int | None = None
     """For a shift amount or an index: what it should be below."""
     is_first: bool = False
+    sibling: tuple[Instruction, dict[int, LLT]] | None = None
+    """What made the operand before it, with the type of each of its type indices."""
 
 
 class Leaves:

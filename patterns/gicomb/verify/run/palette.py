@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import Literal
 
 from gicomb.mir.layout import DataLayout
 from gicomb.target.instructions import Instruction, SlotKind
@@ -9,6 +10,10 @@ from gicomb.target.llt import LLT, POINTERS
 from gicomb.verify.run import opcodes
 from gicomb.verify.run.draws import Draws, Unfit
 
+Style = Literal["any", "narrow", "legalized"]
+"""Narrow types are for rules that are hard to check, and legal ones for rules that wait for them."""
+
+_NARROW = {2: 1, 3: 1, 4: 2, 5: 2, 7: 1, 8: 6, 16: 1}
 _USUAL = {8: 4, 16: 3, 32: 5, 64: 4}
 _ODD = {1: 3, 2: 1, 3: 1, 4: 1, 5: 1, 7: 1, 13: 1, 24: 2, 33: 1, 48: 1, 65: 1, 128: 4}
 _LANES = {0: 14, 2: 3, 3: 0.5, 4: 2, 8: 0.3}
@@ -19,13 +24,17 @@ _MAX_SIZE, _MAX_LANES = 512, 8
 class Palette:
     """The few types of one input. Types often meet again, as they must for many rules to fire."""
 
-    def __init__(self, draws: Draws, layout: DataLayout, asked: Sequence[LLT], usual: bool) -> None:
+    def __init__(
+        self, draws: Draws, layout: DataLayout, asked: Sequence[LLT], style: Style
+    ) -> None:
         self.draws, self.layout = draws, layout
         self.lanes = draws.weighted("type/lanes", _LANES)
+        self.lanes = min(self.lanes, 2) if style == "narrow" else self.lanes
         widths: list[int] = []
         for number in range(3):
-            is_odd = not usual and draws.chance(f"type/odd{number}", 0.25)
-            widths.append(draws.weighted(f"type/width{number}", _ODD if is_odd else _USUAL))
+            is_odd = style != "legalized" and draws.chance(f"type/odd{number}", 0.25)
+            weights = _NARROW if style == "narrow" else _ODD if is_odd else _USUAL
+            widths.append(draws.weighted(f"type/width{number}", weights))
         self.widths = tuple(widths)
         self.asked = tuple(asked)
 
@@ -37,9 +46,9 @@ class Palette:
             raise Unfit
         slots = instruction.defs + instruction.uses
         for index in sorted({s.type_index for s in slots if s.type_index is not None} - {*types}):
-            known = tuple(types.items())
-            weights = _options(instruction, index, known, count, self.layout)
-            weights = {t: weight * self._liking(t, bool(known)) for t, weight in weights.items()}
+            weights = dict(_options(instruction, index, tuple(types.items()), count, self.layout))
+            for type in weights:
+                weights[type] *= self._liking(type, bool(types))
             for asked in self.asked:
                 if _allows(instruction, {**types, index: asked}, count, self.layout):
                     weights[asked] = weights.get(asked, 0) + 1

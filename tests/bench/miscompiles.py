@@ -1,0 +1,103 @@
+"""Measures `try --verify` and `verify --run`.
+
+python -m tests.bench.miscompiles corpus      verdicts on LLVM's own combiner tests
+python -m tests.bench.miscompiles generated   the rules of all_combines that fire, and the findings
+python -m tests.bench.miscompiles planted     the planted faults that are found
+"""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+import time
+from collections import Counter
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from gicomb import host
+from gicomb.cli.llc import Llc, Loaded
+from gicomb.mir.reader import read_module
+from gicomb.rules.load import open_rules
+from gicomb.source.files import SourceFile
+from gicomb.verify.functions import report
+from gicomb.verify.functions.setting import DEFAULT_SECONDS, Setting, generic_instructions
+from gicomb.verify.functions.survey import survey
+from tests.support.installs import find_corpus, find_llvm
+from tests.support.matchers import ALL_COMBINES, Lab, rule_file
+
+PLANTED = Path(__file__).parents[1] / "verify/run/planted.td"
+
+
+def corpus_runs(lab):
+    """Each file that llc accepts, with what all_combines does to the functions that it finishes."""
+    built, folder = lab.gicomb(ALL_COMBINES), find_corpus() / "mir"
+    for row in (folder / "llc-flags.tsv").read_text().splitlines():
+        name, flags = row.split("\t")
+        try:
+            program = built.read(folder / name, flags.split())
+        except host.ProgramError:
+            continue
+        outcome, _ = built.survey(program)
+        yield name, Llc(built.plugin, program.flags, host.Settings()), program, outcome
+
+
+def corpus(lab, args):
+    book = open_rules(lab.file("all.td", rule_file(ALL_COMBINES)), llvm=lab.llvm.prefix)
+    known, results, fired = generic_instructions(book.target), [], Counter()
+    for name, llc, program, outcome in corpus_runs(lab):
+        fired += outcome.counts
+        module = read_module(SourceFile(name, program.text))
+        setting = Setting.of(module, program.flags, known, DEFAULT_SECONDS)
+        for checked in survey(
+            module, Loaded(llc, program), outcome.functions, llc, setting, args.jobs
+        ):
+            results.append(checked)
+            if checked.result.verdict != "proved":
+                print(name, report.function_text(checked), end="", flush=True)
+    decided = sum(checked.result.verdict in ("proved", "refuted") for checked in results)
+    print(f"{report.summary(results)}{decided / len(results):.1%} decided")
+    print(f"{len(fired)} rules fired: {' '.join(sorted(fired))}")
+
+
+def run(lab, args, *arguments):
+    command = [sys.executable, "-m", "gicomb", "verify", "--run", "--llvm", lab.llvm.prefix]
+    command += ["--format=json", *([f"-j{args.jobs}"] if args.jobs else []), *arguments]
+    return json.loads(subprocess.run(command, stdout=subprocess.PIPE, text=True).stdout)
+
+
+def generated(lab, args):
+    results = run(lab, args, lab.file("all.td", rule_file(ALL_COMBINES)))
+    for result in results:
+        if result["verdict"] != "tested":
+            print(result["verdict"], result["rule"], result["reason"] or "")
+            print(result["input"] or "", end="")
+    fired = {result["rule"] for result in results if result["fired"]}
+    both = fired.union(*(outcome.counts for *_, outcome in corpus_runs(lab)))
+    print(dict(Counter(result["verdict"] for result in results)))
+    print(f"of {len(results)} rules, {len(fired)} fired, and {len(both)} with the corpus")
+
+
+def planted(lab, args):
+    for flag in "-DPLANTED", "-UPLANTED":
+        results = run(
+            lab, args, PLANTED, "--helpers", PLANTED.with_suffix(".h"), f"--cxx-flag={flag}"
+        )
+        found = [result["rule"] for result in results if result["input"]]
+        print(f"{flag}: findings in {len(found)} of {len(results)} rules")
+        print(" ", dict(Counter(result["verdict"] for result in results)), flush=True)
+
+
+def main():
+    measures = {measure.__name__: measure for measure in (corpus, generated, planted)}
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("measure", choices=measures)
+    parser.add_argument("-j", "--jobs", type=int)
+    args, start = parser.parse_args(), time.monotonic()
+    with TemporaryDirectory() as folder:
+        measures[args.measure](Lab(find_llvm(), Path(folder)), args)
+    print(f"{time.monotonic() - start:.0f} s, and {sum(os.times()[:4]):.0f} s of processor time")
+
+
+if __name__ == "__main__":
+    main()
