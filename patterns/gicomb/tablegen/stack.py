@@ -1,0 +1,35 @@
+"""Room on Python's stack for input that is deep but within the limits."""
+
+import sys
+from _thread import allocate_lock
+from contextlib import ContextDecorator
+
+_FRAMES = 40_000
+"""Enough for `limits.DEPTH`. Calls between Python functions take no room on the C stack."""
+
+
+class _DeepStack(ContextDecorator):
+    """Raises the recursion limit while any thread is inside, and then puts it back.
+
+    There is one for the process, as there is one limit.
+    """
+
+    def __init__(self) -> None:
+        self._lock = allocate_lock()
+        self._users = self._before = 0
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._users:
+                self._before = sys.getrecursionlimit()
+                sys.setrecursionlimit(max(self._before, _FRAMES))
+            self._users += 1
+
+    def __exit__(self, kind: object, error: object, traceback: object) -> None:
+        with self._lock:
+            self._users -= 1
+            if not self._users:
+                sys.setrecursionlimit(self._before)
+
+
+deep_stack = _DeepStack()
