@@ -3,6 +3,7 @@
 import pytest
 
 import gicomb
+from gicomb import host
 from gicomb.verify.report import as_mir
 from tests.support.matchers import ALL_COMBINES, PREAMBLE
 
@@ -58,3 +59,12 @@ def test_llvm_tblgen_builds_what_each_counterexample_says(lab, verify):
         predicted = result.counterexample.built[-1].partition(" %")[0]
         assert predicted.endswith(("nuw G_SUB", "nsw G_SUB"))
         assert predicted in rewrite.after, result.rule
+
+
+def test_a_guard_that_lets_its_counterexample_through(lab, verify):
+    """The C++ of this rule asks only what is legal, so at one bit it builds invalid MIR."""
+    results = verify("neg_and_one_to_sext_inreg")
+    table = lab.table('def C : GICombiner<"CImpl", [neg_and_one_to_sext_inreg]>;')
+    with pytest.raises(host.RuleFailure) as failure:
+        table.run(as_mir(results), ())
+    assert "G_SEXT_INREG size must be less than source bit width" in str(failure.value.detail)

@@ -29,7 +29,9 @@ def universe(claim: Claim, widths: Sequence[int], more_lanes: Iterable[int] = ()
     for type in named:
         if type.scalable or type.bits == 80 or type.size > _WIDEST:
             raise Unsupported(f"the type {type} has no model")
-    singles = [*map(LLT, widths), *(type.element for type in named)]
+    # A pointer's offsets are as wide as it is.
+    singles = [each for type in named for each in (type.element, LLT(type.bits))]
+    singles += map(LLT, widths)
     if not any(type.address_space == 0 for type in named):
         singles.append(_POINTER)
     counts = {
@@ -50,7 +52,7 @@ def unusual_universe(claim: Claim, widths: Sequence[int]) -> list[LLT]:
     near = (n + step for n in written for step in (0, 1) if 0 < n + step <= _WIDEST)
     parts = (8 * node.repeats for node in claim.matched if node.repeats)
     lanes = (2 * node.repeats for node in claim.matched if node.repeats)
-    return universe(claim, [*widths, 2, 3, 24, 256, *near, *parts], lanes)
+    return universe(claim, [*widths, *WIDTHS, 2, 3, 24, 256, *near, *parts], lanes)
 
 
 def _literals(constant: Constant) -> Iterator[int]:

@@ -55,9 +55,9 @@ def few_values(condition: str, term: Bits) -> tuple[Bits, list[int]] | None:
     if condition not in ("GIIsPowerOf2", "GIIsLowMask"):
         return None
     values = [1 << n if condition == "GIIsPowerOf2" else (2 << n) - 1 for n in range(width)]
-    for kind, undo in ((z3.Z3_OP_BNOT, operator.invert), (z3.Z3_OP_BNEG, operator.neg)):
+    for kind, less in ((z3.Z3_OP_BNOT, 1), (z3.Z3_OP_BNEG, 0)):
         if z3.is_app_of(term, kind):
-            term, values = term.arg(0), [*map(undo, values)]
+            term, values = term.arg(0), [-value - less for value in values]
     return (term, values) if z3.is_app_of(term, z3.Z3_OP_UNINTERPRETED) else None
 
 

@@ -37,6 +37,8 @@ from gicomb.verify.semantics.terms import (
 
 _PREDICATES = (SlotKind.INT_PREDICATE, SlotKind.FLOAT_PREDICATE)
 _SHUFFLE = "G_SHUFFLE_VECTOR"
+_MOST_UNDEFS = 256
+"""In one value. Each instruction that reads one twice doubles them."""
 
 
 class Encoding:
@@ -177,6 +179,8 @@ class Encoding:
         if node.opcode == _SHUFFLE:  # A mask of the wrong length is reported elsewhere.
             operands[-1] = (operands[-1] + (-1,) * types[0].lanes)[: types[0].lanes]
         outcome = execute(machine, node.opcode, types, operands, self.flags.of(node))
+        if len(outcome.values[0].undefs) > _MOST_UNDEFS:
+            raise Unsupported(f"it has more than {_MOST_UNDEFS} uses of undefined lanes")
         values.update(zip(node.defs, outcome.values, strict=True))
         return outcome
 

@@ -4,13 +4,13 @@ import os
 import signal
 import time
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor, as_completed
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, as_completed
 
 from gicomb.matcher.lower import lower
 from gicomb.rules.load import StrPath, open_rules, read_combiners
 from gicomb.rules.rule import Rule
 from gicomb.rules.rulebook import RuleBook
-from gicomb.source.diagnostics import Diagnostic
+from gicomb.source.diagnostics import Diagnostic, InputError
 from gicomb.source.files import Reader, read_text
 from gicomb.source.spelling import closest
 from gicomb.tablegen.values import Record
@@ -155,5 +155,8 @@ def _each_as_done(
     try:
         futures = {pool.submit(_decide, claims, settings): index for index, claims in work.items()}
         yield from ((futures[future], future.result()) for future in as_completed(futures))
+    except BrokenExecutor:
+        message = "a process of the prover was ended, perhaps for lack of memory"
+        raise InputError(Diagnostic("limit", message, None)) from None
     finally:
         pool.shutdown(cancel_futures=True)

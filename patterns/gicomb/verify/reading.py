@@ -247,6 +247,8 @@ class _Reader:
                 uses += map(self._variable, self._each(use))
         count = len(defs) + len(uses)
         slots = instruction.slots(count)
+        if (len(slots), instruction.def_count(count)) != (count, len(defs)):
+            raise Unsupported(f"a pack can give {instruction.name} the wrong number of operands")
         for given, slot in zip(uses, slots[len(defs) :], strict=True):
             if self._kind_of(given) is not slot.kind:
                 raise Unsupported(f"it gives {instruction.name} what is not {slot.kind.value}")
