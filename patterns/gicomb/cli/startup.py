@@ -12,7 +12,6 @@ _DEFERRED: dict[str, tuple[str, ...]] = {
     # Those two import these, for work that a compile does not ask of them.
     "json": (),
     "pprint": (),
-    "traceback": (),
 }
 """Modules that run only when they are used, each with the parts whose names it only passes on."""
 
