@@ -6,6 +6,7 @@ the checks that it makes stale, so a result that arrives is for the text as it s
 """
 
 import asyncio
+import gc
 import logging
 import time
 from collections.abc import Callable
@@ -22,6 +23,9 @@ from gicomb.lsp.worker import Worker, WorkerFailed
 from gicomb.rules.load import search_path
 from gicomb.source.diagnostics import Diagnostic, InputError
 from gicomb.source.files import SourceFile
+
+_SWEEP = 100
+"""How many checks there are between full garbage collections."""
 
 # All in seconds.
 _BURST = 0.001
@@ -69,6 +73,7 @@ class Documents:
         self.by_uri: dict[str, Document] = {}
         self._worker, self._publish = worker, publish
         self._deadline = 0.0
+        self._shown = 0
 
     def open(self, document: Document) -> None:
         if document.uri in self.by_uri:
@@ -218,6 +223,10 @@ class Documents:
     def _show(self, document: Document, diagnostics: list[Diagnostic]) -> None:
         document.diagnostics = diagnostics
         self._publish(document)
+        # Records that were in use at a young collection die old, where Python seldom looks.
+        self._shown += 1
+        if self._shown % _SWEEP == 0:
+            gc.collect()
 
 
 def _reads(document: Document, real: str) -> bool:
