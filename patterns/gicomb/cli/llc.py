@@ -32,6 +32,7 @@ class Loaded:
                 message,
                 error.rules,
                 error.frame,
+                error.instruction,
                 error.notes,
                 error.detail,
             )
@@ -41,6 +42,12 @@ class Llc(NamedTuple):
     plugin: host.Plugin
     flags: Sequence[str]
     settings: host.Settings
+    combiner: str = ""
+    """The name of its record, which `without` needs."""
+
+    def without(self, rules: Collection[str]) -> "Llc":
+        options = (f"-{self.combiner.lower()}-disable-rule={rule}" for rule in rules)
+        return self._replace(flags=[*self.flags, *options])
 
     def read(self, text: str) -> Loaded:
         """Raises `ProgramError`."""

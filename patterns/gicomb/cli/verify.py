@@ -55,6 +55,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     verify_options.add_run_options(parser)
     try_.add_host_options(parser, timeout_option="--llc-timeout")
+    parser.set_defaults(llc_timeout=verify_options.LLC_SECONDS)
 
 
 def run(args: argparse.Namespace) -> int:

@@ -6,6 +6,8 @@ from functools import cache
 from gicomb.cli import options
 from gicomb.cli.console import UsageError
 
+LLC_SECONDS = 10.0
+"""For `--run`, whose inputs are tiny."""
 _MOST_SECONDS = 24 * 3600
 _MOST_FIRINGS = 1_000_000
 
@@ -36,7 +38,7 @@ def add_run_options(parser: argparse.ArgumentParser) -> None:
         "--firings",
         type=int,
         metavar="N",
-        help="the firings of each rule to check (default: 400, and down to 50 for many rules)",
+        help="the firings of each rule to check (default: 400, and down to 30 for many rules)",
     )
     group.add_argument("--seed", type=int, metavar="N", help="make other inputs (default: 0)")
     _add_write_inputs(group, "finding")

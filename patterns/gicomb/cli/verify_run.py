@@ -47,7 +47,9 @@ def _run(args: argparse.Namespace, seconds: float | None, progress: Progress) ->
         raise CommandError(f"'{strays[0]}' is not a rule of the combiner '{combiner.name}'")
 
     with try_.built_plugin(args, compilation.matchers[0]) as plugin:
-        llc, empty = _aimed(Llc(plugin, try_.llc_flags(args), try_.host_settings(args)))
+        llc, empty = _aimed(
+            Llc(plugin, try_.llc_flags(args), try_.host_settings(args), combiner.name)
+        )
         module = read_module(SourceFile("llc's output", empty))
         instructions = generic_instructions(book.target)
         results = run_campaign(

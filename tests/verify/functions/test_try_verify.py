@@ -85,12 +85,12 @@ def test_blame_place_and_reduced_input(try_):
     assert status == 1
     assert lines[:7] == [
         "proved      good",
-        "    bb.1: right",
-        "refuted     bad: rule 'wrong' is wrong, in bb.3, in the then of bb.2, in the loop at bb.2",
-        "    bb.1: right",
-        "    loop at bb.2",
-        "      then of bb.2",
-        "        bb.3: wrong",
+        "    bb.0: right",
+        "refuted     bad: rule 'wrong' is wrong, in bb.2 (loop at bb.1, then of bb.1)",
+        "    bb.0: right",
+        "    loop at bb.1",
+        "      then of bb.1",
+        "        bb.2: wrong",
     ]
     assert lines[-1] == "2 changed functions: 1 proved, 1 refuted, 0 unsupported, 0 timeout"
     assert "unsigned" in out

@@ -32,6 +32,8 @@ class Failure(NamedTuple):
     rules: tuple[str, ...]
     frame: str | None
     """The `file:line` of the C++ that was running."""
+    instruction: str | None
+    """The one that the rules were being tried on."""
     notes: tuple[str, ...]
     detail: str
 
@@ -52,6 +54,9 @@ class Loaded(Protocol):
 class Combiner(Protocol):
     def load(self, text: str) -> Loaded | None:
         """None if llc rejects it."""
+
+    def without(self, rules: Collection[str]) -> "Combiner":
+        """The same, with those rules turned off."""
 
 
 class Bodies:

@@ -129,7 +129,8 @@ class Effect(NamedTuple):
     """By what to call each in a report."""
     block: int
     text: str
-    is_volatile: bool = False
+    volatile: Hashable = None
+    """For a volatile access: whether it loads or stores, and how much."""
     is_loop_edge: bool = False
 
     @property

@@ -57,8 +57,10 @@ class Pair:
                 if a and b and a.key == b.key:
                     self.matched.append((a, b))
                     continue
-                others = [[e.shape for e in side if not e.is_volatile] for side in (old, new)]
-                if others[0] == others[1] and not (a and b and a.shape == b.shape):
+                others = [[e.shape for e in side if not e.volatile] for side in (old, new)]
+                if others[0] == others[1] and ((a and a.volatile) or None) != (
+                    (b and b.volatile) or None
+                ):
                     self.volatile_change = a, b
                     return
                 changed = a if a and all(a.shape != e.shape for e in new) else b or a

@@ -10,8 +10,6 @@ from gicomb.verify.semantics import Value
 from gicomb.verify.semantics.terms import TRUE, Bits, Bool, both, join
 from gicomb.verify.solve import Model, Timeout, search, variables_in
 
-_MOST_TIMEOUTS = 2
-"""After these, a proof of the whole is out of reach, and its parts get little time."""
 _MOST_TERMS = 8
 
 
@@ -72,7 +70,8 @@ class Queries:
 
     def holds(self, goal: Bool, choices: Sequence[Bits], hints: Hints) -> bool | None:
         """Whether some `choices` make the goal true, whatever all else is. None if time ran out."""
-        seconds = self.seconds / (1 if self.timeouts < _MOST_TIMEOUTS else 20)
+        # After one timeout a proof of the whole is unlikely, so its other parts get little time.
+        seconds = self.seconds / (10 if self.timeouts else 1)
         try:
             terms = hints.terms(goal, choices) if choices else []
             return search(TRUE, goal, choices, terms, seconds) is None

@@ -27,6 +27,7 @@ from gicomb.verify.semantics.ieee import is_nan
 from gicomb.verify.semantics.step import FLOAT_FORMATS
 from gicomb.verify.semantics.terms import (
     FALSE,
+    TRUE,
     Bool,
     all_of,
     any_of,
@@ -39,6 +40,11 @@ from gicomb.verify.verdicts import Shown
 Iteration = Literal["first", "any"]
 
 _INEXACT = tuple(FLAG_WORDS[flag] for flag in REWRITE_FLAGS)
+_CONDITIONS: dict[str | None, int] = {
+    "G_SELECT": 0,
+    **dict.fromkeys(("G_UADDE", "G_SADDE", "G_USUBE", "G_SSUBE"), 2),
+}
+"""Which of an opcode's registers is a truth value."""
 _MOST_CHOICES = 2000
 _MOST_SHOWN = 12
 
@@ -83,7 +89,7 @@ class Refuter:
         self.address = goals.any_address(old.encoding)
         if lost:
             there = all_of(side.reaches(e) for side, e in zip((old, new), lost, strict=True) if e)
-            changed = next(e for e in lost if e and e.is_volatile)
+            changed = next(e for e in lost if e and e.volatile)
             wanted = [Goal(negate(there), changed, changed is lost[1])]
         else:
             wanted = list(goals.goals(pair, self.left, old, new, [self.address]))
@@ -161,9 +167,21 @@ class Refuter:
             return self._leave_to_old(side, node, str(error))
         if len(side.machine.inexact) > inexact:
             return self._leave_to_old(side, node, side.machine.inexact[-1][1])
-        if side is self.new and node.kind is Kind.COMPUTE:
+        if side is self.old:
+            self._expect_boolean(node)
+        elif node.kind is Kind.COMPUTE:
             self._undefined_lanes(node)
         return None
+
+    def _expect_boolean(self, node: Node) -> None:
+        """A rule may take it that a wide condition is what a comparison on this target gives."""
+        opcode = node.operation.opcode if node.kind is Kind.COMPUTE else None
+        position = 0 if node.kind is Kind.DECISION else _CONDITIONS.get(opcode)
+        if position is not None:
+            [condition] = self.old.encoding.values[node.args[position]]
+            true = self.old.machine.boolean(TRUE, condition.type)
+            lanes = condition.lanes if condition.type.bits > 1 else ()
+            self._impossible += [both(lane.bits != 0, lane.bits != true) for lane in lanes]
 
     def _doubt(self, node: Node) -> str | None:
         pair = self.pair

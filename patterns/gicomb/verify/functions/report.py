@@ -34,7 +34,7 @@ def function_text(checked: Checked, colour: bool = False) -> str:
     suspects = ", ".join(checked.suspects)
     if found:
         regions = next((site.regions for site in checked.sites if site.block == checked.block), ())
-        where = ", in the ".join([f"bb.{checked.block}", *map(str, reversed(regions))])
+        where = f"bb.{checked.block}" + (f" ({', '.join(map(str, regions))})" if regions else "")
         title = f"{checked.name}: rule '{found.rule}' is wrong, in {where}"
         details += explain(found)
     elif result.counterexample:

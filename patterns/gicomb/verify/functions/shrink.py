@@ -172,4 +172,4 @@ def _plain(instruction: Instruction) -> Instruction:
 
 def _stable(name: str) -> str:
     """llc renumbers registers as it reads them, but keeps their names."""
-    return f"%_{name[1:]}" if name[1:].isdigit() else name
+    return f"%reg{name[1:]}" if name[1:].isdigit() else name

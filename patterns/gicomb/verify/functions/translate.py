@@ -102,6 +102,7 @@ def _access(walk: Walk, instruction: Instruction) -> bool:
     is_plain = not is_ordered and held.bits % 8 == 0
     is_plain = is_plain and address.type == walk.setting.layout.pointer()
     shape = "store" if is_store else "load", held.size, access.ordering, is_ordered
+    volatile = shape[:2] if "volatile" in access.flags else None
     if is_store:
         value = walk.read(register, (walk.block, walk.turn, "value"))
         if held != type:
@@ -112,12 +113,12 @@ def _access(walk: Walk, instruction: Instruction) -> bool:
             walk.hazard(store, instruction)
         else:
             args = {pointer.name: address, register.name: value}
-            _memory_effect(walk, (*shape, held), args, instruction, "volatile" in access.flags)
+            _memory_effect(walk, (*shape, held), args, instruction, volatile)
         return True
 
     if is_ordered:
         args = {pointer.name: address}
-        _memory_effect(walk, shape, args, instruction, "volatile" in access.flags)
+        _memory_effect(walk, shape, args, instruction, volatile)
         value = walk.physical(f"the load of {held.size} bits", held)
     elif is_plain:
         value = walk.node(Kind.LOAD, held, walk.memory, address, data=walk.turn)
@@ -176,9 +177,9 @@ def _memory_effect(
     shape: Hashable,
     args: dict[str, Node],
     instruction: Instruction,
-    is_volatile: bool = False,
+    volatile: Hashable = None,
     is_final: bool = False,
 ) -> None:
     """An effect that may read and change all of memory."""
-    walk.effect(shape, {**args, "memory": walk.memory}, str(instruction), is_final, is_volatile)
+    walk.effect(shape, {**args, "memory": walk.memory}, str(instruction), is_final, volatile)
     walk.memory = walk.node(Kind.MEMORY, None, data=(shape, None if is_final else walk.turn))

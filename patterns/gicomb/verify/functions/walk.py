@@ -98,11 +98,9 @@ class Walk:
         args: dict[str, Node],
         text: str,
         is_final: bool = False,
-        is_volatile: bool = False,
+        volatile: Hashable = None,
     ) -> None:
         turn = None if is_final else self.turn
-        self.made.effects.append(
-            Effect(shape, turn, self.guard, args, self.block, text, is_volatile)
-        )
+        self.made.effects.append(Effect(shape, turn, self.guard, args, self.block, text, volatile))
         self.turn += 1
         self.copied = None

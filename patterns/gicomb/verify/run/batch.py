@@ -71,6 +71,8 @@ class Batch(NamedTuple):
     orders: Sequence[Order]
     wanted: frozenset[str]
     """Rules to check even where the input was made for another."""
+    hanging: frozenset[str]
+    """Rules to turn off, since each input that they met would take the whole time limit."""
 
 
 class Crash(NamedTuple):
@@ -123,7 +125,9 @@ def run_batch(bench: Bench, batch: Batch) -> dict[str, Tally]:
     inputs = run.generate()
     if inputs:
         functions = [each.function for each in inputs]
-        for loaded, part in load_valid(bench.combiner, functions, bench.setting):
+        for loaded, part in load_valid(
+            bench.combiner.without(batch.hanging), functions, bench.setting
+        ):
             run.test(loaded, inputs[part.start : part.stop])
     return run.tallies
 
@@ -202,7 +206,7 @@ class _Run:
 
     def _survive(self, loaded: Loaded, inputs: Sequence[_Input]) -> Sequence[Rewrite]:
         """Goes on past each failure. Inputs for one rule tend to fail alike, so few are let to."""
-        only = set(range(len(inputs)))
+        only, hangs = set(range(len(inputs))), 0
         while isinstance(done := loaded.run(only), Failure):
             if done.function not in only:
                 return ()
@@ -217,5 +221,7 @@ class _Run:
             crashes.append(Crash(function, done))
             if len(crashes) > 1 or done.code == "llc-timeout":
                 only -= {i for i in only if i > done.function and inputs[i].rule == rule}
-                only = set() if done.code == "llc-timeout" else only
+            hangs += done.code == "llc-timeout"
+            if hangs > 1:
+                only = {i for i in only if i < done.function}
         return done

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
-from os.path import basename
 from random import Random
 from typing import Literal, NamedTuple
 
@@ -15,6 +14,7 @@ from gicomb.verify.functions.setting import Setting
 from gicomb.verify.functions.workers import in_parallel, workers
 from gicomb.verify.prover import cores
 from gicomb.verify.run.batch import Batch, Bench, Crash, Order, Shape, Tally, run_batch
+from gicomb.verify.run.blame import Blame
 from gicomb.verify.run.hints import read_hints
 from gicomb.verify.run.opcodes import Vocabulary
 from gicomb.verify.run.palette import Style
@@ -46,7 +46,7 @@ class Tested(NamedTuple):
 
 def default_firings(rules: int) -> int:
     """A few rules can be tested in depth in the time that many take to be tested at all."""
-    return max(50, min(400, 8000 // max(rules, 1)))
+    return max(30, min(400, 8000 // max(rules, 1)))
 
 
 def run_campaign(
@@ -93,6 +93,7 @@ class _Campaign:
         self.bench, self.firings = bench, firings
         self.patience = max(firings * _INPUTS_PER_FIRING, min(_LEAST_PATIENCE, firings * 50))
         self.most_slow = 4 + firings // 40
+        self.blame = Blame(rules, bench.combiner, bench.setting)
         self.tallies = {name: Tally() for name in self.rules}
         self.crashes: dict[str, Crash] = {}
         """The first that each rule is blamed for."""
@@ -101,19 +102,7 @@ class _Campaign:
         for name, tally in tallies.items():
             self.tallies[name].add(tally)
             for crash in tally.crashes:
-                self.crashes.setdefault(self._blamed(crash.failure, name), crash)
-
-    def _blamed(self, failure: Failure, made_for: str) -> str:
-        if failure.rules:
-            return made_for if made_for in failure.rules else failure.rules[0]
-        path, _, line = (failure.frame or "").rpartition(":")
-        for rule in sorted(self.rules.values(), key=lambda rule: rule.name != made_for):
-            for pattern in (*rule.match, *rule.apply):
-                file, start, end = pattern.span
-                is_here = isinstance(pattern, CXXPattern) and path.endswith(basename(file.path))
-                if is_here and file.position(start)[0] <= int(line) <= file.position(end)[0]:
-                    return rule.name
-        return made_for
+                self.crashes.setdefault(self.blame.rule(crash, name), crash)
 
     def has_finding(self, name: str) -> bool:
         return name in self.crashes or bool(self.tallies[name].miscompiles)
@@ -121,9 +110,8 @@ class _Campaign:
     def needs_more(self, name: str) -> bool:
         tally = self.tallies[name]
         is_hopeless = tally.invalid == tally.inputs > 0 or tally.slow >= self.most_slow
-        is_hung = any(crash.failure.code == "llc-timeout" for crash in tally.crashes)
         is_done = tally.own >= self.firings or tally.inputs >= self.patience
-        return not (is_done or is_hopeless or is_hung or self.has_finding(name))
+        return not (is_done or is_hopeless or self.has_finding(name))
 
     def batches(self, number: int, random: Random) -> Iterator[Batch]:
         wanted = frozenset(
@@ -132,14 +120,15 @@ class _Campaign:
             if name in self.bench.shapes and not self.has_finding(name)
             if tally.verdicts.total() < self.firings and not tally.slow
         )
+        hanging = frozenset(n for n, c in self.crashes.items() if c.failure.code == "llc-timeout")
         orders: list[Order] = []
         for name in filter(self.needs_more, self.bench.shapes):
             orders.append(self._order(name, number, random))
             if sum(order.inputs for order in orders) >= _BATCH:
-                yield Batch(str(random.random()), orders, wanted)
+                yield Batch(str(random.random()), orders, wanted, hanging)
                 orders = []
         if orders:
-            yield Batch(str(random.random()), orders, wanted)
+            yield Batch(str(random.random()), orders, wanted, hanging)
 
     def _order(self, name: str, number: int, random: Random) -> Order:
         """The checks are spread over rounds, so that later inputs can vary earlier ones."""

@@ -11,7 +11,7 @@ from gicomb.verify.run import opcodes
 from gicomb.verify.run.draws import Draws, Unfit
 
 Style = Literal["any", "narrow", "legalized"]
-"""Narrow types are for rules that are hard to check, and legal ones for rules that wait for them."""
+"""Narrow types are for rules that are hard to check; some others wait for the legalizer."""
 
 _NARROW = {2: 1, 3: 1, 4: 2, 5: 2, 7: 1, 8: 6, 16: 1}
 _USUAL = {8: 4, 16: 3, 32: 5, 64: 4}
@@ -27,13 +27,13 @@ class Palette:
     def __init__(
         self, draws: Draws, layout: DataLayout, asked: Sequence[LLT], style: Style
     ) -> None:
-        self.draws, self.layout = draws, layout
+        self.draws, self.layout, self.is_narrow = draws, layout, style == "narrow"
         self.lanes = draws.weighted("type/lanes", _LANES)
-        self.lanes = min(self.lanes, 2) if style == "narrow" else self.lanes
+        self.lanes = min(self.lanes, 2) if self.is_narrow else self.lanes
         widths: list[int] = []
         for number in range(3):
             is_odd = style != "legalized" and draws.chance(f"type/odd{number}", 0.25)
-            weights = _NARROW if style == "narrow" else _ODD if is_odd else _USUAL
+            weights = _NARROW if self.is_narrow else _ODD if is_odd else _USUAL
             widths.append(draws.weighted(f"type/width{number}", weights))
         self.widths = tuple(widths)
         self.asked = tuple(asked)
@@ -62,6 +62,8 @@ class Palette:
         liking = self.widths.count(type.bits) + (0.02 if type.bits in _USUAL else 0.002)
         if type.address_space is not None:
             liking = 0.3
+        if self.is_narrow and type.bits > 16:
+            liking /= 20
         return liking * (1 if type.lanes == self.lanes else 0.3 if follows else 0.01)
 
 
