@@ -94,6 +94,11 @@ def high_bits_of_high_bits : GICombineRule<(defs root:$d),
   (apply (G_ANYEXT $d, $x))>;
 
 // expect: proved
+def undef_shuffled : GICombineRule<(defs root:$d),
+  (match (G_SHUFFLE_VECTOR v2i32:$d, (v2i32 (G_IMPLICIT_DEF)):$u, $u, $mask)),
+  (apply (G_IMPLICIT_DEF $d))>;
+
+// expect: proved
 def division_by_undef : GICombineRule<(defs root:$d),
   (match (G_UDIV $d, $x, (G_IMPLICIT_DEF))),
   (apply (G_IMPLICIT_DEF $d))>;

@@ -127,9 +127,10 @@ def _insert_lane(_: Step, vector: Value, element: Value, index: Value) -> list[L
 
 
 def _shuffle(step: Step, a: Value, b: Value, mask: tuple[Bits, ...]) -> list[Lane]:
-    lanes = a.lanes + b.lanes
-    step.required += [both(index >= -1, index < len(lanes)) for index in mask]
-    return [_lane_at(lanes, index) for index in mask]
+    """Each lane of the result is a use of its own, so copies of an undefined lane may differ."""
+    count, read = len(a.lanes + b.lanes), step.machine.read
+    step.required += [both(index >= -1, index < count) for index in mask]
+    return [_lane_at(read(a).lanes + read(b).lanes, index) for index in mask]
 
 
 def _reduce(op: Callable[[Bits, Bits], Bits], step: Step, vector: Value) -> list[Lane]:
