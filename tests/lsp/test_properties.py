@@ -2,7 +2,6 @@
 
 import gc
 import re
-import sys
 from pathlib import Path
 
 import pytest
@@ -20,7 +19,6 @@ from gicomb.lsp.positions import Positions
 from gicomb.lsp.report import check
 from gicomb.lsp.texts import Texts
 from gicomb.source.files import SourceFile
-from gicomb.tablegen.limits import PYTHON_FRAMES
 from tests.lsp.editor import CODECS, HEADER, offset_in, rule
 from tests.lsp.test_navigation import SOUND, plain
 
@@ -31,7 +29,6 @@ SLIPS = ["", "(", ")", "[{", "}]", "<", ">", "$", "${", '"', "/*", ",", ":", ";"
 @pytest.fixture(scope="module")
 def view_of():
     texts = Texts()
-    sys.setrecursionlimit(PYTHON_FRAMES)  # Loading does, and hypothesis warns if a test does.
 
     def view(path, text=None):
         if text is not None:
