@@ -137,3 +137,19 @@ def test_work_is_linear_in_the_number_of_rules(tmp_path, llvm):
         return made
 
     assert calls(240) < 5 * calls(60)
+
+
+def test_a_huge_pack_is_not_drawn(findings):
+    text = """def r : GICombineRule<(defs root:$d),
+      (match (G_BUILD_VECTOR $d, GIVariadic<16000000>:$p)), (apply (G_BUILD_VECTOR $d, $p))>;"""
+    assert findings(text) == []
+
+
+def test_a_rule_that_rewrites_its_input_away(findings):
+    text = """
+        def grow : GICombineRule<(defs root:$d),
+          (match (G_ABS $d, $x)), (apply (G_FREEZE $d, (G_ABS $x)))>;
+        def drop : GICombineRule<(defs root:$d),
+          (match (G_ABS $d, $x), (GIHasOneUse $x)), (apply (GIReplaceReg $d, $x))>;
+        def C : GICombiner<"CImpl", [drop, grow]>;"""
+    assert [d.code for d in findings(text, order="listed")] == []

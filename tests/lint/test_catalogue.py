@@ -7,9 +7,11 @@ from pathlib import Path
 import pytest
 
 import gicomb
+from gicomb.cli import main, tblgen
 from gicomb.lint import constants
 from gicomb.lint.catalogue import CODES
 from gicomb.rules.builtins import NAME_OPERATORS, OPERATORS
+from tests.support.mir import function
 
 ROOT = Path(__file__).parent.parent.parent
 EXAMPLES = [entry for entry in CODES.values() if entry.language == "tablegen"]
@@ -103,3 +105,21 @@ def test_comparisons(name):
     for a in range(8):
         for b in range(8):
             assert constants.decide(name, [a, b], 3) == eval(f"{read(a)} {symbol} {read(b)}")
+
+
+@pytest.mark.parametrize("name", ["io", "usage", "toolchain", "llc-input"])
+def test_the_examples_of_commands(name, write, capfd, request):
+    def codes(example):
+        write("rules.td", f'include "gicomb/Prelude.td"\n{CODES["unlisted-rule"].good}')
+        is_mir = CODES[name].language == "mir"
+        write("input.mir", function(example if is_mir else CODES["llc-input"].good))
+        line = CODES["toolchain"].good if is_mir else example
+        if "llvm-config" in line:
+            line = re.sub(r'"\$.*', str(request.getfixturevalue("llvm").prefix), line)
+        _, program, *words = line.split()
+        status = {"gicomb": main, "gicomb-tblgen": tblgen}[program].main(words)
+        return status, re.findall(r"error: .* \[([a-z-]+)\]$", capfd.readouterr().err, re.M)
+
+    status, found = codes(CODES[name].bad)
+    assert status and found == [name]
+    assert codes(CODES[name].good) == (0, [])

@@ -29,7 +29,7 @@ class Command(NamedTuple):
 
 COMMANDS = {
     "compile": Command("compile", "write the C++ matcher of a combiner"),
-    "check": Command("check", "report the errors and lints of rule files", one_shot=False),
+    "check": Command("check", "report the errors and lints of rule files"),
     "explain": Command("explain", "say what the code of a finding means"),
     "dump": Command("dump", "show what a stage of the compiler made"),
     "verify": Command("verify", "prove or refute rules", extra="verify", one_shot=False),

@@ -12,7 +12,7 @@ from gicomb.lint.selection import Selection
 from gicomb.matcher.order import Order
 from gicomb.rules.load import StrPath, search_path
 from gicomb.rules.rulebook import RuleBook
-from gicomb.source.diagnostics import Diagnostics, InputError
+from gicomb.source.diagnostics import Diagnostic, Diagnostics, InputError
 from gicomb.source.files import Reader, SourceFile, read_text
 from gicomb.tablegen.preprocess import Preprocessor
 from gicomb.tablegen.records import ParseCache, load
@@ -196,8 +196,11 @@ class ContextFinder:
         if holder is None:
             return Config()
         path = os.path.join(holder, CONFIG)
-        file = self._read(path)
-        return read_config(file) if file else Config()
+        try:
+            return read_config(SourceFile(path, self._reader(path)))
+        except OSError as error:
+            message = f"cannot read '{path}': {(error.strerror or str(error)).lower()}"
+            raise InputError(Diagnostic("bad-config", message, None)) from None
 
     def _find_commands(self, folder: str, named: str | None) -> dict[str, tuple[str, ...]]:
         """The nearest list of compile commands: in a folder above, or in a build folder there."""

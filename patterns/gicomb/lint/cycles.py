@@ -6,7 +6,7 @@ are tried are its most general one, and that narrowed so that another rule match
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from itertools import islice
+from itertools import groupby, islice
 from typing import NamedTuple
 
 from gicomb.lint.findings import finding
@@ -14,7 +14,7 @@ from gicomb.lint.graph import Conflict, Graph, Node, unify
 from gicomb.lint.holds import Undecided, can_replace, has_code, matches
 from gicomb.lint.index import Index
 from gicomb.lint.listing import Listing
-from gicomb.lint.printer import as_mir
+from gicomb.lint.printer import as_mir, in_one_line
 from gicomb.lint.rewriting import Rewriting
 from gicomb.lint.simulate import Simulation, Step
 from gicomb.lint.sketch import sketch
@@ -23,6 +23,8 @@ from gicomb.matcher.actions import Build, BuildConstant
 from gicomb.matcher.candidate import Candidate
 from gicomb.source.diagnostics import Diagnostic, Note
 
+_STARTS = 32
+"""How many candidates of one rule start a run."""
 _TRIED = 4
 _LONG_RUN = 16
 _STEPS_SHOWN = 12
@@ -42,7 +44,8 @@ def find_cycles(listing: Listing) -> Iterator[Cycle]:
     followers = {o: i.where(c in suspects for c in i.candidates) for o, i in indexes.items()}
     done: set[Candidate] = set()
     found = set()
-    for candidate in sorted(suspects, key=lambda c: listing.numbers[c.rule]):
+    by_rule = groupby(sorted(suspects, key=lambda c: listing.numbers[c.rule]), lambda c: c.rule)
+    for candidate in (c for _, own in by_rule for c in islice(own, _STARTS)):
         listing.checkpoint()
         for graph in () if candidate in done else _inputs(candidate, indexes, followers):
             cycle, fired = run_from(candidate, graph, indexes)
@@ -55,7 +58,7 @@ def find_cycles(listing: Listing) -> Iterator[Cycle]:
                 if rules not in found:
                     found.add(rules)
                     yield cycle
-            if candidate in done:
+            if candidate in done or not fired:
                 break
 
 
@@ -183,7 +186,7 @@ def report_cycle(listing: Listing, cycle: Cycle) -> Iterator[Diagnostic]:
         built = [node.opcode for node in step.built if node.instruction] or ["an existing value"]
         text = f"'{candidate.title}' turns {candidate.root.name} into {' and '.join(built)}"
         notes.append(Note(text, candidate.alternative.root.span))
-    notes.append(Note(f"one input that never settles is {'; '.join(cycle.start)}"))
+    notes.append(Note(f"one input that never settles is {in_one_line(cycle.start)}"))
     if passed := [f"'{r.name}'" for r in dict.fromkeys(r for s in steps for r in s.passed)]:
         shown = ", ".join(passed[:3]) + f" and {len(passed) - 3} more" * (len(passed) > 3)
         notes.append(

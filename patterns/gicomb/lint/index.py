@@ -50,7 +50,8 @@ class Index:
     def __init__(self, candidates: list[Candidate]) -> None:
         self.candidates = candidates
         self.everything = (1 << len(candidates)) - 1
-        self.conditional = 0
+        self._conditional = 0
+        self._by_condition: dict[object, int] = {}
         self.tests_values = False
         """Whether any of them looks at the value of a constant."""
         self._others: dict[Check, int] = {}
@@ -65,16 +66,21 @@ class Index:
                     )
                     column.asking |= bit
                     column.wanting[question[2]] = column.wanting.get(question[2], 0) | bit
-                elif isinstance(check, Condition):
-                    self.conditional |= bit
-                else:
+                if isinstance(check, Condition):
+                    self._conditional |= bit
+                    key = _outline(check.name, check.constants)
+                    self._by_condition[key] = self._by_condition.get(key, 0) | bit
+                elif not question:
                     self._others[check] = self._others.get(check, 0) | bit
         self._columns = sorted(columns.items(), key=lambda item: len(item[0][1].instruction))
 
     def certain(self, graph: Graph, root: Node, among: int) -> int:
         """Has each of `among` that matches all the inputs of a graph, and few that do not."""
-        if graph.program is None and not graph.conditions:
-            among &= ~self.conditional
+        if graph.program is None:
+            allowed = ~self._conditional
+            for fact in graph.conditions:
+                allowed |= self._by_condition.get(_outline(fact.name, fact.constants), 0)
+            among &= allowed
         among = self._filter(graph, root, among, unknown=())
         for check, asking in self._others.items() if among else ():
             if among & asking and not holds(check, graph, root):
@@ -123,7 +129,14 @@ def _question(check: Check) -> tuple[_Aspect, Operand, object] | None:
             return "literal", operand, intrinsic
         case TypeIs(operand, llt):
             return "type", operand, llt
+        case Condition("GIEq", _, (Operand() as operand, int(value)), _):
+            return "literal", operand, value
     return None
+
+
+def _outline(name: str, constants: tuple[object, ...]) -> object:
+    """What a condition has in common with the same condition on a graph."""
+    return name, *(constant for constant in constants if isinstance(constant, int))
 
 
 def _satisfied(

@@ -8,7 +8,7 @@ from gicomb.lint.findings import finding, made_at
 from gicomb.lint.graph import Conflict, Graph, unify
 from gicomb.lint.holds import Undecided, can_replace, matches
 from gicomb.lint.listing import MOST_COMPARISONS, Listing
-from gicomb.lint.printer import as_mir
+from gicomb.lint.printer import as_mir, in_one_line
 from gicomb.lint.sketch import sketch
 from gicomb.lint.witness import close
 from gicomb.matcher.candidate import Candidate
@@ -91,7 +91,7 @@ def report_overtaking(listing: Listing, found: Iterable[Overtaking]) -> Iterator
         (first, second, both), *more = group
         rule = first.rule
         at, other = (rule, overtaken) if rule in listing.checked else (overtaken, rule)
-        example = "; ".join(as_mir(both))
+        example = in_one_line(as_mir(both))
         notes = [
             Note(f"the patterns of both match {example}"),
             Note(f"'{other.name}' is defined here", made_at(other.record)),

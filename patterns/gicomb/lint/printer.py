@@ -5,6 +5,7 @@ from gicomb.lint.graph import Graph, Node, Value
 from gicomb.lint.holds import bits_of
 from gicomb.rules.operands import ComparePredicate, FloatLiteral
 
+_MOST_SHOWN = 12
 _SIZED = ("G_CONSTANT", "G_VSCALE", "G_STEP_VECTOR")
 _FLAGS = {"NoUWrap": "nuw", "NoSWrap": "nsw", "NoUSWrap": "nusw", "IsExact": "exact"}
 _FLAGS |= {"FmNoNans": "nnan", "FmNoInfs": "ninf", "NonNeg": "nneg"}
@@ -13,6 +14,11 @@ _FLAGS |= {"FmNoNans": "nnan", "FmNoInfs": "ninf", "NonNeg": "nneg"}
 def as_mir(graph: Graph) -> list[str]:
     """The instructions of a concrete graph. A register that none defines is any value."""
     return list(map(_Printer().line, graph.program or ()))
+
+
+def in_one_line(lines: list[str]) -> str:
+    """The root and the instructions nearest to it."""
+    return "; ".join(["..."] * (len(lines) > _MOST_SHOWN) + lines[-_MOST_SHOWN:])
 
 
 class _Printer:

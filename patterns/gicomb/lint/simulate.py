@@ -78,7 +78,7 @@ class Simulation:
                 if enabled and _cannot_refuse(candidate):
                     raise Undecided
                 passed.append(candidate.rule)
-            if (failures := failures + 1) > 4 * MOST_COMPARISONS:
+            if (failures := failures + 1) > 2 * MOST_COMPARISONS:
                 raise Undecided
         return None
 

@@ -21,9 +21,14 @@ from gicomb.matcher.checks import (
 from gicomb.matcher.values import ROOT, Operand, Pack, Path
 from gicomb.target.instructions import Instruction
 
+_LARGEST_PACK = 256
+
 
 def sketch(candidate: Candidate) -> Graph:
-    """A register has the type of the one that the rewrite puts in its place."""
+    """A register has the type of the one that the rewrite puts in its place.
+
+    Raises `Conflict` if there may be no such input, or none small enough to draw.
+    """
     named: dict[str | None, list[Value]] = {}
     nodes: dict[Path, Node] = {}
     counts = {c.instruction: c for c in candidate.checks if isinstance(c, OperandCount)}
@@ -35,6 +40,8 @@ def sketch(candidate: Candidate) -> Graph:
                 if isinstance(place, Pack):
                     fewest = instruction.arity + instruction.constraints.fewest - 1
                     size += max(counts[path].fewest, fewest) - len(placed)
+                    if size > _LARGEST_PACK:
+                        raise Conflict
                 named[written.name] = [Value() for _ in range(size)]
             operands += named[written.name]
         defs = instruction.def_count(len(operands))
