@@ -70,6 +70,7 @@ def test_compiled_c_as_llc_reads_it_back(llvm, missing):
         ("%7(s32)", mir.Register("%7", LLT(32))),
         ("killed renamable $x0", mir.Register("$x0", flags=("killed", "renamable"))),
         ("%a.sub_32:gpr64", mir.Register("%a", None, "gpr64", (), "sub_32")),
+        ("%fixed-the-slot$1", mir.Register("%fixed-the-slot$1")),
         ("%a(tied-def 3)", mir.Register("%a", tied_to=3)),
         ("%v(<vscale x 2 x p1>)", mir.Register("%v", LLT(64, 2, True, 1))),
         ("-5", mir.Immediate(-5)),

@@ -38,9 +38,10 @@ _OFFSET = r"(?: ([-+]) (\d{1,20}))?"
 _REGISTER_FLAGS = (
     "(?:implicit-def|implicit|def|dead|killed|undef|internal|early-clobber|debug-use|renamable) +"
 )
+_NO_REGISTER = r"(?:bb|stack|fixed-stack|const|jump-table|ir|ir-block|subreg)\."
 _REGISTER = (
-    rf"((?:{_REGISTER_FLAGS})*)(%(?!(?:bb|stack|const|ir|subreg)\.|ir-|fixed-|jump-)\w+|\$\w+)"
-    rf"(?:\.(\w+))?(?::(\w+))?(?:\(tied-def (\d{{1,9}})\))?(?: ?\(({_TYPE})\))?(?![\w(:])"
+    rf"((?:{_REGISTER_FLAGS})*)(%(?!{_NO_REGISTER})[-\w$]+|\$\w+)"
+    rf"(?:\.(\w+))?(?::(\w+))?(?:\(tied-def (\d{{1,9}})\))?(?: ?\(({_TYPE})\))?(?![-\w$(:])"
 )
 _ORDERING = rf"(?:syncscope\({_STRING}\)|unordered|monotonic|acquire|release|acq_rel|seq_cst)"
 _ATTACHMENT = re.compile(

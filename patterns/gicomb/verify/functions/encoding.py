@@ -35,7 +35,6 @@ from gicomb.verify.semantics.terms import (
     pick,
     resize,
 )
-from gicomb.verify.solve import variables_in
 
 Memory: TypeAlias = Callable[[Bits], Lane]
 """The byte at each address."""
@@ -149,27 +148,7 @@ class Encoding:
         except z3.Z3Exception:  # llc's verifier lets some mismatched types through.
             raise Unsupported(f"{operation.opcode} has no model for these types") from None
         self.values[node] = outcome.values
-        if operation.opcode == "G_SHUFFLE_VECTOR" and outcome.values[0].undefs:
-            self._shuffle(node, machine, operands)
         self.undefined_behaviour[node] = outcome.undefined_behaviour
-
-    def _shuffle(self, node: Node, machine: Machine, operands: Sequence[Argument]) -> None:
-        """Each lane of the result is a use of its own, so an undefined lane need not repeat."""
-        [type] = types_of(node)
-        *vectors, mask = operands
-        assert isinstance(mask, tuple)
-        parts = [
-            execute(machine, "G_SHUFFLE_VECTOR", [type.element], [*vectors, (index,)]).values[0]
-            for index in mask
-        ]
-        lanes = tuple(part.lanes[0] for part in parts)
-        used = {key for lane in lanes for term in lane for key in variables_in(z3.simplify(term))}
-        undefs = (each for part in parts for each in part.undefs if each.get_id() in used)
-        self.values[node] = [
-            Value(
-                type, tuple(Lane(z3.simplify(b), z3.simplify(p)) for b, p in lanes), tuple(undefs)
-            )
-        ]
 
     def _access(self, node: Node, machine: Machine) -> None:
         memory = self.memories[node.args[0]]

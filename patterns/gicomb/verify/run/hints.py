@@ -54,7 +54,10 @@ def read_hints(name: str, code: Sequence[str], helpers: str, opcodes: Collection
     for text in texts:
         numbers += (int(number, 0) for number in _NUMBER.findall(text))
         for identifier in re.findall(r"\w+", text):
-            words, start = [word.lower() for word in _WORD.findall(identifier)], 0
+            words, start = (
+                [word.lower() for word in _WORD.findall(identifier.removeprefix("m_G"))],
+                0,
+            )
             while start < len(words):
                 ends = range(min(start + _LONGEST_NAME, len(words)), start, -1)
                 end = next((e for e in ends if "".join(words[start:e]) in spelled), start + 1)
