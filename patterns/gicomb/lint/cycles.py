@@ -25,6 +25,7 @@ from gicomb.source.diagnostics import Diagnostic, Note
 
 _STARTS = 32
 """How many candidates of one rule start a run."""
+_SPLATS = ("G_BUILD_VECTOR", "G_SPLAT_VECTOR")
 _TRIED = 4
 _LONG_RUN = 16
 _STEPS_SHOWN = 12
@@ -97,7 +98,7 @@ def _opcodes_built(candidate: Candidate) -> set[str]:
         if isinstance(action, Build):
             opcodes.add(action.instruction.opcode)
         elif isinstance(action, BuildConstant):
-            opcodes |= {"G_FCONSTANT" if action.is_float else "G_CONSTANT", "G_BUILD_VECTOR"}
+            opcodes |= {"G_FCONSTANT" if action.is_float else "G_CONSTANT", *_SPLATS}
     return opcodes
 
 

@@ -35,6 +35,7 @@ from gicomb.matcher.checks import (
     UserPredicate,
 )
 from gicomb.matcher.values import Operand, Pack
+from gicomb.rules.builtins import COUNTS
 from gicomb.rules.operands import FloatLiteral
 
 _CASTS = ("G_TRUNC", "G_SEXT", "G_ZEXT", "G_INTTOPTR")
@@ -142,6 +143,11 @@ def literal_of(value: Value, graph: Graph) -> Literal | None:
         if isinstance(source[1].literal, int):
             raise Undecided
         return source[1].literal
+    if source.opcode == "G_SPLAT_VECTOR":  # It is a constant, but equals no literal.
+        lane = literal_of(source[1], graph)
+        if isinstance(lane, FloatLiteral):
+            raise Undecided
+        return None if lane is None else SOME_CONSTANT
     if source.opcode in _CASTS + _SPLATS:
         inputs = {literal_of(use, graph) for use in source.uses}
         if None not in inputs and len(inputs) == 1:
@@ -173,7 +179,18 @@ def evaluate(term: Term, bits: int, graph: Graph) -> int:
             return truncated(bits_of(value), bits)
         case "GISExt", (Value() as value,):
             return truncated(signed(number(value), bits_of(value)), bits)
+        case str(name), (counted,) if name in COUNTS:
+            own = max(map(bits_of, _values_in(counted)), default=bits)
+            operand = evaluate(counted, own, graph)
+            no_logarithm = name == "GILog2" and operand == 0
+            return truncated(-1 if no_logarithm else compute(name, [operand], own), bits)
     return compute(term[0], [evaluate(arg, bits, graph) for arg in term[1]], bits)
+
+
+def _values_in(term: Term) -> list[Value]:
+    if isinstance(term, tuple):
+        return [value for arg in term[1] for value in _values_in(arg)]
+    return [term] if isinstance(term, Value) else []
 
 
 def is_true(fact: Fact, graph: Graph) -> bool:

@@ -104,7 +104,9 @@ def define_constant(value: Value, literal: Literal | None) -> list[Node]:
     if isinstance(literal, int):
         literal = truncated(literal, llt.bits)
     nodes = [Node(opcode, None, [lane, Value(llt.element, literal)], 1)]
-    if llt.lanes:
+    if llt.scalable:
+        nodes.append(Node("G_SPLAT_VECTOR", None, [value, lane], 1))
+    elif llt.lanes:
         nodes.append(Node("G_BUILD_VECTOR", None, [value, *[lane] * llt.lanes], 1))
     for node in nodes:
         node[0].define(node)

@@ -50,3 +50,9 @@ def Guarded : GICombiner<"Impl", [might_help, swaps]>;
 def lanes : Rule< // <- rewrite-cycle
   (match (G_BUILD_VECTOR $d, $x, GIVariadic<>:$rest)), (apply (G_BUILD_VECTOR $d, $x, $rest))>;
 def Packs : GICombiner<"Impl", [lanes]>;
+
+// The count is taken at the width of its operand, 64 bits, and not at that of the result.
+def to_count : Rule< // <- rewrite-cycle: to_count -> from_count
+  (match (G_ROTL i32:$d, $x, (i64 1):$c)), (apply (G_ADD $d, $x, (GICtlz $c)))>;
+def from_count : Rule<(match (G_ADD $d, $x, 63)), (apply (G_ROTL $d, $x, (i64 1)))>;
+def Widths : GICombiner<"Impl", [to_count, from_count]>;

@@ -41,3 +41,8 @@ def forth : Rule<(match (G_SMIN $d, $x, $y)), (apply (G_UMIN $d, $x, $y))>;
 def undone : Rule<(match (G_UMIN $d, $x, $y)), (apply (G_SMIN $d, $x, $y))>;
 def Before : GICombiner<"Impl", [forth]>;
 def After : GICombiner<"Impl", [undone]>;
+
+// A literal does not match the splat of a scalable vector.
+def doubles : Rule<(match (G_ADD nxv4i32:$d, $x, $x)), (apply (G_MUL $d, $x, 2))>;
+def sums : Rule<(match (G_MUL $d, $x, 2)), (apply (G_ADD $d, $x, $x))>;
+def Scalable : GICombiner<"Impl", [doubles, sums]>;
