@@ -7,10 +7,11 @@ from typing import Literal, NamedTuple
 from gicomb.codegen.generate import Generator, Matcher
 from gicomb.matcher.lower import lower
 from gicomb.matcher.order import Order, order_candidates
-from gicomb.matcher.tree import build_tree
+from gicomb.matcher.tree import build_trees
 from gicomb.rules.load import StrPath, open_rules, read_combiners
 from gicomb.source.diagnostics import Diagnostic, InputError
 from gicomb.source.files import Reader, read_text
+from gicomb.tablegen.stack import deep_stack
 
 
 class Compilation(NamedTuple):
@@ -20,6 +21,7 @@ class Compilation(NamedTuple):
     warnings: list[Diagnostic]
 
 
+@deep_stack
 def compile(
     path: StrPath,
     combiners: Sequence[str] | None = None,
@@ -47,13 +49,14 @@ def compile(
         if not subtarget_class and any(rule.predicates for rule in combiner.rules):
             subtarget_class = book.target.subtarget_class()
         ordered = order_candidates(map(lowered, combiner.rules), order)
-        trees = {candidates[0].root: build_tree(candidates) for candidates in ordered.values()}
+        trees = build_trees(ordered.values())
         matchers.append(generator.generate(combiner, trees, subtarget_class))
     book.diagnostics.raise_errors()
     inputs = list(dict.fromkeys(file.path for file in book.records.files))
     return Compilation(matchers, inputs, book.diagnostics.in_source_order())
 
 
+@deep_stack
 def dump(
     path: StrPath,
     stage: Literal["rules", "order", "tree", "records"],

@@ -7,7 +7,7 @@ from pathlib import Path
 from gicomb.codegen.generate import Generator
 from gicomb.matcher.dump import dump_rules, dump_tree
 from gicomb.matcher.order import order_rules
-from gicomb.matcher.tree import build_tree
+from gicomb.matcher.tree import build_trees
 from gicomb.rules.load import open_rules
 from gicomb.rules.rule import Combiner
 
@@ -93,7 +93,7 @@ def accepted(tmp_path, seed, count):
 
 
 def generate(combiner):
-    trees = {c[0].root: build_tree(c) for c in order_rules(combiner.rules).values()}
+    trees = build_trees(order_rules(combiner.rules).values())
     return Generator().generate(combiner, trees, None)
 
 

@@ -47,6 +47,11 @@ TOO_LARGE = {
     "nested fragments": ("(g40 $d)", fragments(40, "(pattern (f $r))")),
     "fragment size": ("(g30 $d)", fragments(30, "(pattern (G_ADD $r, (f), (f)))")),
     "alternatives": ("(g30 $d)", fragments(30, "(pattern (f $r)), (pattern (G_ABS $r, (f)))")),
+    "expansion": (
+        chain(12, "G_ADD", ", 1") + "".join(f", (G_ABS $t{n}, $t{n + 1})" for n in range(11, 99)),
+        "",
+        ", GICommutative",
+    ),
     "operand orders": (chain(40, "G_ADD", ", 1"), "", ", GICommutative"),
 }
 

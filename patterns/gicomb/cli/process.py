@@ -10,6 +10,7 @@ from typing import NoReturn
 from gicomb.cli.console import CommandError, reason, report
 from gicomb.source.diagnostics import InputError
 from gicomb.source.files import ERRORS
+from gicomb.tablegen.stack import deep_stack
 
 INTERRUPTED = 130
 BROKEN_PIPE = 141
@@ -25,7 +26,8 @@ def status_of(job: Callable[[], int]) -> int:
         sys.stdout.reconfigure(encoding="utf-8", errors=ERRORS)
     try:
         try:
-            return job()
+            with deep_stack:
+                return job()
         finally:
             sys.stdout.flush()
     except SystemExit as request:

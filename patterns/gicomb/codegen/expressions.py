@@ -8,8 +8,8 @@ from typing import Any
 from jinja2 import Environment
 
 from gicomb.codegen.environment import string_literal
-from gicomb.matcher.values import Operand
-from gicomb.rules.builtins import NAME_OPERATORS
+from gicomb.matcher.values import Operand, operands_in
+from gicomb.rules.builtins import COUNTS, NAME_OPERATORS
 from gicomb.source.files import SourceFile, Span
 
 _MAX_MARGIN = 120
@@ -28,6 +28,8 @@ class Expressions:
             "name": lambda path: "_".join(str(step) if step >= 0 else "Last" for step in path),
             "operand_leading_to": lambda path: Operand(path[:-1], path[-1]),
             "name_operators": NAME_OPERATORS,
+            "counts": COUNTS,
+            "operands_in": lambda constant: list(dict.fromkeys(operands_in(constant))),
             "file_name": self.file_name,
             "margin": _margin,
         }

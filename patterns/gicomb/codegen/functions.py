@@ -11,7 +11,7 @@ from gicomb.matcher.candidate import Candidate
 from gicomb.matcher.values import ROOT, Code
 from gicomb.rules.rule import Rule
 
-_PROVIDED = re.compile(r"(?<![\w.>:])(?:MI|State|OutMIs|gicDef\w+)\b")
+_PROVIDED = re.compile(r"gicDef[\d_Last]+|\bState\b|\bOutMIs\b")
 """The names that a function gives its body. Each costs only where it is used."""
 
 
@@ -35,7 +35,8 @@ class Function(NamedTuple):
     match_code: Sequence[str] = ()
     actions: Sequence[str] = ()
     apply_code: Sequence[str] = ()
-    apply_is_void: bool = False
+    may_be_18: bool = False
+    """Whether its code may be in the dialect of LLVM 18. The headers will tell."""
     erases_root: bool = False
 
 
@@ -70,9 +71,10 @@ class Functions:
                 self.user_code.append(Function(*head, texts[0]))
             else:
                 match_code, actions, apply_code = parts
-                is_void = body.erases_root or _returns_nothing(apply_code)
-                tail = (body.match_data, match_code, actions, apply_code, is_void, body.erases_root)
-                (self.user_code if apply_code else self.rewrites).append(Function(*head, "", *tail))
+                data = [(variable, render(type_name)) for variable, type_name in body.match_data]
+                tail = (data, match_code, actions, apply_code, rule.is_old, body.erases_root)
+                has_code = data or match_code or apply_code
+                (self.user_code if has_code else self.rewrites).append(Function(*head, "", *tail))
             self._calls[key] = render(Call(name, tuple(parameters)))
         return self._calls[key]
 
@@ -80,9 +82,3 @@ class Functions:
 def place_of(rule: Rule) -> str:
     span = rule.record.span
     return comment(f"{span.file.path}:{span.line}")
-
-
-def _returns_nothing(apply_code: list[str]) -> bool:
-    """Whether it leaves with a bare `return`, as in LLVM 18, where an apply cannot give up."""
-    text = "\n".join(apply_code)
-    return "return" in text and set(re.findall(r"\breturn\b\s*(.)", text)) == {";"}

@@ -28,7 +28,7 @@ from gicomb.matcher.checks import (
     UserPredicate,
 )
 from gicomb.matcher.order import Order, order_rules
-from gicomb.matcher.tree import build_tree
+from gicomb.matcher.tree import build_trees
 from gicomb.matcher.values import Code, Operand, Pack, Path, operands_in
 from gicomb.rules.rule import Combiner, Rule
 from gicomb.source.files import Span
@@ -105,10 +105,8 @@ class Tracer:
         self.macros = vars(self.generator.templates.get_template("trace.cpp.j2").module)
 
     def generate(self, order: Order, subtarget_class: str | None) -> Matcher:
-        trees = {
-            candidates[0].root: build_tree([*map(self._stand_in, candidates)])
-            for candidates in order_rules(self.combiner.rules, order).values()
-        }
+        ordered = order_rules(self.combiner.rules, order).values()
+        trees = build_trees([*map(self._stand_in, candidates)] for candidates in ordered)
         return self.generator.generate(
             self.combiner,
             trees,

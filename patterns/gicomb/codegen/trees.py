@@ -108,5 +108,5 @@ class TreeWriter:
         return self.context.functions.call(guard.code, candidate)
 
     def rewrite(self, rewrite: Rewrite, candidate: Candidate) -> str:
-        self.runs_user_code |= bool(rewrite.apply_code)
+        self.runs_user_code |= bool(rewrite.match_code or rewrite.apply_code)
         return self.context.functions.call(rewrite, candidate)

@@ -69,7 +69,7 @@ class Rewrite(NamedTuple):
     """In order: makes fresh match data, runs the match code, the actions and the apply code, and
     erases the root. If match or apply code returns false, the next candidate is tried."""
 
-    match_data: tuple[tuple[str, str], ...]
+    match_data: tuple[tuple[str, Code], ...]
     """Each name, and its C++ type."""
     match_code: tuple[Code, ...]
     actions: tuple[Action, ...]

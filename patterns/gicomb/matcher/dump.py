@@ -15,7 +15,7 @@ def dump_rules(combiner: Combiner) -> Iterator[str]:
     for number, rule in enumerate(combiner.rules):
         yield f"rule {number}: {rule.name} at {rule.record.span}"
         yield f"  root   ${rule.root_name.name}"
-        yield from (f"  data   ${data.name}: {data.type}" for data in rule.match_data)
+        yield from (f"  data   ${data.name}: {data.type.strip()}" for data in rule.match_data)
         yield from (f"  needs  {predicate.record.name}" for predicate in rule.predicates)
         yield from (f"  match  {pattern}" for pattern in rule.match)
         yield from (f"  apply  {pattern}" for pattern in rule.apply)

@@ -8,7 +8,7 @@ from gicomb.matcher.candidate import Candidate
 from gicomb.matcher.checks import Guard, SafeToFold, UserPredicate
 from gicomb.matcher.lower_apply import ApplyLowering
 from gicomb.matcher.lower_match import MatchLowering
-from gicomb.matcher.values import ROOT, Local
+from gicomb.matcher.values import ROOT, Code, Local
 from gicomb.rules.alternatives import commutable
 from gicomb.rules.patterns import AnyOpcodePattern, CodeGenInstructionPattern, CXXPattern
 from gicomb.rules.rule import Alternative, Rule
@@ -42,13 +42,14 @@ def lower_alternative(
 ) -> list[Candidate]:
     """One candidate, or for `wip_match_opcode` one for each opcode."""
     match = MatchLowering(alternative, commuted)
-    for data in rule.match_data:
-        match.meanings[data.name] = Local("data", data.name)
-    guards: list[tuple[Guard, Span]] = [
-        (UserPredicate(match.code(code)), code.span) for code in alternative.predicates
-    ]
-    own_code = [p for p in rule.match if isinstance(p, CXXPattern)] if rule.has_apply_code else ()
+    data = [Local("data", each.name) for each in rule.match_data]
+    match.meanings.update((str(local.key), local) for local in data)
+    predicates = [match.code(code) for code in alternative.predicates]
+    own_code = [p for p in rule.match if isinstance(p, CXXPattern)] if rule.fuses_code else ()
     match_code = tuple(map(match.code, own_code))
+    if any(piece in data for code in predicates for piece in code.pieces):
+        predicates, match_code = [], (*predicates, *match_code)  # The data lives in the rewrite.
+    guards: list[tuple[Guard, Span]] = [(UserPredicate(code), code.span) for code in predicates]
 
     apply = ApplyLowering(rule, match)
     apply_code = tuple(match.code(p) for p in rule.apply if isinstance(p, CXXPattern))
@@ -57,7 +58,7 @@ def lower_alternative(
         if path != ROOT:
             guards.append((SafeToFold(path), matched.pattern.operator_span))
     rewrite = Rewrite(
-        tuple((data.name, data.type) for data in rule.match_data),
+        tuple((each.name, Code((each.type,), each.type_span)) for each in rule.match_data),
         match_code,
         apply.actions(),
         apply_code,

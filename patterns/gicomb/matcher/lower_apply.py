@@ -17,10 +17,8 @@ from gicomb.rules.operands import ComparePredicate, FloatLiteral, InstructionOpe
 from gicomb.rules.patterns import BuiltinPattern, CodeGenInstructionPattern
 from gicomb.rules.rule import Rule
 from gicomb.source.files import Span
-from gicomb.target.instructions import Slot, SlotKind
+from gicomb.target.instructions import CONSTANT_OPCODES, Slot, SlotKind
 from gicomb.target.llt import ANY_SHAPE, LLT
-
-_CONSTANT_OPCODES = ("G_CONSTANT", "G_FCONSTANT")
 
 
 class ApplyLowering:
@@ -60,7 +58,7 @@ class ApplyLowering:
     def _build(self, pattern: CodeGenInstructionPattern) -> None:
         instruction, flags = pattern.instruction, self._flags(pattern)
         defs = tuple(map(self._named, pattern.defs))
-        if instruction.name in _CONSTANT_OPCODES and pattern.operands[1].name is None:
+        if instruction.name in CONSTANT_OPCODES and pattern.operands[1].name is None:
             assert not isinstance(defs[0], Pack)
             is_float = instruction.name == "G_FCONSTANT"
             value = self._constant(pattern.operands[1])
@@ -114,7 +112,7 @@ class ApplyLowering:
         if slot.kind is SlotKind.REGISTER or (slot.kind is SlotKind.ANY and typed):
             temp = self._new_register(operand)
             self._preparations[-1].append(BuildConstant(temp, value, is_float, None))
-            self._require_legal(_CONSTANT_OPCODES[is_float], (self._types[temp],), operand.span)
+            self._require_legal(CONSTANT_OPCODES[is_float], (self._types[temp],), operand.span)
             return temp
         assert not isinstance(value, FloatLiteral)
         return Immediate(value, self._type(operand) if slot.kind is SlotKind.INT_CONSTANT else None)

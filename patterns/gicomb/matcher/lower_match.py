@@ -20,6 +20,7 @@ from gicomb.matcher.checks import (
     ShapeIs,
     TypeIs,
 )
+from gicomb.matcher.lower_condition import lower_condition
 from gicomb.matcher.values import (
     ROOT,
     Code,
@@ -30,7 +31,6 @@ from gicomb.matcher.values import (
     Pack,
     Path,
     Temp,
-    operands_in,
 )
 from gicomb.rules.builtins import Takes
 from gicomb.rules.operands import (
@@ -220,9 +220,5 @@ class MatchLowering:
         given = list(zip(pattern.operands, pattern.builtin.signature, strict=True))
         registers = [self.operand(o.name or "") for o, (_, t) in given if t is Takes.REGISTER]
         constants = [self.constant(o) for o, (_, t) in given if t is Takes.CONSTANT]
-        named = (operand for constant in constants for operand in operands_in(constant))
-        width = (registers or dict.fromkeys(named)) if constants else ()
-        self.require(
-            Condition(pattern.operator, tuple(registers), tuple(constants), tuple(width)),
-            pattern.span,
-        )
+        for check in lower_condition(pattern.operator, registers, constants):
+            self.require(check, pattern.span)

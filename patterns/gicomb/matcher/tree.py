@@ -4,10 +4,12 @@ The nodes of a list are tried in turn until a candidate fires. Only consecutive 
 check, so their order is kept, except between the cases of a switch, which exclude each other.
 """
 
+from collections.abc import Iterable
 from typing import NamedTuple, TypeAlias
 
 from gicomb.matcher.candidate import Candidate
 from gicomb.matcher.checks import Check, subject
+from gicomb.target.instructions import Instruction
 
 _MAX_DEPTH = 48
 """Below this, checks are not shared, which keeps the C++ within compilers' limits on nesting."""
@@ -40,6 +42,11 @@ class _Pending(NamedTuple):
     checks: dict[object, Check]
     """Those that no node above has made, by subject."""
     candidate: Candidate
+
+
+def build_trees(ordered: Iterable[list[Candidate]]) -> dict[Instruction, list[Node]]:
+    """A tree for the candidates of each root opcode."""
+    return {candidates[0].root: build_tree(candidates) for candidates in ordered}
 
 
 def build_tree(candidates: list[Candidate]) -> list[Node]:

@@ -59,6 +59,9 @@ class Computed(NamedTuple):
     and a literal is sign-extended. Arithmetic wraps. A shift by the width or more gives 0 or the
     sign; `x / 0` has all bits set, and `x % 0` is x, as in SMT-LIB. `GILog2` rounds down and gives
     -1 for 0. `GICtlz` and `GICttz` give the width for 0. `GIWidthOf` gives the bits of one lane.
+
+    The operand of one of `COUNTS` is instead as wide as the widest of `operands_in` it, if it has
+    any. The count is then truncated or extended, and -1 stays -1.
     """
 
     operator: str
@@ -85,8 +88,13 @@ class Code(NamedTuple):
 
 
 def operands_in(constant: Constant) -> Iterator[Operand]:
-    if isinstance(constant, Operand):
+    return (leaf for leaf in leaves_of(constant) if isinstance(leaf, Operand))
+
+
+def leaves_of(constant: Constant, apart_from: str = "") -> Iterator[int | Operand]:
+    """The literals and operands of a constant, but for those under one operator."""
+    if not isinstance(constant, Computed):
         yield constant
-    elif isinstance(constant, Computed):
+    elif constant.operator != apart_from:
         for arg in constant.args:
-            yield from operands_in(arg)
+            yield from leaves_of(arg, apart_from)

@@ -8,7 +8,7 @@ from gicomb.rules.check_names import (
     stands_for_instruction,
 )
 from gicomb.rules.inline import Inlined, count_alternatives, count_patterns, inline
-from gicomb.rules.limits import MAX_ALTERNATIVES, MAX_PATTERNS
+from gicomb.rules.limits import MAX_ALTERNATIVES, MAX_EXPANSION, MAX_PATTERNS
 from gicomb.rules.operand_table import OperandTable, is_condition
 from gicomb.rules.operands import PatternType, shown
 from gicomb.rules.patterns import (
@@ -29,26 +29,37 @@ from gicomb.target.fields import field
 def expand(rule: Rule, reporter: Reporter) -> list[Alternative]:
     total, span = count_alternatives(rule.match), rule.record.span
     allowed = field(rule.record, "MaxPermutations", int) if total > 1 else 1
-    if total > MAX_ALTERNATIVES:
-        message = f"'{rule.name}' is past the limit of {MAX_ALTERNATIVES} alternatives"
-        reporter.error("limit", message, span)
-    elif 0 < allowed < total:
+    _check_size(rule, total, reporter)
+    if not reporter.failed and 0 < allowed < total:
         message = f"'{rule.name}' has {total} alternatives, but its MaxPermutations is {allowed}"
         help = f"if that is meant, write 'let MaxPermutations = {total} in' before it"
         reporter.error("too-many-alternatives", message, span, help=help)
-    elif count_patterns(rule.match) > MAX_PATTERNS:
-        message = f"with its PatFrags, '{rule.name}' is past the limit of {MAX_PATTERNS} patterns"
-        reporter.error("limit", message, span)
 
     alternatives: list[Alternative] = []
     for inlined in () if reporter.failed else inline(rule.match):
         alternatives.append(_alternative(rule, inlined, reporter))
         if reporter.failed:
             return []
-    if rule.commutative and sum(2 ** len(commutable(a)) for a in alternatives) > MAX_ALTERNATIVES:
-        message = f"commuted, '{rule.name}' is past the limit of {MAX_ALTERNATIVES} alternatives"
-        reporter.error("limit", message, span)
+    if rule.commutative and alternatives:
+        _check_size(rule, sum(2 ** len(commutable(a)) for a in alternatives), reporter)
     return alternatives
+
+
+def _check_size(rule: Rule, alternatives: int, reporter: Reporter) -> None:
+    patterns = count_patterns(rule.match)
+    for size, limit, what in (
+        (alternatives, MAX_ALTERNATIVES, "alternatives"),
+        (patterns, MAX_PATTERNS, "patterns"),
+        (
+            alternatives * (patterns + len(rule.apply)),
+            MAX_EXPANSION,
+            "patterns in all alternatives",
+        ),
+    ):
+        if size > limit:
+            message = f"expanded, '{rule.name}' is past the limit of {limit:,} {what}"
+            reporter.error("limit", message, rule.record.span)
+            return
 
 
 def commutable(alternative: Alternative) -> list[CodeGenInstructionPattern]:
@@ -79,7 +90,7 @@ def _alternative(rule: Rule, inlined: list[Inlined], reporter: Reporter) -> Alte
     order = {d.name: i for i, pattern in enumerate(instructions) for d in pattern.defs}
     code = [item for item in inlined if isinstance(item.pattern, CXXPattern)]
     code.sort(key=lambda item: order.get(item.anchor, len(instructions)))
-    own = rule.match if rule.has_apply_code else ()
+    own = rule.match if rule.fuses_code else ()
 
     annotations: dict[str, list[PatternType]] = {}
     for operand in operands_of(everything + rule.apply):
@@ -103,14 +114,20 @@ def _alternative(rule: Rule, inlined: list[Inlined], reporter: Reporter) -> Alte
 def _check_arguments_are_bound(
     rule: Rule, inlined: list[Inlined], table: OperandTable, reporter: Reporter
 ) -> None:
-    """Each is an operand of some instruction, or else an instruction that only C++ looks at."""
-    patterns = [item.pattern for item in inlined]
+    """Each is an operand of some instruction, or else an instruction or data for C++ alone."""
+    patterns, data = [item.pattern for item in inlined], [data.name for data in rule.match_data]
     for use, _, choice in inlined:
         if not isinstance(use, PatFragPattern):
             continue
         for argument in use.operands:
             name = argument.name
-            if name is None or name in table:
+            if name in data and (
+                name in table
+                or any(r.name == name for p in patterns + rule.apply for r in reads(p))
+            ):
+                message = f"${name} is match data, which only C++ can use"
+                reporter.error("operand-kind", message, argument.span)
+            if name is None or name in table or name in data:
                 continue
             named = (p for p in patterns if p.label and p.label.name == name)
             if instruction := next(filter(stands_for_instruction, named), None):

@@ -84,5 +84,8 @@ OPERATORS = {
 }
 """The operators of constant expressions, with their numbers of operands."""
 
+COUNTS = ("GILog2", "GICtlz", "GICttz", "GICtpop")
+"""The operators whose operand is computed at its own width, that of the widest name in it."""
+
 NAME_OPERATORS = ("GISExt", "GIWidthOf")
 """The operators that look at an operand's own width, and so take a name and nothing else."""

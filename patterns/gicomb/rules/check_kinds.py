@@ -116,14 +116,22 @@ class KindChecker:
         if len(pattern.operands) < fewest and not packed:
             message = f"no valid '{pattern.operator}' has fewer than {fewest} operands"
             self.reporter.error("operand-count", message, pattern.span)
+        if pattern.operator in _NEED_MEMORY_OPERAND:
+            self._check_memory_operands(pattern)
+
+    def _check_memory_operands(self, pattern: CodeGenInstructionPattern) -> None:
+        """A new load or store gets those of all matched instructions, and must have just one."""
         matched = self.alternative.instructions
-        if pattern.operator in _NEED_MEMORY_OPERAND and not any(
-            p.instruction.accesses_memory or p.instruction.intrinsic for p in matched
-        ):
-            message = (
-                f"'{pattern.operator}' needs a memory operand, and no matched instruction has one"
-            )
-            self.reporter.error("missing-memory-operand", message, pattern.operator_span)
+        accesses = [p for p in matched if p.operator in _NEED_MEMORY_OPERAND]
+        if len(accesses) > 1:
+            found = f"it would get {len(accesses)}"
+        elif not any(p.instruction.accesses_memory or p.instruction.intrinsic for p in matched):
+            found = "no matched instruction has one"
+        else:
+            return
+        notes = (Note("it gets that of this instruction", p.operator_span) for p in accesses)
+        message = f"'{pattern.operator}' needs one memory operand, but {found}"
+        self.reporter.error("missing-memory-operand", message, pattern.operator_span, *notes)
 
     def _check_builtin(self, pattern: BuiltinPattern) -> None:
         for operand, (_, takes) in zip(pattern.operands, pattern.builtin.signature, strict=True):

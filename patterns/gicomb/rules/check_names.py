@@ -52,8 +52,14 @@ def check_rule_names(rule: Rule, lost: Collection[str], reporter: Reporter) -> N
                 )
 
     for position, (name, _, span) in enumerate(rule.match_data):
-        if name in data[:position] or name in rule.match_table or name in match_labels:
+        if name in data[:position] or name in match_labels or _is_operand(name, rule):
             reporter.error("redefinition", f"${name} is also the name of something else", span)
+
+
+def _is_operand(name: str, rule: Rule) -> bool:
+    """Anywhere but as the argument of a PatFrag, whose C++ may be given match data."""
+    found = rule.match_table.occurrences.get(name, []) + rule.apply_table.occurrences.get(name, [])
+    return any(o.is_def or not isinstance(p, PatFragPattern) for p, o in found)
 
 
 def check_labels(patterns: Iterable[Pattern], reporter: Reporter) -> dict[str, Pattern]:

@@ -11,3 +11,6 @@ MAX_NESTING = 32
 
 MAX_ALTERNATIVES = 4096
 """Of one rule, counting PatFrags and operand orders, whatever its `MaxPermutations`."""
+
+MAX_EXPANSION = 65536
+"""The alternatives of one rule, times its patterns."""

@@ -9,7 +9,7 @@ from gicomb.rules.patterns import CXXPattern, Pattern, Reference
 from gicomb.rules.read_fragment import has_operator
 from gicomb.rules.read_patterns import PatternReader
 from gicomb.rules.reporter import Reporter
-from gicomb.rules.rule import MatchData, Rule
+from gicomb.rules.rule import MatchData, Rule, is_old_rule
 from gicomb.rules.typecheck import OperandTypeChecker
 from gicomb.source.diagnostics import Note
 from gicomb.source.files import Span
@@ -41,7 +41,9 @@ def read_rule(record: Record, reader: PatternReader) -> Rule | None:
     if not match and not reader.lost_names:
         return None
     check_rule_names(rule, reader.lost_names, reporter)
-    if reporter.failed or not (root := find_root(rule, reporter)):
+    is_lost = not root_name.name or root_name.name in reader.lost_names
+    root = None if is_lost else find_root(rule, reporter)
+    if reporter.failed or not root:
         return None
     rule.root = root
     _check_use_of_code(rule, reporter)
@@ -73,7 +75,7 @@ def _read_defs(record: Record, reader: PatternReader) -> tuple[Reference, list[M
         elif arg.name and is_data and isinstance(arg.value, Record):
             together = name_span.file is arg.span.file and name_span.start >= arg.span.start
             span = Span(arg.span.file, arg.span.start, name_span.end) if together else name_span
-            match_data.append(MatchData(arg.name, field(arg.value, "Type", str).strip(), span))
+            match_data.append(MatchData(arg.name, field(arg.value, "Type", str), span))
         else:
             sound, reporter.failed = False, True
             reader.lost_names.add(arg.name or "")
@@ -89,7 +91,7 @@ def _read_defs(record: Record, reader: PatternReader) -> tuple[Reference, list[M
 
 
 def _read_actions(record: Record, reader: PatternReader) -> tuple[list[Pattern], list[Pattern]]:
-    names = ("Match", "Apply") if _is_from_before_combine(record) else ("Action0", "Action1")
+    names = ("Match", "Apply") if is_old_rule(record) else ("Action0", "Action1")
     first, second = (field(record, name, Dag) for name in names)
     reporter, alone = reader.reporter, is_def(second.operator, "empty_action")
     if is_def(first.operator, "combine"):
@@ -114,11 +116,6 @@ def _read_actions(record: Record, reader: PatternReader) -> tuple[list[Pattern],
     return match, []
 
 
-def _is_from_before_combine(record: Record) -> bool:
-    """Whether the rule class is that of LLVM 20 or earlier."""
-    return not record.has("Action0")
-
-
 def _check_use_of_code(rule: Rule, reporter: Reporter) -> None:
     code = [pattern for pattern in rule.apply if isinstance(pattern, CXXPattern)]
     if len(code) == len(rule.apply):
@@ -126,7 +123,7 @@ def _check_use_of_code(rule: Rule, reporter: Reporter) -> None:
             message = "GIOnlyIfLegal cannot see what this C++ builds"
             help = "ask Helper.isLegalOrBeforeLegalizer in the match code"
             reporter.error("bad-rule", message, code[0].span, help=help)
-    elif _is_from_before_combine(rule.record):
+    elif rule.is_old:
         pass  # LLVM 18 allows both of the following.
     elif code:
         reporter.error("mixed-apply", "an apply is either all C++ or all patterns", code[0].span)

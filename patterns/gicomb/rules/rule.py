@@ -17,7 +17,7 @@ from gicomb.rules.patterns import (
 )
 from gicomb.source.diagnostics import Diagnostic
 from gicomb.source.files import Span
-from gicomb.tablegen.values import Record
+from gicomb.tablegen.values import Record, text_span
 from gicomb.target.llt import LLT
 from gicomb.target.target import Predicate
 
@@ -29,6 +29,10 @@ class MatchData(NamedTuple):
     type: str
     span: Span
     """All of `kind:$name`."""
+
+    @property
+    def type_span(self) -> Span:
+        return text_span(self.type, 0, len(self.type)) or self.span
 
 
 Derivation = Literal["same", "element", "mask"]
@@ -97,8 +101,16 @@ class Rule:
 
     @property
     def has_apply_code(self) -> bool:
-        """Whether the apply has C++. The rule's own match code then runs as part of it."""
         return any(isinstance(pattern, CXXPattern) for pattern in self.apply)
+
+    @property
+    def fuses_code(self) -> bool:
+        """Whether the rule's own match code runs as part of its apply, after all other tests."""
+        return self.has_apply_code or bool(self.match_data)
+
+    @property
+    def is_old(self) -> bool:
+        return is_old_rule(self.record)
 
     @property
     def computes(self) -> bool:
@@ -114,6 +126,11 @@ class Rule:
 
     def __repr__(self) -> str:
         return self.name
+
+
+def is_old_rule(record: Record) -> bool:
+    """Whether its class is that of LLVM 20 or earlier. What LLVM 18 allows, such a rule may do."""
+    return not record.has("Action0")
 
 
 class Combiner(NamedTuple):

@@ -14,6 +14,7 @@ from gicomb.rules.rule import Combiner, Rule
 from gicomb.source.diagnostics import Diagnostic, Diagnostics, InputError, Note
 from gicomb.source.files import Span
 from gicomb.tablegen.records import Records
+from gicomb.tablegen.stack import deep_stack
 from gicomb.tablegen.values import INVALID, UNSET, Record, element_span
 from gicomb.target.fields import field
 from gicomb.target.target import Target
@@ -56,6 +57,7 @@ class RuleBook:
             )
         return self._fragments[record]
 
+    @deep_stack
     def _read(
         self, record: Record, read: Callable[[Record, PatternReader], T], diagnostics: Diagnostics
     ) -> T | None:

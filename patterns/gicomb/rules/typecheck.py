@@ -16,17 +16,17 @@ from gicomb.rules.operands import (
     shown,
 )
 from gicomb.rules.patterns import BuiltinPattern, CodeGenInstructionPattern
-from gicomb.rules.reporter import Reporter
+from gicomb.rules.reporter import Reporter, count
 from gicomb.rules.rule import Alternative, DerivedType, Rule
 from gicomb.rules.signatures import fits, misfit
 from gicomb.rules.unify import Conflict, Requirement, TypeSet, Unifier
 from gicomb.source.diagnostics import Diagnostic, Severity
 from gicomb.target.constraints import ELEMENT, WIDER
-from gicomb.target.instructions import Slot, SlotKind
+from gicomb.target.instructions import CONSTANT_OPCODES, Slot, SlotKind
 from gicomb.target.llt import ANY_SHAPE, LLT, SINGLES, describe_shapes
 
 _TYPED = (SlotKind.REGISTER, SlotKind.INT_CONSTANT, SlotKind.FLOAT_CONSTANT, SlotKind.ANY)
-_CONSTANTS = ("G_CONSTANT", "G_FCONSTANT")
+_FLOAT_WIDTHS = (16, 32, 64, 80, 128)
 _BIT_COUNTS = ("G_SEXT_INREG", "G_ASSERT_SEXT", "G_ASSERT_ZEXT")
 
 
@@ -172,7 +172,7 @@ class OperandTypeChecker:
                 self._note(unifier.narrow(key, slot.type, shapes, name, span, user))
 
         required = instruction.constraints.shapes
-        if user in _CONSTANTS and (matched or pattern.operands[1].name):
+        if user in CONSTANT_OPCODES and (matched or pattern.operands[1].name):
             required = ((0, SINGLES),)  # Only a literal can become a splat.
         for index, shapes in required:
             key, span = first[index].key, first[index].span
@@ -267,6 +267,13 @@ class OperandTypeChecker:
             for operand, slot in zip(pattern.operands, pattern.slots, strict=True):
                 if isinstance(operand.value, int):
                     self._check_literal(pattern, operand, operand.value, slot)
+                is_float = (
+                    isinstance(operand.value, FloatLiteral) or slot.kind is SlotKind.FLOAT_CONSTANT
+                )
+                llt = self.unifier[operand.key].llt if is_float and pattern in self.built else None
+                if llt and llt.bits not in _FLOAT_WIDTHS:
+                    message = f"no floating-point type has {count(llt.bits, 'bit')}"
+                    self.reporter.error("type-conflict", message, operand.span)
 
     def _check_literal(
         self,

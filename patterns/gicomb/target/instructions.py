@@ -85,6 +85,16 @@ class Instruction:
         return f"({self.name} {', '.join(names)})" if names else f"({self.name})"
 
 
+CONSTANT_OPCODES = ("G_CONSTANT", "G_FCONSTANT")
+
+_TAKE_IMMEDIATES = (
+    *("G_IS_FPCLASS", "G_VAARG", "G_INDEXED_STORE"),
+    *("G_INDEXED_LOAD", "G_INDEXED_SEXTLOAD", "G_INDEXED_ZEXTLOAD"),
+)
+_TAKE_OTHERS = (
+    *("G_BR", "G_BRCOND", "G_BRJT", "G_BLOCK_ADDR", "G_JUMP_TABLE", "G_CONSTANT_POOL"),
+    *("G_FRAME_INDEX", "G_GLOBAL_VALUE", "G_SHUFFLE_VECTOR", "G_READ_REGISTER", "G_WRITE_REGISTER"),
+)
 _UNTYPED_USES = {
     "COPY": SlotKind.REGISTER,
     "G_CONSTANT": SlotKind.INT_CONSTANT,
@@ -93,20 +103,8 @@ _UNTYPED_USES = {
     "G_FCONSTANT": SlotKind.FLOAT_CONSTANT,
     "G_ICMP": SlotKind.INT_PREDICATE,
     "G_FCMP": SlotKind.FLOAT_PREDICATE,
-    **dict.fromkeys(
-        ["G_IS_FPCLASS", "G_VAARG"]
-        + [f"G_INDEXED_{access}" for access in ("LOAD", "SEXTLOAD", "ZEXTLOAD", "STORE")],
-        SlotKind.IMMEDIATE,
-    ),
-    **dict.fromkeys(
-        ("G_BR", "G_BRCOND", "G_BRJT", "G_BLOCK_ADDR", "G_JUMP_TABLE", "G_CONSTANT_POOL"),
-        SlotKind.OTHER,
-    ),
-    **dict.fromkeys(("G_FRAME_INDEX", "G_GLOBAL_VALUE", "G_SHUFFLE_VECTOR"), SlotKind.OTHER),
-    **dict.fromkeys(
-        ("G_READ_REGISTER", "G_WRITE_REGISTER"),
-        SlotKind.OTHER,
-    ),
+    **dict.fromkeys(_TAKE_IMMEDIATES, SlotKind.IMMEDIATE),
+    **dict.fromkeys(_TAKE_OTHERS, SlotKind.OTHER),
 }
 """What an opcode's use holds where its record says only `unknown`."""
 

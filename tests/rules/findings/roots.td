@@ -56,3 +56,8 @@ def data_named_as_operand : GICombineRule<(defs root:$d, GIDefMatchData<"int">:$
 //                                                       ^ error[redefinition] something else
   (match (G_ABS $d, $x)),
   (apply "go();")>;
+
+def with_another_error : GICombineRule<(defs root:$e),
+//                                                ^ error[bad-root] no instruction or result named
+  (match (G_ABS $d, $x)), (apply (COPY $d, $z))>;
+//                                         ^ error[unknown-operand] $z

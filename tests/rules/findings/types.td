@@ -107,3 +107,11 @@ def inferred_lane : GICombineRule<(defs root:$d),
 def inferred_mask : GICombineRule<(defs root:$d),
   (match (G_UMIN $d, $a, $b)),
   (apply (G_SELECT $d, (G_ICMP GIIntPred<"ult">, $a, $b), $a, $b))>;
+
+def two_accesses : GICombineRule<(defs root:$d), (match (G_STORE (G_LOAD $q), $p):$d),
+  (apply (G_STORE $q, $p):$d)>;
+//        ^ error[missing-memory-operand] it would get 2
+
+def float_byte : GICombineRule<(defs root:$d), (match (G_FNEG i8:$d, $x)),
+  (apply (G_FCONSTANT $d, 0))>;
+//                        ^ error[type-conflict] no floating-point type has 8 bits
