@@ -3,16 +3,25 @@
 import re
 from collections.abc import Callable, Iterable
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from jinja2 import Environment
 
 from gicomb.codegen.environment import string_literal
-from gicomb.matcher.values import Operand, operands_in
+from gicomb.matcher.values import Code, Operand, operands_in
 from gicomb.rules.builtins import COUNTS, NAME_OPERATORS
-from gicomb.source.files import SourceFile, Span
+from gicomb.source.files import SourceFile
 
 _MAX_MARGIN = 120
+
+
+class Snippet(NamedTuple):
+    """The user's C++, with what `#line` needs."""
+
+    line: int
+    file: str
+    text: str
+    """Indented so that, as far as its first expansion, it keeps its columns too."""
 
 
 class Expressions:
@@ -20,7 +29,7 @@ class Expressions:
 
     def __init__(self, environment: Environment) -> None:
         self._texts: dict[tuple[object, ...], str] = {}
-        self.file_name: Callable[[SourceFile], str] = cache(lambda file: string_literal(file.path))
+        self._file_name: Callable[[SourceFile], str] = cache(lambda file: string_literal(file.path))
         helpers = {
             "cxx": self.render,
             "join": self.join,
@@ -30,8 +39,6 @@ class Expressions:
             "name_operators": NAME_OPERATORS,
             "counts": COUNTS,
             "operands_in": lambda constant: list(dict.fromkeys(operands_in(constant))),
-            "file_name": self.file_name,
-            "margin": _margin,
         }
         module = environment.get_template("expressions.cpp.j2").make_module(helpers)
         self._macros: dict[str, Any] = vars(module)
@@ -45,16 +52,19 @@ class Expressions:
             text = self._texts[key] = self._macros[type(value).__name__ + part](value, *options)
         return text
 
+    def snippet(self, code: Code) -> Snippet:
+        file, start, _ = code.span
+        line, column = file.position(start)
+        text = "".join([p if isinstance(p, str) else self.render(p) for p in code.pieces])
+        return Snippet(
+            line, self._file_name(file), " " * (column - 1) * (column <= _MAX_MARGIN) + text
+        )
+
     def join(self, values: Iterable[object]) -> str:
         return ", ".join(map(self.render, values))
 
     def opcode(self, instruction: object) -> str:
         return str(self._macros["OpcodeIs_label"](instruction))
-
-
-def _margin(span: Span) -> str:
-    column = span.file.position(span.start)[1]
-    return " " * (column - 1) if column <= _MAX_MARGIN else ""
 
 
 class Identifiers:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from gicomb.codegen.environment import comment
-from gicomb.codegen.expressions import Expressions, Identifiers
+from gicomb.codegen.expressions import Expressions, Identifiers, Snippet
 from gicomb.matcher.actions import Rewrite
 from gicomb.matcher.candidate import Candidate
 from gicomb.matcher.values import ROOT, Code
@@ -13,11 +13,6 @@ from gicomb.rules.rule import Rule
 
 _PROVIDED = re.compile(r"gicDef[\d_Last]+|\bState\b|\bOutMIs\b")
 """The names that a function gives its body. Each costs only where it is used."""
-
-
-class Call(NamedTuple):
-    function: str
-    arguments: Sequence[str]
 
 
 class Function(NamedTuple):
@@ -30,14 +25,14 @@ class Function(NamedTuple):
     state: str
     """What `State.MIs` must hold, if the code may read it."""
     mentions: set[str]
-    predicate: str = ""
-    match_data: Sequence[tuple[str, str]] = ()
-    match_code: Sequence[str] = ()
-    actions: Sequence[str] = ()
-    apply_code: Sequence[str] = ()
-    may_be_18: bool = False
+    is_test: bool
+    match_data: Sequence[tuple[str, Snippet]]
+    match_code: Sequence[Snippet]
+    actions: Sequence[str]
+    apply_code: Sequence[Snippet]
+    may_be_18: bool
     """Whether its code may be in the dialect of LLVM 18. The headers will tell."""
-    erases_root: bool = False
+    erases_root: bool
 
 
 class Functions:
@@ -53,29 +48,29 @@ class Functions:
         """The call of a match predicate, or of a rewrite."""
         if known := self._calls.get(body):
             return known
-        render, rule = self.cxx.render, candidate.rule
-        if isinstance(body, Code):
-            texts, kind = [render(body)], "gicTest"
-        else:
-            parts = [[*map(render, p)] for p in (body.match_code, body.actions, body.apply_code)]
-            texts, kind = [text for part in parts for text in part], "gicApply"
+        cxx, rule = self.cxx, candidate.rule
+        is_test = isinstance(body, Code)
+        rewrite = Rewrite((), (body,), (), (), False) if isinstance(body, Code) else body
+        match_code = [cxx.snippet(code) for code in rewrite.match_code]
+        apply_code = [cxx.snippet(code) for code in rewrite.apply_code]
+        actions = [cxx.render(action) for action in rewrite.actions]
+        texts = actions + [snippet.text for snippet in match_code + apply_code]
         mentions = set(_PROVIDED.findall("\n".join(texts)))
-        matched = [render(path) for path in candidate.matched or [ROOT]]
+        matched = [cxx.render(path) for path in candidate.matched or [ROOT]]
         state = ", ".join(matched) if "State" in mentions else ""
         key = (body, state) if state else body
         if key not in self._calls:
-            name = self._identifiers.make(f"{kind}_{rule.name}")
+            name = self._identifiers.make(f"{'gicTest' if is_test else 'gicApply'}_{rule.name}")
             parameters = matched[:1] + [each for each in matched[1:] if state or each in mentions]
-            head = (name, parameters, comment(rule.name), place_of(rule), state, mentions)
-            if isinstance(body, Code):
-                self.user_code.append(Function(*head, texts[0]))
-            else:
-                match_code, actions, apply_code = parts
-                data = [(variable, render(type_name)) for variable, type_name in body.match_data]
-                tail = (data, match_code, actions, apply_code, rule.is_old, body.erases_root)
-                has_code = data or match_code or apply_code
-                (self.user_code if has_code else self.rewrites).append(Function(*head, "", *tail))
-            self._calls[key] = render(Call(name, tuple(parameters)))
+            data = [
+                (variable, cxx.snippet(type_name)) for variable, type_name in rewrite.match_data
+            ]
+            function = Function(
+                *(name, parameters, comment(rule.name), place_of(rule), state, mentions, is_test),
+                *(data, match_code, actions, apply_code, rule.is_old, rewrite.erases_root),
+            )
+            (self.user_code if data or match_code or apply_code else self.rewrites).append(function)
+            self._calls[key] = f"{name}({', '.join(parameters)})"
         return self._calls[key]
 
 

@@ -5,7 +5,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from gicomb.codegen.environment import environment, string_literal
-from gicomb.codegen.expressions import Expressions, Identifiers
+from gicomb.codegen.expressions import Expressions, Identifiers, Snippet
 from gicomb.codegen.functions import Functions, place_of
 from gicomb.codegen.trees import Context, Gate, TreeWriter
 from gicomb.matcher.tree import Node
@@ -36,7 +36,7 @@ class Matcher(NamedTuple):
 class _Feature(NamedTuple):
     name: str
     record: Record
-    condition: str
+    condition: Snippet
     per_function: bool
 
 
@@ -111,5 +111,5 @@ class Generator:
     def _feature(self, predicate: Predicate, identifiers: Identifiers) -> _Feature:
         record, condition, per_function = predicate
         span = text_span(condition, 0, len(condition)) or record.span
-        code = self.cxx.render(Code((str(condition),), span))
+        code = self.cxx.snippet(Code((str(condition),), span))
         return _Feature(identifiers.make(record.name), record, code, per_function)

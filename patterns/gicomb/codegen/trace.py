@@ -160,6 +160,9 @@ class _TracingWriter(TreeWriter):
         tests = self._traced(original, found) if original else super().tail(candidate, found)
         return [*tests, macros["fired"](self.context.gates[candidate.rule].number)]
 
+    def is_gated(self, candidate: Candidate) -> bool:
+        return candidate not in self.tracer.originals
+
     def _traced(self, candidate: Candidate, found: set[object]) -> Iterator[str]:
         macros, steps, rule = self.tracer.macros, self.tracer.steps, candidate.rule
         number, _, features = self.context.gates[rule]

@@ -90,16 +90,18 @@ class TreeWriter:
 
     def _attempt(self, node: Attempt, pad: str, found: set[object]) -> str:
         candidate = node.candidate
-        number, place, _ = self.context.gates[candidate.rule]
-        tests = self.conditions(node.checks, found) + self.tail(candidate, found)
-        attempt = self.context.statements["attempt"]
-        return str(attempt(pad, number, comment(candidate.title), place, tests))
+        checks, tail = self.conditions(node.checks, found), self.tail(candidate, found)
+        gate, attempt = self.context.gates[candidate.rule], self.context.statements["attempt"]
+        title = comment(candidate.title)
+        return str(attempt(pad, title, checks, gate, self.is_gated(candidate), tail))
+
+    def is_gated(self, candidate: Candidate) -> bool:
+        """Whether its rule's `Gate` is tested between its checks and its tail."""
+        return True
 
     def tail(self, candidate: Candidate, found: set[object]) -> list[str]:
-        """What follows a candidate's checks."""
-        tests = [self.render(self.context.gates[candidate.rule])]
-        tests += [self.guard(guard, candidate) for guard, _ in candidate.guards]
-        return [*tests, self.rewrite(candidate.rewrite, candidate)]
+        guards = [self.guard(guard, candidate) for guard, _ in candidate.guards]
+        return [*guards, self.rewrite(candidate.rewrite, candidate)]
 
     def guard(self, guard: Guard, candidate: Candidate) -> str:
         if not isinstance(guard, UserPredicate):

@@ -29,7 +29,7 @@ class Matched(NamedTuple):
     operands: list[Placed]
 
 
-@attrs.define(eq=False, repr=False)
+@attrs.define(eq=False, repr=False, slots=False)
 class Candidate:
     rule: Rule
     alternative: Alternative

@@ -54,6 +54,9 @@ def priority(candidate: Candidate, types_read: Collection[str]) -> Priority:
     """`types_read` is `types_read_by` the candidate's rule."""
     code = [OnInstruction.CODE for guard, _ in candidate.guards if isinstance(guard, UserPredicate)]
 
+    if not candidate.matched:
+        return 0, candidate.root.opcode, InstructionTests(code) if code else _NO_TESTS, ()
+
     def of_instruction(path: Path) -> Priority:
         pattern, placed = candidate.matched[path]
         flags, tests = pattern.flags, []
@@ -94,9 +97,7 @@ def priority(candidate: Candidate, types_read: Collection[str]) -> Priority:
             tests.append((OnOperand.TYPE_IS_READ,))
         return tests
 
-    if candidate.matched:
-        return of_instruction(ROOT)
-    return 0, candidate.root.opcode, InstructionTests(code) if code else _NO_TESTS, ()
+    return of_instruction(ROOT)
 
 
 def types_read_by(rule: Rule) -> set[str]:

@@ -70,9 +70,11 @@ def commutable(alternative: Alternative) -> list[CodeGenInstructionPattern]:
 def _alternative(rule: Rule, inlined: list[Inlined], reporter: Reporter) -> Alternative:
     everything = [item.pattern for item in inlined]
     patterns = [p for p in everything if not isinstance(p, PatFragPattern)]
-    table = OperandTable(patterns)
-    _check_arguments_are_bound(rule, inlined, table, reporter)
-    table.check_defs(reporter)
+    table = rule.match_table
+    if len(patterns) < len(everything):
+        table = OperandTable(patterns)
+        _check_arguments_are_bound(rule, inlined, table, reporter)
+        table.check_defs(reporter)
 
     def instruction_of(pattern: Pattern) -> Pattern:
         if isinstance(pattern, PatFragPattern) and pattern.fragment.root is not None:

@@ -61,6 +61,8 @@ def check_connected(
         )
 
     left = [p for p in patterns if stands_for_instruction(p) and p not in walk.entered]
+    if not left:
+        return walk
     # What only a left-over pattern uses is no error of its own.
     used = {
         o.name

@@ -1,6 +1,5 @@
 """Checks that every name in a rule or PatFrag means one thing, and that it means something."""
 
-import re
 from collections.abc import Collection, Iterable, Iterator
 
 from gicomb.rules.operand_table import is_condition
@@ -125,7 +124,7 @@ def check_match_code(
     for pattern in patterns:
         if isinstance(pattern, CXXPattern):
             _check_code(pattern, known, reporter)
-            if not any(isinstance(p, str) and re.search(r"\breturn\b", p) for p in pattern.pieces):
+            if not any(isinstance(p, str) and "return" in p for p in pattern.pieces):
                 help = "match code must return whether the rule applies"
                 reporter.warning(
                     "missing-return", "this C++ has no 'return'", pattern.span, help=help

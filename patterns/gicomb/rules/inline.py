@@ -40,6 +40,9 @@ def inline(
     patterns: Sequence[Pattern], scope: str = "", anchor: str | None = None
 ) -> Iterator[list[Inlined]]:
     """Each combination of alternatives. The last PatFrag changes fastest."""
+    if not any(isinstance(pattern, PatFragPattern) for pattern in patterns):
+        yield [Inlined(pattern, anchor) for pattern in patterns]
+        return
     options = [
         list(_inline_use(pattern, f"{scope}{position}", anchor))
         if isinstance(pattern, PatFragPattern)

@@ -9,14 +9,14 @@ from gicomb.source.files import Span
 from gicomb.target.llt import LLT, describe_shapes
 
 
-@attrs.define(repr=False)
+@attrs.define(repr=False, slots=False)
 class PatternType:
     """A type as it is written. Two are equal if they say the same, wherever they stand."""
 
     span: Span = attrs.field(eq=False)
 
 
-@attrs.define(repr=False)
+@attrs.define(repr=False, slots=False)
 class ValueType(PatternType):
     """`i32`, `v4f32`, or a pointer type."""
 
@@ -27,7 +27,7 @@ class ValueType(PatternType):
         return self.name
 
 
-@attrs.define(repr=False)
+@attrs.define(repr=False, slots=False)
 class TypeOf(PatternType):
     """`GITypeOf<"$operand">`."""
 
@@ -38,7 +38,7 @@ class TypeOf(PatternType):
         return f'GITypeOf<"{shown(self.operand)}">'
 
 
-@attrs.define(repr=False)
+@attrs.define(repr=False, slots=False)
 class Variadic(PatternType):
     """`GIVariadic<fewest, most>`: the operand stands for a pack of operands."""
 
@@ -49,7 +49,7 @@ class Variadic(PatternType):
         return f"GIVariadic<{self.fewest}, {self.most or 0}>"
 
 
-@attrs.define(repr=False)
+@attrs.define(repr=False, slots=False)
 class TypeClass(PatternType):
     """`GIScalar`, `GIVector` or `GIPointer`: any type of some shapes."""
 
@@ -99,7 +99,7 @@ class Expression(NamedTuple):
 OperandValue: TypeAlias = int | ComparePredicate | FloatLiteral | AnyConstant | Expression
 
 
-@attrs.define(eq=False, repr=False)
+@attrs.define(eq=False, repr=False, slots=False)
 class InstructionOperand:
     """One operand of one pattern. It has a name, a value or both."""
 

@@ -19,7 +19,7 @@ class Reference(NamedTuple):
     span: Span
 
 
-@attrs.define(eq=False, repr=False)
+@attrs.define(eq=False, repr=False, slots=False)
 class Pattern:
     span: Span
     label: Reference | None
@@ -32,7 +32,7 @@ class Pattern:
         raise NotImplementedError
 
 
-@attrs.define(eq=False, repr=False)
+@attrs.define(eq=False, repr=False, slots=False)
 class AnyOpcodePattern(Pattern):
     """`(wip_match_opcode G_ADD, G_SUB)`."""
 
@@ -42,7 +42,7 @@ class AnyOpcodePattern(Pattern):
         return f"(wip_match_opcode {', '.join(i.name for i in self.instructions)})"
 
 
-@attrs.define(eq=False, repr=False)
+@attrs.define(eq=False, repr=False, slots=False)
 class CXXPattern(Pattern):
     """The user's C++. `span` is the text between its brackets or quotes."""
 
@@ -60,7 +60,7 @@ class CXXPattern(Pattern):
         return f"[{{ {' '.join(code.split())} }}]"
 
 
-@attrs.define(eq=False, repr=False)
+@attrs.define(eq=False, repr=False, slots=False)
 class MIFlagsInfo:
     """`(MIFlags $copied, Set, (not Cleared))`. Flags go by their names in `MachineInstr`."""
 
@@ -74,7 +74,7 @@ class MIFlagsInfo:
         return f"(MIFlags {', '.join([*(f'${c.name}' for c in self.copied), *self.set, *cleared])})"
 
 
-@attrs.define(eq=False, repr=False)
+@attrs.define(eq=False, repr=False, slots=False)
 class InstructionPattern(Pattern):
     """`(operator defs..., uses...)`."""
 
@@ -93,7 +93,7 @@ class InstructionPattern(Pattern):
         return f"({self.operator} {', '.join(map(str, self.operands))})".replace(" )", ")")
 
 
-@attrs.define(eq=False, repr=False)
+@attrs.define(eq=False, repr=False, slots=False)
 class CodeGenInstructionPattern(InstructionPattern):
     """An instruction or an intrinsic."""
 
@@ -111,7 +111,7 @@ class CodeGenInstructionPattern(InstructionPattern):
         return f"{text[:-1]}, {self.flags})" if self.flags else text
 
 
-@attrs.define(eq=False, repr=False)
+@attrs.define(eq=False, repr=False, slots=False)
 class BuiltinPattern(InstructionPattern):
     builtin: Builtin
 
@@ -127,7 +127,7 @@ class Parameter(NamedTuple):
     span: Span
 
 
-@attrs.define(eq=False, repr=False)
+@attrs.define(eq=False, repr=False, slots=False)
 class PatFrag:
     """A `GICombinePatFrag` that has no errors."""
 
@@ -153,7 +153,7 @@ class PatFrag:
         return f"({self.name} {', '.join(f'${p.name}' for p in self.parameters)})"
 
 
-@attrs.define(eq=False, repr=False)
+@attrs.define(eq=False, repr=False, slots=False)
 class PatFragPattern(InstructionPattern):
     """A use of a PatFrag."""
 

@@ -7,22 +7,29 @@ from gicomb.rules.reporter import Reporter
 from gicomb.source.files import Span
 from gicomb.tablegen.values import text_span
 
-_SPECIAL = re.compile(r"\\(?P<escaped>[\\$])|\$(?:\{(?P<name>\w+)\}|(?P<open>\{)|(?P<bare>\w+))")
+_SPECIAL = re.compile(r"\\([\\$])|\$(?:\{(\w+)\}|(\{)|(\w+))")
 
 
 def read_code(code: str, span: Span, label: Reference | None, reporter: Reporter) -> CXXPattern:
     pieces: list[str | Reference] = []
     bare, done = [], 0
+    whole = text_span(code, 0, len(code)) or span
+    file, offset, _ = whole
+    is_verbatim = whole.text == code
     for found in _SPECIAL.finditer(code):
-        place = text_span(code, *found.span()) or span
-        if found["bare"]:
-            bare.append(Reference(found["bare"], place))
-        elif found["open"]:
+        (start, end), (escaped, name, opened, word) = found.span(), found.groups()
+        if is_verbatim:
+            place = Span(file, offset + start, offset + end)
+        else:
+            place = text_span(code, start, end) or span
+        if word:
+            bare.append(Reference(word, place))
+        elif opened:
             message = "'${' is not followed by a name and '}'"
             reporter.error("bad-expansion", message, place, help="write '\\$' for a dollar sign")
         else:
-            pieces.append(code[done : found.start()])
-            pieces.append(found["escaped"] or Reference(found["name"], place))
-            done = found.end()
+            pieces.append(code[done:start])
+            pieces.append(escaped or Reference(name, place))
+            done = end
     pieces.append(code[done:])
-    return CXXPattern(text_span(code, 0, len(code)) or span, label, tuple(pieces), tuple(bare))
+    return CXXPattern(whole, label, tuple(pieces), tuple(bare))

@@ -46,7 +46,7 @@ class DerivedType(NamedTuple):
     how: Derivation = "same"
 
 
-@attrs.define(eq=False, repr=False)
+@attrs.define(eq=False, repr=False, slots=False)
 class Alternative:
     """A rule's match with one alternative of each PatFrag put in, so with no PatFrag left."""
 
@@ -76,7 +76,7 @@ class Alternative:
         return next((t for t in written if isinstance(t, Variadic)), None)
 
 
-@attrs.define(eq=False, repr=False)
+@attrs.define(eq=False, repr=False, slots=False)
 class Rule:
     """A `GICombineRule` that has no errors."""
 

@@ -37,7 +37,7 @@ class Slot(NamedTuple):
     shapes: int = ANY_SHAPE
 
 
-@attrs.define(eq=False, repr=False)
+@attrs.define(eq=False, repr=False, slots=False)
 class Instruction:
     """An opcode, or an intrinsic together with the opcode that carries it."""
 
