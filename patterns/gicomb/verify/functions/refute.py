@@ -160,7 +160,7 @@ class Refuter:
             return self._impossible.append(carry(encoding, node, pair.old.carried))
         if node.kind is Kind.ADDRESS and node.type:
             return self._place(side, node)
-        inexact = len(side.machine.inexact)
+        inexact, first_choice = len(side.machine.inexact), len(side.machine.choices)
         try:
             encoding.define(node, side.machine, _flags(node, side is self.old))
         except Unsupported as error:
@@ -169,6 +169,7 @@ class Refuter:
             return self._leave_to_old(side, node, side.machine.inexact[-1][1])
         if side is self.old:
             self._expect_boolean(node)
+            self._loosen_zero(node, first_choice)
         elif node.kind is Kind.COMPUTE:
             self._undefined_lanes(node)
         return None
@@ -182,6 +183,12 @@ class Refuter:
             true = self.old.machine.boolean(TRUE, condition.type)
             lanes = condition.lanes if condition.type.bits > 1 else ()
             self._impossible += [both(lane.bits != 0, lane.bits != true) for lane in lanes]
+
+    def _loosen_zero(self, node: Node, first_choice: int) -> None:
+        """Where the sign of a zero does not matter, its uses need not agree on it."""
+        if node.kind is Kind.COMPUTE and "nsz" in node.operation.flags:
+            values, made = self.old.encoding.values, self.old.machine.choices[first_choice:]
+            values[node] = [value._replace(undefs=tuple(made)) for value in values[node]]
 
     def _doubt(self, node: Node) -> str | None:
         pair = self.pair

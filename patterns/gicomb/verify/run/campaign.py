@@ -139,12 +139,12 @@ class _Campaign:
             rate = max(rate, 0.15)
         count = min(round(checks / rate) + 4, 2 * _BATCH, self.patience - tally.inputs)
         seeds = random.sample(tally.seeds, min(len(tally.seeds), 30))
-        styles: list[Style] = ["any", "any"]
+        styles: list[Style] = ["any", "any", "any", "any", "narrow", "wide"]
         if tally.slow:
-            styles += ["narrow"] * 14
+            styles = ["narrow" if n else "any" for n in range(8)]
             seeds = [seed._replace(style="narrow") for seed in seeds]
         elif number > 1 and not tally.fired:
-            styles.append("legalized")
+            styles += ["legalized", "legalized"]
         return Order(name, count, checks, seeds, 0.6 if rate > 0.2 else 0.25, styles)
 
     def result(self, name: str) -> Tested:

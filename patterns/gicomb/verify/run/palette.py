@@ -10,10 +10,11 @@ from gicomb.target.llt import LLT, POINTERS
 from gicomb.verify.run import opcodes
 from gicomb.verify.run.draws import Draws, Unfit
 
-Style = Literal["any", "narrow", "legalized"]
-"""Narrow types are for rules that are hard to check; some others wait for the legalizer."""
+Style = Literal["any", "narrow", "wide", "legalized"]
+"""C++ often goes wrong where a type is too narrow for a number, or too wide for `uint64_t`."""
 
-_NARROW = {2: 1, 3: 1, 4: 2, 5: 2, 7: 1, 8: 6, 16: 1}
+_WIDE = {65: 1, 128: 2}
+_NARROW = {1: 1, 2: 1, 3: 1, 4: 2, 5: 2, 7: 1, 8: 6, 16: 1}
 _USUAL = {8: 4, 16: 3, 32: 5, 64: 4}
 _ODD = {1: 3, 2: 1, 3: 1, 4: 1, 5: 1, 7: 1, 13: 1, 24: 2, 33: 1, 48: 1, 65: 1, 128: 4}
 _LANES = {0: 14, 2: 3, 3: 0.5, 4: 2, 8: 0.3}
@@ -33,7 +34,7 @@ class Palette:
         widths: list[int] = []
         for number in range(3):
             is_odd = style != "legalized" and draws.chance(f"type/odd{number}", 0.25)
-            weights = _NARROW if self.is_narrow else _ODD if is_odd else _USUAL
+            weights = {"narrow": _NARROW, "wide": _WIDE}.get(style, _ODD if is_odd else _USUAL)
             widths.append(draws.weighted(f"type/width{number}", weights))
         self.widths = tuple(widths)
         self.asked = tuple(asked)
