@@ -7,22 +7,20 @@ from pathlib import Path
 from setuptools import find_namespace_packages, setup
 from setuptools.command.build_py import build_py
 
-ENVIRONMENT = Path(__file__).parent / "patterns/gicomb/codegen/environment.py"
+HERE = Path(__file__).parent
+ENVIRONMENT = HERE / "patterns/gicomb/codegen/environment.py"
 
 
 class BuildWithTemplates(build_py):
-    """Also compiles the templates to Python modules, which spares every run Jinja's compiler.
-
-    An editable install gets none, so that it always uses the templates as they were last edited.
-    """
+    """Also compiles the templates to Python modules, which spares every run Jinja's compiler."""
 
     def run(self):
         super().run()
-        if not self.editable_mode:
-            spec = spec_from_file_location("environment", ENVIRONMENT)
-            templates = sys.modules[spec.name] = module_from_spec(spec)
-            spec.loader.exec_module(templates)
-            templates.precompile(str(Path(self.build_lib, "gicomb", "templates")))
+        spec = spec_from_file_location("environment", ENVIRONMENT)
+        environment = sys.modules[spec.name] = module_from_spec(spec)
+        spec.loader.exec_module(environment)
+        built = Path(self.build_lib, "gicomb", "templates")
+        environment.precompile(str(HERE / "codegen_templates" if self.editable_mode else built))
 
 
 setup(

@@ -37,6 +37,9 @@ def test_anything_else_runs_the_whole_module():
         """if True:
         import jinja2, pyparsing
         from json import dumps
+        import urllib.parse
+        from random import choice
+        assert choice([7]) == 7 and urllib.parse.quote("a b") == "a%20b"
         early = pyparsing.ParserElement, jinja2.Environment
         assert pyparsing.one_of("a b").parse_string("b")[0] == dumps("b").strip('"')
         assert jinja2.FileSystemBytecodeCache and jinja2.Template("{{ [1] | pprint }}").render()

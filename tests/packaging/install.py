@@ -26,7 +26,9 @@ def copy_sources(folder):
     folder.mkdir()
     for name in SOURCES:
         if (ROOT / name).is_dir():
-            shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("*.pyc"))
+            shutil.copytree(
+                ROOT / name, folder / name, ignore=shutil.ignore_patterns("*.pyc", "compiled")
+            )
         else:
             shutil.copy(ROOT / name, folder / name)
     return folder

@@ -36,15 +36,15 @@ def test_wheel(tmp_path, monkeypatch, missing):
     shipped = set(zipfile.ZipFile(wheel).namelist())
     for folder, place in ("patterns/gicomb", "gicomb"), ("codegen_templates", "gicomb/templates"):
         for path in (ROOT / folder).rglob("*"):
-            if path.is_file() and path.suffix != ".pyc":
+            if path.is_file() and path.suffix != ".pyc" and "compiled" not in path.parts:
                 assert f"{place}/{path.relative_to(ROOT / folder).as_posix()}" in shipped
 
-    # With its sources gone, only the compiled templates can give the same text.
-    sources = list((tmp_path / "env").rglob("gicomb/templates/**/*.j2"))
-    assert sources
-    for source in sources:
-        source.write_text("stale")
-    assert_compiles_the_example(programs, tmp_path, monkeypatch)
+    # The compiled templates are used, until a template is edited.
+    command = (programs / "python", "-X", "importtime", "-m", "gicomb", "compile", "first.td")
+    assert "jinja2.idtracking" not in run(*command, cwd=tmp_path).stderr
+    (template,) = (tmp_path / "env/lib").rglob("gicomb/templates/matcher.inc.j2")
+    template.write_text("edited")
+    assert run(*command, cwd=tmp_path).stdout == "edited"
 
     for command, extra in (["lsp"], "lsp"), (["verify", "first.td"], "verify"):
         message = run(programs / "gicomb", *command, cwd=tmp_path, status=1).stderr

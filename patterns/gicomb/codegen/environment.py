@@ -1,22 +1,21 @@
 """Loads the templates, and gives them the filters that keep users' text from being C++.
 
-A wheel also holds them compiled to Python, which saves parsing them in every build step. This
-module imports nothing of gicomb's, so that the wheel's build can load it.
+An install also compiles them to Python, which saves parsing them in every build step. This module
+imports nothing of gicomb's, so that the install can load it.
 """
 
 import os
+from binascii import crc32
 from collections.abc import Callable
 from importlib import import_module
 
 from jinja2 import BaseLoader, Environment, FileSystemLoader, ModuleLoader, StrictUndefined
 
-_COMPILED = "compiled"
-
 
 def environment(loader: BaseLoader | None = None) -> Environment:
     if loader is None:
         folder = import_module("gicomb.templates").__path__[0]
-        compiled = os.path.join(folder, _COMPILED)
+        compiled = _compiled_folder(folder)
         loader = ModuleLoader(compiled) if os.path.isdir(compiled) else FileSystemLoader(folder)
     made = Environment(
         loader=loader,
@@ -35,10 +34,20 @@ def environment(loader: BaseLoader | None = None) -> Environment:
 
 
 def precompile(folder: str) -> None:
-    """Compiles the templates in a built copy of `gicomb.templates`."""
+    """Compiles the templates in the folder of `gicomb.templates`."""
     environment(FileSystemLoader(folder)).compile_templates(
-        os.path.join(folder, _COMPILED), extensions=["j2"], zip=None, ignore_errors=False
+        _compiled_folder(folder), extensions=["j2"], zip=None, ignore_errors=False
     )
+
+
+def _compiled_folder(folder: str) -> str:
+    """It is named after the templates' text, so that an edit to one is never missed."""
+    checksum = 0
+    for name in sorted(os.listdir(folder)):
+        if name.endswith(".j2"):
+            with open(os.path.join(folder, name), "rb") as template:
+                checksum = crc32(template.read(), checksum)
+    return os.path.join(folder, "compiled", f"{checksum:08x}")
 
 
 _PLAIN = frozenset(range(32, 127)).difference(b'"\\?')

@@ -24,13 +24,13 @@ class Immediate(NamedTuple):
     """With a type, a constant as wide as one lane of it; with none, a plain 64-bit immediate."""
 
 
-@attrs.frozen(slots=False)
+@attrs.frozen(slots=False, repr=False)
 class NewRegister:
     temp: Temp
     type: Type
 
 
-@attrs.frozen(slots=False)
+@attrs.frozen(slots=False, repr=False)
 class BuildConstant:
     """Defines a register as a constant as wide as its type, or as a splat if that is a vector."""
 
@@ -42,7 +42,7 @@ class BuildConstant:
     """None for a literal in a register's place, which may reuse an existing constant."""
 
 
-@attrs.frozen(slots=False)
+@attrs.frozen(slots=False, repr=False)
 class Build:
     """Puts a new instruction before the root. A matched operand among `defs` is the root's."""
 
@@ -54,7 +54,7 @@ class Build:
     """The instructions whose memory operands it gets."""
 
 
-@attrs.frozen(slots=False)
+@attrs.frozen(slots=False, repr=False)
 class Replace:
     """Replaces every use of a result of the root. Later reads of `old` see `new`."""
 

@@ -14,7 +14,7 @@ from gicomb.rules.operands import ComparePredicate, FloatLiteral
 from gicomb.target.llt import LLT
 
 
-@attrs.frozen(slots=False)
+@attrs.frozen(slots=False, repr=False)
 class OpcodeIs:
     """The instruction exists, so the operand that leads to it is a virtual register."""
 
@@ -23,33 +23,33 @@ class OpcodeIs:
     namespace: str
 
 
-@attrs.frozen(slots=False)
+@attrs.frozen(slots=False, repr=False)
 class OperandCount:
     instruction: Path
     fewest: int
     most: int | None
 
 
-@attrs.frozen(slots=False)
+@attrs.frozen(slots=False, repr=False)
 class IntrinsicIs:
     operand: Operand
     intrinsic: str
 
 
-@attrs.frozen(slots=False)
+@attrs.frozen(slots=False, repr=False)
 class FlagsAre:
     instruction: Path
     set: tuple[str, ...]
     cleared: tuple[str, ...]
 
 
-@attrs.frozen(slots=False)
+@attrs.frozen(slots=False, repr=False)
 class TypeIs:
     operand: Operand
     type: LLT
 
 
-@attrs.frozen(slots=False)
+@attrs.frozen(slots=False, repr=False)
 class ShapeIs:
     """The operand is a register with a type, and that has one of these shapes."""
 
@@ -57,20 +57,20 @@ class ShapeIs:
     shapes: int
 
 
-@attrs.frozen(slots=False)
+@attrs.frozen(slots=False, repr=False)
 class SameType:
     operand: Operand
     other: Operand
 
 
-@attrs.frozen(slots=False)
+@attrs.frozen(slots=False, repr=False)
 class IsConstant:
     """The operand is an integer constant or a splat of one, perhaps behind copies and casts."""
 
     operand: Operand
 
 
-@attrs.frozen(slots=False)
+@attrs.frozen(slots=False, repr=False)
 class ConstantIs:
     """That constant has at most 64 bits, and they are the low bits of `value`.
 
@@ -81,7 +81,7 @@ class ConstantIs:
     value: int
 
 
-@attrs.frozen(slots=False)
+@attrs.frozen(slots=False, repr=False)
 class ImmediateIs:
     """An immediate, or the bits of the constant on a `G_CONSTANT` or `G_FCONSTANT`, equal `value`:
     read as signed if it is negative, and as unsigned if not."""
@@ -90,7 +90,7 @@ class ImmediateIs:
     value: int
 
 
-@attrs.frozen(slots=False)
+@attrs.frozen(slots=False, repr=False)
 class FloatIs:
     """A `G_FCONSTANT`, a splat of one, or its immediate has the bits of `value` in its own type."""
 
@@ -98,13 +98,13 @@ class FloatIs:
     value: FloatLiteral
 
 
-@attrs.frozen(slots=False)
+@attrs.frozen(slots=False, repr=False)
 class PredicateIs:
     operand: Operand
     predicate: ComparePredicate
 
 
-@attrs.frozen(slots=False)
+@attrs.frozen(slots=False, repr=False)
 class SameOperand:
     """Registers are the same, ignoring copies; other operands are identical."""
 
@@ -112,7 +112,7 @@ class SameOperand:
     other: Operand | Pack
 
 
-@attrs.frozen(slots=False)
+@attrs.frozen(slots=False, repr=False)
 class Condition:
     """A condition of `BUILTINS`."""
 
@@ -145,12 +145,12 @@ Check: TypeAlias = (
 )
 
 
-@attrs.frozen(slots=False)
+@attrs.frozen(slots=False, repr=False)
 class UserPredicate:
     code: Code
 
 
-@attrs.frozen(slots=False)
+@attrs.frozen(slots=False, repr=False)
 class CanReplace:
     """Both are virtual registers of one type, and their classes or banks agree."""
 
@@ -158,14 +158,14 @@ class CanReplace:
     new: Operand
 
 
-@attrs.frozen(slots=False)
+@attrs.frozen(slots=False, repr=False)
 class SafeToFold:
     """The instruction could be moved to the root."""
 
     instruction: Path
 
 
-@attrs.frozen(slots=False)
+@attrs.frozen(slots=False, repr=False)
 class Legal:
     """The function is not legalized yet, or a generic opcode is legal with these types."""
 
