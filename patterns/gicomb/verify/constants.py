@@ -31,12 +31,16 @@ OPERATORS: dict[str, Callable[..., Bits]] = {
     "GISMax": partial(greatest, True),
     "GINot": operator.invert,
     "GINeg": operator.neg,
-    "GILog2": lambda a: a.size() - 1 - count_zeros(a, a.size(), leading=True),
-    "GICtlz": lambda a: count_zeros(a, a.size(), leading=True),
-    "GICttz": lambda a: count_zeros(a, a.size(), leading=False),
-    "GICtpop": lambda a: count_ones(a, a.size()),
 }
-"""All but those that look at an operand's own width."""
+"""Those whose operands are as wide as their result."""
+
+COUNTERS: dict[str, Callable[[Bits, int], Bits]] = {
+    "GILog2": lambda a, width: a.size() - 1 - count_zeros(a, width, leading=True),
+    "GICtlz": partial(count_zeros, leading=True),
+    "GICttz": partial(count_zeros, leading=False),
+    "GICtpop": count_ones,
+}
+"""Each takes an operand of any width, and the width of its result."""
 
 CONDITIONS: dict[str, Callable[..., Bool]] = {
     "GIIsPowerOf2": lambda a: both(a != 0, a & a - 1 == 0),

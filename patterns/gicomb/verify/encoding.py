@@ -6,11 +6,18 @@ import z3
 
 from gicomb.matcher import checks as c
 from gicomb.matcher.actions import Immediate
-from gicomb.matcher.values import Computed, Constant, Operand
+from gicomb.matcher.values import Computed, Constant, Operand, operands_in
 from gicomb.rules.operands import ComparePredicate, FloatLiteral
 from gicomb.target.instructions import SlotKind
 from gicomb.verify.claim import CONSTANT_OPCODES, TYPED_KINDS, Claim, Node, Types, Use, Variable
-from gicomb.verify.constants import CONDITIONS, KNOWN_BITS, OPERATORS, few_values, float_bits
+from gicomb.verify.constants import (
+    CONDITIONS,
+    COUNTERS,
+    KNOWN_BITS,
+    OPERATORS,
+    few_values,
+    float_bits,
+)
 from gicomb.verify.flags import ClaimFlags
 from gicomb.verify.semantics import (
     Machine,
@@ -205,6 +212,9 @@ class Encoding:
                 return number(self._width(at), width)
             case Computed("GISExt", (Operand() as at,)):
                 return resize(self.constants[self.claim.variables[at]], width, signed=True)
+            case Computed(operator, (counted,)) if operator in COUNTERS:
+                own = max(map(self._width, operands_in(counted)), default=width)
+                return COUNTERS[operator](self._computed(counted, own), width)
             case Computed(operator, args):
                 if operator not in OPERATORS:
                     raise Unsupported(f"{operator} has no model")

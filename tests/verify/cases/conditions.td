@@ -38,6 +38,26 @@ def constant_extended : GICombineRule<(defs root:$d),
   (match (G_SEXT $d, GIConstant:$c)),
   (apply (G_CONSTANT $d, (GISExt $c)))>;
 
+// expect: proved at s32
+def counted_at_its_own_width : GICombineRule<(defs root:$d),
+  (match (G_CTLZ i32:$d, i64:$c), (G_CONSTANT $c, $n)),
+  (apply (G_CONSTANT $d, (GICtlz $c)))>;
+
+// expect: refuted value at s32
+def not_counted_at_the_width_of_its_place : GICombineRule<(defs root:$d),
+  (match (G_CTPOP i32:$d, (i32 (G_TRUNC i64:$c))), (G_CONSTANT $c, $n)),
+  (apply (G_CONSTANT $d, (GICtpop $c)))>;
+
+// expect: proved at s64
+def logarithm_of_zero_stays_all_ones : GICombineRule<(defs root:$d),
+  (match (G_SUB i64:$d, 7, (G_CTLZ i8:$c)), (G_CONSTANT $c, $n)),
+  (apply (G_CONSTANT $d, (GILog2 $c)))>;
+
+// expect: proved at s16
+def literal_keeps_its_value : GICombineRule<(defs root:$d),
+  (match (G_ICMP i16:$d, GIIntPred<"eq">, GIScalar:$c, 0), (G_CONSTANT $c, $n), (GIUge $c, 256)),
+  (apply (G_CONSTANT $d, 0))>;
+
 // expect: proved
 def immediate_read : GICombineRule<(defs root:$d),
   (match (G_CONSTANT $k, $n), (G_SUB $d, $x, $k)),
