@@ -15,7 +15,7 @@ def closest(name: str, candidates: Iterable[str]) -> str | None:
         if len(letters.difference(lowered)) > limit:
             continue
         distance = _distance(wanted, lowered, limit)
-        if distance <= limit:
+        if distance <= limit and distance < max(len(name), len(candidate)):
             best, limit = candidate, distance - 1
     return best
 
