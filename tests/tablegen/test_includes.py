@@ -5,6 +5,7 @@ import pytest
 from gicomb.source.diagnostics import Diagnostics, InputError
 from gicomb.tablegen import grammar
 from gicomb.tablegen.records import ParseCache, load
+from gicomb.tablegen.values import text_span
 from tests.tablegen.loading import Loaded
 
 
@@ -73,7 +74,34 @@ def test_the_cache_forgets_old_versions_of_a_statement():
     assert {*file._trees, *file._older} == {"def kept;", "def edited48;", "def edited49;"}
 
 
-@pytest.mark.parametrize("space", [" ", "\n"])
-def test_an_include_inside_a_statement_says_where_one_may_stand(space):
-    loaded = Loaded(f'def a {{{space}include "a.td" }}', {"a.td": "int N;"})
-    assert "between statements" in next(iter(loaded.diagnostics)).help
+def test_what_an_include_brings_into_a_statement_keeps_its_place():
+    text = 'def op; def a { dag D = (op 1,\ninclude "a.td"\n, "after", late); }'
+    loaded = Loaded(text, {"a.td": '// first\n"inside", missing'})
+    dag = loaded["a"].get("D")
+    assert [(each.span.file.path, each.span.text) for each in dag.args] == [
+        *[("main.td", "1"), ("a.td", '"inside"'), ("a.td", "missing")],
+        *[("main.td", '"after"'), ("main.td", "late")],
+    ]
+    assert str(text_span(dag.args[1].value, 2, 4)) == "a.td:2:4"
+    assert dag.span.text == text[text.index("(") : text.index(")") + 1]
+    assert sorted(loaded.errors) == [("unknown-name", "late"), ("unknown-name", "missing")]
+
+
+def test_an_edit_to_an_included_part_of_a_statement_is_seen():
+    cache, text = ParseCache(), 'def a { int N = include "a.td"; }'
+    assert [Loaded(text, {"a.td": n}, cache=cache)["a"].get("N") for n in "12"] == [1, 2]
+
+
+def test_a_syntax_error_in_an_included_part_is_shown_there():
+    (error,) = Loaded('def a { include "a.td" }', {"a.td": "int N;\nint = 1;"}).diagnostics
+    assert (error.code, str(error.span)) == ("syntax", "a.td:2:5")
+
+
+def test_a_statement_left_open_does_not_swallow_an_included_file():
+    loaded = Loaded('def half :\ninclude "a.td"\ndef b : C;', {"a.td": "class C { int N = 1; }"})
+    assert (loaded["b"].get("N"), loaded.errors) == (1, [("syntax", "include")])
+
+
+def test_a_statement_must_end_in_its_own_file():
+    (error,) = Loaded('def a include "a.td"', {"a.td": "; def b;"}).diagnostics
+    assert "must end in the file" in error.help

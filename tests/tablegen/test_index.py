@@ -126,7 +126,7 @@ def test_reach_agrees_with_a_plain_scan():
         "def half : C<(op (op $a,",
         "def half : C<[1, 2",
         'def half : C<"open',
-        "def half : C<(op [{ return f(); ",
+        "def half : C<(op (op [{ return f(); ",
         "def half : C<(op)> { let D = ",
         "def half : C<(op f(); g(); }])>;",
         "def half :",
@@ -141,6 +141,15 @@ def test_a_broken_statement_spoils_only_itself(half_typed):
     first, second = loaded["user"].get("D").args
     assert (repr(first.value), second.value.get("D").args[0].value) == ("<invalid>", " code ")
     assert [(code, span.line) for code, _, span, *_ in loaded.diagnostics] == [("syntax", 2)]
+
+
+def test_a_name_that_legal_code_swallows_points_at_that_code():
+    loaded = Loaded(
+        "class C<code c>;\ndef half : C<[{ f();\ndef next : C<[{ g(); }]>;\ndef a { C N = next; }"
+    )
+    loaded["a"].get("N")
+    (error,) = loaded.diagnostics
+    assert (error.code, [str(n.span) for n in error.notes]) == ("unknown-name", ["main.td:2:14"])
 
 
 def test_syntax_errors_are_reported_in_the_root_and_in_files_with_rules():

@@ -71,12 +71,35 @@ def test_only_what_is_read_is_evaluated():
         "foreach i = 0...2 in def r#i;",
         'multiclass M { def "1"; } defm r : M;',
         "defvar r1 = 0;",
+        'foreach s = ["r1"] in def s;',
+        'def !strconcat("r", "1");',
+        "def r /* pasted */ # 1;",
+        'multiclass M { def r # NAME; } defm "1" : M;',
     ],
 )
 def test_a_needed_name_defined_again_in_a_file_with_rules_is_an_error(again):
     loaded = Loaded('def r1; include "other.td"', {"other.td": f"{again} // GICombine"})
     assert loaded["r1"].span.file.path == "main.td"
     assert [code for code, _ in loaded.errors] == ["redefinition"]
+
+
+@pytest.mark.parametrize(
+    "again", ["foreach i = 0...2 in def r#i;", 'multiclass M { def "1"; } defm r : M;', 'def "r1";']
+)
+def test_a_needed_name_made_again_from_its_stem_in_a_small_file_is_an_error(again):
+    loaded = Loaded('def r1; include "other.td"', {"other.td": again})
+    assert loaded["r1"].span.file.path == "main.td"
+    assert [code for code, _ in loaded.errors] == ["redefinition"]
+
+
+@pytest.mark.parametrize("others", [0, 100])
+def test_exists_needs_no_proof_for_a_class_with_few_records(others):
+    files = {"a.td": 'class C; foreach s = ["made"] in def s : C;' + "def : C;" * others}
+    text = 'include "a.td" def a { list<bit> N = [!exists<C>("made"), !exists<C>("absent")]; }'
+    assert Loaded(text, files)["a"].get("N") == [1, 0]
+    quick = Loaded(text, files, exhaustive=False)
+    quick["a"].get("N")
+    assert quick.records.skipped_proof == bool(others)
 
 
 def test_a_needed_name_written_twice_is_an_error_in_any_file():
@@ -110,11 +133,11 @@ def test_derived_records_can_be_limited_to_files():
 
 
 def test_the_proof_can_be_skipped():
-    text = 'foreach s = ["made"] in def s; def plain;'
-    quick = Loaded(text, exhaustive=False)
+    text, files = 'include "a.td" def plain;', {"a.td": 'foreach s = ["made"] in def s;'}
+    quick = Loaded(text, files, exhaustive=False)
     assert quick["plain"] and not quick.records.skipped_proof
     assert quick["made"] is None and quick.records.skipped_proof
-    assert Loaded(text)["made"].name == "made"
+    assert Loaded(text, files)["made"].name == "made"
 
 
 def test_slow_work_can_be_cancelled():

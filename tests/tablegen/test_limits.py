@@ -1,5 +1,8 @@
 """Input past a limit is refused, and input well above real use is not."""
 
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 from gicomb.source.diagnostics import InputError
@@ -110,11 +113,23 @@ def test_one_excess_ends_all_slow_work(monkeypatch):
         chain("defvar v0 = 0;", "defvar v{} = v{};", 1900) + value("[v1900]"),
         chain("def r0 { int N = 0; }", "def r{} {{ int N = !add(r{}.N, 1); }}", 1900)
         + value("[r1900.N]"),
+        chain("class C0<int n> { int N = n; }", "class C{}<int n> : C{}<n>;", 1900)
+        + "def a : C1900<1>;",
         "foreach i = 0...19999 in def r#i;" + value("[r19999]"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_large_input_within_the_limits(text):
     loaded = Loaded(text)
     assert loaded["a"].get("N") >= 0
     assert loaded.errors == []
+
+
+def test_threads_have_room_for_deep_input_and_the_recursion_limit_is_put_back():
+    text = chain("defvar v0 = 0;", "defvar v{} = v{};", 1900) + value("[v1900]")
+    before = sys.getrecursionlimit()
+    with ThreadPoolExecutor(3) as pool:
+        assert list(pool.map(codes, [text, TOO_MUCH["variables"], text])) == [
+            *(set(), {"limit"}, set())
+        ]
+    assert sys.getrecursionlimit() == before < 40_000

@@ -7,10 +7,12 @@ from gicomb.source.files import SourceFile
 from gicomb.tablegen import grammar
 from gicomb.tablegen.index import Index
 from gicomb.tablegen.lexical import reach
+from gicomb.tablegen.search import Merged, Search
 from gicomb.tablegen.syntax import Statement
 
 _FILES = 2_000
 _VARIANTS = 4
+_GROUPS = 16
 _DIRECTIVE = re.compile(r"#(?:ifn?def|define|else|endif)(?![^\s/])")
 
 Ranges = tuple[tuple[int, int], ...]
@@ -79,6 +81,14 @@ class ParseCache:
 
     def __init__(self) -> None:
         self._files: dict[str, CachedFile] = {}
+        self._groups: dict[tuple[Search, ...], Merged] = {}
+
+    def merged(self, searches: list[Search]) -> Merged:
+        key = tuple(searches)
+        group = self._groups[key] = self._groups.pop(key) if key in self._groups else Merged(key)
+        if len(self._groups) > _GROUPS:
+            del self._groups[next(iter(self._groups))]
+        return group
 
     def file(self, path: str, text: str) -> CachedFile:
         known = self._files.pop(path, None)

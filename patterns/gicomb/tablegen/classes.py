@@ -28,9 +28,8 @@ class Classes:
         if sites is None:
             found = {
                 site
-                for unit in self._statements.units
                 for key in (name, "/")  # A comment after the keyword hides the name.
-                for offset in unit.index.search.classes.get(key, ())
+                for unit, offset in self._world.directory.classes(key)
                 if key == name
                 or unit.index.text.startswith(name, skip(unit.index.text, offset + len("class")))
                 if (site := self._statements.at(unit, offset)) and site.kind == kind
@@ -95,7 +94,7 @@ class Classes:
             message = f"'{name.text}' is a {other}, not a {kind}"
             self._world.diagnostics.add(Diagnostic("unknown-name", message, span, help=advice))
         else:
-            known = (each for unit in self._statements.units for each in unit.index.search.classes)
+            known = self._world.directory.class_names()
             reports.unknown(
                 kind, name.text, span, known, (), lambda n: bool(self.definitions(kind, n))
             )

@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator
 from typing import TYPE_CHECKING
 
-from gicomb.source.files import SourceFile
+from gicomb.source.files import SourceFile, Span
 from gicomb.tablegen.finder import MAKERS
 from gicomb.tablegen.instance import Def
 from gicomb.tablegen.lexical import WORD_CHARACTERS, skip
@@ -24,10 +24,17 @@ def records_of(
     world: World, class_name: str, files: Collection[SourceFile] | None, before: int
 ) -> list[Def]:
     """Those that the statements at or before a position make, in order."""
+    sites = (s for s in makers_of(world, class_name, before) if files is None or s.file in files)
+    made = [each for site in sites for each in world.finder.run(site)]
+    records = [each for each in made if each.is_a(class_name) and each.layout.sound]
+    return sorted(records, key=lambda each: each.time)
+
+
+def makers_of(world: World, class_name: str, before: int) -> Iterator[Site]:
+    """The outermost statements at or before a position that may make records of a class."""
     statements = world.statements
     bases = world.classes.definitions("class", class_name)[:1]
     seen: set[Site] = set()
-    records: list[Def] = []
     for base in bases:
         for site in heirs(statements, base):
             if site in seen or site.position > before:
@@ -38,9 +45,8 @@ def records_of(
             elif site.kind == "class":
                 if statements.tree(site) and class_name in world.classes.layout(site).ancestors:
                     bases.append(site)
-            elif site.kind in MAKERS and (files is None or site.file in files):
-                records += [each for each in world.finder.run(site) if each.is_a(class_name)]
-    return sorted((each for each in records if each.layout.sound), key=lambda each: each.time)
+            elif site.kind in MAKERS:
+                yield site
 
 
 def heirs(statements: Statements, base: Site) -> Iterator[Site]:
@@ -60,11 +66,12 @@ def is_instantiated(world: World, class_name: str, before: int) -> bool:
             site = world.statements.at(unit, offset)
             if site is None or site.top.position > before:
                 continue
-            tree, at = world.statements.tree(site), offset - site.base
-            if isinstance(tree, Definition) and any(each.start == at for each in tree.parents):
+            tree, word = world.statements.tree(site), Span(unit.file, offset, offset + len(name))
+            parents = tree.parents if isinstance(tree, Definition) else ()
+            if any(site.span(each.name) == word for each in parents):
                 heir = world.statements.name_of(site) if site.kind == "class" else name
                 names += [heir] * (heir not in names)
-            elif not (site.kind == "class" and tree and tree.name.start == at):
+            elif not (site.kind == "class" and tree and site.span(tree.name) == word):
                 text = unit.index.text
                 if text.startswith("<", skip(text, offset + len(name))):
                     return True

@@ -8,12 +8,14 @@ from gicomb.source.files import ERRORS, Span
 from gicomb.tablegen.instance import Def
 from gicomb.tablegen.printing import show
 from gicomb.tablegen.records import Records
+from gicomb.tablegen.stack import deep_stack
 from gicomb.tablegen.syntax import Instance, Name, Paste
 from gicomb.tablegen.values import UNSET, Bits, Dag, Record, Unresolved, Value
 
 _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), sort_keys=True).encode
 
 
+@deep_stack
 def dump_json(records: Records) -> str:
     """Evaluates every record. Raises `InputError` with all errors, if there are any."""
     world = records.world

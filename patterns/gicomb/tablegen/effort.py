@@ -9,6 +9,7 @@ from gicomb.source.diagnostics import Diagnostic, InputError
 from gicomb.source.files import Span
 from gicomb.tablegen import limits
 from gicomb.tablegen.sites import Site
+from gicomb.tablegen.stack import deep_stack
 from gicomb.tablegen.syntax import Node
 
 if TYPE_CHECKING:
@@ -45,7 +46,8 @@ class Effort:
             return work(argument)
         self._steps = 0
         try:
-            return work(argument)
+            with deep_stack:
+                return work(argument)
         except RecursionError:
             raise self.exceeded("the depth of evaluation", limits.DEPTH, None) from None
         except MemoryError:

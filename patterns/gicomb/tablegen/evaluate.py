@@ -6,7 +6,6 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, cast
 
 from gicomb.source.diagnostics import Diagnostic, InputError, Note
-from gicomb.source.files import Span
 from gicomb.tablegen import limits
 from gicomb.tablegen.convert import convert, fit, mismatch, unresolved
 from gicomb.tablegen.syntax import (
@@ -141,13 +140,13 @@ def _name(node: Name, scope: Scope) -> Value:
 
 
 def _string(node: String, scope: Scope) -> Value:
-    file, base = scope.site.file, scope.site.base
+    place = scope.site.place
     text = Text(node.text)
     text.is_code = not node.runs
     if node.runs:
-        text.pieces = tuple([(a, b, Span(file, base + c, base + d)) for a, b, c, d in node.runs])
+        text.pieces = tuple([(a, b, place(c, d)) for a, b, c, d in node.runs])
     else:
-        text.pieces = ((0, len(text), Span(file, base + node.start + 2, base + node.end - 2)),)
+        text.pieces = ((0, len(text), place(node.start + 2, node.end - 2)),)
     return text
 
 

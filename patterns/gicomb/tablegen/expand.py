@@ -77,7 +77,7 @@ class Expansion:
                 self._block(
                     site.entry.body if test else site.entry.orelse, scope, prefix, steps, adds
                 )
-        elif kind == "let":
+        elif kind in ("let", "defset"):
             self._block(site.entry.body, scope, prefix, steps, adds)
         elif isinstance(tree, Check):
             self._checks.append((tree, scope))

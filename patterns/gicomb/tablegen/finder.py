@@ -1,8 +1,8 @@
 """Finds what defines a global name, and runs no statement that cannot have made it.
 
 A name is sought wherever it is written whole, and by its stems in the same files and in those that
-are watched; that also finds a second definition. If that fails, it is sought by its stems in all
-files, and at last wherever `proof` cannot rule it out.
+are small or watched; that also finds a second definition. If that fails, it is sought by its stems
+in all files, and at last wherever `proof` cannot rule it out.
 """
 
 from __future__ import annotations
@@ -12,26 +12,25 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from gicomb.source.diagnostics import InputError
+from gicomb.source.files import Span
 from gicomb.tablegen.blocks import opens_scope
+from gicomb.tablegen.directory import Place
 from gicomb.tablegen.expand import Expansion
 from gicomb.tablegen.instance import Def
-from gicomb.tablegen.preprocess import Unit
-from gicomb.tablegen.search import is_ordinary
 from gicomb.tablegen.sites import Site
+from gicomb.tablegen.syntax import Name
 
 if TYPE_CHECKING:
     from gicomb.tablegen.proof import Proof
     from gicomb.tablegen.world import World
 
 MAKERS = frozenset({"def", "defm", "foreach", "if"})
-_LIKELY_STEM = 6
-"""Most stems are this long at least, and few files have those characters."""
 
 
 class Finder:
     def __init__(self, world: World, exhaustive: bool) -> None:
         self._world, self._statements = world, world.statements
-        self._exhaustive = exhaustive
+        self._directory, self._exhaustive = world.directory, exhaustive
         self.skipped_proof = False
         self.records: dict[str, Def] = {}
         self.variables: dict[str, Site] = {}
@@ -42,17 +41,8 @@ class Finder:
         """Later statements that may define again a name that was sought."""
         self._spoiled: set[str] = set()
         self._spoiled_stems: set[str] = set()
-        self._searches = 0
         self._sought: dict[str, int] = {}
         """For each name, the position up to which all that may make it has been run."""
-
-    @cached_property
-    def _ordinary_names(self) -> list[tuple[frozenset[str], Unit]]:
-        return [(unit.index.search.ordinary_names, unit) for unit in self._statements.units]
-
-    @cached_property
-    def _watched(self) -> list[Unit]:
-        return [unit for unit in self._statements.units if unit.is_watched]
 
     @cached_property
     def proof(self) -> Proof:
@@ -63,49 +53,45 @@ class Finder:
     def names(self, ordinary_only: bool = False) -> Iterator[str]:
         """The global names that are known without more work, and some words that are none."""
         yield from (name for name, record in self.records.items() if not record.anonymous)
-        for names, unit in self._ordinary_names:
-            yield from names if ordinary_only else unit.index.search.names
+        yield from self._directory.names(ordinary_only)
 
     def written(self, name: str) -> list[Site]:
         """The statements that have `name`, whole, after their keyword."""
-        return [site for site, offset in self._seen_in(name) if site.base == offset]
+        starting_at = self._statements.starting_at
+        return [site for place in self._directory.whole(name) if (site := starting_at(*place))]
 
     def is_written(self, name: str) -> bool:
         return name in self.records or any(s.top.kind != "multiclass" for s in self.written(name))
 
-    def _seen_in(self, name: str) -> list[tuple[Site, int]]:
-        if is_ordinary(name):
-            units: Sequence[Unit] = [unit for names, unit in self._ordinary_names if name in names]
-        else:
-            units = self._units_with(name)
-        return [
-            (site, offset)
-            for unit in units
-            for offset in unit.index.search.names.get(name, ())
-            if (site := self._statements.at(unit, offset))
-        ]
+    def swallowed(self, name: str) -> Span | None:
+        """The `[{` of code in which a line seems to define a name. It may have been left open."""
+        for unit, offset in self._directory.whole(name):
+            site = self._statements.at(unit, offset)
+            if site and site.base < offset < site.entry.head_end:
+                text = unit.index.text
+                opening = text.rfind("[{", site.base, offset)
+                if text[offset - 1] == "\n" and opening > text.rfind("}]", site.base, offset):
+                    return Span(unit.file, opening, opening + 2)
+        return None
 
-    def _units_with(self, word: str) -> Sequence[Unit]:
-        """At least those that have it. After a few searches, indexing all of them costs less."""
-        self._searches += 1
-        units = self._statements.units
-        return units if self._searches > 8 else [u for u in units if word in u.index.text]
+    def search(self, name: str, before: int) -> None:
+        """Runs, once, the statements that are easily seen to define a name, even a second time."""
+        if name not in self._sought:
+            self._sought[name] = -1
+            sites = self.written(name)
+            for site in sites:
+                if site.kind in ("defvar", "defset"):
+                    self.run(site)
+                else:
+                    self._try(site.top, before, at_once=site.top is site)
+            self._try_stems(self._directory.near_stems(name, [s.unit for s in sites]), before)
 
     def find(self, name: str, before: int) -> Def | Site | None:
         """The record or global variable of a name.
 
         One that is defined after the position `before` may be missed.
         """
-        if name not in self._sought:
-            self._sought[name] = -1
-            units = self._watched
-            for site in self.written(name):
-                units = units if site.unit in units else [*units, site.unit]
-                if site.kind in ("defvar", "defset"):
-                    self.run(site)
-                else:
-                    self._try(site.top, before, at_once=site.top is site)
-            self._try_stems(name, before, units)
+        self.search(name, before)
         found = self.records.get(name) or self.variables.get(name)
         if found or before <= self._sought[name] or self.is_spoiled(name):
             return found
@@ -115,8 +101,8 @@ class Finder:
         return self.records.get(name) or self.variables.get(name)
 
     def _suspects(self, name: str, before: int) -> Iterator[Site]:
-        for units in self._units_with(name[:_LIKELY_STEM]), self._statements.units:
-            self._try_stems(name, before, units)
+        for places in self._directory.far_stems(name):
+            self._try_stems(places, before)
             yield from [site for site in self.postponed if site.position <= before]
             if name in self.records:
                 return
@@ -125,12 +111,23 @@ class Finder:
         else:
             self.skipped_proof = True
 
-    def _try_stems(self, name: str, before: int, units: Sequence[Unit]) -> None:
-        for unit in units:
-            for offset in unit.index.search.stems_of(name):
-                site = self._statements.at(unit, offset)
-                if site and site.base == offset:
-                    self._try(site.top, before, at_once=False)
+    def _try_stems(self, places: Sequence[Place], before: int) -> None:
+        for place in places:
+            if site := self._statements.starting_at(*place):
+                self._try(site.top, before, at_once=False)
+
+    def hides_name(self, site: Site) -> bool:
+        """Whether a statement that parses may make a record that `search` would not find."""
+        if site.kind not in ("def", "defm") or site.top.kind == "multiclass":
+            return False
+        node = self._statements.tree(site).name
+        if node is None or site.kind == "defm":
+            return node is not None  # A multiclass may put anything before its `NAME`.
+        if site.parent is None and site.entry.word and isinstance(node, Name):
+            return False
+        name, stem = site.unit.index.search.name_at(site.base)
+        word = name if isinstance(node, Name) else stem
+        return not word or self._world.blocks.local_definition(word, site) is not None
 
     def _try(self, site: Site, before: int, at_once: bool) -> None:
         if site.kind in MAKERS and site not in self.made:
@@ -206,8 +203,9 @@ class Finder:
 
     def is_spoiled(self, name: str) -> bool:
         """Whether an error that was reported may be why a name is unknown."""
+        around = [self._statements.at(*place) for place in self._directory.whole(name)]
         return (
             name in self._spoiled
             or any(name[:end] in self._spoiled_stems for end in range(min(len(name), 200) + 1))
-            or any(self._statements.tree(site) is None for site, _ in self._seen_in(name))
+            or any(site and self._statements.tree(site) is None for site in around)
         )

@@ -221,7 +221,7 @@ def _exists(use: Use) -> Value:
     assert use.node.type
     name = _argument(use.node.arguments[0], "s", use.scope)
     assert isinstance(name, str)
-    record = use.scope.world.globals.existing(name, use.scope)
+    record = use.scope.world.globals.existing(name, use.node.type.name, use.scope)
     return (
         INVALID
         if record is INVALID

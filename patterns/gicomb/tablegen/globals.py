@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, islice
 from typing import TYPE_CHECKING
 
 from gicomb.source.diagnostics import Note
 from gicomb.tablegen import derived
 from gicomb.tablegen.convert import convert
+from gicomb.tablegen.effort import END
 from gicomb.tablegen.finder import MAKERS
 from gicomb.tablegen.instance import Def
 from gicomb.tablegen.scopes import Frame, Scope, force
@@ -20,12 +21,16 @@ from gicomb.tablegen.values import INVALID, Value, items
 if TYPE_CHECKING:
     from gicomb.tablegen.world import World
 
+_FEW_MAKERS = 50
+"""Running this many statements costs less than a proof that no statement makes a name."""
+
 
 class Globals:
     def __init__(self, world: World) -> None:
         self._world, self._finder, self._effort = world, world.finder, world.effort
         self._known: dict[str, tuple[int, Value]] = {}
         """Each value, and the position from which it is visible."""
+        self._makers: dict[str, list[Site] | None] = {}
 
     def value(self, name: Name, scope: Scope) -> Value:
         known = self._known.get(name.text)
@@ -57,12 +62,14 @@ class Globals:
             place = found.span if isinstance(found, Def) else statements.name_span(found)
             reports.too_early(name.text, site.span(name), place)
         elif not self._finder.is_spoiled(name.text):
-            local = set(_local_names(scope))
+            local, code = set(_local_names(scope)), self._finder.swallowed(name.text)
+            hint = "its definition is inside this code block, which may lack its '}]'"
             reports.unknown(
                 "name",
                 name.text,
                 site.span(name),
                 chain(local, self._finder.names(is_ordinary(name.text))),
+                (Note(hint, code),) if code else (),
                 is_real=lambda guess: guess in local or self._finder.is_written(guess),
             )
         return None
@@ -84,31 +91,49 @@ class Globals:
         written = statements.tree(site).type
         if self._world.classes.resolve(written).kind != "list":
             raise site.error("type-mismatch", "the type of a 'defset' must be a list", written)
-        inside = statements.makers(statements.inside(site, site.entry.body))
+        # Records in a `foreach` or `if` are made when that ends, too late for a `defset` in it.
+        body = site.entry.body if site.top is site else ()
+        inside = statements.makers(statements.inside(site, body))
         made = [each for s in inside if s.kind in MAKERS for each in self._finder.run(s)]
         values = [each if each.layout.sound else INVALID for each in made]
         whole = items(values, [each.span for each in made])
         return convert(whole, written, written, self._world.blocks.scope_of(site))
 
-    def existing(self, name: str, scope: Scope) -> Value | None:
-        """For `!exists`: as `_made`, but noting whether it may be otherwise at another time."""
+    def existing(self, name: str, class_name: str, scope: Scope) -> Value | None:
+        """For `!exists`: as `_made`, though a record of another class may be missed.
+
+        Notes whether the answer may be otherwise at another time.
+        """
+        now = self._effort.now[0]
+        self._finder.search(name, now)
+        if name not in self._finder.records:
+            if (makers := self._few_makers(class_name)) is None:
+                self._finder.find(name, now)
+            for site in makers or ():
+                if site.position <= now:
+                    self._finder.run(site)
         found = self._made(name)
         self._effort.timely += (
             not isinstance(found, Def) or found.time[0] >= scope.site.top.position
         )
         return found
 
+    def _few_makers(self, class_name: str) -> list[Site] | None:
+        if class_name not in self._makers:
+            sites = list(islice(derived.makers_of(self._world, class_name, END), _FEW_MAKERS))
+            self._makers[class_name] = sites if len(sites) < _FEW_MAKERS else None
+        return self._makers[class_name]
+
     def _made(self, name: str) -> Value | None:
-        """The record of a name, if it has been made by now or is the one being made."""
-        found = self._finder.find(name, self._effort.now[0])
-        if isinstance(found, Def) and (
-            found.time < self._effort.now or found is self._effort.record
-        ):
+        """The record of a name that was sought, if it is made by now or is being made."""
+        found = self._finder.records.get(name)
+        if found and (found.time < self._effort.now or found is self._effort.record):
             return found if found.layout.sound else INVALID
         return INVALID if self._finder.is_spoiled(name) else None
 
     def cast(self, name: str, node: Node, scope: Scope) -> Value:
         """The record that `!cast` finds by its name."""
+        self._finder.find(name, self._effort.now[0])
         found = self._made(name)
         if found is not None:
             return found

@@ -16,6 +16,7 @@ from gicomb.tablegen.elements import (
     Symbol,
 )
 from gicomb.tablegen.lexical import WORD_CHARACTERS
+from gicomb.tablegen.stack import deep_stack
 from gicomb.tablegen.syntax import (
     Binding,
     BitList,
@@ -238,7 +239,8 @@ def parse(kind: str, text: str) -> Statement:
             raise pp.ParseException(text, 0, "expected a statement, such as 'def' or 'class'")
         if len(text) > limits.NESTING and (deep := _too_deep(text)):
             return deep
-        at, tree = rule.parseImpl(text + END, 0)
+        with deep_stack:
+            at, tree = rule.parseImpl(text + END, 0)
         if at < len(text):
             raise pp.ParseException(text, at, "expected the end of the statement")
     except pp.ParseBaseException as error:

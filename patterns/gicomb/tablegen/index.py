@@ -2,7 +2,7 @@
 
 The index only says where statements start and end and how they nest; the grammar says what they
 mean. A line that starts with a statement's keyword ends any statement that cannot hold one, so a
-bracket that is left open spoils nothing after it.
+bracket that is left open spoils nothing after it. No such recovery changes how legal text is read.
 """
 
 import re
@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from operator import attrgetter
 
-from gicomb.tablegen import limits
+from gicomb.tablegen import grammar, limits
 from gicomb.tablegen.lexical import (
     STRING,
     comment_end,
@@ -23,11 +23,15 @@ from gicomb.tablegen.lexical import (
 from gicomb.tablegen.search import Search
 from gicomb.tablegen.syntax import Fault, Statement
 
-_OUTER = "def|defm|defset|deftype|class|multiclass|foreach|if|include"
+_OUTER = "def|defm|defset|deftype|class|multiclass|foreach|if"
 _ANY = _OUTER + "|let|defvar|assert|dump"
-_KEYWORDS = frozenset(_ANY.split("|"))
+OUTER_KEYWORDS = frozenset(_OUTER.split("|"))
+"""Those that can start nothing but a statement."""
+_KEYWORDS = frozenset([*_ANY.split("|"), "include"])
 _DEFINITION = r"\n(?:def|defm|class|multiclass|foreach) +\w+ *[:<=#]"
 _WORTH_SKIPPING = 4_000
+_MOST_RECOVERIES = 100
+"""From code that was left open. Each may parse the rest of the file."""
 _START = attrgetter("start")
 _AFTER_VALUE = frozenset(",>)]#.[{:;-")
 
@@ -85,6 +89,9 @@ class Index:
         self._tail: list[Entry] = []
         self._next, self._tail_start = 0, len(text)
         """Outermost statements are known before the first of these offsets, and from the second."""
+        self._open_code: list[int] = []
+        """Where code blocks of the statement being read would end if they had been left open."""
+        self._recoveries = 0
 
     @cached_property
     def _last_code_end(self) -> int:
@@ -161,6 +168,7 @@ class Index:
         assert words
         kind, word = words.groups()
         at = words.end(1)
+        self._open_code.clear()
         if kind in ("let", "foreach", "if"):
             at, complete = self._head_end(at, "then" if kind == "if" else "in")
         elif kind == "include":
@@ -168,6 +176,8 @@ class Index:
             return Entry(kind, word, start, token.end() if token and token[0][:1] == '"' else at)
         else:
             at, complete = self._end(at + (text[start] == "}"), kind)
+        if self._open_code and self._is_broken(kind, text[start:at]):
+            return Entry(kind, word, start, self._open_code[0])
         entry = Entry(kind, word, start, at)
         if not complete:
             return entry
@@ -181,6 +191,12 @@ class Index:
             if after and after[1] == "else":
                 entry.orelse = self._body(entry, after.end(1), depth + 1)
         return entry
+
+    def _is_broken(self, kind: str, text: str) -> bool:
+        tree = grammar.parse(kind, text) if self._recoveries < _MOST_RECOVERIES else None
+        broken = isinstance(tree, Fault) and not text.startswith("include", tree.start)
+        self._recoveries += broken
+        return broken
 
     def _body(self, entry: Entry, head_end: int, depth: int) -> list[Entry]:
         """The block or single statement after `head_end`. Moves the end of `entry` past it."""
@@ -211,7 +227,7 @@ class Index:
         """The end of the keyword `closer`; or, with False, of a head that lacks it."""
         while token := _HEAD_TOKEN(self.text, at):
             found = token[1]
-            if found in _KEYWORDS:
+            if found in _KEYWORDS and found != "include":
                 return token.start(1), False
             at = self._past_block(token.start(1)) if found in ("/*", "[{") else token.end()
             if found in (closer, ";", ""):
@@ -250,7 +266,8 @@ class Index:
     def _past_block(self, start: int) -> int:
         """The end of a block comment or a code block.
 
-        Code that holds a definition and then another `[{` was left open, and ends before it.
+        Code that is never closed ends before the next definition. Code that holds a definition and
+        then another `[{` does so only if its statement does not parse otherwise.
         """
         text = self.text
         if text[start] == "/":
@@ -259,5 +276,7 @@ class Index:
         end = text.find("}]", start + 2) if start + 2 <= self._last_code_end else -1
         inner = text.rfind("[{", start + 2, end) if end >= 0 else len(text)
         if inner >= 0 and (definition := re.compile(_DEFINITION).search(text, start, inner)):
-            return definition.start()
+            if end < 0:
+                return definition.start()
+            self._open_code.append(definition.start())
         return len(text) if end < 0 else end + 2

@@ -20,9 +20,6 @@ INSTANCES = 30_000
 STEPS = 1_000_000
 """Work on one field or one statement: a step is about one element of a loop."""
 
-PYTHON_FRAMES = 40_000
-"""Enough for `DEPTH`. Calls between Python functions take no room on the C stack."""
-
 
 def exceeded(what: str, limit: int, span: Span | None) -> InputError:
     return InputError(Diagnostic("limit", f"{what} is over the limit of {limit:,}", span))

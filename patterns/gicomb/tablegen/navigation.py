@@ -38,7 +38,9 @@ def definitions(records: Records, file: SourceFile) -> list[tuple[Symbol, Span]]
 def references(records: Records, file: SourceFile) -> list[Reference]:
     """Every identifier of a file that is a definition or a use, in order."""
     found = [each for site in _sites(records, file) for each in _identifiers(records, site)]
-    return sorted(found, key=lambda each: each.span.start)
+    return sorted(
+        (each for each in found if each.span.file is file), key=lambda each: each.span.start
+    )
 
 
 def reference_at(records: Records, file: SourceFile, offset: int) -> Reference | None:
@@ -47,7 +49,7 @@ def reference_at(records: Records, file: SourceFile, offset: int) -> Reference |
     for unit in statements.units:
         site = statements.at(unit, offset) if unit.file is file else None
         for each in _identifiers(records, site) if site else ():
-            if each.span.start <= offset <= each.span.end:
+            if each.span.file is file and each.span.start <= offset <= each.span.end:
                 return each
     return None
 

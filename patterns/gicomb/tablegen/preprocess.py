@@ -3,13 +3,14 @@
 import os
 import re
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import cached_property
 
 from gicomb.source.diagnostics import Diagnostic, InputError, Note
 from gicomb.source.files import Reader, SourceFile, Span
 from gicomb.tablegen import grammar, limits
 from gicomb.tablegen.cache import CachedFile, ParseCache
-from gicomb.tablegen.index import Index
+from gicomb.tablegen.index import OUTER_KEYWORDS, Entry, Index
 from gicomb.tablegen.lexical import STRING, WORD_CHARACTERS, comment_end, skip
 from gicomb.tablegen.syntax import String
 
@@ -32,12 +33,36 @@ class Unit:
         """The unit that includes it, and the offset of that `include`."""
         self.includes: dict[int, Unit] = {}
         self._offsets: list[int] = []
+        self._ends: list[int] = []
         self._shifts = [base]
 
-    def add_include(self, offset: int, unit: "Unit") -> None:
+    def add_include(self, offset: int, end: int, unit: "Unit") -> None:
         self.includes[offset] = unit
         self._offsets.append(offset)
+        self._ends.append(end)
         self._shifts.append(unit.end - offset)
+
+    def has_include(self, entry: Entry) -> bool:
+        """Whether one stands among a statement's own tokens."""
+        return bisect_left(self._offsets, entry.start) < bisect_left(self._offsets, entry.head_end)
+
+    def pieces(self, start: int, end: int) -> Iterator[tuple["Unit", int, int]]:
+        """A part of a statement, with each include in it replaced by the text that it brings."""
+        for place in range(bisect_left(self._offsets, start), bisect_left(self._offsets, end)):
+            inner = self.includes[self._offsets[place]]
+            if not inner.holds_statements:
+                yield self, start, self._offsets[place]
+                yield from inner.pieces(0, len(inner.file.text))
+                start = self._ends[place]
+        yield self, start, end
+
+    @cached_property
+    def holds_statements(self) -> bool:
+        """Whether it starts with what cannot be part of another statement."""
+        first = self.index.first()
+        if first and first.start in self.includes:
+            return self.includes[first.start].holds_statements
+        return first is not None and (first.kind in OUTER_KEYWORDS or bool(first.body))
 
     def position(self, offset: int) -> int:
         return offset + self._shifts[bisect_left(self._offsets, offset)]
@@ -123,7 +148,7 @@ class Preprocessor:
         ):
             if amount > limit:
                 raise limits.exceeded(what, limit, span)
-        unit.add_include(offset, self._enter(Unit(cached, base, (unit, offset))))
+        unit.add_include(offset, span.end, self._enter(Unit(cached, base, (unit, offset))))
         return span.end
 
     def _find(self, name: str, span: Span) -> CachedFile:

@@ -64,8 +64,8 @@ class Proof:
             _, parts, unit, offset = each
             if all(map(name.__contains__, parts)):
                 self._world.effort.checkpoint()
-                site = self._statements.at(unit, offset)
-                if site is None or site.base != offset or site.top in self._world.finder.made:
+                site = self._statements.starting_at(unit, offset)
+                if site is None or site.top in self._world.finder.made:
                     continue
                 if site.top.kind != "multiclass":
                     tops.add(site.top)
@@ -143,8 +143,7 @@ class Proof:
     def _pattern(self, site: Site) -> str | None:
         """Of a `def` or `defm`. None for an anonymous `def`."""
         if site not in self._patterns:
-            text = site.unit.index.text[site.base : site.entry.head_end]
-            node = grammar.parse_record_name(text)
+            node = grammar.parse_record_name(site.text)
             pattern = None
             if node:
                 pattern = ANY if isinstance(node, Fault) else name_pattern(self._world, site, node)

@@ -1,19 +1,19 @@
 """The records of a TableGen file and its includes, found and evaluated on demand."""
 
-import sys
 from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import partial
 from typing import TypeVar
 
 from gicomb.source.diagnostics import Diagnostics
 from gicomb.source.files import Reader, SourceFile, read_text
-from gicomb.tablegen import limits
 from gicomb.tablegen.cache import ParseCache
 from gicomb.tablegen.derived import records_of
+from gicomb.tablegen.directory import Directory
 from gicomb.tablegen.effort import END
 from gicomb.tablegen.instance import Def
 from gicomb.tablegen.preprocess import Preprocessor
 from gicomb.tablegen.sites import Statements
+from gicomb.tablegen.stack import deep_stack
 from gicomb.tablegen.values import Record
 from gicomb.tablegen.world import World
 
@@ -59,15 +59,19 @@ class Records:
         return sorted({name for name in names if name.startswith(prefix)})
 
     def check_syntax(self, file: SourceFile) -> None:
-        """Parses every statement of a file, and runs its outermost assertions."""
+        """Parses every statement of a file.
+
+        Runs its outermost assertions, and the statements whose names no search would find.
+        """
         world = self.world
         units = [unit for unit in world.statements.units if unit.file is file]
         sites = [
             site for unit in units for site in world.statements.check(unit, world.effort.checkpoint)
         ]
         for site in sites:
-            if site.kind in ("assert", "dump") and site.top is site:
-                self._request(partial(world.finder.run, site))
+            is_check = site.kind in ("assert", "dump") and site.top is site
+            if is_check or world.finder.hides_name(site):
+                self._request(partial(world.finder.run, site.top))
 
     def _request(self, work: Callable[[], T]) -> T:
         result = self.world.effort.request(lambda _: work(), None)
@@ -75,6 +79,7 @@ class Records:
         return result
 
 
+@deep_stack
 def load(
     path: str,
     *,
@@ -91,12 +96,12 @@ def load(
     Without `exhaustive`, a name that is not found quickly is taken to be unknown. `checkpoint` is
     called often during slow work, and may raise to cancel it; the records are then of no more use.
     """
-    sys.setrecursionlimit(max(sys.getrecursionlimit(), limits.PYTHON_FRAMES))
     cache = cache or ParseCache()
     preprocessor = Preprocessor(include_dirs, defines, reader, cache)
     preprocessor.run(path)
     statements = Statements(preprocessor.units, diagnostics)
-    world = World(statements, diagnostics, exhaustive, checkpoint or (lambda: None))
+    directory = Directory(preprocessor.units, cache)
+    world = World(statements, directory, diagnostics, exhaustive, checkpoint or (lambda: None))
     records = Records(preprocessor.files, world)
     for file in dict.fromkeys(unit.file for unit in preprocessor.units if unit.is_watched):
         records.check_syntax(file)

@@ -150,7 +150,8 @@ class Arguments(Lazy):
     def argument(self, name: str) -> Value:
         value = self.values.get(name)
         if value is None:
-            value = self.force(name, *self._expression(name), self.parameters[name].type)
+            node, scope = self._expression(name)  # A call with `*` would take room on the C stack.
+            value = self.force(name, node, scope, self.parameters[name].type)
         return value
 
     def _expression(self, name: str) -> tuple[Node, Scope]:

@@ -1,15 +1,17 @@
-"""Where names may be defined in one text, by search alone.
+"""Where names may be defined in a text, by search alone.
 
 Words in comments and code are found too, and `index` then tells them apart. Each pattern only
 looks ahead of its keyword, so that a comment that ends in `def` hides no `def` after it.
 """
 
 import re
+from collections.abc import Sequence
 from functools import cached_property
 
 _WHOLE = r"(?:\s++|var\s+|type\s+|set\s[^=;]{0,200}>\s*)"
 _ORDINARY_NAME = re.compile(rf"def(?={_WHOLE}(?!int_)(\w++)(?!\s*#))", re.ASCII)
-_NAME_OR_STEM = re.compile(rf'def(?={_WHOLE}(\w++)(?!\s*#)|m?\s+"?(\w+))', re.ASCII)
+_NAME = re.compile(rf"def(?={_WHOLE}(\w++)(?!\s*#))", re.ASCII)
+_STEM = re.compile(r'def(?=(?:m\s++"?|\s++(?:"|(?=\w++\s*#)))(\w+))', re.ASCII)
 _CLASS = re.compile(r"class(?=\s*(/|\b\w+))", re.ASCII)
 
 
@@ -20,50 +22,77 @@ def is_ordinary(name: str) -> bool:
 
 class Search:
     def __init__(self, text: str) -> None:
-        self._text = text
+        self.text = text
 
     @cached_property
     def ordinary_names(self) -> frozenset[str]:
         """Enough to rule a text out, for a third of the cost of `names`."""
-        return frozenset(_ORDINARY_NAME.findall(self._text))
+        return frozenset(_ORDINARY_NAME.findall(self.text))
 
     @cached_property
-    def _offsets(self) -> tuple[dict[str, list[int]], dict[str, list[int]]]:
-        names: dict[str, list[int]] = {}
-        stems: dict[str, list[int]] = {}
-        for found in _NAME_OR_STEM.finditer(self._text):
-            name, stem = found.groups()
-            (names if name else stems).setdefault(name or stem, []).append(found.start())
-        return names, stems
-
-    @property
     def names(self) -> dict[str, list[int]]:
         """The offsets of the keywords before each global name that is written out whole."""
-        return self._offsets[0]
+        return self._offsets(_NAME)
 
     @cached_property
-    def _stem_lengths(self) -> dict[str, set[int]]:
-        lengths: dict[str, set[int]] = {}
-        for stem in self._offsets[1]:
-            lengths.setdefault(stem[0], set()).add(len(stem))
-        return lengths
-
-    def stems_of(self, name: str) -> list[int]:
-        """The offset of each `defm` or pasted `def` whose name starts as `name` does."""
-        stems, found = self._offsets[1], []
-        for length in self._stem_lengths.get(name[:1], ()):
-            found += stems.get(name[:length], []) if length <= len(name) else []
-        return sorted(found)
+    def stems(self) -> list[tuple[str, int]]:
+        """The word that starts the name of each `defm` or pasted `def`, and its offset."""
+        return [(found[1], found.start()) for found in _STEM.finditer(self.text)]
 
     def name_at(self, offset: int) -> tuple[str | None, str | None]:
         """The whole name, or else the stem, of the statement at an offset."""
-        found = _NAME_OR_STEM.match(self._text, offset)
-        return (found[1], found[2]) if found else (None, None)
+        name, stem = _NAME.match(self.text, offset), _STEM.match(self.text, offset)
+        return name[1] if name else None, stem[1] if stem else None
 
     @cached_property
     def classes(self) -> dict[str, list[int]]:
-        """The same for classes and multiclasses. Those with a comment first are under `/`."""
+        """As `names`, for classes and multiclasses. Those with a comment first are under `/`."""
+        return self._offsets(_CLASS)
+
+    def _offsets(self, pattern: re.Pattern[str]) -> dict[str, list[int]]:
         offsets: dict[str, list[int]] = {}
-        for found in _CLASS.finditer(self._text):
+        for found in pattern.finditer(self.text):
             offsets.setdefault(found[1], []).append(found.start())
         return offsets
+
+
+_Stems = dict[str, list[tuple[Search, int]]]
+
+
+class Merged:
+    """The searches of several texts, so that a name is sought in all of them at once."""
+
+    def __init__(self, searches: Sequence[Search]) -> None:
+        self._searches = searches
+
+    @cached_property
+    def ordinary(self) -> dict[str, tuple[Search, ...]]:
+        found: dict[str, tuple[Search, ...]] = {}
+        for search in self._searches:
+            again = {name: (*found[name], search) for name in found.keys() & search.ordinary_names}
+            found |= dict.fromkeys(search.ordinary_names, (search,)) | again
+        return found
+
+    @cached_property
+    def classes(self) -> dict[str, list[Search]]:
+        found: dict[str, list[Search]] = {}
+        for search in self._searches:
+            for name in search.classes:
+                found.setdefault(name, []).append(search)
+        return found
+
+    @cached_property
+    def _stems(self) -> dict[str, dict[int, _Stems]]:
+        """By first character, and then by length."""
+        found: dict[str, dict[int, _Stems]] = {}
+        for search in self._searches:
+            for stem, offset in search.stems:
+                alike = found.setdefault(stem[0], {}).setdefault(len(stem), {})
+                alike.setdefault(stem, []).append((search, offset))
+        return found
+
+    def stems_of(self, name: str) -> list[tuple[Search, int]]:
+        """Each `defm` or pasted `def` whose name starts as `name` does."""
+        if (by_length := self._stems.get(name[:1])) is None:
+            return []
+        return [each for n, stems in by_length.items() for each in stems.get(name[:n], ())]

@@ -1,20 +1,22 @@
 """Statements in their places in one input."""
 
+from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
+from copy import copy
+from itertools import accumulate
 from typing import Any
 
 from gicomb.source.diagnostics import Diagnostic, Diagnostics, InputError, Note
 from gicomb.source.files import Span
 from gicomb.tablegen.grammar import STATEMENTS
 from gicomb.tablegen.index import Entry
-from gicomb.tablegen.lexical import skip
 from gicomb.tablegen.preprocess import Unit
 from gicomb.tablegen.syntax import Fault, Node
 
 _NOT_INSIDE = {
     "multiclass": ("class", "multiclass", "defset"),
-    "foreach": ("class", "multiclass", "defset"),
-    "if": ("class", "multiclass", "defset"),
+    "foreach": ("class", "multiclass"),
+    "if": ("class", "multiclass"),
 }
 _new = tuple.__new__
 
@@ -40,6 +42,11 @@ class Site:
         return self.unit.position(self.entry.end)
 
     @property
+    def text(self) -> str:
+        """What is parsed: all of it but the statements that it holds."""
+        return self.unit.index.text[self.base : self.entry.head_end]
+
+    @property
     def extent(self) -> Span:
         return Span(self.file, self.base, self.entry.end)
 
@@ -50,8 +57,38 @@ class Site:
     def span(self, node: Node) -> Span:
         return _new(Span, (self.file, self.base + node.start, self.base + node.end))
 
+    def place(self, start: int, end: int) -> Span:
+        """Where a part of `text` was written."""
+        return _new(Span, (self.file, self.base + start, self.base + end))
+
     def error(self, code: str, message: str, node: Node, *notes: Note) -> InputError:
         return InputError(Diagnostic(code, message, self.span(node), notes))
+
+
+class SplicedSite(Site):
+    """A statement with an `include` among its own tokens. Each inclusion has a tree of its own."""
+
+    __slots__ = ("_pieces", "_starts")
+
+    def __init__(self, unit: Unit, entry: Entry, parent: Site | None) -> None:
+        super().__init__(unit, copy(entry), parent)
+        self._pieces = list(unit.pieces(entry.start, entry.head_end))
+        self._starts = [0, *accumulate(end - start + 1 for _, start, end in self._pieces[:-1])]
+
+    @property
+    def text(self) -> str:
+        return "\n".join([unit.index.text[start:end] for unit, start, end in self._pieces])
+
+    def span(self, node: Node) -> Span:
+        return self.place(node.start, node.end)
+
+    def place(self, start: int, end: int) -> Span:
+        """What ends in another file is cut off where it leaves the first."""
+        first, last = (bisect_right(self._starts, at) - 1 for at in (start, end))
+        (unit, offset, stop), (last_unit, last_offset, _) = self._pieces[first], self._pieces[last]
+        if last_unit is unit:
+            stop = last_offset + end - self._starts[last]
+        return Span(unit.file, offset + start - self._starts[first], stop)
 
 
 class Statements:
@@ -69,10 +106,9 @@ class Statements:
         entry = site.entry
         tree = entry.tree
         if tree is None:
-            text = site.unit.index.text[entry.start : entry.head_end]
-            tree = entry.tree = site.unit.cached.tree(entry.kind, text)
+            tree = entry.tree = site.unit.cached.tree(entry.kind, site.text)
         if isinstance(tree, Fault):
-            return self._report(site, tree)
+            return self._report(site, tree, site.place(tree.start, tree.end))
         if entry.fault:
             self._report(site, entry.fault)
         elif site.kind == "multiclass" and not entry.body:
@@ -84,14 +120,12 @@ class Statements:
             return self._report(site, Fault(message, 0, len(site.kind)))
         return tree
 
-    def _report(self, site: Site, fault: Fault) -> None:
+    def _report(self, site: Site, fault: Fault, span: Span | None = None) -> None:
         if site not in self._reported:
             self._reported.add(site)
-            span = Span(site.file, site.base + fault.start, site.base + fault.end)
-            at_end = site.base + fault.end == site.entry.end
-            following = skip(site.unit.index.text, span.end) if at_end else span.start
-            misplaced = following in site.unit.includes
-            advice = "an 'include' can only stand between statements" if misplaced else None
+            span = span or Span(site.file, site.base + fault.start, site.base + fault.end)
+            spills = span.file is not site.file and "end of the statement" in fault.message
+            advice = "a statement must end in the file where it starts" if spills else None
             self._diagnostics.add(Diagnostic(fault.code, fault.message, span, help=advice))
 
     def check(self, unit: Unit, checkpoint: Callable[[], None]) -> Iterator[Site]:
@@ -120,48 +154,71 @@ class Statements:
 
     def at(self, unit: Unit, offset: int) -> Site | None:
         """The innermost statement that covers an offset."""
+        if not unit.holds_statements and (host := self._host(unit)):
+            return host
         site = None
         for entry in unit.index.enclosing(offset):
             known = self._sites.get((unit, entry))
             site = known or self.site(unit, entry, site or self._around(unit, entry))
         return site
 
+    def starting_at(self, unit: Unit, offset: int) -> Site | None:
+        site = self.at(unit, offset)
+        return site if site and site.base == offset and site.unit is unit else None
+
     def site(self, unit: Unit, entry: Entry, parent: Site | None) -> Site:
         site = self._sites.get((unit, entry))
         if site is None:
-            site = self._sites[unit, entry] = Site(unit, entry, parent)
+            spliced = unit.includes and entry.kind != "include" and unit.has_include(entry)
+            site = (SplicedSite if spliced else Site)(unit, entry, parent)
+            self._sites[unit, entry] = site
         return site
+
+    def _includer(self, unit: Unit) -> Site | None:
+        """The `include` that brings a file, or the statement among whose tokens that stands."""
+        if unit not in self._includers:
+            self._includers[unit] = unit.parent and self.at(*unit.parent)
+        return self._includers[unit]
+
+    def _host(self, unit: Unit) -> Site | None:
+        """The statement of which a whole file is a part."""
+        includer = None if unit.holds_statements else self._includer(unit)
+        return includer if isinstance(includer, SplicedSite) else None
 
     def _around(self, unit: Unit, entry: Entry) -> Site | None:
         """The statement that holds an outermost statement of an included file."""
-        if unit not in self._includers:
-            include = unit.parent and self.at(*unit.parent)
-            self._includers[unit] = include.parent if include else None
-        parent = self._includers[unit]
+        includer = self._includer(unit)
+        parent = includer.parent if includer else None
         if parent and not parent.entry.braced and entry is not unit.index.first():
             while parent and not parent.entry.braced:  # With no braces it takes one statement.
                 parent = parent.parent
         return parent
 
     def outermost(self, unit: Unit) -> Iterator[Site]:
-        for entry in unit.index.entries():
+        for entry in () if self._host(unit) else unit.index.entries():
             yield self._sites.get((unit, entry)) or self.site(
                 unit, entry, self._around(unit, entry)
             )
 
     def inside(self, site: Site, entries: Sequence[Entry]) -> list[Site]:
         """The statements of a block of `site`, with each include replaced by what it holds."""
-        return self._splice([self.site(site.unit, entry, site) for entry in entries])
+        return self._splice([self.site(site.unit, entry, site) for entry in entries], site)
 
     def program(self) -> list[Site]:
         """The outermost statements of the whole input."""
-        return self._splice(list(self.outermost(self.units[0])))
+        return self._splice(list(self.outermost(self.units[0])), None)
 
-    def _splice(self, sites: list[Site]) -> list[Site]:
+    def _splice(self, sites: list[Site], parent: Site | None) -> list[Site]:
+        """A body with no braces takes an included file's first statement; the others follow it."""
         spliced = []
         for site in sites:
-            unit = site.unit.includes.get(site.base) if site.kind == "include" else None
-            spliced += self._splice(list(self.outermost(unit))) if unit else [site]
+            last = site
+            while not last.entry.braced and (body := last.entry.orelse or last.entry.body):
+                last = self.site(last.unit, body[0], last)
+            if site.parent is parent and site.base not in site.unit.includes:
+                spliced.append(site)
+            if unit := last.unit.includes.get(last.base):
+                spliced += self._splice(list(self.outermost(unit)), parent)
         return spliced
 
     def within(self, unit: Unit) -> Iterator[Site]:

@@ -9,6 +9,7 @@ from gicomb.tablegen import forms
 from gicomb.tablegen.anonymous import Anonymous
 from gicomb.tablegen.blocks import Blocks
 from gicomb.tablegen.classes import Classes
+from gicomb.tablegen.directory import Directory
 from gicomb.tablegen.effort import Effort
 from gicomb.tablegen.finder import Finder
 from gicomb.tablegen.globals import Globals
@@ -26,11 +27,12 @@ class World:
     def __init__(
         self,
         statements: Statements,
+        directory: Directory,
         diagnostics: Diagnostics,
         exhaustive: bool,
         checkpoint: Callable[[], None],
     ) -> None:
-        self.statements, self.diagnostics = statements, diagnostics
+        self.statements, self.directory, self.diagnostics = statements, directory, diagnostics
         self.call: Callable[[Call, Scope], Value] = forms.call
         self.effort: Effort = Effort(checkpoint)
         self.reports: Reports = Reports(diagnostics)
