@@ -157,3 +157,10 @@ def test_a_record_that_is_read_has_its_assertions_checked():
     loaded = Loaded('class C<int n> { int N = 0; assert n, "n is " # n; } def a : C<0>;')
     assert loaded["a"].get("N") == 0
     assert [each.message for each in loaded.diagnostics] == ["assertion failed: n is 0"]
+
+
+def test_the_records_of_each_statement_of_a_file():
+    records = Loaded("class C; foreach i = [1, 2] in def a#i; def b : Missing; def c;").records
+    outermost = [site for site in records.sites(records.root) if site.top is site]
+    made = [[each.name for each in records.made_by(site)] for site in outermost]
+    assert made == [[], ["a1", "a2"], [], ["c"]]

@@ -83,12 +83,11 @@ def uses(records: Records, symbol: Symbol) -> Uses:
 
 def _sites(records: Records, file: SourceFile) -> Iterator[Site]:
     """The statements of a file. Of one that is included twice, each once."""
-    statements, seen = records.world.statements, set()
-    for unit in statements.units:
-        for site in statements.within(unit) if unit.file is file else ():
-            if site.base not in seen:
-                seen.add(site.base)
-                yield site
+    seen = set()
+    for site in records.sites(file):
+        if site.base not in seen:
+            seen.add(site.base)
+            yield site
 
 
 def _identifiers(records: Records, site: Site) -> list[Reference]:

@@ -1,6 +1,6 @@
 """The records of a TableGen file and its includes, found and evaluated on demand."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import partial
 from typing import TypeVar
 
@@ -10,9 +10,10 @@ from gicomb.tablegen.cache import ParseCache
 from gicomb.tablegen.derived import records_of
 from gicomb.tablegen.directory import Directory
 from gicomb.tablegen.effort import END
+from gicomb.tablegen.finder import MAKERS
 from gicomb.tablegen.instance import Def
-from gicomb.tablegen.preprocess import Preprocessor
-from gicomb.tablegen.sites import Statements
+from gicomb.tablegen.preprocess import Preprocessor, Unit
+from gicomb.tablegen.sites import Site, Statements
 from gicomb.tablegen.stack import deep_stack
 from gicomb.tablegen.values import Record
 from gicomb.tablegen.world import World
@@ -58,13 +59,28 @@ class Records:
         names = self.world.finder.names()
         return sorted({name for name in names if name.startswith(prefix)})
 
+    @property
+    def units(self) -> Sequence[Unit]:
+        """Each inclusion of a file, the root first."""
+        return self.world.statements.units
+
+    def sites(self, file: SourceFile) -> Iterator[Site]:
+        """Every statement written in a file, nested or not, for each time that it is included."""
+        within = self.world.statements.within
+        return (site for unit in self.units if unit.file is file for site in within(unit))
+
+    def made_by(self, site: Site) -> list[Record]:
+        """The records of an outermost statement. A second definition of a name is reported."""
+        made = self._request(partial(self.world.finder.run, site)) if site.kind in MAKERS else ()
+        return [r for r in made if r.layout.sound and (r.anonymous or self.lookup(r.name))]
+
     def check_syntax(self, file: SourceFile) -> None:
         """Parses every statement of a file.
 
         Runs its outermost assertions, and the statements whose names no search would find.
         """
         world = self.world
-        units = [unit for unit in world.statements.units if unit.file is file]
+        units = [unit for unit in self.units if unit.file is file]
         sites = [
             site for unit in units for site in world.statements.check(unit, world.effort.checkpoint)
         ]
