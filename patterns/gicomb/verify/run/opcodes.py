@@ -85,6 +85,8 @@ def is_float(opcode: str, type_index: int | None) -> bool:
 
 
 _FAST_MATH = tuple(flag for flag in FLAG_WORDS if flag.startswith("Fm"))
+_READ_SINCE = POISON_FLAGS | {"NoUSWrap": 21}
+"""Releases before that have `nusw`, but do not all read it in MIR."""
 _FLAGS = {
     **dict.fromkeys(generic("ADD SUB MUL SHL TRUNC"), ("NoUWrap", "NoSWrap")),
     **dict.fromkeys(generic("UDIV SDIV LSHR ASHR"), ("IsExact",)),
@@ -106,7 +108,7 @@ class Vocabulary(NamedTuple):
     def flags(self, opcode: str, on_floats: bool) -> list[str]:
         """Those that mean something on an opcode, by their names in C++."""
         usual = _FAST_MATH if on_floats or is_float(opcode, 0) or is_float(opcode, 1) else ()
-        return [f for f in _FLAGS.get(opcode, usual) if POISON_FLAGS.get(f, 0) <= self.release]
+        return [f for f in _FLAGS.get(opcode, usual) if _READ_SINCE.get(f, 0) <= self.release]
 
 
 def relatives(opcode: str) -> tuple[str, ...]:
