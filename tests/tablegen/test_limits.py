@@ -32,6 +32,8 @@ TOO_MUCH = {
     "doubled dag": value("!foldl((op 1), !range(99), d, _, !con(d, d))"),
     "doubled bits": chain("defvar b0 = {1};", "defvar b{0} = {{b{1}, b{1}}};", 99) + value("[b99]"),
     "recursion": "class C<int n> { int N = C<!add(n, 1)>.N; } def a { int N = C<0>.N; }",
+    "aliases": chain("deftype T0 = int;", "deftype T{} = list<T{}>;", 300)
+    + "def a { T300 N = []; }",
     "variables": chain("defvar v0 = 0;", "defvar v{} = v{};", 3000) + value("[v3000]"),
     "classes": chain("class C0;", "class C{} : C{};", 3000) + "def a : C3000;",
 }

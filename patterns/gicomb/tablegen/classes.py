@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from gicomb.source.diagnostics import Diagnostic
+from gicomb.tablegen import limits
 from gicomb.tablegen.layout import Layout, extend, lay_out
 from gicomb.tablegen.lexical import skip
 from gicomb.tablegen.sites import Site
@@ -120,4 +121,9 @@ class Classes:
                 place = self._statements.name_span(other)
                 self._world.reports.too_early(inner.name, site.span(inner), place)
                 return Type(0, "int", 0)
-        return self.resolve(type)
+        resolved = innermost = self.resolve(type)
+        for _ in range(limits.NESTING):
+            if innermost.kind != "list":
+                return resolved
+            innermost = self.resolve(innermost.element)
+        raise self._world.effort.exceeded("the nesting of lists", limits.NESTING, site.span(type))

@@ -70,7 +70,8 @@ def is_instantiated(world: World, class_name: str, before: int) -> bool:
             parents = tree.parents if isinstance(tree, Definition) else ()
             if any(site.span(each.name) == word for each in parents):
                 heir = world.statements.name_of(site) if site.kind == "class" else name
-                names += [heir] * (heir not in names)
+                if heir not in names:
+                    names.append(heir)
             elif not (site.kind == "class" and tree and site.span(tree.name) == word):
                 text = unit.index.text
                 if text.startswith("<", skip(text, offset + len(name))):

@@ -39,7 +39,7 @@ class Directory:
             yield from search.ordinary_names if ordinary_only else search.names
 
     def class_names(self) -> Iterator[str]:
-        return (name for search in self._units for name in search.classes)
+        return (name for search in self._units for name in search.class_names)
 
     def whole(self, name: str) -> list[Place]:
         """Where a global name follows a keyword."""

@@ -255,9 +255,9 @@ class Commas(Element):
 
 def _step(part: Element) -> tuple[str, frozenset[str] | None, Callable[..., Parsed], bool]:
     """A part of a sequence, with what lets the commonest cases be settled without a call."""
-    is_punctuation = isinstance(part, Symbol) and len(part.symbol) == 1 and not part.unless
+    symbol = part.symbol if isinstance(part, Symbol) and not part.unless else ""
     optional = part.first if isinstance(part, Opt) else None
-    return "".join(part.first) * is_punctuation, optional, part.parseImpl, part.valued
+    return symbol if len(symbol) == 1 else "", optional, part.parseImpl, part.valued
 
 
 def _element(part: Element | str) -> Element:

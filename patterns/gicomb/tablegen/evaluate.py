@@ -186,7 +186,7 @@ def _dag(node: DagLiteral, scope: Scope) -> Value:
             args.append(DagArg(evaluate(value, scope), name.text, span(value), span(name)))
     operator, name = node.operator, node.operator_name
     head = _EVALUATORS[type(operator)](operator, scope)
-    if isinstance(operator, String | DagLiteral | BitList) or isinstance(head, int):
+    if type(operator) in (String, DagLiteral, BitList) or isinstance(head, int):
         raise wrong("a record as the dag's operator", head, operator, scope)
     return Dag(head, name.text if name else None, span(operator), args, span(node))
 

@@ -1,4 +1,8 @@
-"""The grammar of TableGen."""
+"""The grammar of TableGen.
+
+`a + b` is a sequence, `rule <<= a` adds an alternative, and `a >> build` is a parse action: `build`
+takes the offset where `a` starts, and then the value of each part that has one.
+"""
 
 from collections.abc import Callable
 
@@ -42,6 +46,8 @@ from gicomb.tablegen.tokens import code, identifier, number, string, variable, w
 from gicomb.tablegen.values import UNSET
 
 Suffix = Callable[[Node], Node | None]
+_SHALLOW = 50
+"""This many brackets cannot be past the limit, or fill Python's usual stack."""
 
 
 def _list_type(start: int, element: Type, end: int) -> Type:
@@ -71,6 +77,18 @@ def _cond(start: int, cases: list[tuple[Node, Node]], end: int) -> Call:
 
 def _instantiate(_: int, arguments: list[Pair], end: int) -> Suffix:
     return lambda base: Instance(base, arguments, end) if isinstance(base, Name) else None
+
+
+def _member(_: int, field: Name) -> Suffix:
+    return lambda base: Member(base, field)
+
+
+def _bit_range(_: int, ranges: list[Pair], end: int) -> Suffix:
+    return lambda base: Slice(base, "bits", ranges, end)
+
+
+def _pair(_: int, first: Node, last: Node | None) -> Pair:
+    return first, last
 
 
 def _index(_: int, first: Pair, more: list[Pair] | None, end: int) -> Suffix:
@@ -117,6 +135,7 @@ def _let(_: int, name: Name, bits: list[Pair] | None, value: Node) -> Binding:
 
 
 def close(bracket: str) -> Symbol:
+    """A symbol whose value is the offset of its end."""
     return Symbol(bracket, valued=True)
 
 
@@ -162,26 +181,20 @@ simple <<= (
     tokens.operator + Opt("<" + type_ + ">") + "(" + Commas(value, ")", empty=True) + close(")")
 ) >> _call
 
-for shared in (
-    arguments >> _instantiate,
-    Symbol(".", unless=".") + identifier >> (lambda _, field: lambda base: Member(base, field)),
-    (
-        Symbol("[", unless="{")
-        + (span >> (lambda _, first, last: (first, last)))
-        + Opt("," + Commas(span, "]", empty=True, trailing=True))
-        + close("]")
-    )
-    >> _index,
-):
+instantiation = arguments >> _instantiate
+member = Symbol(".", unless=".") + identifier >> _member
+more_spans = "," + Commas(span, "]", empty=True, trailing=True)
+subscript = Symbol("[", unless="{") + (span >> _pair) + Opt(more_spans) + close("]") >> _index
+pasted = "#" + Opt(operand) >> _paste
+bit_range = "{" + Commas(span, "}") + close("}") >> _bit_range
+
+for shared in instantiation, member, subscript:
     suffix <<= shared
     name_suffix <<= shared
     operand_suffix <<= shared
-pasted = "#" + Opt(operand) >> _paste
 name_suffix <<= pasted
 suffix <<= pasted
-suffix <<= "{" + Commas(span, "}") + close("}") >> (
-    lambda _, ranges, end: lambda base: Slice(base, "bits", ranges, end)
-)
+suffix <<= bit_range
 
 # Record bodies.
 
@@ -237,10 +250,10 @@ def parse(kind: str, text: str) -> Statement:
     try:
         if rule is None:
             raise pp.ParseException(text, 0, "expected a statement, such as 'def' or 'class'")
-        if len(text) > limits.NESTING and (deep := _too_deep(text)):
+        shallow = len(text) <= _SHALLOW or sum(map(text.count, "([{<")) <= _SHALLOW
+        if not shallow and (deep := _too_deep(text)):
             return deep
-        with deep_stack:
-            at, tree = rule.parseImpl(text + END, 0)
+        at, tree = (rule.parseImpl if shallow else deep_stack(rule.parseImpl))(text + END, 0)
         if at < len(text):
             raise pp.ParseException(text, at, "expected the end of the statement")
     except pp.ParseBaseException as error:

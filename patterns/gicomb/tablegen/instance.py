@@ -105,10 +105,12 @@ class Def(Record):
     def get(self, field: str) -> Value:
         value = self._values.get(field)
         if value is None:
-            if field not in self.layout.fields:
+            world, slot = self.scope.world, self.layout.fields.get(field)
+            if slot is None:
                 message = f"'{self.name}' has no field '{field}'"
                 raise InputError(Diagnostic("unknown-name", message, self.span, self.origin))
-            world = self.scope.world
+            if self._checked and (value := world.constants.get(slot)) is not None:
+                return value
             try:
                 value = world.effort.request(self.read, field)
                 if world.finder.postponed:

@@ -42,6 +42,15 @@ class Unit:
         self._ends.append(end)
         self._shifts.append(unit.end - offset)
 
+    def end_of(self, entry: Entry) -> int:
+        """The position after a statement, which may be in a file that gives it its body."""
+        last = entry
+        while not last.braced and (body := last.orelse or last.body):
+            last = body[0]
+        inner = self.includes.get(last.start)
+        first = inner.index.first() if inner else None
+        return inner.end_of(first) if inner and first else self.position(entry.end)
+
     def has_include(self, entry: Entry) -> bool:
         """Whether one stands among a statement's own tokens."""
         return bisect_left(self._offsets, entry.start) < bisect_left(self._offsets, entry.head_end)

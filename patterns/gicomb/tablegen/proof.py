@@ -158,7 +158,8 @@ class Proof:
             found, waiting = {multiclass}, [multiclass]
             for site in waiting:
                 for user in set(heirs(self._statements, site)):
-                    waiting += [user] * (user not in found and user.kind == "multiclass")
+                    if user not in found and user.kind == "multiclass":
+                        waiting.append(user)
                     found.add(user)
             self._users[multiclass] = found
         return self._users[multiclass]

@@ -45,6 +45,10 @@ class Search:
         return name[1] if name else None, stem[1] if stem else None
 
     @cached_property
+    def class_names(self) -> frozenset[str]:
+        return frozenset(_CLASS.findall(self.text))
+
+    @cached_property
     def classes(self) -> dict[str, list[int]]:
         """As `names`, for classes and multiclasses. Those with a comment first are under `/`."""
         return self._offsets(_CLASS)
@@ -67,19 +71,11 @@ class Merged:
 
     @cached_property
     def ordinary(self) -> dict[str, tuple[Search, ...]]:
-        found: dict[str, tuple[Search, ...]] = {}
-        for search in self._searches:
-            again = {name: (*found[name], search) for name in found.keys() & search.ordinary_names}
-            found |= dict.fromkeys(search.ordinary_names, (search,)) | again
-        return found
+        return _homes({search: search.ordinary_names for search in self._searches})
 
     @cached_property
-    def classes(self) -> dict[str, list[Search]]:
-        found: dict[str, list[Search]] = {}
-        for search in self._searches:
-            for name in search.classes:
-                found.setdefault(name, []).append(search)
-        return found
+    def classes(self) -> dict[str, tuple[Search, ...]]:
+        return _homes({search: search.class_names for search in self._searches})
 
     @cached_property
     def _stems(self) -> dict[str, dict[int, _Stems]]:
@@ -96,3 +92,13 @@ class Merged:
         if (by_length := self._stems.get(name[:1])) is None:
             return []
         return [each for n, stems in by_length.items() for each in stems.get(name[:n], ())]
+
+
+def _homes(names_in: dict[Search, frozenset[str]]) -> dict[str, tuple[Search, ...]]:
+    """The texts of each name. Most are in one, and are added with no loop in Python."""
+    found: dict[str, tuple[Search, ...]] = {}
+    for search, names in names_in.items():
+        again = {name: (*found[name], search) for name in found.keys() & names}
+        found.update(dict.fromkeys(names, (search,)))
+        found.update(again)
+    return found

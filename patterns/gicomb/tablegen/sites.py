@@ -39,7 +39,7 @@ class Site:
 
     @property
     def end(self) -> int:
-        return self.unit.position(self.entry.end)
+        return self.unit.end_of(self.entry)
 
     @property
     def text(self) -> str:

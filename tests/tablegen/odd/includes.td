@@ -59,7 +59,7 @@ foreach i = [1, 2] in include "two.td"
 def c;
 // file two.td
 def a#i;
-def b#i;
+def b#i { dag D = (a1 a2); }
 // ---
 class C { int X = 0; }
 if 0 then include "two.td"
