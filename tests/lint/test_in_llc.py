@@ -7,6 +7,7 @@ from itertools import combinations
 import pytest
 
 from gicomb.lint.analysis import analyse
+from gicomb.lint.budget import for_checks
 from gicomb.lint.context import ContextFinder
 from gicomb.lint.cycles import find_cycles, run_from
 from gicomb.lint.graph import Conflict
@@ -136,7 +137,10 @@ def test_cycles_never_end(lab, seed):
     _, listing, _, matcher = prepare(lab, seed, 22, ([*ARITY], [*ARITY]), [*ARITY])
     cycles = list(find_cycles(listing))
     possible = [candidate for candidate in candidates_of(listing) if own_input(candidate)]
-    runs = [run_from(candidate, sketch(candidate), listing.indexes) for candidate in possible]
+    runs = [
+        run_from(candidate, sketch(candidate), listing.indexes, for_checks())
+        for candidate in possible
+    ]
     inputs = [cycle.start for cycle in cycles] + [as_mir(own_input(c)) for c in possible]
     outcomes = run(matcher, inputs, stop_after=ENDLESS)
     for cycle, firings in zip(cycles, outcomes, strict=False):

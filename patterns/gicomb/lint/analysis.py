@@ -8,7 +8,7 @@ from gicomb.lint.context import Context, open_book
 from gicomb.lint.lists import lint_lists
 from gicomb.lint.local import lint_fragment, lint_rule
 from gicomb.lint.memory import Change, Memory
-from gicomb.lint.statements import Statement, included_by, records_made, statements_of
+from gicomb.lint.statements import Statement, included_by, statements_of
 from gicomb.lint.suppress import Suppressions
 from gicomb.rules.rulebook import RuleBook
 from gicomb.source.diagnostics import Diagnostic, Diagnostics, InputError
@@ -120,7 +120,7 @@ def _run(analysis: Analysis, site: Site) -> list[Record]:
     assert analysis.book
     analysis.checkpoint()
     with reporting(analysis.book):
-        return list(records_made(analysis.book.records, site))
+        return analysis.book.records.made_by(site)
     return []
 
 

@@ -4,12 +4,13 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 
+from gicomb.lint.budget import for_checks
 from gicomb.lint.cycles import run_from
 from gicomb.lint.findings import finding
 from gicomb.lint.graph import Conflict, Graph, Node, Value, node_at
-from gicomb.lint.holds import has_code, matches
+from gicomb.lint.holds import Undecided, has_code, matches
 from gicomb.lint.index import Index
-from gicomb.lint.listing import MOST_COMPARISONS, Listing
+from gicomb.lint.listing import Listing
 from gicomb.lint.sketch import sketch
 from gicomb.matcher.candidate import Candidate
 from gicomb.matcher.checks import UserPredicate
@@ -107,12 +108,11 @@ def _is_covered(
             return True
         index = listing.indexes[root.opcode]
         return any(
-            (not has_code(other) or len(other.matched) >= len(candidate.matched))
-            and matches(other, graph, root)
-            for other in islice(
-                index.each(index.certain(graph, root, index.everything)), MOST_COMPARISONS * 4
-            )
+            not has_code(other) or len(other.matched) >= len(candidate.matched)
+            for other in index.matching(graph, root, index.everything, listing.commute_budget)
         )
+    except Undecided:
+        return True
     finally:
         _exchange(commuted)
 
@@ -138,6 +138,6 @@ def _chooses_an_order(rule: Rule, candidates: list[Candidate]) -> bool:
     indexes = {opcode: Index(each) for opcode, each in by_opcode.items()}
     for candidate in candidates:
         with suppress(Conflict):
-            if run_from(candidate, sketch(candidate), indexes)[0]:
+            if run_from(candidate, sketch(candidate), indexes, for_checks())[0]:
                 return True
     return False

@@ -29,7 +29,9 @@ class CommuteFixes:
         tree, orders = site.entry.tree, sum(2 ** len(commutable(a)) for a in rule.alternatives)
         if not isinstance(tree, Definition) or orders > MAX_ALTERNATIVES:
             return None
-        end = site.span(tree.parents[-1]).end
+        file, _, end = site.span(tree.parents[-1])
+        if file is not site.file:
+            return None
         if site.unit not in self._includes:
             self._includes[site.unit] = self._include(site.unit)
         include = self._includes[site.unit]
@@ -41,7 +43,7 @@ class CommuteFixes:
     def _include(self, unit: Unit) -> Edit | None:
         """One edit for all the rules of a file, so that fixing several adds it once."""
         assert self._analysis.book
-        file, units = unit.file, self._analysis.book.records.world.statements.units
+        file, units = unit.file, self._analysis.book.records.units
         rules = (r for r in self._analysis.defined if r.is_a("GICombineRule"))
         offset = min((r.extent.start for r in rules if r.extent.file is file), default=0)
         first = unit.index.enclosing(offset)[0].start if unit.index.enclosing(offset) else 0

@@ -1,7 +1,6 @@
 """Finds rules that rewrite each other, or themselves, without end.
 
-A rule is only ever blamed once it has been run on an input and seen to go round. The inputs that
-are tried are its most general one, and that narrowed so that another rule matches what it builds.
+A rule is only ever blamed once it has been run on an input and seen to go round.
 """
 
 from collections.abc import Iterator, Mapping
@@ -9,24 +8,23 @@ from contextlib import suppress
 from itertools import groupby, islice
 from typing import NamedTuple
 
+from gicomb.lint.budget import Budget, for_checks
+from gicomb.lint.chains import Chains, input_of, suspects_of
 from gicomb.lint.findings import finding
-from gicomb.lint.graph import Conflict, Graph, Node, unify
-from gicomb.lint.holds import Undecided, can_replace, has_code, matches
+from gicomb.lint.graph import Conflict, Graph
+from gicomb.lint.holds import Undecided, can_replace, matches
 from gicomb.lint.index import Index
 from gicomb.lint.listing import Listing
 from gicomb.lint.printer import as_mir, in_one_line
-from gicomb.lint.rewriting import Rewriting
 from gicomb.lint.simulate import Simulation, Step
-from gicomb.lint.sketch import sketch
-from gicomb.lint.witness import close
-from gicomb.matcher.actions import Build, BuildConstant
+from gicomb.lint.witness import UNUSUAL, close
 from gicomb.matcher.candidate import Candidate
+from gicomb.matcher.checks import Condition, ConstantIs, ImmediateIs, TypeIs
 from gicomb.source.diagnostics import Diagnostic, Note
+from gicomb.target.llt import LLT
 
 _STARTS = 32
 """How many candidates of one rule start a run."""
-_SPLATS = ("G_BUILD_VECTOR", "G_SPLAT_VECTOR")
-_TRIED = 4
 _LONG_RUN = 16
 _STEPS_SHOWN = 12
 
@@ -41,15 +39,22 @@ def find_cycles(listing: Listing) -> Iterator[Cycle]:
     suspects = suspects_of(listing.ordered)
     if not any(candidate.rule in listing.checked for candidate in suspects):
         return
-    indexes = listing.indexes
-    followers = {o: i.where(c in suspects for c in i.candidates) for o, i in indexes.items()}
+    indexes, budget = listing.indexes, for_checks()
+    chains = Chains(indexes, suspects)
     done: set[Candidate] = set()
     found = set()
     by_rule = groupby(sorted(suspects, key=lambda c: listing.numbers[c.rule]), lambda c: c.rule)
     for candidate in (c for _, own in by_rule for c in islice(own, _STARTS)):
         listing.checkpoint()
-        for graph in () if candidate in done else _inputs(candidate, indexes, followers):
-            cycle, fired = run_from(candidate, graph, indexes)
+        for chain, graph in () if candidate in done else chains.starting_at(candidate):
+            listing.checkpoint()
+            cycle, fired = run_from(candidate, graph, indexes, budget)
+            meant = {candidate, *(other for _, other in chain)}
+            for preferred in UNUSUAL:
+                if cycle or not any(map(_is_special_case, {s.candidate for s in fired} - meant)):
+                    break
+                graph, _ = input_of(candidate, chain)
+                cycle, fired = run_from(candidate, graph, indexes, budget, preferred)
             # The rules of a long run would each start most of it again.
             if len(fired) > _LONG_RUN:
                 done.update(step.candidate for step in fired)
@@ -59,105 +64,32 @@ def find_cycles(listing: Listing) -> Iterator[Cycle]:
                 if rules not in found:
                     found.add(rules)
                     yield cycle
-            if candidate in done or not fired:
+            if candidate in done:
                 break
 
 
-def suspects_of(ordered: Mapping[str, list[Candidate]]) -> dict[Candidate, None]:
-    """The candidates with no C++ whose root opcode comes back from one that they build.
-
-    Each firing erases its root, so an endless run must keep building roots of this kind.
-    """
-    builds = {
-        candidate: _opcodes_built(candidate)
-        for candidates in ordered.values()
-        for candidate in candidates
-        if not has_code(candidate) and not candidate.alternative.impossible
-    }
-    leads_to: dict[str, set[str]] = {}
-    for candidate, opcodes in builds.items():
-        leads_to.setdefault(candidate.root.opcode, set()).update(opcodes)
-    reached = {}
-    for opcode in leads_to:
-        pending, seen = [opcode], {opcode}
-        for each in pending:
-            new = leads_to.get(each, seen) - seen
-            seen |= new
-            pending += new
-        reached[opcode] = seen
-    return {
-        candidate: None
-        for candidate, opcodes in builds.items()
-        if any(candidate.root.opcode in reached.get(opcode, ()) for opcode in opcodes)
-    }
-
-
-def _opcodes_built(candidate: Candidate) -> set[str]:
-    opcodes = set()
-    for action in candidate.rewrite.actions:
-        if isinstance(action, Build):
-            opcodes.add(action.instruction.opcode)
-        elif isinstance(action, BuildConstant):
-            opcodes |= {"G_FCONSTANT" if action.is_float else "G_CONSTANT", *_SPLATS}
-    return opcodes
-
-
-def _inputs(
-    candidate: Candidate, indexes: Mapping[str, Index], suspects: Mapping[str, int]
-) -> Iterator[Graph]:
-    """Those that are worth a run. Some rule of a cycle leaves as much as it matches, and only such
-    a rule's input is narrowed."""
-    try:
-        graph = sketch(candidate)
-        built = Rewriting(candidate, graph, graph.root).built
-    except (Conflict, Undecided):
-        return
-    following = []
-    for place, node in enumerate(built if _size(built) >= len(candidate.matched) else ()):
-        if index := indexes.get(node.opcode):
-            likely = islice(index.each(index.possible(graph, node, suspects[node.opcode])), _TRIED)
-            following += [(place, other) for other in likely if not matches(other, graph, node)]
-    if _go_on(graph, built, indexes):
-        yield graph
-    for place, other in following[-_TRIED:]:
-        with suppress(Conflict, Undecided):
-            graph = sketch(candidate)
-            node = Rewriting(candidate, graph, graph.root).built[place]
-            unify(node, sketch(other).root)
-            if _go_on(graph, Rewriting(other, graph, node.find()).built, indexes):
-                yield graph
-
-
-def _size(built: list[Node]) -> int:
-    """How many instructions these are, with the matched ones that they still use."""
-    found = dict.fromkeys(built)
-    pending = list(found)
-    for node in pending:
-        new = [v.source for v in node.uses if v.source and v.source not in found]
-        found.update(dict.fromkeys(new))
-        pending += new
-    return len(found)
-
-
-def _go_on(graph: Graph, built: list[Node], indexes: Mapping[str, Index]) -> bool:
-    """Whether a rule may fire on one of these new instructions."""
+def _is_special_case(candidate: Candidate) -> bool:
+    """Whether it may have fired only because of the type or constant that was chosen."""
     return any(
-        node.opcode == "COPY" or (node.opcode in indexes and indexes[node.opcode].fits(graph, node))
-        for node in built
+        isinstance(c, ConstantIs | ImmediateIs | Condition | TypeIs) for c in candidate.checks
     )
 
 
 def run_from(
-    candidate: Candidate, graph: Graph, indexes: Mapping[str, Index]
+    candidate: Candidate,
+    graph: Graph,
+    indexes: Mapping[str, Index],
+    budget: Budget,
+    preferred: tuple[LLT, int] | None = None,
 ) -> tuple[Cycle | None, list[Step]]:
     """Runs the rules on one of a graph's inputs. Gives the cycle, if any, and all the steps."""
     steps: list[Step] = []
     with suppress(Conflict, Undecided):
-        close(graph)
+        close(graph, preferred)
         root = graph.root
         if matches(candidate, graph, root) and can_replace(candidate, graph, root):
             start = as_mir(graph)
-            simulation = Simulation(graph, indexes, candidate.rule.predicates)
+            simulation = Simulation(graph, indexes, candidate.rule.predicates, budget)
             steps = simulation.steps
             if period := simulation.run():
                 return Cycle(start, period), steps

@@ -14,6 +14,7 @@ from gicomb.lint.graph import (
     past_copies,
     value_at,
 )
+from gicomb.lint.ranges import follows
 from gicomb.matcher.candidate import Candidate
 from gicomb.matcher.checks import (
     CanReplace,
@@ -87,7 +88,8 @@ def holds(check: Check, graph: Graph, root: Node) -> bool:
         case Condition():
             fact = fact_of(check, root, graph)
             if fact is None or graph.program is None:
-                return fact is not None and fact in graph.facts()
+                facts = graph.facts()
+                return fact is not None and (fact in facts or follows(fact, facts))
             return is_true(fact, graph)
     value = value_at(root, check.operand, graph)
     if value is None:
@@ -180,16 +182,16 @@ def evaluate(term: Term, bits: int, graph: Graph) -> int:
         case "GISExt", (Value() as value,):
             return truncated(signed(number(value), bits_of(value)), bits)
         case str(name), (counted,) if name in COUNTS:
-            own = max(map(bits_of, _values_in(counted)), default=bits)
+            own = max(map(bits_of, values_in(counted)), default=bits)
             operand = evaluate(counted, own, graph)
             no_logarithm = name == "GILog2" and operand == 0
             return truncated(-1 if no_logarithm else compute(name, [operand], own), bits)
     return compute(term[0], [evaluate(arg, bits, graph) for arg in term[1]], bits)
 
 
-def _values_in(term: Term) -> list[Value]:
+def values_in(term: Term) -> list[Value]:
     if isinstance(term, tuple):
-        return [value for arg in term[1] for value in _values_in(arg)]
+        return [value for arg in term[1] for value in values_in(arg)]
     return [term] if isinstance(term, Value) else []
 
 

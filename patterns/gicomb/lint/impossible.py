@@ -1,6 +1,9 @@
 """Finds checks of one candidate that no valid MIR passes. The type checker finds those of types."""
 
 from gicomb.lint.constants import OUTCOMES, mirrored
+from gicomb.lint.graph import Conflict, Fact, Graph, fact_of, node_at
+from gicomb.lint.ranges import bounded, can_hold
+from gicomb.lint.sketch import sketch
 from gicomb.matcher.candidate import Candidate
 from gicomb.matcher.checks import (
     Check,
@@ -17,6 +20,7 @@ from gicomb.matcher.values import Operand, Pack
 from gicomb.source.diagnostics import Diagnostic, Note
 from gicomb.source.files import Span
 
+_MOST_BOUNDS = 16
 SKIPPED_OPCODES = ("G_ASSERT_SEXT", "G_ASSERT_ZEXT", "G_ASSERT_ALIGN")
 """The search for an operand's def always goes past these, as it does past most copies."""
 
@@ -52,6 +56,42 @@ def contradiction(candidate: Candidate) -> Diagnostic | None:
                     note = Note("the other is here", checks[earlier])
                     return _never("this contradicts another condition", span, note)
                 orders[key] = before & allowed, check
+    if not any(isinstance(check, Condition | OperandCount) for check in checks):
+        return None
+    try:
+        graph = sketch(candidate)
+    except Conflict:
+        return None
+    return _empty_range(candidate, graph) or _wrong_count(candidate, graph)
+
+
+def _empty_range(candidate: Candidate, graph: Graph) -> Diagnostic | None:
+    facts, spans = list[Fact](), list[Span]()
+    for check, span in candidate.checks.items():
+        fact = fact_of(check, graph.root) if isinstance(check, Condition) else None
+        if fact and (value := bounded(fact)) and len(facts) < _MOST_BOUNDS:
+            facts.append(fact)
+            spans.append(span)
+            if not can_hold(value, facts):
+                pairs = zip(facts, spans, strict=True)
+                others = dict.fromkeys(s for f, s in pairs if bounded(f) is value and s != span)
+                notes = (Note("it must also pass this", other) for other in others)
+                return _never("no constant that it matches passes this condition", span, *notes)
+    return None
+
+
+def _wrong_count(candidate: Candidate, graph: Graph) -> Diagnostic | None:
+    """Counts that are possible for the opcode in general, but not this one."""
+    for check, span in candidate.checks.items():
+        if isinstance(check, OperandCount) and (node := node_at(graph.root, check.instruction)):
+            llt = node[0].type.llt if node.defs else None
+            if llt and llt.lanes and node.opcode.startswith("G_BUILD_VECTOR"):
+                if not check.fewest <= llt.lanes + 1 <= (check.most or llt.lanes + 1):
+                    message = f"a {node.opcode} of {llt} has exactly {llt.lanes} sources"
+                    return Diagnostic("variadic-count", message, span)
+            elif node.opcode == "G_PHI" and check.fewest == check.most and check.most % 2 == 0:
+                message = "the sources of a G_PHI are pairs of a value and a block"
+                return Diagnostic("variadic-count", message, span)
     return None
 
 

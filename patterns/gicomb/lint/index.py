@@ -4,12 +4,14 @@ A set of candidates is an integer with one bit for each, in the order that they 
 takes a few operations on such sets for each operand that any of them tests.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import Literal, TypeAlias
 
-from gicomb.lint.constants import truncated
+from gicomb.lint.budget import Budget
+from gicomb.lint.constants import OUTCOMES, truncated
 from gicomb.lint.graph import SOME_CONSTANT, Graph, Node, past_copies, value_at
-from gicomb.lint.holds import holds, literal_of
+from gicomb.lint.holds import Undecided, holds, literal_of
 from gicomb.matcher.candidate import Candidate
 from gicomb.matcher.checks import (
     Check,
@@ -21,7 +23,7 @@ from gicomb.matcher.checks import (
     PredicateIs,
     TypeIs,
 )
-from gicomb.matcher.values import Operand
+from gicomb.matcher.values import Computed, Operand
 
 _Aspect: TypeAlias = Literal["opcode", "literal", "type"]
 
@@ -50,42 +52,58 @@ class Index:
     def __init__(self, candidates: list[Candidate]) -> None:
         self.candidates = candidates
         self.everything = (1 << len(candidates)) - 1
-        self._conditional = 0
-        self._by_condition: dict[object, int] = {}
         self.tests_values = False
         """Whether any of them looks at the value of a constant."""
-        self._others: dict[Check, int] = {}
-        columns: dict[tuple[_Aspect, Operand], _Column] = {}
+        self._having: dict[Check, int] = {}
+        self._by_outline: dict[object, int] = {}
+        self._conditional = 0
+        self._computing = 0
+        """Those with a condition that can follow only from the same condition."""
+        columns: dict[tuple[_Aspect, Operand], _Column] = defaultdict(_Column)
         for position, candidate in enumerate(candidates):
             bit = 1 << position
             for check in candidate.checks:
                 self.tests_values |= isinstance(check, ConstantIs | ImmediateIs | Condition)
+                self._having[check] = self._having.get(check, 0) | bit
                 if question := _question(check):
-                    column = columns.get(question[:2]) or columns.setdefault(
-                        question[:2], _Column()
-                    )
+                    column = columns[question[:2]]
                     column.asking |= bit
                     column.wanting[question[2]] = column.wanting.get(question[2], 0) | bit
                 if isinstance(check, Condition):
+                    key = _outline((check.name, check.constants))
+                    if not _is_about_width(check):
+                        self._by_outline[key] = self._by_outline.get(key, 0) | bit
                     self._conditional |= bit
-                    key = _outline(check.name, check.constants)
-                    self._by_condition[key] = self._by_condition.get(key, 0) | bit
-                elif not question:
-                    self._others[check] = self._others.get(check, 0) | bit
+                    self._computing |= 0 if _is_bound(check) else bit
         self._columns = sorted(columns.items(), key=lambda item: len(item[0][1].instruction))
 
-    def certain(self, graph: Graph, root: Node, among: int) -> int:
-        """Has each of `among` that matches all the inputs of a graph, and few that do not."""
-        if graph.program is None:
-            allowed = ~self._conditional
+    def matching(self, graph: Graph, root: Node, among: int, budget: Budget) -> Iterator[Candidate]:
+        """Those of `among` that match all the inputs of a graph. May raise `Undecided`.
+
+        Of an open graph, those that share a condition with it come before the others that have one.
+        A check that fails rules out every candidate that has it.
+        """
+        among, later = self._filter(graph, root, among, unknown=()), 0
+        if graph.program is None and among:
+            alike = 0
             for fact in graph.conditions:
-                allowed |= self._by_condition.get(_outline(fact.name, fact.constants), 0)
-            among &= allowed
-        among = self._filter(graph, root, among, unknown=())
-        for check, asking in self._others.items() if among else ():
-            if among & asking and not holds(check, graph, root):
-                among &= ~asking
-        return among
+                alike |= self._by_outline.get(_outline((fact.name, fact.constants)), 0)
+            later = among & self._conditional & ~alike
+            among, later = among ^ later, later & ~self._computing
+        steps = 0
+        while among or later:
+            if not among:
+                among, later = later, 0
+            if not budget.allows(steps):
+                raise Undecided
+            steps += 1
+            candidate = next(self.each(among))
+            failed = next((c for c in candidate.checks if not holds(c, graph, root)), None)
+            if failed:
+                among, later = among & ~self._having[failed], later & ~self._having[failed]
+            else:
+                among &= among - 1
+                yield candidate
 
     def possible(self, graph: Graph, root: Node, among: int) -> int:
         """Those of `among` that ask for no other opcode, literal or type than the graph has."""
@@ -134,9 +152,22 @@ def _question(check: Check) -> tuple[_Aspect, Operand, object] | None:
     return None
 
 
-def _outline(name: str, constants: tuple[object, ...]) -> object:
-    """What a condition has in common with the same condition on a graph."""
-    return name, *(constant for constant in constants if isinstance(constant, int))
+def _outline(term: object) -> object:
+    """What a condition has in common with the same one on a graph: all but its operands."""
+    if isinstance(term, tuple) and not isinstance(term, Operand):
+        return tuple(map(_outline, term))
+    return term if isinstance(term, int | str) else None
+
+
+def _is_about_width(check: Condition) -> bool:
+    """Lowering adds such a condition to most others, so it tells few candidates apart."""
+    return _is_bound(check) and not check.width
+
+
+def _is_bound(check: Condition) -> bool:
+    """Whether `ranges.follows` may decide it."""
+    computed = (c for c in check.constants if isinstance(c, Computed))
+    return check.name in OUTCOMES and all(c.operator == "GIWidthOf" for c in computed)
 
 
 def _satisfied(

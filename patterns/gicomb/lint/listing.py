@@ -3,18 +3,13 @@
 from collections.abc import Callable, Collection
 from functools import cached_property
 
+from gicomb.lint.budget import for_checks
 from gicomb.lint.graph import Conflict, Graph
 from gicomb.lint.index import Index
 from gicomb.lint.sketch import sketch
 from gicomb.matcher.candidate import Candidate
 from gicomb.rules.rule import Rule
 from gicomb.tablegen.values import Record
-
-MOST_COMPARISONS = 24
-"""How many candidates one is compared with in full, of those that an index lets through.
-
-This keeps the lints linear. Past it a finding may be missed, but no false one is made.
-"""
 
 
 class Listing:
@@ -30,6 +25,7 @@ class Listing:
         self.numbers = {rule: number for number, rule in enumerate(rules)}
         self.checked = checked
         """The rules of the files that are being checked. Each finding is placed at one."""
+        self.commute_budget = for_checks()
         self._graphs: dict[Candidate, Graph | None] = {}
 
     @cached_property

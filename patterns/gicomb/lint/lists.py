@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
+from gicomb.lint.chains import suspects_of
 from gicomb.lint.checked import Analysis
 from gicomb.lint.commute import missed_orders, report_orders
 from gicomb.lint.commute_fix import CommuteFixes
-from gicomb.lint.cycles import find_cycles, report_cycle, suspects_of
+from gicomb.lint.cycles import find_cycles, report_cycle
 from gicomb.lint.findings import made_at
 from gicomb.lint.listing import Listing
 from gicomb.lint.overtaking import find_overtaking, report_overtaking
@@ -55,7 +56,8 @@ def listings(analysis: Analysis) -> Iterator[Listing]:
 
 def _lint(analysis: Analysis, listing: Listing, fixes: CommuteFixes) -> Iterator[Diagnostic]:
     wants = analysis.context.selection.wants
-    shadows = find_shadows(listing)
+    needs_shadows = any(map(wants, ("shadowed-rule", "rule-order", "uncovered-commute")))
+    shadows = find_shadows(listing) if needs_shadows else {}
     yield from report_shadows(listing, shadows)
     if wants("rule-order"):
         yield from report_overtaking(listing, find_overtaking(listing, shadows))

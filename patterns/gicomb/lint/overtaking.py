@@ -1,13 +1,14 @@
 """Finds rules that are tried before one that is listed earlier and matches the same input."""
 
 from collections.abc import Collection, Iterable, Iterator
-from itertools import groupby, islice
+from itertools import groupby
 from typing import NamedTuple
 
+from gicomb.lint.budget import Budget
 from gicomb.lint.findings import finding, made_at
 from gicomb.lint.graph import Conflict, Graph, unify
 from gicomb.lint.holds import Undecided, can_replace, matches
-from gicomb.lint.listing import MOST_COMPARISONS, Listing
+from gicomb.lint.listing import Listing
 from gicomb.lint.printer import as_mir, in_one_line
 from gicomb.lint.sketch import sketch
 from gicomb.lint.witness import close
@@ -43,7 +44,7 @@ class Overtaking(NamedTuple):
 
 def find_overtaking(listing: Listing, shadowed: Collection[Candidate]) -> Iterator[Overtaking]:
     """One for each rule that overtakes any. Shadowed candidates have a finding of their own."""
-    found: set[Rule] = set()
+    found, budget = set[Rule](), Budget(24, 2_000)
     for index in listing.indexes.values():
         checked = index.where(c.rule in listing.checked for c in index.candidates)
         alive = [(p, c) for p, c in enumerate(index.candidates) if c not in shadowed]
@@ -57,7 +58,7 @@ def find_overtaking(listing: Listing, shadowed: Collection[Candidate]) -> Iterat
                 if rule in found or not passed or not (graph := listing.graph(candidate)):
                     continue
                 likely = index.each(index.possible(graph, graph.root, passed))
-                for other in islice(likely, MOST_COMPARISONS):
+                for other in budget.limit(likely):
                     if listing.graph(other) and (both := common_input(candidate, other)):
                         found.add(rule)
                         yield Overtaking(candidate, other, both)

@@ -1,11 +1,12 @@
 """Finds rules and alternatives that never fire, because one that is tried earlier always does."""
 
 from collections.abc import Iterator
-from itertools import islice
+from contextlib import suppress
 
+from gicomb.lint.budget import for_checks
 from gicomb.lint.findings import finding, made_at
-from gicomb.lint.holds import can_replace, has_code, matches
-from gicomb.lint.listing import MOST_COMPARISONS, Listing
+from gicomb.lint.holds import Undecided, can_replace, has_code
+from gicomb.lint.listing import Listing
 from gicomb.matcher.candidate import Candidate
 from gicomb.matcher.checks import CanReplace, Legal
 from gicomb.rules.patterns import AnyOpcodePattern
@@ -14,20 +15,20 @@ from gicomb.source.diagnostics import Diagnostic, Note
 
 
 def find_shadows(listing: Listing) -> dict[Candidate, Candidate]:
-    """For each candidate that is shadowed, the first that fires on all of its inputs."""
-    shadows = {}
+    """For each candidate that is shadowed, an earlier one that fires on all of its inputs."""
+    shadows, budget = {}, for_checks()
     for index in listing.indexes.values():
         decisive = index.where(map(_fires_if_it_matches, index.candidates))
         for position, candidate in enumerate(index.candidates):
             earlier = decisive & ((1 << position) - 1)
             if not earlier or not (graph := listing.graph(candidate)):
                 continue
-            likely = index.each(index.certain(graph, graph.root, earlier))
-            for other in islice(likely, MOST_COMPARISONS):
-                # A nested instruction that `other` folds is one that `candidate` must fold too.
-                if matches(other, graph, graph.root) and can_replace(other, graph, graph.root):
-                    shadows[candidate] = other
-                    break
+            with suppress(Undecided):
+                for other in index.matching(graph, graph.root, earlier, budget):
+                    # A nested instruction that `other` folds is one that `candidate` must fold too.
+                    if can_replace(other, graph, graph.root):
+                        shadows[candidate] = other
+                        break
     return shadows
 
 
@@ -46,18 +47,13 @@ def report_shadows(listing: Listing, shadows: dict[Candidate, Candidate]) -> Ite
                 rules[c.rule].setdefault((c.alternative, c.root), []).append(c)
     for rule, alternatives in rules.items():
         dead = [each for each in alternatives.values() if all(c in shadows for c in each)]
-        for group in (
-            [[c for each in dead for c in each]] if len(dead) == len(alternatives) else dead
-        ):
-            whole = len(dead) == len(alternatives)
-            winners = {
-                shadows[c].rule: shadows[c]
-                for c in group
-                if not whole or shadows[c].rule is not rule
-            }
-            yield from _report(
-                listing, rule, None if whole else group[0], group, [*winners.values()]
-            )
+        whole = len(dead) == len(alternatives)
+        for group in [[c for each in dead for c in each]] if whole else dead:
+            winners = {shadows[c].rule: shadows[c] for c in group}
+            if whole:
+                winners.pop(rule, None)
+            part = None if whole else group[0]
+            yield from _report(listing, rule, part, group, [*winners.values()])
 
 
 def _report(

@@ -9,10 +9,10 @@ import re
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
+from gicomb.lint.budget import Budget
 from gicomb.lint.graph import Graph, Node, node_at
-from gicomb.lint.holds import Undecided, can_replace, has_code, literal_of, matches
+from gicomb.lint.holds import Undecided, can_replace, has_code, literal_of
 from gicomb.lint.index import Index
-from gicomb.lint.listing import MOST_COMPARISONS
 from gicomb.lint.rewriting import Rewriting
 from gicomb.matcher.candidate import Candidate
 from gicomb.matcher.checks import UserPredicate
@@ -39,11 +39,15 @@ class Step(NamedTuple):
 
 class Simulation:
     def __init__(
-        self, graph: Graph, indexes: Mapping[str, Index], predicates: Collection[Predicate]
+        self,
+        graph: Graph,
+        indexes: Mapping[str, Index],
+        predicates: Collection[Predicate],
+        budget: Budget,
     ) -> None:
         assert graph.program is not None
         self._graph, self._indexes, self._predicates = graph, indexes, predicates
-        self._program = graph.program
+        self._program, self._budget = graph.program, budget
         self._outputs = graph.root.results
         self._seen: dict[Candidate, list[int]] = {}
         self.steps: list[Step] = []
@@ -69,17 +73,15 @@ class Simulation:
     def _try(self, node: Node) -> list[Node] | None:
         """Fires the first rule that applies. Gives the instructions that are new or changed."""
         graph, index = self._graph, self._indexes[node.opcode]
-        passed, failures = list[Rule](), 0
-        for candidate in index.each(index.certain(graph, node, index.everything)):
-            if matches(candidate, graph, node) and can_replace(candidate, graph, node):
+        passed: list[Rule] = []
+        for candidate in index.matching(graph, node, index.everything, self._budget):
+            if can_replace(candidate, graph, node):
                 enabled = all(p in self._predicates for p in candidate.rule.predicates)
                 if enabled and not has_code(candidate):
                     return self._fire(candidate, node, passed)
                 if enabled and _cannot_refuse(candidate):
                     raise Undecided
                 passed.append(candidate.rule)
-            if (failures := failures + 1) > 2 * MOST_COMPARISONS:
-                raise Undecided
         return None
 
     def _fire(self, candidate: Candidate, root: Node, passed: list[Rule]) -> list[Node]:

@@ -1,14 +1,11 @@
-"""The statements of a file that is being checked, and the records that they make."""
+"""The statements of a file that is being checked."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from gicomb.source.files import SourceFile
 from gicomb.tablegen.records import Records
 from gicomb.tablegen.sites import Site
-from gicomb.tablegen.values import Record
 
-_MAKERS = ("def", "defm", "foreach", "if")
 _BLOCKS = ("let", "defset")
 
 
@@ -24,34 +21,23 @@ class Statement(NamedTuple):
 
 
 def statements_of(records: Records, file: SourceFile) -> dict[Statement, Site]:
-    statements, heads = records.world.statements, dict[Site | None, str]()
+    heads: dict[Site | None, str] = {}
     found: dict[Statement, Site] = {}
-    for unit in statements.units:
-        for site in statements.within(unit) if unit.file is file else ():
-            if site.top is site:
-                entry, is_block = site.entry, site.kind in _BLOCKS
-                end = entry.head_end if is_block else entry.end
-                text = heads.get(site.parent, "") + unit.index.text[entry.start : end]
-                found.setdefault(Statement(entry.start, end, entry.word, text), site)
-                if is_block:
-                    heads[site] = text
+    for site in records.sites(file):
+        if site.top is site:
+            entry, is_block = site.entry, site.kind in _BLOCKS
+            end = entry.head_end if is_block else entry.end
+            text = heads.get(site.parent, "") + site.unit.index.text[entry.start : end]
+            found.setdefault(Statement(entry.start, end, entry.word, text), site)
+            if is_block:
+                heads[site] = text
     return dict(sorted(found.items()))
-
-
-def records_made(records: Records, site: Site) -> Iterator[Record]:
-    """Runs a statement. Looking each name up is what finds a second definition of it."""
-    if site.kind in _MAKERS:
-        world = records.world
-        made = world.effort.request(world.finder.run, site)
-        for record in made:
-            if record.layout.sound and (record.anonymous or records.lookup(record.name)):
-                yield record
 
 
 def included_by(records: Records, files: set[SourceFile]) -> set[SourceFile]:
     """These files, and all that they include."""
     units = set()
-    for unit in records.world.statements.units:
+    for unit in records.units:
         if unit.file in files or (unit.parent and unit.parent[0] in units):
             units.add(unit)
     return {unit.file for unit in units}

@@ -21,6 +21,8 @@ _TYPES = (
     LLT(64, 2, address_space=0),
 )
 _NUMBERS = (5, 3, 4, 2, 7, 1, 8, 0, -1, -2)
+UNUSUAL = ((LLT(64), 1_000_003), (LLT(32), 1 << 21), (LLT(16), -12_345))
+"""Types and numbers that the rules for special cases are unlikely all to claim."""
 _UNNAMED: dict[SlotKind, Literal] = {
     SlotKind.IMMEDIATE: SOME_CONSTANT,
     SlotKind.INT_CONSTANT: SOME_CONSTANT,
@@ -41,9 +43,10 @@ class _Requirement(NamedTuple):
         return bool(a and b and not self.relation.holds(a, b, self.repeats))
 
 
-def close(graph: Graph) -> None:
+def close(graph: Graph, preferred: tuple[LLT, int] | None = None) -> None:
     """Raises `Conflict` or `Undecided` if it finds no input."""
-    program = _in_order(graph.root)
+    first_types, first_numbers = ([preferred[0]], [preferred[1]]) if preferred else ([], [])
+    program = in_order(graph.root)
     for node in program:
         node.most = len(node)
         if node.opcode in ("G_CONSTANT", "G_FCONSTANT"):
@@ -72,13 +75,17 @@ def close(graph: Graph) -> None:
         for fact in facts
         if fact.name == "GIWiderThan"
     ]
-    _choose_types(list(dict.fromkeys(value.type for value in values)), required)
+    _choose_types(
+        list(dict.fromkeys(value.type for value in values)), required, [*first_types, *_TYPES]
+    )
 
     graph.program = program
     graph.assumed = [fact for fact in facts if fact.name in ("GINonNegative", "GIMaskIsZero")]
     free = [value for value in values if value.literal is SOME_CONSTANT]
     written = [n + step for f in facts for n in _literals(f.constants) for step in (0, -1, 1)]
-    options = [(*_NUMBERS[i % 4 :], *written, *_NUMBERS[: i % 4]) for i in range(len(free))]
+    options = [
+        (*first_numbers, *_NUMBERS[i % 4 :], *written, *_NUMBERS[: i % 4]) for i in range(len(free))
+    ]
     for numbers in islice(product(*options), _TRIES):
         for value, number in zip(free, numbers, strict=True):
             value.literal = number
@@ -123,7 +130,7 @@ def requirements(node: Node) -> Iterator[_Requirement]:
                 yield _Requirement(relation, types[a], types[b], repeats)
 
 
-def _in_order(root: Node) -> list[Node]:
+def in_order(root: Node) -> list[Node]:
     """Each instruction after those that it uses."""
     finished: dict[Node, None] = {}
     entered = set()
@@ -144,8 +151,7 @@ def _in_order(root: Node) -> list[Node]:
     return list(finished)
 
 
-def _choose_types(types: list[Type], required: list[_Requirement]) -> None:
-    pool = list(_TYPES)
+def _choose_types(types: list[Type], required: list[_Requirement], pool: list[LLT]) -> None:
     if required:
         for llt in filter(None, (each.llt for each in types)):
             pool += [llt, llt.element, *(llt._replace(bits=b) for b in (llt.bits * 2, 1))]

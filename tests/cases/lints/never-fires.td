@@ -14,3 +14,8 @@ def signs_differ : Fold<
   (match (G_SHL $d, GIConstant:$a, GIConstant:$b), (GIUlt $a, $b), (GISlt $b, $a))>;
 def one_part : Fold<(match (G_CONCAT_VECTORS $d, $v))>; // <- variadic-count
 def packed : Fold<(match (G_CONCAT_VECTORS $d, GIVariadic<1, 2>:$v))>;
+def too_few : Fold<(match (G_BUILD_VECTOR v4i32:$d, $a, $b))>; // <- variadic-count: exactly 4
+def too_many : Fold<(match (G_BUILD_VECTOR v2i32:$d, GIVariadic<3>:$v))>; // <- variadic-count
+def enough : Fold<(match (G_BUILD_VECTOR v4i32:$d, $a, GIVariadic<2>:$v))>;
+def half_a_pair : Fold<(match (G_PHI $d, $a, $block, $b))>; // <- variadic-count: pairs
+def one_pair : Fold<(match (G_PHI $d, $a, $block))>;

@@ -1,0 +1,154 @@
+"""Proposes inputs on which rules might go round: a rule's most general one, and that narrowed so
+that a second rule matches what it builds, a third what the second builds, and so on."""
+
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
+from itertools import islice
+from typing import TypeAlias
+
+from gicomb.lint.budget import Budget
+from gicomb.lint.graph import Conflict, Graph, Node, unify
+from gicomb.lint.holds import Undecided, has_code, values_in
+from gicomb.lint.index import Index
+from gicomb.lint.rewriting import Rewriting
+from gicomb.lint.sketch import sketch
+from gicomb.lint.witness import in_order
+from gicomb.matcher.actions import Build, BuildConstant
+from gicomb.matcher.candidate import Candidate
+
+_SPLATS = ("G_BUILD_VECTOR", "G_SPLAT_VECTOR")
+_LONGEST = 4
+_DETOURS = 4
+"""How many followers are tried, of those that do not lead straight back."""
+
+Link: TypeAlias = tuple[int, Candidate]
+"""A rule, after the place of its root among what the one before it builds."""
+Chain: TypeAlias = tuple[Link, ...]
+"""The rules after the first."""
+
+
+def suspects_of(ordered: Mapping[str, list[Candidate]]) -> dict[Candidate, None]:
+    """The candidates with no C++ whose root opcode comes back from one that they build.
+
+    Each firing erases its root, so an endless run must keep building roots of this kind.
+    """
+    builds = {
+        candidate: _opcodes_built(candidate)
+        for candidates in ordered.values()
+        for candidate in candidates
+        if not has_code(candidate) and not candidate.alternative.impossible
+    }
+    leads_to: dict[str, set[str]] = {}
+    for candidate, opcodes in builds.items():
+        leads_to.setdefault(candidate.root.opcode, set()).update(opcodes)
+    reached = {}
+    for opcode in leads_to:
+        pending, seen = [opcode], {opcode}
+        for each in pending:
+            new = leads_to.get(each, seen) - seen
+            seen |= new
+            pending += new
+        reached[opcode] = seen
+    return {
+        candidate: None
+        for candidate, opcodes in builds.items()
+        if any(candidate.root.opcode in reached.get(opcode, ()) for opcode in opcodes)
+    }
+
+
+def _opcodes_built(candidate: Candidate) -> set[str]:
+    opcodes = set()
+    for action in candidate.rewrite.actions:
+        if isinstance(action, Build):
+            opcodes.add(action.instruction.opcode)
+        elif isinstance(action, BuildConstant):
+            opcodes |= {"G_FCONSTANT" if action.is_float else "G_CONSTANT", *_SPLATS}
+    return opcodes
+
+
+class Chains:
+    def __init__(self, indexes: Mapping[str, Index], suspects: Collection[Candidate]) -> None:
+        self._indexes = indexes
+        self._suspects = {
+            o: i.where(c in suspects for c in i.candidates) for o, i in indexes.items()
+        }
+        self._bits = {c: bit for i in indexes.values() for bit, c in enumerate(i.candidates)}
+        self._followers: dict[Candidate, dict[str, int]] = {}
+        self._tries, self._looks = Budget(8, 1_500), Budget(32, 500_000)
+
+    def starting_at(self, first: Candidate) -> Iterator[tuple[Chain, Graph]]:
+        """The chains that are worth a run, with their inputs. Short ones come first."""
+        chains: list[Chain] = [()]
+        for chain in self._tries.limit(chains):
+            with suppress(Conflict, Undecided):
+                graph, built = input_of(first, chain)
+                # Some rule of a cycle leaves as much as it matches, so the search may start there.
+                if len(chain) < _LONGEST and (chain or _size(built) >= len(first.matched)):
+                    chains += [(*chain, link) for link in self._links(first, chain, graph, built)]
+                if _go_on(graph, built, self._indexes):
+                    yield chain, graph
+
+    def _links(self, first: Candidate, chain: Chain, graph: Graph, built: list[Node]) -> list[Link]:
+        """The rules that may come next. Those that may lead straight back to `first` lead."""
+        closing, detours = list[Link](), list[Link]()
+        used = {first, *(candidate for _, candidate in chain)}
+        for place, node in reversed(list(enumerate(built))):
+            if index := self._indexes.get(node.opcode):
+                for other in self._looks.limit(index.each(self._possible(graph, node))):
+                    followers = self._followers_of(other)
+                    if other is first and not chain:
+                        closing.append((place, other))
+                    elif other not in used and any(followers.values()):
+                        closes = followers.get(first.root.opcode, 0) >> self._bits[first] & 1
+                        (closing if closes else detours).append((place, other))
+        return [*closing, *islice(detours, _DETOURS)]
+
+    def _possible(self, graph: Graph, node: Node) -> int:
+        return self._indexes[node.opcode].possible(graph, node, self._suspects[node.opcode])
+
+    def _followers_of(self, candidate: Candidate) -> dict[str, int]:
+        """For each opcode, the suspects that may match one of its results."""
+        if candidate not in self._followers:
+            found = self._followers[candidate] = {}
+            with suppress(Conflict, Undecided):
+                graph, built = input_of(candidate, ())
+                for node in (node for node in built if node.opcode in self._indexes):
+                    found[node.opcode] = found.get(node.opcode, 0) | self._possible(graph, node)
+        return self._followers[candidate]
+
+
+def input_of(first: Candidate, chain: Chain) -> tuple[Graph, list[Node]]:
+    """And what the last rule builds from it. Raises `Conflict` or `Undecided` if there is none."""
+    graph = sketch(first)
+    built, later = Rewriting(first, graph, graph.root).built, []
+    for place, other in chain:
+        wanted = sketch(other)
+        unify(built[place].find(), wanted.root)
+        later.append(wanted)
+        built = Rewriting(other, graph, built[place].find()).built
+    if chain:
+        # A condition on a constant that a rule computes cannot steer the choice of the input.
+        ours = {value for node in in_order(graph.root) for value in node}
+        for fact in (fact for wanted in later for fact in wanted.facts()):
+            if ours.issuperset([*fact.registers, *values_in((fact.name, fact.constants))]):
+                graph.conditions.append(fact)
+    return graph, built
+
+
+def _size(built: list[Node]) -> int:
+    """How many instructions these are, with the matched ones that they still use."""
+    found = dict.fromkeys(built)
+    pending = list(found)
+    for node in pending:
+        new = [v.source for v in node.uses if v.source and v.source not in found]
+        found.update(dict.fromkeys(new))
+        pending += new
+    return len(found)
+
+
+def _go_on(graph: Graph, built: list[Node], indexes: Mapping[str, Index]) -> bool:
+    """Whether a rule may fire on one of these new instructions."""
+    return any(
+        node.opcode == "COPY" or (node.opcode in indexes and indexes[node.opcode].fits(graph, node))
+        for node in built
+    )
