@@ -12,6 +12,7 @@ import pytest
 import yaml
 
 from gicomb.lint.catalogue import CODES
+from gicomb.source.files import MAX_FILE_SIZE
 
 HEAD = 'include "gicomb/Prelude.td"\n'
 SLIP = (
@@ -163,3 +164,22 @@ def test_the_hook_runs(write, command):
     (hook,) = yaml.safe_load((Path(__file__).parents[2] / ".pre-commit-hooks.yaml").read_text())
     program, *words = shlex.split(hook["entry"])
     assert program == "gicomb" and command(*words, write("r.td", HEAD + ERROR))[0] == 1
+
+
+def test_a_folder(write, command):
+    rule = "class Rule<dag m, dag a> : GICombineRule<(defs root:$d), m, a>;\n"
+    write("d/root.td", f'{HEAD}{rule}include "leaf.td"\n')
+    write("d/leaf.td", "def r : Rule<(match (G_ABS $d, $x)), (apply [{ go($x); }])>;")
+    write("d/registers.td", "this is not read")
+    os.truncate(write("d/huge.td", ""), MAX_FILE_SIZE + 1)
+    found = json.loads(command("check", "d", "--format=json")[1])
+    assert [(d["code"], d["file"]) for d in found] == [
+        ("include", None),
+        ("dollar-without-braces", "d/leaf.td"),
+    ]
+
+
+def test_a_folder_with_no_rules_does_not_pass(write, command):
+    write("d/registers.td", "")
+    status, out, _ = command("check", "d")
+    assert status == 1 and "there are no rule files in 'd'" in out

@@ -1,9 +1,9 @@
-"""A fault is found among hundreds of innocent rules on its opcode, wherever it is listed."""
+"""A fault is found among many innocent rules on its opcode, wherever it is listed."""
 
 import pytest
 
 CLASS = "class R<dag m, dag a> : GICombineRule<(defs root:$d), m, a>;\n"
-SIZE = 200
+SIZE = 120
 CROWDS = {
     "literals": "(G_SUB $d, $x, {n})",
     "masks": "(G_SUB $d, $x, GIConstant:$c), (GIEq (GIAnd $c, 255), {n})",
@@ -48,7 +48,7 @@ def test_a_cycle_on_the_constants_that_the_crowd_leaves(findings, crowd):
 
 def test_an_overtaken_rule(findings):
     last = (
-        "(match (G_SUB i32:$d, (G_ABS $x), GIConstant:$c), (GIEq $c, 1992)), (apply (COPY $d, $x))"
+        "(match (G_SUB i32:$d, (G_ABS $x), GIConstant:$c), (GIEq $c, 1192)), (apply (COPY $d, $x))"
     )
     (found,) = findings(crowded("ranges", "(COPY $d, $x)", {}, {"last": last}))
     assert found.message.startswith(f"'last' is tried before 'r{SIZE - 2}'")

@@ -1,20 +1,20 @@
 """Checks files, each in its own context, and works out their fixes."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from gicomb.lint.analysis import analyse
 from gicomb.lint.context import Context, ContextFinder
-from gicomb.lint.fixes import apply_edits, as_read, compatible, read_saved
+from gicomb.lint.fixing import Texts, fix_all
 from gicomb.lint.selection import choose
 from gicomb.matcher.order import Order
 from gicomb.rules.load import StrPath
 from gicomb.source.diagnostics import Diagnostic, InputError
-from gicomb.source.files import Reader, SourceFile, read_text
+from gicomb.source.files import Reader, read_text
 from gicomb.tablegen.records import ParseCache
-
-_FIX_ROUNDS = 8
 
 
 class Report(NamedTuple):
@@ -43,11 +43,12 @@ def check(
     from `gicomb.toml`. Raises `ValueError` for an unknown code.
     """
     selection, cache = choose(select, ignore), ParseCache()
-    texts = _Texts(reader)
+    texts = Texts(reader)
     finder = ContextFinder(include_dirs, defines, llvm, texts.read, cache)
     found: list[Diagnostic] = []
     groups: dict[Context, list[str]] = {}
-    for path in _rule_files([paths] if isinstance(paths, str | os.PathLike) else paths, texts.read):
+    given = [paths] if isinstance(paths, str | os.PathLike) else paths
+    for path in _rule_files(given, texts.read, found):
         try:
             context = finder.find(path)
         except InputError as error:
@@ -59,69 +60,39 @@ def check(
 
     count = 0
     for context, named in groups.items():
-        analysis = analyse(named, context, reader=texts.read, cache=cache)
-        for _ in range(_FIX_ROUNDS if fix else 0):
-            before = dict(texts.fixed)
-            made = sum(texts.fix(*each, analysis.diagnostics) for each in analysis.files.items())
-            if not made:
-                break
-            after = analyse(named, context, reader=texts.read, cache=cache)
-            if _errors(after.diagnostics) > _errors(analysis.diagnostics):
-                texts.fixed = before
-                break
-            analysis, count = after, count + made
-        found += analysis.diagnostics
+        run = partial(analyse, named, context, reader=texts.read, cache=cache)
+        diagnostics, made = fix_all(run, texts) if fix else (run().diagnostics, 0)
+        found += diagnostics
+        count += made
     return Report(_each_once(found), dict(texts.fixed.values()), count)
 
 
-class _Texts:
-    """Reads each file once, and then gives it as it has been fixed."""
-
-    def __init__(self, reader: Reader) -> None:
-        self._reader = reader
-        self._read: dict[str, str] = {}
-        self.fixed: dict[str, tuple[str, str]] = {}
-        """By real path: the path that named the file, and its new content."""
-
-    def read(self, path: str) -> str:
-        if self.fixed and (changed := self.fixed.get(os.path.realpath(path))):
-            return as_read(changed[1])
-        if path not in self._read:
-            self._read[path] = self._reader(path)
-        return self._read[path]
-
-    def fix(self, path: str, file: SourceFile, diagnostics: list[Diagnostic]) -> int:
-        """Applies the safe fixes that are all in one file. Gives their number."""
-        fixes = (d.fix for d in diagnostics if d.fix and d.fix.safe)
-        edits, count = compatible(f for f in fixes if all(e.span.file is file for e in f.edits))
-        if edits:
-            real = os.path.realpath(path)
-            saved = self.fixed[real][1] if real in self.fixed else read_saved(path)
-            if as_read(saved) != file.text:
-                raise OSError(0, "it has changed since it was read, so it is not fixed", path)
-            self.fixed[real] = path, apply_edits(saved, edits)
-        return count
-
-
-def _rule_files(paths: Iterable[StrPath], reader: Reader) -> Iterator[str]:
-    seen = set()
+def _rule_files(paths: Iterable[StrPath], reader: Reader, faults: list[Diagnostic]) -> list[str]:
+    """Each once, by the first path that names it."""
+    files: dict[str, str] = {}
     for path in (os.fspath(each) for each in paths):
-        for file in _below(path, reader) if os.path.isdir(path) else [path]:
-            if (real := os.path.realpath(file)) not in seen:
-                seen.add(real)
-                yield file
+        found = list(_below(path, reader)) if os.path.isdir(path) else [path]
+        if not found:
+            faults.append(Diagnostic("include", f"there are no rule files in '{path}'", None))
+        for file in found:
+            files.setdefault(os.path.realpath(file), file)
+    return list(files.values())
 
 
 def _below(top: str, reader: Reader) -> Iterator[str]:
     for folder, folders, names in os.walk(top):
         folders[:] = sorted(name for name in folders if not name.startswith("."))
         for path in sorted(os.path.normpath(os.path.join(folder, name)) for name in names):
-            if path.endswith(".td") and os.path.isfile(path) and "GICombine" in reader(path):
+            if path.endswith(".td") and os.path.isfile(path) and _may_have_rules(path, reader):
                 yield path
 
 
-def _errors(diagnostics: list[Diagnostic]) -> int:
-    return sum(diagnostic.severity == "error" for diagnostic in diagnostics)
+def _may_have_rules(path: str, reader: Reader) -> bool:
+    """A file that cannot be read may, and checking it says what is wrong."""
+    try:
+        return bool(re.search(r"GICombine|\((?:match|combine)\s*\(", reader(path)))
+    except OSError:
+        return True
 
 
 def _each_once(diagnostics: list[Diagnostic]) -> list[Diagnostic]:

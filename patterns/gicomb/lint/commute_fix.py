@@ -2,6 +2,7 @@
 
 from gicomb.lint.checked import Analysis
 from gicomb.lint.holds import has_code
+from gicomb.lint.statements import has_directive
 from gicomb.rules.alternatives import commutable
 from gicomb.rules.limits import MAX_ALTERNATIVES
 from gicomb.rules.rule import Rule
@@ -21,7 +22,7 @@ class CommuteFixes:
 
     def fix(self, rule: Rule, may_loop: bool) -> Fix | None:
         """It is safe unless more matches could reach C++ or close a cycle, or the include is one
-        that LLVM's own build would not find."""
+        that LLVM's own build would not find, or that a macro may hide from the rule."""
         record = rule.record
         if not isinstance(record, Def) or record.is_instance:
             return None
@@ -35,10 +36,12 @@ class CommuteFixes:
         if site.unit not in self._includes:
             self._includes[site.unit] = self._include(site.unit)
         include = self._includes[site.unit]
-        edits = (*filter(None, [include]), Edit(Span(site.file, end, end), ", GICommutative"))
+        edits = (*filter(None, [include]), Edit(Span(file, end, end), ", GICommutative"))
         risky = may_loop or any(map(has_code, self._analysis.candidates(rule)))
-        safe = not risky and not (include and self._analysis.context.in_llvm)
-        return Fix("match both operand orders, with GICommutative", edits, safe)
+        if include:
+            risky |= self._analysis.context.in_llvm
+            risky |= has_directive(file.text[include.span.start : end])
+        return Fix("match both operand orders, with GICommutative", edits, not risky)
 
     def _include(self, unit: Unit) -> Edit | None:
         """One edit for all the rules of a file, so that fixing several adds it once."""
@@ -52,5 +55,7 @@ class CommuteFixes:
         before = [at for at in unit.includes if at < first]
         at = first
         if "class GICombineRule" not in file.text and before:
-            at = min(first, file.text.find("\n", before[-1]) + 1 or first)
+            next_line = file.text.find("\n", before[-1]) + 1
+            if 0 < next_line < first and "/*" not in file.text[before[-1] : next_line]:
+                at = next_line
         return Edit(Span(file, at, at), f'include "{_EXTENSIONS}"\n')

@@ -90,7 +90,7 @@ class Index:
                 alike |= self._by_outline.get(_outline((fact.name, fact.constants)), 0)
             later = among & self._conditional & ~alike
             among, later = among ^ later, later & ~self._computing
-        steps = 0
+        steps, passed = 0, set[Check]()
         while among or later:
             if not among:
                 among, later = later, 0
@@ -98,9 +98,11 @@ class Index:
                 raise Undecided
             steps += 1
             candidate = next(self.each(among))
-            failed = next((c for c in candidate.checks if not holds(c, graph, root)), None)
-            if failed:
-                among, later = among & ~self._having[failed], later & ~self._having[failed]
+            for check in candidate.checks:
+                if check not in passed and not holds(check, graph, root):
+                    among, later = among & ~self._having[check], later & ~self._having[check]
+                    break
+                passed.add(check)
             else:
                 among &= among - 1
                 yield candidate

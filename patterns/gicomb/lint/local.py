@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from gicomb.lint.findings import finding
 from gicomb.lint.impossible import contradiction
+from gicomb.lint.statements import has_directive
 from gicomb.matcher.candidate import Candidate
 from gicomb.rules.check_names import operands_of, reads, stands_for_instruction
 from gicomb.rules.patterns import AnyOpcodePattern, CXXPattern, PatFrag, Pattern
@@ -30,7 +31,7 @@ def lint_fragment(fragment: PatFrag) -> Iterator[Diagnostic]:
         used.update(read.name for pattern in patterns for read in reads(pattern))
         used.update(_names_in_code(patterns))
     for parameter in fragment.parameters:
-        if parameter.name not in used and _is_own(record, parameter.span):
+        if parameter.name not in used and _is_only_use(record, parameter.name, parameter.span):
             message = f"no alternative of '{record.name}' uses ${parameter.name}"
             help = "remove it, here and wherever the PatFrag is used"
             yield finding("unused-parameter", message, record, parameter.span, help=help)
@@ -47,7 +48,7 @@ def _never_fires(rule: Rule, candidates: list[Candidate]) -> Iterator[Diagnostic
 def _unused_match_data(rule: Rule) -> Iterator[Diagnostic]:
     used = set(_names_in_code(rule.match + rule.apply)) if rule.match_data else ()
     for name, _, span in rule.match_data:
-        if name not in used and _is_own(rule.record, span):
+        if name not in used and _is_only_use(rule.record, name, span):
             removal = _with_comma(span, rule.record.extent)
             fix = removal and Fix(f"remove ${name}", (Edit(removal, ""),), safe=True)
             written = span.text.endswith(f"${name}")
@@ -117,6 +118,13 @@ def _names_in_code(patterns: Iterable[Pattern]) -> Iterator[str]:
 def _is_own(record: Record, span: Span) -> bool:
     """Text in a class, multiclass or loop is shared with records that may need it."""
     return record.extent.contains(span) and not record.origin
+
+
+def _is_only_use(record: Record, name: str, declaration: Span) -> bool:
+    """Text that the preprocessor skips in this build may use the name in another."""
+    text = record.extent.text
+    hidden = has_directive(text) and len(re.findall(rf"\$\{{?{re.escape(name)}\b", text)) > 1
+    return _is_own(record, declaration) and not hidden
 
 
 def _with_comma(item: Span, within: Span) -> Span | None:

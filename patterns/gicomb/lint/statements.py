@@ -1,5 +1,6 @@
 """The statements of a file that is being checked."""
 
+import re
 from typing import NamedTuple
 
 from gicomb.source.files import SourceFile
@@ -32,6 +33,11 @@ def statements_of(records: Records, file: SourceFile) -> dict[Statement, Site]:
             if is_block:
                 heads[site] = text
     return dict(sorted(found.items()))
+
+
+def has_directive(text: str) -> bool:
+    """Whether a conditional of the preprocessor starts or ends in some text."""
+    return bool(re.search(r"(?m)^[ \t]*#(?:ifn?def|else|endif)\b", text))
 
 
 def included_by(records: Records, files: set[SourceFile]) -> set[SourceFile]:

@@ -1,0 +1,114 @@
+"""Applies the safe fixes of some files in memory, and keeps those that do no harm."""
+
+import os
+import stat
+from collections import Counter
+from collections.abc import Callable
+
+from gicomb.lint.checked import Analysis
+from gicomb.lint.fixes import apply_edits, as_read, compatible, read_saved
+from gicomb.source.diagnostics import Diagnostic, Fix
+from gicomb.source.files import Reader, SourceFile
+
+_MOST_CHECKS = 40
+_HARMS = ("shadowed-rule", "rewrite-cycle")
+
+
+class Texts:
+    """Reads each file once, and then gives it as it has been fixed."""
+
+    def __init__(self, reader: Reader) -> None:
+        self._reader = reader
+        self._read: dict[str, str] = {}
+        self.fixed: dict[str, tuple[str, str]] = {}
+        """By real path: the path that named the file, and its new content."""
+
+    def read(self, path: str) -> str:
+        if self.fixed and (changed := self.fixed.get(os.path.realpath(path))):
+            return as_read(changed[1])
+        if path not in self._read:
+            self._read[path] = self._reader(path)
+        return self._read[path]
+
+    def saved(self, path: str, file: SourceFile) -> str:
+        """A file as it would be written. Raises `OSError` if it may not be."""
+        if fixed := self.fixed.get(os.path.realpath(path)):
+            return fixed[1]
+        mode = os.stat(path).st_mode
+        if not stat.S_ISREG(mode):
+            raise OSError(0, "it is not a regular file")
+        # Replacing a file needs no right to write it, so its mode must be respected here.
+        if not mode & 0o222 or not os.access(path, os.W_OK):
+            raise OSError(0, "it is read-only")
+        if as_read(saved := read_saved(path)) != file.text:
+            raise OSError(0, "it has changed since it was read")
+        return saved
+
+
+def fix_all(run: Callable[[], Analysis], texts: Texts) -> tuple[list[Diagnostic], int]:
+    """Gives the findings that are left, and the number of fixes. `run` must read from `texts`.
+
+    Fixes are tried together. If that does harm, half of them are, down to one, which is given up.
+    """
+    analysis, count, batch = run(), 0, None
+    refused: set[object] = set()
+    faults: dict[str, Diagnostic] = {}
+    for _ in range(_MOST_CHECKS):
+        saved = _saved(analysis, texts, faults)
+        wanted = [
+            (d, d.fix)
+            for d in analysis.diagnostics
+            if d.fix and _file_of(d.fix) in saved and _key(d) not in refused
+        ][:batch]
+        if not wanted:
+            break
+        before, made = dict(texts.fixed), 0
+        for file, (path, text) in saved.items():
+            edits, number = compatible(fix for _, fix in wanted if _file_of(fix) is file)
+            if edits:
+                texts.fixed[os.path.realpath(path)] = path, apply_edits(text, edits)
+                made += number
+        after = run()
+        if not _harms(after) - _harms(analysis):
+            analysis, count, batch = after, count + made, None
+            continue
+        texts.fixed, batch = before, len(wanted) // 2 or None
+        if not batch:
+            refused.add(_key(wanted[0][0]))
+    left = [
+        d._replace(fix=d.fix._replace(safe=False)) if d.fix and _key(d) in refused else d
+        for d in analysis.diagnostics
+    ]
+    return [*left, *faults.values()], count
+
+
+def _saved(
+    analysis: Analysis, texts: Texts, faults: dict[str, Diagnostic]
+) -> dict[SourceFile, tuple[str, str]]:
+    """The path and content of each checked file that has a safe fix, and may be written."""
+    fixable, saved = {_file_of(d.fix) for d in analysis.diagnostics if d.fix}, {}
+    for path, file in analysis.files.items():
+        if file in fixable:
+            try:
+                saved[file] = path, texts.saved(path, file)
+            except OSError as error:
+                message = f"cannot fix '{path}': {(error.strerror or str(error)).lower()}"
+                faults[path] = Diagnostic("io", message, None)
+    return saved
+
+
+def _file_of(fix: Fix) -> SourceFile | None:
+    """The one file that a safe fix changes."""
+    files = {edit.span.file for edit in fix.edits}
+    return files.pop() if fix.safe and len(files) == 1 else None
+
+
+def _key(diagnostic: Diagnostic) -> object:
+    """What stays the same when other fixes move a finding."""
+    return diagnostic.code, diagnostic.rule, diagnostic.message
+
+
+def _harms(analysis: Analysis) -> Counter[object]:
+    """A finding that is suppressed counts too."""
+    found = analysis.memory.findings if analysis.memory else analysis.diagnostics
+    return Counter((d.code, d.rule) for d in found if d.severity == "error" or d.code in _HARMS)
