@@ -7,10 +7,10 @@ from typing import TypeAlias
 import z3
 
 from gicomb.mir import operands as mir
+from gicomb.target.flags import FLAG_WORDS
 from gicomb.target.llt import LLT
 from gicomb.verify.functions.graph import BOOL, BYTE, Kind, Node, Operation
 from gicomb.verify.functions.setting import Setting
-from gicomb.verify.mir_text import FLAG_WORDS
 from gicomb.verify.semantics import (
     SEMANTICS,
     Argument,

@@ -11,6 +11,7 @@ from typing import Any, Literal
 import z3
 
 from gicomb.mir import operands as mir
+from gicomb.target.flags import FLAG_WORDS
 from gicomb.target.llt import POINTERS
 from gicomb.verify.flags import REWRITE_FLAGS
 from gicomb.verify.functions import goals
@@ -21,7 +22,6 @@ from gicomb.verify.functions.loops import carry
 from gicomb.verify.functions.pair import Open, Pair
 from gicomb.verify.functions.queries import Hints, Queries
 from gicomb.verify.functions.verdicts import Counterexample
-from gicomb.verify.mir_text import FLAG_WORDS
 from gicomb.verify.semantics import SEMANTICS, Lane, Machine, Unsupported, Value, constant, refines
 from gicomb.verify.semantics.ieee import is_nan
 from gicomb.verify.semantics.step import FLOAT_FORMATS

@@ -8,7 +8,7 @@ from functools import partial
 from multiprocessing import current_process, get_context
 from typing import Any, TypeVar
 
-from gicomb.verify.prover import cores
+from gicomb.verify.pool import cores
 
 T = TypeVar("T")
 R = TypeVar("R")

@@ -15,29 +15,38 @@ from gicomb.verify.run.batch import Crash
 class Blame:
     def __init__(self, rules: Sequence[Rule], combiner: Combiner, setting: Setting) -> None:
         self._rules, self._combiner, self._setting = rules, combiner, setting
-        self._known: dict[object, str | None] = {}
+        self._found: list[str] = []
 
     def rule(self, crash: Crash, made_for: str) -> str:
         failure = crash.failure
         if failure.rules:
             return made_for if made_for in failure.rules else failure.rules[0]
-        words = re.findall(r"\b[A-Z]\w+", (failure.instruction or "").rpartition(" = ")[2])
-        suspects = [rule for rule in self._rules if _holds(rule, failure.frame)] or [
-            rule
-            for rule in (self._rules if words else ())
-            if any(candidate.root.opcode == words[0] for candidate in lower(rule))
-        ]
-        names = sorted((rule.name for rule in suspects), key=made_for.__ne__)
-        if len(names) == 1 or failure.code == "llc-timeout":
-            return [*names, made_for][0]
-        key = failure.frame, failure.message, *names
-        if key not in self._known:
-            self._known[key] = next((name for name in names if self._is_cure(crash, name)), None)
-        return self._known[key] or made_for
+        suspects = [rule.name for rule in self._rules if _holds(rule, failure.frame)]
+        if not suspects:
+            tried = re.findall(r"\b[A-Z]\w+", (failure.instruction or "").rpartition(" = ")[2])
+            opcodes = {*tried[:1]} or {each.opcode for each in crash.function.instructions}
+            suspects = [
+                rule.name
+                for rule in self._rules
+                if any(candidate.root.opcode in opcodes for candidate in lower(rule))
+            ]
+        if len(suspects) == 1:
+            return suspects[0]
+        for rule in self._found:
+            if rule in suspects and self._is_cure(crash, [rule]):
+                return rule
+        # A wrong guess at a hang takes the whole time limit, so the suspects are halved.
+        while half := len(suspects) // 2:
+            is_cure = self._is_cure(crash, suspects[:half])
+            suspects = suspects[:half] if is_cure else suspects[half:]
+        if not suspects or not self._is_cure(crash, suspects):
+            return made_for
+        self._found.append(suspects[0])
+        return suspects[0]
 
-    def _is_cure(self, crash: Crash, rule: str) -> bool:
-        """Whether all goes well without the rule."""
-        loaded = self._combiner.without([rule]).load(standalone([crash.function], self._setting))
+    def _is_cure(self, crash: Crash, rules: Sequence[str]) -> bool:
+        """Whether all goes well without the rules."""
+        loaded = self._combiner.without(rules).load(standalone([crash.function], self._setting))
         return loaded is not None and not isinstance(loaded.run([0]), Failure)
 
 

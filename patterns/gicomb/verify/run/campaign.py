@@ -12,7 +12,7 @@ from gicomb.verify.functions.combiner import Combiner, Failure, standalone
 from gicomb.verify.functions.reduce import Miscompile, reduce_failure, reduce_miscompile
 from gicomb.verify.functions.setting import Setting
 from gicomb.verify.functions.workers import in_parallel, workers
-from gicomb.verify.prover import cores
+from gicomb.verify.pool import cores
 from gicomb.verify.run.batch import Batch, Bench, Crash, Order, Shape, Tally, run_batch
 from gicomb.verify.run.blame import Blame
 from gicomb.verify.run.hints import read_hints

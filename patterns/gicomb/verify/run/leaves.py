@@ -8,11 +8,10 @@ from gicomb.mir import operands as mir
 from gicomb.mir.function import Instruction
 from gicomb.mir.operands import Register
 from gicomb.rules.operands import ComparePredicate, FloatLiteral
-from gicomb.target.flags import FLOAT_PREDICATES, INT_PREDICATES
+from gicomb.target.flags import FLAG_WORDS, FLOAT_PREDICATES, INT_PREDICATES
 from gicomb.target.instructions import SlotKind
 from gicomb.target.llt import LLT
 from gicomb.verify.functions.writer import Writer, use
-from gicomb.verify.mir_text import FLAG_WORDS
 from gicomb.verify.run import constants, opcodes
 from gicomb.verify.run.draws import Draws, Unfit
 from gicomb.verify.run.hints import Hints

@@ -6,9 +6,8 @@ from functools import cache
 from typing import NamedTuple
 
 from gicomb.mir.layout import DataLayout
-from gicomb.target.flags import POISON_FLAGS
+from gicomb.target.flags import FLAG_WORDS, POISON_FLAGS
 from gicomb.target.instructions import Instruction
-from gicomb.verify.mir_text import FLAG_WORDS
 
 
 def generic(names: str) -> tuple[str, ...]:
