@@ -48,6 +48,16 @@ async def test_a_half_typed_rule_hides_no_other_finding(editor, typed):
     assert [code for code, _ in errors] == ["unknown-operand", "syntax", "operand-count"]
 
 
+async def test_open_code_does_not_run_on_into_the_next_rule(editor):
+    """Up to the next rule's `}]`, the text would be one legal rule."""
+    after = rule("(G_OR $d, $a, $b), [{ return ${lost}; }]", name="s")
+    text = f"// Not code: [{{\n{rule('(G_ADD $d, $a, $b), [{ return ok(); }]')}{after}"
+    buffer = editor.open(text + combiner("r", "s"))
+    assert await buffer.errors() == [("unknown-operand", "${lost}")]
+    buffer.replace("ok(); }]", "ok(")
+    assert await buffer.errors() == [("syntax", "[{"), ("unknown-operand", "${lost}")]
+
+
 async def test_an_edit_reaches_the_open_files_that_include_it(editor):
     editor.write("frags.td", FRAGMENT)
     text = f'include "frags.td"\n{rule("(zero $d, $a)")}{combiner("r")}'

@@ -202,7 +202,7 @@ def _values(view: View, scan: Scan, group: Group, word: Span) -> Iterator[Offer]
         yield from _offer("Keyword", _STATEMENTS)
     elif group is scan.root:
         if ":" in view.file.text[scan.span.start : word.start] and view.book:
-            units = view.book.records.world.statements.units
+            units = view.book.records.units
             names = sorted({name for unit in units for name in unit.index.search.classes})
             wanted = (name for name in names if name.startswith(word.text or "GI"))
             yield from _offer("Class", filter(view.class_site, list(wanted)[:_MOST_LOOKUPS]))

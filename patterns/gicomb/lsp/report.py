@@ -8,6 +8,7 @@ from typing import NamedTuple
 from gicomb.lint.analysis import Analysis, analyse
 from gicomb.lint.context import Context
 from gicomb.lint.memory import Memory
+from gicomb.lsp.open_code import explained, open_blocks, without
 from gicomb.lsp.texts import Texts
 from gicomb.lsp.worker import Checkpoint
 from gicomb.source.diagnostics import Diagnostic
@@ -55,10 +56,14 @@ def check(
 ) -> Report:
     """A job. With `previous`, only what has changed since is checked."""
     files, start = {texts.real(path)}, time.process_time()
+    left_open: dict[str, list[range]] = {}
 
     def read(name: str) -> str:
-        files.add(texts.real(name))
-        return texts.read(name)
+        real = texts.real(name)
+        files.add(real)
+        text = texts.read(name)
+        left_open[name] = list(open_blocks(text)) if real in texts.unsaved else []
+        return without(text, left_open[name])
 
     analysis = analyse(
         [path],
@@ -71,7 +76,7 @@ def check(
     )
     whole = analysis.complete
     return Report(
-        analysis.diagnostics,
+        explained(analysis.diagnostics, left_open),
         analysis.memory,
         frozenset(files),
         analysis.book is not None and analysis.book.records.skipped_proof,

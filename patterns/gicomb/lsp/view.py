@@ -20,7 +20,7 @@ class View:
 
     def __init__(self, file: SourceFile, book: RuleBook | None) -> None:
         self.file, self.book = file, book
-        units = book.records.world.statements.units if book else ()
+        units = book.records.units if book else ()
         self._unit = next((unit for unit in units if unit.file is file), None)
 
     def of(self, file: SourceFile) -> "View":
