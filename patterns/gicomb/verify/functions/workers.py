@@ -1,14 +1,12 @@
 """Runs one job on many items, on all cores."""
 
-import signal
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 from functools import partial
-from multiprocessing import current_process, get_context
+from multiprocessing import current_process
 from typing import Any, TypeVar
 
-from gicomb.verify.pool import cores
+from gicomb.verify.pool import cores, process_pool
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -25,11 +23,8 @@ def workers(
     if (count := jobs or cores()) < 2:
         yield partial(map, job)
         return
-    pool = ProcessPoolExecutor(count, get_context("fork"), _start, (job,))
-    try:
+    with process_pool(count, partial(_start, job), "fork") as pool:
         yield partial(pool.map, _work)
-    finally:
-        pool.shutdown(cancel_futures=True)
 
 
 def in_parallel(job: Callable[[T], R], items: Sequence[T], jobs: int | None) -> Iterator[R]:
@@ -38,7 +33,6 @@ def in_parallel(job: Callable[[T], R], items: Sequence[T], jobs: int | None) -> 
 
 
 def _start(job: Callable[[Any], Any]) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_DFL)  # It dies at once, without a traceback.
     vars(current_process())["job"] = job
 
 

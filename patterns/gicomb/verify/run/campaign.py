@@ -166,7 +166,8 @@ class _Campaign:
             return result._replace(
                 verdict="failed", failure=failure, file=standalone([function], setting)
             )
-        if proved:
+        # A few firings can be right by luck, as where the old result is poison.
+        if proved > tally.verdicts["unsupported"]:
             return result
         if not tally.fired:
             reason = "no valid input has its pattern" if tally.invalid == tally.inputs else ""
