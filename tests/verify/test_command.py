@@ -4,8 +4,11 @@ import json
 import os
 import pty
 import re
+import signal
 import subprocess
 import sys
+import time
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -152,6 +155,38 @@ def test_a_terminal_gets_a_progress_bar(tmp_path):
     os.close(terminal)
     assert "] 1/2" in shown
     assert shown.endswith("  \r")
+
+
+@pytest.mark.parametrize(
+    ("jobs", "ending"), [("1", signal.SIGINT), ("2", signal.SIGINT), ("2", signal.SIGTERM)]
+)
+def test_a_signal_ends_a_query_and_leaves_no_worker(tmp_path, jobs, ending):
+    slow = HARD.replace("G_ADD $d", "G_ADD i128:$d", 1)
+    (tmp_path / "rules.td").write_text(HEADER + RIGHT + slow + slow.replace("hard", "again"))
+    screen, terminal = pty.openpty()
+    command = [sys.executable, "-m", "gicomb", "verify", "rules.td", "-j", jobs, "--timeout=60"]
+    with subprocess.Popen(
+        command,
+        cwd=tmp_path,
+        stdout=subprocess.PIPE,
+        stderr=terminal,
+        start_new_session=True,
+        preexec_fn=partial(signal.signal, signal.SIGINT, signal.SIG_DFL),
+    ) as process:
+        shown = os.read(screen, 4096)  # The first rule is done.
+        time.sleep(0.3)
+        process.send_signal(ending)
+        try:
+            process.communicate(timeout=10)  # The pipe is open while any worker lives.
+        except subprocess.TimeoutExpired:
+            os.killpg(process.pid, signal.SIGKILL)
+            raise
+    os.write(terminal, b".")
+    shown += os.read(screen, 4096)
+    os.close(screen)
+    os.close(terminal)
+    assert process.returncode == -ending
+    assert b"Traceback" not in shown
 
 
 def test_the_example_in_the_manual_is_real(verify):

@@ -321,7 +321,10 @@ def test_float_literals_round_as_z3_does():
 
 
 def test_every_operator_and_condition_has_a_meaning():
-    assert {*constants.OPERATORS, *builtins.NAME_OPERATORS} == set(builtins.OPERATORS)
+    assert {*constants.OPERATORS, *constants.COUNTERS, *builtins.NAME_OPERATORS} == {
+        *builtins.OPERATORS
+    }
+    assert set(constants.COUNTERS) == set(builtins.COUNTS)
     conditions = {
         b.name for b in builtins.BUILTINS.values() if b.kind is builtins.BuiltinKind.CONDITION
     }

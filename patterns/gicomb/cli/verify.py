@@ -9,8 +9,8 @@ from gicomb.cli.console import UsageError, use_colour
 from gicomb.cli.output import STDOUT, write_output
 from gicomb.verify import report
 from gicomb.verify.prover import DEFAULTS, verify_rules
+from gicomb.verify.sizes import WIDEST
 
-_WIDEST = 1024
 _LONGEST = 24 * 3600
 _BAR = 30
 
@@ -103,8 +103,8 @@ def show_progress(done: int, total: int) -> None:
 
 def _widths(text: str) -> tuple[int, ...]:
     words = [word.strip().removeprefix("s") for word in text.split(",")]
-    if not all(word.isdecimal() and 0 < int(word) <= _WIDEST for word in words):
-        raise argparse.ArgumentTypeError(f"'{text}' is not a list of widths from 1 to {_WIDEST}")
+    if not all(word.isdecimal() and 0 < int(word) <= WIDEST for word in words):
+        raise argparse.ArgumentTypeError(f"'{text}' is not a list of widths from 1 to {WIDEST}")
     return tuple(map(int, words))
 
 

@@ -17,6 +17,31 @@ POISON_FLAGS = {
 Each states a fact about the operands of one instruction, so a new instruction inherits none.
 """
 
+FLAG_WORDS = {
+    "NoUWrap": "nuw",
+    "NoSWrap": "nsw",
+    "NoUSWrap": "nusw",
+    "IsExact": "exact",
+    "NonNeg": "nneg",
+    "Disjoint": "disjoint",
+    "SameSign": "samesign",
+    "InBounds": "inbounds",
+    "FmNoNans": "nnan",
+    "FmNoInfs": "ninf",
+    "FmNsz": "nsz",
+    "FmArcp": "arcp",
+    "FmContract": "contract",
+    "FmAfn": "afn",
+    "FmReassoc": "reassoc",
+    "NoFPExcept": "nofpexcept",
+    "NoMerge": "nomerge",
+    "Unpredictable": "unpredictable",
+    "NoConvergent": "noconvergent",
+    "FrameSetup": "frame-setup",
+    "FrameDestroy": "frame-destroy",
+}
+"""How MIR spells each flag."""
+
 INT_PREDICATES = ("eq", "ne", "ugt", "uge", "ult", "ule", "sgt", "sge", "slt", "sle")
 FLOAT_PREDICATES = (
     *("false", "oeq", "ogt", "oge", "olt", "ole", "one", "ord"),

@@ -5,17 +5,16 @@ from functools import partial
 
 from gicomb.matcher import checks as c
 from gicomb.matcher.actions import Immediate
-from gicomb.matcher.values import Computed, Constant, Operand, Type
+from gicomb.matcher.values import Operand, Type
 from gicomb.target.llt import LLT
 from gicomb.verify.claim import TYPED_KINDS, Claim, Node, Types, first_of_class
 from gicomb.verify.semantics import Unsupported
 from gicomb.verify.semantics.step import fits
+from gicomb.verify.sizes import LANES, WIDEST, WIDTHS, lanes_reached, literals_of, widths_reached
 from gicomb.verify.validity import INDEX_TYPES, flaw
 
-WIDTHS = (1, 8, 16, 32, 64, 128)
 MOST_ASSIGNMENTS = 20_000
 _MOST_STEPS = 40 * MOST_ASSIGNMENTS
-_WIDEST = 1024
 _POINTER = LLT(64, address_space=0)
 
 _Test = tuple[Sequence[Operand], Callable[[Types], object]]
@@ -27,16 +26,17 @@ def universe(claim: Claim, widths: Sequence[int], more_lanes: Iterable[int] = ()
     named = [check.type for check in claim.checks if isinstance(check, c.TypeIs)]
     named += [type for type in claim.temps.values() if isinstance(type, LLT)]
     for type in named:
-        if type.scalable or type.bits == 80 or type.size > _WIDEST:
+        if type.scalable or type.bits == 80 or type.size > WIDEST:
             raise Unsupported(f"the type {type} has no model")
     # A pointer's offsets are as wide as it is.
     singles = [each for type in named for each in (type.element, LLT(type.bits))]
-    singles += map(LLT, widths)
+    singles += map(LLT, [*widths, *widths_reached(claim)])
     if not any(type.address_space == 0 for type in named):
         singles.append(_POINTER)
     counts = {
-        4,
+        LANES,
         *more_lanes,
+        *lanes_reached(claim),
         *(node.repeats or 0 for node in claim.nodes),
         *(t.lanes for t in named),
     }
@@ -48,19 +48,11 @@ def universe(claim: Claim, widths: Sequence[int], more_lanes: Iterable[int] = ()
 def unusual_universe(claim: Claim, widths: Sequence[int]) -> list[LLT]:
     """For a claim that matches at none of the usual types."""
     conditions = (check for check in claim.checks if isinstance(check, c.Condition))
-    written = [n for check in conditions for each in check.constants for n in _literals(each)]
-    near = (n + step for n in written for step in (0, 1) if 0 < n + step <= _WIDEST)
+    written = [n for check in conditions for n in literals_of(check)]
+    near = (n + step for n in written for step in (0, 1) if 0 < n + step <= WIDEST)
     parts = (8 * node.repeats for node in claim.matched if node.repeats)
     lanes = (2 * node.repeats for node in claim.matched if node.repeats)
     return universe(claim, [*widths, *WIDTHS, 2, 3, 24, 256, *near, *parts], lanes)
-
-
-def _literals(constant: Constant) -> Iterator[int]:
-    if isinstance(constant, int):
-        yield constant
-    elif isinstance(constant, Computed):
-        for arg in constant.args:
-            yield from _literals(arg)
 
 
 def _rank(type: LLT) -> tuple[int, ...]:

@@ -53,18 +53,6 @@ CONDITIONS: dict[str, Callable[..., Bool]] = {
 KNOWN_BITS = ("GINonNegative", "GIMaskIsZero")
 
 
-def few_values(condition: str, term: Bits) -> tuple[Bits, list[int]] | None:
-    """A variable, and all the values at which a condition on `term` holds, if they are few."""
-    width = term.size()
-    if condition not in ("GIIsPowerOf2", "GIIsLowMask"):
-        return None
-    values = [1 << n if condition == "GIIsPowerOf2" else (2 << n) - 1 for n in range(width)]
-    for kind, less in ((z3.Z3_OP_BNOT, 1), (z3.Z3_OP_BNEG, 0)):
-        if z3.is_app_of(term, kind):
-            term, values = term.arg(0), [-value - less for value in values]
-    return (term, values) if z3.is_app_of(term, z3.Z3_OP_UNINTERPRETED) else None
-
-
 def float_bits(literal: FloatLiteral, width: int) -> int:
     """The nearest number of that width, with ties to even."""
     text = literal.text.removeprefix("-")

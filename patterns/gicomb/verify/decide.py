@@ -7,7 +7,6 @@ from typing import NamedTuple
 from gicomb.target.llt import LLT
 from gicomb.verify import flags
 from gicomb.verify.assignments import (
-    WIDTHS,
     assignments,
     misfit,
     type_classes,
@@ -18,8 +17,9 @@ from gicomb.verify.claim import Claim, Types
 from gicomb.verify.counterexample import counterexample
 from gicomb.verify.covers import Covers
 from gicomb.verify.obligations import Failure, Obligations
+from gicomb.verify.satisfy import Timeout
 from gicomb.verify.semantics import SEMANTICS, Unsupported
-from gicomb.verify.solve import Timeout
+from gicomb.verify.sizes import WIDTHS
 from gicomb.verify.validity import flaw
 from gicomb.verify.verdicts import Assignment, Decision, combine
 
@@ -74,11 +74,11 @@ class _Trial:
         others = [types for types in everything if misfit(self.claim, types)]
         decision = self._decide(fitting)
         if decision.verdict == "vacuous":
-            return self._decide(others)
+            decision, others = self._decide(others), []
         if decision.verdict != "proved":
             return decision
         if invented := flags.invented(self.claim):
-            return Decision("unsupported", f"it sets {invented[0]}, whose licence has no model")
+            return Decision("unsupported", f"it adds {invented[0]}, whose licence has no model")
         if (wrapped := self._decide(others)).counterexample and wrapped.verdict == "refuted":
             found = wrapped.counterexample
             types = next(each for each in others if self._named(each) == found.types)

@@ -9,13 +9,13 @@ from gicomb.matcher.actions import Immediate
 from gicomb.matcher.values import Computed, Constant, Operand, operands_in
 from gicomb.rules.operands import ComparePredicate, FloatLiteral
 from gicomb.target.instructions import SlotKind
+from gicomb.verify.cases import few_values
 from gicomb.verify.claim import CONSTANT_OPCODES, TYPED_KINDS, Claim, Node, Types, Use, Variable
 from gicomb.verify.constants import (
     CONDITIONS,
     COUNTERS,
     KNOWN_BITS,
     OPERATORS,
-    few_values,
     float_bits,
 )
 from gicomb.verify.flags import ClaimFlags

@@ -54,6 +54,8 @@ class ClaimFlags:
 
 
 def _is_float(node: Node) -> bool:
+    if node.opcode == "G_SELECT" and node.flags.copied:  # It has no flags of another kind.
+        return True
     named = (*node.flags.set, *node.flags.cleared)
     return "f" in SEMANTICS[node.opcode].kinds or any(name in FAST_MATH for name in named)
 
@@ -78,6 +80,25 @@ def relied_on(claim: Claim) -> list[str]:
 
 
 def invented(claim: Claim) -> list[str]:
-    """The rewrite flags that the apply sets, and that the match does not require."""
-    added = (name for name in REWRITE_FLAGS if any(name in n.flags.set for n in claim.built))
-    return [name for name in added if name not in relied_on(claim)]
+    """The rewrite flags that the apply may give to an instruction that has no right to them.
+
+    A new instruction stands for the root, and for a matched one of its own opcode.
+    """
+    found = []
+    for node in filter(_takes_fast_math, claim.built):
+        kin = [old for old in claim.matched if old is claim.root or old.opcode == node.opcode]
+        strangers = [
+            old
+            for old in filter(_takes_fast_math, claim.matched)
+            if old.path in node.flags.copied and old not in kin
+        ]
+        for name in REWRITE_FLAGS:
+            is_added = name in node.flags.set or any(name not in s.flags.cleared for s in strangers)
+            is_owned = any(name in old.flags.set for old in kin)
+            if is_added and not is_owned and name not in node.flags.cleared:
+                found.append(name)
+    return found
+
+
+def _takes_fast_math(node: Node) -> bool:
+    return "FmNoNans" in SEMANTICS[node.opcode].flags

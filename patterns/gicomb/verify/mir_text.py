@@ -3,31 +3,8 @@
 import struct
 from collections.abc import Sequence
 
+from gicomb.target.flags import FLAG_WORDS
 from gicomb.target.llt import LLT
-
-FLAG_WORDS = {
-    "NoUWrap": "nuw",
-    "NoSWrap": "nsw",
-    "NoUSWrap": "nusw",
-    "IsExact": "exact",
-    "NonNeg": "nneg",
-    "Disjoint": "disjoint",
-    "SameSign": "samesign",
-    "InBounds": "inbounds",
-    "FmNoNans": "nnan",
-    "FmNoInfs": "ninf",
-    "FmNsz": "nsz",
-    "FmArcp": "arcp",
-    "FmContract": "contract",
-    "FmAfn": "afn",
-    "FmReassoc": "reassoc",
-    "NoFPExcept": "nofpexcept",
-    "NoMerge": "nomerge",
-    "Unpredictable": "unpredictable",
-    "NoConvergent": "noconvergent",
-    "FrameSetup": "frame-setup",
-    "FrameDestroy": "frame-destroy",
-}
 
 
 def signed(bits: int, width: int) -> int:

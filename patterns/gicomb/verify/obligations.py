@@ -5,9 +5,11 @@ from typing import NamedTuple
 
 import z3
 
+from gicomb.verify.cases import by_cases
 from gicomb.verify.claim import Claim, Types
 from gicomb.verify.encoding import Encoding
 from gicomb.verify.flags import ClaimFlags
+from gicomb.verify.satisfy import Model, Timeout, is_satisfiable, satisfy
 from gicomb.verify.semantics import Value, refines
 from gicomb.verify.semantics.terms import (
     FALSE,
@@ -19,9 +21,8 @@ from gicomb.verify.semantics.terms import (
     both,
     either,
     negate,
-    number,
 )
-from gicomb.verify.solve import Model, Timeout, satisfy, search
+from gicomb.verify.solve import search
 from gicomb.verify.validity import flaw
 
 
@@ -50,7 +51,7 @@ class Obligations:
         self.goal = TRUE
 
     def can_match(self) -> bool:
-        return self.premise is TRUE or satisfy(self.premise, self.timeout) is not None
+        return is_satisfiable(self.premise, self.timeout)
 
     def invalid_types(self) -> Failure | None:
         code = self.encoding
@@ -73,21 +74,11 @@ class Obligations:
         first_look = self.goal, code.old_choices, code.new.choices[settled:]
         if tells_apart:
             self._observe()
-        found = self._failure(self._by_cases(self.goal), code.old_choices, None, tidy)
+        goal = by_cases(self.goal, *code.few_values) if code.few_values else self.goal
+        found = self._failure(goal, code.old_choices, None, tidy)
         if tells_apart and not found:
             self._prove_for_all_uses(fixed, *first_look)
         return found
-
-    def _by_cases(self, goal: Bool) -> Bool:
-        """The same under the premise. With a constant put in, a product or quotient is wiring."""
-        if not self.encoding.few_values:
-            return goal
-        variable, values = self.encoding.few_values
-        cases = (number(value, variable.size()) for value in values)
-        return all_of(
-            either(variable != case, z3.simplify(z3.substitute(goal, (variable, case))))
-            for case in cases
-        )
 
     def _fixed(self, choices: Sequence[Bits]) -> list[Bits]:
         """Those that are made once, however often a result is used."""

@@ -1,24 +1,23 @@
 """Verifies rules: one in this process, or those of a file on all cores."""
 
-import os
-import signal
 import time
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, as_completed
+from concurrent.futures import as_completed
 
 from gicomb.matcher.lower import lower
 from gicomb.rules.load import StrPath, open_rules, read_combiners
 from gicomb.rules.rule import Rule
 from gicomb.rules.rulebook import RuleBook
-from gicomb.source.diagnostics import Diagnostic, InputError
+from gicomb.source.diagnostics import Diagnostic
 from gicomb.source.files import Reader, read_text
 from gicomb.source.spelling import closest
 from gicomb.tablegen.values import Record
-from gicomb.verify.assignments import WIDTHS
 from gicomb.verify.claim import Claim
 from gicomb.verify.decide import Settings, decide
+from gicomb.verify.pool import cores, process_pool
 from gicomb.verify.reading import Vacuous, read_claims
 from gicomb.verify.semantics import Unsupported
+from gicomb.verify.sizes import WIDTHS
 from gicomb.verify.verdicts import Decision, Result, combine
 
 Progress = Callable[[int, int], None]
@@ -139,24 +138,12 @@ def _result(rule: Rule, parts: list[_Timed]) -> Result:
     return Result(rule.name, found.verdict, str(rule.record.span), *found[1:], seconds)
 
 
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 def _each_as_done(
     work: dict[int, list[Claim]], settings: Settings, jobs: int
 ) -> Iterator[tuple[int, _Timed]]:
     if min(jobs, len(work)) < 2:
         yield from ((index, _decide(claims, settings)) for index, claims in work.items())
         return
-    # A worker dies of SIGINT at once, and without a traceback.
-    default_interrupt = (signal.SIGINT, signal.SIG_DFL)
-    pool = ProcessPoolExecutor(min(jobs, len(work)), None, signal.signal, default_interrupt)
-    try:
+    with process_pool(min(jobs, len(work))) as pool:
         futures = {pool.submit(_decide, claims, settings): index for index, claims in work.items()}
         yield from ((futures[future], future.result()) for future in as_completed(futures))
-    except BrokenExecutor:
-        message = "a process of the prover was ended, perhaps for lack of memory"
-        raise InputError(Diagnostic("limit", message, None)) from None
-    finally:
-        pool.shutdown(cancel_futures=True)

@@ -1,7 +1,7 @@
 """Reads the checks and actions of a candidate as claims."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import product
 from math import prod
 from typing import assert_never
@@ -14,6 +14,7 @@ from gicomb.rules.operands import ComparePredicate, FloatLiteral
 from gicomb.target.instructions import Instruction, Slot, SlotKind
 from gicomb.verify.claim import CONSTANT_OPCODES, Claim, Node, Use, Variable, first_of_class
 from gicomb.verify.semantics import SEMANTICS, Unsupported
+from gicomb.verify.sizes import lanes_reached
 
 LONGEST_PACK = 4
 """Packs are tried up to this length, or at their shortest if that is more."""
@@ -34,7 +35,14 @@ def read_claims(candidate: Candidate) -> list[Claim]:
         raise Unsupported("it matches by wip_match_opcode")
     if candidate.root.name not in SEMANTICS:
         raise Unsupported(f"{candidate.root.name} has no model")
-    lengths = dict(_pack_lengths(candidate))
+    claims = _claims(candidate, ())
+    if lanes := {count for claim in claims for count in lanes_reached(claim)}:
+        return _claims(candidate, lanes)
+    return claims
+
+
+def _claims(candidate: Candidate, lanes: Collection[int]) -> list[Claim]:
+    lengths = dict(_pack_lengths(candidate, lanes))
     if prod(map(len, lengths.values())) > _MOST_CLAIMS:
         raise Unsupported(f"its packs have more than {_MOST_CLAIMS} combinations of lengths")
     choices = (dict(zip(lengths, each, strict=True)) for each in product(*lengths.values()))
@@ -42,14 +50,16 @@ def read_claims(candidate: Candidate) -> list[Claim]:
     return [reader.claim() for reader in readers if reader.packs_agree()]
 
 
-def _pack_lengths(candidate: Candidate) -> Iterator[tuple[Path, range]]:
+def _pack_lengths(candidate: Candidate, lanes: Collection[int]) -> Iterator[tuple[Path, list[int]]]:
+    """Besides the short ones, those that give an instruction an operand for each of `lanes`."""
     for check in candidate.checks:
         if isinstance(check, c.OperandCount):
             pattern, operands = candidate.matched[check.instruction]
             if any(isinstance(placed.place, Pack) for placed in operands):
                 others = len(operands) - 1 + (pattern.instruction.intrinsic is not None)
-                most = max(check.fewest, min(check.most or 1 << 30, others + LONGEST_PACK))
-                yield check.instruction, range(check.fewest - others, most - others + 1)
+                allowed = range(check.fewest, (check.most or 1 << 30) + 1)
+                tried = {check.fewest, *range(others + LONGEST_PACK + 1), *(n + 1 for n in lanes)}
+                yield check.instruction, [n - others for n in sorted(tried) if n in allowed]
 
 
 def _repeats(instruction: Instruction, operands: int) -> int | None:

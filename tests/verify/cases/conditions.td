@@ -137,3 +137,25 @@ def legality_excuses_nothing : GICombineRule<(defs root:$d),
 def every_order : GICombineRule<(defs root:$d),
   (match (G_AND $d, (G_OR $a, $b), $a)),
   (apply (GIReplaceReg $d, $a))>, GICommutative;
+
+// expect: proved at s128
+def exact_division_shifts : GICombineRule<(defs root:$d),
+  (match (G_SDIV $d, $x, GIConstant:$c, (MIFlags IsExact)), (GIIsPowerOf2 $c), (GISgt $c, 0)),
+  (apply (G_ASHR $d, $x, (GILog2 $c)))>;
+
+// expect: refuted value
+def signed_remainder_masks : GICombineRule<(defs root:$d),
+  (match (G_SREM $d, $x, GIConstant:$c), (GIIsPowerOf2 $c)),
+  (apply (G_AND $d, $x, (GISub $c, 1)))>;
+
+// expect: proved at s128
+def two_shifts : GICombineRule<(defs root:$d),
+  (match (G_SHL $d, (G_SHL $x, GITypeOf<"$x">:$a), GITypeOf<"$x">:$b),
+         (G_CONSTANT $a, $m), (G_CONSTANT $b, $n), (GIUlt (GIAdd $m, $n), (GIWidthOf $x))),
+  (apply (G_SHL $d, $x, (GITypeOf<"$x"> (GIAdd $m, $n))))>;
+
+// expect: refuted value
+def two_shifts_whose_sum_wraps : GICombineRule<(defs root:$d),
+  (match (G_SHL $d, (G_SHL $x, GIConstant:$a), GIConstant:$b),
+         (GIUlt (GIAdd $a, $b), (GIWidthOf $x))),
+  (apply (G_SHL $d, $x, (GIAdd $a, $b)))>;

@@ -68,7 +68,7 @@ def fuses_by_licence : GICombineRule<(defs root:$d),
   (match (G_FADD $d, (G_FMUL f16:$a, $b, (MIFlags FmContract)), $c, (MIFlags FmContract))),
   (apply (G_FMA $d, $a, $b, $c))>;
 
-// expect: unsupported sets FmReassoc
+// expect: unsupported adds FmReassoc
 def licence_invented : GICombineRule<(defs root:$d),
   (match (G_FADD $d, f16:$a, $b)),
   (apply (G_FADD $d, $b, $a, (MIFlags FmReassoc)))>;
@@ -97,3 +97,19 @@ def around_a_sine : GICombineRule<(defs root:$d),
 def cosine_is_even : GICombineRule<(defs root:$d),
   (match (G_FCOS $d, (G_FNEG f32:$x))),
   (apply (G_FCOS $d, $x))>;
+
+// expect: refuted poison
+def select_takes_flags_to_other_values : GICombineRule<(defs root:$d),
+  (match (G_SELECT $d, i1:$c, i32:$a, $b):$mi),
+  (apply (G_SELECT $t, $c, (G_XOR $a, -1), (G_XOR $b, -1), (MIFlags $mi, (not FmNsz))),
+         (G_XOR $d, $t, -1))>;
+
+// expect: unsupported adds FmReassoc
+def licence_of_another_instruction : GICombineRule<(defs root:$d),
+  (match (G_FADD $d, $a, (G_FNEG $b, (MIFlags FmReassoc)))),
+  (apply (G_FSUB $d, $a, $b, (MIFlags FmReassoc)))>;
+
+// expect: unsupported adds FmReassoc
+def licence_copied_from_another : GICombineRule<(defs root:$d),
+  (match (G_FNEG $n, $b):$neg, (G_FADD $d, $a, $n)),
+  (apply (G_FSUB $d, $a, $b, (MIFlags $neg, (not FmNoNans, FmNoInfs, FmNsz))))>;

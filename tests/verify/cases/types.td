@@ -104,3 +104,28 @@ def rejoined_backwards : GICombineRule<(defs root:$d),
 def pack_rotated : GICombineRule<(defs root:$d),
   (match (G_BUILD_VECTOR $d, $first, GIVariadic<>:$rest)),
   (apply (G_BUILD_VECTOR $d, $rest, $first))>;
+
+// expect: refuted value
+def lane_past_the_usual : GICombineRule<(defs root:$d),
+  (match (G_EXTRACT_VECTOR_ELT $d, (G_INSERT_VECTOR_ELT $v, $e, (i64 4)), (i64 5))),
+  (apply (GIReplaceReg $d, $e))>;
+
+// expect: refuted value
+def lane_past_a_short_pack : GICombineRule<(defs root:$d),
+  (match (G_BUILD_VECTOR $v, $a, GIVariadic<1>:$rest), (G_EXTRACT_VECTOR_ELT $d, $v, 7)),
+  (apply (GIReplaceReg $d, $a))>;
+
+// expect: refuted value
+def lane_held_past_the_usual : GICombineRule<(defs root:$d),
+  (match (G_EXTRACT_VECTOR_ELT $d, $v, GIConstant:$i), (GIUgt $i, 3)),
+  (apply (G_IMPLICIT_DEF $d))>;
+
+// expect: refuted value at s256
+def shift_past_the_usual : GICombineRule<(defs root:$d),
+  (match (G_SHL $d, $x, 128)),
+  (apply (GIReplaceReg $d, $x))>;
+
+// expect: proved at s256
+def high_half_past_the_usual : GICombineRule<(defs root:$d),
+  (match (G_LSHR $d, (G_ZEXT i128:$x), 128)),
+  (apply (G_CONSTANT $d, 0))>;

@@ -1,6 +1,7 @@
 """What each generic opcode computes, as Z3 terms. Nothing here knows of rules or functions.
 
-To give an opcode a meaning, add its entry to `integers.py`, `floats.py` or `layout.py`.
+To give an opcode a meaning, add its entry to `integers.py`, `shifts.py`, `casts.py`, `floats.py`
+or `layout.py`.
 """
 
 from gicomb.verify.semantics.machine import Lane, Machine, Value, constant, unknown

@@ -6,8 +6,9 @@ from functools import partial, reduce
 
 import z3
 
+from gicomb.verify.semantics.casts import any_extend
 from gicomb.verify.semantics.ieee import loosened, promise_finite
-from gicomb.verify.semantics.integers import any_extend, greatest, least
+from gicomb.verify.semantics.integers import greatest, least
 from gicomb.verify.semantics.machine import Lane, Value
 from gicomb.verify.semantics.step import FAST_MATH, FLOAT_FORMATS, Semantics, Step
 from gicomb.verify.semantics.terms import (

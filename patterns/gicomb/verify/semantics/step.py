@@ -17,6 +17,7 @@ Flags: TypeAlias = Mapping[str, Bool | bool]
 FLOAT_FORMATS = {16: (5, 11), 32: (8, 24), 64: (11, 53), 128: (15, 113)}
 """For each width, the bits of the exponent and of the significand."""
 
+WRAP = ("NoUWrap", "NoSWrap")
 FAST_MATH = ("FmNoNans", "FmNoInfs", "FmNsz")
 
 
@@ -68,6 +69,11 @@ class Semantics(NamedTuple):
     def kind(self, is_result: bool, index: int) -> str:
         letters = self.kinds.split(":")[not is_result]
         return letters[min(index, len(letters) - 1)]
+
+
+def plain(op: Callable[..., Bits]) -> Semantics:
+    """The entry for a function of integers that has no flags and makes no poison."""
+    return Semantics(lambda _, *operands: op(*operands), "i:i")
 
 
 def fits(kind: str, type: LLT) -> bool:

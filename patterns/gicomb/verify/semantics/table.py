@@ -5,14 +5,16 @@ from typing import Any, NamedTuple
 
 from gicomb.target.flags import FLOAT_PREDICATES, INT_PREDICATES
 from gicomb.target.llt import LLT
+from gicomb.verify.semantics.casts import CASTS
 from gicomb.verify.semantics.floats import FLOATS
 from gicomb.verify.semantics.integers import INTEGERS
 from gicomb.verify.semantics.layout import LAYOUT
 from gicomb.verify.semantics.machine import Lane, Machine, Value
+from gicomb.verify.semantics.shifts import SHIFTS
 from gicomb.verify.semantics.step import Argument, Flags, Semantics, Step, Unsupported, fits
 from gicomb.verify.semantics.terms import Bits, Bool, all_of, any_of, both, either, negate, number
 
-SEMANTICS: dict[str, Semantics] = {**INTEGERS, **FLOATS, **LAYOUT}
+SEMANTICS: dict[str, Semantics] = {**INTEGERS, **SHIFTS, **CASTS, **FLOATS, **LAYOUT}
 PREDICATE_BITS = 4
 
 

@@ -118,3 +118,18 @@ def count_zeros(bits: Bits, width: int, leading: bool) -> Bits:
         return pick(is_zero, count(*second), count(start, length))
 
     return pick(bits == 0, number(bits.size(), width), count(0, bits.size()))
+
+
+def loses_bits(wide: Bits, width: int, signed: bool) -> Bool:
+    return resize(resize(wide, width), wide.size(), signed) != wide
+
+
+def clamp(wide: Bits, width: int, signed: bool) -> Bits:
+    """The integer of that width that is nearest to a wider, signed one."""
+    low, high = limits(width, signed)
+    inside = pick(wide > high, number(high, width), resize(wide, width))
+    return pick(wide < low, number(low, width), inside)
+
+
+def shift_right(signed: bool, a: Bits, by: Bits) -> Bits:
+    return a >> by if signed else z3.LShR(a, by)
