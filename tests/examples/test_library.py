@@ -8,14 +8,16 @@ import pytest
 
 import gicomb
 from gicomb import host
+from gicomb.cli.main import main
 from gicomb.source.files import read_text
 from tests.llc.test_all_combines import readable_functions
 from tests.support.matchers import PREAMBLE
 from tests.support.mir import AARCH64, function, instructions
 
 LIBRARY = Path(__file__).parents[2] / "examples/library"
-RULES = re.findall(r"def (\w+) : LibraryRule", "".join(map(Path.read_text, LIBRARY.glob("*.td"))))
-TARGET = PREAMBLE + 'include "Library.td"\n'
+FILE = LIBRARY / "Library.td"
+RULES = re.findall(r"def (\w+) : LibraryRule", FILE.read_text())
+TARGET = PREAMBLE + 'include "gicomb/Extensions.td"\ninclude "Library.td"\n'
 COMBINER = 'def C : GICombiner<"CImpl", [all_combines, library_combines]>;\n'
 WITHOUT_LIBRARY = f"-c-disable-rule={','.join(RULES)}"
 
@@ -59,12 +61,17 @@ def combiner(lab):
 def test_every_rule_is_proved_and_has_no_cxx():
     """Three bits stand for the widths that are no power of two."""
     widths = [1, 3, 8, 16, 32, 64, 128]
-    results = gicomb.verify_rules(LIBRARY / "Combiner.td", include_dirs=[LIBRARY], widths=widths)
+    results = gicomb.verify_rules(FILE, widths=widths)
     assert {r.rule: (r.verdict, r.warnings) for r in results} == dict.fromkeys(
         RULES, ("proved", ())
     )
     assert len(RULES) >= 40
-    assert not any("[{" in path.read_text() for path in LIBRARY.glob("*.td"))
+    assert "[{" not in FILE.read_text()
+
+
+def test_the_library_has_no_findings(capsys):
+    assert main(["check", str(FILE)]) == 0
+    assert "warning" not in "".join(capsys.readouterr())
 
 
 def test_every_rule_folds_what_all_combines_leaves(combiner):
