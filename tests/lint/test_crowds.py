@@ -6,6 +6,7 @@ CLASS = "class R<dag m, dag a> : GICombineRule<(defs root:$d), m, a>;\n"
 SIZE = 120
 CROWDS = {
     "literals": "(G_SUB $d, $x, {n})",
+    "equalities": "(G_SUB $d, $x, GIConstant:$c), (GIEq $c, {n})",
     "masks": "(G_SUB $d, $x, GIConstant:$c), (GIEq (GIAnd $c, 255), {n})",
     "ranges": "(G_SUB i32:$d, $x, GIConstant:$c), (GIUgt $c, {n}0), (GIUlt $c, {n}5)",
     "code": "(G_SUB $d, $x, GIConstant:$c), [{{ return is({n}); }}]",
@@ -19,7 +20,7 @@ def crowded(crowd, built, before, after):
     return f'{CLASS}{defs}def C : GICombiner<"CImpl", [{", ".join(rules)}]>;'
 
 
-@pytest.mark.parametrize("crowd", ["literals", "masks", "ranges"])
+@pytest.mark.parametrize("crowd", ["literals", "equalities", "masks", "ranges"])
 def test_a_shadowed_rule(findings, crowd):
     copy = f"(match {CROWDS[crowd].format(n=SIZE - 1)}), (apply (G_ABS $d, $x))"
     found = findings(crowded(crowd, "(COPY $d, $x)", {}, {"again": copy}))

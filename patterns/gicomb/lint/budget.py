@@ -29,4 +29,4 @@ class Budget:
 
 def for_checks() -> Budget:
     """A step is a candidate that the index lets through and that is tested."""
-    return Budget(48, 25_000)
+    return Budget(24, 25_000)

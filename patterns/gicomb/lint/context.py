@@ -182,12 +182,8 @@ class ContextFinder:
         for name in _list(folder):
             if name.endswith(".td") and (file := self._read(os.path.join(folder, name))):
                 for found in re.finditer(r'include\s*"([^"\n]*)"', file.text):
-                    if (
-                        "//"
-                        not in file.text[
-                            file.text.rfind("\n", 0, found.start()) + 1 : found.start()
-                        ]
-                    ):
+                    line = file.text.rfind("\n", 0, found.start()) + 1
+                    if "//" not in file.text[line : found.start()]:
                         includers.setdefault(os.path.basename(found[1]), []).append(file.path)
         return includers
 

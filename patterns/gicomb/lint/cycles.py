@@ -3,7 +3,7 @@
 A rule is only ever blamed once it has been run on an input and seen to go round.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from itertools import groupby, islice
 from typing import NamedTuple
@@ -35,8 +35,8 @@ class Cycle(NamedTuple):
     steps: list[Step]
 
 
-def find_cycles(listing: Listing) -> Iterator[Cycle]:
-    suspects = suspects_of(listing.ordered)
+def find_cycles(listing: Listing, shadowed: Collection[Candidate] = ()) -> Iterator[Cycle]:
+    suspects = {c: None for c in suspects_of(listing.ordered) if c not in shadowed}
     if not any(candidate.rule in listing.checked for candidate in suspects):
         return
     indexes, budget = listing.indexes, for_checks()

@@ -37,5 +37,5 @@ def finding(
 
 def made_at(record: Record) -> Span:
     """The name at a record's `def`, or the `defm` that made it from a multiclass elsewhere."""
-    outside = (span for _, span in reversed(record.origin) if span and "multiclass" in _)
+    outside = (span for text, span in reversed(record.origin) if span and "multiclass" in text)
     return next(outside, record.span)

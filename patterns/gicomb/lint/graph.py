@@ -3,9 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import NamedTuple, Self, TypeAlias
 
-from gicomb.matcher.checks import (
-    Condition,
-)
+from gicomb.matcher.checks import Condition
 from gicomb.matcher.values import Computed, Constant, Operand, Path
 from gicomb.rules.operands import AnyConstant, ComparePredicate, FloatLiteral
 from gicomb.target.instructions import Instruction, Slot, SlotKind

@@ -167,9 +167,10 @@ def _is_about_width(check: Condition) -> bool:
 
 
 def _is_bound(check: Condition) -> bool:
-    """Whether `ranges.follows` may decide it."""
+    """Whether `ranges.follows` is worth asking. An equality seldom follows from anything else."""
     computed = (c for c in check.constants if isinstance(c, Computed))
-    return check.name in OUTCOMES and all(c.operator == "GIWidthOf" for c in computed)
+    is_order = check.name in OUTCOMES and check.name != "GIEq"
+    return is_order and all(c.operator == "GIWidthOf" for c in computed)
 
 
 def _satisfied(

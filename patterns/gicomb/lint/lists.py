@@ -56,13 +56,12 @@ def listings(analysis: Analysis) -> Iterator[Listing]:
 
 def _lint(analysis: Analysis, listing: Listing, fixes: CommuteFixes) -> Iterator[Diagnostic]:
     wants = analysis.context.selection.wants
-    needs_shadows = any(map(wants, ("shadowed-rule", "rule-order", "uncovered-commute")))
-    shadows = find_shadows(listing) if needs_shadows else {}
+    shadows = find_shadows(listing)
     yield from report_shadows(listing, shadows)
     if wants("rule-order"):
         yield from report_overtaking(listing, find_overtaking(listing, shadows))
     if wants("rewrite-cycle"):
-        for cycle in find_cycles(listing):
+        for cycle in find_cycles(listing, shadows):
             yield from report_cycle(listing, cycle)
     if wants("uncovered-commute"):
         may_loop = {candidate.rule for candidate in suspects_of(listing.ordered)}

@@ -4,11 +4,10 @@ from gicomb.lint.constants import signed, truncated
 from gicomb.lint.graph import Graph, Node, Value
 from gicomb.lint.holds import bits_of
 from gicomb.rules.operands import ComparePredicate, FloatLiteral
+from gicomb.target.flags import FLAG_WORDS
 
 _MOST_SHOWN = 12
 _SIZED = ("G_CONSTANT", "G_VSCALE", "G_STEP_VECTOR")
-_FLAGS = {"NoUWrap": "nuw", "NoSWrap": "nsw", "NoUSWrap": "nusw", "IsExact": "exact"}
-_FLAGS |= {"FmNoNans": "nnan", "FmNoInfs": "ninf", "NonNeg": "nneg"}
 
 
 def as_mir(graph: Graph) -> list[str]:
@@ -30,7 +29,7 @@ class _Printer:
     def line(self, node: Node) -> str:
         results = ", ".join(f"{self._name(value)}:_({value.type.llt})" for value in node.results)
         uses = ", ".join(self._use(value, node) for value in node.uses)
-        flags = (_FLAGS.get(f) or f.removeprefix("Fm").lower() for f in sorted(node.flags))
+        flags = (FLAG_WORDS.get(f, f.lower()) for f in sorted(node.flags))
         words = [results, "=" * bool(results), *flags, node.opcode, uses]
         return " ".join(filter(None, words))
 

@@ -38,7 +38,8 @@ def follows(fact: Fact, facts: Sequence[Fact]) -> bool:
     own = [other for other in facts if bounded(other) is value]
     return all(
         _is_true(fact, *point) or not all(_is_true(other, *point) for other in own)
-        for point in _points(value, [fact, *own])
+        # The numbers beside the last of the others' literals are the likeliest to refute it.
+        for point in _points(value, [*reversed(own), fact])
     )
 
 
@@ -53,7 +54,7 @@ def _points(value: Value, facts: list[Fact]) -> Iterator[tuple[int, int]]:
     for bits in [llt.bits] if llt else sorted(widths, reverse=True):
         if bits > 0:
             edges = (*literals, 0, 1 << (min(bits, _WIDEST) - 1))
-            for number in known or {n + step for n in edges for step in (-1, 0, 1)}:
+            for number in known or (n + step for n in edges for step in (-1, 0, 1)):
                 yield bits, number
 
 
