@@ -1,6 +1,8 @@
 """The shortcuts to the solver agree with the plain solver."""
 
 import operator
+import subprocess
+import sys
 from itertools import product
 
 import pytest
@@ -59,3 +61,24 @@ def test_one_bit_proves_that_shifts_add_up():
 def test_a_signed_division_by_cases_is_the_same(divide, power):
     goal = divide(X + N, N) == Y
     assert check(z3.And(1 << power == N, goal != by_cases(goal, N, [1 << power]))) == z3.unsat
+
+
+COLLECTING = """
+import gc, z3
+from gicomb.verify import satisfy
+
+x, y = z3.BitVecs("x y", 24)
+wait = satisfy.wait
+satisfy.wait = lambda *arguments: (gc.collect(0), wait(*arguments))
+gc.disable()
+for turn in range(12):
+    garbage = [z3.Extract(n % 24, 0, x * (1000 * turn + n) + y) for n in range(600)]
+    garbage.append(garbage)
+    del garbage
+    assert satisfy.satisfy(z3.And(x + y == turn, x ^ y == turn, x & 3 * y == 0), 10) is not None
+"""
+
+
+def test_terms_may_be_collected_while_the_solver_works():
+    """Z3 runs in one thread, and Python's collector frees terms in whichever it likes."""
+    assert subprocess.run([sys.executable, "-c", COLLECTING], check=False).returncode == 0

@@ -56,6 +56,7 @@ def is_satisfiable(formula: Bool, timeout: float) -> bool:
 def _check(solver: Any, deadline: float) -> Any:
     """Z3 works in a thread of its own, so that this one can keep the time and take SIGINT."""
     solver.set("ctrl_c", False)
+    z3.Z3_enable_concurrent_dec_ref(solver.ctx.ref())  # The collector may free terms meanwhile.
     with ThreadPoolExecutor(1) as thread:
         answer = thread.submit(solver.check)
         try:
