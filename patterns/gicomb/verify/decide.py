@@ -79,7 +79,9 @@ class _Trial:
             return decision
         if invented := flags.invented(self.claim):
             return Decision("unsupported", f"it adds {invented[0]}, whose licence has no model")
-        if (wrapped := self._decide(others)).counterexample and wrapped.verdict == "refuted":
+        if (wrapped := self._decide(others)).verdict not in ("proved", "vacuous"):
+            decision = decision._replace(skipped=tuple(map(self._named, others)))
+        if wrapped.counterexample and wrapped.verdict == "refuted":
             found = wrapped.counterexample
             types = next(each for each in others if self._named(each) == found.types)
             warning = f"{misfit(self.claim, types)}, but there the rule fires on its low bits"

@@ -135,7 +135,9 @@ def _decide(
 def _result(rule: Rule, parts: list[_Timed]) -> Result:
     found = combine([each for each, _ in parts] or [Decision("vacuous", "it has no match")])
     seconds = sum(seconds for _, seconds in parts)
-    return Result(rule.name, found.verdict, str(rule.record.span), *found[1:], seconds)
+    verdict, reason, proved, undecided, example, warnings, _ = found
+    place = str(rule.record.span)
+    return Result(rule.name, verdict, place, reason, proved, undecided, example, warnings, seconds)
 
 
 def _each_as_done(

@@ -1,5 +1,8 @@
 """What the prover finds, as plain data."""
 
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cache
 from typing import Literal, NamedTuple, get_args
 
 from gicomb.target.llt import LLT
@@ -53,6 +56,8 @@ class Decision(NamedTuple):
     undecided: tuple[Assignment, ...] = ()
     counterexample: Counterexample | None = None
     warnings: tuple[str, ...] = ()
+    skipped: tuple[Assignment, ...] = ()
+    """Where a literal does not fit, if the rule fires at some of them and is not proved."""
 
 
 class Result(NamedTuple):
@@ -79,9 +84,31 @@ def combine(decisions: list[Decision]) -> Decision:
     worst = min(decisions, key=lambda decision: _WORST_FIRST.index(decision.verdict))
     undecided = dict.fromkeys(each for decision in decisions for each in decision.undecided)
     proved = dict.fromkeys(each for decision in decisions for each in decision.proved)
+    skipped = [each for decision in decisions for each in decision.skipped]
     is_partly_proved = worst.verdict in ("proved", "timeout")
     return worst._replace(
-        proved=tuple(each for each in proved if is_partly_proved and each not in undecided),
+        proved=_apart_from(proved, [*undecided, *skipped]) if is_partly_proved else (),
         undecided=tuple(undecided),
         warnings=next((decision.warnings for decision in decisions if decision.warnings), ()),
+        skipped=tuple(skipped),
     )
+
+
+def _apart_from(proved: Iterable[Assignment], others: list[Assignment]) -> tuple[Assignment, ...]:
+    """Alternatives may name different operands, so two assignments meet on those they share."""
+
+    @cache
+    def seen_by(names: frozenset[str]) -> dict[frozenset[str], set[frozenset[tuple[str, LLT]]]]:
+        parts = defaultdict(set)
+        for other in others:
+            part = frozenset(pair for pair in other if pair[0] in names)
+            parts[frozenset(dict(part))].add(part)
+        return parts
+
+    def meets_one(each: Assignment) -> bool:
+        return any(
+            frozenset(pair for pair in each if pair[0] in shared) in parts
+            for shared, parts in seen_by(frozenset(dict(each))).items()
+        )
+
+    return tuple(each for each in proved if not meets_one(each))
