@@ -17,6 +17,7 @@ _UNUSED: dict[str, tuple[str, ...]] = {
     "json": (),
     "pprint": (),
     "textwrap": (),
+    "hashlib": ("sha1",),
     "random": ("choice", "randrange"),
     "urllib.parse": ("quote_from_bytes",),
     # The templates of a wheel are already compiled.

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from _thread import get_ident
 from collections.abc import Callable
 from typing import TYPE_CHECKING, TypeVar
 
@@ -46,6 +47,8 @@ class Effort:
             return work(argument)
         self._steps = 0
         try:
+            if get_ident() in deep_stack.users:
+                return work(argument)
             with deep_stack:
                 return work(argument)
         except RecursionError:

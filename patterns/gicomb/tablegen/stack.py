@@ -1,7 +1,7 @@
 """Room on Python's stack for input that is deep but within the limits."""
 
 import sys
-from _thread import allocate_lock
+from _thread import allocate_lock, get_ident
 from contextlib import ContextDecorator
 
 _FRAMES = 40_000
@@ -16,19 +16,21 @@ class _DeepStack(ContextDecorator):
 
     def __init__(self) -> None:
         self._lock = allocate_lock()
-        self._users = self._before = 0
+        self._before = 0
+        self.users: list[int] = []
+        """The threads that are inside, each as often as it has entered."""
 
     def __enter__(self) -> None:
         with self._lock:
-            if not self._users:
+            if not self.users:
                 self._before = sys.getrecursionlimit()
                 sys.setrecursionlimit(max(self._before, _FRAMES))
-            self._users += 1
+            self.users.append(get_ident())
 
     def __exit__(self, kind: object, error: object, traceback: object) -> None:
         with self._lock:
-            self._users -= 1
-            if not self._users:
+            self.users.remove(get_ident())
+            if not self.users:
                 sys.setrecursionlimit(self._before)
 
 
