@@ -183,3 +183,14 @@ def test_a_folder_with_no_rules_does_not_pass(write, command):
     write("d/registers.td", "")
     status, out, _ = command("check", "d")
     assert status == 1 and "there are no rule files in 'd'" in out
+
+
+def test_a_file_keeps_the_name_that_it_was_given(write, command, monkeypatch):
+    write("root.td", f'{HEAD}include "part/leaf.td"\n')
+    write("part/leaf.td", SLIP)
+    monkeypatch.chdir("part")
+    assert command("check", "leaf.td")[1].startswith("leaf.td:1:82: warning")
+
+
+def test_a_file_whose_root_is_not_found_says_how_to_name_it(write, command):
+    assert "list it in 'roots' in gicomb.toml" in command("check", write("leaf.td", SLIP))[1]

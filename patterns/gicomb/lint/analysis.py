@@ -19,6 +19,8 @@ from gicomb.tablegen.values import Record
 
 __all__ = ["Analysis", "analyse"]
 
+_RULE_CLASSES = ("GICombineRule", "GICombineGroup", "GICombinePatFrag", "GICombiner")
+
 
 def analyse(
     paths: Sequence[str],
@@ -71,7 +73,7 @@ def analyse(
     analysis.memory = Memory(tuple(records.files), statements, list(findings))
     findings.extend(suppressions.faults)
     analysis.diagnostics = [
-        d
+        _with_root_help(d)
         for d in findings.in_source_order()
         if d.severity == "error"
         or (
@@ -82,6 +84,17 @@ def analyse(
         )
     ]
     return analysis
+
+
+def _with_root_help(found: Diagnostic) -> Diagnostic:
+    """A file that lacks the classes of rules is most likely one whose root was not found."""
+    if found.code == "unknown-name" and found.span and found.span.text in _RULE_CLASSES:
+        help = (
+            "include LLVM's Combine.td or gicomb/Prelude.td first; "
+            "if another file does that and includes this one, list it in 'roots' in gicomb.toml"
+        )
+        return found._replace(help=help, fix=None)
+    return found
 
 
 def _check_all(analysis: Analysis, sites: dict[SourceFile, dict[Statement, Site]]) -> None:

@@ -13,7 +13,7 @@ from gicomb.lint.selection import choose
 from gicomb.matcher.order import Order
 from gicomb.rules.load import StrPath
 from gicomb.source.diagnostics import Diagnostic, InputError
-from gicomb.source.files import Reader, read_text
+from gicomb.source.files import Reader, SourceFile, read_text
 from gicomb.tablegen.records import ParseCache
 
 
@@ -58,12 +58,16 @@ def check(
         context = context._replace(order=order or context.order, selection=chosen)
         groups.setdefault(context, []).append(path)
 
-    count = 0
+    count, names = 0, dict[SourceFile, str]()
     for context, named in groups.items():
         run = partial(analyse, named, context, reader=texts.read, cache=cache)
-        diagnostics, made = fix_all(run, texts) if fix else (run().diagnostics, 0)
-        found += diagnostics
+        analysis, made = fix_all(run, texts) if fix else (run(), 0)
+        found += analysis.diagnostics
         count += made
+        names |= {file: path for path, file in analysis.files.items()}
+    # A root reaches a file by a path of its own. Nothing is read now, so it may take the user's.
+    for file, path in names.items():
+        file.path = path
     return Report(_each_once(found), dict(texts.fixed.values()), count)
 
 

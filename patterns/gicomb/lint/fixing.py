@@ -45,8 +45,8 @@ class Texts:
         return saved
 
 
-def fix_all(run: Callable[[], Analysis], texts: Texts) -> tuple[list[Diagnostic], int]:
-    """Gives the findings that are left, and the number of fixes. `run` must read from `texts`.
+def fix_all(run: Callable[[], Analysis], texts: Texts) -> tuple[Analysis, int]:
+    """Gives the analysis of the fixed files, and the number of fixes. `run` must read from `texts`.
 
     Fixes are tried together. If that does harm, half of them are, down to one, which is given up.
     """
@@ -79,7 +79,8 @@ def fix_all(run: Callable[[], Analysis], texts: Texts) -> tuple[list[Diagnostic]
         d._replace(fix=d.fix._replace(safe=False)) if d.fix and _key(d) in refused else d
         for d in analysis.diagnostics
     ]
-    return [*left, *faults.values()], count
+    analysis.diagnostics = [*left, *faults.values()]
+    return analysis, count
 
 
 def _saved(
