@@ -102,3 +102,8 @@ def undef_shuffled : GICombineRule<(defs root:$d),
 def division_by_undef : GICombineRule<(defs root:$d),
   (match (G_UDIV $d, $x, (G_IMPLICIT_DEF))),
   (apply (G_IMPLICIT_DEF $d))>;
+
+// expect: proved at s128
+def difference_of_undefs : GICombineRule<(defs root:$d),
+  (match (G_SUB $d, (G_IMPLICIT_DEF), (G_IMPLICIT_DEF))),
+  (apply (G_IMPLICIT_DEF $d))>;
