@@ -3,6 +3,7 @@
 import json
 import os
 import pty
+import resource
 import signal
 import subprocess
 import sys
@@ -50,6 +51,7 @@ def test_every_command_has_help(gicomb_, command):
         ("compile top.td --combiner A=a -o b", "-o has no use"),
         ("compile top.td --depfile d", "needs an output file"),
         ("compile top.td --order=best", "invalid choice: 'best'"),
+        ("dump top.td --order=best", "takes llvm or listed, not 'best'"),
         ("dump top.td", "choose one of --rules"),
         ("dump top.td --rules --tree", "not allowed with"),
     ],
@@ -115,7 +117,10 @@ def test_a_rule_file_is_never_overwritten(gicomb_, flag):
         ("--rules", "rules", "llvm"),
         ("--order", "order", "llvm"),
         ("--order=listed", "order", "listed"),
+        ("--order listed", "order", "listed"),
         ("--tree --order=listed", "tree", "listed"),
+        ("--tree --order listed", "tree", "listed"),
+        ("--order llvm --rules", "rules", "llvm"),
     ],
 )
 def test_dump(gicomb_, flags, stage, order):
@@ -182,3 +187,25 @@ def test_it_needs_no_standard_streams(folder):
     process = start(f"{COMPILE_A} -o a.inc", preexec_fn=lambda: os.closerange(0, 3))
     assert (process.communicate(), process.returncode) == ((b"", b""), 0)
     assert Path("a.inc").read_text() == matcher("A")
+
+
+def test_the_file_on_standard_input_is_never_overwritten(folder):
+    before = Path("top.td").read_text()
+    with open("top.td") as stdin:
+        process = start("compile - -I inc --combiner A -o top.td", stdin=stdin)
+    assert b"it is also an input" in process.communicate()[1]
+    assert (process.returncode, Path("top.td").read_text()) == (1, before)
+
+
+@pytest.mark.parametrize("unbuffered", ["", "1"])
+@pytest.mark.parametrize("line", [COMPILE_A, "try --help"])
+def test_standard_output_that_fills_up_is_an_error(folder, line, unbuffered):
+    with open("out", "w") as out:
+        process = start(
+            line,
+            stdout=out,
+            env={**os.environ, "PYTHONUNBUFFERED": unbuffered, "PYTHONDONTWRITEBYTECODE": "1"},
+            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100)),
+        )
+    said = b"gicomb: error: cannot write standard output: file too large [io]\n"
+    assert (process.communicate()[1], process.returncode) == (said, 1)

@@ -8,7 +8,8 @@ import pytest
 from gicomb.cli.console import CommandError
 from gicomb.cli.depfile import depfile
 
-NAMES = ["plain.td", "a b.td", "cost$5.td", "no#1.td", "règles.td", "a:b.td", "a\\ b.td", "a\\b.td"]
+NAMES = ["plain.td", "a b.td", "cost$5.td", "no#1.td", "règles.td", "a:b.td", "a=b.td"]
+NAMES += ["a\\ b.td", "a\\b.td"]
 
 
 @pytest.mark.parametrize("phony", [False, True])
@@ -49,3 +50,13 @@ def test_make_sees_each_edit_and_survives_a_deletion(tmp_path, program):
 def test_a_line_break_is_refused():
     with pytest.raises(CommandError, match="line break"):
         depfile(["out"], ["a\nb.td"], phony=False)
+
+
+def test_make_does_not_take_a_first_name_with_equals_for_an_assignment(tmp_path, program):
+    (tmp_path / "Makefile").write_text(depfile(["out"], ["a=b.td"], phony=True) + "out: ; true\n")
+    (tmp_path / "out").touch()
+    (tmp_path / "a=b.td").touch()
+    now = (tmp_path / "out").stat().st_mtime
+    for time, status in (now - 1, 0), (now + 1, 1):
+        os.utime(tmp_path / "a=b.td", (time, time))
+        assert subprocess.run([program("make"), "-q"], cwd=tmp_path).returncode == status

@@ -79,6 +79,7 @@ def test_an_open_descriptor_is_written_to(old):
     [
         ("absent/file", "no such file or directory"),
         ("old/file", "not a directory"),
+        ("", "the name of an output is empty"),
         (".", "it names a folder"),
         ("absent/", "it names a folder"),
         ("./old", "it is named as two outputs"),

@@ -127,6 +127,7 @@ def run(program, line, real="", stdin=""):
         input=stdin,
         capture_output=True,
         text=True,
+        timeout=60,
     )
 
 
@@ -149,7 +150,21 @@ def test_other_actions_are_handed_over_unchanged(folder, program, by_option):
     assert (done.returncode, done.stdout) == (7, f"text {line}\n")
 
 
-def test_naming_itself_as_the_real_one_does_not_loop(folder, program):
-    done = run(program, "-gen-instr-info top.td", program("gicomb-tblgen"))
+def wrapper(folder, program, real):
+    path = folder / "wrapper"
+    path.write_text(f'#!/bin/sh\nexec "{program("gicomb-tblgen")}" --llvm-tblgen={real} "$@"\n')
+    path.chmod(0o755)
+    return path
+
+
+@pytest.mark.parametrize("wrapped", [False, True])
+def test_naming_itself_as_the_real_one_does_not_loop(folder, program, wrapped):
+    real = wrapper(folder, program, '"$0"') if wrapped else program("gicomb-tblgen")
+    done = run(program, "-gen-instr-info top.td", real)
     assert done.returncode == 1
-    assert "needs a real llvm-tblgen" in done.stderr
+    assert f"needs a real llvm-tblgen: '{real}' leads back to gicomb-tblgen" in done.stderr
+
+
+def test_a_wrapper_that_names_another_program_is_no_loop(folder, program):
+    done = run(program, "-gen-instr-info top.td", wrapper(folder, program, "echo"))
+    assert (done.returncode, done.stdout) == (0, "-gen-instr-info top.td\n")

@@ -1,5 +1,6 @@
 """`gicomb try`, as a user runs it."""
 
+import os
 from pathlib import Path
 
 import pytest
@@ -31,9 +32,9 @@ def try_(llvm, tmp_path, monkeypatch, capsys):
     Path("rules.td").write_text(RULES)
     Path(HELPED[1]).write_text(HELPERS)
 
-    def run(instructions, *arguments):
+    def run(instructions, *arguments, input="in.mir"):
         Path("in.mir").write_text(function(instructions))
-        base = ["try", "rules.td", "in.mir", "--llvm", str(llvm.prefix), "--triple", "aarch64"]
+        base = ["try", "rules.td", input, "--llvm", str(llvm.prefix), "--triple", "aarch64"]
         return main([*base, *arguments]), *capsys.readouterr()
 
     return run
@@ -89,3 +90,21 @@ def test_wrong_arguments(try_, arguments, status, said):
     found, out, err = try_("%s:_(s32) = G_ABS %a", *arguments)
     assert (found, out) == (status, "")
     assert said in err
+
+
+def test_the_input_may_be_a_pipe(try_):
+    reader, writer = os.pipe()
+    with open(writer, "w") as pipe:
+        pipe.write("define void @f() {\n  ret void\n}\n")
+    with open(reader):
+        status, out, err = try_("", *HELPED, input=f"/dev/fd/{reader}")
+    assert (status, err) == (0, "")
+    assert out.endswith("0 of 1 function changed\n")
+
+
+def test_an_error_names_the_input_and_not_a_copy_of_it(try_):
+    Path("my in.ll").write_text("; café\ndefine oops\n")
+    status, _, err = try_("", *HELPED, input="my in.ll")
+    assert status == 1
+    assert "llc rejects 'my in.ll'" in err
+    assert " my in.ll:2:8: error: " in err

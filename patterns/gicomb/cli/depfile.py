@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterable
 
+import gicomb
 from gicomb.cli.console import CommandError
 from gicomb.cli.stdin import STDIN
 
@@ -15,8 +16,13 @@ def depfile(outputs: Iterable[str], inputs: Iterable[str], *, phony: bool) -> st
     Make does not stop when one has been deleted.
     """
     names = [_escape(path) for path in dict.fromkeys(inputs) if path != STDIN]
+    included = [name for name in names[1:] if phony and "=" not in name]
+    # Make takes `out: a=b` for an assignment, and has no escape for that which Ninja reads. It is
+    # a rule if another name leads, and gicomb itself is one that every output depends on.
+    if names and "=" in names[0]:
+        names.insert(0, _escape(gicomb.__file__))
     rule = " ".join(map(_escape, outputs)) + ":" + "".join(f" \\\n  {name}" for name in names)
-    return rule + "\n" + ("".join(f"\n{name}:\n" for name in names[1:]) if phony else "")
+    return rule + "\n" + "".join(f"\n{name}:\n" for name in included)
 
 
 def _escape(path: str) -> str:

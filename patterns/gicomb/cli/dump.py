@@ -1,6 +1,7 @@
 """`gicomb dump`: shows what a stage of the compiler made."""
 
 import argparse
+from collections.abc import Sequence
 
 import gicomb
 from gicomb.cli.console import UsageError
@@ -13,6 +14,21 @@ _STAGES = {
     "tree": "the decision tree",
     "records": "every TableGen record, as JSON in the shape of llvm-tblgen -dump-json",
 }
+_ORDERS = {"llvm": "llvm-tblgen's order (the default)", "listed": "listed order"}
+
+
+def respell(argv: Sequence[str]) -> list[str]:
+    """Joins `--order listed` into one word, so that it means what it does to other commands."""
+    words: list[str] = []
+    for word in argv:
+        option, equals, order = word.partition("=")
+        if option == "--order" and equals and order not in _ORDERS:
+            raise UsageError(f"--order takes llvm or listed, not '{order}'")
+        if word in _ORDERS and words[-1:] == ["--order"]:
+            words[-1] += f"={word}"
+        else:
+            words.append(word)
+    return words
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -22,8 +38,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         stages.add_argument(
             f"--{stage}", dest="stage", action="store_const", const=stage, help=content
         )
-    # A bare --order is a stage, so the value is part of these options' names.
-    for order, content in ("llvm", "llvm-tblgen's order (the default)"), ("listed", "listed order"):
+    # A bare --order is a stage, and FILE may follow it, so the value is part of these names.
+    for order, content in _ORDERS.items():
         parser.add_argument(
             f"--order={order}",
             dest="order",

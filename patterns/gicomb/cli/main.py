@@ -16,6 +16,7 @@ from gicomb.cli.startup import start_one_shot
 class Command(NamedTuple):
     """A module of this package with `add_arguments(parser)` and `run(args) -> int`.
 
+    It may have `respell(argv)`, for a spelling that argparse cannot read.
     `run` may raise `InputError`, `CommandError` or `OSError` (status 1) and `UsageError` (2).
     """
 
@@ -62,7 +63,8 @@ def _run_command(name: str, argv: Sequence[str]) -> int:
     try:
         module = import_module(f"gicomb.cli.{command.module}")
         module.add_arguments(parser)
-        status: int = module.run(parser.parse_intermixed_args(argv))
+        words = getattr(module, "respell", list)(argv)
+        status: int = module.run(parser.parse_intermixed_args(words))
     except UsageError as error:
         parser.error(str(error))
     except ModuleNotFoundError as error:

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 
 from gicomb.cli.console import CommandError, reason
+from gicomb.cli.stdin import STDIN
 from gicomb.source.files import ERRORS
 
 STDOUT = "-"
@@ -27,8 +28,10 @@ def write_outputs(
     """
     streams: list[tuple[str, bytes]] = []
     files: dict[str, tuple[str, bytes, os.stat_result | None]] = {}
-    sources = [found for path in inputs if (found := _stat(path))]
+    sources = [found for path in inputs if (found := _stat(0 if path == STDIN else path))]
     for path, text in outputs:
+        if not path:
+            raise CommandError("the name of an output is empty", code="io")
         data, old = text.encode("utf-8", ERRORS), _stat(path)
         if path != STDOUT and old and stat.S_ISREG(old.st_mode):
             if any(os.path.samestat(old, source) for source in sources):
@@ -45,7 +48,7 @@ def write_outputs(
     staged: list[tuple[str, str, str]] = []
     try:
         for real, (path, data, old) in files.items():
-            with _writing(path):
+            with writing(path):
                 if if_changed and old and old.st_size == len(data) and _read(real) == data:
                     continue
                 # A link that `realpath` left unresolved is part of a loop.
@@ -60,7 +63,7 @@ def write_outputs(
         for path, data in streams:
             _write_stream(path, data)
         for path, scratch, real in staged:
-            with _writing(path):
+            with writing(path):
                 os.replace(scratch, real)
     except BaseException:
         for _, scratch, _ in staged:
@@ -70,7 +73,7 @@ def write_outputs(
 
 
 def _write_stream(path: str, data: bytes) -> None:
-    with _writing(path):
+    with writing(path):
         if path == STDOUT:
             sys.stdout.flush()
             sys.stdout.buffer.write(data)
@@ -86,7 +89,8 @@ def _names_a_descriptor(path: str) -> bool:
 
 
 @contextmanager
-def _writing(path: str) -> Iterator[None]:
+def writing(path: str) -> Iterator[None]:
+    """Turns a failure into an error that names the output."""
     try:
         yield
     except BrokenPipeError:
@@ -96,7 +100,7 @@ def _writing(path: str) -> Iterator[None]:
         raise CommandError(f"cannot write {name}: {reason(error)}", code="io") from None
 
 
-def _stat(path: str) -> os.stat_result | None:
+def _stat(path: str | int) -> os.stat_result | None:
     try:
         return os.stat(path)
     except OSError:

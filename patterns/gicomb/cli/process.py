@@ -8,6 +8,7 @@ from contextlib import suppress
 from typing import NoReturn
 
 from gicomb.cli.console import CommandError, reason, report
+from gicomb.cli.output import STDOUT, writing
 from gicomb.source.diagnostics import InputError
 from gicomb.source.files import ERRORS
 from gicomb.tablegen.stack import deep_stack
@@ -19,17 +20,14 @@ BROKEN_PIPE = 141
 
 def status_of(job: Callable[[], int]) -> int:
     """Runs a job, reports what stopped it, and gives the exit status."""
-    for name in "stdout", "stderr":
-        if getattr(sys, name) is None:  # the caller closed it
-            setattr(sys, name, io.TextIOWrapper(io.BytesIO(), errors="replace"))
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", errors=ERRORS)
+    _prepare_streams()
     try:
         try:
             with deep_stack:
                 return job()
         finally:
-            sys.stdout.flush()
+            with writing(STDOUT):
+                sys.stdout.flush()
     except SystemExit as request:
         return int(request.code or 0)
     except KeyboardInterrupt:
@@ -48,16 +46,31 @@ def status_of(job: Callable[[], int]) -> int:
     return 1
 
 
+def _prepare_streams() -> None:
+    # Under PYTHONUNBUFFERED a write may be cut short with no error. A buffer writes all, or raises.
+    if sys.stdout is sys.__stdout__ and isinstance(getattr(sys.stdout, "buffer", None), io.FileIO):
+        buffer = io.BufferedWriter(io.FileIO(sys.stdout.fileno(), "w", closefd=False))
+        sys.stdout = io.TextIOWrapper(buffer, line_buffering=True)
+    for name in "stdout", "stderr":
+        if getattr(sys, name) is None:  # the caller closed it
+            setattr(sys, name, io.TextIOWrapper(io.BytesIO(), errors="replace"))
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors=ERRORS)
+
+
 def leave(status: int, *, teardown: bool) -> NoReturn:
-    """Ends the process. `status_of` has flushed standard output, or found that it cannot."""
-    with suppress(OSError):
-        sys.stderr.flush()
+    """Ends the process. `status_of` has flushed standard output, or reported that it cannot."""
+    for stream in sys.stdout, sys.stderr:
+        try:
+            stream.flush()
+        except OSError:
+            teardown = False  # Python would try again, complain, and change the status to 120.
     if status == INTERRUPTED and os.name == "posix":
         import signal
 
         # A shell stops its own loop only if the child really died of the signal.
         signal.signal(signal.SIGINT, signal.SIG_DFL)
         signal.raise_signal(signal.SIGINT)
-    if teardown and status != BROKEN_PIPE:
+    if teardown:
         sys.exit(status)
     os._exit(status)

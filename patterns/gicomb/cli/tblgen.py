@@ -17,6 +17,9 @@ from gicomb.cli.tblgen_flags import VALUED, Option, parse
 ACTION = "gen-global-isel-combiner"
 REAL_TBLGEN = "GICOMB_LLVM_TBLGEN"
 
+_HANDED_TO = "GICOMB_HANDED_TO"
+"""The programs that this call has been through, a line for each, so that a loop is seen."""
+
 _OTHER_ACTIONS = frozenset(
     {"print-records", "print-detailed-records", "print-enums", "print-sets"}
     | {"dump-json", "null-backend"}
@@ -73,7 +76,7 @@ def main(argv: Sequence[str]) -> int:
 
 def _dispatch(options: list[Option]) -> int:
     names = {option.name for option in options}
-    if names & {"h", "help", "help-hidden"}:
+    if names & {"h", "help", "help-hidden", "help-list", "help-list-hidden"}:
         print(_HELP, end="")
         return 0
     if "version" in names:
@@ -141,16 +144,17 @@ def _unknown(option: Option) -> str:
 
 def _hand_over(options: list[Option], action: str | None) -> int:
     """Runs the real llvm-tblgen in this process's place."""
-    # The program does not inherit the variable, so naming gicomb-tblgen itself cannot loop.
-    environment = dict(os.environ)
-    named = [environment.pop(REAL_TBLGEN, "")]
-    named += [option.value for option in options if option.name == "llvm-tblgen"]
-    if not (program := named[-1]):
+    named = [option.value for option in options if option.name == "llvm-tblgen"]
+    program = named[-1] if named else os.environ.get(REAL_TBLGEN, "")
+    visited = os.environ.get(_HANDED_TO, "").splitlines()
+    if not program or program in visited:
+        problem = f"-{action} needs a real llvm-tblgen" if action else f"give -{ACTION}"
         raise CommandError(
-            f"-{action} needs a real llvm-tblgen" if action else f"give -{ACTION}",
+            f"{problem}: '{visited[-1]}' leads back to gicomb-tblgen" if visited else problem,
             help=f"for other actions, name a real llvm-tblgen in {REAL_TBLGEN} or --llvm-tblgen",
             code="usage",
         )
+    environment = {**os.environ, _HANDED_TO: "\n".join([*visited, program])}
     words = [word for option in options if option.name not in _OWN_OPTIONS for word in option.words]
     try:
         if os.name == "posix":

@@ -25,7 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--combiner", metavar="NAME", help="the GICombiner, if there are several")
     options.add_order_option(parser)
     parser.add_argument(
-        "-o", dest="output", metavar="OUT", help="write the rewritten MIR to OUT; - is stdout"
+        "-o", "--output", metavar="OUT", help="write the rewritten MIR to OUT; - is stdout"
     )
     parser.add_argument(
         "--why", metavar="RULE", help="say what stopped RULE at each instruction, not what changed"
@@ -130,7 +130,8 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _try(args: argparse.Namespace) -> int:
-    args.input.open("rb").close()
+    if not args.input.is_fifo():  # Its writer would take the closing for the end.
+        args.input.open("rb").close()
     verify_options.check_try_options(args)
     if args.why:
         from gicomb.cli import why

@@ -40,13 +40,16 @@ def read_program(plugin: Plugin, path: Path, flags: Sequence[str] = ()) -> Progr
     The plugin is loaded, since `flags` may hold its options, and a translation is kept in its
     folder. The program may then be run with any plugin for the same LLVM that knows the flags.
     """
-    data = path.read_bytes()
-    if not data.startswith(_BITCODE) and (clean := _as_llc_needs(data)) != data:
+    name, data = str(path), path.read_bytes()
+    clean = data if data.startswith(_BITCODE) else _as_llc_needs(data)
+    # A pipe can be read only once, and llc has none of this process's descriptors.
+    if clean != data or not path.is_file() or name.startswith(("/dev/", "/proc/")):
         path = _scratch_file(plugin, path.name, clean)
     if path.suffix != ".mir":
-        translated = _llc(plugin, path, [*flags, "-global-isel", "-stop-after=irtranslator"])
+        translated = _llc(plugin, path, name, [*flags, "-global-isel", "-stop-after=irtranslator"])
         path = _scratch_file(plugin, "translated.mir", translated.encode("utf-8", ERRORS))
-    text = _llc(plugin, path, [*flags, "-run-pass=none", "-verify-machineinstrs"])
+        name += " (as MIR)"
+    text = _llc(plugin, path, name, [*flags, "-run-pass=none", "-verify-machineinstrs"])
     return Program(path, tuple(flags), text, split_functions(text))
 
 
@@ -80,16 +83,16 @@ def _unquoted(scalar: str) -> str:
     return scalar[1:-1].replace("''", "'") if scalar.startswith(("'", '"')) else scalar
 
 
-def _llc(plugin: Plugin, path: Path, flags: list[str]) -> str:
+def _llc(plugin: Plugin, path: Path, name: str, flags: list[str]) -> str:
+    """What llc prints for `path`. Errors call it `name`, since a scratch file is soon gone."""
     done = execute([*plugin.llc, *flags, *input_and_output(path)])
     if "-load request ignored" in done.stderr:
         raise _load_error(done.stderr)
     if done.status:
         aimed = any(re.match("--?m(triple|arch)", flag) for flag in flags)
         note = "no triple was given, so llc took the one in the file, or else this machine's"
-        raise ProgramError(
-            f"llc rejects '{path}'", without_stack(done.stderr), () if aimed else (note,)
-        )
+        detail = without_stack(done.stderr).replace(str(path), name)
+        raise ProgramError(f"llc rejects '{name}'", detail, () if aimed else (note,))
     return done.stdout
 
 
