@@ -6,6 +6,9 @@ PYTEST_ARGS ?= -n auto
 GENERATOR_ARGS ?=
 MATCHER_ARGS ?=
 EDITOR_ARGS ?=
+MISCOMPILES_ARGS ?=
+# What bench-miscompiles measures. The first two need GICOMB_CORPUS.
+MISCOMPILES ?= corpus generated planted
 # The `llvm` folder of an LLVM source tree, for the benchmark on real back ends.
 LLVM_SRC ?=
 # The LLVM whose llvm-tblgen is timed. It must be able to read LLVM_SRC. The default is LLVM 21.
@@ -17,16 +20,18 @@ DEV := .venv
 CONDA_RELEASES := 18.1.8 20.1.8 21.1.8
 major = $(firstword $(subst ., ,$1))
 
-.PHONY: help example test lint test-releases bench bench-generator bench-matcher bench-editor clean
+.PHONY: help example test lint test-releases clean
+.PHONY: bench bench-generator bench-matcher bench-editor bench-miscompiles
 
 help:
-	@echo 'make example        compile examples/first.td to build/First.inc; needs no LLVM'
-	@echo 'make test           run the tests; those that need LLVM skip where it is missing'
-	@echo 'make lint           ruff, mypy and import-linter'
-	@echo 'make test-releases  the tests on LLVM 18 to 22; fetches 18, 20 and 21 with micromamba'
-	@echo 'make bench          time gicomb and its matchers; set LLVM_SRC for real back ends'
-	@echo 'make bench-editor   time the language server; needs LLVM_SRC'
-	@echo 'make clean          remove all that these made'
+	@echo 'make example            compile examples/first.td to build/First.inc; needs no LLVM'
+	@echo 'make test               run the tests; those that need LLVM skip where it is missing'
+	@echo 'make lint               ruff, mypy and import-linter'
+	@echo 'make test-releases      the tests on LLVM 18 to 22; fetches 18, 20 and 21 with micromamba'
+	@echo 'make bench              time gicomb and its matchers; set LLVM_SRC for real back ends'
+	@echo 'make bench-editor       time the language server; needs LLVM_SRC'
+	@echo 'make bench-miscompiles  count what try --verify and verify --run find'
+	@echo 'make clean              remove all that these made'
 
 example: $(RUN)/installed
 	@mkdir -p build
@@ -79,6 +84,11 @@ bench-editor: $(DEV)/installed
 
 bench-matcher: $(DEV)/installed
 	$(DEV)/bin/python -m tests.bench.matcher $(MATCHER_ARGS)
+
+bench-miscompiles: $(DEV)/installed
+	set -e; for measure in $(MISCOMPILES); do \
+	  $(DEV)/bin/python -m tests.bench.miscompiles $$measure $(MISCOMPILES_ARGS); \
+	done
 
 $(RUN)/installed: PACKAGE := .
 $(DEV)/installed: PACKAGE := .[dev]
