@@ -1,5 +1,6 @@
 """Checks that every name in a rule or PatFrag means one thing, and that it means something."""
 
+import re
 from collections.abc import Collection, Iterable, Iterator
 
 from gicomb.rules.operand_table import is_condition
@@ -13,6 +14,7 @@ from gicomb.rules.patterns import (
     Pattern,
     Reference,
 )
+from gicomb.rules.read_code import without_prose
 from gicomb.rules.reporter import Reporter
 from gicomb.rules.rule import Rule
 from gicomb.source.diagnostics import Edit, Fix, Note
@@ -124,7 +126,9 @@ def check_match_code(
     for pattern in patterns:
         if isinstance(pattern, CXXPattern):
             _check_code(pattern, known, reporter)
-            if not any(isinstance(p, str) and "return" in p for p in pattern.pieces):
+            code = "".join(p if isinstance(p, str) else " " for p in pattern.pieces)
+            returns_at_once = code.lstrip().startswith("return ")
+            if not (returns_at_once or re.search(r"\breturn\b", without_prose(code))):
                 help = "match code must return whether the rule applies"
                 reporter.warning(
                     "missing-return", "this C++ has no 'return'", pattern.span, help=help

@@ -8,6 +8,15 @@ from gicomb.source.files import Span
 from gicomb.tablegen.values import text_span
 
 _SPECIAL = re.compile(r"\\([\\$])|\$(?:\{(\w+)\}|(\{)|(\w+))")
+_PROSE = (
+    r"""(?s)//[^\n]*|/\*.*?(?:\*/|\Z)|\bR"([^\s()]{0,16})\(.*?(?:\)\1"|\Z)"""
+    r"""|"(?:[^"\\\n]|\\.)*"?|'(?:[^'\\\n]|\\.)'"""
+)
+
+
+def without_prose(code: str) -> str:
+    """C++ with spaces in place of its comments, strings and characters."""
+    return re.sub(_PROSE, lambda found: " " * len(found[0]), code)
 
 
 def read_code(code: str, span: Span, label: Reference | None, reporter: Reporter) -> CXXPattern:
@@ -16,6 +25,7 @@ def read_code(code: str, span: Span, label: Reference | None, reporter: Reporter
     whole = text_span(code, 0, len(code)) or span
     file, offset, _ = whole
     is_verbatim = whole.text == code
+    live = ""
     for found in _SPECIAL.finditer(code):
         (start, end), (escaped, name, opened, word) = found.span(), found.groups()
         if is_verbatim:
@@ -23,7 +33,10 @@ def read_code(code: str, span: Span, label: Reference | None, reporter: Reporter
         else:
             place = text_span(code, start, end) or span
         if word:
-            bare.append(Reference(word, place))
+            live = live or without_prose(code)
+            before = live[start - 1 : start]
+            if live[start] == "$" and not (before.isalnum() or before == "_"):
+                bare.append(Reference(word, place))
         elif opened:
             message = "'${' is not followed by a name and '}'"
             reporter.error("bad-expansion", message, place, help="write '\\$' for a dollar sign")
