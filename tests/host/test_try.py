@@ -1,7 +1,10 @@
 """`gicomb try`, as a user runs it."""
 
 import os
+import subprocess
+import sys
 from pathlib import Path
+from select import select
 
 import pytest
 
@@ -21,6 +24,19 @@ def C : GICombiner<"CImpl", [min_self, swap, crash]>;
 HELPERS = """\
 inline bool wanted(const MachineRegisterInfo &MRI, const MachineOperand &MO) {
   return MRI.getType(MO.getReg()).isScalar();
+}
+"""
+HANGS = """\
+#include <fcntl.h>
+#include <unistd.h>
+inline bool wanted(const MachineRegisterInfo &, const MachineOperand &) {
+  return write(open("started", O_WRONLY), "!", 1) && sleep(60);
+}
+"""
+MIN_OF_SELF = b"""\
+define i32 @f(i32 %x) {
+  %r = call i32 @llvm.umin.i32(i32 %x, i32 %x)
+  ret i32 %r
 }
 """
 HELPED = ["--helpers", "my é helpers.h"]
@@ -108,3 +124,29 @@ def test_an_error_names_the_input_and_not_a_copy_of_it(try_):
     assert status == 1
     assert "llc rejects 'my in.ll'" in err
     assert " my in.ll:2:8: error: " in err
+
+
+def test_both_files_cannot_be_standard_input(llvm, capsys):
+    assert main(["try", "-", "-", "--llvm", str(llvm.prefix)]) == 2
+    assert "cannot both be standard input" in capsys.readouterr().err
+
+
+def test_terminating_it_ends_llc_and_removes_the_plugin(try_, llvm, tmp_path):
+    Path("hangs.h").write_text(HANGS)
+    os.mkfifo("started")
+    (scratch := tmp_path / "scratch").mkdir()
+    line = "try rules.td - --triple aarch64 --helpers hangs.h --llvm"
+    with subprocess.Popen(
+        [sys.executable, "-m", "gicomb", *line.split(), llvm.prefix],
+        stdin=subprocess.PIPE,
+        env={**os.environ, "TMPDIR": str(scratch)},
+    ) as process:
+        process.stdin.write(MIN_OF_SELF)
+        process.stdin.close()
+        with open(os.open("started", os.O_RDONLY | os.O_NONBLOCK), "rb", buffering=0) as started:
+            assert select([started], [], [], 120)[0]
+            assert started.read(1) == b"!"
+            process.terminate()
+            assert process.wait() == 143
+            assert started.read(1) == b"", "llc still holds the pipe"
+    assert not os.listdir(scratch)

@@ -3,8 +3,8 @@
 import io
 import os
 import sys
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import NoReturn
 
 from gicomb.cli.console import CommandError, reason, report
@@ -46,10 +46,23 @@ def status_of(job: Callable[[], int]) -> int:
     return 1
 
 
+@contextmanager
+def unwinding_on_sigterm() -> Iterator[None]:
+    """Has `kill` unwind the stack as an interrupt does, so that no child or scratch file stays."""
+    import signal
+
+    before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before)
+
+
 def _prepare_streams() -> None:
     # Under PYTHONUNBUFFERED a write may be cut short with no error. A buffer writes all, or raises.
-    if sys.stdout is sys.__stdout__ and isinstance(getattr(sys.stdout, "buffer", None), io.FileIO):
-        buffer = io.BufferedWriter(io.FileIO(sys.stdout.fileno(), "w", closefd=False))
+    raw = getattr(sys.stdout, "buffer", None)
+    if sys.stdout is sys.__stdout__ and isinstance(raw, io.FileIO):
+        buffer = io.BufferedWriter(io.FileIO(raw.fileno(), "w", closefd=False))
         sys.stdout = io.TextIOWrapper(buffer, line_buffering=True)
     for name in "stdout", "stderr":
         if getattr(sys, name) is None:  # the caller closed it

@@ -12,15 +12,22 @@ from gicomb import host
 from gicomb.cli import options, verify_options
 from gicomb.cli.console import UsageError, report, use_colour
 from gicomb.cli.output import STDOUT, write_output
+from gicomb.cli.process import unwinding_on_sigterm
 from gicomb.host.report import report as outcome_report
 from gicomb.source.render import printable
 
 _MAX_SECONDS = 24 * 3600
+_STDIN = Path("/dev/stdin")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", help="the rules, or - for standard input")
-    parser.add_argument("input", metavar="INPUT", type=Path, help="a .mir, .ll or .bc file")
+    parser.add_argument(
+        "input",
+        metavar="INPUT",
+        type=lambda word: _STDIN if word == "-" else Path(word),
+        help="a .mir, .ll or .bc file, or - for IR on standard input",
+    )
     options.add_input_options(parser)
     parser.add_argument("--combiner", metavar="NAME", help="the GICombiner, if there are several")
     options.add_order_option(parser)
@@ -126,10 +133,14 @@ def host_settings(args: argparse.Namespace) -> host.Settings:
 
 
 def run(args: argparse.Namespace) -> int:
-    return with_host(args, lambda: _try(args))
+    # Python runs no handler during a query to Z3, so with --verify one would delay the end.
+    with nullcontext() if args.verify else unwinding_on_sigterm():
+        return with_host(args, lambda: _try(args))
 
 
 def _try(args: argparse.Namespace) -> int:
+    if args.file == "-" and args.input == _STDIN:
+        raise UsageError("FILE and INPUT cannot both be standard input")
     if not args.input.is_fifo():  # Its writer would take the closing for the end.
         args.input.open("rb").close()
     verify_options.check_try_options(args)
