@@ -186,3 +186,19 @@ def test_the_examples_have_no_findings(gicomb_, name):
     status, out, err = gicomb_("check -I", EXAMPLES, EXAMPLES / name)
     assert status == 0
     assert name not in out + err
+
+
+def test_include_dirs_may_be_generator_expressions(folder, configure, program):
+    (folder / "inc").rename(folder / "my inc")
+    (folder / "CMakeLists.txt").write_text("""\
+cmake_minimum_required(VERSION 3.20)
+project(P NONE)
+find_package(gicomb REQUIRED)
+add_custom_target(t ALL)
+set_property(TARGET t PROPERTY DIRS /absent "${CMAKE_SOURCE_DIR}/my inc")
+gicomb_add_combiner(t SOURCE top.td COMBINER A OUTPUT a.inc
+  INCLUDE_DIRS $<TARGET_PROPERTY:t,UNSET> $<TARGET_PROPERTY:t,DIRS>)
+""")
+    configure(folder)
+    run(program("cmake"), "--build", "build")
+    assert "AImplRuleConfig" in Path("build/a.inc").read_text()

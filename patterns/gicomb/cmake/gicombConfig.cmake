@@ -74,8 +74,13 @@ function(gicomb_add_combiner target)
 
   list(PREPEND arg_INCLUDE_DIRS "${CMAKE_CURRENT_SOURCE_DIR}")
   foreach(folder IN LISTS arg_INCLUDE_DIRS)
-    cmake_path(ABSOLUTE_PATH folder NORMALIZE)
-    list(APPEND flags -I "${folder}")
+    if(folder MATCHES "^\\$<")
+      # It is evaluated later, to any number of folders.
+      list(APPEND flags "$<$<BOOL:${folder}>:-I$<JOIN:${folder},$<SEMICOLON>-I>>")
+    else()
+      cmake_path(ABSOLUTE_PATH folder NORMALIZE)
+      list(APPEND flags -I "${folder}")
+    endif()
   endforeach()
   foreach(name IN LISTS arg_DEFINES)
     list(APPEND flags -D "${name}")
@@ -93,11 +98,11 @@ function(gicomb_add_combiner target)
   list(GET outputs 0 first)
   cmake_path(GET first FILENAME label)
   add_custom_command(OUTPUT ${outputs}
-    COMMAND "${GICOMB_EXECUTABLE}" compile "${arg_SOURCE}" ${flags} --depfile "${first}.d"
+    COMMAND "${GICOMB_EXECUTABLE}" compile "${arg_SOURCE}" "${flags}" --depfile "${first}.d"
     DEPENDS "${arg_SOURCE}" "${GICOMB_EXECUTABLE}" ${arg_DEPENDS}
     DEPFILE "${first}.d"
     COMMENT "Generating combiner ${label}"
-    VERBATIM)
+    COMMAND_EXPAND_LISTS VERBATIM)
 
   # A target of its own carries the command, so that <target> may be in another directory.
   string(MAKE_C_IDENTIFIER "${label}" label)
