@@ -264,6 +264,15 @@ class MemoryOperand:
     attributes: tuple[str, ...] = ()
     """Such as `align 8` and `!range !3`."""
 
+    @property
+    def alignment(self) -> int:
+        """In bytes. llc leaves it out where it equals the size."""
+        for attribute in self.attributes:
+            if attribute.startswith("align "):
+                return int(attribute.split()[1])
+        size = -(-self.type.size // 8) if self.type else 1
+        return size & -size
+
     def __str__(self) -> str:
         words = [*self.flags, self.access, *self.ordering]
         words.append(f"({self.type})" if self.type else "unknown-size")

@@ -21,6 +21,14 @@ def narrow : GICombineRule<(defs root:$d),
 def C : GICombiner<"CImpl", [right, wrong, narrow]>;
 """
 
+LLVM_RULES = """\
+include "llvm/Target/Target.td"
+include "llvm/Target/GlobalISel/Combine.td"
+def I : InstrInfo;
+def T : Target { let InstructionSet = I; }
+def C : GICombiner<"CImpl", [i2p_to_p2i, AMinusBPlusBMinusC]>;
+"""
+
 PROGRAM = """\
 declare i32 @next(i32)
 
@@ -107,6 +115,20 @@ def test_blame_place_and_reduced_input(try_):
 def test_pointer_widths_come_from_the_target(try_, triple, verdict):
     status, out = try_("in.ll", ROUND_TRIP, f"--triple={triple}", "--verify")
     assert (status, out.split()[0]) == (verdict == "refuted", verdict)
+
+
+@pytest.mark.parametrize(
+    ("name", "verdict"),
+    [
+        ("pointer-round-trip.ll", "refuted     wide: rule 'i2p_to_p2i' is wrong, in bb.0"),
+        ("flag-kept.ll", "proved      chain"),
+    ],
+)
+def test_llvm_s_own_rules(try_, name, verdict):
+    Path("rules.td").write_text(LLVM_RULES)
+    program = Path(__file__).parents[2] / "cases/miscompiles" / name
+    _, out = try_(str(program), None, "--triple=aarch64", "--verify")
+    assert out.splitlines()[0] == verdict
 
 
 @pytest.mark.parametrize(

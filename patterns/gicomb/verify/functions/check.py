@@ -4,6 +4,7 @@ from gicomb.mir.flow import ControlFlow
 from gicomb.mir.function import Function
 from gicomb.source.diagnostics import InputError
 from gicomb.verify.functions.pair import Open, Pair
+from gicomb.verify.functions.promises import invented
 from gicomb.verify.functions.prove import Prover
 from gicomb.verify.functions.queries import Queries
 from gicomb.verify.functions.refute import Iteration, Refuter
@@ -28,9 +29,12 @@ def check(before: Function, after: Function, setting: Setting) -> Result:
         return _broken_ssa(error)
     queries = Queries(setting.seconds)
     try:
-        return _decide(Pair(old, new, setting), queries)
+        result = _decide(Pair(old, new, setting), queries)
     except Unsupported as error:
         return Result("unsupported", str(error))
+    if result.verdict == "proved" and (reason := invented(before, after)):
+        return Result("unsupported", reason)
+    return result
 
 
 def _broken_ssa(error: InputError) -> Result:

@@ -9,7 +9,7 @@ import z3
 from gicomb.mir import operands as mir
 from gicomb.target.flags import FLAG_WORDS
 from gicomb.target.llt import LLT
-from gicomb.verify.functions.graph import BOOL, BYTE, Kind, Node, Operation
+from gicomb.verify.functions.graph import BOOL, BYTE, Access, Kind, Node, Operation
 from gicomb.verify.functions.setting import Setting
 from gicomb.verify.semantics import (
     SEMANTICS,
@@ -23,12 +23,12 @@ from gicomb.verify.semantics import (
     unknown,
 )
 from gicomb.verify.semantics.terms import (
+    FALSE,
     TRUE,
     Bits,
     Bool,
     any_of,
     both,
-    either,
     join,
     negate,
     number,
@@ -155,7 +155,11 @@ class Encoding:
         [address] = machine.read(self.values[node.args[1]][0]).lanes
         type = node.type or types_of(node.args[2])[0]
         places = [address.bits + offset for offset in range(type.size // 8)]
-        self.undefined_behaviour[node] = either(address.poison, self._is_forbidden(node, places))
+        assert isinstance(node.data, Access)
+        turn, alignment = node.data
+        is_misaligned = address.bits & (alignment - 1) != 0 if alignment > 1 else FALSE
+        is_forbidden = self._is_forbidden(node.kind, turn, places)
+        self.undefined_behaviour[node] = any_of([address.poison, is_misaligned, is_forbidden])
         order = -1 if self.setting.layout.big_endian else 1
         if node.kind is Kind.LOAD:
             lanes = (
@@ -174,9 +178,9 @@ class Encoding:
             lambda at: first_of([at == place for place in places], [*data, memory(at)])
         )
 
-    def _is_forbidden(self, access: Node, places: Sequence[Bits]) -> Bool:
+    def _is_forbidden(self, access: Kind, turn: int, places: Sequence[Bits]) -> Bool:
         """What may be accessed can change only at an effect."""
-        name = f"{self.prefix}no {access.kind.name.lower()} in turn {access.data}"
+        name = f"{self.prefix}no {access.name.lower()} in turn {turn}"
         return any_of(map(z3.Function(name, places[0].sort(), z3.BoolSort()), places))
 
 

@@ -27,8 +27,8 @@ class Kind(Enum):
     RESULT = auto()  # an instruction with several; `data` says which
     PHI = auto()  # an edge, its value, the next edge, ...
     MEMORY = auto()  # any contents
-    LOAD = auto()  # memory, address
-    STORE = auto()  # memory, address, value
+    LOAD = auto()  # memory, address; `data` is an `Access`
+    STORE = auto()  # memory, address, value; so is this one's
     ALWAYS = auto()
     MAYBE = auto()  # true or false, never poison: whether an effect lets control go on
     DECISION = auto()  # the condition of a branch, which must not be poison
@@ -44,6 +44,12 @@ class Operation(NamedTuple):
     types: tuple[LLT | None, ...]
     name: Hashable = None
     """Tells apart instructions that look alike but choose for themselves, as two freezes do."""
+
+
+class Access(NamedTuple):
+    turn: int
+    alignment: int
+    """In bytes. At any other address, the access has undefined behaviour."""
 
 
 @attrs.define(eq=False, repr=False)
@@ -153,6 +159,8 @@ class Carried(NamedTuple):
     header: int
     first: Node
     later: list[Node]
+    fixed: list[Node]
+    """The values from before the loop that `later` is made from. No iteration changes them."""
 
 
 @attrs.define

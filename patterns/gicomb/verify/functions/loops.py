@@ -14,7 +14,7 @@ from gicomb.verify.functions.graph import Carried, Kind, Node, cone, executed_wi
 from gicomb.verify.semantics import Machine, Unsupported
 from gicomb.verify.semantics.terms import Bool, all_of, any_of, both, negate
 
-_DEPTH, _ITERATIONS = 8, 2
+DEPTH, _ITERATIONS = 8, 2
 
 
 def carry(
@@ -24,23 +24,27 @@ def carry(
     iterations: int = _ITERATIONS,
 ) -> Bool:
     """Defines `phi`, whose first value must be defined. Gives when that history is impossible."""
-    first, later = carried[phi].first, carried[phi].later
+    # An iteration that keeps the value adds none to those that the phi can have.
+    first, later = carried[phi].first, [node for node in carried[phi].later if node is not phi]
+    fixed = {node for node in carried[phi].fixed if node in encoding.values}
     earlier = Encoding(encoding.setting, f"{encoding.prefix}before {phi!r}: ")
     machine = Machine(earlier.prefix, encoding.setting.facts)
 
     def inputs(node: Node) -> list[Node]:
         if node.kind is Kind.CARRIED:
             return [carried[node].first] if iterations > 1 else []
-        return list(node.args)
+        return [] if node in fixed else list(node.args)
 
     def values(node: Node) -> list[Node]:
         return [arg for arg in inputs(node) if arg.kind not in (Kind.EDGE, Kind.ANY)]
 
-    defined = {n for n in within(later, values, _DEPTH) if n.kind in _FOLLOWED}
+    defined = {n for n in within(later, values, DEPTH) if n.kind in _FOLLOWED} - fixed
     impossible = []
     for node in cone(later, lambda node: inputs(node) if node in defined else ()):
         earlier.leave_unknown(node)
-        if node in defined and node.kind is Kind.CARRIED and iterations > 1:
+        if node in fixed:
+            earlier.values[node] = encoding.values[node]
+        elif node in defined and node.kind is Kind.CARRIED and iterations > 1:
             impossible.append(carry(earlier, node, carried, iterations - 1))
         elif node in defined and not node.is_memory:
             with suppress(Unsupported):

@@ -224,7 +224,10 @@ class Prover:
         return side.loops.get(side.blocks[node])
 
     def _inputs(self, node: Node) -> Sequence[Node]:
-        return [self.pair.old.carried[node].first] if node.kind is Kind.CARRIED else node.args
+        if node.kind is not Kind.CARRIED:
+            return node.args
+        carried = self.pair.old.carried[node]
+        return [carried.first, *carried.fixed]
 
     def _queries(
         self,

@@ -11,15 +11,14 @@ from typing import Any, Literal
 import z3
 
 from gicomb.mir import operands as mir
-from gicomb.target.flags import FLAG_WORDS
 from gicomb.target.llt import POINTERS
-from gicomb.verify.flags import REWRITE_FLAGS
 from gicomb.verify.functions import goals
 from gicomb.verify.functions.encoding import Encoding, types_of
 from gicomb.verify.functions.goals import Goal, Side
 from gicomb.verify.functions.graph import Effect, Hazard, Kind, Node, Operation, cone
 from gicomb.verify.functions.loops import carry
 from gicomb.verify.functions.pair import Open, Pair
+from gicomb.verify.functions.promises import INEXACT
 from gicomb.verify.functions.queries import Hints, Queries
 from gicomb.verify.functions.verdicts import Counterexample
 from gicomb.verify.semantics import SEMANTICS, Lane, Machine, Unsupported, Value, constant, refines
@@ -39,7 +38,6 @@ from gicomb.verify.verdicts import Shown
 
 Iteration = Literal["first", "any"]
 
-_INEXACT = tuple(FLAG_WORDS[flag] for flag in REWRITE_FLAGS)
 _CONDITIONS: dict[str | None, int] = {
     "G_SELECT": 0,
     **dict.fromkeys(("G_UADDE", "G_SADDE", "G_USUBE", "G_SSUBE"), 2),
@@ -70,7 +68,9 @@ class Refuter:
 
     def inputs(self, node: Node) -> list[Node]:
         carried = self.pair.old.carried.get(node)
-        return [carried.first] if carried else list(node.args)
+        if not carried:
+            return list(node.args)
+        return [carried.first, *(carried.fixed if self.iteration == "any" else ())]
 
     def find(self, queries: Queries) -> Counterexample | None:
         pair, old, new = self.pair, self.old, self.new
@@ -154,8 +154,9 @@ class Refuter:
         pair, encoding = self.pair, side.encoding
         if reason := self._doubt(node):
             return self._leave_to_old(side, node, reason)
-        if node in pair.old.carried and self.iteration == "first":
-            return encoding.alias(node, pair.old.carried[node].first)
+        carried = pair.old.carried.get(node)
+        if carried and (self.iteration == "first" or set(carried.later) <= {node}):
+            return encoding.alias(node, carried.first)
         if node.kind is Kind.CARRIED:
             return self._impossible.append(carry(encoding, node, pair.old.carried))
         if node.kind is Kind.ADDRESS and node.type:
@@ -201,7 +202,7 @@ class Refuter:
         if node.kind is not Kind.COMPUTE or node not in pair.old.blocks or self._is_kept(node):
             return None
         opcode, flags = node.operation.opcode, node.operation.flags
-        if loose := [flag for flag in flags if flag in _INEXACT]:
+        if loose := [flag for flag in flags if flag in INEXACT]:
             return f"'{loose[0]}' lets the result of {opcode} change"
         if pair.setting.relaxed_floats and opcode.startswith(("G_F", "G_SELECT")) and node.args:
             return f"the function's options let the result of {opcode} change"

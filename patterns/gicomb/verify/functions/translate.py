@@ -6,17 +6,14 @@ from gicomb.mir import operands as mir
 from gicomb.mir.function import Instruction
 from gicomb.mir.operands import Register
 from gicomb.target.llt import LLT
-from gicomb.verify.functions.graph import (
-    Kind,
-    Node,
-    Operation,
-)
+from gicomb.verify.functions.graph import Access, Kind, Node, Operation
 from gicomb.verify.functions.walk import Walk
 from gicomb.verify.semantics import SEMANTICS
 
 _EXTENSIONS = {"G_LOAD": "G_ANYEXT", "G_SEXTLOAD": "G_SEXT", "G_ZEXTLOAD": "G_ZEXT"}
 _CONSTANTS = ("G_CONSTANT", "G_FCONSTANT")
 _HAZARDS = ("DIV", "REM", "G_ASSERT_")
+_CALLS = ("CALL", "INLINEASM")
 _MODELLED = {*SEMANTICS, "G_SPLAT_VECTOR"} - {"COPY"}
 
 
@@ -101,14 +98,16 @@ def _access(walk: Walk, instruction: Instruction) -> bool:
     is_ordered = bool(access.ordering) or "volatile" in access.flags
     is_plain = not is_ordered and held.bits % 8 == 0
     is_plain = is_plain and address.type == walk.setting.layout.pointer()
-    shape = "store" if is_store else "load", held.size, access.ordering, is_ordered
-    volatile = shape[:2] if "volatile" in access.flags else None
+    what = "store" if is_store else "load", held.size
+    volatile = what if "volatile" in access.flags else None
+    shape = what, volatile, access.ordering, address.type, access.alignment
+    plain = Access(walk.turn, access.alignment)
     if is_store:
         value = walk.read(register, (walk.block, walk.turn, "value"))
         if held != type:
             value = walk.convert("G_TRUNC", value, held, None)
         if is_plain:
-            store = walk.node(Kind.STORE, None, walk.memory, address, value, data=walk.turn)
+            store = walk.node(Kind.STORE, None, walk.memory, address, value, data=plain)
             walk.memory = walk.name("store", store)
             walk.hazard(store, instruction)
         else:
@@ -121,10 +120,10 @@ def _access(walk: Walk, instruction: Instruction) -> bool:
         _memory_effect(walk, shape, args, instruction, volatile)
         value = walk.physical(f"the load of {held.size} bits", held)
     elif is_plain:
-        value = walk.node(Kind.LOAD, held, walk.memory, address, data=walk.turn)
+        value = walk.node(Kind.LOAD, held, walk.memory, address, data=plain)
         walk.hazard(value, instruction)
     else:
-        operation = Operation(f"a load of {held}", (None, None), (), (held,))
+        operation = Operation(f"a load of {held}", (None, None), (), (held,), access.alignment)
         value = walk.node(Kind.OPAQUE, held, walk.memory, address, data=operation)
         walk.hazard(value, instruction)
     has_range = any(attribute.startswith("!range") for attribute in access.attributes)
@@ -161,7 +160,8 @@ def _opaque_effect(walk: Walk, instruction: Instruction, is_final: bool) -> None
         walk.made.named[name] = result
         if instruction.opcode not in ("G_VAARG", "G_STACKSAVE"):
             walk.made.restricted[result] = f"the result of {instruction.opcode}"
-    if not results and not is_final:  # It may be a call that never returns.
+    may_leave = not results or any(word in instruction.opcode for word in _CALLS)
+    if may_leave and not is_final:  # It may be a call that never returns.
         walk.guard = walk.name("returned", walk.fork(walk.maybe("returns")))
 
 

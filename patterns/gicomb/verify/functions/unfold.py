@@ -20,11 +20,15 @@ from gicomb.verify.functions.graph import (
     Graph,
     Kind,
     Node,
+    within,
 )
+from gicomb.verify.functions.loops import DEPTH
 from gicomb.verify.functions.setting import Setting
 from gicomb.verify.functions.translate import translate
 from gicomb.verify.functions.walk import Walk
 from gicomb.verify.semantics import Unsupported
+
+_CONTROL = (Kind.ALWAYS, Kind.MAYBE, Kind.DECISION, Kind.EDGE, Kind.ANY)
 
 
 class Widening(NamedTuple):
@@ -77,7 +81,18 @@ class _Unfolding(Walk):
             block = self.flow.blocks[number]
             self._enter(block)
             self._leave(block, self._instructions(block))
+        for node, carried in self.made.carried.items():
+            carried.fixed.extend(() if node.is_memory else self._fixed(carried))
         return self.made
+
+    def _fixed(self, carried: Carried) -> list[Node]:
+        def is_fixed(node: Node) -> bool:
+            home = self.made.blocks[node]
+            return home != carried.header and self.flow.dominators.dominates(home, carried.header)
+
+        near = within(carried.later, lambda node: () if is_fixed(node) else node.args, DEPTH + 1)
+        values = (n for n in near if n.type and n.kind not in _CONTROL and is_fixed(n))
+        return sorted(values, key=lambda node: node.number)
 
     def _enter(self, block: Block) -> None:
         edges, self.copied = dict(sorted(self.edges[block.number].items())), None
@@ -101,7 +116,7 @@ class _Unfolding(Walk):
         }
         if block.number in self.headers:
             self._iterate(block.number, merged, self.guard, self.turn)
-            entered = Carried("memory", block.number, self.memory, [])
+            entered = Carried("memory", block.number, self.memory, [], [])
             self.memory = self.node(Kind.MEMORY, None, data=("loop", block.number))
             self.made.carried[self.memory] = entered
             self.turn += 1
@@ -113,7 +128,7 @@ class _Unfolding(Walk):
                     merged[name] = self.convert(widening.opcode, old, widening.wide, name)
                     continue
                 merged[name] = self.node(Kind.CARRIED, first.type, data=(name, block.number))
-                self.made.carried[merged[name]] = Carried(name, block.number, first, [])
+                self.made.carried[merged[name]] = Carried(name, block.number, first, [], [])
         self.made.named.update(merged.items())
 
     def _phi(self, choices: Iterable[tuple[Node, Node]]) -> Node:
@@ -195,6 +210,8 @@ class _Unfolding(Walk):
                         values[name] = self.read(register, (name, source))
                         if carried := self.made.carried.get(self.made.named[name]):
                             carried.later.append(values[name])
+            memory = self.node(Kind.MEMORY, None, data=("loop", target))
+            self.made.carried[memory].later.append(self.memory)
             self._iterate(target, values, guard, None)
 
 
