@@ -34,6 +34,8 @@ def places(*blocks):
     [
         (["G_BR %bb.4"], "mir-block", 4, "there is no block bb.4"),
         (["successors: %bb.1"], "mir-block", 3, "there is no block bb.1"),
+        (["%a = G_PHI %b"], "mir-block", 4, "each value of a phi needs a block after it"),
+        (["%a, %a = OP"], "mir-dominance", 4, "%a is defined twice"),
         (["RET %a"], "mir-dominance", 4, "nothing defines %a"),
         (["%a = OP; %a = OP"], "mir-dominance", 5, "%a is defined twice"),
         (["%a = OP %a"], "mir-dominance", 4, "the definition of %a does not dominate this use"),

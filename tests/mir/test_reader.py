@@ -133,6 +133,11 @@ def test_comments_bundles_and_forward_references():
     assert read(print_module(bundled)) == bundled
 
 
+def test_ir_with_no_final_newline_prints_as_a_document():
+    module = read("--- |-\n  @g = global i8 0\n...\n" + wrapped("RET"))
+    assert read(print_module(module)).ir == "@g = global i8 0\n"
+
+
 def test_pointer_widths_come_from_the_data_layout():
     ir = '--- |\n  target datalayout = "E-p:32:32-p7:160:256:256:32"\n...\n'
     module = read(ir + wrapped("%a:_(p0), %b:_(p7), %c:_(<2 x p3>) = OP"))
@@ -152,6 +157,11 @@ def test_pointer_widths_come_from_the_data_layout():
         (wrapped("OP intpred(oeq)"), "5:8", "'intpred(oeq)' is not valid as a predicate"),
         (wrapped("OP float 1.0e-01"), "5:8", "'float 1.0e-01' is not valid as a float constant"),
         (wrapped("OP :: (loud (s8))"), "5:11", "expected a memory operand"),
+        (
+            wrapped("OP :: (load (s8), align x)"),
+            "5:11",
+            "'(load (s8), align x)' is not valid as a memory operand",
+        ),
         ("---\nname: f\nbody: |\n  OP\n", "4:3", "expected a block label, such as 'bb.0:'"),
         ("---\nbody: |\n  bb.0:\n", "2:1", "this function has no name"),
         ("---\nname: f\n---\n- a\n", "4:1", "expected a function, with a name and a body"),

@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeAlias
 import networkx as nx
 
 from gicomb.mir.function import Block, Function, Instruction
-from gicomb.mir.operands import BlockRef
+from gicomb.mir.operands import BlockRef, Register
 from gicomb.source.diagnostics import Diagnostic, InputError, Note
 from gicomb.source.files import Span
 
@@ -150,9 +150,10 @@ class ControlFlow:
                         raise _error("mir-dominance", message, instruction.span, note)
 
     def _check_defined_once(self, instruction: Instruction) -> None:
+        names = [register.name for register in instruction.defs]
         for register in instruction.written:
             last = self.function.definitions.get(register.name)
-            if last and last.instruction is not instruction:
+            if last and (last.instruction is not instruction or names.count(register.name) > 1):
                 note = Note("it is also defined here", instruction.span)
                 message = f"{register.name} is defined twice"
                 raise _error("mir-dominance", message, last.instruction.span, note)
@@ -161,6 +162,10 @@ class ControlFlow:
 def _uses(instruction: Instruction, block: int, position: int) -> Iterator[tuple[str, int, float]]:
     """Each register that it needs, and where. A phi needs its values at the ends of blocks."""
     if instruction.is_phi:
+        kinds = [type(operand) for operand in instruction.operands]
+        if kinds != [Register, BlockRef] * (len(kinds) // 2):
+            message = "each value of a phi needs a block after it"
+            raise _error("mir-block", message, instruction.span)
         reads = [(register, source, float("inf")) for register, source in instruction.incoming]
     else:
         reads = [] if instruction.is_debug else [(r, block, position) for r in instruction.read]

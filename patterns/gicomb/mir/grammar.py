@@ -160,6 +160,8 @@ class Grammar:
     def _memory(
         self, flags: str, access: Any, ordering: str, type: str, location: str, attributes: str
     ) -> MemoryOperand:
+        if re.search(r", align (?![1-9]\d{0,9}(?:,|$))", attributes):
+            raise ValueError
         return MemoryOperand(
             access,
             self._type(type),

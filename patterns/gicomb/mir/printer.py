@@ -8,8 +8,11 @@ from gicomb.mir.function import Block, Function, Module
 
 
 def print_module(module: Module) -> str:
-    ir = "" if module.ir is None else f"--- |\n{indent(module.ir, '  ', lambda _: True)}...\n"
-    return ir + "".join(map(print_function, module.functions))
+    functions = "".join(map(print_function, module.functions))
+    if module.ir is None:
+        return functions
+    ir = indent(module.ir.removesuffix("\n") + "\n", "  ", lambda _: True)
+    return f"--- |\n{ir}...\n{functions}"
 
 
 def print_function(function: Function) -> str:
