@@ -11,7 +11,7 @@ from gicomb.mir import operands as mir
 from gicomb.mir.function import Function, Instruction
 from gicomb.mir.intrinsics import llvm_name
 from gicomb.mir.operands import Register
-from gicomb.rules.operands import AnyConstant, FloatLiteral, ValueType
+from gicomb.rules.operands import ValueType
 from gicomb.target import instructions as target
 from gicomb.target.instructions import Slot, SlotKind
 from gicomb.target.llt import LLT
@@ -19,12 +19,12 @@ from gicomb.verify.functions.writer import use
 from gicomb.verify.run import opcodes
 from gicomb.verify.run.draws import Draws, Unfit
 from gicomb.verify.run.hints import Hints
-from gicomb.verify.run.leaves import Leaves, Place
+from gicomb.verify.run.leaves import Place
 from gicomb.verify.run.opcodes import Vocabulary
 from gicomb.verify.run.palette import Palette, Style
+from gicomb.verify.run.trees import GROWABLE, Trees
 
 _ATTEMPTS = 60
-_MAX_VALUES = 60
 
 
 class Generated(NamedTuple):
@@ -53,7 +53,7 @@ def generate(
     return None
 
 
-class _Generator(Leaves):
+class _Generator(Trees):
     def __init__(
         self, candidate: Candidate, vocabulary: Vocabulary, hints: Hints, draws: Draws, style: Style
     ) -> None:
@@ -73,11 +73,6 @@ class _Generator(Leaves):
             for placed in matched.operands
             if placed.written.is_def
         }
-        self.made: dict[str, tuple[Instruction, dict[int, LLT]]] = {}
-        self.grown: list[str] = []
-        """The opcodes so far, apart from those of constants."""
-        self.appetite = draws.pick("appetite", (0.3, 1, 1, 3))
-        """For constants, of which some rules want many and some none."""
 
     def function(self, name: str) -> Function:
         draws, writer = self.draws, self.writer
@@ -102,7 +97,7 @@ class _Generator(Leaves):
         assert value.type
         opcode = self.draws.pick("user/opcode", self.hints.opcodes + opcodes.FAMILIES[3])
         instruction = self.vocabulary.instructions.get(opcode)
-        if not instruction or opcode not in _GROWABLE - {"G_PHI"} or not instruction.uses:
+        if not instruction or opcode not in GROWABLE - {"G_PHI"} or not instruction.uses:
             return ()
         slot = instruction.uses[0]
         if slot.kind is not SlotKind.REGISTER or slot.type_index is None:
@@ -115,7 +110,7 @@ class _Generator(Leaves):
 
     def _twin(self, root: Instruction) -> tuple[Register, ...]:
         """Others look for a similar instruction, as a division does for its remainder."""
-        opcode = self._relative("twin/opcode", root.opcode)
+        opcode = self.relative("twin/opcode", root.opcode)
         defs = tuple(self.writer.result(r.type) for r in root.defs if r.type)
         flags = root.flags if opcode == root.opcode else ()
         self.writer.add(Instruction(defs, opcode, root.operands, flags, memory=root.memory))
@@ -132,7 +127,6 @@ class _Generator(Leaves):
         first: Register | None = None,
         on_floats: bool = False,
     ) -> Instruction:
-        """Writes an instruction after its operands. `first` is its first use, if that is given."""
         opcode = instruction.opcode
         written = matched.operands if matched else []
         is_open = not matched or any(isinstance(placed.place, Pack) for placed in written)
@@ -221,7 +215,7 @@ class _Generator(Leaves):
             if isinstance(found, Register) != (slot.kind in (SlotKind.REGISTER, SlotKind.ANY)):
                 raise Unfit
         elif slot.kind in (SlotKind.REGISTER, SlotKind.ANY) and not (untyped and literal == 0):
-            found = self._register(place, type, literal)
+            found = self.register(place, type, literal)
         else:
             found = self.immediate(place, slot.kind, types, literal)
         if name:
@@ -231,95 +225,6 @@ class _Generator(Leaves):
         if found.type != type and not untyped:
             raise Unfit
         return use(found)
-
-    def _register(self, place: Place, type: LLT, literal: object) -> Register:
-        match literal:
-            case int():
-                return self.constant(place._replace(is_float=False), type, literal)
-            case FloatLiteral(text):
-                return self.constant(place._replace(is_float=True), type, float(text))
-            case AnyConstant():
-                return self.constant(place._replace(is_float=False), type)
-        return self._value(place, type)
-
-    def _value(self, place: Place, type: LLT) -> Register:
-        draws, key = self.draws, place.key
-        same = [value for value in self.writer.values if value.type == type]
-        grows = place.depth > 0 and len(self.writer.values) < _MAX_VALUES
-        ways = {
-            "input": 2.5,
-            "again": 3 * bool(same),
-            "constant": self.appetite * (12 if place.limit else 0.8 if place.is_first else 3),
-            "tree": grows * (2 if place.limit else 9 if place.is_first else 5),
-            "mirror": 8 * bool(place.sibling and place.sibling[0].defs[0].type == type),
-            "undef": 2 if "G_IMPLICIT_DEF" in self.hints.opcodes else 0.15,
-        }
-        match draws.weighted(f"{key}/way", ways):
-            case "again":
-                return draws.pick(f"{key}/again", same + [v for v in same if "in" in v.name] * 2)
-            case "constant":
-                return self.constant(place, type)
-            case "undef":
-                return self.simple("G_IMPLICIT_DEF", type)
-            case "mirror" if like := self._mirror(place):
-                return like
-            case "tree" if tree := self._tree(place, type):
-                return tree
-        return self.writer.input(type)
-
-    def _mirror(self, place: Place) -> Register | None:
-        """Many rules want two operands that are made alike, often from the same value."""
-        assert place.sibling
-        draws, key, (sibling, types) = self.draws, f"{place.key}/mirror", place.sibling
-        opcode = draws.pick(key, [sibling.opcode, self._relative(f"{key}/opcode", sibling.opcode)])
-        if opcode not in _GROWABLE or not sibling.read:
-            return None
-        first = sibling.read[0] if draws.chance(f"{key}/same", 0.6) else None
-        instruction = self.vocabulary.instructions[opcode]
-        try:
-            return self.instruction(place.key, instruction, 0, types, first=first).defs[0]
-        except Unfit:
-            return None
-
-    def _relative(self, key: str, opcode: str) -> str:
-        """An opcode that takes the same operands."""
-        known = self.vocabulary.instructions
-        like = [name for name in opcodes.relatives(opcode) if name in known]
-        like = [name for name in like if _same_signature(known[name], known[opcode])]
-        return self.draws.pick(key, like or [opcode])
-
-    def _tree(self, place: Place, type: LLT) -> Register | None:
-        """An opcode that does not fit may leave dead instructions, which do no harm."""
-        floats = [name for name in opcodes.ANY_TREE if opcodes.is_float(name, 0)] + ["G_SELECT"]
-        sources = {
-            self.hints.opcodes: 6,
-            opcodes.relatives(place.user): 1.5,
-            tuple(self.grown): 1.5,
-            tuple(floats) if place.is_float else opcodes.ANY_TREE: 3,
-        }
-        if type.element == LLT(1):
-            sources[("G_ICMP", "G_ICMP", "G_FCMP")] = 8
-        if type.lanes:
-            sources[opcodes.relatives("G_BUILD_VECTOR")] = 2
-        sources.pop((), None)
-        for attempt in range(6):
-            key = f"{place.key}/try{attempt}"
-            opcode = self.draws.pick(f"{key}/opcode", self.draws.weighted(key, sources))
-            instruction = self.vocabulary.instructions.get(opcode)
-            if not instruction or not instruction.defs or opcode not in _GROWABLE:
-                continue
-            if opcodes.is_float(opcode, 0) and not place.is_float and attempt < 3:
-                continue
-            result = len(instruction.defs) - 1 if type.bits == 1 else 0
-            known = {instruction.defs[result].type_index or 0: type}
-            try:
-                made = self.instruction(
-                    place.key, instruction, place.depth - 1, known, on_floats=place.is_float
-                )
-            except Unfit:
-                continue
-            return self.draws.pick(f"{key}/result", [r for r in made.defs if r.type == type])
-        return None
 
     def _control(
         self, key: str, opcode: str, types: Mapping[int, LLT], depth: int, written: Sequence[Placed]
@@ -340,22 +245,6 @@ class _Generator(Leaves):
         )
         self.writer.add(phi)
         return phi
-
-
-_GROWABLE = {
-    *opcodes.ANY_TREE,
-    *opcodes.SHIFTS,
-    *opcodes.CARRYING,
-    *opcodes.COUNTS,
-    *opcodes.JOINS,
-    *("G_PHI", "G_IMPLICIT_DEF", "G_FCOPYSIGN", "G_FSQRT", "G_SCMP", "G_UCMP", "G_PTRMASK"),
-}
-"""A hint may name any opcode, but only these are sure to come out valid."""
-
-
-def _same_signature(a: target.Instruction, b: target.Instruction) -> bool:
-    slots = [[slot[1:] for slot in each.defs + each.uses] for each in (a, b)]
-    return slots[0] == slots[1] and a.constraints == b.constraints and a.opcode not in opcodes.LOADS
 
 
 def _repeats(opcode: str, types: Mapping[int, LLT]) -> int:

@@ -154,4 +154,5 @@ class Leaves:
             )
         flags = ("volatile",) * self.draws.chance(f"{key}/flag/volatile", 0.1)
         access: Literal["load", "store"] = "store" if opcode == "G_STORE" else "load"
-        return (mir.MemoryOperand(access, type, flags, attributes=("align 1",)),)
+        alignment = self.draws.pick(f"{key}/alignment", (1, 1, 4, 16))
+        return (mir.MemoryOperand(access, type, flags, attributes=(f"align {alignment}",)),)
