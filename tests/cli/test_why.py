@@ -87,6 +87,14 @@ def test_a_rule_that_is_never_tried(why):
     assert why("--why", "unused").stdout == "unused was never tried: the input has no live G_FABS\n"
 
 
+def test_a_crash_comes_after_the_visits_before_it(why, tmp_path):
+    (tmp_path / "r.td").write_text(RULES.replace("(16)) return false", "(16)) abort()"))
+    done = why("--why", "r")
+    assert (done.returncode, "llc crashed in function 'f6'" in done.stderr) == (1, True)
+    assert re.findall(r"^f\d", done.stdout, re.M) == [f"f{n}" for n in range(6)]
+    assert "gicomb-trace" not in done.stdout + done.stderr
+
+
 def test_an_unknown_rule(why):
     done = why("--why", "frist")
     assert (done.returncode, "did you mean 'first'?" in done.stderr) == (1, True)

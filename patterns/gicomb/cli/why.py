@@ -30,10 +30,17 @@ def run(args: argparse.Namespace) -> int:
     matcher = tracer.generate(args.order, book.target.subtarget_class())
     with try_.built_plugin(args, matcher) as plugin:
         program = host.read_program(plugin, args.input, try_.llc_flags(args))
-        outcome = host.run(plugin, program, try_.host_settings(args))
+        try:
+            outcome = host.run(plugin, program, try_.host_settings(args))
+        except host.HostError as error:
+            visits, error.detail = tracer.read(error.detail)
+            sys.stdout.writelines(_explain(tracer, visits, use_colour(sys.stdout)))
+            sys.stdout.flush()
+            raise
     visits, messages = tracer.read(outcome.messages)
     try_.relay(messages)
     sys.stdout.writelines(_explain(tracer, visits, use_colour(sys.stdout)))
+    print(printable(_summary(tracer, visits)))
     return 0
 
 
@@ -49,8 +56,7 @@ def _find_rule(combiner: Combiner, name: str) -> Rule:
 def _explain(tracer: Tracer, visits: list[Visit], colour: bool) -> Iterator[str]:
     rule, rules = tracer.rule, tracer.combiner.rules
     # The combiner comes back to an instruction until nothing changes. That is no news.
-    distinct = dict.fromkeys(visits)
-    for function, instruction, failures, number in distinct:
+    for function, instruction, failures, number in dict.fromkeys(visits):
         yield printable(f"{function}: {instruction}") + "\n"
         fired = None if number is None else rules[number]
         if fired is rule:
@@ -68,16 +74,15 @@ def _explain(tracer: Tracer, visits: list[Visit], colour: bool) -> Iterator[str]
             yield render_note(which + reason, span, colour)
         yield "\n"
 
-    times = sum(visit.fired is not None and rules[visit.fired] is rule for visit in visits)
-    opcodes = " or ".join(dict.fromkeys(candidate.root.opcode for candidate in tracer.originals))
-    if visits:
-        missed = sum(visit.fired is None or rules[visit.fired] is not rule for visit in distinct)
-        summary = (
-            f"{rule.name} fired {count(times, 'time')}, and missed {count(missed, 'instruction')}"
-        )
-    else:
-        summary = f"{rule.name} was never tried: the input has no live {opcodes}"
-    yield printable(summary) + "\n"
+
+def _summary(tracer: Tracer, visits: list[Visit]) -> str:
+    rule, rules = tracer.rule, tracer.combiner.rules
+    if not visits:
+        opcodes = dict.fromkeys(candidate.root.opcode for candidate in tracer.originals)
+        return f"{rule.name} was never tried: the input has no live {' or '.join(opcodes)}"
+    misses = [visit for visit in visits if visit.fired is None or rules[visit.fired] is not rule]
+    times, missed = len(visits) - len(misses), len(set(misses))
+    return f"{rule.name} fired {count(times, 'time')}, and missed {count(missed, 'instruction')}"
 
 
 def _candidates_like(tracer: Tracer, failures: tuple[Failure, ...]) -> int:
