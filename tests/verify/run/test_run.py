@@ -44,6 +44,19 @@ def sine : GICombineRule<(defs root:$d), (match (G_FSIN $d, $x)), (apply (G_FCOS
 def C : GICombiner<"CImpl", [hangs, never, sine]>;
 """
 
+LICENCE = """\
+include "gicomb/Prelude.td"
+def licence : GICombineRule<(defs root:$d), (combine (G_FSUB $d, $x, $y):$mi, [{
+  uint32_t Flags = ${mi}->getFlags();
+  if (Flags & MachineInstr::FmNoNans)
+    Flags |= MachineInstr::FmReassoc;
+  B.buildFAdd(${d}, ${x}, B.buildFNeg(MRI.getType(${d}.getReg()), ${y}), Flags);
+  ${mi}->eraseFromParent();
+  return true;
+}])>;
+def C : GICombiner<"CImpl", [licence]>;
+"""
+
 
 @pytest.fixture
 def run(llvm, capfd):
@@ -96,6 +109,14 @@ def test_a_hang_and_rules_that_cannot_be_tested(run, tmp_path):
         ("unfired", None),
         ("unsupported", None),
     ]
+
+
+def test_a_flag_that_is_made_up_now_and_then(run, tmp_path):
+    (tmp_path / "rules.td").write_text(LICENCE)
+    _, out = run(tmp_path / "rules.td", "--firings=30", "--format=json")
+    [result] = json.loads(out)
+    assert result["checked"] > result["undecided"]
+    assert (result["verdict"], "adds 'reassoc'" in result["reason"]) == ("unsupported", True)
 
 
 @pytest.mark.parametrize("options", ["--firings=0", "--inherit-flags", "--write-mir=x"])

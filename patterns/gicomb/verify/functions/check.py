@@ -33,7 +33,7 @@ def check(before: Function, after: Function, setting: Setting) -> Result:
     except Unsupported as error:
         return Result("unsupported", str(error))
     if result.verdict == "proved" and (reason := invented(before, after)):
-        return Result("unsupported", reason)
+        return Result("unsupported", reason, is_suspect=True)
     return result
 
 

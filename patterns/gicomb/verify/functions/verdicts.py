@@ -23,3 +23,5 @@ class Result(NamedTuple):
     reason: str = ""
     """For `unsupported` and `timeout`."""
     counterexample: Counterexample | None = None
+    is_suspect: bool = False
+    """Whether it is `unsupported` for a promise that the rewrite made up."""

@@ -97,6 +97,8 @@ class Tally:
     """Checks that took much of a query's time, or more."""
     verdicts: Counter[str] = attrs.Factory(Counter)
     reasons: Counter[str] = attrs.Factory(Counter)
+    suspicions: list[str] = attrs.Factory(list)
+    """The reasons that no number of right firings makes up for."""
     seeds: list[Seed] = attrs.Factory(list)
     miscompiles: list[Miscompile] = attrs.Factory(list)
     crashes: list[Crash] = attrs.Factory(list)
@@ -203,6 +205,7 @@ class _Run:
                 tally.miscompiles.append(Miscompile(rule, before, after, result.counterexample))
             elif result.verdict == "unsupported":
                 tally.reasons[result.reason] += 1
+                tally.suspicions += [result.reason] * result.is_suspect
 
     def _survive(self, loaded: Loaded, inputs: Sequence[_Input]) -> Sequence[Rewrite]:
         """Goes on past each failure. Inputs for one rule tend to fail alike, so few are let to."""

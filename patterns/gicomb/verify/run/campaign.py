@@ -166,6 +166,8 @@ class _Campaign:
             return result._replace(
                 verdict="failed", failure=failure, file=standalone([function], setting)
             )
+        if tally.suspicions:
+            return result._replace(verdict="unsupported", reason=tally.suspicions[0])
         # A few firings can be right by luck, as where the old result is poison.
         if proved > tally.verdicts["unsupported"]:
             return result
