@@ -66,3 +66,11 @@ def test_a_bad_type_of_match_data_is_reported_in_the_rules(lab):
     with pytest.raises(host.BuildError) as raised:
         lab.gicomb(rules)
     assert "rules.td:5:28: error" in raised.value.detail
+
+
+def test_the_intrinsics_of_a_target_need_no_helper(lab):
+    rules = """def r : GICombineRule<(defs root:$d),
+        (match (int_aarch64_crc32b $d, $x, 0)), (apply (GIReplaceReg $d, $x))>;"""
+    body = """%k:_(s32) = G_CONSTANT i32 0
+        %r:_(s32) = G_INTRINSIC intrinsic(@llvm.aarch64.crc32b), %a, %k"""
+    assert lab.gicomb(rules).on(body).firings == ("r",)

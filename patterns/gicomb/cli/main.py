@@ -70,7 +70,7 @@ def _run_command(name: str, argv: Sequence[str]) -> int:
     except ModuleNotFoundError as error:
         if not error.name or error.name.startswith("gicomb"):
             raise
-        extra = command.extra or "all"
+        extra = command.extra or "verify"  # `try` needs that one for --verify.
         raise CommandError(
             f"'gicomb {name}' needs the '{extra}' extra: there is no module '{error.name}'",
             help=f"in gicomb's source folder, run: {sys.executable} -m pip install '.[{extra}]'",

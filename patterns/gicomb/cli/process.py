@@ -11,7 +11,7 @@ from gicomb.cli.console import CommandError, reason, report
 from gicomb.cli.output import STDOUT, writing
 from gicomb.source.diagnostics import InputError
 from gicomb.source.files import ERRORS
-from gicomb.tablegen.stack import deep_stack
+from gicomb.tablegen.stack import deep_stack, in_one_chunk
 
 INTERRUPTED = 130
 BROKEN_PIPE = 141
@@ -24,7 +24,7 @@ def status_of(job: Callable[[], int]) -> int:
     try:
         try:
             with deep_stack:
-                return job()
+                return in_one_chunk(job)
         finally:
             with writing(STDOUT):
                 sys.stdout.flush()

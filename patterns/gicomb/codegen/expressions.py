@@ -74,7 +74,9 @@ class Identifiers:
         self._taken: dict[str, int] = {}
 
     def make(self, text: str) -> str:
-        name = stem = re.sub(r"[^A-Za-z0-9]+", "_", text).strip("_")[:200]
+        if not (text.isascii() and text.isidentifier()) or "__" in text:
+            text = re.sub(r"[^A-Za-z0-9]+", "_", text)
+        name = stem = text.strip("_")[:200]
         while name in self._taken:
             self._taken[stem] += 1
             name = f"{stem}_{self._taken[stem]}"

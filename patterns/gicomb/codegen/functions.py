@@ -11,8 +11,7 @@ from gicomb.matcher.candidate import Candidate
 from gicomb.matcher.values import ROOT, Code
 from gicomb.rules.rule import Rule
 
-_PROVIDED = re.compile(r"gicDef[\d_Last]+|\bState\b|\bOutMIs\b")
-"""The names that a function gives its body. Each costs only where it is used."""
+_DEFS = re.compile(r"gicDef[\d_Last]+")
 
 
 class Function(NamedTuple):
@@ -55,7 +54,7 @@ class Functions:
         apply_code = [cxx.snippet(code) for code in rewrite.apply_code]
         actions = [cxx.render(action) for action in rewrite.actions]
         texts = actions + [snippet.text for snippet in match_code + apply_code]
-        mentions = set(_PROVIDED.findall("\n".join(texts)))
+        mentions = _mentions("\n".join(texts))
         matched = [cxx.render(path) for path in candidate.matched or [ROOT]]
         state = ", ".join(matched) if "State" in mentions else ""
         key = (body, state) if state else body
@@ -72,6 +71,14 @@ class Functions:
             (self.user_code if data or match_code or apply_code else self.rewrites).append(function)
             self._calls[key] = f"{name}({', '.join(parameters)})"
         return self._calls[key]
+
+
+def _mentions(text: str) -> set[str]:
+    """The names that a function must give its body. Each costs only where it is used."""
+    names = {
+        name for name in ("State", "OutMIs") if name in text and re.search(rf"\b{name}\b", text)
+    }
+    return names.union(_DEFS.findall(text))
 
 
 def place_of(rule: Rule) -> str:

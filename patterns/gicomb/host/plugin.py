@@ -1,5 +1,6 @@
 """Builds a matcher into a shared object that llc can load."""
 
+import re
 from collections.abc import Sequence
 from importlib.resources import files
 from pathlib import Path
@@ -88,7 +89,7 @@ def build_plugin(
     else:
         (folder / HEADER).write_text(headers)
         command += ["-include", str(folder / HEADER)]
-    for header in map(str, map(Path.absolute, helpers)):
+    for header in map(str, map(Path.absolute, [*_intrinsic_headers(matcher, llvm), *helpers])):
         # Compilers paste this name into an #include line, which has no escapes.
         if '"' in header or "\n" in header:
             raise BuildError(f"C++ cannot include '{header}': it has a quote or a line break")
@@ -98,6 +99,13 @@ def build_plugin(
     if done.status:
         raise BuildError("the C++ of the rules does not compile", done.stderr)
     return Plugin(plugin, llvm, tuple(matcher.rule_names), done.stderr)
+
+
+def _intrinsic_headers(matcher: MatcherText, llvm: Llvm) -> list[Path]:
+    """The headers of the targets whose intrinsics a matcher names. A back end includes its own."""
+    names = set(re.findall(r"\bIntrinsic::(\w+_\w+)", matcher.text)) - {"not_intrinsic"}
+    headers = sorted(llvm.include_dir.glob("llvm/IR/Intrinsics?*.h")) if names else []
+    return [h for h in headers if not names.isdisjoint(re.findall(r"(?m)^ +(\w+)", h.read_text()))]
 
 
 def _render(name: str, **values: object) -> str:
