@@ -2,13 +2,19 @@
 
 import argparse
 import math
+import os
 import sys
 
 from gicomb.cli import options, try_, verify_options
 from gicomb.cli.console import UsageError, use_colour
 from gicomb.cli.output import STDOUT, write_output
+from gicomb.lint.context import ContextFinder, open_book
+from gicomb.rules.load import open_rules
+from gicomb.rules.rulebook import RuleBook
+from gicomb.source.files import SourceFile
 from gicomb.verify import report
-from gicomb.verify.prover import DEFAULTS, verify_rules
+from gicomb.verify.decide import Settings
+from gicomb.verify.prover import DEFAULTS, chosen_rules, verify_all
 from gicomb.verify.sizes import WIDEST
 
 _LONGEST = 24 * 3600
@@ -71,18 +77,11 @@ def _prove(args: argparse.Namespace) -> int:
     if args.write_mir == STDOUT:
         raise UsageError("--write-mir needs a file, since the verdicts go to standard output")
     path = options.input_path(args.file)
+    book, file = _open(path, args)
+    rules = chosen_rules(book, args.rules, args.combiners, file)
+    settings = Settings(args.inherit_flags, args.timeout or DEFAULTS.timeout, tuple(args.widths))
     try:
-        results = verify_rules(
-            path,
-            args.rules,
-            combiners=args.combiners,
-            inherit_flags=args.inherit_flags,
-            timeout=args.timeout or DEFAULTS.timeout,
-            widths=args.widths,
-            jobs=args.jobs,
-            progress=show_progress,
-            **options.input_keywords(args),
-        )
+        results = verify_all(rules, settings, args.jobs, show_progress)
     finally:
         show_progress(0, 0)
     if args.format == "json":
@@ -92,6 +91,17 @@ def _prove(args: argparse.Namespace) -> int:
     if args.write_mir and any(result.counterexample for result in results):
         write_output(args.write_mir, report.as_mir(results), inputs=[path])
     return int(any(result.verdict == "refuted" for result in results))
+
+
+def _open(path: str, args: argparse.Namespace) -> tuple[RuleBook, SourceFile | None]:
+    """A file that is only ever included is read in its root, which is found as `check` finds it."""
+    if os.path.isfile(path):
+        keywords = options.input_keywords(args)
+        context = ContextFinder(**keywords).find(path)
+        if context.root != path:
+            book, real = open_book(context, reader=keywords["reader"]), os.path.realpath(path)
+            return book, next(f for f in book.records.files if os.path.realpath(f.path) == real)
+    return open_rules(path, **options.input_keywords(args)), None
 
 
 def show_progress(done: int, total: int) -> None:

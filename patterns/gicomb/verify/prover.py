@@ -9,7 +9,7 @@ from gicomb.rules.load import StrPath, open_rules, read_combiners
 from gicomb.rules.rule import Rule
 from gicomb.rules.rulebook import RuleBook
 from gicomb.source.diagnostics import Diagnostic
-from gicomb.source.files import Reader, read_text
+from gicomb.source.files import Reader, SourceFile, read_text
 from gicomb.source.spelling import closest
 from gicomb.tablegen.values import Record
 from gicomb.verify.claim import Claim
@@ -73,12 +73,15 @@ def verify_all(
 
 
 def chosen_rules(
-    book: RuleBook, names: Sequence[str] | None, combiners: Sequence[str] | None = None
+    book: RuleBook,
+    names: Sequence[str] | None,
+    combiners: Sequence[str] | None = None,
+    file: SourceFile | None = None,
 ) -> list[Rule]:
     """The named rules, groups and combiners. Raises all errors that they reach.
 
     With no names: the rules that the file defines and those that its combiners and groups list; or,
-    if it has none of these, every rule that it includes.
+    if it has none of these, every rule that it includes. The file is the root unless given.
     """
     records = book.records
     names = [names] if isinstance(names, str) else names
@@ -86,7 +89,7 @@ def chosen_rules(
     roots += filter(None, (_named(book, name) for name in names or ()))
     if not names and not combiners:
         everything = _rules_and_groups(book)
-        roots = [each for each in everything if each.span.file is records.root]
+        roots = [each for each in everything if each.span.file is (file or records.root)]
         roots = roots or [each for each in everything if each.is_a("GICombineRule")]
         if not roots and not book.diagnostics.error_count:
             message = f"'{records.root.path}' has no rules"
