@@ -192,10 +192,6 @@ class Scan:
             group = inner
         return group
 
-    def token_at(self, offset: int) -> Token | None:
-        """The token that a cursor is in or at the end of, or else at the start of."""
-        return next((t for t in self.tokens if t.span.start <= offset <= t.span.end), None)
-
     def mention_at(self, offset: int) -> Mention | None:
         return next((m for m in self.mentions if m.written.start <= offset <= m.written.end), None)
 
