@@ -70,7 +70,7 @@ def dump(
 ) -> str:
     """What a stage made: text for people, or for `records` the JSON of `llvm-tblgen -dump-json`."""
     from gicomb.matcher.dump import dump_order, dump_rules, dump_tree
-    from gicomb.tablegen.dump import dump_json
+    from gicomb.tablegen.evaluate.dump import dump_json
 
     book = open_rules(path, include_dirs, defines, llvm, reader)
     if stage == "records":

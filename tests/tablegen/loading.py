@@ -4,7 +4,7 @@ import json
 import subprocess
 
 from gicomb.source.diagnostics import Diagnostics, InputError
-from gicomb.tablegen.dump import dump_json
+from gicomb.tablegen.evaluate.dump import dump_json
 from gicomb.tablegen.records import load
 
 

@@ -3,8 +3,8 @@
 import pytest
 
 from gicomb.source.diagnostics import Diagnostics, InputError
-from gicomb.tablegen import grammar
 from gicomb.tablegen.records import ParseCache, load
+from gicomb.tablegen.syntax import grammar
 from gicomb.tablegen.values import text_span
 from tests.tablegen.loading import Loaded
 

@@ -7,12 +7,12 @@ from random import Random
 import pytest
 
 from gicomb.source.files import read_text
-from gicomb.tablegen import grammar
-from gicomb.tablegen.cache import ParseCache
-from gicomb.tablegen.index import Index
-from gicomb.tablegen.lexical import reach, skip
-from gicomb.tablegen.preprocess import Preprocessor
-from gicomb.tablegen.syntax import Fault
+from gicomb.tablegen.syntax import grammar
+from gicomb.tablegen.syntax.cache import ParseCache
+from gicomb.tablegen.syntax.index import Index
+from gicomb.tablegen.syntax.preprocess import Preprocessor
+from gicomb.tablegen.syntax.tokens import reach, skip
+from gicomb.tablegen.syntax.tree import Fault
 from tests.tablegen.loading import Loaded
 from tests.tablegen.programs import Program
 
@@ -96,7 +96,7 @@ def outline(entries):
 
 def test_the_order_of_questions_changes_no_answer(llvm, monkeypatch):
     """A statement near the end of a file is found without reading what is before it."""
-    monkeypatch.setattr("gicomb.tablegen.index._WORTH_SKIPPING", 0)
+    monkeypatch.setattr("gicomb.tablegen.syntax.index._WORTH_SKIPPING", 0)
     programs = [Program(Random(seed)) for seed in range(60)]
     loaded = [Loaded(program.text, program.files).records for program in programs]
     texts = [records.world.statements.units[0].index.text for records in loaded]

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gicomb.source.diagnostics import InputError
-from gicomb.tablegen.dump import dump_json, record_json
+from gicomb.tablegen.evaluate.dump import dump_json, record_json
 from tests.tablegen.agreement import differences
 from tests.tablegen.loading import Loaded, reference_dump
 from tests.tablegen.programs import Program

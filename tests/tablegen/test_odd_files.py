@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from gicomb.tablegen.dump import dump_json, record_json
+from gicomb.tablegen.evaluate.dump import dump_json, record_json
 from tests.tablegen.agreement import ANONYMOUS, differences
 from tests.tablegen.loading import Loaded, reference_dump
 

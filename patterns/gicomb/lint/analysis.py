@@ -14,7 +14,7 @@ from gicomb.rules.rulebook import RuleBook
 from gicomb.source.diagnostics import Diagnostic, Diagnostics, InputError
 from gicomb.source.files import Reader, SourceFile, read_text
 from gicomb.tablegen.records import ParseCache
-from gicomb.tablegen.sites import Site
+from gicomb.tablegen.syntax.sites import Site
 from gicomb.tablegen.values import Record
 
 __all__ = ["Analysis", "analyse"]

@@ -8,9 +8,9 @@ from gicomb.rules.limits import MAX_ALTERNATIVES
 from gicomb.rules.rule import Rule
 from gicomb.source.diagnostics import Edit, Fix
 from gicomb.source.files import Span
-from gicomb.tablegen.instance import Def
-from gicomb.tablegen.preprocess import Unit
-from gicomb.tablegen.syntax import Definition
+from gicomb.tablegen.evaluate.instance import Def
+from gicomb.tablegen.syntax.preprocess import Unit
+from gicomb.tablegen.syntax.tree import Definition
 
 _EXTENSIONS = "gicomb/Extensions.td"
 

@@ -14,8 +14,8 @@ from gicomb.rules.load import StrPath, search_path
 from gicomb.rules.rulebook import RuleBook
 from gicomb.source.diagnostics import Diagnostic, Diagnostics, InputError
 from gicomb.source.files import Reader, SourceFile, read_text
-from gicomb.tablegen.preprocess import Preprocessor
 from gicomb.tablegen.records import ParseCache, load
+from gicomb.tablegen.syntax.preprocess import Preprocessor
 
 CONFIG, COMPILE_COMMANDS = CONFIG_NAMES = ("gicomb.toml", "tablegen_compile_commands.yml")
 

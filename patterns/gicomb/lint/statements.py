@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from gicomb.source.files import SourceFile
 from gicomb.tablegen.records import Records
-from gicomb.tablegen.sites import Site
+from gicomb.tablegen.syntax.sites import Site
 
 _BLOCKS = ("let", "defset")
 

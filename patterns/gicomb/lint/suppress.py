@@ -12,7 +12,7 @@ from gicomb.lint.catalogue import find_codes, suggestion
 from gicomb.lint.statements import Statement
 from gicomb.source.diagnostics import Diagnostic, Edit, Fix
 from gicomb.source.files import SourceFile, Span
-from gicomb.tablegen.lexical import skip
+from gicomb.tablegen.syntax.tokens import skip
 
 _COMMENT = r"//[ \t]*gicomb:[ \t]*(ignore(?:-file)?)\b(?:[ \t]*\[([^\]\n]*)\])?"
 

@@ -10,7 +10,7 @@ from gicomb.lsp.scan import DECLARATIONS, PATTERN_LISTS, Group, Scan
 from gicomb.lsp.view import View
 from gicomb.rules.builtins import BUILTINS, OPERATORS, BuiltinKind
 from gicomb.source.files import Span
-from gicomb.tablegen.lexical import WORD_CHARACTERS
+from gicomb.tablegen.syntax.tokens import WORD_CHARACTERS
 from gicomb.target.flags import FLOAT_PREDICATES, INT_PREDICATES
 from gicomb.target.instructions import SlotKind
 

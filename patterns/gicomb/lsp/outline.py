@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from gicomb.lsp.view import View
 from gicomb.source.files import Span
-from gicomb.tablegen.index import Entry
+from gicomb.tablegen.syntax.index import Entry
 
 _HEAD = re.compile(
     r"""(?:defset\s[^=]*>|\w+)\s*(?P<name>[^\s:{;=<]*(?:\s*\#\s*[^\s:{;=<]+)*)

@@ -19,8 +19,8 @@ from gicomb.lsp.worker import Checkpoint, Refusal
 from gicomb.source.diagnostics import InputError
 from gicomb.source.files import Span
 from gicomb.tablegen.navigation import Symbol, uses
-from gicomb.tablegen.sites import Site
-from gicomb.tablegen.tokens import KEYWORDS
+from gicomb.tablegen.syntax.sites import Site
+from gicomb.tablegen.syntax.terminals import KEYWORDS
 
 
 class _Plan(NamedTuple):

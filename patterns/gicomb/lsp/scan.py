@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from gicomb.source.files import SourceFile, Span
-from gicomb.tablegen.lexical import STRING, comment_end
+from gicomb.tablegen.syntax.tokens import STRING, comment_end
 
 PATTERN_LISTS = ("match", "apply", "combine", "pattern")
 DECLARATIONS = ("defs", "outs", "ins")

@@ -8,10 +8,10 @@ from gicomb.rules.rule import Rule
 from gicomb.rules.rulebook import RuleBook
 from gicomb.source.diagnostics import InputError
 from gicomb.source.files import SourceFile, Span
-from gicomb.tablegen.finder import MAKERS
-from gicomb.tablegen.index import Index
+from gicomb.tablegen.lookup.finder import MAKERS
 from gicomb.tablegen.navigation import Reference, Symbol, reference_at
-from gicomb.tablegen.sites import Site
+from gicomb.tablegen.syntax.index import Index
+from gicomb.tablegen.syntax.sites import Site
 from gicomb.tablegen.values import Record
 
 

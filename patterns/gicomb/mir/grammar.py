@@ -22,8 +22,8 @@ from gicomb.mir.operands import (
     Symbol,
     Verbatim,
 )
-from gicomb.tablegen.elements import Choice, Commas, Element, Opt, Token
-from gicomb.tablegen.elements import Symbol as Mark
+from gicomb.tablegen.syntax.elements import Choice, Commas, Element, Opt, Token
+from gicomb.tablegen.syntax.elements import Symbol as Mark
 from gicomb.target.flags import FLOAT_PREDICATES, INT_PREDICATES
 from gicomb.target.llt import LLT
 

@@ -12,7 +12,7 @@ from gicomb.mir.grammar import Grammar, Line
 from gicomb.mir.layout import DataLayout
 from gicomb.source.diagnostics import Diagnostic, InputError
 from gicomb.source.files import SourceFile, Span
-from gicomb.tablegen.elements import END, Element
+from gicomb.tablegen.syntax.elements import END, Element
 
 _LOADER: Any = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _NOT_YAML = re.compile("[\ud800-\udfff\x7f-\x9f\u2028\u2029]")

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from gicomb.source.files import SourceFile, Span
-from gicomb.tablegen.derived import mentions
-from gicomb.tablegen.identifiers import Reference, Symbol, identifiers
+from gicomb.tablegen.lookup.derived import mentions
+from gicomb.tablegen.lookup.identifiers import Reference, Symbol, identifiers
 from gicomb.tablegen.records import Records
-from gicomb.tablegen.sites import Site
+from gicomb.tablegen.syntax.sites import Site
 
 __all__ = ["Reference", "Symbol", "Uses", "definitions", "reference_at", "references", "uses"]
 

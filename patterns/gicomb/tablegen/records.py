@@ -6,17 +6,17 @@ from typing import TypeVar
 
 from gicomb.source.diagnostics import Diagnostics
 from gicomb.source.files import Reader, SourceFile, read_text
-from gicomb.tablegen.cache import ParseCache
-from gicomb.tablegen.derived import records_of
-from gicomb.tablegen.directory import Directory
-from gicomb.tablegen.effort import END
-from gicomb.tablegen.finder import MAKERS
-from gicomb.tablegen.instance import Def
-from gicomb.tablegen.preprocess import Preprocessor, Unit
-from gicomb.tablegen.sites import Site, Statements
+from gicomb.tablegen.evaluate.instance import Def
+from gicomb.tablegen.evaluate.progress import END
+from gicomb.tablegen.evaluate.world import World
+from gicomb.tablegen.lookup.derived import records_of
+from gicomb.tablegen.lookup.finder import MAKERS
+from gicomb.tablegen.lookup.name_index import Directory
 from gicomb.tablegen.stack import deep_stack
+from gicomb.tablegen.syntax.cache import ParseCache
+from gicomb.tablegen.syntax.preprocess import Preprocessor, Unit
+from gicomb.tablegen.syntax.sites import Site, Statements
 from gicomb.tablegen.values import Record
-from gicomb.tablegen.world import World
 
 __all__ = ["ParseCache", "Records", "load"]
 

@@ -1,0 +1,1 @@
+"""Gives statements their meaning: classes, fields and operators."""

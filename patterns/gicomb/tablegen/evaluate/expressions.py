@@ -1,0 +1,309 @@
+"""Gives the value of an expression."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, cast
+
+from gicomb.source.diagnostics import Diagnostic, InputError, Note
+from gicomb.tablegen import limits
+from gicomb.tablegen.evaluate.convert import convert, fit, mismatch, unresolved
+from gicomb.tablegen.syntax.tree import (
+    BitList,
+    Call,
+    Check,
+    DagLiteral,
+    Instance,
+    List,
+    Literal,
+    Member,
+    Name,
+    Node,
+    Pair,
+    Paste,
+    Slice,
+    String,
+    Type,
+)
+from gicomb.tablegen.values import (
+    INVALID,
+    UNSET,
+    Bits,
+    Dag,
+    DagArg,
+    Items,
+    Record,
+    Text,
+    Unresolved,
+    Value,
+    concatenate,
+    items,
+)
+
+if TYPE_CHECKING:
+    from gicomb.tablegen.evaluate.instance import Def
+    from gicomb.tablegen.evaluate.scopes import Scope
+
+BIT = Type(0, "bit", 0)
+
+
+def evaluate(node: Node, scope: Scope) -> Value:
+    return _EVALUATORS[type(node)](node, scope)
+
+
+def evaluate_name(node: Node, scope: Scope) -> Value:
+    """A record's name, or what follows `#`: there, a name that is not local stands for itself."""
+    if isinstance(node, Name):
+        value = _local(node, scope)
+        return node.text if value is None else value
+    return _paste(node, scope, evaluate_name) if isinstance(node, Paste) else evaluate(node, scope)
+
+
+def wrong(wanted: str, value: Value, node: Node, scope: Scope) -> InputError:
+    return InputError(mismatch(wanted, value, scope.site.span(node)))
+
+
+def sized(what: str, length: int, node: Node, scope: Scope) -> None:
+    """Accounts for a list, dag or string that is about to be made."""
+    limit = limits.STRING_LENGTH if what == "string" else limits.LIST_LENGTH
+    effort = scope.world.effort
+    if length > limit:
+        raise effort.exceeded(f"the length of this {what}", limit, scope.site.span(node))
+    if length >= 64:
+        effort.spend(length >> (10 if what == "string" else 6), node, scope.site)
+
+
+def known_int(value: Value, node: Node, scope: Scope) -> int | None:
+    """An integer that is needed now. None if it is invalid."""
+    if isinstance(value, int):
+        return value
+    if isinstance(value, Bits) and value.known:
+        return int(value)
+    if value is INVALID:
+        return None
+    raise wrong("an integer", value, node, scope)
+
+
+def expand_ranges(ranges: Sequence[Pair], scope: Scope, lists: bool = False) -> list[int] | None:
+    """The integers of `1, 3...5`, where a part may also be a list if `lists`. None if invalid."""
+    numbers: list[int] = []
+    for first, last in ranges:
+        value = evaluate(first, scope)
+        given = value if lists and last is None and isinstance(value, list) else [value]
+        ends = [known_int(each, first, scope) for each in given]
+        ends += [known_int(evaluate(last, scope), last, scope)] if last else []
+        known = [each for each in ends if each is not None]
+        if len(known) < len(ends):
+            return None
+        if known and min(known) < 0:
+            raise scope.site.error("bad-value", "a range cannot be negative", first)
+        if last:
+            step = 1 if known[0] <= known[1] else -1
+            sized("list", len(numbers) + abs(known[1] - known[0]) + 1, first, scope)
+            numbers += range(known[0], known[1] + step, step)
+        else:
+            numbers += known
+    return numbers
+
+
+def run_check(check: Check, scope: Scope, record: Record | None = None) -> None:
+    """Reports an `assert` that fails, or what a `dump` says."""
+    from gicomb.tablegen.evaluate.printing import represent
+
+    if check.condition and known_int(evaluate(check.condition, scope), check.condition, scope) != 0:
+        return
+    message = evaluate(check.message, scope)
+    text = message if isinstance(message, str) else represent(message)
+    notes = (Note(f"in '{record.name}'", record.span), *record.origin) if record else ()
+    span = scope.site.span(check.condition or check.message)
+    scope.world.diagnostics.add(
+        Diagnostic("assertion", f"assertion failed: {text}", span, notes)
+        if check.condition
+        else Diagnostic("dump", text, span, notes, severity="hint")
+    )
+
+
+def _local(node: Name, scope: Scope) -> Value | None:
+    site = scope.site
+    at: Scope | None = scope
+    while at:
+        value = at.find(node, site)
+        if value is not None:
+            return value
+        at = at.parent
+    return None
+
+
+def _name(node: Name, scope: Scope) -> Value:
+    value = _local(node, scope)
+    return scope.world.globals.value(node, scope) if value is None else value
+
+
+def _string(node: String, scope: Scope) -> Value:
+    place = scope.site.place
+    text = Text(node.text)
+    text.is_code = not node.runs
+    if node.runs:
+        text.pieces = tuple([(a, b, place(c, d)) for a, b, c, d in node.runs])
+    else:
+        text.pieces = ((0, len(text), place(node.start + 2, node.end - 2)),)
+    return text
+
+
+def _list(node: List, scope: Scope) -> Value:
+    sized("list", len(node.items), node, scope)
+    made = Items([_EVALUATORS[type(each)](each, scope) for each in node.items])
+    made.spans = list(map(scope.site.span, node.items))
+    if node.type:
+        for each, value in zip(node.items, made, strict=True):
+            convert(value, node.type, each, scope)
+    return made
+
+
+def _bits(node: BitList, scope: Scope) -> Value:
+    bits: list[Value] = []
+    for each in reversed(node.items):
+        value = evaluate(each, scope)
+        if value is INVALID:
+            return INVALID
+        bits += value.bits if isinstance(value, Bits) else [convert(value, BIT, each, scope)]
+        if len(bits) > limits.BITS_WIDTH:
+            raise limits.exceeded("the number of bits", limits.BITS_WIDTH, scope.site.span(node))
+    return Bits(bits)
+
+
+def _dag(node: DagLiteral, scope: Scope) -> Value:
+    span = scope.site.span
+    args = []
+    for value, name in node.arguments:
+        if value is None:
+            assert name
+            place = span(name)
+            args.append(DagArg(UNSET, name.text, place, place))
+        elif name is None:
+            args.append(DagArg(_EVALUATORS[type(value)](value, scope), None, span(value)))
+        else:
+            args.append(DagArg(evaluate(value, scope), name.text, span(value), span(name)))
+    operator, name = node.operator, node.operator_name
+    head = _EVALUATORS[type(operator)](operator, scope)
+    if type(operator) in (String, DagLiteral, BitList) or isinstance(head, int):
+        raise wrong("a record as the dag's operator", head, operator, scope)
+    return Dag(head, name.text if name else None, span(operator), args, span(node))
+
+
+def _paste(node: Paste, scope: Scope, lead: Callable[[Node, Scope], Value] = evaluate) -> Value:
+    first = lead(node.parts[0], scope)
+    rest = evaluate if isinstance(first, list) else evaluate_name
+    values = [first, *[rest(part, scope) for part in node.parts[1:]]]
+    if any(value is INVALID for value in values):
+        return INVALID
+    for part, value in zip(node.parts, values, strict=True):
+        if value is UNSET or isinstance(value, Unresolved):
+            return unresolved(scope.site.span(node).text, scope)
+        if isinstance(value, list) != isinstance(first, list) or isinstance(value, Dag):
+            raise wrong("a list" if isinstance(first, list) else "a string", value, part, scope)
+    if isinstance(first, list):
+        return join_lists(values, node, scope)
+    texts = [as_text(value) for value in values]
+    if None in texts:
+        return unresolved(scope.site.span(node).text, scope)
+    return join_strings(texts, node, scope)
+
+
+def as_text(value: Value) -> str | None:
+    """What `!cast<string>` gives."""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, Record):
+        return value.name
+    if isinstance(value, int) or (isinstance(value, Bits) and value.known):
+        return str(int(value))
+    return None
+
+
+def join_strings(strings: Sequence[Any], node: Node, scope: Scope) -> str:
+    sized("string", sum(map(len, strings)), node, scope)
+    joined = concatenate(strings)
+    scope.world.effort.spend(1 + (len(joined.pieces) >> 3), node, scope.site)
+    return joined
+
+
+def join_lists(lists: Sequence[Any], node: Node, scope: Scope) -> Items:
+    sized("list", sum(map(len, lists)), node, scope)
+    joined, spans = Items(), []
+    for each in lists:
+        joined += each
+        spans += each.spans
+    joined.spans = spans
+    return joined
+
+
+def _member(node: Member, scope: Scope) -> Value:
+    base = evaluate(node.base, scope)
+    if isinstance(base, Record):
+        return cast("Def", base).member(node, scope)
+    if base is INVALID:
+        return INVALID
+    if base is UNSET or isinstance(base, Unresolved):
+        return unresolved(f"{base}.{node.field.text}", scope)
+    raise wrong("a record", base, node.base, scope)
+
+
+def _slice(node: Slice, scope: Scope) -> Value:
+    base = evaluate(node.base, scope)
+    if node.kind == "element" and isinstance(base, list):
+        return _element(base, node, scope)
+    places = expand_ranges(node.ranges, scope, lists=node.kind != "bits")
+    if base is INVALID or places is None:
+        return INVALID
+    if node.kind != "bits":
+        if base is UNSET or isinstance(base, Unresolved):
+            return unresolved(scope.site.span(node).text, scope)
+        if not isinstance(base, Items):
+            raise wrong("a list", base, node.base, scope)
+        return _pick(base, places, node, scope)
+    if base is UNSET:
+        return Bits([UNSET] * len(places))
+    if isinstance(base, Unresolved):
+        return Bits([Unresolved(f"{base}{{{place}}}") for place in reversed(places)])
+    bits = fit(base, Type(0, "bits", 0, width=64), scope) if isinstance(base, int) else base
+    if not isinstance(bits, Bits):
+        raise wrong("an integer or bits", base, node.base, scope)
+    if max(places) >= len(bits):
+        message = f"there is no bit {max(places)} in a value of {len(bits)} bits"
+        raise scope.site.error("bad-value", message, node)
+    return Bits([bits.bits[place] for place in reversed(places)])
+
+
+def _element(base: Any, node: Slice, scope: Scope) -> Value:
+    index = evaluate(node.ranges[0][0], scope)
+    if isinstance(index, Unresolved) or index is UNSET:
+        return unresolved(scope.site.span(node).text, scope)
+    given = index if isinstance(index, list) else [index]
+    places = [known_int(each, node.ranges[0][0], scope) for each in given]
+    if None in places:
+        return INVALID
+    picked = _pick(base, places, node, scope)
+    return picked if isinstance(index, list) or not isinstance(picked, list) else picked[0]
+
+
+def _pick(base: Items, places: Sequence[Any], node: Slice, scope: Scope) -> Value:
+    for place in places:
+        if not 0 <= place < len(base):
+            return unresolved(f"element {place} of a list of {len(base)}", scope)
+    return items([base[place] for place in places], [base.spans[place] for place in places])
+
+
+_EVALUATORS: dict[type, Callable[[Any, Scope], Value]] = {
+    Literal: lambda node, _: node.value,
+    String: _string,
+    Name: _name,
+    List: _list,
+    BitList: _bits,
+    DagLiteral: _dag,
+    Paste: _paste,
+    Member: _member,
+    Slice: _slice,
+    Instance: lambda node, scope: scope.world.anonymous.instantiate(node, scope),
+    Call: lambda node, scope: scope.world.call(node, scope),
+}

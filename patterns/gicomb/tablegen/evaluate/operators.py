@@ -1,0 +1,247 @@
+"""The bang operators that are functions of their arguments' values.
+
+A signature has a letter for each argument: `i`nteger, `s`tring, `l`ist, `d`ag, `r`ecord, `k`ey (an
+integer or a string), `c`omparable (a key or a record), or `a`nything. A capital letter also takes
+`?`. The last letter may repeat if `+` follows it, and those after `/` may be left out.
+"""
+
+import operator
+from collections.abc import Callable
+from functools import reduce
+from typing import Any
+
+from gicomb.source.diagnostics import InputError
+from gicomb.source.files import ERRORS
+from gicomb.tablegen.evaluate.convert import first_unresolved, unresolved
+from gicomb.tablegen.evaluate.dag_operators import DAG_OPERATORS
+from gicomb.tablegen.evaluate.expressions import as_text, join_lists, join_strings, sized, wrong
+from gicomb.tablegen.evaluate.scopes import Scope
+from gicomb.tablegen.syntax.tree import Call
+from gicomb.tablegen.values import (
+    INVALID,
+    UNSET,
+    Bits,
+    Dag,
+    Items,
+    Record,
+    Text,
+    Value,
+    items,
+    wrap,
+)
+
+
+class Use:
+    """One call of an operator."""
+
+    __slots__ = ("node", "scope")
+
+    def __init__(self, node: Call, scope: Scope) -> None:
+        self.node, self.scope = node, scope
+
+    def error(self, message: str, argument: int) -> InputError:
+        return self.scope.site.error("bad-value", message, self.node.arguments[argument])
+
+    def wrong(self, wanted: str, value: Value, argument: int) -> InputError:
+        return wrong(wanted, value, self.node.arguments[argument], self.scope)
+
+    def unresolved(self) -> Value:
+        return unresolved(self.scope.site.span(self.node).text, self.scope)
+
+    def matcher(self, pattern: str) -> Callable[[str], bool]:
+        """For the regular expression that is the last argument."""
+        from gicomb.tablegen.evaluate.posix_regex import matcher
+
+        try:
+            return matcher(pattern, self.spend)
+        except ValueError:
+            raise self.error(f"'{pattern}' is not a regular expression", -1) from None
+
+    def spend(self, steps: int) -> None:
+        self.scope.world.effort.spend(steps, self.node, self.scope.site)
+
+
+def _fold(function: Callable[[int, int], int]) -> Callable[..., Value]:
+    return lambda _, *numbers: reduce(lambda a, b: wrap(function(a, b)), numbers)
+
+
+def _divide(use: Use, a: int, b: int) -> Value:
+    if b == 0 or (a, b) == (-1 << 63, -1):
+        raise use.error("division by zero" if b == 0 else "the quotient overflows 64 bits", 1)
+    return abs(a) // abs(b) * (1 if (a < 0) == (b < 0) else -1)
+
+
+def _logtwo(use: Use, number: int) -> Value:
+    if number <= 0:
+        raise use.error(f"{number} has no logarithm", 0)
+    return number.bit_length() - 1
+
+
+def _compare(function: Callable[[Any, Any], bool]) -> Callable[..., Value]:
+    def compare(use: Use, a: Value, b: Value) -> Value:
+        for kind, wanted in ((int, "an integer"), (str, "a string"), (Record, "a record")):
+            if isinstance(a, kind) and not isinstance(b, kind):
+                raise use.wrong(wanted, b, 1)
+        return int(function(a, b))
+
+    return compare
+
+
+def _bytes(text: str) -> bytes:
+    """Lengths and offsets count bytes."""
+    return text.encode("utf-8", ERRORS)
+
+
+def _size(use: Use, value: Value) -> int:
+    if isinstance(value, str):
+        return len(value if value.isascii() else _bytes(value))
+    if not isinstance(value, list | Dag):
+        raise use.wrong("a string, list or dag", value, 0)
+    return len(value.args if isinstance(value, Dag) else value)
+
+
+def _start(use: Use, text: bytes, start: int, argument: int) -> int:
+    if not 0 <= start <= len(text):
+        raise use.error(f"{start} is outside a string of length {len(text)}", argument)
+    use.spend(len(text) >> 12)
+    return start
+
+
+def _substr(use: Use, text: str, start: int, length: int = 1 << 62) -> Value:
+    data = _bytes(text)
+    if length < 0:
+        raise use.error("a length cannot be negative", 2)
+    part = Text(data[_start(use, data, start, 1) :][:length].decode("utf-8", ERRORS))
+    part.is_code, part.pieces = isinstance(text, Text) and text.is_code, ()
+    return part
+
+
+def _find(use: Use, text: str, wanted: str, start: int = 0) -> Value:
+    data = _bytes(text)
+    return data.find(_bytes(wanted), _start(use, data, start, 2))
+
+
+def _subst(use: Use, old: Value, new: Value, value: Value) -> Value:
+    if isinstance(old, str) and isinstance(new, str) and isinstance(value, str):
+        if not old:
+            raise use.error("the text to replace is empty", 0)
+        parts = value.split(old)
+        sized("string", len(value) + (len(parts) - 1) * len(new), use.node, use.scope)
+        return new.join(parts) if len(parts) > 1 else value
+    if isinstance(old, Record) and isinstance(new, Record) and isinstance(value, Record):
+        return new if value is old else value
+    return use.unresolved()
+
+
+def _interleave(use: Use, values: Items, separator: str) -> Value:
+    parts: list[str] = []
+    use.spend(len(values) >> 2)
+    for value in values:
+        if isinstance(value, Record | list | Dag):
+            raise use.wrong("strings or integers", value, 0)
+        if (text := as_text(value)) is None:
+            return INVALID if value is INVALID else use.unresolved()
+        parts += [separator, text]
+    return join_strings(parts[1:], use.node, use.scope)
+
+
+def _first(use: Use, values: Items) -> Value:
+    if not values:
+        raise use.error("this list is empty", 0)
+    return values[0]
+
+
+def _tail(use: Use, values: Items) -> Value:
+    _first(use, values)
+    sized("list", len(values), use.node, use.scope)
+    return items(values[1:], values.spans[1:])
+
+
+def _splat(use: Use, value: Value, count: int) -> Value:
+    if count < 0:
+        raise use.error("a count cannot be negative", 1)
+    sized("list", count, use.node, use.scope)
+    return items([value] * count, [use.scope.site.span(use.node.arguments[0])] * count)
+
+
+def _remove(use: Use, values: Items, unwanted: Items) -> Value:
+    def key(value: Value) -> object:
+        if isinstance(value, Bits) and value.known:
+            return int(value)
+        return value if isinstance(value, int | str | Record) else object()
+
+    use.spend(len(values) + len(unwanted) >> 2)
+    keys = set(map(key, unwanted))
+    kept = [index for index, value in enumerate(values) if key(value) not in keys]
+    return items([values[index] for index in kept], [values.spans[index] for index in kept])
+
+
+def _flatten(use: Use, values: Items) -> Value:
+    use.spend(len(values) >> 2)
+    if not any(isinstance(value, list) for value in values):
+        return values
+    if not all(isinstance(value, list) for value in values):
+        return INVALID if INVALID in values else use.unresolved()
+    return join_lists(values, use.node, use.scope)
+
+
+def _range(use: Use, first: Value, *rest: int) -> Value:
+    if isinstance(first, list) and not rest:
+        first = len(first)
+    if not isinstance(first, int):
+        raise use.wrong("an integer" if rest else "an integer or a list", first, 0)
+    if rest[1:] == (0,):
+        raise use.error("the step cannot be 0", 2)
+    numbers = range(first, *rest)
+    length = max(0, -((numbers.start - numbers.stop) // numbers.step))
+    sized("list", length, use.node, use.scope)
+    use.spend(length >> 5)
+    return items(numbers)
+
+
+def _repr(use: Use, value: Value) -> Value:
+    from gicomb.tablegen.evaluate.printing import represent
+
+    return use.unresolved() if first_unresolved(value) else represent(value)
+
+
+OPERATORS: dict[str, tuple[str, Callable[..., Value]]] = {
+    "add": ("ii+", _fold(operator.add)),
+    "sub": ("ii", _fold(operator.sub)),
+    "mul": ("ii+", _fold(operator.mul)),
+    "div": ("ii", _divide),
+    "and": ("ii+", _fold(operator.and_)),
+    "or": ("ii+", _fold(operator.or_)),
+    "xor": ("ii+", _fold(operator.xor)),
+    "shl": ("ii", _fold(lambda a, b: a << b % 64)),
+    "sra": ("ii", _fold(lambda a, b: a >> b % 64)),
+    "srl": ("ii", _fold(lambda a, b: a % (1 << 64) >> b % 64)),
+    "not": ("i", lambda _, number: int(not number)),
+    "logtwo": ("i", _logtwo),
+    "eq": ("cc", _compare(operator.eq)),
+    "ne": ("cc", _compare(operator.ne)),
+    "lt": ("kk", _compare(operator.lt)),
+    "le": ("kk", _compare(operator.le)),
+    "gt": ("kk", _compare(operator.gt)),
+    "ge": ("kk", _compare(operator.ge)),
+    "size": ("a", _size),
+    "empty": ("a", lambda use, value: int(not _size(use, value))),
+    "initialized": ("A", lambda _, value: int(value is not UNSET)),
+    "repr": ("A", _repr),
+    "strconcat": ("ss+", lambda use, *texts: join_strings(texts, use.node, use.scope)),
+    "substr": ("si/i", _substr),
+    "find": ("ss/i", _find),
+    "subst": ("aaa", _subst),
+    "tolower": ("s", lambda _, text: _bytes(text).lower().decode("utf-8", ERRORS)),
+    "toupper": ("s", lambda _, text: _bytes(text).upper().decode("utf-8", ERRORS)),
+    "interleave": ("ls", _interleave),
+    "match": ("ss", lambda use, text, pattern: int(use.matcher(pattern)(text))),
+    "head": ("l", _first),
+    "tail": ("l", _tail),
+    "listconcat": ("ll+", lambda use, *lists: join_lists(lists, use.node, use.scope)),
+    "listsplat": ("Ai", _splat),
+    "listremove": ("ll", _remove),
+    "listflatten": ("l", _flatten),
+    "range": ("a/ii", _range),
+    **DAG_OPERATORS,
+}

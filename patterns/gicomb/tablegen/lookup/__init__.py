@@ -1,0 +1,1 @@
+"""From a name to the statement that makes it."""

@@ -1,0 +1,90 @@
+"""Where names may be defined in the whole input."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from gicomb.tablegen.syntax.cache import ParseCache
+from gicomb.tablegen.syntax.preprocess import Unit
+from gicomb.tablegen.syntax.search import Merged, Search, is_ordinary
+
+Place = tuple[Unit, int]
+"""The offset of a keyword, which may turn out to be in a comment or in code."""
+
+_SMALL = 32 << 10
+"""The stems of a file this long cost next to nothing to try."""
+_LIKELY_STEM = 6
+"""Most stems are this long at least, and few files have those characters."""
+_SEARCHES = 8
+"""After this many searches for one word, it costs less to index every file."""
+
+
+class Directory:
+    def __init__(self, units: Sequence[Unit], cache: ParseCache) -> None:
+        self._units: dict[Search, list[Unit]] = {}
+        for unit in units:
+            self._units.setdefault(unit.index.search, []).append(unit)
+        watched: list[Search] = []
+        small: list[Search] = []
+        large: list[Search] = []
+        for search, (unit, *_) in self._units.items():
+            others = small if len(unit.file.text) <= _SMALL else large
+            (watched if unit.is_watched else others).append(search)
+        # Watched files are those that an editor changes, so they are kept apart from the others.
+        self._near, self._large = (Merged(watched), cache.merged(small)), cache.merged(large)
+        self._all = (*self._near, self._large)
+        self._far = {search: Merged([search]) for search in large}
+        self._searches = 0
+
+    def names(self, ordinary_only: bool) -> Iterator[str]:
+        for search in self._units:
+            yield from search.ordinary_names if ordinary_only else search.names
+
+    def class_names(self) -> Iterator[str]:
+        return (name for search in self._units for name in search.class_names)
+
+    def whole(self, name: str) -> list[Place]:
+        """Where a global name follows a keyword."""
+        if is_ordinary(name):
+            searches = [each for group in self._all for each in group.ordinary.get(name, ())]
+        else:
+            searches = self._having(name, self._units)
+        return [
+            (unit, offset)
+            for search in searches
+            for offset in search.names.get(name, ())
+            for unit in self._units[search]
+        ]
+
+    def classes(self, key: str) -> list[Place]:
+        return [
+            (unit, offset)
+            for group in self._all
+            for search in group.classes.get(key, ())
+            for offset in search.classes[key]
+            for unit in self._units[search]
+        ]
+
+    def near_stems(self, name: str, homes: Iterable[Unit]) -> list[Place]:
+        """Stems of a name in files that are small or watched, and in `homes`."""
+        others = [self._far[s] for unit in homes if (s := unit.index.search) in self._far]
+        return self._stems(name, [*self._near, *others])
+
+    def far_stems(self, name: str) -> Iterator[list[Place]]:
+        """Stems of a name in the large files that are likely to make it, and then in all."""
+        if self._searches < _SEARCHES:
+            likely = self._having(name[:_LIKELY_STEM], self._far)
+            yield self._stems(name, [self._far[search] for search in likely])
+        yield self._stems(name, [self._large])
+
+    def _stems(self, name: str, groups: Iterable[Merged]) -> list[Place]:
+        found = [
+            (unit, offset)
+            for group in groups
+            for search, offset in group.stems_of(name)
+            for unit in self._units[search]
+        ]
+        return sorted(found, key=lambda place: place[0].position(place[1])) if found else found
+
+    def _having(self, word: str, searches: Iterable[Search]) -> list[Search]:
+        """At least those that have a word."""
+        self._searches += 1
+        return [each for each in searches if self._searches > _SEARCHES or word in each.text]

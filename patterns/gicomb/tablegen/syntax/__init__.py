@@ -1,0 +1,1 @@
+"""From text to statements: tokens, the preprocessor, the statement index and the grammar."""

@@ -1,0 +1,100 @@
+"""Work on text that stays valid for as long as the text does."""
+
+import re
+from functools import cached_property
+
+from gicomb.source.files import SourceFile
+from gicomb.tablegen.syntax import grammar
+from gicomb.tablegen.syntax.index import Index
+from gicomb.tablegen.syntax.search import Merged, Search
+from gicomb.tablegen.syntax.tokens import reach
+from gicomb.tablegen.syntax.tree import Statement
+
+_FILES = 2_000
+_VARIANTS = 4
+_GROUPS = 16
+_DIRECTIVE = re.compile(r"#(?:ifn?def|define|else|endif)(?![^\s/])")
+
+Ranges = tuple[tuple[int, int], ...]
+
+
+class CachedFile:
+    def __init__(self, file: SourceFile, previous: "CachedFile | None") -> None:
+        self.file = file
+        self._trees: dict[str, Statement] = {}
+        self._older: dict[str, Statement] = previous._reusable() if previous else {}
+        self._reached: dict[tuple[int, int], int] = {}
+        self._indexes: dict[Ranges, Index] = {}
+        self._mentions: dict[str, list[int]] = {}
+
+    @cached_property
+    def directives(self) -> list[int]:
+        """Where an `include` or a preprocessor directive may be."""
+        text = self.file.text
+        found = [each.start() for each in _DIRECTIVE.finditer(text)] if "#" in text else []
+        return sorted(found + self.mentions("include"))
+
+    def mentions(self, word: str) -> list[int]:
+        """Every offset of `word`, even inside a longer one."""
+        if word not in self._mentions:
+            found, find, at = [], self.file.text.find, -1
+            while (at := find(word, at + 1)) >= 0:
+                found.append(at)
+            self._mentions[word] = found
+        return self._mentions[word]
+
+    def tree(self, kind: str, text: str) -> Statement:
+        if text not in self._trees:
+            self._trees[text] = self._older.get(text) or grammar.parse(kind, text)
+        return self._trees[text]
+
+    def _reusable(self) -> dict[str, Statement]:
+        """The trees for the next version. A cancelled load passes on the older ones too."""
+        both = self._older | self._trees
+        cut_short = 2 * len(self._trees) < len(self._older)
+        return both if cut_short and sum(map(len, both)) <= 2 * len(self.file.text) else self._trees
+
+    def reach(self, at: int, target: int) -> int:
+        if (at, target) not in self._reached:
+            self._reached[at, target] = reach(self.file.text, at, target)
+        return self._reached[at, target]
+
+    def index(self, hidden: Ranges) -> Index:
+        """The index of the text with spaces in place of the `hidden` ranges."""
+        if hidden not in self._indexes:
+            if len(self._indexes) >= _VARIANTS:
+                self._indexes.clear()
+            text, parts, at = self.file.text, [], 0
+            for start, end in hidden:
+                parts += [text[at:start], " " * (end - start)]
+                at = end
+            self._indexes[hidden] = Index("".join([*parts, text[at:]]))
+        return self._indexes[hidden]
+
+
+class ParseCache:
+    """Keeps the work on unchanged files and statements from one `load` to the next.
+
+    It holds a bounded number of files, each with the trees of its last two versions. Two loads
+    that share it must not run at the same time.
+    """
+
+    def __init__(self) -> None:
+        self._files: dict[str, CachedFile] = {}
+        self._groups: dict[tuple[Search, ...], Merged] = {}
+
+    def merged(self, searches: list[Search]) -> Merged:
+        key = tuple(searches)
+        group = self._groups[key] = self._groups.pop(key) if key in self._groups else Merged(key)
+        if len(self._groups) > _GROUPS:
+            del self._groups[next(iter(self._groups))]
+        return group
+
+    def file(self, path: str, text: str) -> CachedFile:
+        known = self._files.pop(path, None)
+        if known is None or known.file.text != text:
+            known = CachedFile(SourceFile(path, text), known)
+        self._files[path] = known
+        if len(self._files) > _FILES:
+            del self._files[next(iter(self._files))]
+        return known

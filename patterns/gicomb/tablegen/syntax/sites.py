@@ -1,0 +1,238 @@
+"""Statements in their places in one input."""
+
+from bisect import bisect_right
+from collections.abc import Callable, Iterator, Sequence
+from copy import copy
+from itertools import accumulate
+from typing import Any
+
+from gicomb.source.diagnostics import Diagnostic, Diagnostics, InputError, Note
+from gicomb.source.files import Span
+from gicomb.tablegen.syntax.grammar import STATEMENTS
+from gicomb.tablegen.syntax.index import Entry
+from gicomb.tablegen.syntax.preprocess import Unit
+from gicomb.tablegen.syntax.tree import Fault, Node
+
+_NOT_INSIDE = {
+    "multiclass": ("class", "multiclass", "defset"),
+    "foreach": ("class", "multiclass"),
+    "if": ("class", "multiclass"),
+}
+_new = tuple.__new__
+
+
+class Site:
+    """A statement, with those around it, whichever files they are in."""
+
+    __slots__ = ("base", "entry", "file", "kind", "lets", "parent", "position", "top", "unit")
+
+    def __init__(self, unit: Unit, entry: Entry, parent: "Site | None") -> None:
+        self.unit, self.entry, self.parent = unit, entry, parent
+        self.file, self.base, self.kind = unit.file, entry.start, entry.kind
+        self.position = unit.position(entry.start)
+        self.lets: tuple[Site, ...] = parent.lets if parent else ()
+        """The `let` statements around it, outermost first."""
+        if parent and parent.kind == "let":
+            self.lets += (parent,)
+        self.top: Site = parent.top if parent and parent.top.kind in _NOT_INSIDE else self
+        """What makes its records: the outermost `foreach`, `if` or `multiclass`, or itself."""
+
+    @property
+    def end(self) -> int:
+        return self.unit.end_of(self.entry)
+
+    @property
+    def text(self) -> str:
+        """What is parsed: all of it but the statements that it holds."""
+        return self.unit.index.text[self.base : self.entry.head_end]
+
+    @property
+    def extent(self) -> Span:
+        return Span(self.file, self.base, self.entry.end)
+
+    @property
+    def keyword(self) -> Span:
+        return Span(self.file, self.base, self.base + len(self.kind))
+
+    def span(self, node: Node) -> Span:
+        return _new(Span, (self.file, self.base + node.start, self.base + node.end))
+
+    def place(self, start: int, end: int) -> Span:
+        """Where a part of `text` was written."""
+        return _new(Span, (self.file, self.base + start, self.base + end))
+
+    def error(self, code: str, message: str, node: Node, *notes: Note) -> InputError:
+        return InputError(Diagnostic(code, message, self.span(node), notes))
+
+
+class SplicedSite(Site):
+    """A statement with an `include` among its own tokens. Each inclusion has a tree of its own."""
+
+    __slots__ = ("_pieces", "_starts")
+
+    def __init__(self, unit: Unit, entry: Entry, parent: Site | None) -> None:
+        super().__init__(unit, copy(entry), parent)
+        self._pieces = list(unit.pieces(entry.start, entry.head_end))
+        self._starts = [0, *accumulate(end - start + 1 for _, start, end in self._pieces[:-1])]
+
+    @property
+    def text(self) -> str:
+        return "\n".join([unit.index.text[start:end] for unit, start, end in self._pieces])
+
+    def span(self, node: Node) -> Span:
+        return self.place(node.start, node.end)
+
+    def place(self, start: int, end: int) -> Span:
+        """What ends in another file is cut off where it leaves the first."""
+        first, last = (bisect_right(self._starts, at) - 1 for at in (start, end))
+        (unit, offset, stop), (last_unit, last_offset, _) = self._pieces[first], self._pieces[last]
+        if last_unit is unit:
+            stop = last_offset + end - self._starts[last]
+        return Span(unit.file, offset + start - self._starts[first], stop)
+
+
+class Statements:
+    """Gives each statement one `Site`, and parses it when it is first needed."""
+
+    def __init__(self, units: Sequence[Unit], diagnostics: Diagnostics) -> None:
+        self.units = units
+        self._diagnostics = diagnostics
+        self._sites: dict[tuple[Unit, Entry], Site] = {}
+        self._includers: dict[Unit, Site | None] = {}
+        self._reported: set[Site] = set()
+
+    def tree(self, site: Site) -> Any:
+        """The statement's syntax tree, or None when its fault has been reported."""
+        entry = site.entry
+        tree = entry.tree
+        if tree is None:
+            tree = entry.tree = site.unit.cached.tree(entry.kind, site.text)
+        if isinstance(tree, Fault):
+            return self._report(site, tree, site.place(tree.start, tree.end))
+        if entry.fault:
+            self._report(site, entry.fault)
+        elif site.kind == "multiclass" and not entry.body:
+            last = entry.head_end - entry.start - 1
+            if not (tree.parents and site.unit.index.text[entry.head_end - 1] == ";"):  # type: ignore[union-attr]
+                return self._report(site, Fault("expected the multiclass's body", last, last + 1))
+        if site.top is not site and site.kind in _NOT_INSIDE[site.top.kind]:
+            message = f"a '{site.kind}' cannot stand inside '{site.top.kind}'"
+            return self._report(site, Fault(message, 0, len(site.kind)))
+        return tree
+
+    def _report(self, site: Site, fault: Fault, span: Span | None = None) -> None:
+        if site not in self._reported:
+            self._reported.add(site)
+            span = span or Span(site.file, site.base + fault.start, site.base + fault.end)
+            spills = span.file is not site.file and "end of the statement" in fault.message
+            advice = "a statement must end in the file where it starts" if spills else None
+            self._diagnostics.add(Diagnostic(fault.code, fault.message, span, help=advice))
+
+    def check(self, unit: Unit, checkpoint: Callable[[], None]) -> Iterator[Site]:
+        """Parses every statement written in one file, and gives those that are sound."""
+        failed = False
+        for count, site in enumerate(self.within(unit), 1):
+            if count % 64 == 0:
+                checkpoint()
+            if failed and site.kind not in STATEMENTS:
+                self._reported.add(site)  # It is the rest of the statement that failed.
+            failed = self.tree(site) is None
+            if not failed:
+                yield site
+
+    def name_of(self, site: Site) -> str:
+        """The name that a `defvar`, `defset`, `foreach`, class or multiclass defines."""
+        if site.entry.word and site.kind != "defset":
+            return site.entry.word
+        return self.name_span(site).text
+
+    def name_span(self, site: Site) -> Span:
+        tree = self.tree(site)
+        if tree is None:
+            return site.keyword
+        return site.span(tree.variable if site.kind == "foreach" else tree.name)
+
+    def at(self, unit: Unit, offset: int) -> Site | None:
+        """The innermost statement that covers an offset."""
+        if not unit.holds_statements and (host := self._host(unit)):
+            return host
+        site = None
+        for entry in unit.index.enclosing(offset):
+            known = self._sites.get((unit, entry))
+            site = known or self.site(unit, entry, site or self._around(unit, entry))
+        return site
+
+    def starting_at(self, unit: Unit, offset: int) -> Site | None:
+        site = self.at(unit, offset)
+        return site if site and site.base == offset and site.unit is unit else None
+
+    def site(self, unit: Unit, entry: Entry, parent: Site | None) -> Site:
+        site = self._sites.get((unit, entry))
+        if site is None:
+            spliced = unit.includes and entry.kind != "include" and unit.has_include(entry)
+            site = (SplicedSite if spliced else Site)(unit, entry, parent)
+            self._sites[unit, entry] = site
+        return site
+
+    def _includer(self, unit: Unit) -> Site | None:
+        """The `include` that brings a file, or the statement among whose tokens that stands."""
+        if unit not in self._includers:
+            self._includers[unit] = unit.parent and self.at(*unit.parent)
+        return self._includers[unit]
+
+    def _host(self, unit: Unit) -> Site | None:
+        """The statement of which a whole file is a part."""
+        includer = None if unit.holds_statements else self._includer(unit)
+        return includer if isinstance(includer, SplicedSite) else None
+
+    def _around(self, unit: Unit, entry: Entry) -> Site | None:
+        """The statement that holds an outermost statement of an included file."""
+        includer = self._includer(unit)
+        parent = includer.parent if includer else None
+        if parent and not parent.entry.braced and entry is not unit.index.first():
+            while parent and not parent.entry.braced:  # With no braces it takes one statement.
+                parent = parent.parent
+        return parent
+
+    def outermost(self, unit: Unit) -> Iterator[Site]:
+        for entry in () if self._host(unit) else unit.index.entries():
+            yield self._sites.get((unit, entry)) or self.site(
+                unit, entry, self._around(unit, entry)
+            )
+
+    def inside(self, site: Site, entries: Sequence[Entry]) -> list[Site]:
+        """The statements of a block of `site`, with each include replaced by what it holds."""
+        return self._splice([self.site(site.unit, entry, site) for entry in entries], site)
+
+    def program(self) -> list[Site]:
+        """The outermost statements of the whole input."""
+        return self._splice(list(self.outermost(self.units[0])), None)
+
+    def _splice(self, sites: list[Site], parent: Site | None) -> list[Site]:
+        """A body with no braces takes an included file's first statement; the others follow it."""
+        spliced = []
+        for site in sites:
+            last = site
+            while not last.entry.braced and (body := last.entry.orelse or last.entry.body):
+                last = self.site(last.unit, body[0], last)
+            if site.parent is parent and site.base not in site.unit.includes:
+                spliced.append(site)
+            if unit := last.unit.includes.get(last.base):
+                spliced += self._splice(list(self.outermost(unit)), parent)
+        return spliced
+
+    def within(self, unit: Unit) -> Iterator[Site]:
+        """Every statement written in one file, nested or not, in order."""
+        waiting = list(self.outermost(unit))[::-1]
+        while waiting:
+            yield (site := waiting.pop())
+            if site.entry.body:
+                children = [*site.entry.body, *site.entry.orelse]
+                waiting += [self.site(unit, entry, site) for entry in reversed(children)]
+
+    def makers(self, sites: Sequence[Site]) -> Iterator[Site]:
+        """`sites`, with each `let` and `defset` followed by the statements that it holds."""
+        for site in sites:
+            yield site
+            if site.kind in ("let", "defset"):
+                yield from self.makers(self.inside(site, site.entry.body))
