@@ -15,9 +15,9 @@ if TYPE_CHECKING:
     from gicomb.codegen.generate import Matcher as Matcher
     from gicomb.lint.check import Report as Report
     from gicomb.lint.check import check as check
+    from gicomb.prove.prover import verify_rules as verify_rules
     from gicomb.source.diagnostics import Diagnostic as Diagnostic
     from gicomb.source.diagnostics import InputError as InputError
-    from gicomb.verify.prover import verify_rules as verify_rules
 
 __version__ = "0.1.0"
 
@@ -30,7 +30,7 @@ _HOMES = {
     "check": "lint.check",
     "Diagnostic": "source.diagnostics",
     "InputError": "source.diagnostics",
-    "verify_rules": "verify.prover",
+    "verify_rules": "prove.prover",
 }
 
 

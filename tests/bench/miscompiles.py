@@ -20,13 +20,13 @@ from gicomb.cli.llc import Llc, Loaded
 from gicomb.mir.reader import read_module
 from gicomb.rules.load import open_rules
 from gicomb.source.files import SourceFile
-from gicomb.verify.functions import report
-from gicomb.verify.functions.setting import DEFAULT_SECONDS, Setting, generic_instructions
-from gicomb.verify.functions.survey import survey
+from gicomb.validate import report
+from gicomb.validate.setting import DEFAULT_SECONDS, Setting, generic_instructions
+from gicomb.validate.survey import survey
 from tests.support.installs import find_corpus, find_llvm
 from tests.support.matchers import ALL_COMBINES, Lab, rule_file
 
-PLANTED = Path(__file__).parents[1] / "verify/run/planted.td"
+PLANTED = Path(__file__).parents[1] / "fuzz/planted.td"
 
 
 def corpus_runs(lab):

@@ -14,13 +14,9 @@ from gicomb.cli.output import write_output
 from gicomb.mir.reader import read_module
 from gicomb.rules.load import open_rules
 from gicomb.source.files import SourceFile
-from gicomb.verify.functions import report
-from gicomb.verify.functions.setting import (
-    DEFAULT_SECONDS,
-    Setting,
-    generic_instructions,
-)
-from gicomb.verify.functions.survey import survey
+from gicomb.validate import report
+from gicomb.validate.setting import DEFAULT_SECONDS, Setting, generic_instructions
+from gicomb.validate.survey import survey
 
 __all__ = ["Llc", "run", "write_inputs"]
 

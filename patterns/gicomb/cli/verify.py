@@ -9,13 +9,13 @@ from gicomb.cli import options, try_, verify_options
 from gicomb.cli.console import UsageError, use_colour
 from gicomb.cli.output import STDOUT, write_output
 from gicomb.lint.context import ContextFinder, open_book
+from gicomb.prove import report
+from gicomb.prove.check_claims import Settings
+from gicomb.prove.prover import DEFAULTS, chosen_rules, verify_all
+from gicomb.prove.sizes import WIDEST
 from gicomb.rules.load import open_rules
 from gicomb.rules.rulebook import RuleBook
 from gicomb.source.files import SourceFile
-from gicomb.verify import report
-from gicomb.verify.decide import Settings
-from gicomb.verify.prover import DEFAULTS, chosen_rules, verify_all
-from gicomb.verify.sizes import WIDEST
 
 _LONGEST = 24 * 3600
 _BAR = 30

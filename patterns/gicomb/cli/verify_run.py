@@ -11,14 +11,14 @@ from gicomb.cli.console import CommandError, report, use_colour
 from gicomb.cli.llc import Llc
 from gicomb.cli.output import STDOUT, write_output
 from gicomb.cli.try_verify import write_inputs
+from gicomb.fuzz import report as run_report
+from gicomb.fuzz.campaign import run_campaign
+from gicomb.fuzz.opcodes import Vocabulary
 from gicomb.mir.reader import read_module
+from gicomb.prove.prover import chosen_rules
 from gicomb.rules.load import open_rules, read_combiners
 from gicomb.source.files import SourceFile, read_text
-from gicomb.verify.functions.setting import Setting, generic_instructions
-from gicomb.verify.prover import chosen_rules
-from gicomb.verify.run import report as run_report
-from gicomb.verify.run.campaign import run_campaign
-from gicomb.verify.run.opcodes import Vocabulary
+from gicomb.validate.setting import Setting, generic_instructions
 
 _QUERY_SECONDS = 1.0
 _DEFAULT_TRIPLE = "aarch64"

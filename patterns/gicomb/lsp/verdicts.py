@@ -18,8 +18,8 @@ def verify(
 ) -> list[tuple[str, Diagnostic]]:
     """A job."""
     try:
-        from gicomb.verify.prover import verify_one
-        from gicomb.verify.report import describe
+        from gicomb.prove.prover import verify_one
+        from gicomb.prove.report import describe
     except ModuleNotFoundError as error:
         message = f"proofs need gicomb's 'verify' extra: there is no module '{error.name}'"
         raise Refusal(message) from None

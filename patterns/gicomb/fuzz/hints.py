@@ -1,0 +1,89 @@
+"""Guesses what a rule's C++ looks for. A wrong guess only makes it fire less often."""
+
+import re
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from gicomb.fuzz.opcodes import generic
+
+
+class Hints(NamedTuple):
+    """What a rule's name and C++ suggest that it looks for."""
+
+    opcodes: tuple[str, ...] = ()
+    numbers: tuple[int, ...] = ()
+
+
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_NUMBER = re.compile(r"(?<![\w.])-?(?:0[xX][0-9a-fA-F]{1,32}|(?!0\d)\d{1,39})(?![\d.])")
+_LONGEST_NAME = 4
+"""Words in an opcode, as C++ may spell it: `m_GSExtInReg`."""
+_LOOSE_WORDS = {
+    "shift": "SHL LSHR ASHR",
+    "shr": "LSHR ASHR",
+    "logic": "AND OR XOR",
+    "not": "XOR",
+    "neg": "SUB FNEG",
+    "cmp": "ICMP FCMP",
+    "ext": "ZEXT SEXT ANYEXT",
+    "extend": "ZEXT SEXT ANYEXT",
+    "min": "SMIN UMIN",
+    "max": "SMAX UMAX",
+    "sat": "SMIN SMAX",
+    "merge": "MERGE_VALUES",
+    "unmerge": "UNMERGE_VALUES",
+    "concat": "CONCAT_VECTORS",
+    "shuffle": "SHUFFLE_VECTOR",
+    "insert": "INSERT_VECTOR_ELT",
+    "extract": "EXTRACT_VECTOR_ELT",
+    "buildvec": "BUILD_VECTOR",
+    "undef": "IMPLICIT_DEF",
+    "binop": "ADD SUB XOR MUL",
+}
+
+
+def read_hints(name: str, code: Sequence[str], helpers: str, opcodes: Collection[str]) -> Hints:
+    """Finds the numbers in a rule's C++, and the opcodes that it or the name spells out."""
+    texts = [name, *_with_callees(code, helpers)]
+    spelled: dict[str, tuple[str, ...]] = {
+        name[2:].replace("_", "").lower(): (name,) for name in opcodes
+    }
+    spelled |= {word: generic(names) for word, names in _LOOSE_WORDS.items()}
+    found: list[str] = []
+    numbers: list[int] = []
+    for text in texts:
+        numbers += (int(number, 0) for number in _NUMBER.findall(text))
+        for identifier in re.findall(r"\w+", text):
+            words, start = (
+                [word.lower() for word in _WORD.findall(identifier.removeprefix("m_G"))],
+                0,
+            )
+            while start < len(words):
+                ends = range(min(start + _LONGEST_NAME, len(words)), start, -1)
+                end = next((e for e in ends if "".join(words[start:e]) in spelled), start + 1)
+                found += spelled.get("".join(words[start:end]), ())
+                start = end
+    known = (name for name in found if name in opcodes)
+    return Hints(tuple(dict.fromkeys(known)), tuple(dict.fromkeys(numbers)))
+
+
+def _with_callees(code: Sequence[str], helpers: str) -> list[str]:
+    """Adds the bodies of the functions in `helpers` that the code calls, directly or not."""
+    texts, seen = list(code), {"if", "for", "while", "switch"}
+    for text in texts if helpers else ():
+        for name in dict.fromkeys(re.findall(r"(\w+) *\(", text)):
+            found = name not in seen and re.search(rf"\b{name} *\([^;{{}}]*\)[\w\s]*{{", helpers)
+            seen.add(name)
+            if found:
+                texts.append(_braced(helpers, found.end()))
+    return texts
+
+
+def _braced(text: str, start: int) -> str:
+    """Up to the brace that closes the one before `start`."""
+    depth = 1
+    for brace in re.compile("[{}]").finditer(text, start):
+        depth += 1 if brace[0] == "{" else -1
+        if not depth:
+            return text[start : brace.start()]
+    return text[start:]

@@ -1,0 +1,78 @@
+"""The results of testing rules, as text for people and as JSON."""
+
+import json
+from collections import Counter
+from collections.abc import Sequence
+from typing import get_args
+
+from gicomb.fuzz.campaign import Tested, Verdict
+from gicomb.prove.report import lane_readings
+from gicomb.prove.verdicts import Shown
+from gicomb.validate.report import entry, explain, input_lines, labelled, notes
+
+
+def as_text(results: Sequence[Tested], colour: bool = False) -> str:
+    """Findings come last, and so nearest to the eye."""
+    ordered = sorted(results, key=lambda result: result.file is not None)
+    text = "".join(entry(r.verdict, *_described(r), colour) for r in ordered)
+    counts = Counter(result.verdict for result in results)
+    each = ", ".join(f"{counts[verdict]} {verdict}" for verdict in get_args(Verdict))
+    return f"{text}{_counted(len(results), 'rule')}: {each}\n"
+
+
+def _described(result: Tested) -> tuple[str, list[str]]:
+    place = [f"at {result.place}"]
+    if result.miscompile:
+        return f"{result.rule}: it miscompiles", place + explain(result.miscompile)
+    if failure := result.failure:
+        details = [
+            *labelled("note", failure.notes),
+            *labelled("llc", failure.detail.strip().splitlines()),
+            *input_lines(result.file or ""),
+        ]
+        return f"{result.rule}: {failure.message} [{failure.code}]", place + details
+    if result.verdict == "tested":
+        more = f", and {result.undecided:,} undecided" if result.undecided else ""
+        return f"{result.rule}: {_counted(result.checked, 'firing')} checked{more}", []
+    if result.verdict == "unfired":
+        why = result.reason or f"{_counted(result.inputs, 'input')} were made for it"
+        return f"{result.rule}: it never fired; {why}", []
+    return f"{result.rule}: {_counted(result.fired, 'firing')}, but {result.reason}", []
+
+
+def _counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def as_json(results: Sequence[Tested]) -> str:
+    return json.dumps([*map(_json, results)], indent=2) + "\n"
+
+
+def _json(result: Tested) -> dict[str, object]:
+    found = result.miscompile and result.miscompile.counterexample
+    before, after = (found and found.difference) or (None, None)
+    return {
+        "rule": result.rule,
+        "verdict": result.verdict,
+        "place": result.place,
+        "reason": result.failure.message if result.failure else result.reason or None,
+        "inputs": result.inputs,
+        "fired": result.fired,
+        "checked": result.checked,
+        "undecided": result.undecided,
+        "failure": result.failure and result.failure.code,
+        "counterexample": found
+        and {
+            "fault": found.complaint,
+            "operands": [*map(_value, found.inputs)],
+            "before": before and _value(before),
+            "after": after and _value(after),
+            "notes": [*notes(found)],
+        },
+        "input": result.file,
+    }
+
+
+def _value(shown: Shown) -> object:
+    lanes = [lane_readings(shown, bits) or "poison" for bits in shown.lanes]
+    return {"name": shown.name, "type": str(shown.type), "lanes": lanes}

@@ -1,0 +1,147 @@
+"""The random parts of an input: what stands where a pattern names only a register."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+
+from gicomb.fuzz import opcodes
+from gicomb.fuzz.draws import Draws, Unfit
+from gicomb.fuzz.hints import Hints
+from gicomb.fuzz.leaves import Leaves, Place
+from gicomb.fuzz.opcodes import Vocabulary
+from gicomb.matcher.candidate import Matched
+from gicomb.mir.function import Instruction
+from gicomb.mir.operands import Register
+from gicomb.rules.operands import AnyConstant, FloatLiteral
+from gicomb.target import instructions as target
+from gicomb.target.llt import LLT
+
+_MAX_VALUES = 60
+
+
+class Trees(Leaves, ABC):
+    def __init__(self, vocabulary: Vocabulary, hints: Hints, draws: Draws) -> None:
+        super().__init__(vocabulary, hints, draws)
+        self.made: dict[str, tuple[Instruction, dict[int, LLT]]] = {}
+        self.grown: list[str] = []
+        """The opcodes so far, apart from those of constants."""
+        self.appetite = draws.pick("appetite", (0.3, 1, 1, 3))
+        """For constants, of which some rules want many and some none."""
+
+    @abstractmethod
+    def instruction(
+        self,
+        key: str,
+        instruction: target.Instruction,
+        depth: int,
+        known: Mapping[int, LLT] | None = None,
+        *,
+        matched: Matched | None = None,
+        first: Register | None = None,
+        on_floats: bool = False,
+    ) -> Instruction:
+        """Writes an instruction after its operands. `first` is its first use, if that is given."""
+
+    def register(self, place: Place, type: LLT, literal: object) -> Register:
+        match literal:
+            case int():
+                return self.constant(place._replace(is_float=False), type, literal)
+            case FloatLiteral(text):
+                return self.constant(place._replace(is_float=True), type, float(text))
+            case AnyConstant():
+                return self.constant(place._replace(is_float=False), type)
+        return self._value(place, type)
+
+    def _value(self, place: Place, type: LLT) -> Register:
+        draws, key = self.draws, place.key
+        same = [value for value in self.writer.values if value.type == type]
+        grows = place.depth > 0 and len(self.writer.values) < _MAX_VALUES
+        ways = {
+            "input": 2.5,
+            "again": 3 * bool(same),
+            "constant": self.appetite * (12 if place.limit else 0.8 if place.is_first else 3),
+            "tree": grows * (2 if place.limit else 9 if place.is_first else 5),
+            "mirror": 8 * bool(place.sibling and place.sibling[0].defs[0].type == type),
+            "undef": 2 if "G_IMPLICIT_DEF" in self.hints.opcodes else 0.15,
+        }
+        match draws.weighted(f"{key}/way", ways):
+            case "again":
+                return draws.pick(f"{key}/again", same + [v for v in same if "in" in v.name] * 2)
+            case "constant":
+                return self.constant(place, type)
+            case "undef":
+                return self.simple("G_IMPLICIT_DEF", type)
+            case "mirror" if like := self._mirror(place):
+                return like
+            case "tree" if tree := self._tree(place, type):
+                return tree
+        return self.writer.input(type)
+
+    def _mirror(self, place: Place) -> Register | None:
+        """Many rules want two operands that are made alike, often from the same value."""
+        assert place.sibling
+        draws, key, (sibling, types) = self.draws, f"{place.key}/mirror", place.sibling
+        opcode = draws.pick(key, [sibling.opcode, self.relative(f"{key}/opcode", sibling.opcode)])
+        if opcode not in GROWABLE or not sibling.read:
+            return None
+        first = sibling.read[0] if draws.chance(f"{key}/same", 0.6) else None
+        instruction = self.vocabulary.instructions[opcode]
+        try:
+            return self.instruction(place.key, instruction, 0, types, first=first).defs[0]
+        except Unfit:
+            return None
+
+    def relative(self, key: str, opcode: str) -> str:
+        """An opcode that takes the same operands."""
+        known = self.vocabulary.instructions
+        like = [name for name in opcodes.relatives(opcode) if name in known]
+        like = [name for name in like if _same_signature(known[name], known[opcode])]
+        return self.draws.pick(key, like or [opcode])
+
+    def _tree(self, place: Place, type: LLT) -> Register | None:
+        """An opcode that does not fit may leave dead instructions, which do no harm."""
+        floats = [name for name in opcodes.ANY_TREE if opcodes.is_float(name, 0)] + ["G_SELECT"]
+        sources = {
+            self.hints.opcodes: 6,
+            opcodes.relatives(place.user): 1.5,
+            tuple(self.grown): 1.5,
+            tuple(floats) if place.is_float else opcodes.ANY_TREE: 3,
+        }
+        if type.element == LLT(1):
+            sources[("G_ICMP", "G_ICMP", "G_FCMP")] = 8
+        if type.lanes:
+            sources[opcodes.relatives("G_BUILD_VECTOR")] = 2
+        sources.pop((), None)
+        for attempt in range(6):
+            key = f"{place.key}/try{attempt}"
+            opcode = self.draws.pick(f"{key}/opcode", self.draws.weighted(key, sources))
+            instruction = self.vocabulary.instructions.get(opcode)
+            if not instruction or not instruction.defs or opcode not in GROWABLE:
+                continue
+            if opcodes.is_float(opcode, 0) and not place.is_float and attempt < 3:
+                continue
+            result = len(instruction.defs) - 1 if type.bits == 1 else 0
+            known = {instruction.defs[result].type_index or 0: type}
+            try:
+                made = self.instruction(
+                    place.key, instruction, place.depth - 1, known, on_floats=place.is_float
+                )
+            except Unfit:
+                continue
+            return self.draws.pick(f"{key}/result", [r for r in made.defs if r.type == type])
+        return None
+
+
+GROWABLE = {
+    *opcodes.ANY_TREE,
+    *opcodes.SHIFTS,
+    *opcodes.CARRYING,
+    *opcodes.COUNTS,
+    *opcodes.JOINS,
+    *("G_PHI", "G_IMPLICIT_DEF", "G_FCOPYSIGN", "G_FSQRT", "G_SCMP", "G_UCMP", "G_PTRMASK"),
+}
+"""A hint may name any opcode, but only these are sure to come out valid."""
+
+
+def _same_signature(a: target.Instruction, b: target.Instruction) -> bool:
+    slots = [[slot[1:] for slot in each.defs + each.uses] for each in (a, b)]
+    return slots[0] == slots[1] and a.constraints == b.constraints and a.opcode not in opcodes.LOADS

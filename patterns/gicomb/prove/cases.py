@@ -1,0 +1,45 @@
+"""Splits a goal on a constant with few values. With one put in, a product or quotient is wiring."""
+
+from collections.abc import Sequence
+
+import z3
+
+from gicomb.smt.solver import applications
+from gicomb.smt.terms import Bits, Bool, all_of, either, is_negative, number, pick, resize
+
+
+def few_values(condition: str, term: Bits) -> tuple[Bits, list[int]] | None:
+    """A variable, and all the values at which a condition on `term` holds, if they are few."""
+    width = term.size()
+    if condition not in ("GIIsPowerOf2", "GIIsLowMask"):
+        return None
+    values = [1 << n if condition == "GIIsPowerOf2" else (2 << n) - 1 for n in range(width)]
+    for kind, less in ((z3.Z3_OP_BNOT, 1), (z3.Z3_OP_BNEG, 0)):
+        if z3.is_app_of(term, kind):
+            term, values = term.arg(0), [-value - less for value in values]
+    return (term, values) if z3.is_app_of(term, z3.Z3_OP_UNINTERPRETED) else None
+
+
+def by_cases(goal: Bool, variable: Bits, values: Sequence[int]) -> Bool:
+    """The same as the goal, wherever the variable has one of these values."""
+    width = variable.size()
+    signed = applications(goal, (z3.Z3_OP_BSDIV, z3.Z3_OP_BSREM))
+    divisions = [term for term in signed if term.arg(1).eq(variable)]
+    cases = []
+    for value in values:
+        known, case = number(value, width), goal
+        if 1 < value < 1 << width - 1 and value.bit_count() == 1:
+            case = z3.substitute(goal, *((d, _as_shift(d, value)) for d in divisions))
+        cases.append(either(variable != known, z3.simplify(z3.substitute(case, (variable, known)))))
+    return all_of(cases)
+
+
+def _as_shift(division: Bits, power: int) -> Bits:
+    """Z3 does this itself only for unsigned division."""
+    dividend, places = division.arg(0), power.bit_length() - 1
+    low, floor = resize(dividend, places), dividend >> places
+    rounds_up = z3.And(is_negative(dividend), low != 0)
+    if z3.is_app_of(division, z3.Z3_OP_BSDIV):
+        return pick(rounds_up, floor + 1, floor)
+    rest = resize(low, dividend.size())
+    return pick(rounds_up, rest | -power, rest)

@@ -1,0 +1,150 @@
+"""Evaluates both sides of a claim at the inputs that the solver found, and writes them down."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import z3
+
+from gicomb.matcher.checks import FloatIs
+from gicomb.matcher.values import Operand, Temp
+from gicomb.prove import mir_text
+from gicomb.prove.claim import Node, Use, Variable
+from gicomb.prove.obligations import Failure
+from gicomb.prove.verdicts import Assignment, Counterexample, Fault, Shown
+from gicomb.smt.opcodes import SEMANTICS, Value
+from gicomb.smt.opcodes.step import FLOAT_FORMATS
+from gicomb.smt.terms import Bits, Bool, any_of
+from gicomb.target.flags import FLOAT_PREDICATES, INT_PREDICATES
+from gicomb.target.llt import LLT
+
+_MESSAGES: dict[Fault, str] = {
+    "undefined-behaviour": "the new code has undefined behaviour",
+    "poison": "the new code gives poison",
+    "value": "the new code gives another value",
+}
+
+
+def counterexample(failure: Failure, types: Assignment) -> Counterexample:
+    """Where the old code has a choice, none gives the new result; one of them is shown."""
+    case = _Case(failure)
+    code, claim = case.code, case.code.claim
+    views = failure.obligations.views or [(code.before[v],) * 2 for v in claim.root.defs]
+    results = claim.root.defs * (len(views) // len(claim.root.defs))
+    before = [case.shown(v, old) for v, (old, _) in zip(results, views, strict=True)]
+    after: list[Shown] = []
+    fault: Fault = "invalid-mir"
+    if not failure.invalid:
+        fault = "undefined-behaviour"
+        assert not case.holds(any_of(code.old_faults)), "the old code is undefined here"
+        if not case.holds(any_of(code.new_faults)):
+            after = [case.shown(v, new) for v, (_, new) in zip(results, views, strict=True)]
+            fault = _difference(before, after)
+
+    inputs = code.inputs()
+    literals = {v for v in inputs if v in code.constants and re.fullmatch(r"_\d+", claim.names[v])}
+    inner = [variable for node in claim.matched[:-1] for variable in node.defs]
+    matched = [*case.constants(), *(line for node in claim.matched for line in case.lines(node))]
+    facts = {name: fact for machine in code.machines for name, fact in machine.facts.items()}
+    kept = claim.feeding(variable for node in claim.built for variable in node.inputs)
+    pinned = [n.defs[0] for n in code.common if n.opcode == "G_FREEZE" and n not in kept]
+    notes = [
+        f"other uses of ${claim.names[v]} see what was chosen for it; GIHasOneUse rules them out"
+        for v in pinned
+        if fault != "invalid-mir" and v not in claim.asked_about("GIHasOneUse")
+    ]
+    if len(results) > len(claim.root.defs):
+        notes.append("each use of an undefined result may see another value; two uses are shown")
+    free = {v: case.number(code.known_zeros.get(v, 0)) for v in inputs if v not in code.constants}
+    return Counterexample(
+        fault,
+        f"it builds invalid MIR: {failure.invalid}" if failure.invalid else _MESSAGES[fault],
+        claim.variant,
+        types,
+        tuple(matched),
+        tuple(line for node in claim.built for line in case.lines(node)),
+        tuple(case.shown(v, code.before[v]) for v in (*inputs, *inner) if v not in literals),
+        tuple(before),
+        tuple(after),
+        tuple(name for name, fact in facts.items() if case.holds(fact)),
+        tuple(notes),
+        mir_text.body(
+            [(*case.register(v), zeros) for v, zeros in free.items()],
+            matched,
+            [case.register(v) for v in (*claim.root.defs, *(pinned if notes else ()))],
+        ),
+    )
+
+
+def _difference(before: Sequence[Shown], after: Sequence[Shown]) -> Fault:
+    changed = [
+        now
+        for old, new in zip(before, after, strict=True)
+        for was, now in zip(old.lanes, new.lanes, strict=True)
+        if was not in (None, now)
+    ]
+    assert changed, "both sides agree here"
+    return "poison" if None in changed else "value"
+
+
+class _Case:
+    def __init__(self, failure: Failure) -> None:
+        self.model = failure.model
+        self.code = failure.obligations.encoding
+        self.floats: set[Use] = set()
+        for node in self.code.claim.nodes:
+            for is_result, operands in ((True, node.defs), (False, node.uses)):
+                kinds = (SEMANTICS[node.opcode].kind(is_result, i) for i in range(len(operands)))
+                self.floats.update(
+                    o for o, kind in zip(operands, kinds, strict=True) if kind == "f"
+                )
+
+    def holds(self, condition: Bool) -> bool:
+        return bool(z3.is_true(self.model.eval(condition, model_completion=True)))
+
+    def number(self, bits: Bits | int) -> int:
+        if isinstance(bits, int):
+            return bits
+        return int(self.model.eval(bits, model_completion=True).as_long())
+
+    def register(self, variable: Variable) -> tuple[str, LLT]:
+        return self.code.claim.names[variable], self.code.types[variable]
+
+    def shown(self, variable: Variable, value: Value) -> Shown:
+        lanes = (None if self.holds(poison) else self.number(bits) for bits, poison in value.lanes)
+        return Shown(*self.register(variable), tuple(lanes), variable in self.floats)
+
+    def constants(self) -> Iterator[str]:
+        """The definitions of the inputs that must be constants."""
+        code, claim = self.code, self.code.claim
+        floats = {claim.variables[k.operand] for k in claim.checks if isinstance(k, FloatIs)}
+        for variable in code.inputs():
+            if variable in code.constants:
+                bits = self.number(code.constants[variable])
+                yield from mir_text.constant(*self.register(variable), bits, variable in floats)
+
+    def lines(self, node: Node) -> list[str]:
+        code = self.code
+        if node.opcode in ("G_CONSTANT", "G_FCONSTANT"):
+            name, type = self.register(node.defs[0])
+            is_float = node.opcode == "G_FCONSTANT"
+            if is_float and type.bits not in FLOAT_FORMATS:
+                return [f"%{name}:_({type}) = {node.opcode} ..."]
+            bits = self.number(code.argument(node, node.uses[0], code.before))
+            return mir_text.constant(name, type, bits, is_float)
+        flags = [name for name, is_set in code.flags.of(node).items() if self.holds(is_set)]
+        uses = [self._operand(node, use, index) for index, use in enumerate(node.uses)]
+        return [mir_text.instruction([*map(self.register, node.defs)], flags, node.opcode, uses)]
+
+    def _operand(self, node: Node, use: Use, index: int) -> str:
+        if isinstance(use, Operand | Temp) and SEMANTICS[node.opcode].kind(False, index) != "#":
+            return f"%{self.code.claim.names[use]}"
+        argument: Any = self.code.argument(node, use, self.code.before)
+        if isinstance(argument, tuple):
+            lanes = (mir_text.signed(self.number(lane), 64) for lane in argument)
+            return f"shufflemask({', '.join('undef' if n < 0 else str(n) for n in lanes)})"
+        if node.opcode == "G_ICMP":
+            return f"intpred({INT_PREDICATES[self.number(argument)]})"
+        if node.opcode == "G_FCMP":
+            return f"floatpred({FLOAT_PREDICATES[self.number(argument)]})"
+        return str(mir_text.signed(self.number(argument), 64))

@@ -1,0 +1,71 @@
+"""Finds, for an assignment of types, another whose proof is also a proof of it."""
+
+from gicomb.matcher import checks as c
+from gicomb.matcher.actions import Immediate
+from gicomb.matcher.values import Operand, Temp, operands_in
+from gicomb.prove.claim import Claim, Types, Variable
+from gicomb.smt.opcodes import SEMANTICS
+from gicomb.target.instructions import SlotKind
+from gicomb.target.llt import LLT
+
+_AMOUNTS = {
+    **dict.fromkeys(("G_SHL", "G_LSHR", "G_ASHR", "G_ROTL", "G_ROTR"), 1),
+    **dict.fromkeys(("G_SSHLSAT", "G_USHLSAT"), 1),
+    **dict.fromkeys(("G_FSHL", "G_FSHR"), 2),
+}
+"""The use that an opcode reads as an unsigned number of any width."""
+
+
+class Covers:
+    """Two arguments are made here.
+
+    If every instruction works lane by lane, a proof for one lane is a proof for any vector. And an
+    operand that is only ever a shift amount may be widened, as its zero extension means the same.
+    """
+
+    def __init__(self, claim: Claim) -> None:
+        self.is_lanewise = all(SEMANTICS[node.opcode].lanewise for node in claim.nodes)
+        self.amounts = _amounts(claim)
+
+    def of(self, types: Types) -> Types:
+        return {
+            variable: self._widened(variable, type.element if self.is_lanewise else type)
+            for variable, type in types.items()
+        }
+
+    def _widened(self, variable: Variable, type: LLT) -> LLT:
+        literal = self.amounts.get(variable)
+        if literal is None or literal >> type.bits:
+            return type
+        return type._replace(bits=max(128, type.bits))
+
+
+def _amounts(claim: Claim) -> dict[Variable, int]:
+    """The variables that may be widened, each with the literal that it is, or else 0."""
+    registers = (v for v, kind in claim.kinds.items() if kind is SlotKind.REGISTER)
+    amounts: dict[Variable, int] = dict.fromkeys((*registers, *claim.temps), 0)
+    others: set[Variable] = set()
+    read: list[Operand] = []
+    for node in claim.nodes:
+        for index, use in enumerate(node.uses):
+            if isinstance(use, Operand | Temp) and _AMOUNTS.get(node.opcode) != index:
+                others.add(use)
+            elif isinstance(use, Immediate):
+                read += operands_in(use.value)
+        match node.opcode, node.defs, node.uses:
+            case "G_CONSTANT", [Temp() as temp], [Immediate(int(literal))]:
+                amounts[temp] = literal
+            case _:
+                others.update(node.defs)
+    for check in claim.checks:
+        match check:
+            case c.ConstantIs(at, literal) if not amounts[claim.variables[at]] and literal:
+                amounts[claim.variables[at]] = literal
+            case c.ConstantIs(at, literal) if literal != amounts[claim.variables[at]]:
+                read.append(at)
+            case c.FloatIs(at):
+                read.append(at)
+            case c.Condition(name, registers_asked, constants) if name != "GIHasOneUse":
+                read += [*registers_asked, *(at for each in constants for at in operands_in(each))]
+    others.update(claim.variables[at] for at in read)
+    return {variable: literal for variable, literal in amounts.items() if variable not in others}

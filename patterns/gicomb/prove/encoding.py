@@ -1,0 +1,257 @@
+"""A claim at one assignment of types, as Z3 terms."""
+
+from typing import Any
+
+import z3
+
+from gicomb.matcher import checks as c
+from gicomb.matcher.actions import Immediate
+from gicomb.matcher.values import Computed, Constant, Operand, operands_in
+from gicomb.prove.cases import few_values
+from gicomb.prove.claim import CONSTANT_OPCODES, TYPED_KINDS, Claim, Node, Types, Use, Variable
+from gicomb.prove.flags import ClaimFlags
+from gicomb.rules.operands import ComparePredicate, FloatLiteral
+from gicomb.smt.builtins import CONDITIONS, COUNTERS, KNOWN_BITS, OPERATORS, float_bits
+from gicomb.smt.opcodes import (
+    Machine,
+    Outcome,
+    Unsupported,
+    Value,
+    constant,
+    execute,
+    predicate,
+    unknown,
+)
+from gicomb.smt.opcodes.table import PREDICATE_BITS
+from gicomb.smt.terms import FALSE, TRUE, Bits, Bool, either, negate, number, resize, truth
+from gicomb.target.instructions import SlotKind
+
+_PREDICATES = (SlotKind.INT_PREDICATE, SlotKind.FLOAT_PREDICATE)
+_SHUFFLE = "G_SHUFFLE_VECTOR"
+_MOST_UNDEFS = 256
+"""In one value. Each instruction that reads one twice doubles them."""
+
+
+class Encoding:
+    """Both sides of a claim.
+
+    The matched instructions other than the root stay in the function. What a freeze among them has
+    chosen is as fixed as an input, since the rest of the function may see it, so it runs once, on a
+    machine that is `shared`. The others run on each side.
+    """
+
+    def __init__(self, claim: Claim, types: Types, flags: ClaimFlags, rough: bool = False) -> None:
+        """`rough` is that of `Machine`. The new code is not run until `run_built`."""
+        self.claim, self.types, self.flags = claim, types, flags
+        self.shared, self.old, self.new = (
+            Machine(name, rough=rough) for name in ("shared", "old", "new")
+        )
+        self.premises: list[Bool] = []
+        """What holds wherever the rule fires."""
+        self.known_zeros: dict[Variable, Bits] = {}
+        self.constants: dict[Variable, Bits] = {}
+        """The registers that are constants, and the operands that are not registers."""
+        self.few_values: tuple[Bits, list[int]] | None = None
+        """A constant that the premises hold to a short list of values."""
+        self.old_faults: list[Bool] = []
+        self.new_faults: list[Bool] = []
+        """When each has undefined behaviour."""
+        self.in_range: list[tuple[Node, Bool]] = []
+        """When the immediates of each new instruction are valid."""
+        self.old_undefs: list[Bits] = []
+
+        self.before: dict[Variable, Any] = {}
+        self._bind_inputs()
+        self.common = _shared(claim)
+        for node in claim.matched:
+            self._run_matched(node)
+        for check in claim.checks:
+            self._assume(check)
+        self.after = {v: value for v, value in self.before.items() if v not in claim.root.defs}
+
+    @property
+    def old_choices(self) -> list[Bits]:
+        return self.old.choices + self.old_undefs
+
+    @property
+    def machines(self) -> tuple[Machine, ...]:
+        return self.shared, self.old, self.new
+
+    def run_built(self) -> None:
+        read = self.claim.feeding(v for node in self.claim.built for v in node.inputs)
+        for node in read:
+            # Its undefined behaviour is the old code's too, at the same choices.
+            if node not in self.common:
+                self._run(self.new, node, self.after)
+        for node in self.claim.built:
+            if not all(variable in self.after for variable in node.inputs):
+                raise Unsupported(f"its {node.opcode} reads a register that nothing defines")
+            outcome = self._run(self.new, node, self.after)
+            self.new_faults.append(outcome.undefined_behaviour)
+            self.in_range.append((node, outcome.is_valid))
+            if node.opcode == _SHUFFLE:
+                mask = self.after[node.inputs[-1]]
+                self.in_range.append((node, truth(len(mask) == outcome.values[0].type.lanes)))
+        if not all(variable in self.after for variable in self.claim.root.defs):
+            raise Unsupported("it leaves a result of the root undefined")
+
+    def _bind_inputs(self) -> None:
+        claim = self.claim
+        for check in claim.checks:  # A literal stands in the terms, where it can be folded.
+            if (literal := self._literal(check)) is not None:
+                variable, bits = literal
+                if self.constants.setdefault(variable, bits) is not bits:
+                    self.premises.append(self.constants[variable] == bits)
+        wanted = {claim.variables[k.operand] for k in claim.checks if isinstance(k, c.IsConstant)}
+        for variable, kind in claim.kinds.items():
+            name = f"${claim.names[variable]}"
+            if kind is SlotKind.OTHER:
+                self.before[variable] = self._mask(variable, name)
+                continue
+            if variable in wanted or kind is not SlotKind.REGISTER:
+                self.constants.setdefault(variable, z3.BitVec(name, self._width(variable)))
+            if kind is not SlotKind.REGISTER:
+                self.before[variable] = self.constants[variable]
+            elif variable in self.constants:
+                self.before[variable] = constant(self.types[variable], self.constants[variable])
+            else:
+                self.before[variable] = unknown(self.types[variable], name)
+
+    def _mask(self, variable: Operand, name: str) -> tuple[Bits, ...]:
+        users = (node for node in self.claim.matched if variable in node.inputs)
+        lengths = {self.types[node.defs[0]].lanes for node in users}
+        if not lengths:
+            raise Unsupported(f"{name} has no model")
+        self.premises.append(TRUE if len(lengths) == 1 else FALSE)
+        return tuple(z3.BitVec(f"{name}[{index}]", 64) for index in range(max(lengths)))
+
+    def _width(self, place: Operand) -> int:
+        variable = self.claim.variables[place]
+        kind = self.claim.kinds[variable]
+        if kind in TYPED_KINDS:
+            return self.types[variable].bits
+        return PREDICATE_BITS if kind in _PREDICATES else 64
+
+    def _literal(self, check: c.Check) -> tuple[Operand, Bits] | None:
+        match check:
+            case c.ConstantIs(at, value):
+                bits = number(value, self._width(at))
+            case c.FloatIs(at, text):
+                bits = number(float_bits(text, self._width(at)), self._width(at))
+            case c.PredicateIs(at, (is_float, name)):
+                bits = predicate(name, is_float)
+            case c.ImmediateIs(at, value):
+                width, kind = self._width(at), self.claim.kinds[self.claim.variables[at]]
+                bits = number(value, width)
+                is_number = kind not in (*_PREDICATES, SlotKind.OTHER, SlotKind.REGISTER)
+                if not is_number or not -(1 << width - 1) <= value < 1 << width:
+                    self.premises.append(FALSE)
+            case _:
+                return None
+        return self.claim.variables[at], bits
+
+    def _run_matched(self, node: Node) -> None:
+        machine = self.shared if node in self.common else self.old
+        outcome = self._run(machine, node, self.before)
+        self.old_faults.append(outcome.undefined_behaviour)
+        self.premises.append(outcome.is_valid)
+        if machine is self.shared:
+            self.old_undefs += outcome.values[0].undefs
+        for variable, value in zip(node.defs, outcome.values, strict=True):
+            if variable in self.constants:
+                if node.opcode not in CONSTANT_OPCODES:
+                    self._doubt(f"the search for a constant behind {node.opcode} has no model")
+                lanes = self.shared.read(value).lanes
+                self.premises += [bits == self.constants[variable] for bits, _ in lanes]
+
+    def _run(self, machine: Machine, node: Node, values: dict[Variable, Any]) -> Outcome:
+        operands = [self.argument(node, use, values) for use in node.uses]
+        types = [self.types[variable] for variable in node.defs]
+        if node.opcode == _SHUFFLE:  # A mask of the wrong length is reported elsewhere.
+            operands[-1] = (operands[-1] + (-1,) * types[0].lanes)[: types[0].lanes]
+        outcome = execute(machine, node.opcode, types, operands, self.flags.of(node))
+        if len(outcome.values[0].undefs) > _MOST_UNDEFS:
+            raise Unsupported(f"it has more than {_MOST_UNDEFS} uses of undefined lanes")
+        values.update(zip(node.defs, outcome.values, strict=True))
+        return outcome
+
+    def argument(self, node: Node, use: Use, values: dict[Variable, Any]) -> Any:
+        width = self.types[node.defs[0]].bits if node.opcode in CONSTANT_OPCODES else 64
+        match use:
+            case Immediate(int(bits)) if node.opcode == "G_FCONSTANT":
+                return resize(number(bits, 64), width)
+            case Immediate(value):
+                return self._computed(value, width)
+            case FloatLiteral():
+                return number(float_bits(use, width), width)
+            case ComparePredicate(is_float, name):
+                return predicate(name, is_float)
+        return values[use]
+
+    def _computed(self, value: Constant, width: int) -> Bits:
+        match value:
+            case int():
+                return number(value, width)
+            case Computed("GIWidthOf", (Operand() as at,)):
+                return number(self._width(at), width)
+            case Computed("GISExt", (Operand() as at,)):
+                return resize(self.constants[self.claim.variables[at]], width, signed=True)
+            case Computed(operator, (counted,)) if operator in COUNTERS:
+                own = max(map(self._width, operands_in(counted)), default=width)
+                return COUNTERS[operator](self._computed(counted, own), width)
+            case Computed(operator, args):
+                if operator not in OPERATORS:
+                    raise Unsupported(f"{operator} has no model")
+                return OPERATORS[operator](*(self._computed(arg, width) for arg in args))
+        return resize(self.constants[self.claim.variables[value]], width)
+
+    def _assume(self, check: c.Check) -> None:
+        if not isinstance(check, c.Condition) or check.name in ("GIHasOneUse", "GIWiderThan"):
+            return
+        width = max(map(self._width, check.width), default=64)
+        constants = [self._computed(each, width) for each in check.constants]
+        if check.name in CONDITIONS:
+            self.premises.append(CONDITIONS[check.name](*constants))
+            self.few_values = self.few_values or few_values(check.name, constants[0])
+        elif check.name in KNOWN_BITS:
+            variable = self.claim.variables[check.registers[0]]
+            bits = self._width(variable)
+            self._assume_zeros(variable, constants[0] if constants else number(1 << bits - 1, bits))
+        else:
+            self._doubt(f"{check.name} has no model")
+
+    def _assume_zeros(self, variable: Operand, mask: Bits) -> None:
+        """The analysis may say anything of poison."""
+        value = self.shared.read(self.before[variable])
+        if value.undefs or (variable in self.claim.root.defs and self.old.choices):
+            self._doubt("the known bits of an undefined value have no model")
+        self.known_zeros[variable] = self.known_zeros.get(variable, 0) | mask
+        self.premises += [either(poison, bits & mask == 0) for bits, poison in value.lanes]
+
+    def _doubt(self, reason: str) -> None:
+        self.shared.inexact.append((TRUE, reason))
+
+    def inputs(self) -> dict[Variable, Value]:
+        """The registers that the match reads and does not define."""
+        defined = {variable for node in self.claim.matched for variable in node.defs}
+        return {v: x for v, x in self.before.items() if isinstance(x, Value) and v not in defined}
+
+    def is_ordinary(self) -> list[Bool]:
+        """What a counterexample should meet where it can, to be the easier to believe."""
+        facts = [fact for machine in self.machines for fact in machine.facts.values()]
+        poison = [lane.poison for value in self.inputs().values() for lane in value.lanes]
+        return [negate(odd) for odd in (*facts, *poison, *self.flags.free) if odd is not FALSE]
+
+
+def _shared(claim: Claim) -> list[Node]:
+    """Each freeze whose result something else may see, each value that was analysed, and all that
+    these are computed from."""
+    one_use = claim.asked_about("GIHasOneUse")
+    hidden: set[Variable] = set(claim.root.inputs)
+    seen = claim.asked_about(*KNOWN_BITS)
+    for node in reversed(claim.matched[:-1]):
+        if all(variable in one_use and variable in hidden for variable in node.defs):
+            hidden.update(node.inputs)
+        elif node.opcode == "G_FREEZE":
+            seen.update(node.defs)
+    return claim.feeding(seen)

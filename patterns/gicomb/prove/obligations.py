@@ -1,0 +1,139 @@
+"""What must hold for a claim to be true at one assignment of types."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import z3
+
+from gicomb.prove.cases import by_cases
+from gicomb.prove.claim import Claim, Types
+from gicomb.prove.encoding import Encoding
+from gicomb.prove.flags import ClaimFlags
+from gicomb.prove.validity import flaw
+from gicomb.smt.exists_forall import search
+from gicomb.smt.opcodes import Value, refines
+from gicomb.smt.solver import Model, Timeout, is_satisfiable, satisfy
+from gicomb.smt.terms import FALSE, TRUE, Bits, Bool, all_of, any_of, both, either, negate
+
+
+class Failure(NamedTuple):
+    """Inputs at which a claim is false."""
+
+    obligations: "Obligations"
+    model: Model
+    invalid: str | None
+    """What is wrong with the new MIR, if that is the fault."""
+    doubts: list[str]
+    """Why it may not be real."""
+
+
+class Obligations:
+    """Raises `Timeout` wherever one query takes longer than `timeout` seconds."""
+
+    def __init__(
+        self, claim: Claim, types: Types, flags: ClaimFlags, timeout: float, rough: bool = False
+    ) -> None:
+        self.timeout = timeout
+        self.encoding = code = Encoding(claim, types, flags, rough)
+        self.premise = all_of(code.premises)
+        self.views: list[tuple[Value, Value]] = []
+        """What some uses of the root's results see, before and after."""
+        self.goal = TRUE
+
+    def can_match(self) -> bool:
+        return is_satisfiable(self.premise, self.timeout)
+
+    def invalid_types(self) -> Failure | None:
+        code = self.encoding
+        found = next(filter(None, (flaw(node, code.types) for node in code.claim.built)), None)
+        return self._failure(FALSE, (), found, True) if found else None
+
+    def failure(self, tidy: bool) -> Failure | None:
+        """With `tidy`, time is spent on finding the plainest. The types must be valid."""
+        code = self.encoding
+        code.run_built()
+        for node, is_valid in code.in_range:
+            message = f"an immediate of {node.opcode} is out of range"
+            if is_valid is not TRUE and (found := self._failure(is_valid, (), message, tidy)):
+                return found
+
+        fixed, settled = self._fixed(code.old.choices), len(code.new.choices)
+        self._observe()
+        # Two uses of an undefined result may differ, where those of a frozen one may not.
+        tells_apart = bool(fixed) and any(new.undefs for _, new in self.views)
+        first_look = self.goal, code.old_choices, code.new.choices[settled:]
+        if tells_apart:
+            self._observe()
+        goal = by_cases(self.goal, *code.few_values) if code.few_values else self.goal
+        found = self._failure(goal, code.old_choices, None, tidy)
+        if tells_apart and not found:
+            self._prove_for_all_uses(fixed, *first_look)
+        return found
+
+    def _fixed(self, choices: Sequence[Bits]) -> list[Bits]:
+        """Those that are made once, however often a result is used."""
+        registers = (value for value in self.encoding.before.values() if isinstance(value, Value))
+        each_use = {choice.get_id() for value in registers for choice in value.undefs}
+        return [choice for choice in choices if choice.get_id() not in each_use]
+
+    def _observe(self) -> None:
+        code = self.encoding
+        for result in code.claim.root.defs:
+            self.views.append(
+                (code.old.read(code.before[result]), code.new.read(code.after[result]))
+            )
+        agree = all_of(refines(new, old) for old, new in self.views)
+        self.goal = either(*code.old_faults, both(negate(any_of(code.new_faults)), agree))
+
+    def _prove_for_all_uses(
+        self, fixed: list[Bits], goal: Bool, old_choices: list[Bits], new_use: list[Bits]
+    ) -> None:
+        """The old code must make its lasting choices before it knows what any use will see."""
+        lasting = {choice.get_id() for choice in fixed}
+        old_use = [choice for choice in old_choices if choice.get_id() not in lasting]
+        fails = z3.ForAll(old_use, negate(goal)) if old_use else negate(goal)
+        formula = both(self.premise, z3.ForAll(fixed, z3.Exists(new_use, fails)))
+        if satisfy(formula, self.timeout) is not None:
+            raise Timeout  # It takes three uses or more to show, so there is nothing to print.
+
+    def _failure(
+        self, goal: Bool, choices: Sequence[Bits], invalid: str | None, tidy: bool
+    ) -> Failure | None:
+        code = self.encoding
+        hints = self._hints() if choices else []
+        model: Model = search(self.premise, goal, choices, hints, self.timeout)
+        if model is None:
+            return None
+        inexact = [each for machine in code.machines for each in machine.inexact]
+        if invalid:  # No value that the new code computes has a part in it.
+            inexact = code.shared.inexact
+
+        def holds(condition: Bool) -> bool:
+            return bool(z3.is_true(model.eval(condition, model_completion=True)))
+
+        premise = self.premise
+        wishes = [negate(any_of(when for when, _ in inexact)), *code.is_ordinary()] if tidy else []
+        for wish in wishes:
+            try:
+                if not holds(wish):
+                    better = search(both(premise, wish), goal, choices, hints, self.timeout)
+                    model = model if better is None else better
+            except Timeout:
+                break
+            premise = both(premise, wish) if holds(wish) else premise
+        doubts = [*code.claim.unmodelled, *(why for when, why in inexact if holds(when))]
+        return Failure(self, model, invalid, doubts)
+
+    def _hints(self) -> list[Bits]:
+        """What the old code may have to choose, to give the result of the new."""
+        code = self.encoding
+        results = [lane.bits for _, new in self.views for lane in new.lanes]
+        inputs = [lane.bits for value in code.inputs().values() for lane in value.lanes]
+        inverses = [
+            term
+            for result in results
+            for other in inputs
+            if other.size() == result.size()
+            for term in (result - other, result ^ other, other - result, result + other)
+        ]
+        return [*code.new.choices, *results, *inputs, *inverses]

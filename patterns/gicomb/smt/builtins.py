@@ -1,0 +1,75 @@
+"""The meaning of the operators and conditions on constants, and of floating-point literals."""
+
+import operator
+from collections.abc import Callable
+from fractions import Fraction
+from functools import partial
+
+import z3
+
+from gicomb.rules.operands import FloatLiteral
+from gicomb.smt.ieee import fraction_bits, infinity, sign_bit
+from gicomb.smt.opcodes.integers import COMPARISONS, greatest, least
+from gicomb.smt.opcodes.step import FLOAT_FORMATS
+from gicomb.smt.terms import Bits, Bool, both, count_ones, count_zeros
+
+OPERATORS: dict[str, Callable[..., Bits]] = {
+    "GIAdd": operator.add,
+    "GISub": operator.sub,
+    "GIMul": operator.mul,
+    "GIUDiv": z3.UDiv,
+    "GIURem": z3.URem,
+    "GIAnd": operator.and_,
+    "GIOr": operator.or_,
+    "GIXor": operator.xor,
+    "GIShl": operator.lshift,
+    "GILShr": z3.LShR,
+    "GIAShr": operator.rshift,
+    "GIUMin": partial(least, False),
+    "GIUMax": partial(greatest, False),
+    "GISMin": partial(least, True),
+    "GISMax": partial(greatest, True),
+    "GINot": operator.invert,
+    "GINeg": operator.neg,
+}
+"""Those whose operands are as wide as their result."""
+
+COUNTERS: dict[str, Callable[[Bits, int], Bits]] = {
+    "GILog2": lambda a, width: a.size() - 1 - count_zeros(a, width, leading=True),
+    "GICtlz": partial(count_zeros, leading=True),
+    "GICttz": partial(count_zeros, leading=False),
+    "GICtpop": count_ones,
+}
+"""Each takes an operand of any width, and the width of its result."""
+
+CONDITIONS: dict[str, Callable[..., Bool]] = {
+    "GIIsPowerOf2": lambda a: both(a != 0, a & a - 1 == 0),
+    "GIIsAllOnes": lambda a: a == -1,
+    "GIIsLowMask": lambda a: both(a != 0, a & a + 1 == 0),
+    **{f"GI{name.capitalize()}": test for name, test in COMPARISONS.items()},
+}
+"""Those that take only constants."""
+
+KNOWN_BITS = ("GINonNegative", "GIMaskIsZero")
+
+
+def float_bits(literal: FloatLiteral, width: int) -> int:
+    """The nearest number of that width, with ties to even."""
+    text = literal.text.removeprefix("-")
+    sign = sign_bit(width) if text != literal.text else 0
+    if text == "inf":
+        return sign | infinity(width)
+    if text.startswith("0x"):
+        digits, _, power = text[2:].partition("p")
+        whole, _, part = digits.partition(".")
+        value = int(whole + part, 16) * Fraction(2) ** (int(power) - 4 * len(part))
+    else:
+        value = Fraction(text)
+    if not value:
+        return sign
+    lowest = 2 - (1 << FLOAT_FORMATS[width][0] - 1)
+    exponent = value.numerator.bit_length() - value.denominator.bit_length()
+    exponent = max(lowest, exponent - (value < Fraction(2) ** exponent))
+    significand = round(value / Fraction(2) ** (exponent - fraction_bits(width)))
+    # The leading bit of a normal number, and a carry out of rounding, add to the exponent.
+    return sign | min(infinity(width), (exponent - lowest << fraction_bits(width)) + significand)

@@ -1,0 +1,90 @@
+"""Looks for inputs at which no choice of the old code's meets a goal."""
+
+import time
+from collections.abc import Iterator, Sequence
+from itertools import product
+
+import z3
+
+from gicomb.smt.solver import Model, Timeout, satisfy, variables_in
+from gicomb.smt.terms import TRUE, Bits, Bool, all_of, negate, number, resize
+
+__all__ = ["Model", "Timeout", "satisfy", "search", "variables_in"]
+
+_MOST_BITS_TO_EXPAND = 6
+_MOST_ROUNDS = 24
+
+
+def search(
+    premise: Bool, goal: Bool, choices: Sequence[Bits], hints: Sequence[Bits], timeout: float
+) -> Model | None:
+    """Values that meet `premise`, and at which `goal` is false for all `choices`; or None.
+
+    `hints` are terms that a good choice is likely to equal, the new code's own choices first. They
+    affect only speed. Neither they nor the premise may mention `choices`.
+    """
+    deadline = time.process_time() + timeout
+
+    def solve(*parts: Bool) -> Model | None:
+        return satisfy(all_of(parts), deadline - time.process_time())
+
+    def fails_with(terms: Sequence[Bits]) -> Bool:
+        return negate(z3.substitute(goal, *zip(choices, terms, strict=True)))
+
+    if not choices:
+        return solve(premise, negate(goal))
+    variables = variables_in(goal)
+    choices = [choice for choice in choices if variables.pop(choice.get_id(), None) is not None]
+    if sum(choice.size() for choice in choices) <= _MOST_BITS_TO_EXPAND:
+        each = ([number(n, c.size()) for n in range(1 << c.size())] for c in choices)
+        return solve(premise, *map(fails_with, product(*each)))
+
+    # A variable that the goal does not read is no help, and would put the others out of step.
+    hints = [
+        hint
+        for hint in hints
+        if not z3.is_app_of(hint, z3.Z3_OP_UNINTERPRETED) or hint.get_id() in variables
+    ]
+    # Each round rules out the inputs that one more way of choosing would answer.
+    tried = [fails_with(_mirrored(choices, hints))]
+    tried += [fails_with([number(n, choice.size()) for choice in choices]) for n in (0, -1)]
+    for _ in range(_MOST_ROUNDS):
+        if (model := solve(premise, *tried)) is None:
+            return None
+        for variable in variables.values():
+            model.eval(variable, model_completion=True)
+        open_goal = model.eval(goal)
+        if (answer := solve(open_goal)) is None:
+            return model
+        terms, fixed = [], TRUE
+        for choice in choices:
+            best = answer.eval(choice, model_completion=True)
+            for term, value in _likely(choice, hints, model):
+                if (found := solve(open_goal, fixed, choice == value)) is not None:
+                    best, answer = term, found
+                    break
+            fixed = all_of([fixed, choice == answer.eval(choice, model_completion=True)])
+            terms.append(best)
+        tried.append(fails_with(terms))
+    return solve(premise, z3.ForAll(choices, negate(goal)))
+
+
+def _mirrored(choices: Sequence[Bits], hints: Sequence[Bits]) -> list[Bits]:
+    """For each choice, the next hint of its width."""
+    left: dict[int, list[Bits]] = {}
+    for hint in reversed(hints):
+        left.setdefault(hint.size(), []).append(hint)
+    return [(left.get(c.size()) or [number(0, c.size())]).pop() for c in choices]
+
+
+def _likely(choice: Bits, hints: Sequence[Bits], model: Model) -> Iterator[tuple[Bits, Bits]]:
+    """Terms for a choice, one for each value that they have in a model."""
+    width, seen = choice.size(), set()
+    for hint in hints if width > 1 else ():
+        size = hint.size()
+        top = [z3.Extract(size - 1, size - width, hint)] if size > width else []
+        for term in (*top, resize(hint, width)):
+            value = model.eval(term, model_completion=True)
+            if value.as_long() not in seen:
+                seen.add(value.as_long())
+                yield term, value

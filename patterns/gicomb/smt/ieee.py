@@ -1,0 +1,96 @@
+"""IEEE-754 numbers as their bits, and what LLVM adds: NaN payloads and fast-math flags."""
+
+from collections.abc import Sequence
+
+import z3
+
+from gicomb.smt.opcodes.step import FLOAT_FORMATS, Step
+from gicomb.smt.terms import (
+    FALSE,
+    Bits,
+    Bool,
+    Term,
+    any_of,
+    bit,
+    both,
+    join,
+    negate,
+    number,
+    pick,
+    resize,
+)
+
+
+def format_of(width: int) -> Term:
+    return z3.FPSort(*FLOAT_FORMATS[width])
+
+
+def to_float(bits: Bits) -> Term:
+    return z3.fpBVToFP(bits, format_of(bits.size()))
+
+
+def fraction_bits(width: int) -> int:
+    return FLOAT_FORMATS[width][1] - 1
+
+
+def infinity(width: int) -> int:
+    return (1 << width - 1) - (1 << fraction_bits(width))
+
+
+def sign_bit(width: int) -> int:
+    return 1 << width - 1
+
+
+def magnitude(bits: Bits) -> Bits:
+    return resize(bits, bits.size() - 1)
+
+
+def is_zero(bits: Bits) -> Bool:
+    return magnitude(bits) == 0
+
+
+def is_infinite(bits: Bits) -> Bool:
+    return magnitude(bits) == infinity(bits.size())
+
+
+def is_nan(bits: Bits) -> Bool:
+    return z3.UGT(magnitude(bits), infinity(bits.size()))
+
+
+def is_signalling(bits: Bits) -> Bool:
+    return both(is_nan(bits), negate(bit(bits, fraction_bits(bits.size()) - 1)))
+
+
+def some_nan(step: Step, operands: Sequence[Bits], must_be_quiet: bool = False) -> Bits:
+    """A NaN of either sign, whose payload is zero or that of an operand that is a NaN."""
+    size, machine = fraction_bits(step.width), step.machine
+    quiet = fraction = number(1 << size - 1, size)
+    for operand in operands:
+        payload = resize(operand, fraction_bits(operand.size()))
+        if (more := size - payload.size()) > 0:
+            payload = join([number(0, more), payload])
+        elif more:
+            payload = z3.Extract(payload.size() - 1, -more, payload)
+        fraction = pick(both(is_nan(operand), machine.toss()), payload, fraction)
+    if operands:
+        # A narrowed payload may be all zero, which would be an infinity.
+        stays = FALSE if must_be_quiet else both(machine.toss(), fraction != 0)
+        fraction = pick(stays, fraction, fraction | quiet)
+    return join([fraction, number(-1, step.width - size - 1), machine.choose(1)])
+
+
+def rounded(step: Step, result: Term, operands: Sequence[Bits]) -> Bits:
+    return pick(z3.fpIsNaN(result), some_nan(step, operands), z3.fpToIEEEBV(result))
+
+
+def loosened(step: Step, bits: Bits) -> Bits:
+    """Under `nsz`, a zero has either sign."""
+    if step.flag("FmNsz") is FALSE:
+        return bits
+    flips = both(step.flag("FmNsz"), is_zero(bits), step.machine.toss())
+    return pick(flips, bits ^ sign_bit(bits.size()), bits)
+
+
+def promise_finite(step: Step, numbers: Sequence[Bits]) -> None:
+    step.promises("FmNoNans", lambda: any_of(map(is_nan, numbers)))
+    step.promises("FmNoInfs", lambda: any_of(map(is_infinite, numbers)))

@@ -1,0 +1,125 @@
+"""Compares shifted words at one unknown bit, which costs about the same at every width.
+
+Bit `i` of `x << n` is bit `i - n` of `x`, so a barrel shifter becomes a short subtraction.
+"""
+
+from collections.abc import Callable, Iterator
+from functools import reduce
+from itertools import combinations
+
+import z3
+
+from gicomb.smt.terms import (
+    FALSE,
+    Bits,
+    Bool,
+    all_of,
+    any_of,
+    at_least,
+    bit,
+    both,
+    either,
+    negate,
+    number,
+    pick,
+    resize,
+)
+
+SHIFTS = (z3.Z3_OP_BSHL, z3.Z3_OP_BLSHR, z3.Z3_OP_BASHR)
+_LOGIC: dict[int, Callable[[list[Bool]], Bool]] = {
+    z3.Z3_OP_BAND: all_of,
+    z3.Z3_OP_BOR: any_of,
+    z3.Z3_OP_BXOR: lambda bits: reduce(z3.Xor, bits),
+    z3.Z3_OP_BNOT: lambda bits: negate(bits[0]),
+}
+_MOST_BITS = 256
+"""That are followed. Any more are unknown."""
+
+
+def at_one_bit(formula: Bool) -> Bool | None:
+    """A formula that can be true if this one can, or None if it would be no simpler.
+
+    Each equation becomes one between a bit of each side, at a new index. Its truth stays the same
+    if the index is that of a bit where the sides differ, or any if there is none.
+    """
+    bits, changes, bounds = _Bits(), [], []
+    for equation in _equations(formula):
+        left, right = equation.children()
+        index = z3.FreshConst(z3.BitVecSort(_index_width(left)))
+        shifts = bits.shifts
+        narrowed = bits.at(left, index) == bits.at(right, index)
+        if bits.shifts > shifts:
+            changes.append((equation, narrowed))
+            bounds.append(negate(at_least(index, left.size())))
+    if not changes:
+        return None
+    return all_of([z3.substitute(formula, *changes), *bounds, *bits.agreements()])
+
+
+def _equations(formula: Bool) -> Iterator[Bool]:
+    seen, pending = set(), [formula]
+    while pending:
+        term = pending.pop()
+        if term.get_id() not in seen and (children := term.children()):
+            seen.add(term.get_id())
+            if isinstance(children[0], z3.BoolRef):
+                pending += children
+            elif z3.is_eq(term):
+                yield term
+
+
+def _index_width(word: Bits) -> int:
+    """Enough for the sum of an index and an amount that is at most the width."""
+    return int(word.size().bit_length()) + 1
+
+
+class _Bits:
+    def __init__(self) -> None:
+        self.shifts = 0
+        self.budget = _MOST_BITS
+        self.unknown: dict[int, list[tuple[Bits, Bool]]] = {}
+        """For each word that is not taken apart, the bits that were read of it."""
+
+    def agreements(self) -> Iterator[Bool]:
+        for reads in self.unknown.values():
+            for (index, value), (other_index, other) in combinations(reads, 2):
+                yield either(index != other_index, value == other)
+
+    def at(self, word: Bits, index: Bits) -> Bool:
+        """Of no meaning where the index is out of range."""
+        self.budget -= 1
+        if self.budget < 0:
+            return z3.FreshBool()
+        kind, index = word.decl().kind(), resize(index, _index_width(word))
+        if kind in _LOGIC:
+            return _LOGIC[kind]([self.at(each, index) for each in word.children()])
+        if kind in SHIFTS:
+            return self._shifted(kind, word.arg(0), word.arg(1), index)
+        match kind:
+            case z3.Z3_OP_BNUM:
+                return bit(z3.LShR(word, resize(index, word.size())), 0)
+            case z3.Z3_OP_ITE:
+                condition, then, otherwise = word.children()
+                return pick(condition, self.at(then, index), self.at(otherwise, index))
+            case z3.Z3_OP_EXTRACT:
+                whole, low = word.arg(0), word.params()[1]
+                return self.at(whole, resize(index, _index_width(whole)) + low)
+            case z3.Z3_OP_CONCAT:
+                found, low = FALSE, 0
+                for part in reversed(word.children()):
+                    found = pick(at_least(index, low), self.at(part, index - low), found)
+                    low += part.size()
+                return found
+        self.unknown.setdefault(word.get_id(), []).append((index, value := z3.FreshBool()))
+        return value
+
+    def _shifted(self, kind: int, word: Bits, amount: Bits, index: Bits) -> Bool:
+        self.shifts += 1
+        width, size = word.size(), index.size()
+        by = pick(at_least(amount, width), number(width, size), resize(amount, size))
+        if kind == z3.Z3_OP_BSHL:
+            return both(z3.UGE(index, by), self.at(word, index - by))
+        is_outside = at_least(index + by, width)
+        if kind == z3.Z3_OP_BLSHR:
+            return both(negate(is_outside), self.at(word, index + by))
+        return self.at(word, pick(is_outside, number(width - 1, size), index + by))

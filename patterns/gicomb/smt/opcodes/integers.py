@@ -1,0 +1,169 @@
+"""Arithmetic, logic and comparisons on integers."""
+
+import operator
+from collections.abc import Callable
+from functools import partial
+
+import z3
+
+from gicomb.smt.opcodes.step import WRAP, Semantics, Step, plain
+from gicomb.smt.terms import (
+    Bits,
+    Bool,
+    any_of,
+    at_least,
+    both,
+    clamp,
+    either,
+    is_negative,
+    limits,
+    loses_bits,
+    negate,
+    number,
+    pick,
+    resize,
+)
+from gicomb.target.flags import INT_PREDICATES
+
+Binary = Callable[[Bits, Bits], Bits]
+
+COMPARISONS: dict[str, Binary] = {
+    "eq": operator.eq,
+    "ne": operator.ne,
+    "ugt": z3.UGT,
+    "uge": z3.UGE,
+    "ult": z3.ULT,
+    "ule": z3.ULE,
+    "sgt": operator.gt,
+    "sge": operator.ge,
+    "slt": operator.lt,
+    "sle": operator.le,
+}
+
+
+def _less(signed: bool, a: Bits, b: Bits) -> Bool:
+    return a < b if signed else z3.ULT(a, b)
+
+
+def least(signed: bool, a: Bits, b: Bits) -> Bits:
+    return pick(_less(signed, a, b), a, b)
+
+
+def greatest(signed: bool, a: Bits, b: Bits) -> Bits:
+    return pick(_less(signed, a, b), b, a)
+
+
+def _exactly(op: Binary, signed: bool, a: Bits, b: Bits) -> Bits:
+    """At a width where nothing wraps, and where the top bit of a sum or difference is its sign."""
+    width = 2 * a.size() if op is operator.mul else a.size() + 2
+    return op(resize(a, width, signed), resize(b, width, signed))
+
+
+def overflows(op: Binary, signed: bool, a: Bits, b: Bits) -> Bool:
+    return loses_bits(_exactly(op, signed, a, b), a.size(), signed)
+
+
+def _wrapping(op: Binary, step: Step, a: Bits, b: Bits) -> Bits:
+    step.promises("NoUWrap", lambda: overflows(op, False, a, b))
+    step.promises("NoSWrap", lambda: overflows(op, True, a, b))
+    return op(a, b)
+
+
+def _with_carry(
+    op: Binary, signed: bool, step: Step, a: Bits, b: Bits, carry: Bits | None = None
+) -> tuple[Bits, Bits]:
+    result, exact = op(a, b), _exactly(op, signed, a, b)
+    if carry is not None:
+        one = pick(step.machine.is_true(carry), number(1, 1), number(0, 1))
+        result, exact = op(result, resize(one, step.width)), op(exact, resize(one, exact.size()))
+    return result, step.machine.boolean(loses_bits(exact, step.width, signed), step.types[1])
+
+
+def _saturating(op: Binary, signed: bool, step: Step, a: Bits, b: Bits) -> Bits:
+    return clamp(_exactly(op, signed, a, b), step.width, signed)
+
+
+def _high_half(signed: bool, step: Step, a: Bits, b: Bits) -> Bits:
+    return z3.Extract(2 * step.width - 1, step.width, _exactly(operator.mul, signed, a, b))
+
+
+def _average(signed: bool, up: int, step: Step, a: Bits, b: Bits) -> Bits:
+    return z3.Extract(step.width, 1, _exactly(operator.add, signed, a, b) + up)
+
+
+def _divide(signed: bool, step: Step, a: Bits, b: Bits) -> tuple[Bits, Bits]:
+    a_poison, b_poison = step.poison
+    step.undefined_behaviour += [b_poison, b == 0]
+    if not signed:
+        return z3.UDiv(a, b), z3.URem(a, b)
+    may_be_least = either(a_poison, a == limits(step.width, True)[0])
+    step.undefined_behaviour.append(both(may_be_least, b == -1))
+    return a / b, z3.SRem(a, b)
+
+
+def _quotient(signed: bool, step: Step, a: Bits, b: Bits) -> Bits:
+    quotient, remainder = _divide(signed, step, a, b)
+    step.promises("IsExact", lambda: remainder != 0)
+    return quotient
+
+
+def _or(step: Step, a: Bits, b: Bits) -> Bits:
+    step.promises("Disjoint", lambda: a & b != 0)
+    return a | b
+
+
+def by_predicate(predicate: Bits, names: tuple[str, ...], test: Callable[[str], Bool]) -> Bool:
+    if z3.is_bv_value(predicate):
+        return test(names[predicate.as_long()])
+    return any_of(both(predicate == index, test(name)) for index, name in enumerate(names))
+
+
+def _compare(step: Step, predicate: Bits, a: Bits, b: Bits) -> Bits:
+    step.required.append(negate(at_least(predicate, len(INT_PREDICATES))))
+    step.promises("SameSign", lambda: is_negative(a ^ b))
+    holds = by_predicate(predicate, INT_PREDICATES, lambda name: COMPARISONS[name](a, b))
+    return step.machine.boolean(holds, step.types[0])
+
+
+def _order(signed: bool, step: Step, a: Bits, b: Bits) -> Bits:
+    less, equal, greater = (number(value, step.width) for value in (-1, 0, 1))
+    return pick(_less(signed, a, b), less, pick(a == b, equal, greater))
+
+
+def _family(signed: bool) -> dict[str, Semantics]:
+    """The opcodes that have a signed and an unsigned form."""
+    s, add, sub, mul = "S" if signed else "U", operator.add, operator.sub, operator.mul
+    return {
+        f"G_{s}DIV": Semantics(partial(_quotient, signed), "i:i", ("IsExact",)),
+        f"G_{s}REM": Semantics(lambda step, a, b: _divide(signed, step, a, b)[1], "i:i"),
+        f"G_{s}DIVREM": Semantics(partial(_divide, signed), "i:i"),
+        f"G_{s}MIN": plain(partial(least, signed)),
+        f"G_{s}MAX": plain(partial(greatest, signed)),
+        f"G_ABD{s}": plain(lambda a, b: pick(_less(signed, a, b), b - a, a - b)),
+        f"G_{s}AVGFLOOR": Semantics(partial(_average, signed, 0), "i:i"),
+        f"G_{s}AVGCEIL": Semantics(partial(_average, signed, 1), "i:i"),
+        f"G_{s}ADDO": Semantics(partial(_with_carry, add, signed), "i:i"),
+        f"G_{s}ADDE": Semantics(partial(_with_carry, add, signed), "i:i"),
+        f"G_{s}SUBO": Semantics(partial(_with_carry, sub, signed), "i:i"),
+        f"G_{s}SUBE": Semantics(partial(_with_carry, sub, signed), "i:i"),
+        f"G_{s}MULO": Semantics(partial(_with_carry, mul, signed), "i:i"),
+        f"G_{s}MULH": Semantics(partial(_high_half, signed), "i:i"),
+        f"G_{s}ADDSAT": Semantics(partial(_saturating, add, signed), "i:i"),
+        f"G_{s}SUBSAT": Semantics(partial(_saturating, sub, signed), "i:i"),
+        f"G_{s}CMP": Semantics(partial(_order, signed), "i:i"),
+    }
+
+
+INTEGERS = {
+    **_family(signed=False),
+    **_family(signed=True),
+    "G_CONSTANT": Semantics(lambda step, bits: resize(bits, step.width), "a:#"),
+    "G_ADD": Semantics(partial(_wrapping, operator.add), "i:i", WRAP),
+    "G_SUB": Semantics(partial(_wrapping, operator.sub), "i:i", WRAP),
+    "G_MUL": Semantics(partial(_wrapping, operator.mul), "i:i", WRAP),
+    "G_AND": plain(operator.and_),
+    "G_OR": Semantics(_or, "i:i", ("Disjoint",)),
+    "G_XOR": plain(operator.xor),
+    "G_ABS": plain(lambda a: pick(is_negative(a), -a, a)),
+    "G_ICMP": Semantics(_compare, "i:#a", ("SameSign",)),
+}

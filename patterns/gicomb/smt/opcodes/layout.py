@@ -1,0 +1,176 @@
+"""The opcodes that move bits and lanes about, and those that make or remove undefined values."""
+
+import operator
+from collections.abc import Callable, Sequence
+from functools import partial, reduce
+
+import z3
+
+from gicomb.smt.ieee import loosened, promise_finite
+from gicomb.smt.machine import Lane, Value
+from gicomb.smt.opcodes.casts import any_extend
+from gicomb.smt.opcodes.integers import greatest, least
+from gicomb.smt.opcodes.step import FAST_MATH, FLOAT_FORMATS, Semantics, Step
+from gicomb.smt.terms import (
+    TRUE,
+    Bits,
+    Bool,
+    any_of,
+    at_least,
+    both,
+    either,
+    join,
+    number,
+    pick,
+    resize,
+)
+
+
+def _freeze(step: Step, a: Bits) -> Bits:
+    return pick(step.poison.pop(), step.machine.choose(step.width), a)
+
+
+def _select(step: Step, condition: Bits, a: Bits, b: Bits) -> Bits:
+    takes_a = step.machine.is_true(condition)
+    step.poison[1:] = [pick(takes_a, *step.poison[1:])]
+    result = pick(takes_a, a, b)
+    if step.width not in FLOAT_FORMATS or step.types[0].address_space is not None:
+        return result
+    promise_finite(step, [result])
+    return loosened(step, result)
+
+
+def _pick_lane(condition: Bool, a: Lane, b: Lane) -> Lane:
+    return Lane(pick(condition, a.bits, b.bits), pick(condition, a.poison, b.poison))
+
+
+def _recut(lanes: Sequence[Lane], width: int) -> list[Lane]:
+    """The same bits in lanes of another width. A lane is poison if any of its bits was."""
+    old = lanes[0].bits.size()
+    if old == width:
+        return list(lanes)
+    whole = join([lane.bits for lane in lanes])
+    return [
+        Lane(
+            z3.Extract(low + width - 1, low, whole),
+            any_of(lane.poison for lane in lanes[low // old : (low + width - 1) // old + 1]),
+        )
+        for low in range(0, whole.size(), width)
+    ]
+
+
+def _regroup(step: Step, *parts: Value) -> list[Lane]:
+    return _recut([lane for part in parts for lane in part.lanes], step.width)
+
+
+def _bitcast(step: Step, a: Value) -> list[Lane]:
+    if a.type.bits == step.width:
+        return list(a.lanes)
+    is_big = step.machine.fact("the target is big-endian")
+    big, little = _recut(a.lanes[::-1], step.width)[::-1], _recut(a.lanes, step.width)
+    return [_pick_lane(is_big, *lanes) for lanes in zip(big, little, strict=True)]
+
+
+def _truncated(step: Step, *parts: Value) -> list[Lane]:
+    return [Lane(resize(part.lanes[0].bits, step.width), part.lanes[0].poison) for part in parts]
+
+
+def _planes(value: Value) -> tuple[Bits, Bits]:
+    """All the bits, and a mask of those that are poison."""
+    ones, zeros = number(-1, value.type.bits), number(0, value.type.bits)
+    masks = [pick(lane.poison, ones, zeros) for lane in value.lanes]
+    return join([lane.bits for lane in value.lanes]), join(masks)
+
+
+def _from_planes(step: Step, *planes: Bits) -> list[Lane]:
+    bits, poison = (_recut([Lane(resize(p, step.types[0].size))], step.width) for p in planes)
+    return [Lane(lane.bits, mask.bits != 0) for lane, mask in zip(bits, poison, strict=True)]
+
+
+def _extract_bits(step: Step, a: Value, offset: Bits) -> list[Lane]:
+    step.required.append(z3.ULE(offset, a.type.size - step.types[0].size))
+    return _from_planes(step, *(z3.LShR(p, resize(offset, a.type.size)) for p in _planes(a)))
+
+
+def _insert_bits(step: Step, a: Value, part: Value, offset: Bits) -> list[Lane]:
+    size = a.type.size
+    step.required.append(z3.ULE(offset, size - part.type.size))
+    by = resize(offset, size)
+    kept = ~(number((1 << part.type.size) - 1, size) << by)
+    pairs = zip(_planes(a), _planes(part), strict=True)
+    return _from_planes(step, *(old & kept | resize(new, size) << by for old, new in pairs))
+
+
+def _equals(index: Bits, position: int) -> Bool:
+    return resize(index, max(index.size(), position.bit_length())) == position
+
+
+def _lane_at(lanes: Sequence[Lane], index: Bits) -> Lane:
+    found = Lane(lanes[0].bits, TRUE)
+    for position, lane in enumerate(lanes):
+        found = _pick_lane(_equals(index, position), lane, found)
+    return found
+
+
+def _extract_lane(_: Step, vector: Value, index: Value) -> list[Lane]:
+    found = _lane_at(vector.lanes, index.lanes[0].bits)
+    return [Lane(found.bits, either(found.poison, index.lanes[0].poison))]
+
+
+def _insert_lane(_: Step, vector: Value, element: Value, index: Value) -> list[Lane]:
+    at, poison = index.lanes[0]
+    poison = either(poison, at_least(at, len(vector.lanes)))
+    lanes = (
+        _pick_lane(_equals(at, position), element.lanes[0], lane)
+        for position, lane in enumerate(vector.lanes)
+    )
+    return [Lane(lane.bits, either(lane.poison, poison)) for lane in lanes]
+
+
+def _shuffle(step: Step, a: Value, b: Value, mask: tuple[Bits, ...]) -> list[Lane]:
+    """Each lane of the result is a use of its own, so copies of an undefined lane may differ."""
+    count, read = len(a.lanes + b.lanes), step.machine.read
+    step.required += [both(index >= -1, index < count) for index in mask]
+    return [_lane_at(read(a).lanes + read(b).lanes, index) for index in mask]
+
+
+def _reduce(op: Callable[[Bits, Bits], Bits], step: Step, vector: Value) -> list[Lane]:
+    bits = reduce(op, (lane.bits for lane in vector.lanes))
+    return [Lane(any_extend(step, bits), any_of(lane.poison for lane in vector.lanes))]
+
+
+def _whole(run: Callable[..., Sequence[Lane]], kinds: str = "a:a") -> Semantics:
+    return Semantics(run, kinds, lanewise=False)
+
+
+_REDUCTIONS: dict[str, Callable[[Bits, Bits], Bits]] = {
+    "ADD": operator.add,
+    "MUL": operator.mul,
+    "AND": operator.and_,
+    "OR": operator.or_,
+    "XOR": operator.xor,
+    "SMIN": partial(least, True),
+    "SMAX": partial(greatest, True),
+    "UMIN": partial(least, False),
+    "UMAX": partial(greatest, False),
+}
+
+LAYOUT = {
+    "COPY": Semantics(lambda _, a: a, "a:a"),
+    "G_CONSTANT_FOLD_BARRIER": Semantics(lambda _, a: a, "a:a"),
+    "G_IMPLICIT_DEF": Semantics(lambda step: step.machine.choose(step.width), "a:", undefined=True),
+    "G_FREEZE": Semantics(_freeze, "a:a"),
+    "G_SELECT": Semantics(_select, "a:ia", FAST_MATH),
+    "G_BITCAST": _whole(_bitcast),
+    "G_MERGE_VALUES": _whole(_regroup),
+    "G_UNMERGE_VALUES": _whole(_regroup),
+    "G_BUILD_VECTOR": _whole(_regroup),
+    "G_CONCAT_VECTORS": _whole(_regroup),
+    "G_BUILD_VECTOR_TRUNC": _whole(_truncated, "i:i"),
+    "G_EXTRACT": _whole(_extract_bits, "a:a#"),
+    "G_INSERT": _whole(_insert_bits, "a:aa#"),
+    "G_EXTRACT_VECTOR_ELT": _whole(_extract_lane, "a:ai"),
+    "G_INSERT_VECTOR_ELT": _whole(_insert_lane, "a:aai"),
+    "G_SHUFFLE_VECTOR": _whole(_shuffle, "a:aa#"),
+    **{f"G_VECREDUCE_{n}": _whole(partial(_reduce, op), "i:i") for n, op in _REDUCTIONS.items()},
+}

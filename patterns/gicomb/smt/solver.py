@@ -1,0 +1,145 @@
+"""Puts one formula to Z3.
+
+Limits are on processor time, so that a busy machine gives the verdicts of an idle one.
+"""
+
+import re
+import time
+from collections.abc import Collection, Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
+from typing import Any, TypeAlias
+
+import z3
+
+from gicomb.smt.one_bit import SHIFTS, at_one_bit
+from gicomb.smt.terms import Bits, Bool, Term, any_of, both, join, number, resize
+
+Model: TypeAlias = Any
+
+_PAUSE = 0.005
+_GLANCE = 0.05
+"""Seconds for a plain try, where a formula is of a kind that may need more than that."""
+
+
+class Timeout(Exception):
+    """The solver gave no answer in the time that it had."""
+
+
+def satisfy(formula: Bool, timeout: float) -> Model | None:
+    """Values that make a formula true, or None if there are none."""
+    deadline = time.process_time() + timeout
+    formula = z3.simplify(formula)
+    if z3.is_false(formula):
+        return None
+    for solver, form, most in _attempts(formula, timeout):
+        if time.process_time() >= deadline:
+            break
+        z3.Z3_solver_assert(solver.ctx.ref(), solver.solver, form.ast)
+        answer = _check(solver, min(deadline, time.process_time() + most))
+        if answer == z3.unsat:
+            return None
+        if answer == z3.sat and not z3.is_false(solver.model().eval(formula, True)):
+            return solver.model()
+    raise Timeout
+
+
+def is_satisfiable(formula: Bool, timeout: float) -> bool:
+    """Most conditions of rules hold where every constant is 0, or 1, and that takes no solver."""
+    guess = z3.Model()
+    if z3.is_true(guess.eval(formula, model_completion=True)):
+        return True
+    words = filter(z3.is_bv, variables_in(formula).values())
+    ones = z3.substitute(formula, *((word, number(1, word.size())) for word in words))
+    return z3.is_true(guess.eval(ones, True)) or satisfy(formula, timeout) is not None
+
+
+def _check(solver: Any, deadline: float) -> Any:
+    """Z3 works in a thread of its own, so that this one can keep the time and take SIGINT."""
+    solver.set("ctrl_c", False)
+    z3.Z3_enable_concurrent_dec_ref(solver.ctx.ref())  # The collector may free terms meanwhile.
+    with ThreadPoolExecutor(1) as thread:
+        answer = thread.submit(solver.check)
+        try:
+            while not answer.done() and (left := deadline - time.process_time()) > 0:
+                wait([answer], max(_PAUSE, left))
+        finally:
+            while not answer.done():  # It misses an interrupt that comes before it has begun.
+                solver.interrupt()
+                wait([answer], _PAUSE)
+        return answer.result()
+
+
+def _attempts(formula: Bool, timeout: float) -> Iterator[tuple[Any, Bool, float]]:
+    """Solvers to try in turn, each with a form of the formula and the most time it should have.
+
+    A form can be true whenever the formula can. It may be true more often, so models are checked.
+    """
+    goal = z3.Goal()
+    z3.Z3_goal_assert(goal.ctx.ref(), goal.goal, formula.ast)
+    if not z3.Probe("is-qfbv")(goal):
+        yield z3.Solver(), formula, timeout
+        return
+    text = formula.sexpr()
+    multiplies = re.search(r"bv[us](?:div|rem)|bvmul (?!#)", text)
+    shifts = re.search(r"bv(?:shl|lshr|ashr)", text)
+    if shifts and (narrowed := at_one_bit(formula)) is not None:
+        yield z3.SolverFor("QF_BV"), narrowed, timeout / 10
+    if multiplies or shifts:
+        yield z3.SolverFor("QF_BV"), formula, _GLANCE
+    if shifts and (cases := _by_amount(formula)) is not None:
+        yield z3.SolverFor("QF_BV"), cases, timeout / 3
+    if multiplies:
+        # Circuits settle products and quotients only when narrow. As integers, width is no matter.
+        as_integers = z3.SimpleSolver()
+        as_integers.set("smt.bv.solver", 2)
+        yield as_integers, formula, timeout / 5
+    yield z3.SolverFor("QF_BV"), formula, timeout
+
+
+def _by_amount(formula: Bool) -> Bool | None:
+    """Where all shifts are by one variable, a case for each amount, in which they are wiring."""
+    amounts, width = {}, 0
+    for shift in applications(formula, SHIFTS):
+        amounts.update(variables_in(shift.arg(1)))
+        width = max(width, shift.size())
+    if len(amounts) != 1 or not z3.is_bv(variable := amounts.popitem()[1]):
+        return None
+    size = variable.size()
+    low = min(size, 7, max(1, (width - 1).bit_length()))
+    high = [z3.Extract(size - 1, low, variable)] if size > low else []
+    return any_of(
+        both(
+            resize(variable, low) == case,
+            z3.simplify(z3.substitute(formula, (variable, join([number(case, low), *high])))),
+        )
+        for case in range(1 << low)
+    )
+
+
+def applications(formula: Term, kinds: Collection[int]) -> Iterator[Bits]:
+    """The terms in a formula that apply one of these operators on two words."""
+    context = formula.ctx.ref()
+    for node, count in _nodes(formula):
+        if count == 2 and z3.Z3_get_decl_kind(context, z3.Z3_get_app_decl(context, node)) in kinds:
+            yield z3.BitVecRef(node, formula.ctx)
+
+
+def variables_in(formula: Term) -> dict[int, Term]:
+    """By their identities."""
+    context, found = formula.ctx, {}
+    for node, count in _nodes(formula):
+        if not count and (term := z3.ExprRef(node, context)).kind() == z3.Z3_OP_UNINTERPRETED:
+            found[term.get_id()] = term.decl()()
+    return found
+
+
+def _nodes(formula: Term) -> Iterator[tuple[Any, int]]:
+    """Z3's own nodes, which are far cheaper than terms, each with its number of arguments."""
+    context, seen, pending = formula.ctx.ref(), set(), [formula.ast]
+    while pending:
+        node = pending.pop()
+        if node.value not in seen:
+            seen.add(node.value)
+            count = z3.Z3_get_app_num_args(context, node)
+            pending += [z3.Z3_get_app_arg(context, node, index) for index in range(count)]
+            yield node, count

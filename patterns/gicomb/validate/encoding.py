@@ -1,0 +1,233 @@
+"""Nodes as Z3 terms. Its users decide which nodes to define, and which to leave unknown."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import wraps
+from typing import TypeAlias
+
+import z3
+
+from gicomb.mir import operands as mir
+from gicomb.smt.opcodes import (
+    SEMANTICS,
+    Argument,
+    Lane,
+    Machine,
+    Unsupported,
+    Value,
+    execute,
+    predicate,
+    unknown,
+)
+from gicomb.smt.terms import (
+    FALSE,
+    TRUE,
+    Bits,
+    Bool,
+    any_of,
+    both,
+    join,
+    negate,
+    number,
+    pick,
+    resize,
+)
+from gicomb.target.flags import FLAG_WORDS
+from gicomb.target.llt import LLT
+from gicomb.validate.graph import BOOL, BYTE, Access, Kind, Node, Operation
+from gicomb.validate.setting import Setting
+
+Memory: TypeAlias = Callable[[Bits], Lane]
+"""The byte at each address."""
+
+_FLAGS = {spelling: name for name, spelling in FLAG_WORDS.items()}
+_TOKEN = LLT(64)
+"""Stands for the type of a register that has only a class."""
+_FORMATS = ("half", "float", "double", "fp128")
+
+
+def types_of(node: Node) -> list[LLT]:
+    """Of each result. A scalable vector has its fewest lanes, which can stand for the rest as long
+    as no instruction mixes lanes."""
+    several = isinstance(node.data, Operation)
+    types = node.operation.types if several else [node.type]
+    return [type._replace(scalable=False) if type else _TOKEN for type in types]
+
+
+class Encoding:
+    def __init__(self, setting: Setting, prefix: str = "") -> None:
+        self.setting, self.prefix = setting, prefix
+        self.values: dict[Node, Sequence[Value]] = {}
+        self.memories: dict[Node, Memory] = {}
+        self.undefined_behaviour: dict[Node, Bool] = {}
+        """Of the nodes that were defined."""
+        self.stored: dict[Node, list[Bits]] = {}
+        """The address of each byte of a store."""
+
+    def truth(self, node: Node) -> Bool:
+        return TRUE if node.kind is Kind.ALWAYS else self.values[node][0].lanes[0].bits == 1
+
+    def leave_unknown(self, node: Node) -> None:
+        """Any value at all. Encodings with one prefix agree on it."""
+        name = f"{self.prefix}{node!r}"
+        if node.is_memory:
+            address = z3.BitVecSort(self.setting.layout.pointer().bits)
+            bits = z3.Function(name, address, z3.BitVecSort(8))
+            poison = z3.Function(f"{name}!", address, z3.BoolSort())
+            self.memories[node] = lambda at: Lane(bits(at), poison(at))
+        elif node.kind is Kind.ALWAYS:
+            self._set_truth(node, TRUE)
+        elif node.kind in (Kind.MAYBE, Kind.DECISION, Kind.EDGE, Kind.ANY, Kind.ADDRESS):
+            [type] = types_of(node)
+            self.values[node] = [Value(type, (Lane(z3.BitVec(name, type.bits)),))]
+        else:
+            self.values[node] = [unknown(t, f"{name}.{n}") for n, t in enumerate(types_of(node))]
+
+    def alias(self, node: Node, other: Node) -> None:
+        if node.is_memory:
+            self.memories[node] = self.memories[other]
+        else:
+            self.values[node] = self.values[other]
+
+    def define(self, node: Node, machine: Machine, flags: Sequence[str] | None = None) -> None:
+        """From its arguments. Raises `Unsupported` if it is opaque. `flags` replace its own."""
+        match node.kind:
+            case Kind.COMPUTE:
+                self._compute(node, machine, node.operation.flags if flags is None else flags)
+            case Kind.OPAQUE:
+                raise Unsupported(f"{node.operation.opcode} has no model")
+            case Kind.RESULT:
+                assert isinstance(node.data, int)
+                self.values[node] = [self.values[node.args[0]][node.data]]
+            case Kind.PHI:
+                self.choose(node, [*map(self.truth, node.args[::2])], node.args[1::2])
+            case Kind.LOAD | Kind.STORE:
+                self._access(node, machine)
+            case Kind.DECISION:
+                [condition] = machine.read(self.values[node.args[0]][0]).lanes
+                self._set_truth(node, machine.is_true(condition.bits))
+                self.undefined_behaviour[node] = condition.poison
+            case Kind.EDGE:
+                reached, decision = map(self.truth, node.args)
+                self._set_truth(node, both(reached, decision if node.data else negate(decision)))
+            case Kind.ANY:
+                self._set_truth(node, any_of(map(self.truth, node.args)))
+            case _:
+                self.leave_unknown(node)
+
+    def choose(self, node: Node, conditions: Sequence[Bool], options: Sequence[Node]) -> None:
+        """The first option whose condition holds, or else the last."""
+        if node.is_memory:
+            memories = [self.memories[option] for option in options]
+            self.memories[node] = _remembered(
+                lambda at: first_of(conditions, [m(at) for m in memories])
+            )
+        else:
+            self.values[node] = [one_of(conditions, [self.values[o][0] for o in options])]
+
+    def _set_truth(self, node: Node, truth: Bool) -> None:
+        self.values[node] = [Value(BOOL, (Lane(pick(truth, number(1, 1), number(0, 1))),))]
+
+    def _compute(self, node: Node, machine: Machine, flags: Sequence[str]) -> None:
+        operation, args = node.operation, iter(node.args)
+        operands = [
+            self.values[next(args)][0] if operand is None else _argument(operand)
+            for operand in operation.operands
+        ]
+        types = [*operation.types, *(arg.type for arg in node.args)]
+        if any(type and type.scalable for type in types):
+            if operation.opcode == "G_SPLAT_VECTOR":
+                [type], [lane] = types_of(node), machine.read(self.values[node.args[0]][0]).lanes
+                lane = lane._replace(bits=resize(lane.bits, type.bits))
+                self.values[node] = [Value(type, (lane,) * type.lanes)]
+                return
+            if operation.opcode not in SEMANTICS or not SEMANTICS[operation.opcode].lanewise:
+                raise Unsupported(f"{operation.opcode} has no model for scalable vectors")
+        named = {_FLAGS[flag]: True for flag in flags if flag in _FLAGS}
+        try:
+            outcome = execute(machine, operation.opcode, types_of(node), operands, named)
+        except z3.Z3Exception:  # llc's verifier lets some mismatched types through.
+            raise Unsupported(f"{operation.opcode} has no model for these types") from None
+        self.values[node] = outcome.values
+        self.undefined_behaviour[node] = outcome.undefined_behaviour
+
+    def _access(self, node: Node, machine: Machine) -> None:
+        memory = self.memories[node.args[0]]
+        [address] = machine.read(self.values[node.args[1]][0]).lanes
+        type = node.type or types_of(node.args[2])[0]
+        places = [address.bits + offset for offset in range(type.size // 8)]
+        assert isinstance(node.data, Access)
+        turn, alignment = node.data
+        is_misaligned = address.bits & (alignment - 1) != 0 if alignment > 1 else FALSE
+        is_forbidden = self._is_forbidden(node.kind, turn, places)
+        self.undefined_behaviour[node] = any_of([address.poison, is_misaligned, is_forbidden])
+        order = -1 if self.setting.layout.big_endian else 1
+        if node.kind is Kind.LOAD:
+            lanes = (
+                Lane(join([byte.bits for byte in lane]), any_of(byte.poison for byte in lane))
+                for lane in _chunks([memory(at) for at in places], type.bits // BYTE.bits, order)
+            )
+            self.values[node] = [Value(type, tuple(lanes))]
+            return
+        data = [
+            Lane(z3.Extract(low + 7, low, lane.bits), lane.poison)
+            for lane in machine.read(self.values[node.args[2]][0]).lanes
+            for low in range(0, type.bits, BYTE.bits)[::order]
+        ]
+        self.stored[node] = places
+        self.memories[node] = _remembered(
+            lambda at: first_of([at == place for place in places], [*data, memory(at)])
+        )
+
+    def _is_forbidden(self, access: Kind, turn: int, places: Sequence[Bits]) -> Bool:
+        """What may be accessed can change only at an effect."""
+        name = f"{self.prefix}no {access.name.lower()} in turn {turn}"
+        return any_of(map(z3.Function(name, places[0].sort(), z3.BoolSort()), places))
+
+
+def first_of(conditions: Sequence[Bool], lanes: Sequence[Lane]) -> Lane:
+    found = lanes[-1]
+    for condition, lane in reversed(list(zip(conditions, lanes[:-1], strict=False))):
+        found = Lane(
+            pick(condition, lane.bits, found.bits), pick(condition, lane.poison, found.poison)
+        )
+    return found
+
+
+def one_of(conditions: Sequence[Bool], values: Sequence[Value]) -> Value:
+    rows = zip(*(value.lanes for value in values), strict=True)
+    undefs = {choice.get_id(): choice for value in values for choice in value.undefs}
+    return Value(
+        values[0].type, tuple(first_of(conditions, row) for row in rows), (*undefs.values(),)
+    )
+
+
+def _chunks(lanes: Sequence[Lane], size: int, order: int) -> Iterator[Sequence[Lane]]:
+    return (lanes[start : start + size][::order] for start in range(0, len(lanes), size))
+
+
+def _argument(operand: mir.Operand) -> Argument:
+    match operand:
+        case mir.Immediate(value):
+            return value
+        case mir.IntConstant(_, bits):
+            return bits
+        case mir.FloatConstant(format, bits) if format in _FORMATS:
+            return bits
+        case mir.Predicate(is_float, name):
+            return predicate(name, is_float)
+        case mir.ShuffleMask(lanes):
+            return tuple(-1 if lane is None else lane for lane in lanes)
+    raise Unsupported(f"'{operand}' has no model")
+
+
+def _remembered(memory: Memory) -> Memory:
+    """Paths through memory join and part again, so each address is followed down only once."""
+    known: dict[int, tuple[Bits, Lane]] = {}
+
+    @wraps(memory)
+    def read(at: Bits) -> Lane:
+        if at.get_id() not in known:
+            known[at.get_id()] = at, memory(at)
+        return known[at.get_id()][1]
+
+    return read

@@ -1,0 +1,99 @@
+"""A function before and after its rewrite, in one graph."""
+
+from collections.abc import Iterator
+from itertools import zip_longest
+from typing import NamedTuple
+
+from gicomb.mir.flow import ControlFlow
+from gicomb.smt.opcodes import Unsupported
+from gicomb.target.llt import LLT
+from gicomb.validate.graph import Behaviour, Effect, Graph, Hazard, Node
+from gicomb.validate.setting import Setting
+from gicomb.validate.unfold import Widening, unfold
+
+_EXTENSIONS = ("G_ZEXT", "G_SEXT", "G_ANYEXT")
+
+
+class Open(NamedTuple):
+    """What is not yet known to be right."""
+
+    old: list[Effect]
+    new: list[Effect]
+    hazards: list[Hazard]
+    """Of the new code."""
+
+
+class Pair:
+    """Raises `Unsupported` unless the two can be compared effect by effect."""
+
+    def __init__(self, before: ControlFlow, after: ControlFlow, setting: Setting) -> None:
+        self.setting = setting
+        phis = _phis(before, after)
+        graph = Graph()
+        self.old = unfold(graph, before, setting, phis, {})
+        self.new = unfold(graph, after, setting, phis, self.old.turns)
+        self.registers = {
+            node: name for name, node in reversed(self.old.named.items()) if isinstance(name, str)
+        }
+        self.matched: list[tuple[Effect, Effect]] = []
+        self.unmatched = Open([], [], [])
+        """The effects of blocks that only one side can reach."""
+        self.volatile_change: tuple[Effect | None, Effect | None] | None = None
+        """The first place at which the volatile accesses differ, if nothing else does."""
+        self._match_effects()
+
+    def is_shared(self, node: Node) -> bool:
+        return node in self.old.blocks and node in self.new.blocks
+
+    def _match_effects(self) -> None:
+        olds, news = _by_block(self.old), _by_block(self.new)
+        for block in olds | news:
+            old, new = olds.get(block, []), news.get(block, [])
+            if block not in self.old.turns or block not in self.new.turns:
+                self.unmatched.old.extend(old)
+                self.unmatched.new.extend(new)
+                continue
+            for a, b in zip_longest(old, new):
+                if a and b and a.key == b.key:
+                    self.matched.append((a, b))
+                    continue
+                others = [[e.shape for e in side if not e.volatile] for side in (old, new)]
+                if others[0] == others[1] and ((a and a.volatile) or None) != (
+                    (b and b.volatile) or None
+                ):
+                    self.volatile_change = a, b
+                    return
+                changed = a if a and all(a.shape != e.shape for e in new) else b or a
+                raise Unsupported(f"the rewrite changes an opaque effect: {changed.text}")
+
+
+def _phis(before: ControlFlow, after: ControlFlow) -> dict[str, Widening | None]:
+    """Those of the new code's loops. Each must be an old one, or stand for an extension of one."""
+    old, phis = dict(_loop_phis(before)), dict[str, Widening | None]()
+    for name, (header, type) in _loop_phis(after):
+        phis[name] = None
+        if old.get(name) == (header, type):
+            continue
+        found = before.function.definitions.get(name)
+        made = found.instruction if found and before.function.types.get(name) == type else None
+        if not (made and type and made.opcode in _EXTENSIONS and made.read[0].name in old):
+            raise Unsupported(f"the rewrite changes what a loop carries: {name} is new")
+        source, (its_header, narrow) = made.read[0].name, old[made.read[0].name]
+        if its_header != header or not narrow:
+            raise Unsupported(f"the rewrite moves {name} to another loop")
+        phis[name] = Widening(made.opcode, source, narrow, type)
+    return phis
+
+
+def _by_block(behaviour: Behaviour) -> dict[int, list[Effect]]:
+    blocks: dict[int, list[Effect]] = {}
+    for effect in behaviour.effects:
+        blocks.setdefault(effect.block, []).append(effect)
+    return blocks
+
+
+def _loop_phis(flow: ControlFlow) -> Iterator[tuple[str, tuple[int, LLT | None]]]:
+    for loop in flow.loops:
+        for phi in flow.blocks[loop.header].instructions:
+            if phi.is_phi:
+                yield phi.defs[0].name, (loop.header, flow.function.types.get(phi.defs[0].name))

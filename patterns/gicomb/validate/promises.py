@@ -1,0 +1,67 @@
+"""What an instruction lets later passes assume, where the model gives that no meaning.
+
+The solver cannot tell whether such a promise is kept, so new code may only pass on those of the
+code that it replaces.
+"""
+
+from collections.abc import Iterator
+
+from gicomb.mir.function import Function, Instruction
+from gicomb.prove.flags import REWRITE_FLAGS
+from gicomb.target.flags import FLAG_WORDS
+
+INEXACT = tuple(FLAG_WORDS[flag] for flag in REWRITE_FLAGS)
+"""The flags that let a result change, as MIR spells them."""
+
+_OF_MEMORY = ("invariant", "dereferenceable")
+_DEPTH = 6
+"""How far behind a removed instruction a rule may have matched one that it leaves."""
+
+
+def invented(before: Function, after: Function) -> str | None:
+    """Describes the first promise of `after` that it has no right to."""
+    gone, added = _only_in(before, after), _only_in(after, before)
+    wanted = [(each, promise) for each in added for promise in _promises(each)]
+    inherited = {promise for each in gone for promise in _promises(each)}
+    wanted = [(each, promise) for each, promise in wanted if promise not in inherited]
+    if not wanted:
+        return None
+    kin = {(_kind(each), p) for each in _behind(gone, before) for p in _promises(each)}
+    for each, promise in wanted:
+        if (_kind(each), promise) not in kin:
+            return f"the rewrite adds {promise}, which has no model: {each}"
+    return None
+
+
+def _only_in(function: Function, other: Function) -> list[Instruction]:
+    known = set(map(_key, other.instructions))
+    return [each for each in function.instructions if _key(each) not in known]
+
+
+def _key(instruction: Instruction) -> object:
+    names = ([r.name for r in side] for side in (instruction.written, instruction.read))
+    return instruction.opcode, instruction.flags, instruction.memory, *map(tuple, names)
+
+
+def _kind(instruction: Instruction) -> str:
+    return instruction.memory[0].access if instruction.memory else instruction.opcode
+
+
+def _behind(instructions: list[Instruction], function: Function) -> Iterator[Instruction]:
+    seen: set[str] = set()
+    for _ in range(_DEPTH):
+        names = {r.name for each in instructions for r in each.read} - seen
+        seen |= names
+        instructions = [
+            function.definitions[n].instruction for n in names if n in function.definitions
+        ]
+        yield from instructions
+
+
+def _promises(instruction: Instruction) -> Iterator[str]:
+    yield from (f"'{flag}'" for flag in instruction.flags if flag in INEXACT)
+    for access in instruction.memory:
+        yield from (f"'{flag}'" for flag in access.flags if flag in _OF_MEMORY)
+        for attribute in access.attributes:
+            if attribute.startswith("!range"):  # It says nothing of a part of the value.
+                yield f"'!range' on {access.type}"

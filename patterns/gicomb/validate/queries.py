@@ -1,0 +1,106 @@
+"""Puts the questions about one pair of functions to the solver, within one budget."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from itertools import islice, product
+from typing import NamedTuple
+
+from gicomb.smt.exists_forall import Model, Timeout, search, variables_in
+from gicomb.smt.opcodes import Value
+from gicomb.smt.terms import TRUE, Bits, Bool, both, join
+from gicomb.validate.verdicts import Result
+
+_MOST_TERMS = 8
+
+
+class Hints(NamedTuple):
+    """What the old code may have to choose, to give the results of the new."""
+
+    choices: Sequence[Bits]
+    results: Sequence[Value]
+    inputs: Sequence[Value]
+
+    def terms(self, goal: Bool, theirs: Sequence[Bits]) -> list[Bits]:
+        """Leaves out any that depend on the choices of the old code."""
+        used, forbidden = variables_in(goal), {choice.get_id() for choice in theirs}
+
+        def usable(values: Sequence[Value]) -> list[Bits]:
+            terms = ((lane.bits, variables_in(lane.bits)) for v in values for lane in v.lanes)
+            fit = (
+                t for t, free in terms if forbidden.isdisjoint(free) and free.keys() <= used.keys()
+            )
+            return list(islice(fit, _MOST_TERMS))
+
+        results, inputs = usable(self.results), usable(self.inputs)
+        inverses = [
+            term
+            for result, other in islice(product(results, inputs), _MOST_TERMS)
+            if other.size() == result.size()
+            for term in (result - other, result ^ other, other - result, result + other)
+        ]
+        # A wide choice may be cut up, with the result as any one of its parts, or as all of them.
+        widest = max(choice.size() for choice in theirs)
+        spread = [join([r] * (widest // r.size())) for r in results if 2 * r.size() <= widest]
+        spread += [join(results)] if len(results) > 1 else []
+        choices = [choice for choice in self.choices if choice.get_id() in used]
+        return [*choices, *results, *inputs, *spread, *inverses]
+
+
+def independent(parts: Sequence[Bool], choices: Sequence[Bits]) -> list[list[int]]:
+    """The indices of the parts, in groups that share none of the choices."""
+    ids = {choice.get_id() for choice in choices}
+    groups: list[tuple[set[int], list[int]]] = []
+    for index, part in enumerate(parts):
+        own, members = ids.intersection(variables_in(part)), [index]
+        for group in [g for g in groups if g[0] & own or not (g[0] or own)]:
+            groups.remove(group)
+            own, members = own | group[0], group[1] + members
+        groups.append((own, members))
+    return [members for _, members in groups]
+
+
+class Queries:
+    def __init__(self, seconds: float) -> None:
+        self.seconds = seconds
+        self.timeouts = 0
+
+    @property
+    def timeout(self) -> Result:
+        return Result("timeout", f"a query took longer than {self.seconds:g} s")
+
+    def holds(self, goal: Bool, choices: Sequence[Bits], hints: Hints) -> bool | None:
+        """Whether some `choices` make the goal true, whatever all else is. None if time ran out."""
+        # After one timeout a proof of the whole is unlikely, so its other parts get little time.
+        seconds = self.seconds / (10 if self.timeouts else 1)
+        try:
+            terms = hints.terms(goal, choices) if choices else []
+            return search(TRUE, goal, choices, terms, seconds) is None
+        except Timeout:
+            self.timeouts += 1
+            return None
+
+    def counterexample(
+        self,
+        premise: Bool,
+        goal: Bool,
+        choices: Sequence[Bits],
+        hints: Hints,
+        wishes: Sequence[Bool],
+    ) -> Model | None:
+        """One that meets each of the wishes that it can, the first ones first."""
+        terms = hints.terms(goal, choices) if choices else []
+        try:
+            model = search(premise, goal, choices, terms, self.seconds)
+        except Timeout:
+            self.timeouts += 1
+            return None
+        if model is None:
+            return None
+        with suppress(Timeout):
+            for wish in wishes:
+                better = model
+                if not model.eval(wish, model_completion=True):
+                    better = search(both(premise, wish), goal, choices, terms, self.seconds / 3)
+                if better is not None:
+                    model, premise = better, both(premise, wish)
+        return model

@@ -1,0 +1,332 @@
+"""Looks for inputs on which the new code is wrong, whatever is true of what the model leaves out.
+
+Wherever there is doubt, the old code is given the benefit. The value of an opaque instruction is
+one of its choices, and so is that of arithmetic which flags allow to be inexact. All of memory may
+be accessed. Each use of an undefined value may differ in the old code, but not in the new.
+"""
+
+from collections.abc import Iterator
+from typing import Any, Literal
+
+import z3
+
+from gicomb.mir import operands as mir
+from gicomb.prove.verdicts import Shown
+from gicomb.smt.exists_forall import variables_in
+from gicomb.smt.ieee import is_nan
+from gicomb.smt.opcodes import SEMANTICS, Lane, Machine, Unsupported, Value, constant, refines
+from gicomb.smt.opcodes.step import FLOAT_FORMATS
+from gicomb.smt.terms import FALSE, TRUE, Bool, all_of, any_of, both, negate
+from gicomb.target.llt import POINTERS
+from gicomb.validate import goals
+from gicomb.validate.encoding import Encoding, types_of
+from gicomb.validate.goals import Goal, Side
+from gicomb.validate.graph import Effect, Hazard, Kind, Node, Operation, cone
+from gicomb.validate.loops import carry
+from gicomb.validate.pair import Open, Pair
+from gicomb.validate.promises import INEXACT
+from gicomb.validate.queries import Hints, Queries
+from gicomb.validate.verdicts import Counterexample
+
+Iteration = Literal["first", "any"]
+
+_CONDITIONS: dict[str | None, int] = {
+    "G_SELECT": 0,
+    **dict.fromkeys(("G_UADDE", "G_SADDE", "G_USUBE", "G_SSUBE"), 2),
+}
+"""Which of an opcode's registers is a truth value."""
+_MOST_CHOICES = 2000
+_MOST_SHOWN = 12
+
+
+class _Permissive(Encoding):
+    def _is_forbidden(self, *_: Any) -> Bool:
+        return FALSE
+
+
+class Refuter:
+    def __init__(self, pair: Pair, left: Open, iteration: Iteration) -> None:
+        self.pair, self.left, self.iteration = pair, left, iteration
+        self.doubts: dict[Node, str] = {}
+        """What the old code was allowed to choose, and why."""
+        self._opaque: dict[Node, list[Value]] = {}
+        self._impossible: list[Bool] = []
+        self._slots: list[int] = []
+        old = Machine("old")
+        old.known = {fact: old.toss() for fact in Machine.FACTS if fact not in pair.setting.facts}
+        old.known |= pair.setting.facts
+        self.old = Side(_Permissive(pair.setting), old)
+        self.new = Side(_Permissive(pair.setting), Machine("new", old.known, undef_per_use=False))
+
+    def inputs(self, node: Node) -> list[Node]:
+        carried = self.pair.old.carried.get(node)
+        if not carried:
+            return list(node.args)
+        return [carried.first, *(carried.fixed if self.iteration == "any" else ())]
+
+    def find(self, queries: Queries) -> Counterexample | None:
+        pair, old, new = self.pair, self.old, self.new
+        old_roots, new_roots = goals.roots(pair, self.left)
+        lost = pair.volatile_change
+        if lost:
+            old_roots, new_roots = ([effect.guard] if effect else [] for effect in lost)
+        self.relevant = cone(old_roots + new_roots, self.inputs)
+        hazards = [node for hazard in pair.old.hazards for node in hazard[:2]]
+        for side, roots in (old, old_roots + hazards), (new, new_roots):
+            for node in cone(roots, self.inputs):
+                self._define(side, node)
+                if len(old.machine.choices) > _MOST_CHOICES:
+                    raise Unsupported("too many values are undefined")
+
+        self.address = goals.any_address(old.encoding)
+        if lost:
+            there = all_of(side.reaches(e) for side, e in zip((old, new), lost, strict=True) if e)
+            changed = next(e for e in lost if e and e.volatile)
+            wanted = [Goal(negate(there), changed, changed is lost[1])]
+        else:
+            wanted = list(goals.goals(pair, self.left, old, new, [self.address]))
+        excuses = [*map(old.fails, pair.old.hazards), *self._impossible]
+        goal = any_of([all_of(goal.holds for goal in wanted), *excuses])
+        compared = [comparison for each in wanted for _, comparison in each.comparisons]
+        hints = Hints(
+            new.machine.choices,
+            [c.new for c in compared],
+            self._values(Kind.INPUT) + self._values(Kind.COMPUTE),
+        )
+        model = queries.counterexample(
+            self._premise(), goal, old.machine.choices, hints, self._wishes()
+        )
+        return None if model is None else self._describe(model, wanted)
+
+    def _premise(self) -> Bool:
+        """Where memory is compared, it is not a dead stack slot, and did not start as poison."""
+        effects = [effect for effect in self.left.old if effect.turn is None]
+        memories = self.old.encoding.memories
+        starts = [memories[n](self.address) for n in memories if n.kind is Kind.MEMORY]
+        slots = [z3.LShR(self.address, self.address.size() // 2 + 4) != n for n in self._slots]
+        return all_of([*(negate(lane.poison) for lane in starts), *(slots if effects else ())])
+
+    def _wishes(self) -> list[Bool]:
+        """Inputs that are neither poison, NaN nor null make a case that nobody can argue with."""
+        values = [*self._values(Kind.INPUT), *self._values(Kind.LOAD)]
+        lanes = [(value.type, lane) for value in values for lane in value.lanes]
+        choices = {choice.get_id() for choice in self.old.machine.choices}
+        lanes = [
+            (t, lane)
+            for t, lane in lanes
+            if choices.isdisjoint(variables_in(lane.bits) | variables_in(lane.poison))
+        ]
+        floats, pointers = self._float_widths(), (lane for t, lane in lanes if t.shape & POINTERS)
+        return [
+            all_of(negate(lane.poison) for _, lane in lanes),
+            all_of(negate(is_nan(lane.bits)) for type, lane in lanes if type.bits in floats),
+            all_of(both(lane.bits > 0xFF, lane.bits & 15 == 0) for lane in pointers),
+        ]
+
+    def _float_widths(self) -> set[int]:
+        """Those at which a value is likely to be a floating-point number."""
+        return {
+            arg.type.bits
+            for node in self.relevant
+            if node.kind is Kind.COMPUTE and node.operation.opcode in SEMANTICS
+            if "f" in SEMANTICS[node.operation.opcode].kinds.partition(":")[2]
+            for arg in node.args
+            if arg.type and arg.type.bits in FLOAT_FORMATS
+        }
+
+    def _values(self, kind: Kind) -> list[Value]:
+        known = self.old.encoding.values
+        return [
+            known[n][0]
+            for n in self.relevant
+            if n.kind is kind and n in known and n not in self.doubts
+        ]
+
+    def _define(self, side: Side, node: Node) -> None:
+        pair, encoding = self.pair, side.encoding
+        if reason := self._doubt(node):
+            return self._leave_to_old(side, node, reason)
+        carried = pair.old.carried.get(node)
+        if carried and (self.iteration == "first" or set(carried.later) <= {node}):
+            return encoding.alias(node, carried.first)
+        if node.kind is Kind.CARRIED:
+            return self._impossible.append(carry(encoding, node, pair.old.carried))
+        if node.kind is Kind.ADDRESS and node.type:
+            return self._place(side, node)
+        inexact, first_choice = len(side.machine.inexact), len(side.machine.choices)
+        try:
+            encoding.define(node, side.machine, _flags(node, side is self.old))
+        except Unsupported as error:
+            return self._leave_to_old(side, node, str(error))
+        if len(side.machine.inexact) > inexact:
+            return self._leave_to_old(side, node, side.machine.inexact[-1][1])
+        if side is self.old:
+            self._expect_boolean(node)
+            self._loosen_zero(node, first_choice)
+        elif node.kind is Kind.COMPUTE:
+            self._undefined_lanes(node)
+        return None
+
+    def _expect_boolean(self, node: Node) -> None:
+        """A rule may take it that a wide condition is what a comparison on this target gives."""
+        opcode = node.operation.opcode if node.kind is Kind.COMPUTE else None
+        position = 0 if node.kind is Kind.DECISION else _CONDITIONS.get(opcode)
+        if position is not None:
+            [condition] = self.old.encoding.values[node.args[position]]
+            true = self.old.machine.boolean(TRUE, condition.type)
+            lanes = condition.lanes if condition.type.bits > 1 else ()
+            self._impossible += [both(lane.bits != 0, lane.bits != true) for lane in lanes]
+
+    def _loosen_zero(self, node: Node, first_choice: int) -> None:
+        """Where the sign of a zero does not matter, its uses need not agree on it."""
+        if node.kind is Kind.COMPUTE and "nsz" in node.operation.flags:
+            values, made = self.old.encoding.values, self.old.machine.choices[first_choice:]
+            values[node] = [value._replace(undefs=tuple(made)) for value in values[node]]
+
+    def _doubt(self, node: Node) -> str | None:
+        pair = self.pair
+        if reason := pair.old.restricted.get(node) or pair.new.restricted.get(node):
+            return f"{reason} has no model"
+        if node.kind in (Kind.INPUT, Kind.ADDRESS) and node not in pair.old.blocks:
+            return "the rewrite reads something that the function did not"
+        if node.kind is Kind.INPUT and not node.type:
+            return "a register with no type has no model"
+        if node.kind is not Kind.COMPUTE or node not in pair.old.blocks or self._is_kept(node):
+            return None
+        opcode, flags = node.operation.opcode, node.operation.flags
+        if loose := [flag for flag in flags if flag in INEXACT]:
+            return f"'{loose[0]}' lets the result of {opcode} change"
+        if pair.setting.relaxed_floats and opcode.startswith(("G_F", "G_SELECT")) and node.args:
+            return f"the function's options let the result of {opcode} change"
+        return None
+
+    def _is_kept(self, node: Node) -> bool:
+        """Whether the new code has the same instruction, on the same registers."""
+        other = self.pair.new.named.get(self.pair.registers.get(node, ""))
+        if other is None or other.data != node.data:
+            return self.pair.is_shared(node)
+        names = [
+            [a.operation.name if isinstance(a.data, Operation) else a for a in n.args]
+            for n in (node, other)
+        ]
+        return names[0] == names[1]
+
+    def _leave_to_old(self, side: Side, node: Node, reason: str) -> None:
+        self.doubts[node] = reason
+        machine = self.old.machine
+        if node not in self._opaque:
+            may_be_poison = not self.pair.is_shared(node)
+            self._opaque[node] = [
+                Value(
+                    type,
+                    tuple(
+                        Lane(machine.choose(type.bits), machine.toss() if may_be_poison else FALSE)
+                        for _ in range(type.lanes or 1)
+                    ),
+                )
+                for type in types_of(node)
+            ]
+        values = self._opaque[node]
+        if side is self.old:
+            given = (v for arg in node.args for v in side.encoding.values.get(arg, ()))
+            tainted = any_of(lane.poison for value in given for lane in value.lanes)
+            values = [
+                v._replace(lanes=tuple(Lane(b, any_of([p, tainted])) for b, p in v.lanes))
+                for v in values
+            ]
+        side.encoding.values[node] = values
+
+    def _place(self, side: Side, node: Node) -> None:
+        """Objects lie far apart, and are aligned as well as any can be."""
+        assert node.type
+        places = [n for n in self.pair.old.blocks if n.kind is Kind.ADDRESS]
+        index, shift = places.index(node) + 1, node.type.bits // 2 + 4
+        if index << shift >> node.type.bits:
+            return self._leave_to_old(side, node, f"the address of {node.data} has no model")
+        if isinstance(node.data, mir.StackSlot):
+            self._slots.append(index)
+        side.encoding.values[node] = [constant(node.type, index << shift)]
+        return None
+
+    def _undefined_lanes(self, node: Node) -> None:
+        """MIR has one spelling for a lane that is undefined and for one that is poison."""
+        mask = node.operation.operands[-1] if node.operation.operands else None
+        if isinstance(mask, mir.ShuffleMask):
+            [value] = self.new.encoding.values[node]
+            lanes = (
+                Lane(self.new.machine.choose(value.type.bits)) if index is None else lane
+                for index, lane in zip(mask.lanes, value.lanes, strict=True)
+            )
+            self.new.encoding.values[node] = [value._replace(lanes=tuple(lanes))]
+
+    def _describe(self, model: Any, wanted: list[Goal]) -> Counterexample:
+        def is_true(term: Bool) -> bool:
+            return bool(z3.is_true(model.eval(term, model_completion=True)))
+
+        def show(label: str, value: Value) -> Shown:
+            lanes = (
+                None if is_true(poison) else model.eval(bits, model_completion=True).as_long()
+                for bits, poison in value.lanes
+            )
+            return Shown(label, value.type, tuple(lanes), value.type.bits in floats)
+
+        floats = self._float_widths()
+        broken = next(goal for goal in wanted if not is_true(goal.holds))
+        about, differences = broken.about, list[Shown]()
+        watched = [
+            about.guard,
+            *([about.node] if isinstance(about, Hazard) else about.args.values()),
+        ]
+        for is_there, (label, was, now) in broken.comparisons:
+            if not differences and is_true(both(is_there, negate(refines(now, was)))):
+                if label == "memory":
+                    at = model.eval(self.address, model_completion=True).as_long()
+                    label = f"the byte at {at:#x}"
+                differences = [show(label, was), show(label, now)]
+        sources = cone(watched, self._shown_inputs)
+        inputs = [show(*found) for found in self._named_inputs(sources)]
+        loops = {
+            self.pair.old.carried[n].header for n in self.relevant if n in self.pair.old.carried
+        }
+        is_cut = isinstance(about, Effect) and about.is_loop_edge
+        return Counterexample(
+            self._complaint(broken, bool(differences)),
+            tuple(inputs[:_MOST_SHOWN]),
+            (differences[0], differences[1]) if differences else None,
+            tuple(sorted(loops)) if self.iteration == "any" else (),
+            is_cut,
+        )
+
+    def _shown_inputs(self, node: Node) -> list[Node]:
+        return [] if node.kind is Kind.CARRIED and self.iteration == "any" else self.inputs(node)
+
+    def _named_inputs(self, nodes: list[Node]) -> Iterator[tuple[str, Value]]:
+        kinds = (Kind.INPUT, Kind.ADDRESS, Kind.LOAD, Kind.CARRIED)
+        labels = {
+            n: k[1]
+            for k, n in self.pair.old.named.items()
+            if isinstance(k, tuple) and k[0] == "loaded"
+        }
+        for node in nodes:
+            values = self.old.encoding.values.get(node) or self.new.encoding.values.get(node)
+            label = self.pair.registers.get(node) or labels.get(node)
+            if node.kind in kinds and values and label:
+                yield label, values[0]
+
+    def _complaint(self, broken: Goal, differs: bool) -> str:
+        text = broken.about.text
+        if self.pair.volatile_change:
+            return f"a volatile access is {'added' if broken.is_new else 'lost or changed'}: {text}"
+        if isinstance(broken.about, Hazard):
+            return f"new undefined behaviour at: {text}"
+        if differs:
+            return f"a wrong value reaches: {text}"
+        return f"control {'now reaches' if broken.is_new else 'no longer reaches'}: {text}"
+
+
+def _flags(node: Node, is_old: bool) -> list[str] | None:
+    """The bounds of objects have no model. Old code stays within them, and new code may."""
+    if node.kind is not Kind.COMPUTE or "inbounds" not in node.operation.flags:
+        return None
+    others = [flag for flag in node.operation.flags if flag not in ("inbounds", "nusw")]
+    return [*others, "nusw"] if is_old else others

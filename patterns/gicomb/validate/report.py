@@ -1,0 +1,112 @@
+"""The verdicts on functions, as text for people."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from typing import get_args
+
+from gicomb.mir.function import Function
+from gicomb.mir.regions import Region
+from gicomb.prove.report import value_text
+from gicomb.prove.verdicts import Shown
+from gicomb.source.render import printable
+from gicomb.validate.reduce import Miscompile
+from gicomb.validate.survey import Checked, Site
+from gicomb.validate.verdicts import Counterexample, Verdict
+
+_COLOURS = {"proved": "32", "tested": "32", "refuted": "1;31", "failed": "1;31", "timeout": "35"}
+_MOST_LINES = 60
+
+
+def entry(verdict: str, title: str, details: Iterable[str], colour: bool) -> str:
+    word = f"{verdict:11}"
+    if colour and verdict in _COLOURS:
+        word = f"\x1b[{_COLOURS[verdict]}m{word}\x1b[0m"
+    return f"{word} {printable(title)}\n" + "".join(f"    {printable(d)}\n" for d in details)
+
+
+def labelled(title: str, lines: Iterable[str]) -> Iterator[str]:
+    return (f"{'' if index else title + ':':9}{line}" for index, line in enumerate(lines))
+
+
+def function_text(checked: Checked, colour: bool = False) -> str:
+    result, found = checked.result, checked.miscompile
+    details = list(_nested(checked.sites))
+    suspects = ", ".join(checked.suspects)
+    if found:
+        regions = next((site.regions for site in checked.sites if site.block == checked.block), ())
+        where = f"bb.{checked.block}" + (f" ({', '.join(map(str, regions))})" if regions else "")
+        title = f"{checked.name}: rule '{found.rule}' is wrong, in {where}"
+        details += explain(found)
+    elif result.counterexample:
+        title = f"{checked.name}: one of these rules is wrong: {suspects}"
+        details += _counterexample(result.counterexample)
+    else:
+        title = checked.name + (f": {result.reason}" if result.reason else "")
+        title += f" (after {suspects})" if suspects else ""
+    return entry(result.verdict, title, details, colour)
+
+
+def summary(all_checked: Sequence[Checked]) -> str:
+    counts = Counter(checked.result.verdict for checked in all_checked)
+    each = ", ".join(f"{counts[verdict]} {verdict}" for verdict in get_args(Verdict))
+    return f"{len(all_checked)} changed function{'s' * (len(all_checked) != 1)}: {each}\n"
+
+
+def _nested(sites: Sequence[Site]) -> Iterator[str]:
+    """The blocks in which rules fired, each under the loops and conditionals around it."""
+    first: dict[tuple[Region, ...], int] = {}
+    for site in sites:
+        for depth in range(len(site.regions)):
+            first.setdefault(site.regions[: depth + 1], site.block)
+
+    def place(site: Site) -> list[int]:
+        return [*(first[site.regions[: n + 1]] for n in range(len(site.regions))), site.block]
+
+    shown: set[tuple[Region, ...]] = set()
+    for site in sorted(sites, key=place):
+        for depth, region in enumerate(site.regions):
+            if site.regions[: depth + 1] not in shown:
+                shown.add(site.regions[: depth + 1])
+                yield f"{'  ' * depth}{region}"
+        rules = (rule + f" ({count} times)" * (count > 1) for rule, count in site.rules.items())
+        yield f"{'  ' * len(site.regions)}bb.{site.block}: {', '.join(rules)}"
+
+
+def explain(found: Miscompile) -> list[str]:
+    return [
+        *labelled("removed", _missing(found.before, found.after)),
+        *labelled("added", _missing(found.after, found.before)),
+        *_counterexample(found.counterexample),
+        *input_lines(found.file or ""),
+    ]
+
+
+def input_lines(file: str) -> Iterator[str]:
+    lines = file.splitlines()
+    if len(lines) > _MOST_LINES:
+        lines = [f"{len(lines):,} lines, which --write-inputs saves"]
+    return labelled("input", lines)
+
+
+def _missing(function: Function, other: Function) -> list[str]:
+    kept = {*map(str, other.instructions)}
+    return [line for line in map(str, function.instructions) if line not in kept]
+
+
+def _counterexample(found: Counterexample) -> Iterator[str]:
+    yield from labelled("fault", [found.complaint])
+    yield from labelled("with", map(_value, found.inputs))
+    for title, shown in zip(("before", "after"), found.difference or (), strict=False):
+        yield from labelled(title, [_value(shown)])
+    yield from labelled("note", notes(found))
+
+
+def notes(found: Counterexample) -> Iterator[str]:
+    for header in found.assumed_loops:
+        yield f"this depends on cutting the loop at bb.{header}: it may never reach these values"
+    if found.at_loop_edge:
+        yield "this depends on cutting a loop at its header: later code may hide the difference"
+
+
+def _value(shown: Shown) -> str:
+    return shown.name + value_text(shown._replace(name=""))[1:]

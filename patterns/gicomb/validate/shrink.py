@@ -1,0 +1,175 @@
+"""Smaller functions that may still show a fault. Each keeps to SSA form, and needs no module."""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+
+from attrs import evolve
+
+from gicomb.mir import operands as mir
+from gicomb.mir.flow import ControlFlow
+from gicomb.mir.function import Block, Function, Instruction
+from gicomb.mir.operands import Register
+from gicomb.target.llt import LLT
+from gicomb.validate.writer import LIVENESS, OUTPUT, RETURN, Writer, is_scaffolding
+
+_STAGES = ("legalized", "regBankSelected")
+_CONSTANTS = ("G_CONSTANT", "G_FCONSTANT", "G_IMPLICIT_DEF", "G_BUILD_VECTOR")
+_BRANCHES = ("G_BR", "G_BRCOND")
+_OF_THE_MODULE = (mir.Symbol, mir.StackSlot, mir.Verbatim)
+_MOST_EDITS = 48
+
+
+def size(function: Function) -> tuple[int, int]:
+    code = [i for i in function.instructions if not is_scaffolding(i)]
+    details = sum(len(i.flags) + len(i.operands) for i in function.instructions)
+    return len(code) + len(function.blocks), details
+
+
+def slices(function: Function, changed: Collection[str], pointer: LLT) -> Iterator[Function]:
+    """Straight code: the instructions whose text is in `changed`, and more and more before them."""
+    flow = ControlFlow(function)
+    code = [i for number in flow.order for i in flow.blocks[number].instructions]
+    movable = {r.name: i for i in code if _is_portable(i) and not i.is_phi for r in i.defs}
+    kept = {id(i) for i in movable.values() if str(i) in changed}
+    kept |= {id(i) for i in code if i.opcode == "G_STORE" and str(i) in changed}
+    for _ in range(7):
+        while (
+            more := {
+                id(source)
+                for i in code
+                if id(i) in kept
+                for register in i.read
+                if (source := movable.get(register.name)) and source.opcode in _CONSTANTS
+            }
+            - kept
+        ):
+            kept |= more
+        inside = [i for i in code if id(i) in kept]
+        outside = {r.name for i in code if id(i) not in kept and not i.is_debug for r in i.read}
+        results = [r for i in inside for r in i.defs if r.name in outside]
+        shared = {r.name for i in inside if i.opcode in _CONSTANTS for r in i.defs}
+        for returned in results, [r for r in results if r.name not in shared]:
+            ending = Instruction(
+                (), RETURN, tuple(Register(r.name, flags=("implicit",)) for r in returned)
+            )
+            yield _rebuilt(function, [Block(0, instructions=[*inside, ending])], (), pointer)
+        kept |= {id(movable[r.name]) for i in inside for r in i.read if r.name in movable}
+
+
+def detached(function: Function, pointer: LLT) -> Function:
+    """All its blocks, with what it shows to the world returned or dropped."""
+    blocks = []
+    for block in function.blocks:
+        code = []
+        for instruction in block.instructions:
+            shown = [r.name for r in instruction.read if r.name in function.types]
+            if _is_portable(instruction) or instruction.opcode in (RETURN, OUTPUT):
+                code.append(instruction)
+            elif shown and not instruction.is_debug:
+                code.append(
+                    Instruction((), OUTPUT, tuple(Register(n, flags=("implicit",)) for n in shown))
+                )
+        blocks.append(evolve(block, instructions=code))
+    return _rebuilt(function, blocks, (), pointer)
+
+
+def edits(function: Function, pointer: LLT) -> Iterator[Function]:
+    """Functions that lack a run of its instructions, a result or a flag."""
+    code = [i for i in function.instructions if i.opcode not in _BRANCHES and not is_scaffolding(i)]
+    length = max(1, len(code) // _MOST_EDITS * 2)
+    for count in dict.fromkeys((length * 4, length)):
+        for start in range(0, len(code), count):
+            yield _rebuilt(function, function.blocks, code[start : start + count], pointer)
+    if len(code) > _MOST_EDITS:
+        return
+    for instruction in function.instructions:
+        for simpler in _simpler(instruction, function):
+            blocks = [
+                evolve(b, instructions=[simpler if i is instruction else i for i in b.instructions])
+                for b in function.blocks
+            ]
+            yield _rebuilt(function, blocks, (), pointer)
+
+
+def _simpler(instruction: Instruction, function: Function) -> Iterator[Instruction]:
+    for flag in instruction.flags:
+        yield evolve(instruction, flags=tuple(f for f in instruction.flags if f != flag))
+    if instruction.opcode not in (RETURN, OUTPUT):
+        return
+    for index, result in enumerate(operands := instruction.operands):
+        if isinstance(result, Register) and result.name in function.definitions:
+            sources = function.definitions[result.name].instruction.read
+            for instead in [[], *([Register(r.name, flags=result.flags)] for r in sources)]:
+                yield evolve(
+                    instruction, operands=(*operands[:index], *instead, *operands[index + 1 :])
+                )
+
+
+def _is_portable(instruction: Instruction) -> bool:
+    operands = instruction.defs + instruction.operands
+    return (
+        (instruction.opcode.startswith("G_") or instruction.opcode == "COPY")
+        and not is_scaffolding(instruction)
+        and all(register.type for register in instruction.defs)
+        and not any(isinstance(operand, _OF_THE_MODULE) for operand in operands)
+        and all(operand.is_virtual for operand in operands if isinstance(operand, Register))
+    )
+
+
+def _rebuilt(
+    function: Function, blocks: Sequence[Block], dropped: Iterable[Instruction], pointer: LLT
+) -> Function:
+    """Removes what is then dead, and makes an input of each register that lost its definition."""
+    gone = {id(instruction) for instruction in dropped}
+    code = [i for b in blocks for i in b.instructions if id(i) not in gone]
+    code = [i for i in code if i.opcode == RETURN or not is_scaffolding(i)]
+    sources = {register.name: i for i in code for register in i.defs}
+    pending = [i for i in code if not i.defs or any("volatile" in m.flags for m in i.memory)]
+    alive, missing = {id(i) for i in pending}, {}
+    while pending:
+        for register in pending.pop().read:
+            source = sources.get(register.name)
+            if source is None and register.name in function.types:
+                missing[register.name] = function.types[register.name]
+            elif source and id(source) not in alive:
+                alive.add(id(source))
+                pending.append(source)
+    writer = Writer(pointer)
+    for name, type in sorted(missing.items()):
+        writer.input(type, _stable(name))
+    rebuilt = [
+        Block(
+            b.number,
+            "",
+            "",
+            b.successors,
+            [],
+            [_plain(i) for i in b.instructions if id(i) in alive],
+        )
+        for b in blocks
+    ]
+    rebuilt[0].instructions[:0] = writer.inputs
+    properties = {
+        key: text for key, text in function.properties.items() if key in _STAGES and "true" in text
+    }
+    return Function("reduced", rebuilt, LIVENESS | properties)
+
+
+def _plain(instruction: Instruction) -> Instruction:
+    memory = tuple(
+        evolve(
+            m,
+            location=None,
+            attributes=tuple(a for a in m.attributes if a.startswith(("align", "addrspace"))),
+        )
+        for m in instruction.memory
+    )
+    defs, operands = (
+        tuple(evolve(o, name=_stable(o.name)) if isinstance(o, Register) else o for o in part)
+        for part in (instruction.defs, instruction.operands)
+    )
+    return Instruction(defs, instruction.opcode, operands, instruction.flags, memory=memory)  # type: ignore[arg-type]
+
+
+def _stable(name: str) -> str:
+    """llc renumbers registers as it reads them, but keeps their names."""
+    return f"%reg{name[1:]}" if name[1:].isdigit() else name

@@ -1,0 +1,210 @@
+"""Turns a function into nodes and effects.
+
+Each loop is cut at its header. There the phis and memory are unknown, and each edge into the header
+is an effect that shows their next values. So one walk of the blocks stands for any iteration.
+"""
+
+from collections.abc import Iterable, Mapping
+from itertools import chain, pairwise
+from typing import NamedTuple
+
+from gicomb.mir.flow import ControlFlow
+from gicomb.mir.function import Block, Instruction
+from gicomb.mir.operands import BlockRef
+from gicomb.smt.opcodes import Unsupported
+from gicomb.target.llt import LLT
+from gicomb.validate.graph import BOOL, Behaviour, Carried, Effect, Graph, Kind, Node, within
+from gicomb.validate.loops import DEPTH
+from gicomb.validate.setting import Setting
+from gicomb.validate.translate import translate
+from gicomb.validate.walk import Walk
+
+_CONTROL = (Kind.ALWAYS, Kind.MAYBE, Kind.DECISION, Kind.EDGE, Kind.ANY)
+
+
+class Widening(NamedTuple):
+    """A guess that a new phi always holds an extension of an old one. The loop's edges check it."""
+
+    opcode: str
+    phi: str
+    narrow: LLT
+    wide: LLT
+
+
+class _State(NamedTuple):
+    guard: Node
+    memory: Node
+    turn: int
+
+
+def unfold(
+    graph: Graph,
+    flow: ControlFlow,
+    setting: Setting,
+    phis: Mapping[str, Widening | None],
+    turns: Mapping[int, int],
+) -> Behaviour:
+    """The edges into loops show `phis`. No block starts before its turn in `turns`."""
+    if any(len(loop.entries) > 1 and loop.header in flow.order for loop in flow.loops):
+        raise Unsupported("a loop has several entries")
+    return _Unfolding(graph, flow, setting, phis, turns).run()
+
+
+class _Unfolding(Walk):
+    def __init__(
+        self,
+        graph: Graph,
+        flow: ControlFlow,
+        setting: Setting,
+        phis: Mapping[str, Widening | None],
+        turns: Mapping[int, int],
+    ) -> None:
+        super().__init__(graph, flow, setting)
+        self.flow, self.phis, self.turns = flow, phis, turns
+        self.headers = {loop.header for loop in flow.loops}
+        self.edges: dict[int, dict[int, _State]] = {block: {} for block in flow.blocks}
+        """For each block, the states that its predecessors so far leave it in."""
+        self.following = {a.number: b.number for a, b in pairwise(flow.function.blocks)}
+
+    def run(self) -> Behaviour:
+        for number in self.flow.order:
+            self.block = number
+            block = self.flow.blocks[number]
+            self._enter(block)
+            self._leave(block, self._instructions(block))
+        for node, carried in self.made.carried.items():
+            carried.fixed.extend(() if node.is_memory else self._fixed(carried))
+        return self.made
+
+    def _fixed(self, carried: Carried) -> list[Node]:
+        def is_fixed(node: Node) -> bool:
+            home = self.made.blocks[node]
+            return home != carried.header and self.flow.dominators.dominates(home, carried.header)
+
+        near = within(carried.later, lambda node: () if is_fixed(node) else node.args, DEPTH + 1)
+        values = (n for n in near if n.type and n.kind not in _CONTROL and is_fixed(n))
+        return sorted(values, key=lambda node: node.number)
+
+    def _enter(self, block: Block) -> None:
+        edges, self.copied = dict(sorted(self.edges[block.number].items())), None
+        if edges:
+            guards = [state.guard for state in edges.values()]
+            self.guard = guards[0] if len(guards) == 1 else self.node(Kind.ANY, BOOL, *guards)
+            self.name("reached", self.guard)
+            self.memory = self.name(
+                "memory", self._phi((s.guard, s.memory) for s in edges.values())
+            )
+            self.turn = max(state.turn for state in edges.values())
+        self.turn = self.made.turns[block.number] = max(self.turn, self.turns.get(block.number, 0))
+        merged = {
+            phi.defs[0].name: self._phi(
+                (edges[source].guard, self.read(register, (phi.defs[0].name, source)))
+                for register, source in sorted(phi.incoming, key=lambda pair: pair[1])
+                if source in edges
+            )
+            for phi in block.instructions
+            if phi.is_phi
+        }
+        if block.number in self.headers:
+            self._iterate(block.number, merged, self.guard, self.turn)
+            entered = Carried("memory", block.number, self.memory, [], [])
+            self.memory = self.node(Kind.MEMORY, None, data=("loop", block.number))
+            self.made.carried[self.memory] = entered
+            self.turn += 1
+            for name, first in merged.items():
+                if widening := self.phis.get(name):
+                    old = self.node(
+                        Kind.CARRIED, widening.narrow, data=(widening.phi, block.number)
+                    )
+                    merged[name] = self.convert(widening.opcode, old, widening.wide, name)
+                    continue
+                merged[name] = self.node(Kind.CARRIED, first.type, data=(name, block.number))
+                self.made.carried[merged[name]] = Carried(name, block.number, first, [], [])
+        self.made.named.update(merged.items())
+
+    def _phi(self, choices: Iterable[tuple[Node, Node]]) -> Node:
+        pairs = list(choices)
+        if not pairs:
+            raise Unsupported("a phi has no value for the way into its block")
+        if len({value for _, value in pairs}) == 1:
+            return pairs[0][1]
+        return self.node(Kind.PHI, pairs[0][1].type, *chain.from_iterable(pairs))
+
+    def _iterate(self, header: int, values: dict[str, Node], guard: Node, turn: int | None) -> None:
+        args = {name: value for name, value in values.items() if name in self.phis}
+        for name, widening in self.phis.items():
+            if widening and name not in values and widening.phi in values:
+                args[name] = self.convert(
+                    widening.opcode, values[widening.phi], widening.wide, None
+                )
+        text = f"the jump to the loop at bb.{header}"
+        args["memory"] = self.memory
+        effect = Effect(("loop", header), turn, guard, args, self.block, text, is_loop_edge=True)
+        self.made.effects.append(effect)
+
+    def _instructions(self, block: Block) -> list[tuple[int, Node]]:
+        """Gives the edges out of the block, each with when it is taken."""
+        code = [i for i in block.instructions if not i.is_phi and not i.is_debug]
+        branches = [i for i in code if i.opcode in ("G_BR", "G_BRCOND")]
+        successors = self.flow.successors[block.number]
+        if any(a is not b for a, b in zip(branches[::-1], code[::-1], strict=False)):
+            raise Unsupported(f"in bb.{block.number}, another instruction follows a generic branch")
+        others = code[: len(code) - len(branches)]
+        for instruction in others:
+            translate(self, instruction, instruction is code[-1] and not successors)
+        if not successors:
+            self.effect("exit", {"memory": self.memory}, f"the end of bb.{block.number}", True)
+
+        # An opaque instruction may jump to a block that it names, or unwind to a landing pad.
+        named = {number for instruction in others for number in _targets(instruction)}
+        is_indirect = bool(others) and not branches and len(successors) > 1
+        jumps = [
+            (number, self.fork(self.maybe(("goes to", number))))
+            for number in sorted(successors)
+            if (number in named or is_indirect or "landing-pad" in self._attributes(number))
+            and (branches or number != max(successors))
+        ]
+        for branch in branches:
+            if branch.opcode == "G_BR":
+                return [*jumps, (_targets(branch)[0], self.guard)]
+            condition = self.read(branch.read[0], ("branch", self.block, len(jumps)))
+            decision = self.name("decision", self.node(Kind.DECISION, BOOL, condition))
+            self.hazard(decision, branch)
+            jumps.append((_targets(branch)[0], self.fork(decision)))
+        rest = self.following.get(block.number) if branches else max(successors, default=None)
+        if rest is None or rest not in successors:
+            if branches:
+                raise Unsupported(f"control may fall off the end of bb.{block.number}")
+            return jumps
+        return [*jumps, (rest, self.guard)]
+
+    def _attributes(self, number: int) -> str:
+        return self.flow.blocks[number].attributes
+
+    def _leave(self, block: Block, jumps: list[tuple[int, Node]]) -> None:
+        successors = self.flow.successors[block.number]
+        if any(target not in successors for target, _ in jumps):
+            raise Unsupported(f"bb.{block.number} branches to a block that it does not list")
+        for target in successors:
+            never = self.node(Kind.EDGE, BOOL, self.always, self.always, data=False)
+            guards = [guard for number, guard in jumps if number == target] or [never]
+            guard = guards[0] if len(guards) == 1 else self.node(Kind.ANY, BOOL, *guards)
+            self.made.named["edge", block.number, target] = guard
+            if target not in self.made.turns:
+                self.edges[target][block.number] = _State(guard, self.memory, self.turn)
+                continue
+            values = {}
+            for phi in (i for i in self.flow.blocks[target].instructions if i.is_phi):
+                name = phi.defs[0].name
+                for register, source in phi.incoming:
+                    if source == block.number:
+                        values[name] = self.read(register, (name, source))
+                        if carried := self.made.carried.get(self.made.named[name]):
+                            carried.later.append(values[name])
+            memory = self.node(Kind.MEMORY, None, data=("loop", target))
+            self.made.carried[memory].later.append(self.memory)
+            self._iterate(target, values, guard, None)
+
+
+def _targets(instruction: Instruction) -> list[int]:
+    return [operand.number for operand in instruction.operands if type(operand) is BlockRef]

@@ -1,0 +1,151 @@
+"""`gicomb verify --run`, through llc."""
+
+import json
+from pathlib import Path
+from random import Random
+
+import pytest
+
+from gicomb.cli.llc import Llc
+from gicomb.cli.main import main
+from gicomb.fuzz.generate import generate
+from gicomb.fuzz.hints import Hints, read_hints
+from gicomb.fuzz.opcodes import Vocabulary
+from gicomb.host import Settings
+from gicomb.matcher.lower import lower
+from gicomb.mir.layout import DataLayout
+from gicomb.mir.printer import print_body
+from gicomb.rules.load import open_rules, read_combiners
+from gicomb.validate.combiner import standalone
+from gicomb.validate.setting import Setting, generic_instructions
+from tests.support.matchers import ALL_COMBINES, rule_file
+
+PLANTED = Path(__file__).with_name("planted.td")
+
+SAMPLE = {
+    "sub_constant": None,
+    "count_of_zext": None,
+    "narrow_load": None,
+    "mask_twice": None,
+    "swap_twice": "invalid-mir",
+    "abs_of_abs": "llc-crash",
+    "umax_constant_right": "endless-rewrite",
+}
+"""One of each sort, with how llc fails on it. The benchmark runs them all."""
+
+TROUBLE = """\
+include "gicomb/Prelude.td"
+def hangs : GICombineRule<(defs root:$d), (combine (G_CTPOP $d, $x), [{
+  for (volatile int Spin = 1; Spin;) {}
+  return false;
+}])>;
+def never : GICombineRule<(defs root:$d), (combine (G_FSQRT $d, $x), [{ return false; }])>;
+def sine : GICombineRule<(defs root:$d), (match (G_FSIN $d, $x)), (apply (G_FCOS $d, $x))>;
+def C : GICombiner<"CImpl", [hangs, never, sine]>;
+"""
+
+LICENCE = """\
+include "gicomb/Prelude.td"
+def licence : GICombineRule<(defs root:$d), (combine (G_FSUB $d, $x, $y):$mi, [{
+  uint32_t Flags = ${mi}->getFlags();
+  if (Flags & MachineInstr::FmNoNans)
+    Flags |= MachineInstr::FmReassoc;
+  B.buildFAdd(${d}, ${x}, B.buildFNeg(MRI.getType(${d}.getReg()), ${y}), Flags);
+  ${mi}->eraseFromParent();
+  return true;
+}])>;
+def C : GICombiner<"CImpl", [licence]>;
+"""
+
+
+@pytest.fixture
+def run(llvm, capfd):
+    def run(path, *options):
+        status = main(["verify", str(path), "--run", "--llvm", str(llvm.prefix), *options])
+        return status, capfd.readouterr().out
+
+    return run
+
+
+def planted(run, *options):
+    chosen = [f"--rule={name}" for name in SAMPLE]
+    helpers = f"--helpers={PLANTED.with_suffix('.h')}"
+    status, out = run(PLANTED, helpers, "--format=json", *chosen, *options)
+    return status, {result["rule"]: result for result in json.loads(out)}
+
+
+def test_planted_faults_are_found(run, tmp_path):
+    status, results = planted(
+        run, "--cxx-flag=-DPLANTED", "--firings=60", f"--write-inputs={tmp_path}"
+    )
+    assert status == 1
+    for name, failure in SAMPLE.items():
+        found = results[name]
+        assert (found["verdict"], found["failure"]) == ("failed" if failure else "refuted", failure)
+        assert (tmp_path / f"{name}.mir").read_text() == found["input"]
+        assert found["input"].count(" = ") < 12
+
+
+def test_the_same_rules_without_faults_are_tested(run):
+    status, results = planted(run, "--firings=15")
+    assert status == 0
+    assert {result["verdict"] for result in results.values()} == {"tested"}
+    assert min(result["checked"] for result in results.values()) >= 10
+
+
+def test_llvms_pointer_round_trip_is_found(run, tmp_path):
+    path = tmp_path / "rules.td"
+    path.write_text(rule_file('def C : GICombiner<"CImpl", [i2p_to_p2i]>;'))
+    status, out = run(path)
+    assert (status, out.splitlines()[0]) == (1, "refuted     i2p_to_p2i: it miscompiles")
+
+
+def test_a_hang_and_rules_that_cannot_be_tested(run, tmp_path):
+    (tmp_path / "rules.td").write_text(TROUBLE)
+    status, out = run(tmp_path / "rules.td", "--firings=2", "--llc-timeout=3", "--format=json")
+    assert status == 1
+    assert [(result["verdict"], result["failure"]) for result in json.loads(out)] == [
+        ("failed", "llc-timeout"),
+        ("unfired", None),
+        ("unsupported", None),
+    ]
+
+
+def test_a_flag_that_is_made_up_now_and_then(run, tmp_path):
+    (tmp_path / "rules.td").write_text(LICENCE)
+    _, out = run(tmp_path / "rules.td", "--firings=30", "--format=json")
+    [result] = json.loads(out)
+    assert result["checked"] > result["undecided"]
+    assert (result["verdict"], "adds 'reassoc'" in result["reason"]) == ("unsupported", True)
+
+
+@pytest.mark.parametrize("options", ["--firings=0", "--inherit-flags", "--write-mir=x"])
+def test_usage(run, options):
+    assert run(PLANTED, options) == (2, "")
+
+
+def test_inputs_for_each_of_llvms_rules_are_valid_and_repeatable(each_lab):
+    llvm = each_lab.llvm
+    book = open_rules(each_lab.file("all.td", rule_file(ALL_COMBINES)), llvm=llvm.prefix)
+    [combiner] = read_combiners(book, None)
+    vocabulary = Vocabulary(generic_instructions(book.target), DataLayout(), llvm.major)
+    random, functions = Random(llvm.major), []
+    for rule in combiner.rules:
+        candidate = random.choice(lower(rule))
+        if made := generate(rule.name, candidate, vocabulary, Hints(), random, {}):
+            again = generate(rule.name, candidate, vocabulary, Hints(), Random(0), made.choices)
+            assert print_body(again.function) == print_body(made.function)
+            functions.append(made.function)
+    assert len(functions) > 0.95 * len(combiner.rules)
+    plugin = each_lab.gicomb(TROUBLE).plugin
+    loaded = Llc(plugin, [], Settings()).read(standalone(functions, Setting(triple="aarch64")))
+    assert len(loaded.program.functions) == len(functions)
+
+
+def test_hints_follow_calls_into_the_helpers():
+    helpers = "bool inner(int) { return G_ROTL == 0x1f; }\nbool unused() { return G_MUL; }"
+    code = ["return mi_match(R, m_GSExtInReg(X)) && inner(7);"]
+    known = ["G_ROTL", "G_MUL", "G_SEXT", "G_SEXT_INREG", "G_XOR"]
+    assert read_hints("fold_xor", code, helpers, known) == Hints(
+        ("G_XOR", "G_SEXT_INREG", "G_ROTL"), (7, 31)
+    )

@@ -1,0 +1,91 @@
+"""Each rule in cases/ gets the verdict in the comment above it, and each counterexample runs.
+
+// expect: proved at s1 s128        some of the types that are proved
+// expect: refuted poison at s8     the fault, and the type of the root's result
+// expect: unsupported is C++       words of the reason
+"""
+
+import re
+from functools import cache
+from pathlib import Path
+
+import pytest
+
+import gicomb
+from gicomb import host
+from gicomb.prove.prover import verify_one
+from gicomb.prove.report import as_mir, describe
+from gicomb.rules.load import open_rules
+from tests.support.matchers import rule_file
+from tests.test_docs import examples
+
+FILES = sorted(Path(__file__).parent.glob("cases/*.td"))
+CASES = [
+    pytest.param(path, name, expected, id=name)
+    for path in FILES
+    for expected, name in re.findall(r"// expect: (.*)\ndef (\w+)", path.read_text())
+]
+book_of = cache(open_rules)
+
+
+@cache
+def result_of(path, name):
+    book = book_of(path)
+    rule = book.rule(book.records.lookup(name))
+    book.diagnostics.raise_errors()
+    return verify_one(rule)
+
+
+def test_every_rule_has_an_expectation():
+    assert len(CASES) == sum(path.read_text().count("GICombineRule<") for path in FILES)
+
+
+@pytest.mark.parametrize(("path", "name", "expected"), CASES)
+def test_verdict(path, name, expected):
+    result = result_of(path, name)
+    words, _, types = expected.partition(" at ")
+    verdict, _, detail = words.partition(" ")
+    assert result.verdict == verdict, "\n".join(describe(result))
+    if found := result.counterexample:
+        assert found.fault == detail
+        assert types in ("", str(found.types[0][1]))
+    elif verdict == "proved":
+        proved = {str(assignment[0][1]) for assignment in result.proved}
+        assert set(re.findall(r"<.*?>|\w+", types)) <= proved
+    else:
+        assert detail in result.reason
+
+
+def test_each_counterexample_fires_its_rule_in_llc(lab):
+    """And where it claims invalid MIR that LLVM's verifier knows of, the verifier agrees."""
+    results = [result_of(*case.values[:2]) for case in CASES]
+    refuted = [result for result in results if result.counterexample]
+    rules = "".join(re.sub(r"^include .*", "", path.read_text(), flags=re.M) for path in FILES)
+    names = ", ".join(result.rule for result in refuted)
+    built = lab.gicomb(
+        rule_file(
+            f'include "gicomb/Prelude.td"\ninclude "gicomb/Extensions.td"\n{rules}'
+            f'def C : GICombiner<"CImpl", [{names}]>;'
+        )
+    )
+    rejected = set()
+    for result in refuted:
+        flags = [f"-c-only-enable-rule={result.rule}"]
+        try:
+            outcome = built.run(as_mir([result]), flags, stop_after=1)
+            assert outcome.functions[0].firings == (result.rule,)
+        except host.RuleFailure as failure:
+            assert failure.rules == (result.rule,)
+            rejected.add(result.rule)
+    invalid = {result.rule for result in refuted if result.counterexample.fault == "invalid-mir"}
+    assert rejected == invalid - {"arithmetic_on_pointers"}
+
+
+@pytest.mark.parametrize("page", ["docs/rules.md", "docs/extensions.md"])
+def test_the_rules_in_the_manual_are_right(page, tmp_path):
+    """All but those that rest on their C++."""
+    (tmp_path / "rules.td").write_text(examples(page))
+    results = gicomb.verify_rules(tmp_path / "rules.td", widths=[1, 8, 32])
+    unproved = [r for r in results if r.verdict not in ("proved", "guarded")]
+    assert [(r.rule, r.reason) for r in unproved if r.reason != "its apply is C++"] == []
+    assert any(result.verdict == "proved" for result in results)

@@ -1,0 +1,84 @@
+"""The shortcuts to the solver agree with the plain solver."""
+
+import operator
+import subprocess
+import sys
+from itertools import product
+
+import pytest
+import z3
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from gicomb.prove.cases import by_cases
+from gicomb.smt.one_bit import at_one_bit
+
+WIDTH = 5
+X, Y, N = z3.BitVecs("x y n", WIDTH)
+SHIFTS = [operator.lshift, operator.rshift, z3.LShR]
+OTHERS = [
+    *(operator.and_, operator.or_, operator.xor, operator.add, operator.sub),
+    lambda a, b: ~a,
+    lambda a, b: z3.If(z3.ULT(a, b), a, b),
+    lambda a, b: z3.Extract(WIDTH + 1, 2, z3.Concat(a, b)),
+    lambda a, b: z3.Extract(WIDTH + 2, 3, z3.SignExt(3, a) << z3.ZeroExt(3, b)),
+]
+LEAVES = st.sampled_from([X, Y, N, *(z3.BitVecVal(n, WIDTH) for n in (1, 4, 5, 22, -1))])
+
+
+def applied(operators, operands):
+    return st.builds(lambda op, a, b: op(a, b), st.sampled_from(operators), operands, operands)
+
+
+WORDS = st.recursive(LEAVES, lambda inner: applied(SHIFTS * 2 + OTHERS, inner), max_leaves=5)
+
+
+def check(formula):
+    return z3.SolverFor("QF_BV").check(formula)
+
+
+@settings(max_examples=150, deadline=None)
+@given(WORDS, st.tuples(*[st.integers(0, 31)] * 3), st.integers(0, WIDTH))
+def test_one_bit_keeps_every_solution(word, inputs, flipped):
+    """The word is compared with its true value, and with one that differs in a single bit."""
+    pairs = [(v, z3.BitVecVal(n, WIDTH)) for v, n in zip((X, Y, N), inputs, strict=True)]
+    value = z3.simplify(z3.substitute(word, *pairs))
+    other = z3.simplify(value ^ 1 << flipped)
+    atom = word == other if other.eq(value) else z3.Not(word == other)
+    formula = z3.And(atom, *(variable == known for variable, known in pairs))
+    for form in (formula, z3.simplify(formula)):
+        narrowed = at_one_bit(form)
+        assert narrowed is None or check(narrowed) == z3.sat
+
+
+def test_one_bit_proves_that_shifts_add_up():
+    x, a, b = z3.BitVecs("x a b", 128)
+    small = z3.And(z3.ULT(a, 128), z3.ULT(b, 128))
+    assert check(at_one_bit(z3.And(small, z3.Not(x << a << b == x << a + b)))) == z3.unsat
+
+
+@pytest.mark.parametrize(("divide", "power"), [*product([operator.truediv, z3.SRem], range(WIDTH))])
+def test_a_signed_division_by_cases_is_the_same(divide, power):
+    goal = divide(X + N, N) == Y
+    assert check(z3.And(1 << power == N, goal != by_cases(goal, N, [1 << power]))) == z3.unsat
+
+
+COLLECTING = """
+import gc, z3
+from gicomb.smt import solver as satisfy
+
+x, y = z3.BitVecs("x y", 24)
+wait = satisfy.wait
+satisfy.wait = lambda *arguments: (gc.collect(0), wait(*arguments))
+gc.disable()
+for turn in range(12):
+    garbage = [z3.Extract(n % 24, 0, x * (1000 * turn + n) + y) for n in range(600)]
+    garbage.append(garbage)
+    del garbage
+    assert satisfy.satisfy(z3.And(x + y == turn, x ^ y == turn, x & 3 * y == 0), 10) is not None
+"""
+
+
+def test_terms_may_be_collected_while_the_solver_works():
+    """Z3 runs in one thread, and Python's collector frees terms in whichever it likes."""
+    assert subprocess.run([sys.executable, "-c", COLLECTING], check=False).returncode == 0

@@ -1,0 +1,69 @@
+"""Verdicts on pairs of functions, with no llc."""
+
+import re
+from collections import Counter
+from pathlib import Path
+from random import Random
+
+import pytest
+
+from gicomb.validate.check import check
+from gicomb.validate.combiner import Bodies
+from gicomb.validate.report import function_text
+from gicomb.validate.setting import Setting
+from gicomb.validate.survey import Checked
+from tests.validate import tiny
+
+SETTING = Setting(triple="aarch64", pure=frozenset({"G_MYSTERY"}), seconds=2)
+CASES = Path(__file__).with_name("cases.diff").read_text().split("\n= ")[1:]
+
+
+def decide(before, after):
+    text = "\n".join(before + after)
+    defined = set(re.findall(r"%(\w+):_", text))
+    inputs = {}
+    for name, type in re.findall(r"%(?!bb\.|stack\.)(\w+)(?:\(([^)]*)\))?", text):
+        if name not in defined:
+            inputs[name] = inputs.get(name) or type
+    start = ["bb.0:", *(f"%{n}:_({t or 's8'}) = COPY $in_{n}" for n, t in inputs.items())]
+    bodies = Bodies(SETTING)
+    return check(*(bodies.read("f", "\n".join(start + side)) for side in (before, after)), SETTING)
+
+
+@pytest.mark.parametrize(
+    "case", CASES, ids=lambda case: re.match(r"\w+: ([^|\n]*)", case)[1].strip()
+)
+def test_case(case):
+    title, *lines = case.strip().splitlines()
+    result = decide(*([line[2:] for line in lines if line[0] != other] for other in "+-"))
+    assert result.verdict == title.partition(":")[0], result
+    assert title.partition(" | ")[2] in function_text(Checked("f", result))
+
+
+def test_against_exhaustive_evaluation():
+    """Random functions with branches, freezes and poison, each beside a variant of itself."""
+    random, seen = Random(7), Counter()
+    for _ in range(200):
+        before = tiny.function(random)
+        after = tiny.variant(before, random)
+        verdict = decide(tiny.lines(before), tiny.lines(after)).verdict
+        expected = "proved" if tiny.refines(after, before) else "refuted"
+        assert verdict in (expected, "unsupported"), "\n".join(
+            [*tiny.lines(before), "", *tiny.lines(after)]
+        )
+        seen[verdict] += 1
+    assert min(seen["proved"], seen["refuted"]) > 50
+    assert seen["unsupported"] < 4
+
+
+def test_a_long_function_takes_only_small_queries():
+    """No solver could compare these two chains of products whole."""
+
+    def chain(swap):
+        lines = ["%v0:_(s64) = COPY $x0"]
+        for n in range(300):
+            operands = [f"%v{n}", "%k(s64)"][:: -1 if swap and n % 10 == 0 else 1]
+            lines.append(f"%v{n + 1}:_(s64) = G_{('MUL', 'XOR')[n % 2]} {', '.join(operands)}")
+        return [*lines, "RET %v300"]
+
+    assert decide(chain(False), chain(True)).verdict == "proved"
