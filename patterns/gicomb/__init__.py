@@ -13,8 +13,8 @@ if TYPE_CHECKING:
     from gicomb.api import compile as compile
     from gicomb.api import dump as dump
     from gicomb.codegen.generate import Matcher as Matcher
-    from gicomb.lint.check import Report as Report
-    from gicomb.lint.check import check as check
+    from gicomb.lint.driver import Report as Report
+    from gicomb.lint.driver import check as check
     from gicomb.prove.prover import verify_rules as verify_rules
     from gicomb.source.diagnostics import Diagnostic as Diagnostic
     from gicomb.source.diagnostics import InputError as InputError
@@ -26,8 +26,8 @@ _HOMES = {
     "compile": "api",
     "dump": "api",
     "Matcher": "codegen.generate",
-    "Report": "lint.check",
-    "check": "lint.check",
+    "Report": "lint.driver",
+    "check": "lint.driver",
     "Diagnostic": "source.diagnostics",
     "InputError": "source.diagnostics",
     "verify_rules": "prove.prover",

@@ -7,11 +7,11 @@ from pathlib import Path
 
 import pytest
 
-from gicomb.lint.analysis import analyse
-from gicomb.lint.context import ContextFinder
-from gicomb.lint.fixes import apply_edits
-from gicomb.lint.memory import SLOW_CODES
+from gicomb.lint.analyse import analyse
+from gicomb.lint.fixes.edits import apply_edits
+from gicomb.lint.incremental import SLOW_CODES
 from gicomb.lint.suppress import suppression
+from gicomb.project.context import ContextFinder
 from gicomb.source.files import read_text
 from gicomb.tablegen.records import ParseCache
 from tests.bench.generator_inputs import synthetic

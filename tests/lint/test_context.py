@@ -5,7 +5,7 @@ import os
 import pytest
 
 import gicomb
-from gicomb.lint.context import ContextFinder
+from gicomb.project.context import ContextFinder
 
 PRELUDE = 'include "gicomb/Prelude.td"\n'
 

@@ -6,18 +6,18 @@ from itertools import combinations
 
 import pytest
 
-from gicomb.lint.analysis import analyse
-from gicomb.lint.budget import for_checks
-from gicomb.lint.context import ContextFinder
-from gicomb.lint.cycles import find_cycles, run_from
-from gicomb.lint.graph import Conflict
-from gicomb.lint.holds import Undecided
-from gicomb.lint.lists import listings
-from gicomb.lint.overtaking import common_input, find_overtaking
-from gicomb.lint.printer import as_mir
-from gicomb.lint.shadow import find_shadows
-from gicomb.lint.sketch import sketch
-from gicomb.lint.witness import close
+from gicomb.lint.analyse import analyse
+from gicomb.lint.checks.rewrite_cycle import find_cycles, run_from
+from gicomb.lint.checks.rule_order import common_input, find_overtaking
+from gicomb.lint.checks.shadowed_rule import find_shadows
+from gicomb.lint.compare_rules import listings
+from gicomb.project.context import ContextFinder
+from gicomb.simulate.budget import for_checks
+from gicomb.simulate.graph import Conflict
+from gicomb.simulate.holds import Undecided
+from gicomb.simulate.printer import as_mir
+from gicomb.simulate.sketch import sketch
+from gicomb.simulate.witness import close
 from tests.support.matchers import PREAMBLE, rule_file
 from tests.support.mir import function
 

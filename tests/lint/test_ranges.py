@@ -3,9 +3,9 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gicomb.lint.constants import OUTCOMES, decide, truncated
-from gicomb.lint.graph import SOME_CONSTANT, Fact, Value
-from gicomb.lint.ranges import can_hold, follows
+from gicomb.simulate.constants import OUTCOMES, decide, truncated
+from gicomb.simulate.graph import SOME_CONSTANT, Fact, Value
+from gicomb.simulate.ranges import can_hold, follows
 from gicomb.target.llt import LLT
 
 BOUNDS = st.tuples(st.sampled_from(sorted(OUTCOMES)), st.integers(-9, 9), st.booleans())

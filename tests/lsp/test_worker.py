@@ -3,9 +3,9 @@ from functools import partial
 
 import pytest
 
-from gicomb.lint.context import Context
 from gicomb.lsp.report import check
 from gicomb.lsp.worker import Worker, WorkerFailed
+from gicomb.project.context import Context
 from gicomb.rules.load import search_path
 from tests.lsp.editor import HEADER, rule
 

@@ -9,10 +9,10 @@ import gicomb
 from gicomb.cli.console import UsageError, report
 from gicomb.cli.options import add_input_options, add_order_option, input_keywords, input_path
 from gicomb.cli.output import write_outputs
-from gicomb.lint.catalogue import CODES
-from gicomb.lint.check import Report
+from gicomb.lint.driver import Report
 from gicomb.lint.selection import UnknownCode
 from gicomb.rules.reporter import count
+from gicomb.source.catalogue import CODES
 from gicomb.source.diagnostics import Diagnostic
 
 

@@ -3,7 +3,7 @@
 import argparse
 
 from gicomb.cli.console import UsageError
-from gicomb.lint.catalogue import CODES, find_codes, suggestion
+from gicomb.source.catalogue import CODES, find_codes, suggestion
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

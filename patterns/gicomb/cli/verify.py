@@ -8,7 +8,7 @@ import sys
 from gicomb.cli import options, try_, verify_options
 from gicomb.cli.console import UsageError, use_colour
 from gicomb.cli.output import STDOUT, write_output
-from gicomb.lint.context import ContextFinder, open_book
+from gicomb.project.context import ContextFinder, open_book
 from gicomb.prove import report
 from gicomb.prove.check_claims import Settings
 from gicomb.prove.prover import DEFAULTS, chosen_rules, verify_all

@@ -1,181 +1,116 @@
-"""Checks some files in their context: reads what they define, and lints it."""
+"""The records, rules and candidates behind the findings for some files."""
 
-import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import cached_property
 
-from gicomb.lint.checked import Analysis, reporting
-from gicomb.lint.context import Context, open_book
-from gicomb.lint.lists import lint_lists
-from gicomb.lint.local import lint_fragment, lint_rule
-from gicomb.lint.memory import Change, Memory
-from gicomb.lint.statements import Statement, included_by, statements_of
-from gicomb.lint.suppress import Suppressions
+from gicomb.lint.incremental import Memory
+from gicomb.matcher.candidate import Candidate
+from gicomb.matcher.lower import lower
+from gicomb.matcher.order import order_candidates
+from gicomb.project.context import Context
+from gicomb.rules.rule import Rule
 from gicomb.rules.rulebook import RuleBook
-from gicomb.source.diagnostics import Diagnostic, Diagnostics, InputError
-from gicomb.source.files import Reader, SourceFile, read_text
-from gicomb.tablegen.records import ParseCache
-from gicomb.tablegen.syntax.sites import Site
+from gicomb.source.diagnostics import Diagnostic, InputError
+from gicomb.source.files import SourceFile
 from gicomb.tablegen.values import Record
 
-__all__ = ["Analysis", "analyse"]
-
-_RULE_CLASSES = ("GICombineRule", "GICombineGroup", "GICombinePatFrag", "GICombiner")
+_KINDS = ("GICombine", "GICombinePatFrag")
 
 
-def analyse(
-    paths: Sequence[str],
-    context: Context,
-    *,
-    reader: Reader = read_text,
-    cache: ParseCache | None = None,
-    exhaustive: bool = True,
-    checkpoint: Callable[[], None] | None = None,
-    previous: Memory | None = None,
-) -> Analysis:
-    """Gives the findings in `paths`, and the errors in other files that those reach.
+class Analysis:
+    """The findings for some files, and the rules behind them. Each part is worked out once."""
 
-    With the `memory` of an earlier version, it checks only what has changed, and leaves out the
-    lints that compare rules. `checkpoint` is called often, and may raise to cancel the work.
-    """
-    checkpoint = checkpoint or (lambda: None)
+    def __init__(
+        self, context: Context, book: RuleBook | None, checkpoint: Callable[[], None]
+    ) -> None:
+        self.context, self.book, self.checkpoint = context, book, checkpoint
+        self.files: dict[str, SourceFile] = {}
+        """The files that were checked, by the paths that named them."""
+        self.diagnostics: list[Diagnostic] = []
+        self.complete = True
+        """False if some findings were carried over from an earlier version."""
+        self.memory: Memory | None = None
+        self._listed: dict[Record, list[Record]] = {}
+        self._candidates: dict[Rule, list[Candidate]] = {}
+        self._ordered: dict[Record, dict[str, list[Candidate]]] = {}
+
+    @cached_property
+    def defined(self) -> list[Record]:
+        """The rules, groups, combiners and PatFrags of the files that were checked."""
+        return self.all_of(_KINDS, list(self.files.values()))
+
+    def all_of(self, classes: Iterable[str], files: list[SourceFile] | None = None) -> list[Record]:
+        found: list[Record] = []
+        for name in classes:
+            if self.book:
+                with reporting(self.book):
+                    found += self.book.records.derived_from(name, files)
+        return found
+
+    def lists(self) -> list[Record]:
+        """Every combiner, then the groups of the checked files that none of those holds."""
+        return self._lists
+
+    @cached_property
+    def _lists(self) -> list[Record]:
+        groups = dict.fromkeys(self.all_of(["GICombiner"]))
+        groups |= dict.fromkeys(r for r in self.defined if r.is_a("GICombineGroup"))
+        inner = {member for group in self.reached(groups) for member in self.members(group)}
+        return [group for group in groups if group not in inner or group.is_a("GICombiner")]
+
+    def reached(self, records: Iterable[Record]) -> list[Record]:
+        """These records and, of those that are groups, all that they hold."""
+        found = list(records)
+        seen = set(found)
+        for record in found:
+            new = [member for member in dict.fromkeys(self.members(record)) if member not in seen]
+            seen.update(new)
+            found += new
+        return found
+
+    def members(self, group: Record) -> list[Record]:
+        if not self.book or not group.is_a("GICombineGroup"):
+            return []
+        with reporting(self.book):
+            listed = group.get("Rules")
+            return [m for m in listed if isinstance(m, Record)] if isinstance(listed, list) else []
+        return []
+
+    def listed(self, group: Record) -> list[Record]:
+        """The rules of a group or combiner, with errors or not. A rule's number is its index."""
+        if group not in self._listed:
+            assert self.book
+            self._listed[group] = []
+            with reporting(self.book):
+                self._listed[group] = self.book.listed_rules(group)
+        return self._listed[group]
+
+    def rule(self, record: Record) -> Rule | None:
+        self.checkpoint()
+        return self.book.rule(record) if self.book else None
+
+    def rules_of(self, group: Record) -> list[Rule]:
+        """Those of `listed` that have no errors."""
+        return [rule for record in self.listed(group) if (rule := self.rule(record))]
+
+    def candidates(self, rule: Rule) -> list[Candidate]:
+        if rule not in self._candidates:
+            self.checkpoint()
+            self._candidates[rule] = lower(rule)
+        return self._candidates[rule]
+
+    def ordered(self, group: Record) -> dict[str, list[Candidate]]:
+        """The candidates for each root opcode, in the order that they are tried."""
+        if group not in self._ordered:
+            lowered = [self.candidates(rule) for rule in self.rules_of(group)]
+            self._ordered[group] = order_candidates(lowered, self.context.order)
+        return self._ordered[group]
+
+
+@contextmanager
+def reporting(book: RuleBook) -> Iterator[None]:
     try:
-        book = open_book(
-            context, reader=reader, cache=cache, exhaustive=exhaustive, checkpoint=checkpoint
-        )
+        yield
     except InputError as error:
-        failed = Analysis(context, None, checkpoint)
-        failed.diagnostics = list(error.diagnostics)
-        return failed
-
-    analysis, records = Analysis(context, book, checkpoint), book.records
-    analysis.files = dict(_identify(paths, records.files))
-    sites = {file: statements_of(records, file) for file in analysis.files.values()}
-    statements = {file: list(found) for file, found in sites.items()}
-    unreached = _unreached(book, set(sites))
-    for file in sites:
-        with reporting(book):
-            records.check_syntax(file)
-
-    findings = Diagnostics()
-    if previous and previous.fits(records.files, sites):
-        analysis.complete = False
-        kept = _check_change(analysis, Change(previous, records.files, statements), sites)
-        findings.extend(d for d in book.diagnostics if d not in unreached)
-        findings.extend(kept)
-    else:
-        _check_all(analysis, sites)
-        findings.extend(d for d in book.diagnostics if d not in unreached)
-        # From here on, rules are read that the checked files do not reach.
-        book.diagnostics.extend(lint_lists(analysis))
-        findings.extend(d for d in book.diagnostics if d.span and d.span.file in sites)
-
-    suppressions = Suppressions(statements)
-    analysis.memory = Memory(tuple(records.files), statements, list(findings))
-    findings.extend(suppressions.faults)
-    analysis.diagnostics = [
-        _with_root_help(d)
-        for d in findings.in_source_order()
-        if d.severity == "error"
-        or (
-            d.span
-            and d.span.file in sites
-            and context.selection.wants(d.code)
-            and not suppressions.covers(d)
-        )
-    ]
-    return analysis
-
-
-def _with_root_help(found: Diagnostic) -> Diagnostic:
-    """A file that lacks the classes of rules is most likely one whose root was not found."""
-    if found.code == "unknown-name" and found.span and found.span.text in _RULE_CLASSES:
-        help = (
-            "include LLVM's Combine.td or gicomb/Prelude.td first; "
-            "if another file does that and includes this one, list it in 'roots' in gicomb.toml"
-        )
-        return found._replace(help=help, fix=None)
-    return found
-
-
-def _check_all(analysis: Analysis, sites: dict[SourceFile, dict[Statement, Site]]) -> None:
-    """Every statement of a file of rules is run, since a misspelt class hides a rule."""
-    with_rules = {record.extent.file for record in analysis.defined}
-    for file, found in sites.items():
-        if file in with_rules or "GICombin" in file.text:
-            for site in found.values():
-                _run(analysis, site)
-    for record in analysis.reached(analysis.defined):
-        _check_record(analysis, record)
-
-
-def _check_change(
-    analysis: Analysis, change: Change, sites: dict[SourceFile, dict[Statement, Site]]
-) -> Iterator[Diagnostic]:
-    """Checks the new statements and those that depend on them. Gives the findings that last."""
-    pending = list(change.affected())
-    checked, names = set(), set[str]()
-    for file, statement in pending:
-        if (file, statement) in checked:
-            continue
-        checked.add((file, statement))
-        site = sites[file][statement]
-        made = _run(analysis, site)
-        for record in made:
-            _check_record(analysis, record)
-        names.update(record.name for record in made)
-        # A list depends only on the names of its members.
-        if site.kind != "def" or not all(record.is_a("GICombine") for record in made):
-            pending += change.users([statement.name])
-    return change.kept(checked, names)
-
-
-def _run(analysis: Analysis, site: Site) -> list[Record]:
-    assert analysis.book
-    analysis.checkpoint()
-    with reporting(analysis.book):
-        return analysis.book.records.made_by(site)
-    return []
-
-
-def _check_record(analysis: Analysis, record: Record) -> None:
-    book = analysis.book
-    assert book
-    if record.is_a("GICombinePatFrag"):
-        if fragment := book.fragment(record):
-            book.diagnostics.extend(lint_fragment(fragment))
-    elif record.is_a("GICombineRule"):
-        if rule := analysis.rule(record):
-            book.diagnostics.extend(lint_rule(rule, analysis.candidates(rule)))
-    elif record.is_a("GICombiner") and analysis.complete:
-        book.combiner(record)
-    else:
-        analysis.members(record)
-
-
-def _identify(paths: Sequence[str], files: list[SourceFile]) -> Iterator[tuple[str, SourceFile]]:
-    """The preprocessor may have reached a file by another path than the user did."""
-    by_path = {file.path: file for file in files}
-    for path in paths:
-        if path in by_path:
-            yield path, by_path[path]
-            continue
-        real = os.path.realpath(path)
-        likely = sorted(files, key=lambda file: not file.path.endswith(os.path.basename(real)))
-        if file := next((f for f in likely if os.path.realpath(f.path) == real), None):
-            yield path, file
-
-
-def _unreached(book: RuleBook, files: set[SourceFile]) -> set[Diagnostic]:
-    """The errors of loading that are in other parts of the root, and spoil nothing in `files`."""
-    errors = [d for d in book.diagnostics if d.span and d.span.file not in files]
-    reached = included_by(book.records, files) if errors else set()
-
-    def is_reached(error: Diagnostic) -> bool:
-        assert error.span
-        file, start, _ = error.span
-        if file in reached:
-            return True
-        names = (s.name for s in statements_of(book.records, file) if s.start <= start <= s.end)
-        return any(name and name in checked.text for name in names for checked in files)
-
-    return {error for error in errors if not is_reached(error)}
+        book.diagnostics.extend(error.diagnostics)

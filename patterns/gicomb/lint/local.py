@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterable, Iterator
 
 from gicomb.lint.findings import finding
-from gicomb.lint.impossible import contradiction
 from gicomb.lint.statements import has_directive
 from gicomb.matcher.candidate import Candidate
 from gicomb.rules.check_names import operands_of, reads, stands_for_instruction
 from gicomb.rules.patterns import AnyOpcodePattern, CXXPattern, PatFrag, Pattern
 from gicomb.rules.rule import Rule
+from gicomb.simulate.contradictions import contradiction
 from gicomb.source.diagnostics import Diagnostic, Edit, Fix, Note
 from gicomb.source.files import Span
 from gicomb.tablegen.values import Record

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from gicomb.lint.catalogue import find_codes, suggestion
+from gicomb.source.catalogue import find_codes, suggestion
 
 
 class UnknownCode(ValueError):

@@ -8,8 +8,8 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterable, Mapping, Sequence
 
-from gicomb.lint.catalogue import find_codes, suggestion
 from gicomb.lint.statements import Statement
+from gicomb.source.catalogue import find_codes, suggestion
 from gicomb.source.diagnostics import Diagnostic, Edit, Fix
 from gicomb.source.files import SourceFile, Span
 from gicomb.tablegen.syntax.tokens import skip

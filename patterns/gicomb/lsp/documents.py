@@ -13,13 +13,13 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 
-from gicomb.lint.context import Context, ContextFinder
-from gicomb.lint.memory import Memory
+from gicomb.lint.incremental import Memory
 from gicomb.lsp.inputs import Settings, open_view
 from gicomb.lsp.report import Report, check
 from gicomb.lsp.texts import Texts
 from gicomb.lsp.view import View
 from gicomb.lsp.worker import Worker, WorkerFailed
+from gicomb.project.context import Context, ContextFinder
 from gicomb.rules.load import search_path
 from gicomb.source.diagnostics import Diagnostic, InputError
 from gicomb.source.files import SourceFile

@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
-from gicomb.lint.context import Context, ContextFinder, open_book
 from gicomb.lsp.texts import Texts
 from gicomb.lsp.view import View
 from gicomb.lsp.worker import Checkpoint
+from gicomb.project.context import Context, ContextFinder, open_book
 from gicomb.source.diagnostics import InputError
 from gicomb.source.files import SourceFile
 

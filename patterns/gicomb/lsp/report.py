@@ -5,12 +5,12 @@ import time
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from gicomb.lint.analysis import Analysis, analyse
-from gicomb.lint.context import Context
-from gicomb.lint.memory import Memory
+from gicomb.lint.analyse import Analysis, analyse
+from gicomb.lint.incremental import Memory
 from gicomb.lsp.open_code import explained, open_blocks, without
 from gicomb.lsp.texts import Texts
 from gicomb.lsp.worker import Checkpoint
+from gicomb.project.context import Context
 from gicomb.source.diagnostics import Diagnostic
 
 

@@ -10,11 +10,11 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from gicomb.lint.context import Context
 from gicomb.lsp.inputs import Settings, open_view
 from gicomb.lsp.texts import Texts
 from gicomb.lsp.view import View
 from gicomb.lsp.worker import Checkpoint, Refusal
+from gicomb.project.context import Context
 from gicomb.source.diagnostics import InputError
 from gicomb.source.files import Span
 from gicomb.tablegen.navigation import Symbol, uses

@@ -11,7 +11,6 @@ from pygls.lsp.server import LanguageServer
 from pygls.protocol import LanguageServerProtocol, lsp_method
 
 import gicomb
-from gicomb.lint.context import CONFIG_NAMES
 from gicomb.lsp.documents import Document, Documents, TooSlow
 from gicomb.lsp.inputs import Settings
 from gicomb.lsp.positions import Positions
@@ -19,6 +18,7 @@ from gicomb.lsp.search import Query
 from gicomb.lsp.view import View
 from gicomb.lsp.wire import Wire, path_of
 from gicomb.lsp.worker import Job, Refusal, Worker, WorkerFailed
+from gicomb.project.context import CONFIG_NAMES
 from gicomb.source.diagnostics import InputError
 from gicomb.source.files import SourceFile
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from gicomb.lint.context import Context
 from gicomb.lsp.inputs import open_view
 from gicomb.lsp.texts import Texts
 from gicomb.lsp.worker import Checkpoint, Refusal
+from gicomb.project.context import Context
 from gicomb.source.diagnostics import Diagnostic, Severity
 
 _SECONDS = 60

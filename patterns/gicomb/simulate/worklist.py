@@ -9,14 +9,14 @@ import re
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
-from gicomb.lint.budget import Budget
-from gicomb.lint.graph import Graph, Node, node_at
-from gicomb.lint.holds import Undecided, can_replace, has_code, literal_of
-from gicomb.lint.index import Index
-from gicomb.lint.rewriting import Rewriting
 from gicomb.matcher.candidate import Candidate
 from gicomb.matcher.checks import UserPredicate
 from gicomb.rules.rule import Rule
+from gicomb.simulate.budget import Budget
+from gicomb.simulate.graph import Graph, Node, node_at
+from gicomb.simulate.holds import Undecided, can_replace, has_code, literal_of
+from gicomb.simulate.index import Index
+from gicomb.simulate.rewriting import Rewriting
 from gicomb.target.fields import is_set
 from gicomb.target.target import Predicate
 

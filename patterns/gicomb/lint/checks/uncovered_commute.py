@@ -4,14 +4,9 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 
-from gicomb.lint.budget import for_checks
-from gicomb.lint.cycles import run_from
+from gicomb.lint.checks.rewrite_cycle import run_from
 from gicomb.lint.findings import finding
-from gicomb.lint.graph import Conflict, Graph, Node, Value, node_at
-from gicomb.lint.holds import Undecided, has_code, matches
-from gicomb.lint.index import Index
-from gicomb.lint.listing import Listing
-from gicomb.lint.sketch import sketch
+from gicomb.lint.rule_set import Listing
 from gicomb.matcher.candidate import Candidate
 from gicomb.matcher.checks import UserPredicate
 from gicomb.matcher.lower import lower_alternative, operand_orders
@@ -19,6 +14,11 @@ from gicomb.matcher.values import Local
 from gicomb.rules.patterns import CodeGenInstructionPattern
 from gicomb.rules.reporter import count
 from gicomb.rules.rule import Rule
+from gicomb.simulate.budget import for_checks
+from gicomb.simulate.graph import Conflict, Graph, Node, Value, node_at
+from gicomb.simulate.holds import Undecided, has_code, matches
+from gicomb.simulate.index import Index
+from gicomb.simulate.sketch import sketch
 from gicomb.source.diagnostics import Diagnostic, Fix, Note
 
 _MOST_ORDERS = 64

@@ -8,10 +8,6 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Literal, TypeAlias
 
-from gicomb.lint.budget import Budget
-from gicomb.lint.constants import OUTCOMES, truncated
-from gicomb.lint.graph import SOME_CONSTANT, Graph, Node, past_copies, value_at
-from gicomb.lint.holds import Undecided, holds, literal_of
 from gicomb.matcher.candidate import Candidate
 from gicomb.matcher.checks import (
     Check,
@@ -24,6 +20,10 @@ from gicomb.matcher.checks import (
     TypeIs,
 )
 from gicomb.matcher.values import Computed, Operand
+from gicomb.simulate.budget import Budget
+from gicomb.simulate.constants import OUTCOMES, truncated
+from gicomb.simulate.graph import SOME_CONSTANT, Graph, Node, past_copies, value_at
+from gicomb.simulate.holds import Undecided, holds, literal_of
 
 _Aspect: TypeAlias = Literal["opcode", "literal", "type"]
 

@@ -5,8 +5,8 @@ import stat
 from collections import Counter
 from collections.abc import Callable
 
-from gicomb.lint.checked import Analysis
-from gicomb.lint.fixes import apply_edits, as_read, compatible, read_saved
+from gicomb.lint.analysis import Analysis
+from gicomb.lint.fixes.edits import apply_edits, as_read, compatible, read_saved
 from gicomb.source.diagnostics import Diagnostic, Fix
 from gicomb.source.files import Reader, SourceFile
 

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Collection
 from functools import cached_property
 
-from gicomb.lint.budget import for_checks
-from gicomb.lint.graph import Conflict, Graph
-from gicomb.lint.index import Index
-from gicomb.lint.sketch import sketch
 from gicomb.matcher.candidate import Candidate
 from gicomb.rules.rule import Rule
+from gicomb.simulate.budget import for_checks
+from gicomb.simulate.graph import Conflict, Graph
+from gicomb.simulate.index import Index
+from gicomb.simulate.sketch import sketch
 from gicomb.tablegen.values import Record
 
 

@@ -8,18 +8,18 @@ from contextlib import suppress
 from itertools import groupby, islice
 from typing import NamedTuple
 
-from gicomb.lint.budget import Budget, for_checks
-from gicomb.lint.chains import Chains, input_of, suspects_of
 from gicomb.lint.findings import finding
-from gicomb.lint.graph import Conflict, Graph
-from gicomb.lint.holds import Undecided, can_replace, matches
-from gicomb.lint.index import Index
-from gicomb.lint.listing import Listing
-from gicomb.lint.printer import as_mir, in_one_line
-from gicomb.lint.simulate import Simulation, Step
-from gicomb.lint.witness import UNUSUAL, close
+from gicomb.lint.rule_set import Listing
 from gicomb.matcher.candidate import Candidate
 from gicomb.matcher.checks import Condition, ConstantIs, ImmediateIs, TypeIs
+from gicomb.simulate.budget import Budget, for_checks
+from gicomb.simulate.chains import Chains, input_of, suspects_of
+from gicomb.simulate.graph import Conflict, Graph
+from gicomb.simulate.holds import Undecided, can_replace, matches
+from gicomb.simulate.index import Index
+from gicomb.simulate.printer import as_mir, in_one_line
+from gicomb.simulate.witness import UNUSUAL, close
+from gicomb.simulate.worklist import Simulation, Step
 from gicomb.source.diagnostics import Diagnostic, Note
 from gicomb.target.llt import LLT
 

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from itertools import islice, product
 from typing import NamedTuple
 
-from gicomb.lint.constants import truncated
-from gicomb.lint.graph import SOME_CONSTANT, Conflict, Graph, Literal, Node, Term, Type, Value
-from gicomb.lint.holds import is_true
 from gicomb.rules.operands import ComparePredicate, FloatLiteral
+from gicomb.simulate.constants import truncated
+from gicomb.simulate.graph import SOME_CONSTANT, Conflict, Graph, Literal, Node, Term, Type, Value
+from gicomb.simulate.holds import is_true
 from gicomb.target.constraints import WIDER, Relation
 from gicomb.target.instructions import SlotKind
 from gicomb.target.llt import LLT, SCALAR, VECTORS

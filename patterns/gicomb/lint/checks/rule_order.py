@@ -4,17 +4,17 @@ from collections.abc import Collection, Iterable, Iterator
 from itertools import groupby
 from typing import NamedTuple
 
-from gicomb.lint.budget import Budget
 from gicomb.lint.findings import finding, made_at
-from gicomb.lint.graph import Conflict, Graph, unify
-from gicomb.lint.holds import Undecided, can_replace, matches
-from gicomb.lint.listing import Listing
-from gicomb.lint.printer import as_mir, in_one_line
-from gicomb.lint.sketch import sketch
-from gicomb.lint.witness import close
+from gicomb.lint.rule_set import Listing
 from gicomb.matcher.candidate import Candidate
 from gicomb.matcher.priority import OnInstruction, OnOperand, Priority, priority, types_read_by
 from gicomb.rules.rule import Rule
+from gicomb.simulate.budget import Budget
+from gicomb.simulate.graph import Conflict, Graph, unify
+from gicomb.simulate.holds import Undecided, can_replace, matches
+from gicomb.simulate.printer import as_mir, in_one_line
+from gicomb.simulate.sketch import sketch
+from gicomb.simulate.witness import close
 from gicomb.source.diagnostics import Diagnostic, Note
 
 _NAMES_SHOWN = 20

@@ -1,6 +1,5 @@
 """The graph of all the inputs that pass a candidate's checks."""
 
-from gicomb.lint.graph import SOME_CONSTANT, Conflict, Graph, Node, Value, add_flags, fact_of
 from gicomb.matcher.candidate import Candidate
 from gicomb.matcher.checks import (
     CanReplace,
@@ -19,6 +18,7 @@ from gicomb.matcher.checks import (
     TypeIs,
 )
 from gicomb.matcher.values import ROOT, Operand, Pack, Path
+from gicomb.simulate.graph import SOME_CONSTANT, Conflict, Graph, Node, Value, add_flags, fact_of
 from gicomb.target.instructions import Instruction
 
 _LARGEST_PACK = 256

@@ -1,9 +1,9 @@
 """Shows an input in a message."""
 
-from gicomb.lint.constants import signed, truncated
-from gicomb.lint.graph import Graph, Node, Value
-from gicomb.lint.holds import bits_of
 from gicomb.rules.operands import ComparePredicate, FloatLiteral
+from gicomb.simulate.constants import signed, truncated
+from gicomb.simulate.graph import Graph, Node, Value
+from gicomb.simulate.holds import bits_of
 from gicomb.target.flags import FLAG_WORDS
 
 _MOST_SHOWN = 12

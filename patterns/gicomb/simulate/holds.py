@@ -1,20 +1,5 @@
 """Whether a check holds of every input that a graph stands for."""
 
-from gicomb.lint.constants import compute, decide, signed, truncated
-from gicomb.lint.graph import (
-    SOME_CONSTANT,
-    Fact,
-    Graph,
-    Literal,
-    Node,
-    Term,
-    Value,
-    fact_of,
-    node_at,
-    past_copies,
-    value_at,
-)
-from gicomb.lint.ranges import follows
 from gicomb.matcher.candidate import Candidate
 from gicomb.matcher.checks import (
     CanReplace,
@@ -38,6 +23,21 @@ from gicomb.matcher.checks import (
 from gicomb.matcher.values import Operand, Pack
 from gicomb.rules.builtins import COUNTS
 from gicomb.rules.operands import FloatLiteral
+from gicomb.simulate.constants import compute, decide, signed, truncated
+from gicomb.simulate.graph import (
+    SOME_CONSTANT,
+    Fact,
+    Graph,
+    Literal,
+    Node,
+    Term,
+    Value,
+    fact_of,
+    node_at,
+    past_copies,
+    value_at,
+)
+from gicomb.simulate.ranges import follows
 
 _CASTS = ("G_TRUNC", "G_SEXT", "G_ZEXT", "G_INTTOPTR")
 _SPLATS = ("G_BUILD_VECTOR", "G_BUILD_VECTOR_TRUNC", "G_CONCAT_VECTORS")

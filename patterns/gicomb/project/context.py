@@ -7,9 +7,9 @@ from contextlib import suppress
 from functools import cache as memoised
 from typing import NamedTuple
 
-from gicomb.lint.config import Config, read_compile_commands, read_config
 from gicomb.lint.selection import Selection
 from gicomb.matcher.order import Order
+from gicomb.project.config import Config, read_compile_commands, read_config
 from gicomb.rules.load import StrPath, search_path
 from gicomb.rules.rulebook import RuleBook
 from gicomb.source.diagnostics import Diagnostic, Diagnostics, InputError

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from gicomb.lint.checked import Analysis
+from gicomb.lint.analysis import Analysis
 from gicomb.lint.findings import finding, made_at
 from gicomb.rules.patterns import PatFragPattern
 from gicomb.source.diagnostics import Diagnostic

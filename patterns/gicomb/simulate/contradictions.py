@@ -1,9 +1,5 @@
 """Finds checks of one candidate that no valid MIR passes. The type checker finds those of types."""
 
-from gicomb.lint.constants import OUTCOMES, mirrored
-from gicomb.lint.graph import Conflict, Fact, Graph, fact_of, node_at
-from gicomb.lint.ranges import bounded, can_hold
-from gicomb.lint.sketch import sketch
 from gicomb.matcher.candidate import Candidate
 from gicomb.matcher.checks import (
     Check,
@@ -17,6 +13,10 @@ from gicomb.matcher.checks import (
     TypeIs,
 )
 from gicomb.matcher.values import Operand, Pack
+from gicomb.simulate.constants import OUTCOMES, mirrored
+from gicomb.simulate.graph import Conflict, Fact, Graph, fact_of, node_at
+from gicomb.simulate.ranges import bounded, can_hold
+from gicomb.simulate.sketch import sketch
 from gicomb.source.diagnostics import Diagnostic, Note
 from gicomb.source.files import Span
 

@@ -6,8 +6,8 @@ Trying those points, at each width up to one past which their order stays the sa
 
 from collections.abc import Iterator, Sequence
 
-from gicomb.lint.constants import OUTCOMES, decide, truncated
-from gicomb.lint.graph import Fact, Value
+from gicomb.simulate.constants import OUTCOMES, decide, truncated
+from gicomb.simulate.graph import Fact, Value
 
 _WIDEST = 128
 """Literals have 64 bits, so they compare alike at this width and at all that are greater."""

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from gicomb.lint.budget import for_checks
 from gicomb.lint.findings import finding, made_at
-from gicomb.lint.holds import Undecided, can_replace, has_code
-from gicomb.lint.listing import Listing
+from gicomb.lint.rule_set import Listing
 from gicomb.matcher.candidate import Candidate
 from gicomb.matcher.checks import CanReplace, Legal
 from gicomb.rules.patterns import AnyOpcodePattern
 from gicomb.rules.rule import Rule
+from gicomb.simulate.budget import for_checks
+from gicomb.simulate.holds import Undecided, can_replace, has_code
 from gicomb.source.diagnostics import Diagnostic, Note
 
 

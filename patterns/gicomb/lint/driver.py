@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from gicomb.lint.analysis import analyse
-from gicomb.lint.context import Context, ContextFinder
-from gicomb.lint.fixing import Texts, fix_all
+from gicomb.lint.analyse import analyse
+from gicomb.lint.fixes.apply import Texts, fix_all
 from gicomb.lint.selection import choose
 from gicomb.matcher.order import Order
+from gicomb.project.context import Context, ContextFinder
 from gicomb.rules.load import StrPath
 from gicomb.source.diagnostics import Diagnostic, InputError
 from gicomb.source.files import Reader, SourceFile, read_text

@@ -1,11 +1,11 @@
 """The edits that make a rule `GICommutative`."""
 
-from gicomb.lint.checked import Analysis
-from gicomb.lint.holds import has_code
+from gicomb.lint.analysis import Analysis
 from gicomb.lint.statements import has_directive
 from gicomb.rules.alternatives import commutable
 from gicomb.rules.limits import MAX_ALTERNATIVES
 from gicomb.rules.rule import Rule
+from gicomb.simulate.holds import has_code
 from gicomb.source.diagnostics import Edit, Fix
 from gicomb.source.files import Span
 from gicomb.tablegen.evaluate.instance import Def

@@ -6,15 +6,15 @@ from contextlib import suppress
 from itertools import islice
 from typing import TypeAlias
 
-from gicomb.lint.budget import Budget
-from gicomb.lint.graph import Conflict, Graph, Node, unify
-from gicomb.lint.holds import Undecided, has_code, values_in
-from gicomb.lint.index import Index
-from gicomb.lint.rewriting import Rewriting
-from gicomb.lint.sketch import sketch
-from gicomb.lint.witness import in_order
 from gicomb.matcher.actions import Build, BuildConstant
 from gicomb.matcher.candidate import Candidate
+from gicomb.simulate.budget import Budget
+from gicomb.simulate.graph import Conflict, Graph, Node, unify
+from gicomb.simulate.holds import Undecided, has_code, values_in
+from gicomb.simulate.index import Index
+from gicomb.simulate.rewriting import Rewriting
+from gicomb.simulate.sketch import sketch
+from gicomb.simulate.witness import in_order
 
 _SPLATS = ("G_BUILD_VECTOR", "G_SPLAT_VECTOR")
 _LONGEST = 4

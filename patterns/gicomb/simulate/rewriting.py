@@ -1,12 +1,21 @@
 """Carries out a candidate's actions on a graph."""
 
-from gicomb.lint.graph import SOME_CONSTANT, Graph, Literal, Node, Value, node_at, term_of, value_at
-from gicomb.lint.holds import Undecided, bits_of, evaluate
-from gicomb.lint.witness import define_constant, requirements
 from gicomb.matcher.actions import Build, BuildConstant, Flags, Immediate, NewRegister, Replace
 from gicomb.matcher.candidate import Candidate
 from gicomb.matcher.values import Constant, Operand, Pack, Temp, Type, TypeFrom
 from gicomb.rules.operands import ComparePredicate, FloatLiteral
+from gicomb.simulate.graph import (
+    SOME_CONSTANT,
+    Graph,
+    Literal,
+    Node,
+    Value,
+    node_at,
+    term_of,
+    value_at,
+)
+from gicomb.simulate.holds import Undecided, bits_of, evaluate
+from gicomb.simulate.witness import define_constant, requirements
 from gicomb.target.flags import POISON_FLAGS
 from gicomb.target.llt import LLT
 

@@ -2,19 +2,19 @@
 
 from collections.abc import Iterator
 
-from gicomb.lint.chains import suspects_of
-from gicomb.lint.checked import Analysis
-from gicomb.lint.commute import missed_orders, report_orders
-from gicomb.lint.commute_fix import CommuteFixes
-from gicomb.lint.cycles import find_cycles, report_cycle
+from gicomb.lint.analysis import Analysis
+from gicomb.lint.checks.rewrite_cycle import find_cycles, report_cycle
+from gicomb.lint.checks.rule_order import find_overtaking, report_overtaking
+from gicomb.lint.checks.shadowed_rule import find_shadows, report_shadows
+from gicomb.lint.checks.uncovered_commute import missed_orders, report_orders
+from gicomb.lint.checks.unused_records import find_unused
 from gicomb.lint.findings import made_at
-from gicomb.lint.listing import Listing
-from gicomb.lint.overtaking import find_overtaking, report_overtaking
-from gicomb.lint.shadow import find_shadows, report_shadows
-from gicomb.lint.unused import find_unused
+from gicomb.lint.fixes.commutative import CommuteFixes
+from gicomb.lint.rule_set import Listing
 from gicomb.matcher.candidate import Candidate
 from gicomb.matcher.order import order_candidates
 from gicomb.rules.rule import Rule
+from gicomb.simulate.chains import suspects_of
 from gicomb.source.diagnostics import Diagnostic
 from gicomb.tablegen.values import Record
 

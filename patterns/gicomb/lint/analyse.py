@@ -1,0 +1,181 @@
+"""Checks some files in their context: reads what they define, and lints it."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+
+from gicomb.lint.analysis import Analysis, reporting
+from gicomb.lint.compare_rules import lint_lists
+from gicomb.lint.incremental import Change, Memory
+from gicomb.lint.local import lint_fragment, lint_rule
+from gicomb.lint.statements import Statement, included_by, statements_of
+from gicomb.lint.suppress import Suppressions
+from gicomb.project.context import Context, open_book
+from gicomb.rules.rulebook import RuleBook
+from gicomb.source.diagnostics import Diagnostic, Diagnostics, InputError
+from gicomb.source.files import Reader, SourceFile, read_text
+from gicomb.tablegen.records import ParseCache
+from gicomb.tablegen.syntax.sites import Site
+from gicomb.tablegen.values import Record
+
+__all__ = ["Analysis", "analyse"]
+
+_RULE_CLASSES = ("GICombineRule", "GICombineGroup", "GICombinePatFrag", "GICombiner")
+
+
+def analyse(
+    paths: Sequence[str],
+    context: Context,
+    *,
+    reader: Reader = read_text,
+    cache: ParseCache | None = None,
+    exhaustive: bool = True,
+    checkpoint: Callable[[], None] | None = None,
+    previous: Memory | None = None,
+) -> Analysis:
+    """Gives the findings in `paths`, and the errors in other files that those reach.
+
+    With the `memory` of an earlier version, it checks only what has changed, and leaves out the
+    lints that compare rules. `checkpoint` is called often, and may raise to cancel the work.
+    """
+    checkpoint = checkpoint or (lambda: None)
+    try:
+        book = open_book(
+            context, reader=reader, cache=cache, exhaustive=exhaustive, checkpoint=checkpoint
+        )
+    except InputError as error:
+        failed = Analysis(context, None, checkpoint)
+        failed.diagnostics = list(error.diagnostics)
+        return failed
+
+    analysis, records = Analysis(context, book, checkpoint), book.records
+    analysis.files = dict(_identify(paths, records.files))
+    sites = {file: statements_of(records, file) for file in analysis.files.values()}
+    statements = {file: list(found) for file, found in sites.items()}
+    unreached = _unreached(book, set(sites))
+    for file in sites:
+        with reporting(book):
+            records.check_syntax(file)
+
+    findings = Diagnostics()
+    if previous and previous.fits(records.files, sites):
+        analysis.complete = False
+        kept = _check_change(analysis, Change(previous, records.files, statements), sites)
+        findings.extend(d for d in book.diagnostics if d not in unreached)
+        findings.extend(kept)
+    else:
+        _check_all(analysis, sites)
+        findings.extend(d for d in book.diagnostics if d not in unreached)
+        # From here on, rules are read that the checked files do not reach.
+        book.diagnostics.extend(lint_lists(analysis))
+        findings.extend(d for d in book.diagnostics if d.span and d.span.file in sites)
+
+    suppressions = Suppressions(statements)
+    analysis.memory = Memory(tuple(records.files), statements, list(findings))
+    findings.extend(suppressions.faults)
+    analysis.diagnostics = [
+        _with_root_help(d)
+        for d in findings.in_source_order()
+        if d.severity == "error"
+        or (
+            d.span
+            and d.span.file in sites
+            and context.selection.wants(d.code)
+            and not suppressions.covers(d)
+        )
+    ]
+    return analysis
+
+
+def _with_root_help(found: Diagnostic) -> Diagnostic:
+    """A file that lacks the classes of rules is most likely one whose root was not found."""
+    if found.code == "unknown-name" and found.span and found.span.text in _RULE_CLASSES:
+        help = (
+            "include LLVM's Combine.td or gicomb/Prelude.td first; "
+            "if another file does that and includes this one, list it in 'roots' in gicomb.toml"
+        )
+        return found._replace(help=help, fix=None)
+    return found
+
+
+def _check_all(analysis: Analysis, sites: dict[SourceFile, dict[Statement, Site]]) -> None:
+    """Every statement of a file of rules is run, since a misspelt class hides a rule."""
+    with_rules = {record.extent.file for record in analysis.defined}
+    for file, found in sites.items():
+        if file in with_rules or "GICombin" in file.text:
+            for site in found.values():
+                _run(analysis, site)
+    for record in analysis.reached(analysis.defined):
+        _check_record(analysis, record)
+
+
+def _check_change(
+    analysis: Analysis, change: Change, sites: dict[SourceFile, dict[Statement, Site]]
+) -> Iterator[Diagnostic]:
+    """Checks the new statements and those that depend on them. Gives the findings that last."""
+    pending = list(change.affected())
+    checked, names = set(), set[str]()
+    for file, statement in pending:
+        if (file, statement) in checked:
+            continue
+        checked.add((file, statement))
+        site = sites[file][statement]
+        made = _run(analysis, site)
+        for record in made:
+            _check_record(analysis, record)
+        names.update(record.name for record in made)
+        # A list depends only on the names of its members.
+        if site.kind != "def" or not all(record.is_a("GICombine") for record in made):
+            pending += change.users([statement.name])
+    return change.kept(checked, names)
+
+
+def _run(analysis: Analysis, site: Site) -> list[Record]:
+    assert analysis.book
+    analysis.checkpoint()
+    with reporting(analysis.book):
+        return analysis.book.records.made_by(site)
+    return []
+
+
+def _check_record(analysis: Analysis, record: Record) -> None:
+    book = analysis.book
+    assert book
+    if record.is_a("GICombinePatFrag"):
+        if fragment := book.fragment(record):
+            book.diagnostics.extend(lint_fragment(fragment))
+    elif record.is_a("GICombineRule"):
+        if rule := analysis.rule(record):
+            book.diagnostics.extend(lint_rule(rule, analysis.candidates(rule)))
+    elif record.is_a("GICombiner") and analysis.complete:
+        book.combiner(record)
+    else:
+        analysis.members(record)
+
+
+def _identify(paths: Sequence[str], files: list[SourceFile]) -> Iterator[tuple[str, SourceFile]]:
+    """The preprocessor may have reached a file by another path than the user did."""
+    by_path = {file.path: file for file in files}
+    for path in paths:
+        if path in by_path:
+            yield path, by_path[path]
+            continue
+        real = os.path.realpath(path)
+        likely = sorted(files, key=lambda file: not file.path.endswith(os.path.basename(real)))
+        if file := next((f for f in likely if os.path.realpath(f.path) == real), None):
+            yield path, file
+
+
+def _unreached(book: RuleBook, files: set[SourceFile]) -> set[Diagnostic]:
+    """The errors of loading that are in other parts of the root, and spoil nothing in `files`."""
+    errors = [d for d in book.diagnostics if d.span and d.span.file not in files]
+    reached = included_by(book.records, files) if errors else set()
+
+    def is_reached(error: Diagnostic) -> bool:
+        assert error.span
+        file, start, _ = error.span
+        if file in reached:
+            return True
+        names = (s.name for s in statements_of(book.records, file) if s.start <= start <= s.end)
+        return any(name and name in checked.text for name in names for checked in files)
+
+    return {error for error in errors if not is_reached(error)}

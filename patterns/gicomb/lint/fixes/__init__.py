@@ -1,0 +1,1 @@
+"""Turns the fixes of findings into edited files."""

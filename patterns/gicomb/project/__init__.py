@@ -1,0 +1,1 @@
+"""How a rule file is built: its root, include folders and macros, and `gicomb.toml`."""

@@ -1,0 +1,1 @@
+"""Runs candidates on concrete MIR, and finds inputs that they match."""
