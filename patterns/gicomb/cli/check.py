@@ -11,9 +11,9 @@ from gicomb.cli.options import add_input_options, add_order_option, input_keywor
 from gicomb.cli.output import write_outputs
 from gicomb.lint.driver import Report
 from gicomb.lint.selection import UnknownCode
-from gicomb.rules.reporter import count
 from gicomb.source.catalogue import CODES
 from gicomb.source.diagnostics import Diagnostic
+from gicomb.source.wording import counted
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -86,10 +86,10 @@ def _formatted(found: list[Diagnostic], name: str) -> str:
 def _summary(found: list[Diagnostic], result: Report) -> str:
     """A clean run says nothing."""
     counts = Counter(d.severity for d in found)
-    parts = [count(counts[kind], kind) for kind in ("error", "warning", "hint") if counts[kind]]
+    parts = [counted(counts[kind], kind) for kind in ("error", "warning", "hint") if counts[kind]]
     lines = [f"found {', '.join(parts)}"] if parts else []
     if result.fixed:
-        lines.append(f"fixed {result.fix_count} in {count(len(result.fixed), 'file')}")
+        lines.append(f"fixed {result.fix_count} in {counted(len(result.fixed), 'file')}")
     elif fixable := sum(bool(d.fix and d.fix.safe) for d in found):
         lines.append(f"--fix can fix {fixable}")
     return "; ".join(lines) + "\n" * bool(lines)

@@ -11,11 +11,11 @@ from gicomb.codegen.trace import Failure, Found, Tracer, Visit
 from gicomb.matcher import checks
 from gicomb.matcher.values import Code
 from gicomb.rules.load import open_rules, read_combiners
-from gicomb.rules.reporter import count
 from gicomb.rules.rule import Combiner, Rule
 from gicomb.source.files import Span
 from gicomb.source.render import printable, render_note
 from gicomb.source.spelling import closest
+from gicomb.source.wording import counted
 from gicomb.target.llt import describe_shapes
 from gicomb.target.target import Predicate
 
@@ -82,7 +82,9 @@ def _summary(tracer: Tracer, visits: list[Visit]) -> str:
         return f"{rule.name} was never tried: the input has no live {' or '.join(opcodes)}"
     misses = [visit for visit in visits if visit.fired is None or rules[visit.fired] is not rule]
     times, missed = len(visits) - len(misses), len(set(misses))
-    return f"{rule.name} fired {count(times, 'time')}, and missed {count(missed, 'instruction')}"
+    return (
+        f"{rule.name} fired {counted(times, 'time')}, and missed {counted(missed, 'instruction')}"
+    )
 
 
 def _candidates_like(tracer: Tracer, failures: tuple[Failure, ...]) -> int:

@@ -8,6 +8,7 @@ from typing import get_args
 from gicomb.fuzz.campaign import Tested, Verdict
 from gicomb.prove.report import lane_readings
 from gicomb.prove.verdicts import Shown
+from gicomb.source.wording import counted
 from gicomb.validate.report import entry, explain, input_lines, labelled, notes
 
 
@@ -17,7 +18,7 @@ def as_text(results: Sequence[Tested], colour: bool = False) -> str:
     text = "".join(entry(r.verdict, *_described(r), colour) for r in ordered)
     counts = Counter(result.verdict for result in results)
     each = ", ".join(f"{counts[verdict]} {verdict}" for verdict in get_args(Verdict))
-    return f"{text}{_counted(len(results), 'rule')}: {each}\n"
+    return f"{text}{counted(len(results), 'rule')}: {each}\n"
 
 
 def _described(result: Tested) -> tuple[str, list[str]]:
@@ -33,15 +34,11 @@ def _described(result: Tested) -> tuple[str, list[str]]:
         return f"{result.rule}: {failure.message} [{failure.code}]", place + details
     if result.verdict == "tested":
         more = f", and {result.undecided:,} undecided" if result.undecided else ""
-        return f"{result.rule}: {_counted(result.checked, 'firing')} checked{more}", []
+        return f"{result.rule}: {counted(result.checked, 'firing')} checked{more}", []
     if result.verdict == "unfired":
-        why = result.reason or f"{_counted(result.inputs, 'input')} were made for it"
+        why = result.reason or f"{counted(result.inputs, 'input')} were made for it"
         return f"{result.rule}: it never fired; {why}", []
-    return f"{result.rule}: {_counted(result.fired, 'firing')}, but {result.reason}", []
-
-
-def _counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+    return f"{result.rule}: {counted(result.fired, 'firing')}, but {result.reason}", []
 
 
 def as_json(results: Sequence[Tested]) -> str:

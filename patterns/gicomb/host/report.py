@@ -5,8 +5,9 @@ from difflib import unified_diff
 
 from gicomb.host.running import Outcome, Rewrite
 from gicomb.source.render import printable
+from gicomb.source.wording import Style, counted, paint
 
-_COLOURS = {"-": "31", "+": "32", "@": "36"}
+_STYLES: dict[str, Style] = {"-": "red", "+": "green", "@": "cyan"}
 _MAX_IDLE_RULES = 10
 """Rules that never fired are listed up to this number, and only counted beyond it."""
 
@@ -23,8 +24,8 @@ def report(outcome: Outcome, rule_names: Sequence[str], colour: bool = False) ->
     lines += [f"{count:7}  {printable(name)}" for name, count in rows]
     if len(idle) > _MAX_IDLE_RULES:
         lines.append(f"{0:7}  ({len(idle):,} {'other ' if counts else ''}rules)")
-    functions = _counted(len(outcome.functions), "function")
-    lines.append(f"{_counted(counts.total(), 'firing')}; {len(changed):,} of {functions} changed")
+    functions = counted(len(outcome.functions), "function")
+    lines.append(f"{counted(counts.total(), 'firing')}; {len(changed):,} of {functions} changed")
     return "\n".join(lines) + "\n"
 
 
@@ -38,9 +39,4 @@ def _diff(function: Rewrite, colour: bool) -> Iterator[str]:
         lineterm="",
     )
     for number, line in enumerate(map(printable, lines)):
-        style = "1" if number < 2 else _COLOURS.get(line[:1])
-        yield f"\x1b[{style}m{line}\x1b[0m" if colour and style else line
-
-
-def _counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+        yield paint(line, "bold" if number < 2 else _STYLES.get(line[:1]), colour)

@@ -8,27 +8,38 @@ from textwrap import indent
 
 from gicomb.prove.mir_text import signed
 from gicomb.prove.verdicts import VERDICTS, Assignment, Counterexample, Result, Shown
+from gicomb.source.wording import Style, counted, paint
 from gicomb.target.llt import LLT
 
-_COLOURS = {"proved": "32", "refuted": "1;31", "guarded": "35", "timeout": "35", "vacuous": "35"}
+_STYLES: dict[str, Style] = {
+    "proved": "green",
+    "tested": "green",
+    "refuted": "error",
+    "failed": "error",
+    "timeout": "magenta",
+    "guarded": "magenta",
+    "vacuous": "magenta",
+}
 _FLOAT_CODES = {16: ">e", 32: ">f", 64: ">d"}
 _MOST_LISTED = 6
+
+
+def verdict_column(verdict: str, colour: bool) -> str:
+    """Pads a verdict to the width of the longest, so that the names after it line up."""
+    return paint(f"{verdict:11}", _STYLES.get(verdict), colour)
 
 
 def as_text(results: Sequence[Result], colour: bool = False) -> str:
     lines = []
     for result in results:
-        word = f"{result.verdict:11}"
-        if colour and result.verdict in _COLOURS:
-            word = f"\x1b[{_COLOURS[result.verdict]}m{word}\x1b[0m"
         first, *rest = describe(result)
-        lines.append(f"{word} {result.rule}: {first}")
+        lines.append(f"{verdict_column(result.verdict, colour)} {result.rule}: {first}")
         if result.counterexample:
             rest.insert(0, f"at {result.place}")
         lines += [f"    {line}" for line in rest]
     counts = Counter(result.verdict for result in results)
     summary = ", ".join(f"{counts[verdict]} {verdict}" for verdict in VERDICTS)
-    return "\n".join([*lines, f"{len(results)} rule{'s' * (len(results) != 1)}: {summary}\n"])
+    return "\n".join([*lines, f"{counted(len(results), 'rule')}: {summary}\n"])
 
 
 def describe(result: Result) -> list[str]:

@@ -18,7 +18,7 @@ from gicomb.rules.patterns import (
 )
 from gicomb.rules.read_code import read_code
 from gicomb.rules.read_values import is_type, is_value, read_flags, read_type, read_value
-from gicomb.rules.reporter import Reporter, count
+from gicomb.rules.reporter import Reporter
 from gicomb.rules.signatures import (
     check_arguments,
     check_builtin_argument,
@@ -26,6 +26,7 @@ from gicomb.rules.signatures import (
 )
 from gicomb.source.diagnostics import Diagnostic, InputError, Note
 from gicomb.source.files import Span
+from gicomb.source.wording import counted
 from gicomb.tablegen.values import INVALID, UNSET, Bits, Dag, DagArg, Record
 from gicomb.target.fields import is_def
 from gicomb.target.target import Target
@@ -242,7 +243,7 @@ class PatternReader:
 
     def _read_expression(self, operator: str, dag: Dag, depth: int) -> Expression | None:
         if len(dag.args) != OPERATORS[operator]:
-            message = f"'{operator}' takes {count(OPERATORS[operator], 'operand')}"
+            message = f"'{operator}' takes {counted(OPERATORS[operator], 'operand')}"
             self.reporter.error("operand-count", f"{message}, not {len(dag.args)}", dag.span)
             return None
         args = []

@@ -63,7 +63,3 @@ class Reporter:
         self.error(
             code, message, span, help=f"did you mean '{written}'?", fix=fix if editable else None
         )
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"

@@ -16,7 +16,8 @@ from gicomb.rules.patterns import (
     InstructionPattern,
     PatFragPattern,
 )
-from gicomb.rules.reporter import Reporter, count
+from gicomb.rules.reporter import Reporter
+from gicomb.source.wording import counted
 from gicomb.target.instructions import Slot, SlotKind
 
 _HELD_BY = {
@@ -52,7 +53,7 @@ def check_arguments(
         reporter.error("bad-operand", message, pattern.operator_span)
         return False
     if given < arity or (given > arity and not variadic):
-        wanted = ("at least " if variadic else "") + count(arity - nested, "operand")
+        wanted = ("at least " if variadic else "") + counted(arity - nested, "operand")
         message = f"'{pattern.operator}' takes {wanted}{' when nested' * nested}"
         span = pattern.operands[arity].span if given > arity else pattern.span
         help = f"its form is {usage()}{', and nesting leaves out the result' * nested}"
@@ -165,4 +166,4 @@ def fits(value: int, bits: int) -> bool:
 
 
 def misfit(value: int, bits: int) -> str:
-    return f"{value} does not fit in {count(bits, 'bit')}"
+    return f"{value} does not fit in {counted(bits, 'bit')}"

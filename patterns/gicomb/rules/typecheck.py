@@ -16,11 +16,12 @@ from gicomb.rules.operands import (
     shown,
 )
 from gicomb.rules.patterns import BuiltinPattern, CodeGenInstructionPattern
-from gicomb.rules.reporter import Reporter, count
+from gicomb.rules.reporter import Reporter
 from gicomb.rules.rule import Alternative, DerivedType, Rule
 from gicomb.rules.signatures import fits, misfit
 from gicomb.rules.unify import Conflict, Requirement, TypeSet, Unifier
 from gicomb.source.diagnostics import Diagnostic, Severity
+from gicomb.source.wording import counted
 from gicomb.target.constraints import ELEMENT, WIDER
 from gicomb.target.instructions import CONSTANT_OPCODES, Slot, SlotKind
 from gicomb.target.llt import ANY_SHAPE, LLT, SINGLES, describe_shapes
@@ -272,7 +273,7 @@ class OperandTypeChecker:
                 )
                 llt = self.unifier[operand.key].llt if is_float and pattern in self.built else None
                 if llt and llt.bits not in _FLOAT_WIDTHS:
-                    message = f"no floating-point type has {count(llt.bits, 'bit')}"
+                    message = f"no floating-point type has {counted(llt.bits, 'bit')}"
                     self.reporter.error("type-conflict", message, operand.span)
 
     def _check_literal(

@@ -4,8 +4,8 @@ import unicodedata
 
 from gicomb.source.diagnostics import Diagnostic
 from gicomb.source.files import Span
+from gicomb.source.wording import Style, paint
 
-_COLOURS = {"error": "1;31", "warning": "1;35", "hint": "1;34", "note": "1;36", "help": "1;32"}
 _CONTEXT = 100
 """Characters shown on each side of the start of a span, where a line is very long."""
 
@@ -23,24 +23,20 @@ def render_note(message: str, span: Span | None, colour: bool = False) -> str:
     return _entry("note", message, span, colour) if span else _aside("note", message, colour)
 
 
-def _entry(kind: str, message: str, span: Span | None, colour: bool) -> str:
-    place = _paint(printable(str(span)) if span else "gicomb", "1", colour)
-    label = _paint(f"{kind}:", _COLOURS[kind], colour)
-    text = f"{place}: {label} {_paint(printable(message), '1', colour)}\n"
+def _entry(kind: Style, message: str, span: Span | None, colour: bool) -> str:
+    place = paint(printable(str(span)) if span else "gicomb", "bold", colour)
+    label = paint(f"{kind}:", kind, colour)
+    text = f"{place}: {label} {paint(printable(message), 'bold', colour)}\n"
     if span:
         line, indent, width = _excerpt(span)
-        marker = _paint("^" + "~" * (width - 1), _COLOURS[kind], colour)
+        marker = paint("^" + "~" * (width - 1), kind, colour)
         gutter = " " * max(5, len(str(span.line)))
         text += f"{span.line:5} | {line}\n{gutter} | {' ' * indent}{marker}\n"
     return text
 
 
-def _aside(kind: str, message: str, colour: bool) -> str:
-    return f"      = {_paint(f'{kind}:', _COLOURS[kind], colour)} {printable(message)}\n"
-
-
-def _paint(text: str, style: str, colour: bool) -> str:
-    return f"\x1b[{style}m{text}\x1b[0m" if colour else text
+def _aside(kind: Style, message: str, colour: bool) -> str:
+    return f"      = {paint(f'{kind}:', kind, colour)} {printable(message)}\n"
 
 
 def printable(text: str) -> str:

@@ -6,21 +6,19 @@ from typing import get_args
 
 from gicomb.mir.function import Function
 from gicomb.mir.regions import Region
-from gicomb.prove.report import value_text
+from gicomb.prove.report import value_text, verdict_column
 from gicomb.prove.verdicts import Shown
 from gicomb.source.render import printable
+from gicomb.source.wording import counted
 from gicomb.validate.reduce import Miscompile
 from gicomb.validate.survey import Checked, Site
 from gicomb.validate.verdicts import Counterexample, Verdict
 
-_COLOURS = {"proved": "32", "tested": "32", "refuted": "1;31", "failed": "1;31", "timeout": "35"}
 _MOST_LINES = 60
 
 
 def entry(verdict: str, title: str, details: Iterable[str], colour: bool) -> str:
-    word = f"{verdict:11}"
-    if colour and verdict in _COLOURS:
-        word = f"\x1b[{_COLOURS[verdict]}m{word}\x1b[0m"
+    word = verdict_column(verdict, colour)
     return f"{word} {printable(title)}\n" + "".join(f"    {printable(d)}\n" for d in details)
 
 
@@ -49,7 +47,7 @@ def function_text(checked: Checked, colour: bool = False) -> str:
 def summary(all_checked: Sequence[Checked]) -> str:
     counts = Counter(checked.result.verdict for checked in all_checked)
     each = ", ".join(f"{counts[verdict]} {verdict}" for verdict in get_args(Verdict))
-    return f"{len(all_checked)} changed function{'s' * (len(all_checked) != 1)}: {each}\n"
+    return f"{counted(len(all_checked), 'changed function')}: {each}\n"
 
 
 def _nested(sites: Sequence[Site]) -> Iterator[str]:

@@ -12,7 +12,6 @@ from gicomb.matcher.checks import UserPredicate
 from gicomb.matcher.lower import lower_alternative, operand_orders
 from gicomb.matcher.values import Local
 from gicomb.rules.patterns import CodeGenInstructionPattern
-from gicomb.rules.reporter import count
 from gicomb.rules.rule import Rule
 from gicomb.simulate.budget import for_checks
 from gicomb.simulate.graph import Conflict, Graph, Node, Value, node_at
@@ -20,6 +19,7 @@ from gicomb.simulate.holds import Undecided, has_code, matches
 from gicomb.simulate.index import Index
 from gicomb.simulate.sketch import sketch
 from gicomb.source.diagnostics import Diagnostic, Fix, Note
+from gicomb.source.wording import counted
 
 _MOST_ORDERS = 64
 _MOST_ALTERNATIVES = 16
@@ -60,7 +60,7 @@ def report_orders(rule: Rule, missed: Collection[_Order], fix: Fix | None) -> It
         Note(f"one has the operands of this {pattern.operator} exchanged", pattern.span)
         for pattern in next(iter(missed))
     ]
-    orders = count(len(missed), "other operand order")
+    orders = counted(len(missed), "other operand order")
     yield finding(
         "uncovered-commute",
         f"no rule matches {orders} of {' and '.join(opcodes)} in '{rule.name}'",

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from gicomb.source.diagnostics import Diagnostic, InputError, Note
+from gicomb.source.wording import counted
 from gicomb.tablegen import limits
 from gicomb.tablegen.syntax.sites import Site
 from gicomb.tablegen.syntax.tree import Binding, Check, Definition, Instance, Literal, Name, Node
@@ -135,7 +136,7 @@ def bind(world: World, site: Site, use: Instance, to: Site) -> dict[str, Node] |
 def _bind(parameters: dict[str, Binding], site: Site, use: Instance, to: Site) -> dict[str, Node]:
     code, given, named = "template-argument", {}, False
     if len(use.arguments) > len(parameters):
-        count = f"{len(parameters)} template argument{'s' * (len(parameters) != 1)}"
+        count = counted(len(parameters), "template argument")
         extra = use.arguments[len(parameters)][0]
         raise site.error(code, f"'{use.name.text}' takes at most {count}", extra)
     for name, (first, value) in zip(parameters, use.arguments, strict=False):
