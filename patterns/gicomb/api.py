@@ -1,14 +1,20 @@
 """The compiler as a pipeline: read, check, lower, order, arrange, write."""
 
+import os
 from collections.abc import Sequence
-from functools import cache
+from contextlib import suppress
+from functools import cache, partial
 from typing import Literal, NamedTuple
 
 from gicomb.codegen.generate import Generator, Matcher
 from gicomb.matcher.lower import lower
-from gicomb.matcher.order import Order, order_candidates
+from gicomb.matcher.order import order_candidates
 from gicomb.matcher.tree import build_trees
-from gicomb.rules.load import StrPath, open_rules, read_combiners
+from gicomb.project.config import order_mismatch
+from gicomb.project.context import Order, StrPath
+from gicomb.rules.load import open_in_project, open_rules, read_combiners
+from gicomb.rules.rule import Combiner
+from gicomb.rules.rulebook import RuleBook
 from gicomb.source.diagnostics import Diagnostic, InputError
 from gicomb.source.files import Reader, read_text
 from gicomb.tablegen.stack import deep_stack
@@ -44,8 +50,17 @@ def compile(
         message = f"the subtarget class '{subtarget_class}' is not a C++ name"
         raise InputError(Diagnostic("bad-combiner", message, None))
     book = open_rules(path, include_dirs, defines, llvm, reader)
+    book.diagnostics.extend(order_mismatch(os.fspath(path), order))
+    return compile_combiners(book, read_combiners(book, combiners), order, subtarget_class)
+
+
+@deep_stack
+def compile_combiners(
+    book: RuleBook, combiners: Sequence[Combiner], order: Order, subtarget_class: str | None = None
+) -> Compilation:
+    """Takes combiners that have been read and checked through the rest of the pipeline."""
     generator, lowered, matchers = Generator(), cache(lower), []
-    for combiner in read_combiners(book, combiners):
+    for combiner in combiners:
         if not subtarget_class and any(rule.predicates for rule in combiner.rules):
             subtarget_class = book.target.subtarget_class()
         ordered = order_candidates(map(lowered, combiner.rules), order)
@@ -65,23 +80,35 @@ def dump(
     include_dirs: Sequence[StrPath] = (),
     defines: Sequence[str] = (),
     llvm: StrPath | None = None,
-    order: Order = "llvm",
+    order: Order | None = None,
     reader: Reader = read_text,
 ) -> str:
-    """What a stage made: text for people, or for `records` the JSON of `llvm-tblgen -dump-json`."""
-    from gicomb.matcher.dump import dump_order, dump_rules, dump_tree
-    from gicomb.tablegen.evaluate.dump import dump_json
+    """Gives what a stage made: text for people, or the JSON of `llvm-tblgen -dump-json`.
 
-    book = open_rules(path, include_dirs, defines, llvm, reader)
+    The file is read as `check` reads it, in its root and with the settings of `gicomb.toml`.
+    """
+    from gicomb.matcher.dump import dump_order, dump_rules, dump_tree
+
+    open_file = partial(open_in_project, path, include_dirs, defines, llvm, cache(reader), order)
     if stage == "records":
-        text = dump_json(book.records)
-        book.diagnostics.raise_errors()
-        return text
+        # A file that needs no root has the records that llvm-tblgen would give for it.
+        with suppress(InputError):
+            return _records_as_json(open_file(as_root=True).book)
+        return _records_as_json(open_file().book)
+    book, file, context = open_file()
     lines: list[str] = []
-    for combiner in read_combiners(book, combiners):
+    for combiner in read_combiners(book, combiners, file):
         lines.append(f"combiner {combiner.name}")
         if stage == "rules":
             lines += dump_rules(combiner)
         else:
-            lines += {"order": dump_order, "tree": dump_tree}[stage](combiner, order)
+            lines += {"order": dump_order, "tree": dump_tree}[stage](combiner, context.order)
     return "\n".join(lines) + "\n"
+
+
+def _records_as_json(book: RuleBook) -> str:
+    from gicomb.tablegen.evaluate.dump import dump_json
+
+    text = dump_json(book.records)
+    book.diagnostics.raise_errors()
+    return text

@@ -9,9 +9,9 @@ import pytest
 
 from gicomb.lint.analyse import analyse
 from gicomb.lint.fixes.edits import apply_edits
-from gicomb.lint.incremental import SLOW_CODES
+from gicomb.lint.incremental import slow_codes
 from gicomb.lint.suppress import suppression
-from gicomb.project.context import ContextFinder
+from gicomb.project.finder import ContextFinder
 from gicomb.source.files import read_text
 from gicomb.tablegen.records import ParseCache
 from tests.bench.generator_inputs import synthetic
@@ -50,7 +50,7 @@ TYPED = ["", "", "x", "$", " ", "\n", ")", "// ", "/*", "[{", '"', ";", "def ", 
 
 
 def is_quick(code):
-    return code not in SLOW_CODES
+    return code not in slow_codes()
 
 
 @pytest.mark.parametrize("seed", range(40))

@@ -8,9 +8,9 @@ import pytest
 
 import gicomb
 from gicomb.cli import main, tblgen
+from gicomb.lint.registry import CODES
 from gicomb.rules.builtins import NAME_OPERATORS, OPERATORS
 from gicomb.simulate import constants
-from gicomb.source.catalogue import CODES
 from tests.support.mir import function
 
 ROOT = Path(__file__).parent.parent.parent

@@ -11,7 +11,7 @@ import jsonschema
 import pytest
 import yaml
 
-from gicomb.source.catalogue import CODES
+from gicomb.lint.registry import CODES
 from gicomb.source.files import MAX_FILE_SIZE
 
 HEAD = 'include "gicomb/Prelude.td"\n'

@@ -5,7 +5,7 @@ import os
 import pytest
 
 import gicomb
-from gicomb.project.context import ContextFinder
+from gicomb.project.finder import ContextFinder
 
 PRELUDE = 'include "gicomb/Prelude.td"\n'
 

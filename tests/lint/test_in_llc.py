@@ -7,12 +7,12 @@ from itertools import combinations
 import pytest
 
 from gicomb.lint.analyse import analyse
-from gicomb.lint.checks.rewrite_cycle import find_cycles, run_from
+from gicomb.lint.checks.rewrite_cycle import find_cycles
 from gicomb.lint.checks.rule_order import common_input, find_overtaking
-from gicomb.lint.checks.shadowed_rule import find_shadows
-from gicomb.lint.compare_rules import listings
-from gicomb.project.context import ContextFinder
+from gicomb.lint.rule_set import rule_sets
+from gicomb.project.finder import ContextFinder
 from gicomb.simulate.budget import for_checks
+from gicomb.simulate.cycles import run_from
 from gicomb.simulate.graph import Conflict
 from gicomb.simulate.holds import Undecided
 from gicomb.simulate.printer import as_mir
@@ -85,7 +85,7 @@ def prepare(lab, seed, count, matched, built):
     path = lab.file("rules.td", rule_file(f'{PREAMBLE}include "gicomb/Extensions.td"\n{rules}'))
     analysis = analyse([str(path)], ContextFinder(llvm=lab.llvm.prefix).find(str(path)))
     assert [d for d in analysis.diagnostics if d.severity == "error"] == []
-    (listing,) = listings(analysis)
+    (listing,) = rule_sets(analysis)
     return rng, listing, analysis, lab.gicomb(path)
 
 
@@ -110,7 +110,7 @@ def own_input(candidate):
 def test_a_shadowed_rule_never_fires(lab, seed):
     rng, listing, analysis, matcher = prepare(lab, seed, 90, APART, ["G_OR"])
     reported = {d.rule for d in analysis.diagnostics if d.code == "shadowed-rule"}
-    shadows, candidates = find_shadows(listing), candidates_of(listing)
+    shadows, candidates = listing.shadows, candidates_of(listing)
     alive = {c.rule.name for c in candidates if c not in shadows}
     assert reported == {c.rule.name for c in candidates} - alive
     assert len(reported) > 10 and len(alive) > 10
@@ -124,7 +124,7 @@ def test_a_shadowed_rule_never_fires(lab, seed):
 
 def test_an_overtaken_rule_does_not_fire_on_the_common_input(lab):
     _, listing, _, matcher = prepare(lab, 2, 90, APART, ["G_OR"])
-    found = list(find_overtaking(listing, find_shadows(listing)))
+    found = list(find_overtaking(listing))
     assert len(found) > 10
     outcomes = run(matcher, (as_mir(each.input) for each in found))
     for (first, second, _), firings in zip(found, outcomes, strict=True):

@@ -5,8 +5,7 @@ import pytest
 
 from gicomb.lsp.report import check
 from gicomb.lsp.worker import Worker, WorkerFailed
-from gicomb.project.context import Context
-from gicomb.rules.load import search_path
+from gicomb.project.context import Context, search_path
 from tests.lsp.editor import HEADER, rule
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")

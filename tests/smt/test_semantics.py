@@ -16,8 +16,8 @@ from gicomb.rules import builtins
 from gicomb.rules.operands import FloatLiteral
 from gicomb.smt import builtins as constants
 from gicomb.smt.exists_forall import satisfy
-from gicomb.smt.ieee import fraction_bits, infinity
 from gicomb.smt.opcodes import SEMANTICS, Lane, Machine, Value, execute, predicate
+from gicomb.smt.opcodes.ieee import fraction_bits, infinity
 from gicomb.target.flags import FLOAT_PREDICATES, INT_PREDICATES
 from gicomb.target.llt import LLT
 

@@ -10,8 +10,8 @@ from gicomb.cli.console import UsageError, report
 from gicomb.cli.options import add_input_options, add_order_option, input_keywords, input_path
 from gicomb.cli.output import write_outputs
 from gicomb.lint.driver import Report
-from gicomb.lint.selection import UnknownCode
-from gicomb.source.catalogue import CODES
+from gicomb.lint.registry import CODES
+from gicomb.source.catalogue import UnknownCode
 from gicomb.source.diagnostics import Diagnostic
 from gicomb.source.wording import counted
 
@@ -22,7 +22,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add_input_options(parser)
     add_order_option(parser)
-    parser.set_defaults(order=None)
     parser.add_argument(
         "--format",
         choices=("text", "json", "sarif", "github"),

@@ -48,7 +48,7 @@ def run(args: argparse.Namespace) -> int:
     compilation = gicomb.compile(
         input_path(args.file),
         list(dict.fromkeys(name for name, _ in wanted if name)) or None,
-        order=args.order,
+        order=args.order or "llvm",
         subtarget_class=args.subtarget_class,
         **input_keywords(args),
     )

@@ -14,7 +14,7 @@ _STAGES = {
     "tree": "the decision tree",
     "records": "every TableGen record, as JSON in the shape of llvm-tblgen -dump-json",
 }
-_ORDERS = {"llvm": "llvm-tblgen's order (the default)", "listed": "listed order"}
+_ORDERS = {"llvm": "llvm-tblgen's order", "listed": "listed order"}
 
 
 def respell(argv: Sequence[str]) -> list[str]:
@@ -58,7 +58,7 @@ def run(args: argparse.Namespace) -> int:
         input_path(args.file),
         args.stage or "order",
         args.combiners,
-        order=args.order or "llvm",
+        order=args.order,
         **input_keywords(args),
     )
     write_output(STDOUT, text)

@@ -3,7 +3,7 @@
 import argparse
 
 from gicomb.cli.console import UsageError
-from gicomb.source.catalogue import CODES, find_codes, suggestion
+from gicomb.lint.registry import CODES
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -17,9 +17,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    entries = find_codes(args.code)
+    entries = CODES.find(args.code)
     if not entries:
-        raise UsageError(f"unknown code '{args.code}'; {suggestion(args.code)}")
+        raise UsageError(f"unknown code '{args.code}'; {CODES.suggestion(args.code)}")
     if len(entries) == 1:
         (entry,) = entries
         print(f"# {entry.name} ({entry.id}, {entry.severity})\n\n{entry.explanation}", end="")

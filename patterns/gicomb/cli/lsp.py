@@ -18,7 +18,7 @@ def run(args: argparse.Namespace) -> int:
     # The worker loads the compiler while this process loads pygls. `serve` turns the collector on.
     gc.disable()
     worker = Worker()
-    worker.start("gicomb.lsp.report", "gicomb.lint.compare_rules")
+    worker.start("gicomb.lsp.report")
     try:
         from gicomb.lsp.inputs import Settings
         from gicomb.lsp.server import serve

@@ -59,11 +59,10 @@ def add_combiner_option(parser: argparse.ArgumentParser) -> None:
 
 
 def add_order_option(parser: argparse.ArgumentParser) -> None:
-    """Adds the choice of rule order, as `order`."""
+    """Adds the choice of rule order, as `order`, which is None if it is not given."""
     parser.add_argument(
         "--order",
         choices=("llvm", "listed"),
-        default="llvm",
         help="try rules in llvm-tblgen's order (the default), or in the order they are listed",
     )
 

@@ -1,19 +1,22 @@
 """`gicomb try`: runs the rules on MIR or IR in llc, and shows what they did."""
 
 import argparse
+import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import gicomb
 from gicomb import host
+from gicomb.api import compile_combiners
 from gicomb.cli import options, verify_options
 from gicomb.cli.console import UsageError, report, use_colour
 from gicomb.cli.output import STDOUT, write_output
 from gicomb.cli.process import unwinding_on_sigterm
 from gicomb.host.report import report as outcome_report
+from gicomb.project.config import find_config
+from gicomb.rules.load import RuleFile, open_in_project, read_combiners
 from gicomb.source.render import printable
 
 _MAX_SECONDS = 24 * 3600
@@ -88,19 +91,24 @@ def add_host_options(parser: argparse.ArgumentParser, timeout_option: str = "--t
     )
 
 
-def with_host(args: argparse.Namespace, job: Callable[[], int]) -> int:
-    """Checks the options of `add_host_options`, runs a job, and reports a `HostError`."""
-    if not args.llvm:
-        raise UsageError("--llvm PREFIX is needed, to name the LLVM whose llc runs the rules")
+def with_host(args: argparse.Namespace, job: Callable[[RuleFile], int]) -> int:
+    """Checks the options of `add_host_options`, opens the rules, and runs a job on them.
+
+    It sets `args.llvm` from `gicomb.toml` if the command line did not, and reports a `HostError`.
+    """
     if not 0 < args.timeout <= _MAX_SECONDS:
         raise UsageError(f"--timeout must be above 0 and at most {_MAX_SECONDS}")
     if not 0 <= args.max_iterations < 2**31:
         raise UsageError("--max-iterations must be a count")
     try:
+        path = options.input_path(args.file)
+        args.llvm = args.llvm or find_config(os.path.dirname(os.path.abspath(path))).llvm
+        if not args.llvm:
+            raise UsageError("--llvm PREFIX is needed, to name the LLVM whose llc runs the rules")
         host.Llvm.at(args.llvm)
         for header in args.helpers:
             header.open("rb").close()
-        return job()
+        return job(open_in_project(path, order=args.order, **options.input_keywords(args)))
     except host.HostError as error:
         report([error.diagnostic])
         relay(error.detail)
@@ -133,28 +141,24 @@ def host_settings(args: argparse.Namespace) -> host.Settings:
 
 
 def run(args: argparse.Namespace) -> int:
-    # Python runs no handler during a query to Z3, so with --verify one would delay the end.
-    with nullcontext() if args.verify else unwinding_on_sigterm():
-        return with_host(args, lambda: _try(args))
-
-
-def _try(args: argparse.Namespace) -> int:
     if args.file == "-" and args.input == _STDIN:
         raise UsageError("FILE and INPUT cannot both be standard input")
-    if not args.input.is_fifo():  # Its writer would take the closing for the end.
-        args.input.open("rb").close()
     verify_options.check_try_options(args)
+    # Python runs no handler during a query to Z3, so with --verify one would delay the end.
+    with nullcontext() if args.verify else unwinding_on_sigterm():
+        return with_host(args, lambda rules: _try(args, rules))
+
+
+def _try(args: argparse.Namespace, rules: RuleFile) -> int:
+    if not args.input.is_fifo():  # A pipe's writer would take this closing for the end of reading.
+        args.input.open("rb").close()
+    book, file, context = rules
+    [combiner] = read_combiners(book, args.combiner and [args.combiner], file)
     if args.why:
         from gicomb.cli import why
 
-        return why.run(args)
-    keywords = verify_options.rereadable(args)
-    compilation = gicomb.compile(
-        options.input_path(args.file),
-        args.combiner and [args.combiner],
-        order=args.order,
-        **keywords,
-    )
+        return why.run(args, book, combiner, context.order)
+    compilation = compile_combiners(book, [combiner], context.order)
     report(compilation.warnings)
     [matcher] = compilation.matchers
     with built_plugin(args, matcher) as plugin:
@@ -170,7 +174,7 @@ def _try(args: argparse.Namespace) -> int:
             from gicomb.cli import try_verify
 
             llc = try_verify.Llc(plugin, program.flags, host_settings(args))
-            return try_verify.run(args, keywords, llc, program, outcome, stream)
+            return try_verify.run(args, book.target, llc, program, outcome, stream)
     stream.write(outcome_report(outcome, matcher.rule_names, use_colour(stream)))
     return 0
 

@@ -7,13 +7,12 @@ from typing import TextIO
 from urllib.parse import quote
 
 from gicomb import host
-from gicomb.cli import options
 from gicomb.cli.console import use_colour
 from gicomb.cli.llc import Llc, Loaded
 from gicomb.cli.output import write_output
 from gicomb.mir.reader import read_module
-from gicomb.rules.load import open_rules
 from gicomb.source.files import SourceFile
+from gicomb.target.target import Target
 from gicomb.validate import report
 from gicomb.validate.setting import DEFAULT_SECONDS, Setting, generic_instructions
 from gicomb.validate.survey import survey
@@ -25,15 +24,14 @@ _LONGEST_NAME = 200
 
 def run(
     args: argparse.Namespace,
-    keywords: options.InputKeywords,
+    target: Target,
     llc: Llc,
     program: host.Program,
     outcome: host.Outcome,
     stream: TextIO,
 ) -> int:
-    book = open_rules(options.input_path(args.file), **keywords)
     module = read_module(SourceFile(f"{args.input} (as llc prints it)", program.text))
-    known = generic_instructions(book.target)
+    known = generic_instructions(target)
     setting = Setting.of(module, program.flags, known, args.query_timeout or DEFAULT_SECONDS)
     results = []
     for checked in survey(module, Loaded(llc, program), outcome.functions, llc, setting, args.jobs):

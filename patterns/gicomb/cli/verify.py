@@ -2,20 +2,16 @@
 
 import argparse
 import math
-import os
 import sys
 
 from gicomb.cli import options, try_, verify_options
 from gicomb.cli.console import UsageError, use_colour
 from gicomb.cli.output import STDOUT, write_output
-from gicomb.project.context import ContextFinder, open_book
 from gicomb.prove import report
 from gicomb.prove.check_claims import Settings
 from gicomb.prove.prover import DEFAULTS, chosen_rules, verify_all
 from gicomb.prove.sizes import WIDEST
-from gicomb.rules.load import open_rules
-from gicomb.rules.rulebook import RuleBook
-from gicomb.source.files import SourceFile
+from gicomb.rules.load import open_in_project
 
 _LONGEST = 24 * 3600
 _BAR = 30
@@ -77,7 +73,7 @@ def _prove(args: argparse.Namespace) -> int:
     if args.write_mir == STDOUT:
         raise UsageError("--write-mir needs a file, since the verdicts go to standard output")
     path = options.input_path(args.file)
-    book, file = _open(path, args)
+    book, file, _ = open_in_project(path, **options.input_keywords(args))
     rules = chosen_rules(book, args.rules, args.combiners, file)
     settings = Settings(args.inherit_flags, args.timeout or DEFAULTS.timeout, tuple(args.widths))
     try:
@@ -91,17 +87,6 @@ def _prove(args: argparse.Namespace) -> int:
     if args.write_mir and any(result.counterexample for result in results):
         write_output(args.write_mir, report.as_mir(results), inputs=[path])
     return int(any(result.verdict == "refuted" for result in results))
-
-
-def _open(path: str, args: argparse.Namespace) -> tuple[RuleBook, SourceFile | None]:
-    """A file that is only ever included is read in its root, which is found as `check` finds it."""
-    if os.path.isfile(path):
-        keywords = options.input_keywords(args)
-        context = ContextFinder(**keywords).find(path)
-        if context.root != path:
-            book, real = open_book(context, reader=keywords["reader"]), os.path.realpath(path)
-            return book, next(f for f in book.records.files if os.path.realpath(f.path) == real)
-    return open_rules(path, **options.input_keywords(args)), None
 
 
 def show_progress(done: int, total: int) -> None:

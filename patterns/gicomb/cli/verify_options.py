@@ -1,9 +1,7 @@
 """The options of `try --verify` and `verify --run`. Declaring them imports no extra."""
 
 import argparse
-from functools import cache
 
-from gicomb.cli import options
 from gicomb.cli.console import UsageError
 
 LLC_SECONDS = 10.0
@@ -53,6 +51,8 @@ def _add_write_inputs(group: "argparse._ArgumentGroup", what: str) -> None:
 def check_try_options(args: argparse.Namespace) -> None:
     if args.verify and args.why:
         raise UsageError("--verify and --why cannot be used together")
+    if args.why and args.output:
+        raise UsageError("--why goes with neither -o nor --verify")
     if not args.verify:
         _refuse(args, "--verify", "query_timeout", "jobs", "write_inputs")
     if args.query_timeout is not None and not 0 < args.query_timeout <= _MOST_SECONDS:
@@ -86,10 +86,3 @@ def _refuse(args: argparse.Namespace, needed: str, *names: str) -> None:
     for name in names:
         if getattr(args, name) not in (None, []):
             raise UsageError(f"--{name.replace('_', '-')} needs {needed}")
-
-
-def rereadable(args: argparse.Namespace) -> options.InputKeywords:
-    """For reading the rules twice, although they may come from a pipe."""
-    keywords = options.input_keywords(args)
-    keywords["reader"] = cache(keywords["reader"])
-    return keywords

@@ -4,9 +4,9 @@ import argparse
 import sys
 from collections.abc import Callable
 
-import gicomb
 from gicomb import host
-from gicomb.cli import options, try_, verify_options
+from gicomb.api import compile_combiners
+from gicomb.cli import try_, verify_options
 from gicomb.cli.console import CommandError, report, use_colour
 from gicomb.cli.llc import Llc
 from gicomb.cli.output import STDOUT, write_output
@@ -16,7 +16,7 @@ from gicomb.fuzz.campaign import run_campaign
 from gicomb.fuzz.opcodes import Vocabulary
 from gicomb.mir.reader import read_module
 from gicomb.prove.prover import chosen_rules
-from gicomb.rules.load import open_rules, read_combiners
+from gicomb.rules.load import RuleFile, read_combiners
 from gicomb.source.files import SourceFile, read_text
 from gicomb.validate.setting import Setting, generic_instructions
 
@@ -29,19 +29,20 @@ Progress = Callable[[int, int], None]
 
 def run(args: argparse.Namespace, progress: Progress) -> int:
     verify_options.check_run_options(args)
-    llc_args = argparse.Namespace(**{**vars(args), "timeout": args.llc_timeout})
+    llc_args = argparse.Namespace(**{**vars(args), "timeout": args.llc_timeout, "order": None})
     try:
-        return try_.with_host(llc_args, lambda: _run(llc_args, args.timeout, progress))
+        return try_.with_host(llc_args, lambda rules: _run(llc_args, rules, args.timeout, progress))
     finally:
         progress(0, 0)
 
 
-def _run(args: argparse.Namespace, seconds: float | None, progress: Progress) -> int:
-    path, keywords = options.input_path(args.file), verify_options.rereadable(args)
-    compilation = gicomb.compile(path, args.combiners, **keywords)
+def _run(
+    args: argparse.Namespace, rules: RuleFile, seconds: float | None, progress: Progress
+) -> int:
+    book, file, context = rules
+    [combiner] = read_combiners(book, args.combiners, file)
+    compilation = compile_combiners(book, [combiner], context.order)
     report(compilation.warnings)
-    book = open_rules(path, **keywords)
-    [combiner] = read_combiners(book, args.combiners)
     chosen = chosen_rules(book, args.rules) if args.rules else combiner.rules
     if strays := [rule.name for rule in chosen if rule not in combiner.rules]:
         raise CommandError(f"'{strays[0]}' is not a rule of the combiner '{combiner.name}'")

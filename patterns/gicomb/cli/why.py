@@ -5,13 +5,14 @@ import sys
 from collections.abc import Iterator
 
 from gicomb import host
-from gicomb.cli import options, try_
-from gicomb.cli.console import CommandError, UsageError, report, use_colour
+from gicomb.cli import try_
+from gicomb.cli.console import CommandError, report, use_colour
 from gicomb.codegen.trace import Failure, Found, Tracer, Visit
 from gicomb.matcher import checks
 from gicomb.matcher.values import Code
-from gicomb.rules.load import open_rules, read_combiners
+from gicomb.project.context import Order
 from gicomb.rules.rule import Combiner, Rule
+from gicomb.rules.rulebook import RuleBook
 from gicomb.source.files import Span
 from gicomb.source.render import printable, render_note
 from gicomb.source.spelling import closest
@@ -20,14 +21,10 @@ from gicomb.target.llt import describe_shapes
 from gicomb.target.target import Predicate
 
 
-def run(args: argparse.Namespace) -> int:
-    if args.output or getattr(args, "verify", False):
-        raise UsageError("--why goes with neither -o nor --verify")
-    book = open_rules(options.input_path(args.file), **options.input_keywords(args))
-    [combiner] = read_combiners(book, args.combiner and [args.combiner])
+def run(args: argparse.Namespace, book: RuleBook, combiner: Combiner, order: Order) -> int:
     report(book.diagnostics.in_source_order())
     tracer = Tracer(combiner, _find_rule(combiner, args.why))
-    matcher = tracer.generate(args.order, book.target.subtarget_class())
+    matcher = tracer.generate(order, book.target.subtarget_class())
     with try_.built_plugin(args, matcher) as plugin:
         program = host.read_program(plugin, args.input, try_.llc_flags(args))
         try:

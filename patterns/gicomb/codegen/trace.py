@@ -27,9 +27,10 @@ from gicomb.matcher.checks import (
     SameType,
     UserPredicate,
 )
-from gicomb.matcher.order import Order, order_rules
+from gicomb.matcher.order import order_rules
 from gicomb.matcher.tree import build_trees
 from gicomb.matcher.values import Code, Operand, Pack, Path, operands_in
+from gicomb.project.context import Order
 from gicomb.rules.rule import Combiner, Rule
 from gicomb.source.files import Span
 from gicomb.target.target import Predicate

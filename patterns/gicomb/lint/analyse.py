@@ -1,15 +1,15 @@
 """Checks some files in their context: reads what they define, and lints it."""
 
-import os
 from collections.abc import Callable, Iterator, Sequence
 
 from gicomb.lint.analysis import Analysis, reporting
-from gicomb.lint.compare_rules import lint_lists
 from gicomb.lint.incremental import Change, Memory
-from gicomb.lint.local import lint_fragment, lint_rule
+from gicomb.lint.registry import lints
+from gicomb.lint.rule_set import rule_sets
 from gicomb.lint.statements import Statement, included_by, statements_of
 from gicomb.lint.suppress import Suppressions
-from gicomb.project.context import Context, open_book
+from gicomb.project.context import Context
+from gicomb.rules.load import file_named, open_book
 from gicomb.rules.rulebook import RuleBook
 from gicomb.source.diagnostics import Diagnostic, Diagnostics, InputError
 from gicomb.source.files import Reader, SourceFile, read_text
@@ -31,11 +31,13 @@ def analyse(
     exhaustive: bool = True,
     checkpoint: Callable[[], None] | None = None,
     previous: Memory | None = None,
+    is_fixing: bool = False,
 ) -> Analysis:
     """Gives the findings in `paths`, and the errors in other files that those reach.
 
     With the `memory` of an earlier version, it checks only what has changed, and leaves out the
     lints that compare rules. `checkpoint` is called often, and may raise to cancel the work.
+    With `is_fixing`, the lints that limit fixes run even if they are not selected.
     """
     checkpoint = checkpoint or (lambda: None)
     try:
@@ -48,7 +50,7 @@ def analyse(
         return failed
 
     analysis, records = Analysis(context, book, checkpoint), book.records
-    analysis.files = dict(_identify(paths, records.files))
+    analysis.files = {path: file for path in paths if (file := file_named(path, records.files))}
     sites = {file: statements_of(records, file) for file in analysis.files.values()}
     statements = {file: list(found) for file, found in sites.items()}
     unreached = _unreached(book, set(sites))
@@ -66,7 +68,7 @@ def analyse(
         _check_all(analysis, sites)
         findings.extend(d for d in book.diagnostics if d not in unreached)
         # From here on, rules are read that the checked files do not reach.
-        book.diagnostics.extend(lint_lists(analysis))
+        book.diagnostics.extend(_compare_rules(analysis, is_fixing))
         findings.extend(d for d in book.diagnostics if d.span and d.span.file in sites)
 
     suppressions = Suppressions(statements)
@@ -142,27 +144,32 @@ def _check_record(analysis: Analysis, record: Record) -> None:
     assert book
     if record.is_a("GICombinePatFrag"):
         if fragment := book.fragment(record):
-            book.diagnostics.extend(lint_fragment(fragment))
+            for lint in lints():
+                book.diagnostics.extend(lint.on_fragment(fragment) if lint.on_fragment else ())
     elif record.is_a("GICombineRule"):
         if rule := analysis.rule(record):
-            book.diagnostics.extend(lint_rule(rule, analysis.candidates(rule)))
+            candidates = analysis.candidates(rule)
+            for lint in lints():
+                book.diagnostics.extend(lint.on_rule(rule, candidates) if lint.on_rule else ())
     elif record.is_a("GICombiner") and analysis.complete:
         book.combiner(record)
     else:
         analysis.members(record)
 
 
-def _identify(paths: Sequence[str], files: list[SourceFile]) -> Iterator[tuple[str, SourceFile]]:
-    """The preprocessor may have reached a file by another path than the user did."""
-    by_path = {file.path: file for file in files}
-    for path in paths:
-        if path in by_path:
-            yield path, by_path[path]
-            continue
-        real = os.path.realpath(path)
-        likely = sorted(files, key=lambda file: not file.path.endswith(os.path.basename(real)))
-        if file := next((f for f in likely if os.path.realpath(f.path) == real), None):
-            yield path, file
+def _compare_rules(analysis: Analysis, is_fixing: bool) -> Iterator[Diagnostic]:
+    """Runs the lints that need all the rules. A finding in several lists is given for the first."""
+    wants = analysis.context.selection.wants
+    wanted = [lint for lint in lints() if any(wants(entry.name) for entry in lint.entries)]
+    if is_fixing:
+        wanted += [lint for lint in lints() if lint.limits_fixes and lint not in wanted]
+    yield from (d for lint in wanted if lint.on_files for d in lint.on_files(analysis))
+    reported = set[object]()
+    for rule_set in rule_sets(analysis):
+        found = [d for lint in wanted if lint.on_rule_set for d in lint.on_rule_set(rule_set)]
+        keys = [(d.code, d.rule, d.span) for d in found]
+        yield from (d for d, key in zip(found, keys, strict=True) if key not in reported)
+        reported.update(keys)
 
 
 def _unreached(book: RuleBook, files: set[SourceFile]) -> set[Diagnostic]:

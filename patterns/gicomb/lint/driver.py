@@ -8,10 +8,9 @@ from typing import NamedTuple
 
 from gicomb.lint.analyse import analyse
 from gicomb.lint.fixes.apply import Texts, fix_all
-from gicomb.lint.selection import choose
-from gicomb.matcher.order import Order
-from gicomb.project.context import Context, ContextFinder
-from gicomb.rules.load import StrPath
+from gicomb.lint.registry import CODES
+from gicomb.project.context import Context, Order, StrPath
+from gicomb.project.finder import ContextFinder
 from gicomb.source.diagnostics import Diagnostic, InputError
 from gicomb.source.files import Reader, SourceFile, read_text
 from gicomb.tablegen.records import ParseCache
@@ -42,9 +41,9 @@ def check(
     Faults in the input are in the report, and no file is written. What is not given here is taken
     from `gicomb.toml`. Raises `ValueError` for an unknown code.
     """
-    selection, cache = choose(select, ignore), ParseCache()
+    selection, cache = CODES.choose(select, ignore), ParseCache()
     texts = Texts(reader)
-    finder = ContextFinder(include_dirs, defines, llvm, texts.read, cache)
+    finder = ContextFinder(include_dirs, defines, llvm, texts.read, cache, order=order, codes=CODES)
     found: list[Diagnostic] = []
     groups: dict[Context, list[str]] = {}
     given = [paths] if isinstance(paths, str | os.PathLike) else paths
@@ -55,12 +54,12 @@ def check(
             found += error.diagnostics
             continue
         chosen = context.selection.overridden_by(selection)
-        context = context._replace(order=order or context.order, selection=chosen)
+        context = context._replace(selection=chosen)
         groups.setdefault(context, []).append(path)
 
     count, names = 0, dict[SourceFile, str]()
     for context, named in groups.items():
-        run = partial(analyse, named, context, reader=texts.read, cache=cache)
+        run = partial(analyse, named, context, reader=texts.read, cache=cache, is_fixing=fix)
         analysis, made = fix_all(run, texts) if fix else (run(), 0)
         found += analysis.diagnostics
         count += made

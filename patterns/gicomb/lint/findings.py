@@ -39,3 +39,8 @@ def made_at(record: Record) -> Span:
     """The name at a record's `def`, or the `defm` that made it from a multiclass elsewhere."""
     outside = (span for text, span in reversed(record.origin) if span and "multiclass" in text)
     return next(outside, record.span)
+
+
+def is_own(record: Record, span: Span) -> bool:
+    """Whether a span is the text of this record alone, and not of a class, multiclass or loop."""
+    return record.extent.contains(span) and not record.origin

@@ -5,6 +5,7 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from gicomb.lint.registry import lints
 from gicomb.lint.statements import Statement
 from gicomb.source.diagnostics import Diagnostic, Edit, Note
 from gicomb.source.files import SourceFile, Span
@@ -97,8 +98,9 @@ class Change:
             shift = self._moved[span.file, old].start - old.start
             return Span(file, span.start + shift, span.end + shift)
 
+        slow = slow_codes()
         for finding in self._memory.findings:
-            if finding.span is None or (finding.rule in rules and finding.code not in SLOW_CODES):
+            if finding.span is None or (finding.rule in rules and finding.code not in slow):
                 continue
             try:
                 span = move(finding.span)
@@ -106,7 +108,7 @@ class Change:
             except KeyError:
                 continue
             home = _around(self._statements.get(span.file, ()), span.start)
-            if (span.file, home) in checked and finding.code not in SLOW_CODES:
+            if (span.file, home) in checked and finding.code not in slow:
                 continue
             try:
                 fix = finding.fix and finding.fix._replace(
@@ -117,19 +119,10 @@ class Change:
             yield finding._replace(span=span, notes=notes, fix=fix)
 
 
-SLOW_CODES = frozenset(
-    (
-        "bad-combiner",
-        "listed-twice",
-        "unlisted-rule",
-        "unused-fragment",
-        "shadowed-rule",
-        "rule-order",
-        "rewrite-cycle",
-        "uncovered-commute",
-    )
-)
-"""Only a complete analysis finds these, so they last until their own text changes."""
+def slow_codes() -> set[str]:
+    """Gives the codes that only a complete analysis finds. They outlast edits elsewhere."""
+    slow = (lint for lint in lints() if lint.on_rule_set or lint.on_files)
+    return {"bad-combiner", "listed-twice", *(e.name for lint in slow for e in lint.entries)}
 
 
 def _around(statements: Sequence[Statement], offset: int) -> Statement | None:

@@ -8,8 +8,9 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterable, Mapping, Sequence
 
+from gicomb.lint.registry import CODES
 from gicomb.lint.statements import Statement
-from gicomb.source.catalogue import find_codes, suggestion
+from gicomb.source.catalogue import UnknownCode
 from gicomb.source.diagnostics import Diagnostic, Edit, Fix
 from gicomb.source.files import SourceFile, Span
 from gicomb.tablegen.syntax.tokens import skip
@@ -54,12 +55,10 @@ class Suppressions:
             help = f"write 'gicomb: {found[1]}[name]'"
             self._fault("this names no code, so it ignores nothing", file, found, help)
         for word in words:
-            entries = find_codes(word[0])
-            if not entries:
-                self._fault(f"unknown code '{word[0]}'", file, word, suggestion(word[0]))
-            elif all(entry.severity == "error" for entry in entries):
-                self._fault(f"'{word[0]}' is an error, so it cannot be ignored", file, word)
-            yield from (entry.name for entry in entries)
+            try:
+                yield from CODES.names("ignore", word[0])
+            except UnknownCode as error:
+                self._fault(str(error), file, word, error.help)
 
     def _fault(
         self, message: str, file: SourceFile, found: re.Match[str], help: str | None = None

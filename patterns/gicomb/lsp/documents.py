@@ -19,8 +19,8 @@ from gicomb.lsp.report import Report, check
 from gicomb.lsp.texts import Texts
 from gicomb.lsp.view import View
 from gicomb.lsp.worker import Worker, WorkerFailed
-from gicomb.project.context import Context, ContextFinder
-from gicomb.rules.load import search_path
+from gicomb.project.context import Context, search_path
+from gicomb.project.finder import ContextFinder
 from gicomb.source.diagnostics import Diagnostic, InputError
 from gicomb.source.files import SourceFile
 
@@ -128,7 +128,7 @@ class Documents:
             document.context, document.setup_faults = finder.find(path), []
         except InputError as error:
             folders = search_path(self.settings.include_dirs, self.settings.llvm)
-            document.context = Context(path, tuple(folders), self.settings.defines)
+            document.context = Context(path, folders, self.settings.defines)
             document.setup_faults = list(error.diagnostics)
 
     def _set_text(self, document: Document, text: str | None) -> None:

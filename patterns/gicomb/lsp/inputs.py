@@ -2,10 +2,13 @@
 
 from typing import NamedTuple
 
+from gicomb.lint.registry import CODES
 from gicomb.lsp.texts import Texts
 from gicomb.lsp.view import View
 from gicomb.lsp.worker import Checkpoint
-from gicomb.project.context import Context, ContextFinder, open_book
+from gicomb.project.context import Context
+from gicomb.project.finder import ContextFinder
+from gicomb.rules.load import open_book
 from gicomb.source.diagnostics import InputError
 from gicomb.source.files import SourceFile
 
@@ -18,7 +21,9 @@ class Settings(NamedTuple):
     llvm: str | None = None
 
     def finder(self, texts: Texts) -> ContextFinder:
-        return ContextFinder(self.include_dirs, self.defines, self.llvm, texts.read, texts.cache)
+        return ContextFinder(
+            self.include_dirs, self.defines, self.llvm, texts.read, texts.cache, codes=CODES
+        )
 
 
 def open_view(

@@ -18,7 +18,7 @@ from gicomb.lsp.search import Query
 from gicomb.lsp.view import View
 from gicomb.lsp.wire import Wire, path_of
 from gicomb.lsp.worker import Job, Refusal, Worker, WorkerFailed
-from gicomb.project.context import CONFIG_NAMES
+from gicomb.project.finder import CONFIG_NAMES
 from gicomb.source.diagnostics import InputError
 from gicomb.source.files import SourceFile
 

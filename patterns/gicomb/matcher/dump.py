@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from gicomb.matcher.candidate import Candidate
 from gicomb.matcher.describe import describe_action, describe_test
-from gicomb.matcher.order import Order, order_rules
+from gicomb.matcher.order import order_rules
 from gicomb.matcher.tree import Attempt, Node, Switch, Test, build_tree
+from gicomb.project.context import Order
 from gicomb.rules.operands import shown
 from gicomb.rules.rule import Combiner, DerivedType, Rule
 from gicomb.target.llt import LLT

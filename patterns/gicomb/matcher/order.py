@@ -1,14 +1,14 @@
 """Puts the candidates of a list of rules in the order that they are tried."""
 
 from collections.abc import Iterable
-from typing import Literal, TypeAlias
+from typing import TypeAlias
 
 from gicomb.matcher.candidate import Candidate
 from gicomb.matcher.lower import lower
 from gicomb.matcher.priority import Priority, priority, types_read_by
+from gicomb.project.context import Order
 from gicomb.rules.rule import Rule
 
-Order: TypeAlias = Literal["llvm", "listed"]
 _Ranked: TypeAlias = tuple[Priority, Candidate]
 
 _RUN = 7

@@ -1,39 +1,83 @@
-"""The two files that say how a project's rules are built: gicomb's own, and LLVM's."""
+"""Finds and reads `gicomb.toml`."""
 
 import os
 import re
+from contextlib import suppress
 from typing import Any, NamedTuple
 
-from gicomb.lint.selection import Selection, UnknownCode, choose
-from gicomb.matcher.order import Order
+from gicomb.project.context import Order
 from gicomb.source.diagnostics import Diagnostic, InputError
-from gicomb.source.files import SourceFile, Span
+from gicomb.source.files import Reader, SourceFile, Span, read_text
 from gicomb.source.spelling import closest
+
+CONFIG = "gicomb.toml"
 
 _LISTS = ("roots", "include-dirs", "defines", "select", "ignore")
 _STRINGS = ("llvm", "compile-commands", "order")
 
 
 class Config(NamedTuple):
-    """A `gicomb.toml`. Its paths, which are written relative to it, are absolute here."""
+    """The settings of a `gicomb.toml`. Its paths are written relative to it, and absolute here."""
 
+    file: SourceFile
     roots: tuple[str, ...] = ()
     include_dirs: tuple[str, ...] = ()
     defines: tuple[str, ...] = ()
     llvm: str | None = None
     compile_commands: str | None = None
-    order: Order = "llvm"
-    selection: Selection = Selection()
+    order: Order | None = None
+    select: tuple[str, ...] | None = None
+    ignore: tuple[str, ...] = ()
+
+    def place(self, key: str) -> Span:
+        """Gives the place where a setting's name is written."""
+        found = re.search(rf"""^[ \t\[]*["']?({re.escape(key)})\b""", self.file.text, re.M)
+        return Span(self.file, *found.span(1)) if found else Span(self.file, 0, 0)
+
+    def fault(self, key: str, message: str, help: str | None = None) -> InputError:
+        return InputError(Diagnostic("bad-config", message, self.place(key), help=help))
 
 
-def read_config(file: SourceFile) -> Config:
-    table = _parse(file)
+def nearest_folder_with(name: str, folder: str) -> str | None:
+    """Gives the nearest of a folder and those above it that has a file of this name."""
+    while not os.path.isfile(os.path.join(folder, name)):
+        if (above := os.path.dirname(folder)) == folder:
+            return None
+        folder = above
+    return folder
 
-    def fault(key: str, message: str, help: str | None = None) -> InputError:
-        found = re.search(rf"""^[ \t\[]*["']?({re.escape(key)})\b""", file.text, re.M)
-        span = Span(file, *found.span(1)) if found else Span(file, 0, 0)
-        return InputError(Diagnostic("bad-config", message, span, help=help))
 
+def find_config(folder: str, reader: Reader = read_text) -> Config:
+    """Reads the `gicomb.toml` that applies in a folder. With none, every setting is unset."""
+    if holder := nearest_folder_with(CONFIG, folder):
+        path = os.path.join(holder, CONFIG)
+        try:
+            return _read(SourceFile(path, reader(path)))
+        except FileNotFoundError:
+            pass  # The caller's reader serves files of its own, and none from the disk.
+        except OSError as error:
+            message = f"cannot read '{path}': {(error.strerror or str(error)).lower()}"
+            raise InputError(Diagnostic("bad-config", message, None)) from None
+    return Config(SourceFile(CONFIG, ""))
+
+
+def order_mismatch(path: str, order: Order) -> list[Diagnostic]:
+    """Warns if a file is compiled in another order than the one in which it is checked.
+
+    A build depends only on its command line, so a faulty `gicomb.toml` does not stop it.
+    """
+    with suppress(InputError):
+        config = find_config(os.path.dirname(os.path.abspath(path)))
+        if config.order not in (None, order):
+            message = f"the order here is '{config.order}', but the matcher has the order '{order}'"
+            help = f"builds do not read this file: pass --order={config.order}, or change it here"
+            place = config.place("order")
+            return [Diagnostic("order-mismatch", message, place, help=help, severity="warning")]
+    return []
+
+
+def _read(file: SourceFile) -> Config:
+    table, fault = _parse(file), Config(file).fault
     for key, value in table.items():
         if key in _LISTS:
             if not isinstance(value, list) or not all(isinstance(item, str) for item in value):
@@ -50,10 +94,6 @@ def read_config(file: SourceFile) -> Config:
             raise fault(key, f"'{key}' holds a null character")
     if table.get("order", "llvm") not in ("llvm", "listed"):
         raise fault("order", '\'order\' is either "llvm" or "listed"')
-    try:
-        selection = choose(table.get("select"), table.get("ignore", ()))
-    except UnknownCode as error:
-        raise fault(error.option, str(error), error.help) from None
 
     def resolve(path: str) -> str:
         return os.path.abspath(os.path.join(os.path.dirname(file.path), path))
@@ -63,18 +103,20 @@ def read_config(file: SourceFile) -> Config:
         if not os.path.isfile(root):
             raise fault("roots", f"there is no file '{root}'")
     return Config(
+        file,
         roots,
         tuple(map(resolve, table.get("include-dirs", ()))),
         tuple(table.get("defines", ())),
         resolve(table["llvm"]) if "llvm" in table else None,
         resolve(table["compile-commands"]) if "compile-commands" in table else None,
-        table.get("order", "llvm"),
-        selection,
+        table.get("order"),
+        tuple(table["select"]) if "select" in table else None,
+        tuple(table.get("ignore", ())),
     )
 
 
 def _parse(file: SourceFile) -> dict[str, Any]:
-    import tomllib
+    import tomllib  # Most builds have no gicomb.toml, and need not wait for this.
 
     try:
         return tomllib.loads(file.text)
@@ -87,19 +129,3 @@ def _parse(file: SourceFile) -> dict[str, Any]:
             start = file.line_starts[int(found[1]) - 1] + int(found[2]) - 1
         message = message[:1].lower() + message[1:]
         raise InputError(Diagnostic("bad-config", message, Span(file, start, start))) from None
-
-
-def read_compile_commands(file: SourceFile) -> dict[str, tuple[str, ...]]:
-    """The include folders of each root in a `tablegen_compile_commands.yml`.
-
-    LLVM's CMake writes it by pasting paths between quotes, so a backslash is no escape.
-    """
-    folder, roots = os.path.dirname(file.path), {}
-    for document in re.split(r"^---", file.text.replace("\0", ""), flags=re.M):
-        pairs = re.findall(r"""^[ \t]*(\w+):[ \t]*(["']?)(.*?)\2[ \t]*$""", document, re.M)
-        fields = {key: value for key, _, value in pairs}
-        if fields.get("filepath"):
-            written = [fields["filepath"], *filter(None, fields.get("includes", "").split(";"))]
-            root, *include_dirs = (os.path.abspath(os.path.join(folder, p)) for p in written)
-            roots[root] = tuple(include_dirs)
-    return roots

@@ -5,12 +5,13 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import as_completed
 
 from gicomb.matcher.lower import lower
+from gicomb.project.context import StrPath
 from gicomb.prove.check_claims import Settings, decide
 from gicomb.prove.claim import Claim
 from gicomb.prove.read_claims import Vacuous, read_claims
 from gicomb.prove.sizes import WIDTHS
 from gicomb.prove.verdicts import Decision, Result, combine
-from gicomb.rules.load import StrPath, open_rules, read_combiners
+from gicomb.rules.load import open_in_project, read_combiners
 from gicomb.rules.rule import Rule
 from gicomb.rules.rulebook import RuleBook
 from gicomb.smt.opcodes import Unsupported
@@ -43,7 +44,8 @@ def verify_rules(
     reader: Reader = read_text,
 ) -> list[Result]:
     """Proves or refutes rules: see `chosen_rules` for which. `timeout` is for each query."""
-    chosen = chosen_rules(open_rules(path, include_dirs, defines, llvm, reader), rules, combiners)
+    book, file, _ = open_in_project(path, include_dirs, defines, llvm, reader)
+    chosen = chosen_rules(book, rules, combiners, file)
     return verify_all(chosen, Settings(inherit_flags, timeout, tuple(widths)), jobs, progress)
 
 

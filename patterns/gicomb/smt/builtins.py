@@ -8,7 +8,7 @@ from functools import partial
 import z3
 
 from gicomb.rules.operands import FloatLiteral
-from gicomb.smt.ieee import fraction_bits, infinity, sign_bit
+from gicomb.smt.opcodes.ieee import fraction_bits, infinity, sign_bit
 from gicomb.smt.opcodes.integers import COMPARISONS, greatest, least
 from gicomb.smt.opcodes.step import FLOAT_FORMATS
 from gicomb.smt.terms import Bits, Bool, both, count_ones, count_zeros

@@ -1,19 +1,19 @@
-"""The one list of all codes. Its text is in `codes/`, and is read when it is first needed."""
+"""The catalogue of codes: what each diagnostic means, with an example and its repair."""
 
 import os
-from collections.abc import Iterator, Mapping
+import tomllib
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
 from gicomb.source.diagnostics import Severity
+from gicomb.source.selection import Selection
 from gicomb.source.spelling import closest
-
-_GROUPS = ("tablegen", "rules", "lints", "commands")
 
 
 class Entry(NamedTuple):
     name: str
-    """What `Diagnostic.code` holds."""
+    """The name is what `Diagnostic.code` holds."""
     id: str
     severity: Severity
     summary: str
@@ -21,28 +21,42 @@ class Entry(NamedTuple):
     bad: str
     """An example that has the finding."""
     good: str
-    """The same, put right."""
+    """The same example, put right."""
     language: str = "tablegen"
     """TableGen examples follow includes of LLVM's `Combine.td` and of `Extensions.td`."""
 
     @property
     def explanation(self) -> str:
-        """As Markdown."""
+        """Gives the details and the examples as Markdown."""
         bad, good = (f"```{self.language}\n{text}```" for text in (self.bad, self.good))
         return f"{self.details}\nFor example:\n\n{bad}\n\nInstead:\n\n{good}\n"
 
 
-class _Catalogue(Mapping[str, Entry]):
+class UnknownCode(ValueError):
+    """A word of the option `select` or `ignore` names no code that it may."""
+
+    def __init__(self, option: str, message: str, help: str | None = None) -> None:
+        super().__init__(message)
+        self.option, self.help = option, help
+
+
+class Catalogue(Mapping[str, Entry]):
+    """Maps names to entries, in the order of their ids.
+
+    It holds the entries of the files in `codes/`, and those that `more` gives. Both are read when
+    an entry is first needed.
+    """
+
+    def __init__(self, more: Callable[[], Iterable[Entry]]) -> None:
+        self._more = more
+
     @cached_property
     def _entries(self) -> dict[str, Entry]:
-        import tomllib
-
-        entries: dict[str, Entry] = {}
-        for group in _GROUPS:
-            path = os.path.join(os.path.dirname(__file__), "codes", f"{group}.toml")
-            with open(path, "rb") as stream:
-                entries |= {name: Entry(name, **row) for name, row in tomllib.load(stream).items()}
-        return entries
+        entries, folder = list(self._more()), os.path.join(os.path.dirname(__file__), "codes")
+        for group in "tablegen", "rules", "warnings", "commands":
+            with open(os.path.join(folder, f"{group}.toml"), "rb") as stream:
+                entries += [Entry(name, **row) for name, row in tomllib.load(stream).items()]
+        return {entry.name: entry for entry in sorted(entries, key=lambda entry: entry.id)}
 
     def __getitem__(self, name: str) -> Entry:
         return self._entries[name]
@@ -53,20 +67,31 @@ class _Catalogue(Mapping[str, Entry]):
     def __len__(self) -> int:
         return len(self._entries)
 
+    def find(self, word: str) -> list[Entry]:
+        """Gives the entry with this name, or all those whose ids start with the word."""
+        if word in self:
+            return [self[word]]
+        start = word.upper()
+        return [e for e in self.values() if e.id.startswith(start)] if start[:2] == "GC" else []
 
-CODES: Mapping[str, Entry] = _Catalogue()
-"""By name, in the order of their codes."""
+    def suggestion(self, word: str) -> str:
+        """Gives help for a word that `find` does not know."""
+        guess = closest(word, self) or next((n for n in self if word and word in n), None)
+        return f"did you mean '{guess}'?" if guess else "'gicomb explain' lists the codes"
 
+    def choose(self, select: Iterable[str] | None, ignore: Iterable[str] = ()) -> Selection:
+        """Each word is a name, an id such as `GC301`, or the start of ids such as `GC3`."""
+        selected = None if select is None else self.names("select", select)
+        return Selection(selected, self.names("ignore", ignore))
 
-def find_codes(word: str) -> list[Entry]:
-    """The entry with this name or code, or all whose codes start with it."""
-    if word in CODES:
-        return [CODES[word]]
-    start = word.upper()
-    return [e for e in CODES.values() if e.id.startswith(start)] if start[:2] == "GC" else []
-
-
-def suggestion(word: str) -> str:
-    """Help for a word that `find_codes` does not know."""
-    guess = closest(word, CODES) or next((n for n in CODES if word and word in n), None)
-    return f"did you mean '{guess}'?" if guess else "'gicomb explain' lists the codes"
+    def names(self, option: str, words: Iterable[str]) -> frozenset[str]:
+        """Gives the names that the words of `select` or `ignore` stand for."""
+        names: set[str] = set()
+        for word in [words] if isinstance(words, str) else words:
+            entries = self.find(word)
+            if not entries:
+                raise UnknownCode(option, f"unknown code '{word}'", self.suggestion(word))
+            if option == "ignore" and all(entry.severity == "error" for entry in entries):
+                raise UnknownCode(option, f"'{word}' is an error, so it cannot be ignored")
+            names.update(entry.name for entry in entries)
+        return frozenset(names)

@@ -13,8 +13,8 @@ import z3
 from gicomb.mir import operands as mir
 from gicomb.prove.verdicts import Shown
 from gicomb.smt.exists_forall import variables_in
-from gicomb.smt.ieee import is_nan
 from gicomb.smt.opcodes import SEMANTICS, Lane, Machine, Unsupported, Value, constant, refines
+from gicomb.smt.opcodes.ieee import is_nan
 from gicomb.smt.opcodes.step import FLOAT_FORMATS
 from gicomb.smt.terms import FALSE, TRUE, Bool, all_of, any_of, both, negate
 from gicomb.target.llt import POINTERS

@@ -3,51 +3,71 @@
 A rule is only ever blamed once it has been run on an input and seen to go round.
 """
 
-from collections.abc import Collection, Iterator, Mapping
-from contextlib import suppress
+from collections.abc import Iterator
 from itertools import groupby, islice
-from typing import NamedTuple
 
+from gicomb.lint.definition import Lint
 from gicomb.lint.findings import finding
-from gicomb.lint.rule_set import Listing
+from gicomb.lint.rule_set import RuleSet
 from gicomb.matcher.candidate import Candidate
 from gicomb.matcher.checks import Condition, ConstantIs, ImmediateIs, TypeIs
-from gicomb.simulate.budget import Budget, for_checks
+from gicomb.simulate.budget import for_checks
 from gicomb.simulate.chains import Chains, input_of, suspects_of
-from gicomb.simulate.graph import Conflict, Graph
-from gicomb.simulate.holds import Undecided, can_replace, matches
-from gicomb.simulate.index import Index
-from gicomb.simulate.printer import as_mir, in_one_line
-from gicomb.simulate.witness import UNUSUAL, close
-from gicomb.simulate.worklist import Simulation, Step
+from gicomb.simulate.cycles import Cycle, run_from
+from gicomb.simulate.printer import in_one_line
+from gicomb.simulate.witness import UNUSUAL
+from gicomb.source.catalogue import Entry
 from gicomb.source.diagnostics import Diagnostic, Note
-from gicomb.target.llt import LLT
 
 _STARTS = 32
-"""How many candidates of one rule start a run."""
+"""At most this many candidates of one rule start a run."""
 _LONG_RUN = 16
 _STEPS_SHOWN = 12
 
+_ENTRY = Entry(
+    "rewrite-cycle",
+    "GC303",
+    "warning",
+    summary="rules that rewrite each other, or themselves, without end",
+    details="""\
+The rules were run on the input that the note shows, in the order that they are tried,
+and went round for ever. The compiler would hang on it. Rules with C++ are never blamed;
+if one of them is tried first and might break the cycle, a note names it.
+""",
+    bad="""\
+def to_shift : GICombineRule<
+  (defs root:$d),
+  (match (G_ADD $d, $x, $x)),
+  (apply (G_SHL $d, $x, (GITypeOf<"$x"> 1)))>;
+def to_sum : GICombineRule<
+  (defs root:$d),
+  (match (G_SHL $d, $x, 1)),
+  (apply (G_ADD $d, $x, $x))>;
+def C : GICombiner<"CImpl", [to_shift, to_sum]>;
+""",
+    good="""\
+def to_shift : GICombineRule<
+  (defs root:$d),
+  (match (G_ADD $d, $x, $x)),
+  (apply (G_SHL $d, $x, (GITypeOf<"$x"> 1)))>;
+def C : GICombiner<"CImpl", [to_shift]>;
+""",
+)
 
-class Cycle(NamedTuple):
-    start: list[str]
-    """The input, as MIR."""
-    steps: list[Step]
 
-
-def find_cycles(listing: Listing, shadowed: Collection[Candidate] = ()) -> Iterator[Cycle]:
-    suspects = {c: None for c in suspects_of(listing.ordered) if c not in shadowed}
-    if not any(candidate.rule in listing.checked for candidate in suspects):
+def find_cycles(rule_set: RuleSet) -> Iterator[Cycle]:
+    suspects = {c: None for c in suspects_of(rule_set.ordered) if c not in rule_set.shadows}
+    if not any(candidate.rule in rule_set.checked for candidate in suspects):
         return
-    indexes, budget = listing.indexes, for_checks()
+    indexes, budget = rule_set.indexes, for_checks()
     chains = Chains(indexes, suspects)
     done: set[Candidate] = set()
     found = set()
-    by_rule = groupby(sorted(suspects, key=lambda c: listing.numbers[c.rule]), lambda c: c.rule)
+    by_rule = groupby(sorted(suspects, key=lambda c: rule_set.numbers[c.rule]), lambda c: c.rule)
     for candidate in (c for _, own in by_rule for c in islice(own, _STARTS)):
-        listing.checkpoint()
+        rule_set.checkpoint()
         for chain, graph in () if candidate in done else chains.starting_at(candidate):
-            listing.checkpoint()
+            rule_set.checkpoint()
             cycle, fired = run_from(candidate, graph, indexes, budget)
             meant = {candidate, *(other for _, other in chain)}
             for preferred in UNUSUAL:
@@ -75,34 +95,13 @@ def _is_special_case(candidate: Candidate) -> bool:
     )
 
 
-def run_from(
-    candidate: Candidate,
-    graph: Graph,
-    indexes: Mapping[str, Index],
-    budget: Budget,
-    preferred: tuple[LLT, int] | None = None,
-) -> tuple[Cycle | None, list[Step]]:
-    """Runs the rules on one of a graph's inputs. Gives the cycle, if any, and all the steps."""
-    steps: list[Step] = []
-    with suppress(Conflict, Undecided):
-        close(graph, preferred)
-        root = graph.root
-        if matches(candidate, graph, root) and can_replace(candidate, graph, root):
-            start = as_mir(graph)
-            simulation = Simulation(graph, indexes, candidate.rule.predicates, budget)
-            steps = simulation.steps
-            if period := simulation.run():
-                return Cycle(start, period), steps
-    return None, steps
-
-
-def report_cycle(listing: Listing, cycle: Cycle) -> Iterator[Diagnostic]:
+def _report_cycle(rule_set: RuleSet, cycle: Cycle) -> Iterator[Diagnostic]:
     steps = cycle.steps
     rules = [step.candidate.rule for step in steps]
-    ours = [rule for rule in rules if rule in listing.checked]
+    ours = [rule for rule in rules if rule in rule_set.checked]
     if not ours:
         return
-    first = rules.index(min(ours, key=listing.numbers.__getitem__))
+    first = rules.index(min(ours, key=rule_set.numbers.__getitem__))
     steps, rules = steps[first:] + steps[:first], rules[first:] + rules[:first]
     names = [f"'{rule.name}'" for rule in dict.fromkeys(rules)]
     if len(names) == 1:
@@ -129,3 +128,11 @@ def report_cycle(listing: Listing, cycle: Cycle) -> Iterator[Diagnostic]:
         notes.append(Note("it goes through dead code, which a pass with ObserverLevel::DCE erases"))
     help = "choose one form as canonical, and rewrite only towards it"
     yield finding("rewrite-cycle", message, rules[0].record, None, notes, help=help)
+
+
+def _cycles(rule_set: RuleSet) -> Iterator[Diagnostic]:
+    for cycle in find_cycles(rule_set):
+        yield from _report_cycle(rule_set, cycle)
+
+
+LINT = Lint([_ENTRY], on_rule_set=_cycles, limits_fixes=True)

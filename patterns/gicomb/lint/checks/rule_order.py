@@ -1,11 +1,12 @@
 """Finds rules that are tried before one that is listed earlier and matches the same input."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
 
+from gicomb.lint.definition import Lint
 from gicomb.lint.findings import finding, made_at
-from gicomb.lint.rule_set import Listing
+from gicomb.lint.rule_set import RuleSet
 from gicomb.matcher.candidate import Candidate
 from gicomb.matcher.priority import OnInstruction, OnOperand, Priority, priority, types_read_by
 from gicomb.rules.rule import Rule
@@ -15,6 +16,7 @@ from gicomb.simulate.holds import Undecided, can_replace, matches
 from gicomb.simulate.printer import as_mir, in_one_line
 from gicomb.simulate.sketch import sketch
 from gicomb.simulate.witness import close
+from gicomb.source.catalogue import Entry
 from gicomb.source.diagnostics import Diagnostic, Note
 
 _NAMES_SHOWN = 20
@@ -34,39 +36,77 @@ _ON_INSTRUCTION = {
     OnInstruction.FLAGS: "flags",
 }
 
+_ENTRY = Entry(
+    "rule-order",
+    "GC302",
+    "warning",
+    summary="overlapping rules that are not tried in their listed order",
+    details="""\
+Like llvm-tblgen, gicomb tries `wip_match_opcode` rules first, then the more specific
+pattern, and only then goes by the list. The patterns of these two rules both match the
+input that the note shows, and the one that is listed later is tried first. Their C++
+may still tell them apart.
+
+List them in the order that they are tried, or compile with `--order=listed`.
+Rules that overtake the same rule share one finding.
+""",
+    bad="""\
+def general : GICombineRule<
+  (defs root:$d),
+  (match (G_SUB $d, $x, $y)),
+  (apply [{ return general(${d}); }])>;
+def special : GICombineRule<
+  (defs root:$d),
+  (match (G_SUB $d, $x, $x)),
+  (apply (G_CONSTANT $d, 0))>;
+def C : GICombiner<"CImpl", [general, special]>;
+""",
+    good="""\
+def general : GICombineRule<
+  (defs root:$d),
+  (match (G_SUB $d, $x, $y)),
+  (apply [{ return general(${d}); }])>;
+def special : GICombineRule<
+  (defs root:$d),
+  (match (G_SUB $d, $x, $x)),
+  (apply (G_CONSTANT $d, 0))>;
+def C : GICombiner<"CImpl", [special, general]>;
+""",
+)
+
 
 class Overtaking(NamedTuple):
     first: Candidate
-    """It is tried first, and listed second."""
+    """The candidate that is tried first, although it is listed second."""
     second: Candidate
     input: Graph
 
 
-def find_overtaking(listing: Listing, shadowed: Collection[Candidate]) -> Iterator[Overtaking]:
-    """One for each rule that overtakes any. Shadowed candidates have a finding of their own."""
+def find_overtaking(rule_set: RuleSet) -> Iterator[Overtaking]:
+    """Gives one example for each rule that overtakes another, unless that other is shadowed."""
     found, budget = set[Rule](), Budget(24, 2_000)
-    for index in listing.indexes.values():
-        checked = index.where(c.rule in listing.checked for c in index.candidates)
-        alive = [(p, c) for p, c in enumerate(index.candidates) if c not in shadowed]
-        alive.sort(key=lambda item: listing.numbers[item[1].rule])
+    for index in rule_set.indexes.values():
+        checked = index.where(c.rule in rule_set.checked for c in index.candidates)
+        alive = [(p, c) for p, c in enumerate(index.candidates) if c not in rule_set.shadows]
+        alive.sort(key=lambda item: rule_set.numbers[item[1].rule])
         listed_before = 0
         for rule, own in groupby(alive, key=lambda item: item[1].rule):
-            among = listed_before if rule in listing.checked else listed_before & checked
+            among = listed_before if rule in rule_set.checked else listed_before & checked
             for position, candidate in own:
                 listed_before |= 1 << position
                 passed = among >> position << position
-                if rule in found or not passed or not (graph := listing.graph(candidate)):
+                if rule in found or not passed or not (graph := rule_set.graph(candidate)):
                     continue
                 likely = index.each(index.possible(graph, graph.root, passed))
                 for other in budget.limit(likely):
-                    if listing.graph(other) and (both := common_input(candidate, other)):
+                    if rule_set.graph(other) and (both := common_input(candidate, other)):
                         found.add(rule)
                         yield Overtaking(candidate, other, both)
                         break
 
 
 def common_input(a: Candidate, b: Candidate) -> Graph | None:
-    """An input that passes the checks of both."""
+    """Gives an input that passes the checks of both candidates, if one is found."""
     try:
         graph, other = sketch(a), sketch(b)
         unify(graph.root, other.root)
@@ -80,18 +120,18 @@ def common_input(a: Candidate, b: Candidate) -> Graph | None:
     return None
 
 
-def report_overtaking(listing: Listing, found: Iterable[Overtaking]) -> Iterator[Diagnostic]:
+def _report_overtaking(rule_set: RuleSet) -> Iterator[Diagnostic]:
     """The rules that overtake one rule share a finding, at the first of them that is checked."""
     by_overtaken: dict[Rule, list[Overtaking]] = {}
-    for each in found:
+    for each in find_overtaking(rule_set):
         by_overtaken.setdefault(each.second.rule, []).append(each)
     for overtaken, group in by_overtaken.items():
         group.sort(
-            key=lambda o: (o.first.rule not in listing.checked, listing.numbers[o.first.rule])
+            key=lambda o: (o.first.rule not in rule_set.checked, rule_set.numbers[o.first.rule])
         )
         (first, second, both), *more = group
         rule = first.rule
-        at, other = (rule, overtaken) if rule in listing.checked else (overtaken, rule)
+        at, other = (rule, overtaken) if rule in rule_set.checked else (overtaken, rule)
         example = in_one_line(as_mir(both))
         notes = [
             Note(f"the patterns of both match {example}"),
@@ -103,7 +143,7 @@ def report_overtaking(listing: Listing, found: Iterable[Overtaking]) -> Iterator
             notes.insert(1, Note(f"'{overtaken.name}' is also overtaken by {names}"))
         message = (
             f"'{rule.name}' is tried before '{overtaken.name}', "
-            f"which '{listing.record.name}' lists first: {_reason(first, second)}"
+            f"which '{rule_set.record.name}' lists first: {_reason(first, second)}"
         )
         help = f"if that is meant, list '{rule.name}' first; if not, compile with --order=listed"
         yield finding("rule-order", message, at.record, None, notes, help=help)
@@ -117,7 +157,7 @@ def _reason(first: Candidate, second: Candidate) -> str:
 
 
 def _why(a: Priority, b: Priority, place: str) -> str | None:
-    """The first difference that ranks `a` above `b`."""
+    """Names the first difference that ranks `a` above `b`."""
     if a[0] != b[0]:
         fewer = a[0] > b[0]
         return f"it names {'fewer' if fewer else 'more'} operands of {place}"
@@ -147,3 +187,6 @@ def _why(a: Priority, b: Priority, place: str) -> str | None:
                 return f"at {operand}, GIConstant ranks above a nested G_CONSTANT"
             return _why(one[1], two[1], f"the nested {one[1][1]}")
     return None
+
+
+LINT = Lint([_ENTRY], on_rule_set=_report_overtaking)

@@ -1,47 +1,56 @@
 """Finds rules and alternatives that never fire, because one that is tried earlier always does."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 
+from gicomb.lint.definition import Lint
 from gicomb.lint.findings import finding, made_at
-from gicomb.lint.rule_set import Listing
+from gicomb.lint.rule_set import RuleSet
 from gicomb.matcher.candidate import Candidate
-from gicomb.matcher.checks import CanReplace, Legal
+from gicomb.matcher.checks import CanReplace
 from gicomb.rules.patterns import AnyOpcodePattern
 from gicomb.rules.rule import Rule
-from gicomb.simulate.budget import for_checks
-from gicomb.simulate.holds import Undecided, can_replace, has_code
+from gicomb.source.catalogue import Entry
 from gicomb.source.diagnostics import Diagnostic, Note
 
+_ENTRY = Entry(
+    "shadowed-rule",
+    "GC301",
+    "warning",
+    summary="a rule or alternative that an earlier one always pre-empts",
+    details="""\
+A rule that is tried earlier matches every input that this one does, and then always
+fires. This is never claimed of a rule that has C++, a subtarget predicate or
+`GIOnlyIfLegal`, as those may refuse.
 
-def find_shadows(listing: Listing) -> dict[Candidate, Candidate]:
-    """For each candidate that is shadowed, an earlier one that fires on all of its inputs."""
-    shadows, budget = {}, for_checks()
-    for index in listing.indexes.values():
-        decisive = index.where(map(_fires_if_it_matches, index.candidates))
-        for position, candidate in enumerate(index.candidates):
-            earlier = decisive & ((1 << position) - 1)
-            if not earlier or not (graph := listing.graph(candidate)):
-                continue
-            with suppress(Undecided):
-                for other in index.matching(graph, graph.root, earlier, budget):
-                    # A nested instruction that `other` folds is one that `candidate` must fold too.
-                    if can_replace(other, graph, graph.root):
-                        shadows[candidate] = other
-                        break
-    return shadows
+`GIReplaceReg` is taken to succeed where the types are known to agree. A register class
+or bank can still forbid it; a note says so where that would let the shadowed rule fire.
+""",
+    bad="""\
+def fold : GICombineRule<
+  (defs root:$d),
+  (match (G_UMIN $d, $x, $x)),
+  (apply (GIReplaceReg $d, $x))>;
+def copy : GICombineRule<
+  (defs root:$d),
+  (match (G_UMIN $d, $x, $x)),
+  (apply (COPY $d, $x))>;
+def C : GICombiner<"CImpl", [fold, copy]>;
+""",
+    good="""\
+def fold : GICombineRule<
+  (defs root:$d),
+  (match (G_UMIN $d, $x, $x)),
+  (apply (GIReplaceReg $d, $x))>;
+def C : GICombiner<"CImpl", [fold]>;
+""",
+)
 
 
-def _fires_if_it_matches(candidate: Candidate) -> bool:
-    """Even the C++ of an apply may return false."""
-    asks_legalizer = any(isinstance(guard, Legal) for guard, _ in candidate.guards)
-    return not (has_code(candidate) or candidate.rule.predicates or asks_legalizer)
-
-
-def report_shadows(listing: Listing, shadows: dict[Candidate, Candidate]) -> Iterator[Diagnostic]:
+def _shadowed_rules(rule_set: RuleSet) -> Iterator[Diagnostic]:
     """The operand orders of one alternative are not written, so they count only all together."""
+    shadows = rule_set.shadows
     rules: dict[Rule, dict[object, list[Candidate]]] = {c.rule: {} for c in shadows}
-    for candidates in listing.ordered.values():
+    for candidates in rule_set.ordered.values():
         for c in candidates:
             if c.rule in rules and not c.alternative.impossible:
                 rules[c.rule].setdefault((c.alternative, c.root), []).append(c)
@@ -53,17 +62,17 @@ def report_shadows(listing: Listing, shadows: dict[Candidate, Candidate]) -> Ite
             if whole:
                 winners.pop(rule, None)
             part = None if whole else group[0]
-            yield from _report(listing, rule, part, group, [*winners.values()])
+            yield from _report(rule_set, rule, part, group, [*winners.values()])
 
 
 def _report(
-    listing: Listing,
+    rule_set: RuleSet,
     rule: Rule,
     part: Candidate | None,
     losers: list[Candidate],
     winners: list[Candidate],
 ) -> Iterator[Diagnostic]:
-    at = next((r for r in (rule, *(w.rule for w in winners)) if r in listing.checked), None)
+    at = next((r for r in (rule, *(w.rule for w in winners)) if r in rule_set.checked), None)
     if at is None:
         return
     subject, span = f"'{rule.name}'", None
@@ -75,15 +84,14 @@ def _report(
         f"its alternative {', '.join(w.variant)}" if w.rule is rule else f"'{w.rule.name}'"
         for w in winners
     ]
-    message = (
-        f"{subject} is shadowed in '{listing.record.name}': {' or '.join(names)} always fires first"
-    )
+    first = " or ".join(names)
+    message = f"{subject} is shadowed in '{rule_set.record.name}': {first} always fires first"
 
     notes = [] if at is rule else [Note(f"'{rule.name}' is defined here", made_at(rule.record))]
     if part and part.alternative.choices:
         notes.append(Note("the alternative matches this", part.alternative.root.span))
     for winner in winners:
-        later = listing.numbers[winner.rule] > listing.numbers[rule]
+        later = rule_set.numbers[winner.rule] > rule_set.numbers[rule]
         text = (
             f"'{winner.title}' matches all that it does"
             + ", and is tried first although it is listed later" * later
@@ -101,3 +109,6 @@ def _report(
 
 def _replaces(candidate: Candidate) -> bool:
     return any(isinstance(guard, CanReplace) for guard, _ in candidate.guards)
+
+
+LINT = Lint([_ENTRY], on_rule_set=_shadowed_rules, limits_fixes=True)

@@ -4,20 +4,24 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 
-from gicomb.lint.checks.rewrite_cycle import run_from
+from gicomb.lint.definition import Lint
 from gicomb.lint.findings import finding
-from gicomb.lint.rule_set import Listing
+from gicomb.lint.fixes.commutative import CommuteFixes
+from gicomb.lint.rule_set import RuleSet
 from gicomb.matcher.candidate import Candidate
 from gicomb.matcher.checks import UserPredicate
 from gicomb.matcher.lower import lower_alternative, operand_orders
 from gicomb.matcher.values import Local
 from gicomb.rules.patterns import CodeGenInstructionPattern
 from gicomb.rules.rule import Rule
-from gicomb.simulate.budget import for_checks
+from gicomb.simulate.budget import Budget, for_checks
+from gicomb.simulate.chains import suspects_of
+from gicomb.simulate.cycles import run_from
 from gicomb.simulate.graph import Conflict, Graph, Node, Value, node_at
 from gicomb.simulate.holds import Undecided, has_code, matches
 from gicomb.simulate.index import Index
 from gicomb.simulate.sketch import sketch
+from gicomb.source.catalogue import Entry
 from gicomb.source.diagnostics import Diagnostic, Fix, Note
 from gicomb.source.wording import counted
 
@@ -26,11 +30,52 @@ _MOST_ALTERNATIVES = 16
 
 _Order = Sequence[CodeGenInstructionPattern]
 
+_ENTRY = Entry(
+    "uncovered-commute",
+    "GC601",
+    "hint",
+    summary="operand orders of a commutative opcode that no rule matches",
+    details="""\
+Patterns match operands in the order written. No rule in the same list matches the other
+orders. Orders with a constant on the left do not count, since LLVM moves constants to
+the right; nor do rules whose C++ has an instruction, which may try both orders itself.
 
-def missed_orders(listing: Listing, candidates: list[Candidate]) -> list[_Order]:
-    """For the candidates of one rule, each set of instructions to commute that nothing matches.
+The fix derives the rule from `GICommutative` and includes `gicomb/Extensions.td`.
+`--fix` applies it unless the rule has C++, could become part of a cycle, or is in
+LLVM's own tree.
+""",
+    bad="""\
+def r : GICombineRule<
+  (defs root:$d),
+  (match (G_XOR $t, $x, $key),
+         (G_XOR $d, $t, $key)),
+  (apply (GIReplaceReg $d, $x))>;
+""",
+    good="""\
+def r : GICombineRule<
+  (defs root:$d),
+  (match (G_XOR $t, $x, $key),
+         (G_XOR $d, $t, $key)),
+  (apply (GIReplaceReg $d, $x))>, GICommutative;
+""",
+)
 
-    An order that has a constant on the left is none: LLVM moves constants to the right.
+
+def _uncovered_orders(rule_set: RuleSet) -> Iterator[Diagnostic]:
+    budget, may_loop = for_checks(), {c.rule for c in suspects_of(rule_set.ordered)}
+    fixes = CommuteFixes(rule_set.analysis)
+    for rule in rule_set.numbers:
+        candidates = rule_set.analysis.candidates(rule)
+        alive = rule in rule_set.checked and not all(c in rule_set.shadows for c in candidates)
+        if alive and (missed := _missed_orders(rule_set, candidates, budget)):
+            fix = fixes.fix(rule, rule in may_loop)
+            yield from _report_orders(rule, missed, fix)
+
+
+def _missed_orders(rule_set: RuleSet, candidates: list[Candidate], budget: Budget) -> list[_Order]:
+    """Gives each set of a rule's instructions that no rule matches once they are commuted.
+
+    An order with a constant on the left does not count, since LLVM moves constants to the right.
     """
     rule = candidates[0].rule
     if (
@@ -42,19 +87,19 @@ def missed_orders(listing: Listing, candidates: list[Candidate]) -> list[_Order]
     missed = []
     for candidate in candidates:
         orders = list(islice(operand_orders(candidate.alternative), 1, _MOST_ORDERS))
-        if not orders or not (graph := listing.graph(candidate)):
+        if not orders or not (graph := rule_set.graph(candidate)):
             continue
         nodes = {m.pattern: node_at(graph.root, path) for path, m in candidate.matched.items()}
         movable = {p: node for p, node in nodes.items() if node and _is_worth_commuting(node)}
         for order in orders:
             if all(pattern in movable for pattern in order):
                 commuted = [movable[pattern] for pattern in order]
-                if not _is_covered(listing, graph, commuted, candidate, candidates):
+                if not _is_covered(rule_set, graph, commuted, candidate, budget):
                     missed.append(order)
     return [] if missed and _chooses_an_order(rule, candidates) else missed
 
 
-def report_orders(rule: Rule, missed: Collection[_Order], fix: Fix | None) -> Iterator[Diagnostic]:
+def _report_orders(rule: Rule, missed: Collection[_Order], fix: Fix | None) -> Iterator[Diagnostic]:
     opcodes = dict.fromkeys(pattern.operator for order in missed for pattern in order)
     notes = [
         Note(f"one has the operands of this {pattern.operator} exchanged", pattern.span)
@@ -98,18 +143,18 @@ def _is_worth_commuting(node: Node) -> bool:
 
 
 def _is_covered(
-    listing: Listing, graph: Graph, commuted: list[Node], candidate: Candidate, own: list[Candidate]
+    rule_set: RuleSet, graph: Graph, commuted: list[Node], candidate: Candidate, budget: Budget
 ) -> bool:
     """Another rule's C++ counts as covering only if its patterns are as large."""
-    root = graph.root
+    root, own = graph.root, rule_set.analysis.candidates(candidate.rule)
     _exchange(commuted)
     try:
         if any(c.root is candidate.root and matches(c, graph, root) for c in own):
             return True
-        index = listing.indexes[root.opcode]
+        index = rule_set.indexes[root.opcode]
         return any(
             not has_code(other) or len(other.matched) >= len(candidate.matched)
-            for other in index.matching(graph, root, index.everything, listing.commute_budget)
+            for other in index.matching(graph, root, index.everything, budget)
         )
     except Undecided:
         return True
@@ -141,3 +186,6 @@ def _chooses_an_order(rule: Rule, candidates: list[Candidate]) -> bool:
             if run_from(candidate, sketch(candidate), indexes, for_checks())[0]:
                 return True
     return False
+
+
+LINT = Lint([_ENTRY], on_rule_set=_uncovered_orders)

@@ -6,16 +6,72 @@ from collections import Counter
 from collections.abc import Iterator
 
 from gicomb.lint.analysis import Analysis
+from gicomb.lint.definition import Lint
 from gicomb.lint.findings import finding, made_at
 from gicomb.rules.patterns import PatFragPattern
+from gicomb.source.catalogue import Entry
 from gicomb.source.diagnostics import Diagnostic
 from gicomb.source.files import SourceFile
 from gicomb.tablegen.values import Record
 
 _WORDS = r'//.*|/\*(?s:.*?)(?:\*/|\Z)|\[\{(?s:.*?)(?:\}\]|\Z)|"(?:[^"\\\n]|\\.)*"?|\$\w+|(\w+)'
 
+_UNLISTED_RULE = Entry(
+    "unlisted-rule",
+    "GC402",
+    "warning",
+    summary="a rule or group that is in no list",
+    details="""\
+It is never compiled. This is not reported in a library: a file such as LLVM's
+`Combine.td`, which has no combiner and may serve inputs that are not in sight.
+""",
+    bad="""\
+def r : GICombineRule<
+  (defs root:$d),
+  (match (G_UMIN $d, $x, $x)),
+  (apply (GIReplaceReg $d, $x))>;
+def C : GICombiner<"CImpl", []>;
+""",
+    good="""\
+def r : GICombineRule<
+  (defs root:$d),
+  (match (G_UMIN $d, $x, $x)),
+  (apply (GIReplaceReg $d, $x))>;
+def C : GICombiner<"CImpl", [r]>;
+""",
+)
 
-def find_unused(analysis: Analysis) -> Iterator[Diagnostic]:
+_UNUSED_FRAGMENT = Entry(
+    "unused-fragment",
+    "GC403",
+    "warning",
+    summary="a PatFrag that nothing uses",
+    details="""\
+No rule or other PatFrag uses it. Like `unlisted-rule`, this is not reported in a
+library.
+""",
+    bad="""\
+def f : GICombinePatFrag<(outs root:$d), (ins $x),
+  [(pattern (G_UMIN $d, $x, $x))]>;
+def r : GICombineRule<
+  (defs root:$d),
+  (match (G_UMIN $d, $x, $x)),
+  (apply (GIReplaceReg $d, $x))>;
+def C : GICombiner<"CImpl", [r]>;
+""",
+    good="""\
+def f : GICombinePatFrag<(outs root:$d), (ins $x),
+  [(pattern (G_UMIN $d, $x, $x))]>;
+def r : GICombineRule<
+  (defs root:$d),
+  (match (f $d, $x)),
+  (apply (GIReplaceReg $d, $x))>;
+def C : GICombiner<"CImpl", [r]>;
+""",
+)
+
+
+def _unused_records(analysis: Analysis) -> Iterator[Diagnostic]:
     """A library may serve inputs that are not in sight, so nothing in one is unused.
 
     Neither is a name that is written a second time, as in a statement that has an error or that an
@@ -71,3 +127,6 @@ def _report(record: Record) -> Diagnostic:
     kind = "group" if record.is_a("GICombineGroup") else "rule"
     message = f"no group or combiner lists the {kind} '{record.name}'"
     return finding("unlisted-rule", message, record, help="add it to a list, or remove it")
+
+
+LINT = Lint([_UNLISTED_RULE, _UNUSED_FRAGMENT], on_files=_unused_records)

@@ -7,11 +7,11 @@ from collections.abc import Callable
 
 from gicomb.lint.analysis import Analysis
 from gicomb.lint.fixes.edits import apply_edits, as_read, compatible, read_saved
+from gicomb.lint.registry import lints
 from gicomb.source.diagnostics import Diagnostic, Fix
 from gicomb.source.files import Reader, SourceFile
 
 _MOST_CHECKS = 40
-_HARMS = ("shadowed-rule", "rewrite-cycle")
 
 
 class Texts:
@@ -110,6 +110,7 @@ def _key(diagnostic: Diagnostic) -> object:
 
 
 def _harms(analysis: Analysis) -> Counter[object]:
-    """A finding that is suppressed counts too."""
+    """Counts the findings that no fix may add, including those that are suppressed."""
+    harms = {entry.name for lint in lints() if lint.limits_fixes for entry in lint.entries}
     found = analysis.memory.findings if analysis.memory else analysis.diagnostics
-    return Counter((d.code, d.rule) for d in found if d.severity == "error" or d.code in _HARMS)
+    return Counter((d.code, d.rule) for d in found if d.severity == "error" or d.code in harms)

@@ -5,7 +5,7 @@ from functools import partial
 
 import z3
 
-from gicomb.smt.ieee import (
+from gicomb.smt.opcodes.ieee import (
     format_of,
     fraction_bits,
     is_infinite,

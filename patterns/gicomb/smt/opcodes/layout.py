@@ -6,9 +6,9 @@ from functools import partial, reduce
 
 import z3
 
-from gicomb.smt.ieee import loosened, promise_finite
 from gicomb.smt.machine import Lane, Value
 from gicomb.smt.opcodes.casts import any_extend
+from gicomb.smt.opcodes.ieee import loosened, promise_finite
 from gicomb.smt.opcodes.integers import greatest, least
 from gicomb.smt.opcodes.step import FAST_MATH, FLOAT_FORMATS, Semantics, Step
 from gicomb.smt.terms import (

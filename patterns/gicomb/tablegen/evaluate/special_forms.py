@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import cache
 from typing import cast
 
+from gicomb.source.wording import counted
 from gicomb.tablegen.evaluate.convert import fit
 from gicomb.tablegen.evaluate.expressions import as_text, evaluate, wrong
 from gicomb.tablegen.evaluate.operators import OPERATORS, Use
@@ -78,10 +79,10 @@ def letters(node: Call, scope: Scope) -> str | None:
     kinds, least, most = _arity(known[0])
     problem = None
     if not least <= len(node.arguments) <= most:
-        count = (
-            least if least == most else f"at least {least}" if most > 9 else f"{least} to {most}"
-        )
-        problem = f"takes {count} argument{'s' * (count != 1)}"
+        if most > 9:
+            problem = f"takes at least {counted(least, 'argument')}"
+        else:
+            problem = f"takes {f'{least} to ' * (least != most)}{counted(most, 'argument')}"
     elif (node.type is not None) != (node.name in _TYPED) and known != OPERATORS["getdagop"]:
         problem = "takes no type" if node.type else "needs a type, in '<>'"
     elif node.name in BINDS and any(type(node.arguments[i]) is not Name for i in BINDS[node.name]):

@@ -1,0 +1,48 @@
+"""Finds rules whose checks contradict each other.
+
+The type checker reports `never-fires` too, so the entry for that code is among the compiler's.
+"""
+
+from collections.abc import Iterator
+
+from gicomb.lint.definition import Lint
+from gicomb.lint.findings import finding
+from gicomb.matcher.candidate import Candidate
+from gicomb.rules.rule import Rule
+from gicomb.simulate.contradictions import contradiction
+from gicomb.source.catalogue import Entry
+from gicomb.source.diagnostics import Diagnostic
+
+_VARIADIC_COUNT = Entry(
+    "variadic-count",
+    "GC305",
+    "warning",
+    summary="a variadic opcode with a count that valid MIR never has",
+    details="""\
+A pattern matches exactly as many operands as it names, also on a variadic opcode.
+`GIVariadic` matches any number.
+""",
+    bad="""\
+def r : GICombineRule<
+  (defs root:$d),
+  (match (G_BUILD_VECTOR $d, $lanes)),
+  (apply [{ fold(${d}); }])>;
+""",
+    good="""\
+def r : GICombineRule<
+  (defs root:$d),
+  (match (G_BUILD_VECTOR $d, GIVariadic<>:$lanes)),
+  (apply [{ fold(${d}); }])>;
+""",
+)
+
+
+def _never_fires(rule: Rule, candidates: list[Candidate]) -> Iterator[Diagnostic]:
+    """One alternative that cannot match is no fault: a PatFrag may serve other rules too."""
+    reasons = [contradiction(c) for c in candidates if not c.alternative.impossible]
+    if reasons and all(reasons) and (why := reasons[0]):
+        message = f"'{rule.name}' can never fire: {why.message}"
+        yield finding(why.code, message, rule.record, why.span, why.notes, help=why.help)
+
+
+LINT = Lint([_VARIADIC_COUNT], on_rule=_never_fires)

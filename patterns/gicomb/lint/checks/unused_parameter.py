@@ -1,0 +1,45 @@
+"""Finds parameters that no alternative of their PatFrag uses."""
+
+from collections.abc import Iterator
+
+from gicomb.lint.definition import Lint
+from gicomb.lint.findings import finding
+from gicomb.lint.names import is_only_use, names_in_code
+from gicomb.rules.check_names import operands_of, reads
+from gicomb.rules.patterns import PatFrag
+from gicomb.source.catalogue import Entry
+from gicomb.source.diagnostics import Diagnostic
+
+_ENTRY = Entry(
+    "unused-parameter",
+    "GC404",
+    "warning",
+    summary="a parameter that its PatFrag never uses",
+    details="""\
+No alternative reads it, so whatever a rule passes there is not tested.
+""",
+    bad="""\
+def f : GICombinePatFrag<(outs root:$d), (ins $x, gi_imm:$n),
+  [(pattern (G_SHL $d, $x, 0))]>;
+""",
+    good="""\
+def f : GICombinePatFrag<(outs root:$d), (ins $x, gi_imm:$n),
+  [(pattern (G_SHL $d, $x, $n))]>;
+""",
+)
+
+
+def _unused_parameters(fragment: PatFrag) -> Iterator[Diagnostic]:
+    record, used = fragment.record, set[str | None]()
+    for patterns in fragment.alternatives:
+        used.update(operand.name for operand in operands_of(patterns))
+        used.update(read.name for pattern in patterns for read in reads(pattern))
+        used.update(names_in_code(patterns))
+    for parameter in fragment.parameters:
+        if parameter.name not in used and is_only_use(record, parameter.name, parameter.span):
+            message = f"no alternative of '{record.name}' uses ${parameter.name}"
+            help = "remove it, here and wherever the PatFrag is used"
+            yield finding("unused-parameter", message, record, parameter.span, help=help)
+
+
+LINT = Lint([_ENTRY], on_fragment=_unused_parameters)

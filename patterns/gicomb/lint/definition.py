@@ -1,0 +1,33 @@
+"""What a file in `checks/` defines."""
+
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from gicomb.lint.analysis import Analysis
+from gicomb.lint.rule_set import RuleSet
+from gicomb.matcher.candidate import Candidate
+from gicomb.rules.patterns import PatFrag
+from gicomb.rules.rule import Rule
+from gicomb.source.catalogue import Entry
+from gicomb.source.diagnostics import Diagnostic
+
+Findings = Iterable[Diagnostic]
+
+
+class Lint(NamedTuple):
+    """A lint's codes, and a function for each kind of thing that it looks at.
+
+    An editor runs `on_rule` and `on_fragment` at once on the statement that is being edited. It
+    runs the other two when typing pauses, since an edit anywhere can change what they find.
+    """
+
+    entries: list[Entry]
+    """The codes that the lint adds to the catalogue."""
+    on_rule: Callable[[Rule, list[Candidate]], Findings] | None = None
+    on_fragment: Callable[[PatFrag], Findings] | None = None
+    on_rule_set: Callable[[RuleSet], Findings] | None = None
+    """Compares the rules of one combiner, or of one group that no other list holds."""
+    on_files: Callable[[Analysis], Findings] | None = None
+    """Runs once, on all the files that are checked in one root."""
+    limits_fixes: bool = False
+    """Whether `--fix` leaves out a fix that would add one of its findings."""
