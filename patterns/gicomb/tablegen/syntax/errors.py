@@ -24,11 +24,17 @@ def describe(text: str, at: int, message: str, complete: bool) -> Fault:
         message = "this comment has no closing '*/'"
     elif not (found.isascii() and found.isprintable()):
         message = f"{_character(found)} cannot stand outside a string or comment"
-    elif found == ";" and text[:at].rstrip().endswith("}") and "end of" in message:
-        message = "no ';' follows a body in braces"
     else:
         message += f", found '{found}'"
     return Fault(message, at, token.end())
+
+
+def trailing_text(text: str, at: int) -> Fault:
+    """The fault of a statement that is complete at `at`, where its text goes on."""
+    if text[at] == ";" and text[:at].rstrip().endswith("}"):
+        return Fault("no ';' follows a body in braces", at, at + 1)
+    fault = describe(text, at, "expected the end of the statement", complete=False)
+    return fault._replace(trailing=True)
 
 
 def _character(character: str) -> str:

@@ -256,7 +256,9 @@ def parse(kind: str, text: str) -> Statement:
             return deep
         at, tree = (rule.parseImpl if shallow else deep_stack(rule.parseImpl))(text + END, 0)
         if at < len(text):
-            raise pp.ParseException(text, at, "expected the end of the statement")
+            from gicomb.tablegen.syntax.errors import trailing_text
+
+            return trailing_text(text, at)
     except pp.ParseBaseException as error:
         from gicomb.tablegen.syntax.errors import describe
 

@@ -201,6 +201,8 @@ class Fault(NamedTuple):
     start: int
     end: int
     code: str = "syntax"
+    trailing: bool = False
+    """Whether the statement was complete, and the fault is that more text follows it."""
 
 
 Statement = Definition | Binding | Check | Foreach | list[Binding] | Node | Fault
