@@ -1,14 +1,82 @@
-"""Where comments, strings and code blocks end: all that a text search must know of TableGen."""
+"""TableGen's tokens: the pattern of each kind, a tokenizer, and fast ways to skip over text.
+
+The patterns have no capturing group and no `|` at their top level, so they can be joined freely.
+Compile them with `re.ASCII`. Nothing here fails on unfinished text.
+"""
 
 import re
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
 
-STRING = r'"[^"\\\n]*(?:\\.[^"\\\n]*)*'
-"""A string literal up to its closing quote."""
+BLANK = r"[ \t\n\r\f]"
+LINE_COMMENT = r"//.*+"
+SPACE = rf"{BLANK}*+(?:{LINE_COMMENT}{BLANK}*+)*"
+"""Blanks and line comments. Block comments nest, so no pattern matches one: see `comment_end`."""
+NAME = r"[A-Za-z_]\w*+"
+"""The name of a macro, or what follows the `$` of a variable."""
+WORD = rf"\d*+{NAME}"
+"""An identifier or a keyword. It may start with digits, so try `NUMBER` first."""
+VARIABLE = rf"\${NAME}"
+OPERATOR = r"![A-Za-z]++"
+NUMBER = r"(?:0x[\da-fA-F]++|0b[01]++|[-+]?\d++\b)"
+STRING = r'"[^"\\\n]*+(?:\\.[^"\\\n]*+)*'
+"""A string literal without its closing quote, which unfinished text may lack."""
+CODE = r"\[\{[^}]*+(?:\}(?!\])[^}]*+)*"
+"""A code block without its closing `}]`, which unfinished text may lack."""
+DIRECTIVE = r"#(?:ifn?def|define|else|endif)(?![^\s/])"
+"""The keyword of a preprocessor directive. It is a directive only at the start of a line."""
+
 WORD_CHARACTERS = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789")
 TRIVIA_START = frozenset(" \t\n\r\f/")
+"""The characters with which a blank or a comment can start."""
 
-_SPACE = re.compile(r"[ \t\n\r\f]*+(?://.*+[ \t\n\r\f]*+)*").match
+OUTER_KEYWORDS = frozenset(
+    ["class", "def", "defm", "defset", "deftype", "foreach", "if", "multiclass"]
+)
+"""The keywords that start a statement and cannot stand in the body of a record."""
+STATEMENT_KEYWORDS = OUTER_KEYWORDS | {"assert", "defvar", "dump", "include", "let"}
+SIMPLE_TYPES = frozenset(["bit", "code", "dag", "int", "string"])
+KEYWORDS = (
+    STATEMENT_KEYWORDS
+    | SIMPLE_TYPES
+    | {"bits", "else", "false", "field", "in", "list", "then", "true"}
+)
+
+Kind = Literal[
+    "comment", "code", "string", "variable", "operator", "number", "word", "directive", "symbol"
+]
+
+# The `re` module compiles and caches this on first use, which a compilation seldom makes.
+_TOKEN = (
+    rf"(?a){BLANK}*+(?:(?P<comment>{LINE_COMMENT}|/\*)|(?P<code>{CODE}(?:\}}\])?)"
+    rf'|(?P<string>{STRING}"?)|(?P<variable>{VARIABLE}|\$)|(?P<operator>{OPERATOR})'
+    rf"|(?P<number>{NUMBER})|(?P<word>{WORD})|(?P<directive>{DIRECTIVE})|(?P<symbol>\.\.\.|.))"
+)
+_SPACE = re.compile(SPACE).match
 _LINE = re.compile(rf'(?:[^"/]+|{STRING}"|/(?!/))*').match
+
+
+class Token(NamedTuple):
+    kind: Kind
+    text: str
+    start: int
+    end: int
+
+
+def tokenize(text: str, start: int = 0, end: int | None = None) -> Iterator[Token]:
+    """Gives the tokens and comments of `text[start:end]`, which cover all but its blanks.
+
+    A string that is not closed ends with its line, and a comment or a code block at `end`. A lone
+    `$` is a variable, and a character that starts no other token is a symbol.
+    """
+    end = len(text) if end is None else end
+    match = re.compile(_TOKEN).match
+    while found := match(text, start, end):
+        kind: Kind = found.lastgroup  # type: ignore[assignment]
+        first, start = found.span(kind)
+        if found[kind] == "/*":
+            start = close if 0 <= (close := comment_end(text, first)) <= end else end
+        yield Token(kind, text[first:start], first, start)
 
 
 def skip(text: str, at: int) -> int:
