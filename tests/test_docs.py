@@ -33,6 +33,16 @@ def test_the_listing_of_a_matcher_is_real(tmp_path, monkeypatch):
     assert listing[1] in gicomb.compile("rules.td").matchers[0].text
 
 
+def test_the_stages_of_the_rule_in_the_architecture_are_real(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    blocks = re.findall(r"```\w+\n(.*?)```", (ROOT / "docs/architecture.md").read_text(), re.S)
+    source, rule, tree, cxx = blocks[:4]
+    Path("rules.td").write_text(HEADER + source)
+    assert rule in gicomb.dump("rules.td", "rules") and tree in gicomb.dump("rules.td", "tree")
+    assert cxx in gicomb.compile("rules.td").matchers[0].text
+    assert [d.code for d in gicomb.check("rules.td").diagnostics] == ["uncovered-commute"]
+
+
 def test_every_builtin_is_described():
     text = (ROOT / "docs/rules.md").read_text() + (ROOT / "docs/extensions.md").read_text()
     assert [name for name in (*BUILTINS, *OPERATORS) if not re.search(rf"`\(?{name}\b", text)] == []

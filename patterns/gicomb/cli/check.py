@@ -83,7 +83,7 @@ def _formatted(found: list[Diagnostic], name: str) -> str:
 
 
 def _summary(found: list[Diagnostic], result: Report) -> str:
-    """A clean run says nothing."""
+    """Counts the findings and the fixes in one line, which is empty for a clean run."""
     counts = Counter(d.severity for d in found)
     parts = [counted(counts[kind], kind) for kind in ("error", "warning", "hint") if counts[kind]]
     lines = [f"found {', '.join(parts)}"] if parts else []

@@ -20,7 +20,7 @@ class CommandError(InputError):
 
 
 def use_colour(stream: TextIO) -> bool:
-    """On a terminal, or with `CLICOLOR_FORCE` for builds that capture output; never `NO_COLOR`."""
+    """Whether the stream is a terminal or `CLICOLOR_FORCE` is set, and `NO_COLOR` is not."""
     if os.environ.get("NO_COLOR"):
         return False
     if os.environ.get("CLICOLOR_FORCE", "") not in ("", "0"):

@@ -68,7 +68,7 @@ def add_order_option(parser: argparse.ArgumentParser) -> None:
 
 
 def input_keywords(args: argparse.Namespace) -> InputKeywords:
-    """What `add_input_options` collected."""
+    """Gives the options of `add_input_options` as keyword arguments for the API."""
     return InputKeywords(
         include_dirs=args.include_dirs, defines=args.defines, llvm=args.llvm, reader=read_input
     )

@@ -29,7 +29,7 @@ class Analysis:
         """The files that were checked, by the paths that named them."""
         self.diagnostics: list[Diagnostic] = []
         self.complete = True
-        """False if some findings were carried over from an earlier version."""
+        """This is False if some findings were carried over from an earlier version of a file."""
         self.memory: Memory | None = None
         self._listed: dict[Record, list[Record]] = {}
         self._candidates: dict[Rule, list[Candidate]] = {}
@@ -49,7 +49,7 @@ class Analysis:
         return found
 
     def lists(self) -> list[Record]:
-        """Every combiner, then the groups of the checked files that none of those holds."""
+        """Gives every combiner, then each group of the checked files that no other list holds."""
         return self._lists
 
     @cached_property
@@ -60,7 +60,7 @@ class Analysis:
         return [group for group in groups if group not in inner or group.is_a("GICombiner")]
 
     def reached(self, records: Iterable[Record]) -> list[Record]:
-        """These records and, of those that are groups, all that they hold."""
+        """Gives these records, and all that the groups among them hold at any depth."""
         found = list(records)
         seen = set(found)
         for record in found:
@@ -78,7 +78,7 @@ class Analysis:
         return []
 
     def listed(self, group: Record) -> list[Record]:
-        """The rules of a group or combiner, with errors or not. A rule's number is its index."""
+        """Gives the rule records of a group or combiner, each at the index that is its number."""
         if group not in self._listed:
             assert self.book
             self._listed[group] = []
@@ -91,7 +91,7 @@ class Analysis:
         return self.book.rule(record) if self.book else None
 
     def rules_of(self, group: Record) -> list[Rule]:
-        """Those of `listed` that have no errors."""
+        """Gives the rules of a group or combiner that have no errors."""
         return [rule for record in self.listed(group) if (rule := self.rule(record))]
 
     def candidates(self, rule: Rule) -> list[Candidate]:
@@ -101,7 +101,7 @@ class Analysis:
         return self._candidates[rule]
 
     def ordered(self, group: Record) -> dict[str, list[Candidate]]:
-        """The candidates for each root opcode, in the order that they are tried."""
+        """Gives the candidates for each root opcode, in the order that they are tried."""
         if group not in self._ordered:
             lowered = [self.candidates(rule) for rule in self.rules_of(group)]
             self._ordered[group] = order_candidates(lowered, self.context.order)

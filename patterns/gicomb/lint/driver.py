@@ -18,7 +18,7 @@ from gicomb.tablegen.records import ParseCache
 
 class Report(NamedTuple):
     diagnostics: list[Diagnostic]
-    """With `fix`, those that are left, at their places in the fixed text."""
+    """The findings. With `fix`, only those that remain, at their places in the fixed text."""
     fixed: dict[str, str]
     """The new content of each file that fixes change, with its own BOM and line endings."""
     fix_count: int
@@ -36,7 +36,7 @@ def check(
     fix: bool = False,
     reader: Reader = read_text,
 ) -> Report:
-    """The errors and lints of some files, or of the rule files in some folders.
+    """Finds the errors and lints of some files, or of the rule files in some folders.
 
     Faults in the input are in the report, and no file is written. What is not given here is taken
     from `gicomb.toml`. Raises `ValueError` for an unknown code.
@@ -64,14 +64,14 @@ def check(
         found += analysis.diagnostics
         count += made
         names |= {file: path for path, file in analysis.files.items()}
-    # A root reaches a file by a path of its own. Nothing is read now, so it may take the user's.
+    # The root may have included a file by another path, but messages use the user's.
     for file, path in names.items():
         file.path = path
     return Report(_each_once(found), dict(texts.fixed.values()), count)
 
 
 def _rule_files(paths: Iterable[StrPath], reader: Reader, faults: list[Diagnostic]) -> list[str]:
-    """Each once, by the first path that names it."""
+    """Lists the files that the paths name or hold, each once and by its first path."""
     files: dict[str, str] = {}
     for path in (os.fspath(each) for each in paths):
         found = list(_below(path, reader)) if os.path.isdir(path) else [path]
@@ -91,7 +91,7 @@ def _below(top: str, reader: Reader) -> Iterator[str]:
 
 
 def _may_have_rules(path: str, reader: Reader) -> bool:
-    """A file that cannot be read may, and checking it says what is wrong."""
+    """Whether a file seems to have rules. An unreadable one counts, so that it is reported."""
     try:
         return bool(re.search(r"GICombine|\((?:match|combine)\s*\(", reader(path)))
     except OSError:
@@ -99,7 +99,7 @@ def _may_have_rules(path: str, reader: Reader) -> bool:
 
 
 def _each_once(diagnostics: list[Diagnostic]) -> list[Diagnostic]:
-    """Several contexts may reach one error, each by a path of its own."""
+    """Drops repeats of a finding, which several roots may reach by different paths."""
     real = {d.span.file: "" for d in diagnostics if d.span}
     real = {file: os.path.realpath(file.path) for file in real}
     once: dict[object, Diagnostic] = {}

@@ -9,6 +9,7 @@ from gicomb.project.context import Order
 from gicomb.source.diagnostics import Diagnostic, InputError
 from gicomb.source.files import Reader, SourceFile, Span, read_text
 from gicomb.source.spelling import closest
+from gicomb.source.wording import reason
 
 CONFIG = "gicomb.toml"
 
@@ -56,7 +57,7 @@ def find_config(folder: str, reader: Reader = read_text) -> Config:
         except FileNotFoundError:
             pass  # The caller's reader serves files of its own, and none from the disk.
         except OSError as error:
-            message = f"cannot read '{path}': {(error.strerror or str(error)).lower()}"
+            message = f"cannot read '{path}': {reason(error)}"
             raise InputError(Diagnostic("bad-config", message, None)) from None
     return Config(SourceFile(CONFIG, ""))
 

@@ -26,7 +26,7 @@ class Fix(NamedTuple):
     title: str
     edits: tuple[Edit, ...]
     safe: bool = False
-    """Whether it may be applied unseen. A guess, such as a spelling, is only ever offered."""
+    """Whether `--fix` may apply it. A guess, such as a spelling, is only ever offered."""
 
 
 class Diagnostic(NamedTuple):
@@ -41,7 +41,7 @@ class Diagnostic(NamedTuple):
     fix: Fix | None = None
     severity: Severity = "error"
     rule: str | None = None
-    """The rule or PatFrag that it is about."""
+    """The name of the rule or PatFrag that the finding is about."""
 
 
 class InputError(Exception):
@@ -63,7 +63,7 @@ class Diagnostics:
     def __init__(self) -> None:
         self._found: dict[tuple[str, str, Span | None], Diagnostic] = {}
         self.error_count = 0
-        """Counts repeats too, so that a stage can tell whether its own work raised an error."""
+        """This count includes repeats, so that a stage can tell if its own work found an error."""
 
     def add(self, diagnostic: Diagnostic) -> None:
         self._found.setdefault(diagnostic[:3], diagnostic)
@@ -77,7 +77,7 @@ class Diagnostics:
         return iter(self._found.values())
 
     def in_source_order(self) -> list[Diagnostic]:
-        """By place within each file; files come in the order of their first finding."""
+        """Sorts the findings by place. Files come in the order of their first finding."""
         rank: dict[object, int] = {}
         for found in self:
             rank.setdefault(found.span and found.span.file, len(rank))

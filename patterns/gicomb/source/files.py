@@ -8,7 +8,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 MAX_FILE_SIZE = 64 << 20
-"""Characters in one input file. LLVM's largest `.td` file has about 1 million."""
+"""An input file has at most this many characters. LLVM's largest `.td` has about 1 million."""
 
 ERRORS = "surrogateescape"
 """The codec error handler for all text: bytes that are not UTF-8 pass through unchanged."""
@@ -18,9 +18,9 @@ Reader = Callable[[str], str]
 
 
 def read_text(path: str | int) -> str:
-    """The text of a file or descriptor, with no BOM and with `\\n` for every line ending."""
+    """Reads a file or descriptor, with no BOM and with `\\n` for every line ending."""
     with open(path, encoding="utf-8-sig", errors=ERRORS, closefd=isinstance(path, str)) as stream:
-        # A pipe has no size. A bounded read reserves its whole bound, so it is kept for those.
+        # A bounded read reserves its whole bound, so it is used only where the size is in doubt.
         is_small = 0 < os.fstat(stream.fileno()).st_size <= MAX_FILE_SIZE
         text = stream.read(-1 if is_small else MAX_FILE_SIZE + 1)
     if len(text) > MAX_FILE_SIZE:

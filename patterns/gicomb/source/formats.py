@@ -7,9 +7,10 @@ import json
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import PurePath
-from typing import Any, Protocol
+from typing import Any
 from urllib.parse import quote
 
+from gicomb.source.catalogue import Entry
 from gicomb.source.diagnostics import Diagnostic, Fix
 from gicomb.source.files import Span
 from gicomb.source.render import printable
@@ -21,22 +22,7 @@ _SARIF_LEVELS = {"error": "error", "warning": "warning", "hint": "note"}
 _GITHUB_LEVELS = {"error": "error", "warning": "warning", "hint": "notice"}
 
 
-class Described(Protocol):
-    """What is known of a kind of diagnostic."""
-
-    @property
-    def id(self) -> str: ...
-    @property
-    def severity(self) -> str: ...
-    @property
-    def summary(self) -> str: ...
-    @property
-    def details(self) -> str: ...
-    @property
-    def explanation(self) -> str: ...
-
-
-def render_json(diagnostics: Sequence[Diagnostic], codes: Mapping[str, Described]) -> str:
+def render_json(diagnostics: Sequence[Diagnostic], codes: Mapping[str, Entry]) -> str:
     def place(span: Span | None) -> dict[str, Any]:
         keys = ("file", "line", "column", "end_line", "end_column")
         return dict(
@@ -66,7 +52,7 @@ def render_json(diagnostics: Sequence[Diagnostic], codes: Mapping[str, Described
 
 
 def render_sarif(
-    diagnostics: Sequence[Diagnostic], codes: Mapping[str, Described], version: str
+    diagnostics: Sequence[Diagnostic], codes: Mapping[str, Entry], version: str
 ) -> str:
     used = list(dict.fromkeys(d.code for d in diagnostics))
     rules = [
@@ -101,7 +87,6 @@ def _result(diagnostic: Diagnostic) -> dict[str, Any]:
     def location(span: Span) -> dict[str, Any]:
         return {"physicalLocation": {"artifactLocation": _artifact(span), "region": _region(span)}}
 
-    # Square brackets would start a link.
     text = "\n".join(_lines(diagnostic, placed_notes=False))
     result = {"level": _SARIF_LEVELS[diagnostic.severity], "message": _result_message(text)}
     details: dict[str, Any] = {}
@@ -126,12 +111,12 @@ def _result(diagnostic: Diagnostic) -> dict[str, Any]:
 
 
 def _message(text: str) -> dict[str, str]:
-    """Single braces would be placeholders."""
+    """Makes a SARIF message. Braces are doubled, since single ones mark placeholders."""
     return {"text": text.replace("{", "{{").replace("}", "}}")}
 
 
 def _result_message(text: str) -> dict[str, str]:
-    """A bracket before a parenthesis would make a link."""
+    """Makes the message of a result, in which SARIF would read `[text](target)` as a link."""
     return _message(text.replace("](", "] ("))
 
 
@@ -148,7 +133,7 @@ def _region(span: Span) -> dict[str, int]:
     )
 
 
-def render_github(diagnostics: Sequence[Diagnostic], codes: Mapping[str, Described]) -> str:
+def render_github(diagnostics: Sequence[Diagnostic], codes: Mapping[str, Entry]) -> str:
     def escaped(text: str, special: str) -> str:
         return "".join(f"%{ord(c):02X}" if c in special else c for c in text)
 
@@ -184,12 +169,12 @@ def _bounds(span: Span) -> tuple[int, int, int, int]:
 
 
 def _from_here(path: str) -> str:
-    """Services match findings to a repository by paths relative to the working directory."""
+    """Makes a path relative to the working directory, as code review services expect."""
     absolute, here = os.path.abspath(path), os.path.join(os.getcwd(), "")
     return absolute.removeprefix(here)
 
 
 def _dump(value: object) -> str:
-    """A byte that was not UTF-8 is a lone surrogate, which strict readers of JSON refuse."""
+    """Writes JSON. A byte that was not UTF-8 becomes `?`, since strict readers refuse it."""
     text = json.dumps(value, indent=2, ensure_ascii=False)
     return text.encode("utf-8", "replace").decode() + "\n"

@@ -7,11 +7,11 @@ from gicomb.source.files import Span
 from gicomb.source.wording import Style, paint
 
 _CONTEXT = 100
-"""Characters shown on each side of the start of a span, where a line is very long."""
+"""On a very long line, this many characters are shown on each side of the start of a span."""
 
 
 def render(diagnostic: Diagnostic, colour: bool = False) -> str:
-    """The message, the source line with the span underlined, the notes and the help."""
+    """Writes the message, the source line with the span underlined, the help and the notes."""
     message = f"{diagnostic.message} [{diagnostic.code}]"
     text = _entry(diagnostic.severity, message, diagnostic.span, colour)
     if diagnostic.help:
@@ -40,7 +40,7 @@ def _aside(kind: Style, message: str, colour: bool) -> str:
 
 
 def printable(text: str) -> str:
-    """`text` with nothing left in it that a terminal would act on or could not show."""
+    """Replaces each character that a terminal would act on or could not show."""
     return "".join(
         c if c.isprintable() else " " if c in "\t\n\xa0" else "\N{REPLACEMENT CHARACTER}"
         for c in text
@@ -48,7 +48,7 @@ def printable(text: str) -> str:
 
 
 def _excerpt(span: Span) -> tuple[str, int, int]:
-    """The first line of a span, and the indent and width of its underline in screen cells."""
+    """Gives the first line of a span, and the indent and width of its underline in screen cells."""
     line, column = span.file.position(span.start)
     text = span.file.line_text(line)
     before, rest = text[: column - 1], text[column - 1 :]

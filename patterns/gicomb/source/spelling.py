@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 
 def closest(name: str, candidates: Iterable[str]) -> str | None:
-    """The candidate nearest to `name`, ignoring case, if it is near enough to be a slip."""
+    """Gives the candidate nearest to `name`, ignoring case, if it is near enough to be a slip."""
     wanted = name.lower()
     letters = set(wanted)
     best, limit = None, min(3, max(1, len(name) // 3))
@@ -21,7 +21,10 @@ def closest(name: str, candidates: Iterable[str]) -> str | None:
 
 
 def _distance(a: str, b: str, limit: int) -> int:
-    """Insertions, deletions, changes and swaps of neighbours; any value over `limit` if more."""
+    """Counts the insertions, deletions, changes and swaps that turn `a` into `b`.
+
+    Once the count is over `limit`, it is no longer exact.
+    """
     same = next((i for i, (x, y) in enumerate(zip(a, b, strict=False)) if x != y), None)
     if same is None:
         return abs(len(a) - len(b))

@@ -1,4 +1,4 @@
-"""The plurals and the colours of all text that is shown to people."""
+"""The plurals, the colours and the reasons for failure in all text that is shown to people."""
 
 from typing import Literal
 
@@ -28,3 +28,9 @@ def counted(number: int, noun: str) -> str:
 def paint(text: str, style: Style | None, colour: bool) -> str:
     """Gives `text` in a style for a terminal, or unchanged if `colour` is off."""
     return f"\x1b[{_ANSI_CODES[style]}m{text}\x1b[0m" if colour and style else text
+
+
+def reason(error: OSError) -> str:
+    """Gives the system's words for a failure, starting in lower case as gicomb's messages do."""
+    text = error.strerror or str(error)
+    return text[:1].lower() + text[1:]

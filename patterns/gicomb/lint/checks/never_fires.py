@@ -38,7 +38,7 @@ def r : GICombineRule<
 
 
 def _never_fires(rule: Rule, candidates: list[Candidate]) -> Iterator[Diagnostic]:
-    """One alternative that cannot match is no fault: a PatFrag may serve other rules too."""
+    """Reports a rule only if no alternative can match, since a PatFrag may serve other rules."""
     reasons = [contradiction(c) for c in candidates if not c.alternative.impossible]
     if reasons and all(reasons) and (why := reasons[0]):
         message = f"'{rule.name}' can never fire: {why.message}"

@@ -75,7 +75,7 @@ def find_cycles(rule_set: RuleSet) -> Iterator[Cycle]:
                     break
                 graph, _ = input_of(candidate, chain)
                 cycle, fired = run_from(candidate, graph, indexes, budget, preferred)
-            # The rules of a long run would each start most of it again.
+            # A run from any rule of a long run would repeat most of it, so those are skipped.
             if len(fired) > _LONG_RUN:
                 done.update(step.candidate for step in fired)
             if cycle:
@@ -89,7 +89,7 @@ def find_cycles(rule_set: RuleSet) -> Iterator[Cycle]:
 
 
 def _is_special_case(candidate: Candidate) -> bool:
-    """Whether it may have fired only because of the type or constant that was chosen."""
+    """Whether a candidate may have fired only because of the type or constant that was chosen."""
     return any(
         isinstance(c, ConstantIs | ImmediateIs | Condition | TypeIs) for c in candidate.checks
     )

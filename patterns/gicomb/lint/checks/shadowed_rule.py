@@ -47,7 +47,7 @@ def C : GICombiner<"CImpl", [fold]>;
 
 
 def _shadowed_rules(rule_set: RuleSet) -> Iterator[Diagnostic]:
-    """The operand orders of one alternative are not written, so they count only all together."""
+    """Reports each rule or alternative that is shadowed in all of its operand orders."""
     shadows = rule_set.shadows
     rules: dict[Rule, dict[object, list[Candidate]]] = {c.rule: {} for c in shadows}
     for candidates in rule_set.ordered.values():

@@ -119,7 +119,7 @@ def _report_orders(rule: Rule, missed: Collection[_Order], fix: Fix | None) -> I
 
 
 def _reads_instructions(candidate: Candidate) -> bool:
-    """C++ that has an instruction may try both orders itself, or rely on one."""
+    """Whether its C++ reads a whole instruction, and so may try both orders or rely on one."""
     code = [guard.code for guard, _ in candidate.guards if isinstance(guard, UserPredicate)]
     code += candidate.rewrite.match_code + candidate.rewrite.apply_code
     return any(isinstance(p, Local) and p.kind == "instruction" for c in code for p in c.pieces)
@@ -145,7 +145,10 @@ def _is_worth_commuting(node: Node) -> bool:
 def _is_covered(
     rule_set: RuleSet, graph: Graph, commuted: list[Node], candidate: Candidate, budget: Budget
 ) -> bool:
-    """Another rule's C++ counts as covering only if its patterns are as large."""
+    """Whether some rule matches the graph with these instructions commuted.
+
+    A rule with C++ counts only if it matches at least as many instructions as the candidate.
+    """
     root, own = graph.root, rule_set.analysis.candidates(candidate.rule)
     _exchange(commuted)
     try:
@@ -171,7 +174,7 @@ def _exchange(nodes: list[Node]) -> None:
 
 
 def _chooses_an_order(rule: Rule, candidates: list[Candidate]) -> bool:
-    """Whether its purpose is to put operands in one order: matching both, it would never stop."""
+    """Whether a rule only puts operands in one order, so that matching both would never stop."""
     roots = {candidate.root for candidate in candidates}
     if not any(getattr(pattern, "instruction", None) in roots for pattern in rule.builds):
         return False

@@ -10,6 +10,7 @@ from gicomb.lint.fixes.edits import apply_edits, as_read, compatible, read_saved
 from gicomb.lint.registry import lints
 from gicomb.source.diagnostics import Diagnostic, Fix
 from gicomb.source.files import Reader, SourceFile
+from gicomb.source.wording import reason
 
 _MOST_CHECKS = 40
 
@@ -21,7 +22,7 @@ class Texts:
         self._reader = reader
         self._read: dict[str, str] = {}
         self.fixed: dict[str, tuple[str, str]] = {}
-        """By real path: the path that named the file, and its new content."""
+        """Maps the real path of each fixed file to the user's path and the new content."""
 
     def read(self, path: str) -> str:
         if self.fixed and (changed := self.fixed.get(os.path.realpath(path))):
@@ -31,7 +32,7 @@ class Texts:
         return self._read[path]
 
     def saved(self, path: str, file: SourceFile) -> str:
-        """A file as it would be written. Raises `OSError` if it may not be."""
+        """Gives a file with its BOM and line endings. Raises `OSError` if it may not be changed."""
         if fixed := self.fixed.get(os.path.realpath(path)):
             return fixed[1]
         mode = os.stat(path).st_mode
@@ -86,26 +87,26 @@ def fix_all(run: Callable[[], Analysis], texts: Texts) -> tuple[Analysis, int]:
 def _saved(
     analysis: Analysis, texts: Texts, faults: dict[str, Diagnostic]
 ) -> dict[SourceFile, tuple[str, str]]:
-    """The path and content of each checked file that has a safe fix, and may be written."""
+    """Gives the path and content of each checked file that has a safe fix and may be written."""
     fixable, saved = {_file_of(d.fix) for d in analysis.diagnostics if d.fix}, {}
     for path, file in analysis.files.items():
         if file in fixable:
             try:
                 saved[file] = path, texts.saved(path, file)
             except OSError as error:
-                message = f"cannot fix '{path}': {(error.strerror or str(error)).lower()}"
+                message = f"cannot fix '{path}': {reason(error)}"
                 faults[path] = Diagnostic("io", message, None)
     return saved
 
 
 def _file_of(fix: Fix) -> SourceFile | None:
-    """The one file that a safe fix changes."""
+    """Gives the file that a fix changes, if the fix is safe and changes only one."""
     files = {edit.span.file for edit in fix.edits}
     return files.pop() if fix.safe and len(files) == 1 else None
 
 
 def _key(diagnostic: Diagnostic) -> object:
-    """What stays the same when other fixes move a finding."""
+    """Identifies a finding by the parts that stay the same when other fixes move it."""
     return diagnostic.code, diagnostic.rule, diagnostic.message
 
 

@@ -12,18 +12,18 @@ _NEWLINE = r"\r\n?|\n"
 
 
 def read_saved(path: str) -> str:
-    """A file with its BOM and its own line endings."""
+    """Reads a file, keeping its BOM and its own line endings."""
     with open(path, encoding="utf-8", errors=ERRORS, newline="") as stream:
         return stream.read()
 
 
 def as_read(saved: str) -> str:
-    """What `read_text` makes of it, which is the text that spans count in."""
+    """Gives a saved file as `read_text` would, which is the text that spans count in."""
     return re.sub(_NEWLINE, "\n", saved.removeprefix(_BOM))
 
 
 def compatible(fixes: Iterable[Fix]) -> tuple[list[Edit], int]:
-    """The edits of those fixes of one file that touch no earlier one's, and how many fixes.
+    """Gives the edits of each fix that overlaps no earlier one, and the number of such fixes.
 
     Fixes may share an edit.
     """
@@ -48,7 +48,7 @@ def _overlaps(taken: list[tuple[int, int]], start: int, end: int) -> bool:
 
 
 def apply_edits(saved: str, edits: Sequence[Edit]) -> str:
-    """`edits` are in order. A new line ends as the one that it is put in does."""
+    """Applies edits that are in source order. New lines end as the lines around them do."""
     endings = list(re.finditer(_NEWLINE, saved))
     starts = [int(saved.startswith(_BOM)), *(ending.end() for ending in endings)]
     parts, done = [], 0
