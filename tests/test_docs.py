@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import gicomb
-from gicomb.rules.builtins import BUILTINS, OPERATORS
+from gicomb.rules.builtins import BUILTINS, CONSTANT_OPERATORS
 from tests.support.matchers import rule_file
 
 ROOT = Path(__file__).parent.parent
@@ -45,7 +45,9 @@ def test_the_stages_of_the_rule_in_the_architecture_are_real(tmp_path, monkeypat
 
 def test_every_builtin_is_described():
     text = (ROOT / "docs/rules.md").read_text() + (ROOT / "docs/extensions.md").read_text()
-    assert [name for name in (*BUILTINS, *OPERATORS) if not re.search(rf"`\(?{name}\b", text)] == []
+    assert [
+        name for name in (*BUILTINS, *CONSTANT_OPERATORS) if not re.search(rf"`\(?{name}\b", text)
+    ] == []
 
 
 def anchors(page):

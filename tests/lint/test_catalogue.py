@@ -9,8 +9,6 @@ import pytest
 import gicomb
 from gicomb.cli import main, tblgen
 from gicomb.lint.registry import CODES
-from gicomb.rules.builtins import NAME_OPERATORS, OPERATORS
-from gicomb.simulate import constants
 from tests.support.mir import function
 
 ROOT = Path(__file__).parent.parent.parent
@@ -90,21 +88,6 @@ def test_the_manual_lists_every_code():
         r"^\| (GC\d+) \| `(.*?)` \| (.*?) \|", (ROOT / "docs/lints.md").read_text(), re.M
     )
     assert sorted(rows) == [(entry.id, entry.name, entry.summary) for entry in CODES.values()]
-
-
-@pytest.mark.parametrize("name", sorted(OPERATORS.keys() - set(NAME_OPERATORS)))
-def test_every_operator_can_be_computed(name):
-    for args in (0, 0), (255, 1), (128, 200):
-        assert 0 <= constants.compute(name, list(args[: OPERATORS[name]]), 8) < 256
-
-
-@pytest.mark.parametrize("name", constants.OUTCOMES)
-def test_comparisons(name):
-    symbol = {"Eq": "==", "Ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}[name[-2:]]
-    read = (lambda n: constants.signed(n, 3)) if name[2] == "S" else int
-    for a in range(8):
-        for b in range(8):
-            assert constants.decide(name, [a, b], 3) == eval(f"{read(a)} {symbol} {read(b)}")
 
 
 @pytest.mark.parametrize("name", ["io", "usage", "toolchain", "llc-input"])

@@ -3,12 +3,14 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gicomb.simulate.constants import OUTCOMES, decide, truncated
+from gicomb.rules.builtins import BUILTINS
+from gicomb.rules.integers import truncated
 from gicomb.simulate.graph import SOME_CONSTANT, Fact, Value
 from gicomb.simulate.ranges import can_hold, follows
 from gicomb.target.llt import LLT
 
-BOUNDS = st.tuples(st.sampled_from(sorted(OUTCOMES)), st.integers(-9, 9), st.booleans())
+COMPARISONS = sorted(name for name, row in BUILTINS.items() if row.outcomes)
+BOUNDS = st.tuples(st.sampled_from(COMPARISONS), st.integers(-9, 9), st.booleans())
 
 
 @given(st.lists(BOUNDS, min_size=1, max_size=4), st.none() | st.integers(1, 8))
@@ -19,8 +21,8 @@ def test_against_every_number(bounds, known):
     ]
     answers = [
         [
-            decide(
-                f.name, [number if c is value else truncated(c, bits) for c in f.constants], bits
+            BUILTINS[f.name].holds(
+                bits, *(number if c is value else truncated(c, bits) for c in f.constants)
             )
             for f in facts
         ]

@@ -12,7 +12,6 @@ from typing import NamedTuple
 import pytest
 import z3
 
-from gicomb.rules import builtins
 from gicomb.rules.operands import FloatLiteral
 from gicomb.smt import builtins as constants
 from gicomb.smt.exists_forall import satisfy
@@ -318,22 +317,6 @@ def test_float_literals_round_as_z3_does():
             assert constants.float_bits(FloatLiteral(text), width) == z3.simplify(wanted).as_long()
     assert constants.float_bits(FloatLiteral("0x1.8p1"), 32) == 0x40400000
     assert constants.float_bits(FloatLiteral("-inf"), 16) == 0xFC00
-
-
-def test_every_operator_and_condition_has_a_meaning():
-    assert {*constants.OPERATORS, *constants.COUNTERS, *builtins.NAME_OPERATORS} == {
-        *builtins.OPERATORS
-    }
-    assert set(constants.COUNTERS) == set(builtins.COUNTS)
-    conditions = {
-        b.name for b in builtins.BUILTINS.values() if b.kind is builtins.BuiltinKind.CONDITION
-    }
-    assert {
-        *constants.CONDITIONS,
-        *constants.KNOWN_BITS,
-        "GIHasOneUse",
-        "GIWiderThan",
-    } == conditions
 
 
 def test_every_entry_is_an_opcode_of_llvm(llvm):

@@ -9,7 +9,7 @@ from jinja2 import Environment
 
 from gicomb.codegen.environment import string_literal
 from gicomb.matcher.values import Code, Operand, operands_in
-from gicomb.rules.builtins import COUNTS, NAME_OPERATORS
+from gicomb.rules.builtins import Reads
 from gicomb.source.files import SourceFile
 
 _MAX_MARGIN = 120
@@ -36,8 +36,7 @@ class Expressions:
             "kind": lambda value: type(value).__name__,
             "name": lambda path: "_".join(str(step) if step >= 0 else "Last" for step in path),
             "operand_leading_to": lambda path: Operand(path[:-1], path[-1]),
-            "name_operators": NAME_OPERATORS,
-            "counts": COUNTS,
+            "Reads": Reads,
             "operands_in": lambda constant: list(dict.fromkeys(operands_in(constant))),
         }
         module = environment.get_template("expressions.cpp.j2").make_module(helpers)

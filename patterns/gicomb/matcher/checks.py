@@ -10,6 +10,7 @@ from typing import TypeAlias
 import attrs
 
 from gicomb.matcher.values import Code, Constant, Operand, Pack, Path, Type
+from gicomb.rules.builtins import BUILTINS, Builtin
 from gicomb.rules.operands import ComparePredicate, FloatLiteral
 from gicomb.target.llt import LLT
 
@@ -125,6 +126,10 @@ class Condition:
 
     An immediate has 64 bits, and a vector those of one lane.
     """
+
+    @property
+    def row(self) -> Builtin:
+        return BUILTINS[self.name]
 
 
 Check: TypeAlias = (

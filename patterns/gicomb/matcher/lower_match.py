@@ -32,7 +32,7 @@ from gicomb.matcher.values import (
     Path,
     Temp,
 )
-from gicomb.rules.builtins import Takes
+from gicomb.rules.builtins import Reads, Takes
 from gicomb.rules.operands import (
     AnyConstant,
     ComparePredicate,
@@ -101,10 +101,10 @@ class MatchLowering:
         match operand.value:
             case int(literal):
                 return literal
-            case Expression("GIWidthOf", (arg,)):
-                return Computed("GIWidthOf", (self.operand(arg.name or ""),))
+            case Expression(operator, (arg,)) if operator.reads is Reads.NAMED_WIDTH:
+                return Computed(operator.name, (self.operand(arg.name or ""),))
             case Expression(operator, args):
-                return Computed(operator, tuple(map(self.constant, args)))
+                return Computed(operator.name, tuple(map(self.constant, args)))
         place = self.operand(operand.name or "")
         if place in self._registers:
             self.require(IsConstant(place), operand.span)
@@ -220,5 +220,5 @@ class MatchLowering:
         given = list(zip(pattern.operands, pattern.builtin.signature, strict=True))
         registers = [self.operand(o.name or "") for o, (_, t) in given if t is Takes.REGISTER]
         constants = [self.constant(o) for o, (_, t) in given if t is Takes.CONSTANT]
-        for check in lower_condition(pattern.operator, registers, constants):
+        for check in lower_condition(pattern.builtin, registers, constants):
             self.require(check, pattern.span)

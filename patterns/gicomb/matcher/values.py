@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Literal, NamedTuple, TypeAlias
 
+from gicomb.rules.builtins import CONSTANT_OPERATORS, Operator, Reads
 from gicomb.rules.rule import Derivation
 from gicomb.source.files import Span
 from gicomb.target.llt import LLT
@@ -53,19 +54,18 @@ Type: TypeAlias = LLT | TypeFrom
 
 
 class Computed(NamedTuple):
-    """An operator of `OPERATORS` on constants, all at the width of the place that it stands in.
+    """An operator applied to constants, at the width of the place that the expression stands in.
 
-    An operand's value is zero-extended or truncated to that width, but `GISExt` sign-extends it,
-    and a literal is sign-extended. Arithmetic wraps. A shift by the width or more gives 0 or the
-    sign; `x / 0` has all bits set, and `x % 0` is x, as in SMT-LIB. `GILog2` rounds down and gives
-    -1 for 0. `GICtlz` and `GICttz` give the width for 0. `GIWidthOf` gives the bits of one lane.
-
-    The operand of one of `COUNTS` is instead as wide as the widest of `operands_in` it, if it has
-    any. The count is then truncated or extended, and -1 stays -1.
+    An operand's value is zero-extended or truncated to that width, and a literal is sign-extended.
+    The operator's row says what it computes, and whether it reads its operand at another width.
     """
 
     operator: str
     args: "tuple[Constant, ...]"
+
+    @property
+    def row(self) -> Operator:
+        return CONSTANT_OPERATORS[self.operator]
 
 
 Constant: TypeAlias = int | Operand | Computed
@@ -91,10 +91,10 @@ def operands_in(constant: Constant) -> Iterator[Operand]:
     return (leaf for leaf in leaves_of(constant) if isinstance(leaf, Operand))
 
 
-def leaves_of(constant: Constant, apart_from: str = "") -> Iterator[int | Operand]:
-    """The literals and operands of a constant, but for those under one operator."""
+def leaves_of(constant: Constant, apart_from: Reads | None = None) -> Iterator[int | Operand]:
+    """Yields the literals and operands of a constant, except those that are read in one way."""
     if not isinstance(constant, Computed):
         yield constant
-    elif constant.operator != apart_from:
+    elif constant.row.reads is not apart_from:
         for arg in constant.args:
             yield from leaves_of(arg, apart_from)

@@ -4,16 +4,16 @@ from collections.abc import Sequence
 
 import z3
 
+from gicomb.rules.builtins import Builtin
 from gicomb.smt.solver import applications
 from gicomb.smt.terms import Bits, Bool, all_of, either, is_negative, number, pick, resize
 
 
-def few_values(condition: str, term: Bits) -> tuple[Bits, list[int]] | None:
+def few_values(condition: Builtin, term: Bits) -> tuple[Bits, list[int]] | None:
     """A variable, and all the values at which a condition on `term` holds, if they are few."""
-    width = term.size()
-    if condition not in ("GIIsPowerOf2", "GIIsLowMask"):
+    if condition.solutions is None:
         return None
-    values = [1 << n if condition == "GIIsPowerOf2" else (2 << n) - 1 for n in range(width)]
+    values = list(condition.solutions(term.size()))
     for kind, less in ((z3.Z3_OP_BNOT, 1), (z3.Z3_OP_BNEG, 0)):
         if z3.is_app_of(term, kind):
             term, values = term.arg(0), [-value - less for value in values]

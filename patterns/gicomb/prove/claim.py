@@ -3,12 +3,13 @@
 A claim is plain data, with no records or spans, so that it can be sent to another process.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple, TypeAlias
 
 from gicomb.matcher.actions import Flags, Immediate
 from gicomb.matcher.checks import Check, Condition
 from gicomb.matcher.values import Operand, Path, Temp, Type
+from gicomb.rules.builtins import Asks, Builtin
 from gicomb.rules.operands import ComparePredicate, FloatLiteral
 from gicomb.target.instructions import SlotKind
 from gicomb.target.llt import LLT
@@ -85,6 +86,20 @@ class Claim(NamedTuple):
             if isinstance(check, Condition) and check.name in conditions
             for register in check.registers
         }
+
+    @property
+    def used_once(self) -> set[Variable]:
+        """The registers that a condition requires to have exactly one use."""
+        return self._registers_of(lambda row: row.sole_use)
+
+    @property
+    def analysed(self) -> set[Variable]:
+        """The registers whose known bits a condition asks for."""
+        return self._registers_of(lambda row: row.asks is Asks.KNOWN_BITS)
+
+    def _registers_of(self, has_trait: Callable[[Builtin], bool]) -> set[Variable]:
+        conditions = (k for k in self.checks if isinstance(k, Condition) and has_trait(k.row))
+        return {self.variables[register] for each in conditions for register in each.registers}
 
     def feeding(self, variables: Iterable[Variable]) -> list[Node]:
         """The matched instructions, other than the root, that these are computed from."""

@@ -1,17 +1,20 @@
 """A claim at one assignment of types, as Z3 terms."""
 
+from itertools import product
 from typing import Any
 
 import z3
 
 from gicomb.matcher import checks as c
 from gicomb.matcher.actions import Immediate
-from gicomb.matcher.values import Computed, Constant, Operand, operands_in
+from gicomb.matcher.values import Constant, Operand, operands_in
 from gicomb.prove.cases import few_values
 from gicomb.prove.claim import CONSTANT_OPCODES, TYPED_KINDS, Claim, Node, Types, Use, Variable
 from gicomb.prove.flags import ClaimFlags
+from gicomb.rules.builtins import Asks, Builtin, Reads
 from gicomb.rules.operands import ComparePredicate, FloatLiteral
-from gicomb.smt.builtins import CONDITIONS, COUNTERS, KNOWN_BITS, OPERATORS, float_bits
+from gicomb.smt.builtins import CONDITIONS, OPERATORS, RESIZING, float_bits
+from gicomb.smt.machine import Lane
 from gicomb.smt.opcodes import (
     Machine,
     Outcome,
@@ -48,7 +51,9 @@ class Encoding:
         )
         self.premises: list[Bool] = []
         """What holds wherever the rule fires."""
-        self.known_zeros: dict[Variable, Bits] = {}
+        self.known_zeros: dict[Variable, int] = {}
+        self.analyses: list[tuple[Builtin, list[Operand], list[Bits]]] = []
+        """The conditions on known bits, each with its registers and its constants."""
         self.constants: dict[Variable, Bits] = {}
         """The registers that are constants, and the operands that are not registers."""
         self.few_values: tuple[Bits, list[int]] | None = None
@@ -66,7 +71,8 @@ class Encoding:
         for node in claim.matched:
             self._run_matched(node)
         for check in claim.checks:
-            self._assume(check)
+            if isinstance(check, c.Condition):
+                self._assume(check)
         self.after = {v: value for v, value in self.before.items() if v not in claim.root.defs}
 
     @property
@@ -189,44 +195,38 @@ class Encoding:
         return values[use]
 
     def _computed(self, value: Constant, width: int) -> Bits:
-        match value:
-            case int():
-                return number(value, width)
-            case Computed("GIWidthOf", (Operand() as at,)):
-                return number(self._width(at), width)
-            case Computed("GISExt", (Operand() as at,)):
-                return resize(self.constants[self.claim.variables[at]], width, signed=True)
-            case Computed(operator, (counted,)) if operator in COUNTERS:
-                own = max(map(self._width, operands_in(counted)), default=width)
-                return COUNTERS[operator](self._computed(counted, own), width)
-            case Computed(operator, args):
-                if operator not in OPERATORS:
-                    raise Unsupported(f"{operator} has no model")
-                return OPERATORS[operator](*(self._computed(arg, width) for arg in args))
-        return resize(self.constants[self.claim.variables[value]], width)
+        if isinstance(value, int):
+            return number(value, width)
+        if isinstance(value, Operand):
+            return resize(self.constants[self.claim.variables[value]], width)
+        row, args = value.row, value.args
+        if row.reads is Reads.VALUES:
+            return OPERATORS[row.name](*(self._computed(arg, width) for arg in args))
+        own = max(map(self._width, operands_in(value)), default=width)
+        operand = 0 if row.reads is Reads.NAMED_WIDTH else args[0]
+        return RESIZING[row.name](self._computed(operand, own), width)
 
-    def _assume(self, check: c.Check) -> None:
-        if not isinstance(check, c.Condition) or check.name in ("GIHasOneUse", "GIWiderThan"):
+    def _assume(self, condition: c.Condition) -> None:
+        row = condition.row
+        if row.asks in (Asks.WIDTH, Asks.USES):
             return
-        width = max(map(self._width, check.width), default=64)
-        constants = [self._computed(each, width) for each in check.constants]
-        if check.name in CONDITIONS:
-            self.premises.append(CONDITIONS[check.name](*constants))
-            self.few_values = self.few_values or few_values(check.name, constants[0])
-        elif check.name in KNOWN_BITS:
-            variable = self.claim.variables[check.registers[0]]
-            bits = self._width(variable)
-            self._assume_zeros(variable, constants[0] if constants else number(1 << bits - 1, bits))
+        width = max(map(self._width, condition.width), default=64)
+        constants = [self._computed(each, width) for each in condition.constants]
+        variables = [self.claim.variables[register] for register in condition.registers]
+        if variables:
+            self.analyses.append((row, variables, constants))
         else:
-            self._doubt(f"{check.name} has no model")
+            self.few_values = self.few_values or few_values(row, constants[0])
+        for lanes in product(*map(self._analysed_lanes, variables)):
+            # The known-bits analysis may say anything of poison.
+            implied = CONDITIONS[row.name](*(lane.bits for lane in lanes), *constants)
+            self.premises.append(either(*(lane.poison for lane in lanes), implied))
 
-    def _assume_zeros(self, variable: Operand, mask: Bits) -> None:
-        """The analysis may say anything of poison."""
+    def _analysed_lanes(self, variable: Operand) -> tuple[Lane, ...]:
         value = self.shared.read(self.before[variable])
         if value.undefs or (variable in self.claim.root.defs and self.old.choices):
             self._doubt("the known bits of an undefined value have no model")
-        self.known_zeros[variable] = self.known_zeros.get(variable, 0) | mask
-        self.premises += [either(poison, bits & mask == 0) for bits, poison in value.lanes]
+        return value.lanes
 
     def _doubt(self, reason: str) -> None:
         self.shared.inexact.append((TRUE, reason))
@@ -246,9 +246,9 @@ class Encoding:
 def _shared(claim: Claim) -> list[Node]:
     """Each freeze whose result something else may see, each value that was analysed, and all that
     these are computed from."""
-    one_use = claim.asked_about("GIHasOneUse")
+    one_use = claim.used_once
     hidden: set[Variable] = set(claim.root.inputs)
-    seen = claim.asked_about(*KNOWN_BITS)
+    seen = claim.analysed
     for node in reversed(claim.matched[:-1]):
         if all(variable in one_use and variable in hidden for variable in node.defs):
             hidden.update(node.inputs)

@@ -1,15 +1,18 @@
 """What must hold for a claim to be true at one assignment of types."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from itertools import product
+from typing import Any, NamedTuple
 
 import z3
 
+from gicomb.matcher.values import Operand
 from gicomb.prove.cases import by_cases
 from gicomb.prove.claim import Claim, Types
 from gicomb.prove.encoding import Encoding
 from gicomb.prove.flags import ClaimFlags
 from gicomb.prove.validity import flaw
+from gicomb.rules.builtins import RegisterFacts
 from gicomb.smt.exists_forall import search
 from gicomb.smt.opcodes import Value, refines
 from gicomb.smt.solver import Model, Timeout, is_satisfiable, satisfy
@@ -24,7 +27,40 @@ class Failure(NamedTuple):
     invalid: str | None
     """What is wrong with the new MIR, if that is the fault."""
     doubts: list[str]
-    """Why it may not be real."""
+    """The reasons why the failure may not be real."""
+
+    def known_bits(self) -> dict[Operand, RegisterFacts]:
+        """Finds few bits of each register that must be known for the rule to fire on these inputs.
+
+        It starts from all that the lanes have in common, and forgets each bit that it can.
+        """
+        code, known = self.obligations.encoding, dict[Operand, RegisterFacts]()
+
+        def value_of(term: Bits | Bool) -> Any:
+            return self.model.eval(term, model_completion=True)
+
+        for variable in (v for _, variables, _ in code.analyses for v in variables):
+            width = code.types[variable].bits
+            zeros = ones = (1 << width) - 1
+            for bits, poison in code.before[variable].lanes:
+                if z3.is_false(value_of(poison)):
+                    lane = value_of(bits).as_long()
+                    zeros, ones = zeros & ~lane, ones & lane
+            known[variable] = RegisterFacts(width, zeros=zeros, ones=ones)
+        asked = [
+            (row, variables, [value_of(constant).as_long() for constant in constants])
+            for row, variables, constants in code.analyses
+        ]
+        for variable, facts in known.items():
+            for field, index in product(("ones", "zeros"), range(facts.bits)):
+                before = known[variable]
+                known[variable] = before._replace(**{field: getattr(before, field) & ~(1 << index)})
+                if not all(
+                    row.holds(max(known[v].bits for v in of), *(known[v] for v in of), *numbers)
+                    for row, of, numbers in asked
+                ):
+                    known[variable] = before
+        return known
 
 
 class Obligations:

@@ -134,7 +134,7 @@ class _Reader:
             tuple(self.unmodelled),
         )
         uses = Counter(variable for node in matched for variable in node.inputs)
-        for variable in claim.asked_about("GIHasOneUse"):
+        for variable in claim.used_once:
             if uses[variable] > 1:
                 name = claim.names[variable]
                 raise Vacuous(f"it asks that ${name} has one use, and itself uses it again")

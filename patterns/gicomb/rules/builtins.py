@@ -1,91 +1,281 @@
-"""The patterns and operators that are no instructions.
+"""The table of builtins: the actions, conditions and operators of the rule language.
 
-To add a condition or an operator, add its row here, its record to `Extensions.td`, a C++ function
-of the same name to `extensions.cpp.j2`, and its meaning to the prover.
+A row has all that gicomb knows of a builtin, except its C++ (`extensions.cpp.j2`) and its meaning
+on Z3 (`smt/builtins.py`). Other code reads a row's traits and never tests its name.
+`docs/extensions.md` has the recipe for adding one.
 """
 
+from collections.abc import Callable, Iterable
 from enum import Enum, auto
 from typing import NamedTuple
+
+from gicomb.rules.integers import (
+    EQUAL,
+    SIGNED_ABOVE,
+    SIGNED_BELOW,
+    UNSIGNED_ABOVE,
+    UNSIGNED_BELOW,
+    outcome,
+    signed,
+)
 
 
 class BuiltinKind(Enum):
     REPLACE_REG = auto()
     ERASE_ROOT = auto()
     CONDITION = auto()
-    """A test without effects. It stands in a match; the other kinds stand in an apply."""
+    """A condition has no effects and stands in a match. The other kinds stand in an apply."""
 
 
 class Takes(Enum):
     DEF = auto()
     REGISTER = auto()
     CONSTANT = auto()
-    """A literal, the name of a matched constant, or an expression."""
+    """The argument is a literal, the name of a matched constant, or an expression."""
+
+
+class Asks(Enum):
+    """What a condition asks about its registers. Only `KNOWN_BITS` bears on their values."""
+
+    WIDTH = auto()
+    USES = auto()
+    KNOWN_BITS = auto()
+
+
+class RegisterFacts(NamedTuple):
+    """What a condition can learn about a register. It reads `bits`, and what its `Asks` names."""
+
+    bits: int
+    """The width of the register, or of one lane of it."""
+    uses: int = 0
+    zeros: int = 0
+    """The mask of the bits that are known to be 0 in every lane. `ones` is its counterpart."""
+    ones: int = 0
 
 
 class Builtin(NamedTuple):
+    """A pattern that is no instruction. The fields after `summary` are for conditions."""
+
     name: str
     kind: BuiltinKind
     signature: tuple[tuple[str, Takes], ...]
     summary: str
+    holds: Callable[..., bool] = bool
+    """The concrete meaning. It takes the width of the constants, then the `RegisterFacts` of each
+    register, then each constant as an unsigned number."""
+    asks: Asks | None = None
+    outcomes: int = 0
+    """If the condition compares two constants, these are the outcomes for which it holds."""
+    is_signed: bool = False
+    """Whether it reads its constants as signed, so that a narrower one is sign-extended."""
+    solutions: Callable[[int], Iterable[int]] | None = None
+    """If it holds for few values of its one constant, this lists them for a width."""
+    sole_use: bool = False
+    """Whether it holds only if its register has exactly one use."""
+    wider: bool = False
+    """Whether it holds only if its first register has wider lanes than its second."""
 
     def usage(self) -> str:
         names = ", ".join(f"${name}" for name, _ in self.signature)
         return f"({self.name} {names})" if names else f"({self.name})"
 
 
-def _condition(name: str, summary: str, **signature: Takes) -> Builtin:
-    return Builtin(name, BuiltinKind.CONDITION, tuple(signature.items()), summary)
+class Reads(Enum):
+    """How an operator reads its operands."""
+
+    VALUES = auto()
+    """The operands are computed at the width of the result."""
+    OWN_WIDTH = auto()
+    """The operand is computed at the width of the widest name in it, if it has a name."""
+    NAMED_VALUE = auto()
+    """The operand is the name of a constant, which is read at its own width."""
+    NAMED_WIDTH = auto()
+    """The operand is the name of any register, and its value is not read."""
 
 
-_REGISTER, _CONSTANT = Takes.REGISTER, Takes.CONSTANT
-_COMPARISONS = {
-    "Eq": "a == b",
-    "Ne": "a != b",
-    **{
-        f"{sign[0].upper()}{name}": f"a {symbol} b, {sign}"
-        for sign in ("unsigned", "signed")
-        for name, symbol in (("lt", "<"), ("le", "<="), ("gt", ">"), ("ge", ">="))
-    },
-}
+class Operator(NamedTuple):
+    """An operator of constant expressions."""
 
-BUILTINS = {
-    builtin.name: builtin
-    for builtin in (
-        Builtin(
-            "GIReplaceReg",
-            BuiltinKind.REPLACE_REG,
-            (("old", Takes.DEF), ("new", _REGISTER)),
-            "replaces every use of a result of the root",
-        ),
-        Builtin("GIEraseRoot", BuiltinKind.ERASE_ROOT, (), "erases a root that has no result"),
-        _condition("GIHasOneUse", "reg has one use, apart from debug uses", reg=_REGISTER),
-        _condition("GIWiderThan", "a, or each lane of it, is wider", a=_REGISTER, b=_REGISTER),
-        _condition("GINonNegative", "the sign bit of reg is known to be 0", reg=_REGISTER),
-        _condition(
-            "GIMaskIsZero", "those bits of reg are known to be 0", reg=_REGISTER, mask=_CONSTANT
-        ),
-        _condition("GIIsPowerOf2", "exactly one bit of value is set", value=_CONSTANT),
-        _condition("GIIsAllOnes", "every bit of value is set", value=_CONSTANT),
-        _condition(
-            "GIIsLowMask", "value is one less than a power of 2, and not 0", value=_CONSTANT
-        ),
-        *(
-            _condition(f"GI{name}", summary, a=_CONSTANT, b=_CONSTANT)
-            for name, summary in _COMPARISONS.items()
-        ),
+    name: str
+    arity: int
+    summary: str
+    compute: Callable[..., int]
+    """The concrete meaning. It takes the width of the operands, then each value that it reads as
+    an unsigned number. The caller truncates the result, which may be negative."""
+    reads: Reads = Reads.VALUES
+
+    @property
+    def takes_name(self) -> bool:
+        return self.reads in (Reads.NAMED_VALUE, Reads.NAMED_WIDTH)
+
+
+_CONDITION = BuiltinKind.CONDITION
+_REGISTER = (("reg", Takes.REGISTER),)
+_VALUE = (("value", Takes.CONSTANT),)
+
+
+def _comparison(name: str, summary: str, outcomes: int) -> Builtin:
+    return Builtin(
+        name,
+        _CONDITION,
+        (("a", Takes.CONSTANT), ("b", Takes.CONSTANT)),
+        summary,
+        lambda bits, a, b: bool(outcomes & outcome(a, b, bits)),
+        outcomes=outcomes,
+        is_signed=outcomes & ~EQUAL in (SIGNED_BELOW, SIGNED_ABOVE),
     )
-}
 
-OPERATORS = {
-    **dict.fromkeys(("GIAdd", "GISub", "GIMul", "GIUDiv", "GIURem", "GIAnd", "GIOr", "GIXor"), 2),
-    **dict.fromkeys(("GIShl", "GILShr", "GIAShr", "GIUMin", "GIUMax", "GISMin", "GISMax"), 2),
-    **dict.fromkeys(("GINot", "GINeg", "GILog2", "GICtlz", "GICttz", "GICtpop"), 1),
-    **dict.fromkeys(("GISExt", "GIWidthOf"), 1),
-}
-"""The operators of constant expressions, with their numbers of operands."""
 
-COUNTS = ("GILog2", "GICtlz", "GICttz", "GICtpop")
-"""The operators whose operand is computed at its own width, that of the widest name in it."""
+# Lowering writes conditions of its own with the rows that are given a name here.
+_BUILTINS = (
+    Builtin(
+        "GIReplaceReg",
+        BuiltinKind.REPLACE_REG,
+        (("old", Takes.DEF), ("new", Takes.REGISTER)),
+        "replaces every use of a result of the root",
+    ),
+    Builtin("GIEraseRoot", BuiltinKind.ERASE_ROOT, (), "erases a root that has no result"),
+    Builtin(
+        "GIHasOneUse",
+        _CONDITION,
+        _REGISTER,
+        "reg has one use, apart from debug uses",
+        lambda _, reg: reg.uses == 1,
+        Asks.USES,
+        sole_use=True,
+    ),
+    Builtin(
+        "GIWiderThan",
+        _CONDITION,
+        (("a", Takes.REGISTER), ("b", Takes.REGISTER)),
+        "a, or each lane of it, is wider",
+        lambda _, a, b: a.bits > b.bits,
+        Asks.WIDTH,
+        wider=True,
+    ),
+    Builtin(
+        "GINonNegative",
+        _CONDITION,
+        _REGISTER,
+        "the sign bit of reg is known to be 0",
+        lambda _, reg: reg.zeros >> reg.bits - 1 == 1,
+        Asks.KNOWN_BITS,
+    ),
+    Builtin(
+        "GIMaskIsZero",
+        _CONDITION,
+        (*_REGISTER, ("mask", Takes.CONSTANT)),
+        "those bits of reg are known to be 0",
+        lambda _, reg, mask: reg.zeros & mask == mask,
+        Asks.KNOWN_BITS,
+    ),
+    Builtin(
+        "GIIsPowerOf2",
+        _CONDITION,
+        _VALUE,
+        "exactly one bit of value is set",
+        lambda _, value: value.bit_count() == 1,
+        solutions=lambda bits: (1 << n for n in range(bits)),
+    ),
+    Builtin(
+        "GIIsAllOnes",
+        _CONDITION,
+        _VALUE,
+        "every bit of value is set",
+        lambda bits, value: value.bit_count() == bits,
+    ),
+    Builtin(
+        "GIIsLowMask",
+        _CONDITION,
+        _VALUE,
+        "value is one less than a power of 2, and not 0",
+        lambda _, value: value != 0 and value & value + 1 == 0,
+        solutions=lambda bits: ((2 << n) - 1 for n in range(bits)),
+    ),
+    _comparison("GIEq", "a == b", EQUAL),
+    _comparison("GINe", "a != b", UNSIGNED_BELOW | UNSIGNED_ABOVE),
+    _comparison("GIUlt", "a < b, unsigned", UNSIGNED_BELOW),
+    _comparison("GIUle", "a <= b, unsigned", UNSIGNED_BELOW | EQUAL),
+    _comparison("GIUgt", "a > b, unsigned", UNSIGNED_ABOVE),
+    AT_LEAST := _comparison("GIUge", "a >= b, unsigned", UNSIGNED_ABOVE | EQUAL),
+    _comparison("GISlt", "a < b, signed", SIGNED_BELOW),
+    _comparison("GISle", "a <= b, signed", SIGNED_BELOW | EQUAL),
+    _comparison("GISgt", "a > b, signed", SIGNED_ABOVE),
+    _comparison("GISge", "a >= b, signed", SIGNED_ABOVE | EQUAL),
+)
 
-NAME_OPERATORS = ("GISExt", "GIWidthOf")
-"""The operators that look at an operand's own width, and so take a name and nothing else."""
+_OPERATORS = (
+    Operator("GIAdd", 2, "a + b, which wraps", lambda _, a, b: a + b),
+    Operator("GISub", 2, "a - b, which wraps", lambda _, a, b: a - b),
+    Operator("GIMul", 2, "a * b, which wraps", lambda _, a, b: a * b),
+    Operator(
+        "GIUDiv", 2, "a / b, unsigned; all ones if b is 0", lambda _, a, b: a // b if b else -1
+    ),
+    Operator("GIURem", 2, "a % b, unsigned; a if b is 0", lambda _, a, b: a % b if b else a),
+    Operator("GIAnd", 2, "a & b", lambda _, a, b: a & b),
+    Operator("GIOr", 2, "a | b", lambda _, a, b: a | b),
+    Operator("GIXor", 2, "a ^ b", lambda _, a, b: a ^ b),
+    Operator("GIShl", 2, "a << b; 0 if b is the width or more", lambda n, a, b: a << min(b, n)),
+    Operator("GILShr", 2, "a >> b, filled with zeros", lambda _, a, b: a >> b),
+    Operator("GIAShr", 2, "a >> b, filled with the sign", lambda n, a, b: signed(a, n) >> b),
+    Operator("GIUMin", 2, "the lesser of a and b, unsigned", lambda _, a, b: min(a, b)),
+    MAXIMUM := Operator("GIUMax", 2, "the greater of a and b, unsigned", lambda _, a, b: max(a, b)),
+    Operator(
+        "GISMin",
+        2,
+        "the lesser of a and b, signed",
+        lambda bits, a, b: min(signed(a, bits), signed(b, bits)),
+    ),
+    Operator(
+        "GISMax",
+        2,
+        "the greater of a and b, signed",
+        lambda bits, a, b: max(signed(a, bits), signed(b, bits)),
+    ),
+    Operator("GINot", 1, "~a", lambda _, a: ~a),
+    Operator("GINeg", 1, "-a, which wraps", lambda _, a: -a),
+    Operator(
+        "GILog2",
+        1,
+        "the position of the highest set bit of a; -1 if a is 0",
+        lambda _, a: a.bit_length() - 1,
+        Reads.OWN_WIDTH,
+    ),
+    Operator(
+        "GICtlz",
+        1,
+        "the number of leading zeros of a",
+        lambda bits, a: bits - a.bit_length(),
+        Reads.OWN_WIDTH,
+    ),
+    Operator(
+        "GICttz",
+        1,
+        "the number of trailing zeros of a",
+        lambda bits, a: (a & -a).bit_length() - 1 if a else bits,
+        Reads.OWN_WIDTH,
+    ),
+    Operator(
+        "GICtpop", 1, "the number of set bits of a", lambda _, a: a.bit_count(), Reads.OWN_WIDTH
+    ),
+    SIGN_EXTEND := Operator(
+        "GISExt",
+        1,
+        "a matched constant, sign-extended to the width of the expression",
+        lambda bits, a: signed(a, bits),
+        Reads.NAMED_VALUE,
+    ),
+    WIDTH_OF := Operator(
+        "GIWidthOf",
+        1,
+        "the bits of a matched register, or of one lane of it",
+        lambda bits: bits,
+        Reads.NAMED_WIDTH,
+    ),
+)
+
+BUILTINS = {row.name: row for row in _BUILTINS}
+CONSTANT_OPERATORS = {row.name: row for row in _OPERATORS}
+
+OPERATORS = {row.name: row.arity for row in _OPERATORS}
+NAME_OPERATORS = [row.name for row in _OPERATORS if row.takes_name]

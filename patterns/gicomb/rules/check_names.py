@@ -117,7 +117,9 @@ def reads(pattern: Pattern) -> Iterator[Reference]:
         if operand.name and is_condition(pattern):
             yield Reference(operand.name, operand.span)
         if operand.value is not None:
-            yield from (Reference(arg.name, arg.span) for arg, _ in operand.inputs() if arg.name)
+            yield from (
+                Reference(arg.name, arg.span) for arg, _ in operand.named_arguments() if arg.name
+            )
 
 
 def check_match_code(

@@ -5,6 +5,7 @@ from typing import NamedTuple, TypeAlias
 
 import attrs
 
+from gicomb.rules.builtins import Operator, Reads
 from gicomb.source.files import Span
 from gicomb.target.llt import LLT, describe_shapes
 
@@ -89,11 +90,11 @@ class AnyConstant:
 class Expression(NamedTuple):
     """A constant that is computed from matched ones: `(GIAdd $a, 1)`."""
 
-    operator: str
+    operator: Operator
     args: "tuple[InstructionOperand, ...]"
 
     def __str__(self) -> str:
-        return f"({self.operator} {', '.join(map(str, self.args))})"
+        return f"({self.operator.name} {', '.join(map(str, self.args))})"
 
 
 OperandValue: TypeAlias = int | ComparePredicate | FloatLiteral | AnyConstant | Expression
@@ -117,12 +118,15 @@ class InstructionOperand:
         return self if self.name is None else self.name
 
     def inputs(self) -> "Iterator[tuple[InstructionOperand, bool]]":
-        """The named operands of an expression, each with whether its value, not width, is read."""
+        return ((arg, by.reads is not Reads.NAMED_WIDTH) for arg, by in self.named_arguments())
+
+    def named_arguments(self) -> "Iterator[tuple[InstructionOperand, Operator]]":
+        """Yields each name in this operand's expression, with the operator that reads it."""
         if isinstance(self.value, Expression):
             for arg in self.value.args:
                 if arg.name is not None:
-                    yield arg, self.value.operator != "GIWidthOf"
-                yield from arg.inputs()
+                    yield arg, self.value.operator
+                yield from arg.named_arguments()
 
     def __str__(self) -> str:
         if self.value is None:

@@ -1,8 +1,5 @@
 """Reads and checks a `GICombinePatFrag`."""
 
-from collections.abc import Iterator
-
-from gicomb.rules.builtins import NAME_OPERATORS
 from gicomb.rules.check_graph import check_connected, results
 from gicomb.rules.check_names import (
     check_annotations,
@@ -14,7 +11,7 @@ from gicomb.rules.check_names import (
 from gicomb.rules.inline import count_alternatives, count_patterns
 from gicomb.rules.limits import MAX_ALTERNATIVES, MAX_PATTERNS
 from gicomb.rules.operand_table import OperandTable
-from gicomb.rules.operands import Expression, InstructionOperand, TypeOf
+from gicomb.rules.operands import TypeOf
 from gicomb.rules.patterns import Parameter, PatFrag, Pattern
 from gicomb.rules.read_patterns import PatternReader
 from gicomb.rules.reporter import Reporter
@@ -131,14 +128,9 @@ def _check_alternative(
 def _check_literal_parameter(name: str, patterns: list[Pattern], reporter: Reporter) -> None:
     """A `gi_imm` is a number with no operand of its own, so it has no type or width to give."""
     for operand in operands_of(patterns):
-        spans = [arg.span for arg in _widths_read(operand) if arg.name == name]
+        named = operand.named_arguments()
+        spans = [arg.span for arg, operator in named if arg.name == name and operator.takes_name]
         if isinstance(operand.type, TypeOf) and operand.type.operand == name:
             spans.append(operand.type.operand_span)
         for span in spans:
             reporter.error("operand-kind", f"${name} is a gi_imm, so it has no type", span)
-
-
-def _widths_read(operand: InstructionOperand) -> Iterator[InstructionOperand]:
-    if isinstance(operand.value, Expression):
-        for arg in operand.value.args:
-            yield from [arg] if operand.value.operator in NAME_OPERATORS else _widths_read(arg)

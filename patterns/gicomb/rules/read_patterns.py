@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Literal
 
-from gicomb.rules.builtins import BUILTINS, NAME_OPERATORS, OPERATORS, BuiltinKind, Takes
+from gicomb.rules.builtins import BUILTINS, CONSTANT_OPERATORS, BuiltinKind, Operator, Takes
 from gicomb.rules.limits import MAX_NESTING, MAX_OPERANDS, MAX_PATTERNS
 from gicomb.rules.operands import Expression, InstructionOperand, PatternType
 from gicomb.rules.patterns import (
@@ -193,8 +193,8 @@ class PatternReader:
                 operand.value = value
             case Bits() if value.known:
                 operand.value = int(value)
-            case Dag() if isinstance(value.operator, Record) and value.operator.name in OPERATORS:
-                operand.value = self._read_expression(value.operator.name, value, depth)
+            case Dag(operator=Record(name=name)) if name in CONSTANT_OPERATORS:
+                operand.value = self._read_expression(CONSTANT_OPERATORS[name], value, depth)
                 return operand if operand.value else None
             case Dag():
                 return self._read_nested(value, operand, depth)
@@ -241,16 +241,16 @@ class PatternReader:
         self._patterns.append(pattern)
         return use
 
-    def _read_expression(self, operator: str, dag: Dag, depth: int) -> Expression | None:
-        if len(dag.args) != OPERATORS[operator]:
-            message = f"'{operator}' takes {counted(OPERATORS[operator], 'operand')}"
+    def _read_expression(self, operator: Operator, dag: Dag, depth: int) -> Expression | None:
+        if len(dag.args) != operator.arity:
+            message = f"'{operator.name}' takes {counted(operator.arity, 'operand')}"
             self.reporter.error("operand-count", f"{message}, not {len(dag.args)}", dag.span)
             return None
         args = []
         for arg in dag.args:
             operand = self._read_operand(arg, depth + 1)
-            takes = Takes.REGISTER if operator in NAME_OPERATORS else Takes.CONSTANT
-            if operand and check_builtin_argument(operator, operand, takes, self.reporter):
+            takes = Takes.REGISTER if operator.takes_name else Takes.CONSTANT
+            if operand and check_builtin_argument(operator.name, operand, takes, self.reporter):
                 args.append(operand)
         return Expression(operator, tuple(args)) if len(args) == len(dag.args) else None
 

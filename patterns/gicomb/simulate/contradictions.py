@@ -13,7 +13,7 @@ from gicomb.matcher.checks import (
     TypeIs,
 )
 from gicomb.matcher.values import Operand, Pack
-from gicomb.simulate.constants import OUTCOMES, mirrored
+from gicomb.rules.integers import EQUAL, mirrored
 from gicomb.simulate.graph import Conflict, Fact, Graph, fact_of, node_at
 from gicomb.simulate.ranges import bounded, can_hold
 from gicomb.simulate.sketch import sketch
@@ -44,12 +44,12 @@ def contradiction(candidate: Candidate) -> Diagnostic | None:
                 if _exclude(candidate, check, other):
                     note = Note("the other is here", checks[other])
                     return _never("one operand cannot have both of these values", span, note)
-            case Condition(name, _, (a, b), width) if name in OUTCOMES:
+            case Condition(_, _, (a, b), width) if outcomes := check.row.outcomes:
                 if (b, a, frozenset(width)) in orders:
-                    key, allowed = (b, a, frozenset(width)), mirrored(OUTCOMES[name])
+                    key, allowed = (b, a, frozenset(width)), mirrored(outcomes)
                 else:
-                    key, allowed = (a, b, frozenset(width)), OUTCOMES[name]
-                if a == b and not allowed & OUTCOMES["GIEq"]:
+                    key, allowed = (a, b, frozenset(width)), outcomes
+                if a == b and not allowed & EQUAL:
                     return _never("this compares a constant with itself", span)
                 before, earlier = orders.get(key, (allowed, check))
                 if not before & allowed:

@@ -21,9 +21,9 @@ from gicomb.matcher.checks import (
     UserPredicate,
 )
 from gicomb.matcher.values import Operand, Pack
-from gicomb.rules.builtins import COUNTS
+from gicomb.rules.builtins import BUILTINS, CONSTANT_OPERATORS, Asks, Reads, RegisterFacts
+from gicomb.rules.integers import signed, truncated
 from gicomb.rules.operands import FloatLiteral
-from gicomb.simulate.constants import compute, decide, signed, truncated
 from gicomb.simulate.graph import (
     SOME_CONSTANT,
     Fact,
@@ -165,28 +165,18 @@ def bits_of(value: Value) -> int:
 
 
 def evaluate(term: Term, bits: int, graph: Graph) -> int:
-    def number(value: Term) -> int:
-        assert isinstance(value, Value)
-        literal = literal_of(value, graph)
+    """Computes a constant expression at a width, as an unsigned number."""
+    if isinstance(term, int):
+        return truncated(term, bits)
+    if isinstance(term, Value):
+        literal = literal_of(term, graph)
         if not isinstance(literal, int):
             raise Undecided
-        return truncated(literal, bits_of(value))
-
-    match term:
-        case int():
-            return truncated(term, bits)
-        case Value():
-            return truncated(number(term), bits)
-        case "GIWidthOf", (Value() as value,):
-            return truncated(bits_of(value), bits)
-        case "GISExt", (Value() as value,):
-            return truncated(signed(number(value), bits_of(value)), bits)
-        case str(name), (counted,) if name in COUNTS:
-            own = max(map(bits_of, values_in(counted)), default=bits)
-            operand = evaluate(counted, own, graph)
-            no_logarithm = name == "GILog2" and operand == 0
-            return truncated(-1 if no_logarithm else compute(name, [operand], own), bits)
-    return compute(term[0], [evaluate(arg, bits, graph) for arg in term[1]], bits)
+        return truncated(literal, min(bits, bits_of(term)))
+    row, args = CONSTANT_OPERATORS[term[0]], term[1]
+    own = bits if row.reads is Reads.VALUES else max(map(bits_of, values_in(term)), default=bits)
+    read = () if row.reads is Reads.NAMED_WIDTH else args
+    return truncated(row.compute(own, *(evaluate(arg, own, graph) for arg in read)), bits)
 
 
 def values_in(term: Term) -> list[Value]:
@@ -196,28 +186,37 @@ def values_in(term: Term) -> list[Value]:
 
 
 def is_true(fact: Fact, graph: Graph) -> bool:
-    """Of a concrete graph. No bit of an input is known, unless the graph's conditions say so."""
-    assert graph.program is not None
-    name, registers, constants, width = fact
-    bits = max(map(bits_of, width), default=64)
-    numbers = [evaluate(constant, bits, graph) for constant in constants]
-    if not registers:
-        return decide(name, numbers, bits)
-    value = registers[0]
-    if name == "GIWiderThan":
-        return bits_of(value) > bits_of(registers[1])
-    if name == "GIHasOneUse":
-        return sum(node.uses.count(value) for node in graph.program) == 1
-    if name not in ("GINonNegative", "GIMaskIsZero"):
-        raise Undecided
-    mask = numbers[0] if numbers else 1 << (bits_of(value) - 1)
-    if isinstance(literal := literal_of(value, graph), int):
-        return not literal & mask
-    if not mask or fact in graph.assumed:
+    """Decides a condition on a concrete graph.
+
+    No bit of an input is known, unless the graph assumes a condition on that input's known bits.
+    """
+    if _holds_with(fact, graph):
         return True
-    if value.source or any(value in other.registers for other in graph.assumed):
+    if BUILTINS[fact.name].asks is not Asks.KNOWN_BITS:
+        return False
+    unknown = {value for value in fact.registers if not isinstance(literal_of(value, graph), int)}
+    assumed = [other for other in graph.assumed if unknown.intersection(other.registers)]
+    # Assumptions can be made together if one value of the inputs meets them all.
+    if fact in assumed and any(all(_holds_with(f, graph, n) for f in assumed) for n in (0, -1)):
+        return True
+    if assumed or any(value.source for value in unknown):
         raise Undecided
     return False
+
+
+def _holds_with(fact: Fact, graph: Graph, guess: int | None = None) -> bool:
+    """Applies a condition's meaning. Registers that are no constants are known to hold `guess`."""
+    assert graph.program is not None
+    row, registers = BUILTINS[fact.name], []
+    for value in fact.registers:
+        facts = RegisterFacts(bits_of(value), sum(n.uses.count(value) for n in graph.program))
+        literal = literal_of(value, graph) if row.asks is Asks.KNOWN_BITS else None
+        if (number := literal if isinstance(literal, int) else guess) is not None:
+            ones = truncated(number, facts.bits)
+            facts = facts._replace(zeros=truncated(~ones, facts.bits), ones=ones)
+        registers.append(facts)
+    bits = max(map(bits_of, fact.width), default=64)
+    return row.holds(bits, *registers, *(evaluate(each, bits, graph) for each in fact.constants))
 
 
 def _values(place: Operand | Pack, graph: Graph, root: Node) -> list[Value]:

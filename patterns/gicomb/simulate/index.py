@@ -20,8 +20,9 @@ from gicomb.matcher.checks import (
     TypeIs,
 )
 from gicomb.matcher.values import Computed, Operand
+from gicomb.rules.builtins import WIDTH_OF
+from gicomb.rules.integers import EQUAL, truncated
 from gicomb.simulate.budget import Budget
-from gicomb.simulate.constants import OUTCOMES, truncated
 from gicomb.simulate.graph import SOME_CONSTANT, Graph, Node, past_copies, value_at
 from gicomb.simulate.holds import Undecided, holds, literal_of
 
@@ -149,7 +150,7 @@ def _question(check: Check) -> tuple[_Aspect, Operand, object] | None:
             return "literal", operand, intrinsic
         case TypeIs(operand, llt):
             return "type", operand, llt
-        case Condition("GIEq", _, (Operand() as operand, int(value)), _):
+        case Condition(_, _, (Operand() as operand, int(value))) if check.row.outcomes == EQUAL:
             return "literal", operand, value
     return None
 
@@ -169,8 +170,8 @@ def _is_about_width(check: Condition) -> bool:
 def _is_bound(check: Condition) -> bool:
     """Whether `ranges.follows` is worth asking. An equality seldom follows from anything else."""
     computed = (c for c in check.constants if isinstance(c, Computed))
-    is_order = check.name in OUTCOMES and check.name != "GIEq"
-    return is_order and all(c.operator == "GIWidthOf" for c in computed)
+    is_order = check.row.outcomes not in (0, EQUAL)
+    return is_order and all(c.row is WIDTH_OF for c in computed)
 
 
 def _satisfied(

@@ -6,7 +6,8 @@ Trying those points, at each width up to one past which their order stays the sa
 
 from collections.abc import Iterator, Sequence
 
-from gicomb.simulate.constants import OUTCOMES, decide, truncated
+from gicomb.rules.builtins import BUILTINS, WIDTH_OF
+from gicomb.rules.integers import truncated
 from gicomb.simulate.graph import Fact, Value
 
 _WIDEST = 128
@@ -15,11 +16,11 @@ _WIDEST = 128
 
 def bounded(fact: Fact) -> Value | None:
     """The constant that a fact is about, if it is such a comparison."""
-    if fact.name in OUTCOMES:
+    if BUILTINS[fact.name].outcomes:
         match [term for term in fact.constants if not isinstance(term, int)]:
             case [Value() as value] if fact.width == (value,):
                 return value
-            case [("GIWidthOf", (Value() as value,))] if not fact.width:
+            case [(WIDTH_OF.name, (Value() as value,))] if not fact.width:
                 return value
     return None
 
@@ -61,4 +62,4 @@ def _points(value: Value, facts: list[Fact]) -> Iterator[tuple[int, int]]:
 def _is_true(fact: Fact, bits: int, number: int) -> bool:
     width, subject = (min(bits, _WIDEST), number) if fact.width else (64, bits)
     sides = [truncated(t if isinstance(t, int) else subject, width) for t in fact.constants]
-    return decide(fact.name, sides, width)
+    return BUILTINS[fact.name].holds(width, *sides)

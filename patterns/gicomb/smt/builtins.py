@@ -7,11 +7,12 @@ from functools import partial
 
 import z3
 
+from gicomb.rules.builtins import BUILTINS, Asks
 from gicomb.rules.operands import FloatLiteral
 from gicomb.smt.opcodes.ieee import fraction_bits, infinity, sign_bit
 from gicomb.smt.opcodes.integers import COMPARISONS, greatest, least
 from gicomb.smt.opcodes.step import FLOAT_FORMATS
-from gicomb.smt.terms import Bits, Bool, both, count_ones, count_zeros
+from gicomb.smt.terms import Bits, Bool, both, count_ones, count_zeros, number, resize
 
 OPERATORS: dict[str, Callable[..., Bits]] = {
     "GIAdd": operator.add,
@@ -32,25 +33,32 @@ OPERATORS: dict[str, Callable[..., Bits]] = {
     "GINot": operator.invert,
     "GINeg": operator.neg,
 }
-"""Those whose operands are as wide as their result."""
+"""The operators that read `VALUES`. Each takes operands that are as wide as its result."""
 
-COUNTERS: dict[str, Callable[[Bits, int], Bits]] = {
+RESIZING: dict[str, Callable[[Bits, int], Bits]] = {
     "GILog2": lambda a, width: a.size() - 1 - count_zeros(a, width, leading=True),
     "GICtlz": partial(count_zeros, leading=True),
     "GICttz": partial(count_zeros, leading=False),
     "GICtpop": count_ones,
+    "GISExt": partial(resize, signed=True),
+    "GIWidthOf": lambda a, width: number(a.size(), width),
 }
-"""Each takes an operand of any width, and the width of its result."""
+"""The other operators. Each takes an operand at its own width, and the width of its result."""
 
 CONDITIONS: dict[str, Callable[..., Bool]] = {
+    "GINonNegative": lambda reg: reg & 1 << reg.size() - 1 == 0,
+    "GIMaskIsZero": lambda reg, mask: reg & mask == 0,
     "GIIsPowerOf2": lambda a: both(a != 0, a & a - 1 == 0),
     "GIIsAllOnes": lambda a: a == -1,
     "GIIsLowMask": lambda a: both(a != 0, a & a + 1 == 0),
     **{f"GI{name.capitalize()}": test for name, test in COMPARISONS.items()},
 }
-"""Those that take only constants."""
+"""What each condition implies for one lane of each of its registers, and for its constants.
 
-KNOWN_BITS = ("GINonNegative", "GIMaskIsZero")
+A condition on widths or uses says nothing of values, so the prover uses its concrete meaning.
+"""
+
+KNOWN_BITS = [name for name, row in BUILTINS.items() if row.asks is Asks.KNOWN_BITS]
 
 
 def float_bits(literal: FloatLiteral, width: int) -> int:
