@@ -42,6 +42,10 @@ FLAG_WORDS = {
 }
 """How MIR spells each flag."""
 
+REWRITE_FLAGS = ("FmReassoc", "FmContract", "FmArcp", "FmAfn")
+"""These flags allow a result to change, without saying to what."""
+FAST_MATH_FLAGS = ("FmNoNans", "FmNoInfs", "FmNsz", *REWRITE_FLAGS)
+
 INT_PREDICATES = ("eq", "ne", "ugt", "uge", "ult", "ule", "sgt", "sge", "slt", "sle")
 FLOAT_PREDICATES = (
     *("false", "oeq", "ogt", "oge", "olt", "ole", "one", "ord"),

@@ -10,6 +10,8 @@ from gicomb.tablegen.values import Dag, DagArg, Record
 from gicomb.target.constraints import CONSTRAINTS, Constraints
 from gicomb.target.fields import field, is_def, is_set
 from gicomb.target.llt import ANY_SHAPE, LLT
+from gicomb.target.opcodes import opcodes_with, row_of
+from gicomb.target.rows import Port, Role, Row, Trait
 
 
 class SlotKind(Enum):
@@ -59,6 +61,8 @@ class Instruction:
     checked: bool = True
     """Whether LLVM holds MIR to this signature. It does not for a target's own opcodes, whose
     type indices are therefore hints."""
+    row: Row = row_of("")  # noqa: RUF009 (never changed)
+    """The opcode's row in the table. That of an intrinsic or a target's opcode says nothing."""
     constraints: Constraints = Constraints()  # noqa: RUF009 (immutable)
 
     def __repr__(self) -> str:
@@ -85,30 +89,16 @@ class Instruction:
         return f"({self.name} {', '.join(names)})" if names else f"({self.name})"
 
 
-CONSTANT_OPCODES = ("G_CONSTANT", "G_FCONSTANT")
-
-_TAKE_IMMEDIATES = (
-    *("G_IS_FPCLASS", "G_VAARG", "G_INDEXED_STORE"),
-    *("G_INDEXED_LOAD", "G_INDEXED_SEXTLOAD", "G_INDEXED_ZEXTLOAD"),
-)
-_TAKE_OTHERS = (
-    *("G_BR", "G_BRCOND", "G_BRJT", "G_BLOCK_ADDR", "G_JUMP_TABLE", "G_CONSTANT_POOL"),
-    *("G_FRAME_INDEX", "G_GLOBAL_VALUE", "G_SHUFFLE_VECTOR", "G_READ_REGISTER", "G_WRITE_REGISTER"),
-)
-_UNTYPED_USES = {
-    "COPY": SlotKind.REGISTER,
-    "G_CONSTANT": SlotKind.INT_CONSTANT,
-    "G_VSCALE": SlotKind.INT_CONSTANT,
-    "G_STEP_VECTOR": SlotKind.INT_CONSTANT,
-    "G_FCONSTANT": SlotKind.FLOAT_CONSTANT,
-    "G_ICMP": SlotKind.INT_PREDICATE,
-    "G_FCMP": SlotKind.FLOAT_PREDICATE,
-    **dict.fromkeys(_TAKE_IMMEDIATES, SlotKind.IMMEDIATE),
-    **dict.fromkeys(_TAKE_OTHERS, SlotKind.OTHER),
+_SLOT_KINDS = {
+    Role.IMMEDIATE: SlotKind.IMMEDIATE,
+    Role.INT_CONSTANT: SlotKind.INT_CONSTANT,
+    Role.FLOAT_CONSTANT: SlotKind.FLOAT_CONSTANT,
+    Role.INT_PREDICATE: SlotKind.INT_PREDICATE,
+    Role.FLOAT_PREDICATE: SlotKind.FLOAT_PREDICATE,
+    Role.OTHER: SlotKind.OTHER,
 }
-"""What an opcode's use holds where its record says only `unknown`."""
 
-_HAS_TYPE_OF_RESULT = (SlotKind.REGISTER, SlotKind.INT_CONSTANT, SlotKind.FLOAT_CONSTANT)
+CONSTANT_OPCODES = opcodes_with(Trait.CONSTANT)
 
 
 def read_instruction(record: Record) -> Instruction:
@@ -119,9 +109,13 @@ def read_instruction(record: Record) -> Instruction:
         any(is_def(arg.value, "variable_ops") for arg in side) for side in (outs, ins)
     )
 
+    row = row_of(name if checked else "")
+
     def slots(args: Sequence[DagArg], are_defs: bool) -> tuple[Slot, ...]:
         fixed = (arg for arg in args if not is_def(arg.value, "variable_ops"))
-        return tuple(_read_slot(name, arg, are_defs, checked) for arg in fixed)
+        ports = (port for port in row.ports if port.is_result == are_defs)
+        unknown = Port(Role.UNKNOWN, None, are_defs)
+        return tuple(_read_slot(arg, next(ports, unknown), checked) for arg in fixed)
 
     defs, uses = slots(outs, True), slots(ins, False)
     extra = None
@@ -142,23 +136,24 @@ def read_instruction(record: Record) -> Instruction:
         commutable=is_set(record, "isCommutable") and len(uses) >= 2,
         accesses_memory=is_set(record, "mayLoad") or is_set(record, "mayStore"),
         checked=checked,
+        row=row,
         constraints=CONSTRAINTS.get(name, Constraints()) if checked else Constraints(),
     )
 
 
-def _read_slot(opcode: str, arg: DagArg, is_result: bool, checked: bool) -> Slot:
+def _read_slot(arg: DagArg, port: Port, checked: bool) -> Slot:
+    """The record has the last word. The table fills in the operands that it calls `unknown`."""
     name, operand = arg.name or "operand", arg.value
     kind = ""
     if isinstance(operand, Record) and operand.has("OperandType"):
         kind = field(operand, "OperandType", str)
     index = kind.removeprefix("OPERAND_GENERIC_")
     if index.isdecimal():
-        return Slot(name, SlotKind.REGISTER if checked or is_result else SlotKind.ANY, int(index))
-    if is_result:
-        return Slot(name, SlotKind.REGISTER, 0 if opcode == "COPY" else None)
-    if not checked:
-        return Slot(name, SlotKind.ANY)
-    if "_IMM" in kind:
+        is_register = checked or port.is_result
+        return Slot(name, SlotKind.REGISTER if is_register else SlotKind.ANY, int(index))
+    if port.is_result or port.type_index is not None:
+        return Slot(name, SlotKind.REGISTER, port.type_index)
+    if checked and "_IMM" in kind:
         return Slot(name, SlotKind.IMMEDIATE)
-    holds = _UNTYPED_USES.get(opcode, SlotKind.ANY)
-    return Slot(name, holds, 0 if holds in _HAS_TYPE_OF_RESULT else None)
+    has_type_of_result = port.role in (Role.INT_CONSTANT, Role.FLOAT_CONSTANT)
+    return Slot(name, _SLOT_KINDS.get(port.role, SlotKind.ANY), 0 if has_type_of_result else None)

@@ -22,7 +22,11 @@ _SHAPE_NAMES = {
     POINTERS: "a pointer or a vector of pointers",
     NUMBERS: "a scalar or a vector of scalars",
     SINGLES: "a scalar or a pointer",
+    SCALAR | VECTORS: "a scalar or a vector",
 }
+
+FLOAT_FORMATS = {16: (5, 11), 32: (8, 24), 64: (11, 53), 128: (15, 113)}
+"""The bits of the exponent and of the significand, for the IEEE float of each width."""
 
 
 def describe_shapes(shapes: int) -> str:
