@@ -14,7 +14,7 @@ from gicomb.source.files import Span
 Graph: TypeAlias = "nx.DiGraph[int]"
 
 ENTRY, EXIT = -1, -2
-"""Pseudo blocks. Every block, even in an unreachable or an endless cycle, lies between them."""
+"""Every block lies between these two pseudo blocks, even one in an unreachable or endless cycle."""
 
 _JUMPS = ("G_BR", "G_BRJT", "G_BRINDIRECT")
 
@@ -23,7 +23,7 @@ class Loop(NamedTuple):
     header: int
     blocks: frozenset[int]
     entries: frozenset[int]
-    """The blocks at which control enters it. With more than the header, it is irreducible."""
+    """The blocks at which control enters the loop. A loop with several is irreducible."""
 
 
 class Tree:
@@ -51,7 +51,7 @@ class ControlFlow:
             if self.blocks.setdefault(block.number, block) is not block:
                 raise _error("mir-block", f"bb.{block.number} is defined twice", block.span)
         self.successors = dict(self._successors())
-        """Of the real blocks, each once, in the listed order."""
+        """The distinct successors of each real block, in the listed order."""
         self.order = self._reverse_postorder()
         """The blocks that control can reach, each before those that it dominates."""
         self._check_uses()
@@ -114,7 +114,7 @@ class ControlFlow:
 
     @cached_property
     def loops(self) -> list[Loop]:
-        """Each before the loops in it, which are the cycles that remain without its header."""
+        """The loops, outer ones first. Inner loops are the cycles that remain without a header."""
         if len(self.blocks) == 1 and not any(self.successors.values()):
             return []
         rank = {block: n for n, block in enumerate(dict.fromkeys([*self.order, *self.blocks]))}
@@ -160,7 +160,7 @@ class ControlFlow:
 
 
 def _uses(instruction: Instruction, block: int, position: int) -> Iterator[tuple[str, int, float]]:
-    """Each register that it needs, and where. A phi needs its values at the ends of blocks."""
+    """Gives each register that is read, and where. A phi reads at the ends of its predecessors."""
     if instruction.is_phi:
         kinds = [type(operand) for operand in instruction.operands]
         if kinds != [Register, BlockRef] * (len(kinds) // 2):
@@ -175,10 +175,10 @@ def _uses(instruction: Instruction, block: int, position: int) -> Iterator[tuple
 
 
 def _falls_through(block: Block) -> bool:
-    """For a block that lists no successors. llc lists them unless there are none.
+    """Whether control leaves a block that lists no successors for the next block.
 
-    Only the target knows whether its own instruction ends a path, so this takes it that one does,
-    as a return would, unless it names a block or has a result.
+    Only the target knows whether one of its own instructions ends a path. Such an instruction is
+    taken to be a return, unless it names a block or has a result.
     """
     last = next((i for i in reversed(block.instructions) if not i.is_debug), None)
     if last is None or last.defs or last.opcode.startswith("G_"):

@@ -1,4 +1,4 @@
-"""Instructions, blocks, functions and files. Two are equal if they say the same."""
+"""The model of MIR: instructions, blocks, functions and modules. Equality ignores their spans."""
 
 from collections.abc import Iterator
 from functools import cached_property
@@ -19,12 +19,12 @@ class Instruction:
     opcode: str
     operands: tuple[Operand, ...] = ()
     flags: tuple[str, ...] = ()
-    """As MIR spells them: `nsw`, `nnan`, `frame-setup`."""
+    """The flags as MIR spells them: `nsw`, `nnan`, `frame-setup`."""
     attachments: tuple[str, ...] = ()
-    """Such as `debug-location !7`."""
+    """The items after the operands, such as `debug-location !7`."""
     memory: tuple[MemoryOperand, ...] = ()
     bundle: str = ""
-    """`{` if it opens a bundle, `}` if it is the last in one."""
+    """This is `{` on the instruction that opens a bundle, and `}` on the last one in it."""
     span: Span | None = attrs.field(default=None, eq=False, repr=False)
 
     @property
@@ -37,7 +37,7 @@ class Instruction:
 
     @property
     def written(self) -> list[Register]:
-        """All its defs, implicit ones included."""
+        """All the registers that the instruction defines, implicit ones included."""
         return [*self.defs, *(o for o in self.operands if type(o) is Register and o.is_written)]
 
     @property
@@ -46,7 +46,7 @@ class Instruction:
 
     @property
     def incoming(self) -> list[tuple[Register, int]]:
-        """For a phi: each value, with the block that it comes from."""
+        """The values of a phi, each with the number of the block that it comes from."""
         blocks = (o.number for o in self.operands if isinstance(o, BlockRef))
         return list(zip(self.read, blocks, strict=False))
 
@@ -67,14 +67,18 @@ class Successor(NamedTuple):
 class Block:
     number: int
     name: str = ""
-    """That of its IR block."""
+    """The name of the IR block that this was translated from."""
     attributes: str = ""
-    """What stands in parentheses after the name, such as `landing-pad, align 16`."""
+    """The text in parentheses after the name, such as `landing-pad, align 16`."""
     successors: list[Successor] | None = None
-    """None where they are left to be inferred from the branches."""
+    """This is None where the successors must be inferred from the branches."""
     live_ins: list[str] = attrs.Factory(list)
     instructions: list[Instruction] = attrs.Factory(list)
     span: Span | None = attrs.field(default=None, eq=False, repr=False)
+
+    @property
+    def is_landing_pad(self) -> bool:
+        return "landing-pad" in self.attributes
 
 
 class Definition(NamedTuple):
@@ -88,12 +92,18 @@ class Definition(NamedTuple):
 
 @attrs.define(slots=False)
 class Function:
-    """Its blocks must not change once `definitions` or `types` has been read."""
+    """The blocks of a function must not change once `definitions` or `types` has been read."""
 
     name: str
     blocks: list[Block]
     properties: dict[str, str] = attrs.Factory(dict)
     """The YAML of each key but `name` and `body`, such as `legalized` and `stack`."""
+    comments: tuple[str, ...] = attrs.field(default=(), eq=False)
+    """Lines to print above the function. The reader keeps none."""
+
+    def is_marked(self, key: str) -> bool:
+        """Whether a property such as `legalized` is true."""
+        return self.properties.get(key, "").split()[1:2] == ["true"]
 
     @property
     def instructions(self) -> Iterator[Instruction]:
@@ -112,7 +122,7 @@ class Function:
 
     @cached_property
     def types(self) -> dict[str, LLT]:
-        """Of the virtual registers that have one."""
+        """The type of each virtual register that has one."""
         return {
             operand.name: operand.type
             for instruction in self.instructions

@@ -17,7 +17,7 @@ class Intrinsics:
         self._target = target
 
     def resolve(self, intrinsic: Intrinsic) -> Instruction | None:
-        """The one with the longest name that fits. Only an overloaded one may have a suffix."""
+        """Finds the intrinsic with the longest name that fits. A suffix needs an overloaded one."""
         parts = intrinsic.name.split(".")
         names = [".".join(parts[:length]) for length in range(len(parts), 1, -1)]
         record = self._by_spelling(names) or next(filter(None, map(self._by_name.get, names)), None)
@@ -28,7 +28,7 @@ class Intrinsics:
         return found if overloaded or llvm_name(found.record) == intrinsic.name else None
 
     def _by_spelling(self, names: list[str]) -> Record | None:
-        """The quick way: the record is named after the intrinsic, and only types follow that."""
+        """Looks for a record that is named after the intrinsic, which evaluates no other."""
         for name in names:
             spelling = "int_" + name.removeprefix(_PREFIX).replace(".", "_")
             record = self._target.records.lookup(spelling)
@@ -47,7 +47,7 @@ class Intrinsics:
 
 
 def llvm_name(record: Record) -> str:
-    """`llvm.ctpop` for `int_ctpop`."""
+    """Gives an intrinsic's name in IR, such as `llvm.ctpop` for `int_ctpop`."""
     given = record.get("LLVMName") if record.has("LLVMName") else None
     if given and isinstance(given, str):
         return given

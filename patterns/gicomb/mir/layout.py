@@ -11,11 +11,11 @@ _DEFAULT_BITS = 64
 class DataLayout(NamedTuple):
     big_endian: bool = False
     pointers: tuple[tuple[int, int, int], ...] = ()
-    """An address space, the width of its pointers, and that of the offsets added to them."""
+    """Each item is an address space, the width of its pointers, and the width of their offsets."""
 
     @classmethod
     def read(cls, text: str) -> "DataLayout":
-        """From the string of `target datalayout`."""
+        """Reads the string of a module's `target datalayout`."""
         parts = text.split("-")
         found = (re.fullmatch(r"p[a-z]*(\d*):(\d+)(?::\d+){0,2}(?::(\d+))?", p) for p in parts)
         pointers = ((int(m[1] or 0), int(m[2]), int(m[3] or m[2])) for m in found if m)

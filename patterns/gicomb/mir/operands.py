@@ -1,11 +1,11 @@
 """The operands of a machine instruction. `str` gives each as MIR writes it."""
 
 import math
-import struct
 from typing import Literal, TypeAlias
 
 import attrs
 
+from gicomb.mir.floats import FORMATS, pack, unpack
 from gicomb.target.llt import LLT
 
 FLOAT_BITS = {
@@ -25,12 +25,12 @@ class Register:
     """One mention of a register. `Function.types` has the type that most mentions leave out."""
 
     name: str
-    """With its sigil: `%7` and `%sum` are virtual, and `$x0` is physical."""
+    """The name with its sigil: `%7` and `%sum` are virtual, and `$x0` is physical."""
     type: LLT | None = None
     bank: str | None = None
     """A register bank or class, or `_` for neither."""
     flags: tuple[str, ...] = ()
-    """Such as `implicit-def`, `killed` and `undef`."""
+    """Words such as `implicit-def`, `killed` and `undef`."""
     subregister: str | None = None
     tied_to: int | None = None
 
@@ -40,7 +40,7 @@ class Register:
 
     @property
     def is_written(self) -> bool:
-        """Whether it is a def, although it stands after the opcode."""
+        """Whether this operand is a def, although it stands after the opcode."""
         return "implicit-def" in self.flags or "def" in self.flags
 
     def __str__(self) -> str:
@@ -60,15 +60,15 @@ class Immediate:
 
 @attrs.frozen
 class IntConstant:
-    """`i32 -1`."""
+    """An integer with its width, such as `i32 -1`."""
 
     width: int
     bits: int
-    """Never negative."""
+    """The value as an unsigned number."""
 
     @classmethod
     def of(cls, width: int, value: int) -> "IntConstant":
-        """The low bits of any integer."""
+        """Truncates any integer to `width` bits."""
         return cls(width, value % (1 << width))
 
     @property
@@ -81,11 +81,16 @@ class IntConstant:
 
 @attrs.frozen
 class FloatConstant:
-    """`double 1.5e+00`."""
+    """A floating-point number with its format, such as `double 1.5e+00`."""
 
     format: str
     """A key of `FLOAT_BITS`."""
     bits: int
+
+    @classmethod
+    def of(cls, width: int, bits: int) -> "FloatConstant":
+        """Takes the low bits as a number in the format that `FORMATS` gives for the width."""
+        return cls(FORMATS[width].name, bits % (1 << width))
 
     @classmethod
     def read(cls, format: str, text: str) -> "FloatConstant":
@@ -96,7 +101,7 @@ class FloatConstant:
             if bits >> FLOAT_BITS[format]:
                 raise ValueError
             return cls(format, _swap_halves(bits) if FLOAT_BITS[format] == 128 else bits)
-        double = int(text, 16) if text.startswith("0x") else _pack("d", float(text))
+        double = int(text, 16) if text.startswith("0x") else pack(float(text), 64)
         if double >> 64 or format not in ("half", "float", "double"):
             raise ValueError
         return cls(format, double if format == "double" else _narrow(double, format))
@@ -107,7 +112,7 @@ class FloatConstant:
             bits = _swap_halves(self.bits) if width == 128 else self.bits
             return f"{self.format} 0x{letter}{bits:0{width // 4}X}"
         double = self.bits if width == 64 else _widen(self.bits)
-        value = _unpack("d", double)
+        value = unpack(double, 64)
         is_short = math.isfinite(value) and float(f"{value:e}") == value
         return f"{self.format} {value:e}" if is_short else f"{self.format} 0x{double:X}"
 
@@ -117,42 +122,33 @@ def _swap_halves(bits: int) -> int:
     return bits >> 64 | bits % (1 << 64) << 64
 
 
-def _pack(code: str, value: float) -> int:
-    return int.from_bytes(struct.pack(f">{code}", value))
-
-
-def _unpack(code: str, bits: int) -> float:
-    value: float = struct.unpack(f">{code}", bits.to_bytes(struct.calcsize(code)))[0]
-    return value
-
-
 def _narrow(double: int, format: str) -> int:
     """Infinities and NaNs are moved bit by bit, since a conversion would quieten a NaN."""
-    code, width, fraction = ("f", 32, 23) if format == "float" else ("e", 16, 10)
-    value = _unpack("d", double)
+    width, fraction = (32, 23) if format == "float" else (16, 10)
+    value = unpack(double, 64)
     if not math.isfinite(value):
         sign, rest = divmod(double, 1 << 63)
         if rest % (1 << 52 - fraction):
             raise ValueError
         return sign << width - 1 | (rest >> 52 - fraction) % (1 << width - 1)
     try:
-        bits = _pack(code, value)
+        bits = pack(value, width)
     except OverflowError:
         raise ValueError from None
-    if _unpack(code, bits) != value:
+    if unpack(bits, width) != value:
         raise ValueError
     return bits
 
 
 def _widen(single: int) -> int:
-    if math.isfinite(value := _unpack("f", single)):
-        return _pack("d", value)
+    if math.isfinite(value := unpack(single, 32)):
+        return pack(value, 64)
     return single >> 31 << 63 | 0x7FF << 52 | single % (1 << 23) << 29
 
 
 @attrs.frozen
 class Predicate:
-    """`intpred(ult)` or `floatpred(oeq)`."""
+    """A comparison's predicate, such as `intpred(ult)` or `floatpred(oeq)`."""
 
     is_float: bool
     name: str
@@ -173,7 +169,7 @@ class ShuffleMask:
 @attrs.frozen
 class Intrinsic:
     name: str
-    """As in `llvm.ctpop.v4i32`."""
+    """The name in LLVM IR, such as `llvm.ctpop.v4i32`."""
 
     def __str__(self) -> str:
         return f"intrinsic(@{self.name})"
@@ -189,7 +185,7 @@ class BlockRef:
 
 @attrs.frozen
 class StackSlot:
-    """`%stack.0.name` or `%fixed-stack.0`."""
+    """A frame index, such as `%stack.0.name` or `%fixed-stack.0`."""
 
     is_fixed: bool
     number: int
@@ -200,23 +196,14 @@ class StackSlot:
         return f"%{'fixed-' * self.is_fixed}stack.{self.number}{name}"
 
 
-SymbolKind: TypeAlias = Literal["global", "external", "constant-pool", "jump-table"]
-
-
 @attrs.frozen
 class Symbol:
     """The address of `@global`, `&external`, `%const.0` or `%jump-table.0`, with an offset."""
 
     name: str
-    """With its sigil, and any quotes."""
+    """The name with its sigil and any quotes."""
     offset: int = 0
     target_flags: str | None = None
-
-    @property
-    def kind(self) -> SymbolKind:
-        if self.name[0] == "%":
-            return "constant-pool" if self.name.startswith("%const") else "jump-table"
-        return "global" if self.name[0] == "@" else "external"
 
     def __str__(self) -> str:
         flags = f"target-flags({self.target_flags}) " if self.target_flags else ""
@@ -226,7 +213,7 @@ class Symbol:
 
 @attrs.frozen
 class Verbatim:
-    """What only LLVM needs to understand: metadata, a register mask, a CFI directive."""
+    """An operand that is kept as text, such as metadata, a register mask or a CFI directive."""
 
     text: str
 
@@ -251,22 +238,35 @@ Operand: TypeAlias = (
 
 @attrs.frozen
 class MemoryOperand:
-    """`(volatile load acquire (s32) from %ir.p + 4, align 8)`."""
+    """An access to memory, such as `(volatile load acquire (s32) from %ir.p + 4, align 8)`."""
 
     access: Literal["load", "store", "load store"]
     type: LLT | None
-    """None if the size is unknown."""
+    """The type in memory, or None if its size is unknown."""
     flags: tuple[str, ...] = ()
-    """Such as `volatile` and `invariant`."""
+    """Words such as `volatile` and `invariant`."""
     ordering: tuple[str, ...] = ()
-    """For an atomic access: any scope, then one or two orderings."""
+    """An atomic access has its scope here, if any, and then one or two orderings."""
     location: str | None = None
     attributes: tuple[str, ...] = ()
-    """Such as `align 8` and `!range !3`."""
+    """The items after the first comma, such as `align 8` and `!range !3`."""
+
+    @property
+    def is_volatile(self) -> bool:
+        return "volatile" in self.flags
+
+    @property
+    def has_range(self) -> bool:
+        return any(attribute.startswith("!range") for attribute in self.attributes)
+
+    def without_ir(self) -> "MemoryOperand":
+        """Gives the same access with no reference to an IR value or to metadata."""
+        kept = tuple(each for each in self.attributes if each.startswith(("align", "addrspace")))
+        return attrs.evolve(self, location=None, attributes=kept)
 
     @property
     def alignment(self) -> int:
-        """In bytes. llc leaves it out where it equals the size."""
+        """The alignment in bytes. llc leaves it out where it equals the size."""
         for attribute in self.attributes:
             if attribute.startswith("align "):
                 return int(attribute.split()[1])

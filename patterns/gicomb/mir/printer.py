@@ -1,10 +1,12 @@
-"""Writes MIR that llc and the reader both take."""
+"""Prints MIR that llc and the reader both accept. An instruction or an operand prints by `str`."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from textwrap import indent
 
-from gicomb.mir.function import Block, Function, Module
+from gicomb.mir.function import Block, Function, Instruction, Module
+
+_MOST_INLINE = 12
 
 
 def print_module(module: Module) -> str:
@@ -16,16 +18,23 @@ def print_module(module: Module) -> str:
 
 
 def print_function(function: Function) -> str:
-    """One YAML document."""
+    """Gives a function as one YAML document."""
     name = function.name
     if not re.fullmatch(r"[A-Za-z_][\w.]*", name):
         name = "'" + name.replace("'", "''") + "'"
-    header = ["---", f"name: {name}", *function.properties.values(), "body: |"]
+    header = [f"# {line}" for comment in function.comments for line in comment.splitlines()]
+    header += ["---", f"name: {name}", *function.properties.values(), "body: |"]
     return "\n".join(header) + "\n" + indent(print_body(function), "  ") + "...\n"
 
 
 def print_body(function: Function) -> str:
     return "\n".join("".join(f"{line}\n" for line in _lines(block)) for block in function.blocks)
+
+
+def print_inline(instructions: Sequence[Instruction]) -> str:
+    """Gives the last few instructions on one line, for a message."""
+    omitted = ["..."] if len(instructions) > _MOST_INLINE else []
+    return "; ".join([*omitted, *map(str, instructions[-_MOST_INLINE:])])
 
 
 def _lines(block: Block) -> Iterator[str]:

@@ -27,9 +27,9 @@ class Region(NamedTuple):
 def nesting(flow: ControlFlow) -> dict[int, tuple[Region, ...]]:
     """The regions around each block, the outermost first.
 
-    An arm is what only one edge of a branch leads to, short of the block at which all its edges
-    meet again. A test that leaves a loop has no arms: what follows it is the rest of the loop, or
-    the code after it.
+    An arm of a conditional is the code that only one edge of its branch leads to, up to the block
+    at which all the edges meet again. A branch that leaves a loop has no arms: what follows it is
+    the rest of the loop, or the code after the loop.
     """
     loops = {loop.header: loop for loop in flow.loops}
     innermost = {block: loop for loop in flow.loops for block in loop.blocks}

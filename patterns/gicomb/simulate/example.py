@@ -1,0 +1,50 @@
+"""Turns a concrete graph into MIR instructions, which a lint shows as its example of an input."""
+
+from gicomb.mir import builder, floats
+from gicomb.mir import operands as mir
+from gicomb.mir.function import Instruction
+from gicomb.mir.intrinsics import llvm_name
+from gicomb.rules.operands import ComparePredicate, FloatLiteral
+from gicomb.simulate.graph import Graph, Node, Value
+
+_SIZED = ("G_CONSTANT", "G_FCONSTANT", "G_VSCALE", "G_STEP_VECTOR")
+
+
+def as_mir(graph: Graph) -> list[Instruction]:
+    """A register that no instruction defines is an input, and has its type at its first use."""
+    names: dict[Value, str] = {}
+
+    def name(value: Value) -> str:
+        return names.setdefault(value, f"%v{len(names)}")
+
+    def use(value: Value, node: Node) -> mir.Operand:
+        if value.literal is not None or not value.is_register:
+            return _immediate(value, node)
+        is_new_input = value not in names and not value.source
+        return mir.Register(name(value), value.type.llt if is_new_input else None)
+
+    return [
+        Instruction(
+            tuple(builder.define(name(value), value.type.llt) for value in node.results),
+            node.opcode,
+            tuple(use(value, node) for value in node.uses),
+            builder.spell_flags(sorted(node.flags)),
+        )
+        for node in graph.program or ()
+    ]
+
+
+def _immediate(value: Value, node: Node) -> mir.Operand:
+    width = value.type.llt.bits if value.type.llt else 64
+    match value.literal:
+        case int(number) if node.opcode in _SIZED:
+            return builder.typed_constant(width, number, is_float=node.opcode == "G_FCONSTANT")
+        case int(number):
+            return mir.Immediate(mir.IntConstant.of(width, number).signed)
+        case FloatLiteral(text) if width in floats.FORMATS:
+            return mir.FloatConstant.of(width, floats.nearest(text, width))
+        case ComparePredicate(is_float, name):
+            return mir.Predicate(is_float, name)
+        case str() if node.instruction:
+            return mir.Intrinsic(llvm_name(node.instruction.record))
+    return builder.UNKNOWN
