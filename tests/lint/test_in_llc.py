@@ -13,9 +13,9 @@ from gicomb.lint.rule_set import rule_sets
 from gicomb.project.finder import ContextFinder
 from gicomb.simulate.budget import for_checks
 from gicomb.simulate.cycles import run_from
+from gicomb.simulate.example import as_mir
 from gicomb.simulate.graph import Conflict
 from gicomb.simulate.holds import Undecided
-from gicomb.simulate.printer import as_mir
 from gicomb.simulate.sketch import sketch
 from gicomb.simulate.witness import close
 from tests.support.matchers import PREAMBLE, rule_file
@@ -90,7 +90,7 @@ def prepare(lab, seed, count, matched, built):
 
 
 def run(matcher, inputs, **settings):
-    text = "".join(function("\n".join(lines), f"f{n}") for n, lines in enumerate(inputs))
+    text = "".join(function("\n".join(map(str, code)), f"f{n}") for n, code in enumerate(inputs))
     return [f.firings for f in matcher.run(text, **settings).functions]
 
 

@@ -56,7 +56,7 @@ def test_llvm_tblgen_builds_what_each_counterexample_says(lab, verify):
     results = verify(*names, inherit_flags=True)
     table = lab.table(f'def C : GICombiner<"CImpl", [{", ".join(names)}]>;')
     for result, rewrite in zip(results, table.run(as_mir(results), ()).functions, strict=True):
-        predicted = result.counterexample.built[-1].partition(" %")[0]
+        predicted = str(result.counterexample.built[-1]).partition(" %")[0]
         assert predicted.endswith(("nuw G_SUB", "nsw G_SUB"))
         assert predicted in rewrite.after, result.rule
 

@@ -1,24 +1,20 @@
 """The results of testing rules, as text for people and as JSON."""
 
 import json
-from collections import Counter
 from collections.abc import Sequence
 from typing import get_args
 
 from gicomb.fuzz.campaign import Tested, Verdict
-from gicomb.prove.report import lane_readings
-from gicomb.prove.verdicts import Shown
+from gicomb.prove.report import entry, labelled, tally, value_json
 from gicomb.source.wording import counted
-from gicomb.validate.report import entry, explain, input_lines, labelled, notes
+from gicomb.validate.report import explain, input_lines, notes
 
 
 def as_text(results: Sequence[Tested], colour: bool = False) -> str:
-    """Findings come last, and so nearest to the eye."""
+    """Findings are listed last, so that they stay on the screen."""
     ordered = sorted(results, key=lambda result: result.file is not None)
     text = "".join(entry(r.verdict, *_described(r), colour) for r in ordered)
-    counts = Counter(result.verdict for result in results)
-    each = ", ".join(f"{counts[verdict]} {verdict}" for verdict in get_args(Verdict))
-    return f"{text}{counted(len(results), 'rule')}: {each}\n"
+    return text + tally("rule", [result.verdict for result in results], get_args(Verdict))
 
 
 def _described(result: Tested) -> tuple[str, list[str]]:
@@ -61,15 +57,10 @@ def _json(result: Tested) -> dict[str, object]:
         "counterexample": found
         and {
             "fault": found.complaint,
-            "operands": [*map(_value, found.inputs)],
-            "before": before and _value(before),
-            "after": after and _value(after),
+            "operands": [*map(value_json, found.inputs)],
+            "before": before and value_json(before),
+            "after": after and value_json(after),
             "notes": [*notes(found)],
         },
         "input": result.file,
     }
-
-
-def _value(shown: Shown) -> object:
-    lanes = [lane_readings(shown, bits) or "poison" for bits in shown.lanes]
-    return {"name": shown.name, "type": str(shown.type), "lanes": lanes}

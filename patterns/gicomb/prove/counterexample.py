@@ -8,15 +8,17 @@ import z3
 
 from gicomb.matcher.checks import FloatIs
 from gicomb.matcher.values import Operand, Temp
-from gicomb.prove import mir_text
+from gicomb.mir import builder
+from gicomb.mir import operands as mir
+from gicomb.mir.floats import FORMATS
+from gicomb.mir.function import Function, Instruction
+from gicomb.mir.layout import DataLayout
 from gicomb.prove.claim import Node, Use, Variable
 from gicomb.prove.obligations import Failure
 from gicomb.prove.verdicts import Assignment, Counterexample, Fault, Shown
 from gicomb.smt.opcodes import SEMANTICS, Value
-from gicomb.smt.opcodes.step import FLOAT_FORMATS
 from gicomb.smt.terms import Bits, Bool, any_of
 from gicomb.target.flags import FLOAT_PREDICATES, INT_PREDICATES
-from gicomb.target.llt import LLT
 
 _MESSAGES: dict[Fault, str] = {
     "undefined-behaviour": "the new code has undefined behaviour",
@@ -26,7 +28,7 @@ _MESSAGES: dict[Fault, str] = {
 
 
 def counterexample(failure: Failure, types: Assignment) -> Counterexample:
-    """Where the old code has a choice, none gives the new result; one of them is shown."""
+    """If the old code is nondeterministic, no run of it gives the new result; one run is shown."""
     case = _Case(failure)
     code, claim = case.code, case.code.claim
     views = failure.obligations.views or [(code.before[v],) * 2 for v in claim.root.defs]
@@ -44,7 +46,7 @@ def counterexample(failure: Failure, types: Assignment) -> Counterexample:
     inputs = code.inputs()
     literals = {v for v in inputs if v in code.constants and re.fullmatch(r"_\d+", claim.names[v])}
     inner = [variable for node in claim.matched[:-1] for variable in node.defs]
-    matched = [*case.constants(), *(line for node in claim.matched for line in case.lines(node))]
+    matched = [*case.constants(), *case.instructions(claim.matched)]
     facts = {name: fact for machine in code.machines for name, fact in machine.facts.items()}
     kept = claim.feeding(variable for node in claim.built for variable in node.inputs)
     pinned = [n.defs[0] for n in code.common if n.opcode == "G_FREEZE" and n not in kept]
@@ -55,24 +57,19 @@ def counterexample(failure: Failure, types: Assignment) -> Counterexample:
     ]
     if len(results) > len(claim.root.defs):
         notes.append("each use of an undefined result may see another value; two uses are shown")
-    free = {v: case.number(code.known_zeros.get(v, 0)) for v in inputs if v not in code.constants}
     return Counterexample(
         fault,
         f"it builds invalid MIR: {failure.invalid}" if failure.invalid else _MESSAGES[fault],
         claim.variant,
         types,
         tuple(matched),
-        tuple(line for node in claim.built for line in case.lines(node)),
+        tuple(case.instructions(claim.built)),
         tuple(case.shown(v, code.before[v]) for v in (*inputs, *inner) if v not in literals),
         tuple(before),
         tuple(after),
         tuple(name for name, fact in facts.items() if case.holds(fact)),
         tuple(notes),
-        mir_text.body(
-            [(*case.register(v), zeros) for v, zeros in free.items()],
-            matched,
-            [case.register(v) for v in (*claim.root.defs, *(pinned if notes else ()))],
-        ),
+        case.function(matched, [*claim.root.defs, *(pinned if notes else ())]),
     )
 
 
@@ -88,6 +85,8 @@ def _difference(before: Sequence[Shown], after: Sequence[Shown]) -> Fault:
 
 
 class _Case:
+    """The values that the solver's model gives to one claim."""
+
     def __init__(self, failure: Failure) -> None:
         self.model = failure.model
         self.code = failure.obligations.encoding
@@ -107,44 +106,68 @@ class _Case:
             return bits
         return int(self.model.eval(bits, model_completion=True).as_long())
 
-    def register(self, variable: Variable) -> tuple[str, LLT]:
-        return self.code.claim.names[variable], self.code.types[variable]
+    def register(self, variable: Variable) -> mir.Register:
+        return builder.define(f"%{self.code.claim.names[variable]}", self.code.types[variable])
 
     def shown(self, variable: Variable, value: Value) -> Shown:
         lanes = (None if self.holds(poison) else self.number(bits) for bits, poison in value.lanes)
-        return Shown(*self.register(variable), tuple(lanes), variable in self.floats)
+        name, type = self.code.claim.names[variable], self.code.types[variable]
+        return Shown(name, type, tuple(lanes), variable in self.floats)
 
-    def constants(self) -> Iterator[str]:
+    def constants(self) -> Iterator[Instruction]:
         """The definitions of the inputs that must be constants."""
         code, claim = self.code, self.code.claim
         floats = {claim.variables[k.operand] for k in claim.checks if isinstance(k, FloatIs)}
         for variable in code.inputs():
             if variable in code.constants:
                 bits = self.number(code.constants[variable])
-                yield from mir_text.constant(*self.register(variable), bits, variable in floats)
+                yield from builder.constant(self.register(variable), bits, variable in floats)
 
-    def lines(self, node: Node) -> list[str]:
+    def instructions(self, nodes: Sequence[Node]) -> Iterator[Instruction]:
         code = self.code
-        if node.opcode in ("G_CONSTANT", "G_FCONSTANT"):
-            name, type = self.register(node.defs[0])
-            is_float = node.opcode == "G_FCONSTANT"
-            if is_float and type.bits not in FLOAT_FORMATS:
-                return [f"%{name}:_({type}) = {node.opcode} ..."]
-            bits = self.number(code.argument(node, node.uses[0], code.before))
-            return mir_text.constant(name, type, bits, is_float)
-        flags = [name for name, is_set in code.flags.of(node).items() if self.holds(is_set)]
-        uses = [self._operand(node, use, index) for index, use in enumerate(node.uses)]
-        return [mir_text.instruction([*map(self.register, node.defs)], flags, node.opcode, uses)]
+        for node in nodes:
+            defs = tuple(map(self.register, node.defs))
+            if node.opcode in ("G_CONSTANT", "G_FCONSTANT"):
+                is_float = node.opcode == "G_FCONSTANT"
+                has_value = not is_float or code.types[node.defs[0]].bits in FORMATS
+                value = code.argument(node, node.uses[0], code.before) if has_value else 0
+                yield from builder.constant(defs[0], self.number(value), is_float)
+                continue
+            flags = (name for name, is_set in code.flags.of(node).items() if self.holds(is_set))
+            uses = (self._operand(node, use, index) for index, use in enumerate(node.uses))
+            yield Instruction(defs, node.opcode, tuple(uses), builder.spell_flags(flags))
 
-    def _operand(self, node: Node, use: Use, index: int) -> str:
+    def function(self, matched: Sequence[Instruction], results: Sequence[Variable]) -> Function:
+        """Gives the matched code its inputs, and clears their bits that must be known to be 0."""
+        code = self.code
+        names = [f"%{name}" for name in code.claim.names.values()]
+        made = builder.Builder(DataLayout().pointer(), reserved=names)
+        for variable in code.inputs():
+            if variable in code.constants:
+                continue
+            register, type = self.register(variable), code.types[variable]
+            if zeros := self.number(code.known_zeros.get(variable, 0)):
+                value = made.input(type, f"{register.name}__any")
+                mask = builder.define(f"{register.name}__mask", type)
+                made.add(*builder.constant(mask, ~zeros))
+                made.add(Instruction((register,), "G_AND", (builder.use(value), builder.use(mask))))
+            else:
+                made.input(type, register.name)
+        made.add(*matched)
+        return made.finish("counterexample", map(self.register, results))
+
+    def _operand(self, node: Node, use: Use, index: int) -> mir.Operand:
         if isinstance(use, Operand | Temp) and SEMANTICS[node.opcode].kind(False, index) != "#":
-            return f"%{self.code.claim.names[use]}"
+            return mir.Register(f"%{self.code.claim.names[use]}")
         argument: Any = self.code.argument(node, use, self.code.before)
         if isinstance(argument, tuple):
-            lanes = (mir_text.signed(self.number(lane), 64) for lane in argument)
-            return f"shufflemask({', '.join('undef' if n < 0 else str(n) for n in lanes)})"
-        if node.opcode == "G_ICMP":
-            return f"intpred({INT_PREDICATES[self.number(argument)]})"
-        if node.opcode == "G_FCMP":
-            return f"floatpred({FLOAT_PREDICATES[self.number(argument)]})"
-        return str(mir_text.signed(self.number(argument), 64))
+            lanes = map(self._signed, argument)
+            return mir.ShuffleMask(tuple(None if lane < 0 else lane for lane in lanes))
+        if node.opcode in ("G_ICMP", "G_FCMP"):
+            is_float = node.opcode == "G_FCMP"
+            names = FLOAT_PREDICATES if is_float else INT_PREDICATES
+            return mir.Predicate(is_float, names[self.number(argument)])
+        return mir.Immediate(self._signed(argument))
+
+    def _signed(self, immediate: Bits | int) -> int:
+        return mir.IntConstant.of(64, self.number(immediate)).signed

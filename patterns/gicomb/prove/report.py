@@ -1,13 +1,17 @@
 """Verdicts as text for people, as JSON, and as MIR files."""
 
 import json
-import struct
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from textwrap import indent
+from collections.abc import Iterable, Iterator, Sequence
 
-from gicomb.prove.mir_text import signed
+from attrs import evolve
+
+from gicomb.mir import floats
+from gicomb.mir.builder import standalone
+from gicomb.mir.operands import IntConstant
+from gicomb.mir.printer import print_module
 from gicomb.prove.verdicts import VERDICTS, Assignment, Counterexample, Result, Shown
+from gicomb.source.render import printable
 from gicomb.source.wording import Style, counted, paint
 from gicomb.target.llt import LLT
 
@@ -20,30 +24,39 @@ _STYLES: dict[str, Style] = {
     "guarded": "magenta",
     "vacuous": "magenta",
 }
-_FLOAT_CODES = {16: ">e", 32: ">f", 64: ">d"}
 _MOST_LISTED = 6
 
 
-def verdict_column(verdict: str, colour: bool) -> str:
-    """Pads a verdict to the width of the longest, so that the names after it line up."""
-    return paint(f"{verdict:11}", _STYLES.get(verdict), colour)
+def entry(verdict: str, title: str, details: Iterable[str], colour: bool) -> str:
+    """Gives a verdict in a column of its own, its title, and the details indented below."""
+    word = paint(f"{verdict:11}", _STYLES.get(verdict), colour)
+    return f"{word} {printable(title)}\n" + "".join(f"    {printable(d)}\n" for d in details)
+
+
+def labelled(label: str, items: Iterable[object]) -> Iterator[str]:
+    """Gives a line for each item, with the label in a column before the first."""
+    return (f"{'' if index else label + ':':9}{item}" for index, item in enumerate(items))
+
+
+def tally(noun: str, verdicts: Sequence[str], possible: Iterable[str]) -> str:
+    """Gives the last line of a report, which counts each possible verdict."""
+    counts = Counter(verdicts)
+    each = ", ".join(f"{counts[verdict]} {verdict}" for verdict in possible)
+    return f"{counted(len(verdicts), noun)}: {each}\n"
 
 
 def as_text(results: Sequence[Result], colour: bool = False) -> str:
-    lines = []
+    entries = []
     for result in results:
         first, *rest = describe(result)
-        lines.append(f"{verdict_column(result.verdict, colour)} {result.rule}: {first}")
         if result.counterexample:
             rest.insert(0, f"at {result.place}")
-        lines += [f"    {line}" for line in rest]
-    counts = Counter(result.verdict for result in results)
-    summary = ", ".join(f"{counts[verdict]} {verdict}" for verdict in VERDICTS)
-    return "\n".join([*lines, f"{counted(len(results), 'rule')}: {summary}\n"])
+        entries.append(entry(result.verdict, f"{result.rule}: {first}", rest, colour))
+    return "".join(entries) + tally("rule", [result.verdict for result in results], VERDICTS)
 
 
 def describe(result: Result) -> list[str]:
-    """One line that says why, then the details."""
+    """Gives one line with the reason for a verdict, and then the details."""
     if result.counterexample:
         condition = ", unless its C++ excludes this case" if result.verdict == "guarded" else ""
         return [f"{result.reason}{condition}", *_explain(result.counterexample)]
@@ -55,7 +68,7 @@ def describe(result: Result) -> list[str]:
 
 
 def _types(assignments: Sequence[Assignment]) -> str:
-    """Where there are many, the types that each operand has in some of them."""
+    """Lists a few type assignments in full, and many by the types that each operand takes."""
     if all(len(each) == 1 for each in assignments):
         return _list(type for ((_, type),) in assignments)
     if len(assignments) <= _MOST_LISTED:
@@ -85,44 +98,43 @@ def _assignment(types: Assignment) -> str:
     return ", ".join(f"${name}: {type}" if len(types) > 1 else str(type) for name, type in types)
 
 
-def _explain(found: Counterexample) -> list[str]:
-    parts = [
-        ("variant", [", ".join(found.variant)] if found.variant else []),
-        ("target", found.target),
-        ("match", found.matched),
-        ("apply", found.built),
-        ("with", [*map(value_text, found.operands)]),
-        ("before", [*map(value_text, found.before)]),
-        ("after", [*map(value_text, found.after)]),
-        *(("note", [note]) for note in found.notes),
-    ]
-    return [
-        f"{'' if index else title + ':':9}{line}"
-        for title, lines in parts
-        for index, line in enumerate(lines)
-    ]
+def _explain(found: Counterexample) -> Iterator[str]:
+    yield from labelled("variant", [", ".join(found.variant)] if found.variant else [])
+    yield from labelled("target", found.target)
+    yield from labelled("match", found.matched)
+    yield from labelled("apply", found.built)
+    for label, values in ("with", found.operands), ("before", found.before), ("after", found.after):
+        yield from labelled(label, (f"%{each.name} = {value_text(each)}" for each in values))
+    for note in found.notes:
+        yield from labelled("note", [note])
 
 
-def lane_readings(shown: Shown, bits: int | None) -> dict[str, object] | None:
-    if bits is None:
-        return None
+def _readings(shown: Shown, bits: int) -> dict[str, object]:
+    """Reads the bits of one lane in each way that a person may want."""
     width = shown.type.bits
     lane: dict[str, object] = {
         "hex": f"0x{bits:0{(width + 3) // 4}x}",
         "unsigned": bits,
-        "signed": signed(bits, width),
+        "signed": IntConstant(width, bits).signed,
     }
-    if shown.is_float and width in _FLOAT_CODES:
-        lane["float"] = repr(struct.unpack(_FLOAT_CODES[width], bits.to_bytes(width // 8))[0])
+    if shown.is_float and width in floats.FORMATS and floats.FORMATS[width].code:
+        lane["float"] = repr(floats.unpack(bits, width))
     return lane
 
 
 def value_text(shown: Shown) -> str:
-    texts = []
-    for lane in (lane_readings(shown, bits) for bits in shown.lanes):
-        readings = ", ".join(f"{key} {value}" for key, value in list((lane or {}).items())[1:])
-        texts.append(f"{lane['hex']} ({readings})" if lane else "poison")
-    return f"%{shown.name} = " + (f"<{', '.join(texts)}>" if shown.type.lanes else texts[0])
+    def lane(bits: int) -> str:
+        readings = _readings(shown, bits)
+        first = readings.pop("hex")
+        return f"{first} ({', '.join(f'{key} {value}' for key, value in readings.items())})"
+
+    texts = ["poison" if bits is None else lane(bits) for bits in shown.lanes]
+    return f"<{', '.join(texts)}>" if shown.type.lanes else texts[0]
+
+
+def value_json(shown: Shown) -> object:
+    lanes = ["poison" if bits is None else _readings(shown, bits) for bits in shown.lanes]
+    return {"name": shown.name, "type": str(shown.type), "lanes": lanes}
 
 
 def as_json(results: Sequence[Result]) -> str:
@@ -130,16 +142,6 @@ def as_json(results: Sequence[Result]) -> str:
 
 
 def _json(result: Result) -> dict[str, object]:
-    def values(each: Sequence[Shown]) -> list[object]:
-        return [
-            {
-                "name": s.name,
-                "type": str(s.type),
-                "lanes": [lane_readings(s, b) or "poison" for b in s.lanes],
-            }
-            for s in each
-        ]
-
     found = result.counterexample
     return {
         "rule": result.rule,
@@ -155,11 +157,11 @@ def _json(result: Result) -> dict[str, object]:
             "variant": found.variant,
             "types": _assignment(found.types),
             "target": found.target,
-            "match": found.matched,
-            "apply": found.built,
-            "operands": values(found.operands),
-            "before": values(found.before),
-            "after": values(found.after),
+            "match": [*map(str, found.matched)],
+            "apply": [*map(str, found.built)],
+            "operands": [*map(value_json, found.operands)],
+            "before": [*map(value_json, found.before)],
+            "after": [*map(value_json, found.after)],
             "notes": found.notes,
         },
         "seconds": round(result.seconds, 3),
@@ -167,14 +169,11 @@ def _json(result: Result) -> dict[str, object]:
 
 
 def as_mir(results: Sequence[Result]) -> str:
-    """A function for each counterexample, with the name of its rule."""
+    """Gives a MIR file with a function for each counterexample, named after its rule."""
     found = [(result, each) for result in results if (each := result.counterexample)]
     is_big = any("big-endian" in fact for _, each in found for fact in each.target)
-    names = [json.dumps(result.rule) for result, _ in found]
-    text = f'--- |\n  target triple = "aarch64{"_be" * is_big}"\n'
-    text += "".join(f"  define void @{name}() {{ unreachable }}\n" for name in names) + "...\n"
-    for name, (result, each) in zip(names, found, strict=True):
-        text += "".join(f"# {line}\n" for line in describe(result))
-        text += f"---\nname: {name}\nstack:\n  - {{ id: 0, size: 128, alignment: 128 }}\n"
-        text += "body: |\n  bb.0:\n" + indent("\n".join(each.function), "    ") + "\n...\n"
-    return text
+    functions = [
+        evolve(each.function, name=result.rule, comments=tuple(describe(result)))
+        for result, each in found
+    ]
+    return print_module(standalone(functions, "aarch64_be" if is_big else "aarch64"))

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from functools import cache
 from typing import Literal, NamedTuple, get_args
 
+from gicomb.mir.function import Function, Instruction
 from gicomb.target.llt import LLT
 
 Verdict = Literal["proved", "refuted", "guarded", "vacuous", "unsupported", "timeout"]
@@ -32,9 +33,8 @@ class Counterexample(NamedTuple):
     variant: tuple[str, ...]
     """The alternatives, operand orders and lengths of packs at which it was found."""
     types: Assignment
-    matched: tuple[str, ...]
-    built: tuple[str, ...]
-    """The instructions, as MIR."""
+    matched: tuple[Instruction, ...]
+    built: tuple[Instruction, ...]
     operands: tuple[Shown, ...]
     """The inputs, then the results of the matched instructions other than the root."""
     before: tuple[Shown, ...]
@@ -43,8 +43,8 @@ class Counterexample(NamedTuple):
     target: tuple[str, ...]
     """What it assumes of the target, beyond what is usual."""
     notes: tuple[str, ...]
-    function: tuple[str, ...]
-    """The body of a MIR function in which the rule fires so."""
+    function: Function
+    """A function on which the rule fires in this way."""
 
 
 class Decision(NamedTuple):

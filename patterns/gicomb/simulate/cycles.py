@@ -5,18 +5,19 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from gicomb.matcher.candidate import Candidate
+from gicomb.mir.function import Instruction
 from gicomb.simulate.budget import Budget
+from gicomb.simulate.example import as_mir
 from gicomb.simulate.graph import Conflict, Graph
 from gicomb.simulate.holds import Undecided, can_replace, matches
 from gicomb.simulate.index import Index
-from gicomb.simulate.printer import as_mir
 from gicomb.simulate.witness import close
 from gicomb.simulate.worklist import Simulation, Step
 from gicomb.target.llt import LLT
 
 
 class Cycle(NamedTuple):
-    start: list[str]
+    start: list[Instruction]
     """The input, as MIR."""
     steps: list[Step]
 

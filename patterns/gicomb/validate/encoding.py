@@ -7,6 +7,7 @@ from typing import TypeAlias
 import z3
 
 from gicomb.mir import operands as mir
+from gicomb.mir.floats import FORMATS
 from gicomb.smt.opcodes import (
     SEMANTICS,
     Argument,
@@ -42,7 +43,7 @@ Memory: TypeAlias = Callable[[Bits], Lane]
 _FLAGS = {spelling: name for name, spelling in FLAG_WORDS.items()}
 _TOKEN = LLT(64)
 """Stands for the type of a register that has only a class."""
-_FORMATS = ("half", "float", "double", "fp128")
+_FORMATS = {format.name for format in FORMATS.values()}
 
 
 def types_of(node: Node) -> list[LLT]:

@@ -6,11 +6,11 @@ code that it replaces.
 
 from collections.abc import Iterator
 
+from gicomb.mir.builder import spell_flags
 from gicomb.mir.function import Function, Instruction
 from gicomb.prove.flags import REWRITE_FLAGS
-from gicomb.target.flags import FLAG_WORDS
 
-INEXACT = tuple(FLAG_WORDS[flag] for flag in REWRITE_FLAGS)
+INEXACT = spell_flags(REWRITE_FLAGS)
 """The flags that let a result change, as MIR spells them."""
 
 _OF_MEMORY = ("invariant", "dereferenceable")
@@ -62,6 +62,5 @@ def _promises(instruction: Instruction) -> Iterator[str]:
     yield from (f"'{flag}'" for flag in instruction.flags if flag in INEXACT)
     for access in instruction.memory:
         yield from (f"'{flag}'" for flag in access.flags if flag in _OF_MEMORY)
-        for attribute in access.attributes:
-            if attribute.startswith("!range"):  # It says nothing of a part of the value.
-                yield f"'!range' on {access.type}"
+        if access.has_range:  # A range holds of the whole value, and says nothing of a part.
+            yield f"'!range' on {access.type}"

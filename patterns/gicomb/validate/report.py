@@ -1,29 +1,17 @@
 """The verdicts on functions, as text for people."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import get_args
 
 from gicomb.mir.function import Function
 from gicomb.mir.regions import Region
-from gicomb.prove.report import value_text, verdict_column
+from gicomb.prove.report import entry, labelled, tally, value_text
 from gicomb.prove.verdicts import Shown
-from gicomb.source.render import printable
-from gicomb.source.wording import counted
 from gicomb.validate.reduce import Miscompile
 from gicomb.validate.survey import Checked, Site
 from gicomb.validate.verdicts import Counterexample, Verdict
 
 _MOST_LINES = 60
-
-
-def entry(verdict: str, title: str, details: Iterable[str], colour: bool) -> str:
-    word = verdict_column(verdict, colour)
-    return f"{word} {printable(title)}\n" + "".join(f"    {printable(d)}\n" for d in details)
-
-
-def labelled(title: str, lines: Iterable[str]) -> Iterator[str]:
-    return (f"{'' if index else title + ':':9}{line}" for index, line in enumerate(lines))
 
 
 def function_text(checked: Checked, colour: bool = False) -> str:
@@ -45,9 +33,8 @@ def function_text(checked: Checked, colour: bool = False) -> str:
 
 
 def summary(all_checked: Sequence[Checked]) -> str:
-    counts = Counter(checked.result.verdict for checked in all_checked)
-    each = ", ".join(f"{counts[verdict]} {verdict}" for verdict in get_args(Verdict))
-    return f"{counted(len(all_checked), 'changed function')}: {each}\n"
+    verdicts = [checked.result.verdict for checked in all_checked]
+    return tally("changed function", verdicts, get_args(Verdict))
 
 
 def _nested(sites: Sequence[Site]) -> Iterator[str]:
@@ -107,4 +94,4 @@ def notes(found: Counterexample) -> Iterator[str]:
 
 
 def _value(shown: Shown) -> str:
-    return shown.name + value_text(shown._replace(name=""))[1:]
+    return f"{shown.name} = {value_text(shown)}"

@@ -5,11 +5,11 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from attrs import evolve
 
 from gicomb.mir import operands as mir
+from gicomb.mir.builder import OUTPUT, RETURN, Builder, consume, is_scaffolding, properties
 from gicomb.mir.flow import ControlFlow
 from gicomb.mir.function import Block, Function, Instruction
 from gicomb.mir.operands import Register
 from gicomb.target.llt import LLT
-from gicomb.validate.writer import LIVENESS, OUTPUT, RETURN, Writer, is_scaffolding
 
 _STAGES = ("legalized", "regBankSelected")
 _CONSTANTS = ("G_CONSTANT", "G_FCONSTANT", "G_IMPLICIT_DEF", "G_BUILD_VECTOR")
@@ -48,9 +48,7 @@ def slices(function: Function, changed: Collection[str], pointer: LLT) -> Iterat
         results = [r for i in inside for r in i.defs if r.name in outside]
         shared = {r.name for i in inside if i.opcode in _CONSTANTS for r in i.defs}
         for returned in results, [r for r in results if r.name not in shared]:
-            ending = Instruction(
-                (), RETURN, tuple(Register(r.name, flags=("implicit",)) for r in returned)
-            )
+            ending = consume(RETURN, returned)
             yield _rebuilt(function, [Block(0, instructions=[*inside, ending])], (), pointer)
         kept |= {id(movable[r.name]) for i in inside for r in i.read if r.name in movable}
 
@@ -61,13 +59,11 @@ def detached(function: Function, pointer: LLT) -> Function:
     for block in function.blocks:
         code = []
         for instruction in block.instructions:
-            shown = [r.name for r in instruction.read if r.name in function.types]
+            shown = [r for r in instruction.read if r.name in function.types]
             if _is_portable(instruction) or instruction.opcode in (RETURN, OUTPUT):
                 code.append(instruction)
             elif shown and not instruction.is_debug:
-                code.append(
-                    Instruction((), OUTPUT, tuple(Register(n, flags=("implicit",)) for n in shown))
-                )
+                code.append(consume(OUTPUT, shown))
         blocks.append(evolve(block, instructions=code))
     return _rebuilt(function, blocks, (), pointer)
 
@@ -123,7 +119,7 @@ def _rebuilt(
     code = [i for b in blocks for i in b.instructions if id(i) not in gone]
     code = [i for i in code if i.opcode == RETURN or not is_scaffolding(i)]
     sources = {register.name: i for i in code for register in i.defs}
-    pending = [i for i in code if not i.defs or any("volatile" in m.flags for m in i.memory)]
+    pending = [i for i in code if not i.defs or any(m.is_volatile for m in i.memory)]
     alive, missing = {id(i) for i in pending}, {}
     while pending:
         for register in pending.pop().read:
@@ -133,36 +129,19 @@ def _rebuilt(
             elif source and id(source) not in alive:
                 alive.add(id(source))
                 pending.append(source)
-    writer = Writer(pointer)
+    builder = Builder(pointer)
     for name, type in sorted(missing.items()):
-        writer.input(type, _stable(name))
-    rebuilt = [
-        Block(
-            b.number,
-            "",
-            "",
-            b.successors,
-            [],
-            [_plain(i) for i in b.instructions if id(i) in alive],
-        )
-        for b in blocks
-    ]
-    rebuilt[0].instructions[:0] = writer.inputs
-    properties = {
-        key: text for key, text in function.properties.items() if key in _STAGES and "true" in text
-    }
-    return Function("reduced", rebuilt, LIVENESS | properties)
+        builder.input(type, _stable(name))
+    rebuilt = []
+    for block in blocks:
+        kept = [_plain(each) for each in block.instructions if id(each) in alive]
+        rebuilt.append(Block(block.number, successors=block.successors, instructions=kept))
+    rebuilt[0].instructions[:0] = builder.inputs
+    return Function("reduced", rebuilt, properties(*filter(function.is_marked, _STAGES)))
 
 
 def _plain(instruction: Instruction) -> Instruction:
-    memory = tuple(
-        evolve(
-            m,
-            location=None,
-            attributes=tuple(a for a in m.attributes if a.startswith(("align", "addrspace"))),
-        )
-        for m in instruction.memory
-    )
+    memory = tuple(access.without_ir() for access in instruction.memory)
     defs, operands = (
         tuple(evolve(o, name=_stable(o.name)) if isinstance(o, Register) else o for o in part)
         for part in (instruction.defs, instruction.operands)

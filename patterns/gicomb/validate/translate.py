@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable
 
+from gicomb.mir import builder
 from gicomb.mir import operands as mir
 from gicomb.mir.function import Instruction
 from gicomb.mir.operands import Register
@@ -95,11 +96,11 @@ def _access(walk: Walk, instruction: Instruction) -> bool:
     if held != type and (type != LLT(type.bits) or held.bits > type.bits):
         return False
     address = walk.read(pointer, (walk.block, walk.turn, "address"))
-    is_ordered = bool(access.ordering) or "volatile" in access.flags
+    is_ordered = bool(access.ordering) or access.is_volatile
     is_plain = not is_ordered and held.bits % 8 == 0
     is_plain = is_plain and address.type == walk.setting.layout.pointer()
     what = "store" if is_store else "load", held.size
-    volatile = what if "volatile" in access.flags else None
+    volatile = what if access.is_volatile else None
     shape = what, volatile, access.ordering, address.type, access.alignment
     plain = Access(walk.turn, access.alignment)
     if is_store:
@@ -126,8 +127,8 @@ def _access(walk: Walk, instruction: Instruction) -> bool:
         operation = Operation(f"a load of {held}", (None, None), (), (held,), access.alignment)
         value = walk.node(Kind.OPAQUE, held, walk.memory, address, data=operation)
         walk.hazard(value, instruction)
-    has_range = any(attribute.startswith("!range") for attribute in access.attributes)
-    if has_range or "invariant" in access.flags or access.location in ("constant-pool", "got"):
+    is_constant = "invariant" in access.flags or access.location in ("constant-pool", "got")
+    if access.has_range or is_constant:
         walk.made.restricted[value] = f"what is known of the value that {register.name} loads"
     if held != type:
         walk.made.named["loaded", register.name] = value
@@ -158,7 +159,7 @@ def _opaque_effect(walk: Walk, instruction: Instruction, is_final: bool) -> None
     for index, name in enumerate(results):
         result = walk.node(Kind.INPUT, walk.types.get(name), data=(shape, walk.turn, index))
         walk.made.named[name] = result
-        if instruction.opcode not in ("G_VAARG", "G_STACKSAVE"):
+        if instruction.opcode not in (builder.INPUT, builder.ARGUMENT_LIST):
             walk.made.restricted[result] = f"the result of {instruction.opcode}"
     may_leave = not results or any(word in instruction.opcode for word in _CALLS)
     if may_leave and not is_final:  # It may be a call that never returns.

@@ -161,7 +161,7 @@ class _Unfolding(Walk):
         jumps = [
             (number, self.fork(self.maybe(("goes to", number))))
             for number in sorted(successors)
-            if (number in named or is_indirect or "landing-pad" in self._attributes(number))
+            if (number in named or is_indirect or self.flow.blocks[number].is_landing_pad)
             and (branches or number != max(successors))
         ]
         for branch in branches:
@@ -177,9 +177,6 @@ class _Unfolding(Walk):
                 raise Unsupported(f"control may fall off the end of bb.{block.number}")
             return jumps
         return [*jumps, (rest, self.guard)]
-
-    def _attributes(self, number: int) -> str:
-        return self.flow.blocks[number].attributes
 
     def _leave(self, block: Block, jumps: list[tuple[int, Node]]) -> None:
         successors = self.flow.successors[block.number]

@@ -11,10 +11,10 @@ from gicomb.lint.findings import finding
 from gicomb.lint.rule_set import RuleSet
 from gicomb.matcher.candidate import Candidate
 from gicomb.matcher.checks import Condition, ConstantIs, ImmediateIs, TypeIs
+from gicomb.mir.printer import print_inline
 from gicomb.simulate.budget import for_checks
 from gicomb.simulate.chains import Chains, input_of, suspects_of
 from gicomb.simulate.cycles import Cycle, run_from
-from gicomb.simulate.printer import in_one_line
 from gicomb.simulate.witness import UNUSUAL
 from gicomb.source.catalogue import Entry
 from gicomb.source.diagnostics import Diagnostic, Note
@@ -118,7 +118,7 @@ def _report_cycle(rule_set: RuleSet, cycle: Cycle) -> Iterator[Diagnostic]:
         built = [node.opcode for node in step.built if node.instruction] or ["an existing value"]
         text = f"'{candidate.title}' turns {candidate.root.name} into {' and '.join(built)}"
         notes.append(Note(text, candidate.alternative.root.span))
-    notes.append(Note(f"one input that never settles is {in_one_line(cycle.start)}"))
+    notes.append(Note(f"one input that never settles is {print_inline(cycle.start)}"))
     if passed := [f"'{r.name}'" for r in dict.fromkeys(r for s in steps for r in s.passed)]:
         shown = ", ".join(passed[:3]) + f" and {len(passed) - 3} more" * (len(passed) > 3)
         notes.append(

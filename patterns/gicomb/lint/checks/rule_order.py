@@ -9,11 +9,12 @@ from gicomb.lint.findings import finding, made_at
 from gicomb.lint.rule_set import RuleSet
 from gicomb.matcher.candidate import Candidate
 from gicomb.matcher.priority import OnInstruction, OnOperand, Priority, priority, types_read_by
+from gicomb.mir.printer import print_inline
 from gicomb.rules.rule import Rule
 from gicomb.simulate.budget import Budget
+from gicomb.simulate.example import as_mir
 from gicomb.simulate.graph import Conflict, Graph, unify
 from gicomb.simulate.holds import Undecided, can_replace, matches
-from gicomb.simulate.printer import as_mir, in_one_line
 from gicomb.simulate.sketch import sketch
 from gicomb.simulate.witness import close
 from gicomb.source.catalogue import Entry
@@ -132,7 +133,7 @@ def _report_overtaking(rule_set: RuleSet) -> Iterator[Diagnostic]:
         (first, second, both), *more = group
         rule = first.rule
         at, other = (rule, overtaken) if rule in rule_set.checked else (overtaken, rule)
-        example = in_one_line(as_mir(both))
+        example = print_inline(as_mir(both))
         notes = [
             Note(f"the patterns of both match {example}"),
             Note(f"'{other.name}' is defined here", made_at(other.record)),
