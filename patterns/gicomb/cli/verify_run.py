@@ -15,7 +15,7 @@ from gicomb.fuzz import report as run_report
 from gicomb.fuzz.campaign import run_campaign
 from gicomb.fuzz.opcodes import Vocabulary
 from gicomb.mir.reader import read_module
-from gicomb.prove.prover import chosen_rules
+from gicomb.prove.chosen_rules import chosen_rules
 from gicomb.rules.load import RuleFile, read_combiners
 from gicomb.source.files import SourceFile, read_text
 from gicomb.validate.setting import Setting, generic_instructions

@@ -7,18 +7,15 @@ from concurrent.futures import as_completed
 from gicomb.matcher.lower import lower
 from gicomb.project.context import StrPath
 from gicomb.prove.check_claims import Settings, decide
+from gicomb.prove.chosen_rules import chosen_rules
 from gicomb.prove.claim import Claim
 from gicomb.prove.read_claims import Vacuous, read_claims
 from gicomb.prove.sizes import WIDTHS
 from gicomb.prove.verdicts import Decision, Result, combine
-from gicomb.rules.load import open_in_project, read_combiners
+from gicomb.rules.load import open_in_project
 from gicomb.rules.rule import Rule
-from gicomb.rules.rulebook import RuleBook
 from gicomb.smt.opcodes import Unsupported
-from gicomb.source.diagnostics import Diagnostic
-from gicomb.source.files import Reader, SourceFile, read_text
-from gicomb.source.spelling import closest
-from gicomb.tablegen.values import Record
+from gicomb.source.files import Reader, read_text
 from gicomb.workers import cores, process_pool
 
 Progress = Callable[[int, int], None]
@@ -72,50 +69,6 @@ def verify_all(
     for index, (rule, part) in enumerate(parts):
         by_rule[rule].append(done.get(index) or _decide(part, settings))
     return [_result(rule, decisions) for rule, decisions in by_rule.items()]
-
-
-def chosen_rules(
-    book: RuleBook,
-    names: Sequence[str] | None,
-    combiners: Sequence[str] | None = None,
-    file: SourceFile | None = None,
-) -> list[Rule]:
-    """The named rules, groups and combiners. Raises all errors that they reach.
-
-    With no names: the rules that the file defines and those that its combiners and groups list; or,
-    if it has none of these, every rule that it includes. The file is the root unless given.
-    """
-    records = book.records
-    names = [names] if isinstance(names, str) else names
-    roots = [combiner.record for combiner in read_combiners(book, combiners)] if combiners else []
-    roots += filter(None, (_named(book, name) for name in names or ()))
-    if not names and not combiners:
-        everything = _rules_and_groups(book)
-        roots = [each for each in everything if each.span.file is (file or records.root)]
-        roots = roots or [each for each in everything if each.is_a("GICombineRule")]
-        if not roots and not book.diagnostics.error_count:
-            message = f"'{records.root.path}' has no rules"
-            book.diagnostics.add(Diagnostic("unknown-name", message, None))
-    listed = ([root] if root.is_a("GICombineRule") else book.listed_rules(root) for root in roots)
-    rules = [book.rule(record) for record in dict.fromkeys(r for each in listed for r in each)]
-    book.diagnostics.raise_errors()
-    return [rule for rule in rules if rule]
-
-
-def _rules_and_groups(book: RuleBook) -> list[Record]:
-    return book.records.derived_from("GICombine") if book.records.has_class("GICombine") else []
-
-
-def _named(book: RuleBook, name: str) -> Record | None:
-    record = book.records.lookup(name)
-    if record and record.is_a("GICombine"):
-        return record
-    if not book.diagnostics.error_count:
-        guess = closest(name, [each.name for each in _rules_and_groups(book)])
-        message = f"'{book.records.root.path}' has no rule named '{name}'"
-        help = f"did you mean '{guess}'?" if guess else None
-        book.diagnostics.add(Diagnostic("unknown-name", message, None, help=help))
-    return None
 
 
 def _parts(rule: Rule) -> Iterator[list[Claim] | Decision]:
