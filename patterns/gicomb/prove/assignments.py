@@ -5,8 +5,9 @@ from functools import partial
 
 from gicomb.matcher import checks as c
 from gicomb.matcher.actions import Immediate
+from gicomb.matcher.layout import first_of_class
 from gicomb.matcher.values import Operand, Type
-from gicomb.prove.claim import TYPED_KINDS, Claim, Node, Types, first_of_class
+from gicomb.prove.claim import TYPED_KINDS, Claim, Node, Types
 from gicomb.prove.sizes import LANES, WIDEST, WIDTHS, lanes_reached, literals_of, widths_reached
 from gicomb.prove.validity import INDEX_TYPES, flaw
 from gicomb.smt.opcodes import Unsupported

@@ -26,8 +26,13 @@ class Settings(NamedTuple):
     widths: Sequence[int] = WIDTHS
 
 
-def decide(claims: Sequence[Claim], settings: Settings, deadline: float | None = None) -> Decision:
-    """The claims are those of one candidate. `deadline` is a time of `time.process_time`."""
+def decide(
+    claims: Sequence[Claim], settings: Settings, deadline: float | None = None
+) -> Decision | None:
+    """Decides the claims of one candidate. `deadline` is a time of `time.process_time`.
+
+    Returns None if the match is valid MIR at none of the types that are tried.
+    """
     try:
         for types in (universe, unusual_universe):
             decisions = []
@@ -40,9 +45,7 @@ def decide(claims: Sequence[Claim], settings: Settings, deadline: float | None =
                 break
     except Unsupported as error:
         return Decision("unsupported", str(error))
-    if not decisions:
-        return Decision("unsupported", "its match is valid at none of the types that are tried")
-    return combine(decisions)
+    return combine(decisions) if decisions else None
 
 
 class _Proof(NamedTuple):

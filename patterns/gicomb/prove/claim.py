@@ -109,15 +109,3 @@ class Claim(NamedTuple):
                 needed.update(node.inputs)
                 found.append(node)
         return found[::-1]
-
-
-def first_of_class(
-    members: Iterable[Operand], pairs: Iterable[tuple[Operand, Operand]]
-) -> dict[Operand, Operand]:
-    """For each member, the first of those that the pairs connect it to."""
-    classes = {member: {member} for member in members}
-    for one, other in pairs:
-        merged = classes[one] | classes[other]
-        classes.update(dict.fromkeys(merged, merged))
-    first: dict[int, Operand] = {}
-    return {member: first.setdefault(id(group), member) for member, group in classes.items()}

@@ -3,8 +3,10 @@
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import as_completed
+from typing import NamedTuple
 
 from gicomb.matcher.lower import lower
+from gicomb.matcher.lowered import without_source
 from gicomb.project.context import StrPath
 from gicomb.prove.check_claims import Settings, decide
 from gicomb.prove.chosen_rules import chosen_rules
@@ -23,6 +25,7 @@ Progress = Callable[[int, int], None]
 
 _Timed = tuple[Decision, float]
 DEFAULTS = Settings()
+_NO_TYPES = Decision("unsupported", "its match is valid at none of the types that are tried")
 
 
 def verify_rules(
@@ -59,7 +62,7 @@ def verify_all(
     progress: Progress | None = None,
 ) -> list[Result]:
     parts = [(rule, part) for rule in rules for part in _parts(rule)]
-    work = {index: part for index, (_, part) in enumerate(parts) if isinstance(part, list)}
+    work = {index: part for index, (_, part) in enumerate(parts) if part.claims}
     done: dict[int, _Timed] = {}
     for index, timed in _each_as_done(work, settings, jobs or cores()):
         done[index] = timed
@@ -71,22 +74,36 @@ def verify_all(
     return [_result(rule, decisions) for rule, decisions in by_rule.items()]
 
 
-def _parts(rule: Rule) -> Iterator[list[Claim] | Decision]:
-    """For each candidate, its claims; or its verdict, where that takes no solver."""
+class _Part(NamedTuple):
+    """The work for one candidate."""
+
+    claims: list[Claim]
+    otherwise: Decision
+    """The verdict if no claim can match at the types that are tried."""
+
+
+def _parts(rule: Rule) -> Iterator[_Part]:
+    """The type checker's finding that a match is impossible only words a verdict of `vacuous`.
+
+    While the rule can still be proved, every candidate's own checks must bear that finding out.
+    """
+    never_fires = all(alternative.impossible for alternative in rule.alternatives)
     for candidate in lower(rule):
+        claims, otherwise = [], _NO_TYPES
+        if impossible := candidate.alternative.impossible:
+            otherwise = Decision("vacuous", impossible.message)
         try:
-            yield read_claims(candidate)
+            claims = [] if never_fires else read_claims(without_source(candidate))
         except Unsupported as error:
-            yield Decision("unsupported", str(error))
+            otherwise = Decision("unsupported", str(error))
         except Vacuous as error:
-            yield Decision("vacuous", str(error))
+            otherwise = Decision("vacuous", str(error))
+        yield _Part(claims, otherwise)
 
 
-def _decide(
-    part: list[Claim] | Decision, settings: Settings, deadline: float | None = None
-) -> _Timed:
+def _decide(part: _Part, settings: Settings, deadline: float | None = None) -> _Timed:
     start = time.process_time()
-    decision = part if isinstance(part, Decision) else decide(part, settings, deadline)
+    decision = decide(part.claims, settings, deadline) or part.otherwise
     return decision, time.process_time() - start
 
 
@@ -99,11 +116,11 @@ def _result(rule: Rule, parts: list[_Timed]) -> Result:
 
 
 def _each_as_done(
-    work: dict[int, list[Claim]], settings: Settings, jobs: int
+    work: dict[int, _Part], settings: Settings, jobs: int
 ) -> Iterator[tuple[int, _Timed]]:
     if min(jobs, len(work)) < 2:
-        yield from ((index, _decide(claims, settings)) for index, claims in work.items())
+        yield from ((index, _decide(part, settings)) for index, part in work.items())
         return
     with process_pool(min(jobs, len(work))) as pool:
-        futures = {pool.submit(_decide, claims, settings): index for index, claims in work.items()}
+        futures = {pool.submit(_decide, part, settings): index for index, part in work.items()}
         yield from ((futures[future], future.result()) for future in as_completed(futures))

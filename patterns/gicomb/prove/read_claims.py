@@ -1,4 +1,4 @@
-"""Reads the checks and actions of a candidate as claims."""
+"""Reads the checks, guards and actions of a candidate as claims. It never sees a source pattern."""
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
@@ -8,118 +8,117 @@ from typing import assert_never
 
 from gicomb.matcher import checks as c
 from gicomb.matcher.actions import Build, BuildConstant, Flags, Immediate, NewRegister, Replace
-from gicomb.matcher.candidate import Candidate
-from gicomb.matcher.values import ROOT, Operand, Pack, Path, Temp, Type, TypeFrom, operands_in
-from gicomb.prove.claim import CONSTANT_OPCODES, Claim, Node, Use, Variable, first_of_class
+from gicomb.matcher.layout import Layout
+from gicomb.matcher.lowered import Lowered, Outline, Unestablished, outlines
+from gicomb.matcher.reads import Step, path_of, reads
+from gicomb.matcher.values import ROOT, Operand, Pack, Path, Temp, Type
+from gicomb.prove.claim import CONSTANT_OPCODES, Claim, Node, Use, Variable
 from gicomb.prove.sizes import lanes_reached
 from gicomb.rules.operands import ComparePredicate, FloatLiteral
 from gicomb.smt.opcodes import SEMANTICS, Unsupported
-from gicomb.target.instructions import Instruction, Slot, SlotKind
+from gicomb.target.instructions import Instruction, SlotKind
 
 LONGEST_PACK = 4
 """Packs are tried up to this length, or at their shortest if that is more."""
 _MOST_CLAIMS = 256
+_STRUCTURAL = c.OpcodeIs | c.OperandCount | c.IntrinsicIs | c.FlagsAre | c.SameOperand
 
 
 class Vacuous(Exception):
     """The candidate can never match. The message says why."""
 
 
-def read_claims(candidate: Candidate) -> list[Claim]:
-    """One for each length of its packs. Raises `Unsupported` or `Vacuous`."""
-    if impossible := candidate.alternative.impossible:
-        raise Vacuous(impossible.message)
-    if candidate.rewrite.apply_code:
+def read_claims(lowered: Lowered) -> list[Claim]:
+    """Returns a claim for each choice of operand counts. Raises `Unsupported` or `Vacuous`."""
+    if lowered.rewrite.apply_code:
         raise Unsupported("its apply is C++")
-    if not candidate.matched:
-        raise Unsupported("it matches by wip_match_opcode")
-    if candidate.root.name not in SEMANTICS:
-        raise Unsupported(f"{candidate.root.name} has no model")
-    claims = _claims(candidate, ())
+    try:
+        matched = outlines(lowered)
+    except Unestablished as error:
+        raise Unsupported(str(error)) from None
+    if (root := matched[ROOT].instruction.name) not in SEMANTICS:
+        raise Unsupported(f"{root} has no model")
+    claims = _claims(lowered, matched, ())
     if lanes := {count for claim in claims for count in lanes_reached(claim)}:
-        return _claims(candidate, lanes)
+        return _claims(lowered, matched, lanes)
     return claims
 
 
-def _claims(candidate: Candidate, lanes: Collection[int]) -> list[Claim]:
-    lengths = dict(_pack_lengths(candidate, lanes))
-    if prod(map(len, lengths.values())) > _MOST_CLAIMS:
+def _claims(lowered: Lowered, matched: dict[Path, Outline], lanes: Collection[int]) -> list[Claim]:
+    counts = [_counts(lowered, path, outline, lanes) for path, outline in matched.items()]
+    if prod(map(len, counts)) > _MOST_CLAIMS:
         raise Unsupported(f"its packs have more than {_MOST_CLAIMS} combinations of lengths")
-    choices = (dict(zip(lengths, each, strict=True)) for each in product(*lengths.values()))
-    readers = (_Reader(candidate, chosen) for chosen in choices)
-    return [reader.claim() for reader in readers if reader.packs_agree()]
+    choices = (dict(zip(matched, each, strict=True)) for each in product(*counts))
+    layouts = (Layout(lowered.checks, matched, chosen) for chosen in choices)
+    return [_Reader(lowered, layout).claim() for layout in layouts if layout.packs_agree]
 
 
-def _pack_lengths(candidate: Candidate, lanes: Collection[int]) -> Iterator[tuple[Path, list[int]]]:
-    """Besides the short ones, those that give an instruction an operand for each of `lanes`."""
-    for check in candidate.checks:
-        if isinstance(check, c.OperandCount):
-            pattern, operands = candidate.matched[check.instruction]
-            if any(isinstance(placed.place, Pack) for placed in operands):
-                others = len(operands) - 1 + (pattern.instruction.intrinsic is not None)
-                allowed = range(check.fewest, (check.most or 1 << 30) + 1)
-                tried = {check.fewest, *range(others + LONGEST_PACK + 1), *(n + 1 for n in lanes)}
-                yield check.instruction, [n - others for n in sorted(tried) if n in allowed]
+def _counts(lowered: Lowered, path: Path, outline: Outline, lanes: Collection[int]) -> list[int]:
+    """Returns the operand counts to try: those with short packs, and a source for each lane."""
+    instruction, fewest, most, is_counted = outline
+    if not is_counted:
+        raise Unsupported(f"no check establishes how many operands its {instruction.name} has")
+    if fewest == most:
+        return [fewest]
+    places = [read for step in lowered.steps for read in reads(step) if path_of(read) == path]
+    # The pack begins where a step says, or else past the operands that are read one by one.
+    read_alone = max((at.position + 1 for at in places if isinstance(at, Operand)), default=0)
+    others = next(
+        (at.start + at.are_defs * len(instruction.uses) for at in places if isinstance(at, Pack)),
+        min(fewest - 1, max(instruction.arity - 1, read_alone)),
+    )
+    tried = {fewest, *range(others + LONGEST_PACK + 1), *(n + 1 for n in lanes)}
+    return [count for count in sorted(tried) if fewest <= count and (most is None or count <= most)]
 
 
 def _repeats(instruction: Instruction, operands: int) -> int | None:
     return operands - instruction.arity + 1 if instruction.extra else None
 
 
+def _kinds_tested(step: Step) -> dict[Operand, SlotKind]:
+    """Returns the operands that a step treats as virtual registers, or as predicates."""
+    match step:
+        case c.OpcodeIs(path):
+            return {Operand(path[:-1], path[-1]): SlotKind.REGISTER}
+        case c.TypeIs(at) | c.ShapeIs(at) | c.IsConstant(at):
+            return {at: SlotKind.REGISTER}
+        case c.SameType(one, other) | c.CanReplace(one, other):
+            return {one: SlotKind.REGISTER, other: SlotKind.REGISTER}
+        case c.PredicateIs(at, predicate):
+            return {at: _predicate_kind(predicate)}
+    return {}
+
+
+def _predicate_kind(predicate: ComparePredicate) -> SlotKind:
+    return SlotKind.FLOAT_PREDICATE if predicate.is_float else SlotKind.INT_PREDICATE
+
+
 class _Reader:
-    def __init__(self, candidate: Candidate, lengths: dict[Path, int]) -> None:
-        self.candidate = candidate
-        self.lengths = lengths
-        self.places: dict[Path, list[Operand]] = {}
-        self.slots: dict[Operand, Slot] = {}
+    def __init__(self, lowered: Lowered, layout: Layout) -> None:
+        self.lowered, self.layout, self.variables = lowered, layout, layout.first
         self.unmodelled: list[str] = []
-        for path, (pattern, operands) in candidate.matched.items():
-            places = [each for placed in operands for each in self._expand(placed.place)]
-            self.places[path] = places
-            self.slots.update(zip(places, pattern.instruction.slots(len(places)), strict=True))
-        self.variables = self._unite()
-
-    def _expand(self, place: Operand | Pack) -> list[Operand]:
-        if isinstance(place, Operand):
-            return [place]
-        positions = range(place.start, place.start + self.lengths[place.instruction])
-        return [Operand(place.instruction, position) for position in positions]
-
-    def _ties(self) -> Iterator[tuple[list[Operand], list[Operand]]]:
-        for check in self.candidate.checks:
-            if isinstance(check, c.SameOperand):
-                yield self._expand(check.operand), self._expand(check.other)
-
-    def packs_agree(self) -> bool:
-        return all(len(one) == len(other) for one, other in self._ties())
-
-    def _defs(self, path: Path) -> list[Operand]:
-        instruction, places = self.candidate.matched[path].pattern.instruction, self.places[path]
-        return places[: instruction.def_count(len(places))]
-
-    def _unite(self) -> dict[Operand, Operand]:
-        pairs = [pair for one, other in self._ties() for pair in zip(one, other, strict=False)]
-        for path in self.places:
-            if path != ROOT and len(defs := self._defs(path)) == 1:
-                pairs.append((defs[0], Operand(path[:-1], path[-1])))
-        return first_of_class(self.slots, pairs)
+        self.tested = [pair for step in lowered.steps for pair in _kinds_tested(step).items()]
 
     def claim(self) -> Claim:
-        candidate = self.candidate
-        matched = self._in_order([node for path in self.places if (node := self._matched(path))])
+        lowered, layout = self.lowered, self.layout
+        matched = self._in_order([n for path in layout.operands if (n := self._matched(path))])
         temps: dict[Temp, Type] = {}
         built = tuple(self._built(temps))
         used = {v for node in (*matched, *built) for v in (*node.defs, *node.inputs)}
-        used.update(self.variables[place] for place in _also_read(built, temps))
+        also_read = (at for action in lowered.rewrite.actions for at in reads(action))
+        used.update(self.variables[at] for at in also_read if isinstance(at, Operand))
         kinds = {v: self._kind(v) for v in self.variables.values() if v in used}
+        for at, wanted in self.tested:
+            if (kind := kinds.get(self.variables[at], wanted)) is not wanted:
+                raise Unsupported(f"it tests {kind.value} as if it were {wanted.value}")
         checks = tuple(self._checks(kinds))
         packs = [
-            f"{len(self._expand(place))} in ${name}"
-            for name, place in candidate.bindings.items()
+            f"{len(layout.expand(place))} in ${name}"
+            for name, place in self._bindings()
             if isinstance(place, Pack)
         ]
         claim = Claim(
-            (*candidate.variant, *packs),
+            (*lowered.variant, *packs),
             matched,
             built,
             checks,
@@ -127,10 +126,10 @@ class _Reader:
             kinds,
             self._names([*kinds, *temps]),
             temps,
-            tuple((g.old, g.new) for g, _ in candidate.guards if isinstance(g, c.CanReplace)),
-            bool(candidate.rewrite.match_code)
-            or any(isinstance(guard, c.UserPredicate) for guard, _ in candidate.guards),
-            bool(candidate.rule.predicates),
+            tuple((g.old, g.new) for g in lowered.guards if isinstance(g, c.CanReplace)),
+            bool(lowered.rewrite.match_code)
+            or any(isinstance(guard, c.UserPredicate) for guard in lowered.guards),
+            lowered.has_predicates,
             tuple(self.unmodelled),
         )
         uses = Counter(variable for node in matched for variable in node.inputs)
@@ -141,55 +140,50 @@ class _Reader:
         return claim
 
     def _kind(self, variable: Operand) -> SlotKind:
-        kinds = {slot.kind for at, slot in self.slots.items() if self.variables[at] == variable}
+        slots = self.layout.slots.items()
+        kinds = {slot.kind for at, slot in slots if self.variables[at] == variable}
         kinds = kinds - {SlotKind.ANY} or {SlotKind.REGISTER}
         if len(kinds) > 1:
             raise Vacuous(" is never ".join(sorted(kind.value for kind in kinds)[:2]))
         return kinds.pop()
 
+    def _bindings(self) -> list[tuple[str, Operand | Pack]]:
+        named = self.lowered.bindings.items()
+        return [(name, at) for name, at in named if at.instruction in self.layout.operands]
+
     def _names(self, variables: Sequence[Variable]) -> dict[Variable, str]:
-        """As the rule has them. The rest are numbered, as in MIR."""
+        """Names variables as the rule does. Those that it does not name are numbered, as in MIR."""
         names: dict[Variable, str] = {}
-        for scoped, place in sorted(self.candidate.bindings.items(), key=lambda b: "." in b[0]):
+        for scoped, place in sorted(self._bindings(), key=lambda b: "." in b[0]):
             name = scoped.rpartition(".")[2]
-            for index, each in enumerate(self._expand(place)):
+            for index, each in enumerate(self.layout.expand(place)):
                 full = f"{name}_{index}" if isinstance(place, Pack) else name
-                if name.isidentifier() and full not in names.values():
+                if name.isidentifier() and full not in names.values() and each in self.variables:
                     names.setdefault(self.variables[each], full)
         unnamed = (variable for variable in variables if variable not in names)
         return names | {variable: f"_{n}" for n, variable in enumerate(unnamed, 1)}
 
     def _matched(self, path: Path) -> Node | None:
-        instruction = self.candidate.matched[path].pattern.instruction
-        opcode, places, defs = instruction.name, self.places[path], self._defs(path)
+        instruction = self.layout.instructions[path]
+        opcode, places, defs = instruction.name, self.layout.operands[path], self.layout.defs(path)
         if path != ROOT and opcode.startswith("G_ASSERT_"):
             raise Vacuous(f"matching looks through {opcode}, and so never finds it")
-        if opcode == "COPY" and (path != ROOT or not self._is_typed(places[1])):
+        if opcode == "COPY" and (path != ROOT or (places[1], SlotKind.REGISTER) not in self.tested):
             raise Unsupported("the source of its COPY may be a physical register")
         if opcode not in SEMANTICS:
             self.unmodelled.append(f"{opcode} has no model")
             return None
         variables = [self.variables[place] for place in places]
-        wanted = (k for k in self.candidate.checks if isinstance(k, c.FlagsAre))
+        wanted = (k for k in self.lowered.checks if isinstance(k, c.FlagsAre))
         return Node(
             opcode,
             tuple(variables[: len(defs)]),
             tuple(variables[len(defs) :]),
-            tuple(self.slots[place].type_index for place in places),
+            tuple(self.layout.slots[place].type_index for place in places),
             next((Flags((), k.set, k.cleared) for k in wanted if k.instruction == path), Flags()),
             _repeats(instruction, len(places)),
             path,
         )
-
-    def _is_typed(self, place: Operand) -> bool:
-        for test in (*self.candidate.checks, *(guard for guard, _ in self.candidate.guards)):
-            match test:
-                case c.TypeIs(at) | c.ShapeIs(at) | c.IsConstant(at) | c.CanReplace(_, at):
-                    if at == place:
-                        return True
-                case c.SameType(one, other) if place in (one, other):
-                    return True
-        return place.definition in self.places
 
     def _in_order(self, nodes: list[Node]) -> tuple[Node, ...]:
         defined = [variable for node in nodes for variable in node.defs]
@@ -207,28 +201,18 @@ class _Reader:
         return tuple(ordered)
 
     def _checks(self, kinds: dict[Operand, SlotKind]) -> Iterator[c.Check]:
-        for check in self.candidate.checks:
-            match check:
-                case c.OpcodeIs() | c.OperandCount() | c.IntrinsicIs():
-                    continue
-                case c.FlagsAre() | c.SameOperand():
-                    continue
-                case c.TypeIs(at) | c.ShapeIs(at) | c.IsConstant(at) | c.ConstantIs(at):
-                    read = [at]
-                case c.ImmediateIs(at) | c.FloatIs(at) | c.PredicateIs(at):
-                    read = [at]
-                case c.SameType(one, other):
-                    read = [one, other]
-                case c.Condition(_, registers, constants):
-                    read = [*registers, *(at for each in constants for at in operands_in(each))]
-                case _:
-                    assert_never(check)
-            # The others are on operands of instructions that have no model. They only narrow.
-            if all(self.variables[at] in kinds for at in read):
-                yield check
+        """Yields the checks on types and values. The layout and the nodes hold the others.
+
+        A check on an operand of an instruction that has no model is left out, as it only narrows.
+        """
+        for check in self.lowered.checks:
+            if not isinstance(check, _STRUCTURAL):
+                operands = (at for at in reads(check) if isinstance(at, Operand))
+                if all(self.variables[at] in kinds for at in operands):
+                    yield check
 
     def _built(self, temps: dict[Temp, Type]) -> Iterator[Node]:
-        for action in self.candidate.rewrite.actions:
+        for action in self.lowered.rewrite.actions:
             match action:
                 case NewRegister(temp, type):
                     temps[temp] = type
@@ -268,22 +252,13 @@ class _Reader:
 
     def _kind_of(self, use: Use) -> SlotKind:
         if isinstance(use, ComparePredicate):
-            return SlotKind.FLOAT_PREDICATE if use.is_float else SlotKind.INT_PREDICATE
+            return _predicate_kind(use)
         if isinstance(use, Immediate):
             return SlotKind.INT_CONSTANT if use.type else SlotKind.IMMEDIATE
         return self._kind(use) if isinstance(use, Operand) else SlotKind.REGISTER
 
     def _each(self, written: Operand | Pack | Temp) -> Sequence[Variable]:
-        return [written] if isinstance(written, Temp) else self._expand(written)
+        return [written] if isinstance(written, Temp) else self.layout.expand(written)
 
     def _variable(self, value: Variable) -> Variable:
         return value if isinstance(value, Temp) else self.variables[value]
-
-
-def _also_read(built: Sequence[Node], temps: dict[Temp, Type]) -> Iterator[Operand]:
-    """The operands that new types and constants follow from."""
-    yield from (type.operand for type in temps.values() if isinstance(type, TypeFrom))
-    for node in built:
-        for use in node.uses:
-            if isinstance(use, Immediate):
-                yield from operands_in(use.value)

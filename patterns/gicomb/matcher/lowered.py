@@ -1,0 +1,139 @@
+"""A candidate with its source patterns left behind, and the instructions that its checks describe.
+
+The generated C++ is made of the checks, guards and actions alone. Whatever reads a `Lowered` sees
+the same, so a check that lowering lost is lost to it too.
+"""
+
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from gicomb.matcher import checks as c
+from gicomb.matcher.actions import Build, BuildConstant, Immediate, Rewrite
+from gicomb.matcher.candidate import Candidate
+from gicomb.matcher.describe import describe_path, describe_value
+from gicomb.matcher.reads import Step, path_of, reads
+from gicomb.matcher.values import ROOT, Constant, Operand, Pack, Path, leaves_of
+from gicomb.rules.builtins import Reads
+from gicomb.rules.operands import FloatLiteral
+from gicomb.target.instructions import Instruction, SlotKind
+
+
+class Lowered(NamedTuple):
+    root: str
+    """The opcode whose decision tree the candidate is in."""
+    checks: tuple[c.Check, ...]
+    guards: tuple[c.Guard, ...]
+    rewrite: Rewrite
+    has_predicates: bool
+    """Whether the candidate is tried only on some subtargets."""
+    signatures: Mapping[tuple[str, str | None], Instruction]
+    """Instructions by opcode and intrinsic. Only the checks say which of them is matched where."""
+    variant: tuple[str, ...]
+    bindings: Mapping[str, Operand | Pack]
+    """The rule's names for operands. Like `variant`, they are only for messages."""
+
+    @property
+    def steps(self) -> tuple[Step, ...]:
+        """All that the matcher does for this candidate, in order."""
+        _, match_code, actions, apply_code, _ = self.rewrite
+        return (*self.checks, *self.guards, *match_code, *actions, *apply_code)
+
+
+def without_source(candidate: Candidate) -> Lowered:
+    named = (candidate.root, *(each.pattern.instruction for each in candidate.matched.values()))
+    return Lowered(
+        candidate.root.opcode,
+        tuple(candidate.checks),
+        tuple(guard for guard, _ in candidate.guards),
+        candidate.rewrite,
+        bool(candidate.rule.predicates),
+        {(instruction.opcode, instruction.intrinsic): instruction for instruction in named},
+        candidate.variant,
+        candidate.bindings,
+    )
+
+
+class Unestablished(Exception):
+    """A step reads something that the checks before it do not establish. The message says what."""
+
+
+class Outline(NamedTuple):
+    """What the checks establish about one instruction. The counts include an intrinsic's ID."""
+
+    instruction: Instruction
+    fewest: int
+    most: int | None
+    is_counted: bool
+    """Whether the opcode or a check bounds the count. If not, no operand may be read."""
+
+
+def outlines(lowered: Lowered) -> dict[Path, Outline]:
+    """Finds the matched instructions, each before the defs of its operands.
+
+    Raises `Unestablished` unless every step reads only what is known to exist when it runs.
+    """
+    intrinsics = {k.operand.instruction: k for k in lowered.checks if isinstance(k, c.IntrinsicIs)}
+
+    def outline(path: Path, opcode: str) -> Outline:
+        check = intrinsics.get(path)
+        found = lowered.signatures.get((opcode, check.intrinsic if check else None))
+        if found is None or (check and check.operand.position != len(found.defs)):
+            raise Unestablished(f"no check establishes what kind of {opcode} it matches")
+        count = found.arity + (check is not None)
+        is_counted = not (found.extra or check)
+        return Outline(found, count, count if is_counted else None, is_counted)
+
+    known, constants = {ROOT: outline(ROOT, lowered.root)}, set[Operand]()
+    for step in lowered.steps:
+        for read in reads(step):
+            _check_exists(read, known)
+        for operand in _values_read(step):
+            if operand not in constants and not _is_immediate(operand, known[operand.instruction]):
+                shown = describe_value(operand)
+                raise Unestablished(f"no check establishes that {shown} is a constant")
+        match step:
+            case c.OpcodeIs(path, opcode) if path not in known:
+                known[path] = outline(path, opcode)
+            case c.OperandCount(path, fewest, most):
+                instruction, at_least, at_most, _ = known[path]
+                bounds = (bound for bound in (most, at_most) if bound is not None)
+                tightest = max(fewest, at_least), min(bounds, default=None)
+                known[path] = Outline(instruction, *tightest, True)
+            case c.IsConstant(operand):
+                constants.add(operand)
+    return known
+
+
+def _check_exists(read: Operand | Pack | Path, known: dict[Path, Outline]) -> None:
+    outline = known.get(path_of(read))
+    if outline is None:
+        raise Unestablished(f"no check establishes the opcode of {describe_path(path_of(read))}")
+    if isinstance(read, Operand | Pack):
+        position = read.start if isinstance(read, Pack) else read.position
+        if not (outline.is_counted and -outline.fewest <= position < outline.fewest):
+            raise Unestablished(f"no check establishes that {describe_value(read)} exists")
+
+
+def _values_read(step: Step) -> Iterator[Operand]:
+    """Yields the operands whose integer values a step reads."""
+    constants: tuple[Constant, ...] = ()
+    match step:
+        case c.ConstantIs(operand):
+            constants = (operand,)
+        case c.Condition():
+            constants = step.constants
+        case BuildConstant(_, value) if not isinstance(value, FloatLiteral):
+            constants = (value,)
+        case Build(_, _, uses):
+            constants = tuple(use.value for use in uses if isinstance(use, Immediate))
+    for constant in constants:
+        leaves = leaves_of(constant, Reads.NAMED_WIDTH)
+        yield from (leaf for leaf in leaves if isinstance(leaf, Operand))
+
+
+def _is_immediate(operand: Operand, outline: Outline) -> bool:
+    instruction, position = outline.instruction, operand.position
+    has_id = instruction.intrinsic is not None
+    slots = instruction.slots(outline.fewest - has_id)
+    slot = slots[position - (has_id and position > len(instruction.defs))]
+    return slot.kind in (SlotKind.IMMEDIATE, SlotKind.INT_CONSTANT)
