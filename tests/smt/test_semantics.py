@@ -12,8 +12,7 @@ from typing import NamedTuple
 import pytest
 import z3
 
-from gicomb.rules.operands import FloatLiteral
-from gicomb.smt import builtins as constants
+from gicomb.mir.floats import nearest
 from gicomb.smt.exists_forall import satisfy
 from gicomb.smt.opcodes import SEMANTICS, Lane, Machine, Value, execute, predicate
 from gicomb.smt.opcodes.ieee import fraction_bits, infinity
@@ -314,9 +313,9 @@ def test_float_literals_round_as_z3_does():
         for text in texts.split():
             size = z3.fpRealToFP(z3.RNE(), z3.RealVal(text.lstrip("-")), sort)
             wanted = z3.fpToIEEEBV(z3.fpNeg(size) if text[0] == "-" else size)
-            assert constants.float_bits(FloatLiteral(text), width) == z3.simplify(wanted).as_long()
-    assert constants.float_bits(FloatLiteral("0x1.8p1"), 32) == 0x40400000
-    assert constants.float_bits(FloatLiteral("-inf"), 16) == 0xFC00
+            assert nearest(text, width) == z3.simplify(wanted).as_long()
+    assert nearest("0x1.8p1", 32) == 0x40400000
+    assert nearest("-inf", 16) == 0xFC00
 
 
 def test_every_entry_is_an_opcode_of_llvm(llvm):

@@ -13,9 +13,10 @@ from gicomb.prove.obligations import Failure, Obligations
 from gicomb.prove.sizes import WIDTHS
 from gicomb.prove.validity import flaw
 from gicomb.prove.verdicts import Assignment, Decision, combine
-from gicomb.smt.opcodes import SEMANTICS, Unsupported
+from gicomb.smt.opcodes import Unsupported
 from gicomb.smt.solver import Timeout
 from gicomb.target.llt import LLT
+from gicomb.target.opcodes import row_of
 
 
 class Settings(NamedTuple):
@@ -64,7 +65,7 @@ class _Trial:
         self.known: dict[tuple[LLT, ...], _Proof | None] = {}
         self.too_hard: list[Types] = []
         """Where time ran out. Nothing that is at least as large is tried."""
-        self.has_floats = any("f" in SEMANTICS[node.opcode].kinds for node in claim.nodes)
+        self.has_floats = any(row_of(node.opcode).has_floats for node in claim.nodes)
 
     def decide(self, everything: list[Types]) -> Decision:
         fitting = [types for types in everything if not misfit(self.claim, types)]

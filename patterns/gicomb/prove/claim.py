@@ -11,7 +11,7 @@ from gicomb.matcher.checks import Check, Condition
 from gicomb.matcher.values import Operand, Path, Temp, Type
 from gicomb.rules.builtins import Asks, Builtin
 from gicomb.rules.operands import ComparePredicate, FloatLiteral
-from gicomb.target.instructions import SlotKind
+from gicomb.target.instructions import CONSTANT_OPCODES, SlotKind
 from gicomb.target.llt import LLT
 
 Variable: TypeAlias = Operand | Temp
@@ -20,7 +20,6 @@ Variable: TypeAlias = Operand | Temp
 Use: TypeAlias = Variable | Immediate | FloatLiteral | ComparePredicate
 Types: TypeAlias = dict[Variable, LLT]
 
-CONSTANT_OPCODES = ("G_CONSTANT", "G_FCONSTANT")
 TYPED_KINDS = (SlotKind.REGISTER, SlotKind.INT_CONSTANT, SlotKind.FLOAT_CONSTANT)
 
 

@@ -8,12 +8,13 @@ import z3
 from gicomb.matcher import checks as c
 from gicomb.matcher.actions import Immediate
 from gicomb.matcher.values import Constant, Operand, operands_in
+from gicomb.mir.floats import nearest
 from gicomb.prove.cases import few_values
-from gicomb.prove.claim import CONSTANT_OPCODES, TYPED_KINDS, Claim, Node, Types, Use, Variable
+from gicomb.prove.claim import TYPED_KINDS, Claim, Node, Types, Use, Variable
 from gicomb.prove.flags import ClaimFlags
 from gicomb.rules.builtins import Asks, Builtin, Reads
 from gicomb.rules.operands import ComparePredicate, FloatLiteral
-from gicomb.smt.builtins import CONDITIONS, OPERATORS, RESIZING, float_bits
+from gicomb.smt.builtins import CONDITIONS, OPERATORS, RESIZING
 from gicomb.smt.machine import Lane
 from gicomb.smt.opcodes import (
     Machine,
@@ -27,7 +28,7 @@ from gicomb.smt.opcodes import (
 )
 from gicomb.smt.opcodes.table import PREDICATE_BITS
 from gicomb.smt.terms import FALSE, TRUE, Bits, Bool, either, negate, number, resize, truth
-from gicomb.target.instructions import SlotKind
+from gicomb.target.instructions import CONSTANT_OPCODES, SlotKind
 
 _PREDICATES = (SlotKind.INT_PREDICATE, SlotKind.FLOAT_PREDICATE)
 _SHUFFLE = "G_SHUFFLE_VECTOR"
@@ -142,8 +143,8 @@ class Encoding:
         match check:
             case c.ConstantIs(at, value):
                 bits = number(value, self._width(at))
-            case c.FloatIs(at, text):
-                bits = number(float_bits(text, self._width(at)), self._width(at))
+            case c.FloatIs(at, literal):
+                bits = number(nearest(literal.text, self._width(at)), self._width(at))
             case c.PredicateIs(at, (is_float, name)):
                 bits = predicate(name, is_float)
             case c.ImmediateIs(at, value):
@@ -189,7 +190,7 @@ class Encoding:
             case Immediate(value):
                 return self._computed(value, width)
             case FloatLiteral():
-                return number(float_bits(use, width), width)
+                return number(nearest(use.text, width), width)
             case ComparePredicate(is_float, name):
                 return predicate(name, is_float)
         return values[use]

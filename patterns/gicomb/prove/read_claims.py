@@ -12,11 +12,12 @@ from gicomb.matcher.layout import Layout
 from gicomb.matcher.lowered import Lowered, Outline, Unestablished, outlines
 from gicomb.matcher.reads import Step, path_of, reads
 from gicomb.matcher.values import ROOT, Operand, Pack, Path, Temp, Type
-from gicomb.prove.claim import CONSTANT_OPCODES, Claim, Node, Use, Variable
+from gicomb.prove.claim import Claim, Node, Use, Variable
 from gicomb.prove.sizes import lanes_reached
 from gicomb.rules.operands import ComparePredicate, FloatLiteral
 from gicomb.smt.opcodes import SEMANTICS, Unsupported
-from gicomb.target.instructions import Instruction, SlotKind
+from gicomb.target.instructions import CONSTANT_OPCODES, Instruction, SlotKind
+from gicomb.target.rows import Trait
 
 LONGEST_PACK = 4
 """Packs are tried up to this length, or at their shortest if that is more."""
@@ -166,7 +167,7 @@ class _Reader:
     def _matched(self, path: Path) -> Node | None:
         instruction = self.layout.instructions[path]
         opcode, places, defs = instruction.name, self.layout.operands[path], self.layout.defs(path)
-        if path != ROOT and opcode.startswith("G_ASSERT_"):
+        if path != ROOT and Trait.HINT in instruction.row.traits:
             raise Vacuous(f"matching looks through {opcode}, and so never finds it")
         if opcode == "COPY" and (path != ROOT or (places[1], SlotKind.REGISTER) not in self.tested):
             raise Unsupported("the source of its COPY may be a physical register")

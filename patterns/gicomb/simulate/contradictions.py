@@ -19,10 +19,10 @@ from gicomb.simulate.ranges import bounded, can_hold
 from gicomb.simulate.sketch import sketch
 from gicomb.source.diagnostics import Diagnostic, Note
 from gicomb.source.files import Span
+from gicomb.target.opcodes import row_of
+from gicomb.target.rows import Trait
 
 _MOST_BOUNDS = 16
-SKIPPED_OPCODES = ("G_ASSERT_SEXT", "G_ASSERT_ZEXT", "G_ASSERT_ALIGN")
-"""The search for an operand's def always goes past these, as it does past most copies."""
 
 
 def contradiction(candidate: Candidate) -> Diagnostic | None:
@@ -35,7 +35,7 @@ def contradiction(candidate: Candidate) -> Diagnostic | None:
         match check:
             case FlagsAre(_, wanted, cleared) if both := sorted({*wanted} & {*cleared}):
                 return _never(f"it asks for {both[0]} to be both set and clear", span)
-            case OpcodeIs(_, opcode) if opcode in SKIPPED_OPCODES:
+            case OpcodeIs(_, opcode) if Trait.HINT in row_of(opcode).traits:
                 return _never(f"the def of an operand is sought past any {opcode}", span)
             case OperandCount() if why := _impossible_count(candidate, check, span):
                 return why
@@ -114,7 +114,7 @@ def _exclude(
 
 def _impossible_count(candidate: Candidate, check: OperandCount, span: Span) -> Diagnostic | None:
     instruction = candidate.matched[check.instruction].pattern.instruction
-    needed = instruction.constraints.fewest
+    needed = instruction.row.fewest
     if check.most is None or (most := check.most - instruction.arity + 1) >= needed:
         return None
     return Diagnostic(

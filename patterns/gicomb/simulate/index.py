@@ -25,6 +25,7 @@ from gicomb.rules.integers import EQUAL, truncated
 from gicomb.simulate.budget import Budget
 from gicomb.simulate.graph import SOME_CONSTANT, Graph, Node, past_copies, value_at
 from gicomb.simulate.holds import Undecided, holds, literal_of
+from gicomb.target.instructions import CONSTANT_OPCODES
 
 _Aspect: TypeAlias = Literal["opcode", "literal", "type"]
 
@@ -187,8 +188,9 @@ def _satisfied(
     if aspect == "opcode":
         if source:
             return column.wanting.get(source.opcode, 0)
-        made = "G_CONSTANT", "G_FCONSTANT"
-        return None if value.literal is None else sum(column.wanting.get(o, 0) for o in made)
+        if value.literal is None:
+            return None
+        return sum(column.wanting.get(opcode, 0) for opcode in CONSTANT_OPCODES)
     literal = literal_of(value, graph)
     if isinstance(literal, int):
         return column.wanting_number(literal, min(llt.bits, 64) if llt else 64)

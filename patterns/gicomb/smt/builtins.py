@@ -1,17 +1,13 @@
-"""The meaning of the operators and conditions on constants, and of floating-point literals."""
+"""The meaning on Z3 of each operator and condition in `rules/builtins.py`."""
 
 import operator
 from collections.abc import Callable
-from fractions import Fraction
 from functools import partial
 
 import z3
 
 from gicomb.rules.builtins import BUILTINS, Asks
-from gicomb.rules.operands import FloatLiteral
-from gicomb.smt.opcodes.ieee import fraction_bits, infinity, sign_bit
 from gicomb.smt.opcodes.integers import COMPARISONS, greatest, least
-from gicomb.smt.opcodes.step import FLOAT_FORMATS
 from gicomb.smt.terms import Bits, Bool, both, count_ones, count_zeros, number, resize
 
 OPERATORS: dict[str, Callable[..., Bits]] = {
@@ -59,25 +55,3 @@ A condition on widths or uses says nothing of values, so the prover uses its con
 """
 
 KNOWN_BITS = [name for name, row in BUILTINS.items() if row.asks is Asks.KNOWN_BITS]
-
-
-def float_bits(literal: FloatLiteral, width: int) -> int:
-    """The nearest number of that width, with ties to even."""
-    text = literal.text.removeprefix("-")
-    sign = sign_bit(width) if text != literal.text else 0
-    if text == "inf":
-        return sign | infinity(width)
-    if text.startswith("0x"):
-        digits, _, power = text[2:].partition("p")
-        whole, _, part = digits.partition(".")
-        value = int(whole + part, 16) * Fraction(2) ** (int(power) - 4 * len(part))
-    else:
-        value = Fraction(text)
-    if not value:
-        return sign
-    lowest = 2 - (1 << FLOAT_FORMATS[width][0] - 1)
-    exponent = value.numerator.bit_length() - value.denominator.bit_length()
-    exponent = max(lowest, exponent - (value < Fraction(2) ** exponent))
-    significand = round(value / Fraction(2) ** (exponent - fraction_bits(width)))
-    # The leading bit of a normal number, and a carry out of rounding, add to the exponent.
-    return sign | min(infinity(width), (exponent - lowest << fraction_bits(width)) + significand)
