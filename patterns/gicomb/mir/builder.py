@@ -3,7 +3,6 @@
 import re
 from collections.abc import Collection, Iterable, Sequence
 
-from gicomb.mir.floats import FORMATS
 from gicomb.mir.function import Block, Function, Instruction, Module, Successor
 from gicomb.mir.operands import (
     BlockRef,
@@ -15,7 +14,7 @@ from gicomb.mir.operands import (
     Verbatim,
 )
 from gicomb.target.flags import FLAG_WORDS
-from gicomb.target.llt import LLT
+from gicomb.target.llt import FLOAT_FORMATS, LLT
 
 INPUT, OUTPUT, RETURN = "G_VAARG", "LOCAL_ESCAPE", "PATCHABLE_RET"
 """These opcodes give or take values of any type in no fixed register, and no rule rewrites them."""
@@ -50,7 +49,7 @@ def typed_constant(width: int, bits: int, is_float: bool = False) -> Operand:
     """Gives the operand of a `G_CONSTANT` or a `G_FCONSTANT`."""
     if not is_float:
         return IntConstant.of(width, bits)
-    return FloatConstant.of(width, bits) if width in FORMATS else UNKNOWN
+    return FloatConstant.of(width, bits) if width in FLOAT_FORMATS else UNKNOWN
 
 
 def constant(result: Register, bits: int, is_float: bool = False) -> list[Instruction]:

@@ -2,39 +2,29 @@
 
 import struct
 from fractions import Fraction
-from typing import NamedTuple
 
+from gicomb.target.llt import FLOAT_FORMATS
 
-class Format(NamedTuple):
-    name: str
-    """The type's name in LLVM IR."""
-    exponent_bits: int
-    code: str | None
-    """The format character of `struct`, where it has one."""
-
-
-FORMATS = {
-    16: Format("half", 5, "e"),
-    32: Format("float", 8, "f"),
-    64: Format("double", 11, "d"),
-    128: Format("fp128", 15, None),
-}
+NAMES = {16: "half", 32: "float", 64: "double", 128: "fp128"}
+"""The name in LLVM IR of the IEEE format of each width."""
+CODES = {16: ">e", 32: ">f", 64: ">d"}
+"""The formats that a Python float can hold, as `struct` names them."""
 
 
 def pack(value: float, width: int) -> int:
     """Rounds to 16, 32 or 64 bits. Raises `OverflowError` if the value is too large."""
-    return int.from_bytes(struct.pack(f">{FORMATS[width].code}", value))
+    return int.from_bytes(struct.pack(CODES[width], value))
 
 
 def unpack(bits: int, width: int) -> float:
-    value: float = struct.unpack(f">{FORMATS[width].code}", bits.to_bytes(width // 8))[0]
+    value: float = struct.unpack(CODES[width], bits.to_bytes(width // 8))[0]
     return value
 
 
 def nearest(literal: str, width: int) -> int:
     """Gives the bits of the number nearest to a `GIFloat` literal. A tie goes to the even one."""
-    exponent_bits = FORMATS[width].exponent_bits
-    fraction_bits = width - 1 - exponent_bits
+    exponent_bits, precision = FLOAT_FORMATS[width]
+    fraction_bits = precision - 1
     infinity = (1 << exponent_bits) - 1 << fraction_bits
     text = literal.removeprefix("-")
     sign = (text != literal) << width - 1

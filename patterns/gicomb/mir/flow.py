@@ -10,13 +10,15 @@ from gicomb.mir.function import Block, Function, Instruction
 from gicomb.mir.operands import BlockRef, Register
 from gicomb.source.diagnostics import Diagnostic, InputError, Note
 from gicomb.source.files import Span
+from gicomb.target.opcodes import opcodes_with
+from gicomb.target.rows import Trait
 
 Graph: TypeAlias = "nx.DiGraph[int]"
 
 ENTRY, EXIT = -1, -2
 """Every block lies between these two pseudo blocks, even one in an unreachable or endless cycle."""
 
-_JUMPS = ("G_BR", "G_BRJT", "G_BRINDIRECT")
+_JUMPS = opcodes_with(Trait.JUMP)
 
 
 class Loop(NamedTuple):

@@ -5,7 +5,8 @@ from typing import Literal, TypeAlias
 
 import attrs
 
-from gicomb.mir.floats import FORMATS, pack, unpack
+from gicomb.mir.floats import NAMES, pack, unpack
+from gicomb.rules.integers import signed
 from gicomb.target.llt import LLT
 
 FLOAT_BITS = {
@@ -73,7 +74,7 @@ class IntConstant:
 
     @property
     def signed(self) -> int:
-        return self.bits - (self.bits >> (self.width - 1) << self.width)
+        return signed(self.bits, self.width)
 
     def __str__(self) -> str:
         return f"i{self.width} {('false', 'true')[self.bits] if self.width == 1 else self.signed}"
@@ -89,8 +90,8 @@ class FloatConstant:
 
     @classmethod
     def of(cls, width: int, bits: int) -> "FloatConstant":
-        """Takes the low bits as a number in the format that `FORMATS` gives for the width."""
-        return cls(FORMATS[width].name, bits % (1 << width))
+        """Takes the low bits as a number in the IEEE format of that width."""
+        return cls(NAMES[width], bits % (1 << width))
 
     @classmethod
     def read(cls, format: str, text: str) -> "FloatConstant":

@@ -10,15 +10,19 @@ from gicomb.matcher.checks import FloatIs
 from gicomb.matcher.values import Operand, Temp
 from gicomb.mir import builder
 from gicomb.mir import operands as mir
-from gicomb.mir.floats import FORMATS
 from gicomb.mir.function import Function, Instruction
 from gicomb.mir.layout import DataLayout
 from gicomb.prove.claim import Node, Use, Variable
 from gicomb.prove.obligations import Failure
 from gicomb.prove.verdicts import Assignment, Counterexample, Fault, Shown
-from gicomb.smt.opcodes import SEMANTICS, Value
+from gicomb.rules.builtins import RegisterFacts
+from gicomb.smt.opcodes import Value
 from gicomb.smt.terms import Bits, Bool, any_of
 from gicomb.target.flags import FLOAT_PREDICATES, INT_PREDICATES
+from gicomb.target.instructions import CONSTANT_OPCODES
+from gicomb.target.llt import FLOAT_FORMATS
+from gicomb.target.opcodes import row_of
+from gicomb.target.rows import Role
 
 _MESSAGES: dict[Fault, str] = {
     "undefined-behaviour": "the new code has undefined behaviour",
@@ -53,7 +57,7 @@ def counterexample(failure: Failure, types: Assignment) -> Counterexample:
     notes = [
         f"other uses of ${claim.names[v]} see what was chosen for it; GIHasOneUse rules them out"
         for v in pinned
-        if fault != "invalid-mir" and v not in claim.asked_about("GIHasOneUse")
+        if fault != "invalid-mir" and v not in claim.used_once
     ]
     if len(results) > len(claim.root.defs):
         notes.append("each use of an undefined result may see another value; two uses are shown")
@@ -89,14 +93,14 @@ class _Case:
 
     def __init__(self, failure: Failure) -> None:
         self.model = failure.model
+        self.known_bits: dict[Variable, RegisterFacts] = dict(failure.known_bits().items())
         self.code = failure.obligations.encoding
         self.floats: set[Use] = set()
         for node in self.code.claim.nodes:
             for is_result, operands in ((True, node.defs), (False, node.uses)):
-                kinds = (SEMANTICS[node.opcode].kind(is_result, i) for i in range(len(operands)))
-                self.floats.update(
-                    o for o, kind in zip(operands, kinds, strict=True) if kind == "f"
-                )
+                for position, operand in enumerate(operands):
+                    if row_of(node.opcode).port(is_result, position).role is Role.FLOAT:
+                        self.floats.add(operand)
 
     def holds(self, condition: Bool) -> bool:
         return bool(z3.is_true(self.model.eval(condition, model_completion=True)))
@@ -127,9 +131,9 @@ class _Case:
         code = self.code
         for node in nodes:
             defs = tuple(map(self.register, node.defs))
-            if node.opcode in ("G_CONSTANT", "G_FCONSTANT"):
+            if node.opcode in CONSTANT_OPCODES:
                 is_float = node.opcode == "G_FCONSTANT"
-                has_value = not is_float or code.types[node.defs[0]].bits in FORMATS
+                has_value = not is_float or code.types[node.defs[0]].bits in FLOAT_FORMATS
                 value = code.argument(node, node.uses[0], code.before) if has_value else 0
                 yield from builder.constant(defs[0], self.number(value), is_float)
                 continue
@@ -138,33 +142,37 @@ class _Case:
             yield Instruction(defs, node.opcode, tuple(uses), builder.spell_flags(flags))
 
     def function(self, matched: Sequence[Instruction], results: Sequence[Variable]) -> Function:
-        """Gives the matched code its inputs, and clears their bits that must be known to be 0."""
+        """Gives the matched code its inputs, and masks the bits of them that must be known."""
         code = self.code
         names = [f"%{name}" for name in code.claim.names.values()]
         made = builder.Builder(DataLayout().pointer(), reserved=names)
-        for variable in code.inputs():
-            if variable in code.constants:
-                continue
-            register, type = self.register(variable), code.types[variable]
-            if zeros := self.number(code.known_zeros.get(variable, 0)):
-                value = made.input(type, f"{register.name}__any")
-                mask = builder.define(f"{register.name}__mask", type)
-                made.add(*builder.constant(mask, ~zeros))
-                made.add(Instruction((register,), "G_AND", (builder.use(value), builder.use(mask))))
-            else:
-                made.input(type, register.name)
+        for variable in (each for each in code.inputs() if each not in code.constants):
+            known, masks = self.known_bits.get(variable), []
+            if known and known.zeros:
+                masks.append(("G_AND", ~known.zeros))
+            if known and known.ones:
+                masks.append(("G_OR", known.ones))
+            name, type = self.register(variable).name, code.types[variable]
+            stages = [*(f"{name}__{n}" for n in range(len(masks))), name]
+            value = made.input(type, stages[0])
+            for (opcode, bits), result in zip(masks, stages[1:], strict=True):
+                mask = builder.define(f"{value.name}__mask", type)
+                uses = builder.use(value), builder.use(mask)
+                value = builder.define(result, type)
+                made.add(*builder.constant(mask, bits), Instruction((value,), opcode, uses))
         made.add(*matched)
         return made.finish("counterexample", map(self.register, results))
 
     def _operand(self, node: Node, use: Use, index: int) -> mir.Operand:
-        if isinstance(use, Operand | Temp) and SEMANTICS[node.opcode].kind(False, index) != "#":
+        port = row_of(node.opcode).port(False, index)
+        if isinstance(use, Operand | Temp) and port.type_index is not None:
             return mir.Register(f"%{self.code.claim.names[use]}")
         argument: Any = self.code.argument(node, use, self.code.before)
         if isinstance(argument, tuple):
             lanes = map(self._signed, argument)
             return mir.ShuffleMask(tuple(None if lane < 0 else lane for lane in lanes))
-        if node.opcode in ("G_ICMP", "G_FCMP"):
-            is_float = node.opcode == "G_FCMP"
+        if port.role in (Role.INT_PREDICATE, Role.FLOAT_PREDICATE):
+            is_float = port.role is Role.FLOAT_PREDICATE
             names = FLOAT_PREDICATES if is_float else INT_PREDICATES
             return mir.Predicate(is_float, names[self.number(argument)])
         return mir.Immediate(self._signed(argument))

@@ -117,7 +117,7 @@ def _readings(shown: Shown, bits: int) -> dict[str, object]:
         "unsigned": bits,
         "signed": IntConstant(width, bits).signed,
     }
-    if shown.is_float and width in floats.FORMATS and floats.FORMATS[width].code:
+    if shown.is_float and width in floats.CODES:
         lane["float"] = repr(floats.unpack(bits, width))
     return lane
 

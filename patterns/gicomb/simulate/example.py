@@ -6,8 +6,9 @@ from gicomb.mir.function import Instruction
 from gicomb.mir.intrinsics import llvm_name
 from gicomb.rules.operands import ComparePredicate, FloatLiteral
 from gicomb.simulate.graph import Graph, Node, Value
-
-_SIZED = ("G_CONSTANT", "G_FCONSTANT", "G_VSCALE", "G_STEP_VECTOR")
+from gicomb.target.llt import FLOAT_FORMATS
+from gicomb.target.opcodes import row_of
+from gicomb.target.rows import Role
 
 
 def as_mir(graph: Graph) -> list[Instruction]:
@@ -36,12 +37,13 @@ def as_mir(graph: Graph) -> list[Instruction]:
 
 def _immediate(value: Value, node: Node) -> mir.Operand:
     width = value.type.llt.bits if value.type.llt else 64
+    roles = [port.role for port in row_of(node.opcode).ports]
     match value.literal:
-        case int(number) if node.opcode in _SIZED:
-            return builder.typed_constant(width, number, is_float=node.opcode == "G_FCONSTANT")
+        case int(number) if Role.INT_CONSTANT in roles or Role.FLOAT_CONSTANT in roles:
+            return builder.typed_constant(width, number, is_float=Role.FLOAT_CONSTANT in roles)
         case int(number):
             return mir.Immediate(mir.IntConstant.of(width, number).signed)
-        case FloatLiteral(text) if width in floats.FORMATS:
+        case FloatLiteral(text) if width in FLOAT_FORMATS:
             return mir.FloatConstant.of(width, floats.nearest(text, width))
         case ComparePredicate(is_float, name):
             return mir.Predicate(is_float, name)

@@ -6,8 +6,8 @@ from typing import TypeAlias
 
 import z3
 
+from gicomb.mir import floats
 from gicomb.mir import operands as mir
-from gicomb.mir.floats import FORMATS
 from gicomb.smt.opcodes import (
     SEMANTICS,
     Argument,
@@ -43,7 +43,6 @@ Memory: TypeAlias = Callable[[Bits], Lane]
 _FLAGS = {spelling: name for name, spelling in FLAG_WORDS.items()}
 _TOKEN = LLT(64)
 """Stands for the type of a register that has only a class."""
-_FORMATS = {format.name for format in FORMATS.values()}
 
 
 def types_of(node: Node) -> list[LLT]:
@@ -212,7 +211,7 @@ def _argument(operand: mir.Operand) -> Argument:
             return value
         case mir.IntConstant(_, bits):
             return bits
-        case mir.FloatConstant(format, bits) if format in _FORMATS:
+        case mir.FloatConstant(format, bits) if format in floats.NAMES.values():
             return bits
         case mir.Predicate(is_float, name):
             return predicate(name, is_float)

@@ -7,11 +7,13 @@ from typing import NamedTuple
 from gicomb.mir.flow import ControlFlow
 from gicomb.smt.opcodes import Unsupported
 from gicomb.target.llt import LLT
+from gicomb.target.opcodes import opcodes_with
+from gicomb.target.rows import Trait
 from gicomb.validate.graph import Behaviour, Effect, Graph, Hazard, Node
 from gicomb.validate.setting import Setting
 from gicomb.validate.unfold import Widening, unfold
 
-_EXTENSIONS = ("G_ZEXT", "G_SEXT", "G_ANYEXT")
+_EXTENSIONS = {*opcodes_with(Trait.EXTENDS)} - {*opcodes_with(Trait.LOAD)}
 
 
 class Open(NamedTuple):

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from gicomb.mir.builder import spell_flags
 from gicomb.mir.function import Function, Instruction
-from gicomb.prove.flags import REWRITE_FLAGS
+from gicomb.target.flags import REWRITE_FLAGS
 
 INEXACT = spell_flags(REWRITE_FLAGS)
 """The flags that let a result change, as MIR spells them."""

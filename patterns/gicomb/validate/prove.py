@@ -12,8 +12,10 @@ so a node that one proof has used is *committed*: for later ones, its choices ca
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
-from gicomb.smt.opcodes import SEMANTICS, Machine, Unsupported, Value, refines
+from gicomb.smt.opcodes import Machine, Unsupported, Value, refines
 from gicomb.smt.terms import FALSE, TRUE, Bits, Bool, all_of, any_of, both, negate
+from gicomb.target.instructions import CONSTANT_OPCODES
+from gicomb.target.opcodes import row_of
 from gicomb.validate import goals
 from gicomb.validate.encoding import Encoding, types_of
 from gicomb.validate.goals import Side
@@ -24,7 +26,6 @@ from gicomb.validate.queries import Hints, Queries, independent
 
 _DEPTHS = (0, 2, 9)
 """How far behind the changed nodes a query looks. LLVM's known bits come from at most 6 back."""
-_ROUGH = {opcode for opcode, entry in SEMANTICS.items() if "f" in entry.kinds} - {"G_FCONSTANT"}
 _MOST_CHANGED = 400
 _MOST_HAZARDS = 24
 _NO_LOOP = -1
@@ -305,7 +306,7 @@ class _Query:
     @property
     def has_floats(self) -> bool:
         opcodes = (node.operation.opcode for node in self.defined if node.kind is Kind.COMPUTE)
-        return not _ROUGH.isdisjoint(opcodes)
+        return any(row_of(each).has_floats and each not in CONSTANT_OPCODES for each in opcodes)
 
     def addresses(self) -> list[Bits]:
         """Where two memories may differ. One choice of the old code must do for all of them."""

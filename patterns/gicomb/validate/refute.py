@@ -13,11 +13,12 @@ import z3
 from gicomb.mir import operands as mir
 from gicomb.prove.verdicts import Shown
 from gicomb.smt.exists_forall import variables_in
-from gicomb.smt.opcodes import SEMANTICS, Lane, Machine, Unsupported, Value, constant, refines
+from gicomb.smt.opcodes import Lane, Machine, Unsupported, Value, constant, refines
 from gicomb.smt.opcodes.ieee import is_nan
-from gicomb.smt.opcodes.step import FLOAT_FORMATS
 from gicomb.smt.terms import FALSE, TRUE, Bool, all_of, any_of, both, negate
-from gicomb.target.llt import POINTERS
+from gicomb.target.llt import FLOAT_FORMATS, POINTERS
+from gicomb.target.opcodes import row_of
+from gicomb.target.rows import Role
 from gicomb.validate import goals
 from gicomb.validate.encoding import Encoding, types_of
 from gicomb.validate.goals import Goal, Side
@@ -30,11 +31,6 @@ from gicomb.validate.verdicts import Counterexample
 
 Iteration = Literal["first", "any"]
 
-_CONDITIONS: dict[str | None, int] = {
-    "G_SELECT": 0,
-    **dict.fromkeys(("G_UADDE", "G_SADDE", "G_USUBE", "G_SSUBE"), 2),
-}
-"""Which of an opcode's registers is a truth value."""
 _MOST_CHOICES = 2000
 _MOST_SHOWN = 12
 
@@ -128,8 +124,7 @@ class Refuter:
         return {
             arg.type.bits
             for node in self.relevant
-            if node.kind is Kind.COMPUTE and node.operation.opcode in SEMANTICS
-            if "f" in SEMANTICS[node.operation.opcode].kinds.partition(":")[2]
+            if Role.FLOAT in _register_roles(node)
             for arg in node.args
             if arg.type and arg.type.bits in FLOAT_FORMATS
         }
@@ -169,10 +164,9 @@ class Refuter:
 
     def _expect_boolean(self, node: Node) -> None:
         """A rule may take it that a wide condition is what a comparison on this target gives."""
-        opcode = node.operation.opcode if node.kind is Kind.COMPUTE else None
-        position = 0 if node.kind is Kind.DECISION else _CONDITIONS.get(opcode)
-        if position is not None:
-            [condition] = self.old.encoding.values[node.args[position]]
+        roles = [Role.BOOL] if node.kind is Kind.DECISION else _register_roles(node)
+        for arg in (arg for arg, role in zip(node.args, roles, strict=False) if role is Role.BOOL):
+            [condition] = self.old.encoding.values[arg]
             true = self.old.machine.boolean(TRUE, condition.type)
             lanes = condition.lanes if condition.type.bits > 1 else ()
             self._impossible += [both(lane.bits != 0, lane.bits != true) for lane in lanes]
@@ -196,7 +190,8 @@ class Refuter:
         opcode, flags = node.operation.opcode, node.operation.flags
         if loose := [flag for flag in flags if flag in INEXACT]:
             return f"'{loose[0]}' lets the result of {opcode} change"
-        if pair.setting.relaxed_floats and opcode.startswith(("G_F", "G_SELECT")) and node.args:
+        may_see_floats = row_of(opcode).has_floats or "FmNsz" in row_of(opcode).flags
+        if pair.setting.relaxed_floats and may_see_floats and node.args:
             return f"the function's options let the result of {opcode} change"
         return None
 
@@ -322,6 +317,12 @@ class Refuter:
         if differs:
             return f"a wrong value reaches: {text}"
         return f"control {'now reaches' if broken.is_new else 'no longer reaches'}: {text}"
+
+
+def _register_roles(node: Node) -> list[Role]:
+    """Gives what each register that an instruction reads holds, if the instruction has a model."""
+    ports = row_of(node.operation.opcode).ports if node.kind is Kind.COMPUTE else ()
+    return [port.role for port in ports if not port.is_result and port.type_index is not None]
 
 
 def _flags(node: Node, is_old: bool) -> list[str] | None:

@@ -9,10 +9,11 @@ from gicomb.mir.builder import OUTPUT, RETURN, Builder, consume, is_scaffolding,
 from gicomb.mir.flow import ControlFlow
 from gicomb.mir.function import Block, Function, Instruction
 from gicomb.mir.operands import Register
+from gicomb.target.instructions import CONSTANT_OPCODES
 from gicomb.target.llt import LLT
 
 _STAGES = ("legalized", "regBankSelected")
-_CONSTANTS = ("G_CONSTANT", "G_FCONSTANT", "G_IMPLICIT_DEF", "G_BUILD_VECTOR")
+_CONSTANTS = (*CONSTANT_OPCODES, "G_IMPLICIT_DEF", "G_BUILD_VECTOR")
 _BRANCHES = ("G_BR", "G_BRCOND")
 _OF_THE_MODULE = (mir.Symbol, mir.StackSlot, mir.Verbatim)
 _MOST_EDITS = 48

@@ -7,13 +7,16 @@ from gicomb.mir import operands as mir
 from gicomb.mir.function import Instruction
 from gicomb.mir.operands import Register
 from gicomb.smt.opcodes import SEMANTICS
+from gicomb.target.instructions import CONSTANT_OPCODES
 from gicomb.target.llt import LLT
+from gicomb.target.opcodes import opcodes_with
+from gicomb.target.rows import Trait
 from gicomb.validate.graph import Access, Kind, Node, Operation
 from gicomb.validate.walk import Walk
 
 _EXTENSIONS = {"G_LOAD": "G_ANYEXT", "G_SEXTLOAD": "G_SEXT", "G_ZEXTLOAD": "G_ZEXT"}
-_CONSTANTS = ("G_CONSTANT", "G_FCONSTANT")
-_HAZARDS = ("DIV", "REM", "G_ASSERT_")
+_ACCESSES = opcodes_with(Trait.LOAD, Trait.STORE)
+_HAZARDS = opcodes_with(Trait.DIVIDES, Trait.HINT)
 _CALLS = ("CALL", "INLINEASM")
 _MODELLED = {*SEMANTICS, "G_SPLAT_VECTOR"} - {"COPY"}
 
@@ -22,7 +25,7 @@ def translate(walk: Walk, instruction: Instruction, is_final: bool) -> None:
     """`is_final` says that nothing in the function runs after it."""
     opcode, written = instruction.opcode, instruction.written
     virtual = all(register.is_virtual for register in written)
-    if opcode in (*_EXTENSIONS, "G_STORE") and _access(walk, instruction):
+    if opcode in _ACCESSES and _access(walk, instruction):
         return
     if opcode == "COPY" and virtual:
         type = walk.types.get(written[0].name)
@@ -70,11 +73,11 @@ def _compute(walk: Walk, instruction: Instruction) -> None:
         tuple(None if type(o) is Register else o for o in instruction.operands),
         instruction.flags,
         types,
-        (names[0], walk.block) if is_modelled and opcode not in _CONSTANTS else None,
+        (names[0], walk.block) if is_modelled and opcode not in CONSTANT_OPCODES else None,
     )
     kind = Kind.COMPUTE if is_modelled else Kind.OPAQUE
     node = walk.node(kind, types[0] if len(types) == 1 else None, *args, data=operation)
-    if any(word in opcode for word in _HAZARDS) and not opcode.startswith("G_F"):
+    if opcode in _HAZARDS:
         walk.hazard(node, instruction)
     if len(types) == 1:
         walk.made.named[names[0]] = node
