@@ -21,8 +21,8 @@ from gicomb.mir.reader import read_module
 from gicomb.rules.load import open_rules
 from gicomb.source.files import SourceFile
 from gicomb.validate import report
-from gicomb.validate.setting import DEFAULT_SECONDS, Setting, generic_instructions
-from gicomb.validate.survey import survey
+from gicomb.validate.bisection import survey
+from gicomb.validate.environment import DEFAULT_SECONDS, Setting, generic_instructions
 from tests.support.installs import find_corpus, find_llvm
 from tests.support.matchers import ALL_COMBINES, Lab, rule_file
 

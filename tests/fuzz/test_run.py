@@ -16,8 +16,8 @@ from gicomb.matcher.lower import lower
 from gicomb.mir.layout import DataLayout
 from gicomb.mir.printer import print_body
 from gicomb.rules.load import open_rules, read_combiners
-from gicomb.validate.combiner import standalone
-from gicomb.validate.setting import Setting, generic_instructions
+from gicomb.validate.environment import Setting, generic_instructions
+from gicomb.validate.firings import standalone
 from tests.support.matchers import ALL_COMBINES, rule_file
 
 PLANTED = Path(__file__).with_name("planted.td")

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from gicomb import host
 from gicomb.source.files import ERRORS
-from gicomb.validate.combiner import Failure
+from gicomb.validate.firings import Failure
 
 
 class Loaded:

@@ -14,8 +14,8 @@ from gicomb.mir.reader import read_module
 from gicomb.source.files import SourceFile
 from gicomb.target.target import Target
 from gicomb.validate import report
-from gicomb.validate.setting import DEFAULT_SECONDS, Setting, generic_instructions
-from gicomb.validate.survey import survey
+from gicomb.validate.bisection import survey
+from gicomb.validate.environment import DEFAULT_SECONDS, Setting, generic_instructions
 
 __all__ = ["Llc", "run", "write_inputs"]
 

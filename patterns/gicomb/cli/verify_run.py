@@ -18,7 +18,7 @@ from gicomb.mir.reader import read_module
 from gicomb.prove.chosen_rules import chosen_rules
 from gicomb.rules.load import RuleFile, read_combiners
 from gicomb.source.files import SourceFile, read_text
-from gicomb.validate.setting import Setting, generic_instructions
+from gicomb.validate.environment import Setting, generic_instructions
 
 _QUERY_SECONDS = 1.0
 _DEFAULT_TRIPLE = "aarch64"

@@ -16,10 +16,10 @@ from gicomb.fuzz.palette import Style
 from gicomb.matcher.candidate import Candidate
 from gicomb.mir.function import Function
 from gicomb.mir.printer import print_body
-from gicomb.validate.check import check
-from gicomb.validate.combiner import Bodies, Combiner, Failure, Loaded, Rewrite, load_valid, steps
-from gicomb.validate.reduce import Miscompile
-from gicomb.validate.setting import Setting
+from gicomb.validate.environment import Setting
+from gicomb.validate.firings import Bodies, Combiner, Failure, Loaded, Rewrite, load_valid, steps
+from gicomb.validate.reduce_input import Miscompile
+from gicomb.validate.refinement import check
 
 _MOST_FIRINGS = 5
 """Of each input that are checked. Each takes one more run of llc."""

@@ -8,8 +8,8 @@ from gicomb.fuzz.batch import Crash
 from gicomb.matcher.lower import lower
 from gicomb.rules.patterns import CXXPattern
 from gicomb.rules.rule import Rule
-from gicomb.validate.combiner import Combiner, Failure, standalone
-from gicomb.validate.setting import Setting
+from gicomb.validate.environment import Setting
+from gicomb.validate.firings import Combiner, Failure, standalone
 
 
 class Blame:

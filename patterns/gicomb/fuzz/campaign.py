@@ -13,9 +13,9 @@ from gicomb.fuzz.palette import Style
 from gicomb.matcher.lower import lower
 from gicomb.rules.patterns import CXXPattern
 from gicomb.rules.rule import Rule
-from gicomb.validate.combiner import Combiner, Failure, standalone
-from gicomb.validate.reduce import Miscompile, reduce_failure, reduce_miscompile
-from gicomb.validate.setting import Setting
+from gicomb.validate.environment import Setting
+from gicomb.validate.firings import Combiner, Failure, standalone
+from gicomb.validate.reduce_input import Miscompile, reduce_failure, reduce_miscompile
 from gicomb.validate.workers import in_parallel, workers
 from gicomb.workers import cores
 

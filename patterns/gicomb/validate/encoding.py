@@ -34,8 +34,8 @@ from gicomb.smt.terms import (
 )
 from gicomb.target.flags import FLAG_WORDS
 from gicomb.target.llt import LLT
-from gicomb.validate.graph import BOOL, BYTE, Access, Kind, Node, Operation
-from gicomb.validate.setting import Setting
+from gicomb.validate.environment import Setting
+from gicomb.validate.value_graph import BOOL, BYTE, Access, Kind, Node, Operation
 
 Memory: TypeAlias = Callable[[Bits], Lane]
 """The byte at each address."""

@@ -8,8 +8,8 @@ import z3
 from gicomb.smt.opcodes import Machine, Value, refines
 from gicomb.smt.terms import FALSE, Bits, Bool, all_of, any_of, both, either, negate
 from gicomb.validate.encoding import Encoding
-from gicomb.validate.graph import BYTE, Effect, Hazard, Node
-from gicomb.validate.pair import Open, Pair
+from gicomb.validate.function_pair import Open, Pair
+from gicomb.validate.value_graph import BYTE, Effect, Hazard, Node
 
 
 class Side(NamedTuple):

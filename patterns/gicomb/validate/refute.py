@@ -21,12 +21,12 @@ from gicomb.target.opcodes import row_of
 from gicomb.target.rows import Role
 from gicomb.validate import goals
 from gicomb.validate.encoding import Encoding, types_of
+from gicomb.validate.function_pair import Open, Pair
 from gicomb.validate.goals import Goal, Side
-from gicomb.validate.graph import Effect, Hazard, Kind, Node, Operation, cone
-from gicomb.validate.loops import carry
-from gicomb.validate.pair import Open, Pair
-from gicomb.validate.promises import INEXACT
+from gicomb.validate.loop_phis import carry
 from gicomb.validate.queries import Hints, Queries
+from gicomb.validate.unmodelled_flags import INEXACT
+from gicomb.validate.value_graph import Effect, Hazard, Kind, Node, Operation, cone
 from gicomb.validate.verdicts import Counterexample
 
 Iteration = Literal["first", "any"]

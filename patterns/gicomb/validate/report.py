@@ -7,8 +7,8 @@ from gicomb.mir.function import Function
 from gicomb.mir.regions import Region
 from gicomb.prove.report import entry, labelled, tally, value_text
 from gicomb.prove.verdicts import Shown
-from gicomb.validate.reduce import Miscompile
-from gicomb.validate.survey import Checked, Site
+from gicomb.validate.bisection import Checked, Site
+from gicomb.validate.reduce_input import Miscompile
 from gicomb.validate.verdicts import Counterexample, Verdict
 
 _MOST_LINES = 60

@@ -11,10 +11,10 @@ from gicomb.mir.function import Function, Module
 from gicomb.mir.printer import print_module
 from gicomb.mir.regions import Region, nesting
 from gicomb.source.diagnostics import InputError
-from gicomb.validate.check import check
-from gicomb.validate.combiner import Bodies, Combiner, Failure, Loaded, Rewrite
-from gicomb.validate.reduce import Miscompile, reduce_miscompile
-from gicomb.validate.setting import Setting
+from gicomb.validate.environment import Setting
+from gicomb.validate.firings import Bodies, Combiner, Failure, Loaded, Rewrite
+from gicomb.validate.reduce_input import Miscompile, reduce_miscompile
+from gicomb.validate.refinement import check
 from gicomb.validate.verdicts import Result
 from gicomb.validate.workers import in_parallel
 

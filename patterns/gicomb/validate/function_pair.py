@@ -9,9 +9,9 @@ from gicomb.smt.opcodes import Unsupported
 from gicomb.target.llt import LLT
 from gicomb.target.opcodes import opcodes_with
 from gicomb.target.rows import Trait
-from gicomb.validate.graph import Behaviour, Effect, Graph, Hazard, Node
-from gicomb.validate.setting import Setting
-from gicomb.validate.unfold import Widening, unfold
+from gicomb.validate.environment import Setting
+from gicomb.validate.translate_blocks import Widening, unfold
+from gicomb.validate.value_graph import Behaviour, Effect, Graph, Hazard, Node
 
 _EXTENSIONS = {*opcodes_with(Trait.EXTENDS)} - {*opcodes_with(Trait.LOAD)}
 

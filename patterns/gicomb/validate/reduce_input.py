@@ -5,9 +5,9 @@ from typing import NamedTuple, TypeVar
 
 from gicomb.mir.function import Function
 from gicomb.mir.printer import print_body
-from gicomb.validate import shrink
-from gicomb.validate.check import check
-from gicomb.validate.combiner import (
+from gicomb.validate import smaller_functions
+from gicomb.validate.environment import Setting
+from gicomb.validate.firings import (
     Bodies,
     Combiner,
     Failure,
@@ -16,7 +16,7 @@ from gicomb.validate.combiner import (
     standalone,
     steps,
 )
-from gicomb.validate.setting import Setting
+from gicomb.validate.refinement import check
 from gicomb.validate.verdicts import Counterexample
 
 T = TypeVar("T")
@@ -68,8 +68,8 @@ def reduce_miscompile(found: Miscompile, combiner: Combiner, setting: Setting) -
 
     changed = {*map(str, found.before.instructions)} - {*map(str, found.after.instructions)}
     starts = [
-        *shrink.slices(found.before, changed, pointer),
-        shrink.detached(found.before, pointer),
+        *smaller_functions.slices(found.before, changed, pointer),
+        smaller_functions.detached(found.before, pointer),
     ]
     return _smallest(starts, first_wrong, combiner, setting) or found
 
@@ -94,7 +94,7 @@ def reduce_failure(
             only.discard(again.function)
         return None
 
-    starts = shrink.edits(function, setting.layout.pointer())
+    starts = smaller_functions.edits(function, setting.layout.pointer())
     return _smallest(starts, first_alike, combiner, setting) or (function, failure)
 
 
@@ -110,13 +110,17 @@ def _smallest(
         distinct = {print_body(function): function for function in candidates}.values()
         named = [
             Function(f"f{number}", function.blocks, function.properties)
-            for number, function in enumerate(sorted(distinct, key=shrink.size))
+            for number, function in enumerate(sorted(distinct, key=smaller_functions.size))
         ]
         files = load_valid(combiner, named, setting) if named else ()
         tried = (first_faulty(loaded, named[part.start : part.stop]) for loaded, part in files)
         if (faulty := next(filter(None, tried), None)) is None:
             break
         function, best = faulty
-        edits = shrink.edits(function, setting.layout.pointer())
-        candidates = [edit for edit in edits if shrink.size(edit) < shrink.size(function)]
+        edits = smaller_functions.edits(function, setting.layout.pointer())
+        candidates = [
+            edit
+            for edit in edits
+            if smaller_functions.size(edit) < smaller_functions.size(function)
+        ]
     return best

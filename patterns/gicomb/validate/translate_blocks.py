@@ -13,11 +13,11 @@ from gicomb.mir.function import Block, Instruction
 from gicomb.mir.operands import BlockRef
 from gicomb.smt.opcodes import Unsupported
 from gicomb.target.llt import LLT
-from gicomb.validate.graph import BOOL, Behaviour, Carried, Effect, Graph, Kind, Node, within
-from gicomb.validate.loops import DEPTH
-from gicomb.validate.setting import Setting
-from gicomb.validate.translate import translate
-from gicomb.validate.walk import Walk
+from gicomb.validate.environment import Setting
+from gicomb.validate.graph_builder import Walk
+from gicomb.validate.loop_phis import DEPTH
+from gicomb.validate.translate_instructions import translate
+from gicomb.validate.value_graph import BOOL, Behaviour, Carried, Effect, Graph, Kind, Node, within
 
 _CONTROL = (Kind.ALWAYS, Kind.MAYBE, Kind.DECISION, Kind.EDGE, Kind.ANY)
 

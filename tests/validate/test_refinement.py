@@ -7,11 +7,11 @@ from random import Random
 
 import pytest
 
-from gicomb.validate.check import check
-from gicomb.validate.combiner import Bodies
+from gicomb.validate.bisection import Checked
+from gicomb.validate.environment import Setting
+from gicomb.validate.firings import Bodies
+from gicomb.validate.refinement import check
 from gicomb.validate.report import function_text
-from gicomb.validate.setting import Setting
-from gicomb.validate.survey import Checked
 from tests.validate import tiny
 
 SETTING = Setting(triple="aarch64", pure=frozenset({"G_MYSTERY"}), seconds=2)

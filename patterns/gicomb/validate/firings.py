@@ -7,7 +7,7 @@ from gicomb.mir.function import Function, Module
 from gicomb.mir.printer import print_module
 from gicomb.mir.reader import BodyReader
 from gicomb.source.files import SourceFile, Span
-from gicomb.validate.setting import Setting
+from gicomb.validate.environment import Setting
 
 
 class Rewrite(Protocol):

@@ -7,8 +7,17 @@ from gicomb.mir.flow import ControlFlow
 from gicomb.mir.function import Instruction
 from gicomb.mir.operands import Register
 from gicomb.target.llt import LLT
-from gicomb.validate.graph import BOOL, Behaviour, Effect, Graph, Hazard, Kind, Node, Operation
-from gicomb.validate.setting import Setting
+from gicomb.validate.environment import Setting
+from gicomb.validate.value_graph import (
+    BOOL,
+    Behaviour,
+    Effect,
+    Graph,
+    Hazard,
+    Kind,
+    Node,
+    Operation,
+)
 
 _ZERO_REGISTERS = ("$wzr", "$xzr")
 

@@ -11,8 +11,8 @@ from gicomb.target.instructions import CONSTANT_OPCODES
 from gicomb.target.llt import LLT
 from gicomb.target.opcodes import opcodes_with
 from gicomb.target.rows import Trait
-from gicomb.validate.graph import Access, Kind, Node, Operation
-from gicomb.validate.walk import Walk
+from gicomb.validate.graph_builder import Walk
+from gicomb.validate.value_graph import Access, Kind, Node, Operation
 
 _EXTENSIONS = {"G_LOAD": "G_ANYEXT", "G_SEXTLOAD": "G_SEXT", "G_ZEXTLOAD": "G_ZEXT"}
 _ACCESSES = opcodes_with(Trait.LOAD, Trait.STORE)

@@ -18,11 +18,11 @@ from gicomb.target.instructions import CONSTANT_OPCODES
 from gicomb.target.opcodes import row_of
 from gicomb.validate import goals
 from gicomb.validate.encoding import Encoding, types_of
+from gicomb.validate.function_pair import Open, Pair
 from gicomb.validate.goals import Side
-from gicomb.validate.graph import Hazard, Kind, Node, Operation, cone, executed_with, within
-from gicomb.validate.loops import carry
-from gicomb.validate.pair import Open, Pair
+from gicomb.validate.loop_phis import carry
 from gicomb.validate.queries import Hints, Queries, independent
+from gicomb.validate.value_graph import Hazard, Kind, Node, Operation, cone, executed_with, within
 
 _DEPTHS = (0, 2, 9)
 """How far behind the changed nodes a query looks. LLVM's known bits come from at most 6 back."""

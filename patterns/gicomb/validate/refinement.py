@@ -4,12 +4,12 @@ from gicomb.mir.flow import ControlFlow
 from gicomb.mir.function import Function
 from gicomb.smt.opcodes import Unsupported
 from gicomb.source.diagnostics import InputError
-from gicomb.validate.pair import Open, Pair
-from gicomb.validate.promises import invented
-from gicomb.validate.prove import Prover
+from gicomb.validate.environment import Setting
+from gicomb.validate.function_pair import Open, Pair
+from gicomb.validate.local_proofs import Prover
 from gicomb.validate.queries import Queries
 from gicomb.validate.refute import Iteration, Refuter
-from gicomb.validate.setting import Setting
+from gicomb.validate.unmodelled_flags import invented
 from gicomb.validate.verdicts import Counterexample, Result
 
 _UNDECIDED = (
