@@ -7,10 +7,11 @@ an addition of pointers, or a floating-point operation on eight bits.
 from collections.abc import Callable
 
 from gicomb.matcher.values import Operand, Temp
-from gicomb.prove.claim import CONSTANT_OPCODES, Node, Types
+from gicomb.prove.claim import Node, Types
 from gicomb.smt.opcodes import SEMANTICS
 from gicomb.smt.opcodes.step import fits
 from gicomb.target.constraints import CONSTRAINTS
+from gicomb.target.instructions import CONSTANT_OPCODES
 from gicomb.target.llt import LLT
 
 Test = Callable[[dict[int, LLT], int | None], bool]
