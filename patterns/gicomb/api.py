@@ -17,7 +17,7 @@ from gicomb.rules.rule import Combiner
 from gicomb.rules.rulebook import RuleBook
 from gicomb.source.diagnostics import Diagnostic, InputError
 from gicomb.source.files import Reader, read_text
-from gicomb.tablegen.stack import deep_stack
+from gicomb.tablegen.records import deep_stack
 
 
 class Compilation(NamedTuple):

@@ -59,25 +59,27 @@ def test_the_quick_pass_agrees_with_a_complete_one(seed):
     start = rng.randrange(len(RULES))
     edited = RULES[:start] + rng.choice(TYPED) + RULES[start + rng.choice([0, 1, 1, 4, 90]) :]
     original = analysed(RULES)
-    memory = original.memory
+    snapshot = original.snapshot
     for text, complete in (edited, analysed(edited)), (RULES, original):
-        quick = analysed(text, previous=memory)
+        quick = analysed(text, previous=snapshot)
         assert not quick.complete
         assert places(quick, is_quick) == places(complete, is_quick), text
-        memory = quick.memory
+        snapshot = quick.snapshot
 
 
 def test_slow_findings_move_with_their_text_and_go_with_it():
-    memory = pickle.loads(pickle.dumps(analysed(RULES).memory))
+    snapshot = pickle.loads(pickle.dumps(analysed(RULES).snapshot))
     moved = "// A new line.\n" + RULES.replace("def c :", "def c  :")
-    assert places(analysed(moved, previous=memory)) == places(analysed(moved))
-    assert "shadowed-rule" in {d.code for d in analysed(moved, previous=memory).diagnostics}
-    mended = analysed(RULES.replace("(G_ABS $d, $x)", "(G_CTPOP $d, $x)"), previous=memory)
+    assert places(analysed(moved, previous=snapshot)) == places(analysed(moved))
+    assert "shadowed-rule" in {d.code for d in analysed(moved, previous=snapshot).diagnostics}
+    mended = analysed(RULES.replace("(G_ABS $d, $x)", "(G_CTPOP $d, $x)"), previous=snapshot)
     assert "shadowed-rule" not in {d.code for d in mended.diagnostics}
 
 
 def test_the_quick_pass_reads_only_the_edited_rule():
-    quick = analysed(RULES.replace("(G_SUB $d, $x)", "(G_SUB $d)"), previous=analysed(RULES).memory)
+    quick = analysed(
+        RULES.replace("(G_SUB $d, $x)", "(G_SUB $d)"), previous=analysed(RULES).snapshot
+    )
     assert [record.name for record in quick.book._rules] == ["d"]
 
 

@@ -88,11 +88,11 @@ def test_a_position_past_an_end_is_that_end():
 
 
 def test_edits_leave_nothing_behind(tmp_path):
-    path, texts, memory, counts = str(tmp_path / "rules.td"), Texts(), None, []
+    path, texts, snapshot, counts = str(tmp_path / "rules.td"), Texts(), None, []
     context = Settings().finder(texts).find(path)
     for number in range(1, 81):
         texts.unsaved[texts.real(path)] = HEADER + rule(f"(G_SHL $d, $a, {number})")
-        memory = check(path, context, memory, False, texts, lambda: None).memory
+        snapshot = check(path, context, snapshot, False, texts, lambda: None).snapshot
         if number % 40 == 0:
             gc.collect()
             counts.append(len(gc.get_objects()))

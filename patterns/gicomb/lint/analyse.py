@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from gicomb.lint.analysis import Analysis, reporting
-from gicomb.lint.incremental import Change, Memory
+from gicomb.lint.incremental import Change, Snapshot
 from gicomb.lint.registry import lints
 from gicomb.lint.rule_set import rule_sets
 from gicomb.lint.statements import Statement, included_by, statements_of
@@ -30,12 +30,12 @@ def analyse(
     cache: ParseCache | None = None,
     exhaustive: bool = True,
     checkpoint: Callable[[], None] | None = None,
-    previous: Memory | None = None,
+    previous: Snapshot | None = None,
     is_fixing: bool = False,
 ) -> Analysis:
     """Gives the findings in `paths`, and the errors in other files that those reach.
 
-    With the `memory` of an earlier version, it checks only what has changed, and leaves out the
+    With the `snapshot` of an earlier version, it checks only what has changed, and leaves out the
     lints that compare rules. `checkpoint` is called often, and may raise to cancel the work.
     With `is_fixing`, the lints that limit fixes run even if they are not selected.
     """
@@ -72,7 +72,7 @@ def analyse(
         findings.extend(d for d in book.diagnostics if d.span and d.span.file in sites)
 
     suppressions = Suppressions(statements)
-    analysis.memory = Memory(tuple(records.files), statements, list(findings))
+    analysis.snapshot = Snapshot(tuple(records.files), statements, list(findings))
     findings.extend(suppressions.faults)
     analysis.diagnostics = [
         _with_root_help(d)

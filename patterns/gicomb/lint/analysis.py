@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 
-from gicomb.lint.incremental import Memory
+from gicomb.lint.incremental import Snapshot
 from gicomb.matcher.candidate import Candidate
 from gicomb.matcher.lower import lower
 from gicomb.matcher.order import order_candidates
@@ -30,7 +30,7 @@ class Analysis:
         self.diagnostics: list[Diagnostic] = []
         self.complete = True
         """This is False if some findings were carried over from an earlier version of a file."""
-        self.memory: Memory | None = None
+        self.snapshot: Snapshot | None = None
         self._listed: dict[Record, list[Record]] = {}
         self._candidates: dict[Rule, list[Candidate]] = {}
         self._ordered: dict[Record, dict[str, list[Candidate]]] = {}

@@ -11,7 +11,7 @@ from gicomb.source.diagnostics import Diagnostic, Edit, Note
 from gicomb.source.files import SourceFile, Span
 
 
-class Memory(NamedTuple):
+class Snapshot(NamedTuple):
     """All that is kept of one analysis for the next. It holds no records, and can be pickled."""
 
     files: tuple[SourceFile, ...]
@@ -38,16 +38,16 @@ class Change:
 
     def __init__(
         self,
-        memory: Memory,
+        snapshot: Snapshot,
         files: Sequence[SourceFile],
         statements: Mapping[SourceFile, Sequence[Statement]],
     ) -> None:
-        self._memory, self._statements = memory, statements
-        self._files = dict(zip(memory.files, files, strict=True))
+        self._snapshot, self._statements = snapshot, statements
+        self._files = dict(zip(snapshot.files, files, strict=True))
         self._moved: dict[tuple[SourceFile, Statement], Statement] = {}
         self._added: list[tuple[SourceFile, Statement]] = []
         gone: set[str] = set()
-        for old_file, old_statements in memory.statements.items():
+        for old_file, old_statements in snapshot.statements.items():
             file, waiting = self._files[old_file], dict[str, list[Statement]]()
             for old in reversed(old_statements):
                 waiting.setdefault(old.text, []).append(old)
@@ -66,9 +66,9 @@ class Change:
         yield from self._added
         yield from self.users(sorted(came ^ self._gone))
         faulty = set()
-        for finding in self._memory.findings:
+        for finding in self._snapshot.findings:
             if finding.severity == "error" and (span := finding.span):
-                old = _around(self._memory.statements.get(span.file, ()), span.start)
+                old = _around(self._snapshot.statements.get(span.file, ()), span.start)
                 faulty.add(old and self._moved.get((span.file, old)))
         edited = sorted(came & self._gone) if any(faulty) else ()
         yield from (user for user in self.users(edited) if user[1] in faulty)
@@ -90,16 +90,16 @@ class Change:
 
         def move(span: Span) -> Span:
             file = self._files[span.file]
-            if span.file not in self._memory.statements:
+            if span.file not in self._snapshot.statements:
                 return Span(file, span.start, span.end)
-            old = _around(self._memory.statements[span.file], span.start)
+            old = _around(self._snapshot.statements[span.file], span.start)
             if old is None or span.end > old.end:
                 raise KeyError(span)
             shift = self._moved[span.file, old].start - old.start
             return Span(file, span.start + shift, span.end + shift)
 
         slow = slow_codes()
-        for finding in self._memory.findings:
+        for finding in self._snapshot.findings:
             if finding.span is None or (finding.rule in rules and finding.code not in slow):
                 continue
             try:

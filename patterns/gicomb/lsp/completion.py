@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
-from gicomb.lsp.forms import argument_at
 from gicomb.lsp.operands import is_root, namespaces
 from gicomb.lsp.scan import DECLARATIONS, PATTERN_LISTS, Group, Scan
+from gicomb.lsp.signatures import argument_at
 from gicomb.lsp.view import View
 from gicomb.rules.builtins import BUILTINS, OPERATORS, BuiltinKind
 from gicomb.source.files import Span

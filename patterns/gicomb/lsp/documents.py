@@ -13,7 +13,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 
-from gicomb.lint.incremental import Memory
+from gicomb.lint.incremental import Snapshot
 from gicomb.lsp.inputs import Settings, open_view
 from gicomb.lsp.report import Report, check
 from gicomb.lsp.texts import Texts
@@ -54,7 +54,7 @@ class Document:
         self.verdicts: dict[str, Diagnostic] = {}
         self.report: Report | None = None
         """Of the last whole check, which may be of an older text."""
-        self.memory: Memory | None = None
+        self.snapshot: Snapshot | None = None
         self.cost = 0.0
         self.stamp = 0
         """Counts the changes to it and to the files that it is checked with."""
@@ -101,7 +101,7 @@ class Documents:
             before = document.context, _messages(document.setup_faults)
             self._find_context(document, finder)
             if before != (document.context, _messages(document.setup_faults)):
-                document.memory = None
+                document.snapshot = None
                 self._restart(document)
             elif any(_reads(document, path) for path in changed):
                 self._restart(document)
@@ -177,18 +177,18 @@ class Documents:
             self._show(document, [Diagnostic("internal-error", message, None)])
 
     def _quick_pass(self, document: Document, last: Report) -> None:
-        if document.memory is None:
+        if document.snapshot is None:
             return
         self._deadline = time.thread_time() + _QUICK_LIMIT
         path, context = document.file.path, document.context
         try:
-            report = check(path, context, document.memory, False, self.texts, self._checkpoint)
+            report = check(path, context, document.snapshot, False, self.texts, self._checkpoint)
         except TooSlow:
             return
         except Exception:  # The whole check must still follow, and will show a fault that lasts.
             logging.getLogger(__name__).exception("the quick pass failed")
             return
-        document.memory = report.memory or document.memory
+        document.snapshot = report.snapshot or document.snapshot
         # A name that the last proof found is most likely still there.
         self._show(document, [d for d in report.diagnostics if _unknown(d) not in last.computed])
 
@@ -198,7 +198,7 @@ class Documents:
             # In a saved file, a name that is hard to find is more likely made by a loop than wrong.
             certain = [d for d in report.diagnostics if not _unknown(d)]
             early = asyncio.get_running_loop().call_later(_PROOF, self._show, document, certain)
-            document.report, document.memory = report, report.memory
+            document.report, document.snapshot = report, report.snapshot
             try:
                 report = await self._whole(document, exhaustive=True)
             finally:
@@ -217,7 +217,7 @@ class Documents:
         return report
 
     def _accept(self, document: Document, report: Report) -> None:
-        document.report, document.memory = report, report.memory or document.memory
+        document.report, document.snapshot = report, report.snapshot or document.snapshot
         self._show(document, report.diagnostics)
 
     def _show(self, document: Document, diagnostics: list[Diagnostic]) -> None:

@@ -4,11 +4,11 @@ import re
 import textwrap
 from collections.abc import Mapping, Sequence
 
-from gicomb.lsp.forms import Form, argument_at, form_named
 from gicomb.lsp.operand_types import types_of
 from gicomb.lsp.operands import declared_as, defines, definition, is_root, nested_named, operand_at
 from gicomb.lsp.report import Standing
 from gicomb.lsp.scan import Group, Mention
+from gicomb.lsp.signatures import Signature, argument_at, signature_named
 from gicomb.lsp.view import View
 from gicomb.rules.read_values import is_type
 from gicomb.source.files import Span
@@ -33,7 +33,7 @@ def hover(view: View, offset: int, standings: Standings) -> tuple[Span, str] | N
 
 def describe(view: View, symbol: Symbol, standings: Standings) -> str:
     record = view.record(symbol.name) if symbol.kind == "def" else None
-    form = form_named(view, symbol.name) if record else None
+    form = signature_named(view, symbol.name) if record else None
     if form and record:
         source = [_code(record.extent.text)] if record.is_a("GICombinePatFrag") else []
         return _join([*_form(form), _comment(view, symbol.span), *source])
@@ -45,7 +45,7 @@ def describe(view: View, symbol: Symbol, standings: Standings) -> str:
     return _join(parts)
 
 
-def _form(form: Form) -> list[str]:
+def _form(form: Signature) -> list[str]:
     listed = "\n".join(f"- `{each.label}`: {each.about}" for each in form.arguments if each.about)
     return [_code(form.label), form.summary, listed]
 

@@ -7,8 +7,8 @@ so statements are tied together by the rules and PatFrags that they make.
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from gicomb.lsp.forms import argument_at, form_named
 from gicomb.lsp.scan import DECLARATIONS, Group, Mention
+from gicomb.lsp.signatures import argument_at, signature_named
 from gicomb.lsp.view import View
 from gicomb.rules.operands import TypeOf
 from gicomb.rules.patterns import Reference
@@ -124,7 +124,7 @@ def defines(view: View, mention: Mention) -> bool:
     if mention.form != "operand" or group.head == "GIReplaceReg":
         return False
     if nested := nested_named(mention):
-        form = form_named(view, nested.head)
+        form = signature_named(view, nested.head)
         return form is not None and any(each.is_def for each in form.arguments)
     argument = argument_at(view, group, mention.span.start)
     return argument is not None and argument.is_def

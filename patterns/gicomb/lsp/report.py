@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from gicomb.lint.analyse import Analysis, analyse
-from gicomb.lint.incremental import Memory
+from gicomb.lint.incremental import Snapshot
 from gicomb.lsp.open_code import explained, open_blocks, without
 from gicomb.lsp.texts import Texts
 from gicomb.lsp.worker import Checkpoint
@@ -34,7 +34,7 @@ class Standing(NamedTuple):
 
 class Report(NamedTuple):
     diagnostics: list[Diagnostic]
-    memory: Memory | None
+    snapshot: Snapshot | None
     """What the next quick pass starts from."""
     files: frozenset[str]
     """The real paths that were read or sought. A change to any other changes nothing."""
@@ -49,7 +49,7 @@ class Report(NamedTuple):
 def check(
     path: str,
     context: Context,
-    previous: Memory | None,
+    previous: Snapshot | None,
     exhaustive: bool,
     texts: Texts,
     checkpoint: Checkpoint,
@@ -77,7 +77,7 @@ def check(
     whole = analysis.complete
     return Report(
         explained(analysis.diagnostics, left_open),
-        analysis.memory,
+        analysis.snapshot,
         frozenset(files),
         analysis.book is not None and analysis.book.records.skipped_proof,
         frozenset(_computed(analysis) if whole else ()),

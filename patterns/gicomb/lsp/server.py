@@ -8,7 +8,7 @@ from typing import Any, BinaryIO
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
-from gicomb.lsp import actions, navigation, reading
+from gicomb.lsp import actions, assistance, navigation
 from gicomb.lsp.inputs import Settings
 from gicomb.lsp.session import Session
 from gicomb.lsp.wire import path_of
@@ -49,21 +49,21 @@ _FEATURES: list[tuple[str, Callable[..., Any], object]] = [
     (types.TEXT_DOCUMENT_DID_SAVE, _saved, None),
     (types.WORKSPACE_DID_CHANGE_WATCHED_FILES, _files_changed, None),
     (SETTLED, _settled, None),
-    (types.TEXT_DOCUMENT_HOVER, reading.on_hover, None),
+    (types.TEXT_DOCUMENT_HOVER, assistance.on_hover, None),
     (
         types.TEXT_DOCUMENT_COMPLETION,
-        reading.on_completion,
+        assistance.on_completion,
         types.CompletionOptions(trigger_characters=["(", "$", "{", '"'], resolve_provider=True),
     ),
-    (types.COMPLETION_ITEM_RESOLVE, reading.on_resolve, None),
+    (types.COMPLETION_ITEM_RESOLVE, assistance.on_resolve, None),
     (
         types.TEXT_DOCUMENT_SIGNATURE_HELP,
-        reading.on_signature_help,
+        assistance.on_signature_help,
         types.SignatureHelpOptions(trigger_characters=[" ", ",", "<"]),
     ),
-    (types.TEXT_DOCUMENT_DOCUMENT_SYMBOL, reading.on_document_symbols, None),
-    (types.WORKSPACE_SYMBOL, reading.on_workspace_symbols, None),
-    (types.TEXT_DOCUMENT_INLAY_HINT, reading.on_inlay_hints, None),
+    (types.TEXT_DOCUMENT_DOCUMENT_SYMBOL, assistance.on_document_symbols, None),
+    (types.WORKSPACE_SYMBOL, assistance.on_workspace_symbols, None),
+    (types.TEXT_DOCUMENT_INLAY_HINT, assistance.on_inlay_hints, None),
     (types.TEXT_DOCUMENT_DEFINITION, navigation.on_definition, None),
     (types.TEXT_DOCUMENT_REFERENCES, navigation.on_references, None),
     (types.TEXT_DOCUMENT_DOCUMENT_HIGHLIGHT, navigation.on_highlight, None),

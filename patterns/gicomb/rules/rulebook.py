@@ -13,8 +13,7 @@ from gicomb.rules.reporter import Reporter
 from gicomb.rules.rule import Combiner, Rule
 from gicomb.source.diagnostics import Diagnostic, Diagnostics, InputError, Note
 from gicomb.source.files import Span
-from gicomb.tablegen.records import Records
-from gicomb.tablegen.stack import deep_stack
+from gicomb.tablegen.records import Records, deep_stack
 from gicomb.tablegen.values import INVALID, UNSET, Record, element_span
 from gicomb.target.fields import field
 from gicomb.target.target import Target

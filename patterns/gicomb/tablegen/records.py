@@ -18,7 +18,7 @@ from gicomb.tablegen.syntax.preprocess import Preprocessor, Unit
 from gicomb.tablegen.syntax.sites import Site, Statements
 from gicomb.tablegen.values import Record
 
-__all__ = ["ParseCache", "Records", "load"]
+__all__ = ["ParseCache", "Records", "deep_stack", "load"]
 
 T = TypeVar("T")
 

@@ -113,5 +113,5 @@ def _key(diagnostic: Diagnostic) -> object:
 def _harms(analysis: Analysis) -> Counter[object]:
     """Counts the findings that no fix may add, including those that are suppressed."""
     harms = {entry.name for lint in lints() if lint.limits_fixes for entry in lint.entries}
-    found = analysis.memory.findings if analysis.memory else analysis.diagnostics
+    found = analysis.snapshot.findings if analysis.snapshot else analysis.diagnostics
     return Counter((d.code, d.rule) for d in found if d.severity == "error" or d.code in harms)

@@ -19,7 +19,7 @@ class Argument(NamedTuple):
     holds: SlotKind | None = None
 
 
-class Form(NamedTuple):
+class Signature(NamedTuple):
     name: str
     arguments: list[Argument]
     summary: str = ""
@@ -37,7 +37,7 @@ class Form(NamedTuple):
     def label(self) -> str:
         return self.opening + ", ".join(each.label for each in self.arguments) + self.brackets[1]
 
-    def nested(self) -> "Form":
+    def nested(self) -> "Signature":
         """As it is written inside another pattern, without its result."""
         if not self.arguments or not self.arguments[0].is_def:
             return self
@@ -63,17 +63,17 @@ _LISTS = {
 }
 
 
-def form_named(view: View, name: str) -> Form | None:
+def signature_named(view: View, name: str) -> Signature | None:
     """That of an instruction, an intrinsic, a PatFrag, a builtin or an operator on constants."""
     if builtin := BUILTINS.get(name):
         arguments = [Argument(f"${n}", _TAKES[t], t is Takes.DEF) for n, t in builtin.signature]
-        return Form(name, arguments, builtin.summary)
+        return Signature(name, arguments, builtin.summary)
     if name in OPERATORS:
         about = "a matched operand" if name in NAME_OPERATORS else _TAKES[Takes.CONSTANT]
         arguments = [Argument(f"${letter}", about) for letter in "ab"[: OPERATORS[name]]]
-        return Form(name, arguments, "computes a constant")
+        return Signature(name, arguments, "computes a constant")
     if name in _LISTS:
-        return Form(name, [Argument(_LISTS[name][0])], _LISTS[name][1], 0)
+        return Signature(name, [Argument(_LISTS[name][0])], _LISTS[name][1], 0)
     record = view.record(name)
     try:
         if record and view.book and (instruction := view.book.target.instruction(record)):
@@ -83,25 +83,25 @@ def form_named(view: View, name: str) -> Form | None:
         return None
 
 
-def form_of(view: View, group: Group) -> Form | None:
+def signature_of(view: View, group: Group) -> Signature | None:
     """That of a dag as it stands, nested or not, or of the arguments of a class."""
     if group.bracket == "<":
         return _template(view, group.head)
-    form = form_named(view, group.head) if group.is_dag else None
+    form = signature_named(view, group.head) if group.is_dag else None
     return form.nested() if form and group.is_nested else form
 
 
-def position_at(form: Form, group: Group, offset: int) -> int | None:
+def position_at(form: Signature, group: Group, offset: int) -> int | None:
     return form.position(group.argument(offset), group.argument(group.end) + 1)
 
 
 def argument_at(view: View, group: Group, offset: int) -> Argument | None:
-    form = form_of(view, group)
+    form = signature_of(view, group)
     position = position_at(form, group, offset) if form else None
     return form.arguments[position] if form and position is not None else None
 
 
-def _instruction(instruction: Instruction) -> Form:
+def _instruction(instruction: Instruction) -> Signature:
     arguments = [_slot(slot, True) for slot in instruction.defs]
     arguments += [_slot(slot, False) for slot in instruction.uses]
     repeated = None
@@ -114,7 +114,7 @@ def _instruction(instruction: Instruction) -> Form:
         "commutable": instruction.commutable,
         "accesses memory": instruction.accesses_memory,
     }
-    return Form(instruction.name, arguments, "; ".join(filter(traits.get, traits)), repeated)
+    return Signature(instruction.name, arguments, "; ".join(filter(traits.get, traits)), repeated)
 
 
 def _slot(slot: Slot, defines: bool) -> Argument:
@@ -128,7 +128,7 @@ def _slot(slot: Slot, defines: bool) -> Argument:
     return Argument(f"${slot.name}", ", ".join(about), defines, slot.kind)
 
 
-def _fragment(record: Record) -> Form:
+def _fragment(record: Record) -> Signature:
     """From the record, so that a PatFrag with an error in its patterns still has one."""
     arguments = []
     for side, is_out in ("OutOperands", True), ("InOperands", False):
@@ -137,10 +137,10 @@ def _fragment(record: Record) -> Form:
             if is_def(arg.value, "root") or is_def(arg.value, "gi_imm"):
                 about = "the root" if is_out else "an integer"
             arguments.append(Argument(f"${arg.name}", about, is_out))
-    return Form(record.name, arguments, "a PatFrag")
+    return Signature(record.name, arguments, "a PatFrag")
 
 
-def _template(view: View, name: str) -> Form | None:
+def _template(view: View, name: str) -> Signature | None:
     site = view.class_site(name)
     tree = view.book.records.world.statements.tree(site) if site and view.book else None
     if not site or not tree:
@@ -149,4 +149,4 @@ def _template(view: View, name: str) -> Form | None:
     for parameter in tree.parameters.values():
         default = f" = {site.span(parameter.value).text}" if parameter.value else ""
         arguments.append(Argument(f"{parameter.type} {parameter.name.text}{default}"))
-    return Form(name, arguments, brackets="<>")
+    return Signature(name, arguments, brackets="<>")

@@ -6,11 +6,11 @@ from functools import partial
 from lsprotocol import types
 
 from gicomb.lsp.completion import complete
-from gicomb.lsp.forms import form_named, form_of, position_at
 from gicomb.lsp.hover import describe, hover
 from gicomb.lsp.operand_types import inferred
 from gicomb.lsp.outline import Item, flattened, outline
 from gicomb.lsp.session import Session, stale
+from gicomb.lsp.signatures import position_at, signature_named, signature_of
 from gicomb.lsp.view import View
 from gicomb.lsp.wire import clean
 from gicomb.tablegen.navigation import Symbol
@@ -76,7 +76,7 @@ def on_completion(ls: Session, params: types.CompletionParams) -> types.Completi
 def on_resolve(ls: Session, item: types.CompletionItem) -> types.CompletionItem:
     def fill(view: View) -> None:
         if record := view.record(item.label):
-            form = form_named(view, item.label)
+            form = signature_named(view, item.label)
             item.detail = form.label if form else None
             text = describe(view, Symbol("def", record.name, record.span), {})
             formats = "text_document.completion.completion_item.documentation_format"
@@ -97,7 +97,7 @@ def on_signature_help(ls: Session, params: types.SignatureHelpParams) -> types.S
 
     def signature(view: View) -> types.SignatureHelp | None:
         for group in view.scan(offset).group_at(offset).outwards():
-            if form := form_of(view, group):
+            if form := signature_of(view, group):
                 break
         else:
             return None
