@@ -10,7 +10,10 @@ import z3
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import gicomb
 from gicomb.prove.cases import by_cases
+from gicomb.smt import solver
+from gicomb.smt.as_integers import Translation
 from gicomb.smt.one_bit import at_one_bit
 
 WIDTH = 5
@@ -61,6 +64,71 @@ def test_one_bit_proves_that_shifts_add_up():
 def test_a_signed_division_by_cases_is_the_same(divide, power):
     goal = divide(X + N, N) == Y
     assert check(z3.And(1 << power == N, goal != by_cases(goal, N, [1 << power]))) == z3.unsat
+
+
+DIVIDING = [z3.UDiv, z3.URem, operator.truediv, z3.SRem]
+ARITHMETIC = st.recursive(
+    LEAVES | st.just(z3.BitVecVal(0, WIDTH)),
+    lambda inner: applied([*DIVIDING, operator.mul, operator.mul, z3.LShR, *OTHERS], inner),
+    max_leaves=6,
+)
+
+
+def holds_as_integers(formula, inputs):
+    """Evaluates a formula's translation, with each unknown at the value that it stands for."""
+    pairs = [(v, z3.BitVecVal(n, WIDTH)) for v, n in zip((X, Y, N), inputs, strict=True)]
+    translation, known = Translation(formula), []
+    for term, variable in translation.unknowns:
+        value = z3.simplify(z3.substitute(term, *pairs))
+        known.append((variable, z3.IntVal(value.as_long()) if z3.is_bv(term) else value))
+    return z3.is_true(z3.simplify(z3.substitute(translation.formula, *known)))
+
+
+@settings(max_examples=300, deadline=None)
+@given(ARITHMETIC, st.tuples(*[st.integers(0, 31)] * 3), st.integers(0, 31))
+def test_integers_give_each_word_its_value(word, inputs, other):
+    pairs = [(v, z3.BitVecVal(n, WIDTH)) for v, n in zip((X, Y, N), inputs, strict=True)]
+    value = z3.simplify(z3.substitute(word, *pairs))
+    for formula in (word == value, z3.Xor(word == other, z3.ULE(word, Y)), word <= other):
+        expected = z3.is_true(z3.simplify(z3.substitute(formula, *pairs)))
+        assert holds_as_integers(formula, inputs) == expected
+        assert holds_as_integers(z3.simplify(formula), inputs) == expected
+
+
+@pytest.mark.parametrize("divide", DIVIDING)
+def test_integers_divide_every_pair_alike(divide):
+    x, y, result = z3.BitVecs("x y result", 3)
+    translation = Translation(z3.simplify(divide(x, y) == result))
+    variables = {str(term): variable for term, variable in translation.unknowns}
+    for a, b in product(range(8), repeat=2):
+        wanted = z3.simplify(divide(z3.BitVecVal(a, 3), z3.BitVecVal(b, 3))).as_long()
+        values = {"x": a, "y": b, "result": wanted}
+        known = [(variables[name], z3.IntVal(value)) for name, value in values.items()]
+        assert z3.is_true(z3.simplify(z3.substitute(translation.formula, *known)))
+
+
+@pytest.mark.parametrize("width", [8, 16])
+def test_no_attempt_calls_a_satisfiable_formula_unsat(width):
+    """Z3 5.5.0 does with `smt.bv.solver=2`, though x = 1, a = 2 and b = 3 satisfy it."""
+    x, a, b = z3.BitVecs("x a b", width)
+    formula = z3.simplify(z3.And(z3.LShR(~x, x) == (1 << width - 1) - 1, a * b == 6))
+    answers = [each.check(form) for each, form, _ in solver._attempts(formula, 10)]
+    assert len(answers) >= 4 and z3.unsat not in answers
+
+
+def test_a_rule_that_is_too_hard_to_refute_is_not_proved(tmp_path):
+    """x = 1, a = 2147483647 and b = 1000000007 make $out true."""
+    (tmp_path / "rule.td").write_text("""
+        include "gicomb/Prelude.td"
+        include "gicomb/Extensions.td"
+        def never_true : GICombineRule<(defs root:$out),
+          (match (G_LSHR i64:$s, (G_XOR $x, -1), $x),
+                 (G_MUL i64:$p, (G_ZEXT i32:$a), (G_ZEXT i32:$b)),
+                 (G_AND i1:$out, (G_ICMP GIIntPred<"eq">, $s, 0x7fffffffffffffff),
+                                 (G_ICMP GIIntPred<"eq">, $p, 2147483662032385529))),
+          (apply (G_CONSTANT $out, 0))>;""")
+    (result,) = gicomb.verify_rules(tmp_path / "rule.td", timeout=2)
+    assert result.verdict in ("refuted", "timeout")
 
 
 COLLECTING = """

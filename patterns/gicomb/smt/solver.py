@@ -3,7 +3,6 @@
 Limits are on processor time, so that a busy machine gives the verdicts of an idle one.
 """
 
-import re
 import time
 from collections.abc import Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
@@ -11,6 +10,7 @@ from typing import Any, TypeAlias
 
 import z3
 
+from gicomb.smt.as_integers import DIVISIONS, Translation
 from gicomb.smt.one_bit import SHIFTS, at_one_bit
 from gicomb.smt.terms import Bits, Bool, Term, any_of, both, join, number, resize
 
@@ -70,18 +70,20 @@ def _check(solver: Any, deadline: float) -> Any:
 
 
 def _attempts(formula: Bool, timeout: float) -> Iterator[tuple[Any, Bool, float]]:
-    """Solvers to try in turn, each with a form of the formula and the most time it should have.
+    """Yields solvers to try in turn, each with a form of the formula and a limit in seconds.
 
-    A form can be true whenever the formula can. It may be true more often, so models are checked.
+    A form is satisfiable if the formula is, so `unsat` carries over; a model must be checked.
+    An `unsat` becomes a proof, so every solver keeps Z3's default settings. Its experimental modes
+    are not to be trusted: with `smt.bv.solver=2`, Z3 5.5.0 calls satisfiable formulas `unsat`.
     """
     goal = z3.Goal()
     z3.Z3_goal_assert(goal.ctx.ref(), goal.goal, formula.ast)
     if not z3.Probe("is-qfbv")(goal):
         yield z3.Solver(), formula, timeout
         return
-    text = formula.sexpr()
-    multiplies = re.search(r"bv[us](?:div|rem)|bvmul (?!#)", text)
-    shifts = re.search(r"bv(?:shl|lshr|ashr)", text)
+    operators = _operators(formula)
+    multiplies = operators & {z3.Z3_OP_BMUL, *DIVISIONS}
+    shifts = operators & {*SHIFTS}
     if shifts and (narrowed := at_one_bit(formula)) is not None:
         yield z3.SolverFor("QF_BV"), narrowed, timeout / 10
     if multiplies or shifts:
@@ -90,9 +92,7 @@ def _attempts(formula: Bool, timeout: float) -> Iterator[tuple[Any, Bool, float]
         yield z3.SolverFor("QF_BV"), cases, timeout / 3
     if multiplies:
         # Circuits settle products and quotients only when narrow. As integers, width is no matter.
-        as_integers = z3.SimpleSolver()
-        as_integers.set("smt.bv.solver", 2)
-        yield as_integers, formula, timeout / 5
+        yield z3.SimpleSolver(), Translation(formula).formula, timeout / 5
     yield z3.SolverFor("QF_BV"), formula, timeout
 
 
@@ -114,6 +114,17 @@ def _by_amount(formula: Bool) -> Bool | None:
         )
         for case in range(1 << low)
     )
+
+
+def _operators(formula: Term) -> set[int]:
+    """Returns the kinds of operator in a formula. A product with a literal does not count."""
+    context, found = formula.ctx.ref(), set()
+    for node, count in _nodes(formula):
+        if count > 1:
+            kind = z3.Z3_get_decl_kind(context, z3.Z3_get_app_decl(context, node))
+            if kind != z3.Z3_OP_BMUL or not z3.is_bv_value(z3.BitVecRef(node, formula.ctx).arg(0)):
+                found.add(kind)
+    return found
 
 
 def applications(formula: Term, kinds: Collection[int]) -> Iterator[Bits]:
