@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 from jinja2 import Environment
 
 from gicomb.codegen.environment import string_literal
-from gicomb.matcher.values import Code, Operand, operands_in
+from gicomb.matcher.actions import BuildConstant, Immediate
+from gicomb.matcher.values import Code, Computed, Local, Operand, operands_in
 from gicomb.rules.builtins import Reads
 from gicomb.source.files import SourceFile
 
@@ -33,10 +34,12 @@ class Expressions:
         helpers = {
             "cxx": self.render,
             "join": self.join,
-            "kind": lambda value: type(value).__name__,
+            "number": lambda value, width: self.render(value, width, part="_number"),
+            "constant_part": lambda x: (
+                "_float" if x.is_float and isinstance(x.value, int) else "_number"
+            ),
             "name": lambda path: "_".join(str(step) if step >= 0 else "Last" for step in path),
             "operand_leading_to": lambda path: Operand(path[:-1], path[-1]),
-            "Reads": Reads,
             "operands_in": lambda constant: list(dict.fromkeys(operands_in(constant))),
         }
         module = environment.get_template("expressions.cpp.j2").make_module(helpers)
@@ -48,7 +51,8 @@ class Expressions:
         key = (type(value), value, part, *options)
         text = self._texts.get(key)
         if text is None:
-            text = self._texts[key] = self._macros[type(value).__name__ + part](value, *options)
+            macro = self._macros[f"{type(value).__name__}{_form(value)}{part}"]
+            text = self._texts[key] = macro(value, *options)
         return text
 
     def snippet(self, code: Code) -> Snippet:
@@ -64,6 +68,24 @@ class Expressions:
 
     def opcode(self, instruction: object) -> str:
         return str(self._macros["OpcodeIs_label"](instruction))
+
+
+def _form(value: object) -> str:
+    """Chooses among the macros of a class that has several."""
+    match value:
+        case Local(kind):
+            return f"_{kind}"
+        case Computed() if value.row.takes_name:
+            return "_named"
+        case Computed() if value.row.reads is Reads.OWN_WIDTH:
+            return "_own_width"
+        case BuildConstant(_, literal, _, None):
+            return "_shared_literal" if isinstance(literal, int) else "_shared"
+        case Immediate(literal, None):
+            return "_literal" if isinstance(literal, int) else ""
+        case Immediate():
+            return "_typed"
+    return ""
 
 
 class Identifiers:

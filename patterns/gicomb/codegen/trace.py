@@ -14,22 +14,15 @@ from gicomb.codegen.generate import Generator, Matcher
 from gicomb.codegen.trees import Context, TreeWriter
 from gicomb.matcher.candidate import Candidate
 from gicomb.matcher.checks import (
-    CanReplace,
     Check,
-    Condition,
-    FlagsAre,
     Guard,
     Legal,
-    OpcodeIs,
-    OperandCount,
-    SafeToFold,
-    SameOperand,
-    SameType,
     UserPredicate,
 )
 from gicomb.matcher.order import order_rules
+from gicomb.matcher.reads import path_of, reads
 from gicomb.matcher.tree import build_trees
-from gicomb.matcher.values import Code, Operand, Pack, Path, operands_in
+from gicomb.matcher.values import Code, Operand, Path
 from gicomb.project.context import Order
 from gicomb.rules.rule import Combiner, Rule
 from gicomb.source.files import Span
@@ -76,23 +69,14 @@ class Visit(NamedTuple):
     """The number of the rule that fired, which may be the traced one."""
 
 
-def looked_at(test: object) -> tuple[Operand, ...] | Path | None:
-    """The operands, or else the instruction, that show why a test failed."""
-    match test:
-        case OpcodeIs(path):
-            return (Operand(path[:-1], path[-1]),)
-        case SameOperand(Pack(path)):
-            return path
-        case OperandCount(path) | FlagsAre(path) | SafeToFold(path):
-            return path
-        case SameOperand(Operand() as a, Operand() as b) | SameType(a, b) | CanReplace(a, b):
-            return a, b
-        case Condition(_, registers, constants):
-            read = (operand for constant in constants for operand in operands_in(constant))
-            return tuple(dict.fromkeys((*registers, *read))) or None
-        case Legal() | UserPredicate() | Predicate() | Code() | None:
-            return None
-    return (test.operand,)  # type: ignore[attr-defined]
+def looked_at(test: Check | Guard | Predicate | Code | None) -> tuple[Operand, ...] | Path | None:
+    """Returns the operands, or else the instruction, that show why a test failed."""
+    if isinstance(test, Legal | UserPredicate | Predicate | Code | None):
+        return None
+    found = [*dict.fromkeys(reads(test))]
+    if operands := tuple(each for each in found if isinstance(each, Operand)):
+        return operands
+    return path_of(found[0]) if found else None
 
 
 class Tracer:

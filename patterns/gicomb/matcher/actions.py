@@ -6,7 +6,7 @@ import attrs
 
 from gicomb.matcher.values import Code, Constant, Operand, Pack, Path, Temp, Type
 from gicomb.rules.operands import ComparePredicate, FloatLiteral
-from gicomb.target.instructions import Instruction
+from gicomb.target.instructions import CONSTANT_OPCODES, Instruction
 
 
 class Flags(NamedTuple):
@@ -40,6 +40,10 @@ class BuildConstant:
     """Whether it is a `G_FCONSTANT`. An integer `value` is then its bits."""
     flags: Flags | None
     """None for a literal in a register's place, which may reuse an existing constant."""
+
+    @property
+    def opcode(self) -> str:
+        return CONSTANT_OPCODES[self.is_float]
 
 
 @attrs.frozen(slots=False, repr=False)

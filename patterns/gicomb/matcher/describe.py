@@ -103,9 +103,8 @@ def describe_action(action: Action) -> str:
     match action:
         case NewRegister(temp, llt):
             return f"new {describe_value(temp)}: {describe_value(llt)}"
-        case BuildConstant(result, value, is_float):
-            opcode = "G_FCONSTANT" if is_float else "G_CONSTANT"
-            return f"{describe_value(result)} = {opcode} {describe_value(value)}"
+        case BuildConstant(result, value):
+            return f"{describe_value(result)} = {action.opcode} {describe_value(value)}"
         case Build(instruction, defs, uses, flags):
             results = f"{_list(defs)} = " if defs else ""
             return f"{results}{instruction.name} {_list(uses)}".rstrip() + _flags(flags)

@@ -16,7 +16,7 @@ from gicomb.prove.claim import Claim, Node, Use, Variable
 from gicomb.prove.sizes import lanes_reached
 from gicomb.rules.operands import ComparePredicate, FloatLiteral
 from gicomb.smt.opcodes import SEMANTICS, Unsupported
-from gicomb.target.instructions import CONSTANT_OPCODES, Instruction, SlotKind
+from gicomb.target.instructions import Instruction, SlotKind
 from gicomb.target.rows import Trait
 
 LONGEST_PACK = 4
@@ -217,10 +217,9 @@ class _Reader:
             match action:
                 case NewRegister(temp, type):
                     temps[temp] = type
-                case BuildConstant(result, value, is_float):
+                case BuildConstant(result, value):
                     use = value if isinstance(value, FloatLiteral) else Immediate(value, None)
-                    opcode = CONSTANT_OPCODES[is_float]
-                    yield Node(opcode, (self._variable(result),), (use,), (0, None), Flags())
+                    yield Node(action.opcode, (self._variable(result),), (use,), (0, None), Flags())
                 case Replace(old, new):
                     ends = self._variable(old), self._variable(new)
                     yield Node("COPY", ends[:1], ends[1:], (0, 0), Flags())
