@@ -1,15 +1,27 @@
-"""Worker processes that never outlive their work."""
+"""Pools of worker processes that never outlive their work.
+
+A job and its items travel as pickles, so a pool works under every start method.
+"""
 
 import os
 import signal
-from collections.abc import Callable, Iterator
+import sys
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
-from contextlib import contextmanager
-from multiprocessing import Pipe, get_context, parent_process
+from contextlib import contextmanager, nullcontext
+from multiprocessing import Pipe, parent_process
 from multiprocessing.connection import Connection, wait
+from operator import length_hint
 from threading import Thread
+from typing import NamedTuple, TypeVar
 
 from gicomb.source.diagnostics import Diagnostic, InputError
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+_CHUNKS_PER_WORKER = 32
+"""A job is pickled once for each chunk of items, and it may hold a whole input file."""
 
 
 def cores() -> int:
@@ -17,15 +29,10 @@ def cores() -> int:
 
 
 @contextmanager
-def process_pool(
-    count: int, prepare: Callable[[], object] | None = None, method: str | None = None
-) -> Iterator[ProcessPoolExecutor]:
-    """Its workers end at once, even in a query, if the block raises or this process dies.
-
-    Each runs `prepare` first. `method` is that of `multiprocessing.get_context`.
-    """
+def process_pool(count: int) -> Iterator[ProcessPoolExecutor]:
+    """The workers end at once, even in a solver query, if the block raises or this process dies."""
     stop, announce = Pipe(duplex=False)
-    pool = ProcessPoolExecutor(count, get_context(method), _start, (stop, prepare))
+    pool = ProcessPoolExecutor(count, None, _start, (stop, sys.getrecursionlimit()))
     try:
         yield pool
     except BrokenExecutor:
@@ -40,15 +47,40 @@ def process_pool(
         announce.close()
 
 
-def _start(stop: Connection, prepare: Callable[[], object] | None) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_DFL)  # It dies without a traceback.
-    Thread(target=_end_with, args=(stop,), daemon=True).start()
-    if prepare:
-        prepare()
+class Mapper(NamedTuple):
+    """A `map` that keeps the order of its items. With no pool, it runs in this process."""
+
+    pool: ProcessPoolExecutor | None
+    workers: int
+
+    def __call__(self, job: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+        if self.pool is None:
+            return map(job, items)
+        chunks = self.workers * _CHUNKS_PER_WORKER
+        return self.pool.map(job, items, chunksize=1 + length_hint(items) // chunks)
 
 
-def _end_with(stop: Connection) -> None:
+@contextmanager
+def parallel_map(jobs: int | None, most: int) -> Iterator[Mapper]:
+    """Uses `jobs` processes, or else one for each core, but no more than `most`."""
+    count = min(jobs or cores(), most)
+    with process_pool(count) if count > 1 else nullcontext() as pool:
+        yield Mapper(pool, count)
+
+
+def end_with_parent(*signals: Connection) -> None:
+    """Has this worker process end as soon as its parent does, or one of `signals` is readable."""
     parent = parent_process()
     assert parent is not None
-    wait([stop, parent.sentinel])
-    os._exit(1)
+
+    def watch() -> None:
+        wait([parent.sentinel, *signals])
+        os._exit(1)
+
+    Thread(target=watch, daemon=True).start()
+
+
+def _start(stop: Connection, recursion_limit: int) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # An interrupt ends a worker with no traceback.
+    sys.setrecursionlimit(recursion_limit)
+    end_with_parent(stop)

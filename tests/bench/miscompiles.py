@@ -16,13 +16,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from gicomb import host
-from gicomb.cli.llc import Llc, Loaded
 from gicomb.mir.reader import read_module
 from gicomb.rules.load import open_rules
 from gicomb.source.files import SourceFile
 from gicomb.validate import report
-from gicomb.validate.bisection import survey
-from gicomb.validate.environment import DEFAULT_SECONDS, Setting, generic_instructions
+from gicomb.validate.bisection import check_changes
+from gicomb.validate.environment import DEFAULT_SECONDS, Environment, generic_instructions
 from tests.support.installs import find_corpus, find_llvm
 from tests.support.matchers import ALL_COMBINES, Lab, rule_file
 
@@ -39,7 +38,7 @@ def corpus_runs(lab):
         except host.ProgramError:
             continue
         outcome, _ = built.survey(program)
-        yield name, Llc(built.plugin, program.flags, host.Settings()), program, outcome
+        yield name, host.Llc(built.plugin, program.flags, host.Settings()), program, outcome
 
 
 def corpus(lab, args):
@@ -48,9 +47,9 @@ def corpus(lab, args):
     for name, llc, program, outcome in corpus_runs(lab):
         fired += outcome.counts
         module = read_module(SourceFile(name, program.text))
-        setting = Setting.of(module, program.flags, known, DEFAULT_SECONDS)
-        for checked in survey(
-            module, Loaded(llc, program), outcome.functions, llc, setting, args.jobs
+        environment = Environment.of(module, program.flags, known, DEFAULT_SECONDS)
+        for checked in check_changes(
+            llc, program, module, outcome.functions, environment, args.jobs
         ):
             results.append(checked)
             if checked.result.verdict != "proved":

@@ -6,18 +6,17 @@ from random import Random
 
 import pytest
 
-from gicomb.cli.llc import Llc
 from gicomb.cli.main import main
 from gicomb.fuzz.generate import generate
 from gicomb.fuzz.hints import Hints, read_hints
 from gicomb.fuzz.opcodes import Vocabulary
-from gicomb.host import Settings
+from gicomb.host import Llc, Settings
 from gicomb.matcher.lower import lower
+from gicomb.mir.builder import standalone
 from gicomb.mir.layout import DataLayout
 from gicomb.mir.printer import print_body
 from gicomb.rules.load import open_rules, read_combiners
-from gicomb.validate.environment import Setting, generic_instructions
-from gicomb.validate.firings import standalone
+from gicomb.validate.environment import generic_instructions
 from tests.support.matchers import ALL_COMBINES, rule_file
 
 PLANTED = Path(__file__).with_name("planted.td")
@@ -138,8 +137,8 @@ def test_inputs_for_each_of_llvms_rules_are_valid_and_repeatable(each_lab):
             functions.append(made.function)
     assert len(functions) > 0.95 * len(combiner.rules)
     plugin = each_lab.gicomb(TROUBLE).plugin
-    loaded = Llc(plugin, [], Settings()).read(standalone(functions, Setting(triple="aarch64")))
-    assert len(loaded.program.functions) == len(functions)
+    program = Llc(plugin, [], Settings()).read(standalone(functions, "aarch64"))
+    assert len(program.functions) == len(functions)
 
 
 def test_hints_follow_calls_into_the_helpers():

@@ -7,14 +7,15 @@ from random import Random
 
 import pytest
 
+from gicomb.mir.reader import BodyReader
 from gicomb.validate.bisection import Checked
-from gicomb.validate.environment import Setting
-from gicomb.validate.firings import Bodies
-from gicomb.validate.refinement import check
+from gicomb.validate.environment import Environment
+from gicomb.validate.firings import read_body
+from gicomb.validate.refinement import check_refinement
 from gicomb.validate.report import function_text
 from tests.validate import tiny
 
-SETTING = Setting(triple="aarch64", pure=frozenset({"G_MYSTERY"}), seconds=2)
+ENVIRONMENT = Environment(triple="aarch64", pure=frozenset({"G_MYSTERY"}), seconds=2)
 CASES = Path(__file__).with_name("cases.diff").read_text().split("\n= ")[1:]
 
 
@@ -26,8 +27,9 @@ def decide(before, after):
         if name not in defined:
             inputs[name] = inputs.get(name) or type
     start = ["bb.0:", *(f"%{n}:_({t or 's8'}) = COPY $in_{n}" for n, t in inputs.items())]
-    bodies = Bodies(SETTING)
-    return check(*(bodies.read("f", "\n".join(start + side)) for side in (before, after)), SETTING)
+    reader = BodyReader(ENVIRONMENT.layout)
+    old, new = (read_body(reader, "\n".join(start + side), {}) for side in (before, after))
+    return check_refinement(old, new, ENVIRONMENT)
 
 
 @pytest.mark.parametrize(

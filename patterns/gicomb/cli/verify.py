@@ -1,10 +1,9 @@
 """`gicomb verify`: proves rules right, or shows where they are wrong."""
 
 import argparse
-import math
 import sys
 
-from gicomb.cli import options, try_, verify_options
+from gicomb.cli import limits, llc_options, options, verify_options
 from gicomb.cli.console import UsageError, use_colour
 from gicomb.cli.output import STDOUT, write_output
 from gicomb.prove import report
@@ -14,7 +13,8 @@ from gicomb.prove.prover import DEFAULTS, verify_all
 from gicomb.prove.sizes import WIDEST
 from gicomb.rules.load import open_in_project
 
-_LONGEST = 24 * 3600
+_LLC_SECONDS = 10.0
+"""The default time limit of llc is shorter than in `try`, since generated inputs are tiny."""
 _BAR = 30
 
 
@@ -42,23 +42,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="N,...",
         help=f"the widths of scalars to try (default: {','.join(map(str, DEFAULTS.widths))})",
     )
-    parser.add_argument(
-        "--timeout",
-        type=_seconds,
-        metavar="SECONDS",
-        help=f"the processor time for each query (default: {DEFAULTS.timeout:g})",
-    )
-    parser.add_argument(
-        "-j", "--jobs", type=_jobs, metavar="N", help="use N processes (default: one for each core)"
-    )
+    help = f"the processor time for each query (default: {DEFAULTS.timeout:g})"
+    limits.add_seconds(parser, "--timeout", help=help)
+    limits.add_jobs(parser)
     parser.add_argument(
         "--write-mir",
         metavar="OUT",
         help="write the counterexamples, if there are any, to OUT as an input for 'gicomb try'",
     )
     verify_options.add_run_options(parser)
-    try_.add_host_options(parser, timeout_option="--llc-timeout")
-    parser.set_defaults(llc_timeout=verify_options.LLC_SECONDS)
+    llc_options.add_arguments(parser, "--llc-timeout", _LLC_SECONDS)
+    parser.set_defaults(order=None)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -102,19 +96,3 @@ def _widths(text: str) -> tuple[int, ...]:
     if not all(word.isdecimal() and 0 < int(word) <= WIDEST for word in words):
         raise argparse.ArgumentTypeError(f"'{text}' is not a list of widths from 1 to {WIDEST}")
     return tuple(map(int, words))
-
-
-def _seconds(text: str) -> float:
-    try:
-        seconds = float(text)
-    except ValueError:
-        seconds = math.nan
-    if not 0 < seconds <= _LONGEST:
-        raise argparse.ArgumentTypeError(f"'{text}' is not a time above 0 and up to {_LONGEST}")
-    return seconds
-
-
-def _jobs(text: str) -> int:
-    if not text.isdecimal() or not int(text):
-        raise argparse.ArgumentTypeError(f"'{text}' is not a number above 0")
-    return int(text)

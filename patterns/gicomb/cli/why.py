@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator
 
 from gicomb import host
-from gicomb.cli import try_
+from gicomb.cli import llc_options
 from gicomb.cli.console import CommandError, report, use_colour
 from gicomb.codegen.trace import Failure, Found, Tracer, Visit
 from gicomb.matcher import checks
@@ -25,17 +25,17 @@ def run(args: argparse.Namespace, book: RuleBook, combiner: Combiner, order: Ord
     report(book.diagnostics.in_source_order())
     tracer = Tracer(combiner, _find_rule(combiner, args.why))
     matcher = tracer.generate(order, book.target.subtarget_class())
-    with try_.built_plugin(args, matcher) as plugin:
-        program = host.read_program(plugin, args.input, try_.llc_flags(args))
+    with llc_options.built_plugin(args, matcher) as plugin:
+        program = host.read_program(plugin, args.input, llc_options.llc_flags(args))
         try:
-            outcome = host.run(plugin, program, try_.host_settings(args))
+            outcome = host.run(plugin, program, llc_options.host_settings(args))
         except host.HostError as error:
             visits, error.detail = tracer.read(error.detail)
             sys.stdout.writelines(_explain(tracer, visits, use_colour(sys.stdout)))
             sys.stdout.flush()
             raise
     visits, messages = tracer.read(outcome.messages)
-    try_.relay(messages)
+    llc_options.relay(messages)
     sys.stdout.writelines(_explain(tracer, visits, use_colour(sys.stdout)))
     print(printable(_summary(tracer, visits)))
     return 0

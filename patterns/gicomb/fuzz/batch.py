@@ -1,176 +1,95 @@
-"""Generates some inputs, runs them in one llc, and checks each firing by itself."""
+"""Runs a batch of generated inputs in one llc, and checks each firing by itself."""
 
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from random import Random
 from typing import NamedTuple
 
 import attrs
 
-from gicomb.fuzz.draws import forget_some
-from gicomb.fuzz.generate import generate
-from gicomb.fuzz.hints import Hints
-from gicomb.fuzz.opcodes import Vocabulary
-from gicomb.fuzz.palette import Style
-from gicomb.matcher.candidate import Candidate
+from gicomb.fuzz.orders import Input, Seed
+from gicomb.host import Llc, Program, Rewrite, RuleFailure
 from gicomb.mir.function import Function
-from gicomb.mir.printer import print_body
-from gicomb.validate.environment import Setting
-from gicomb.validate.firings import Bodies, Combiner, Failure, Loaded, Rewrite, load_valid, steps
+from gicomb.mir.reader import BodyReader
+from gicomb.validate.environment import Environment
+from gicomb.validate.firings import load_valid, read_body, replay
 from gicomb.validate.reduce_input import Miscompile
-from gicomb.validate.refinement import check
+from gicomb.validate.refinement import check_refinement
 
 _MOST_FIRINGS = 5
-"""Of each input that are checked. Each takes one more run of llc."""
+"""Only this many firings on one input are checked, since each takes one more run of llc."""
 _MOST_SLOW = 2
 _MOST_SEEDS = 12
 
 
-class Shape(NamedTuple):
-    """What inputs for one rule are made from."""
-
-    candidates: Sequence[Candidate]
-    hints: Hints
-
-
-class Seed(NamedTuple):
-    """How to make an input again."""
-
-    rule: str
-    candidate: int
-    choices: Mapping[str, float]
-    style: Style
-
-
-class Order(NamedTuple):
-    """Asks for inputs on which a rule may fire."""
-
-    rule: str
-    inputs: int
-    checks: int
-    """The most of its firings to check."""
-    seeds: Sequence[Seed]
-    """Inputs on which it has."""
-    fresh: float
-    """The share that owe nothing to a seed."""
-    styles: Sequence[Style]
-    """To pick from, for each of those."""
-
-
 class Batch(NamedTuple):
-    seed: str
-    orders: Sequence[Order]
-    wanted: frozenset[str]
-    """Rules to check even where the input was made for another."""
+    inputs: Sequence[Input]
+    checks: Mapping[str, int]
+    """The most firings of each rule to check."""
     hanging: frozenset[str]
-    """Rules to turn off, since each input that they met would take the whole time limit."""
+    """These rules are turned off, since each input that they met would take the whole limit."""
 
 
 class Crash(NamedTuple):
-    """Any way for llc not to finish with valid MIR."""
+    """An input on which llc did not finish with valid MIR."""
 
     function: Function
-    failure: Failure
+    failure: RuleFailure
 
 
 @attrs.define
 class Tally:
-    """What was seen of one rule."""
+    """The counts and findings for one rule."""
 
     inputs: int = 0
-    """Made for it."""
-    invalid: int = 0
-    """Of those, how many could not be made, or were refused by llc."""
+    """The inputs that were ordered for the rule."""
+    valid: int = 0
+    """The inputs that llc accepted, and those that repeated another input."""
     fired: int = 0
     own: int = 0
-    """Firings on its own inputs that a check was tried on."""
+    """The firings on the rule's own inputs that a check was tried on."""
     slow: int = 0
-    """Checks that took much of a query's time, or more."""
+    """The checks that took over half of a query's time limit."""
     verdicts: Counter[str] = attrs.Factory(Counter)
     reasons: Counter[str] = attrs.Factory(Counter)
+    """Why firings were `unsupported`."""
     suspicions: list[str] = attrs.Factory(list)
-    """The reasons that no number of right firings makes up for."""
+    """The reasons that keep the rule from being `tested`, however many firings are proved."""
     seeds: list[Seed] = attrs.Factory(list)
     miscompiles: list[Miscompile] = attrs.Factory(list)
     crashes: list[Crash] = attrs.Factory(list)
-    """On its inputs. The rule at fault may be another."""
+    """The crashes on the rule's inputs. The rule at fault may be another."""
 
     def add(self, other: "Tally") -> None:
         for name in attrs.fields_dict(Tally):
             setattr(self, name, getattr(self, name) + getattr(other, name))
 
 
-class Bench(NamedTuple):
-    shapes: Mapping[str, Shape]
-    vocabulary: Vocabulary
-    combiner: Combiner
-    setting: Setting
-
-
-class _Input(NamedTuple):
-    rule: str
-    function: Function
-    seed: Seed
-
-
-def run_batch(bench: Bench, batch: Batch) -> dict[str, Tally]:
-    run = _Run(bench, batch)
-    inputs = run.generate()
-    if inputs:
-        functions = [each.function for each in inputs]
-        for loaded, part in load_valid(
-            bench.combiner.without(batch.hanging), functions, bench.setting
-        ):
-            run.test(loaded, inputs[part.start : part.stop])
+def run_batch(llc: Llc, environment: Environment, batch: Batch) -> dict[str, Tally]:
+    """Gives what the batch showed of each rule. This runs in a worker process."""
+    run = _Run(llc.without(batch.hanging), environment, batch)
+    functions = [each.function for each in batch.inputs]
+    for program, part in load_valid(run.llc, functions, environment.triple) if functions else ():
+        run.test(program, batch.inputs[part])
     return run.tallies
 
 
 class _Run:
-    def __init__(self, bench: Bench, batch: Batch) -> None:
-        self.bench, self.batch = bench, batch
-        self.tallies: dict[str, Tally] = {}
-        self.allowed = Counter(dict.fromkeys(batch.wanted, 4))
-        self.allowed.update({order.rule: order.checks for order in batch.orders})
-        self.bodies = Bodies(bench.setting)
+    def __init__(self, llc: Llc, environment: Environment, batch: Batch) -> None:
+        self.llc, self.environment = llc, environment
+        self.tallies: dict[str, Tally] = defaultdict(Tally)
+        self.allowed = Counter(batch.checks)
+        self.reader = BodyReader(environment.layout)
 
-    def tally(self, rule: str) -> Tally:
-        return self.tallies.setdefault(rule, Tally())
-
-    def generate(self) -> list[_Input]:
-        random, bench = Random(self.batch.seed), self.bench
-        inputs: dict[object, _Input] = {}
-        for order in self.batch.orders:
-            tally = self.tally(order.rule)
-            tally.inputs += order.inputs
-            tally.invalid += order.inputs  # Until llc has taken them.
-            for _ in range(order.inputs):
-                if order.seeds and random.random() > order.fresh:
-                    seed = random.choice(order.seeds)
-                    seed = seed._replace(choices=forget_some(seed.choices, random))
-                else:
-                    which = random.randrange(len(bench.shapes[order.rule].candidates))
-                    seed = Seed(order.rule, which, {}, random.choice(order.styles))
-                candidates, hints = bench.shapes[seed.rule]
-                name, candidate = f"f{len(inputs)}", candidates[seed.candidate]
-                made = generate(
-                    name, candidate, bench.vocabulary, hints, random, seed.choices, seed.style
-                )
-                if made:
-                    new = _Input(order.rule, made.function, seed._replace(choices=made.choices))
-                    key = print_body(made.function), seed.style == "legalized"
-                    tally.invalid -= inputs.setdefault(key, new) is not new
-        return list(inputs.values())
-
-    def test(self, loaded: Loaded, inputs: Sequence[_Input]) -> None:
+    def test(self, program: Program, inputs: Sequence[Input]) -> None:
         for each in inputs:
-            self.tally(each.rule).invalid -= 1
-        rewrites = self._survive(loaded, inputs)
+            self.tallies[each.rule].valid += 1
+        rewrites = self._survive(program, inputs)
         own: list[tuple[int, int]] = []
         others: list[tuple[int, int]] = []
         for index, (each, rewrite) in enumerate(zip(inputs, rewrites, strict=False)):
             for position, rule in enumerate(rewrite.firings):
-                tally = self.tally(rule)
+                tally = self.tallies[rule]
                 tally.fired += 1
                 if position < _MOST_FIRINGS and rule not in rewrite.firings[:position]:
                     (own if rule == each.rule else others).append((index, position))
@@ -183,14 +102,14 @@ class _Run:
                 self.allowed[rule] -= 1
                 wanted.append((index, position))
 
-        for index, rule, *states in steps(loaded, rewrites, wanted):
-            tally, given = self.tally(rule), inputs[index].function
+        for index, rule, *states in replay(self.llc, program, rewrites, wanted):
+            tally, given = self.tallies[rule], inputs[index].function
             if tally.miscompiles or tally.slow >= _MOST_SLOW:
                 continue
-            before, after = (self.bodies.read("f", str(body), given.properties) for body in states)
+            before, after = (read_body(self.reader, str(body), given.properties) for body in states)
             start = time.process_time()
-            result = check(before, after, self.bench.setting)
-            tally.slow += time.process_time() - start > self.bench.setting.seconds / 2
+            result = check_refinement(before, after, self.environment)
+            tally.slow += time.process_time() - start > self.environment.seconds / 2
             tally.own += rule == inputs[index].rule
             tally.verdicts[result.verdict] += 1
             if result.counterexample:
@@ -199,20 +118,23 @@ class _Run:
                 tally.reasons[result.reason] += 1
                 tally.suspicions += [result.reason] * result.is_suspect
 
-    def _survive(self, loaded: Loaded, inputs: Sequence[_Input]) -> Sequence[Rewrite]:
-        """Goes on past each failure. Inputs for one rule tend to fail alike, so few are let to."""
+    def _survive(self, program: Program, inputs: Sequence[Input]) -> Sequence[Rewrite]:
+        """Runs the inputs again without each one that fails, and records the failures.
+
+        Inputs for one rule tend to fail alike, so the rest are skipped after two failures.
+        """
         only, hangs = set(range(len(inputs))), 0
-        while isinstance(done := loaded.run(only), Failure):
+        while isinstance(done := self.llc.run(program, only), RuleFailure):
             if done.function not in only:
                 return ()
             rule, function, _ = inputs[done.function]
             only.remove(done.function)
             if done.code == "llc-timeout":  # The limit was for all the functions together.
-                again = loaded.run([done.function])
-                if not isinstance(again, Failure):
+                again = self.llc.run(program, [done.function])
+                if not isinstance(again, RuleFailure):
                     continue
                 done = again
-            crashes = self.tally(rule).crashes
+            crashes = self.tallies[rule].crashes
             crashes.append(Crash(function, done))
             if len(crashes) > 1 or done.code == "llc-timeout":
                 only -= {i for i in only if i > done.function and inputs[i].rule == rule}

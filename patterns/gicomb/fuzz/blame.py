@@ -1,30 +1,33 @@
 """Finds the rule that made llc fail. The input may have been made for another."""
 
-import re
 from collections.abc import Sequence
+from contextlib import suppress
 from os.path import basename
 
 from gicomb.fuzz.batch import Crash
+from gicomb.host import Llc, RuleFailure
 from gicomb.matcher.lower import lower
+from gicomb.mir.reader import BodyReader
 from gicomb.rules.patterns import CXXPattern
 from gicomb.rules.rule import Rule
-from gicomb.validate.environment import Setting
-from gicomb.validate.firings import Combiner, Failure, standalone
+from gicomb.source.diagnostics import InputError
+from gicomb.validate.environment import Environment
+from gicomb.validate.firings import load_valid, read_body
 
 
 class Blame:
-    def __init__(self, rules: Sequence[Rule], combiner: Combiner, setting: Setting) -> None:
-        self._rules, self._combiner, self._setting = rules, combiner, setting
+    def __init__(self, rules: Sequence[Rule], llc: Llc, environment: Environment) -> None:
+        self._rules, self._llc, self._environment = rules, llc, environment
         self._found: list[str] = []
+        """The rules that bisection has blamed so far. They are tried first."""
 
     def rule(self, crash: Crash, made_for: str) -> str:
         failure = crash.failure
         if failure.rules:
             return made_for if made_for in failure.rules else failure.rules[0]
-        suspects = [rule.name for rule in self._rules if _holds(rule, failure.frame)]
+        suspects = [rule.name for rule in self._rules if _has_line(rule, failure.frame)]
         if not suspects:
-            tried = re.findall(r"\b[A-Z]\w+", (failure.instruction or "").rpartition(" = ")[2])
-            opcodes = {*tried[:1]} or {each.opcode for each in crash.function.instructions}
+            opcodes = self._root_opcodes(crash)
             suspects = [
                 rule.name
                 for rule in self._rules
@@ -35,7 +38,7 @@ class Blame:
         for rule in self._found:
             if rule in suspects and self._is_cure(crash, [rule]):
                 return rule
-        # A wrong guess at a hang takes the whole time limit, so the suspects are halved.
+        # For a hang, each wrong guess takes the whole time limit, so the suspects are bisected.
         while half := len(suspects) // 2:
             is_cure = self._is_cure(crash, suspects[:half])
             suspects = suspects[:half] if is_cure else suspects[half:]
@@ -44,14 +47,23 @@ class Blame:
         self._found.append(suspects[0])
         return suspects[0]
 
+    def _root_opcodes(self, crash: Crash) -> set[str]:
+        """Gives the opcode that the rules were being tried on, or else all of the input's."""
+        function = crash.function
+        if tried := crash.failure.instruction:
+            with suppress(InputError):  # LLVM's debug print of an instruction is not always MIR.
+                function = read_body(BodyReader(self._environment.layout), f"bb.0:\n{tried}", {})
+        return {each.opcode for each in function.instructions}
+
     def _is_cure(self, crash: Crash, rules: Sequence[str]) -> bool:
-        """Whether all goes well without the rules."""
-        loaded = self._combiner.without(rules).load(standalone([crash.function], self._setting))
-        return loaded is not None and not isinstance(loaded.run([0]), Failure)
+        """Whether llc finishes on the input once these rules are turned off."""
+        llc = self._llc.without(rules)
+        loaded = load_valid(llc, [crash.function], self._environment.triple)
+        return any(not isinstance(llc.run(program, [0]), RuleFailure) for program, _ in loaded)
 
 
-def _holds(rule: Rule, frame: str | None) -> bool:
-    """Whether that `file:line` is in the rule's C++. Rules of one class share theirs."""
+def _has_line(rule: Rule, frame: str | None) -> bool:
+    """Whether a `file:line` is in the rule's C++, which the other rules of its class may share."""
     path, _, line = (frame or "").rpartition(":")
     spans = (each.span for each in (*rule.match, *rule.apply) if isinstance(each, CXXPattern))
     return any(

@@ -1,23 +1,23 @@
-"""Tests rules in rounds. Each round asks most of the rules that have fired least."""
+"""Tests rules in rounds. Each round orders the most inputs for the rules that have fired least."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from random import Random
 from typing import Literal, NamedTuple
 
-from gicomb.fuzz.batch import Batch, Bench, Crash, Order, Shape, Tally, run_batch
+from gicomb.fuzz.batch import Batch, Crash, Tally, run_batch
 from gicomb.fuzz.blame import Blame
-from gicomb.fuzz.hints import read_hints
 from gicomb.fuzz.opcodes import Vocabulary
+from gicomb.fuzz.orders import Generator, Input, Order
 from gicomb.fuzz.palette import Style
-from gicomb.matcher.lower import lower
-from gicomb.rules.patterns import CXXPattern
+from gicomb.host import Llc, RuleFailure
+from gicomb.mir.builder import standalone
+from gicomb.mir.printer import print_body, print_module
 from gicomb.rules.rule import Rule
-from gicomb.validate.environment import Setting
-from gicomb.validate.firings import Combiner, Failure, standalone
+from gicomb.validate.environment import Environment
 from gicomb.validate.reduce_input import Miscompile, reduce_failure, reduce_miscompile
-from gicomb.validate.workers import in_parallel, workers
-from gicomb.workers import cores
+from gicomb.workers import parallel_map
 
 Verdict = Literal["tested", "refuted", "failed", "unsupported", "timeout", "unfired"]
 
@@ -26,9 +26,13 @@ _BATCH = 250
 _INPUTS_PER_FIRING = 20
 """A rule is given up on after this many inputs for each firing that was asked for."""
 _LEAST_PATIENCE = 2500
+_STRAY_CHECKS = 4
+"""A batch checks this many firings of a rule even if no input was ordered for that rule."""
 
 
 class Tested(NamedTuple):
+    """The verdict on one rule."""
+
     rule: str
     place: str
     verdict: Verdict
@@ -39,7 +43,7 @@ class Tested(NamedTuple):
     undecided: int
     reason: str = ""
     miscompile: Miscompile | None = None
-    failure: Failure | None = None
+    failure: RuleFailure | None = None
     file: str | None = None
     """MIR that shows the miscompile or the failure."""
 
@@ -53,8 +57,8 @@ def run_campaign(
     rules: Sequence[Rule],
     chosen: Sequence[Rule],
     vocabulary: Vocabulary,
-    combiner: Combiner,
-    setting: Setting,
+    llc: Llc,
+    environment: Environment,
     *,
     helpers: str = "",
     firings: int | None = None,
@@ -62,41 +66,58 @@ def run_campaign(
     jobs: int | None = None,
     progress: Callable[[int, int], None] | None = None,
 ) -> list[Tested]:
-    """`rules` are all of the combiner's, and inputs are made for those `chosen`.
+    """Generates inputs for the `chosen` rules, and runs all the combiner's `rules` on them.
 
     `helpers` is C++ that the rules call. Any other rule that goes wrong is reported too.
     """
-    shapes = {rule.name: _shape(rule, helpers, vocabulary) for rule in chosen}
-    bench = Bench({n: s for n, s in shapes.items() if s.candidates}, vocabulary, combiner, setting)
-    campaign = _Campaign(rules, bench, firings or default_firings(len(chosen)))
-    with workers(partial(run_batch, bench), min(jobs or cores(), len(shapes) or 1)) as run:
+    generator = Generator(chosen, helpers, vocabulary)
+    firings = firings or default_firings(len(chosen))
+    campaign = _Campaign(rules, generator, Blame(rules, llc, environment), firings)
+    with parallel_map(jobs, len(chosen)) as run:
         for number in range(_ROUNDS):
-            for tallies in run(list(campaign.batches(number, Random(f"{seed}/{number}")))):
+            batches = campaign.batches(number, Random(f"{seed}/{number}"))
+            for tallies in run(partial(run_batch, llc, environment), batches):
                 campaign.add(tallies)
                 if progress:
-                    progress(sum(not campaign.needs_more(n) for n in bench.shapes), len(shapes))
-    listed = [r.name for r in rules if r.name in shapes or campaign.has_finding(r.name)]
-    found = [name for name in listed if campaign.has_finding(name)]
-    findings = dict(zip(found, in_parallel(campaign.result, found, jobs), strict=True))
-    return [findings.get(name) or campaign.result(name) for name in listed]
+                    progress(sum(not campaign.needs_more(n) for n in generator.shapes), len(chosen))
+    asked = {rule.name for rule in chosen}
+    results = {
+        r.name: campaign.result(r.name)
+        for r in rules
+        if r.name in asked or campaign.finding(r.name)
+    }
+    findings = [(results[name], found) for name in results if (found := campaign.finding(name))]
+    with parallel_map(jobs, len(findings)) as run:
+        reduced = run(partial(_reduced, llc, environment), findings)
+        results |= {result.rule: result for result in reduced}
+    return list(results.values())
 
 
-def _shape(rule: Rule, helpers: str, vocabulary: Vocabulary) -> Shape:
-    code = [*rule.match, *(p for each in rule.alternatives for p in each.predicates)]
-    texts = [pattern.span.text for pattern in code if isinstance(pattern, CXXPattern)]
-    return Shape(lower(rule), read_hints(rule.name, texts, helpers, vocabulary.instructions))
+def _reduced(llc: Llc, environment: Environment, item: tuple[Tested, Miscompile | Crash]) -> Tested:
+    """Adds a finding, with its input reduced, to a result. This runs in a worker process."""
+    result, found = item
+    if isinstance(found, Miscompile):
+        found = reduce_miscompile(found, llc, environment)
+        file = found.file or print_module(standalone([found.before], environment.triple))
+        return result._replace(miscompile=found._replace(file=file), file=file)
+    function, failure = found
+    if failure.code != "llc-timeout":
+        function, failure = reduce_failure(function, failure, llc, environment)
+    file = print_module(standalone([function], environment.triple))
+    return result._replace(failure=failure, file=file)
 
 
 class _Campaign:
-    def __init__(self, rules: Sequence[Rule], bench: Bench, firings: int) -> None:
+    def __init__(
+        self, rules: Sequence[Rule], generator: Generator, blame: Blame, firings: int
+    ) -> None:
         self.rules = {rule.name: rule for rule in rules}
-        self.bench, self.firings = bench, firings
+        self.generator, self.blame, self.firings = generator, blame, firings
         self.patience = max(firings * _INPUTS_PER_FIRING, min(_LEAST_PATIENCE, firings * 50))
         self.most_slow = 4 + firings // 40
-        self.blame = Blame(rules, bench.combiner, bench.setting)
         self.tallies = {name: Tally() for name in self.rules}
         self.crashes: dict[str, Crash] = {}
-        """The first that each rule is blamed for."""
+        """The first crash that each rule is blamed for."""
 
     def add(self, tallies: Mapping[str, Tally]) -> None:
         for name, tally in tallies.items():
@@ -104,31 +125,46 @@ class _Campaign:
             for crash in tally.crashes:
                 self.crashes.setdefault(self.blame.rule(crash, name), crash)
 
-    def has_finding(self, name: str) -> bool:
-        return name in self.crashes or bool(self.tallies[name].miscompiles)
+    def finding(self, name: str) -> Miscompile | Crash | None:
+        return next(iter(self.tallies[name].miscompiles), None) or self.crashes.get(name)
 
     def needs_more(self, name: str) -> bool:
         tally = self.tallies[name]
-        is_hopeless = tally.invalid == tally.inputs > 0 or tally.slow >= self.most_slow
+        is_hopeless = (tally.inputs and not tally.valid) or tally.slow >= self.most_slow
         is_done = tally.own >= self.firings or tally.inputs >= self.patience
-        return not (is_done or is_hopeless or self.has_finding(name))
+        return not (is_done or is_hopeless or self.finding(name))
 
     def batches(self, number: int, random: Random) -> Iterator[Batch]:
-        wanted = frozenset(
-            name
+        """Plans a whole round at once, and then generates its batches as they are asked for."""
+        strays = {
+            name: _STRAY_CHECKS
             for name, tally in self.tallies.items()
-            if name in self.bench.shapes and not self.has_finding(name)
+            if name in self.generator.shapes and not self.finding(name)
             if tally.verdicts.total() < self.firings and not tally.slow
-        )
+        }
         hanging = frozenset(n for n, c in self.crashes.items() if c.failure.code == "llc-timeout")
+        plans: list[tuple[list[Order], Random]] = []
         orders: list[Order] = []
-        for name in filter(self.needs_more, self.bench.shapes):
+        names = [name for name in self.generator.shapes if self.needs_more(name)]
+        for name in names:
             orders.append(self._order(name, number, random))
-            if sum(order.inputs for order in orders) >= _BATCH:
-                yield Batch(str(random.random()), orders, wanted, hanging)
+            if sum(order.inputs for order in orders) >= _BATCH or name == names[-1]:
+                plans.append((orders, Random(str(random.random()))))
                 orders = []
-        if orders:
-            yield Batch(str(random.random()), orders, wanted, hanging)
+        for orders, own in plans:
+            checks = Counter(strays) + Counter({order.rule: order.checks for order in orders})
+            yield Batch(self._inputs(orders, own), checks, hanging)
+
+    def _inputs(self, orders: Sequence[Order], random: Random) -> list[Input]:
+        inputs: dict[object, Input] = {}
+        for order in orders:
+            tally = self.tallies[order.rule]
+            tally.inputs += order.inputs
+            for _ in range(order.inputs):
+                if new := self.generator.make(order, f"f{len(inputs)}", random):
+                    key = print_body(new.function), new.seed.style == "legalized"
+                    tally.valid += inputs.setdefault(key, new) is not new
+        return list(inputs.values())
 
     def _order(self, name: str, number: int, random: Random) -> Order:
         """The checks are spread over rounds, so that later inputs can vary earlier ones."""
@@ -148,35 +184,26 @@ class _Campaign:
         return Order(name, count, checks, seeds, 0.6 if rate > 0.2 else 0.25, styles)
 
     def result(self, name: str) -> Tested:
-        tally, (_, _, combiner, setting) = self.tallies[name], self.bench
+        """Gives the verdict on a rule. `_reduced` adds its finding, if it has one."""
+        tally = self.tallies[name]
         proved = tally.verdicts["proved"]
         undecided = tally.verdicts["timeout"] + tally.verdicts["unsupported"]
         place = str(self.rules[name].record.span)
         result = Tested(name, place, "tested", tally.inputs, tally.fired, proved, undecided)
-        if tally.miscompiles:
-            found = reduce_miscompile(tally.miscompiles[0], combiner, setting)
-            file = found.file or standalone([found.before], setting)
-            return result._replace(
-                verdict="refuted", miscompile=found._replace(file=file), file=file
-            )
-        if name in self.crashes:
-            function, failure = self.crashes[name]
-            if failure.code != "llc-timeout":
-                function, failure = reduce_failure(function, failure, combiner, setting)
-            return result._replace(
-                verdict="failed", failure=failure, file=standalone([function], setting)
-            )
+        if found := self.finding(name):
+            return result._replace(verdict="failed" if isinstance(found, Crash) else "refuted")
         if tally.suspicions:
             return result._replace(verdict="unsupported", reason=tally.suspicions[0])
         # A few firings can be right by luck, as where the old result is poison.
         if proved > tally.verdicts["unsupported"]:
             return result
         if not tally.fired:
-            reason = "no valid input has its pattern" if tally.invalid == tally.inputs else ""
+            reason = "" if tally.valid else "no valid input has its pattern"
             return result._replace(verdict="unfired", reason=reason)
         if tally.verdicts["timeout"] > tally.verdicts["unsupported"]:
             return result._replace(verdict="timeout", reason="no firing was decided in time")
-        [(reason, _)] = tally.reasons.most_common(1) or [
-            ("it fired only after many other rules", 0)
-        ]
+        reasons = tally.reasons
+        reason = max(
+            reasons, key=reasons.__getitem__, default="it fired only after many other rules"
+        )
         return result._replace(verdict="unsupported", reason=reason)

@@ -27,7 +27,7 @@ def _described(result: Tested) -> tuple[str, list[str]]:
             *labelled("llc", failure.detail.strip().splitlines()),
             *input_lines(result.file or ""),
         ]
-        return f"{result.rule}: {failure.message} [{failure.code}]", place + details
+        return f"{result.rule}: {failure.summary} [{failure.code}]", place + details
     if result.verdict == "tested":
         more = f", and {result.undecided:,} undecided" if result.undecided else ""
         return f"{result.rule}: {counted(result.checked, 'firing')} checked{more}", []
@@ -48,7 +48,7 @@ def _json(result: Tested) -> dict[str, object]:
         "rule": result.rule,
         "verdict": result.verdict,
         "place": result.place,
-        "reason": result.failure.message if result.failure else result.reason or None,
+        "reason": result.failure.summary if result.failure else result.reason or None,
         "inputs": result.inputs,
         "fired": result.fired,
         "checked": result.checked,

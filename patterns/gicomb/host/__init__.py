@@ -8,17 +8,18 @@ Any text that has the five sections of a combiner will do, llvm-tblgen's include
 
 from gicomb.host.compiler import Compiler
 from gicomb.host.errors import BuildError, HostError, ProgramError, RuleFailure, SetupError
+from gicomb.host.llc import Llc
 from gicomb.host.llvm import Llvm
 from gicomb.host.monitor import Settings
 from gicomb.host.plugin import MatcherText, Plugin, build_plugin
-from gicomb.host.program import Function, Program, read_program
+from gicomb.host.program import Program, read_program
 from gicomb.host.running import Outcome, Rewrite, run
 
 __all__ = [
     "BuildError",
     "Compiler",
-    "Function",
     "HostError",
+    "Llc",
     "Llvm",
     "MatcherText",
     "Outcome",

@@ -12,7 +12,7 @@ from gicomb.host.traces import user_frame, verifier_report, without_stack
 
 
 def failure_of(plugin: Plugin, program: Program, settings: Settings, log: Log) -> HostError:
-    """The error for a run that failed. The function that failed may be run again to find it."""
+    """Gives the error for a run that failed. Finding the cause may take more runs of llc."""
     llc = log.llc
     if log.last_event == "bad-rule-option":
         return ProgramError("a flag that enables or disables rules names no rule of this combiner")
@@ -20,32 +20,33 @@ def failure_of(plugin: Plugin, program: Program, settings: Settings, log: Log) -
         problem = f"did not start within {settings.timeout:g} s" if llc.timed_out else "failed"
         return ProgramError(f"llc {problem} before any rule ran", without_stack(llc.stderr))
     index, firings = len(log.firings) - 1, log.firings[-1]
-    where = f"in function '{program.functions[index].name}'"
+    name = program.functions[index].name
     if log.last_event == "endless":
-        return _endless(index, where, firings)
+        return _endless(index, name, firings)
 
     frame = user_frame(plugin, log.frames)
     notes = [f"it was running the C++ at {frame}"] if frame else []
     if llc.timed_out:
         notes += [f"the last rule to fire was '{rule}'" for rule in firings[-1:]]
-        message = f"llc was stopped after {settings.timeout:g} s {where}"
-        return RuleFailure("llc-timeout", index, message, frame=frame, notes=tuple(notes))
+        event = f"llc was stopped after {settings.timeout:g} s"
+        return RuleFailure("llc-timeout", index, name, event, frame=frame, notes=tuple(notes))
 
-    # Verifying after each firing lays invalid MIR to the rule that made it, and not to one that
-    # tripped over it later.
+    # Verifying after each firing blames the rule that made invalid MIR, and not a later one that
+    # crashed on it.
     watched = monitored(plugin, program, settings, watch=index)
     ended_there = watched.llc.status and not watched.llc.timed_out and watched.attempts
     instruction = watched.attempts[-1] if ended_there else None
     report = verifier_report(watched.llc.stderr)
     if report and watched.last_event == "fired":
-        # C++ that failed may have done the harm since the firing before.
+        # Since the previous firing, C++ may have broken the function and then returned false.
         again = monitored(plugin, program, settings, index, verify_before=len(watched.attempts))
         if again.last_event != "verifying":
             rule = watched.firings[index][-1]
             return RuleFailure(
                 "invalid-mir",
                 index,
-                f"rule '{rule}' made invalid MIR {where}",
+                name,
+                f"rule '{rule}' made invalid MIR",
                 rules=(rule,),
                 instruction=instruction,
                 detail=report,
@@ -53,9 +54,9 @@ def failure_of(plugin: Plugin, program: Program, settings: Settings, log: Log) -
             )
     if complaints := report or verifier_report(llc.stderr):
         note = "no rule that fired is at fault: C++ may have changed the function and then failed"
-        message = f"the MIR is invalid after the rules ran {where}"
+        event = "the MIR is invalid after the rules ran"
         notes = [note] if report else []
-        return RuleFailure("invalid-mir", index, message, detail=complaints, notes=tuple(notes))
+        return RuleFailure("invalid-mir", index, name, event, detail=complaints, notes=tuple(notes))
 
     if instruction:
         notes.append(f"the rules were being tried on: {instruction}")
@@ -63,7 +64,9 @@ def failure_of(plugin: Plugin, program: Program, settings: Settings, log: Log) -
     return RuleFailure(
         "llc-crash",
         index,
-        f"llc crashed {where}: {str(how).lower()}",
+        name,
+        "llc crashed",
+        cause=str(how).lower(),
         frame=frame,
         instruction=instruction,
         detail=without_stack(llc.stderr),
@@ -71,14 +74,16 @@ def failure_of(plugin: Plugin, program: Program, settings: Settings, log: Log) -
     )
 
 
-def _endless(index: int, where: str, firings: Sequence[str]) -> RuleFailure:
-    """Blames the rules of the last half only, since those that settle have done so by then."""
+def _endless(index: int, name: str, firings: Sequence[str]) -> RuleFailure:
+    """Blames only the rules in the last half of the firings, when all others have settled."""
     late = Counter(firings[len(firings) // 2 :])
     total = Counter(firings)
     return RuleFailure(
         "endless-rewrite",
         index,
-        f"the rules never stop {where}: ended after {len(firings):,} firings",
+        name,
+        "the rules never stop",
+        cause=f"ended after {len(firings):,} firings",
         rules=tuple(sorted(late)),
         notes=tuple(f"'{rule}' kept firing, {total[rule]:,} times" for rule in sorted(late)),
     )

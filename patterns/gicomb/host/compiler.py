@@ -12,7 +12,7 @@ from gicomb.host.process import ask
 
 
 class Compiler(NamedTuple):
-    """clang++ or g++."""
+    """A clang++ or a g++."""
 
     command: tuple[str, ...]
     version: str
@@ -20,7 +20,7 @@ class Compiler(NamedTuple):
 
     @classmethod
     def find(cls, llvm: Llvm, named: str | None = None) -> "Compiler":
-        """The compiler named here or by `CXX`, or else the best that is installed.
+        """Finds the compiler that `named` or `CXX` names, or else the best that is installed.
 
         clang++ is preferred, since it builds a plugin several times as fast as g++.
         """
@@ -44,7 +44,7 @@ class Compiler(NamedTuple):
 
 
 def llvm_flags(llvm: Llvm) -> list[str]:
-    """The flags that llvm-config asks for. LLVM's headers become system ones, which never warn."""
-    # Paths are printed unquoted, so only a space before a dash parts two flags.
+    """Gives llvm-config's flags, with LLVM's headers as system headers so that they never warn."""
+    # Paths are printed unquoted, so only a space before a dash separates two flags.
     flags = re.split(r"\s+(?=-)", ask([llvm.tool("llvm-config"), "--cxxflags"]).strip())
     return [f"-isystem{flag[2:]}" if flag.startswith("-I") else flag for flag in flags]

@@ -58,18 +58,24 @@ class RuleFailure(HostError):
         self,
         code: FailureKind,
         function: int,
-        message: str,
+        function_name: str,
+        event: str,
         *,
+        cause: str = "",
         rules: tuple[str, ...] = (),
         frame: str | None = None,
         instruction: str | None = None,
         detail: str = "",
         notes: tuple[str, ...] = (),
     ) -> None:
-        super().__init__(message, detail, notes)
+        ending = f": {cause}" if cause else ""
+        super().__init__(f"{event} in function '{function_name}'{ending}", detail, notes)
+        self.args = code, function, function_name, event  # Unpickling calls this with `args`.
+        self.summary = event + ending
+        """The message without the function's name, which means nothing in a generated input."""
         self.code = code
         self.function = function
-        """Its index in `Program.functions`."""
+        """The function's index in `Program.functions`."""
         self.rules = rules
         """The rules at fault, where they are known."""
         self.frame = frame

@@ -1,4 +1,4 @@
-"""One llc process under the plugin's monitor: how it is told what to do, and what it logs."""
+"""Runs one llc process under the plugin's monitor, and reads the events that the monitor logs."""
 
 from collections.abc import Collection
 from tempfile import TemporaryFile
@@ -6,26 +6,26 @@ from typing import NamedTuple
 
 from gicomb.host.plugin import PASS_NAME, Plugin
 from gicomb.host.process import Finished, execute
-from gicomb.host.program import Program, input_and_output
+from gicomb.host.program import Program, input_and_output, standard_input
 from gicomb.source.files import ERRORS
 
 UNNAMED = "?"
-"""The rule of a firing, where the matcher does not report one."""
+"""This stands for the rule of a firing when the matcher does not report one."""
 
 
 class Settings(NamedTuple):
     timeout: float = 60
-    """Seconds that llc may take."""
+    """The seconds that llc may take."""
     max_iterations: int = 0
-    """Passes over each function. With 0, they go on until nothing changes."""
+    """The most passes over each function. With 0, passes go on until nothing changes."""
     stop_after: int | None = None
-    """Firings in each function after which no rule is tried, to see the steps of a rewrite."""
+    """No rule is tried in a function after this many firings, which shows a rewrite's steps."""
     skip: Collection[int] = ()
-    """Functions to leave alone, by index: for instance those that have failed."""
+    """The indices of the functions to leave alone, such as those that have already failed."""
 
     @property
     def environment(self) -> dict[str, str]:
-        """The variables that the plugin reads these from."""
+        """The environment variables through which the plugin gets these settings."""
         indices = range(max(self.skip, default=-1) + 1)
         return {
             "GICOMB_HOST_ITERATIONS": str(self.max_iterations),
@@ -39,8 +39,9 @@ class Log(NamedTuple):
 
     llc: Finished
     firings: list[list[str]]
-    """For each function that was reached."""
+    """The rules that fired in each function that llc reached."""
     blocks: list[list[int]]
+    """The block of each of those firings."""
     attempts: list[str]
     """The instructions that rules were tried on, if a function was watched."""
     frames: list[int]
@@ -49,9 +50,9 @@ class Log(NamedTuple):
 
 
 def llc_command(plugin: Plugin, program: Program, *flags: str) -> list[str]:
-    """A command that runs the plugin's pass. It also works under a debugger or a profiler."""
+    """Gives a command that runs the plugin's pass. It also works in a debugger or profiler."""
     flags = (*program.flags, f"-run-pass={PASS_NAME}", *flags)
-    return [*plugin.llc, *flags, *input_and_output(program.path)]
+    return [*plugin.llc, *flags, *input_and_output(program.source)]
 
 
 def monitored(
@@ -72,6 +73,7 @@ def monitored(
         }
         llc = execute(
             llc_command(plugin, program, "-verify-machineinstrs"),
+            stdin=standard_input(program.source),
             timeout=settings.timeout,
             environment=settings.environment | controls,
             pass_fds=[events.fileno()],

@@ -19,11 +19,11 @@ PASS_NAME = "gicomb"
 
 BASE_FIRINGS = 10_000
 FIRINGS_PER_INSTRUCTION = 100
-"""Rules that fire more often than these allow in one function are taken never to stop."""
+"""Rules that exceed this allowance of firings in one function are taken never to stop."""
 
 _SOURCE_FILE, _MATCHER_FILE = "gicomb-plugin.cpp", "gicomb-matcher.inc"
 GENERATED_FILES = (_SOURCE_FILE, _MATCHER_FILE, HEADER)
-"""Their prefix keeps them from overwriting anything else in a folder that the user names."""
+"""The prefix of these names keeps them from overwriting the user's files in a `--keep` folder."""
 
 _FLAGS = ("-fPIC", "-fvisibility-inlines-hidden", "-g1")
 """Line tables let a crash in a rule's C++ be traced to its `.td` file."""
@@ -102,7 +102,7 @@ def build_plugin(
 
 
 def _intrinsic_headers(matcher: MatcherText, llvm: Llvm) -> list[Path]:
-    """The headers of the targets whose intrinsics a matcher names. A back end includes its own."""
+    """Finds the headers that declare the matcher's intrinsics, which a back end would include."""
     names = set(re.findall(r"\bIntrinsic::(\w+_\w+)", matcher.text)) - {"not_intrinsic"}
     headers = sorted(llvm.include_dir.glob("llvm/IR/Intrinsics?*.h")) if names else []
     return [h for h in headers if not names.isdisjoint(re.findall(r"(?m)^ +(\w+)", h.read_text()))]

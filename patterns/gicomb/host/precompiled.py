@@ -22,7 +22,7 @@ from gicomb.host.process import execute
 from gicomb.source.files import read_text
 
 _KEPT_ENTRIES = 8
-"""Older ones are removed: each takes from 60 MB with clang++ to several hundred with g++."""
+"""Older entries are removed: each takes from 60 MB with clang++ to several hundred with g++."""
 _IN_USE_SECONDS = 3600
 """An entry that was asked for this recently is never removed, since a build may be reading it."""
 
@@ -58,7 +58,7 @@ def precompiled_flags(
     compiled = entry / f"{HEADER}.{'pch' if compiler.is_clang else 'gch'}"
     entry.mkdir(exist_ok=True)
     with open(entry / "lock", "w") as lock:
-        # Whoever comes second waits here, and then finds the work done.
+        # A second process waits here, and then finds the entry built.
         fcntl.flock(lock, fcntl.LOCK_EX)
         os.utime(entry)
         if not _is_current(entry):
@@ -69,7 +69,7 @@ def precompiled_flags(
 
 
 def _key(text: str, compiler: Compiler, flags: Sequence[str]) -> str:
-    """All that decides the result, apart from the files read, which the stamps cover."""
+    """Hashes all that the precompiled header depends on but its input files, which have stamps."""
     program = os.path.realpath(shutil.which(compiler.command[0]) or compiler.command[0])
     search = [os.environ.get(name, "") for name in _SEARCH_VARIABLES]
     # A relative path means another file in another folder, so the folder then counts too.
@@ -83,7 +83,7 @@ def _stamps(paths: Iterable[str]) -> dict[str, list[int]]:
 
 
 def _is_current(entry: Path) -> bool:
-    """Whether the result, and every file that went into it, is as it was."""
+    """Whether the precompiled header, and every file that went into it, is unchanged."""
     try:
         recorded = json.loads((entry / "stamps.json").read_bytes())
         return bool(recorded) and recorded == _stamps(recorded)

@@ -11,12 +11,12 @@ from gicomb.host.errors import SetupError
 from gicomb.source.files import ERRORS
 
 _GRACE = 10
-"""Seconds for a program that was aborted to print its stack."""
+"""A program that was aborted has this many seconds to print its stack."""
 
 
 class Finished(NamedTuple):
     status: int
-    """Negative for a signal."""
+    """The exit status, or minus the number of the signal that ended the program."""
     stdout: str
     stderr: str
     timed_out: bool
@@ -25,18 +25,19 @@ class Finished(NamedTuple):
 def execute(
     command: Sequence[str | Path],
     *,
+    stdin: str | None = None,
     timeout: float | None = None,
     environment: Mapping[str, str] | None = None,
     pass_fds: Sequence[int] = (),
 ) -> Finished:
     """Runs a command to its end, with `environment` added to this process's.
 
-    Out of time, it is aborted before it is killed, since llc then prints where it was.
+    A command that runs out of time is aborted before it is killed, so that llc prints its stack.
     """
     try:
         child = subprocess.Popen(
             command,
-            stdin=subprocess.DEVNULL,
+            stdin=subprocess.DEVNULL if stdin is None else subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             encoding="utf-8",
@@ -49,7 +50,7 @@ def execute(
     with child:
         try:
             try:
-                stdout, stderr = child.communicate(timeout=timeout)
+                stdout, stderr = child.communicate(stdin, timeout)
                 return Finished(child.returncode, stdout, stderr, False)
             except subprocess.TimeoutExpired:
                 child.send_signal(signal.SIGABRT)
@@ -61,7 +62,7 @@ def execute(
 
 
 def ask(command: Sequence[str | Path]) -> str:
-    """The output of a query that a working tool always answers, such as `--version`."""
+    """Gives the output of a query that a working tool always answers, such as `--version`."""
     done = execute(command)
     if done.status:
         raise SetupError(f"'{' '.join(map(str, command))}' failed", done.stderr)

@@ -12,26 +12,21 @@ from gicomb.host.errors import BuildError, ProgramError
 from gicomb.host.plugin import Plugin
 from gicomb.host.process import execute
 from gicomb.host.traces import without_stack
+from gicomb.mir.split import FunctionText, split_functions
 from gicomb.source.files import ERRORS
 
 _BITCODE = (b"BC\xc0\xde", b"\xde\xc0\x17\x0b")
-_FUNCTION = re.compile(r"^---\nname: +([^\n]*)\n.*?^body: +\|[^\n]*\n(.*?)^\.\.\.$", re.M | re.S)
-
-
-class Function(NamedTuple):
-    name: str
-    body: str
-    """Its blocks as llc prints them, with addresses masked so that two runs compare equal."""
 
 
 class Program(NamedTuple):
     """MIR that llc has read and verified."""
 
-    path: Path
+    source: Path | str
+    """A file, or MIR text that llc is given on its standard input."""
     flags: tuple[str, ...]
     text: str
     """The whole file, as llc prints it."""
-    functions: tuple[Function, ...]
+    functions: tuple[FunctionText, ...]
 
 
 def read_program(plugin: Plugin, path: Path, flags: Sequence[str] = ()) -> Program:
@@ -49,25 +44,32 @@ def read_program(plugin: Plugin, path: Path, flags: Sequence[str] = ()) -> Progr
         translated = _llc(plugin, path, name, [*flags, "-global-isel", "-stop-after=irtranslator"])
         path = _scratch_file(plugin, "translated.mir", translated.encode("utf-8", ERRORS))
         name += " (as MIR)"
-    text = _llc(plugin, path, name, [*flags, "-run-pass=none", "-verify-machineinstrs"])
-    return Program(path, tuple(flags), text, split_functions(text))
+    return read_mir(plugin, path, name, flags)
 
 
-def split_functions(text: str) -> tuple[Function, ...]:
-    """The functions of a MIR file that llc printed."""
-    return tuple(
-        Function(_unquoted(name), re.sub(r"<0x[0-9a-f]+>", "<address>", body))
-        for name, body in _FUNCTION.findall(text)
-    )
+def read_mir(plugin: Plugin, source: Path | str, name: str, flags: Sequence[str]) -> Program:
+    """Has llc read and verify a file of MIR, or its text. Errors refer to it by `name`."""
+    text = _llc(plugin, source, name, [*flags, "-run-pass=none", "-verify-machineinstrs"])
+    return Program(source, tuple(flags), text, split_functions(text))
 
 
-def input_and_output(path: Path) -> list[str]:
-    """The end of a command line that has llc read `path` and print the result."""
-    return ["-o", "-", "--", f"./{path}" if str(path) == "-" else str(path)]
+def input_and_output(source: Path | str) -> list[str]:
+    """Gives the end of a command line that has llc read `source` and print the result."""
+    if isinstance(source, str):
+        return ["-o", "-", "-x=mir", "-"]
+    return ["-o", "-", "--", f"./{source}" if str(source) == "-" else str(source)]
+
+
+def standard_input(source: Path | str) -> str | None:
+    return source if isinstance(source, str) else None
+
+
+def names_target(flags: Sequence[str]) -> bool:
+    return any(re.match("--?m(triple|arch)", flag) for flag in flags)
 
 
 def _as_llc_needs(text: bytes) -> bytes:
-    """Less a BOM, which IR may not have, and comments beyond ASCII, which in MIR must be UTF-8."""
+    """Removes a BOM, which IR may not have, and non-ASCII comments, which may not be UTF-8."""
     return re.sub(
         rb"(?m)^([ \t]*[#;])[^\n\x80-\xff]*[\x80-\xff].*", rb"\1", text.removeprefix(BOM_UTF8)
     )
@@ -79,20 +81,17 @@ def _scratch_file(plugin: Plugin, name: str, data: bytes) -> Path:
     return path
 
 
-def _unquoted(scalar: str) -> str:
-    return scalar[1:-1].replace("''", "'") if scalar.startswith(("'", '"')) else scalar
-
-
-def _llc(plugin: Plugin, path: Path, name: str, flags: list[str]) -> str:
-    """What llc prints for `path`. Errors call it `name`, since a scratch file is soon gone."""
-    done = execute([*plugin.llc, *flags, *input_and_output(path)])
+def _llc(plugin: Plugin, source: Path | str, name: str, flags: list[str]) -> str:
+    """Gives what llc prints for `source`. Errors call it `name`, as a scratch file is soon gone."""
+    done = execute([*plugin.llc, *flags, *input_and_output(source)], stdin=standard_input(source))
     if "-load request ignored" in done.stderr:
         raise _load_error(done.stderr)
     if done.status:
-        aimed = any(re.match("--?m(triple|arch)", flag) for flag in flags)
         note = "no triple was given, so llc took the one in the file, or else this machine's"
-        detail = without_stack(done.stderr).replace(str(path), name)
-        raise ProgramError(f"llc rejects '{name}'", detail, () if aimed else (note,))
+        detail = without_stack(done.stderr).replace(
+            str(source) if isinstance(source, Path) else "<stdin>", name
+        )
+        raise ProgramError(f"llc rejects '{name}'", detail, () if names_target(flags) else (note,))
     return done.stdout
 
 

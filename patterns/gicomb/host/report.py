@@ -1,4 +1,4 @@
-"""An outcome as text for people."""
+"""Describes a run as text for people."""
 
 from collections.abc import Iterator, Sequence
 from difflib import unified_diff
@@ -13,7 +13,7 @@ _MAX_IDLE_RULES = 10
 
 
 def report(outcome: Outcome, rule_names: Sequence[str], colour: bool = False) -> str:
-    """A diff of each function that changed, then how often each rule fired."""
+    """Gives a diff of each function that changed, then how often each rule fired."""
     changed = [function for function in outcome.functions if function.changed]
     lines = [line for function in changed for line in [*_diff(function, colour), ""]]
     counts = outcome.counts

@@ -7,13 +7,14 @@ from gicomb.host.blame import failure_of
 from gicomb.host.errors import ProgramError, SetupError
 from gicomb.host.monitor import Settings, monitored
 from gicomb.host.plugin import Plugin
-from gicomb.host.program import Program, split_functions
+from gicomb.host.program import Program
+from gicomb.mir.split import split_functions
 
 DEFAULTS = Settings()
 
 
 class Rewrite(NamedTuple):
-    """What the rules did to one function. Dead instructions go even if no rule fires."""
+    """What the rules did to one function. Dead instructions are erased even if no rule fires."""
 
     name: str
     before: str

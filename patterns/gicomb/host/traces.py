@@ -13,12 +13,12 @@ _LIBRARY = re.compile(r"/include/(llvm|llvm-\w+|c\+\+)/|^/usr/include/")
 
 
 def without_stack(stderr: str) -> str:
-    """What llc said before its stack dump."""
+    """Gives what llc said before its stack dump."""
     return _BOILERPLATE.sub("", stderr)
 
 
 def verifier_report(stderr: str) -> str:
-    """The machine verifier's complaints, without its print of the whole function."""
+    """Gives the machine verifier's complaints, without its print of the whole function."""
     complaints = re.findall(
         r"^\*\*\* Bad machine code: .*\n(?:(?!\*\*\*|LLVM ).+\n)*", stderr, re.M
     )
@@ -26,7 +26,7 @@ def verifier_report(stderr: str) -> str:
 
 
 def user_frame(plugin: Plugin, offsets: Sequence[int]) -> str | None:
-    """The `file:line` of the innermost of these calls that the user wrote, if that can be told."""
+    """Finds the `file:line` of the innermost frame in the user's C++, if there is a symbolizer."""
     symbolizer = shutil.which(plugin.llvm.tool("llvm-symbolizer")) or shutil.which(
         "llvm-symbolizer"
     )

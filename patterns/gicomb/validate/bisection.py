@@ -1,25 +1,29 @@
-"""Checks each function that a run changed, and finds the firing that is at fault."""
+"""Checks each function that a run changed, and bisects its firings to find the one at fault."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from functools import partial
+from functools import cached_property, partial
 from itertools import pairwise
 from typing import NamedTuple
 
+import attrs
+
+from gicomb.host import Llc, Program, Rewrite, RuleFailure
 from gicomb.mir.flow import ControlFlow
 from gicomb.mir.function import Function, Module
 from gicomb.mir.printer import print_module
+from gicomb.mir.reader import BodyReader
 from gicomb.mir.regions import Region, nesting
 from gicomb.source.diagnostics import InputError
-from gicomb.validate.environment import Setting
-from gicomb.validate.firings import Bodies, Combiner, Failure, Loaded, Rewrite
+from gicomb.validate.environment import Environment
+from gicomb.validate.firings import read_body
 from gicomb.validate.reduce_input import Miscompile, reduce_miscompile
-from gicomb.validate.refinement import check
+from gicomb.validate.refinement import check_refinement
 from gicomb.validate.verdicts import Result
-from gicomb.validate.workers import in_parallel
+from gicomb.workers import parallel_map
 
 _PARTS = 8
-"""A rewrite that is not proved whole is cut into this many runs of firings, and so on."""
+"""A run of firings that is not proved whole is cut into this many, and each is checked in turn."""
 
 
 class Site(NamedTuple):
@@ -31,6 +35,8 @@ class Site(NamedTuple):
 
 
 class Checked(NamedTuple):
+    """The verdict on one function."""
+
     name: str
     result: Result
     sites: tuple[Site, ...] = ()
@@ -38,82 +44,92 @@ class Checked(NamedTuple):
     """The rules of the firings that were not proved."""
     miscompile: Miscompile | None = None
     block: int | None = None
-    """Where the wrong firing was."""
+    """The block in which the wrong firing was."""
 
 
-def survey(
+class _Change(NamedTuple):
+    """A function that the rules changed."""
+
+    number: int
+    """The function's index in its program."""
+    rewrite: Rewrite
+    properties: dict[str, str]
+
+
+def check_changes(
+    llc: Llc,
+    program: Program,
     module: Module,
-    loaded: Loaded,
     rewrites: Sequence[Rewrite],
-    combiner: Combiner,
-    setting: Setting,
+    environment: Environment,
     jobs: int | None = None,
 ) -> Iterator[Checked]:
-    """`module` is `loaded`, as read. Gives the changed functions in their order."""
-    changed = [index for index, rewrite in enumerate(rewrites) if rewrite.before != rewrite.after]
-    job = partial(_check_function, module, loaded, rewrites, combiner, setting, Bodies(setting))
-    return in_parallel(job, changed, jobs)
+    """Gives a verdict on each changed function, in order. `module` is what `program` reads as."""
+    changes = [
+        _Change(number, rewrite, module.functions[number].properties)
+        for number, rewrite in enumerate(rewrites)
+        if rewrite.changed
+    ]
+    with parallel_map(jobs, len(changes)) as run:
+        results = run(_Checker(llc, program, environment).check, changes)
+        for change, checked in zip(changes, results, strict=True):
+            if checked.miscompile and not checked.miscompile.file:  # It could not be reduced.
+                whole = print_module(Module(module.ir, [module.functions[change.number]]))
+                checked = checked._replace(miscompile=checked.miscompile._replace(file=whole))
+            yield checked
 
 
-def _check_function(
-    module: Module,
-    loaded: Loaded,
-    rewrites: Sequence[Rewrite],
-    combiner: Combiner,
-    setting: Setting,
-    bodies: Bodies,
-    index: int,
-) -> Checked:
-    history = _History(loaded, index, rewrites[index], module.functions[index], setting, bodies)
-    try:
-        checked = history.explain(0, len(history.rewrite.firings))
-        checked = checked._replace(sites=_sites(history.state(0), history.rewrite))
-    except InputError as error:
-        reason = f"llc's print of it cannot be read: {error.diagnostics[0].message}"
-        return Checked(history.rewrite.name, Result("unsupported", reason))
-    if not checked.miscompile:
-        return checked
-    reduced = reduce_miscompile(checked.miscompile, combiner, setting)
-    whole = reduced.file or print_module(Module(module.ir, [module.functions[index]]))
-    return checked._replace(miscompile=reduced._replace(file=whole))
+@attrs.define(slots=False)
+class _Checker:
+    """Checks the functions of one program. Each worker process gets a copy."""
+
+    llc: Llc
+    program: Program
+    environment: Environment
+
+    @cached_property
+    def reader(self) -> BodyReader:
+        return BodyReader(self.environment.layout)
+
+    def check(self, change: _Change) -> Checked:
+        try:
+            history = _History(self, change)
+            checked = history.explain(0, len(change.rewrite.firings))
+        except InputError as error:
+            reason = f"llc's print of it cannot be read: {error.diagnostics[0].message}"
+            return Checked(change.rewrite.name, Result("unsupported", reason))
+        found = checked.miscompile and reduce_miscompile(
+            checked.miscompile, self.llc, self.environment
+        )
+        return checked._replace(sites=_sites(history.first, change.rewrite), miscompile=found)
 
 
 class _History:
     """The states of one function. Each but the first and the last takes a run of llc."""
 
-    def __init__(
-        self,
-        loaded: Loaded,
-        index: int,
-        rewrite: Rewrite,
-        function: Function,
-        setting: Setting,
-        bodies: Bodies,
-    ) -> None:
-        self.loaded, self.index, self.rewrite, self.setting = loaded, index, rewrite, setting
-        self._read = partial(bodies.read, rewrite.name, properties=function.properties)
-        self._states: dict[int, Function | None] = {}
-        self._last = self._read(rewrite.after)
+    def __init__(self, checker: _Checker, change: _Change) -> None:
+        self.checker, self.number, self.rewrite = checker, change.number, change.rewrite
+        self._read = partial(read_body, checker.reader, properties=change.properties)
+        self.first, self.last = self._read(self.rewrite.before), self._read(self.rewrite.after)
+        self._states: dict[int, Function | None] = {
+            len(self.rewrite.firings): self.last,
+            0: self.first,
+        }
 
     def state(self, firings: int) -> Function | None:
-        """None if llc will not print it."""
+        """Gives the function after that many firings, or None if it is invalid at that point."""
         if firings not in self._states:
-            if not firings:
-                self._states[0] = self._read(self.rewrite.before)
-            elif firings == len(self.rewrite.firings):
-                return self._last
-            else:
-                done = self.loaded.run([self.index], firings)
-                after = None if isinstance(done, Failure) else done[self.index].after
-                self._states[firings] = None if after is None else self._read(after)
+            done = self.checker.llc.run(self.checker.program, [self.number], firings)
+            state = None if isinstance(done, RuleFailure) else self._read(done[self.number].after)
+            self._states[firings] = state
         return self._states[firings]
 
     def explain(self, start: int, end: int) -> Checked:
         """Refinement is transitive, so a run of firings is right if each part of it is."""
         name, rules = self.rewrite.name, self.rewrite.firings[start:end]
-        before, after = self.state(start), self.state(end) if rules else self._last
+        before, after = self.state(start), self.state(end) if rules else self.last
         assert before and after
-        result = check(before, after, self.setting)
+        result = check_refinement(before, after, self.checker.environment)
         if result.verdict == "proved":
             return Checked(name, result)
         whole = Checked(name, result, suspects=tuple(dict.fromkeys(rules)))
@@ -137,8 +153,7 @@ class _History:
         )
 
 
-def _sites(function: Function | None, rewrite: Rewrite) -> tuple[Site, ...]:
-    assert function
+def _sites(function: Function, rewrite: Rewrite) -> tuple[Site, ...]:
     try:
         regions = nesting(ControlFlow(function))
     except InputError:

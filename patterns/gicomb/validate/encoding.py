@@ -34,7 +34,7 @@ from gicomb.smt.terms import (
 )
 from gicomb.target.flags import FLAG_WORDS
 from gicomb.target.llt import LLT
-from gicomb.validate.environment import Setting
+from gicomb.validate.environment import Environment
 from gicomb.validate.value_graph import BOOL, BYTE, Access, Kind, Node, Operation
 
 Memory: TypeAlias = Callable[[Bits], Lane]
@@ -54,8 +54,8 @@ def types_of(node: Node) -> list[LLT]:
 
 
 class Encoding:
-    def __init__(self, setting: Setting, prefix: str = "") -> None:
-        self.setting, self.prefix = setting, prefix
+    def __init__(self, environment: Environment, prefix: str = "") -> None:
+        self.environment, self.prefix = environment, prefix
         self.values: dict[Node, Sequence[Value]] = {}
         self.memories: dict[Node, Memory] = {}
         self.undefined_behaviour: dict[Node, Bool] = {}
@@ -70,7 +70,7 @@ class Encoding:
         """Any value at all. Encodings with one prefix agree on it."""
         name = f"{self.prefix}{node!r}"
         if node.is_memory:
-            address = z3.BitVecSort(self.setting.layout.pointer().bits)
+            address = z3.BitVecSort(self.environment.layout.pointer().bits)
             bits = z3.Function(name, address, z3.BitVecSort(8))
             poison = z3.Function(f"{name}!", address, z3.BoolSort())
             self.memories[node] = lambda at: Lane(bits(at), poison(at))
@@ -160,7 +160,7 @@ class Encoding:
         is_misaligned = address.bits & (alignment - 1) != 0 if alignment > 1 else FALSE
         is_forbidden = self._is_forbidden(node.kind, turn, places)
         self.undefined_behaviour[node] = any_of([address.poison, is_misaligned, is_forbidden])
-        order = -1 if self.setting.layout.big_endian else 1
+        order = -1 if self.environment.layout.big_endian else 1
         if node.kind is Kind.LOAD:
             lanes = (
                 Lane(join([byte.bits for byte in lane]), any_of(byte.poison for byte in lane))

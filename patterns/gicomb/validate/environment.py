@@ -23,7 +23,7 @@ _RELAXED = re.compile(
 )
 
 
-class Setting(NamedTuple):
+class Environment(NamedTuple):
     layout: DataLayout = DataLayout()
     triple: str = ""
     pure: frozenset[str] = frozenset()
@@ -41,7 +41,7 @@ class Setting(NamedTuple):
         flags: Sequence[str],
         instructions: Mapping[str, Instruction],
         seconds: float,
-    ) -> "Setting":
+    ) -> "Environment":
         """`flags` are llc's, and `instructions` those of `generic_instructions`."""
         pure = frozenset(name for name, each in instructions.items() if _is_pure(each))
         commutative = frozenset(name for name in pure if instructions[name].commutable)

@@ -9,7 +9,7 @@ from gicomb.smt.opcodes import Unsupported
 from gicomb.target.llt import LLT
 from gicomb.target.opcodes import opcodes_with
 from gicomb.target.rows import Trait
-from gicomb.validate.environment import Setting
+from gicomb.validate.environment import Environment
 from gicomb.validate.translate_blocks import Widening, unfold
 from gicomb.validate.value_graph import Behaviour, Effect, Graph, Hazard, Node
 
@@ -28,12 +28,12 @@ class Open(NamedTuple):
 class Pair:
     """Raises `Unsupported` unless the two can be compared effect by effect."""
 
-    def __init__(self, before: ControlFlow, after: ControlFlow, setting: Setting) -> None:
-        self.setting = setting
+    def __init__(self, before: ControlFlow, after: ControlFlow, environment: Environment) -> None:
+        self.environment = environment
         phis = _phis(before, after)
         graph = Graph()
-        self.old = unfold(graph, before, setting, phis, {})
-        self.new = unfold(graph, after, setting, phis, self.old.turns)
+        self.old = unfold(graph, before, environment, phis, {})
+        self.new = unfold(graph, after, environment, phis, self.old.turns)
         self.registers = {
             node: name for name, node in reversed(self.old.named.items()) if isinstance(name, str)
         }

@@ -46,7 +46,7 @@ class Goal(NamedTuple):
 
 
 def any_address(encoding: Encoding) -> Bits:
-    return z3.BitVec("some address", encoding.setting.layout.pointer().bits)
+    return z3.BitVec("some address", encoding.environment.layout.pointer().bits)
 
 
 def counterparts(effect: Effect, effects: Sequence[Effect]) -> list[Effect]:

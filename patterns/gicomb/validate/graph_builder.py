@@ -7,7 +7,7 @@ from gicomb.mir.flow import ControlFlow
 from gicomb.mir.function import Instruction
 from gicomb.mir.operands import Register
 from gicomb.target.llt import LLT
-from gicomb.validate.environment import Setting
+from gicomb.validate.environment import Environment
 from gicomb.validate.value_graph import (
     BOOL,
     Behaviour,
@@ -23,8 +23,8 @@ _ZERO_REGISTERS = ("$wzr", "$xzr")
 
 
 class Walk:
-    def __init__(self, graph: Graph, flow: ControlFlow, setting: Setting) -> None:
-        self.graph, self.setting, self.types = graph, setting, flow.function.types
+    def __init__(self, graph: Graph, flow: ControlFlow, environment: Environment) -> None:
+        self.graph, self.environment, self.types = graph, environment, flow.function.types
         self.made = Behaviour(loops={b: loop.header for loop in flow.loops for b in loop.blocks})
         self.block = flow.order[0]
         self.guard = self.always = self.node(Kind.ALWAYS, BOOL)

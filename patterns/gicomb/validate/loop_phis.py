@@ -27,8 +27,8 @@ def carry(
     # An iteration that keeps the value adds none to those that the phi can have.
     first, later = carried[phi].first, [node for node in carried[phi].later if node is not phi]
     fixed = {node for node in carried[phi].fixed if node in encoding.values}
-    earlier = Encoding(encoding.setting, f"{encoding.prefix}before {phi!r}: ")
-    machine = Machine(earlier.prefix, encoding.setting.facts)
+    earlier = Encoding(encoding.environment, f"{encoding.prefix}before {phi!r}: ")
+    machine = Machine(earlier.prefix, encoding.environment.facts)
 
     def inputs(node: Node) -> list[Node]:
         if node.kind is Kind.CARRIED:

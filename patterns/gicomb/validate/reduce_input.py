@@ -3,20 +3,15 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple, TypeVar
 
+from gicomb.host import Llc, Program, RuleFailure
+from gicomb.mir.builder import standalone
 from gicomb.mir.function import Function
-from gicomb.mir.printer import print_body
-from gicomb.validate import smaller_functions
-from gicomb.validate.environment import Setting
-from gicomb.validate.firings import (
-    Bodies,
-    Combiner,
-    Failure,
-    Loaded,
-    load_valid,
-    standalone,
-    steps,
-)
-from gicomb.validate.refinement import check
+from gicomb.mir.printer import print_body, print_module
+from gicomb.mir.reader import BodyReader
+from gicomb.validate import smaller_functions as smaller
+from gicomb.validate.environment import Environment
+from gicomb.validate.firings import load_valid, read_body, replay
+from gicomb.validate.refinement import check_refinement
 from gicomb.validate.verdicts import Counterexample
 
 T = TypeVar("T")
@@ -34,20 +29,20 @@ class Miscompile(NamedTuple):
     after: Function
     counterexample: Counterexample
     file: str | None = None
-    """A MIR file that holds `before`, once that needs no module."""
+    """A MIR file on which the rule goes wrong. It is None until the input has been reduced."""
 
 
-def reduce_miscompile(found: Miscompile, combiner: Combiner, setting: Setting) -> Miscompile:
-    bodies, pointer = Bodies(setting), setting.layout.pointer()
-    quick = setting._replace(seconds=setting.seconds / 3)
+def reduce_miscompile(found: Miscompile, llc: Llc, environment: Environment) -> Miscompile:
+    reader, pointer = BodyReader(environment.layout), environment.layout.pointer()
+    quick = environment._replace(seconds=environment.seconds / 3)
 
     def first_wrong(
-        loaded: Loaded, functions: Sequence[Function]
+        program: Program, functions: Sequence[Function]
     ) -> tuple[Function, Miscompile] | None:
         only = set(range(len(functions)))
         for _ in range(_MOST_FAILURES):
-            rewrites = loaded.run(only, _MOST_FIRINGS)
-            if not isinstance(rewrites, Failure):
+            rewrites = llc.run(program, only, _MOST_FIRINGS)
+            if not isinstance(rewrites, RuleFailure):
                 break
             only.discard(rewrites.function)
         else:
@@ -58,51 +53,52 @@ def reduce_miscompile(found: Miscompile, combiner: Combiner, setting: Setting) -
             for position, rule in enumerate(rewrites[index].firings)
             if rule == found.rule
         ]
-        for step in steps(loaded, rewrites, wanted):
-            given = functions[step.function]
-            before, after = (bodies.read("reduced", body, given.properties) for body in step[2:])
-            if counterexample := check(before, after, quick).counterexample:
-                file = standalone([Function("reduced", given.blocks, given.properties)], setting)
+        for index, _, *states in replay(llc, program, rewrites, wanted):
+            given = functions[index]
+            before, after = (read_body(reader, str(body), given.properties) for body in states)
+            if counterexample := check_refinement(before, after, quick).counterexample:
+                named = Function("reduced", given.blocks, given.properties)
+                file = print_module(standalone([named], environment.triple))
                 return given, Miscompile(found.rule, before, after, counterexample, file)
         return None
 
     changed = {*map(str, found.before.instructions)} - {*map(str, found.after.instructions)}
     starts = [
-        *smaller_functions.slices(found.before, changed, pointer),
-        smaller_functions.detached(found.before, pointer),
+        *smaller.slices(found.before, changed, pointer),
+        smaller.detached(found.before, pointer),
     ]
-    return _smallest(starts, first_wrong, combiner, setting) or found
+    return _smallest(starts, first_wrong, llc, environment) or found
 
 
 def reduce_failure(
-    function: Function, failure: Failure, combiner: Combiner, setting: Setting
-) -> tuple[Function, Failure]:
+    function: Function, failure: RuleFailure, llc: Llc, environment: Environment
+) -> tuple[Function, RuleFailure]:
     def first_alike(
-        loaded: Loaded, functions: Sequence[Function]
-    ) -> tuple[Function, tuple[Function, Failure]] | None:
+        program: Program, functions: Sequence[Function]
+    ) -> tuple[Function, tuple[Function, RuleFailure]] | None:
         only = set(range(len(functions)))
         for _ in range(_MOST_FAILURES):
-            again = loaded.run(only)
-            if not isinstance(again, Failure):
+            again = llc.run(program, only)
+            if not isinstance(again, RuleFailure):
                 return None
-            if (again.code, again.rules, again.frame) == (
-                failure.code,
-                failure.rules,
-                failure.frame,
-            ):
+            if _symptom(again) == _symptom(failure):
                 return functions[again.function], (functions[again.function], again)
             only.discard(again.function)
         return None
 
-    starts = smaller_functions.edits(function, setting.layout.pointer())
-    return _smallest(starts, first_alike, combiner, setting) or (function, failure)
+    starts = smaller.edits(function, environment.layout.pointer())
+    return _smallest(starts, first_alike, llc, environment) or (function, failure)
+
+
+def _symptom(failure: RuleFailure) -> object:
+    return failure.code, failure.rules, failure.frame
 
 
 def _smallest(
     candidates: Iterable[Function],
-    first_faulty: Callable[[Loaded, Sequence[Function]], tuple[Function, T] | None],
-    combiner: Combiner,
-    setting: Setting,
+    first_faulty: Callable[[Program, Sequence[Function]], tuple[Function, T] | None],
+    llc: Llc,
+    environment: Environment,
 ) -> T | None:
     """Each round runs its candidates in one llc, and goes on from the smallest faulty one."""
     best = None
@@ -110,17 +106,13 @@ def _smallest(
         distinct = {print_body(function): function for function in candidates}.values()
         named = [
             Function(f"f{number}", function.blocks, function.properties)
-            for number, function in enumerate(sorted(distinct, key=smaller_functions.size))
+            for number, function in enumerate(sorted(distinct, key=smaller.size))
         ]
-        files = load_valid(combiner, named, setting) if named else ()
-        tried = (first_faulty(loaded, named[part.start : part.stop]) for loaded, part in files)
+        files = load_valid(llc, named, environment.triple) if named else ()
+        tried = (first_faulty(program, named[part]) for program, part in files)
         if (faulty := next(filter(None, tried), None)) is None:
             break
         function, best = faulty
-        edits = smaller_functions.edits(function, setting.layout.pointer())
-        candidates = [
-            edit
-            for edit in edits
-            if smaller_functions.size(edit) < smaller_functions.size(function)
-        ]
+        edits = smaller.edits(function, environment.layout.pointer())
+        candidates = [edit for edit in edits if smaller.size(edit) < smaller.size(function)]
     return best

@@ -1,15 +1,15 @@
-"""Decides one pair of functions."""
+"""Decides whether one function refines another: first by proof, and then by refutation."""
 
 from gicomb.mir.flow import ControlFlow
 from gicomb.mir.function import Function
 from gicomb.smt.opcodes import Unsupported
 from gicomb.source.diagnostics import InputError
-from gicomb.validate.environment import Setting
+from gicomb.validate.environment import Environment
 from gicomb.validate.function_pair import Open, Pair
 from gicomb.validate.local_proofs import Prover
 from gicomb.validate.queries import Queries
 from gicomb.validate.refute import Iteration, Refuter
-from gicomb.validate.unmodelled_flags import invented
+from gicomb.validate.unmodelled_flags import invented_promise
 from gicomb.validate.verdicts import Counterexample, Result
 
 _UNDECIDED = (
@@ -17,8 +17,8 @@ _UNDECIDED = (
 )
 
 
-def check(before: Function, after: Function, setting: Setting) -> Result:
-    """Whether `after` has no behaviour that `before` lacks."""
+def check_refinement(before: Function, after: Function, environment: Environment) -> Result:
+    """Decides whether `after` has no behaviour that `before` lacks."""
     try:
         old = ControlFlow(before)
     except InputError as error:
@@ -27,12 +27,12 @@ def check(before: Function, after: Function, setting: Setting) -> Result:
         new = ControlFlow(after)
     except InputError as error:
         return _broken_ssa(error)
-    queries = Queries(setting.seconds)
+    queries = Queries(environment.seconds)
     try:
-        result = _decide(Pair(old, new, setting), queries)
+        result = _decide(Pair(old, new, environment), queries)
     except Unsupported as error:
         return Result("unsupported", str(error))
-    if result.verdict == "proved" and (reason := invented(before, after)):
+    if result.verdict == "proved" and (reason := invented_promise(before, after)):
         return Result("unsupported", reason, is_suspect=True)
     return result
 
@@ -55,7 +55,7 @@ def _decide(pair: Pair, queries: Queries) -> Result:
             return Result("refuted", counterexample=counterexample)
         if not any(node in pair.old.carried for node in refuter.relevant):
             break
-    # What the rewrite touched is the likeliest reason.
+    # A node that the rewrite touched is a likelier reason for the doubt than a shared one.
     doubts = [node for node in refuter.relevant if node in refuter.doubts]
     doubts.sort(key=pair.is_shared)
     if doubts and not (queries.timeouts and pair.is_shared(doubts[0])):

@@ -49,10 +49,14 @@ class Refuter:
         self._impossible: list[Bool] = []
         self._slots: list[int] = []
         old = Machine("old")
-        old.known = {fact: old.toss() for fact in Machine.FACTS if fact not in pair.setting.facts}
-        old.known |= pair.setting.facts
-        self.old = Side(_Permissive(pair.setting), old)
-        self.new = Side(_Permissive(pair.setting), Machine("new", old.known, undef_per_use=False))
+        old.known = {
+            fact: old.toss() for fact in Machine.FACTS if fact not in pair.environment.facts
+        }
+        old.known |= pair.environment.facts
+        self.old = Side(_Permissive(pair.environment), old)
+        self.new = Side(
+            _Permissive(pair.environment), Machine("new", old.known, undef_per_use=False)
+        )
 
     def inputs(self, node: Node) -> list[Node]:
         carried = self.pair.old.carried.get(node)
@@ -191,7 +195,7 @@ class Refuter:
         if loose := [flag for flag in flags if flag in INEXACT]:
             return f"'{loose[0]}' lets the result of {opcode} change"
         may_see_floats = row_of(opcode).has_floats or "FmNsz" in row_of(opcode).flags
-        if pair.setting.relaxed_floats and may_see_floats and node.args:
+        if pair.environment.relaxed_floats and may_see_floats and node.args:
             return f"the function's options let the result of {opcode} change"
         return None
 

@@ -13,7 +13,7 @@ from gicomb.mir.function import Block, Instruction
 from gicomb.mir.operands import BlockRef
 from gicomb.smt.opcodes import Unsupported
 from gicomb.target.llt import LLT
-from gicomb.validate.environment import Setting
+from gicomb.validate.environment import Environment
 from gicomb.validate.graph_builder import Walk
 from gicomb.validate.loop_phis import DEPTH
 from gicomb.validate.translate_instructions import translate
@@ -40,14 +40,14 @@ class _State(NamedTuple):
 def unfold(
     graph: Graph,
     flow: ControlFlow,
-    setting: Setting,
+    environment: Environment,
     phis: Mapping[str, Widening | None],
     turns: Mapping[int, int],
 ) -> Behaviour:
     """The edges into loops show `phis`. No block starts before its turn in `turns`."""
     if any(len(loop.entries) > 1 and loop.header in flow.order for loop in flow.loops):
         raise Unsupported("a loop has several entries")
-    return _Unfolding(graph, flow, setting, phis, turns).run()
+    return _Unfolding(graph, flow, environment, phis, turns).run()
 
 
 class _Unfolding(Walk):
@@ -55,11 +55,11 @@ class _Unfolding(Walk):
         self,
         graph: Graph,
         flow: ControlFlow,
-        setting: Setting,
+        environment: Environment,
         phis: Mapping[str, Widening | None],
         turns: Mapping[int, int],
     ) -> None:
-        super().__init__(graph, flow, setting)
+        super().__init__(graph, flow, environment)
         self.flow, self.phis, self.turns = flow, phis, turns
         self.headers = {loop.header for loop in flow.loops}
         self.edges: dict[int, dict[int, _State]] = {block: {} for block in flow.blocks}

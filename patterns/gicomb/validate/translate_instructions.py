@@ -37,7 +37,7 @@ def translate(walk: Walk, instruction: Instruction, is_final: bool) -> None:
         walk.made.named[written[0].name] = _address(walk, instruction)
     elif opcode == "G_VSCALE" and (type := walk.types.get(written[0].name)):
         walk.made.named[written[0].name] = _scaled(walk, type, instruction.operands[0])
-    elif virtual and written and (opcode in SEMANTICS or opcode in walk.setting.pure):
+    elif virtual and written and (opcode in SEMANTICS or opcode in walk.environment.pure):
         _compute(walk, instruction)
     else:
         _opaque_effect(walk, instruction, is_final)
@@ -66,7 +66,7 @@ def _compute(walk: Walk, instruction: Instruction) -> None:
     args = [walk.read(r, (names[0], n)) for n, r in enumerate(instruction.read)]
     typed = all(types) and all(arg.type for arg in args)
     is_modelled = typed and opcode in _MODELLED
-    if not is_modelled and opcode in walk.setting.commutative and len(args) > 1:
+    if not is_modelled and opcode in walk.environment.commutative and len(args) > 1:
         args[:2] = sorted(args[:2], key=lambda arg: arg.number)
     operation = Operation(
         opcode,
@@ -101,7 +101,7 @@ def _access(walk: Walk, instruction: Instruction) -> bool:
     address = walk.read(pointer, (walk.block, walk.turn, "address"))
     is_ordered = bool(access.ordering) or access.is_volatile
     is_plain = not is_ordered and held.bits % 8 == 0
-    is_plain = is_plain and address.type == walk.setting.layout.pointer()
+    is_plain = is_plain and address.type == walk.environment.layout.pointer()
     what = "store" if is_store else "load", held.size
     volatile = what if access.is_volatile else None
     shape = what, volatile, access.ordering, address.type, access.alignment

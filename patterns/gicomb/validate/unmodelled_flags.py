@@ -18,7 +18,7 @@ _DEPTH = 6
 """How far behind a removed instruction a rule may have matched one that it leaves."""
 
 
-def invented(before: Function, after: Function) -> str | None:
+def invented_promise(before: Function, after: Function) -> str | None:
     """Describes the first promise of `after` that it has no right to."""
     gone, added = _only_in(before, after), _only_in(after, before)
     wanted = [(each, promise) for each in added for promise in _promises(each)]

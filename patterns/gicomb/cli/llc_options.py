@@ -1,0 +1,109 @@
+"""The options for building a plugin and running llc, which `try` and `verify --run` share."""
+
+import argparse
+import os
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from gicomb import host
+from gicomb.cli import limits, options
+from gicomb.cli.console import UsageError, report
+from gicomb.project.config import find_config
+from gicomb.rules.load import RuleFile, open_in_project
+from gicomb.source.render import printable
+
+
+def add_arguments(parser: argparse.ArgumentParser, timeout_option: str, seconds: float) -> None:
+    """`timeout_option` is the command's name for llc's time limit, and `seconds` its default."""
+    build = parser.add_argument_group("building the matcher")
+    build.add_argument(
+        "--helpers",
+        action="append",
+        default=[],
+        type=Path,
+        metavar="HEADER",
+        help="a header that defines what the rules' C++ calls; may be repeated",
+    )
+    build.add_argument("--cxx", metavar="COMPILER", help="the C++ compiler, in place of $CXX")
+    build.add_argument(
+        "--cxx-flag",
+        action="append",
+        default=[],
+        metavar="FLAG",
+        help="pass a flag to the compiler, as in --cxx-flag=-O2",
+    )
+    build.add_argument(
+        "--keep", type=Path, metavar="DIR", help="keep the plugin and its sources in DIR"
+    )
+    llc = parser.add_argument_group("running llc")
+    llc.add_argument("--triple", metavar="T", help="the target, unless the input names it")
+    llc.add_argument(
+        "--llc-flag",
+        action="append",
+        default=[],
+        metavar="FLAG",
+        help="pass a flag to llc, as in --llc-flag=-mattr=+sve",
+    )
+    limits.add_count(
+        llc,
+        "--max-iterations",
+        may_be_zero=True,
+        default=0,
+        help="go over each function at most N times (default: until nothing changes)",
+    )
+    help = "stop llc after this long (default: %(default)s)"
+    limits.add_seconds(llc, timeout_option, dest="llc_timeout", default=seconds, help=help)
+
+
+def with_rules(args: argparse.Namespace, job: Callable[[RuleFile], int]) -> int:
+    """Opens the rules in their project, runs a job on them, and reports any `HostError`.
+
+    This sets `args.llvm` from `gicomb.toml` if the command line did not.
+    """
+    try:
+        path = options.input_path(args.file)
+        args.llvm = args.llvm or find_config(os.path.dirname(os.path.abspath(path))).llvm
+        if not args.llvm:
+            raise UsageError("--llvm PREFIX is needed, to name the LLVM whose llc runs the rules")
+        host.Llvm.at(args.llvm)
+        for header in args.helpers:
+            header.open("rb").close()
+        return job(open_in_project(path, order=args.order, **options.input_keywords(args)))
+    except host.HostError as error:
+        report([error.diagnostic])
+        relay(error.detail)
+        return 2 if isinstance(error, host.SetupError) else 1
+
+
+@contextmanager
+def built_plugin(args: argparse.Namespace, matcher: host.MatcherText) -> Iterator[host.Plugin]:
+    """Builds the matcher as a plugin. Its folder is then removed, unless `--keep` named it."""
+    llvm = host.Llvm.at(args.llvm)
+    with nullcontext(args.keep) if args.keep else TemporaryDirectory(prefix="gicomb-") as folder:
+        plugin = host.build_plugin(
+            matcher,
+            llvm,
+            Path(folder),
+            helpers=args.helpers,
+            compiler=host.Compiler.find(llvm, args.cxx),
+            flags=args.cxx_flag,
+        )
+        relay(plugin.warnings)
+        yield plugin
+
+
+def llc_flags(args: argparse.Namespace) -> list[str]:
+    return [*([f"-mtriple={args.triple}"] if args.triple else []), *args.llc_flag]
+
+
+def host_settings(args: argparse.Namespace) -> host.Settings:
+    return host.Settings(args.llc_timeout, args.max_iterations)
+
+
+def relay(text: str) -> None:
+    """Passes on what another program printed, without anything that a terminal would act on."""
+    for line in text.rstrip().splitlines():
+        print(printable(line.expandtabs()), file=sys.stderr)
