@@ -52,7 +52,7 @@ def _find_rule(combiner: Combiner, name: str) -> Rule:
 
 def _explain(tracer: Tracer, visits: list[Visit], colour: bool) -> Iterator[str]:
     rule, rules = tracer.rule, tracer.combiner.rules
-    # The combiner comes back to an instruction until nothing changes. That is no news.
+    # The combiner revisits an instruction until nothing changes, so equal visits are shown once.
     for function, instruction, failures, number in dict.fromkeys(visits):
         yield printable(f"{function}: {instruction}") + "\n"
         fired = None if number is None else rules[number]

@@ -22,7 +22,7 @@ class Snippet(NamedTuple):
     line: int
     file: str
     text: str
-    """Indented so that, as far as its first expansion, it keeps its columns too."""
+    """The code, indented so that it keeps its source columns up to its first `${name}`."""
 
 
 class Expressions:
@@ -47,7 +47,8 @@ class Expressions:
         self._macros["tuple"] = self._macros["instruction"]
 
     def render(self, value: object, *options: object, part: str = "") -> str:
-        """`part` selects one of several macros for a class, such as `_label`."""
+        """Returns the C++ for a value. `part` selects one of its class's macros, such as
+        `_label`."""
         key = (type(value), value, part, *options)
         text = self._texts.get(key)
         if text is None:

@@ -25,7 +25,7 @@ class Function(NamedTuple):
     title: str
     place: str
     state: str
-    """What `State.MIs` must hold, if the code may read it."""
+    """The initializer of `State.MIs`, or nothing if the user's code does not name `State`."""
     has_out_mis: bool
     """Whether its apply code gets the list `OutMIs` of new instructions."""
     is_test: bool

@@ -22,13 +22,13 @@ class Matcher(NamedTuple):
     """What a combiner compiles to."""
 
     name: str
-    """Of the `GICombiner` record."""
+    """The name of the `GICombiner` record."""
     class_name: str
     method_name: str
     subtarget_class: str | None
     """The class of `Subtarget` in its rules' predicates, if the text names one of the target's."""
     rule_names: list[str]
-    """By rule number."""
+    """The name of each rule, indexed by its number."""
     text: str
     """The file that the combiner pass includes."""
 
@@ -64,7 +64,7 @@ class Generator:
         writer_for: Callable[[Context, str], TreeWriter] = lambda context, _: TreeWriter(context),
         more_runtime: str = "",
     ) -> Matcher:
-        """The last two let a tracing build write the tree of a root opcode in its own way."""
+        """Writes a matcher. A tracing build passes its own `writer_for` and `more_runtime`."""
         functions, identifiers = Functions(self.cxx), Identifiers()
         used = dict.fromkeys(p for rule in combiner.rules for p in rule.predicates)
         features = {predicate: self._feature(predicate, identifiers) for predicate in used}

@@ -38,12 +38,13 @@ class Step(NamedTuple):
     depth: int
     """How many of that candidate's tests come before it."""
     test: Check | Guard | Predicate | Code | None
-    """`Code` is match or apply code that may return false, and None that the rule is enabled."""
+    """The test. `Code` is match or apply code that may return false; None tests that the rule is
+    on."""
     span: Span
 
 
 class Found(NamedTuple):
-    """An operand that a test looked at, as llc prints it. What it does not have is empty."""
+    """An operand that a test looked at, as llc prints it. A field that does not apply is empty."""
 
     operand: str
     type: str
@@ -64,7 +65,7 @@ class Visit(NamedTuple):
     function: str
     instruction: str
     failures: tuple[Failure, ...]
-    """One for each candidate that was reached and did not fire."""
+    """The failed test of each candidate that was reached and did not fire."""
     fired: int | None
     """The number of the rule that fired, which may be the traced one."""
 
@@ -85,7 +86,8 @@ class Tracer:
         self.rule = rule
         self.steps: list[Step] = []
         self.originals: dict[Candidate, Candidate] = {}
-        """The traced rule's candidates, by the copies with no checks that stand for them."""
+        """The traced rule's candidates, keyed by the checkless copies that stand for them in the
+        tree."""
         self.generator = Generator()
         self.macros = vars(self.generator.templates.get_template("trace.cpp.j2").module)
 
@@ -112,7 +114,7 @@ class Tracer:
         return stand_in
 
     def read(self, messages: str) -> tuple[list[Visit], str]:
-        """The visits in what llc wrote to standard error, and the rest of that text."""
+        """Splits llc's standard error into the traced visits and the rest of its text."""
         visits: list[Visit] = []
         rest = []
         for line in messages.split("\n"):

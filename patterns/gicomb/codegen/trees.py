@@ -14,7 +14,7 @@ from gicomb.rules.rule import Rule
 
 
 class Gate(NamedTuple):
-    """What each attempt of one rule has in common."""
+    """The tests that enable a rule, which all of its candidates share."""
 
     number: int
     place: str
@@ -40,7 +40,8 @@ class TreeWriter:
         self.runs_user_code = False
 
     def block(self, nodes: list[Node], pad: str, found: set[object]) -> str:
-        """`found` has the lookups that are made on every way to this block."""
+        """Renders nodes in turn. `found` has the lookups that are made on every path to this
+        block."""
         found, parts = set(found), []
         for node in nodes:
             match node:
@@ -59,7 +60,7 @@ class TreeWriter:
         return "\n".join(parts)
 
     def _look_up(self, check: Check, found: set[object]) -> bool | None:
-        """Whether the check's lookup was made before, or None if it has none."""
+        """Records a check's lookup. Returns whether it was made before, or None if it has none."""
         if not isinstance(check, OpcodeIs | IsConstant):
             return None
         key = subject(check)
@@ -96,7 +97,7 @@ class TreeWriter:
         return str(attempt(pad, title, checks, gate, self.is_gated(candidate), tail))
 
     def is_gated(self, candidate: Candidate) -> bool:
-        """Whether its rule's `Gate` is tested between its checks and its tail."""
+        """Whether the rule's `Gate` is tested between this candidate's checks and its guards."""
         return True
 
     def tail(self, candidate: Candidate, found: set[object]) -> list[str]:

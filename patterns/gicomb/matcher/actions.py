@@ -21,7 +21,7 @@ class Flags(NamedTuple):
 class Immediate(NamedTuple):
     value: Constant
     type: Type | None
-    """With a type, a constant as wide as one lane of it; with none, a plain 64-bit immediate."""
+    """The immediate is as wide as one lane of this type. With no type, it is a plain 64-bit one."""
 
 
 @attrs.frozen(slots=False, repr=False)
@@ -37,9 +37,10 @@ class BuildConstant:
     result: Operand | Temp
     value: Constant | FloatLiteral
     is_float: bool
-    """Whether it is a `G_FCONSTANT`. An integer `value` is then its bits."""
+    """Whether the constant is a `G_FCONSTANT`. An integer `value` then gives its bits."""
     flags: Flags | None
-    """None for a literal in a register's place, which may reuse an existing constant."""
+    """The flags are None for a literal in a register's place, which may reuse an existing
+    constant."""
 
     @property
     def opcode(self) -> str:
@@ -55,7 +56,7 @@ class Build:
     uses: tuple[Operand | Pack | Temp | Immediate | ComparePredicate, ...]
     flags: Flags
     memory: tuple[Path, ...]
-    """The instructions whose memory operands it gets."""
+    """The matched instructions whose memory operands the new instruction gets."""
 
 
 @attrs.frozen(slots=False, repr=False)
@@ -70,13 +71,13 @@ Action: TypeAlias = NewRegister | BuildConstant | Build | Replace
 
 
 class Rewrite(NamedTuple):
-    """In order: makes fresh match data, runs the match code, the actions and the apply code, and
+    """A rewrite makes fresh match data, runs the match code, the actions and the apply code, and
     erases the root. If match or apply code returns false, the next candidate is tried."""
 
     match_data: tuple[tuple[str, Code], ...]
-    """Each name, and its C++ type."""
+    """The name and the C++ type of each variable of match data."""
     match_code: tuple[Code, ...]
     actions: tuple[Action, ...]
     apply_code: tuple[Code, ...]
     erases_root: bool
-    """False where the apply is all C++."""
+    """Whether the matcher erases the root. An apply that is all C++ must do that itself."""

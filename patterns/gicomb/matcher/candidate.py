@@ -34,14 +34,14 @@ class Candidate:
     rule: Rule
     alternative: Alternative
     variant: tuple[str, ...]
-    """What tells it from the rule's others: PatFrag alternatives, and commuted instructions."""
+    """The PatFrag alternatives and commuted instructions that tell this candidate from others."""
     root: Instruction
     matched: dict[Path, Matched]
-    """Each before the defs of its operands. Empty for `wip_match_opcode`."""
+    """The source pattern of each matched instruction, in preorder; none for `wip_match_opcode`."""
     bindings: dict[str, Operand | Pack]
     """The first operand with each name. `SameOperand` checks tie the others to it."""
     checks: dict[Check, Span]
-    """All but the root's opcode, in a valid order, each with the text that asks for it."""
+    """The checks after that of the root's opcode, in a valid order, each with its source text."""
     guards: list[tuple[Guard, Span]]
     rewrite: Rewrite
 

@@ -17,7 +17,7 @@ from gicomb.target.llt import LLT
 
 @attrs.frozen(slots=False, repr=False)
 class OpcodeIs:
-    """The instruction exists, so the operand that leads to it is a virtual register."""
+    """The operand that leads to the instruction is a virtual register that this opcode defines."""
 
     instruction: Path
     opcode: str
@@ -73,7 +73,7 @@ class IsConstant:
 
 @attrs.frozen(slots=False, repr=False)
 class ConstantIs:
-    """That constant has at most 64 bits, and they are the low bits of `value`.
+    """The operand is a constant of at most 64 bits, and they are the low bits of `value`.
 
     So two of these on one operand do not exclude each other: 1 and -1 are both the s1 `true`.
     """
@@ -120,7 +120,7 @@ class Condition:
     name: str
     registers: tuple[Operand, ...]
     constants: tuple[Constant, ...]
-    """The arguments after the registers."""
+    """The arguments that are constants. They follow the registers."""
     width: tuple[Operand, ...]
     """The constants are computed at the width of the widest of these, or else at 64 bits.
 
@@ -183,7 +183,7 @@ Guard: TypeAlias = UserPredicate | CanReplace | SafeToFold | Legal
 
 
 def subject(check: Check) -> object:
-    """What a check tests. Different checks with one subject never both hold."""
+    """Returns what a check tests. Two different checks with the same subject never both hold."""
     match check:
         case OpcodeIs(instruction):
             return instruction

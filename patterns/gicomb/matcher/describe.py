@@ -36,7 +36,7 @@ from gicomb.target.llt import ANY_SHAPE, describe_shapes
 
 
 def describe_path(path: Path) -> str:
-    """`root`, or `def(root.2)` for the instruction that defines its operand 2."""
+    """Returns `root`, or for example `def(root.2)` for the def of the root's operand 2."""
     return f"def({describe_value(Operand(path[:-1], path[-1]))})" if path else "root"
 
 

@@ -16,7 +16,8 @@ from gicomb.source.files import Span
 
 
 def lower(rule: Rule) -> list[Candidate]:
-    """One candidate for each alternative, root opcode and operand order, in the listed order."""
+    """Returns a candidate for each alternative, root opcode and operand order, in the listed
+    order."""
     if not rule.commutative:
         return [
             c for alternative in rule.alternatives for c in lower_alternative(rule, alternative)
@@ -31,7 +32,7 @@ def lower(rule: Rule) -> list[Candidate]:
 
 
 def operand_orders(alternative: Alternative) -> Iterator[Sequence[CodeGenInstructionPattern]]:
-    """Each set of instructions that can be commuted, the empty one first."""
+    """Yields each set of instructions that can be commuted, starting with the empty set."""
     patterns = commutable(alternative)
     for size in range(len(patterns) + 1):
         yield from combinations(patterns, size)
@@ -40,7 +41,7 @@ def operand_orders(alternative: Alternative) -> Iterator[Sequence[CodeGenInstruc
 def lower_alternative(
     rule: Rule, alternative: Alternative, commuted: Sequence[CodeGenInstructionPattern] = ()
 ) -> list[Candidate]:
-    """One candidate, or for `wip_match_opcode` one for each opcode."""
+    """Returns one candidate, or for `wip_match_opcode` one for each opcode."""
     match = MatchLowering(alternative, commuted)
     data = [Local("data", each.name) for each in rule.match_data]
     match.meanings.update((str(local.key), local) for local in data)
@@ -86,7 +87,7 @@ def lower_alternative(
 
 
 def _tests(candidate: Candidate) -> object:
-    """All that decides whether a candidate fires."""
+    """Returns a key that is equal for two candidates if they fire on the same inputs."""
     rewrite = candidate.rewrite
     guards = frozenset(guard for guard, _ in candidate.guards)
     code = rewrite.match_code, rewrite.apply_code

@@ -44,7 +44,8 @@ class ApplyLowering:
         match.meanings.update(self._temps)
 
     def actions(self) -> tuple[Action, ...]:
-        """Registers and their constants come first, the last first: that numbers them as LLVM."""
+        """Returns the actions. New registers come first, in reverse, to be numbered as LLVM
+        does."""
         first = [action for group in reversed(self._preparations) for action in group]
         return (*first, *self._actions)
 

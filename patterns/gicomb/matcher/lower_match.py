@@ -59,8 +59,8 @@ _STAGES: dict[type, int] = {
     **dict.fromkeys((SameType, FloatIs, SameOperand), 3),
     Condition: 4,
 }
-"""The shape of the match comes first, as it makes every other read valid and most rules share it.
-Then come the checks that tell rules of one shape apart, the cheapest first."""
+"""Checks are sorted by these stages. Those on the shape of the match come first, as they make every
+other read valid and most rules share them. The rest follow, the cheapest first."""
 
 
 class MatchLowering:
@@ -73,7 +73,8 @@ class MatchLowering:
         self.paths: dict[Pattern, Path] = {alternative.root: ROOT}
         self.bindings: dict[str, Operand | Pack] = {}
         self.meanings: dict[str, Operand | Pack | Temp | Local] = {}
-        """Each `${name}`. An instruction and an operand may share one; the first found has it."""
+        """What each `${name}` stands for. If an instruction and an operand share a name, the first
+        has it."""
         self._checks: dict[Check, Span] = {}
         self._registers: set[Operand | Pack] = set()
 
@@ -97,7 +98,8 @@ class MatchLowering:
         return place.first if isinstance(place, Pack) else place
 
     def constant(self, operand: InstructionOperand) -> Constant:
-        """A literal, a name or an expression. A register that it reads must be a constant."""
+        """Lowers a literal, a name or an expression, and requires each register in it to be a
+        constant."""
         match operand.value:
             case int(literal):
                 return literal
@@ -202,7 +204,7 @@ class MatchLowering:
             first = self.bindings[written.name] == place
             types = self.alternative.annotations.get(written.name, []) if first else []
         for each in types:
-            if slot.kind in _CONSTANTS:  # It has the type of its instruction's result.
+            if slot.kind in _CONSTANTS:  # Such an immediate has the type of the result.
                 self._type(Operand(place.instruction, 0), each)
             elif slot.kind in _REGISTERS:
                 self._type(place.first if isinstance(place, Pack) else place, each)

@@ -15,20 +15,20 @@ _RUN = 7
 
 
 def order_rules(rules: Iterable[Rule], order: Order = "llvm") -> dict[str, list[Candidate]]:
-    """The candidates for each root opcode, by its name."""
+    """Returns the candidates of each root opcode, keyed by the opcode's name."""
     return order_candidates([lower(rule) for rule in rules], order)
 
 
 def order_candidates(
     lowered: Iterable[list[Candidate]], order: Order = "llvm"
 ) -> dict[str, list[Candidate]]:
-    """The same, from what `lower` gave for each rule."""
+    """Does the work of `order_rules` for rules that have already been lowered."""
     if order == "llvm":
         ranked: list[_Ranked] = []
         for candidates in lowered:
             types_read = types_read_by(candidates[0].rule)
             ranked += [(priority(candidate, types_read), candidate) for candidate in candidates]
-        # The most specific first; but above that, the fewest operands on the root first.
+        # Roots with fewer operands come first, and among equals the most specific candidate.
         ranked = sorted(_merge_sort(ranked), key=lambda item: -item[0][0])
         lowered = [[candidate for _, candidate in ranked]]
     by_opcode: dict[str, list[Candidate]] = {}

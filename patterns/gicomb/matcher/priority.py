@@ -13,8 +13,8 @@ from gicomb.rules.rule import Rule
 from gicomb.target.instructions import SlotKind
 
 Priority: TypeAlias = tuple[int, str, "InstructionTests", tuple[Any, ...]]
-"""The lower is the more specific. For an instruction: its operand count, negated; its opcode; the
-tests on it; and for each operand the number of tests on it, negated, and then each of them."""
+"""A lower priority is more specific. It holds an instruction's operand count, negated; its opcode;
+the tests on it; and for each operand the number of its tests, negated, and those tests."""
 
 
 class OnOperand(IntEnum):
@@ -37,7 +37,8 @@ class OnInstruction(IntEnum):
 
 
 class InstructionTests(tuple[OnInstruction, ...]):
-    """These are compared only as far as the shorter goes, so a tie is not transitive."""
+    """Two lists of tests are compared only as far as the shorter goes, so ties are not
+    transitive."""
 
     __slots__ = ()
 
@@ -51,7 +52,7 @@ _NO_TESTS = InstructionTests()
 
 
 def priority(candidate: Candidate, types_read: Collection[str]) -> Priority:
-    """`types_read` is `types_read_by` the candidate's rule."""
+    """Ranks a candidate. `types_read` is the result of `types_read_by` for its rule."""
     code = [OnInstruction.CODE for guard, _ in candidate.guards if isinstance(guard, UserPredicate)]
 
     if not candidate.matched:

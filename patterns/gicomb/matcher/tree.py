@@ -12,7 +12,7 @@ from gicomb.matcher.checks import Check, subject
 from gicomb.target.instructions import Instruction
 
 _MAX_DEPTH = 48
-"""Below this, checks are not shared, which keeps the C++ within compilers' limits on nesting."""
+"""Deeper nodes share no checks, which keeps the C++ within compilers' limits on nesting."""
 
 
 class Attempt(NamedTuple):
@@ -40,17 +40,17 @@ Node: TypeAlias = Attempt | Test | Switch
 
 class _Pending(NamedTuple):
     checks: dict[object, Check]
-    """Those that no node above has made, by subject."""
+    """The candidate's checks that no enclosing node has made, keyed by subject."""
     candidate: Candidate
 
 
 def build_trees(ordered: Iterable[list[Candidate]]) -> dict[Instruction, list[Node]]:
-    """A tree for the candidates of each root opcode."""
+    """Builds a tree for the candidates of each root opcode."""
     return {candidates[0].root: build_tree(candidates) for candidates in ordered}
 
 
 def build_tree(candidates: list[Candidate]) -> list[Node]:
-    """The tree for the candidates of one root opcode."""
+    """Builds the tree for the candidates of one root opcode."""
     pending = []
     for candidate in candidates:
         checks: dict[object, Check] = {}

@@ -20,7 +20,8 @@ ROOT: Path = ()
 class Operand(NamedTuple):
     instruction: Path
     position: int
-    """As in `MachineInstr::getOperand`, or -1 for the last, where a pack comes before it."""
+    """The index for `MachineInstr::getOperand`. After a pack it is negative, counted from the
+    end."""
 
     @property
     def definition(self) -> Path:
@@ -73,7 +74,7 @@ Constant: TypeAlias = int | Operand | Computed
 
 
 class Local(NamedTuple):
-    """What a `${name}` may mean besides an operand or a register."""
+    """An instruction or match data that a `${name}` stands for."""
 
     kind: Literal["instruction", "data", "built"]
     key: Path | str | int

@@ -1,4 +1,5 @@
-"""Splits a goal on a constant with few values. With one put in, a product or quotient is wiring."""
+"""Splits a goal on a constant that has few values, which turns products and quotients into
+shifts."""
 
 from collections.abc import Sequence
 
@@ -10,7 +11,8 @@ from gicomb.smt.terms import Bits, Bool, all_of, either, is_negative, number, pi
 
 
 def few_values(condition: Builtin, term: Bits) -> tuple[Bits, list[int]] | None:
-    """A variable, and all the values at which a condition on `term` holds, if they are few."""
+    """Returns a variable and all its values at which a condition on `term` holds, if they are
+    few."""
     if condition.solutions is None:
         return None
     values = list(condition.solutions(term.size()))
@@ -21,7 +23,7 @@ def few_values(condition: Builtin, term: Bits) -> tuple[Bits, list[int]] | None:
 
 
 def by_cases(goal: Bool, variable: Bits, values: Sequence[int]) -> Bool:
-    """The same as the goal, wherever the variable has one of these values."""
+    """Returns a formula that equals the goal wherever the variable has one of these values."""
     width = variable.size()
     signed = applications(goal, (z3.Z3_OP_BSDIV, z3.Z3_OP_BSREM))
     divisions = [term for term in signed if term.arg(1).eq(variable)]
@@ -35,7 +37,8 @@ def by_cases(goal: Bool, variable: Bits, values: Sequence[int]) -> Bool:
 
 
 def _as_shift(division: Bits, power: int) -> Bits:
-    """Z3 does this itself only for unsigned division."""
+    """Rewrites a signed division by a power of 2 with shifts. Z3 does that only for unsigned
+    ones."""
     dividend, places = division.arg(0), power.bit_length() - 1
     low, floor = resize(dividend, places), dividend >> places
     rounds_up = z3.And(is_negative(dividend), low != 0)

@@ -23,7 +23,7 @@ class Settings(NamedTuple):
     inherit_flags: bool = False
     """Whether new instructions get all of the root's flags, as in llvm-tblgen 22."""
     timeout: float = 10
-    """Seconds of processor time for each query."""
+    """The seconds of processor time that each query may take."""
     widths: Sequence[int] = WIDTHS
 
 
@@ -52,8 +52,8 @@ def decide(
 class _Proof(NamedTuple):
     can_match: bool
     allows_broadcast: bool = True
-    """Whether it also holds where a scalar condition stands beside vectors. All lanes then share
-    what the old code chooses for it, and a target's `true` may differ between the two."""
+    """Whether the proof also holds where a scalar condition stands beside vectors. All lanes then
+    share what the old code chooses for it, and a target's `true` may differ between the two."""
 
 
 class _Trial:
@@ -64,7 +64,7 @@ class _Trial:
         self.firsts = list(dict.fromkeys(type_classes(claim).values()))
         self.known: dict[tuple[LLT, ...], _Proof | None] = {}
         self.too_hard: list[Types] = []
-        """Where time ran out. Nothing that is at least as large is tried."""
+        """The assignments at which a query timed out. None that is at least as large is tried."""
         self.has_floats = any(row_of(node.opcode).has_floats for node in claim.nodes)
 
     def decide(self, everything: list[Types]) -> Decision:

@@ -17,7 +17,7 @@ def chosen_rules(
     combiners: Sequence[str] | None = None,
     file: SourceFile | None = None,
 ) -> list[Rule]:
-    """The named rules, groups and combiners. Raises all errors that they reach.
+    """Returns the rules of the named rules, groups and combiners. Raises all errors in them.
 
     With no names: the rules that the file defines and those that its combiners and groups list; or,
     if it has none of these, every rule that it includes. The file is the root unless given.

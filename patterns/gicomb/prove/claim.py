@@ -15,7 +15,7 @@ from gicomb.target.instructions import CONSTANT_OPCODES, SlotKind
 from gicomb.target.llt import LLT
 
 Variable: TypeAlias = Operand | Temp
-"""One stands for all the operands that the checks make the same."""
+"""A variable stands for all the operands that the checks require to be the same."""
 
 Use: TypeAlias = Variable | Immediate | FloatLiteral | ComparePredicate
 Types: TypeAlias = dict[Variable, LLT]
@@ -24,7 +24,7 @@ TYPED_KINDS = (SlotKind.REGISTER, SlotKind.INT_CONSTANT, SlotKind.FLOAT_CONSTANT
 
 
 class Node(NamedTuple):
-    """An instruction. Replacing a register is a `COPY` to it."""
+    """A matched or built instruction. Replacing a register is modelled as a `COPY` to it."""
 
     opcode: str
     defs: tuple[Variable, ...]
@@ -32,11 +32,11 @@ class Node(NamedTuple):
     indices: tuple[int | None, ...]
     """The type index of each def, then of each use."""
     flags: Flags
-    """Of a matched one, those that the match requires or forbids."""
+    """The flags that a built instruction is given, or that the match requires and forbids."""
     repeats: int | None = None
-    """How often its repeating operand occurs."""
+    """How often the repeating operand of a variadic instruction occurs."""
     path: Path | None = None
-    """None for a built one."""
+    """The path of a matched instruction, or None for a built one."""
 
     @property
     def inputs(self) -> list[Variable]:
@@ -51,23 +51,23 @@ class Node(NamedTuple):
 class Claim(NamedTuple):
     variant: tuple[str, ...]
     matched: tuple[Node, ...]
-    """Each after the defs of its operands, so the root is last. Only those that have a model."""
+    """The matched instructions that have a model. Defs come before uses, so the root is last."""
     built: tuple[Node, ...]
     checks: tuple[Check, ...]
-    """Those on the types and values of variables."""
+    """The checks on the types and values of variables."""
     variables: dict[Operand, Operand]
     kinds: dict[Operand, SlotKind]
-    """Of the matched variables, the root's results first."""
+    """What each matched variable holds. The root's results come first."""
     names: dict[Variable, str]
     temps: dict[Temp, Type]
     replaced: tuple[tuple[Operand, Operand], ...]
-    """Pairs of registers that must have one type for it to fire."""
+    """The pairs of registers that must have the same type for the rule to fire."""
     has_code: bool
-    """Whether C++ must also agree before it fires."""
+    """Whether the user's C++ must also agree before the rule fires."""
     has_predicates: bool
-    """Whether it is only for some subtargets."""
+    """Whether the rule is only for some subtargets."""
     unmodelled: tuple[str, ...]
-    """What narrows the match in a way that the claim leaves out."""
+    """Descriptions of what narrows the match but is left out of the claim."""
 
     @property
     def root(self) -> Node:
@@ -101,7 +101,7 @@ class Claim(NamedTuple):
         return {self.variables[register] for each in conditions for register in each.registers}
 
     def feeding(self, variables: Iterable[Variable]) -> list[Node]:
-        """The matched instructions, other than the root, that these are computed from."""
+        """Returns the matched instructions, other than the root, that these variables depend on."""
         needed, found = set(variables), []
         for node in reversed(self.matched[:-1]):
             if needed.intersection(node.defs):

@@ -33,7 +33,7 @@ from gicomb.target.instructions import CONSTANT_OPCODES, SlotKind
 _PREDICATES = (SlotKind.INT_PREDICATE, SlotKind.FLOAT_PREDICATE)
 _SHUFFLE = "G_SHUFFLE_VECTOR"
 _MOST_UNDEFS = 256
-"""In one value. Each instruction that reads one twice doubles them."""
+"""The most undefined choices in one value. An instruction that reads a value twice doubles them."""
 
 
 class Encoding:
@@ -45,25 +45,26 @@ class Encoding:
     """
 
     def __init__(self, claim: Claim, types: Types, flags: ClaimFlags, rough: bool = False) -> None:
-        """`rough` is that of `Machine`. The new code is not run until `run_built`."""
+        """Encodes the match; `run_built` then encodes the new code. For `rough`, see `Machine`."""
         self.claim, self.types, self.flags = claim, types, flags
         self.shared, self.old, self.new = (
             Machine(name, rough=rough) for name in ("shared", "old", "new")
         )
         self.premises: list[Bool] = []
-        """What holds wherever the rule fires."""
+        """The facts that hold wherever the rule fires."""
         self.known_zeros: dict[Variable, int] = {}
         self.analyses: list[tuple[Builtin, list[Operand], list[Bits]]] = []
         """The conditions on known bits, each with its registers and its constants."""
         self.constants: dict[Variable, Bits] = {}
-        """The registers that are constants, and the operands that are not registers."""
+        """The value of each register that is a constant, and of each operand that is no
+        register."""
         self.few_values: tuple[Bits, list[int]] | None = None
         """A constant that the premises hold to a short list of values."""
         self.old_faults: list[Bool] = []
         self.new_faults: list[Bool] = []
-        """When each has undefined behaviour."""
+        """The conditions under which the old code, and the new code, have undefined behaviour."""
         self.in_range: list[tuple[Node, Bool]] = []
-        """When the immediates of each new instruction are valid."""
+        """Each new instruction, with the condition under which its immediates are valid."""
         self.old_undefs: list[Bits] = []
 
         self.before: dict[Variable, Any] = {}
@@ -87,7 +88,7 @@ class Encoding:
     def run_built(self) -> None:
         read = self.claim.feeding(v for node in self.claim.built for v in node.inputs)
         for node in read:
-            # Its undefined behaviour is the old code's too, at the same choices.
+            # This matched instruction's undefined behaviour is also the old code's.
             if node not in self.common:
                 self._run(self.new, node, self.after)
         for node in self.claim.built:
@@ -238,15 +239,16 @@ class Encoding:
         return {v: x for v, x in self.before.items() if isinstance(x, Value) and v not in defined}
 
     def is_ordinary(self) -> list[Bool]:
-        """What a counterexample should meet where it can, to be the easier to believe."""
+        """Returns conditions that make a counterexample easier to believe, where it can meet
+        them."""
         facts = [fact for machine in self.machines for fact in machine.facts.values()]
         poison = [lane.poison for value in self.inputs().values() for lane in value.lanes]
         return [negate(odd) for odd in (*facts, *poison, *self.flags.free) if odd is not FALSE]
 
 
 def _shared(claim: Claim) -> list[Node]:
-    """Each freeze whose result something else may see, each value that was analysed, and all that
-    these are computed from."""
+    """Returns the instructions that run once for both sides: each freeze whose result other code
+    may see, each def whose known bits are asked for, and all that these are computed from."""
     one_use = claim.used_once
     hidden: set[Variable] = set(claim.root.inputs)
     seen = claim.analysed

@@ -73,7 +73,7 @@ class Obligations:
         self.encoding = code = Encoding(claim, types, flags, rough)
         self.premise = all_of(code.premises)
         self.views: list[tuple[Value, Value]] = []
-        """What some uses of the root's results see, before and after."""
+        """The values that a use of each result of the root sees, before and after the rewrite."""
         self.goal = TRUE
 
     def can_match(self) -> bool:
@@ -85,7 +85,8 @@ class Obligations:
         return self._failure(FALSE, (), found, True) if found else None
 
     def failure(self, tidy: bool) -> Failure | None:
-        """With `tidy`, time is spent on finding the plainest. The types must be valid."""
+        """Searches for a failure at valid types. With `tidy`, it spends time on finding a plain
+        one."""
         code = self.encoding
         code.run_built()
         for node, is_valid in code.in_range:
@@ -107,7 +108,7 @@ class Obligations:
         return found
 
     def _fixed(self, choices: Sequence[Bits]) -> list[Bits]:
-        """Those that are made once, however often a result is used."""
+        """Returns the choices that are made once, however often a result is used."""
         registers = (value for value in self.encoding.before.values() if isinstance(value, Value))
         each_use = {choice.get_id() for value in registers for choice in value.undefs}
         return [choice for choice in choices if choice.get_id() not in each_use]
@@ -130,7 +131,7 @@ class Obligations:
         fails = z3.ForAll(old_use, negate(goal)) if old_use else negate(goal)
         formula = both(self.premise, z3.ForAll(fixed, z3.Exists(new_use, fails)))
         if satisfy(formula, self.timeout) is not None:
-            raise Timeout  # It takes three uses or more to show, so there is nothing to print.
+            raise Timeout  # The fault shows only with three or more uses, so none is printed.
 
     def _failure(
         self, goal: Bool, choices: Sequence[Bits], invalid: str | None, tidy: bool
@@ -161,7 +162,8 @@ class Obligations:
         return Failure(self, model, invalid, doubts)
 
     def _hints(self) -> list[Bits]:
-        """What the old code may have to choose, to give the result of the new."""
+        """Returns terms that the old code may have to choose in order to give the new code's
+        result."""
         code = self.encoding
         results = [lane.bits for _, new in self.views for lane in new.lanes]
         inputs = [lane.bits for value in code.inputs().values() for lane in value.lanes]

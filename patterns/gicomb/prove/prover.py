@@ -21,7 +21,7 @@ from gicomb.source.files import Reader, read_text
 from gicomb.workers import cores, process_pool
 
 Progress = Callable[[int, int], None]
-"""Takes how many of how many parts are done."""
+"""A callback that takes the number of candidates that are decided, and their total."""
 
 _Timed = tuple[Decision, float]
 DEFAULTS = Settings()
@@ -50,7 +50,7 @@ def verify_rules(
 
 
 def verify_one(rule: Rule, settings: Settings = DEFAULTS, seconds: float | None = None) -> Result:
-    """Starts no process. What is not decided after `seconds` in all is a `timeout`."""
+    """Verifies a rule in this process. What is undecided after `seconds` in all is a `timeout`."""
     deadline = None if seconds is None else time.process_time() + seconds
     return _result(rule, [_decide(part, settings, deadline) for part in _parts(rule)])
 
@@ -83,9 +83,10 @@ class _Part(NamedTuple):
 
 
 def _parts(rule: Rule) -> Iterator[_Part]:
-    """The type checker's finding that a match is impossible only words a verdict of `vacuous`.
+    """Reads the claims of each candidate.
 
-    While the rule can still be proved, every candidate's own checks must bear that finding out.
+    If the type checker found that no alternative can match, the rule is vacuous. Otherwise the rule
+    might be proved, so even an impossible alternative is decided by its checks.
     """
     never_fires = all(alternative.impossible for alternative in rule.alternatives)
     for candidate in lower(rule):

@@ -23,7 +23,7 @@ class Shown(NamedTuple):
     name: str
     type: LLT
     lanes: tuple[int | None, ...]
-    """Unsigned, or None for poison."""
+    """Each lane as an unsigned number, or None where it is poison."""
     is_float: bool = False
 
 
@@ -31,7 +31,7 @@ class Counterexample(NamedTuple):
     fault: Fault
     message: str
     variant: tuple[str, ...]
-    """The alternatives, operand orders and lengths of packs at which it was found."""
+    """The alternatives, operand orders and lengths of packs at which the fault was found."""
     types: Assignment
     matched: tuple[Instruction, ...]
     built: tuple[Instruction, ...]
@@ -41,7 +41,7 @@ class Counterexample(NamedTuple):
     after: tuple[Shown, ...]
     """The root's results. There are none after invalid MIR or undefined behaviour."""
     target: tuple[str, ...]
-    """What it assumes of the target, beyond what is usual."""
+    """What the counterexample assumes of the target, beyond what is usual."""
     notes: tuple[str, ...]
     function: Function
     """A function on which the rule fires in this way."""
@@ -57,7 +57,8 @@ class Decision(NamedTuple):
     counterexample: Counterexample | None = None
     warnings: tuple[str, ...] = ()
     skipped: tuple[Assignment, ...] = ()
-    """Where a literal does not fit, if the rule fires at some of them and is not proved."""
+    """The assignments at which a literal does not fit its type, unless all of them are proved
+    too."""
 
 
 class Result(NamedTuple):
@@ -66,21 +67,21 @@ class Result(NamedTuple):
     rule: str
     verdict: Verdict
     place: str
-    """`file:line:column`."""
+    """Where the rule is defined, as `file:line:column`."""
     reason: str | None
     proved: tuple[Assignment, ...]
     undecided: tuple[Assignment, ...]
     counterexample: Counterexample | None
     warnings: tuple[str, ...]
     seconds: float
-    """Of processor time."""
+    """The processor time that the rule took."""
 
 
 _WORST_FIRST = ("refuted", "guarded", "unsupported", "timeout", "proved", "vacuous")
 
 
 def combine(decisions: list[Decision]) -> Decision:
-    """A rule is as good as the worst way in which it matches."""
+    """Merges the decisions on a rule's candidates. The worst verdict is that of the rule."""
     worst = min(decisions, key=lambda decision: _WORST_FIRST.index(decision.verdict))
     undecided = dict.fromkeys(each for decision in decisions for each in decision.undecided)
     proved = dict.fromkeys(each for decision in decisions for each in decision.proved)
@@ -95,7 +96,8 @@ def combine(decisions: list[Decision]) -> Decision:
 
 
 def _apart_from(proved: Iterable[Assignment], others: list[Assignment]) -> tuple[Assignment, ...]:
-    """Alternatives may name different operands, so two assignments meet on those they share."""
+    """Drops each proved assignment that agrees with one of `others` on the operands that both
+    name."""
 
     @cache
     def seen_by(names: frozenset[str]) -> dict[frozenset[str], set[frozenset[tuple[str, LLT]]]]:

@@ -63,7 +63,7 @@ def _check_size(rule: Rule, alternatives: int, reporter: Reporter) -> None:
 
 
 def commutable(alternative: Alternative) -> list[CodeGenInstructionPattern]:
-    """The matched instructions whose first two uses can change places."""
+    """Returns the matched instructions whose first two sources can be exchanged."""
     return [p for p in alternative.instructions if p.instruction.commutable]
 
 
@@ -116,7 +116,7 @@ def _alternative(rule: Rule, inlined: list[Inlined], reporter: Reporter) -> Alte
 def _check_arguments_are_bound(
     rule: Rule, inlined: list[Inlined], table: OperandTable, reporter: Reporter
 ) -> None:
-    """Each is an operand of some instruction, or else an instruction or data for C++ alone."""
+    """Checks that each PatFrag argument is a matched operand, or else that only C++ uses it."""
     patterns, data = [item.pattern for item in inlined], [data.name for data in rule.match_data]
     for use, _, choice in inlined:
         if not isinstance(use, PatFragPattern):

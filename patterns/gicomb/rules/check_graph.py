@@ -1,4 +1,4 @@
-"""Checks how patterns hang together: from one root, with no cycle and nothing left over."""
+"""Checks that patterns form a graph with one root, no cycle and no unreachable pattern."""
 
 from collections.abc import Iterable, Sequence
 
@@ -21,7 +21,7 @@ from gicomb.source.diagnostics import Note
 
 
 def find_root(rule: Rule, reporter: Reporter) -> Pattern | None:
-    """The pattern with the root's name, or else the one that defines an operand of that name."""
+    """Finds the pattern with the root's name, or else the one that defines an operand so named."""
     name, span = rule.root_name
     labelled = {pattern.label.name: pattern for pattern in rule.match if pattern.label}
     if name in labelled:
@@ -63,7 +63,7 @@ def check_connected(
     left = [p for p in patterns if stands_for_instruction(p) and p not in walk.entered]
     if not left:
         return walk
-    # What only a left-over pattern uses is no error of its own.
+    # Only the outermost unreachable patterns are reported, and not those that they use.
     used = {
         o.name
         for p in left
@@ -96,7 +96,7 @@ def results(pattern: Pattern) -> list[InstructionOperand]:
 
 
 def order_apply(rule: Rule, reporter: Reporter) -> list[InstructionPattern]:
-    """The apply's patterns in the order they are built. It must replace the root, and only that."""
+    """Sorts the apply's patterns for building, and checks that they replace just the root."""
     patterns = [pattern for pattern in rule.apply if isinstance(pattern, InstructionPattern)]
     if not patterns:
         return []

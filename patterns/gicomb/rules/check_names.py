@@ -21,7 +21,7 @@ from gicomb.source.diagnostics import Edit, Fix, Note
 
 
 def check_rule_names(rule: Rule, lost: Collection[str], reporter: Reporter) -> None:
-    """`lost` has the names of patterns that had errors."""
+    """Checks all names in a rule. `lost` has the names in patterns that were dropped for errors."""
     match_labels = check_labels(rule.match, reporter)
     apply_labels = check_labels(rule.apply, reporter)
     rule.match_table.check_defs(reporter)
@@ -58,13 +58,13 @@ def check_rule_names(rule: Rule, lost: Collection[str], reporter: Reporter) -> N
 
 
 def _is_operand(name: str, rule: Rule) -> bool:
-    """Anywhere but as the argument of a PatFrag, whose C++ may be given match data."""
+    """Whether a name is an operand. A PatFrag's argument does not count: it may be match data."""
     found = rule.match_table.occurrences.get(name, []) + rule.apply_table.occurrences.get(name, [])
     return any(o.is_def or not isinstance(p, PatFragPattern) for p, o in found)
 
 
 def check_labels(patterns: Iterable[Pattern], reporter: Reporter) -> dict[str, Pattern]:
-    """The instructions that have names. Reports a name that two patterns have."""
+    """Returns the labelled instructions by name, and reports a label that two patterns have."""
     labelled: dict[str, Pattern] = {}
     for pattern in patterns:
         if pattern.label:

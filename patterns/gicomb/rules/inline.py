@@ -18,13 +18,14 @@ from gicomb.rules.patterns import (
 
 
 class Inlined(NamedTuple):
-    """A pattern, with the names of the rule that it has been put into."""
+    """A pattern whose names have been changed to those of the rule that it is inlined into."""
 
     pattern: Pattern
     anchor: str | None = None
-    """The root operand of the PatFrag that it came from, if that has one."""
+    """The root operand of the PatFrag that the pattern came from, if that PatFrag has a root."""
     choice: str | None = None
-    """For the use of a PatFrag, the alternative whose patterns follow it."""
+    """If the pattern is a use of a PatFrag, this names the alternative that was inlined after
+    it."""
 
 
 def count_alternatives(patterns: Sequence[Pattern]) -> int:
@@ -32,14 +33,14 @@ def count_alternatives(patterns: Sequence[Pattern]) -> int:
 
 
 def count_patterns(patterns: Sequence[Pattern]) -> int:
-    """In the largest alternative."""
+    """Counts the patterns of the largest alternative."""
     return sum(p.fragment.size if isinstance(p, PatFragPattern) else 1 for p in patterns)
 
 
 def inline(
     patterns: Sequence[Pattern], scope: str = "", anchor: str | None = None
 ) -> Iterator[list[Inlined]]:
-    """Each combination of alternatives. The last PatFrag changes fastest."""
+    """Yields the patterns of each combination of alternatives. The last PatFrag varies fastest."""
     if not any(isinstance(pattern, PatFragPattern) for pattern in patterns):
         yield [Inlined(pattern, anchor) for pattern in patterns]
         return

@@ -1,16 +1,16 @@
 """How large a rule may be. LLVM's largest has 7 instructions and 12 alternatives."""
 
 MAX_PATTERNS = 128
-"""In one match or apply, with its PatFrags expanded."""
+"""The most patterns in one match or apply, once its PatFrags are expanded."""
 
 MAX_OPERANDS = 2048
-"""Written in one rule or PatFrag."""
+"""The most operands that are written in one rule or PatFrag."""
 
 MAX_NESTING = 32
-"""Of patterns in patterns, and of PatFrags in PatFrags."""
+"""The deepest nesting of patterns in patterns, and of PatFrags in PatFrags."""
 
 MAX_ALTERNATIVES = 4096
-"""Of one rule, counting PatFrags and operand orders, whatever its `MaxPermutations`."""
+"""The most alternatives and operand orders of one rule, whatever its `MaxPermutations`."""
 
 MAX_EXPANSION = 65536
-"""The alternatives of one rule, times its patterns."""
+"""The limit on the number of a rule's alternatives times the number of its patterns."""

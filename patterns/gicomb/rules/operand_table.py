@@ -19,11 +19,11 @@ class Walk(NamedTuple):
     """The patterns that some roots reach through their uses, operand by operand."""
 
     entered: list[InstructionPattern]
-    """Each before those that it uses."""
+    """The patterns in preorder: each comes before the patterns that it uses."""
     finished: list[InstructionPattern]
-    """Each after those that it uses."""
+    """The patterns in postorder: each comes after the patterns that it uses."""
     cycle: Occurrence | None
-    """A use whose def is still waiting for it."""
+    """A use that closes a cycle, if the walk found one."""
 
 
 class OperandTable:

@@ -105,7 +105,7 @@ class InstructionOperand:
     """One operand of one pattern. It has a name, a value or both."""
 
     span: Span
-    """The value if there is one, and otherwise the name."""
+    """The text of the value if the operand has one, and otherwise of its name."""
     name: str | None = None
     name_span: Span | None = None
     value: OperandValue | None = None
@@ -114,7 +114,7 @@ class InstructionOperand:
 
     @property
     def key(self) -> "OperandKey":
-        """What identifies its register: operands with one name are one."""
+        """The key of this operand's register. Operands that have the same name share a key."""
         return self if self.name is None else self.name
 
     def inputs(self) -> "Iterator[tuple[InstructionOperand, bool]]":
@@ -139,7 +139,7 @@ OperandKey: TypeAlias = str | InstructionOperand
 
 
 def shown(key: OperandKey) -> str:
-    """How messages call an operand.
+    """Returns the words for an operand in a message.
 
     Names that gicomb makes up, for a PatFrag's own operands and for the results of nested patterns,
     start with a scope and a dot, so no name of the user's is the same.

@@ -23,7 +23,7 @@ class Reference(NamedTuple):
 class Pattern:
     span: Span
     label: Reference | None
-    """The `:$name` after it."""
+    """The `:$name` that is written after the pattern."""
 
     def __str__(self) -> str:
         return self._text() + (f":${self.label.name}" if self.label else "")
@@ -47,9 +47,9 @@ class CXXPattern(Pattern):
     """The user's C++. `span` is the text between its brackets or quotes."""
 
     pieces: tuple[str | Reference, ...]
-    """Text, with its escapes resolved, and each `${name}`."""
+    """The code as plain text, with its escapes resolved, between references for each `${name}`."""
     bare: tuple[Reference, ...] = ()
-    """Each `$name` with no braces. It is text, but may be a slip."""
+    """Each `$name` without braces. The C++ gets it unchanged, which may be a mistake."""
 
     @property
     def references(self) -> Iterator[Reference]:
@@ -133,12 +133,12 @@ class PatFrag:
 
     record: Record
     parameters: tuple[Parameter, ...]
-    """The outs, then the ins."""
+    """The parameters in `outs`, followed by those in `ins`."""
     alternatives: list[list[Pattern]]
     count: int
-    """How many alternatives it has once the PatFrags inside it are expanded."""
+    """The number of alternatives once the PatFrags inside this one are expanded."""
     size: int
-    """How many patterns the largest of those has."""
+    """The number of patterns in the largest expanded alternative."""
 
     @property
     def name(self) -> str:
@@ -146,7 +146,7 @@ class PatFrag:
 
     @property
     def root(self) -> int | None:
-        """The position of its `root` parameter. One that is only conditions has none."""
+        """The position of the `root` parameter, or None if the PatFrag holds only conditions."""
         return next((i for i, p in enumerate(self.parameters) if p.kind == "root"), None)
 
     def usage(self) -> str:

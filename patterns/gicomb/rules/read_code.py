@@ -15,7 +15,7 @@ _PROSE = (
 
 
 def without_prose(code: str) -> str:
-    """C++ with spaces in place of its comments, strings and characters."""
+    """Returns C++ with its comments and its string and character literals blanked out."""
     return re.sub(_PROSE, lambda found: " " * len(found[0]), code)
 
 

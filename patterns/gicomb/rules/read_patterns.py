@@ -35,7 +35,8 @@ Place = Literal["match", "apply", "combine", "pattern"]
 """The operator of the list that a pattern stands in. `pattern` is an alternative of a PatFrag."""
 
 FindFragment = Callable[[Record, Reference], PatFrag | None]
-"""Gives a PatFrag, told who uses it and where, or None if it has errors."""
+"""Takes a PatFrag's record and the place of its use. Returns the PatFrag, or None if it has
+errors."""
 
 
 class PatternReader:
@@ -49,7 +50,8 @@ class PatternReader:
         self.reporter = reporter
         self.find_fragment = find_fragment
         self.lost_names: set[str] = set()
-        """The names in patterns that were left out. A use of one is no new error."""
+        """The names in patterns that were dropped for errors. Uses of them are not reported
+        again."""
         self.literal_names: set[str] = set()
         """The `gi_imm` parameters of the PatFrag that is being read."""
         self._patterns: list[Pattern] = []
@@ -57,7 +59,7 @@ class PatternReader:
         self._operands = 0
 
     def read_list(self, dag: Dag, place: Place) -> list[Pattern]:
-        """The patterns of a list. A nested pattern comes before the one that holds it."""
+        """Reads the patterns of a list. A nested pattern comes before the one that holds it."""
         self._patterns, self._place = [], place
         if not dag.args:
             self.reporter.error("bad-pattern", f"this '{dag.operator!r}' is empty", dag.span)
@@ -118,7 +120,8 @@ class PatternReader:
     def _read_call(
         self, dag: Dag, label: Reference | None, result: InstructionOperand | None, depth: int
     ) -> InstructionPattern | None:
-        """An instruction, PatFrag or builtin. A nested one is given its `result`."""
+        """Reads an instruction, a PatFrag or a builtin. `result` is the implied def of a nested
+        one."""
         flags = [a.value for a in dag.args if isinstance(a.value, Dag) and _is_flags(a.value)]
         args = [a for a in dag.args if not (isinstance(a.value, Dag) and _is_flags(a.value))]
         read = [self._read_operand(arg, depth) for arg in args]

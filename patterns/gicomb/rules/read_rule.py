@@ -19,7 +19,8 @@ from gicomb.target.target import read_predicate
 
 
 def read_rule(record: Record, reader: PatternReader) -> Rule | None:
-    """Each step runs only if those before it found no error that it would trip over."""
+    """Returns the rule, or None if it has errors. A check is skipped after an error that would
+    mislead it."""
     reporter = reader.reporter
     root_name, match_data = _read_defs(record, reader)
     match, apply = _read_actions(record, reader)
@@ -64,7 +65,8 @@ def read_rule(record: Record, reader: PatternReader) -> Rule | None:
 
 
 def _constrains_operands(alternative: Alternative) -> bool:
-    """Many matches only name the operands of one opcode, and no check can fault those."""
+    """Whether the type checks could fail. They cannot if a match only names one opcode's
+    operands."""
     match alternative.instructions:
         case []:
             return False

@@ -15,7 +15,8 @@ class Reporter:
         self.diagnostics = diagnostics
         self.record = record
         self.failed = False
-        """Set too by a fault that was reported elsewhere, such as an unknown name."""
+        """Whether the record has an error, even one that was reported elsewhere, such as an unknown
+        name."""
 
     def error(
         self,
@@ -52,7 +53,8 @@ class Reporter:
     def misspelt(
         self, code: str, message: str, span: Span, name: str, known: Iterable[str], form: str = "{}"
     ) -> None:
-        """An error that suggests the closest of `known`. `form` is how `span` writes a name."""
+        """Reports an error that suggests the closest of `known`. `form` is how the source writes a
+        name."""
         guess = closest(name, known)
         if guess is None:
             self.error(code, message, span)

@@ -28,7 +28,7 @@ class MatchData(NamedTuple):
     name: str
     type: str
     span: Span
-    """All of `kind:$name`."""
+    """The text of the whole declaration, `kind:$name`."""
 
     @property
     def type_span(self) -> Span:
@@ -36,7 +36,7 @@ class MatchData(NamedTuple):
 
 
 Derivation = Literal["same", "element", "mask"]
-"""A type from another: the same, that of one lane, or one bit for each lane."""
+"""How a type follows from another: it is the same, that of one lane, or one bit per lane."""
 
 
 class DerivedType(NamedTuple):
@@ -48,13 +48,13 @@ class DerivedType(NamedTuple):
 
 @attrs.define(eq=False, repr=False, slots=False)
 class Alternative:
-    """A rule's match with one alternative of each PatFrag put in, so with no PatFrag left."""
+    """A rule's match, with each PatFrag replaced by one of its alternatives."""
 
     choices: tuple[str, ...]
-    """Which alternatives: `('plus_zero[1]',)`."""
+    """The PatFrag alternatives that were chosen, such as `('plus_zero[1]',)`."""
     root: CodeGenInstructionPattern | AnyOpcodePattern
     instructions: list[CodeGenInstructionPattern]
-    """The root first, then in the order that its operands lead to them."""
+    """The matched instructions in depth-first order from the root."""
     table: OperandTable
     labels: dict[str, Pattern]
     """The instruction that each `:$name` stands for."""
@@ -68,10 +68,10 @@ class Alternative:
     maybe_untyped: set[str] = attrs.Factory(set)
     """Matched names that may be physical registers, or no registers, and so have no type."""
     impossible: Diagnostic | None = None
-    """Why no valid MIR matches, if none does."""
+    """The reason why no valid MIR can match this alternative, if there is one."""
 
     def pack(self, name: str | None) -> Variadic | None:
-        """The bounds of the pack that a name stands for, if it does."""
+        """Returns the bounds of the pack that a name stands for, or None if it is no pack."""
         written = self.annotations.get(name, ()) if name else ()
         return next((t for t in written if isinstance(t, Variadic)), None)
 
@@ -114,7 +114,8 @@ class Rule:
 
     @property
     def computes(self) -> bool:
-        """Whether it has a condition, an expression or a float literal, or asks what is legal."""
+        """Whether the rule has a condition, an expression, a float literal or a test of
+        legality."""
         patterns = self.builds + [p for a in self.alternatives for p in a.instructions]
         return (
             self.only_if_legal
@@ -129,7 +130,7 @@ class Rule:
 
 
 def is_old_rule(record: Record) -> bool:
-    """Whether its class is that of LLVM 20 or earlier. What LLVM 18 allows, such a rule may do."""
+    """Whether a rule has the class of LLVM 20 or earlier, and so may do what LLVM 18 allows."""
     return not record.has("Action0")
 
 
@@ -138,7 +139,7 @@ class Combiner(NamedTuple):
     class_name: str
     method_name: str
     rules: list[Rule]
-    """Each once. A rule's number is its position."""
+    """The rules, without repeats. A rule's number is its position in this list."""
 
     @property
     def name(self) -> str:

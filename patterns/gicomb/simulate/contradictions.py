@@ -26,7 +26,7 @@ _MOST_BOUNDS = 16
 
 
 def contradiction(candidate: Candidate) -> Diagnostic | None:
-    """Why a candidate can never match, if its checks show that."""
+    """Returns the reason why a candidate can never match, if its checks show one."""
     checks = candidate.checks
     first = {c.operand: c.other for c in checks if isinstance(c, SameOperand)}
     values: dict[Operand | Pack, ConstantIs | PredicateIs] = {}
@@ -81,7 +81,7 @@ def _empty_range(candidate: Candidate, graph: Graph) -> Diagnostic | None:
 
 
 def _wrong_count(candidate: Candidate, graph: Graph) -> Diagnostic | None:
-    """Counts that are possible for the opcode in general, but not this one."""
+    """Finds an operand count that the opcode allows in general, but not in this match."""
     for check, span in candidate.checks.items():
         if isinstance(check, OperandCount) and (node := node_at(graph.root, check.instruction)):
             llt = node[0].type.llt if node.defs else None

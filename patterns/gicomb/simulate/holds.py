@@ -58,7 +58,8 @@ def matches(candidate: Candidate, graph: Graph, root: Node) -> bool:
 
 
 def can_replace(candidate: Candidate, graph: Graph, root: Node) -> bool:
-    """Whether the types allow its replacements. Register classes and banks are not modelled."""
+    """Whether types allow a candidate's replacements. Register classes and banks are not
+    modelled."""
     return all(
         holds(SameType(guard.old, guard.new), graph, root)
         for guard, _ in candidate.guards
@@ -131,7 +132,7 @@ def holds(check: Check, graph: Graph, root: Node) -> bool:
 
 
 def literal_of(value: Value, graph: Graph) -> Literal | None:
-    """What an operand holds, as a check for a constant sees it."""
+    """Returns the literal that the matcher's search for a constant finds behind an operand."""
     value = past_copies(value, graph)
     source = value.source
     if value.literal is not None or source is None:

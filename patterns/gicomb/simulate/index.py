@@ -39,7 +39,7 @@ class _Column:
         self._by_width: dict[int, dict[object, int]] = {}
 
     def wanting_number(self, number: int, bits: int) -> int:
-        """Only the low bits of a literal count."""
+        """Returns the candidates that want a literal whose low bits equal this number."""
         if bits not in self._by_width:
             table = self._by_width[bits] = {}
             for answer, members in self.wanting.items():
@@ -55,12 +55,12 @@ class Index:
         self.candidates = candidates
         self.everything = (1 << len(candidates)) - 1
         self.tests_values = False
-        """Whether any of them looks at the value of a constant."""
+        """Whether any candidate tests the value of a constant."""
         self._having: dict[Check, int] = {}
         self._by_outline: dict[object, int] = {}
         self._conditional = 0
         self._computing = 0
-        """Those with a condition that can follow only from the same condition."""
+        """The candidates with a condition that can follow only from an identical condition."""
         columns: dict[tuple[_Aspect, Operand], _Column] = defaultdict(_Column)
         for position, candidate in enumerate(candidates):
             bit = 1 << position
@@ -80,7 +80,8 @@ class Index:
         self._columns = sorted(columns.items(), key=lambda item: len(item[0][1].instruction))
 
     def matching(self, graph: Graph, root: Node, among: int, budget: Budget) -> Iterator[Candidate]:
-        """Those of `among` that match all the inputs of a graph. May raise `Undecided`.
+        """Yields the candidates in `among` that match every input of a graph. May raise
+        `Undecided`.
 
         Of an open graph, those that share a condition with it come before the others that have one.
         A check that fails rules out every candidate that has it.
@@ -110,15 +111,17 @@ class Index:
                 yield candidate
 
     def possible(self, graph: Graph, root: Node, among: int) -> int:
-        """Those of `among` that ask for no other opcode, literal or type than the graph has."""
+        """Returns the candidates in `among` that want no other opcode, literal or type than the
+        graph's."""
         return self._filter(graph, root, among, unknown=("opcode", "literal", "type"))
 
     def fits(self, graph: Graph, root: Node) -> bool:
-        """Whether one may match, with the types chosen for it but with the inputs left opaque."""
+        """Whether any candidate may match, if types are chosen to suit it and inputs stay
+        opaque."""
         return self._filter(graph, root, self.everything, unknown=("type",)) != 0
 
     def where(self, members: Iterator[bool]) -> int:
-        """The set of the candidates at the true positions."""
+        """Returns the set of the candidates for which `members` yields True."""
         return int("0" + "".join(reversed(["1" if member else "0" for member in members])), 2)
 
     def each(self, members: int) -> Iterator[Candidate]:
@@ -128,7 +131,8 @@ class Index:
             members ^= lowest
 
     def _filter(self, graph: Graph, root: Node, among: int, unknown: tuple[_Aspect, ...]) -> int:
-        """A question that the graph leaves open passes only if its aspect is in `unknown`."""
+        """Drops the candidates that the graph rules out. Where it has no answer, `unknown` aspects
+        pass."""
         for (aspect, operand), column in self._columns:
             if asking := among & column.asking:
                 satisfied = _satisfied(aspect, operand, column, graph, root)
@@ -157,14 +161,15 @@ def _question(check: Check) -> tuple[_Aspect, Operand, object] | None:
 
 
 def _outline(term: object) -> object:
-    """What a condition has in common with the same one on a graph: all but its operands."""
+    """Returns a condition without its operands, so that a check can be compared with a graph's
+    fact."""
     if isinstance(term, tuple) and not isinstance(term, Operand):
         return tuple(map(_outline, term))
     return term if isinstance(term, int | str) else None
 
 
 def _is_about_width(check: Condition) -> bool:
-    """Lowering adds such a condition to most others, so it tells few candidates apart."""
+    """Whether a condition only bounds a width. Lowering adds many, so they tell few rules apart."""
     return _is_bound(check) and not check.width
 
 
@@ -178,7 +183,7 @@ def _is_bound(check: Condition) -> bool:
 def _satisfied(
     aspect: _Aspect, operand: Operand, column: _Column, graph: Graph, root: Node
 ) -> int | None:
-    """Those that want the answer that the graph gives, or None if it gives none."""
+    """Returns the candidates that want the graph's answer, or None if the graph has no answer."""
     value = value_at(root, operand, graph)
     if value is None:
         return None

@@ -11,11 +11,12 @@ from gicomb.rules.integers import truncated
 from gicomb.simulate.graph import Fact, Value
 
 _WIDEST = 128
-"""Literals have 64 bits, so they compare alike at this width and at all that are greater."""
+"""The widest width that is tried. Literals have 64 bits, so they compare alike at any wider one."""
 
 
 def bounded(fact: Fact) -> Value | None:
-    """The constant that a fact is about, if it is such a comparison."""
+    """Returns the constant that a fact compares with a literal, by value or by width, if it
+    does."""
     if BUILTINS[fact.name].outcomes:
         match [term for term in fact.constants if not isinstance(term, int)]:
             case [Value() as value] if fact.width == (value,):
@@ -26,13 +27,13 @@ def bounded(fact: Fact) -> Value | None:
 
 
 def can_hold(value: Value, facts: Sequence[Fact]) -> bool:
-    """False only if no constant satisfies all the facts."""
+    """Returns False only if no value of this constant satisfies all the facts."""
     own = [fact for fact in facts if bounded(fact) is value]
     return any(all(_is_true(f, *point) for f in own) for point in _points(value, own))
 
 
 def follows(fact: Fact, facts: Sequence[Fact]) -> bool:
-    """True only if `fact` holds wherever all the others do."""
+    """Returns True only if `fact` holds wherever all of `facts` do."""
     value = bounded(fact)
     if value is None:
         return False
@@ -45,7 +46,7 @@ def follows(fact: Fact, facts: Sequence[Fact]) -> bool:
 
 
 def _points(value: Value, facts: list[Fact]) -> Iterator[tuple[int, int]]:
-    """Each a width and a number."""
+    """Yields the pairs of a width and a number at which the facts can change their answers."""
     literals = [n for f in facts if f.width for n in f.constants if isinstance(n, int)]
     sizes = [n for f in facts if not f.width for n in f.constants if isinstance(n, int)]
     known = [value.literal] if isinstance(value.literal, int) else []

@@ -18,7 +18,7 @@ _MOST_ROUNDS = 24
 def search(
     premise: Bool, goal: Bool, choices: Sequence[Bits], hints: Sequence[Bits], timeout: float
 ) -> Model | None:
-    """Values that meet `premise`, and at which `goal` is false for all `choices`; or None.
+    """Finds values that meet `premise` and make `goal` false for all `choices`, or returns None.
 
     `hints` are terms that a good choice is likely to equal, the new code's own choices first. They
     affect only speed. Neither they nor the premise may mention `choices`.
@@ -70,7 +70,7 @@ def search(
 
 
 def _mirrored(choices: Sequence[Bits], hints: Sequence[Bits]) -> list[Bits]:
-    """For each choice, the next hint of its width."""
+    """Pairs each choice with the next unused hint of its width, or with 0."""
     left: dict[int, list[Bits]] = {}
     for hint in reversed(hints):
         left.setdefault(hint.size(), []).append(hint)
@@ -78,7 +78,7 @@ def _mirrored(choices: Sequence[Bits], hints: Sequence[Bits]) -> list[Bits]:
 
 
 def _likely(choice: Bits, hints: Sequence[Bits], model: Model) -> Iterator[tuple[Bits, Bits]]:
-    """Terms for a choice, one for each value that they have in a model."""
+    """Yields hints for a choice, each with its value in the model. No two have the same value."""
     width, seen = choice.size(), set()
     for hint in hints if width > 1 else ():
         size = hint.size()

@@ -33,11 +33,11 @@ _LOGIC: dict[int, Callable[[list[Bool]], Bool]] = {
     z3.Z3_OP_BNOT: lambda bits: negate(bits[0]),
 }
 _MOST_BITS = 256
-"""That are followed. Any more are unknown."""
+"""The most bits that are traced through a formula. Each further bit becomes a free variable."""
 
 
 def at_one_bit(formula: Bool) -> Bool | None:
-    """A formula that can be true if this one can, or None if it would be no simpler.
+    """Returns a formula that is satisfiable if this one is, or None if it would be no simpler.
 
     Each equation becomes one between a bit of each side, at a new index. Its truth stays the same
     if the index is that of a bit where the sides differ, or any if there is none.
@@ -69,7 +69,7 @@ def _equations(formula: Bool) -> Iterator[Bool]:
 
 
 def _index_width(word: Bits) -> int:
-    """Enough for the sum of an index and an amount that is at most the width."""
+    """Returns a width that holds the sum of a bit index and a shift amount of at most the width."""
     return int(word.size().bit_length()) + 1
 
 
@@ -78,7 +78,8 @@ class _Bits:
         self.shifts = 0
         self.budget = _MOST_BITS
         self.unknown: dict[int, list[tuple[Bits, Bool]]] = {}
-        """For each word that is not taken apart, the bits that were read of it."""
+        """The index and value of each bit that was read of an opaque word, keyed by that word's
+        ID."""
 
     def agreements(self) -> Iterator[Bool]:
         for reads in self.unknown.values():
@@ -86,7 +87,8 @@ class _Bits:
                 yield either(index != other_index, value == other)
 
     def at(self, word: Bits, index: Bits) -> Bool:
-        """Of no meaning where the index is out of range."""
+        """Returns the bit of a word at an index. The result means nothing if the index is out of
+        range."""
         self.budget -= 1
         if self.budget < 0:
             return z3.FreshBool()

@@ -18,7 +18,7 @@ Model: TypeAlias = Any
 
 _PAUSE = 0.005
 _GLANCE = 0.05
-"""Seconds for a plain try, where a formula is of a kind that may need more than that."""
+"""The seconds for a first, plain attempt at a formula that has shifts, products or quotients."""
 
 
 class Timeout(Exception):
@@ -26,7 +26,7 @@ class Timeout(Exception):
 
 
 def satisfy(formula: Bool, timeout: float) -> Model | None:
-    """Values that make a formula true, or None if there are none."""
+    """Returns a model of a formula, or None if it is unsatisfiable. Raises `Timeout`."""
     deadline = time.process_time() + timeout
     formula = z3.simplify(formula)
     if z3.is_false(formula):
@@ -44,7 +44,7 @@ def satisfy(formula: Bool, timeout: float) -> Model | None:
 
 
 def is_satisfiable(formula: Bool, timeout: float) -> bool:
-    """Most conditions of rules hold where every constant is 0, or 1, and that takes no solver."""
+    """Tries 0 and then 1 for every variable before the solver, as most rules' conditions hold there."""
     guess = z3.Model()
     if z3.is_true(guess.eval(formula, model_completion=True)):
         return True
@@ -54,7 +54,7 @@ def is_satisfiable(formula: Bool, timeout: float) -> bool:
 
 
 def _check(solver: Any, deadline: float) -> Any:
-    """Z3 works in a thread of its own, so that this one can keep the time and take SIGINT."""
+    """Runs Z3 in a thread of its own, so that this thread can keep the time and take SIGINT."""
     solver.set("ctrl_c", False)
     z3.Z3_enable_concurrent_dec_ref(solver.ctx.ref())  # The collector may free terms meanwhile.
     with ThreadPoolExecutor(1) as thread:
@@ -63,7 +63,7 @@ def _check(solver: Any, deadline: float) -> Any:
             while not answer.done() and (left := deadline - time.process_time()) > 0:
                 wait([answer], max(_PAUSE, left))
         finally:
-            while not answer.done():  # It misses an interrupt that comes before it has begun.
+            while not answer.done():  # Z3 misses an interrupt that comes before it has begun.
                 solver.interrupt()
                 wait([answer], _PAUSE)
         return answer.result()
@@ -97,7 +97,8 @@ def _attempts(formula: Bool, timeout: float) -> Iterator[tuple[Any, Bool, float]
 
 
 def _by_amount(formula: Bool) -> Bool | None:
-    """Where all shifts are by one variable, a case for each amount, in which they are wiring."""
+    """Splits a formula whose shifts all depend on one variable into a case for each shift
+    amount."""
     amounts, width = {}, 0
     for shift in applications(formula, SHIFTS):
         amounts.update(variables_in(shift.arg(1)))
@@ -128,7 +129,7 @@ def _operators(formula: Term) -> set[int]:
 
 
 def applications(formula: Term, kinds: Collection[int]) -> Iterator[Bits]:
-    """The terms in a formula that apply one of these operators on two words."""
+    """Yields the terms in a formula that apply one of these binary operators."""
     context = formula.ctx.ref()
     for node, count in _nodes(formula):
         if count == 2 and z3.Z3_get_decl_kind(context, z3.Z3_get_app_decl(context, node)) in kinds:
@@ -136,7 +137,7 @@ def applications(formula: Term, kinds: Collection[int]) -> Iterator[Bits]:
 
 
 def variables_in(formula: Term) -> dict[int, Term]:
-    """By their identities."""
+    """Returns the free variables of a formula, keyed by their Z3 IDs."""
     context, found = formula.ctx, {}
     for node, count in _nodes(formula):
         if not count and (term := z3.ExprRef(node, context)).kind() == z3.Z3_OP_UNINTERPRETED:
@@ -145,7 +146,8 @@ def variables_in(formula: Term) -> dict[int, Term]:
 
 
 def _nodes(formula: Term) -> Iterator[tuple[Any, int]]:
-    """Z3's own nodes, which are far cheaper than terms, each with its number of arguments."""
+    """Yields each raw Z3 node with its number of arguments. Raw nodes are far cheaper than
+    terms."""
     context, seen, pending = formula.ctx.ref(), set(), [formula.ast]
     while pending:
         node = pending.pop()

@@ -3,8 +3,9 @@
 //
 //   include "gicomb/Prelude.td"
 //
-// Use it instead of LLVM's Target.td and Combine.td, never beside them. Public names mean what they
-// mean there, so a rule moves between the two unchanged. Names that start with `_` are private.
+// Use it instead of LLVM's Target.td and Combine.td, never beside them. The names and fields that
+// it declares are LLVM's interface: they are spelt as there and mean the same, so that a rule moves
+// between the two unchanged. Names that start with `_` are private to this file.
 
 #ifndef GICOMB_PRELUDE_TD
 #define GICOMB_PRELUDE_TD
