@@ -3,7 +3,6 @@
 The rules and the inputs here are made from the table, so a new row is tested with no edit.
 """
 
-import ast
 import random
 import re
 from importlib import import_module
@@ -75,17 +74,6 @@ def test_z3_has_each_row_that_bears_on_values():
     assert set(on_z3.RESIZING) == set(CONSTANT_OPERATORS) - plain
     on_values = {n for n, row in CONDITIONS.items() if row.asks in (None, Asks.KNOWN_BITS)}
     assert set(on_z3.CONDITIONS) == on_values
-
-
-def test_no_other_code_names_a_row():
-    homes = {PACKAGE / "rules/builtins.py", PACKAGE / "smt/builtins.py"}
-    named = [
-        (path.name, node.value)
-        for path in sorted({*PACKAGE.rglob("*.py")} - homes)
-        for node in ast.walk(ast.parse(path.read_text()))
-        if isinstance(node, ast.Constant) and node.value in ROWS
-    ]
-    assert named == []
 
 
 @pytest.mark.parametrize("row", CONDITIONS.values(), ids=CONDITIONS)

@@ -13,9 +13,6 @@ from gicomb.matcher.reads import path_of, reads
 from gicomb.matcher.values import ROOT, Code
 from gicomb.rules.rule import Rule
 
-_IMPLICIT_NAMES = re.compile(r"\b(?:State|OutMIs)\b")
-"""The variables that a user's C++ may name without `${ }`. Each is set up only if it is named."""
-
 
 class Function(NamedTuple):
     """The member function for a match predicate or a rewrite, with its parts already rendered."""
@@ -55,10 +52,9 @@ class Functions:
         is_test = isinstance(body, Code)
         rewrite = Rewrite((), (body,), (), (), False) if isinstance(body, Code) else body
         codes = rewrite.match_code + rewrite.apply_code
-        texts = (piece for code in codes for piece in code.pieces if isinstance(piece, str))
-        named = {name for text in texts for name in _IMPLICIT_NAMES.findall(text)}
+        written = " ".join([p for code in codes for p in code.pieces if isinstance(p, str)])
         paths = [ROOT, *(k.instruction for k in candidate.checks if isinstance(k, OpcodeIs))]
-        state = cxx.join(paths) if "State" in named else ""
+        state = cxx.join(paths) if _names(written, "State") else ""
         key = (body, state) if state else body
         if key not in self._calls:
             if len(paths) > 1 and not state:
@@ -70,7 +66,7 @@ class Functions:
                 comment(rule.name),
                 place_of(rule),
                 state,
-                rewrite.erases_root or "OutMIs" in named,
+                rewrite.erases_root or _names(written, "OutMIs"),
                 is_test,
                 [(variable, cxx.snippet(type_name)) for variable, type_name in rewrite.match_data],
                 [cxx.snippet(code) for code in rewrite.match_code],
@@ -82,6 +78,11 @@ class Functions:
             (self.user_code if codes or rewrite.match_data else self.rewrites).append(function)
             self._calls[key] = f"{function.name}({', '.join(function.parameters)})"
         return self._calls[key]
+
+
+def _names(user_code: str, variable: str) -> bool:
+    """Whether the user's C++ names a variable that is set up only where it is needed."""
+    return variable in user_code and re.search(rf"\b{variable}\b", user_code) is not None
 
 
 def place_of(rule: Rule) -> str:

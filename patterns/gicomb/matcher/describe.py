@@ -1,5 +1,6 @@
 """Checks and actions in words, for dumps and messages."""
 
+from gicomb.matcher import checks as c
 from gicomb.matcher.actions import (
     Action,
     Build,
@@ -8,28 +9,6 @@ from gicomb.matcher.actions import (
     Immediate,
     NewRegister,
     Replace,
-)
-from gicomb.matcher.checks import (
-    CanReplace,
-    Check,
-    Condition,
-    ConstantIs,
-    FlagsAre,
-    FloatIs,
-    Guard,
-    ImmediateIs,
-    IntrinsicIs,
-    IsConstant,
-    Legal,
-    OpcodeIs,
-    OperandCount,
-    PredicateIs,
-    SafeToFold,
-    SameOperand,
-    SameType,
-    ShapeIs,
-    TypeIs,
-    UserPredicate,
 )
 from gicomb.matcher.values import Computed, Operand, Pack, Path, Temp, TypeFrom
 from gicomb.target.llt import ANY_SHAPE, describe_shapes
@@ -57,45 +36,45 @@ def describe_value(value: object) -> str:
     return str(value)
 
 
-def describe_test(test: Check | Guard) -> str:
+def describe_test(test: c.Check | c.Guard) -> str:
     match test:
-        case OpcodeIs(instruction, opcode):
+        case c.OpcodeIs(instruction, opcode):
             return f"{describe_path(instruction)} is {opcode}"
-        case OperandCount(instruction, fewest, most):
+        case c.OperandCount(instruction, fewest, most):
             bounds = f"at least {fewest}" if most is None else f"{fewest} to {most}"
             return (
                 f"{describe_path(instruction)} has {fewest if fewest == most else bounds} operands"
             )
-        case FlagsAre(instruction, set_flags, cleared):
+        case c.FlagsAre(instruction, set_flags, cleared):
             return f"{describe_path(instruction)} has{_flags(Flags((), set_flags, cleared))}"
-        case IntrinsicIs(operand, intrinsic):
+        case c.IntrinsicIs(operand, intrinsic):
             return f"{describe_value(operand)} is int_{intrinsic}"
-        case TypeIs(operand, llt):
+        case c.TypeIs(operand, llt):
             return f"{describe_value(operand)} has type {llt}"
-        case ShapeIs(operand, shapes):
+        case c.ShapeIs(operand, shapes):
             shape = "a register with a type" if shapes == ANY_SHAPE else describe_shapes(shapes)
             return f"{describe_value(operand)} is {shape}"
-        case SameType(operand, other):
+        case c.SameType(operand, other):
             return f"{describe_value(operand)} has the type of {describe_value(other)}"
-        case IsConstant(operand):
+        case c.IsConstant(operand):
             return f"{describe_value(operand)} is a constant"
-        case ConstantIs(operand, value) | ImmediateIs(operand, value):
+        case c.ConstantIs(operand, value) | c.ImmediateIs(operand, value):
             return f"{describe_value(operand)} == {value}"
-        case FloatIs(operand, literal):
+        case c.FloatIs(operand, literal):
             return f"{describe_value(operand)} == {literal.text}"
-        case PredicateIs(operand, predicate):
+        case c.PredicateIs(operand, predicate):
             return f"{describe_value(operand)} is {predicate.name}"
-        case SameOperand(first, second):
+        case c.SameOperand(first, second):
             return f"{describe_value(first)} is {describe_value(second)}"
-        case Condition(name, registers, constants):
+        case c.Condition(name, registers, constants):
             return f"({name} {_list((*registers, *constants))})"
-        case UserPredicate(code):
+        case c.UserPredicate(code):
             return f"the C++ at {code.span} returns true"
-        case CanReplace(old, new):
+        case c.CanReplace(old, new):
             return f"{describe_value(new)} can replace {describe_value(old)}"
-        case SafeToFold(instruction):
+        case c.SafeToFold(instruction):
             return f"{describe_path(instruction)} is safe to fold"
-        case Legal(opcode, types):
+        case c.Legal(opcode, types):
             return f"{opcode} is legal for {_list(types)}"
 
 

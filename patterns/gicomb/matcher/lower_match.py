@@ -2,24 +2,8 @@
 
 from collections.abc import Collection
 
+from gicomb.matcher import checks as c
 from gicomb.matcher.candidate import Matched, Placed
-from gicomb.matcher.checks import (
-    Check,
-    Condition,
-    ConstantIs,
-    FlagsAre,
-    FloatIs,
-    ImmediateIs,
-    IntrinsicIs,
-    IsConstant,
-    OpcodeIs,
-    OperandCount,
-    PredicateIs,
-    SameOperand,
-    SameType,
-    ShapeIs,
-    TypeIs,
-)
 from gicomb.matcher.lower_condition import lower_condition
 from gicomb.matcher.values import (
     ROOT,
@@ -53,11 +37,11 @@ _REGISTERS = (SlotKind.REGISTER, SlotKind.ANY)
 _CONSTANTS = (SlotKind.INT_CONSTANT, SlotKind.FLOAT_CONSTANT)
 
 _STAGES: dict[type, int] = {
-    **dict.fromkeys((OpcodeIs, OperandCount, IntrinsicIs, IsConstant), 0),
-    **dict.fromkeys((TypeIs, ShapeIs), 1),
-    **dict.fromkeys((PredicateIs, ImmediateIs, ConstantIs, FlagsAre), 2),
-    **dict.fromkeys((SameType, FloatIs, SameOperand), 3),
-    Condition: 4,
+    **dict.fromkeys((c.OpcodeIs, c.OperandCount, c.IntrinsicIs, c.IsConstant), 0),
+    **dict.fromkeys((c.TypeIs, c.ShapeIs), 1),
+    **dict.fromkeys((c.PredicateIs, c.ImmediateIs, c.ConstantIs, c.FlagsAre), 2),
+    **dict.fromkeys((c.SameType, c.FloatIs, c.SameOperand), 3),
+    c.Condition: 4,
 }
 """Checks are sorted by these stages. Those on the shape of the match come first, as they make every
 other read valid and most rules share them. The rest follow, the cheapest first."""
@@ -75,7 +59,7 @@ class MatchLowering:
         self.meanings: dict[str, Operand | Pack | Temp | Local] = {}
         """What each `${name}` stands for. If an instruction and an operand share a name, the first
         has it."""
-        self._checks: dict[Check, Span] = {}
+        self._checks: dict[c.Check, Span] = {}
         self._registers: set[Operand | Pack] = set()
 
         self._name_instruction(alternative.root, ROOT)
@@ -87,10 +71,10 @@ class MatchLowering:
         for condition in alternative.conditions:
             self._condition(condition)
 
-    def require(self, check: Check, span: Span) -> None:
+    def require(self, check: c.Check, span: Span) -> None:
         self._checks.setdefault(check, span)
 
-    def checks(self) -> dict[Check, Span]:
+    def checks(self) -> dict[c.Check, Span]:
         return dict(sorted(self._checks.items(), key=lambda item: _STAGES[type(item[0])]))
 
     def operand(self, name: str) -> Operand:
@@ -109,7 +93,7 @@ class MatchLowering:
                 return Computed(operator.name, tuple(map(self.constant, args)))
         place = self.operand(operand.name or "")
         if place in self._registers:
-            self.require(IsConstant(place), operand.span)
+            self.require(c.IsConstant(place), operand.span)
         return place
 
     def code(self, pattern: CXXPattern) -> Code:
@@ -128,9 +112,9 @@ class MatchLowering:
             self.require(self._count(pattern, path), pattern.span)
         if instruction.intrinsic:
             id_operand = Operand(path, len(instruction.defs))
-            self.require(IntrinsicIs(id_operand, instruction.intrinsic), pattern.operator_span)
+            self.require(c.IntrinsicIs(id_operand, instruction.intrinsic), pattern.operator_span)
         if (flags := pattern.flags) and (flags.set or flags.cleared):
-            wanted = FlagsAre(path, tuple(sorted(flags.set)), tuple(sorted(flags.cleared)))
+            wanted = c.FlagsAre(path, tuple(sorted(flags.set)), tuple(sorted(flags.cleared)))
             self.require(wanted, flags.span)
 
         # The only result of a nested instruction is the operand that led to it.
@@ -145,7 +129,7 @@ class MatchLowering:
             first = self.bindings.setdefault(written.name, place)
             self.meanings.setdefault(written.name, place)
             if first != place:
-                self.require(SameOperand(place, first), written.span)
+                self.require(c.SameOperand(place, first), written.span)
             source = self.alternative.table.defs.get(written.name)
             if source and source.pattern not in self.paths:
                 self._nested(source.pattern, self.operand(written.name).definition)
@@ -156,7 +140,7 @@ class MatchLowering:
         self._name_instruction(pattern, path)
         instruction = pattern.instruction
         self.require(
-            OpcodeIs(path, instruction.opcode, instruction.namespace), pattern.operator_span
+            c.OpcodeIs(path, instruction.opcode, instruction.namespace), pattern.operator_span
         )
         self._instruction(pattern, path)
 
@@ -173,28 +157,28 @@ class MatchLowering:
             placed.append(Placed(written, slot, place))
         return placed
 
-    def _count(self, pattern: CodeGenInstructionPattern, path: Path) -> OperandCount:
+    def _count(self, pattern: CodeGenInstructionPattern, path: Path) -> c.OperandCount:
         count = len(pattern.operands) + (pattern.instruction.intrinsic is not None)
         for operand in pattern.operands:
             if pack := self.alternative.pack(operand.name):
-                return OperandCount(
+                return c.OperandCount(
                     path, count - 1 + pack.fewest, pack.most and count - 1 + pack.most
                 )
-        return OperandCount(path, count, count)
+        return c.OperandCount(path, count, count)
 
     def _value(self, written: InstructionOperand, kind: SlotKind, place: Operand) -> None:
         value, span = written.value, written.span
         if kind in _REGISTERS and isinstance(value, int | AnyConstant):
-            self.require(IsConstant(place), span)
+            self.require(c.IsConstant(place), span)
         match value:
             case int() if kind in _REGISTERS:
-                self.require(ConstantIs(place, value), span)
+                self.require(c.ConstantIs(place, value), span)
             case int():
-                self.require(ImmediateIs(place, value), span)
+                self.require(c.ImmediateIs(place, value), span)
             case FloatLiteral():
-                self.require(FloatIs(place, value), span)
+                self.require(c.FloatIs(place, value), span)
             case ComparePredicate():
-                self.require(PredicateIs(place, value), span)
+                self.require(c.PredicateIs(place, value), span)
 
     def _types(self, placed: Placed) -> None:
         written, slot, place = placed
@@ -212,11 +196,11 @@ class MatchLowering:
     def _type(self, operand: Operand, written: PatternType) -> None:
         match written:
             case ValueType(span, llt):
-                self.require(TypeIs(operand, llt), span)
+                self.require(c.TypeIs(operand, llt), span)
             case TypeClass(span, shapes):
-                self.require(ShapeIs(operand, shapes), span)
+                self.require(c.ShapeIs(operand, shapes), span)
             case TypeOf(span, name) if self.operand(name) != operand:
-                self.require(SameType(operand, self.operand(name)), span)
+                self.require(c.SameType(operand, self.operand(name)), span)
 
     def _condition(self, pattern: BuiltinPattern) -> None:
         given = list(zip(pattern.operands, pattern.builtin.signature, strict=True))

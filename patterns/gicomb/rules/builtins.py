@@ -54,10 +54,9 @@ class RegisterFacts(NamedTuple):
 
 
 class Builtin(NamedTuple):
-    """A pattern that is no instruction. The fields after `summary` are for conditions."""
+    """A pattern that is no instruction. The fields from `holds` to `wider` are for conditions."""
 
     name: str
-    kind: BuiltinKind
     signature: tuple[tuple[str, Takes], ...]
     summary: str
     holds: Callable[..., bool] = bool
@@ -74,6 +73,7 @@ class Builtin(NamedTuple):
     """Whether it holds only if its register has exactly one use."""
     wider: bool = False
     """Whether it holds only if its first register has wider lanes than its second."""
+    kind: BuiltinKind = BuiltinKind.CONDITION
 
     def usage(self) -> str:
         names = ", ".join(f"${name}" for name, _ in self.signature)
@@ -109,7 +109,6 @@ class Operator(NamedTuple):
         return self.reads in (Reads.NAMED_VALUE, Reads.NAMED_WIDTH)
 
 
-_CONDITION = BuiltinKind.CONDITION
 _REGISTER = (("reg", Takes.REGISTER),)
 _VALUE = (("value", Takes.CONSTANT),)
 
@@ -117,7 +116,6 @@ _VALUE = (("value", Takes.CONSTANT),)
 def _comparison(name: str, summary: str, outcomes: int) -> Builtin:
     return Builtin(
         name,
-        _CONDITION,
         (("a", Takes.CONSTANT), ("b", Takes.CONSTANT)),
         summary,
         lambda bits, a, b: bool(outcomes & outcome(a, b, bits)),
@@ -130,14 +128,13 @@ def _comparison(name: str, summary: str, outcomes: int) -> Builtin:
 _BUILTINS = (
     Builtin(
         "GIReplaceReg",
-        BuiltinKind.REPLACE_REG,
         (("old", Takes.DEF), ("new", Takes.REGISTER)),
         "replaces every use of a result of the root",
+        kind=BuiltinKind.REPLACE_REG,
     ),
-    Builtin("GIEraseRoot", BuiltinKind.ERASE_ROOT, (), "erases a root that has no result"),
+    Builtin("GIEraseRoot", (), "erases a root that has no result", kind=BuiltinKind.ERASE_ROOT),
     Builtin(
         "GIHasOneUse",
-        _CONDITION,
         _REGISTER,
         "reg has one use, apart from debug uses",
         lambda _, reg: reg.uses == 1,
@@ -146,7 +143,6 @@ _BUILTINS = (
     ),
     Builtin(
         "GIWiderThan",
-        _CONDITION,
         (("a", Takes.REGISTER), ("b", Takes.REGISTER)),
         "a, or each lane of it, is wider",
         lambda _, a, b: a.bits > b.bits,
@@ -155,7 +151,6 @@ _BUILTINS = (
     ),
     Builtin(
         "GINonNegative",
-        _CONDITION,
         _REGISTER,
         "the sign bit of reg is known to be 0",
         lambda _, reg: reg.zeros >> reg.bits - 1 == 1,
@@ -163,7 +158,6 @@ _BUILTINS = (
     ),
     Builtin(
         "GIMaskIsZero",
-        _CONDITION,
         (*_REGISTER, ("mask", Takes.CONSTANT)),
         "those bits of reg are known to be 0",
         lambda _, reg, mask: reg.zeros & mask == mask,
@@ -171,7 +165,6 @@ _BUILTINS = (
     ),
     Builtin(
         "GIIsPowerOf2",
-        _CONDITION,
         _VALUE,
         "exactly one bit of value is set",
         lambda _, value: value.bit_count() == 1,
@@ -179,14 +172,12 @@ _BUILTINS = (
     ),
     Builtin(
         "GIIsAllOnes",
-        _CONDITION,
         _VALUE,
         "every bit of value is set",
         lambda bits, value: value.bit_count() == bits,
     ),
     Builtin(
         "GIIsLowMask",
-        _CONDITION,
         _VALUE,
         "value is one less than a power of 2, and not 0",
         lambda _, value: value != 0 and value & value + 1 == 0,

@@ -1,17 +1,8 @@
 """Finds checks of one candidate that no valid MIR passes. The type checker finds those of types."""
 
+from gicomb.matcher import checks as c
 from gicomb.matcher.candidate import Candidate
-from gicomb.matcher.checks import (
-    Check,
-    Condition,
-    ConstantIs,
-    FlagsAre,
-    OpcodeIs,
-    OperandCount,
-    PredicateIs,
-    SameOperand,
-    TypeIs,
-)
+from gicomb.matcher.lowered import outlines, without_source
 from gicomb.matcher.values import Operand, Pack
 from gicomb.rules.integers import EQUAL, mirrored
 from gicomb.simulate.graph import Conflict, Fact, Graph, fact_of, node_at
@@ -28,23 +19,23 @@ _MOST_BOUNDS = 16
 def contradiction(candidate: Candidate) -> Diagnostic | None:
     """Returns the reason why a candidate can never match, if its checks show one."""
     checks = candidate.checks
-    first = {c.operand: c.other for c in checks if isinstance(c, SameOperand)}
-    values: dict[Operand | Pack, ConstantIs | PredicateIs] = {}
-    orders: dict[object, tuple[int, Check]] = {}
+    first = {each.operand: each.other for each in checks if isinstance(each, c.SameOperand)}
+    values: dict[Operand | Pack, c.ConstantIs | c.PredicateIs] = {}
+    orders: dict[object, tuple[int, c.Check]] = {}
     for check, span in checks.items():
         match check:
-            case FlagsAre(_, wanted, cleared) if both := sorted({*wanted} & {*cleared}):
+            case c.FlagsAre(_, wanted, cleared) if both := sorted({*wanted} & {*cleared}):
                 return _never(f"it asks for {both[0]} to be both set and clear", span)
-            case OpcodeIs(_, opcode) if Trait.HINT in row_of(opcode).traits:
+            case c.OpcodeIs(_, opcode) if Trait.HINT in row_of(opcode).traits:
                 return _never(f"the def of an operand is sought past any {opcode}", span)
-            case OperandCount() if why := _impossible_count(candidate, check, span):
+            case c.OperandCount() if why := _impossible_count(candidate, check, span):
                 return why
-            case ConstantIs(operand) | PredicateIs(operand):
+            case c.ConstantIs(operand) | c.PredicateIs(operand):
                 other = values.setdefault(first.get(operand, operand), check)
                 if _exclude(candidate, check, other):
                     note = Note("the other is here", checks[other])
                     return _never("one operand cannot have both of these values", span, note)
-            case Condition(_, _, (a, b), width) if outcomes := check.row.outcomes:
+            case c.Condition(_, _, (a, b), width) if outcomes := check.row.outcomes:
                 if (b, a, frozenset(width)) in orders:
                     key, allowed = (b, a, frozenset(width)), mirrored(outcomes)
                 else:
@@ -56,7 +47,7 @@ def contradiction(candidate: Candidate) -> Diagnostic | None:
                     note = Note("the other is here", checks[earlier])
                     return _never("this contradicts another condition", span, note)
                 orders[key] = before & allowed, check
-    if not any(isinstance(check, Condition | OperandCount) for check in checks):
+    if not any(isinstance(check, c.Condition | c.OperandCount) for check in checks):
         return None
     try:
         graph = sketch(candidate)
@@ -68,7 +59,7 @@ def contradiction(candidate: Candidate) -> Diagnostic | None:
 def _empty_range(candidate: Candidate, graph: Graph) -> Diagnostic | None:
     facts, spans = list[Fact](), list[Span]()
     for check, span in candidate.checks.items():
-        fact = fact_of(check, graph.root) if isinstance(check, Condition) else None
+        fact = fact_of(check, graph.root) if isinstance(check, c.Condition) else None
         if fact and (value := bounded(fact)) and len(facts) < _MOST_BOUNDS:
             facts.append(fact)
             spans.append(span)
@@ -83,7 +74,7 @@ def _empty_range(candidate: Candidate, graph: Graph) -> Diagnostic | None:
 def _wrong_count(candidate: Candidate, graph: Graph) -> Diagnostic | None:
     """Finds an operand count that the opcode allows in general, but not in this match."""
     for check, span in candidate.checks.items():
-        if isinstance(check, OperandCount) and (node := node_at(graph.root, check.instruction)):
+        if isinstance(check, c.OperandCount) and (node := node_at(graph.root, check.instruction)):
             llt = node[0].type.llt if node.defs else None
             if llt and llt.lanes and node.opcode.startswith("G_BUILD_VECTOR"):
                 if not check.fewest <= llt.lanes + 1 <= (check.most or llt.lanes + 1):
@@ -100,20 +91,22 @@ def _never(message: str, span: Span, *notes: Note) -> Diagnostic:
 
 
 def _exclude(
-    candidate: Candidate, a: ConstantIs | PredicateIs, b: ConstantIs | PredicateIs
+    candidate: Candidate, a: c.ConstantIs | c.PredicateIs, b: c.ConstantIs | c.PredicateIs
 ) -> bool:
-    if not (isinstance(a, ConstantIs) and isinstance(b, ConstantIs)):
+    if not (isinstance(a, c.ConstantIs) and isinstance(b, c.ConstantIs)):
         return (
-            isinstance(a, PredicateIs) and isinstance(b, PredicateIs) and a.predicate != b.predicate
+            isinstance(a, c.PredicateIs)
+            and isinstance(b, c.PredicateIs)
+            and a.predicate != b.predicate
         )
     # Only the low bits of a literal count, and a register of no known type may have just one.
-    typed = (c for c in candidate.checks if isinstance(c, TypeIs))
-    bits = next((c.type.bits for c in typed if c.operand in (a.operand, b.operand)), 1)
+    typed = (each for each in candidate.checks if isinstance(each, c.TypeIs))
+    bits = next((each.type.bits for each in typed if each.operand in (a.operand, b.operand)), 1)
     return (a.value - b.value) % (1 << min(bits, 64)) != 0
 
 
-def _impossible_count(candidate: Candidate, check: OperandCount, span: Span) -> Diagnostic | None:
-    instruction = candidate.matched[check.instruction].pattern.instruction
+def _impossible_count(candidate: Candidate, check: c.OperandCount, span: Span) -> Diagnostic | None:
+    instruction = outlines(without_source(candidate))[check.instruction].instruction
     needed = instruction.row.fewest
     if check.most is None or (most := check.most - instruction.arity + 1) >= needed:
         return None

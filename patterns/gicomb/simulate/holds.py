@@ -1,25 +1,7 @@
 """Whether a check holds of every input that a graph stands for."""
 
+from gicomb.matcher import checks as c
 from gicomb.matcher.candidate import Candidate
-from gicomb.matcher.checks import (
-    CanReplace,
-    Check,
-    Condition,
-    ConstantIs,
-    FlagsAre,
-    FloatIs,
-    ImmediateIs,
-    IntrinsicIs,
-    IsConstant,
-    OpcodeIs,
-    OperandCount,
-    PredicateIs,
-    SameOperand,
-    SameType,
-    ShapeIs,
-    TypeIs,
-    UserPredicate,
-)
 from gicomb.matcher.values import Operand, Pack
 from gicomb.rules.builtins import BUILTINS, CONSTANT_OPERATORS, Asks, Reads, RegisterFacts
 from gicomb.rules.integers import signed, truncated
@@ -49,7 +31,7 @@ class Undecided(Exception):
 
 def has_code(candidate: Candidate) -> bool:
     rewrite = candidate.rewrite
-    guarded = any(isinstance(guard, UserPredicate) for guard, _ in candidate.guards)
+    guarded = any(isinstance(guard, c.UserPredicate) for guard, _ in candidate.guards)
     return guarded or bool(rewrite.match_code or rewrite.apply_code)
 
 
@@ -61,32 +43,32 @@ def can_replace(candidate: Candidate, graph: Graph, root: Node) -> bool:
     """Whether types allow a candidate's replacements. Register classes and banks are not
     modelled."""
     return all(
-        holds(SameType(guard.old, guard.new), graph, root)
+        holds(c.SameType(guard.old, guard.new), graph, root)
         for guard, _ in candidate.guards
-        if isinstance(guard, CanReplace)
+        if isinstance(guard, c.CanReplace)
     )
 
 
-def holds(check: Check, graph: Graph, root: Node) -> bool:
+def holds(check: c.Check, graph: Graph, root: Node) -> bool:
     match check:
-        case OpcodeIs(path, opcode):
+        case c.OpcodeIs(path, opcode):
             node = node_at(root, path, graph)
             return node is not None and node.opcode == opcode
-        case SameOperand(first, second):
+        case c.SameOperand(first, second):
             a, b = _values(first, graph, root), _values(second, graph, root)
             return 0 < len(a) == len(b) and all(map(_same, a, b, [graph] * len(a)))
-        case OperandCount(path, fewest, most):
+        case c.OperandCount(path, fewest, most):
             node = node_at(root, path, graph)
             if node is None or len(node) < fewest:
                 return False
             return most is None or (node.most is not None and node.most <= most)
-        case FlagsAre(path, wanted, cleared):
+        case c.FlagsAre(path, wanted, cleared):
             node = node_at(root, path, graph)
             if node is None or not node.flags.issuperset(wanted):
                 return False
             is_open = graph.program is None
             return node.cleared.issuperset(cleared) if is_open else node.flags.isdisjoint(cleared)
-        case Condition():
+        case c.Condition():
             fact = fact_of(check, root, graph)
             if fact is None or graph.program is None:
                 facts = graph.facts()
@@ -96,38 +78,38 @@ def holds(check: Check, graph: Graph, root: Node) -> bool:
     if value is None:
         return False
     match check:
-        case IsConstant():
+        case c.IsConstant():
             found = literal_of(value, graph)
             return found is SOME_CONSTANT or isinstance(found, int)
-        case ConstantIs(_, wanted_bits):
+        case c.ConstantIs(_, wanted_bits):
             found, llt = literal_of(value, graph), value.type.llt
             if not isinstance(found, int) or (llt and llt.bits > 64):
                 return False
             return truncated(found - wanted_bits, llt.bits if llt else 64) == 0
-        case ImmediateIs(_, number):
+        case c.ImmediateIs(_, number):
             if graph.program is None or not isinstance(value.literal, int):
                 return value.literal == number
             bits = bits_of(value)
             unsigned = truncated(value.literal, bits)
             return number == (signed(unsigned, bits) if number < 0 else unsigned)
-        case TypeIs(_, llt):
+        case c.TypeIs(_, llt):
             return value.is_register and value.type.llt == llt
-        case ShapeIs(_, shapes):
+        case c.ShapeIs(_, shapes):
             return value.is_register and not value.type.shapes & ~shapes
-        case SameType(_, other):
+        case c.SameType(_, other):
             second_value = value_at(root, other, graph)
             if not (second_value and value.is_register and second_value.is_register):
                 return False
             a_type, b_type = value.type, second_value.type
             return a_type is b_type or (a_type.llt is not None and a_type.llt == b_type.llt)
-        case FloatIs(_, literal):
+        case c.FloatIs(_, literal):
             found = literal_of(value, graph)
             if graph.program is not None and isinstance(found, FloatLiteral) and found != literal:
                 raise Undecided  # Two texts may round to one number.
             return found == literal
-        case PredicateIs(_, predicate):
+        case c.PredicateIs(_, predicate):
             return value.literal == predicate
-        case IntrinsicIs(_, intrinsic):
+        case c.IntrinsicIs(_, intrinsic):
             return value.literal == intrinsic
 
 

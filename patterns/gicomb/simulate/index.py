@@ -8,17 +8,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Literal, TypeAlias
 
+from gicomb.matcher import checks as c
 from gicomb.matcher.candidate import Candidate
-from gicomb.matcher.checks import (
-    Check,
-    Condition,
-    ConstantIs,
-    ImmediateIs,
-    IntrinsicIs,
-    OpcodeIs,
-    PredicateIs,
-    TypeIs,
-)
 from gicomb.matcher.values import Computed, Operand
 from gicomb.rules.builtins import WIDTH_OF
 from gicomb.rules.integers import EQUAL, truncated
@@ -56,7 +47,7 @@ class Index:
         self.everything = (1 << len(candidates)) - 1
         self.tests_values = False
         """Whether any candidate tests the value of a constant."""
-        self._having: dict[Check, int] = {}
+        self._having: dict[c.Check, int] = {}
         self._by_outline: dict[object, int] = {}
         self._conditional = 0
         self._computing = 0
@@ -65,13 +56,13 @@ class Index:
         for position, candidate in enumerate(candidates):
             bit = 1 << position
             for check in candidate.checks:
-                self.tests_values |= isinstance(check, ConstantIs | ImmediateIs | Condition)
+                self.tests_values |= isinstance(check, c.ConstantIs | c.ImmediateIs | c.Condition)
                 self._having[check] = self._having.get(check, 0) | bit
                 if question := _question(check):
                     column = columns[question[:2]]
                     column.asking |= bit
                     column.wanting[question[2]] = column.wanting.get(question[2], 0) | bit
-                if isinstance(check, Condition):
+                if isinstance(check, c.Condition):
                     key = _outline((check.name, check.constants))
                     if not _is_about_width(check):
                         self._by_outline[key] = self._by_outline.get(key, 0) | bit
@@ -93,7 +84,7 @@ class Index:
                 alike |= self._by_outline.get(_outline((fact.name, fact.constants)), 0)
             later = among & self._conditional & ~alike
             among, later = among ^ later, later & ~self._computing
-        steps, passed = 0, set[Check]()
+        steps, passed = 0, set[c.Check]()
         while among or later:
             if not among:
                 among, later = later, 0
@@ -143,19 +134,19 @@ class Index:
         return among
 
 
-def _question(check: Check) -> tuple[_Aspect, Operand, object] | None:
+def _question(check: c.Check) -> tuple[_Aspect, Operand, object] | None:
     match check:
-        case OpcodeIs(path, opcode):
+        case c.OpcodeIs(path, opcode):
             return "opcode", Operand(path[:-1], path[-1]), opcode
-        case ConstantIs(operand, value) | ImmediateIs(operand, value):
+        case c.ConstantIs(operand, value) | c.ImmediateIs(operand, value):
             return "literal", operand, value
-        case PredicateIs(operand, predicate):
+        case c.PredicateIs(operand, predicate):
             return "literal", operand, predicate
-        case IntrinsicIs(operand, intrinsic):
+        case c.IntrinsicIs(operand, intrinsic):
             return "literal", operand, intrinsic
-        case TypeIs(operand, llt):
+        case c.TypeIs(operand, llt):
             return "type", operand, llt
-        case Condition(_, _, (Operand() as operand, int(value))) if check.row.outcomes == EQUAL:
+        case c.Condition(_, _, (Operand() as operand, int(value))) if check.row.outcomes == EQUAL:
             return "literal", operand, value
     return None
 
@@ -168,16 +159,16 @@ def _outline(term: object) -> object:
     return term if isinstance(term, int | str) else None
 
 
-def _is_about_width(check: Condition) -> bool:
+def _is_about_width(check: c.Condition) -> bool:
     """Whether a condition only bounds a width. Lowering adds many, so they tell few rules apart."""
     return _is_bound(check) and not check.width
 
 
-def _is_bound(check: Condition) -> bool:
+def _is_bound(check: c.Condition) -> bool:
     """Whether `ranges.follows` is worth asking. An equality seldom follows from anything else."""
-    computed = (c for c in check.constants if isinstance(c, Computed))
+    computed = (each for each in check.constants if isinstance(each, Computed))
     is_order = check.row.outcomes not in (0, EQUAL)
-    return is_order and all(c.row is WIDTH_OF for c in computed)
+    return is_order and all(each.row is WIDTH_OF for each in computed)
 
 
 def _satisfied(

@@ -44,7 +44,7 @@ def satisfy(formula: Bool, timeout: float) -> Model | None:
 
 
 def is_satisfiable(formula: Bool, timeout: float) -> bool:
-    """Tries 0 and then 1 for every variable before the solver, as most rules' conditions hold there."""
+    """Tries 0 and 1 for all variables before the solver, as most rules' conditions hold there."""
     guess = z3.Model()
     if z3.is_true(guess.eval(formula, model_completion=True)):
         return True
