@@ -128,7 +128,7 @@ def test_a_changed_opcode_is_never_still_proved(book, candidates, verdict):
         result = verdict(candidate, changed, **{name: instruction_named(book, name)})
         verdicts[result.verdict] += 1
         if result.counterexample:
-            assert any(name in line for line in result.counterexample.matched)
+            assert name in [each.opcode for each in result.counterexample.matched]
     assert verdicts["proved"] == 0 and verdicts["refuted"] > 200
 
 
