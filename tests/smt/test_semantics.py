@@ -16,6 +16,7 @@ from gicomb.mir.floats import nearest
 from gicomb.smt.exists_forall import satisfy
 from gicomb.smt.opcodes import SEMANTICS, Lane, Machine, Value, execute, predicate
 from gicomb.smt.opcodes.ieee import fraction_bits, infinity
+from gicomb.target.facts import Fact
 from gicomb.target.flags import FLOAT_PREDICATES, INT_PREDICATES
 from gicomb.target.llt import LLT
 
@@ -253,7 +254,7 @@ def lanes_of(text, type):
 
 
 def agrees(form, values, answer, is_big):
-    machine = Machine(known={"the target is big-endian": is_big})
+    machine = Machine(known={Fact.BIG_ENDIAN: is_big})
     registers = [
         Value(llt(type), tuple(Lane(z3.BitVecVal(lane, llt(type).bits)) for lane in lanes))
         for type, lanes in zip(form.operands, values, strict=True)

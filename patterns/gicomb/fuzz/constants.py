@@ -1,4 +1,4 @@
-"""Constants at which rules change their minds, or go wrong."""
+"""The constants of random inputs, most of them at the edges where rules go wrong."""
 
 import math
 import struct
@@ -7,15 +7,15 @@ from collections.abc import Sequence
 from gicomb.fuzz.draws import Draws, Unfit
 from gicomb.mir.operands import FloatConstant
 
-_FORMATS = {16: ("half", "e"), 32: ("float", "f"), 64: ("double", "d")}
-_FLOATS: tuple[float, ...] = (0.0, -0.0, 1.0, -1.0) * 3 + (2.0, 0.5, -2.0, 3.0, 0.1, 65504.0, 6e-8)
-_FLOATS += (math.inf, -math.inf, math.nan, math.nan)
+FLOATS = {16: ("half", "e"), 32: ("float", "f"), 64: ("double", "d")}
+_NUMBERS: tuple[float, ...] = (0.0, -0.0, 1.0, -1.0) * 3 + (2.0, 0.5, -2.0, 3.0, 0.1, 65504.0, 6e-8)
+_NUMBERS += (math.inf, -math.inf, math.nan, math.nan)
 
 
 def integer(
     draws: Draws, key: str, bits: int, limit: int | None, seen: Sequence[int], hinted: Sequence[int]
 ) -> int:
-    """`limit` is what a shift amount or a lane's index should be below, if this is one.
+    """Draws an integer. `limit` is what a shift amount or a lane's index should be below.
 
     Many rules want two constants that fit together, so some are made from those `seen` so far.
     """
@@ -56,11 +56,11 @@ def integer(
 
 
 def floating(draws: Draws, key: str, bits: int, value: float | None = None) -> FloatConstant:
-    if bits not in _FORMATS:
+    if bits not in FLOATS:
         raise Unfit
-    name, code = _FORMATS[bits]
+    name, code = FLOATS[bits]
     if value is None:
-        value = draws.pick(f"{key}/constant/float", _FLOATS)
+        value = draws.pick(f"{key}/constant/float", _NUMBERS)
     try:
         return FloatConstant(name, int.from_bytes(struct.pack(f">{code}", value)))
     except OverflowError:

@@ -8,13 +8,14 @@ from gicomb.fuzz import opcodes
 from gicomb.fuzz.draws import Draws, Unfit
 from gicomb.fuzz.hints import Hints
 from gicomb.fuzz.leaves import Place
-from gicomb.fuzz.opcodes import Vocabulary
+from gicomb.fuzz.opcodes import GROWABLE, Vocabulary
 from gicomb.fuzz.palette import Palette, Style
-from gicomb.fuzz.trees import GROWABLE, Trees
+from gicomb.fuzz.trees import Trees
 from gicomb.matcher.candidate import Candidate, Matched, Placed
 from gicomb.matcher.checks import TypeIs
 from gicomb.matcher.values import ROOT, Pack
 from gicomb.mir import operands as mir
+from gicomb.mir.builder import use
 from gicomb.mir.function import Function, Instruction
 from gicomb.mir.intrinsics import llvm_name
 from gicomb.mir.operands import Register
@@ -22,7 +23,7 @@ from gicomb.rules.operands import ValueType
 from gicomb.target import instructions as target
 from gicomb.target.instructions import Slot, SlotKind
 from gicomb.target.llt import LLT
-from gicomb.validate.writer import use
+from gicomb.target.rows import Role, Trait
 
 _ATTEMPTS = 60
 
@@ -30,7 +31,7 @@ _ATTEMPTS = 60
 class Generated(NamedTuple):
     function: Function
     choices: Mapping[str, float]
-    """They make the same function again."""
+    """The random choices, from which `generate` makes the same function again."""
 
 
 def generate(
@@ -42,7 +43,7 @@ def generate(
     kept: Mapping[str, float],
     style: Style = "any",
 ) -> Generated | None:
-    """None if no choice of types seems to fit the pattern."""
+    """Makes one input for a candidate, or gives None if no choice of types seems to fit it."""
     for _ in range(_ATTEMPTS):
         draws = Draws(random, kept)
         try:
@@ -65,7 +66,7 @@ class _Generator(Trees):
             if matched.pattern.instruction.opcode.startswith("G_BUILD_VECTOR"):
                 lanes = len(matched.operands) - 1
                 asked += [LLT(bits, lanes) for bits in (8, 16, 32) if lanes > 2]
-        self.palette = Palette(draws, vocabulary.layout, asked, style)
+        self.palette = Palette(draws, vocabulary, asked, style)
         self.named: dict[str, list[mir.Operand]] = {}
         self.definers = {
             placed.written.name: matched
@@ -93,7 +94,7 @@ class _Generator(Trees):
         return writer.finish(name, results, self.legalized)
 
     def _user(self, value: Register) -> tuple[Register, ...]:
-        """Some rules look at what uses their root."""
+        """Adds a user of the root, which some rules look at."""
         assert value.type
         opcode = self.draws.pick("user/opcode", self.hints.opcodes + opcodes.FAMILIES[3])
         instruction = self.vocabulary.instructions.get(opcode)
@@ -109,7 +110,7 @@ class _Generator(Trees):
             return ()
 
     def _twin(self, root: Instruction) -> tuple[Register, ...]:
-        """Others look for a similar instruction, as a division does for its remainder."""
+        """Adds an instruction like the root. Some rules look for one, such as a remainder."""
         opcode = self.relative("twin/opcode", root.opcode)
         defs = tuple(self.writer.result(r.type) for r in root.defs if r.type)
         flags = root.flags if opcode == root.opcode else ()
@@ -127,30 +128,29 @@ class _Generator(Trees):
         first: Register | None = None,
         on_floats: bool = False,
     ) -> Instruction:
-        opcode = instruction.opcode
+        opcode, row = instruction.opcode, instruction.row
         written = matched.operands if matched else []
         is_open = not matched or any(isinstance(placed.place, Pack) for placed in written)
-        count = None if is_open or not instruction.extra else len(written) - instruction.arity + 1
+        count = None if is_open else instruction.repeats(len(written))
         types = {**self._asked_types(written), **(known or {})}
         types = self.palette.complete(key, instruction, types, count)
         if opcode in ("G_BR", "G_BRCOND", "G_PHI"):
             return self._control(key, opcode, types, depth, written)
-        if opcode in ("G_CONSTANT", "G_FCONSTANT") and types[0].lanes:
-            raise Unfit
-        self.grown += [opcode] * ("CONSTANT" not in opcode)
+        self.grown += [opcode] * (Trait.CONSTANT not in row.traits)
 
-        slots = instruction.slots(instruction.arity + (count or _repeats(opcode, types)) - 1)
+        slots = instruction.slots(instruction.arity + (count or _repeats(instruction, types)) - 1)
         def_count = instruction.def_count(len(slots))
         placed = _spread(written, len(slots))
         operands: list[mir.Operand] = []
         for number, slot in list(enumerate(slots))[def_count:]:
+            role = row.roles.get(slot.type_index)
             place = Place(
                 f"{key}/{number}",
                 depth,
                 opcode,
-                opcodes.is_float(opcode, slot.type_index)
-                or (on_floats and opcode in opcodes.MOVING and slot.type_index == 0),
-                _limit(opcode, slot, types),
+                role is Role.FLOAT
+                or (on_floats and Trait.MOVES in row.traits and slot.type_index == 0),
+                _limit(role, types),
                 number == def_count and len(slots) > def_count + 1 and not instruction.extra,
             )
             if operands and isinstance(operands[-1], Register):
@@ -167,7 +167,7 @@ class _Generator(Trees):
         for register, each in zip(defs, placed, strict=False):
             if each and each.written.name:
                 self.named.setdefault(each.written.name, []).append(register)
-        flags = self.flags(key, opcode, matched, on_floats and opcode == "G_SELECT")
+        flags = self.flags(key, opcode, matched, on_floats)
         made = Instruction(defs, opcode, tuple(operands), flags)
         made.memory = self.memory(key, opcode, types)
         self.writer.add(made)
@@ -247,17 +247,16 @@ class _Generator(Trees):
         return phi
 
 
-def _repeats(opcode: str, types: Mapping[int, LLT]) -> int:
+def _repeats(instruction: target.Instruction, types: Mapping[int, LLT]) -> int:
     """How often the repeating operand occurs; 1 for an opcode that has none."""
-    if opcode in ("G_BUILD_VECTOR", "G_BUILD_VECTOR_TRUNC"):
-        return types[0].lanes
-    if opcode in (*opcodes.JOINS, "G_UNMERGE_VALUES"):
-        return max(types[0].size, types[1].size) // min(types[0].size, types[1].size)
-    return 1
+    if not instruction.extra or instruction.extra.type_index is None:
+        return 1
+    whole, part = (types[1], types[0]) if instruction.variadic_defs else (types[0], types[1])
+    return whole.lanes if whole.lanes and not part.lanes else whole.size // part.size
 
 
 def _spread(written: Sequence[Placed], count: int) -> list[Placed | None]:
-    """The pattern's operand for each of an instruction's: a pack stands for several."""
+    """Gives the pattern's operand for each operand of an instruction. A pack stands for several."""
     if not written:
         return [None] * count
     more = count - len(written)
@@ -266,9 +265,7 @@ def _spread(written: Sequence[Placed], count: int) -> list[Placed | None]:
     return [p for p in written for _ in range(1 + more * isinstance(p.place, Pack))]
 
 
-def _limit(opcode: str, slot: Slot, types: Mapping[int, LLT]) -> int | None:
-    if opcode in opcodes.SHIFTS and slot.type_index == 1:
-        return types[0].bits
-    if opcode in opcodes.LANE_ACCESSES and slot.type_index == 2:
+def _limit(role: Role | None, types: Mapping[int, LLT]) -> int | None:
+    if role is Role.LANE:
         return max(types[0].lanes, types[1].lanes)
-    return None
+    return types[0].bits if role is Role.AMOUNT else None

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from gicomb.fuzz.opcodes import generic
+from gicomb.target.opcodes import generic
 
 
 class Hints(NamedTuple):
@@ -17,7 +17,7 @@ class Hints(NamedTuple):
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _NUMBER = re.compile(r"(?<![\w.])-?(?:0[xX][0-9a-fA-F]{1,32}|(?!0\d)\d{1,39})(?![\d.])")
 _LONGEST_NAME = 4
-"""Words in an opcode, as C++ may spell it: `m_GSExtInReg`."""
+"""The most words in the name of an opcode, as C++ may spell it: `m_GSExtInReg`."""
 _LOOSE_WORDS = {
     "shift": "SHL LSHR ASHR",
     "shr": "LSHR ASHR",
@@ -80,7 +80,7 @@ def _with_callees(code: Sequence[str], helpers: str) -> list[str]:
 
 
 def _braced(text: str, start: int) -> str:
-    """Up to the brace that closes the one before `start`."""
+    """Gives the text from `start` to the brace that closes the one just before `start`."""
     depth = 1
     for brace in re.compile("[{}]").finditer(text, start):
         depth += 1 if brace[0] == "{" else -1

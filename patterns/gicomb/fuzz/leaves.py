@@ -3,19 +3,23 @@
 from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
-from gicomb.fuzz import constants, opcodes
+from gicomb.fuzz import constants
 from gicomb.fuzz.draws import Draws, Unfit
 from gicomb.fuzz.hints import Hints
 from gicomb.fuzz.opcodes import Vocabulary
 from gicomb.matcher.candidate import Matched
 from gicomb.mir import operands as mir
+from gicomb.mir.builder import Builder, use
 from gicomb.mir.function import Instruction
 from gicomb.mir.operands import Register
 from gicomb.rules.operands import ComparePredicate, FloatLiteral
 from gicomb.target.flags import FLAG_WORDS, FLOAT_PREDICATES, INT_PREDICATES
 from gicomb.target.instructions import SlotKind
 from gicomb.target.llt import LLT
-from gicomb.validate.writer import Writer, use
+from gicomb.target.opcodes import row_of
+from gicomb.target.rows import Trait
+
+_MAX_IMMEDIATE = 1023
 
 
 class Place(NamedTuple):
@@ -23,22 +27,22 @@ class Place(NamedTuple):
 
     key: str
     depth: int
-    """Of the trees that may still grow here."""
+    """The depth of the tree that may still grow here."""
     user: str
     is_float: bool = False
     limit: int | None = None
-    """For a shift amount or an index: what it should be below."""
+    """The bound that a shift amount or a lane's index should be below."""
     is_first: bool = False
     sibling: tuple[Instruction, dict[int, LLT]] | None = None
-    """What made the operand before it, with the type of each of its type indices."""
+    """The instruction that made the previous operand, with the types of its type indices."""
 
 
 class Leaves:
     def __init__(self, vocabulary: Vocabulary, hints: Hints, draws: Draws) -> None:
         self.vocabulary, self.hints, self.draws = vocabulary, hints, draws
-        self.writer = Writer(vocabulary.layout.pointer())
+        self.writer = Builder(vocabulary.layout.pointer())
         self.seen: list[int] = []
-        """The integers so far."""
+        """The integers that the input has so far."""
         self.flag_rate = draws.pick("flags", (0, 0, 0.3, 0.3, 0.6, 1))
 
     def immediate(
@@ -64,18 +68,15 @@ class Leaves:
                 return self._mask(key, types[0].lanes, types[1].lanes)
             case SlotKind.OTHER:
                 raise Unfit
-        low, high = 0, bits - 1
-        if opcode in ("G_SEXT_INREG", "G_ASSERT_SEXT", "G_ASSERT_ZEXT"):
-            low = 1
-        elif opcode in ("G_EXTRACT", "G_INSERT"):
-            high = abs(types[0].size - types[1].size)
-        elif opcode == "G_IS_FPCLASS":
-            high = 1023
-        elif given is not None:
+        row = row_of(opcode)
+        if given is not None and not row.most:
             return mir.Immediate(given)
+        low, high = row.least, row.most(types) if row.most else bits - 1
         if given is None:
             usual = [n for n in (1, 8, 8, 16, 32, *self.seen) if low <= n <= high]
-            given = draws.pick(key, [draws.between(f"{key}/any", low, high)] * 3 + usual)
+            given = draws.pick(
+                key, [draws.between(f"{key}/any", low, min(high, _MAX_IMMEDIATE))] * 3 + usual
+            )
         if not low <= given <= high:
             raise Unfit
         self.seen.append(given)
@@ -133,7 +134,7 @@ class Leaves:
         asked = matched.pattern.flags if matched else None
         flags = [
             flag
-            for flag in self.vocabulary.flags(opcode, on_floats)
+            for flag in (self.vocabulary.flags(opcode) if on_floats or opcode != "G_SELECT" else ())
             if self.draws.chance(f"{key}/flag/{flag}", self.flag_rate)
             and not (asked and flag in asked.cleared)
         ]
@@ -145,14 +146,15 @@ class Leaves:
     def memory(
         self, key: str, opcode: str, types: Mapping[int, LLT]
     ) -> tuple[mir.MemoryOperand, ...]:
-        if opcode not in (*opcodes.LOADS, "G_STORE"):
+        traits = row_of(opcode).traits
+        if Trait.LOAD not in traits and Trait.STORE not in traits:
             return ()
         type = types[0]
-        if opcode in opcodes.LOADS[1:]:
+        if Trait.EXTENDS in traits:
             type = LLT(
                 self.draws.pick(f"{key}/type/memory", [n for n in (8, 16, 32) if n < type.bits])
             )
         flags = ("volatile",) * self.draws.chance(f"{key}/flag/volatile", 0.1)
-        access: Literal["load", "store"] = "store" if opcode == "G_STORE" else "load"
+        access: Literal["load", "store"] = "store" if Trait.STORE in traits else "load"
         alignment = self.draws.pick(f"{key}/alignment", (1, 1, 4, 16))
         return (mir.MemoryOperand(access, type, flags, attributes=(f"align {alignment}",)),)

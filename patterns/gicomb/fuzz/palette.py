@@ -1,14 +1,18 @@
 """Chooses types at which an instruction is valid."""
 
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Mapping, Sequence
+from functools import cache, lru_cache
 from typing import Literal
 
-from gicomb.fuzz import opcodes
+from gicomb.fuzz.constants import FLOATS
 from gicomb.fuzz.draws import Draws, Unfit
+from gicomb.fuzz.opcodes import Vocabulary
 from gicomb.mir.layout import DataLayout
+from gicomb.target import relations as r
 from gicomb.target.instructions import Instruction, SlotKind
-from gicomb.target.llt import LLT, POINTERS
+from gicomb.target.llt import LLT
+from gicomb.target.requirements import Relation, Requirement, bind, valid_types
+from gicomb.target.rows import Role, Trait
 
 Style = Literal["any", "narrow", "wide", "legalized"]
 """C++ often goes wrong where a type is too narrow for a number, or too wide for `uint64_t`."""
@@ -18,17 +22,36 @@ _NARROW = {1: 1, 2: 1, 3: 1, 4: 2, 5: 2, 7: 1, 8: 6, 16: 1}
 _USUAL = {8: 4, 16: 3, 32: 5, 64: 4}
 _ODD = {1: 3, 2: 1, 3: 1, 4: 1, 5: 1, 7: 1, 13: 1, 24: 2, 33: 1, 48: 1, 65: 1, 128: 4}
 _LANES = {0: 14, 2: 3, 3: 0.5, 4: 2, 8: 0.3}
-_FLOATS = (16, 32, 64)
 _MAX_SIZE, _MAX_LANES = 512, 8
+
+
+def _width_in(*widths: int) -> Relation:
+    return Relation(f"have a width in {widths}", lambda a, *_: a.bits in widths)
+
+
+_BYTES = Relation("be whole bytes", lambda a, *_: a.bits % 8 == 0)
+_WIDER_THAN_BYTE = Relation("be wider than a byte", lambda a, *_: a.bits > 8)
+_FEW_PARTS = Relation("have few parts of {}", lambda a, b, _: 2 <= a.size // b.size <= _MAX_LANES)
+_HABITS = {
+    "G_MERGE_VALUES": [_FEW_PARTS(0, 1)],
+    "G_CONCAT_VECTORS": [_FEW_PARTS(0, 1)],
+    "G_UNMERGE_VALUES": [
+        _FEW_PARTS(1, 0),
+        Relation("split into lanes", lambda a, b, _: not a.lanes or a.element == b.element)(1, 0),
+    ],
+    "G_EXTRACT": [r.SCALAR(0), r.SCALAR(1)],
+    "G_INSERT": [r.SCALAR(0), r.SCALAR(1)],
+}
 
 
 class Palette:
     """The few types of one input. Types often meet again, as they must for many rules to fire."""
 
     def __init__(
-        self, draws: Draws, layout: DataLayout, asked: Sequence[LLT], style: Style
+        self, draws: Draws, vocabulary: Vocabulary, asked: Sequence[LLT], style: Style
     ) -> None:
-        self.draws, self.layout, self.is_narrow = draws, layout, style == "narrow"
+        self.draws, self.is_narrow = draws, style == "narrow"
+        self.target = vocabulary.layout, vocabulary.release
         self.lanes = draws.weighted("type/lanes", _LANES)
         self.lanes = min(self.lanes, 2) if self.is_narrow else self.lanes
         widths: list[int] = []
@@ -43,16 +66,17 @@ class Palette:
         self, key: str, instruction: Instruction, types: dict[int, LLT], count: int | None
     ) -> dict[int, LLT]:
         """Adds the type indices that `types` lacks. Raises `Unfit`."""
-        if not _allows(instruction, types, count, self.layout):
+        needs = _requirements(instruction, *self.target)
+        if not _valid(needs, count, {index: [type] for index, type in types.items()}):
             raise Unfit
         slots = instruction.defs + instruction.uses
         for index in sorted({s.type_index for s in slots if s.type_index is not None} - {*types}):
-            weights = dict(_options(instruction, index, tuple(types.items()), count, self.layout))
-            for type in weights:
-                weights[type] *= self._liking(type, bool(types))
-            for asked in self.asked:
-                if _allows(instruction, {**types, index: asked}, count, self.layout):
-                    weights[asked] = weights.get(asked, 0) + 1
+            options = _options(instruction, index, tuple(types.items()), count, *self.target)
+            weights = {t: odds * self._liking(t, bool(types)) for t, odds in options.items()}
+            for each in _valid(
+                needs, count, {i: [t] for i, t in types.items()} | {index: self.asked}
+            ):
+                weights[each[index]] = weights.get(each[index], 0) + 1
             types = {**types, index: self.draws.weighted(f"{key}/type{index}", weights)}
         return types
 
@@ -75,21 +99,26 @@ def _options(
     known: tuple[tuple[int, LLT], ...],
     count: int | None,
     layout: DataLayout,
+    release: int,
 ) -> dict[LLT, float]:
-    """The valid types for one index, each with how likely real code is to have it."""
+    """Maps each valid type of one index to how likely real code is to have it."""
     near = [type for _, type in known]
     widths = {*_USUAL, *_ODD, *(size for t in near for size in _multiples(t.size) if size <= 256)}
     lanes = {*_LANES, *(n for t in near for n in _multiples(t.lanes) if 1 < n <= _MAX_LANES)}
     widths |= {t.bits for t in near} | {layout.index_bits()}
     lanes |= {count} if count and count > 1 else set()
     singles = [*map(LLT, sorted(widths)), layout.pointer()]
-    options = (single._replace(lanes=n) for single in singles for n in sorted(lanes))
-    return {
-        type: _likelihood(instruction.opcode, index, type, dict(known))
-        for type in options
-        if type.size <= _MAX_SIZE
-        and _allows(instruction, {**dict(known), index: type}, count, layout)
-    }
+    types = (single._replace(lanes=n) for single in singles for n in sorted(lanes))
+    options = {i: [type] for i, type in known} | {index: [t for t in types if t.size <= _MAX_SIZE]}
+    valid = _valid(_requirements(instruction, layout, release), count, options)
+    return {each[index]: _likelihood(instruction, index, each) for each in valid}
+
+
+def _valid(
+    needs: list[Requirement], count: int | None, options: Mapping[int, Sequence[LLT]]
+) -> list[dict[int, LLT]]:
+    """Lists the valid choices for some type indices, whatever the other indices will be."""
+    return list(valid_types(bind(needs, {index: index for index in options}, count), options))
 
 
 def _multiples(number: int) -> list[int]:
@@ -97,83 +126,40 @@ def _multiples(number: int) -> list[int]:
     return [number * n for n in (1, 2, 3, 4) if number] + list(parts)
 
 
-def _likelihood(opcode: str, index: int, type: LLT, known: dict[int, LLT]) -> float:
-    if opcode in opcodes.COMPARISONS and index == 0:
+def _likelihood(instruction: Instruction, index: int, types: dict[int, LLT]) -> float:
+    role, type, other = instruction.row.roles.get(index), types[index], types.get(1 - index)
+    if role is Role.BOOL:
         return 5000 if type.bits == 1 else 0.2
-    if opcode in (*opcodes.SHIFTS, "G_SHUFFLE_VECTOR") and type == known.get(0):
+    if (role is Role.AMOUNT or instruction.opcode == "G_SHUFFLE_VECTOR") and type == types.get(0):
         return 100
-    if opcode in ("G_MERGE_VALUES", "G_UNMERGE_VALUES") and known:
-        return 20 if type.size in (2 * known[1 - index].size, known[1 - index].size / 2) else 1
+    if instruction.opcode in ("G_MERGE_VALUES", "G_UNMERGE_VALUES") and other:
+        return 20 if type.size in (2 * other.size, other.size / 2) else 1
     return 1
 
 
-def _allows(
-    instruction: Instruction, types: dict[int, LLT], count: int | None, layout: DataLayout
-) -> bool:
-    """Whether nothing rules out these types, which may be those of only some indices."""
-    needs, opcode = instruction.constraints, instruction.opcode
-    shapes = dict(needs.shapes)
-    for slot in instruction.defs + instruction.uses:
-        if slot.type_index in types and slot.kind is SlotKind.REGISTER:
-            assert slot.type_index is not None
-            if not types[slot.type_index].shape & slot.shapes:
-                return False
-    for index, type in types.items():
-        if not type.shape & shapes.get(index, type.shape):
-            return False
-        if instruction.intrinsic or not instruction.checked:
-            continue
-        takes_pointers = (
-            opcode in opcodes.MOVING or (opcode, index) == ("G_ICMP", 1)
-        ) or not shapes.get(index, -1) & ~POINTERS
-        if type.shape & POINTERS and not takes_pointers:
-            return False
-        if opcodes.is_float(opcode, index) and type.bits not in _FLOATS:
-            return False
-        if not _suits(opcode, index, type, layout):
-            return False
-    related = ((types.get(a), holds, types.get(b)) for a, (_, holds, _), b in needs.relations)
-    if not all(holds(a, b, count) for a, holds, b in related if a and b):
-        return False
-    return not (0 in types and 1 in types) or _agree(instruction, types[0], types[1], count)
-
-
-def _suits(opcode: str, index: int, type: LLT, layout: DataLayout) -> bool:
-    """What the verifier, or the translation from IR, asks of one type."""
-    if (index == 1 and opcode in (*opcodes.CARRYING, "G_SELECT")) or opcode == "G_BRCOND":
-        return type.element == LLT(1) and not (opcode == "G_BRCOND" and type.lanes)
-    if (opcode, index) == ("G_PTR_ADD", 1) or (opcode in opcodes.LANE_ACCESSES and index == 2):
-        return type.bits == layout.index_bits()
-    if (opcode, index) == ("G_PTRMASK", 1):
-        return type.bits == layout.index_bits()
-    if opcode in (*opcodes.LOADS, "G_STORE") and index == 0:
-        extends = opcode in opcodes.LOADS[1:]
-        return type.bits % 8 == 0 and not (extends and (type.lanes or type.bits == 8))
-    if opcode in opcodes.COMPARISONS and index == 0:
-        return type.bits in (1, *_USUAL)
-    if opcode in ("G_SEXT_INREG", "G_ASSERT_SEXT", "G_ASSERT_ZEXT"):
-        return type.bits > 1
-    if opcode == "G_SHUFFLE_VECTOR" or (opcode.startswith("G_VECREDUCE") and index):
-        return type.lanes > 0
-    return not (type.lanes and opcode in ("G_VSCALE", "G_EXTRACT", "G_INSERT"))
-
-
-def _agree(instruction: Instruction, first: LLT, second: LLT, count: int | None) -> bool:
-    opcode = instruction.opcode
-    if instruction.intrinsic or not instruction.checked:
-        return True
-    if opcode in ("G_MERGE_VALUES", "G_UNMERGE_VALUES", "G_CONCAT_VECTORS"):
-        whole, part = (second, first) if opcode == "G_UNMERGE_VALUES" else (first, second)
-        splits_lanes = whole.lanes and whole.element != part.element
-        return 2 <= whole.size // part.size <= _MAX_LANES and not splits_lanes
-    if opcode == "G_BUILD_VECTOR_TRUNC":
-        return count in (None, first.lanes)
-    if opcode in ("G_EXTRACT", "G_INSERT"):
-        return first.size != second.size
-    if opcode.startswith("G_VECREDUCE"):
-        return first == second.element
-    if opcode in opcodes.RESHAPING:
-        return True
-    if opcode in opcodes.SHIFTS:
-        return first.lanes == second.lanes and first.bits < 1 << second.bits
-    return first.lanes == second.lanes and (opcode not in opcodes.COUNTS or first == second)
+@cache
+def _requirements(instruction: Instruction, layout: DataLayout, release: int) -> list[Requirement]:
+    """Adds to the table what the translation from IR keeps to, and so what C++ may rely on."""
+    row, slots = instruction.row, instruction.defs + instruction.uses
+    needs = [*row.meaningful, *row.required_by(release), *_HABITS.get(instruction.opcode, ())]
+    needs += [r.has_shape(s.shapes)(s.type_index) for s in slots if s.kind is SlotKind.REGISTER]
+    for index, role in row.roles.items():
+        match role:
+            case Role.ANY if Trait.MOVES not in row.traits and instruction.opcode != "G_ICMP":
+                needs.append(r.NUMBERS(index))
+            case Role.FLOAT:
+                needs.append(_width_in(*FLOATS)(index))
+            case Role.BOOL:
+                is_comparison = index == 0 and instruction.defs
+                needs.append(_width_in(1, *(_USUAL if is_comparison else ()))(index))
+            case Role.LANE | Role.OFFSET:
+                needs.append(_width_in(layout.index_bits())(index))
+            case Role.AMOUNT:
+                needs.append(r.COUNTS_BITS(index, 0))
+    if row.least and row.ports[-1].role is Role.BITS:
+        needs.append(r.TWO_BITS(0))
+    if any(each.relation in (r.COUNTS_BITS, r.NOT_NARROWER) for each in row.beyond):
+        needs.append(r.AS_WIDE(0, 1))
+    if Trait.LOAD in row.traits or Trait.STORE in row.traits:
+        needs += [_BYTES(0), *([r.SCALAR(0), _WIDER_THAN_BYTE(0)] * (Trait.EXTENDS in row.traits))]
+    return needs

@@ -7,13 +7,14 @@ from gicomb.fuzz import opcodes
 from gicomb.fuzz.draws import Draws, Unfit
 from gicomb.fuzz.hints import Hints
 from gicomb.fuzz.leaves import Leaves, Place
-from gicomb.fuzz.opcodes import Vocabulary
+from gicomb.fuzz.opcodes import GROWABLE, Vocabulary
 from gicomb.matcher.candidate import Matched
 from gicomb.mir.function import Instruction
 from gicomb.mir.operands import Register
 from gicomb.rules.operands import AnyConstant, FloatLiteral
 from gicomb.target import instructions as target
 from gicomb.target.llt import LLT
+from gicomb.target.rows import Role, Trait
 
 _MAX_VALUES = 60
 
@@ -25,7 +26,7 @@ class Trees(Leaves, ABC):
         self.grown: list[str] = []
         """The opcodes so far, apart from those of constants."""
         self.appetite = draws.pick("appetite", (0.3, 1, 1, 3))
-        """For constants, of which some rules want many and some none."""
+        """How much this input favours constants. Some rules want many, and some none."""
 
     @abstractmethod
     def instruction(
@@ -91,20 +92,19 @@ class Trees(Leaves, ABC):
             return None
 
     def relative(self, key: str, opcode: str) -> str:
-        """An opcode that takes the same operands."""
+        """Draws an opcode of the same family that takes the same operands."""
         known = self.vocabulary.instructions
         like = [name for name in opcodes.relatives(opcode) if name in known]
         like = [name for name in like if _same_signature(known[name], known[opcode])]
         return self.draws.pick(key, like or [opcode])
 
     def _tree(self, place: Place, type: LLT) -> Register | None:
-        """An opcode that does not fit may leave dead instructions, which do no harm."""
-        floats = [name for name in opcodes.ANY_TREE if opcodes.is_float(name, 0)] + ["G_SELECT"]
+        """Grows a random tree. An opcode that does not fit may leave harmless dead instructions."""
         sources = {
             self.hints.opcodes: 6,
             opcodes.relatives(place.user): 1.5,
             tuple(self.grown): 1.5,
-            tuple(floats) if place.is_float else opcodes.ANY_TREE: 3,
+            opcodes.FLOAT_TREE if place.is_float else opcodes.ANY_TREE: 3,
         }
         if type.element == LLT(1):
             sources[("G_ICMP", "G_ICMP", "G_FCMP")] = 8
@@ -117,7 +117,7 @@ class Trees(Leaves, ABC):
             instruction = self.vocabulary.instructions.get(opcode)
             if not instruction or not instruction.defs or opcode not in GROWABLE:
                 continue
-            if opcodes.is_float(opcode, 0) and not place.is_float and attempt < 3:
+            if instruction.row.roles[0] is Role.FLOAT and not place.is_float and attempt < 3:
                 continue
             result = len(instruction.defs) - 1 if type.bits == 1 else 0
             known = {instruction.defs[result].type_index or 0: type}
@@ -131,17 +131,7 @@ class Trees(Leaves, ABC):
         return None
 
 
-GROWABLE = {
-    *opcodes.ANY_TREE,
-    *opcodes.SHIFTS,
-    *opcodes.CARRYING,
-    *opcodes.COUNTS,
-    *opcodes.JOINS,
-    *("G_PHI", "G_IMPLICIT_DEF", "G_FCOPYSIGN", "G_FSQRT", "G_SCMP", "G_UCMP", "G_PTRMASK"),
-}
-"""A hint may name any opcode, but only these are sure to come out valid."""
-
-
 def _same_signature(a: target.Instruction, b: target.Instruction) -> bool:
     slots = [[slot[1:] for slot in each.defs + each.uses] for each in (a, b)]
-    return slots[0] == slots[1] and a.constraints == b.constraints and a.opcode not in opcodes.LOADS
+    same_types = a.row.required == b.row.required
+    return slots[0] == slots[1] and same_types and Trait.LOAD not in a.row.traits

@@ -1,29 +1,31 @@
 """The assignments of types at which a claim is tried."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
+from collections.abc import Iterable, Iterator, Sequence
 
 from gicomb.matcher import checks as c
 from gicomb.matcher.actions import Immediate
 from gicomb.matcher.layout import first_of_class
 from gicomb.matcher.values import Operand, Type
-from gicomb.prove.claim import TYPED_KINDS, Claim, Node, Types
+from gicomb.prove.claim import TYPED_KINDS, Claim, Types, Variable
 from gicomb.prove.sizes import LANES, WIDEST, WIDTHS, lanes_reached, literals_of, widths_reached
-from gicomb.prove.validity import INDEX_TYPES, flaw
+from gicomb.prove.validity import indexed, with_role
+from gicomb.rules.builtins import Asks, RegisterFacts
+from gicomb.rules.signatures import fits
 from gicomb.smt.opcodes import Unsupported
-from gicomb.smt.opcodes.step import fits
+from gicomb.target import relations
 from gicomb.target.llt import LLT
+from gicomb.target.opcodes import OPCODES
+from gicomb.target.requirements import Relation, Requirement, SearchTooLong, bind, valid_types
+from gicomb.target.rows import Role
 
 MOST_ASSIGNMENTS = 20_000
 _MOST_STEPS = 40 * MOST_ASSIGNMENTS
 _POINTER = LLT(64, address_space=0)
-
-_Test = tuple[Sequence[Operand], Callable[[Types], object]]
-"""Some variables, and what must be true of their types."""
+_FITS_LITERAL = Relation("have at most 64 bits", lambda a, *_: a.bits <= 64)
 
 
 def universe(claim: Claim, widths: Sequence[int], more_lanes: Iterable[int] = ()) -> list[LLT]:
-    """Scalars of these widths, a pointer, short vectors, and what the claim itself calls for."""
+    """Lists scalars of these widths, a pointer, short vectors, and the types the claim needs."""
     named = [check.type for check in claim.checks if isinstance(check, c.TypeIs)]
     named += [type for type in claim.temps.values() if isinstance(type, LLT)]
     for type in named:
@@ -47,7 +49,7 @@ def universe(claim: Claim, widths: Sequence[int], more_lanes: Iterable[int] = ()
 
 
 def unusual_universe(claim: Claim, widths: Sequence[int]) -> list[LLT]:
-    """For a claim that matches at none of the usual types."""
+    """Lists more types, for a claim that matches at none of the usual ones."""
     conditions = (check for check in claim.checks if isinstance(check, c.Condition))
     written = [n for check in conditions for n in literals_of(check)]
     near = (n + step for n in written for step in (0, 1) if 0 < n + step <= WIDEST)
@@ -61,47 +63,39 @@ def _rank(type: LLT) -> tuple[int, ...]:
 
 
 def type_classes(claim: Claim) -> dict[Operand, Operand]:
-    """For each matched variable with a type, the first of those that must have the same."""
+    """Maps each matched variable that has a type to the first that must have the same type."""
     pairs = [(k.operand, k.other) for k in claim.checks if isinstance(k, c.SameType)]
     for node in claim.matched:
         first: dict[int, Operand] = {}
-        for at, index in zip(node.defs + node.uses, node.indices, strict=True):
-            if index is not None and isinstance(at, Operand):
-                pairs.append((first.setdefault(index, at), at))
+        for index, at in indexed(node):
+            assert isinstance(at, Operand)
+            pairs.append((first.setdefault(index, at), at))
     typed = [variable for variable, kind in claim.kinds.items() if kind in TYPED_KINDS]
     pairs += claim.replaced
     return first_of_class(typed, ((claim.variables[a], claim.variables[b]) for a, b in pairs))
 
 
 def assignments(claim: Claim, types: Sequence[LLT]) -> list[Types]:
-    """All at which the match is valid MIR and passes its checks on types, the smallest first."""
-    classes = type_classes(claim)
-    members: dict[Operand, list[Operand]] = {}
-    for variable, first in classes.items():
-        members.setdefault(first, []).append(variable)
-    order = list(members)
-    due: list[list[Callable[[Types], object]]] = [[] for _ in order]
-    for variables, test in _tests(claim):
-        due[max(order.index(classes[each]) for each in variables if each in classes)].append(test)
+    """Lists the assignments at which the match is valid and passes its checks, smallest first."""
+    classes = dict[Variable, Operand](type_classes(claim).items())
+    order = list(dict.fromkeys(classes.values()))
+    typed = {at: classes[each] for at, each in claim.variables.items() if each in classes}
+    requirements = bind(_checked(claim), typed)
+    for node in claim.matched:
+        by_index = {index: classes[at] for index, at in indexed(node)}
+        requirements += bind(OPCODES[node.opcode].meaningful, by_index, node.repeats)
 
     found: list[Types] = []
-    chosen: Types = {}
-    steps = iter(range(_MOST_STEPS))
-
-    def extend(depth: int) -> None:
-        if len(found) > MOST_ASSIGNMENTS or next(steps, None) is None:
-            raise Unsupported(f"it has more than {MOST_ASSIGNMENTS:,} assignments of types")
-        if depth == len(order):
-            temps: Types = {temp: _derive(claim, of, chosen) for temp, of in claim.temps.items()}
-            found.append({**chosen, **temps})
-            return
-        for type in types:
-            chosen.update(dict.fromkeys(members[order[depth]], type))
-            if all(test(chosen) for test in due[depth]):
-                extend(depth + 1)
-
-    extend(0)
-    indices = [node.inputs[-1] for node in claim.matched if node.opcode in INDEX_TYPES]
+    try:
+        for chosen in valid_types(requirements, dict.fromkeys(order, types), _MOST_STEPS):
+            each = {variable: chosen[first] for variable, first in classes.items()}
+            if _widths_pass(claim, each):
+                found.append(each | {t: _derive(claim, of, each) for t, of in claim.temps.items()})
+            if len(found) > MOST_ASSIGNMENTS:
+                raise SearchTooLong
+    except SearchTooLong:
+        raise Unsupported(f"it has more than {MOST_ASSIGNMENTS:,} assignments of types") from None
+    indices = [index for node in claim.matched for index in with_role(node, Role.LANE)]
 
     def size(each: Types) -> tuple[object, ...]:
         # Most targets index with 64 bits, so a counterexample that does can be run as it is.
@@ -118,31 +112,29 @@ def _derive(claim: Claim, type: Type, types: Types) -> LLT:
     return {"same": source, "element": source.element, "mask": LLT(1, source.lanes)}[type.how]
 
 
-def _tests(claim: Claim) -> Iterator[_Test]:
-    def is_valid(node: Node, types: Types) -> bool:
-        return flaw(node, types) is None
-
-    def on(test: Callable[..., object], *places: Operand) -> _Test:
-        variables = [claim.variables[place] for place in places]
-        return variables, lambda types: test(*(types[variable] for variable in variables))
-
-    for node in claim.matched:
-        yield (
-            [v for v in (*node.defs, *node.inputs) if isinstance(v, Operand)],
-            partial(is_valid, node),
-        )
+def _checked(claim: Claim) -> Iterator[Requirement]:
+    """Restates the checks on types as requirements on operands."""
     for check in claim.checks:
         match check:
             case c.TypeIs(at, wanted):
-                yield on(wanted.__eq__, at)
+                yield relations.has_type(wanted)(at)
             case c.ShapeIs(at, shapes):
-                yield on(partial(lambda shapes, type: type.shape & shapes, shapes), at)
+                yield relations.has_shape(shapes)(at)
             case c.ConstantIs(at):
-                yield on(lambda type: type.bits <= 64, at)
+                yield _FITS_LITERAL(at)
             case c.FloatIs(at):
-                yield on(partial(fits, "f"), at)
-            case c.Condition("GIWiderThan", registers):
-                yield on(lambda a, b: a.bits > b.bits, *registers)
+                yield from (relations.NUMBERS(at), relations.FLOAT_WIDTH(at))
+            case c.Condition(_, registers) if check.row.wider:
+                yield relations.WIDER(*registers[:2])
+
+
+def _widths_pass(claim: Claim, types: Types) -> bool:
+    """Tests the conditions on widths. Nothing else in the prover reads them."""
+    return all(
+        k.row.holds(64, *(RegisterFacts(types[claim.variables[at]].bits) for at in k.registers))
+        for k in claim.checks
+        if isinstance(k, c.Condition) and k.row.asks is Asks.WIDTH
+    )
 
 
 def misfit(claim: Claim, types: Types) -> str | None:
@@ -156,6 +148,6 @@ def misfit(claim: Claim, types: Types) -> str | None:
         if node.is_splat and isinstance(use := node.uses[0], Immediate):
             literals += [(use.value, types[node.defs[0]])] if isinstance(use.value, int) else []
     for value, type in literals:
-        if not -(1 << type.bits - 1) <= value < 1 << type.bits:
+        if not fits(value, type.bits):
             return f"{value} does not fit {type}"
     return None

@@ -15,6 +15,7 @@ from gicomb.prove.validity import flaw
 from gicomb.prove.verdicts import Assignment, Decision, combine
 from gicomb.smt.opcodes import Unsupported
 from gicomb.smt.solver import Timeout
+from gicomb.target.facts import MASK_FACTS
 from gicomb.target.llt import LLT
 from gicomb.target.opcodes import row_of
 
@@ -147,7 +148,7 @@ class _Trial:
             raise
         code = work.encoding
         facts = (name for machine in code.machines for name in machine.facts)
-        return found or _Proof(True, not code.old_choices and not any("true" in f for f in facts))
+        return found or _Proof(True, not code.old_choices and MASK_FACTS.isdisjoint(facts))
 
     def _blame(self, failure: Failure, types: Types) -> Decision:
         claim = self.claim

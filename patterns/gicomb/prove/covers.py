@@ -4,20 +4,16 @@ from gicomb.matcher import checks as c
 from gicomb.matcher.actions import Immediate
 from gicomb.matcher.values import Operand, Temp, operands_in
 from gicomb.prove.claim import Claim, Types, Variable
+from gicomb.rules.builtins import Asks
 from gicomb.smt.opcodes import SEMANTICS
 from gicomb.target.instructions import SlotKind
 from gicomb.target.llt import LLT
-
-_AMOUNTS = {
-    **dict.fromkeys(("G_SHL", "G_LSHR", "G_ASHR", "G_ROTL", "G_ROTR"), 1),
-    **dict.fromkeys(("G_SSHLSAT", "G_USHLSAT"), 1),
-    **dict.fromkeys(("G_FSHL", "G_FSHR"), 2),
-}
-"""The use that an opcode reads as an unsigned number of any width."""
+from gicomb.target.opcodes import OPCODES
+from gicomb.target.rows import Role
 
 
 class Covers:
-    """Two arguments are made here.
+    """Maps an assignment of types to one that covers it, by two arguments.
 
     If every instruction works lane by lane, a proof for one lane is a proof for any vector. And an
     operand that is only ever a shift amount may be widened, as its zero extension means the same.
@@ -41,14 +37,15 @@ class Covers:
 
 
 def _amounts(claim: Claim) -> dict[Variable, int]:
-    """The variables that may be widened, each with the literal that it is, or else 0."""
+    """Maps each variable that may be widened to its literal value, or to 0 if it has none."""
     registers = (v for v, kind in claim.kinds.items() if kind is SlotKind.REGISTER)
     amounts: dict[Variable, int] = dict.fromkeys((*registers, *claim.temps), 0)
     others: set[Variable] = set()
     read: list[Operand] = []
     for node in claim.nodes:
+        row = OPCODES[node.opcode]
         for index, use in enumerate(node.uses):
-            if isinstance(use, Operand | Temp) and _AMOUNTS.get(node.opcode) != index:
+            if isinstance(use, Operand | Temp) and row.port(False, index).role is not Role.AMOUNT:
                 others.add(use)
             elif isinstance(use, Immediate):
                 read += operands_in(use.value)
@@ -65,7 +62,7 @@ def _amounts(claim: Claim) -> dict[Variable, int]:
                 read.append(at)
             case c.FloatIs(at):
                 read.append(at)
-            case c.Condition(name, registers_asked, constants) if name != "GIHasOneUse":
+            case c.Condition(_, registers_asked, constants) if check.row.asks is not Asks.USES:
                 read += [*registers_asked, *(at for each in constants for at in operands_in(each))]
     others.update(claim.variables[at] for at in read)
     return {variable: literal for variable, literal in amounts.items() if variable not in others}

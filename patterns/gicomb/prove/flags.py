@@ -4,14 +4,12 @@ import z3
 
 from gicomb.matcher.values import ROOT, Path
 from gicomb.prove.claim import Claim, Node
-from gicomb.smt.builtins import KNOWN_BITS
-from gicomb.smt.opcodes import SEMANTICS
-from gicomb.smt.opcodes.step import FAST_MATH
 from gicomb.smt.terms import FALSE, TRUE, Bool, either
-from gicomb.target.flags import POISON_FLAGS
+from gicomb.target.flags import FAST_MATH_FLAGS, POISON_FLAGS, REWRITE_FLAGS
+from gicomb.target.opcodes import OPCODES, opcodes_with
+from gicomb.target.rows import Trait
 
-REWRITE_FLAGS = ("FmReassoc", "FmContract", "FmArcp", "FmAfn")
-"""They allow a change of value, without saying to what."""
+_STOP_POISON = ("G_FREEZE", *opcodes_with(Trait.HINT))
 
 
 class ClaimFlags:
@@ -26,9 +24,9 @@ class ClaimFlags:
         exposed = _exposed(claim, inherit)
         for node in claim.matched:
             flags = self.matched[node.path] = dict.fromkeys(node.flags.set, TRUE)
-            for name in SEMANTICS[node.opcode].flags:
+            for name in _modelled(node):
                 is_moot = name in POISON_FLAGS and node.path not in exposed
-                is_moot |= name in FAST_MATH and not has_floats
+                is_moot |= name in FAST_MATH_FLAGS and not has_floats
                 if not is_moot and name not in (*node.flags.set, *node.flags.cleared):
                     flags[name] = z3.Bool(f"{name} on {node.path}")
                     self.free.append(flags[name])
@@ -38,7 +36,7 @@ class ClaimFlags:
             return self.matched[node.path]
         root, own = self.matched[ROOT], node.flags
         found = {}
-        for name in SEMANTICS[node.opcode].flags:
+        for name in _modelled(node):
             inherited = root.get(name, FALSE) if self.inherit or name not in POISON_FLAGS else FALSE
             copied = (self._copied(path, name) for path in own.copied)
             if name in own.cleared:
@@ -48,16 +46,21 @@ class ClaimFlags:
         return found
 
     def _copied(self, path: Path, name: str) -> Bool:
-        if path not in self.matched:  # It has no model, so it may have any flag.
+        if path not in self.matched:  # An instruction with no model may have any flag.
             return z3.Bool(f"{name} on {path}")
         return self.matched[path].get(name, FALSE)
 
 
+def _modelled(node: Node) -> list[str]:
+    return [name for name in OPCODES[node.opcode].flags if name not in REWRITE_FLAGS]
+
+
 def _is_float(node: Node) -> bool:
-    if node.opcode == "G_SELECT" and node.flags.copied:  # It has no flags of another kind.
+    """Whether an instruction has floats, or the rule treats its flags as fast-math flags."""
+    if OPCODES[node.opcode].has_floats or (node.flags.copied and _takes_fast_math(node)):
         return True
-    named = (*node.flags.set, *node.flags.cleared)
-    return "f" in SEMANTICS[node.opcode].kinds or any(name in FAST_MATH for name in named)
+    named = {*node.flags.set, *node.flags.cleared} - {*REWRITE_FLAGS}
+    return not named.isdisjoint(FAST_MATH_FLAGS)
 
 
 def _exposed(claim: Claim, inherit: bool) -> set[Path | None]:
@@ -66,8 +69,7 @@ def _exposed(claim: Claim, inherit: bool) -> set[Path | None]:
     On the rest a flag only makes the old code more often poison, so the case without it is the
     hardest. That fails where something turns poison into a value, or exempts it from a check.
     """
-    stops_poison = any(n.opcode.startswith(("G_FREEZE", "G_ASSERT_")) for n in claim.matched)
-    if stops_poison or claim.asked_about(*KNOWN_BITS):
+    if claim.analysed or any(node.opcode in _STOP_POISON for node in claim.matched):
         return {node.path for node in claim.matched}
     read = claim.feeding(variable for node in claim.built for variable in node.inputs)
     copied = {path for node in claim.built for path in node.flags.copied}
@@ -101,4 +103,4 @@ def invented(claim: Claim) -> list[str]:
 
 
 def _takes_fast_math(node: Node) -> bool:
-    return "FmNoNans" in SEMANTICS[node.opcode].flags
+    return OPCODES[node.opcode].flags == FAST_MATH_FLAGS

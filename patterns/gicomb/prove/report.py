@@ -13,6 +13,7 @@ from gicomb.mir.printer import print_module
 from gicomb.prove.verdicts import VERDICTS, Assignment, Counterexample, Result, Shown
 from gicomb.source.render import printable
 from gicomb.source.wording import Style, counted, paint
+from gicomb.target.facts import Fact
 from gicomb.target.llt import LLT
 
 _STYLES: dict[str, Style] = {
@@ -171,7 +172,7 @@ def _json(result: Result) -> dict[str, object]:
 def as_mir(results: Sequence[Result]) -> str:
     """Gives a MIR file with a function for each counterexample, named after its rule."""
     found = [(result, each) for result in results if (each := result.counterexample)]
-    is_big = any("big-endian" in fact for _, each in found for fact in each.target)
+    is_big = any(Fact.BIG_ENDIAN in each.target for _, each in found)
     functions = [
         evolve(each.function, name=result.rule, comments=tuple(describe(result)))
         for result, each in found

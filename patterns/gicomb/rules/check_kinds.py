@@ -1,6 +1,6 @@
 """Checks that each operand is the kind of thing that its place needs: a register, a pack, ..."""
 
-from gicomb.rules.builtins import Takes
+from gicomb.rules.builtins import Reads, Takes
 from gicomb.rules.operands import AnyConstant, Expression, InstructionOperand, TypeOf, shown
 from gicomb.rules.patterns import BuiltinPattern, CodeGenInstructionPattern
 from gicomb.rules.reporter import Reporter
@@ -9,9 +9,11 @@ from gicomb.rules.signatures import check_value
 from gicomb.source.diagnostics import Diagnostic, Note
 from gicomb.source.files import Span
 from gicomb.target.instructions import SlotKind
+from gicomb.target.opcodes import opcodes_with
+from gicomb.target.rows import Trait
 
 _IMMEDIATES = (SlotKind.IMMEDIATE, SlotKind.INT_CONSTANT)
-_NEED_MEMORY_OPERAND = ("G_LOAD", "G_SEXTLOAD", "G_ZEXTLOAD", "G_STORE")
+_NEED_MEMORY_OPERAND = opcodes_with(Trait.LOAD, Trait.STORE)
 
 
 class KindChecker:
@@ -45,7 +47,7 @@ class KindChecker:
             zip(pattern.operands, pattern.slots, strict=True)
         ):
             name = operand.name
-            if operand.value is not None:  # Again: it may be the argument of a PatFrag.
+            if operand.value is not None:  # The value may have come in as a PatFrag's argument.
                 check_value(pattern.operator, operand, slot, False, self.reporter)
             if name is None:
                 if isinstance(operand.type, TypeOf):
@@ -111,8 +113,7 @@ class KindChecker:
                     "operand-kind", message, operand.span, Note("it is bound here", first)
                 )
 
-        instruction = pattern.instruction
-        fewest = instruction.arity + instruction.constraints.fewest - 1
+        fewest = pattern.instruction.fewest
         if len(pattern.operands) < fewest and not packed:
             message = f"no valid '{pattern.operator}' has fewer than {fewest} operands"
             self.reporter.error("operand-count", message, pattern.span)
@@ -145,11 +146,11 @@ class KindChecker:
                 self.reporter.error("operand-kind", message, operand.span)
 
     def _check_inputs(self, operand: InstructionOperand) -> None:
-        for arg, reads_value in operand.inputs():
-            if arg.name and reads_value:
+        for arg, operator in operand.named_arguments():
+            if arg.name and operator.reads is not Reads.NAMED_WIDTH:
                 self._need_constant(arg.name, arg.span)
             elif arg.name:
-                self._need_register(arg.name, arg.span, "GIWidthOf")
+                self._need_register(arg.name, arg.span, operator.name)
 
     def _need_constant(self, name: str, span: Span) -> None:
         if name not in self.constants:

@@ -19,16 +19,17 @@ from gicomb.rules.patterns import BuiltinPattern, CodeGenInstructionPattern
 from gicomb.rules.reporter import Reporter
 from gicomb.rules.rule import Alternative, DerivedType, Rule
 from gicomb.rules.signatures import fits, misfit
-from gicomb.rules.unify import Conflict, Requirement, TypeSet, Unifier
+from gicomb.rules.unify import Conflict, Demand, TypeSet, Unifier
 from gicomb.source.diagnostics import Diagnostic, Severity
 from gicomb.source.wording import counted
-from gicomb.target.constraints import ELEMENT, WIDER
-from gicomb.target.instructions import CONSTANT_OPCODES, Slot, SlotKind
-from gicomb.target.llt import ANY_SHAPE, LLT, SINGLES, describe_shapes
+from gicomb.target.instructions import Slot, SlotKind
+from gicomb.target.llt import ANY_SHAPE, FLOAT_FORMATS, LLT, describe_shapes
+from gicomb.target.relations import ELEMENT, LANES, WIDER
+from gicomb.target.requirements import Requirement, bind
+from gicomb.target.rows import Role, Trait
 
 _TYPED = (SlotKind.REGISTER, SlotKind.INT_CONSTANT, SlotKind.FLOAT_CONSTANT, SlotKind.ANY)
-_FLOAT_WIDTHS = (16, 32, 64, 80, 128)
-_BIT_COUNTS = ("G_SEXT_INREG", "G_ASSERT_SEXT", "G_ASSERT_ZEXT")
+_FLOAT_WIDTHS = (*FLOAT_FORMATS, 80)
 
 
 class OperandTypeChecker:
@@ -46,6 +47,9 @@ class OperandTypeChecker:
             if isinstance(p, BuiltinPattern) and p.builtin.kind is BuiltinKind.REPLACE_REG
         ]
         self._conflicts: list[Conflict] = []
+        self._demands: list[Demand] = []
+        self._indexed: dict[CodeGenInstructionPattern, dict[int, InstructionOperand]] = {}
+        """The first operand of each type index, for each pattern."""
         self._compares_types = False
         self._registers: dict[OperandKey, bool] = {}
         """The matched names that may be registers, and whether each is sure to have a type."""
@@ -79,10 +83,9 @@ class OperandTypeChecker:
                         operand.name, False
                     )
         for condition in alternative.conditions:
-            if condition.operator == "GIWiderThan":
-                a, b = (operand.key for operand in condition.operands)
-                required = Requirement(condition.operator, a, WIDER, b, None, condition.span)
-                self.unifier.requirements.append(required)
+            if condition.builtin.wider:
+                wider = WIDER(*condition.operands[:2])
+                self._demands.append(Demand(condition.operator, wider, condition.span))
         # What llvm-tblgen accepts must still build. It accepts no GITypeOf in a match.
         self._rule_out("error" if self._compares_types else "warning", self._take_conflicts())
 
@@ -117,13 +120,25 @@ class OperandTypeChecker:
             for message, span, notes in conflicts:
                 self.reporter.error("type-conflict", message, span, *notes)
             return
+        if not self.alternative.impossible:
+            self._warn_of_newer_verifiers()
         self._follow_hints()
         self._infer()
+
+    def _warn_of_newer_verifiers(self) -> None:
+        """A rule that some supported release accepts must compile, so these are no errors."""
+        self._demands.clear()
+        for pattern in self.built:
+            row = pattern.instruction.row
+            self._require(pattern, [r for r in row.required_by() if r not in row.required])
+        for message, span, notes in self._take_conflicts():
+            help = "only older releases of LLVM accept this"
+            self.reporter.warning("type-conflict", message, span, *notes, help=help)
 
     def _take_conflicts(self) -> list[Conflict]:
         """Relations are looked at only if all else agrees: they would repeat its conflicts."""
         conflicts, self._conflicts = self._conflicts, []
-        return conflicts or [conflict for _, conflict in self.unifier.unmet()][:1]
+        return conflicts or list(self.unifier.unmet(self._demands))[:1]
 
     def _note(self, conflict: Conflict | None) -> None:
         if conflict and all(set(conflict.notes).isdisjoint(c.notes) for c in self._conflicts):
@@ -152,46 +167,52 @@ class OperandTypeChecker:
             self._note(conflict._replace(message=message))
 
     def _constrain(self, pattern: CodeGenInstructionPattern, matched: bool) -> None:
-        instruction, unifier, user = pattern.instruction, self.unifier, pattern.operator
+        instruction, user = pattern.instruction, pattern.operator
         if not instruction.checked:
             return
-        first: dict[int, InstructionOperand] = {}
-        repeats: int | None = len(pattern.operands) - instruction.arity + 1
+        for conflict in self._join_indices(pattern):
+            self._note(conflict)
         for operand, slot in zip(pattern.operands, pattern.slots, strict=True):
-            if instruction.extra and self.alternative.pack(operand.name):
-                repeats = None
-                if instruction.variadic_defs and not operand.is_def:
-                    return  # This pack runs from the results into the sources.
-            key, span = operand.key, operand.span
-            if slot.type_index is not None:
-                leader = first.setdefault(slot.type_index, operand)
-                if leader is not operand:
-                    self._note(unifier.join(leader.key, key, span, user))
             if slot.type or slot.shapes != ANY_SHAPE:
                 shapes = slot.type.shape if slot.type else slot.shapes
                 name = str(slot.type or describe_shapes(shapes))
-                self._note(unifier.narrow(key, slot.type, shapes, name, span, user))
-
-        required = instruction.constraints.shapes
-        if user in CONSTANT_OPCODES and (matched or pattern.operands[1].name):
-            required = ((0, SINGLES),)  # Only a literal can become a splat.
-        for index, shapes in required:
-            key, span = first[index].key, first[index].span
-            self._note(unifier.narrow(key, None, shapes, describe_shapes(shapes), span, user))
-        for a, relation, b in instruction.constraints.relations:
-            if b in first:  # Older releases give some opcodes fewer type indices.
-                unifier.requirements.append(
-                    Requirement(user, first[a].key, relation, first[b].key, repeats, first[a].span)
+                self._note(
+                    self.unifier.narrow(operand.key, slot.type, shapes, name, operand.span, user)
                 )
+        # A new constant with a literal value may have a vector type, and is then built as a splat.
+        if matched or Trait.CONSTANT not in instruction.row.traits or pattern.operands[1].name:
+            self._require(pattern, instruction.row.required)
+
+    def _join_indices(self, pattern: CodeGenInstructionPattern) -> list[Conflict | None]:
+        """Gives one type to the operands that share a type index."""
+        first, conflicts = self._indexed.setdefault(pattern, {}), []
+        for operand, slot in zip(pattern.operands, pattern.slots, strict=True):
+            is_source = pattern.instruction.variadic_defs and not operand.is_def
+            if is_source and self.alternative.pack(operand.name):
+                break  # This pack runs from the results into the sources.
+            if slot.type_index is not None:
+                leader = first.setdefault(slot.type_index, operand).key
+                conflicts += [
+                    self.unifier.join(leader, operand.key, operand.span, pattern.operator)
+                ]
+        return conflicts
+
+    def _require(self, pattern: CodeGenInstructionPattern, requirements: list[Requirement]) -> None:
+        user, repeats = pattern.operator, pattern.instruction.repeats(len(pattern.operands))
+        if repeats and any(self.alternative.pack(operand.name) for operand in pattern.operands):
+            repeats = None
+        for each in bind(requirements, self._indexed.get(pattern, {}), repeats):
+            if shapes := each.relation.shapes:
+                name = describe_shapes(shapes)
+                self._note(self.unifier.narrow(each.a.key, None, shapes, name, each.a.span, user))
+            else:
+                self._demands.append(Demand(user, each, each.a.span))
 
     def _follow_hints(self) -> None:
         """What a target's opcodes say of types is used where it agrees with the rest."""
         for pattern in self.alternative.instructions + self.built:
-            first: dict[int | None, OperandKey] = {}
-            for operand, slot in zip(pattern.operands, pattern.slots, strict=True):
-                if not pattern.instruction.checked and slot.type_index is not None:
-                    leader = first.setdefault(slot.type_index, operand.key)
-                    self.unifier.join(leader, operand.key, operand.span, pattern.operator)
+            if not pattern.instruction.checked:
+                self._join_indices(pattern)
 
     def _infer(self) -> None:
         made = [
@@ -204,7 +225,7 @@ class OperandTypeChecker:
         ]
         # A computed constant whose place leaves its type open has that of the first that it reads.
         for operand, slot in made:
-            inputs = [arg.key for arg, _ in operand.inputs() if arg.key in self._registers]
+            inputs = [arg.key for arg, _ in operand.named_arguments() if arg.key in self._registers]
             if inputs and slot.kind is SlotKind.REGISTER and not self._type_of(operand.key):
                 self.unifier.join(inputs[0], operand, operand.span, "")
         reported: set[TypeSet] = set()
@@ -234,19 +255,24 @@ class OperandTypeChecker:
         known = self.unifier[key]
         if found := self._direct_type(known):
             return found
-        for required in self.unifier.requirements:
-            if required.relation is ELEMENT and self.unifier[required.b] is known:
-                match self._direct_type(self.unifier[required.a]):
-                    case LLT() as vector:
-                        return vector.element
-                    case DerivedType(operand):
-                        return DerivedType(operand, "element")
-            elif required.operator in ("G_ICMP", "G_FCMP") and self.unifier[required.a] is known:
-                match self._direct_type(self.unifier[required.b]):
-                    case LLT() as compared:
-                        return LLT(1, compared.lanes, compared.scalable)
-                    case DerivedType(operand):
-                        return DerivedType(operand, "mask")
+        # A lane has its vector's element type, and a comparison gives one bit for each lane.
+        for pattern, first in self._indexed.items():
+            row = pattern.instruction.row
+            for relation, a, b, _, _ in bind(row.meaningful, first):
+                if relation is ELEMENT and self.unifier[b.key] is known:
+                    match self._direct_type(self.unifier[a.key]):
+                        case LLT() as vector:
+                            return vector.element
+                        case DerivedType(operand):
+                            return DerivedType(operand, "element")
+                elif (
+                    relation is LANES and row.roles[0] is Role.BOOL and self.unifier[a.key] is known
+                ):
+                    match self._direct_type(self.unifier[b.key]):
+                        case LLT() as compared:
+                            return LLT(1, compared.lanes, compared.scalable)
+                        case DerivedType(operand):
+                            return DerivedType(operand, "mask")
         return None
 
     def _cannot_infer(self, operand: InstructionOperand) -> None:
@@ -288,8 +314,12 @@ class OperandTypeChecker:
             if llt and not fits(value, llt.bits):
                 message = f"{misfit(value, llt.bits)}, so only its low bits count"
                 self.reporter.warning("literal-truncated", message, operand.span)
-        elif pattern.operator in _BIT_COUNTS and pattern in self.built:
-            llt = self.unifier[pattern.operands[0].key].llt
-            if value < 1 or (llt and value >= llt.bits):
-                message = f"'{pattern.operator}' needs at least 1 bit, and fewer than its type has"
+        elif (row := pattern.instruction.row).most and pattern in self.built:
+            types = {i: self.unifier[first.key].llt for i, first in self._indexed[pattern].items()}
+            known = {index: llt for index, llt in types.items() if llt}
+            most = row.most(known) if len(known) == len(types) else value
+            if value > most or 0 < row.least > value:
+                side, bound = ("most", most) if value > most else ("least", row.least)
+                amount = counted(bound, "bit") if row.ports[-1].role is Role.BITS else bound
+                message = f"this operand of '{pattern.operator}' must be at {side} {amount}"
                 self.reporter.error("literal-range", message, operand.span)

@@ -1,16 +1,16 @@
 """Sets of operands that must have one type, and what is known of each set's type."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from gicomb.rules.operands import OperandKey, shown
 from gicomb.source.diagnostics import Note
 from gicomb.source.files import Span
-from gicomb.target.constraints import Relation
 from gicomb.target.llt import ANY_SHAPE, LLT, describe_shapes
+from gicomb.target.requirements import Requirement
 
-_PROBES = (LLT(16), LLT(64, address_space=0), LLT(16, 2))
-"""A relation that some type has with itself, one of these has with itself."""
+PROBES = (LLT(16), LLT(64, address_space=0), LLT(16, 2))
+"""If any type has a relation with itself, then one of these types does."""
 
 
 class Conflict(NamedTuple):
@@ -31,17 +31,14 @@ class TypeSet:
         self.name = "of any type"
         """The type, or else the shapes, as messages give it."""
         self.why: Note | None = None
-        """Where that comes from."""
+        """The place in the rule that gave the set its type or shapes."""
 
 
-class Requirement(NamedTuple):
-    """A relation that an instruction requires of two operands."""
+class Demand(NamedTuple):
+    """A requirement of a pattern on two of its operands, which may be the same."""
 
     operator: str
-    a: OperandKey
-    relation: Relation
-    b: OperandKey
-    repeats: int | None
+    requirement: Requirement
     span: Span
 
 
@@ -50,7 +47,6 @@ class Unifier:
 
     def __init__(self) -> None:
         self.sets: dict[OperandKey, TypeSet] = {}
-        self.requirements: list[Requirement] = []
 
     def __getitem__(self, key: OperandKey) -> TypeSet:
         found = self.sets.get(key)
@@ -61,7 +57,7 @@ class Unifier:
     def narrow(
         self, key: OperandKey, llt: LLT | None, shapes: int, name: str, span: Span, user: str = ""
     ) -> Conflict | None:
-        """`key` has this type, or one of these shapes, as written or as `user` requires."""
+        """Records that `key` has this type or these shapes, as written or as `user` requires."""
         known = self[key]
         if not known.shapes & shapes or (llt and known.llt and llt != known.llt):
             wanted = f"'{user}' needs {name} here" if user else f"this type is {name}"
@@ -74,7 +70,7 @@ class Unifier:
         return None
 
     def join(self, a: OperandKey, b: OperandKey, span: Span, user: str) -> Conflict | None:
-        """`a` and `b` have one type."""
+        """Records that `a` and `b` have one type."""
         kept, other = self[a], self[b]
         if kept is other:
             return None
@@ -91,31 +87,32 @@ class Unifier:
         self.sets.update(dict.fromkeys(other.members, kept))
         return None
 
-    def unmet(self) -> Iterator[tuple[Requirement, Conflict]]:
-        """The requirements that no types can meet, given what is known."""
-        below: dict[TypeSet, list[tuple[TypeSet, Requirement]]] = {}
-        for required in self.requirements:
-            operator, a, relation, b, repeats, span = required
-            first, second = self[a], self[b]
+    def unmet(self, demands: Iterable[Demand]) -> Iterator[Conflict]:
+        """Finds the demands that no types can meet, given what is known."""
+        below: dict[TypeSet, list[tuple[TypeSet, Note]]] = {}
+        for operator, (relation, a, b, repeats, _), span in demands:
+            first, second = self[a.key], self[b.key]
             notes: tuple[Note, ...] = ()
             if first.llt and second.llt:
                 if relation.holds(first.llt, second.llt, repeats):
                     continue
-                reason = f"it is {first.name}" + (
-                    f" and {shown(b)} is {second.name}" if a != b else ""
-                )
+                reason = f"it is {first.name}"
+                reason += f" and {shown(b.key)} is {second.name}" * (a.key != b.key)
                 notes = _notes(first) + (_notes(second) if first is not second else ())
-            elif first is second and not any(relation.holds(t, t, repeats) for t in _PROBES):
+            elif a is b:
+                continue
+            elif first is second and not any(relation.holds(t, t, repeats) for t in PROBES):
                 reason = "the rule gives them one type"
-            elif relation.strict and (other := _chain(below, second, first)):
-                reason = "it must also be narrower"
-                notes = (Note(f"because of this '{other.operator}'", other.span),)
+            elif relation.strict and (note := _chain(below, second, first)):
+                reason, notes = "it must also be narrower", (note,)
             else:
                 if relation.strict:
-                    below.setdefault(first, []).append((second, required))
+                    note = Note(f"because of this '{operator}'", span)
+                    below.setdefault(first, []).append((second, note))
                 continue
-            message = f"'{operator}' needs {shown(a)} to {relation.wording.format(shown(b))}"
-            yield required, Conflict(f"{message}, but {reason}", span, notes)
+            wanted = relation.wording.format(shown(b.key))
+            message = f"'{operator}' needs {shown(a.key)} to {wanted}, but {reason}"
+            yield Conflict(message, span, notes)
 
 
 def _notes(known: TypeSet) -> tuple[Note, ...]:
@@ -123,14 +120,14 @@ def _notes(known: TypeSet) -> tuple[Note, ...]:
 
 
 def _chain(
-    below: dict[TypeSet, list[tuple[TypeSet, Requirement]]], top: TypeSet, bottom: TypeSet
-) -> Requirement | None:
-    """The last step of a chain of strict relations that leads from `top` down to `bottom`."""
+    below: dict[TypeSet, list[tuple[TypeSet, Note]]], top: TypeSet, bottom: TypeSet
+) -> Note | None:
+    """Finds a chain of strict relations from `top` down to `bottom`, and notes its last step."""
     pending, seen = [top], {top}
     while pending:
-        for lower, required in below.get(pending.pop(), ()):
+        for lower, note in below.get(pending.pop(), ()):
             if lower is bottom:
-                return required
+                return note
             if lower not in seen:
                 seen.add(lower)
                 pending.append(lower)

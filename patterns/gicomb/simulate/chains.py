@@ -15,6 +15,7 @@ from gicomb.simulate.index import Index
 from gicomb.simulate.rewriting import Rewriting
 from gicomb.simulate.sketch import sketch
 from gicomb.simulate.witness import in_order
+from gicomb.target.instructions import CONSTANT_OPCODES
 
 _SPLATS = ("G_BUILD_VECTOR", "G_SPLAT_VECTOR")
 _LONGEST = 4
@@ -62,7 +63,7 @@ def _opcodes_built(candidate: Candidate) -> set[str]:
         if isinstance(action, Build):
             opcodes.add(action.instruction.opcode)
         elif isinstance(action, BuildConstant):
-            opcodes |= {"G_FCONSTANT" if action.is_float else "G_CONSTANT", *_SPLATS}
+            opcodes |= {CONSTANT_OPCODES[action.is_float], *_SPLATS}
     return opcodes
 
 

@@ -8,6 +8,9 @@ from gicomb.matcher.values import Computed, Constant, Operand, Path
 from gicomb.rules.operands import AnyConstant, ComparePredicate, FloatLiteral
 from gicomb.target.instructions import Instruction, Slot, SlotKind
 from gicomb.target.llt import ANY_SHAPE, LLT
+from gicomb.target.opcodes import opcodes_with
+from gicomb.target.requirements import bind
+from gicomb.target.rows import Trait
 
 Literal: TypeAlias = int | AnyConstant | FloatLiteral | ComparePredicate | str
 """A string is an intrinsic's ID."""
@@ -15,6 +18,7 @@ Literal: TypeAlias = int | AnyConstant | FloatLiteral | ComparePredicate | str
 SOME_CONSTANT = AnyConstant()
 INTRINSIC_ID = Slot("id", SlotKind.OTHER)
 _PLAIN_IMMEDIATE = LLT(64)
+_LOOKED_THROUGH = ("COPY", *opcodes_with(Trait.HINT))
 
 
 class Conflict(Exception):
@@ -148,9 +152,9 @@ class Node(_Part):
                     value.type.narrow(slot.type, slot.shapes)
                 if slot.type_index is not None:
                     by_index.setdefault(slot.type_index, value).type.merge(value.type)
-        for index, shapes in instruction.constraints.shapes:
-            if index in by_index:
-                by_index[index].type.narrow(None, shapes)
+        for relation, value, *_ in bind(instruction.row.required_by(), by_index):
+            if relation.shapes:
+                value.type.narrow(None, relation.shapes)
 
 
 Term: TypeAlias = "int | Value | tuple[str, tuple[Term, ...]]"
@@ -229,7 +233,7 @@ def unify(a: Node, b: Node) -> None:
 def past_copies(value: Value, graph: Graph | None = None) -> Value:
     """Where a search for a def ends. A copy that a pattern matched is one that it ends at."""
     while graph and graph.program is not None and (source := value.source):
-        if source.opcode != "COPY" and not source.opcode.startswith("G_ASSERT_"):
+        if source.opcode not in _LOOKED_THROUGH:
             break
         value = source[1]
     return value

@@ -17,6 +17,7 @@ from gicomb.simulate.graph import (
 from gicomb.simulate.holds import Undecided, bits_of, evaluate
 from gicomb.simulate.witness import define_constant, requirements
 from gicomb.target.flags import POISON_FLAGS
+from gicomb.target.instructions import CONSTANT_OPCODES
 from gicomb.target.llt import LLT
 
 
@@ -96,7 +97,7 @@ class Rewriting:
             self.built += define_constant(value, literal)
         else:
             value.fix(literal)
-            opcode = "G_FCONSTANT" if action.is_float else "G_CONSTANT"
+            opcode = CONSTANT_OPCODES[action.is_float]
             self.built.append(Node(opcode, None, [value, Value(literal=literal)], 1))
 
     def _build(self, action: Build) -> None:
@@ -116,8 +117,9 @@ class Rewriting:
         for value in results:
             value.define(node)
         node.tie_types()
-        if any(requirement.is_broken() for requirement in requirements(node)):
-            raise Undecided
+        for relation, a, b, repeats, _ in requirements(node):
+            if a.llt and b.llt and not relation.holds(a.llt, b.llt, repeats):
+                raise Undecided
         self.built.append(node)
 
     def _flags(self, flags: Flags) -> frozenset[str]:

@@ -38,8 +38,7 @@ def sketch(candidate: Candidate) -> Graph:
             if written.name is None or written.name not in named:
                 size = 1
                 if isinstance(place, Pack):
-                    fewest = instruction.arity + instruction.constraints.fewest - 1
-                    size += max(counts[path].fewest, fewest) - len(placed)
+                    size += max(counts[path].fewest, instruction.fewest) - len(placed)
                     if size > _LARGEST_PACK:
                         raise Conflict
                 named[written.name] = [Value() for _ in range(size)]

@@ -2,16 +2,18 @@
 something can happen has found an input on which it does."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice, product
-from typing import NamedTuple
 
+from gicomb.rules.builtins import BUILTINS, Asks
+from gicomb.rules.integers import truncated
 from gicomb.rules.operands import ComparePredicate, FloatLiteral
-from gicomb.simulate.constants import truncated
 from gicomb.simulate.graph import SOME_CONSTANT, Conflict, Graph, Literal, Node, Term, Type, Value
 from gicomb.simulate.holds import is_true
-from gicomb.target.constraints import WIDER, Relation
-from gicomb.target.instructions import SlotKind
-from gicomb.target.llt import LLT, SCALAR, VECTORS
+from gicomb.target.instructions import CONSTANT_OPCODES, SlotKind
+from gicomb.target.llt import LLT, SCALAR
+from gicomb.target.relations import WIDER
+from gicomb.target.requirements import Requirement, SearchTooLong, bind, valid_types
 
 _TRIES = 300
 _TYPES = (
@@ -32,24 +34,13 @@ _UNNAMED: dict[SlotKind, Literal] = {
 }
 
 
-class _Requirement(NamedTuple):
-    relation: Relation
-    a: Type
-    b: Type
-    repeats: int | None
-
-    def is_broken(self) -> bool:
-        a, b = self.a.llt, self.b.llt
-        return bool(a and b and not self.relation.holds(a, b, self.repeats))
-
-
 def close(graph: Graph, preferred: tuple[LLT, int] | None = None) -> None:
     """Raises `Conflict` or `Undecided` if it finds no input."""
     first_types, first_numbers = ([preferred[0]], [preferred[1]]) if preferred else ([], [])
     program = in_order(graph.root)
     for node in program:
         node.most = len(node)
-        if node.opcode in ("G_CONSTANT", "G_FCONSTANT"):
+        if node.opcode in CONSTANT_OPCODES:
             node[0].type.narrow(None, SCALAR)
             node[1].fix(node[0].literal)
             node[0].literal = None
@@ -59,28 +50,24 @@ def close(graph: Graph, preferred: tuple[LLT, int] | None = None) -> None:
                 value.fix(_UNNAMED.get(slot.kind))
         if node.opcode == "COPY":
             node[0].type.merge(node[1].type)
-        elif node.opcode == "G_SHUFFLE_VECTOR":
-            for value in list(node)[:3]:
-                value.type.narrow(None, VECTORS)
-        elif node.opcode == "G_PTR_ADD":  # The offset is as wide as an address.
-            node[2].type.narrow(node[2].type.llt or _like(node[0].type.llt))
     values = list(dict.fromkeys(value for node in program for value in node))
     if any(value.literal is not None and value.source for value in values):
         raise Conflict
 
     facts = graph.facts()
-    required = [each for node in program for each in requirements(node)]
-    required += [
-        _Requirement(WIDER, fact.registers[0].type, fact.registers[1].type, None)
-        for fact in facts
-        if fact.name == "GIWiderThan"
-    ]
-    _choose_types(
-        list(dict.fromkeys(value.type for value in values)), required, [*first_types, *_TYPES]
-    )
+    rows = [(BUILTINS[fact.name], fact) for fact in facts]
+    wider = [WIDER(*(each.type for each in fact.registers[:2])) for row, fact in rows if row.wider]
+    types = list(dict.fromkeys(value.type for value in values))
+    # An input that no target could select is shown only if the rule asks for one.
+    for meaningful in (True, False):
+        required = [each for node in program for each in requirements(node, meaningful)]
+        if _choose_types(types, required + wider, [*first_types, *_TYPES]):
+            break
+    else:
+        raise Conflict
 
     graph.program = program
-    graph.assumed = [fact for fact in facts if fact.name in ("GINonNegative", "GIMaskIsZero")]
+    graph.assumed = [fact for row, fact in rows if row.asks is Asks.KNOWN_BITS]
     free = [value for value in values if value.literal is SOME_CONSTANT]
     written = [n + step for f in facts for n in _literals(f.constants) for step in (0, -1, 1)]
     options = [
@@ -97,17 +84,13 @@ def close(graph: Graph, preferred: tuple[LLT, int] | None = None) -> None:
     program[:0] = [node for value in constants for node in define_constant(value, value.literal)]
 
 
-def _like(pointer: LLT | None) -> LLT:
-    return pointer._replace(address_space=None) if pointer else LLT(64)
-
-
 def define_constant(value: Value, literal: Literal | None) -> list[Node]:
     """The instructions that make a register a constant, or a splat."""
     llt = value.type.llt
     assert llt
     value.literal, lane = None, Value(llt.element) if llt.lanes else value
     lane.is_register = True
-    opcode = "G_FCONSTANT" if isinstance(literal, FloatLiteral) else "G_CONSTANT"
+    opcode = CONSTANT_OPCODES[isinstance(literal, FloatLiteral)]
     if isinstance(literal, int):
         literal = truncated(literal, llt.bits)
     nodes = [Node(opcode, None, [lane, Value(llt.element, literal)], 1)]
@@ -120,14 +103,14 @@ def define_constant(value: Value, literal: Literal | None) -> list[Node]:
     return nodes
 
 
-def requirements(node: Node) -> Iterator[_Requirement]:
+def requirements(node: Node, meaningful: bool = False) -> list[Requirement]:
+    """What the newest verifier, or else the prover, requires of the `Type`s of a node."""
     instruction = node.instruction
-    if instruction and instruction.constraints.relations:
-        types = {slot.type_index: value.type for value, slot in zip(node, node.slots, strict=True)}
-        repeats = len(node) - instruction.arity + 1 if instruction.extra else None
-        for a, relation, b in instruction.constraints.relations:
-            if a in types and b in types:
-                yield _Requirement(relation, types[a], types[b], repeats)
+    if not instruction:
+        return []
+    types = {slot.type_index: value.type for value, slot in zip(node, node.slots, strict=True)}
+    column = instruction.row.meaningful if meaningful else instruction.row.required_by()
+    return bind(column, types, instruction.repeats(len(node)))
 
 
 def in_order(root: Node) -> list[Node]:
@@ -151,34 +134,26 @@ def in_order(root: Node) -> list[Node]:
     return list(finished)
 
 
-def _choose_types(types: list[Type], required: list[_Requirement], pool: list[LLT]) -> None:
-    if required:
+def _choose_types(types: list[Type], required: list[Requirement], pool: list[LLT]) -> bool:
+    """Gives each open type the first of `pool` that is valid. Returns whether it could."""
+    related = {each for _, a, b, _, _ in required if a is not b for each in (a, b)}
+    if related:
         for llt in filter(None, (each.llt for each in types)):
             pool += [llt, llt.element, *(llt._replace(bits=b) for b in (llt.bits * 2, 1))]
-        for repeats in filter(None, (each.repeats for each in required)):
+        for repeats in filter(None, dict.fromkeys(each.repeats for each in required)):
             pool[1:1] = [LLT(32, repeats), LLT(32 * repeats), LLT(32, 2 * repeats)][repeats == 1 :]
-    related = {each for requirement in required for each in requirement[1:3]}
-    open_types, tries = [each for each in types if not each.llt and each in related], _TRIES
-
-    def search(done: int) -> bool:
-        nonlocal tries
-        tries -= 1
-        if tries < 0 or any(requirement.is_broken() for requirement in required):
-            return False
-        if done == len(open_types):
+    shapes = {llt: llt.shape for llt in pool}
+    # Known types come first, and unrelated ones last, so that the search seldom backtracks.
+    options = {
+        each: [each.llt] if each.llt else [llt for llt in shapes if shapes[llt] & each.shapes]
+        for each in sorted(types, key=lambda each: (not each.llt, each not in related))
+    }
+    with suppress(SearchTooLong):
+        for chosen in valid_types(required, options, len(types) + _TRIES):
+            for each, llt in chosen.items():
+                each.narrow(llt)
             return True
-        for llt in pool:
-            if llt.shape & open_types[done].shapes:
-                open_types[done].llt = llt
-                if search(done + 1):
-                    return True
-        open_types[done].llt = None
-        return False
-
-    if not search(0):
-        raise Conflict
-    for each in types:
-        each.narrow(each.llt or next(llt for llt in pool if llt.shape & each.shapes))
+    return False
 
 
 def _literals(terms: tuple[Term, ...]) -> Iterator[int]:

@@ -5,12 +5,13 @@ from typing import NamedTuple
 import z3
 
 from gicomb.smt.terms import FALSE, Bits, Bool, bit, number, pick, truth
+from gicomb.target.facts import Fact
 from gicomb.target.llt import LLT
 
 
 class Lane(NamedTuple):
     bits: Bits
-    """Of no meaning where the lane is poison."""
+    """The bits mean nothing where the lane is poison."""
     poison: Bool = FALSE
 
 
@@ -20,17 +21,17 @@ class Value(NamedTuple):
     type: LLT
     lanes: tuple[Lane, ...]
     undefs: tuple[Bits, ...] = ()
-    """The choices in it that each use makes afresh."""
+    """The choices in the value that each use makes afresh."""
 
 
 def constant(type: LLT, bits: int | Bits) -> Value:
-    """For a vector, a splat."""
+    """Gives a constant value, which for a vector is a splat."""
     lane = Lane(number(bits, type.bits) if isinstance(bits, int) else bits)
     return Value(type, (lane,) * (type.lanes or 1))
 
 
 def unknown(type: LLT, name: str) -> Value:
-    """Any value, or poison, in each lane. One name always gives the same value."""
+    """Gives any value, or poison, in each lane. One name always gives the same value."""
     names = [f"{name}[{index}]" for index in range(type.lanes or 1)]
     return Value(type, tuple(Lane(z3.BitVec(n, type.bits), z3.Bool(f"{n}!")) for n in names))
 
@@ -38,22 +39,13 @@ def unknown(type: LLT, name: str) -> Value:
 class Machine:
     """Collects the free choices of the instructions that run on it.
 
-    What differs between targets is a Boolean variable of the same name on every machine, unless
-    `known` gives its value. `FACTS` lists them.
+    A `Fact` is a Boolean variable that all machines share, unless `known` gives its value.
     """
-
-    FACTS = (
-        "the target is big-endian",
-        "a wide condition is tested by its lowest bit",
-        "true is -1 in a scalar",
-        "true is -1 in a vector",
-        "true is -1 from a scalar G_FCMP",
-    )
 
     def __init__(
         self,
         name: str = "",
-        known: dict[str, bool] | None = None,
+        known: dict[Fact, bool] | None = None,
         undef_per_use: bool = True,
         rough: bool = False,
     ) -> None:
@@ -65,10 +57,10 @@ class Machine:
         """Whether floating-point arithmetic is left uninterpreted. A proof then holds regardless,
         and is far quicker to find; a counterexample means nothing."""
         self.choices: list[Bits] = []
-        """Only ever appended to. A rewrite must hold for all of the new code's choices, and may
-        pick those of the old."""
-        self.facts: dict[str, Bool] = {}
-        """Those that mattered and are not known."""
+        """The free choices, in the order in which they were made. A rewrite must hold for all of
+        the new code's choices, and may pick those of the old."""
+        self.facts: dict[Fact, Bool] = {}
+        """The facts that an instruction consulted, and whose values are not known."""
         self.inexact: list[tuple[Bool, str]] = []
         """When, and why, a term is an uninterpreted function. A proof holds regardless; a
         counterexample that meets one of these conditions may not be real."""
@@ -81,7 +73,7 @@ class Machine:
         return self.choose(1) == 1
 
     def read(self, value: Value) -> Value:
-        """One use of a register."""
+        """Gives what one use of a register sees: its undefined bits are chosen afresh."""
         if not value.undefs:
             return value
         fresh = [(old, self.choose(old.size())) for old in value.undefs]
@@ -91,23 +83,22 @@ class Machine:
         )
         return Value(value.type, lanes, tuple(new for _, new in fresh))
 
-    def fact(self, name: str) -> Bool:
-        assert name in self.FACTS
+    def fact(self, name: Fact) -> Bool:
         if name in self.known:
             return truth(self.known[name])
-        return self.facts.setdefault(name, z3.Bool(name))
+        return self.facts.setdefault(name, z3.Bool(name.value))
 
     def boolean(self, condition: Bool, type: LLT, from_floats: bool = False) -> Bits:
-        """One lane of the result of a comparison."""
+        """Gives one lane of the result of a comparison."""
         true = number(1, type.bits)
         if type.bits > 1:
-            source = "from a scalar G_FCMP" if from_floats else "in a scalar"
-            is_mask = self.fact(f"true is -1 {'in a vector' if type.lanes else source}")
+            source = Fact.FCMP_MASKS if from_floats else Fact.SCALAR_MASKS
+            is_mask = self.fact(Fact.VECTOR_MASKS if type.lanes else source)
             true = pick(is_mask, number(-1, type.bits), true)
         return pick(condition, true, number(0, type.bits))
 
     def is_true(self, bits: Bits) -> Bool:
         if bits.size() == 1:
             return bits == 1
-        by_bit = self.fact("a wide condition is tested by its lowest bit")
+        by_bit = self.fact(Fact.TESTS_LOWEST_BIT)
         return pick(by_bit, bit(bits, 0), bits != 0)

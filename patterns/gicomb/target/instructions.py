@@ -7,7 +7,6 @@ from typing import NamedTuple
 import attrs
 
 from gicomb.tablegen.values import Dag, DagArg, Record
-from gicomb.target.constraints import CONSTRAINTS, Constraints
 from gicomb.target.fields import field, is_def, is_set
 from gicomb.target.llt import ANY_SHAPE, LLT
 from gicomb.target.opcodes import opcodes_with, row_of
@@ -63,7 +62,6 @@ class Instruction:
     type indices are therefore hints."""
     row: Row = row_of("")  # noqa: RUF009 (never changed)
     """The opcode's row in the table. That of an intrinsic or a target's opcode says nothing."""
-    constraints: Constraints = Constraints()  # noqa: RUF009 (immutable)
 
     def __repr__(self) -> str:
         return self.name
@@ -72,6 +70,15 @@ class Instruction:
     def arity(self) -> int:
         """The operands that a pattern must give; for a variadic instruction, the fewest."""
         return len(self.defs) + len(self.uses)
+
+    @property
+    def fewest(self) -> int:
+        """The fewest operands that a valid instruction has."""
+        return self.arity + self.row.fewest - 1
+
+    def repeats(self, operands: int) -> int | None:
+        """How often the repeating operand occurs among that many, if there is one."""
+        return operands - self.arity + 1 if self.extra else None
 
     def def_count(self, operands: int) -> int:
         return operands - len(self.uses) if self.variadic_defs else len(self.defs)
@@ -91,6 +98,7 @@ class Instruction:
 
 _SLOT_KINDS = {
     Role.IMMEDIATE: SlotKind.IMMEDIATE,
+    Role.BITS: SlotKind.IMMEDIATE,
     Role.INT_CONSTANT: SlotKind.INT_CONSTANT,
     Role.FLOAT_CONSTANT: SlotKind.FLOAT_CONSTANT,
     Role.INT_PREDICATE: SlotKind.INT_PREDICATE,
@@ -137,7 +145,6 @@ def read_instruction(record: Record) -> Instruction:
         accesses_memory=is_set(record, "mayLoad") or is_set(record, "mayStore"),
         checked=checked,
         row=row,
-        constraints=CONSTRAINTS.get(name, Constraints()) if checked else Constraints(),
     )
 
 

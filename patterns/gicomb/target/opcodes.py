@@ -8,7 +8,7 @@ A row has these columns:
   too: the verifier accepts a pointer as an `int`, and a `float` of 8 bits. The prover and the input
   generator keep to this column. The type checker refuses no rule because of it.
 - `flags`: the flags that mean something on the opcode.
-- `traits`, and the range of the `immediates` at given types.
+- `traits`, and the `least` and `most` that the immediate may be, if the verifier bounds it.
 """
 
 from gicomb.target import relations as r
@@ -42,8 +42,9 @@ _ROWS = {
     # Integers
     "ADD SUB MUL": Row("int0 = int0 int0", flags=_WRAP),
     "OR": Row("int0 = int0 int0", flags=("Disjoint",)),
-    "AND XOR SMIN SMAX UMIN UMAX ABDS ABDU SMULH UMULH SADDSAT UADDSAT SSUBSAT USUBSAT"
-    " SAVGFLOOR UAVGFLOOR SAVGCEIL UAVGCEIL": Row("int0 = int0 int0"),
+    "AND XOR ABDS ABDU SMULH UMULH SADDSAT UADDSAT SSUBSAT USUBSAT SAVGFLOOR UAVGFLOOR SAVGCEIL"
+    " UAVGCEIL": Row("int0 = int0 int0"),
+    "SMIN SMAX UMIN UMAX": Row("int0 = int0 int0", *_since(22, NUMBERS(0))),
     "SDIV UDIV": Row("int0 = int0 int0", flags=_EXACT, traits=_DIVIDES),
     "SREM UREM": Row("int0 = int0 int0", traits=_DIVIDES),
     "SDIVREM UDIVREM": Row("int0 int0 = int0 int0", traits=_DIVIDES),
@@ -65,9 +66,10 @@ _ROWS = {
     # Conditions
     "ICMP": Row("bool0 = intpred any1 any1", LANES(0, 1), flags=("SameSign",)),
     "FCMP": Row("bool0 = floatpred float1 float1", LANES(0, 1), flags=_FAST),
-    "SCMP UCMP": Row("int0 = int1 int1", NUMBERS(0), NUMBERS(1), LANES(0, 1), r.TWO_BITS(0)),
-    "IS_FPCLASS": Row("bool0 = float1 imm", NUMBERS(0), NUMBERS(1), LANES(0, 1),
-        immediates=lambda _: range(1 << 10)),
+    "SCMP UCMP":
+        Row("int0 = int1 int1", NUMBERS(0), NUMBERS(1), LANES(0, 1), *_since(20, r.TWO_BITS(0))),
+    "IS_FPCLASS":
+        Row("bool0 = float1 imm", NUMBERS(0), NUMBERS(1), LANES(0, 1), most=lambda _: 1023),
     "SELECT": Row("any0 = bool1 any0 any0", r.LANES_OR_SCALAR(1, 0), flags=_FAST, traits=_MOVES),
 
     # Casts and hints
@@ -76,11 +78,10 @@ _ROWS = {
     "TRUNC": Row("int0 = int1", *_NARROWS, flags=_WRAP),
     "TRUNC_SSAT_S TRUNC_SSAT_U TRUNC_USAT_U": Row("int0 = int1", *_NARROWS),
     "BITCAST": Row("any0 = any1", r.SAME_SIZE(0, 1)),
-    "SEXT_INREG": Row("int0 = int0 imm", immediates=lambda t: range(1, t[0].bits)),
+    "SEXT_INREG": Row("int0 = int0 bits", least=1, most=lambda t: t[0].bits - 1),
     "ASSERT_SEXT ASSERT_ZEXT":
-        Row("any0 = any0 imm", traits=[Trait.HINT], immediates=lambda t: range(1, t[0].bits)),
-    "ASSERT_ALIGN":
-        Row("any0 = any0 imm", traits=[Trait.HINT], immediates=lambda _: range(1, 1 << 63)),
+        Row("any0 = any0 bits", traits=[Trait.HINT], least=1, most=lambda t: t[0].bits - 1),
+    "ASSERT_ALIGN": Row("any0 = any0 imm", traits=[Trait.HINT], least=1, most=lambda _: 2**63 - 1),
 
     # Floats
     "FNEG FABS FCANONICALIZE FSQRT FCEIL FFLOOR FRINT FNEARBYINT INTRINSIC_TRUNC INTRINSIC_ROUND"
@@ -116,29 +117,30 @@ _ROWS = {
 
     # Parts of values
     "MERGE_VALUES":
-        Row("any0 = any1...", SINGLE(0), SINGLE(1), r.PARTS(0, 1), beyond=[r.TWO_PARTS(0)]),
+        Row("any0 = any1...", SINGLE(0), SINGLE(1), r.PARTS(0, 1), beyond=[r.TWO_PARTS(0, 1)]),
     "UNMERGE_VALUES":
-        Row("any0... = any1", r.PARTS(1, 0), r.SUBVECTORS(1, 0), beyond=[r.TWO_PARTS(1)]),
-    "EXTRACT": Row("any0 = any1 imm", r.FIXED(0), r.FIXED(1), r.LARGER(1, 0),
-        immediates=lambda t: range(t[1].size - t[0].size + 1)),
-    "INSERT": Row("any0 = any0 any1 imm", r.FIXED(0), r.FIXED(1), r.LARGER(0, 1),
-        immediates=lambda t: range(t[0].size - t[1].size + 1)),
+        Row("any0... = any1", r.PARTS(1, 0), r.SUBVECTORS(1, 0), beyond=[r.TWO_PARTS(1, 0)]),
+    "EXTRACT": Row("any0 = any1 bits", r.FIXED(0), r.FIXED(1), r.LARGER(1, 0),
+        most=lambda t: t[1].size - t[0].size),
+    "INSERT": Row("any0 = any0 any1 bits", r.FIXED(0), r.FIXED(1), r.LARGER(0, 1),
+        most=lambda t: t[0].size - t[1].size),
 
     # Vectors
-    "BUILD_VECTOR": Row("any0 = any1...", VECTOR(0), SINGLE(1), r.ELEMENT(0, 1), r.LANE_EACH(0),
-        r.TWO_PARTS(0), r.FIXED(0), traits=_MOVES),
+    "BUILD_VECTOR": Row("any0 = any1...", VECTOR(0), SINGLE(1), r.ELEMENT(0, 1),
+        r.LANE_EACH(0, 1), r.TWO_PARTS(0, 1), r.FIXED(0), traits=_MOVES),
     "BUILD_VECTOR_TRUNC": Row("int0 = int1...", VECTOR(0), SINGLE(1), WIDER(1, 0),
-        beyond=[r.LANE_EACH(0), r.FIXED(0)]),
-    "CONCAT_VECTORS": Row("any0 = any1...", VECTOR(0), VECTOR(1), r.TWO_PARTS(0),
+        beyond=[r.LANE_EACH(0, 1), r.FIXED(0)]),
+    "CONCAT_VECTORS": Row("any0 = any1...", VECTOR(0), VECTOR(1), r.TWO_PARTS(0, 1),
         r.PARTS_LANES(0, 1), beyond=[r.SAME_ELEMENT(0, 1)]),
-    "SPLAT_VECTOR": Row("any0 = any1", r.SCALABLE(0), VECTOR(0), SINGLE(1), r.NOT_NARROWER(1, 0)),
+    "SPLAT_VECTOR": Row("any0 = any1", r.SCALABLE(0), VECTOR(0), SINGLE(1), r.NOT_NARROWER(1, 0),
+        *_since(19, SCALAR(1), last=19)),
     "EXTRACT_VECTOR_ELT": Row("any0 = any1 lane2", *_since(19, SINGLE(0), VECTOR(1)),
         beyond=[r.ELEMENT(1, 0)], traits=_MOVES),
     "INSERT_VECTOR_ELT": Row("any0 = any0 any1 lane2", *_since(19, VECTOR(0), SINGLE(1)),
         beyond=[r.ELEMENT(0, 1)], traits=_MOVES),
     "SHUFFLE_VECTOR": Row("any0 = any1 any1 other", r.SAME_ELEMENT(0, 1), r.FIXED(0), r.FIXED(1),
         *_since(22, VECTOR(0), VECTOR(1)), traits=_MOVES),
-    "EXTRACT_SUBVECTOR": Row("any0 = any1 imm", *_SUBVECTOR,
+    "EXTRACT_SUBVECTOR": Row("any0 = any1 imm", *_SUBVECTOR, *_since(19, LANES(0, 1), last=19),
         *_since(20, r.SCALABLE_ALIKE(0, 1), r.NO_MORE_LANES(0, 1))),
     "INSERT_SUBVECTOR": Row("any0 = any0 any1 imm", *_SUBVECTOR,
         *_since(20, r.SCALABLE_ALIKE(1, 0), r.NO_MORE_LANES(1, 0))),
@@ -169,7 +171,8 @@ _ROWS = {
 
     # Memory
     "LOAD": Row("any0 = ptr1", POINTER(1), traits=[Trait.LOAD, Trait.MOVES]),
-    "SEXTLOAD ZEXTLOAD": Row("int0 = ptr1", POINTER(1), traits=[Trait.LOAD, Trait.EXTENDS]),
+    "SEXTLOAD ZEXTLOAD":
+        Row("int0 = ptr1", POINTER(1), r.EXTENSIBLE(0), traits=[Trait.LOAD, Trait.EXTENDS]),
     "STORE": Row("= any0 ptr1", POINTER(1), traits=[Trait.STORE, Trait.MOVES]),
     "INDEXED_LOAD": Row("any0 ptr1 = ptr1 offset2 imm"),
     "INDEXED_SEXTLOAD INDEXED_ZEXTLOAD": Row("int0 ptr1 = ptr1 offset2 imm"),

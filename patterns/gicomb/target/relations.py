@@ -10,6 +10,10 @@ def has_shape(shapes: int) -> Relation:
     return Relation(wording, lambda a, *_: a.shape & shapes != 0, shapes=shapes)
 
 
+def has_type(type: LLT) -> Relation:
+    return Relation(f"be {type}", lambda a, *_: a == type)
+
+
 def _same_lanes(a: LLT, b: LLT, _: object = None) -> bool:
     return a.lanes == b.lanes and a.scalable == b.scalable
 
@@ -24,6 +28,7 @@ NO_POINTER = has_shape(llt.ANY_SHAPE & ~llt.POINTER)
 FLOAT_WIDTH = Relation("have the width of a float", lambda a, *_: a.bits in FLOAT_FORMATS)
 INDEX_WIDTH = Relation("have 32 or 64 bits", lambda a, *_: a.bits in (32, 64))
 TWO_BITS = Relation("have at least 2 bits", lambda a, *_: a.bits >= 2)
+EXTENSIBLE = Relation("be larger than 1 bit", lambda a, *_: a.size >= 2)
 EVEN_BYTES = Relation("have an even number of bytes", lambda a, *_: a.bits % 16 == 0)
 SCALABLE = Relation("be a scalable vector", lambda a, *_: a.scalable)
 FIXED = Relation("have a fixed size", lambda a, *_: not a.scalable)

@@ -26,6 +26,8 @@ class Role(Enum):
     OFFSET = "offset"
     """An integer that is applied to an address. Each target fixes its width."""
     IMMEDIATE = "imm"
+    BITS = "bits"
+    """An immediate number of bits."""
     INT_CONSTANT = "cimm"
     FLOAT_CONSTANT = "fpimm"
     INT_PREDICATE = "intpred"
@@ -83,10 +85,11 @@ class Row:
         beyond: Sequence[Requirement] = (),
         flags: tuple[str, ...] = (),
         traits: Sequence[Trait] = (),
-        immediates: Callable[[Mapping[int, LLT]], range] | None = None,
+        least: int = 0,
+        most: Callable[[Mapping[int, LLT]], int] | None = None,
     ) -> None:
         self.signature, self.verifier, self.beyond = signature, verifier, beyond
-        self.flags, self.traits, self.immediates = flags, traits, immediates
+        self.flags, self.traits, self.least, self.most = flags, traits, least, most
 
     @cached_property
     def ports(self) -> tuple[Port, ...]:

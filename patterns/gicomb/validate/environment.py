@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from gicomb.mir.function import Module
 from gicomb.mir.layout import DataLayout
+from gicomb.target.facts import Fact
 from gicomb.target.fields import is_set
 from gicomb.target.instructions import Instruction
 from gicomb.target.target import Target
@@ -49,13 +50,13 @@ class Environment(NamedTuple):
         return cls(module.layout, module.triple, pure, commutative, bool(relaxed), seconds)
 
     @property
-    def facts(self) -> dict[str, bool]:
-        """Those of `Machine.FACTS` that are known."""
-        facts = {"the target is big-endian": self.layout.big_endian}
+    def facts(self) -> dict[Fact, bool]:
+        """The facts about the target that are known."""
+        facts = {Fact.BIG_ENDIAN: self.layout.big_endian}
         for architecture, is_minus_one in _VECTOR_TRUE_IS_MINUS_ONE.items():
             if self.triple.startswith(architecture):
-                facts["true is -1 in a vector"] = is_minus_one
-                facts["true is -1 in a scalar"] = facts["true is -1 from a scalar G_FCMP"] = False
+                facts[Fact.VECTOR_MASKS] = is_minus_one
+                facts[Fact.SCALAR_MASKS] = facts[Fact.FCMP_MASKS] = False
         return facts
 
 

@@ -16,6 +16,7 @@ from gicomb.smt.exists_forall import variables_in
 from gicomb.smt.opcodes import Lane, Machine, Unsupported, Value, constant, refines
 from gicomb.smt.opcodes.ieee import is_nan
 from gicomb.smt.terms import FALSE, TRUE, Bool, all_of, any_of, both, negate
+from gicomb.target.facts import Fact
 from gicomb.target.llt import FLOAT_FORMATS, POINTERS
 from gicomb.target.opcodes import row_of
 from gicomb.target.rows import Role
@@ -49,9 +50,7 @@ class Refuter:
         self._impossible: list[Bool] = []
         self._slots: list[int] = []
         old = Machine("old")
-        old.known = {
-            fact: old.toss() for fact in Machine.FACTS if fact not in pair.environment.facts
-        }
+        old.known = {fact: old.toss() for fact in Fact if fact not in pair.environment.facts}
         old.known |= pair.environment.facts
         self.old = Side(_Permissive(pair.environment), old)
         self.new = Side(

@@ -1,11 +1,11 @@
 """What each generic opcode computes, as Z3 terms. Nothing here knows of rules or functions.
 
-To give an opcode a meaning, add its entry to `integers.py`, `shifts.py`, `casts.py`, `floats.py`
-or `layout.py`.
+The types and flags that an opcode takes are in `target/opcodes.py`. `docs/verify.md` has the recipe
+for adding a meaning.
 """
 
 from gicomb.smt.machine import Lane, Machine, Value, constant, unknown
-from gicomb.smt.opcodes.step import Argument, Flags, Semantics, Unsupported
+from gicomb.smt.opcodes.step import Argument, Flags, Unsupported
 from gicomb.smt.opcodes.table import SEMANTICS, Outcome, execute, predicate, refines
 
 __all__ = [
@@ -15,7 +15,6 @@ __all__ = [
     "Lane",
     "Machine",
     "Outcome",
-    "Semantics",
     "Unsupported",
     "Value",
     "constant",

@@ -6,7 +6,7 @@ from functools import partial
 import z3
 
 from gicomb.smt.opcodes.integers import overflows
-from gicomb.smt.opcodes.step import WRAP, Semantics, Step, Unsupported
+from gicomb.smt.opcodes.step import Meaning, Step, plain
 from gicomb.smt.terms import (
     FALSE,
     Bits,
@@ -40,11 +40,10 @@ def _zero_extend(step: Step, a: Bits) -> Bits:
 
 def any_extend(step: Step, a: Bits) -> Bits:
     more = step.width - a.size()
-    return join([a, step.machine.choose(more)]) if more > 0 else resize(a, step.width)
+    return join([a, step.undefined(more)]) if more > 0 else resize(a, step.width)
 
 
 def _extend_in_place(signed: bool, step: Step, a: Bits, size: Bits) -> Bits:
-    step.required.append(both(size >= 1, size < step.width))
     spare = step.width - resize(size, step.width)
     return shift_right(signed, a << spare, spare)
 
@@ -60,17 +59,10 @@ def _assert_extended(signed: bool, step: Step, a: Bits, size: Bits) -> Bits:
 
 
 def _assert_aligned(step: Step, a: Bits, alignment: Bits) -> Bits:
-    step.required.append(alignment >= 1)
     return _hint(step, a, a & resize(alignment - 1, step.width) == 0)
 
 
-def _same_width(step: Step, index: Bits) -> None:
-    if index.size() != step.width:
-        raise Unsupported(f"{step.opcode} has no model for an index of another width")
-
-
 def _pointer_add(step: Step, base: Bits, offset: Bits) -> Bits:
-    _same_width(step, offset)
     wide = step.width + 2
 
     def wraps() -> Bool:
@@ -88,25 +80,20 @@ def _pointer_add(step: Step, base: Bits, offset: Bits) -> Bits:
     return base + offset
 
 
-def _pointer_mask(step: Step, pointer: Bits, mask: Bits) -> Bits:
-    _same_width(step, mask)
-    return pointer & mask
-
-
-CASTS = {
-    "G_TRUNC": Semantics(_truncate, "i:i", WRAP),
-    "G_TRUNC_SSAT_S": Semantics(partial(_truncate_saturating, True, True), "i:i"),
-    "G_TRUNC_SSAT_U": Semantics(partial(_truncate_saturating, True, False), "i:i"),
-    "G_TRUNC_USAT_U": Semantics(partial(_truncate_saturating, False, False), "i:i"),
-    "G_ZEXT": Semantics(_zero_extend, "i:i", ("NonNeg",)),
-    "G_SEXT": Semantics(lambda step, a: resize(a, step.width, True), "i:i"),
-    "G_ANYEXT": Semantics(any_extend, "i:i", undefined=True),
-    "G_SEXT_INREG": Semantics(partial(_extend_in_place, True), "i:i#"),
-    "G_ASSERT_SEXT": Semantics(partial(_assert_extended, True), "a:a#"),
-    "G_ASSERT_ZEXT": Semantics(partial(_assert_extended, False), "a:a#"),
-    "G_ASSERT_ALIGN": Semantics(_assert_aligned, "a:a#"),
-    "G_INTTOPTR": Semantics(lambda step, a: resize(a, step.width), "a:i"),
-    "G_PTRTOINT": Semantics(lambda step, a: resize(a, step.width), "i:a"),
-    "G_PTR_ADD": Semantics(_pointer_add, "a:ai", ("NoUWrap", "NoUSWrap", "InBounds")),
-    "G_PTRMASK": Semantics(_pointer_mask, "a:ai"),
+CASTS: dict[str, Meaning] = {
+    "G_TRUNC": _truncate,
+    "G_TRUNC_SSAT_S": partial(_truncate_saturating, True, True),
+    "G_TRUNC_SSAT_U": partial(_truncate_saturating, True, False),
+    "G_TRUNC_USAT_U": partial(_truncate_saturating, False, False),
+    "G_ZEXT": _zero_extend,
+    "G_SEXT": lambda step, a: resize(a, step.width, True),
+    "G_ANYEXT": any_extend,
+    "G_SEXT_INREG": partial(_extend_in_place, True),
+    "G_ASSERT_SEXT": partial(_assert_extended, True),
+    "G_ASSERT_ZEXT": partial(_assert_extended, False),
+    "G_ASSERT_ALIGN": _assert_aligned,
+    "G_INTTOPTR": lambda step, a: resize(a, step.width),
+    "G_PTRTOINT": lambda step, a: resize(a, step.width),
+    "G_PTR_ADD": _pointer_add,
+    "G_PTRMASK": plain(operator.and_),
 }

@@ -21,7 +21,7 @@ from gicomb.smt.opcodes.ieee import (
     to_float,
 )
 from gicomb.smt.opcodes.integers import by_predicate, greatest, least
-from gicomb.smt.opcodes.step import FAST_MATH, Semantics, Step
+from gicomb.smt.opcodes.step import Meaning, Step
 from gicomb.smt.terms import (
     FALSE,
     TRUE,
@@ -41,24 +41,31 @@ from gicomb.smt.terms import (
     resize,
 )
 from gicomb.target.flags import FLOAT_PREDICATES
+from gicomb.target.opcodes import OPCODES, generic
+from gicomb.target.rows import Role
 
 
-def _flagged(run: Callable[..., Bits], kinds: str = "f:f", signs_matter: bool = False) -> Semantics:
-    """An entry under the fast-math flags. The sign of a zero operand matters only if it can
+def _floats(step: Step, operands: Sequence[Bits]) -> dict[int, Bits]:
+    """Picks out the operands that are floats, by position."""
+    row = OPCODES[step.opcode]
+    return {n: each for n, each in enumerate(operands) if row.port(False, n).role is Role.FLOAT}
+
+
+def _flagged(run: Callable[..., Bits], signs_matter: bool = False) -> Meaning:
+    """Adds the fast-math flags to a meaning. The sign of a zero operand matters only if it can
     change more than the sign of a zero result."""
 
     def flagged(step: Step, *operands: Bits) -> Bits:
-        floats = [index for index in range(len(operands)) if entry.kind(False, index) == "f"]
+        floats = _floats(step, operands)
         seen = [
             loosened(step, operand) if signs_matter and index in floats else operand
             for index, operand in enumerate(operands)
         ]
         result = run(step, *seen)
-        promise_finite(step, [result, *(operands[index] for index in floats)])
+        promise_finite(step, [result, *floats.values()])
         return loosened(step, result)
 
-    entry = Semantics(flagged, kinds, FAST_MATH)
-    return entry
+    return flagged
 
 
 def _arithmetic(op: Callable[..., Term], commutes: bool = False) -> Callable[..., Bits]:
@@ -88,7 +95,7 @@ def _some_function(name: str, operands: Sequence[Bits]) -> Bits:
     return z3.Function(name, *sorts, sorts[0])(*operands)
 
 
-def _to_integral(mode: Callable[[], Term]) -> Semantics:
+def _to_integral(mode: Callable[[], Term]) -> Meaning:
     return _flagged(_arithmetic(lambda _, a: z3.fpRoundToIntegral(mode(), a)))
 
 
@@ -101,13 +108,13 @@ def _with_sign(a: Bits, sign: Bits) -> Bits:
 
 
 def _absolute(step: Step, a: Bits) -> Bits:
-    """Its sign is clear even under `nsz`."""
+    """The sign of the result is clear even under `nsz`."""
     promise_finite(step, [a])
     return _with_sign(a, number(0, 1))
 
 
 def _below(a: Bits, b: Bits) -> Bool:
-    """For numbers that are not NaN, with -0 below +0."""
+    """Orders two floats that are not NaN, with -0 below +0."""
     from_negative = either(negate(is_negative(b)), z3.UGT(a, b))
     return pick(is_negative(a), from_negative, both(negate(is_negative(b)), z3.ULT(a, b)))
 
@@ -144,7 +151,6 @@ def _compare(step: Step, predicate: Bits, a: Bits, b: Bits) -> Bits:
 
 
 def _is_class(step: Step, a: Bits, mask: Bits) -> Bits:
-    step.required.append(z3.ULT(mask, 1 << 10))
     is_tiny = z3.ULT(magnitude(a), 1 << fraction_bits(a.size()))
     is_normal = negate(either(is_tiny, is_infinite(a), is_nan(a)))
     by_size = [is_zero(a), both(is_tiny, negate(is_zero(a))), is_normal, is_infinite(a)]
@@ -178,24 +184,22 @@ def _from_integer(signed: bool, step: Step, a: Bits) -> Bits:
     return z3.fpToIEEEBV(z3.fpSignedToFP(z3.RNE(), wide, format_of(step.width)))
 
 
-def _uninterpreted(kinds: str = "f:f") -> Semantics:
-    """Some function of the operands: enough to prove a rewrite of what is around it."""
-
-    def run(step: Step, *operands: Bits) -> Bits:
-        step.machine.inexact.append((TRUE, f"the values of {step.opcode} have no model"))
-        result = _some_function(step.opcode, operands)
-        floats = operands if kinds == "f:f" else operands[:1]
-        return pick(is_nan(result), some_nan(step, floats), result)
-
-    return _flagged(run, kinds, signs_matter=True)
+def _uninterpreted(step: Step, *operands: Bits) -> Bits:
+    """The result is some function of the operands, which proves a rewrite of what is around it."""
+    step.machine.inexact.append((TRUE, f"the values of {step.opcode} have no model"))
+    result = _some_function(step.opcode, operands)
+    return pick(is_nan(result), some_nan(step, list(_floats(step, operands).values())), result)
 
 
-_LIBRARY = "REM POW EXP EXP2 EXP10 LOG LOG2 LOG10 SIN COS TAN ASIN ACOS ATAN ATAN2 SINH COSH TANH"
+_LIBRARY = generic(
+    "FREM FPOW FPOWI FLDEXP FEXP FEXP2 FEXP10 FLOG FLOG2 FLOG10"
+    " FSIN FCOS FTAN FASIN FACOS FATAN FATAN2 FSINH FCOSH FTANH"
+)
 
-FLOATS = {
-    "G_FCONSTANT": Semantics(lambda step, bits: resize(bits, step.width), "f:#"),
+FLOATS: dict[str, Meaning] = {
+    "G_FCONSTANT": lambda step, bits: resize(bits, step.width),
     "G_FNEG": _flagged(lambda step, a: a ^ sign_bit(step.width)),
-    "G_FABS": Semantics(_absolute, "f:f", FAST_MATH),
+    "G_FABS": _absolute,
     "G_FCOPYSIGN": _flagged(lambda _, a, sign: _with_sign(a, sign), signs_matter=True),
     "G_FCANONICALIZE": _flagged(lambda step, a: pick(is_nan(a), some_nan(step, [a], True), a)),
     "G_FADD": _flagged(_arithmetic(z3.fpAdd, commutes=True)),
@@ -219,17 +223,15 @@ FLOATS = {
         for end in ("MIN", "MAX")
         for style in ("NUM", "NUM_IEEE", "IMUM", "IMUMNUM")
     },
-    "G_FCMP": Semantics(_compare, "i:#f", FAST_MATH),
-    "G_IS_FPCLASS": Semantics(_is_class, "i:f#"),
+    "G_FCMP": _compare,
+    "G_IS_FPCLASS": _is_class,
     "G_FPEXT": _flagged(_convert),
     "G_FPTRUNC": _flagged(_convert),
-    "G_FPTOSI": Semantics(partial(_to_integer, True, False), "i:f"),
-    "G_FPTOUI": Semantics(partial(_to_integer, False, False), "i:f"),
-    "G_FPTOSI_SAT": Semantics(partial(_to_integer, True, True), "i:f"),
-    "G_FPTOUI_SAT": Semantics(partial(_to_integer, False, True), "i:f"),
-    "G_SITOFP": Semantics(partial(_from_integer, True), "f:i"),
-    "G_UITOFP": Semantics(partial(_from_integer, False), "f:i", ("NonNeg",)),
-    **{f"G_F{name}": _uninterpreted() for name in _LIBRARY.split()},
-    "G_FPOWI": _uninterpreted("f:fi"),
-    "G_FLDEXP": _uninterpreted("f:fi"),
+    "G_FPTOSI": partial(_to_integer, True, False),
+    "G_FPTOUI": partial(_to_integer, False, False),
+    "G_FPTOSI_SAT": partial(_to_integer, True, True),
+    "G_FPTOUI_SAT": partial(_to_integer, False, True),
+    "G_SITOFP": partial(_from_integer, True),
+    "G_UITOFP": partial(_from_integer, False),
+    **dict.fromkeys(_LIBRARY, _flagged(_uninterpreted, signs_matter=True)),
 }

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import z3
 
-from gicomb.smt.opcodes.step import FLOAT_FORMATS, Step
+from gicomb.smt.opcodes.step import Step
 from gicomb.smt.terms import (
     FALSE,
     Bits,
@@ -19,6 +19,7 @@ from gicomb.smt.terms import (
     pick,
     resize,
 )
+from gicomb.target.llt import FLOAT_FORMATS
 
 
 def format_of(width: int) -> Term:

@@ -6,7 +6,7 @@ from functools import partial
 
 import z3
 
-from gicomb.smt.opcodes.step import WRAP, Semantics, Step, plain
+from gicomb.smt.opcodes.step import Meaning, Step, plain
 from gicomb.smt.terms import (
     Bits,
     Bool,
@@ -54,7 +54,7 @@ def greatest(signed: bool, a: Bits, b: Bits) -> Bits:
 
 
 def _exactly(op: Binary, signed: bool, a: Bits, b: Bits) -> Bits:
-    """At a width where nothing wraps, and where the top bit of a sum or difference is its sign."""
+    """Computes at a width where nothing wraps, and the top bit of a sum is its sign."""
     width = 2 * a.size() if op is operator.mul else a.size() + 2
     return op(resize(a, width, signed), resize(b, width, signed))
 
@@ -130,40 +130,40 @@ def _order(signed: bool, step: Step, a: Bits, b: Bits) -> Bits:
     return pick(_less(signed, a, b), less, pick(a == b, equal, greater))
 
 
-def _family(signed: bool) -> dict[str, Semantics]:
-    """The opcodes that have a signed and an unsigned form."""
+def _family(signed: bool) -> dict[str, Meaning]:
+    """Gives the signed or the unsigned form of each opcode that has both."""
     s, add, sub, mul = "S" if signed else "U", operator.add, operator.sub, operator.mul
     return {
-        f"G_{s}DIV": Semantics(partial(_quotient, signed), "i:i", ("IsExact",)),
-        f"G_{s}REM": Semantics(lambda step, a, b: _divide(signed, step, a, b)[1], "i:i"),
-        f"G_{s}DIVREM": Semantics(partial(_divide, signed), "i:i"),
+        f"G_{s}DIV": partial(_quotient, signed),
+        f"G_{s}REM": lambda step, a, b: _divide(signed, step, a, b)[1],
+        f"G_{s}DIVREM": partial(_divide, signed),
         f"G_{s}MIN": plain(partial(least, signed)),
         f"G_{s}MAX": plain(partial(greatest, signed)),
         f"G_ABD{s}": plain(lambda a, b: pick(_less(signed, a, b), b - a, a - b)),
-        f"G_{s}AVGFLOOR": Semantics(partial(_average, signed, 0), "i:i"),
-        f"G_{s}AVGCEIL": Semantics(partial(_average, signed, 1), "i:i"),
-        f"G_{s}ADDO": Semantics(partial(_with_carry, add, signed), "i:i"),
-        f"G_{s}ADDE": Semantics(partial(_with_carry, add, signed), "i:i"),
-        f"G_{s}SUBO": Semantics(partial(_with_carry, sub, signed), "i:i"),
-        f"G_{s}SUBE": Semantics(partial(_with_carry, sub, signed), "i:i"),
-        f"G_{s}MULO": Semantics(partial(_with_carry, mul, signed), "i:i"),
-        f"G_{s}MULH": Semantics(partial(_high_half, signed), "i:i"),
-        f"G_{s}ADDSAT": Semantics(partial(_saturating, add, signed), "i:i"),
-        f"G_{s}SUBSAT": Semantics(partial(_saturating, sub, signed), "i:i"),
-        f"G_{s}CMP": Semantics(partial(_order, signed), "i:i"),
+        f"G_{s}AVGFLOOR": partial(_average, signed, 0),
+        f"G_{s}AVGCEIL": partial(_average, signed, 1),
+        f"G_{s}ADDO": partial(_with_carry, add, signed),
+        f"G_{s}ADDE": partial(_with_carry, add, signed),
+        f"G_{s}SUBO": partial(_with_carry, sub, signed),
+        f"G_{s}SUBE": partial(_with_carry, sub, signed),
+        f"G_{s}MULO": partial(_with_carry, mul, signed),
+        f"G_{s}MULH": partial(_high_half, signed),
+        f"G_{s}ADDSAT": partial(_saturating, add, signed),
+        f"G_{s}SUBSAT": partial(_saturating, sub, signed),
+        f"G_{s}CMP": partial(_order, signed),
     }
 
 
-INTEGERS = {
+INTEGERS: dict[str, Meaning] = {
     **_family(signed=False),
     **_family(signed=True),
-    "G_CONSTANT": Semantics(lambda step, bits: resize(bits, step.width), "a:#"),
-    "G_ADD": Semantics(partial(_wrapping, operator.add), "i:i", WRAP),
-    "G_SUB": Semantics(partial(_wrapping, operator.sub), "i:i", WRAP),
-    "G_MUL": Semantics(partial(_wrapping, operator.mul), "i:i", WRAP),
+    "G_CONSTANT": lambda step, bits: resize(bits, step.width),
+    "G_ADD": partial(_wrapping, operator.add),
+    "G_SUB": partial(_wrapping, operator.sub),
+    "G_MUL": partial(_wrapping, operator.mul),
     "G_AND": plain(operator.and_),
-    "G_OR": Semantics(_or, "i:i", ("Disjoint",)),
+    "G_OR": _or,
     "G_XOR": plain(operator.xor),
     "G_ABS": plain(lambda a: pick(is_negative(a), -a, a)),
-    "G_ICMP": Semantics(_compare, "i:#a", ("SameSign",)),
+    "G_ICMP": _compare,
 }

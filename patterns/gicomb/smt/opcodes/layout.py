@@ -10,7 +10,7 @@ from gicomb.smt.machine import Lane, Value
 from gicomb.smt.opcodes.casts import any_extend
 from gicomb.smt.opcodes.ieee import loosened, promise_finite
 from gicomb.smt.opcodes.integers import greatest, least
-from gicomb.smt.opcodes.step import FAST_MATH, FLOAT_FORMATS, Semantics, Step
+from gicomb.smt.opcodes.step import Meaning, Step
 from gicomb.smt.terms import (
     TRUE,
     Bits,
@@ -24,6 +24,8 @@ from gicomb.smt.terms import (
     pick,
     resize,
 )
+from gicomb.target.facts import Fact
+from gicomb.target.llt import FLOAT_FORMATS
 
 
 def _freeze(step: Step, a: Bits) -> Bits:
@@ -45,7 +47,7 @@ def _pick_lane(condition: Bool, a: Lane, b: Lane) -> Lane:
 
 
 def _recut(lanes: Sequence[Lane], width: int) -> list[Lane]:
-    """The same bits in lanes of another width. A lane is poison if any of its bits was."""
+    """Cuts the same bits into lanes of another width. A lane is poison if any of its bits was."""
     old = lanes[0].bits.size()
     if old == width:
         return list(lanes)
@@ -66,7 +68,7 @@ def _regroup(step: Step, *parts: Value) -> list[Lane]:
 def _bitcast(step: Step, a: Value) -> list[Lane]:
     if a.type.bits == step.width:
         return list(a.lanes)
-    is_big = step.machine.fact("the target is big-endian")
+    is_big = step.machine.fact(Fact.BIG_ENDIAN)
     big, little = _recut(a.lanes[::-1], step.width)[::-1], _recut(a.lanes, step.width)
     return [_pick_lane(is_big, *lanes) for lanes in zip(big, little, strict=True)]
 
@@ -76,7 +78,7 @@ def _truncated(step: Step, *parts: Value) -> list[Lane]:
 
 
 def _planes(value: Value) -> tuple[Bits, Bits]:
-    """All the bits, and a mask of those that are poison."""
+    """Gives all the bits of a value, and a mask of the bits that are poison."""
     ones, zeros = number(-1, value.type.bits), number(0, value.type.bits)
     masks = [pick(lane.poison, ones, zeros) for lane in value.lanes]
     return join([lane.bits for lane in value.lanes]), join(masks)
@@ -88,13 +90,11 @@ def _from_planes(step: Step, *planes: Bits) -> list[Lane]:
 
 
 def _extract_bits(step: Step, a: Value, offset: Bits) -> list[Lane]:
-    step.required.append(z3.ULE(offset, a.type.size - step.types[0].size))
     return _from_planes(step, *(z3.LShR(p, resize(offset, a.type.size)) for p in _planes(a)))
 
 
 def _insert_bits(step: Step, a: Value, part: Value, offset: Bits) -> list[Lane]:
     size = a.type.size
-    step.required.append(z3.ULE(offset, size - part.type.size))
     by = resize(offset, size)
     kept = ~(number((1 << part.type.size) - 1, size) << by)
     pairs = zip(_planes(a), _planes(part), strict=True)
@@ -139,10 +139,6 @@ def _reduce(op: Callable[[Bits, Bits], Bits], step: Step, vector: Value) -> list
     return [Lane(any_extend(step, bits), any_of(lane.poison for lane in vector.lanes))]
 
 
-def _whole(run: Callable[..., Sequence[Lane]], kinds: str = "a:a") -> Semantics:
-    return Semantics(run, kinds, lanewise=False)
-
-
 _REDUCTIONS: dict[str, Callable[[Bits, Bits], Bits]] = {
     "ADD": operator.add,
     "MUL": operator.mul,
@@ -155,22 +151,25 @@ _REDUCTIONS: dict[str, Callable[[Bits, Bits], Bits]] = {
     "UMAX": partial(greatest, False),
 }
 
-LAYOUT = {
-    "COPY": Semantics(lambda _, a: a, "a:a"),
-    "G_CONSTANT_FOLD_BARRIER": Semantics(lambda _, a: a, "a:a"),
-    "G_IMPLICIT_DEF": Semantics(lambda step: step.machine.choose(step.width), "a:", undefined=True),
-    "G_FREEZE": Semantics(_freeze, "a:a"),
-    "G_SELECT": Semantics(_select, "a:ia", FAST_MATH),
-    "G_BITCAST": _whole(_bitcast),
-    "G_MERGE_VALUES": _whole(_regroup),
-    "G_UNMERGE_VALUES": _whole(_regroup),
-    "G_BUILD_VECTOR": _whole(_regroup),
-    "G_CONCAT_VECTORS": _whole(_regroup),
-    "G_BUILD_VECTOR_TRUNC": _whole(_truncated, "i:i"),
-    "G_EXTRACT": _whole(_extract_bits, "a:a#"),
-    "G_INSERT": _whole(_insert_bits, "a:aa#"),
-    "G_EXTRACT_VECTOR_ELT": _whole(_extract_lane, "a:ai"),
-    "G_INSERT_VECTOR_ELT": _whole(_insert_lane, "a:aai"),
-    "G_SHUFFLE_VECTOR": _whole(_shuffle, "a:aa#"),
-    **{f"G_VECREDUCE_{n}": _whole(partial(_reduce, op), "i:i") for n, op in _REDUCTIONS.items()},
+SELECTIONS: dict[str, Meaning] = {
+    "COPY": lambda _, a: a,
+    "G_CONSTANT_FOLD_BARRIER": lambda _, a: a,
+    "G_IMPLICIT_DEF": lambda step: step.undefined(step.width),
+    "G_FREEZE": _freeze,
+    "G_SELECT": _select,
 }
+REARRANGEMENTS: dict[str, Meaning] = {
+    "G_BITCAST": _bitcast,
+    "G_MERGE_VALUES": _regroup,
+    "G_UNMERGE_VALUES": _regroup,
+    "G_BUILD_VECTOR": _regroup,
+    "G_CONCAT_VECTORS": _regroup,
+    "G_BUILD_VECTOR_TRUNC": _truncated,
+    "G_EXTRACT": _extract_bits,
+    "G_INSERT": _insert_bits,
+    "G_EXTRACT_VECTOR_ELT": _extract_lane,
+    "G_INSERT_VECTOR_ELT": _insert_lane,
+    "G_SHUFFLE_VECTOR": _shuffle,
+    **{f"G_VECREDUCE_{n}": partial(_reduce, op) for n, op in _REDUCTIONS.items()},
+}
+"""These meanings are not lanewise."""

@@ -4,7 +4,7 @@ from functools import partial
 
 import z3
 
-from gicomb.smt.opcodes.step import WRAP, Semantics, Step, plain
+from gicomb.smt.opcodes.step import Meaning, Step, plain
 from gicomb.smt.terms import (
     Bits,
     at_least,
@@ -68,23 +68,23 @@ def _zeros(leading: bool, needs_a_one: bool, step: Step, a: Bits) -> Bits:
     return count_zeros(a, step.width, leading)
 
 
-SHIFTS = {
-    "G_SHL": Semantics(_shift_left, "i:i", WRAP),
-    "G_LSHR": Semantics(partial(_shift_right, False), "i:i", ("IsExact",)),
-    "G_ASHR": Semantics(partial(_shift_right, True), "i:i", ("IsExact",)),
-    "G_FSHL": Semantics(partial(_funnel, True), "i:i"),
-    "G_FSHR": Semantics(partial(_funnel, False), "i:i"),
-    "G_ROTL": Semantics(lambda step, a, by: _funnel(True, step, a, a, by), "i:i"),
-    "G_ROTR": Semantics(lambda step, a, by: _funnel(False, step, a, a, by), "i:i"),
-    "G_CTLZ": Semantics(partial(_zeros, True, False), "i:i"),
-    "G_CTTZ": Semantics(partial(_zeros, False, False), "i:i"),
-    "G_CTLZ_ZERO_UNDEF": Semantics(partial(_zeros, True, True), "i:i"),
-    "G_CTTZ_ZERO_UNDEF": Semantics(partial(_zeros, False, True), "i:i"),
-    "G_CTPOP": Semantics(lambda step, a: count_ones(a, step.width), "i:i"),
+SHIFTS: dict[str, Meaning] = {
+    "G_SHL": _shift_left,
+    "G_LSHR": partial(_shift_right, False),
+    "G_ASHR": partial(_shift_right, True),
+    "G_FSHL": partial(_funnel, True),
+    "G_FSHR": partial(_funnel, False),
+    "G_ROTL": lambda step, a, by: _funnel(True, step, a, a, by),
+    "G_ROTR": lambda step, a, by: _funnel(False, step, a, a, by),
+    "G_CTLZ": partial(_zeros, True, False),
+    "G_CTTZ": partial(_zeros, False, False),
+    "G_CTLZ_ZERO_UNDEF": partial(_zeros, True, True),
+    "G_CTTZ_ZERO_UNDEF": partial(_zeros, False, True),
+    "G_CTPOP": lambda step, a: count_ones(a, step.width),
     "G_BSWAP": plain(partial(reverse, unit=8)),
     "G_BITREVERSE": plain(reverse),
-    "G_USHLSAT": Semantics(partial(_shift_saturating, False), "i:i"),
-    "G_SSHLSAT": Semantics(partial(_shift_saturating, True), "i:i"),
-    "G_UBFX": Semantics(partial(_field, False), "i:i"),
-    "G_SBFX": Semantics(partial(_field, True), "i:i"),
+    "G_USHLSAT": partial(_shift_saturating, False),
+    "G_SSHLSAT": partial(_shift_saturating, True),
+    "G_UBFX": partial(_field, False),
+    "G_SBFX": partial(_field, True),
 }

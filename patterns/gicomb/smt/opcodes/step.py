@@ -1,7 +1,7 @@
-"""The form of an entry in the table of opcodes, and what an entry is given."""
+"""The form of an opcode's meaning, and what a meaning is given."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, TypeAlias
 
 from gicomb.smt.machine import Machine, Value
 from gicomb.smt.terms import FALSE, Bits, Bool, both, truth
@@ -12,13 +12,7 @@ Argument: TypeAlias = Value | int | Bits | tuple[int | Bits, ...]
 `G_FCONSTANT`; a `predicate`; or a shuffle mask, as a tuple of immediates."""
 
 Flags: TypeAlias = Mapping[str, Bool | bool]
-"""By their names in C++, such as `NoSWrap`. One that is missing is not set."""
-
-FLOAT_FORMATS = {16: (5, 11), 32: (8, 24), 64: (11, 53), 128: (15, 113)}
-"""For each width, the bits of the exponent and of the significand."""
-
-WRAP = ("NoUWrap", "NoSWrap")
-FAST_MATH = ("FmNoNans", "FmNoInfs", "FmNsz")
+"""Flags by their names in C++, such as `NoSWrap`. A flag that is missing is not set."""
 
 
 class Unsupported(Exception):
@@ -32,14 +26,21 @@ class Step:
         self.machine = machine
         self.opcode = opcode
         self.types = types
-        """Those of its results."""
+        """The types of the results."""
         self.width = types[0].bits
         self.flags = flags
         self.undefined_behaviour: list[Bool] = []
         self.required: list[Bool] = []
-        """What valid MIR requires of its immediates."""
+        """What valid MIR requires of the immediates."""
         self.poison: list[Bool] = []
-        """For a lanewise entry, what makes this lane poison. It starts with each operand's."""
+        """What makes the current lane poison. The list starts with the poison of each operand."""
+        self.is_undefined = False
+        """Whether each use of the result makes the instruction's choices afresh."""
+
+    def undefined(self, width: int) -> Bits:
+        """Gives bits that may differ between the uses of the result."""
+        self.is_undefined = True
+        return self.machine.choose(width)
 
     def flag(self, name: str) -> Bool:
         return truth(self.flags.get(name, False))
@@ -50,33 +51,11 @@ class Step:
             self.poison.append(both(self.flag(flag), is_broken()))
 
 
-class Semantics(NamedTuple):
-    run: Callable[..., Any]
-    """Takes a `Step` and the operands. A lanewise entry gets and gives the bits of one lane; any
-    other gets each `Value`, and gives the lanes of all its results in one sequence."""
-    kinds: str
-    """A letter for each result, a colon, and one for each operand; the last on a side repeats.
-
-    `i` is an integer, `f` a floating-point number, `a` any register and `#` no register.
-    """
-    flags: tuple[str, ...] = ()
-    """Those that change its meaning."""
-    lanewise: bool = True
-    """Whether each lane of a result follows from that lane of the operands alone."""
-    undefined: bool = False
-    """Whether each use of the result makes its choices afresh."""
-
-    def kind(self, is_result: bool, index: int) -> str:
-        letters = self.kinds.split(":")[not is_result]
-        return letters[min(index, len(letters) - 1)]
+Meaning: TypeAlias = Callable[..., Any]
+"""What an opcode computes from a `Step` and the operands. A lanewise meaning gets and gives the
+bits of one lane. Any other gets each `Value`, and gives the lanes of all its results in order."""
 
 
-def plain(op: Callable[..., Bits]) -> Semantics:
-    """The entry for a function of integers that has no flags and makes no poison."""
-    return Semantics(lambda _, *operands: op(*operands), "i:i")
-
-
-def fits(kind: str, type: LLT) -> bool:
-    """Whether a register of this type can hold that kind of value."""
-    is_number = type.address_space is None
-    return kind == "a" or (is_number and (kind != "f" or type.bits in FLOAT_FORMATS))
+def plain(op: Callable[..., Bits]) -> Meaning:
+    """Makes the meaning of a function that has no flags and makes no poison."""
+    return lambda _, *operands: op(*operands)

@@ -7,14 +7,29 @@ from gicomb.smt.machine import Lane, Machine, Value
 from gicomb.smt.opcodes.casts import CASTS
 from gicomb.smt.opcodes.floats import FLOATS
 from gicomb.smt.opcodes.integers import INTEGERS
-from gicomb.smt.opcodes.layout import LAYOUT
+from gicomb.smt.opcodes.layout import REARRANGEMENTS, SELECTIONS
 from gicomb.smt.opcodes.shifts import SHIFTS
-from gicomb.smt.opcodes.step import Argument, Flags, Semantics, Step, Unsupported, fits
+from gicomb.smt.opcodes.step import Argument, Flags, Meaning, Step, Unsupported
 from gicomb.smt.terms import Bits, Bool, all_of, any_of, both, either, negate, number
 from gicomb.target.flags import FLOAT_PREDICATES, INT_PREDICATES
 from gicomb.target.llt import LLT
+from gicomb.target.opcodes import OPCODES
+from gicomb.target.relations import FIXED, FLOAT_WIDTH, NUMBERS
+from gicomb.target.requirements import why_invalid
+from gicomb.target.rows import Role, Trait
 
-SEMANTICS: dict[str, Semantics] = {**INTEGERS, **SHIFTS, **CASTS, **FLOATS, **LAYOUT}
+
+class Semantics(NamedTuple):
+    run: Meaning
+    lanewise: bool
+    """Whether each lane of a result follows from that lane of the operands alone."""
+
+
+SEMANTICS = {
+    opcode: Semantics(meaning, lanewise=meanings is not REARRANGEMENTS)
+    for meanings in (INTEGERS, SHIFTS, CASTS, FLOATS, SELECTIONS, REARRANGEMENTS)
+    for opcode, meaning in meanings.items()
+}
 PREDICATE_BITS = 4
 
 
@@ -22,7 +37,7 @@ class Outcome(NamedTuple):
     values: tuple[Value, ...]
     undefined_behaviour: Bool
     is_valid: Bool
-    """Whether its immediates are in the range that MIR allows."""
+    """Whether the instruction's immediates are in the range that MIR allows."""
 
 
 def predicate(name: str, is_float: bool) -> Bits:
@@ -45,25 +60,28 @@ def execute(
     operands: Sequence[Argument],
     flags: Flags | None = None,
 ) -> Outcome:
-    """`types` are those of the results. Raises `Unsupported` for an opcode or type with no model.
+    """Runs an instruction that LLVM's machine verifier accepts, whose results have these types.
 
-    The instruction must be one that LLVM's machine verifier accepts.
+    Raises `Unsupported` for an opcode or type with no model.
     """
     entry = SEMANTICS.get(opcode)
     if entry is None:
         raise Unsupported(f"{opcode} has no model")
-    _check_types(entry, opcode, types, operands)
+    row = OPCODES[opcode]
+    by_index = _model_types(opcode, types, operands)
     first_choice = len(machine.choices)
     step = Step(machine, opcode, types, flags or {})
-    immediate_bits = step.width if entry.kinds.endswith(":#") else 64
+    immediate_bits = step.width if Trait.CONSTANT in row.traits else 64
     read = [_read(machine, operand, immediate_bits) for operand in operands]
+    if row.most:
+        step.required.append(both(read[-1] >= row.least, read[-1] <= row.most(by_index)))
     lanes = _each_lane(entry, step, read) if entry.lanewise else entry.run(step, *read)
     count = types[0].lanes or 1
     if len(lanes) != count * len(types):
         raise Unsupported(f"{opcode} has no model for these types")
 
     # An instruction with an undefined operand is as if it ran again for each use.
-    varies = entry.undefined or any(isinstance(o, Value) and o.undefs for o in operands)
+    varies = step.is_undefined or any(isinstance(o, Value) and o.undefs for o in operands)
     varies = varies and machine.undef_per_use and opcode != "G_FREEZE"
     undefs = tuple(machine.choices[first_choice:]) if varies else ()
     values = tuple(
@@ -73,18 +91,21 @@ def execute(
     return Outcome(values, any_of(step.undefined_behaviour), all_of(step.required))
 
 
-def _check_types(
-    entry: Semantics, opcode: str, types: Sequence[LLT], operands: Sequence[Argument]
-) -> None:
-    given = [(entry.kind(True, index), type) for index, type in enumerate(types)]
-    given += [
-        (entry.kind(False, i), o.type) for i, o in enumerate(operands) if isinstance(o, Value)
-    ]
-    for kind, type in given:
-        if type.scalable or (kind == "f" and not fits(kind, type)):
-            raise Unsupported(f"{opcode} has no model for {type}")
-        if entry.lanewise and type.lanes not in (0, types[0].lanes):
-            raise Unsupported(f"{opcode} has no model for {type} beside {types[0]}")
+def _model_types(opcode: str, types: Sequence[LLT], operands: Sequence[Argument]) -> dict[int, LLT]:
+    """Gives the type of each type index. Raises `Unsupported` if the meaning does not cover them.
+
+    A meaning works on any bits, so it can take a pointer for an integer, or a scalar for a vector.
+    """
+    row = OPCODES[opcode]
+    given = [(row.port(True, n), type) for n, type in enumerate(types)]
+    given += [(row.port(False, n), o.type) for n, o in enumerate(operands) if isinstance(o, Value)]
+    by_index = {port.type_index or 0: type for port, type in given}
+    needed = [each for each in row.beyond if not each.relation.shapes]
+    for index, role in row.roles.items():
+        needed += [FIXED(index), *([NUMBERS(index), FLOAT_WIDTH(index)] * (role is Role.FLOAT))]
+    if reason := why_invalid(needed, by_index):
+        raise Unsupported(f"the model of {opcode} needs {reason}")
+    return by_index
 
 
 def _read(machine: Machine, operand: Argument, immediate_bits: int) -> Any:

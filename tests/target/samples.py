@@ -1,0 +1,71 @@
+"""Random generic instructions on both sides of each requirement of the opcode table."""
+
+from collections import Counter
+
+from gicomb.target.llt import LLT
+from gicomb.target.opcodes import OPCODES
+from gicomb.target.requirements import bind, why_invalid
+from gicomb.target.rows import Role
+from tests.target.verifier import FLOATS, Case
+
+INDEX = LLT(64)
+"""The type of AArch64's lane indices and address offsets."""
+SINGLES = [
+    *map(LLT, (1, 2, 7, 8, 16, 24, 32, 48, 64, 128)),
+    *(LLT(64, 0, False, n) for n in (0, 1)),
+]
+LANES = [(0, False)] * 4 + [(n, False) for n in (2, 3, 4, 6)] + [(n, True) for n in (1, 2, 4)]
+TYPES = [s._replace(lanes=n, scalable=k) for s in SINGLES for n, k in dict.fromkeys(LANES)]
+
+
+def _random_case(opcode, release, random):
+    """Types often share their element or their lanes, since most requirements ask for that."""
+    row, types = OPCODES[opcode], {}
+    single, lanes = random.choice(SINGLES), random.choice(LANES)
+    for index, role in row.roles.items():
+        single = random.choice([single, random.choice(SINGLES)])
+        lanes = random.choice([lanes, random.choice(LANES), random.choice(LANES)])
+        # The table cannot know a width that the target fixes, nor a constant's float format.
+        types[index] = single._replace(lanes=lanes[0], scalable=lanes[1])
+        if role is Role.LANE:
+            types[index] = INDEX
+        elif opcode == "G_FCONSTANT" and single.bits not in FLOATS:
+            types[index] = types[index]._replace(bits=32)
+        elif (opcode, role) == ("G_PTR_ADD", Role.OFFSET):
+            types[index] = types[index]._replace(bits=INDEX.bits)
+    repeats = random.randint(1, 4) if "1..." in row.signature or "0..." in row.signature else None
+    immediate = 0
+    if row.most:
+        edges = [row.least, row.least, row.least - 1, row.most(types), row.most(types) + 1]
+        immediate = min(max(0, random.choice(edges)), 1 << 62)
+    elif opcode == "G_SHUFFLE_VECTOR":  # LLVM 22 cannot parse a mask of one lane.
+        immediate = max(types[0].lanes, 2 if release >= 22 else 1)
+    return Case(opcode, types, repeats, immediate)
+
+
+def requirements_of(case, requirements):
+    return bind(requirements, {index: index for index in case.types}, case.repeats)
+
+
+def objection(case, release):
+    """Why the table says that a release's verifier refuses the case, or None."""
+    row = OPCODES[case.opcode]
+    if found := why_invalid(requirements_of(case, row.required_by(release)), case.types):
+        return found
+    if row.most and not row.least <= case.immediate <= row.most(case.types):
+        return "an immediate in range"
+    return None
+
+
+def samples(opcode, release, random, most):
+    """Up to `most` cases for each set of broken requirements, and more that break none."""
+    row, seen, kept = OPCODES[opcode], Counter(), {}
+    requirements = row.required_by(release) + list(row.beyond)
+    for _ in range(most * (8 + 40 * len(requirements) * len(row.roles))):
+        case = _random_case(opcode, release, random)
+        each = requirements_of(case, requirements)
+        broken = tuple(n for n, one in enumerate(each) if why_invalid([one], case.types))
+        if seen[broken] < (8 * most, most, 1)[min(2, len(broken))] and repr(case) not in kept:
+            seen[broken] += 1
+            kept[repr(case)] = case
+    return list(kept.values())
