@@ -2,11 +2,13 @@
 
 import subprocess
 
+import pyparsing as pp
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from gicomb.mir import operands as mir
+from gicomb.mir.grammar import Grammar
 from gicomb.mir.layout import DataLayout
 from gicomb.mir.printer import print_module
 from gicomb.mir.reader import read_module
@@ -196,6 +198,28 @@ def test_damage_is_read_or_reported(at, length, text):
         assert [f.blocks for f in read(print_module(module)).functions] == [
             f.blocks for f in module.functions
         ]
+
+
+GRAMMAR = Grammar(DataLayout())
+REGISTERS = st.sampled_from(
+    ["%1", "%a:_(s32)", "%v:_(<2 x p1>)", "$w0", "dead %b.sub:gpr", "%bb.1", "%c(s99999999)", "% "]
+)
+
+
+@given(
+    st.lists(REGISTERS, max_size=2),
+    st.sampled_from(["OP", "nsw nuw G_ADD", "killed"]),
+    st.lists(REGISTERS, min_size=1, max_size=3),
+)
+def test_the_shortcut_for_registers_agrees_with_the_full_rule(results, opcode, operands):
+    def outcome(element):
+        try:
+            return element.parse_string(line)[0]
+        except pp.ParseBaseException as error:
+            return error.loc
+
+    line = f"{', '.join(results)} = " * bool(results) + f"{opcode} {', '.join(operands)}"
+    assert outcome(GRAMMAR.instruction) == outcome(GRAMMAR.instruction.exprs[-1])
 
 
 @given(st.sampled_from(list(mir.FLOAT_BITS)), st.integers(0, 2**128 - 1))

@@ -20,7 +20,7 @@ from gicomb.source.diagnostics import InputError
 from gicomb.source.files import Span
 from gicomb.tablegen.navigation import Symbol, uses
 from gicomb.tablegen.syntax.sites import Site
-from gicomb.tablegen.syntax.terminals import KEYWORDS
+from gicomb.tablegen.syntax.tokens import KEYWORDS
 
 
 class _Plan(NamedTuple):

@@ -1,9 +1,15 @@
-"""The grammar of one line of a function's body. Each operand is one token."""
+"""The grammar of one line of a function's body, in pyparsing. Each operand is one token.
+
+In `a - b`, `b` must follow once `a` has matched, so an error is reported where it is.
+"""
 
 import re
-import string
 from collections.abc import Callable
+from contextlib import suppress
+from functools import lru_cache
 from typing import Any, NamedTuple
+
+import pyparsing as pp
 
 from gicomb.mir.layout import DataLayout
 from gicomb.mir.operands import (
@@ -22,13 +28,13 @@ from gicomb.mir.operands import (
     Symbol,
     Verbatim,
 )
-from gicomb.tablegen.syntax.elements import Choice, Commas, Element, Opt, Token
-from gicomb.tablegen.syntax.elements import Symbol as Mark
 from gicomb.target.flags import FLOAT_PREDICATES, INT_PREDICATES
 from gicomb.target.llt import LLT
 
 MAX_BITS = 1 << 23
 """The widest integer of LLVM."""
+_REMEMBERED = 4096
+"""How many operands of each kind are kept for reuse."""
 
 _STRING = r'"[^"]*"'
 _NAME = rf"(?:[-\w.$]+|{_STRING})"
@@ -43,6 +49,11 @@ _REGISTER = (
     rf"((?:{_REGISTER_FLAGS})*)(%(?!{_NO_REGISTER})[-\w$]+|\$\w+)"
     rf"(?:\.(\w+))?(?::(\w+))?(?:\(tied-def (\d{{1,9}})\))?(?: ?\(({_TYPE})\))?(?![-\w$(:])"
 )
+_FLAGS = (
+    "frame-setup|frame-destroy|nnan|ninf|nsz|arcp|contract|afn|reassoc|nuw|nsw|exact|nofpexcept"
+    "|nomerge|unpredictable|noconvergent|nneg|disjoint|nusw|samesign|inbounds"
+)
+_OPCODE = rf"((?:(?:{_FLAGS}) +)*)([A-Za-z]\w*)(?![-\w])"
 _ORDERING = rf"(?:syncscope\({_STRING}\)|unordered|monotonic|acquire|release|acq_rel|seq_cst)"
 _ATTACHMENT = re.compile(
     "(?:(?:pre|post)-instr-symbol|heap-alloc-marker|pcsections|mmra|cfi-type|deactivation-symbol"
@@ -56,8 +67,6 @@ def _balanced(depth: int, stop: str) -> str:
     return rf'(?>[^"()\n{stop}]+|{_STRING}|`[^`]*`{nested})+'
 
 
-_CAPTURE = re.compile(r"(?<!\\)\((?![?)])")
-"""Opens a group of one of the patterns here. A `Token` may have no groups of its own."""
 _ITEM = _balanced(4, ",`")
 
 
@@ -73,72 +82,101 @@ class Line(NamedTuple):
     bundle: str
 
 
-def _token(expected: str, first: str, pattern: str, build: Callable[..., Any]) -> Token:
-    """A token whose `build` takes the groups of `pattern`, and refuses with `ValueError`."""
-    groups = re.compile(pattern, re.ASCII).fullmatch
-    known: dict[str, Any] = {}
-
-    def value(start: int, text: str, _: int) -> Any:
-        if text not in known:
-            found = groups(text)
-            assert found
-            try:
-                known[text] = build(*found.groups())
-            except ValueError:
-                raise ValueError(f"'{text}' is not valid as {expected}", start) from None
-        return known[text]
-
-    return Token(expected, first, f"({_CAPTURE.sub('(?:', pattern)})", value)
+def _element(name: str, pattern: str, as_match: bool = False) -> pp.ParserElement:
+    """A terminal, which takes the blanks after it."""
+    element = pp.Regex(rf"(?:{pattern})[ \t\r\f]*", re.ASCII, as_match=as_match)
+    return element.set_name(name).leave_whitespace()
 
 
-class _Results(Commas):
-    """Registers, which a flag or an opcode may start like."""
+def _token(name: str, pattern: str, build: Callable[..., Any]) -> pp.ParserElement:
+    """A terminal whose value `build` makes of the groups. It refuses with `ValueError`."""
+    build = lru_cache(_REMEMBERED)(build)
 
-    def __init__(self, register: Token) -> None:
-        super().__init__(register)
-        self.register = register
+    def action(text: str, start: int, found: pp.ParseResults) -> list[Any]:
+        try:
+            return [build(*found[0].groups())]
+        except ValueError:
+            message = f"'{found[0][0].rstrip()}' is not valid as {name}"
+            raise pp.ParseFatalException(text, start, message) from None
 
-    def starts(self, text: str, at: int) -> bool:
-        return text[at] in "%$" or self.register.starts(text, at)
+    return _element(name, pattern, as_match=True).set_parse_action(action)
+
+
+def _symbol(text: str) -> pp.ParserElement:
+    return _element(f"'{text}'", re.escape(text)).suppress()
+
+
+def _commas(item: pp.ParserElement) -> pp.ParserElement:
+    return item + pp.ZeroOrMore(_symbol(",") - item)
+
+
+def _or_nothing(name: str, items: pp.ParserElement, before: str) -> pp.ParserElement:
+    """A group of the items. It is empty if the pattern `before` comes in their place."""
+    return pp.Group((items | _element(name, f"(?={before})").suppress()).set_name(name))
+
+
+def _whole(line: pp.ParserElement) -> pp.ParserElement:
+    return (line - _element("',' or the end of the line", r"\Z").suppress()).parse_with_tabs()
 
 
 class Grammar:
-    """Pointer types take their widths from `layout`."""
+    """The kinds of line. Pointer types take their widths from `layout`."""
 
     def __init__(self, layout: DataLayout) -> None:
         self.layout = layout
-        register = _token("a register", "%$idkuer", _REGISTER, self._register)
-        operand = Choice("an operand", register, *_other_operands())
+        register = _token("a register", _REGISTER, self._register)
+        operand = pp.MatchFirst([register, *_other_operands()]).set_name("an operand")
         memory = _token(
             "a memory operand",
-            "(",
             rf"\(((?:(?:volatile|non-temporal|dereferenceable|invariant|{_STRING}) )*)"
             rf"(load store|load|store) ((?:{_ORDERING} )*)(?:\(({_TYPE})\)|unknown-size)"
             rf"(?: (?:from|into|on) ({_ITEM}))?((?:, {_ITEM})*)\)",
             self._memory,
         )
-        opcode = _token("an opcode", string.ascii_letters, _OPCODE, lambda *words: words)
-        operands = Opt(Commas(operand))
-        accesses = Opt("::" + Commas(memory))
-        self.instruction: Element = (
-            Opt(_Results(register) + "=") + opcode + operands + accesses + Opt(Mark("{", True))
-        ) >> _line
+        instruction = _whole(
+            _or_nothing("a register", _commas(register) - _symbol("="), before="[^%$]")
+            - _token("an opcode", _OPCODE, lambda flags, opcode: (tuple(flags.split()), opcode))
+            - _or_nothing("an operand", _commas(operand), before=r"::|\{|\Z")
+            - pp.Group(pp.Opt(_symbol("::") - _commas(memory)))
+            - pp.Opt(_token("'{'", r"(\{)", str), "")
+        ).set_parse_action(lambda _, __, parts: [_line(*parts)])
 
-        self.label = _token(
-            "a block label",
-            "b",
-            rf"bb\.(\d{{1,9}})(?:\.([-\w.$]+))?(?: \(({_balanced(2, '')})\))?:",
-            lambda number, name, attributes: (int(number), name or "", attributes or ""),
+        # Most lines have only registers. This shortcut reads such a line with one element.
+        self._register_of = lru_cache(_REMEMBERED)(self._read_register)
+        plain = rf"(?:([%$][^=]*) = |(?!{_REGISTER_FLAGS})){_OPCODE} ([%$].*)"
+        shortcut = _element("an instruction", plain, as_match=True).set_parse_action(self._plain)
+        self.instruction = (shortcut | instruction).set_name("a register").parse_with_tabs()
+
+        self.label = _whole(
+            _token(
+                "a block label",
+                rf"bb\.(\d{{1,9}})(?:\.([-\w.$]+))?(?: \(({_balanced(2, '')})\))?:",
+                lambda number, name, attributes: (int(number), name or "", attributes or ""),
+            )
         )
         successor = _token(
             "a block",
-            "%",
             rf"{_BLOCK}(?:\((0x[0-9a-fA-F]+|\d{{1,10}})\))?",
             lambda number, weight: (int(number), weight and int(weight, 0)),
         )
-        live_in = _token("a physical register", "$", r"(\$\w+(?::0x[0-9a-fA-F]+)?)", str)
-        self.successors = "successors:" + Opt(Commas(successor))
-        self.live_ins = "liveins:" + Opt(Commas(live_in))
+        live_in = _token("a physical register", r"(\$\w+(?::0x[0-9a-fA-F]+)?)", str)
+        self.successors, self.live_ins = (
+            _whole(_symbol(key) - _or_nothing(item.name, _commas(item), before=r"\Z"))
+            for key, item in (("successors:", successor), ("liveins:", live_in))
+        )
+
+    def _plain(self, _: str, __: int, found: pp.ParseResults) -> list[Line]:
+        results, flags, opcode, operands = found[0].groups()
+        defs = tuple(map(self._register_of, results.split(", "))) if results else ()
+        uses = tuple(map(self._register_of, operands.split(", ")))
+        return [Line(defs, opcode, uses, tuple(flags.split()), (), (), "")]
+
+    def _read_register(self, text: str) -> Register:
+        """Declines anything else, so that the full rule reads the line or reports its error."""
+        with suppress(ValueError):
+            if found := re.fullmatch(_REGISTER, text, re.ASCII):
+                return self._register(*found.groups())
+        raise pp.ParseException("")
 
     def _type(self, text: str | None) -> LLT | None:
         if text is None:
@@ -172,33 +210,24 @@ class Grammar:
         )
 
 
-_FLAGS = (
-    "frame-setup|frame-destroy|nnan|ninf|nsz|arcp|contract|afn|reassoc|nuw|nsw|exact|nofpexcept"
-    "|nomerge|unpredictable|noconvergent|nneg|disjoint|nusw|samesign|inbounds"
-)
-_OPCODE = rf"((?:(?:{_FLAGS}) +)*)([A-Za-z]\w*)(?![-\w])"
-
-
-def _other_operands() -> list[Token]:
-    """In the order that they are tried."""
+def _other_operands() -> list[pp.ParserElement]:
+    """The operands that are not registers, in the order in which they are tried."""
     floats = "|".join(FLOAT_BITS)
     return [
-        _token("an immediate", "-0123456789", r"(-?\d{1,20})\b", lambda n: Immediate(int(n))),
-        _token("a block", "%", _BLOCK, lambda number: BlockRef(int(number))),
-        _token("an integer constant", "i", r"i(\d{1,7}) +(-?\w+)", _integer),
-        _token("a float constant", "hbfdxp", rf"({floats}) +([-+.\w]+)", FloatConstant.read),
-        _token("a predicate", "if", r"(int|float)pred\((\w*)\)", _predicate),
-        _token("a shuffle mask", "s", r"shufflemask\(([^()]*)\)", _mask),
-        _token("an intrinsic", "i", r"intrinsic\(@([\w.]+)\)", Intrinsic),
+        _token("an integer constant", r"i(\d{1,7}) +(-?\w+)", _integer),
+        _token("an immediate", r"(-?\d{1,20})\b", lambda n: Immediate(int(n))),
+        _token("a block", _BLOCK, lambda number: BlockRef(int(number))),
+        _token("a predicate", r"(int|float)pred\((\w*)\)", _predicate),
+        _token("a float constant", rf"({floats}) +([-+.\w]+)", FloatConstant.read),
+        _token("a shuffle mask", r"shufflemask\(([^()]*)\)", _mask),
+        _token("an intrinsic", r"intrinsic\(@([\w.]+)\)", Intrinsic),
         _token(
             "a stack slot",
-            "%",
             r"%(fixed-)?stack\.(\d{1,9})(?:\.([-\w.$]+))?(?! [-+])(?![-\w.$])",
             lambda fixed, number, name: StackSlot(bool(fixed), int(number), name or ""),
         ),
         _token(
             "a symbol",
-            "t@&%",
             rf"(?:target-flags\(([^()]*)\) )?([@&]{_NAME}|%(?:const|jump-table)\.\d+){_OFFSET}",
             lambda flags, name, sign, offset: Symbol(
                 name, int(sign + offset) if sign else 0, flags
@@ -206,8 +235,7 @@ def _other_operands() -> list[Token]:
         ),
         _token(
             "an operand",
-            string.ascii_letters + "!<%_",
-            rf"(?!(?:{_REGISTER_FLAGS})+[%$]|%(?!ir[-.]|subreg\.|(?:fixed-)?stack\.))"
+            rf"(?!(?:{_REGISTER_FLAGS})+[%$])(?=[A-Za-z!<_]|%(?:ir[-.]|subreg\.|(?:fixed-)?stack\.))"
             rf"((?:(?! ::| [{{])(?:[^\n,\"()]|{_STRING}|\((?:{_balanced(4, '')})?\)))+)",
             lambda text: Verbatim(text.rstrip()),
         ),
@@ -232,23 +260,16 @@ def _mask(text: str) -> ShuffleMask:
 
 
 def _line(
-    _: int,
-    defs: list[Register] | None,
-    words: tuple[str, str],
-    items: list[Operand] | None,
-    memory: list[MemoryOperand] | None,
-    opens_bundle: int | None,
+    defs: pp.ParseResults,
+    words: tuple[tuple[str, ...], str],
+    items: pp.ParseResults,
+    memory: pp.ParseResults,
+    bundle: str,
 ) -> Line:
-    operands, attachments = list(items or ()), list[str]()
+    (flags, opcode), operands, attachments = words, list(items), list[str]()
     while operands and type(last := operands[-1]) is Verbatim and _ATTACHMENT.match(last.text):
         attachments.insert(0, last.text)
         operands.pop()
     return Line(
-        tuple(defs or ()),
-        words[1],
-        tuple(operands),
-        tuple(words[0].split()),
-        tuple(attachments),
-        tuple(memory or ()),
-        "{" if opens_bundle else "",
+        tuple(defs), opcode, tuple(operands), flags, tuple(attachments), tuple(memory), bundle
     )

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 import pyparsing as pp
@@ -12,12 +13,12 @@ from gicomb.mir.grammar import Grammar, Line
 from gicomb.mir.layout import DataLayout
 from gicomb.source.diagnostics import Diagnostic, InputError
 from gicomb.source.files import SourceFile, Span
-from gicomb.tablegen.syntax.elements import END, Element
 
 _LOADER: Any = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _NOT_YAML = re.compile("[\ud800-\udfff\x7f-\x9f\u2028\u2029]")
 """Characters that YAML refuses or breaks lines at. They can stand only in comments and names."""
 _CODE = re.compile(r'(?:[^";/]+|"[^"]*"?|/(?!\*)|/\*.*?(?:\*/|$))*')
+_grammar_for = lru_cache(8)(Grammar)
 _COMMENT = re.compile(r'("[^"]*")|/\*.*?\*/')
 
 
@@ -82,7 +83,7 @@ class BodyReader:
     """Parses each distinct line once: the states of one function have most lines in common."""
 
     def __init__(self, layout: DataLayout) -> None:
-        self._grammar = Grammar(layout)
+        self._grammar = _grammar_for(layout)
         self._lines: dict[str, Line] = {}
 
     def read(self, body: Span) -> list[Block]:
@@ -97,10 +98,10 @@ class BodyReader:
                 raise _error("expected a block label, such as 'bb.0:'", span)
             block = blocks[-1]
             if text.startswith("successors:"):
-                listed = _parse(grammar.successors, text, span) or ()
+                listed = _parse(grammar.successors, text, span)
                 block.successors = [*(block.successors or ()), *map(Successor._make, listed)]
             elif text.startswith("liveins:"):
-                block.live_ins += _parse(grammar.live_ins, text, span) or ()
+                block.live_ins.extend(_parse(grammar.live_ins, text, span))
             elif text == "}" and block.instructions:
                 block.instructions[-1].bundle = "}"
             else:
@@ -125,12 +126,9 @@ def _lines(body: Span) -> Iterator[tuple[str, Span]]:
         start += len(line) + 1
 
 
-def _parse(element: Element, text: str, span: Span) -> Any:
+def _parse(element: pp.ParserElement, text: str, span: Span) -> Any:
     try:
-        at, value = element.parseImpl(text + END, 0)
-        if at >= len(text):
-            return value
-        message = "expected ',' or the end of the line"
+        return element.parse_string(text)[0]
     except pp.ParseBaseException as error:
-        at, message = min(error.loc, len(text)), error.msg
-    raise _error(message, Span(span.file, span.start + at, min(span.start + at + 1, span.end)))
+        at, message = span.start + error.loc, error.msg[0].lower() + error.msg[1:]
+        raise _error(message, Span(span.file, at, min(at + 1, span.end))) from None

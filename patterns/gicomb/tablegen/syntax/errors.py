@@ -1,40 +1,46 @@
-"""Words for a statement that does not parse. Good input never loads this module."""
+"""Turns a failure of the grammar into a `Fault`: a message and the text that it points at."""
 
-import re
 import unicodedata
 
+import pyparsing as pp
+
 from gicomb.tablegen import limits
-from gicomb.tablegen.syntax.tokens import STRING, comment_end
+from gicomb.tablegen.syntax.tokens import tokenize
 from gicomb.tablegen.syntax.tree import Fault
 
-_TOKEN = re.compile(r"[$!]?\w+|\[\{|/\*|.", re.ASCII | re.DOTALL)
-_BRACKET = re.compile(rf"{STRING}\"?|//.*|/\*|\[\{{(?s:.*?)(?:\}}\]|\Z)|[][(){{}}<>]")
+_OPENING, _CLOSING = frozenset("([{<"), frozenset(")]}>")
 
 
-def describe(text: str, at: int, message: str, complete: bool) -> Fault:
-    """The fault at `at`. Unless the message is `complete`, it goes on to say what was found."""
-    token = _TOKEN.match(text, at)
+class Refusal(pp.ParseSyntaxException):
+    """Raised for text that fits the grammar and is still wrong. Its message is complete."""
+
+    def __init__(self, at: int, message: str) -> None:
+        super().__init__("", at, message)
+
+
+def describe(text: str, error: pp.ParseBaseException, trailing: bool) -> Fault:
+    """Points at the token where a parse stopped, and adds it to pyparsing's "Expected ...".
+
+    `text` has no comments but an unclosed one. `trailing` is as in `Fault`.
+    """
+    message = error.msg[0].lower() + error.msg[1:]
+    token = next(tokenize(text, error.loc), None)
     if token is None:
         end = len(text.rstrip())
-        return Fault(message if complete else f"{message} after this", max(0, end - 1), end)
-    found = token[0]
-    if complete:
+        return Fault(f"{message} after this", max(0, end - 1), end)
+    # A literal or a comment may be long, so only its opening is shown.
+    found = token.text[: {"string": 1, "code": 2, "comment": 2}.get(token.kind)]
+    if isinstance(error, Refusal):
         pass
     elif found == "/*":
         message = "this comment has no closing '*/'"
     elif not (found.isascii() and found.isprintable()):
         message = f"{_character(found)} cannot stand outside a string or comment"
+    elif trailing and found == ";" and text[: token.start].rstrip().endswith("}"):
+        return Fault("no ';' follows a body in braces", token.start, token.end)
     else:
         message += f", found '{found}'"
-    return Fault(message, at, token.end())
-
-
-def trailing_text(text: str, at: int) -> Fault:
-    """The fault of a statement that is complete at `at`, where its text goes on."""
-    if text[at] == ";" and text[:at].rstrip().endswith("}"):
-        return Fault("no ';' follows a body in braces", at, at + 1)
-    fault = describe(text, at, "expected the end of the statement", complete=False)
-    return fault._replace(trailing=True)
+    return Fault(message, token.start, token.start + len(found), trailing=trailing)
 
 
 def _character(character: str) -> str:
@@ -45,12 +51,13 @@ def _character(character: str) -> str:
 
 
 def too_deep(text: str) -> Fault | None:
-    """A fault at the first bracket that is nested past the limit."""
-    at = depth = 0
-    while at >= 0 and (found := _BRACKET.search(text, at)):
-        at = comment_end(text, found.start()) if found[0] == "/*" else found.end()
-        depth += (found[0] in ("(", "[", "{", "<")) - (found[0] in (")", "]", "}", ">"))
+    """The fault at the first bracket that is nested past the limit, if there is one."""
+    if len(text) <= limits.NESTING or sum(map(text.count, _OPENING)) <= limits.NESTING:
+        return None
+    depth = 0
+    for token in tokenize(text):
+        depth += (token.text in _OPENING) - (token.text in _CLOSING)
         if depth > limits.NESTING:
             message = f"the nesting of brackets is over the limit of {limits.NESTING}"
-            return Fault(message, found.start(), at, "limit")
+            return Fault(message, token.start, token.end, "limit")
     return None

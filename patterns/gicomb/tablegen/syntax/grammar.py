@@ -1,284 +1,269 @@
-"""The grammar of TableGen.
+"""The grammar of TableGen, in pyparsing.
 
-`a + b` is a sequence, `rule <<= a` adds an alternative, and `a >> build` is a parse action: `build`
-takes the offset where `a` starts, and then the value of each part that has one.
+`a + b` is a sequence. In `a - b`, `b` must follow once `a` has matched, so an error is reported
+where it is and nested text is not parsed again. `rule` and `enclosed` attach the `actions` that
+build the tree. An alternative that uses `phrases` is a shortcut for those after it.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from string import digits
+from typing import Any
 
 import pyparsing as pp
+from pyparsing import Opt, ParserElement
 
-from gicomb.tablegen import limits
 from gicomb.tablegen.stack import deep_stack
-from gicomb.tablegen.syntax import terminals
-from gicomb.tablegen.syntax.elements import (
-    END,
-    Choice,
-    Commas,
-    Element,
-    Many,
-    Opt,
-    Suffixed,
-    Symbol,
-)
-from gicomb.tablegen.syntax.terminals import code, identifier, number, string, variable, word
-from gicomb.tablegen.syntax.tokens import WORD_CHARACTERS
-from gicomb.tablegen.syntax.tree import (
-    Binding,
-    BitList,
-    Call,
-    Check,
-    DagLiteral,
-    Definition,
-    Fault,
-    Foreach,
-    Instance,
-    List,
-    Literal,
-    Member,
-    Name,
-    Node,
-    Pair,
-    Paste,
-    Slice,
-    Statement,
-    Type,
-)
-from gicomb.tablegen.values import UNSET
+from gicomb.tablegen.syntax import actions, errors, phrases, terminals, tree
+from gicomb.tablegen.syntax.terminals import BLANKS, identifier, symbol, token
+from gicomb.tablegen.syntax.tokens import BLANK
+from gicomb.tablegen.syntax.tokens import WORD_CHARACTERS as WORD
+from gicomb.tablegen.syntax.tree import Binding, Node, Slice
 
-Suffix = Callable[[Node], Node | None]
-_SHALLOW = 50
-"""This many brackets cannot be past the limit, or fill Python's usual stack."""
+VALUE = WORD | set('+-"[{(!?')
+"""The characters with which a value can start."""
+
+_NONE: Sequence[ParserElement] = ()
 
 
-def _list_type(start: int, element: Type, end: int) -> Type:
-    made = Type(start, "list", end)
-    made.element = element
-    return made
+class Choice(pp.MatchFirst):
+    """A `MatchFirst` that tries only the alternatives that can start with the next character.
+
+    Each alternative is paired with those characters. The last one to fail gives the error.
+    """
+
+    def __init__(self, name: str, *alternatives: tuple[Iterable[str], ParserElement]) -> None:
+        super().__init__([element for _, element in alternatives])
+        self.set_name(name).set_whitespace_chars(BLANKS).callPreparse = True
+        self.starting_with: dict[str, list[ParserElement]] = {}
+        for characters, element in alternatives:
+            for character in characters:
+                self.starting_with.setdefault(character, []).append(element)
+
+    def parseImpl(self, text: str, at: int, do_actions: bool = True) -> Any:
+        candidates = self.starting_with.get(text[at : at + 1], _NONE)
+        for element in candidates:
+            try:
+                return element._parse(text, at, do_actions, False)
+            except pp.ParseException:
+                if element is candidates[-1]:
+                    raise
+        raise pp.ParseException(text, at, self.errmsg, self)
 
 
-def _bits_type(start: int, width: Literal, end: int) -> Type:
-    if not isinstance(width.value, int) or not 0 <= width.value <= limits.BITS_WIDTH:
-        message = f"the width of a 'bits' is from 0 to the limit of {limits.BITS_WIDTH:,}"
-        raise pp.ParseFatalException("", width.start, message)
-    return Type(start, "bits", end, width=width.value)
+def rule(pattern: ParserElement, build: Callable[..., Any]) -> ParserElement:
+    """The value is `build(start, *parts)`. Symbols are left out of the parts."""
+    return pattern.set_parse_action(
+        lambda _, start, parts: [build(start, *[each for each in parts if type(each) is not str])]
+    )
 
 
-def _list(start: int, items: list[Node], end: int, typed: tuple[Type, int] | None) -> List:
-    return List(start, items, *(typed or (None, end)))
+def enclosed(pattern: ParserElement, build: Callable[..., Any]) -> ParserElement:
+    """For a pattern that ends in a closing bracket, the value is `build(start, parts, end)`."""
+    return rule(pattern, lambda start, *parts: build(start, [*parts[:-1]], parts[-1].end()))
 
 
-def _call(start: int, name: Name, type: Type | None, arguments: list[Node], end: int) -> Call:
-    return Call(start, name.text, type, arguments, end)
+def commas(item: ParserElement) -> ParserElement:
+    return item + pp.ZeroOrMore(comma - item)
 
 
-def _cond(start: int, cases: list[tuple[Node, Node]], end: int) -> Call:
-    return Call(start, "cond", None, [part for case in cases for part in case], end)
+def up_to(
+    bracket: str,
+    item: ParserElement,
+    *shortcuts: ParserElement,
+    empty: bool = True,
+    trailing_comma: bool = False,
+) -> ParserElement:
+    """Items, each with its comma, and then a closing bracket, which is the last value."""
+    separator = pp.Regex(rf",|(?=\{bracket})").set_name(f"',' or '{bracket}'")
+    entries = [*shortcuts, item - separator.set_whitespace_chars(BLANKS)]
+    entry = Choice(item.name, *((VALUE | {"$"}, each) for each in entries))
+    close = token(item.name, "(?<!,)" * (not trailing_comma) + rf"{BLANK}*\{bracket}")
+    return (pp.ZeroOrMore if empty else pp.OneOrMore)(entry) - close.leave_whitespace()
 
 
-def _instantiate(_: int, arguments: list[Pair], end: int) -> Suffix:
-    return lambda base: Instance(base, arguments, end) if isinstance(base, Name) else None
-
-
-def _member(_: int, field: Name) -> Suffix:
-    return lambda base: Member(base, field)
-
-
-def _bit_range(_: int, ranges: list[Pair], end: int) -> Suffix:
-    return lambda base: Slice(base, "bits", ranges, end)
-
-
-def _pair(_: int, first: Node, last: Node | None) -> Pair:
-    return first, last
-
-
-def _index(_: int, first: Pair, more: list[Pair] | None, end: int) -> Suffix:
-    kind = "element" if more is None and first[1] is None else "list"
-    return lambda base: Slice(base, kind, [first, *(more or ())], end)
-
-
-def _paste(start: int, operand: Node | None) -> Suffix:
-    def paste(base: Node) -> Node:
-        pasted = base if isinstance(base, Paste) else Paste(base)
-        pasted.parts += [operand] if operand else []
-        pasted.end = operand.end if operand else start + 1
-        return pasted
-
-    return paste
-
-
-def _parent(_: int, name: Name, arguments: tuple[list[Pair], int] | None) -> Instance:
-    return Instance(name, *(arguments or ((), name.end)))
-
-
-def _parameters(_: int, parameters: list[Binding]) -> list[Binding]:
-    seen = set()
-    for each in parameters:
-        if each.name.text in seen:
-            message = f"there is already a template parameter '{each.name.text}'"
-            raise pp.ParseFatalException("", each.name.start, message)
-        seen.add(each.name.text)
-    return parameters
-
-
-def _declaration(_: int, field: int | None, type: Type, name: Name, value: Node | None) -> Binding:
-    if name.text == "NAME":
-        raise pp.ParseFatalException("", name.start, "'NAME' is reserved for the record's name")
-    return Binding("field" if field else "declare", type, name, value)
-
-
-def _record_name(_: int, name: Node | None) -> Node | None:
-    return None if isinstance(name, Literal) and name.value is UNSET else name
-
-
-def _let(_: int, name: Name, bits: list[Pair] | None, value: Node) -> Binding:
-    return Binding("let", None, name, value, bits)
-
-
-def close(bracket: str) -> Symbol:
-    """A symbol whose value is the offset of its end."""
-    return Symbol(bracket, valued=True)
-
+comma, colon, semicolon, equals = map(symbol, ",:;=")
+open_angle, open_paren, open_brace = map(symbol, "<({")
+open_square, close_angle = symbol("[", unless="{"), token("'>'", ">")
+type_, value = pp.Forward(), pp.Forward()
+type_.set_name("a type").set_whitespace_chars(BLANKS)
+value.set_name("a value").set_whitespace_chars(BLANKS)
 
 # Types.
 
-type_ = Choice("a type", first=WORD_CHARACTERS)
-type_ <<= Symbol("list") + "<" + type_ + close(">") >> _list_type
-type_ <<= Symbol("bits") + "<" + number + close(">") >> _bits_type
-type_ <<= terminals.named_type
-
-# Values. In a record's name and after `#`, a `{` opens the body, so it is no suffix there.
-
-simple = Choice("a value", first=WORD_CHARACTERS | set('+-"[{(!?'))
-suffix, name_suffix, operand_suffix = Choice("a suffix"), Choice("a suffix"), Choice("a suffix")
-value = Suffixed(simple, suffix)
-name = Suffixed(simple, name_suffix)
-operand = Suffixed(simple, operand_suffix)
-name.first = operand.first = simple.first - {"{"}
-
-span = value + Opt((Symbol("...") | Symbol("-")) + value >> (lambda _, __, last: last))
-arguments = "<" + Commas(value + Opt("=" + value), ">", empty=True) + close(">")
-tagged = value + Opt(":" + variable)
-dag_argument = Choice("a dag argument", terminals.bare_variable, tagged)
-strings = Many(string) >> terminals.join_strings
-
-simple <<= number
-simple <<= word
-simple <<= strings
-simple <<= close("?") >> (lambda start, end: Literal(start, UNSET, end))
-simple <<= "(" + tagged + Commas(dag_argument, ")", empty=True) + close(")") >> DagLiteral
-simple <<= "{" + Commas(value, "}", empty=True) + close("}") >> BitList
-simple <<= (
-    Symbol("[", unless="{")
-    + Commas(value, "]", empty=True, trailing=True)
-    + close("]")
-    + Opt("<" + type_ + close(">"))
-) >> _list
-simple <<= code
-simple <<= (
-    Symbol("!cond") + "(" + Commas(value + ":" + value, ")", trailing=True) + close(")") >> _cond
+list_type = symbol("list") - open_angle - type_ - close_angle
+bits_type = symbol("bits") - open_angle - terminals.number - close_angle
+type_ <<= Choice(
+    "a type",
+    ("l", enclosed(list_type, actions.list_type)),
+    ("b", enclosed(bits_type, actions.bits_type)),
+    (WORD, terminals.named_type),
 )
-simple <<= (
-    terminals.operator + Opt("<" + type_ + ">") + "(" + Commas(value, ")", empty=True) + close(")")
-) >> _call
 
-instantiation = arguments >> _instantiate
-member = Symbol(".", unless=".") + identifier >> _member
-more_spans = "," + Commas(span, "]", empty=True, trailing=True)
-subscript = Symbol("[", unless="{") + (span >> _pair) + Opt(more_spans) + close("]") >> _index
-pasted = "#" + Opt(operand) >> _paste
-bit_range = "{" + Commas(span, "}") + close("}") >> _bit_range
+# Values.
 
-for shared in instantiation, member, subscript:
-    suffix <<= shared
-    name_suffix <<= shared
-    operand_suffix <<= shared
-name_suffix <<= pasted
-suffix <<= pasted
-suffix <<= bit_range
+span = rule(value + Opt((symbol("...") | symbol("-")) - value), actions.pair).set_name("a value")
+tagged = rule(value + Opt(colon - terminals.variable), actions.pair)
+operand = Choice("a dag argument", ("$", pp.Empty() - terminals.bare_variable), (VALUE, tagged))
+flat_operands = phrases.flat_run(")", list)
+dag = open_paren - tagged - up_to(")", operand, flat_operands)
+
+argument = rule(value + Opt(equals - value), actions.pair).set_name("a value")
+dag_of_flats = rule(
+    phrases.dag_opening + flat_operands + phrases.argument_closing, actions.dag_argument
+)
+arguments = up_to(">", argument, phrases.flat_run(">", phrases.untagged), dag_of_flats)
+
+
+def values_up_to(bracket: str, trailing_comma: bool = False) -> ParserElement:
+    run = phrases.flat_run(bracket, phrases.values)
+    return up_to(bracket, value, run, trailing_comma=trailing_comma)
+
+
+type_argument = rule(open_angle - type_ - close_angle, actions.as_list)
+list_ = open_square - values_up_to("]", trailing_comma=True) - Opt(type_argument, None)
+case = (value - colon - value).set_name("a value")
+cond = symbol("!cond") - open_paren - up_to(")", case, empty=False, trailing_comma=True)
+call = terminals.operator - Opt(type_argument, None) - open_paren - values_up_to(")")
+simple = Choice(
+    "a value",
+    (digits, terminals.number),
+    ("+-", pp.Empty() - terminals.number),
+    (WORD, rule(terminals.template_name - open_angle - arguments, actions.instance)),
+    (WORD, terminals.word),
+    ('"', rule(terminals.string[1, ...], actions.join_strings)),
+    ("?", terminals.unset),
+    ("(", enclosed(dag, actions.dag)),
+    ("{", enclosed(open_brace - values_up_to("}"), tree.BitList)),
+    ("[", rule(list_, actions.list_)),
+    ("[", terminals.code),
+    ("!", enclosed(cond, lambda start, parts, end: tree.Call(start, "cond", None, parts, end))),
+    ("!", pp.Empty() - enclosed(call, actions.call)),
+)
+
+
+def suffixed(*suffixes: tuple[str, ParserElement]) -> ParserElement:
+    """A value with any number of suffixes. A suffix's value is a function of what precedes it."""
+    return rule(simple + Choice("a suffix", *suffixes)[...], actions.apply_suffixes)
+
+
+dot = symbol(".", unless=".")
+member = rule(dot - identifier, lambda _, field: lambda base: tree.Member(base, field))
+more_spans = token("','", ",") - up_to("]", span, trailing_comma=True)
+subscript = enclosed(
+    open_square - span - Choice("']'", ("]", token("']'", "]")), (",", more_spans)),
+    actions.subscript,
+)
+spans = up_to("}", span, empty=False)
+bit_range = enclosed(
+    open_brace - spans, lambda _, ranges, end: lambda base: Slice(base, "bits", ranges, end)
+)
+# In a record's name and after a `#`, a `{` opens the record's body.
+selectors = (".", member), ("[", subscript)
+paste = rule(
+    symbol("#") - Opt(Choice("a value", (VALUE - {"{"}, suffixed(*selectors)))), actions.paste
+)
+name = Choice("a value", (VALUE - {"{"}, suffixed(*selectors, ("#", paste))))
+value <<= suffixed(*selectors, ("#", paste), ("{", bit_range))
 
 # Record bodies.
 
-declaration = Opt(close("field")) + type_ + identifier + Opt("=" + value) >> _declaration
-defvar = "defvar" + identifier + "=" + value + ";" >> (
-    lambda _, name, value: Binding("defvar", None, name, value)
+declarator = type_ - identifier - Opt(equals - value)
+declaration = Choice(
+    "a type",
+    ("f", rule(symbol("field") - declarator, partial(actions.declaration, "field"))),
+    (WORD, rule(pp.And([declarator]), partial(actions.declaration, "declare"))),
 )
-assert_ = "assert" + value + "," + value + ";" >> (lambda _, test, message: Check(test, message))
-dump = "dump" + value + ";" >> (lambda _, message: Check(None, message))
-assignment = "let" + identifier + Opt("{" + Commas(span, "}") + "}") + "=" + value + ";" >> _let
-item = Choice("a field, 'let' or '}'", assignment, defvar, assert_, dump, declaration + ";")
-body = Choice("'{' or ';'", Symbol(";") >> (lambda _: ()), "{" + Many(item, "}") + "}")
-parameters = Opt("<" + Commas(declaration, ">") + ">" >> _parameters)
-record_name = Opt(name >> _record_name)
-parents = ":" + Commas(identifier + Opt(arguments) >> _parent)
-let_item = identifier + Opt("<" + Commas(span, ">") + ">") + "=" + value >> _let
+braced_spans = enclosed(open_brace - spans, actions.inside)
+assignment = symbol("let") - identifier - Opt(braced_spans, None) - equals - value - semicolon
+defvar = rule(
+    symbol("defvar") - identifier - equals - value - semicolon,
+    lambda _, name, value: Binding("defvar", None, name, value),
+)
+assert_ = rule(
+    symbol("assert") - value - comma - value - semicolon, lambda _, *parts: tree.Check(*parts)
+)
+dump = rule(symbol("dump") - value - semicolon, lambda _, message: tree.Check(None, message))
+item = Choice(
+    "a field, 'let' or '}'",
+    (WORD, phrases.flat_field),
+    ("l", rule(assignment, actions.let)),
+    ("d", defvar),
+    ("a", assert_),
+    ("d", dump),
+    (WORD, declaration - semicolon),
+)
+items = open_brace - item[...] - symbol("}").set_name(item.name)
+body = Choice("'{' or ';'", (";", semicolon), ("{", items))
+
+# Statements, by their keyword. One that holds other statements ends where its body starts.
+
+parameters = Opt(
+    enclosed(open_angle - up_to(">", declaration, empty=False), actions.distinct), None
+)
+parent = rule(identifier + Opt(open_angle - arguments), actions.instance)
+parents = colon - commas(parent)
+after_parent = Choice(
+    body.name, (";", semicolon), ("{", items), (",", comma - commas(parent) - body)
+)
+heading = identifier - parameters - Opt(parents)
+record_name = rule(Opt(name), actions.record_name)
+angled_spans = enclosed(open_angle - up_to(">", span, empty=False), actions.inside)
+let_item = rule(identifier - Opt(angled_spans, None) - equals - value, actions.let)
 iterated = Choice(
-    "a list or a range",
-    "{" + Commas(span, "}") + "}",
-    span >> (lambda _, first, last: [(first, last)]),
+    "a list or a range", ("{", braced_spans), (VALUE, rule(pp.And([span]), actions.as_list))
 )
 
-# Statements, by their keyword. Those that hold others end where their body starts.
-
-STATEMENTS: dict[str, Element] = {
-    "class": "class" + identifier + parameters + Opt(parents) + body
-    >> (lambda _, *parts: Definition(*parts)),
-    "def": "def" + record_name + Opt(parents) + body
-    >> (lambda _, name, parents, items: Definition(name, None, parents, items)),
-    "defm": "defm" + record_name + parents + ";"
-    >> (lambda _, name, parents: Definition(name, None, parents)),
-    "multiclass": "multiclass" + identifier + parameters + Opt(parents) + Opt(Symbol(";"))
-    >> (lambda _, name, parameters, parents, __: Definition(name, parameters, parents)),
+STATEMENTS: dict[str, ParserElement] = {
+    "class": rule(symbol("class") - heading - body, actions.definition),
+    "def": Choice(
+        "'def'",
+        ("d", rule(phrases.templated_def_head - arguments - after_parent, actions.plain_def)),
+        ("d", rule(phrases.def_head - after_parent, actions.plain_def)),
+        ("d", rule(symbol("def") - record_name - Opt(parents) - body, actions.record)),
+    ),
+    "defm": rule(symbol("defm") - record_name - parents - semicolon, actions.record),
+    "multiclass": rule(symbol("multiclass") - heading - Opt(semicolon), actions.definition),
     "defvar": defvar,
-    "deftype": "deftype" + identifier + "=" + type_ + ";"
-    >> (lambda _, name, type: Binding("deftype", type, name)),
-    "defset": "defset" + type_ + identifier + "="
-    >> (lambda _, type, name: Binding("defset", type, name)),
-    "let": "let" + Commas(let_item) + "in",
-    "foreach": "foreach" + identifier + "=" + iterated + "in"
-    >> (lambda _, variable, ranges: Foreach(variable, ranges)),
-    "if": "if" + value + "then",
+    "deftype": rule(
+        symbol("deftype") - identifier - equals - type_ - semicolon,
+        lambda _, name, type: Binding("deftype", type, name),
+    ),
+    "defset": rule(
+        symbol("defset") - type_ - identifier - equals,
+        lambda _, type, name: Binding("defset", type, name),
+    ),
+    "let": rule(symbol("let") - commas(let_item) - symbol("in"), actions.as_list),
+    "foreach": rule(
+        symbol("foreach") - identifier - equals - iterated - symbol("in"),
+        lambda _, variable, ranges: tree.Foreach(variable, ranges),
+    ),
+    "if": symbol("if").suppress() - value - symbol("then"),
     "assert": assert_,
     "dump": dump,
-    "include": "include" + string,
+    "include": symbol("include").suppress() - terminals.string,
 }
-RECORD_NAME = (Symbol("def") | Symbol("defm")) + record_name >> (lambda _, __, name: name)
+_END = pp.StringEnd().set_name("the end of the statement").set_whitespace_chars(BLANKS)
+_WHOLE = {kind: (statement + _END).parse_with_tabs() for kind, statement in STATEMENTS.items()}
+_OTHER = pp.NoMatch().set_name("a statement, such as 'def' or 'class'")
+_RECORD_NAME = ((symbol("def") | symbol("defm")) - record_name).parse_with_tabs()
 
 
-def parse(kind: str, text: str) -> Statement:
-    """The tree of the statement that is all of `text`, whose first word is `kind`."""
-    rule = STATEMENTS.get(kind)
+def parse(kind: str, text: str) -> tree.Statement:
+    """Parses the statement that is all of `text`, whose first word is `kind`."""
+    text = terminals.blank_comments(text)
     try:
-        if rule is None:
-            raise pp.ParseException(text, 0, "expected a statement, such as 'def' or 'class'")
-        shallow = len(text) <= _SHALLOW or sum(map(text.count, "([{<")) <= _SHALLOW
-        if not shallow and (deep := _too_deep(text)):
-            return deep
-        at, tree = (rule.parseImpl if shallow else deep_stack(rule.parseImpl))(text + END, 0)
-        if at < len(text):
-            from gicomb.tablegen.syntax.errors import trailing_text
-
-            return trailing_text(text, at)
+        with deep_stack:
+            return errors.too_deep(text) or _WHOLE.get(kind, _OTHER).parse_string(text)[0]
     except pp.ParseBaseException as error:
-        from gicomb.tablegen.syntax.errors import describe
-
-        return describe(text, error.loc, error.msg, isinstance(error, pp.ParseFatalException))
-    except RecursionError:
-        return Fault("this statement is too long a chain of operations", 0, len(kind), "limit")
-    return tree  # type: ignore[no-any-return]
+        return errors.describe(text, error, trailing=error.parser_element is _END)
 
 
-def parse_record_name(text: str) -> Node | Fault | None:
-    """Only the name of the `def` or `defm` that is `text`."""
+@deep_stack
+def parse_record_name(text: str) -> Node | tree.Fault | None:
+    """Parses only the name of the `def` or `defm` with which `text` starts."""
     try:
-        return RECORD_NAME.parseImpl(text + END, 0)[1]  # type: ignore[no-any-return]
+        name: Node | None = _RECORD_NAME.parse_string(terminals.blank_comments(text))[1]
     except (pp.ParseBaseException, RecursionError):
-        return Fault("", 0, 0)
-
-
-def _too_deep(text: str) -> Fault | None:
-    if sum(map(text.count, "([{<")) <= limits.NESTING:
-        return None
-    from gicomb.tablegen.syntax.errors import too_deep
-
-    return too_deep(text)
+        return tree.Fault("", 0, 0)
+    return name

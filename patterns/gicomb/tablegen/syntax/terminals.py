@@ -1,37 +1,83 @@
-"""The tokens of the grammar: names, numbers and strings."""
+"""The grammar's terminals: a pyparsing element for each token, and the node that it makes."""
 
-from gicomb.tablegen.syntax.elements import Token
-from gicomb.tablegen.syntax.tokens import STRING, WORD_CHARACTERS
+import re
+from collections.abc import Callable
+from typing import Any
+
+import pyparsing as pp
+
+from gicomb.tablegen.syntax import tokens
+from gicomb.tablegen.syntax.errors import Refusal
+from gicomb.tablegen.syntax.tokens import KEYWORDS, NUMBER, OPERATOR, SIMPLE_TYPES, VARIABLE, WORD
 from gicomb.tablegen.syntax.tree import Literal, Name, Node, String, Type
-from gicomb.tablegen.values import Bits, wrap
+from gicomb.tablegen.values import UNSET, Bits, wrap
 
-_SIMPLE_TYPES = frozenset({"bit", "int", "string", "code", "dag"})
-KEYWORDS = _SIMPLE_TYPES | {
-    *("assert", "bits", "class", "def", "defm", "defset", "deftype", "defvar", "dump", "else"),
-    *("false", "field", "foreach", "if", "in", "include", "let", "list", "multiclass", "then"),
-    "true",
-}
+Match = re.Match[str]
+
+BLANKS = "".join(tokens.TRIVIA_START - {"/"})
+"""Each element is told to skip these, since another user of pyparsing may change the default."""
 _ESCAPES = {"\\": "\\", "'": "'", '"': '"', "t": "\t", "n": "\n"}
+_COMMENT_OR_LITERAL = re.compile(rf'({tokens.LINE_COMMENT}|/\*)|{tokens.STRING}"?|{tokens.CODE}')
 
 
-def _name(start: int, text: str, end: int) -> Name:
-    if text in KEYWORDS:
-        raise ValueError
+def blank_comments(text: str) -> str:
+    """Puts spaces in place of comments. Block comments nest, so no terminal could skip them."""
+    kept, start, at = list[str](), 0, 0
+    last = max(text.rfind("//"), text.rfind("/*"))
+    while at <= last and (found := _COMMENT_OR_LITERAL.search(text, at)):
+        at = tokens.comment_end(text, found.start()) if found[0] == "/*" else found.end()
+        if at < 0:
+            break
+        if found[1]:
+            kept += text[start : found.start()], " " * (at - found.start())
+            start = at
+    return "".join([*kept, text[start:]])
+
+
+def token(name: str, pattern: str, build: Callable[[Match], Any] | None = None) -> pp.ParserElement:
+    """A terminal whose value is its `re.Match`, or what `build` makes of that.
+
+    `name` is what an error says was expected. If `build` gives a list, each item is a value.
+    """
+    element = pp.Regex(pattern, re.ASCII, as_match=True).set_name(name)
+    if build:
+        element.set_parse_action(lambda _, __, found: build(found[0]))
+    return element.set_whitespace_chars(BLANKS)
+
+
+def symbol(text: str, unless: str = "") -> pp.ParserElement:
+    """Punctuation or a keyword that `unless` does not follow. Its value is its text."""
+    boundary = r"\b" if text[-1].isalpha() else unless and f"(?!{re.escape(unless)})"
+    element = pp.Regex(re.escape(text) + boundary, re.ASCII) if boundary else pp.Literal(text)
+    return element.set_name(f"'{text}'").set_whitespace_chars(BLANKS)
+
+
+def name_in(found: Match, group: int = 0) -> Name:
+    start, end = found.span(group)
+    if (text := found[group]) in KEYWORDS:
+        raise pp.ParseException("", start, "Expected a name")
     return Name(start, text, end)
+
+
+def type_in(found: Match, group: int = 0) -> Type:
+    text, (start, end) = found[group], found.span(group)
+    if text in SIMPLE_TYPES:
+        return Type(start, "string" if text == "code" else text, end)
+    if text in KEYWORDS:
+        raise pp.ParseException("", start, "Expected a type")
+    return Type(start, "class", end, text)
+
+
+def _without_sigil(found: Match) -> Name:
+    return Name(found.start(), found[0][1:], found.end())
 
 
 def _word(start: int, text: str, end: int) -> Node:
     if text not in KEYWORDS:
         return Name(start, text, end)
     if text not in ("true", "false"):
-        raise ValueError
+        raise pp.ParseSyntaxException("", start, "Expected a value")
     return Literal(start, int(text == "true"), end)
-
-
-def _type(start: int, text: str, end: int) -> Type:
-    if text in _SIMPLE_TYPES:
-        return Type(start, "string" if text == "code" else text, end)
-    return Type(start, "class", end, _name(start, text, end).text)
 
 
 def _number(start: int, text: str, end: int) -> Literal:
@@ -40,55 +86,58 @@ def _number(start: int, text: str, end: int) -> Literal:
     significant = digits.lstrip("0") or "0"
     value = int(significant, base) if len(significant) <= 64 else 1 << 64
     if value > (1 << 63 if text[0] == "-" else (1 << 64) - 1):
-        raise ValueError("this number does not fit in 64 bits", start)
+        raise Refusal(start, "this number does not fit in 64 bits")
     if base == 2:
         return Literal(start, Bits([int(digit) for digit in reversed(digits)]), end)
     return Literal(start, wrap(-value if text[0] == "-" else value), end)
 
 
 def _string(start: int, text: str, end: int) -> String:
-    if end - start == len(text):
-        raise ValueError("this string is not closed on its line", start)
     parts, runs, length, at = [], [], 0, 1
     while True:
         escape = text.find("\\", at)
-        stop = len(text) if escape < 0 else escape
+        stop = len(text) - 1 if escape < 0 else escape
         parts.append(text[at:stop])
         runs.append((length, length := length + stop - at, start + at, start + stop))
         if escape < 0:
             return String(start, "".join(parts), runs, end)
         if text[escape + 1] not in _ESCAPES:
-            raise ValueError("a string's escapes are \\\\, \\', \\\", \\t and \\n", start + escape)
+            raise Refusal(start + escape, "a string's escapes are \\\\, \\', \\\", \\t and \\n")
         at = escape + 2
         parts.append(_ESCAPES[text[escape + 1]])
         runs.append((length, length := length + 1, start + escape, start + at))
 
 
-def _code(start: int, text: str, end: int) -> String:
-    if end - start == len(text) + 2:
-        raise ValueError("this code block has no closing '}]'", start)
-    return String(start, text, (), end)
+ATOMS: dict[str, Callable[[int, str, int], Node]] = {
+    NUMBER: _number,
+    WORD: _word,
+    f'{tokens.STRING}"': _string,
+    rf"{tokens.CODE}\}}\]": lambda start, text, end: String(start, text[2:-2], (), end),
+    r"\?": lambda start, _, end: Literal(start, UNSET, end),
+}
+"""The values of one token: each one's pattern, and what makes its node of `start, text, end`."""
 
 
-def join_strings(start: int, strings: list[String]) -> String:
-    """Strings side by side are one."""
-    if len(strings) == 1:
-        return strings[0]
-    runs, shift = [], 0
-    for each in strings:
-        runs += [(first + shift, last + shift, a, b) for first, last, a, b in each.runs]
-        shift += len(each.text)
-    return String(start, "".join(each.text for each in strings), runs, strings[-1].end)
+def _atom(name: str, pattern: str) -> pp.ParserElement:
+    return token(name, pattern, lambda found: ATOMS[pattern](found.start(), found[0], found.end()))
 
 
-_WORD = r"(\d*+[A-Za-z_]\w*+)"
-_VARIABLE = r"\$([A-Za-z_]\w*+)"
-identifier = Token("a name", WORD_CHARACTERS, _WORD, _name)
-word = Token("a value", WORD_CHARACTERS, _WORD, _word)
-named_type = Token("a type", WORD_CHARACTERS, _WORD, _type)
-variable = Token("a '$name'", "$", _VARIABLE, Name)
-bare_variable = Token("a '$name'", "$", _VARIABLE, lambda *parts: (None, Name(*parts)))
-operator = Token("an operator", "!", r"!([A-Za-z]+)", Name)
-number = Token("a number", "0123456789+-", r"(0x[\da-fA-F]+|0b[01]+|[-+]?\d+\b)", _number)
-string = Token("a string", '"', f'({STRING})"?', _string)
-code = Token("code", "[", r"\[\{([^}]*(?:\}(?!\])[^}]*)*)(?:\}\])?", _code)
+def _or_unclosed(literal: pp.ParserElement, opening: str, message: str) -> pp.ParserElement:
+    def refuse(found: Match) -> None:
+        raise Refusal(found.start(), message)
+
+    either = literal | token(literal.name, opening, refuse)
+    return either.set_name(literal.name).set_whitespace_chars(BLANKS)
+
+
+number, word, string, code, unset = map(
+    _atom, ["a number", "a value", "a string", "code", "'?'"], ATOMS
+)
+string = _or_unclosed(string, '"', "this string is not closed on its line")
+code = _or_unclosed(code, r"\[\{", "this code block has no closing '}]'")
+identifier = token("a name", WORD, name_in)
+template_name = token("a name", rf"{WORD}(?={tokens.BLANK}*<)", name_in)
+named_type = token("a type", WORD, type_in)
+variable = token("a '$name'", VARIABLE, _without_sigil)
+bare_variable = token("a '$name'", VARIABLE, lambda found: (None, _without_sigil(found)))
+operator = token("an operator", OPERATOR, _without_sigil)

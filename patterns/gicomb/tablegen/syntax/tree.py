@@ -50,6 +50,7 @@ class Type(Node):
 
     __slots__ = ("element", "kind", "name", "width")
     element: "Type"
+    """The type of a list's elements."""
 
     def __init__(self, start: int, kind: str, end: int, name: str = "", width: int = 0) -> None:
         self.start, self.kind, self.end, self.name, self.width = start, kind, end, name, width
