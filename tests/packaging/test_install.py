@@ -41,7 +41,7 @@ def test_wheel(tmp_path, monkeypatch, missing):
 
     # The compiled templates are used, until a template is edited.
     command = (programs / "python", "-X", "importtime", "-m", "gicomb", "compile", "first.td")
-    assert "jinja2.idtracking" not in run(*command, cwd=tmp_path).stderr
+    assert ".tmpl_" in run(*command, cwd=tmp_path).stderr
     (template,) = (tmp_path / "env/lib").rglob("gicomb/templates/matcher.inc.j2")
     template.write_text("edited")
     assert run(*command, cwd=tmp_path).stdout == "edited"

@@ -6,35 +6,22 @@ imports nothing of gicomb's, so that the install can load it.
 
 import os
 from binascii import crc32
-from collections.abc import Callable, MutableMapping
+from collections.abc import Callable
+from functools import cache
 from importlib import import_module
-from importlib.machinery import SourceFileLoader
-from types import ModuleType
-from typing import Any
 
-from jinja2 import BaseLoader, Environment, FileSystemLoader, StrictUndefined, Template
+from jinja2 import BaseLoader, Environment, FileSystemLoader, ModuleLoader, StrictUndefined
 
 
-class _CompiledLoader(BaseLoader):
-    """Jinja's `ModuleLoader` names modules by a hash, and loading OpenSSL for that takes 3 ms."""
-
-    def __init__(self, folder: str) -> None:
-        self._folder = folder
-
-    def load(
-        self, environment: Environment, name: str, globals: MutableMapping[str, Any] | None = None
-    ) -> Template:
-        module = ModuleType(name)
-        module.__file__ = _module_path(self._folder, name)
-        SourceFileLoader(name, module.__file__).exec_module(module)
-        return Template.from_module_dict(environment, vars(module), globals or {})
+_modules_in = cache(ModuleLoader)
+"""A `ModuleLoader` has an entry in `sys.modules`, so there is one for the life of the process."""
 
 
 def environment(loader: BaseLoader | None = None) -> Environment:
     if loader is None:
         folder = import_module("gicomb.templates").__path__[0]
         compiled = _compiled_folder(folder)
-        loader = _CompiledLoader(compiled) if os.path.isdir(compiled) else FileSystemLoader(folder)
+        loader = _modules_in(compiled) if os.path.isdir(compiled) else FileSystemLoader(folder)
     made = Environment(
         loader=loader,
         undefined=StrictUndefined,
@@ -53,17 +40,8 @@ def environment(loader: BaseLoader | None = None) -> Environment:
 
 def precompile(folder: str) -> None:
     """Compiles the templates in the folder of `gicomb.templates`."""
-    loader, compiled = FileSystemLoader(folder), _compiled_folder(folder)
-    templates = environment(loader)
-    os.makedirs(compiled, exist_ok=True)
-    for name in templates.list_templates(extensions=["j2"]):
-        source, _, _ = loader.get_source(templates, name)
-        with open(_module_path(compiled, name), "w", encoding="utf-8") as module:
-            module.write(templates.compile(source, name, raw=True, defer_init=True))
-
-
-def _module_path(folder: str, template: str) -> str:
-    return os.path.join(folder, template.replace(".", "_") + ".py")
+    templates = environment(FileSystemLoader(folder))
+    templates.compile_templates(_compiled_folder(folder), ["j2"], zip=None, ignore_errors=False)
 
 
 def _compiled_folder(folder: str) -> str:
@@ -73,7 +51,7 @@ def _compiled_folder(folder: str) -> str:
         if name.endswith(".j2"):
             with open(os.path.join(folder, name), "rb") as template:
                 checksum = crc32(template.read(), checksum)
-    return os.path.join(folder, "compiled", f"{checksum:08x}")
+    return os.path.join(folder, "compiled", f"tmpl_{checksum:08x}")
 
 
 _PLAIN = frozenset(range(32, 127)).difference(b'"\\?')
