@@ -1,6 +1,7 @@
 """The `gicomb` command: finds the subcommand, loads only that, and runs it."""
 
 import argparse
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -10,7 +11,6 @@ from typing import NamedTuple, NoReturn
 import gicomb
 from gicomb.cli import process
 from gicomb.cli.console import CommandError, UsageError
-from gicomb.cli.startup import start_one_shot
 
 
 class Command(NamedTuple):
@@ -24,28 +24,41 @@ class Command(NamedTuple):
     summary: str
     extra: str | None = None
     """The extra that installs what it imports."""
-    one_shot: bool = True
-    """Whether it ends soon and owns nothing to clean up, so needs no collector or teardown."""
+    gc_thresholds: tuple[int, int, int] | None = None
+    """When the garbage collector runs, as for `gc.set_threshold`. None keeps Python's choice."""
+    teardown: bool = True
+    """Whether Python must shut down in order. Without that, the process ends much sooner."""
+
+
+_NEVER = 0, 0, 0
+"""For a command that ends before its garbage matters."""
+_SELDOM = 500_000, 4, 4
+"""Memory must not grow with the number of files, but one LLVM target needs no collection."""
 
 
 COMMANDS = {
-    "compile": Command("compile", "write the C++ matcher of a combiner"),
-    "check": Command("check", "report the errors and lints of rule files"),
-    "explain": Command("explain", "say what the code of a finding means"),
-    "dump": Command("dump", "show what a stage of the compiler made"),
-    "verify": Command("verify", "prove or refute rules", extra="verify", one_shot=False),
-    "try": Command("try_", "run the rules on MIR or IR in llc", one_shot=False),
-    "lsp": Command("lsp", "run the language server", extra="lsp", one_shot=False),
+    "compile": Command(
+        "compile", "write the C++ matcher of a combiner", gc_thresholds=_NEVER, teardown=False
+    ),
+    "check": Command(
+        "check", "report the errors and lints of rule files", gc_thresholds=_SELDOM, teardown=False
+    ),
+    "explain": Command("explain", "say what the code of a finding means", teardown=False),
+    "dump": Command(
+        "dump", "show what a stage of the compiler made", gc_thresholds=_NEVER, teardown=False
+    ),
+    "verify": Command("verify", "prove or refute rules", extra="verify"),
+    "try": Command("try_", "run the rules on MIR or IR in llc"),
+    "lsp": Command("lsp", "run the language server", extra="lsp"),
 }
 
 
 def run() -> NoReturn:
     """The entry point."""
     command = COMMANDS.get(sys.argv[1]) if len(sys.argv) > 1 else None
-    one_shot = command is None or command.one_shot
-    if one_shot:
-        start_one_shot()
-    process.leave(main(sys.argv[1:]), teardown=not one_shot)
+    if command and command.gc_thresholds:
+        gc.set_threshold(*command.gc_thresholds)
+    process.leave(main(sys.argv[1:]), teardown=bool(command and command.teardown))
 
 
 def main(argv: Sequence[str]) -> int:
@@ -64,7 +77,11 @@ def _run_command(name: str, argv: Sequence[str]) -> int:
         module = import_module(f"gicomb.cli.{command.module}")
         module.add_arguments(parser)
         words = getattr(module, "respell", list)(argv)
-        status: int = module.run(parser.parse_intermixed_args(words))
+        args = parser.parse_intermixed_args(words)
+        from gicomb.tablegen.records import deep_stack  # `--help` is answered without the compiler.
+
+        with deep_stack:
+            status: int = module.run(args)
     except UsageError as error:
         parser.error(str(error))
     except ModuleNotFoundError as error:

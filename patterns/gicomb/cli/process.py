@@ -11,7 +11,6 @@ from gicomb.cli.console import CommandError, reason, report
 from gicomb.cli.output import STDOUT, writing
 from gicomb.source.diagnostics import InputError
 from gicomb.source.files import ERRORS
-from gicomb.tablegen.stack import deep_stack, in_one_chunk
 
 INTERRUPTED = 130
 BROKEN_PIPE = 141
@@ -23,8 +22,7 @@ def status_of(job: Callable[[], int]) -> int:
     _prepare_streams()
     try:
         try:
-            with deep_stack:
-                return in_one_chunk(job)
+            return job()
         finally:
             with writing(STDOUT):
                 sys.stdout.flush()

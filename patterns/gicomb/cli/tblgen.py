@@ -1,5 +1,6 @@
 """`gicomb-tblgen`: llvm-tblgen's command line, so that a build can change one for the other."""
 
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -10,7 +11,6 @@ from gicomb.cli import process
 from gicomb.cli.console import CommandError, UsageError, reason, report
 from gicomb.cli.depfile import depfile
 from gicomb.cli.output import STDOUT, write_outputs
-from gicomb.cli.startup import start_one_shot
 from gicomb.cli.stdin import input_path, read_input
 from gicomb.cli.tblgen_flags import VALUED, Option, parse
 
@@ -58,7 +58,7 @@ without '='. With no FILE, or with -, it reads standard input.
 
 def run() -> NoReturn:
     """The entry point."""
-    start_one_shot()
+    gc.disable()  # The process ends before its garbage matters.
     process.leave(main(sys.argv[1:]), teardown=False)
 
 

@@ -2,11 +2,7 @@
 
 import sys
 from _thread import allocate_lock, get_ident
-from collections.abc import Callable
 from contextlib import ContextDecorator
-from typing import TypeVar
-
-T = TypeVar("T")
 
 _FRAMES = 40_000
 """Enough for `limits.DEPTH`. Calls between Python functions take no room on the C stack."""
@@ -39,18 +35,3 @@ class _DeepStack(ContextDecorator):
 
 
 deep_stack = _DeepStack()
-
-
-def in_one_chunk(work: Callable[[], T]) -> T:
-    """Calls `work` with 256 KiB of Python's frame stack already mapped.
-
-    CPython maps frames 16 KiB at a time and unmaps each piece as it empties, which recursion near
-    the edge of one does hundreds of times a run. A frame just over a power of two gets a piece of
-    twice that size, and those that it calls get the other half.
-    """
-
-    def call() -> T:
-        return work()
-
-    call.__code__ = call.__code__.replace(co_stacksize=1 << 15)
-    return call()
