@@ -12,7 +12,6 @@ from importlib import import_module
 
 from jinja2 import BaseLoader, Environment, FileSystemLoader, ModuleLoader, StrictUndefined
 
-
 _modules_in = cache(ModuleLoader)
 """A `ModuleLoader` has an entry in `sys.modules`, so there is one for the life of the process."""
 
