@@ -7,8 +7,8 @@ from typing import TypeVar
 from gicomb.source.diagnostics import Diagnostics
 from gicomb.source.files import Reader, SourceFile, read_text
 from gicomb.tablegen.evaluate.instance import Def
-from gicomb.tablegen.evaluate.progress import END
 from gicomb.tablegen.evaluate.world import World
+from gicomb.tablegen.lookup.budget import END
 from gicomb.tablegen.lookup.derived import records_of
 from gicomb.tablegen.lookup.finder import MAKERS
 from gicomb.tablegen.lookup.name_index import Directory

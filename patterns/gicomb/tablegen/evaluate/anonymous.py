@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 from gicomb.tablegen import limits
 from gicomb.tablegen.evaluate.convert import first_unresolved, unresolved
 from gicomb.tablegen.evaluate.instance import Def
-from gicomb.tablegen.evaluate.layout import Layout, lay_out_instance
 from gicomb.tablegen.evaluate.scopes import Arguments, Frame, Scope
+from gicomb.tablegen.lookup.layout import Layout, lay_out_instance
 from gicomb.tablegen.syntax.sites import Site
 from gicomb.tablegen.syntax.tree import Instance, Node
 from gicomb.tablegen.values import INVALID, Dag, Text, Value, items

@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 from gicomb.source.diagnostics import InputError
 from gicomb.tablegen.evaluate.instance import Def
-from gicomb.tablegen.evaluate.progress import END
 from gicomb.tablegen.evaluate.typecheck import TypeChecker
 from gicomb.tablegen.evaluate.world import World
+from gicomb.tablegen.lookup.budget import END
 from gicomb.tablegen.syntax.sites import Site
 
 

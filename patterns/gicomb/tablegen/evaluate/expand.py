@@ -14,8 +14,8 @@ from gicomb.tablegen.evaluate.expressions import (
     wrong,
 )
 from gicomb.tablegen.evaluate.instance import Def, Step
-from gicomb.tablegen.evaluate.layout import Layout, bind
 from gicomb.tablegen.evaluate.scopes import Arguments, Scope, Variable
+from gicomb.tablegen.lookup.layout import Layout, bind
 from gicomb.tablegen.syntax.index import Entry
 from gicomb.tablegen.syntax.sites import Site
 from gicomb.tablegen.syntax.tree import Check, Definition, Foreach, Instance, Node

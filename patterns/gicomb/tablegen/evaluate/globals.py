@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 from gicomb.source.diagnostics import Note
 from gicomb.tablegen.evaluate.convert import convert
 from gicomb.tablegen.evaluate.instance import Def
-from gicomb.tablegen.evaluate.progress import END
 from gicomb.tablegen.evaluate.scopes import Frame, Scope, force
 from gicomb.tablegen.lookup import derived
+from gicomb.tablegen.lookup.budget import END
 from gicomb.tablegen.lookup.finder import MAKERS
 from gicomb.tablegen.syntax.search import is_ordinary
 from gicomb.tablegen.syntax.sites import Site

@@ -14,9 +14,9 @@ from gicomb.tablegen.evaluate.convert import (
     unresolved,
 )
 from gicomb.tablegen.evaluate.expressions import evaluate, expand_ranges, run_check
-from gicomb.tablegen.evaluate.layout import Layout, Owner, Slot
-from gicomb.tablegen.evaluate.progress import Time
 from gicomb.tablegen.evaluate.scopes import Frame, Scope
+from gicomb.tablegen.lookup.budget import Time
+from gicomb.tablegen.lookup.layout import Layout, Owner, Slot
 from gicomb.tablegen.syntax.sites import Site
 from gicomb.tablegen.syntax.tree import Binding, List, Literal, Member, Name, Node, String, Type
 from gicomb.tablegen.values import INVALID, UNSET, Bits, Record, Unresolved, Value

@@ -14,8 +14,8 @@ from gicomb.tablegen.values import INVALID, Value
 
 if TYPE_CHECKING:
     from gicomb.tablegen.evaluate.instance import Def
-    from gicomb.tablegen.evaluate.layout import Layout
     from gicomb.tablegen.evaluate.world import World
+    from gicomb.tablegen.lookup.layout import Layout
 
 
 class Scope:

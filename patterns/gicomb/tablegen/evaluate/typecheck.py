@@ -9,11 +9,12 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from gicomb.source.diagnostics import Diagnostic
-from gicomb.tablegen.evaluate import layout, special_forms
+from gicomb.tablegen.evaluate import special_forms
 from gicomb.tablegen.evaluate.expressions import evaluate
 from gicomb.tablegen.evaluate.instance import Def
 from gicomb.tablegen.evaluate.scopes import Scope
 from gicomb.tablegen.evaluate.world import World
+from gicomb.tablegen.lookup import layout
 from gicomb.tablegen.syntax.sites import Site
 from gicomb.tablegen.syntax.tree import (
     Binding,

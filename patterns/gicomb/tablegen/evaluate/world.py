@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING
 from gicomb.source.diagnostics import Diagnostics
 from gicomb.tablegen.evaluate import special_forms
 from gicomb.tablegen.evaluate.anonymous import Anonymous
-from gicomb.tablegen.evaluate.blocks import Blocks
-from gicomb.tablegen.evaluate.classes import Classes
 from gicomb.tablegen.evaluate.globals import Globals
-from gicomb.tablegen.evaluate.progress import Effort
 from gicomb.tablegen.evaluate.scopes import Scope
+from gicomb.tablegen.lookup.budget import Effort
+from gicomb.tablegen.lookup.classes import Classes
 from gicomb.tablegen.lookup.finder import Finder
 from gicomb.tablegen.lookup.name_errors import Reports
 from gicomb.tablegen.lookup.name_index import Directory
+from gicomb.tablegen.lookup.scoping import Blocks
 from gicomb.tablegen.syntax.sites import Statements
 from gicomb.tablegen.syntax.tree import Call
 from gicomb.tablegen.values import Value

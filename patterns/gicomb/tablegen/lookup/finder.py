@@ -13,10 +13,10 @@ from typing import TYPE_CHECKING
 
 from gicomb.source.diagnostics import InputError
 from gicomb.source.files import Span
-from gicomb.tablegen.evaluate.blocks import opens_scope
 from gicomb.tablegen.evaluate.expand import Expansion
 from gicomb.tablegen.evaluate.instance import Def
 from gicomb.tablegen.lookup.name_index import Place
+from gicomb.tablegen.lookup.scoping import opens_scope
 from gicomb.tablegen.syntax.sites import Site
 from gicomb.tablegen.syntax.tree import Name
 

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from gicomb.source.files import Span
 from gicomb.tablegen.evaluate.instance import Def
-from gicomb.tablegen.evaluate.layout import Layout
 from gicomb.tablegen.evaluate.special_forms import BINDS
 from gicomb.tablegen.evaluate.world import World
+from gicomb.tablegen.lookup.layout import Layout
 from gicomb.tablegen.syntax.sites import Site
 from gicomb.tablegen.syntax.tree import (
     Binding,

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
-from gicomb.tablegen.evaluate.layout import Layout
+from gicomb.tablegen.lookup.layout import Layout
 from gicomb.tablegen.syntax.sites import Site
 from gicomb.tablegen.syntax.tree import Call, Instance, Member, Name, Node, Paste, String
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from gicomb.source.diagnostics import Diagnostic
 from gicomb.tablegen import limits
-from gicomb.tablegen.evaluate.layout import Layout, extend, lay_out
+from gicomb.tablegen.lookup.layout import Layout, extend, lay_out
 from gicomb.tablegen.syntax.sites import Site
 from gicomb.tablegen.syntax.tokens import skip
 from gicomb.tablegen.syntax.tree import Instance, Name, Type
