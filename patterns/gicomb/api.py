@@ -17,7 +17,7 @@ from gicomb.rules.rule import Combiner
 from gicomb.rules.rulebook import RuleBook
 from gicomb.source.diagnostics import Diagnostic, InputError
 from gicomb.source.files import Reader, read_text
-from gicomb.tablegen.records import deep_stack
+from gicomb.tablegen.records import deep_stack, dump_json
 
 
 class Compilation(NamedTuple):
@@ -107,8 +107,6 @@ def dump(
 
 
 def _records_as_json(book: RuleBook) -> str:
-    from gicomb.tablegen.evaluate.dump import dump_json
-
     text = dump_json(book.records)
     book.diagnostics.raise_errors()
     return text

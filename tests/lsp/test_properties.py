@@ -14,11 +14,11 @@ from gicomb.lsp.hover import hover
 from gicomb.lsp.inputs import Settings, open_view
 from gicomb.lsp.operand_types import inferred
 from gicomb.lsp.operands import all_namespaces, follow
-from gicomb.lsp.outline import flattened, outline
 from gicomb.lsp.positions import Positions
 from gicomb.lsp.report import check
 from gicomb.lsp.texts import Texts
 from gicomb.source.files import SourceFile
+from gicomb.tablegen.navigation import flattened
 from tests.lsp.editor import CODECS, HEADER, offset_in, rule
 from tests.lsp.test_navigation import SOUND, plain
 
@@ -51,8 +51,10 @@ def test_every_feature_answers_in_any_broken_text(view_of, text, slip, cut, rand
         assert "\n" not in replaced.text
         if found := hover(view, cursor, {}):
             assert found[0].start <= cursor <= found[0].end
-        assert all(0 < each <= len(text) for each in inferred(view.rules(view.site(cursor))))
-    assert all(item.extent.contains(item.name) for item in flattened(outline(view)))
+        assert all(
+            0 < each <= len(text) for each in inferred(view.rules(view.statement_at(cursor)))
+        )
+    assert all(item.extent.contains(item.name) for item in flattened(view.outline()))
 
 
 def test_the_scanner_finds_every_name_that_evaluation_does(view_of, llvm):

@@ -4,8 +4,7 @@ import json
 import subprocess
 
 from gicomb.source.diagnostics import Diagnostics, InputError
-from gicomb.tablegen.evaluate.dump import dump_json
-from gicomb.tablegen.records import load
+from gicomb.tablegen.records import dump_json, load
 
 
 class Loaded:

@@ -40,7 +40,7 @@ def test_all_generic_rules_are_read_and_little_else(each_llvm, tmp_path):
     assert records.lookup("G_UMNI") is None
     assert records.lookup("int_amdgcn_image_sample_2d").is_a("Intrinsic")
     assert list(diagnostics) == []
-    assert len(records.world.finder.records) < 2000
+    assert len(records._world.finder.records) < 2000
 
 
 def test_every_named_record_of_llvms_own_files(llvm, tmp_path):

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from gicomb.source.diagnostics import InputError
 from gicomb.tablegen import navigation
-from gicomb.tablegen.evaluate.dump import dump_json
+from gicomb.tablegen.records import dump_json
 from tests.tablegen.loading import Loaded
 from tests.tablegen.programs import Program
 

@@ -99,7 +99,7 @@ def test_the_order_of_questions_changes_no_answer(llvm, monkeypatch):
     monkeypatch.setattr("gicomb.tablegen.syntax.index._WORTH_SKIPPING", 0)
     programs = [Program(Random(seed)) for seed in range(60)]
     loaded = [Loaded(program.text, program.files).records for program in programs]
-    texts = [records.world.statements.units[0].index.text for records in loaded]
+    texts = [records._world.statements.units[0].index.text for records in loaded]
     texts += [each.text for each in indexes(f"{llvm.include_dir}/llvm/IR/IntrinsicsNVVM.td", [])]
     for text in texts:
         whole, backwards = Index(text), Index(text)

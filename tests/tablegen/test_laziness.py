@@ -8,7 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gicomb.source.diagnostics import InputError
-from gicomb.tablegen.evaluate.dump import dump_json, record_json
+from gicomb.tablegen.evaluate.dump import record_json
+from gicomb.tablegen.navigation import Navigator
+from gicomb.tablegen.records import dump_json
 from tests.tablegen.agreement import differences
 from tests.tablegen.loading import Loaded, reference_dump
 from tests.tablegen.programs import Program
@@ -161,6 +163,6 @@ def test_a_record_that_is_read_has_its_assertions_checked():
 
 def test_the_records_of_each_statement_of_a_file():
     records = Loaded("class C; foreach i = [1, 2] in def a#i; def b : Missing; def c;").records
-    outermost = [site for site in records.sites(records.root) if site.top is site]
-    made = [[each.name for each in records.made_by(site)] for site in outermost]
+    outermost = [s for s in Navigator(records.root, records).statements() if s.stands_alone]
+    made = [[each.name for each in statement.records()] for statement in outermost]
     assert made == [[], ["a1", "a2"], [], ["c"]]

@@ -7,7 +7,7 @@ import pytest
 
 from gicomb.source.diagnostics import InputError
 from gicomb.tablegen import limits
-from gicomb.tablegen.evaluate.dump import dump_json
+from gicomb.tablegen.records import dump_json
 from tests.tablegen.loading import Loaded
 
 

@@ -9,7 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from gicomb.tablegen.evaluate.dump import dump_json, record_json
+from gicomb.tablegen.evaluate.dump import record_json
+from gicomb.tablegen.records import dump_json
 from tests.tablegen.agreement import ANONYMOUS, differences
 from tests.tablegen.loading import Loaded, reference_dump
 

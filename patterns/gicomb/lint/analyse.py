@@ -6,20 +6,23 @@ from gicomb.lint.analysis import Analysis, reporting
 from gicomb.lint.incremental import Change, Snapshot
 from gicomb.lint.registry import lints
 from gicomb.lint.rule_set import rule_sets
-from gicomb.lint.statements import Statement, included_by, statements_of
+from gicomb.lint.statements import StatementText, statements_of
 from gicomb.lint.suppress import Suppressions
 from gicomb.project.context import Context
 from gicomb.rules.load import file_named, open_book
 from gicomb.rules.rulebook import RuleBook
 from gicomb.source.diagnostics import Diagnostic, Diagnostics, InputError
 from gicomb.source.files import Reader, SourceFile, read_text
+from gicomb.tablegen.navigation import Navigator, Statement
 from gicomb.tablegen.records import ParseCache
-from gicomb.tablegen.syntax.sites import Site
 from gicomb.tablegen.values import Record
 
 __all__ = ["Analysis", "analyse"]
 
 _RULE_CLASSES = ("GICombineRule", "GICombineGroup", "GICombinePatFrag", "GICombiner")
+
+_Checked = dict[SourceFile, dict[StatementText, Statement]]
+"""The files that are being checked, with their statements."""
 
 
 def analyse(
@@ -51,25 +54,25 @@ def analyse(
 
     analysis, records = Analysis(context, book, checkpoint), book.records
     analysis.files = {path: file for path in paths if (file := file_named(path, records.files))}
-    sites = {file: statements_of(records, file) for file in analysis.files.values()}
-    statements = {file: list(found) for file, found in sites.items()}
-    unreached = _unreached(book, set(sites))
-    for file in sites:
+    checked = {file: statements_of(records, file) for file in analysis.files.values()}
+    statements = {file: list(found) for file, found in checked.items()}
+    unreached = _unreached(book, set(checked))
+    for file in checked:
         with reporting(book):
             records.check_syntax(file)
 
     findings = Diagnostics()
-    if previous and previous.fits(records.files, sites):
+    if previous and previous.fits(records.files, checked):
         analysis.complete = False
-        kept = _check_change(analysis, Change(previous, records.files, statements), sites)
+        kept = _check_change(analysis, Change(previous, records.files, statements), checked)
         findings.extend(d for d in book.diagnostics if d not in unreached)
         findings.extend(kept)
     else:
-        _check_all(analysis, sites)
+        _check_all(analysis, checked)
         findings.extend(d for d in book.diagnostics if d not in unreached)
         # From here on, rules are read that the checked files do not reach.
         book.diagnostics.extend(_compare_rules(analysis, is_fixing))
-        findings.extend(d for d in book.diagnostics if d.span and d.span.file in sites)
+        findings.extend(d for d in book.diagnostics if d.span and d.span.file in checked)
 
     suppressions = Suppressions(statements)
     analysis.snapshot = Snapshot(tuple(records.files), statements, list(findings))
@@ -80,7 +83,7 @@ def analyse(
         if d.severity == "error"
         or (
             d.span
-            and d.span.file in sites
+            and d.span.file in checked
             and context.selection.wants(d.code)
             and not suppressions.covers(d)
         )
@@ -99,43 +102,41 @@ def _with_root_help(found: Diagnostic) -> Diagnostic:
     return found
 
 
-def _check_all(analysis: Analysis, sites: dict[SourceFile, dict[Statement, Site]]) -> None:
+def _check_all(analysis: Analysis, checked: _Checked) -> None:
     """Every statement of a file of rules is run, since a misspelt class hides a rule."""
     with_rules = {record.extent.file for record in analysis.defined}
-    for file, found in sites.items():
+    for file, found in checked.items():
         if file in with_rules or "GICombin" in file.text:
-            for site in found.values():
-                _run(analysis, site)
+            for statement in found.values():
+                _run(analysis, statement)
     for record in analysis.reached(analysis.defined):
         _check_record(analysis, record)
 
 
-def _check_change(
-    analysis: Analysis, change: Change, sites: dict[SourceFile, dict[Statement, Site]]
-) -> Iterator[Diagnostic]:
-    """Checks the new statements and those that depend on them. Gives the findings that last."""
+def _check_change(analysis: Analysis, change: Change, checked: _Checked) -> Iterator[Diagnostic]:
+    """Checks the new statements and those that depend on them. Gives the old findings to keep."""
     pending = list(change.affected())
-    checked, names = set(), set[str]()
-    for file, statement in pending:
-        if (file, statement) in checked:
+    done, names = set(), set[str]()
+    for file, text in pending:
+        if (file, text) in done:
             continue
-        checked.add((file, statement))
-        site = sites[file][statement]
-        made = _run(analysis, site)
+        done.add((file, text))
+        statement = checked[file][text]
+        made = _run(analysis, statement)
         for record in made:
             _check_record(analysis, record)
         names.update(record.name for record in made)
         # A list depends only on the names of its members.
-        if site.kind != "def" or not all(record.is_a("GICombine") for record in made):
-            pending += change.users([statement.name])
-    return change.kept(checked, names)
+        if statement.kind != "def" or not all(record.is_a("GICombine") for record in made):
+            pending += change.users([text.name])
+    return change.kept(done, names)
 
 
-def _run(analysis: Analysis, site: Site) -> list[Record]:
+def _run(analysis: Analysis, statement: Statement) -> list[Record]:
     assert analysis.book
     analysis.checkpoint()
     with reporting(analysis.book):
-        return analysis.book.records.made_by(site)
+        return statement.records()
     return []
 
 
@@ -173,9 +174,11 @@ def _compare_rules(analysis: Analysis, is_fixing: bool) -> Iterator[Diagnostic]:
 
 
 def _unreached(book: RuleBook, files: set[SourceFile]) -> set[Diagnostic]:
-    """The errors of loading that are in other parts of the root, and spoil nothing in `files`."""
+    """Gives the errors of loading that are elsewhere in the input and spoil nothing in `files`."""
     errors = [d for d in book.diagnostics if d.span and d.span.file not in files]
-    reached = included_by(book.records, files) if errors else set()
+    reached = {
+        each for file in files if errors for each in Navigator(file, book.records).includes()
+    }
 
     def is_reached(error: Diagnostic) -> bool:
         assert error.span
@@ -183,6 +186,6 @@ def _unreached(book: RuleBook, files: set[SourceFile]) -> set[Diagnostic]:
         if file in reached:
             return True
         names = (s.name for s in statements_of(book.records, file) if s.start <= start <= s.end)
-        return any(name and name in checked.text for name in names for checked in files)
+        return any(name and name in each.text for name in names for each in files)
 
     return {error for error in errors if not is_reached(error)}

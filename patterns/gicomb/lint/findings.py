@@ -18,9 +18,9 @@ def finding(
     fix: Fix | None = None,
     severity: Severity = "warning",
 ) -> Diagnostic:
-    """A finding about a record: at `span`, or else where it is made.
+    """Makes a finding about a record, at `span` or else where the record is made.
 
-    Text that is not the record's alone may make others too, so no fix may change it.
+    The fix is dropped if the text is that of a class, multiclass or loop, which others share.
     """
     notes, origin = tuple(notes), record.origin
     if span is None:
@@ -36,9 +36,8 @@ def finding(
 
 
 def made_at(record: Record) -> Span:
-    """The name at a record's `def`, or the `defm` that made it from a multiclass elsewhere."""
-    outside = (span for text, span in reversed(record.origin) if span and "multiclass" in text)
-    return next(outside, record.span)
+    """Gives the name at a record's `def`, or the outermost `defm` that led to the record."""
+    return (record.defm_spans or [record.span])[-1]
 
 
 def is_own(record: Record, span: Span) -> bool:

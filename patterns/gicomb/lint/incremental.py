@@ -1,24 +1,24 @@
 """Carries findings over an edit, so that only the statements that it touched are checked again."""
 
-import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from gicomb.lint.registry import lints
-from gicomb.lint.statements import Statement
+from gicomb.lint.statements import StatementText
 from gicomb.source.diagnostics import Diagnostic, Edit, Note
 from gicomb.source.files import SourceFile, Span
+from gicomb.tablegen.navigation import tokens
 
 
 class Snapshot(NamedTuple):
     """All that is kept of one analysis for the next. It holds no records, and can be pickled."""
 
     files: tuple[SourceFile, ...]
-    statements: Mapping[SourceFile, Sequence[Statement]]
-    """Of the files that were checked."""
+    statements: Mapping[SourceFile, Sequence[StatementText]]
+    """The statements of the files that were checked."""
     findings: Sequence[Diagnostic]
-    """Before any were suppressed."""
+    """All the findings, including those that a comment or a setting suppresses."""
 
     def fits(self, files: Sequence[SourceFile], checked: Iterable[SourceFile]) -> bool:
         """Whether the same files were read, and only those being checked have changed."""
@@ -40,15 +40,15 @@ class Change:
         self,
         snapshot: Snapshot,
         files: Sequence[SourceFile],
-        statements: Mapping[SourceFile, Sequence[Statement]],
+        statements: Mapping[SourceFile, Sequence[StatementText]],
     ) -> None:
         self._snapshot, self._statements = snapshot, statements
         self._files = dict(zip(snapshot.files, files, strict=True))
-        self._moved: dict[tuple[SourceFile, Statement], Statement] = {}
-        self._added: list[tuple[SourceFile, Statement]] = []
+        self._moved: dict[tuple[SourceFile, StatementText], StatementText] = {}
+        self._added: list[tuple[SourceFile, StatementText]] = []
         gone: set[str] = set()
         for old_file, old_statements in snapshot.statements.items():
-            file, waiting = self._files[old_file], dict[str, list[Statement]]()
+            file, waiting = self._files[old_file], dict[str, list[StatementText]]()
             for old in reversed(old_statements):
                 waiting.setdefault(old.text, []).append(old)
             for statement in statements[file]:
@@ -59,9 +59,12 @@ class Change:
             gone.update(old.name for rest in waiting.values() for old in rest)
         self._gone = gone
 
-    def affected(self) -> Iterator[tuple[SourceFile, Statement]]:
-        """The new statements; the users of names that came or went; and those users of edited
-        names that had errors, which the edit may have mended."""
+    def affected(self) -> Iterator[tuple[SourceFile, StatementText]]:
+        """Gives the statements to check again.
+
+        They are the new ones, the users of names that came or went, and those users of edited names
+        that had errors, which the edit may have mended.
+        """
         came = {statement.name for _, statement in self._added}
         yield from self._added
         yield from self.users(sorted(came ^ self._gone))
@@ -73,20 +76,19 @@ class Change:
         edited = sorted(came & self._gone) if any(faulty) else ()
         yield from (user for user in self.users(edited) if user[1] in faulty)
 
-    def users(self, names: Iterable[str]) -> Iterator[tuple[SourceFile, Statement]]:
-        """The statements that mention any of these names."""
+    def users(self, names: Iterable[str]) -> Iterator[tuple[SourceFile, StatementText]]:
+        """Finds the statements that mention any of these names."""
         for name in names:
-            for file, statements in self._statements.items() if name else ():
-                for found in re.finditer(
-                    rf"{re.escape(name)}\b(?<![\w$].{{{len(name)}}})", file.text
-                ):
-                    if statement := _around(statements, found.start()):
+            for file, statements in self._statements.items():
+                for offset in tokens.whole_words(file.text, name):
+                    statement = _around(statements, offset)
+                    if statement and not file.text.endswith("$", 0, offset):
                         yield file, statement
 
     def kept(
-        self, checked: set[tuple[SourceFile, Statement]], rules: set[str]
+        self, checked: set[tuple[SourceFile, StatementText]], rules: set[str]
     ) -> Iterator[Diagnostic]:
-        """The old findings in their new places, but for those of what has been checked again."""
+        """Moves the old findings to their new places, and drops those of what was checked again."""
 
         def move(span: Span) -> Span:
             file = self._files[span.file]
@@ -125,6 +127,6 @@ def slow_codes() -> set[str]:
     return {"bad-combiner", "listed-twice", *(e.name for lint in slow for e in lint.entries)}
 
 
-def _around(statements: Sequence[Statement], offset: int) -> Statement | None:
+def _around(statements: Sequence[StatementText], offset: int) -> StatementText | None:
     place = bisect_right(statements, offset, key=lambda statement: statement.start)
     return statements[place - 1] if place and offset <= statements[place - 1].end else None

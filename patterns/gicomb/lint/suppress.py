@@ -9,17 +9,17 @@ from bisect import bisect_right
 from collections.abc import Iterable, Mapping, Sequence
 
 from gicomb.lint.registry import CODES
-from gicomb.lint.statements import Statement
+from gicomb.lint.statements import StatementText
 from gicomb.source.catalogue import UnknownCode
 from gicomb.source.diagnostics import Diagnostic, Edit, Fix
 from gicomb.source.files import SourceFile, Span
-from gicomb.tablegen.syntax.tokens import skip
+from gicomb.tablegen.navigation import tokens
 
 _COMMENT = r"//[ \t]*gicomb:[ \t]*(ignore(?:-file)?)\b(?:[ \t]*\[([^\]\n]*)\])?"
 
 
 class Suppressions:
-    def __init__(self, statements: Mapping[SourceFile, Sequence[Statement]]) -> None:
+    def __init__(self, statements: Mapping[SourceFile, Sequence[StatementText]]) -> None:
         self.faults: list[Diagnostic] = []
         self._ranges: dict[tuple[SourceFile, str], list[tuple[int, int]]] = {}
         for file, found in statements.items():
@@ -39,12 +39,16 @@ class Suppressions:
 
     def _read(self, file: SourceFile, ends: dict[int, int]) -> None:
         text = file.text
-        for found in re.finditer(_COMMENT, text):
+        comments = list(re.finditer(_COMMENT, text))
+        kinds = tokens.kinds_at(text, [found.start() for found in comments])
+        for found, kind in zip(comments, kinds, strict=True):
+            if kind not in ("comment", "code"):  # A comment in C++ counts, but a string does not.
+                continue
             start, end = _line_around(text, found.start())
             if found[1] == "ignore-file":
                 start, end = 0, len(text) + 1
             elif not text[start : found.start()].strip():
-                start = skip(text, end)
+                start = tokens.skip(text, end)
                 end = ends.get(start) or _line_around(text, start)[1]
             for name in self._names(file, found):
                 self._ranges.setdefault((file, name), []).append((start, end))

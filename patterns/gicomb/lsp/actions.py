@@ -8,7 +8,6 @@ from lsprotocol import types
 
 from gicomb.lint.suppress import suppression
 from gicomb.lsp.documents import Document
-from gicomb.lsp.outline import outline
 from gicomb.lsp.session import Session, stale
 from gicomb.lsp.verdicts import verify
 from gicomb.lsp.view import View
@@ -59,7 +58,7 @@ def _fixes(ls: Session, document: Document, chosen: Span) -> Iterator[types.Code
 
 
 def _provable(offset: int, view: View) -> list[str]:
-    return [rule.name for rule in view.rules(view.site(offset)) if not rule.has_apply_code]
+    return [rule.name for rule in view.rules(view.statement_at(offset)) if not rule.has_apply_code]
 
 
 def _command(document: Document, names: list[str]) -> types.Command:
@@ -72,7 +71,7 @@ def on_code_lens(ls: Session, params: types.CodeLensParams) -> list[types.CodeLe
     document = ls.document(params.text_document.uri)
     return [
         types.CodeLens(ls.wire.positions.range(item.name), _command(document, [item.name.text]))
-        for item in ls.answer(document, outline) or ()
+        for item in ls.answer(document, View.outline) or ()
         if item.keyword == "def" and item.name.text.isidentifier()
         if _BUILDS_PATTERNS.search(item.extent.text)
     ]

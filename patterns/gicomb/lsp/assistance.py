@@ -8,12 +8,11 @@ from lsprotocol import types
 from gicomb.lsp.completion import complete
 from gicomb.lsp.hover import describe, hover
 from gicomb.lsp.operand_types import inferred
-from gicomb.lsp.outline import Item, flattened, outline
 from gicomb.lsp.session import Session, stale
 from gicomb.lsp.signatures import position_at, signature_named, signature_of
 from gicomb.lsp.view import View
 from gicomb.lsp.wire import clean
-from gicomb.tablegen.navigation import Symbol
+from gicomb.tablegen.navigation import Heading, Symbol, flattened
 
 _ORDER_WAIT = 0.3
 """Seconds that hover on a rule waits for its place in the order to be worked out again."""
@@ -96,7 +95,7 @@ def on_signature_help(ls: Session, params: types.SignatureHelpParams) -> types.S
     )
 
     def signature(view: View) -> types.SignatureHelp | None:
-        for group in view.scan(offset).group_at(offset).outwards():
+        for group in view.brackets(offset).group_at(offset).outwards():
             if form := signature_of(view, group):
                 break
         else:
@@ -113,11 +112,11 @@ def on_signature_help(ls: Session, params: types.SignatureHelpParams) -> types.S
     return ls.answer(document, signature)
 
 
-def _kind(item: Item) -> types.SymbolKind:
+def _kind(item: Heading) -> types.SymbolKind:
     return _KINDS.get(item.keyword) or _KINDS.get(item.parent, types.SymbolKind.Function)
 
 
-def _information(ls: Session, items: list[Item]) -> list[types.SymbolInformation]:
+def _information(ls: Session, items: list[Heading]) -> list[types.SymbolInformation]:
     return [
         types.SymbolInformation(ls.wire.location(item.name), clean(item.name.text), _kind(item))
         for item in items
@@ -127,7 +126,7 @@ def _information(ls: Session, items: list[Item]) -> list[types.SymbolInformation
 def on_document_symbols(
     ls: Session, params: types.DocumentSymbolParams
 ) -> list[types.DocumentSymbol] | list[types.SymbolInformation]:
-    def symbol(item: Item) -> types.DocumentSymbol:
+    def symbol(item: Heading) -> types.DocumentSymbol:
         return types.DocumentSymbol(
             name=clean(item.name.text),
             kind=_kind(item),
@@ -137,23 +136,23 @@ def on_document_symbols(
             children=[*map(symbol, item.children)],
         )
 
-    items = ls.answer(ls.document(params.text_document.uri), outline) or []
+    items = ls.answer(ls.document(params.text_document.uri), View.outline) or []
     if ls.wire.client_has("text_document.document_symbol.hierarchical_document_symbol_support"):
         return [*map(symbol, items)]
-    return _information(ls, [*flattened(items)])
+    return _information(ls, flattened(items))
 
 
 def on_workspace_symbols(
     ls: Session, params: types.WorkspaceSymbolParams
 ) -> list[types.SymbolInformation]:
-    """In the files of rules that the open files are checked with."""
-    found: dict[str, list[Item]] = {}
+    """Searches the files of rules that the open files are checked with."""
+    found: dict[str, list[Heading]] = {}
 
     def collect(view: View) -> None:
         for file in view.book.records.files if view.book else [view.file]:
             real = ls.documents.texts.real(file.path)
             if real not in found and "GICombine" in file.text:
-                found[real] = [*flattened(outline(view.of(file)))]
+                found[real] = flattened(view.of(file).outline())
 
     for document in ls.documents.by_uri.values():
         ls.answer(document, collect)
@@ -173,14 +172,14 @@ async def on_inlay_hints(ls: Session, params: types.InlayHintParams) -> list[typ
     stamp, hints = document.stamp, {}
 
     def starts(view: View) -> list[int]:
-        """Of the rules in range. One that names no operand of an instruction has no types."""
-        extents = (site.extent for site in view.sites() if site.kind == "def")
+        """Gives the starts of the rules in range, but for those that have no operands to type."""
+        extents = (statement.extent for statement in view.statements() if statement.kind == "def")
         shown = (each for each in extents if each.start <= end and start <= each.end)
         return [each.start for each in shown if "$" in each.text and "wip_match" not in each.text]
 
     def collect(offsets: list[int], view: View) -> None:
         for offset in offsets:
-            hints.update(inferred(view.rules(view.site(offset))))
+            hints.update(inferred(view.rules(view.statement_at(offset))))
 
     # Some editors ask for a whole file after every edit. The next edit must not wait for that.
     offsets = ls.answer(document, starts) or []

@@ -1,16 +1,24 @@
-"""What could be written at the cursor. It depends on brackets alone, so on no rule being sound."""
+"""What could be written at the cursor. Only tokens and brackets decide, so errors do no harm."""
 
 import re
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
+from gicomb.lsp.mentions import (
+    PATTERN_LISTS,
+    SECTIONS,
+    argument_index,
+    is_nested,
+    mentions,
+    section,
+    visible_from,
+)
 from gicomb.lsp.operands import is_root, namespaces
-from gicomb.lsp.scan import DECLARATIONS, PATTERN_LISTS, Group, Scan
 from gicomb.lsp.signatures import argument_at
-from gicomb.lsp.view import View
+from gicomb.lsp.view import View, records_of
 from gicomb.rules.builtins import BUILTINS, OPERATORS, BuiltinKind
 from gicomb.source.files import Span
-from gicomb.tablegen.syntax.tokens import WORD_CHARACTERS
+from gicomb.tablegen.navigation import Brackets, Group, tokens
 from gicomb.target.flags import FLOAT_PREDICATES, INT_PREDICATES
 from gicomb.target.instructions import SlotKind
 
@@ -31,13 +39,13 @@ class Offer(NamedTuple):
 
 
 def complete(view: View, offset: int) -> tuple[Span, list[Offer]]:
-    """The text to replace, and what with. The likeliest kinds come first."""
-    scan, text = view.scan(offset), view.file.text
+    """Gives the text to replace and the offers for it, with the likeliest kinds first."""
+    brackets, text = view.brackets(offset), view.file.text
     start = offset
-    while start and text[start - 1] in WORD_CHARACTERS:
+    while start and text[start - 1] in tokens.WORD_CHARACTERS:
         start -= 1
-    token = next((t for t in scan.tokens if t.span.start < offset <= t.span.end), None)
-    group, word = scan.group_at(offset), Span(view.file, start, offset)
+    token = brackets.token_before(offset)
+    group, word = brackets.group_at(offset), Span(view.file, start, offset)
     dollar = word._replace(start=start - 1) if text.endswith("$", 0, start) else None
 
     offers: Iterable[Offer] = ()
@@ -47,20 +55,20 @@ def complete(view: View, offset: int) -> tuple[Span, list[Offer]]:
         case "string" if group.head in _PREDICATES:
             offers = _offer("EnumMember", _PREDICATES[group.head])
         case "string" if group.head == "GITypeOf":
-            word, offers = dollar or word, _names(view, scan, group, offset, "${}")
+            word, offers = dollar or word, _names(view, brackets, group, offset, "${}")
         case "string" | "code":
             if dollar or text.endswith("${", 0, start):
                 closed = None if dollar else re.compile(r"\w*\}(?!\])").match(text, offset)
                 word = Span(view.file, start - 2 + bool(dollar), closed.end() if closed else offset)
-                offers = _names(view, scan, group, offset, "${{{}}}")
+                offers = _names(view, brackets, group, offset, "${{{}}}")
         case _ if dollar:
-            word, offers = dollar, _names(view, scan, group, offset, "${}")
+            word, offers = dollar, _names(view, brackets, group, offset, "${}")
         case _ if group.is_dag and (start <= group.head_end if group.head else not group.commas):
             offers = _operators(view, group, word)
         case _ if group.is_dag:
-            offers = _arguments(view, scan, group, word)
+            offers = _arguments(view, brackets, group, word)
         case _:
-            offers = _values(view, scan, group, word)
+            offers = _values(view, brackets, group, word)
     return word, list(dict.fromkeys(offers))
 
 
@@ -69,39 +77,38 @@ def _offer(kind: Kind, names: Iterable[str]) -> Iterator[Offer]:
 
 
 def _defined(view: View, kind: Kind, names: Iterable[str]) -> Iterator[Offer]:
-    """Only those that this input has: it may lack Extensions.td, or be for an older LLVM."""
-    return _offer(kind, (name for name in names if view.record(name) or view.class_site(name)))
+    """Offers the names that the input defines. It may lack Extensions.td, or be for an old LLVM."""
+    return _offer(kind, (name for name in names if view.record(name) or view.class_named(name)))
 
 
 def _of_class(view: View, kind: Kind, class_name: str, word: Span) -> Iterator[Offer]:
-    """Those that are defined before the cursor's statement."""
-    site = view.site(word.start) or view.site(word.start - 1)
+    """Offers the records of a class that are defined before the cursor's statement."""
+    statement = view.statement_at(word.start) or view.statement_at(word.start - 1)
     for record in view.derived_from(class_name):
-        maker = view.of(record.span.file).site(record.span.start)
-        if not site or not maker or maker.position < site.position:
+        maker = view.statement_of(record.span)
+        if not statement or not maker or maker.position < statement.position:
             yield Offer(record.name, kind)
 
 
 def _by_prefix(view: View, kind: Kind, word: Span, *classes: str) -> Iterator[Offer]:
-    """For classes with too many records to list, such as a target's instructions."""
+    """Offers the records that start with a word, of classes with too many records to list."""
     names = view.book.records.names(word.text) if view.book and word.text else ()
     for name in list(names)[:_MOST_LOOKUPS]:
         if (record := view.record(name)) and any(map(record.is_a, classes)):
             yield Offer(name, kind)
 
 
-def _names(view: View, scan: Scan, group: Group, offset: int, form: str) -> Iterator[Offer]:
-    """The operands in scope: in a dag no instruction or match data, and in flags nothing else."""
-    place, in_code = group.place, "{{" in form
-    in_match = place is not None and place.head == "match"
-    for mention in scan.visible_from(group):
-        own, declared = mention.group.place, mention.group.head
-        if mention.written.start < offset <= mention.written.end or mention.form in (
-            "code",
-            "type",
-        ):
+def _names(view: View, brackets: Brackets, group: Group, offset: int, form: str) -> Iterator[Offer]:
+    """Offers the `$names` in scope: operands in a pattern, instructions in flags, all in C++."""
+    in_match, in_code = section(group) == "match", "{{" in form
+    for mention in visible_from(group, list(mentions(brackets))):
+        declared, is_being_typed = (
+            mention.group.head,
+            mention.written.start < offset <= mention.written.end,
+        )
+        if is_being_typed or mention.form in ("code", "type"):
             continue
-        if own and own.head == "apply" and (in_match or group.head == "GITypeOf"):
+        if section(mention.group) == "apply" and (in_match or group.head == "GITypeOf"):
             continue
         if group.head == "MIFlags":
             suits = mention.form == "label"
@@ -113,8 +120,8 @@ def _names(view: View, scan: Scan, group: Group, offset: int, form: str) -> Iter
             suits = mention.form == "operand" and declared != "MIFlags"
         if suits:
             yield Offer(form.format(mention.name), "Variable")
-    for space in namespaces(view.made_by(view.site(offset))):
-        from_classes = (name for name, span in space.names if not scan.span.contains(span))
+    for space in namespaces(records_of(view.statement_at(offset))):
+        from_classes = (name for name, span in space.names if not brackets.span.contains(span))
         yield from _offer("Variable", map(form.format, from_classes))
 
 
@@ -126,14 +133,14 @@ def _opcodes(view: View, word: Span) -> Iterator[Offer]:
 
 
 def _operators(view: View, group: Group, word: Span) -> Iterator[Offer]:
-    """After an opening parenthesis."""
-    outer, place = group.parent, group.parent and group.parent.place
-    assert outer
-    in_apply = place is not None and place.head == "apply"
+    """Offers what can follow the opening parenthesis of a dag."""
+    assert group.parent
+    outer, place = group.parent, section(group.parent)
+    in_apply = place == "apply"
     if outer.head in ("GICombineRule", "GICombinePatFrag") and outer.bracket == "<":
         rule = outer.head == "GICombineRule"
         lists = (["defs"], ["match", "combine"], ["apply"]) if rule else (["outs"], ["ins"], [])
-        yield from _defined(view, "Keyword", lists[min(2, outer.argument(group.start))])
+        yield from _defined(view, "Keyword", lists[min(2, argument_index(outer, group.start))])
         return
     if outer.head == "MIFlags":
         yield Offer("not", "Keyword")
@@ -147,17 +154,17 @@ def _operators(view: View, group: Group, word: Span) -> Iterator[Offer]:
     if not in_apply:
         yield from _of_class(view, "Method", "GICombinePatFrag", word)
     yield from _opcodes(view, word)
-    if group.is_nested:
+    if is_nested(group):
         yield Offer("MIFlags", "Keyword")
         yield from _defined(view, "Method", OPERATORS if in_apply else ())
         yield from _types(view, word)
         return
     here = [b.name for b in BUILTINS.values() if (b.kind is BuiltinKind.CONDITION) != in_apply]
     yield from _defined(view, "Method", here)
-    if not place or place.head in ("match", "combine"):
+    if place in (None, "match", "combine"):
         yield Offer("wip_match_opcode", "Keyword")
     if not place:
-        yield from _defined(view, "Keyword", PATTERN_LISTS + DECLARATIONS)
+        yield from _defined(view, "Keyword", SECTIONS)
 
 
 def _types(view: View, word: Span) -> Iterator[Offer]:
@@ -168,12 +175,12 @@ def _types(view: View, word: Span) -> Iterator[Offer]:
     yield from _offer("Class", (each.name for each in every if each.name.startswith(word.text)))
 
 
-def _arguments(view: View, scan: Scan, group: Group, word: Span) -> Iterator[Offer]:
+def _arguments(view: View, brackets: Brackets, group: Group, word: Span) -> Iterator[Offer]:
     match group.head:
         case "MIFlags" | "not":
             yield from _of_class(view, "EnumMember", "MIFlagEnum", word)
-            if group.head == "MIFlags" and group.place and group.place.head == "apply":
-                yield from _names(view, scan, group, word.end, "${}")
+            if group.head == "MIFlags" and section(group) == "apply":
+                yield from _names(view, brackets, group, word.end, "${}")
         case "wip_match_opcode":
             yield from _opcodes(view, word)
         case "defs":
@@ -182,33 +189,31 @@ def _arguments(view: View, scan: Scan, group: Group, word: Span) -> Iterator[Off
         case "outs" | "ins":
             yield from _offer("Keyword", ["root" if group.head == "outs" else "gi_imm", "gi_mo"])
         case head if head in PATTERN_LISTS:
-            yield from _values(view, scan, group, word)
+            yield from _values(view, brackets, group, word)
         case _:
             argument = argument_at(view, group, word.start)
             named = _PREDICATE_CLASS.get(argument.holds) if argument and argument.holds else None
-            if named and view.class_site(named):
+            if named and view.class_named(named):
                 yield from _offer("EnumMember", (f'{named}<"{p}">' for p in _PREDICATES[named]))
-            yield from _names(view, scan, group, word.end, "${}")
+            yield from _names(view, brackets, group, word.end, "${}")
             if not named and group.head not in (*BUILTINS, *OPERATORS):
                 yield from _of_class(view, "EnumMember", "GIOperandValue", word)
                 yield from _types(view, word)
 
 
-def _values(view: View, scan: Scan, group: Group, word: Span) -> Iterator[Offer]:
-    """Outside dags."""
+def _values(view: View, brackets: Brackets, group: Group, word: Span) -> Iterator[Offer]:
+    """Offers what can stand outside a dag: a keyword, a parent class or a member of a list."""
     owner = next((each.head for each in group.outwards() if each.bracket == "<"), "")
-    before = [t for t in scan.tokens if t.kind != "comment" and t.span.start < word.start]
-    if group is scan.root and not before:
+    before = [token for token, _ in brackets.tokens if token.start < word.start]
+    if group is brackets.root and all(token.kind == "symbol" for token in before):
         yield from _offer("Keyword", _STATEMENTS)
-    elif group is scan.root:
-        if ":" in view.file.text[scan.span.start : word.start] and view.book:
-            units = view.book.records.units
-            names = sorted({name for unit in units for name in unit.index.search.classes})
-            wanted = (name for name in names if name.startswith(word.text or "GI"))
-            yield from _offer("Class", filter(view.class_site, list(wanted)[:_MOST_LOOKUPS]))
+    elif group is brackets.root:
+        if any(token.text == ":" for token in before):
+            wanted = sorted(n for n in view.class_names() if n.startswith(word.text or "GI"))
+            yield from _offer("Class", filter(view.class_named, wanted[:_MOST_LOOKUPS]))
     elif group.bracket == "[" and owner and owner not in ("GICombineRule", "GICombinePatFrag"):
         listed = {
-            t.span.text for t in scan.tokens if t.group is group and t.span.start != word.start
+            t.text for t, inside in brackets.tokens if inside is group and t.start != word.start
         }
         everything = _of_class(view, "Reference", "GICombine", word)
         yield from (offer for offer in everything if offer.text not in listed)

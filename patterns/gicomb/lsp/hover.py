@@ -4,15 +4,15 @@ import re
 import textwrap
 from collections.abc import Mapping, Sequence
 
+from gicomb.lsp.mentions import DECLARATIONS, Mention, section
 from gicomb.lsp.operand_types import types_of
 from gicomb.lsp.operands import declared_as, defines, definition, is_root, nested_named, operand_at
 from gicomb.lsp.report import Standing
-from gicomb.lsp.scan import Group, Mention
 from gicomb.lsp.signatures import Signature, argument_at, signature_named
 from gicomb.lsp.view import View
 from gicomb.rules.read_values import is_type
 from gicomb.source.files import Span
-from gicomb.tablegen.navigation import Symbol
+from gicomb.tablegen.navigation import Group, Symbol
 from gicomb.target.fields import field
 from gicomb.target.llt import read_llt
 
@@ -23,7 +23,7 @@ Standings = Mapping[str, Sequence[Standing]]
 
 
 def hover(view: View, offset: int, standings: Standings) -> tuple[Span, str] | None:
-    if mention := view.scan(offset).mention_at(offset):
+    if mention := view.mention_at(offset):
         return mention.written, _join(_operand(view, mention))
     found = view.reference(offset)
     if found and found.symbol:
@@ -77,7 +77,7 @@ def _operand(view: View, mention: Mention) -> list[str]:
     root = ", the root" if any(map(is_root, operand.mentions)) else ""
     role, shown = _role(view, source)
     types = types_of(rules, name) if source.form == "operand" else []
-    if not types and source.group.head not in ("defs", "outs", "ins"):
+    if not types and source.group.head not in DECLARATIONS:
         written = (declared_as(m) for m in operand.mentions if m.group.head != "defs")
         types = [f"`{text}`" for text in written if _is_type(view, text)][:1]
     pattern = [_code(_text(source.span, shown))] if shown else []
@@ -90,7 +90,7 @@ def _is_type(view: View, text: str) -> bool:
 
 
 def _role(view: View, source: Mention) -> tuple[str, Group | None]:
-    """What its definition makes it, and the pattern to show."""
+    """Says what the defining mention makes a `$name`, and gives the pattern to show with it."""
     group, kind = source.group, declared_as(source)
     if source.form == "label":
         return "an instruction, and in C++ a `MachineInstr *`", group
@@ -102,11 +102,10 @@ def _role(view: View, source: Mention) -> tuple[str, Group | None]:
         return f"match data of type `{held}`" if held else f"match data, `{kind}`", None
     if group.head in ("outs", "ins"):
         return f"a parameter in `{group.head}`, of kind `{kind or 'gi_mo'}`", None
-    in_apply = group.place is not None and group.place.head == "apply"
+    in_apply = section(group) == "apply"
     if defines(view, source):
-        return "a new register, defined by" if in_apply else "defined by", nested_named(
-            source
-        ) or group
+        role = "a new register, defined by" if in_apply else "defined by"
+        return role, nested_named(source) or group
     if in_apply:
         return "nothing defines it", None
     argument = argument_at(view, group, source.span.start)
@@ -123,15 +122,15 @@ def _source(view: View, symbol: Symbol) -> str:
     file, start, _ = symbol.span
     if symbol.kind in ("parameter", "field", "variable"):
         return file.line_text(symbol.span.line).strip()
-    statement = view.of(file).scan(start).span
+    statement = view.of(file).brackets(start).span
     indent = " " * (file.position(statement.start)[1] - 1)
     return textwrap.dedent(indent + statement.text)
 
 
 def _comment(view: View, name: Span) -> str:
-    """The `//` lines right above a statement."""
+    """Gives the `//` lines right above a statement, as a block of Markdown."""
     file, lines = name.file, []
-    line = view.of(file).scan(name.start).span.line - 1
+    line = view.of(file).brackets(name.start).span.line - 1
     while line and (found := re.fullmatch(r"\s*//+ ?(.*)", file.line_text(line))):
         lines.append(found[1])
         line -= 1

@@ -15,8 +15,8 @@ from gicomb.source.files import Span
 
 
 def _places(view: View, offset: int, with_uses: bool = True) -> list[Span]:
-    """Where the name at a cursor is in this input. Its definition comes first."""
-    if mention := view.scan(offset).mention_at(offset):
+    """Finds every place of the name at a cursor in this input, its definition first."""
+    if mention := view.mention_at(offset):
         mentions = operand_at(view, mention).mentions
         spans = [each.span for each in (definition(view, mentions), *mentions)]
     elif (found := view.reference(offset)) and found.symbol:
@@ -31,9 +31,9 @@ def on_definition(ls: Session, params: types.DefinitionParams) -> types.Location
     offset = ls.offset(document, params.position)
 
     def find(view: View) -> Span | None:
-        site = view.site(offset)
-        if site and (unit := site.unit.includes.get(site.base)):
-            return Span(unit.file, 0, 0) if os.path.exists(unit.file.path) else None
+        statement = view.statement_at(offset)
+        if statement and (file := statement.included):
+            return Span(file, 0, 0) if os.path.exists(file.path) else None
         return next(iter(_places(view, offset, with_uses=False)), None)
 
     span = ls.answer(document, find)
@@ -45,7 +45,7 @@ async def on_references(ls: Session, params: types.ReferenceParams) -> list[type
     query = ls.query(document, params.position)
 
     def nearby(view: View) -> list[Span] | None:
-        """None if other inputs may have uses too."""
+        """Gives the places in this input, or None if other inputs may have uses too."""
         found = view.reference(query.offset)
         if found and found.symbol and belongs_to_rules(view, found.symbol):
             return None
@@ -76,7 +76,7 @@ def on_prepare_rename(ls: Session, params: types.PrepareRenameParams) -> types.R
 
     def name(view: View) -> Span | None:
         target(view, offset)
-        found = view.scan(offset).mention_at(offset) or view.reference(offset)
+        found = view.mention_at(offset) or view.reference(offset)
         return found.span if found else None
 
     span = ls.answer(document, name)

@@ -7,9 +7,9 @@ so statements are tied together by the rules and PatFrags that they make.
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from gicomb.lsp.scan import DECLARATIONS, Group, Mention
+from gicomb.lsp.mentions import DECLARATIONS, Mention, same_as, section
 from gicomb.lsp.signatures import argument_at, signature_named
-from gicomb.lsp.view import View
+from gicomb.lsp.view import View, records_of
 from gicomb.rules.operands import TypeOf
 from gicomb.rules.patterns import Reference
 from gicomb.rules.read_code import read_code
@@ -17,6 +17,7 @@ from gicomb.rules.read_values import read_type
 from gicomb.rules.reporter import Reporter
 from gicomb.source.diagnostics import Diagnostics, InputError
 from gicomb.source.files import Span
+from gicomb.tablegen.navigation import Group
 from gicomb.tablegen.values import Dag, Record, Value
 
 _RULE_FIELDS = ("Defs", "Match", "Apply", "Action0", "Action1")
@@ -33,13 +34,13 @@ class Namespace(NamedTuple):
 class Operand(NamedTuple):
     mentions: list[Mention]
     namespaces: list[Namespace]
-    """Those that have it."""
+    """The namespaces that have the operand."""
     computed: list[Span]
-    """Where TableGen makes its name, so that there is no mention to point to."""
+    """The places where TableGen computes the operand's name, so that no mention spells it."""
 
 
 def namespaces(records: Iterable[Record]) -> list[Namespace]:
-    """Records with errors have theirs too, so long as they evaluate."""
+    """Gives the namespaces of rules and PatFrags, even of faulty ones, so long as they evaluate."""
     found = []
     for record in records:
         try:
@@ -60,8 +61,8 @@ def namespaces(records: Iterable[Record]) -> list[Namespace]:
 
 def all_namespaces(view: View) -> list[Namespace]:
     records = view.book.records if view.book else None
-    classes = [c for c in ("GICombineRule", "GICombinePatFrag") if records and records.has_class(c)]
-    return namespaces(each for c in classes if records for each in records.derived_from(c))
+    classes = ("GICombineRule", "GICombinePatFrag")
+    return namespaces(each for name in classes if records for each in records.derived_from(name))
 
 
 def _names(record: Record, values: list[Value]) -> Iterator[Reference]:
@@ -82,17 +83,17 @@ def _names(record: Record, values: list[Value]) -> Iterator[Reference]:
 
 
 def operand_at(view: View, mention: Mention) -> Operand:
-    """Evaluates other statements only where the mention's own is not the whole story."""
-    site = view.site(mention.span.start)
-    if site is None or site.kind == "def":
-        own = namespaces(view.made_by(site))
+    """Follows a mention. Other statements are evaluated only if they may share the operand."""
+    statement = view.statement_at(mention.span.start)
+    if statement is None or statement.kind == "def":
+        own = namespaces(records_of(statement))
         if all(space.record.extent.contains(r.span) for space in own for r in space.names):
             return follow(view, mention.name, [mention.span], own)
     return follow(view, mention.name, [mention.span], all_namespaces(view))
 
 
 def follow(view: View, name: str, starts: Iterable[Span], spaces: list[Namespace]) -> Operand:
-    """All that must keep one name with the mentions at `starts`."""
+    """Finds all the mentions that must have the same name as those at `starts`."""
     users: dict[Span, list[int]] = {}
     for number, space in enumerate(spaces):
         for reference in space.names:
@@ -104,12 +105,12 @@ def follow(view: View, name: str, starts: Iterable[Span], spaces: list[Namespace
     for span in waiting:
         if span in mentions:
             continue
-        scan = view.of(span.file).scan(span.start)
-        here = next((m for m in scan.mentions if span in (m.span, m.written)), None)
+        around = view.mentions_around(span)
+        here = next((m for m in around if span in (m.span, m.written)), None)
         if here is None or here.name != name:
             computed.append(span)
             continue
-        for mention in scan.same_as(here):
+        for mention in same_as(here, around):
             mentions[mention.written] = mention
             for number in users.get(mention.written, ()):
                 if number not in entered:
@@ -119,7 +120,7 @@ def follow(view: View, name: str, starts: Iterable[Span], spaces: list[Namespace
 
 
 def defines(view: View, mention: Mention) -> bool:
-    """Whether it is a result of its pattern."""
+    """Whether a mention is a result of its pattern."""
     group = mention.group
     if mention.form != "operand" or group.head == "GIReplaceReg":
         return False
@@ -131,7 +132,7 @@ def defines(view: View, mention: Mention) -> bool:
 
 
 def nested_named(mention: Mention) -> Group | None:
-    """The dag in `(...):$name`, where that is an operand."""
+    """Finds the dag in `(...):$name`, where that is an operand of another pattern."""
     group, start = mention.group, mention.span.start
     before = (child for child in group.children if child.is_dag and child.end < start)
     return next(
@@ -140,19 +141,20 @@ def nested_named(mention: Mention) -> Group | None:
 
 
 def definition(view: View, mentions: list[Mention]) -> Mention:
-    """A declaration, else the def or else the first use in the match, else the same in the apply.
+    """Picks the mention that defines an operand.
 
+    That is its declaration; or else its def, or its first use, in the match and then in the apply.
     `root:$x` declares nothing: it points to something in the match.
     """
 
     def rank(mention: Mention) -> tuple[int, bool]:
-        group, place = mention.group, mention.group.place
+        group = mention.group
         if group.head in DECLARATIONS:
             return (3 if is_root(mention) and group.head == "defs" else 0), False
         if mention.form in ("code", "type"):
             return 4, False
         binds = mention.form == "label" or defines(view, mention)
-        return (2 if place and place.head == "apply" else 1), not binds
+        return (2 if section(group) == "apply" else 1), not binds
 
     return min(mentions, key=rank)
 
@@ -162,7 +164,7 @@ def is_root(mention: Mention) -> bool:
 
 
 def declared_as(mention: Mention) -> str:
-    """What stands before its colon: `i32`, `root`, a kind of match data, or nothing."""
+    """Gives the text before a mention's colon: `i32`, `root`, a kind of match data, or nothing."""
     group, (file, start, _) = mention.group, mention.written
     begin = max([group.head_end, *(comma + 1 for comma in group.commas if comma < start)])
     before = file.text[begin:start].strip()

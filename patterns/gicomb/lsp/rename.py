@@ -10,17 +10,15 @@ from typing import NamedTuple
 
 from gicomb import include_dir
 from gicomb.lsp.inputs import open_view
+from gicomb.lsp.mentions import Mention
 from gicomb.lsp.operands import Namespace, all_namespaces, follow
-from gicomb.lsp.scan import Mention
 from gicomb.lsp.search import Input, Query, Search, belongs_to_rules, symbol_in
 from gicomb.lsp.texts import Texts
 from gicomb.lsp.view import View
 from gicomb.lsp.worker import Checkpoint, Refusal
 from gicomb.source.diagnostics import InputError
 from gicomb.source.files import Span
-from gicomb.tablegen.navigation import Symbol, uses
-from gicomb.tablegen.syntax.sites import Site
-from gicomb.tablegen.syntax.tokens import KEYWORDS
+from gicomb.tablegen.navigation import Statement, Symbol, tokens, uses
 
 
 class _Plan(NamedTuple):
@@ -29,10 +27,10 @@ class _Plan(NamedTuple):
 
 
 def target(view: View, offset: int) -> Mention | Symbol:
-    """What is at the cursor, if it is of a kind that can be renamed."""
+    """Gives what is at the cursor, or refuses if that is of a kind that cannot be renamed."""
     if not view.book:
         raise Refusal("this file's includes cannot be read")
-    if mention := view.scan(offset).mention_at(offset):
+    if mention := view.mention_at(offset):
         return mention
     found = view.reference(offset)
     if not found or not (symbol := found.symbol):
@@ -48,13 +46,13 @@ def target(view: View, offset: int) -> Mention | Symbol:
 
 
 def rename(query: Query, name: str, texts: Texts, checkpoint: Checkpoint) -> tuple[list[Span], str]:
-    """A job: the places to change, and the text for them."""
+    """Works out, in a worker, the places to change and the new text for them."""
     search = Search(query, texts, checkpoint)
     try:
         old = target(search.view, query.offset)
         name = name.removeprefix("$") if isinstance(old, Mention) else name
-        reserved = not isinstance(old, Mention) and name in {*KEYWORDS, "NAME"}
-        if reserved or not re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII):
+        reserved = not isinstance(old, Mention) and name in {*tokens.KEYWORDS, "NAME"}
+        if reserved or not re.fullmatch(tokens.NAME, name, re.ASCII):
             raise Refusal(f"'{name}' is not a valid name")
         if name == old.name:
             return [], name
@@ -76,12 +74,12 @@ def _operand(search: Search, mention: Mention, name: str) -> _Plan:
     if not own.namespaces:
         _require_legible(view, mention.span, old)
         raise Refusal(f"${old} is not in a rule or PatFrag that is defined in full")
-    sites = [site for m in own.mentions if (site := view.of(m.span.file).site(m.span.start))]
-    shared = _shared_names(view, sites)
+    statements = [statement for m in own.mentions if (statement := view.statement_of(m.span))]
+    shared = _shared_names(view, statements)
     if shared:
         _require_own(search, mention.span, f"${old}")
     # Another statement gets a record's operands only by reading its fields.
-    records = [] if shared else [site.entry.word for site in sites if site.entry.word]
+    records = [] if shared else [statement.name for statement in statements if statement.name]
     inputs = search.inputs(mention.span, {*shared, *records}, "" if shared else r"\s*\.")
 
     spans: list[Span] = []
@@ -96,7 +94,7 @@ def _operand(search: Search, mention: Mention, name: str) -> _Plan:
             if any(reference.name == name for reference in names):
                 raise Refusal(f"'{record.name}' already has a ${name}")
         for span in (m.span for m in operand.mentions):
-            _require_legible(each.of(span.file), span, old)
+            _require_legible(each, span, old)
             spans.append(span)
         for word in shared:
             _require_all_evaluated(each, word, old, spaces)
@@ -105,43 +103,40 @@ def _operand(search: Search, mention: Mention, name: str) -> _Plan:
 
 def _require_all_evaluated(view: View, word: str, name: str, spaces: list[Namespace]) -> None:
     """Only a rule or PatFrag shows whether a user of a class means the class's `$name`."""
-    site = view.class_site(word) or next(iter(_written(view, word)), None)
-    if not site or not view.book:
+    statement = view.class_named(word) or view.global_named(word)
+    if not statement or not (symbol := statement.symbol()):
         return
     evaluated = {span for space in spaces for _, span in space.names}
-    for use in _sure_uses(view, Symbol.of(view.book.records.world, site)):
-        for mention in view.of(use.file).scan(use.start).mentions:
+    for use in _sure_uses(view, symbol):
+        for mention in view.mentions_around(use):
             if mention.name == name and mention.written not in evaluated:
                 raise Refusal(f"${name} at {mention.written} may or may not be the same operand")
 
 
-def _written(view: View, word: str) -> list[Site]:
-    return view.book.records.world.finder.written(word) if view.book else []
-
-
-def _shared_names(view: View, sites: Iterable[Site]) -> list[str]:
-    """The classes and variables through which other statements can take in these ones' text."""
+def _shared_names(view: View, statements: Iterable[Statement]) -> list[str]:
+    """Gives the classes and variables through which other statements can use these statements."""
     assert view.book
     records, names = view.book.records, {}
-    waiting = [site.top for site in sites]
-    for site in waiting:
-        if site.kind in ("class", "multiclass", "defvar") and site.entry.word not in names:
-            if not records.world.statements.tree(site):
-                raise Refusal(f"the statement at {site.keyword} has a syntax error")
-            names[site.entry.word] = site
-            for span in uses(records, Symbol.of(records.world, site)).spans:
-                user = view.of(span.file).site(span.start)
+    waiting = [statement.top for statement in statements]
+    for statement in waiting:
+        if statement.kind in ("class", "multiclass", "defvar") and statement.name not in names:
+            if not (symbol := statement.symbol()):
+                raise Refusal(f"the statement at {statement.extent} has a syntax error")
+            names[statement.name] = statement
+            for span in uses(records, symbol).spans:
+                user = view.statement_of(span)
                 waiting += [user.top] if user else []
     return list(names)
 
 
 def _require_legible(view: View, span: Span, name: str) -> None:
-    site = view.site(span.start)
-    if not site or not view.book or not view.book.records.world.statements.tree(site):
-        raise Refusal(f"the statement at {site.keyword if site else span} has a syntax error")
-    _, start, end = site.extent
-    if view.index.text.count(name, start, end) != view.file.text.count(name, start, end):
-        raise Refusal(f"'#ifdef' hides part of the statement at {site.keyword}")
+    statement = view.statement_of(span)
+    if not statement or not statement.parses():
+        raise Refusal(
+            f"the statement at {statement.extent if statement else span} has a syntax error"
+        )
+    if statement.live_text(statement.extent).count(name) != statement.extent.text.count(name):
+        raise Refusal(f"'#ifdef' hides part of the statement at {statement.extent}")
 
 
 def _require_own(search: Search, definition: Span, shown: str) -> None:
@@ -155,8 +150,13 @@ def _sure_uses(view: View, symbol: Symbol) -> list[Span]:
     assert view.book
     sure, doubtful = uses(view.book.records, symbol)
     if symbol.kind == "variable":
-        site = view.of(symbol.span.file).site(symbol.span.start)
-        scope = site and (site.parent if site.kind == "defvar" and site.parent else site).extent
+        statement = view.statement_of(symbol.span)
+        scope = (
+            statement
+            and (
+                statement.parent if statement.kind == "defvar" and statement.parent else statement
+            ).extent
+        )
         doubtful = [span for span in doubtful if not scope or scope.contains(span)]
     if doubtful:
         raise Refusal(f"'{symbol.name}' at {doubtful[0]} may or may not be a use of it")
@@ -168,13 +168,11 @@ def _symbol(search: Search, symbol: Symbol, name: str) -> _Plan:
     inputs, spans = search.inputs_using(symbol), []
     for _, view in inputs:
         is_class = symbol.kind in ("class", "multiclass", "deftype")
-        taken = view.class_site(name) if is_class else None
+        taken = view.class_named(name) if is_class else None
         if symbol.kind not in ("parameter", "variable", "class", "multiclass"):
-            taken = taken or next(iter(_written(view, name)), None)
+            taken = taken or view.global_named(name)
         if taken or (symbol.kind in ("def", "defvar", "defset") and view.record(name)):
-            raise Refusal(
-                f"'{name}' is already defined" + (f" at {taken.keyword}" if taken else "")
-            )
+            raise Refusal(f"'{name}' is already defined" + (f" at {taken.extent}" if taken else ""))
         spans += _sure_uses(view, symbol_in(view, symbol))
     return _Plan(inputs, spans)
 
@@ -199,7 +197,7 @@ def _rehearse(
 
 
 def _use_count(view: View, old: Mention | Symbol, offset: int) -> int:
-    """It changes if the new name hides another, or is hidden by one."""
+    """Counts a symbol's uses. That changes if its new name hides another, or is hidden by one."""
     found = None if isinstance(old, Mention) else view.reference(offset)
     if not found or not found.symbol or not view.book:
         return 0
@@ -207,7 +205,7 @@ def _use_count(view: View, old: Mention | Symbol, offset: int) -> int:
 
 
 def _meaning(view: View) -> object:
-    """All that a name which TableGen computes could change: nothing here depends on a spelling."""
+    """Sums up the rules of an input in a way that a correct rename leaves the same."""
     book = view.book
     if not book:
         return None

@@ -1,17 +1,17 @@
 """Checks one open file, and gives the result as plain data that can leave the process."""
 
-import re
 import time
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from gicomb.lint.analyse import Analysis, analyse
 from gicomb.lint.incremental import Snapshot
-from gicomb.lsp.open_code import explained, open_blocks, without
+from gicomb.lsp.open_code import explained, without
 from gicomb.lsp.texts import Texts
 from gicomb.lsp.worker import Checkpoint
 from gicomb.project.context import Context
 from gicomb.source.diagnostics import Diagnostic
+from gicomb.tablegen.navigation import Navigator, tokens
 
 
 class Turn(NamedTuple):
@@ -19,13 +19,13 @@ class Turn(NamedTuple):
 
     opcode: str
     place: int
-    """Among the rules for the opcode, counted from 1."""
+    """The rule's place among the rules for the opcode, counted from 1."""
     total: int
     after: str | None
 
 
 class Standing(NamedTuple):
-    """A rule in a combiner, or in a group that no combiner holds."""
+    """The place of a rule in a combiner, or in a group that no combiner holds."""
 
     list_name: str
     number: int
@@ -35,7 +35,7 @@ class Standing(NamedTuple):
 class Report(NamedTuple):
     diagnostics: list[Diagnostic]
     snapshot: Snapshot | None
-    """What the next quick pass starts from."""
+    """What the next check needs in order to look only at the changes."""
     files: frozenset[str]
     """The real paths that were read or sought. A change to any other changes nothing."""
     unproved: bool
@@ -54,7 +54,7 @@ def check(
     texts: Texts,
     checkpoint: Checkpoint,
 ) -> Report:
-    """A job. With `previous`, only what has changed since is checked."""
+    """Lints a file, in the server or in a worker. With `previous`, only the changes are checked."""
     files, start = {texts.real(path)}, time.process_time()
     left_open: dict[str, list[range]] = {}
 
@@ -62,7 +62,7 @@ def check(
         real = texts.real(name)
         files.add(real)
         text = texts.read(name)
-        left_open[name] = list(open_blocks(text)) if real in texts.unsaved else []
+        left_open[name] = list(tokens.open_code_blocks(text)) if real in texts.unsaved else []
         return without(text, left_open[name])
 
     analysis = analyse(
@@ -89,9 +89,7 @@ def check(
 def _computed(analysis: Analysis) -> Iterator[str]:
     for file in analysis.files.values():
         assert analysis.book
-        finder = analysis.book.records.world.finder
-        words = finder.records.keys() & re.findall(r"\w+", file.text)
-        yield from (word for word in words if finder.records[word].span.text != word)
+        yield from Navigator(file, analysis.book.records).computed_names()
 
 
 def _standings(analysis: Analysis) -> dict[str, list[Standing]]:

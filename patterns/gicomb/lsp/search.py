@@ -17,7 +17,7 @@ from gicomb.lsp.worker import Checkpoint, Refusal
 from gicomb.project.context import Context
 from gicomb.source.diagnostics import InputError
 from gicomb.source.files import Span
-from gicomb.tablegen.navigation import Symbol, uses
+from gicomb.tablegen.navigation import Symbol, flattened, tokens, uses
 
 _MOST_FOLDERS = 100_000
 _RULE_CLASSES = ("GICombine", "GICombinePatFrag", "GIDefMatchData")
@@ -29,13 +29,13 @@ class Query(NamedTuple):
     context: Context
     settings: Settings
     folders: tuple[str, ...]
-    """The editor's workspace."""
+    """The folders of the editor's workspace."""
 
 
 class Input(NamedTuple):
     context: Context
     view: View
-    """Of the file that holds the definition."""
+    """The view of the file that holds the definition."""
 
 
 class Search:
@@ -46,7 +46,7 @@ class Search:
         """Files that have the word, with no way to tell what it means there."""
 
     def folders(self, definition: str) -> list[str]:
-        """Where the users of a file are, or nothing if it belongs to some other project."""
+        """Gives the folders that may hold users of a file; none if it is another project's."""
         real = self.texts.real
         folders = [real(folder) for folder in self.query.folders]
         if not any(_is_in(real(self.query.path), folder) for folder in folders):
@@ -58,7 +58,10 @@ class Search:
         return folders if any(_is_in(real(definition), folder) for folder in folders) else []
 
     def inputs(self, definition: Span, words: Collection[str], after: str = "") -> list[Input]:
-        """The query's own, and each that includes the definition and has one of the words."""
+        """Finds the query's input, and each that includes the definition and has one of the words.
+
+        `after` is a regular expression that must follow the word.
+        """
         found = [Input(self.query.context, self.view.of(definition.file))]
         if not words:
             return found
@@ -79,8 +82,8 @@ class Search:
             covered |= self._files(view)
             if seen := self.file_in(view, definition.file.path):
                 found.append(Input(context, seen))
-            elif mention[1] not in view.index.search.names and not _knows(view, mention[1]):
-                reaches = view.index.reach(0, mention.start()) == mention.start()
+            elif not _knows(view, mention[1]):
+                reaches = "word" in tokens.kinds_at(text, [mention.start()])
                 self.unsure += [path] * (reaches or bool(wanted(text, mention.end())))
         return found
 
@@ -107,32 +110,36 @@ class Search:
         yield from paths
 
     def inputs_using(self, symbol: Symbol) -> list[Input]:
-        owner = self.view.of(symbol.span.file).site(symbol.span.start)
+        owner = self.view.statement_of(symbol.span)
         if symbol.kind == "parameter" and owner:
-            return self.inputs(symbol.span, [owner.entry.word])  # An argument may be given by name.
+            return self.inputs(symbol.span, [owner.name])  # An argument may be given by name.
         return self.inputs(symbol.span, [symbol.name] if symbol.kind != "variable" else [])
 
 
 def symbol_in(view: View, symbol: Symbol) -> Symbol:
-    """The same symbol, where `view` is of its file in another input."""
+    """Gives the same symbol in another input, where `view` is of the symbol's file there."""
     return symbol._replace(span=symbol.span._replace(file=view.file))
 
 
 def belongs_to_rules(view: View, symbol: Symbol) -> bool:
-    """Whether it is part of a set of rules, and not of LLVM or of the target."""
+    """Whether a symbol is part of a set of rules, and not of LLVM or of the target."""
     if symbol.kind == "def":
         record = view.record(symbol.name)
         return record is not None and any(map(record.is_a, _RULE_CLASSES))
-    language = view.class_site("GICombineRule")
-    if language and language.file is symbol.span.file and symbol.kind in ("class", "parameter"):
-        owner = view.of(symbol.span.file).site(symbol.span.start)
-        if owner and owner.entry.word.startswith(("GI", "MIFlag")):
+    language = view.class_named("GICombineRule")
+    if (
+        language
+        and language.extent.file is symbol.span.file
+        and symbol.kind in ("class", "parameter")
+    ):
+        owner = view.statement_of(symbol.span)
+        if owner and owner.name.startswith(("GI", "MIFlag")):
             return False
     return symbol.kind != "field" and "GICombine" in symbol.span.file.text
 
 
 def references(query: Query, texts: Texts, checkpoint: Checkpoint) -> list[Span]:
-    """A job: the uses of the name at the cursor in every input, its definition first."""
+    """Finds, in a worker, the uses of the name at the cursor in every input, definition first."""
     search = Search(query, texts, checkpoint)
     found = search.view.reference(query.offset)
     if not found or not (symbol := found.symbol):
@@ -144,7 +151,7 @@ def references(query: Query, texts: Texts, checkpoint: Checkpoint) -> list[Span]
 
 
 def uses_in(view: View, symbol: Symbol) -> list[Span]:
-    """In one input. Those that are in doubt, as in a half-typed rule, are worth a look too."""
+    """Finds the uses of a symbol in one input, with doubtful ones such as in a half-typed rule."""
     if not view.book:
         return []
     sure, doubtful = uses(view.book.records, symbol)
@@ -152,7 +159,7 @@ def uses_in(view: View, symbol: Symbol) -> list[Span]:
 
 
 def _llvm_headers(path: str) -> str | None:
-    """The include folder of the LLVM, installed or not, that a file is a header of."""
+    """Gives the include folder of the LLVM, installed or not, that a file is a header of."""
     for folder in Path(path).parents:
         if folder.name == "llvm" and (folder / "Target" / "Target.td").is_file():
             return str(folder.parent)
@@ -160,7 +167,9 @@ def _llvm_headers(path: str) -> str | None:
 
 
 def _knows(view: View, word: str) -> bool:
-    return bool(view.record(word) or view.class_site(word))
+    """Whether a word has a meaning of its own in an input, or in its file if that does not load."""
+    defined = (each.name.text for each in flattened(view.outline()))
+    return bool(word in defined or view.record(word) or view.class_named(word))
 
 
 def _is_in(path: str, folder: str) -> bool:

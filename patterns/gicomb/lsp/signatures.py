@@ -2,10 +2,11 @@
 
 from typing import NamedTuple
 
-from gicomb.lsp.scan import Group
+from gicomb.lsp.mentions import argument_index, is_nested
 from gicomb.lsp.view import View
 from gicomb.rules.builtins import BUILTINS, NAME_OPERATORS, OPERATORS, Takes
 from gicomb.source.diagnostics import InputError
+from gicomb.tablegen.navigation import Group
 from gicomb.tablegen.values import Dag, Record
 from gicomb.target.fields import field, is_def
 from gicomb.target.instructions import Instruction, Slot, SlotKind
@@ -38,14 +39,14 @@ class Signature(NamedTuple):
         return self.opening + ", ".join(each.label for each in self.arguments) + self.brackets[1]
 
     def nested(self) -> "Signature":
-        """As it is written inside another pattern, without its result."""
+        """Gives the signature as an operand of another pattern, where the result is left out."""
         if not self.arguments or not self.arguments[0].is_def:
             return self
         repeated = None if self.repeated in (None, 0) else (self.repeated or 0) - 1
         return self._replace(arguments=self.arguments[1:], repeated=repeated)
 
     def position(self, written: int, count: int) -> int | None:
-        """Which argument is at a position among `count` written ones."""
+        """Gives the index of the argument that is at a position among `count` written ones."""
         if self.repeated is not None and written >= self.repeated:
             from_end = len(self.arguments) - (max(count, len(self.arguments) - 1) - written)
             return max(self.repeated, min(from_end, len(self.arguments) - 1))
@@ -64,7 +65,7 @@ _LISTS = {
 
 
 def signature_named(view: View, name: str) -> Signature | None:
-    """That of an instruction, an intrinsic, a PatFrag, a builtin or an operator on constants."""
+    """Gives the signature of an instruction, intrinsic, PatFrag, builtin or constant operator."""
     if builtin := BUILTINS.get(name):
         arguments = [Argument(f"${n}", _TAKES[t], t is Takes.DEF) for n, t in builtin.signature]
         return Signature(name, arguments, builtin.summary)
@@ -84,15 +85,15 @@ def signature_named(view: View, name: str) -> Signature | None:
 
 
 def signature_of(view: View, group: Group) -> Signature | None:
-    """That of a dag as it stands, nested or not, or of the arguments of a class."""
+    """Gives the signature of a dag, nested or not, or of the template arguments of a class."""
     if group.bracket == "<":
         return _template(view, group.head)
     form = signature_named(view, group.head) if group.is_dag else None
-    return form.nested() if form and group.is_nested else form
+    return form.nested() if form and is_nested(group) else form
 
 
 def position_at(form: Signature, group: Group, offset: int) -> int | None:
-    return form.position(group.argument(offset), group.argument(group.end) + 1)
+    return form.position(argument_index(group, offset), argument_index(group, group.end) + 1)
 
 
 def argument_at(view: View, group: Group, offset: int) -> Argument | None:
@@ -129,7 +130,7 @@ def _slot(slot: Slot, defines: bool) -> Argument:
 
 
 def _fragment(record: Record) -> Signature:
-    """From the record, so that a PatFrag with an error in its patterns still has one."""
+    """Reads only the record, so that a PatFrag with an error in its patterns has a signature."""
     arguments = []
     for side, is_out in ("OutOperands", True), ("InOperands", False):
         for arg in field(record, side, Dag).args:
@@ -141,12 +142,7 @@ def _fragment(record: Record) -> Signature:
 
 
 def _template(view: View, name: str) -> Signature | None:
-    site = view.class_site(name)
-    tree = view.book.records.world.statements.tree(site) if site and view.book else None
-    if not site or not tree:
+    statement = view.class_named(name)
+    if not statement or not statement.parses():
         return None
-    arguments = []
-    for parameter in tree.parameters.values():
-        default = f" = {site.span(parameter.value).text}" if parameter.value else ""
-        arguments.append(Argument(f"{parameter.type} {parameter.name.text}{default}"))
-    return Signature(name, arguments, brackets="<>")
+    return Signature(name, [*map(Argument, statement.parameters())], brackets="<>")

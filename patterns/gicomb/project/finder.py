@@ -1,7 +1,6 @@
 """Finds how a file is built: which root includes it, with which folders and macros."""
 
 import os
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cache as memoised
@@ -11,11 +10,10 @@ from gicomb.project.compile_commands import COMPILE_COMMANDS, read_compile_comma
 from gicomb.project.config import CONFIG, Config, find_config, nearest_folder_with
 from gicomb.project.context import Context, Order, StrPath, search_path
 from gicomb.source.catalogue import Catalogue, UnknownCode
-from gicomb.source.diagnostics import InputError
 from gicomb.source.files import Reader, SourceFile, read_text
 from gicomb.source.selection import Selection
+from gicomb.tablegen.navigation import included_files, tokens
 from gicomb.tablegen.records import ParseCache
-from gicomb.tablegen.syntax.preprocess import Preprocessor
 
 CONFIG_NAMES = (CONFIG, COMPILE_COMMANDS)
 """A change to a file with one of these names can change any file's context."""
@@ -119,22 +117,18 @@ class ContextFinder:
     def _stands_alone(self, context: Context) -> bool:
         """Whether a file, with its own includes, has a combiner and all that one needs."""
         files = self._files(context)
-        if not any(re.search(r":\s*GICombiner\s*<", file.text) for file in files):
+        if not any(tokens.find_tokens(file.text, ":", "GICombiner", "<") for file in files):
             return False
-        return any(re.search(r"class\s+Instruction\b", file.text) for file in files)
+        return any(tokens.find_tokens(file.text, "class", "Instruction") for file in files)
 
     def _preprocess(self, context: Context) -> list[SourceFile]:
-        """The files of a context; if one has a fault, those that were read before it."""
-        reader, files = context.reading(self._reader), []
-        with suppress(InputError):
-            preprocessor = Preprocessor(context.include_dirs, context.defines, reader, self._cache)
-            with suppress(InputError):
-                preprocessor.run(context.root)
-            files = preprocessor.files
-        return files
+        reader = context.reading(self._reader)
+        return included_files(
+            context.root, context.include_dirs, context.defines, reader, self._cache
+        )
 
     def _outermost_includers(self, real: str) -> Iterator[str]:
-        """The files in this folder and the one above that seem to lead to a file, from the top."""
+        """Finds the roots, in a file's folder and the one above, that seem to include it."""
         folder = os.path.dirname(real)
         near = self._includes(folder), self._includes(os.path.dirname(folder))
         chain = [real]
@@ -150,14 +144,15 @@ class ContextFinder:
         )
 
     def _find_includes(self, folder: str) -> dict[str, list[str]]:
-        """For the last part of each name that is included, the files of a folder that do so."""
+        """Maps the base name of each included file to the files of a folder that include it."""
         includers: dict[str, list[str]] = {}
         for name in _list(folder):
             if name.endswith(".td") and (file := self._read(os.path.join(folder, name))):
-                for found in re.finditer(r'include\s*"([^"\n]*)"', file.text):
-                    line = file.text.rfind("\n", 0, found.start()) + 1
-                    if "//" not in file.text[line : found.start()]:
-                        includers.setdefault(os.path.basename(found[1]), []).append(file.path)
+                for end in tokens.find_tokens(file.text, "include"):
+                    path = next(tokens.tokenize(file.text, end), None)
+                    if path and path.kind == "string":
+                        included = os.path.basename(path.text.strip('"'))
+                        includers.setdefault(included, []).append(file.path)
         return includers
 
     def _selection(self, config: Config) -> Selection:
@@ -169,7 +164,7 @@ class ContextFinder:
             raise config.fault(error.option, str(error), error.help) from None
 
     def _find_commands(self, folder: str, named: str | None) -> dict[str, tuple[str, ...]]:
-        """The nearest list of compile commands: in a folder above, or in a build folder there."""
+        """Reads the nearest compile commands, from a folder above or from a build folder in one."""
         if named:
             paths = [named, os.path.join(named, COMPILE_COMMANDS)]
         else:

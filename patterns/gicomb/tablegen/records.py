@@ -1,26 +1,19 @@
 """The records of a TableGen file and its includes, found and evaluated on demand."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import partial
-from typing import TypeVar
 
 from gicomb.source.diagnostics import Diagnostics
 from gicomb.source.files import Reader, SourceFile, read_text
-from gicomb.tablegen.evaluate.instance import Def
-from gicomb.tablegen.evaluate.world import World
-from gicomb.tablegen.lookup.budget import END
-from gicomb.tablegen.lookup.derived import records_of
-from gicomb.tablegen.lookup.finder import MAKERS
-from gicomb.tablegen.lookup.name_index import Directory
+from gicomb.tablegen.evaluate.evaluator import Evaluator
+from gicomb.tablegen.evaluate.world import Progress, World
+from gicomb.tablegen.lookup.evaluation import END, MadeRecord
 from gicomb.tablegen.stack import deep_stack
 from gicomb.tablegen.syntax.cache import ParseCache
-from gicomb.tablegen.syntax.preprocess import Preprocessor, Unit
-from gicomb.tablegen.syntax.sites import Site, Statements
+from gicomb.tablegen.syntax.preprocess import Preprocessor
 from gicomb.tablegen.values import Record
 
-__all__ = ["ParseCache", "Records", "deep_stack", "load"]
-
-T = TypeVar("T")
+__all__ = ["ParseCache", "Records", "deep_stack", "dump_json", "load"]
 
 
 class Records:
@@ -30,69 +23,56 @@ class Records:
         self.root = files[0]
         self.files = files
         """Every file that was read."""
-        self.world = world
+        self._world, self._finder = world, world.finder
 
     @property
     def skipped_proof(self) -> bool:
         """Whether a name was called unknown without proof, because `exhaustive` was off."""
-        return self.world.finder.skipped_proof
+        return self._finder.skipped_proof
 
     def lookup(self, name: str) -> Record | None:
-        """None if there is no such record, or if an error in its statement has been reported."""
-        found = self._request(lambda: self.world.finder.find(name, END))
-        return found if isinstance(found, Def) and found.layout.sound else None
+        """Finds a record. Gives None if there is none, or if its statement has a reported error."""
+        found = self._finder.request(lambda: self._finder.find(name, END))
+        return found if isinstance(found, MadeRecord) and found.layout.sound else None
 
     def derived_from(
         self, class_name: str, files: Collection[SourceFile] | None = None
     ) -> list[Record]:
-        """The records of a class, made by statements in `files` if given, in definition order.
+        """Gives the records of a class, made by statements in `files` if given, in order.
 
-        Those that `Class<...>` expressions make are not among them.
+        The records that `Class<...>` expressions make are not among them.
         """
-        return list(self._request(lambda: records_of(self.world, class_name, files, END)))
+        return list(self._finder.request(lambda: self._finder.of_class(class_name, END, files)))
 
     def has_class(self, name: str) -> bool:
-        return bool(self.world.classes.definitions("class", name))
+        return bool(self._world.classes.definitions("class", name))
 
     def names(self, prefix: str = "") -> Iterable[str]:
-        """Names that are known at no cost. Some that are computed lack; a few are no records."""
-        names = self.world.finder.names()
+        """Gives names to suggest. Some computed names are missing, and a few name no record."""
+        names = self._finder.names()
         return sorted({name for name in names if name.startswith(prefix)})
-
-    @property
-    def units(self) -> Sequence[Unit]:
-        """Each inclusion of a file, the root first."""
-        return self.world.statements.units
-
-    def sites(self, file: SourceFile) -> Iterator[Site]:
-        """Every statement written in a file, nested or not, for each time that it is included."""
-        within = self.world.statements.within
-        return (site for unit in self.units if unit.file is file for site in within(unit))
-
-    def made_by(self, site: Site) -> list[Record]:
-        """The records of an outermost statement. A second definition of a name is reported."""
-        made = self._request(partial(self.world.finder.run, site)) if site.kind in MAKERS else ()
-        return [r for r in made if r.layout.sound and (r.anonymous or self.lookup(r.name))]
 
     def check_syntax(self, file: SourceFile) -> None:
         """Parses every statement of a file.
 
         Runs its outermost assertions, and the statements whose names no search would find.
         """
-        world = self.world
-        units = [unit for unit in self.units if unit.file is file]
-        sites = [
-            site for unit in units for site in world.statements.check(unit, world.effort.checkpoint)
-        ]
-        for site in sites:
-            is_check = site.kind in ("assert", "dump") and site.top is site
-            if is_check or world.finder.hides_name(site):
-                self._request(partial(world.finder.run, site.top))
+        statements, finder = self._world.statements, self._finder
+        units = [unit for unit in statements.units if unit.file is file]
+        checkpoint = self._world.budget.checkpoint
+        for site in [site for unit in units for site in statements.check(unit, checkpoint)]:
+            if (site.kind in ("assert", "dump") and site.top is site) or finder.hides_name(site):
+                finder.request(partial(finder.run, site.top))
 
-    def _request(self, work: Callable[[], T]) -> T:
-        result = self.world.effort.request(lambda _: work(), None)
-        self.world.finder.catch_up()
-        return result
+
+def dump_json(records: Records) -> str:
+    """Evaluates every record, and gives the JSON that `llvm-tblgen -dump-json` would.
+
+    Raises `InputError` with all the errors, if there are any.
+    """
+    from gicomb.tablegen.evaluate import dump  # A compilation has no use for it.
+
+    return dump.dump_json(records._world)
 
 
 @deep_stack
@@ -115,9 +95,8 @@ def load(
     cache = cache or ParseCache()
     preprocessor = Preprocessor(include_dirs, defines, reader, cache)
     preprocessor.run(path)
-    statements = Statements(preprocessor.units, diagnostics)
-    directory = Directory(preprocessor.units, cache)
-    world = World(statements, directory, diagnostics, exhaustive, checkpoint or (lambda: None))
+    progress = Progress(checkpoint or (lambda: None))
+    world = Evaluator(preprocessor.units, cache, diagnostics, progress, exhaustive)
     records = Records(preprocessor.files, world)
     for file in dict.fromkeys(unit.file for unit in preprocessor.units if unit.is_watched):
         records.check_syntax(file)

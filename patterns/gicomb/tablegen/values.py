@@ -165,6 +165,11 @@ class Record:
         """The `defm` and `foreach` statements that made it, innermost first."""
         raise NotImplementedError
 
+    @property
+    def defm_spans(self) -> list[Span]:
+        """The name of the multiclass in each `defm` that led to the record, innermost first."""
+        raise NotImplementedError
+
     def is_a(self, class_name: str) -> bool:
         raise NotImplementedError
 

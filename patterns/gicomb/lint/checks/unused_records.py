@@ -12,9 +12,8 @@ from gicomb.rules.patterns import PatFragPattern
 from gicomb.source.catalogue import Entry
 from gicomb.source.diagnostics import Diagnostic
 from gicomb.source.files import SourceFile
+from gicomb.tablegen.navigation import tokens
 from gicomb.tablegen.values import Record
-
-_WORDS = r'//.*|/\*(?s:.*?)(?:\*/|\Z)|\[\{(?s:.*?)(?:\}\]|\Z)|"(?:[^"\\\n]|\\.)*"?|\$\w+|(\w+)'
 
 _UNLISTED_RULE = Entry(
     "unlisted-rule",
@@ -101,7 +100,8 @@ def _unused_records(analysis: Analysis) -> Iterator[Diagnostic]:
         return
 
     texts = (file.text for file in book.records.files if file in closed or "GICombine" in file.text)
-    words = Counter(word for text in texts for word in re.findall(_WORDS, text))
+    names = {record.name for record in suspects}
+    words = Counter(word for text in texts for word in _words_among(names, text))
     has_errors = book.diagnostics.error_count > 0
     for record in suspects:
         # A name that is computed is also used by a computed name, which an error may have lost.
@@ -109,8 +109,15 @@ def _unused_records(analysis: Analysis) -> Iterator[Diagnostic]:
             yield _report(record)
 
 
+def _words_among(names: set[str], text: str) -> list[str]:
+    """Gives each identifier in a text that is one of `names`."""
+    if names.isdisjoint(re.findall(tokens.WORD, text, re.ASCII)):
+        return []
+    return [token.text for token in tokens.tokenize(text) if token.text in names]
+
+
 def _closed_files(analysis: Analysis) -> set[SourceFile]:
-    """The files with a combiner, and those beside the root that only it includes."""
+    """Gives the files with a combiner, and those beside the root that only the root includes."""
     assert analysis.book
     closed = {made_at(record).file for record in analysis.lists() if record.is_a("GICombiner")}
     if closed and not analysis.context.shared:

@@ -3,10 +3,11 @@
 from collections.abc import Callable
 
 from gicomb.source.diagnostics import InputError
+from gicomb.tablegen.evaluate.globals import defset
 from gicomb.tablegen.evaluate.instance import Def
 from gicomb.tablegen.evaluate.typecheck import TypeChecker
 from gicomb.tablegen.evaluate.world import World
-from gicomb.tablegen.lookup.budget import END
+from gicomb.tablegen.lookup.evaluation import MadeRecord
 from gicomb.tablegen.syntax.sites import Site
 
 
@@ -15,17 +16,17 @@ class Completion:
 
     def __init__(self, world: World) -> None:
         self._world, self._checker = world, TypeChecker(world)
-        self._waiting = list(world.statements.makers(world.statements.program()))[::-1]
+        self._waiting = list(world.statements.flattened(world.statements.program()))[::-1]
         self._finished = 0
         for unit in world.statements.units:
-            list(world.statements.check(unit, world.effort.checkpoint))
+            list(world.statements.check(unit, world.progress.checkpoint))
 
-    def advance(self, before: int = END) -> None:
+    def advance(self, before: int) -> None:
         """Finishes the statements before a position, and checks the one at it."""
         world = self._world
         while self._waiting and self._waiting[-1].position < before:
             site = self._waiting.pop()
-            world.effort.checkpoint()
+            world.progress.checkpoint()
             self._attempt(site, self._checker.check)
             self._attempt(site, self._run)
             self._finish_instances()
@@ -40,8 +41,8 @@ class Completion:
         world = self._world
         try:
             if world.statements.tree(site) is not None:
-                effort = world.effort
-                effort.request(lambda _: effort.at_statement(site, lambda: work(site)), None)
+                progress = world.progress
+                progress.request(lambda _: progress.at_statement(site, lambda: work(site)), None)
         except InputError as error:
             world.diagnostics.extend(error.diagnostics)
 
@@ -49,15 +50,16 @@ class Completion:
         if site.kind not in ("class", "multiclass", "deftype", "let"):
             self._world.finder.run(site)
         if site.kind == "defset":
-            self._world.globals.defset(site)
+            defset(self._world, site)
 
     def _finish_instances(self) -> None:
-        instances = self._world.anonymous.instances
-        while self._finished < len(instances) and not self._world.effort.has_exceeded:
+        instances = self._world.instances
+        while self._finished < len(instances) and not self._world.progress.has_exceeded:
             self._finished += 1
             self._finish(instances[self._finished - 1])
 
-    def _finish(self, record: Def) -> None:
+    def _finish(self, record: MadeRecord) -> None:
+        assert isinstance(record, Def)
         if not record.layout.sound:
             return
         for name in record.layout.fields:
@@ -65,5 +67,5 @@ class Completion:
                 record.get(name)
             except InputError as error:
                 self._world.diagnostics.extend(error.diagnostics)
-        self._attempt(record.scope.site, lambda _: record.check())
+        self._attempt(record.site, lambda _: record.check())
         record.forget_frames()

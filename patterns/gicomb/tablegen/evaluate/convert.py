@@ -1,11 +1,9 @@
 """Makes values fit the types of the fields and parameters that take them."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from gicomb.source.diagnostics import Diagnostic, InputError
 from gicomb.source.files import Span
+from gicomb.tablegen.evaluate.printing import describe
+from gicomb.tablegen.evaluate.world import Scope
 from gicomb.tablegen.syntax.tree import Name, Node, Type
 from gicomb.tablegen.values import (
     INVALID,
@@ -21,12 +19,9 @@ from gicomb.tablegen.values import (
     items,
 )
 
-if TYPE_CHECKING:
-    from gicomb.tablegen.evaluate.scopes import Scope
-
 
 def convert(value: Value, type: Type, node: Node, scope: Scope) -> Value:
-    """`value`, which `node` gave, in `type`. A wrong element of a list spoils only itself."""
+    """Converts the value of `node` to a type. A wrong element of a list spoils only itself."""
     if isinstance(value, Dag) and type.kind == "dag":
         return value
     fitted = fit(value, type, scope)
@@ -45,13 +40,11 @@ def convert(value: Value, type: Type, node: Node, scope: Scope) -> Value:
 
 
 def mismatch(wanted: str, value: Value, span: Span) -> Diagnostic:
-    from gicomb.tablegen.evaluate.printing import describe
-
     return Diagnostic("type-mismatch", f"expected {wanted}, found {describe(value)}", span)
 
 
 def fit(value: Value, type: Type, scope: Scope) -> Value | None:
-    """`value` in `type`, or None if it has no such form."""
+    """Converts a value to a type, or gives None if it does not fit."""
     kind = type.kind
     if kind == "class":
         if isinstance(value, Record) and value.is_a(type.name):
@@ -86,7 +79,7 @@ def fit(value: Value, type: Type, scope: Scope) -> Value | None:
 
 
 def _spend(steps: int, scope: Scope) -> None:
-    scope.world.effort.spend(steps, Name(0, "", len(scope.site.kind)), scope.site)
+    scope.world.progress.spend(steps, Name(0, "", len(scope.site.kind)), scope.site)
 
 
 def _fit_int(value: int, type: Type) -> Value | None:
@@ -99,7 +92,7 @@ def _fit_int(value: int, type: Type) -> Value | None:
 
 
 def fixed_bits(value: Value, width: int) -> Value:
-    """A value that fits `bits<width>`, with each bit apart even where the whole is not known."""
+    """Splits a value that fits `bits<width>` into its bits, even if it is `?` or unresolved."""
     if isinstance(value, Unresolved):
         if width == 1:
             return Bits([value])
@@ -113,7 +106,7 @@ def unresolved(text: str, scope: Scope) -> Unresolved:
 
 
 def require_resolved(value: Value, field: str, record: Record) -> None:
-    """Refuses what is unresolved in a field, but for bits that stand for another field's."""
+    """Refuses a field with an unresolved part, unless that is a bit of another field."""
     if isinstance(value, Bits):
         found = next((b for b in value.bits if isinstance(b, Unresolved) and not b.field), None)
     else:

@@ -1,16 +1,12 @@
 """The bang operators on dags. Each keeps the places of the parts that it passes on."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from gicomb.tablegen.evaluate.convert import fit
 from gicomb.tablegen.evaluate.expressions import sized
+from gicomb.tablegen.evaluate.operator_use import Use
 from gicomb.tablegen.values import INVALID, UNSET, Dag, DagArg, Marker, Record, Value, items
-
-if TYPE_CHECKING:
-    from gicomb.tablegen.evaluate.operators import Use
 
 
 def _con(use: Use, *dags: Dag) -> Value:

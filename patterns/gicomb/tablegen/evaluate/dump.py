@@ -5,9 +5,9 @@ import os
 from collections.abc import Iterator
 
 from gicomb.source.files import ERRORS, Span
-from gicomb.tablegen.evaluate.instance import Def
 from gicomb.tablegen.evaluate.printing import show
-from gicomb.tablegen.records import Records
+from gicomb.tablegen.evaluate.world import World
+from gicomb.tablegen.lookup.evaluation import MadeRecord
 from gicomb.tablegen.stack import deep_stack
 from gicomb.tablegen.syntax.tree import Instance, Name, Paste
 from gicomb.tablegen.values import UNSET, Bits, Dag, Record, Unresolved, Value
@@ -16,22 +16,21 @@ _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), sort_keys=
 
 
 @deep_stack
-def dump_json(records: Records) -> str:
+def dump_json(world: World) -> str:
     """Evaluates every record. Raises `InputError` with all errors, if there are any."""
-    world = records.world
-    world.completion.advance()
+    world.complete()
     world.diagnostics.raise_errors()
-    text = world.effort.request("".join, _members(records))
+    text = world.progress.request("".join, _members(world))
     return text if text.isascii() else text.encode("utf-8", ERRORS).decode("utf-8", "replace")
 
 
-def _members(records: Records) -> Iterator[str]:
-    statements = records.world.statements
-    sites = statements.makers(statements.program())
+def _members(world: World) -> Iterator[str]:
+    statements = world.statements
+    sites = statements.flattened(statements.program())
     instances: dict[str, list[str]] = {
-        records.world.statements.name_of(site): [] for site in sites if site.kind == "class"
+        statements.name_of(site): [] for site in sites if site.kind == "class"
     }
-    made = sorted(records.world.finder.records.items())
+    made = sorted(world.finder.records.items())
     for name, record in made:
         for superclass in record.layout.superclasses():
             instances[superclass].append(name)
@@ -41,7 +40,7 @@ def _members(records: Records) -> Iterator[str]:
     yield "}\n"
 
 
-def record_json(record: Def) -> dict[str, object]:
+def record_json(record: MadeRecord) -> dict[str, object]:
     fields = record.layout.fields
     return {
         "!name": record.name,
@@ -53,16 +52,10 @@ def record_json(record: Def) -> dict[str, object]:
     }
 
 
-def _places(record: Def) -> Iterator[Span]:
-    """Its `def`, then each `defm` that led to it."""
-    name = record.own_layout.tree.name
-    at_name = record.is_instance or isinstance(name, Name | Paste | Instance)
-    yield record.span if at_name else record.scope.site.keyword
-    step = record.steps
-    while step:
-        if step.scope.site.kind == "defm":
-            yield step.scope.site.span(step.node)
-        step = step.outer
+def _places(record: MadeRecord) -> list[Span]:
+    """Gives the place of a record's `def`, and then that of each `defm` that led to it."""
+    at_name = record.is_instance or isinstance(record.layout.tree.name, Name | Paste | Instance)
+    return [record.span if at_name else record.site.keyword, *record.defm_spans]
 
 
 def value_json(value: Value) -> object:

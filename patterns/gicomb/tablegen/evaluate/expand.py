@@ -1,9 +1,7 @@
 """Runs the statements that make records. It evaluates their names, and none of their fields."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
 from gicomb.tablegen.evaluate.expressions import (
     evaluate,
@@ -14,85 +12,71 @@ from gicomb.tablegen.evaluate.expressions import (
     wrong,
 )
 from gicomb.tablegen.evaluate.instance import Def, Step
-from gicomb.tablegen.evaluate.scopes import Arguments, Scope, Variable
-from gicomb.tablegen.lookup.layout import Layout, bind
+from gicomb.tablegen.evaluate.scopes import Arguments, Variable, open_block, scope_around
+from gicomb.tablegen.evaluate.world import Scope, World
 from gicomb.tablegen.syntax.index import Entry
 from gicomb.tablegen.syntax.sites import Site
 from gicomb.tablegen.syntax.tree import Check, Definition, Foreach, Instance, Node
 from gicomb.tablegen.values import INVALID, Value
 
-if TYPE_CHECKING:
-    from gicomb.tablegen.evaluate.world import World
 
-Additions = tuple[tuple[Site, Sequence[Instance]], ...]
-"""Each `defm` that adds classes or `let`s to a record, innermost first, with those classes."""
+class _Path(NamedTuple):
+    """What the loops and `defm`s that lead to a statement give to its records."""
+
+    prefix: str | None = None
+    """The `NAME` of the innermost multiclass."""
+    steps: Step | None = None
+    additions: tuple[tuple[Site, Sequence[Instance]], ...] = ()
+    """Each `defm` that adds classes or `let`s, innermost first, with those classes."""
 
 
 class Expansion:
-    """One outermost statement being run."""
+    """One run of an outermost statement. Its assertions are checked after its records are made."""
 
     def __init__(self, world: World, site: Site) -> None:
         self.world, self.site = world, site
-        self.records: list[Def] = []
         self._checks: list[tuple[Check, Scope]] = []
 
     def run(self) -> None:
-        self._statement(self.site, self.world.blocks.around(self.site), None, None, ())
+        self._statement(self.site, scope_around(self.world, self.site), _Path())
         for check, scope in self._checks:
             run_check(check, scope)
 
-    def _statement(
-        self,
-        site: Site,
-        outer: Scope | None,
-        prefix: str | None,
-        steps: Step | None,
-        adds: Additions,
-    ) -> None:
-        """`prefix` is the `NAME` of the innermost multiclass."""
+    def _statement(self, site: Site, outer: Scope | None, path: _Path) -> None:
         world, kind = self.world, site.kind
         if kind == "defvar":
             return
         tree, scope = world.statements.tree(site), Scope(world, site, outer)
         if tree is None:
-            world.finder.spoil(site, prefix)
+            world.finder.spoil(site, path.prefix)
         elif kind == "def":
-            self._define(tree, scope, prefix, steps, adds)
+            self._define(tree, scope, path)
         elif kind == "defm":
-            self._defm(tree, scope, prefix, steps, adds)
+            self._defm(tree, scope, path)
         elif kind == "foreach":
             values = _iterated(tree, scope)
             if values is None:
-                world.finder.spoil(site, prefix)
+                world.finder.spoil(site, path.prefix)
             for value in values or ():
                 inner = Variable(scope, tree.variable.text, value)
-                world.effort.spend(3, tree.variable, site)
-                step = Step(scope, tree.variable, value, steps)
-                self._block(site.entry.body, inner, prefix, step, adds)
+                world.progress.spend(3, tree.variable, site)
+                step = Step(scope, tree.variable, value, path.steps)
+                self._block(site.entry.body, inner, path._replace(steps=step))
         elif kind == "if":
             test = known_int(evaluate(tree, scope), tree, scope)
             if test is None:
-                world.finder.spoil(site, prefix)
+                world.finder.spoil(site, path.prefix)
             else:
-                self._block(
-                    site.entry.body if test else site.entry.orelse, scope, prefix, steps, adds
-                )
+                self._block(site.entry.body if test else site.entry.orelse, scope, path)
         elif kind in ("let", "defset"):
-            self._block(site.entry.body, scope, prefix, steps, adds)
+            self._block(site.entry.body, scope, path)
         elif isinstance(tree, Check):
             self._checks.append((tree, scope))
 
-    def _block(
-        self,
-        entries: Sequence[Entry],
-        scope: Scope,
-        prefix: str | None,
-        steps: Step | None,
-        adds: Additions,
-    ) -> None:
-        inner = self.world.blocks.open(scope, entries)
-        for site in self.world.blocks.statements(scope.site, entries):
-            self._statement(site, inner, prefix, steps, adds)
+    def _block(self, entries: Sequence[Entry], scope: Scope, path: _Path) -> None:
+        inner = open_block(scope, entries)
+        for site in self.world.statements.block(scope.site, entries):
+            self._statement(site, inner, path)
 
     def _name(self, node: Node, scope: Scope, prefix: str | None) -> str | None:
         name = evaluate_name(node, scope)
@@ -101,80 +85,62 @@ class Expansion:
             return None
         if not isinstance(name, str):
             raise wrong("a string as the name", name, node, scope)
-        if prefix is None or self.world.blocks.mentions_name(scope.site, node):
+        if prefix is None or self.world.scoping.mentions_name(scope.site, node):
             return str(name)
         return prefix + name
 
-    def _define(
-        self,
-        tree: Definition,
-        scope: Scope,
-        prefix: str | None,
-        steps: Step | None,
-        adds: Additions,
-    ) -> None:
+    def _define(self, tree: Definition, scope: Scope, path: _Path) -> None:
         world = self.world
-        name = (
-            self._name(tree.name, scope, prefix) if tree.name else world.anonymous.name(scope.site)
-        )
+        if tree.name:
+            name = self._name(tree.name, scope, path.prefix)
+        elif (name := world.anonymous_name(scope.site)) in world.finder.records:
+            name = world.anonymous_name()
         if name is None:
             return
-        own: Layout = world.classes.layout(scope.site)
-        layout = own
-        for defm, classes in adds:
+        layout = world.classes.layout(scope.site)
+        for defm, classes in path.additions:
             layout = world.classes.extended(layout, defm, classes)
-        record = Def(name, tree.name, scope, (own, layout), steps, world.effort.now)
-        record.anonymous = tree.name is None
-        world.effort.now = (self.site.position, world.effort.now[1] + 1)
-        if steps:
-            world.effort.spend(5 + 5 * len(adds), steps.node, steps.scope.site)
-        if world.finder.register(record):
-            self.records.append(record)
+        record = Def(name, tree.name, scope, layout, path.steps)
+        world.progress.now = (self.site.position, world.progress.now[1] + 1)
+        if steps := path.steps:
+            world.progress.spend(5 + 5 * len(path.additions), steps.node, steps.scope.site)
+        world.finder.register(record, self.site)
 
-    def _defm(
-        self,
-        tree: Definition,
-        scope: Scope,
-        prefix: str | None,
-        steps: Step | None,
-        adds: Additions,
-    ) -> None:
+    def _defm(self, tree: Definition, scope: Scope, path: _Path) -> None:
         world, site = self.world, scope.site
         if tree.name:
-            name = self._name(tree.name, scope, prefix)
+            name = self._name(tree.name, scope, path.prefix)
         else:
-            name = (prefix or "") + world.anonymous.stem(site)
+            name = (path.prefix or "") + world.anonymous_name(site)
         count = world.classes.count_multiclasses(site)
         if name is not None:
             classes = tree.parents[count:]
-            more = ((site, classes), *adds) if classes or site.lets else adds
+            added = ((site, classes),) if classes or site.lets else ()
             for use in tree.parents[:count]:
-                self._instantiate(use, scope, name, steps, more)
+                self._instantiate(use, scope, _Path(name, path.steps, added + path.additions))
 
-    def _instantiate(
-        self, use: Instance, caller: Scope, name: str, steps: Step | None, adds: Additions
-    ) -> None:
-        world = self.world
+    def _instantiate(self, use: Instance, caller: Scope, path: _Path) -> None:
+        world, name = self.world, path.prefix or ""
         site = world.classes.multiclass(use.name, caller.site)
-        given = bind(world, caller.site, use, site) if site else None
+        given = world.classes.arguments(caller.site, use, site) if site else None
         if site is None or given is None:
             world.finder.spoil(caller.site, name)
             return
         tree = world.statements.tree(site)
-        scope = Arguments(site, world.blocks.around(site), tree, given, caller, name)
-        step = Step(caller, use.name, name, steps)
-        world.effort.spend(5, use.name, caller.site)
-        world.effort.descend(caller.site)
+        scope = Arguments(site, scope_around(world, site), given, caller, name)
+        path = path._replace(steps=Step(caller, use.name, name, path.steps))
+        world.progress.spend(5, use.name, caller.site)
+        world.progress.descend(caller.site)
         try:
             for parent in tree.parents:
-                self._instantiate(parent, scope, name, step, adds)
-            self._block(site.entry.body, scope, name, step, adds)
+                self._instantiate(parent, scope, path)
+            self._block(site.entry.body, scope, path)
         finally:
-            world.effort.ascend()
+            world.progress.ascend()
 
 
 def _iterated(tree: Foreach, scope: Scope) -> Sequence[Value] | None:
-    """The values that a `foreach` gives its variable."""
+    """Gives the values of the variable of a `foreach`, or None after an error."""
     (first, last), *others = tree.ranges
     if last is None and not others and isinstance(value := evaluate(first, scope), list):
         return value

@@ -1,13 +1,14 @@
 """Gives the value of an expression."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any
 
 from gicomb.source.diagnostics import Diagnostic, InputError, Note
 from gicomb.tablegen import limits
-from gicomb.tablegen.evaluate.convert import convert, fit, mismatch, unresolved
+from gicomb.tablegen.evaluate.convert import convert, first_unresolved, fit, mismatch, unresolved
+from gicomb.tablegen.evaluate.printing import represent
+from gicomb.tablegen.evaluate.world import Scope
+from gicomb.tablegen.lookup.evaluation import MadeRecord
 from gicomb.tablegen.syntax.tree import (
     BitList,
     Call,
@@ -40,10 +41,6 @@ from gicomb.tablegen.values import (
     items,
 )
 
-if TYPE_CHECKING:
-    from gicomb.tablegen.evaluate.instance import Def
-    from gicomb.tablegen.evaluate.scopes import Scope
-
 BIT = Type(0, "bit", 0)
 
 
@@ -52,7 +49,7 @@ def evaluate(node: Node, scope: Scope) -> Value:
 
 
 def evaluate_name(node: Node, scope: Scope) -> Value:
-    """A record's name, or what follows `#`: there, a name that is not local stands for itself."""
+    """Evaluates a record's name or what follows `#`, where a global name is only text."""
     if isinstance(node, Name):
         value = _local(node, scope)
         return node.text if value is None else value
@@ -64,17 +61,17 @@ def wrong(wanted: str, value: Value, node: Node, scope: Scope) -> InputError:
 
 
 def sized(what: str, length: int, node: Node, scope: Scope) -> None:
-    """Accounts for a list, dag or string that is about to be made."""
+    """Checks the length of a list, dag or string that is about to be made, and counts its steps."""
     limit = limits.STRING_LENGTH if what == "string" else limits.LIST_LENGTH
-    effort = scope.world.effort
+    progress = scope.world.progress
     if length > limit:
-        raise effort.exceeded(f"the length of this {what}", limit, scope.site.span(node))
+        raise progress.exceeded(f"the length of this {what}", limit, scope.site.span(node))
     if length >= 64:
-        effort.spend(length >> (10 if what == "string" else 6), node, scope.site)
+        progress.spend(length >> (10 if what == "string" else 6), node, scope.site)
 
 
 def known_int(value: Value, node: Node, scope: Scope) -> int | None:
-    """An integer that is needed now. None if it is invalid."""
+    """Requires a value to be a known integer. Gives None if it is `INVALID`."""
     if isinstance(value, int):
         return value
     if isinstance(value, Bits) and value.known:
@@ -85,7 +82,7 @@ def known_int(value: Value, node: Node, scope: Scope) -> int | None:
 
 
 def expand_ranges(ranges: Sequence[Pair], scope: Scope, lists: bool = False) -> list[int] | None:
-    """The integers of `1, 3...5`, where a part may also be a list if `lists`. None if invalid."""
+    """Lists the integers of `1, 3...5`; None if one is invalid. `lists` lets parts be lists."""
     numbers: list[int] = []
     for first, last in ranges:
         value = evaluate(first, scope)
@@ -108,12 +105,10 @@ def expand_ranges(ranges: Sequence[Pair], scope: Scope, lists: bool = False) -> 
 
 def run_check(check: Check, scope: Scope, record: Record | None = None) -> None:
     """Reports an `assert` that fails, or what a `dump` says."""
-    from gicomb.tablegen.evaluate.printing import represent
-
     if check.condition and known_int(evaluate(check.condition, scope), check.condition, scope) != 0:
         return
     message = evaluate(check.message, scope)
-    text = message if isinstance(message, str) else represent(message)
+    text = message if isinstance(message, str) else represent(message, scope.world.classes)
     notes = (Note(f"in '{record.name}'", record.span), *record.origin) if record else ()
     span = scope.site.span(check.condition or check.message)
     scope.world.diagnostics.add(
@@ -124,19 +119,24 @@ def run_check(check: Check, scope: Scope, record: Record | None = None) -> None:
 
 
 def _local(node: Name, scope: Scope) -> Value | None:
-    site = scope.site
-    at: Scope | None = scope
-    while at:
-        value = at.find(node, site)
+    local = scope.world.scoping.resolve(node, scope.site)
+    link: Scope | None = scope
+    while local and link:
+        value = link.value_of(local)
         if value is not None:
             return value
-        at = at.parent
+        link = link.parent
     return None
 
 
 def _name(node: Name, scope: Scope) -> Value:
     value = _local(node, scope)
-    return scope.world.globals.value(node, scope) if value is None else value
+    if value is not None:
+        return value
+    known = scope.world.globals.get(node.text)
+    if known and known[0] <= scope.site.position:
+        return known[1]
+    return scope.world.global_value(node, scope.site)
 
 
 def _string(node: String, scope: Scope) -> Value:
@@ -211,7 +211,7 @@ def _paste(node: Paste, scope: Scope, lead: Callable[[Node, Scope], Value] = eva
 
 
 def as_text(value: Value) -> str | None:
-    """What `!cast<string>` gives."""
+    """Converts a value as `!cast<string>` does, or gives None if it has no text."""
     if isinstance(value, str):
         return value
     if isinstance(value, Record):
@@ -224,7 +224,7 @@ def as_text(value: Value) -> str | None:
 def join_strings(strings: Sequence[Any], node: Node, scope: Scope) -> str:
     sized("string", sum(map(len, strings)), node, scope)
     joined = concatenate(strings)
-    scope.world.effort.spend(1 + (len(joined.pieces) >> 3), node, scope.site)
+    scope.world.progress.spend(1 + (len(joined.pieces) >> 3), node, scope.site)
     return joined
 
 
@@ -240,13 +240,28 @@ def join_lists(lists: Sequence[Any], node: Node, scope: Scope) -> Items:
 
 def _member(node: Member, scope: Scope) -> Value:
     base = evaluate(node.base, scope)
-    if isinstance(base, Record):
-        return cast("Def", base).member(node, scope)
+    if isinstance(base, MadeRecord):
+        return _field(base, node, scope)
     if base is INVALID:
         return INVALID
     if base is UNSET or isinstance(base, Unresolved):
         return unresolved(f"{base}.{node.field.text}", scope)
     raise wrong("a record", base, node.base, scope)
+
+
+def _field(record: MadeRecord, node: Member, scope: Scope) -> Value:
+    world, field, fields = scope.world, node.field.text, record.layout.fields
+    if field not in fields:
+        notes = (Note(f"'{record.name}' is defined here", record.span),)
+        world.errors.unknown("field", field, scope.site.span(node.field), fields, notes)
+        return INVALID
+    if record is world.progress.record and not record.is_instance:
+        message = f"'{record.name}' cannot read its own field through its name"
+        raise scope.site.error("bad-value", message, node)
+    value = record.read(field)
+    if world.unresolved and first_unresolved(value):
+        return unresolved(f"{record.name}.{field}", scope)
+    return value
 
 
 def _slice(node: Slice, scope: Scope) -> Value:
@@ -304,6 +319,6 @@ _EVALUATORS: dict[type, Callable[[Any, Scope], Value]] = {
     Paste: _paste,
     Member: _member,
     Slice: _slice,
-    Instance: lambda node, scope: scope.world.anonymous.instantiate(node, scope),
+    Instance: lambda node, scope: scope.world.instantiate(node, scope),
     Call: lambda node, scope: scope.world.call(node, scope),
 }

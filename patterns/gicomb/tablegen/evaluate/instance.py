@@ -6,24 +6,21 @@ from typing import NamedTuple
 
 from gicomb.source.diagnostics import Diagnostic, InputError, Note
 from gicomb.source.files import Span
-from gicomb.tablegen.evaluate.convert import (
-    convert,
-    first_unresolved,
-    fixed_bits,
-    require_resolved,
-    unresolved,
-)
+from gicomb.tablegen.evaluate.convert import convert, fixed_bits, require_resolved
 from gicomb.tablegen.evaluate.expressions import evaluate, expand_ranges, run_check
-from gicomb.tablegen.evaluate.scopes import Frame, Scope
-from gicomb.tablegen.lookup.budget import Time
+from gicomb.tablegen.evaluate.printing import show
+from gicomb.tablegen.evaluate.scopes import Arguments, scope_around, scope_of
+from gicomb.tablegen.evaluate.world import Scope
+from gicomb.tablegen.lookup.evaluation import MadeRecord
 from gicomb.tablegen.lookup.layout import Layout, Owner, Slot
+from gicomb.tablegen.lookup.scoping import Local
 from gicomb.tablegen.syntax.sites import Site
-from gicomb.tablegen.syntax.tree import Binding, List, Literal, Member, Name, Node, String, Type
-from gicomb.tablegen.values import INVALID, UNSET, Bits, Record, Unresolved, Value
+from gicomb.tablegen.syntax.tree import Binding, List, Literal, Name, Node, String, Type
+from gicomb.tablegen.values import INVALID, UNSET, Bits, Unresolved, Value
 
 
 class Step(NamedTuple):
-    """A `defm` or `foreach` on the way to a record."""
+    """One use of a multiclass, or one iteration of a `foreach`, that led to a record."""
 
     scope: Scope
     node: Name
@@ -32,29 +29,38 @@ class Step(NamedTuple):
     outer: Step | None
 
 
-class Def(Record):
-    __slots__ = (
-        *("_active", "_checked", "_frames", "_node", "_values", "anonymous", "layout", "name"),
-        *("lineage", "own_layout", "scope", "steps", "time"),
-    )
-    name: str
-    anonymous: bool
+class Frame(Arguments):
+    """The body of a `def`, or of one of its classes, as one record sees it."""
+
+    __slots__ = ("record",)
+    has_fixed_time = True
+    record: Def
+
+    def value_of(self, local: Local) -> Value | None:
+        if local.kind == "field":
+            return self.record.reference(local.name)
+        if local.kind == "body":
+            assert local.binding and local.binding.value
+            return self.force(local.binding, local.binding.value, self)
+        return super().value_of(local)
+
+
+class Def(MadeRecord):
+    __slots__ = ("_active", "_checked", "_frames", "_node", "_values", "scope", "steps")
 
     def __init__(
-        self,
-        name: str,
-        node: Node | None,
-        scope: Scope,
-        layouts: tuple[Layout, Layout],
-        steps: Step | None,
-        time: Time,
+        self, name: str, node: Node | None, scope: Scope, layout: Layout, steps: Step | None
     ) -> None:
-        self.name, self._node, self.scope, self.steps, self.time = name, node, scope, steps, time
-        self.anonymous = False
-        self.lineage: tuple[int, list[int]] | None = None
-        """For an instance: how many others led to it, and how many the first of those led to."""
-        self.own_layout, self.layout = layouts
-        """That of its statement, and the same with what each `defm` adds."""
+        """`node` is the name at the `def`, if it has one, or the `Class<...>` expression."""
+        self.name, self._node, self.scope, self.layout, self.steps = (
+            name,
+            node,
+            scope,
+            layout,
+            steps,
+        )
+        self.site, self.time = scope.site, scope.world.progress.now
+        self.anonymous = node is None or self.is_instance
         self._frames: dict[Owner, Scope] = {}
         self._values: dict[str, Value] = {}
         self._active: dict[tuple[str, Site | None], Value | None] = {}
@@ -63,38 +69,37 @@ class Def(Record):
 
     @property
     def span(self) -> Span:
-        return self.scope.site.span(self._node) if self._node else self.scope.site.keyword
+        return self.site.span(self._node) if self._node else self.site.keyword
 
     @property
     def extent(self) -> Span:
-        return self.scope.site.extent
-
-    @property
-    def is_instance(self) -> bool:
-        """Whether a `Class<...>` expression made it, and no `def`."""
-        return self.own_layout.tree is not self.scope.site.entry.tree
+        return self.site.extent
 
     @property
     def maker(self) -> Site:
-        """The outermost statement that made it."""
-        scope, step = self.scope, self.steps
-        while step:
-            scope, step = step.scope, step.outer
-        return scope.site.top
+        return (self._steps()[-1].scope.site if self.steps else self.site).top
 
     @property
     def origin(self) -> tuple[Note, ...]:
-        from gicomb.tablegen.evaluate.printing import show
-
-        notes, step = [], self.steps
-        while step:
-            span = step.scope.site.span(step.node)
-            if step.scope.site.kind == "foreach":
-                notes.append(Note(f"where '{span.text}' is {show(step.value)}", span))
-            else:
-                notes.append(Note(f"in this use of the multiclass '{span.text}'", span))
-            step = step.outer
+        notes = []
+        for scope, node, value, _ in self._steps():
+            text = f"in this use of the multiclass '{node.text}'"
+            if scope.site.kind == "foreach":
+                text = f"where '{node.text}' is {show(value)}"
+            notes.append(Note(text, scope.site.span(node)))
         return tuple(notes)
+
+    @property
+    def defm_spans(self) -> list[Span]:
+        return [s.scope.site.span(s.node) for s in self._steps() if s.scope.site.kind == "defm"]
+
+    def _steps(self) -> list[Step]:
+        """Gives the steps that led to the record, innermost first."""
+        found, step = [], self.steps
+        while step:
+            found.append(step)
+            step = step.outer
+        return found
 
     def is_a(self, class_name: str) -> bool:
         return class_name in self.layout.ancestors
@@ -112,7 +117,7 @@ class Def(Record):
             if self._checked and (value := world.constants.get(slot)) is not None:
                 return value
             try:
-                value = world.effort.request(self.read, field)
+                value = world.progress.request(self.read, field)
                 if world.finder.postponed:
                     world.finder.catch_up()
             except InputError as error:
@@ -140,32 +145,35 @@ class Def(Record):
         return frame
 
     def forget_frames(self) -> None:
-        """Frees what only unread fields need."""
+        """Frees the scopes, which are of no more use once every field has been read."""
         self._frames.clear()
 
     def _new_frame(self, owner: Owner) -> Scope:
         world = self.scope.world
         if isinstance(owner, str):
             layout, given, via = self.layout.ancestors[owner]
-            return Frame(self, layout, world.blocks.around(layout.site), given, self.frame(via))
-        if owner is self.scope.site:
-            if self.is_instance:
-                return self.scope
-            return Frame(self, self.own_layout, self.scope.parent, {}, self.scope)
-        starts, step = [self.scope], self.steps
-        while step:
-            starts.append(step.scope)
-            step = step.outer
+            around = scope_around(world, layout.site)
+            frame = Frame(layout.site, around, given, self.frame(via), self.name)
+        elif owner is not self.site:
+            return self._outer_scope(owner)
+        elif self.is_instance:
+            return self.scope
+        else:
+            frame = Frame(owner, self.scope.parent, {}, self.scope, self.name)
+        frame.record = self
+        return frame
+
+    def _outer_scope(self, owner: Site) -> Scope:
+        """Finds the scope of a `defm` or `let` that gave the record a class or a value."""
         scope: Scope | None
-        for scope in reversed(starts):
+        for scope in reversed([self.scope, *[step.scope for step in self._steps()]]):
             while scope:
                 if scope.site is owner:
                     return scope
                 scope = scope.parent
-        return world.blocks.scope_of(owner)  # A `let` around one of its classes.
+        return scope_of(self.scope.world, owner)  # The `let` is around one of the record's classes.
 
     def read(self, field: str) -> Value:
-        """A field's value. One that depends on itself is unresolved."""
         value = self._values.get(field)
         if value is not None:
             return value
@@ -173,7 +181,7 @@ class Def(Record):
         value = world.constants.get(slot) if slot[3] is None else None
         if value is None:
             value = self._compute(field, slot)
-            if world.effort.cycles:
+            if world.progress.cycles:
                 return value
         self._values[field] = value
         if not self._checked and not self._active:
@@ -182,61 +190,46 @@ class Def(Record):
 
     def _compute(self, field: str, slot: Slot) -> Value:
         world, type = self.scope.world, slot[0].type
-        effort = world.effort
+        progress = world.progress
         assert type
         if type.kind == "class":
             type = world.classes.resolve(type)
-        key = field, effort.statement
+        key = field, progress.statement
         if key in self._active:
-            effort.cycles.add((self, field))
+            progress.cycles.add((self, field))
             if type.kind != "bits":
                 return Unresolved(field, field)
             return self._active[key] or Bits([UNSET] * type.width)
-        outer = effort.enter(self.scope.site, self, self.time)
+        outer = progress.enter(self.site, self, self.time)
         self._active[key] = None
         try:
             value = self._evaluate(slot, type)
-            if effort.cycles and (self, field) in effort.cycles and isinstance(value, Bits):
+            if progress.cycles and (self, field) in progress.cycles and isinstance(value, Bits):
                 self._active[key] = value  # Some bits may be made from others.
                 value = self._evaluate(slot, type)
         finally:
             del self._active[key]
-            if effort.cycles:
-                effort.cycles.discard((self, field))
-            effort.leave(outer)
-        if effort.cycles:
-            effort.spend(5, slot[1].name, self.frame(slot[2]).site)
+            if progress.cycles:
+                progress.cycles.discard((self, field))
+            progress.leave(outer)
+        if progress.cycles:
+            progress.spend(5, slot[1].name, self.frame(slot[2]).site)
         if slot[3] is None and _is_constant(slot[1].value):
             world.constants[slot] = value
         elif isinstance(value, Unresolved) and value.bit is not None:
             return UNSET
         elif world.unresolved and not (
-            effort.cycles or slot[0].kind == "field" or self.is_instance
+            progress.cycles or slot[0].kind == "field" or self.is_instance
         ):
             require_resolved(value, field, self)
         return value
 
-    def member(self, node: Member, scope: Scope) -> Value:
-        """A field as `record.field` gives it."""
-        world, field = scope.world, node.field.text
-        if field not in self.layout.fields:
-            notes = (Note(f"'{self.name}' is defined here", self.span),)
-            world.reports.unknown(
-                "field", field, scope.site.span(node.field), self.layout.fields, notes
-            )
-            return INVALID
-        if self is world.effort.record and not self.is_instance:
-            message = f"'{self.name}' cannot read its own field through its name"
-            raise scope.site.error("bad-value", message, node)
-        value = self.read(field)
-        if world.unresolved and first_unresolved(value):
-            return unresolved(f"{self.name}.{field}", scope)
-        return value
-
     def reference(self, field: str) -> Value:
-        """A field as its own record's expressions see it: where it is `?`, they keep its name."""
+        """Reads a field for the record's own expressions, to which a `?` is unresolved."""
         step = self.steps
-        while step:  # In llvm-tblgen, and so in LLVM's own files, a loop's variable hides a field.
+        while (
+            step
+        ):  # A loop's variable hides a field even from superclasses, and LLVM relies on it.
             if step.scope.site.kind == "foreach" and step.node.text == field:
                 return step.value
             step = step.outer
@@ -256,15 +249,15 @@ class Def(Record):
         return value
 
     def check(self) -> None:
-        """Runs its assertions, once."""
+        """Runs the record's assertions, once."""
         if not self._checked:
             self._checked = True
-            outer = self.scope.world.effort.enter(self.scope.site, self, self.time)
+            outer = self.scope.world.progress.enter(self.site, self, self.time)
             try:
                 for check, owner in self.layout.checks:
                     run_check(check, self.frame(owner), self)
             finally:
-                self.scope.world.effort.leave(outer)
+                self.scope.world.progress.leave(outer)
 
     def _evaluate(self, slot: Slot, type: Type) -> Value:
         parts = []

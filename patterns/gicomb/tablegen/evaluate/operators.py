@@ -10,13 +10,12 @@ from collections.abc import Callable
 from functools import reduce
 from typing import Any
 
-from gicomb.source.diagnostics import InputError
 from gicomb.source.files import ERRORS
-from gicomb.tablegen.evaluate.convert import first_unresolved, unresolved
+from gicomb.tablegen.evaluate.convert import first_unresolved
 from gicomb.tablegen.evaluate.dag_operators import DAG_OPERATORS
-from gicomb.tablegen.evaluate.expressions import as_text, join_lists, join_strings, sized, wrong
-from gicomb.tablegen.evaluate.scopes import Scope
-from gicomb.tablegen.syntax.tree import Call
+from gicomb.tablegen.evaluate.expressions import as_text, join_lists, join_strings, sized
+from gicomb.tablegen.evaluate.operator_use import Use
+from gicomb.tablegen.evaluate.printing import represent
 from gicomb.tablegen.values import (
     INVALID,
     UNSET,
@@ -29,36 +28,6 @@ from gicomb.tablegen.values import (
     items,
     wrap,
 )
-
-
-class Use:
-    """One call of an operator."""
-
-    __slots__ = ("node", "scope")
-
-    def __init__(self, node: Call, scope: Scope) -> None:
-        self.node, self.scope = node, scope
-
-    def error(self, message: str, argument: int) -> InputError:
-        return self.scope.site.error("bad-value", message, self.node.arguments[argument])
-
-    def wrong(self, wanted: str, value: Value, argument: int) -> InputError:
-        return wrong(wanted, value, self.node.arguments[argument], self.scope)
-
-    def unresolved(self) -> Value:
-        return unresolved(self.scope.site.span(self.node).text, self.scope)
-
-    def matcher(self, pattern: str) -> Callable[[str], bool]:
-        """For the regular expression that is the last argument."""
-        from gicomb.tablegen.evaluate.posix_regex import matcher
-
-        try:
-            return matcher(pattern, self.spend)
-        except ValueError:
-            raise self.error(f"'{pattern}' is not a regular expression", -1) from None
-
-    def spend(self, steps: int) -> None:
-        self.scope.world.effort.spend(steps, self.node, self.scope.site)
 
 
 def _fold(function: Callable[[int, int], int]) -> Callable[..., Value]:
@@ -200,9 +169,9 @@ def _range(use: Use, first: Value, *rest: int) -> Value:
 
 
 def _repr(use: Use, value: Value) -> Value:
-    from gicomb.tablegen.evaluate.printing import represent
-
-    return use.unresolved() if first_unresolved(value) else represent(value)
+    return (
+        use.unresolved() if first_unresolved(value) else represent(value, use.scope.world.classes)
+    )
 
 
 OPERATORS: dict[str, tuple[str, Callable[..., Value]]] = {

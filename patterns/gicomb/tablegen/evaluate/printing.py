@@ -1,12 +1,13 @@
 """Values as text, in TableGen's own notation."""
 
 from gicomb.tablegen import limits
-from gicomb.tablegen.evaluate.instance import Def
+from gicomb.tablegen.lookup.classes import Classes
+from gicomb.tablegen.lookup.evaluation import MadeRecord
 from gicomb.tablegen.values import Bits, Dag, Text, Value
 
 
 def show(value: Value, known: dict[int, str] | None = None) -> str:
-    """`known` has the text of each part so far, since a value may share its parts."""
+    """Writes a value. `known` caches the text of each part, since a value may share parts."""
     if isinstance(value, str):
         return f"[{{{value}}}]" if isinstance(value, Text) and value.is_code else f'"{value}"'
     if not isinstance(value, list | Dag):
@@ -33,25 +34,25 @@ def _join(parts: list[str]) -> str:
     return ", ".join(parts)
 
 
-def represent(value: Value) -> str:
-    """What `!repr` gives: for a record, all of its fields."""
-    if not isinstance(value, Def):
+def represent(value: Value, classes: Classes) -> str:
+    """Gives the text of `!repr`, which shows all the fields of a record."""
+    if not isinstance(value, MadeRecord):
         return show(value)
-    classes = " ".join(value.layout.superclasses())
-    lines = [f"{value.name} {{" + (f"\t// {classes}" if classes else "")]
+    parents = " ".join(value.layout.superclasses())
+    lines = [f"{value.name} {{" + (f"\t// {parents}" if parents else "")]
     slots = sorted(value.layout.fields.items(), key=lambda each: each[1][0].kind != "field")
     for name, (declaration, *_) in slots:
         assert declaration.type
         field = value.read(name)
         is_code = isinstance(field, Text) and field.is_code
-        type = "code" if is_code else value.scope.world.classes.resolve(declaration.type)
+        type = "code" if is_code else classes.resolve(declaration.type)
         lines.append(f"  {'field ' * (declaration.kind == 'field')}{type} {name} = {show(field)};")
     return "\n".join([*lines, "}\n"])
 
 
 def describe(value: Value) -> str:
-    """A value and its kind, for a message."""
-    if isinstance(value, Def):
+    """Names a value and its kind, for a message."""
+    if isinstance(value, MadeRecord):
         classes = ", ".join(f"'{parent.name}'" for parent, _ in value.layout.parents)
         return f"'{value.name}', which derives from {classes or 'no class'}"
     if isinstance(value, list | Dag):

@@ -5,10 +5,14 @@ from functools import cache
 from typing import cast
 
 from gicomb.source.wording import counted
+from gicomb.tablegen.evaluate import globals
 from gicomb.tablegen.evaluate.convert import fit
 from gicomb.tablegen.evaluate.expressions import as_text, evaluate, wrong
-from gicomb.tablegen.evaluate.operators import OPERATORS, Use
-from gicomb.tablegen.evaluate.scopes import Scope, Variable
+from gicomb.tablegen.evaluate.operator_use import Use
+from gicomb.tablegen.evaluate.operators import OPERATORS
+from gicomb.tablegen.evaluate.scopes import Variable
+from gicomb.tablegen.evaluate.world import Scope
+from gicomb.tablegen.lookup.scoping import BINDS
 from gicomb.tablegen.syntax.tree import Call, Name, Node, children
 from gicomb.tablegen.values import (
     INVALID,
@@ -37,12 +41,10 @@ _KINDS: dict[str, tuple[type | tuple[type, ...], str]] = {
 }
 _TYPED = frozenset({"cast", "isa", "exists", "instances", "getdagarg"})
 _SETTLED_BY = {"and": 0, "or": -1}
-BINDS = {"foreach": (0,), "filter": (0,), "foldl": (2, 3)}
-"""The arguments that name variables, which the last argument sees."""
 
 
 class _Blocked(Exception):
-    """An argument has no value, so neither has the call."""
+    """Raised when an argument has no value, so that the call has none either."""
 
     def __init__(self, invalid: bool) -> None:
         self.invalid = invalid
@@ -70,11 +72,11 @@ def call(node: Call, scope: Scope) -> Value:
 
 
 def letters(node: Call, scope: Scope) -> str | None:
-    """The signature's letter for each argument; None for an unknown operator. Checks the form."""
+    """Checks a call's form, and gives each argument's letter; None for an unknown operator."""
     known = _FORMS.get(node.name) or OPERATORS.get(node.name)
     if known is None:
         span = scope.site.span(Name(node.start + 1, node.name, node.start + 1 + len(node.name)))
-        scope.world.reports.unknown("operator", node.name, span, [*OPERATORS, *_FORMS])
+        scope.world.errors.unknown("operator", node.name, span, [*OPERATORS, *_FORMS])
         return None
     kinds, least, most = _arity(known[0])
     problem = None
@@ -128,7 +130,7 @@ def _cond(use: Use) -> Value:
 
 
 class _Loop:
-    """Binds the variables of `!foreach`, `!filter` or `!foldl`, and pays for each turn."""
+    """Binds the variables of `!foreach`, `!filter` or `!foldl`, and counts each turn's steps."""
 
     def __init__(self, use: Use) -> None:
         self._use, arguments = use, use.node.arguments
@@ -202,7 +204,7 @@ def _cast(use: Use) -> Value:
     if type.kind == "string" and (text := as_text(value)) is not None:
         return text
     if type.kind == "class" and isinstance(value, str):
-        value = scope.world.globals.cast(value, argument, scope)
+        value = globals.cast(value, argument, scope)
     fitted = fit(value, type, scope)
     if fitted is None and isinstance(value, Record) and type.kind == "class":
         raise use.wrong(f"'{type}'", value, 0)
@@ -222,7 +224,7 @@ def _exists(use: Use) -> Value:
     assert use.node.type
     name = _argument(use.node.arguments[0], "s", use.scope)
     assert isinstance(name, str)
-    record = use.scope.world.globals.existing(name, use.node.type.name, use.scope)
+    record = globals.existing(name, use.node.type.name, use.scope)
     return (
         INVALID
         if record is INVALID
@@ -234,7 +236,7 @@ def _instances(use: Use) -> Value:
     from gicomb.tablegen.evaluate.posix_regex import record_order
 
     assert use.node.type
-    records = use.scope.world.globals.instances(use.node.type.name, use.scope)
+    records = globals.instances(use.node.type.name, use.scope)
     use.spend(len(records))
     for argument in use.node.arguments:
         pattern = _argument(argument, "s", use.scope)

@@ -1,53 +1,144 @@
-"""The parts of one evaluation. They refer to one another, as the language's parts do."""
+"""The state of one evaluation, and the scope in which an expression is evaluated.
 
-from collections.abc import Callable
-from functools import cached_property
-from typing import TYPE_CHECKING
+Expressions, records and statements need one another. Each module of the evaluator imports only
+those below it, and reaches the ones above through the abstract methods of `World`.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from itertools import count
 
 from gicomb.source.diagnostics import Diagnostics
-from gicomb.tablegen.evaluate import special_forms
-from gicomb.tablegen.evaluate.anonymous import Anonymous
-from gicomb.tablegen.evaluate.globals import Globals
-from gicomb.tablegen.evaluate.scopes import Scope
-from gicomb.tablegen.lookup.budget import Effort
-from gicomb.tablegen.lookup.classes import Classes
+from gicomb.source.files import Span
+from gicomb.tablegen.lookup.budget import Budget
+from gicomb.tablegen.lookup.evaluation import ANONYMOUS, END, MadeRecord, Time
 from gicomb.tablegen.lookup.finder import Finder
-from gicomb.tablegen.lookup.name_errors import Reports
-from gicomb.tablegen.lookup.name_index import Directory
-from gicomb.tablegen.lookup.scoping import Blocks
-from gicomb.tablegen.syntax.sites import Statements
-from gicomb.tablegen.syntax.tree import Call
+from gicomb.tablegen.lookup.program import Program
+from gicomb.tablegen.lookup.scoping import Local
+from gicomb.tablegen.syntax.cache import ParseCache
+from gicomb.tablegen.syntax.preprocess import Unit
+from gicomb.tablegen.syntax.sites import Site
+from gicomb.tablegen.syntax.tree import Call, Instance, Name, Node
 from gicomb.tablegen.values import Value
 
-if TYPE_CHECKING:
-    from gicomb.tablegen.evaluate.complete import Completion
+
+class Progress(Budget):
+    """What is being evaluated, and when llvm-tblgen, which works in order, would be doing it."""
+
+    def __init__(self, checkpoint: Callable[[], None]) -> None:
+        super().__init__(checkpoint)
+        self.now: Time = (END, 0)
+        """Only records that are made before this time can be looked up."""
+        self.record: MadeRecord | None = None
+        self.statement: Site | None = None
+        """The statement being run. It may need a field that a later one is still waiting for."""
+        self.cycles: set[tuple[MadeRecord, str]] = set()
+        """The fields that were read during their own evaluation. Meanwhile no value is cached."""
+        self.timely = 0
+        """Counts the answers that depend on `now`. A variable that took one is not cached."""
+
+    def enter(
+        self, site: Site, record: MadeRecord | None, now: Time
+    ) -> tuple[MadeRecord | None, Time, int]:
+        """Starts work on a record or a statement, at its own time. Gives what `leave` needs."""
+        self.descend(site)
+        outer = self.record, self.now, self.timely
+        self.record, self.now = record, now
+        return outer
+
+    def leave(self, outer: tuple[MadeRecord | None, Time, int]) -> None:
+        self._depth -= 1
+        self.record, self.now, self.timely = outer
+
+    def at_statement(self, site: Site, work: Callable[[], None]) -> None:
+        """Does the work of an outermost statement, at its own time and with steps of its own."""
+        outer = self.enter(site, None, (site.position, 0))
+        saved = self._steps, self.statement, self.cycles
+        self._steps, self.statement, self.cycles = 0, site, set()
+        try:
+            work()
+        finally:
+            self._steps, self.statement, self.cycles = saved
+            self.leave(outer)
 
 
-class World:
+class World(Program, ABC):
     def __init__(
         self,
-        statements: Statements,
-        directory: Directory,
+        units: Sequence[Unit],
+        cache: ParseCache,
         diagnostics: Diagnostics,
+        progress: Progress,
         exhaustive: bool,
-        checkpoint: Callable[[], None],
     ) -> None:
-        self.statements, self.directory, self.diagnostics = statements, directory, diagnostics
-        self.call: Callable[[Call, Scope], Value] = special_forms.call
-        self.effort: Effort = Effort(checkpoint)
-        self.reports: Reports = Reports(diagnostics)
-        self.blocks: Blocks = Blocks(self)
-        self.classes: Classes = Classes(self)
-        self.finder: Finder = Finder(self, exhaustive)
-        self.globals: Globals = Globals(self)
-        self.anonymous: Anonymous = Anonymous(self)
+        super().__init__(units, cache, diagnostics, progress)
+        self.progress, self.finder = progress, Finder(self, self, exhaustive)
+        self.globals: dict[str, tuple[int, Value]] = {}
+        """The cached value of each global name, after the position from which it is visible."""
         self.constants: dict[object, Value] = {}
         """The values of the slots that are the same in every record."""
+        self.scopes: dict[Site, Scope] = {}
+        """The scope inside each `let` or `defset` that is in no loop or multiclass."""
+        self.instances: list[MadeRecord] = []
+        """The records that `Class<...>` expressions have made so far."""
         self.unresolved = False
         """Whether anything has been unresolved yet. Until then no value is searched for that."""
+        self._numbers, self._anonymous_names = count(), dict[Site, str]()
 
-    @cached_property
-    def completion(self) -> "Completion":
-        from gicomb.tablegen.evaluate.complete import Completion
+    def anonymous_name(self, site: Site | None = None) -> str:
+        """Gives a new name; or that of a statement with none, which a loop does not change."""
+        if site is None:
+            return f"{ANONYMOUS}{next(self._numbers)}"
+        if site not in self._anonymous_names:
+            self._anonymous_names[site] = self.anonymous_name()
+        return self._anonymous_names[site]
 
-        return Completion(self)
+    @abstractmethod
+    def run(self, site: Site) -> None:
+        """Runs an outermost statement for the finder: see `lookup.evaluation.Evaluation`."""
+
+    @abstractmethod
+    def complete(self, before: int = END) -> None:
+        """Makes every record and reads every field before a position, as llvm-tblgen does."""
+
+    @abstractmethod
+    def global_value(self, name: Name, use: Site) -> Value:
+        """Gives the value of a name that is not local."""
+
+    @abstractmethod
+    def instantiate(self, node: Instance, scope: "Scope") -> Value:
+        """Gives the record that `Class<...>` stands for."""
+
+    @abstractmethod
+    def call(self, node: Call, scope: "Scope") -> Value:
+        """Gives the value of a bang operator."""
+
+
+class Scope:
+    """The values of the local names at a statement. `Scoping` says which declaration a name means.
+
+    Each link of the chain holds the values of some declarations. This base class holds none.
+    """
+
+    __slots__ = ("parent", "site", "world")
+
+    def __init__(self, world: World, site: Site, parent: "Scope | None") -> None:
+        self.world, self.site, self.parent = world, site, parent
+
+    def value_of(self, local: Local) -> Value | None:
+        """Gives the value of a declaration that this link holds."""
+        return None
+
+    def source_of(self, node: Node) -> Span:
+        """Gives where an expression was written; for a bare template parameter, its argument."""
+        local = self.world.scoping.resolve(node, self.site) if isinstance(node, Name) else None
+        scope: Scope | None = self
+        while scope and local and local.kind == "parameter":
+            if given := scope.argument_of(local):
+                return given[1].source_of(given[0])
+            scope = scope.parent
+        return self.site.span(node)
+
+    def argument_of(self, local: Local) -> "tuple[Node, Scope] | None":
+        """Gives the expression that a template parameter stands for, if this link holds it."""
+        return None

@@ -7,43 +7,42 @@ value is part of the final name, and so is each literal part of it. A text searc
 expressions therefore misses nothing, and rules out nearly everything.
 """
 
-from __future__ import annotations
-
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from operator import itemgetter
-from typing import TYPE_CHECKING
 
-from gicomb.tablegen.evaluate.anonymous import PREFIX
 from gicomb.tablegen.lookup.derived import heirs
+from gicomb.tablegen.lookup.evaluation import ANONYMOUS
 from gicomb.tablegen.lookup.name_patterns import ANY, NAME, fits, literals, name_pattern
+from gicomb.tablegen.lookup.program import Program
 from gicomb.tablegen.syntax import grammar
 from gicomb.tablegen.syntax.preprocess import Unit
 from gicomb.tablegen.syntax.search import is_ordinary
 from gicomb.tablegen.syntax.sites import Site
-from gicomb.tablegen.syntax.tokens import skip
+from gicomb.tablegen.syntax.tokens import WORD, reach, skip
 from gicomb.tablegen.syntax.tree import Fault, Name, Node, Paste, String, children
-
-if TYPE_CHECKING:
-    from gicomb.tablegen.evaluate.world import World
 
 _COMPUTED = re.compile(
     r"def(?=m\s+(\w+)\s*:|(m)\b|\b(?!\s*\w*\s*[:;{])|(set\b|var\b(?!\s+\w)))", re.ASCII
 )
-"""A `defm` with a plain name; or another statement whose name is not simply what follows it."""
-_WORD = re.compile(r"\w+", re.ASCII)
+"""Matches a `defm` with a plain name, or a statement whose name is not simply the next word."""
+_WORD = re.compile(WORD, re.ASCII)
 _WINDOW = 400
+"""A record's name is parsed from this many characters. A longer name may be anything."""
 _MOST_PATTERNS = 64
+"""A multiclass that makes more patterns than this is taken to make any name."""
 
 
-class Proof:
-    def __init__(self, world: World) -> None:
-        self._world, self._statements = world, world.statements
+class ComputedNames:
+    """`has_run` holds the outermost statements that have been run, which need no second look."""
+
+    def __init__(self, program: Program, has_run: Container[Site]) -> None:
+        self._program, self._statements, self._has_run = program, program.statements, has_run
         self._variables: set[str] = set()
         """The name of every variable, wherever it is in scope."""
         self._carriers = {"NAME"}
-        """Those whose values may come from `NAME`."""
+        """The variables whose values may come from `NAME`."""
         self._find_variables()
         found = [
             (unit.position(offset), parts, unit, offset)
@@ -51,26 +50,26 @@ class Proof:
             for parts, offset in self._computed(unit)
         ]
         self._names = sorted(found, key=itemgetter(0))
-        """The computed names, less those that have been found to matter no more."""
+        """The position, literal parts and place of each computed name that is not ruled out yet."""
         self._patterns: dict[Site, str | None] = {}
         self._users: dict[Site, set[Site]] = {}
 
     def candidates(self, name: str, before: int) -> Iterator[Site]:
-        """The outermost statements at or before a position that may make `name`, in order."""
+        """Finds the outermost statements at or before a position that may make `name`, in order."""
         tops: set[Site] = set()
         renamers: set[Site] = set()
         count, kept = bisect_right(self._names, before, key=itemgetter(0)), []
         for each in self._names[:count]:
             _, parts, unit, offset = each
             if all(map(name.__contains__, parts)):
-                self._world.effort.checkpoint()
+                self._program.budget.checkpoint()
                 site = self._statements.starting_at(unit, offset)
-                if site is None or site.top in self._world.finder.made:
+                if site is None or site.top in self._has_run:
                     continue
                 if site.top.kind != "multiclass":
                     tops.add(site.top)
                 elif (
-                    site.kind == "defvar" or not (pattern := self._pattern(site)) or NAME in pattern
+                    site.kind == "defvar" or not (pattern := self.pattern(site)) or NAME in pattern
                 ):
                     continue
                 elif _within(name, pattern):
@@ -79,12 +78,8 @@ class Proof:
         self._names[:count] = kept
         search = _Search(self, name, renamers)
         for site in sorted(tops | renamers, key=lambda site: site.position):
-            self._world.effort.checkpoint()
-            if (
-                site.kind == "multiclass"
-                or site.position > before
-                or site in self._world.finder.made
-            ):
+            self._program.budget.checkpoint()
+            if site.kind == "multiclass" or site.position > before or site in self._has_run:
                 continue
             if site.kind in ("defvar", "defset") or any(fits(name, p) for p in search.made(site)):
                 yield site
@@ -105,8 +100,8 @@ class Proof:
             self._carriers |= more
 
     def _computed(self, unit: Unit) -> Iterator[tuple[list[str], int]]:
-        """Each name that is not written whole, as the parts that its value must have."""
-        self._world.effort.checkpoint()
+        """Gives the literal parts and the offset of each name that is not written whole."""
+        self._program.budget.checkpoint()
         index, at = unit.index, 0
         unusual = {name for name in self._variables if not is_ordinary(name)}
         for name in (index.search.ordinary_names & self._variables) | unusual:
@@ -117,13 +112,13 @@ class Proof:
             start = found.start()
             if found[1]:
                 yield [] if found[1] in self._variables else [found[1]], start
-            elif start >= at and (at := index.reach(at, start)) == start:
+            elif start >= at and (at := reach(index.text, at, start)) == start:
                 text = index.text[start : start + _WINDOW]
                 node = Fault("", 0, 0) if found[3] else grammar.parse_record_name(text)
                 if isinstance(node, Fault) or (node and node.end > _WINDOW // 2):
                     yield [], start
                 else:
-                    yield self._literals(node) if node else [PREFIX], start
+                    yield self._literals(node) if node else [ANONYMOUS], start
 
     def _literals(self, node: Node) -> list[str]:
         parts = node.parts if isinstance(node, Paste) else [node]
@@ -140,20 +135,22 @@ class Proof:
             return node.text in self._carriers
         return True in [self._may_rename(child) for child in children(node)]
 
-    def _pattern(self, site: Site) -> str | None:
-        """Of a `def` or `defm`. None for an anonymous `def`."""
+    def pattern(self, site: Site) -> str | None:
+        """Gives the pattern of the name of a `def` or `defm`, or None for an anonymous `def`."""
         if site not in self._patterns:
             node = grammar.parse_record_name(site.text)
             pattern = None
             if node:
-                pattern = ANY if isinstance(node, Fault) else name_pattern(self._world, site, node)
+                pattern = (
+                    ANY if isinstance(node, Fault) else name_pattern(self._program, site, node)
+                )
             elif site.kind == "defm":
-                pattern = NAME * (site.top.kind == "multiclass") + PREFIX + ANY
+                pattern = NAME * (site.top.kind == "multiclass") + ANONYMOUS + ANY
             self._patterns[site] = pattern
         return self._patterns[site]
 
     def _reaching(self, multiclass: Site) -> set[Site]:
-        """A multiclass, and the multiclasses and outermost statements that may use it."""
+        """Gives a multiclass, and the multiclasses and outermost statements that may use it."""
         if multiclass not in self._users:
             found, waiting = {multiclass}, [multiclass]
             for site in waiting:
@@ -168,16 +165,16 @@ class Proof:
 class _Search:
     """The patterns of the names that statements make, less those that cannot be part of `name`."""
 
-    def __init__(self, proof: Proof, name: str, renamers: set[Site]) -> None:
-        self._proof, self._world, self._name, self._renamers = proof, proof._world, name, renamers
+    def __init__(self, names: ComputedNames, name: str, renamers: set[Site]) -> None:
+        self._pattern, self._program = names.pattern, names._program
+        self._name, self._renamers = name, renamers
         self._multiclasses: dict[Site, set[str]] = {}
 
     def made(self, site: Site) -> set[str]:
-        statements = self._world.statements
+        statements = self._program.statements
         if site.kind not in ("def", "defm"):
-            inside = statements.inside(site, [*site.entry.body, *site.entry.orelse])
-            return {each for inner in inside for each in self.made(inner)}
-        own = self._proof._pattern(site)
+            return {each for inner in statements.inside(site) for each in self.made(inner)}
+        own = self._pattern(site)
         possible = own is not None and _within(self._name, own)
         if own is None or not (possible or (site.kind == "defm" and site.top in self._renamers)):
             return set()
@@ -186,19 +183,19 @@ class _Search:
         tree = statements.tree(site)
         if tree is None:
             return {ANY}
-        uses = tree.parents[: self._world.classes.count_multiclasses(site)]
+        uses = tree.parents[: self._program.classes.count_multiclasses(site)]
         made = {each.replace(NAME, own) for use in uses for each in self._multiclass(use.name)}
         return {each for each in made if _within(self._name, each)}
 
     def _multiclass(self, name: Name) -> set[str]:
-        sites = self._world.classes.definitions("multiclass", name.text)
+        sites = self._program.classes.definitions("multiclass", name.text)
         if len(sites) != 1:
             return {ANY}
         (site,) = sites
         if site not in self._multiclasses:
-            self._world.effort.checkpoint()
+            self._program.budget.checkpoint()
             self._multiclasses[site] = {ANY}
-            if tree := self._world.statements.tree(site):
+            if tree := self._program.statements.tree(site):
                 made = self.made(site).union(*[self._multiclass(use.name) for use in tree.parents])
                 if len(made) <= _MOST_PATTERNS and all(len(each) < _WINDOW for each in made):
                     self._multiclasses[site] = made

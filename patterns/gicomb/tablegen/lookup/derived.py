@@ -1,39 +1,22 @@
-"""Finds the records of a class by text search.
+"""Finds, by text search, the statements that may make records of a class.
 
 Whatever derives from a class names it, or names a class or multiclass that derives from it.
 """
 
-from __future__ import annotations
+from collections.abc import Iterator
 
-from collections.abc import Collection, Iterator
-from typing import TYPE_CHECKING
-
-from gicomb.source.files import SourceFile, Span
-from gicomb.tablegen.evaluate.instance import Def
-from gicomb.tablegen.lookup.finder import MAKERS
+from gicomb.source.files import Span
+from gicomb.tablegen.lookup.program import Program
 from gicomb.tablegen.syntax.preprocess import Unit
-from gicomb.tablegen.syntax.sites import Site, Statements
-from gicomb.tablegen.syntax.tokens import WORD_CHARACTERS, skip
+from gicomb.tablegen.syntax.sites import MAKERS, Site, Statements
+from gicomb.tablegen.syntax.tokens import is_whole_word, skip
 from gicomb.tablegen.syntax.tree import Definition
 
-if TYPE_CHECKING:
-    from gicomb.tablegen.evaluate.world import World
 
-
-def records_of(
-    world: World, class_name: str, files: Collection[SourceFile] | None, before: int
-) -> list[Def]:
-    """Those that the statements at or before a position make, in order."""
-    sites = (s for s in makers_of(world, class_name, before) if files is None or s.file in files)
-    made = [each for site in sites for each in world.finder.run(site)]
-    records = [each for each in made if each.is_a(class_name) and each.layout.sound]
-    return sorted(records, key=lambda each: each.time)
-
-
-def makers_of(world: World, class_name: str, before: int) -> Iterator[Site]:
-    """The outermost statements at or before a position that may make records of a class."""
-    statements = world.statements
-    bases = world.classes.definitions("class", class_name)[:1]
+def makers_of(program: Program, class_name: str, before: int) -> Iterator[Site]:
+    """Finds the outermost statements at or before a position that may make records of a class."""
+    statements = program.statements
+    bases = program.classes.definitions("class", class_name)[:1]
     seen: set[Site] = set()
     for base in bases:
         for site in heirs(statements, base):
@@ -43,33 +26,33 @@ def makers_of(world: World, class_name: str, before: int) -> Iterator[Site]:
             if site.kind == "multiclass":
                 bases.append(site)
             elif site.kind == "class":
-                if statements.tree(site) and class_name in world.classes.layout(site).ancestors:
+                if statements.tree(site) and class_name in program.classes.layout(site).ancestors:
                     bases.append(site)
             elif site.kind in MAKERS:
                 yield site
 
 
 def heirs(statements: Statements, base: Site) -> Iterator[Site]:
-    """The outermost statements in which a class or multiclass may be a parent."""
-    for unit, offset in mentions(statements, statements.name_of(base), base.position):
+    """Finds the outermost statements in which a class or multiclass may be a parent."""
+    for unit, offset in _mentions(statements, statements.name_of(base), base.position):
         lead = unit.index.text[max(0, offset - 200) : offset].rstrip(" \t\r\f")
         if not lead or lead.endswith((":", ",", "\n", "*/")):
             site = statements.at(unit, offset)
             yield from [site.top] if site else ()
 
 
-def is_instantiated(world: World, class_name: str, before: int) -> bool:
+def is_instantiated(program: Program, class_name: str, before: int) -> bool:
     """Whether the class, or one derived from it, may be used as `Class<...>` in a value."""
     names = [class_name]
     for name in names:
-        for unit, offset in mentions(world.statements, name, 0):
-            site = world.statements.at(unit, offset)
+        for unit, offset in _mentions(program.statements, name, 0):
+            site = program.statements.at(unit, offset)
             if site is None or site.top.position > before:
                 continue
-            tree, word = world.statements.tree(site), Span(unit.file, offset, offset + len(name))
+            tree, word = program.statements.tree(site), Span(unit.file, offset, offset + len(name))
             parents = tree.parents if isinstance(tree, Definition) else ()
             if any(site.span(each.name) == word for each in parents):
-                heir = world.statements.name_of(site) if site.kind == "class" else name
+                heir = program.statements.name_of(site) if site.kind == "class" else name
                 if heir not in names:
                     names.append(heir)
             elif not (site.kind == "class" and tree and site.span(tree.name) == word):
@@ -79,16 +62,9 @@ def is_instantiated(world: World, class_name: str, before: int) -> bool:
     return False
 
 
-def mentions(
-    statements: Statements, word: str, after: int, hidden: bool = False
-) -> Iterator[tuple[Unit, int]]:
-    """Where a whole word is, in files that end after a position; if `hidden`, also in dead text."""
+def _mentions(statements: Statements, word: str, after: int) -> Iterator[tuple[Unit, int]]:
+    """Finds a whole word in the live text of the files that end after a position."""
     for unit in statements.units:
-        text = unit.file.text if hidden else unit.index.text
         for offset in unit.cached.mentions(word) if unit.end > after else ():
-            end = offset + len(word)
-            alone = not WORD_CHARACTERS.intersection(
-                text[offset - 1 : offset] + text[end : end + 1]
-            )
-            if alone and text.startswith(word, offset):
+            if is_whole_word(unit.index.text, word, offset):
                 yield unit, offset

@@ -5,25 +5,19 @@ A layout depends on no template argument, so all records of one statement share 
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
-
-from gicomb.source.diagnostics import Diagnostic, InputError, Note
+from gicomb.source.diagnostics import Note
 from gicomb.source.wording import counted
 from gicomb.tablegen import limits
 from gicomb.tablegen.syntax.sites import Site
 from gicomb.tablegen.syntax.tree import Binding, Check, Definition, Instance, Literal, Name, Node
 from gicomb.tablegen.values import UNSET
 
-if TYPE_CHECKING:
-    from gicomb.tablegen.evaluate.world import World
-
 Owner = str | Site
-"""Whose scope an expression needs: a class's, by name, or a `def`'s, `defm`'s or `let`'s."""
+"""The class, by name, or the `def`, `defm` or `let` in whose scope an expression is evaluated."""
 
 Slot = tuple[Binding, Binding, Owner, "Slot | None"]
-"""A field's first declaration, its last assignment, the owner of that, and, if that assignment is
-to some bits only, what gives the others."""
+"""A field's first declaration, its last assignment, and the owner of that assignment. If only some
+bits were assigned, the fourth part is the slot that gives the other bits."""
 
 
 class Layout:
@@ -52,16 +46,28 @@ class Layout:
         assert isinstance(self.tree.name, Name)
         return self.tree.name.text
 
-    def shows(self, field: str, offset: int) -> bool:
-        """Whether a field exists yet at an offset in the statement."""
+    def inherit(self, parent: Layout, given: dict[str, Node], owner: Owner, offset: int) -> None:
+        """Adds a superclass. A field that both have keeps its first declaration."""
+        fields = self.fields
+        first = {name: fields[name][0] for name in fields.keys() & parent.fields} if fields else {}
+        fields.update(parent.fields)
+        for name, declaration in first.items():
+            if declaration is not fields[name][0]:
+                fields[name] = (declaration, *fields[name][1:])
+        self.ancestors.update(parent.ancestors)
+        self.ancestors[parent.name] = (parent, given, owner)
+        self.parents.append((parent, offset))
+        if parent.checks:
+            self.checks = tuple(dict.fromkeys(self.checks + parent.checks))
+
+    def has_field_at(self, field: str, offset: int) -> bool:
+        """Whether a field has been declared or inherited by an offset in the statement."""
         if field in self.declared:
             return self.declared[field] <= offset
-        if offset >= self.parents[-1][1]:
-            return True
         return any(end <= offset and field in parent.fields for parent, end in self.parents)
 
     def superclasses(self) -> list[str]:
-        """Each after its own superclasses, once for each way that it is inherited."""
+        """Lists each superclass after its own, and once for each way that it is inherited."""
         if self._superclasses is None:
             names = [name for each, _ in self.parents for name in (*each.superclasses(), each.name)]
             if len(names) > limits.LIST_LENGTH:
@@ -72,68 +78,8 @@ class Layout:
         return self._superclasses
 
 
-def lay_out(world: World, site: Site, tree: Definition) -> Layout:
-    """The layout of a `class` or `def`."""
-    layout = Layout(site, tree)
-    owner: Owner = layout.name if site.kind == "class" else site
-    _inherit(world, layout, tree.parents, site, owner)
-    if site.lets and layout.sound:
-        _apply_lets(world, layout, site)
-    fields = layout.fields
-    for item in tree.items:
-        if isinstance(item, Check):
-            layout.checks += ((item, owner),)
-            continue
-        name = item.name.text
-        if name in layout.variables and item.kind != "let":
-            world.reports.redefined(
-                name, site.span(layout.variables[name].name), site.span(item.name)
-            )
-        elif item.kind == "let":
-            if layout.sound:
-                _assign(world, layout, item, site, owner)
-        elif item.kind == "defvar":
-            if name in fields:
-                message = f"'{name}' is already a field of this record"
-                world.diagnostics.add(Diagnostic("redefinition", message, site.span(item.name)))
-            layout.variables[name] = item
-        elif name in fields:
-            fields[name] = (fields[name][0], item, owner, None)
-        else:
-            fields[name] = (item, item, owner, None)
-            layout.declared[name] = item.name.start
-    return layout
-
-
-def extend(world: World, inner: Layout, defm: Site, classes: Sequence[Instance]) -> Layout:
-    """`inner` with what a `defm` adds: its plain classes, then the `let`s around it."""
-    if not inner.sound:
-        return inner
-    layout = Layout(inner.site, inner.tree)
-    layout.fields, layout.ancestors = dict(inner.fields), dict(inner.ancestors)
-    layout.parents, layout.checks = list(inner.parents), inner.checks
-    _inherit(world, layout, classes, defm, defm)
-    _apply_lets(world, layout, defm)
-    return layout
-
-
-def lay_out_instance(world: World, site: Site, use: Instance) -> Layout:
-    """The layout of the record that `Class<...>` makes."""
-    layout = Layout(site, Definition(None, None, [use]))
-    _inherit(world, layout, [use], site, site, itself=True)
-    return layout
-
-
-def bind(world: World, site: Site, use: Instance, to: Site) -> dict[str, Node] | None:
-    """The argument that `use` gives to each template parameter, or None after an error."""
-    try:
-        return _bind(world.statements.tree(to).parameters, site, use, to)
-    except InputError as error:
-        world.diagnostics.extend(error.diagnostics)
-        return None
-
-
-def _bind(parameters: dict[str, Binding], site: Site, use: Instance, to: Site) -> dict[str, Node]:
+def bind(parameters: dict[str, Binding], site: Site, use: Instance, to: Site) -> dict[str, Node]:
+    """Pairs the arguments of `use`, in `site`, with the parameters of the class `to`."""
     code, given, named = "template-argument", {}, False
     if len(use.arguments) > len(parameters):
         count = counted(len(parameters), "template argument")
@@ -164,50 +110,3 @@ def _bind(parameters: dict[str, Binding], site: Site, use: Instance, to: Site) -
 
 def _is_unset(node: Node) -> bool:
     return isinstance(node, Literal) and node.value is UNSET
-
-
-def _inherit(
-    world: World,
-    layout: Layout,
-    uses: Iterable[Instance],
-    site: Site,
-    owner: Owner,
-    itself: bool = False,
-) -> None:
-    for use in uses:
-        parent = world.classes.named(use.name, site, itself)
-        given = bind(world, site, use, parent.site) if parent else None
-        if parent is None or given is None or not parent.sound:
-            layout.sound = False
-            continue
-        if parent.name in layout.ancestors:
-            message = f"this already derives from '{parent.name}'"
-            world.diagnostics.add(Diagnostic("redefinition", message, site.span(use.name)))
-        fields = layout.fields
-        first = {name: fields[name][0] for name in fields.keys() & parent.fields} if fields else {}
-        fields.update(parent.fields)
-        for name, declaration in first.items():
-            if declaration is not fields[name][0]:
-                fields[name] = (declaration, *fields[name][1:])
-        layout.ancestors.update(parent.ancestors)
-        layout.ancestors[parent.name] = (parent, given, owner)
-        layout.parents.append((parent, use.end))
-        if parent.checks:
-            layout.checks = tuple(dict.fromkeys(layout.checks + parent.checks))
-
-
-def _apply_lets(world: World, layout: Layout, site: Site) -> None:
-    for let in site.lets:
-        items = world.statements.tree(let)
-        layout.sound &= items is not None
-        for item in items or ():
-            _assign(world, layout, item, let, let)
-
-
-def _assign(world: World, layout: Layout, item: Binding, site: Site, owner: Owner) -> None:
-    slot = layout.fields.get(item.name.text)
-    if slot:
-        layout.fields[item.name.text] = (slot[0], item, owner, slot if item.bits else None)
-    else:
-        notes = () if site is layout.site else (Note("it is set on this", layout.site.keyword),)
-        world.reports.unknown("field", item.name.text, site.span(item.name), layout.fields, notes)

@@ -1,4 +1,4 @@
-"""The errors about names, which many parts find."""
+"""Reports names that are unknown, used too early, or defined twice."""
 
 from collections.abc import Callable, Iterable
 
@@ -6,12 +6,12 @@ from gicomb.source.diagnostics import Diagnostic, Diagnostics, Edit, Fix, Note
 from gicomb.source.files import Span
 
 _MOST_GUESSES = 100
-"""Each reads every name, and nobody reads more errors than this."""
+"""Later unknown names get no suggestion, since each suggestion reads every known name."""
 
 
-class Reports:
+class NameErrors:
     def __init__(self, diagnostics: Diagnostics) -> None:
-        self._diagnostics = diagnostics
+        self.diagnostics = diagnostics
         self._guesses = 0
         self._made: dict[tuple[str, Span], Diagnostic] = {}
 
@@ -24,7 +24,7 @@ class Reports:
         notes: tuple[Note, ...] = (),
         is_real: Callable[[str], bool] = bool,
     ) -> None:
-        """Suggests the nearest of `known` that `is_real`."""
+        """Reports an unknown name, and suggests the nearest of `known` that passes `is_real`."""
         if (name, span) not in self._made:
             guess = self._guess(name, known, is_real)
             fixable = guess and span.text == name
@@ -32,7 +32,7 @@ class Reports:
             advice = f"did you mean '{guess}'?" if guess else None
             message = f"unknown {what} '{name}'"
             self._made[name, span] = Diagnostic("unknown-name", message, span, notes, advice, fix)
-        self._diagnostics.add(self._made[name, span])
+        self.diagnostics.add(self._made[name, span])
 
     def _guess(self, name: str, known: Iterable[str], is_real: Callable[[str], bool]) -> str | None:
         from gicomb.source.spelling import closest
@@ -51,9 +51,9 @@ class Reports:
     def too_early(self, name: str, use: Span, definition: Span) -> None:
         notes = (Note("it is defined here", definition),)
         message = f"'{name}' is used before it is defined"
-        self._diagnostics.add(Diagnostic("unknown-name", message, use, notes))
+        self.diagnostics.add(Diagnostic("unknown-name", message, use, notes))
 
     def redefined(self, name: str, first: Span, again: Span, origin: tuple[Note, ...] = ()) -> None:
         notes = (*origin, Note("it is first defined here", first))
         message = f"'{name}' is already defined"
-        self._diagnostics.add(Diagnostic("redefinition", message, again, notes))
+        self.diagnostics.add(Diagnostic("redefinition", message, again, notes))

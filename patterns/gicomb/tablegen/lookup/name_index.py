@@ -1,26 +1,31 @@
-"""Where names may be defined in the whole input."""
+"""Joins the text searches of all files, to say where in the input a name may be defined.
 
-from collections.abc import Iterable, Iterator, Sequence
+A *stem* is the literal text that starts a computed name, such as `ADD` in `def ADD#size`.
+"""
+
+from collections.abc import Iterable, Iterator
 
 from gicomb.tablegen.syntax.cache import ParseCache
 from gicomb.tablegen.syntax.preprocess import Unit
 from gicomb.tablegen.syntax.search import Merged, Search, is_ordinary
+from gicomb.tablegen.syntax.sites import Site, Statements
 
 Place = tuple[Unit, int]
 """The offset of a keyword, which may turn out to be in a comment or in code."""
 
 _SMALL = 32 << 10
-"""The stems of a file this long cost next to nothing to try."""
+"""The stems of a file up to this length are always tried, which costs next to nothing."""
 _LIKELY_STEM = 6
-"""Most stems are this long at least, and few files have those characters."""
+"""Files that have this many of a name's first characters are tried before the others."""
 _SEARCHES = 8
 """After this many searches for one word, it costs less to index every file."""
 
 
-class Directory:
-    def __init__(self, units: Sequence[Unit], cache: ParseCache) -> None:
+class NameIndex:
+    def __init__(self, statements: Statements, cache: ParseCache) -> None:
+        self._statements = statements
         self._units: dict[Search, list[Unit]] = {}
-        for unit in units:
+        for unit in statements.units:
             self._units.setdefault(unit.index.search, []).append(unit)
         watched: list[Search] = []
         small: list[Search] = []
@@ -42,7 +47,7 @@ class Directory:
         return (name for search in self._units for name in search.class_names)
 
     def whole(self, name: str) -> list[Place]:
-        """Where a global name follows a keyword."""
+        """Finds the keywords that are followed by a global name, written whole."""
         if is_ordinary(name):
             searches = [each for group in self._all for each in group.ordinary.get(name, ())]
         else:
@@ -54,6 +59,11 @@ class Directory:
             for unit in self._units[search]
         ]
 
+    def written(self, name: str) -> list[Site]:
+        """Gives the statements that have `name`, whole, after their keyword."""
+        starting_at = self._statements.starting_at
+        return [site for place in self.whole(name) if (site := starting_at(*place))]
+
     def classes(self, key: str) -> list[Place]:
         return [
             (unit, offset)
@@ -64,12 +74,12 @@ class Directory:
         ]
 
     def near_stems(self, name: str, homes: Iterable[Unit]) -> list[Place]:
-        """Stems of a name in files that are small or watched, and in `homes`."""
+        """Finds the stems of a name in files that are small or watched, and in `homes`."""
         others = [self._far[s] for unit in homes if (s := unit.index.search) in self._far]
         return self._stems(name, [*self._near, *others])
 
     def far_stems(self, name: str) -> Iterator[list[Place]]:
-        """Stems of a name in the large files that are likely to make it, and then in all."""
+        """Finds the stems of a name in the large files that may well make it, and then in all."""
         if self._searches < _SEARCHES:
             likely = self._having(name[:_LIKELY_STEM], self._far)
             yield self._stems(name, [self._far[search] for search in likely])
@@ -85,6 +95,6 @@ class Directory:
         return sorted(found, key=lambda place: place[0].position(place[1])) if found else found
 
     def _having(self, word: str, searches: Iterable[Search]) -> list[Search]:
-        """At least those that have a word."""
+        """Keeps the texts that have a word; or all of them, once filtering no longer pays."""
         self._searches += 1
         return [each for each in searches if self._searches > _SEARCHES or word in each.text]

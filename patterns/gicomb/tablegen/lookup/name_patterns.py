@@ -7,18 +7,16 @@ will give to the multiclass.
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from gicomb.tablegen.lookup.layout import Layout
+from gicomb.tablegen.lookup.program import Program
 from gicomb.tablegen.syntax.sites import Site
 from gicomb.tablegen.syntax.tree import Call, Instance, Member, Name, Node, Paste, String
 
-if TYPE_CHECKING:
-    from gicomb.tablegen.evaluate.world import World
-
 ANY, NAME = "\0", "\1"
-_EFFORT = 300
-"""Expressions to look at for one name. The rest stand for anything."""
+_MOST_EXPRESSIONS = 300
+"""This many expressions are looked at for one name. Any further one stands for `ANY`."""
 
 
 def literals(pattern: str) -> list[str]:
@@ -38,30 +36,29 @@ def fits(name: str, pattern: str) -> bool:
     return name[at:].endswith(rest[-1])
 
 
-def name_pattern(world: World, site: Site, node: Node) -> str:
-    """The pattern of the name of a `def` or `defm`."""
-    pattern = _Reader(world).pattern(node, _Context(site), verbatim=True)
-    prefixed = site.top.kind == "multiclass" and not world.blocks.mentions_name(site, node)
+def name_pattern(program: Program, site: Site, node: Node) -> str:
+    """Gives the pattern of `node`, which is the name of a `def` or `defm`."""
+    pattern = _Reader(program).pattern(node, _Context(site), verbatim=True)
+    prefixed = site.top.kind == "multiclass" and not program.scoping.mentions_name(site, node)
     return NAME * prefixed + pattern
 
 
 class _Context(NamedTuple):
-    """A statement; and, in a class that `Class<...>` uses, its arguments and where they are."""
+    """The statement that holds an expression. A class has its arguments and their context too."""
 
     site: Site
-    layout: Layout | None = None
     given: Mapping[str, Node] = {}
     caller: _Context | None = None
 
 
 class _Reader:
-    def __init__(self, world: World) -> None:
-        self._world, self._effort = world, _EFFORT
+    def __init__(self, program: Program) -> None:
+        self._program, self._left = program, _MOST_EXPRESSIONS
 
     def pattern(self, node: Node, context: _Context, verbatim: bool = False) -> str:
-        self._effort -= 1
+        self._left -= 1
         match node:
-            case _ if self._effort < 0:
+            case _ if self._left < 0:
                 return ANY
             case String() if ANY not in node.text and NAME not in node.text:
                 return node.text
@@ -84,23 +81,19 @@ class _Reader:
         return ANY
 
     def _meaning(self, name: Name, context: _Context) -> tuple[Node, _Context] | str | None:
-        """What a local name stands for: an expression or a pattern. None if it is not local."""
-        text, layout = name.text, context.layout
-        if layout:
-            if text in layout.variables:
-                return ANY
-            if text in layout.fields and layout.shows(text, name.start):
-                return _own_value(layout, text, context)
-            if text in context.given and context.caller:
-                return context.given[text], context.caller
-            if text in layout.tree.parameters or text == "NAME":
-                return ANY
-        local = self._world.blocks.local_definition(text, context.site)
+        """Gives the expression or the pattern that a local name stands for; None for a global."""
+        site, scoping = context.site, self._program.scoping
+        in_class = site.kind == "class"
+        local = scoping.resolve(name, site) if in_class else scoping.in_blocks(name.text, site)
         if local is None:
             return None
-        if local.kind == "defvar" and (tree := self._world.statements.tree(local)):
-            return tree.value, _Context(local)
-        return NAME if text == "NAME" and local.kind == "multiclass" else ANY
+        if local.kind == "field":
+            return _own_value(self._program.classes.layout(site), name.text, context)
+        if local.kind == "parameter" and name.text in context.given and context.caller:
+            return context.given[name.text], context.caller
+        if local.kind == "block" and (tree := self._program.statements.tree(local.site)):
+            return tree.value, _Context(local.site)
+        return NAME if local.kind == "NAME" and not in_class else ANY
 
     def _field(self, node: Member, context: _Context) -> str:
         base = node.base
@@ -108,14 +101,11 @@ class _Reader:
             base, context = meaning
         if not isinstance(base, Instance) or any(value for _, value in base.arguments):
             return ANY
-        sites = self._world.classes.definitions("class", base.name.text)
-        if len(sites) != 1 or self._world.statements.tree(sites[0]) is None:
+        if (layout := self._program.classes.only(base.name.text)) is None:
             return ANY
-        layout = self._world.classes.layout(sites[0])
-        given = dict(
-            zip(layout.tree.parameters, (first for first, _ in base.arguments), strict=False)
-        )
-        value = _own_value(layout, node.field.text, _Context(layout.site, layout, given, context))
+        arguments = (first for first, _ in base.arguments)
+        given = dict(zip(layout.tree.parameters, arguments, strict=False))
+        value = _own_value(layout, node.field.text, _Context(layout.site, given, context))
         return value if isinstance(value, str) else self.pattern(*value)
 
 

@@ -1,115 +1,219 @@
-"""The scopes that statements are in, and the variables of blocks."""
+"""TableGen's rules of scope: which declaration a name means, where it is not a global name.
 
-from __future__ import annotations
+The evaluator, the type checker, the search for computed names and editors all ask here. From the
+innermost outwards, a name may mean:
 
-from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING
+1. a variable of a `!foreach`, `!filter` or `!foldl`, in that operator's last argument;
+2. an earlier `defvar` in the record's body;
+3. a field that the record has so far, unless a `foreach` around it has a variable of that name;
+4. an earlier template parameter, or `NAME`, of the class or multiclass that is being defined;
+5. for each statement around it: an earlier `defvar` of that block, the variable of a `foreach`, or
+   a template parameter or `NAME` of a multiclass.
+"""
 
-from gicomb.tablegen.evaluate.scopes import Block, Scope
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Literal, NamedTuple
+
+from gicomb.tablegen.lookup.classes import Classes
+from gicomb.tablegen.lookup.name_errors import NameErrors
 from gicomb.tablegen.syntax.index import Entry
-from gicomb.tablegen.syntax.sites import Site
-from gicomb.tablegen.syntax.tree import Name, Node, children
+from gicomb.tablegen.syntax.sites import Site, Statements
+from gicomb.tablegen.syntax.tree import (
+    Binding,
+    Call,
+    Check,
+    Definition,
+    Foreach,
+    Name,
+    Node,
+    Type,
+    children,
+)
 
-if TYPE_CHECKING:
-    from gicomb.tablegen.evaluate.world import World
-
+BINDS = {"foreach": (0,), "filter": (0,), "foldl": (2, 3)}
+"""For each bang operator that has variables, the positions of the arguments that name them."""
 _MAY_HOLD_VARIABLES = frozenset({"defvar", "include", "let", "defset"})
 
 
-class Blocks:
-    def __init__(self, world: World) -> None:
-        self._world, self._statements = world, world.statements
-        self._scopes: dict[Site, Scope] = {}
-        self._inside: dict[Site, Scope | None] = {}
-        self._sites: dict[tuple[Site, int], list[Site]] = {}
+class Local(NamedTuple):
+    """A declaration that is not global."""
+
+    kind: Literal["operator", "body", "field", "parameter", "NAME", "block", "loop"]
+    """A `defvar` is of a `body` or a `block`. The variable of a `foreach` statement is `loop`."""
+    name: str
+    site: Site
+    """The statement that declares the name; for a field, the class or `def` that has it."""
+    binding: Binding | None = None
+    """The declaration, unless that is a whole statement or the name is `NAME`."""
+
+    @property
+    def type(self) -> Type | None:
+        return self.binding.type if self.binding else None
+
+
+class Scoping:
+    def __init__(self, statements: Statements, classes: Classes, errors: NameErrors) -> None:
+        self._statements, self._classes, self._errors = statements, classes, errors
+        self._resolved: dict[Site, dict[Name, Local | None]] = {}
+        self._bound: dict[tuple[Site, Name], Mapping[str, Local]] = {}
+        """For each name in the body of a bang operator, the operators' variables that it sees."""
         self._variables: dict[tuple[Site, int], dict[str, Site]] = {}
         self._mentions: dict[tuple[Site, Node], bool] = {}
 
-    def scope_of(self, site: Site) -> Scope:
-        """The scope of a statement that is in no loop or multiclass."""
-        if site not in self._scopes:
-            self._scopes[site] = Scope(self._world, site, self.around(site))
-        return self._scopes[site]
+    def resolve(self, name: Name, use: Site) -> Local | None:
+        """Gives the meaning of a name in the tree of `use`, or None if the name is global."""
+        resolved = self._resolved.get(use)
+        if resolved is None:
+            resolved = self._resolved[use] = self._bind_operator_variables(use)
+        if name not in resolved:
+            resolved[name] = self._declaration(name.text, name.start, use)
+        return resolved[name]
 
-    def around(self, site: Site) -> Scope | None:
-        outer = site.parent
-        if outer is None:
-            return None
-        if outer not in self._inside:
-            self._inside[outer] = (
-                self.around(outer)
-                if outer.kind == "defset"
-                else self.open(self.scope_of(outer), outer.entry.body)
-            )
-        return self._inside[outer]
+    def _declaration(self, name: str, at: int, use: Site) -> Local | None:
+        tree = use.entry.tree
+        own = self._in_definition(name, at, use, tree) if isinstance(tree, Definition) else None
+        if use.parent is None or (own and own.kind != "field"):
+            return own
+        outer = self.in_blocks(name, use)
+        return outer if own is None or (outer and outer.kind == "loop") else own
 
-    def open(self, scope: Scope, entries: Sequence[Entry]) -> Scope:
-        """The scope inside a block of the statement whose scope is `scope`."""
-        variables = self._variables_of(scope.site, entries)
-        return Block(scope, variables) if variables else scope
+    def _bind_operator_variables(self, use: Site) -> dict[Name, Local | None]:
+        """Resolves the names that mean variables of bang operators, declarations included."""
+        resolved: dict[Name, Local | None] = {}
+        text = use.text
+        if "!" not in text or not any(f"!{operator}" in text for operator in BINDS):
+            return resolved
+        waiting = [(node, dict[str, Local]()) for node in expressions(use.entry.tree)]
+        for node, bound in waiting:
+            if isinstance(node, Name) and bound:
+                self._bound[use, node] = bound
+                if node.text in bound:
+                    resolved.setdefault(node, bound[node.text])
+            inner, parts = bound, children(node)
+            for index in BINDS.get(node.name, ()) if isinstance(node, Call) else ():
+                if index < len(parts) - 1 and isinstance(name := parts[index], Name):
+                    local = Local("operator", name.text, use, Binding("defvar", None, name))
+                    inner, resolved[name] = {**inner, name.text: local}, local
+            waiting += [(part, inner if part is parts[-1] else bound) for part in parts]
+        return resolved
 
-    def statements(self, site: Site, entries: Sequence[Entry]) -> list[Site]:
-        key = site, id(entries)
-        if key not in self._sites:
-            self._sites[key] = self._statements.inside(site, entries)
-        return self._sites[key]
+    def _in_definition(self, text: str, at: int, use: Site, tree: Definition) -> Local | None:
+        head = tree.parents[0] if tree.parents else tree.name
+        if (head is None or at >= head.end) and use.kind in ("class", "def"):
+            layout = self._classes.layout(use)
+            variable = layout.variables.get(text)
+            if variable and variable.value and variable.value.end <= at:
+                return Local("body", text, use, variable)
+            if text in layout.fields and layout.has_field_at(text, at):
+                return Local("field", text, use, layout.fields[text][0])
+        parameter = tree.parameters.get(text)
+        if parameter and (parameter.value or parameter.name).end <= at:
+            return Local("parameter", text, use, parameter)
+        if text == "NAME" and use.kind in ("class", "multiclass"):
+            return Local("NAME", text, use)
+        return None
 
-    def _variables_of(self, site: Site, entries: Sequence[Entry]) -> dict[str, Site]:
-        key = site, id(entries)
-        if key not in self._variables:
-            variables = self._variables[key] = {}
-            span = self._statements.name_span
-            for each in self._defvars(site, entries) if opens_scope(site) else ():
-                name = self._statements.name_of(each)
-                if variables.setdefault(name, each) is not each:
-                    self._world.reports.redefined(name, span(variables[name]), span(each))
-        return self._variables[key]
+    def in_blocks(self, name: str, use: Site) -> Local | None:
+        """Gives the meaning that the statements around `use` give to a name.
 
-    def _defvars(self, site: Site, entries: Iterable[Entry]) -> Iterator[Site]:
-        for each in self._statements.inside(
-            site, [entry for entry in entries if entry.kind in _MAY_HOLD_VARIABLES]
-        ):
-            if each.kind == "defvar":
-                yield each
-            elif not opens_scope(each):
-                yield from self._defvars(each, each.entry.body)
-
-    def local_definition(self, name: str, use: Site) -> Site | None:
-        """The `defvar`, `foreach` or `multiclass` around a statement that gives it a name."""
+        That is all the scope of a record's name, so this does not parse `use`.
+        """
         inner = use
         while outer := inner.parent:
             entry = outer.entry
             in_else = entry.orelse and inner.position >= outer.unit.position(entry.orelse[0].start)
-            variable = self._variables_of(outer, entry.orelse if in_else else entry.body).get(name)
+            variable = self.variables(outer, entry.orelse if in_else else entry.body).get(name)
             if variable and variable.position < use.position:
-                return variable
+                return Local("block", name, variable)
             if outer.kind == "foreach" and self._statements.name_of(outer) == name:
-                return outer
+                return Local("loop", name, outer)
             if outer.kind == "multiclass":
-                tree = self._statements.tree(outer)
-                if name == "NAME" or (tree and name in tree.parameters):
-                    return outer
+                if name == "NAME":
+                    return Local("NAME", name, outer)
+                if (tree := self._statements.tree(outer)) and name in tree.parameters:
+                    return Local("parameter", name, outer, tree.parameters[name])
             inner = outer
         return None
+
+    def names_in_scope(self, name: Name, use: Site) -> set[str]:
+        """Gives all the local names that could be written in place of `name`."""
+        near: set[str] = set()
+        if use.kind in ("class", "def"):
+            layout = self._classes.layout(use)
+            near.update(layout.variables, layout.fields)
+        site: Site | None = use
+        while site:
+            tree, blocks = self._statements.tree(site), (site.entry.body, site.entry.orelse)
+            near.update(tree.parameters if isinstance(tree, Definition) else ())
+            near.update([tree.variable.text] if isinstance(tree, Foreach) else ())
+            near.update(*[self.variables(site, block) for block in blocks])
+            site = site.parent
+        visible = {each for each in near if self._declaration(each, name.start, use)}
+        return visible.union(self._bound.get((use, name), ()))
+
+    def variables(self, site: Site, block: Sequence[Entry]) -> dict[str, Site]:
+        """Gives the `defvar`s whose scope is one block of a statement, and reports duplicates."""
+        key = site, id(block)
+        if key not in self._variables:
+            variables = self._variables[key] = {}
+            span = self._statements.name_span
+            for each in self._defvars(site, block) if _opens_scope(site) else ():
+                name = self._statements.name_of(each)
+                if variables.setdefault(name, each) is not each:
+                    self._errors.redefined(name, span(variables[name]), span(each))
+        return self._variables[key]
+
+    def _defvars(self, site: Site, block: Sequence[Entry]) -> Iterator[Site]:
+        likely = [entry for entry in block if entry.kind in _MAY_HOLD_VARIABLES]
+        for each in self._statements.inside(site, likely):
+            if each.kind == "defvar":
+                yield each
+            elif not _opens_scope(each):
+                yield from self._defvars(each, each.entry.body)
 
     def mentions_name(self, site: Site, node: Node) -> bool:
         """Whether an expression uses `NAME`, itself or through a `defvar`.
 
-        In a multiclass, a record's name that does not is put after `NAME`.
+        A multiclass puts `NAME` before the name of each record that does not.
         """
         known = self._mentions.get((site, node))
         if known is None:
             if not isinstance(node, Name):
                 known = True in [self.mentions_name(site, child) for child in children(node)]
-            elif (variable := self.local_definition(node.text, site)) and variable.kind == "defvar":
-                tree = self._statements.tree(variable)
-                known = tree is not None and self.mentions_name(variable, tree.value)
+            elif (local := self.in_blocks(node.text, site)) and local.kind == "block":
+                tree = self._statements.tree(local.site)
+                known = tree is not None and self.mentions_name(local.site, tree.value)
             else:
                 known = node.text == "NAME"
             self._mentions[site, node] = known
         return known
 
 
-def opens_scope(site: Site) -> bool:
-    """Whether a `defvar` inside a statement is hidden from those after that statement."""
+def is_global(defvar: Site) -> bool:
+    """Whether no statement around a `defvar` hides it from the statements that follow."""
+    outer = defvar.parent
+    while outer and not _opens_scope(outer):
+        outer = outer.parent
+    return outer is None
+
+
+def _opens_scope(site: Site) -> bool:
     return site.kind != "defset" and (site.kind != "let" or site.entry.braced)
+
+
+def expressions(part: object) -> list[Node]:
+    """Gives the outermost expressions of a statement's tree, or of one item in it."""
+    match part:
+        case Node():
+            return [part]
+        case Definition():
+            return expressions([part.name, *part.parameters.values(), *part.parents, *part.items])
+        case Binding():
+            return expressions([part.bits, part.value])
+        case Check():
+            return expressions([part.condition, part.message])
+        case Foreach():
+            return expressions(part.ranges)
+        case list() | tuple():
+            return [node for each in part for node in expressions(each)]
+    return []

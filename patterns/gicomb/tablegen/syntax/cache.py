@@ -1,4 +1,4 @@
-"""Work on text that stays valid for as long as the text does."""
+"""Caches the searches, indexes and syntax trees of files, for as long as their text is the same."""
 
 import re
 from functools import cached_property
@@ -7,13 +7,14 @@ from gicomb.source.files import SourceFile
 from gicomb.tablegen.syntax import grammar
 from gicomb.tablegen.syntax.index import Index
 from gicomb.tablegen.syntax.search import Merged, Search
-from gicomb.tablegen.syntax.tokens import reach
+from gicomb.tablegen.syntax.tokens import DIRECTIVE, reach
 from gicomb.tablegen.syntax.tree import Statement
 
 _FILES = 2_000
 _VARIANTS = 4
+"""The most indexes that are kept of one file. Each is for other text that `#ifdef` hides."""
 _GROUPS = 16
-_DIRECTIVE = re.compile(r"#(?:ifn?def|define|else|endif)(?![^\s/])")
+"""The most merged searches that are kept."""
 
 Ranges = tuple[tuple[int, int], ...]
 
@@ -29,13 +30,13 @@ class CachedFile:
 
     @cached_property
     def directives(self) -> list[int]:
-        """Where an `include` or a preprocessor directive may be."""
+        """The offsets at which an `include` or a preprocessor directive may be."""
         text = self.file.text
-        found = [each.start() for each in _DIRECTIVE.finditer(text)] if "#" in text else []
+        found = [each.start() for each in re.finditer(DIRECTIVE, text)] if "#" in text else []
         return sorted(found + self.mentions("include"))
 
     def mentions(self, word: str) -> list[int]:
-        """Every offset of `word`, even inside a longer one."""
+        """Finds every offset of `word`, even inside a longer one."""
         if word not in self._mentions:
             found, find, at = [], self.file.text.find, -1
             while (at := find(word, at + 1)) >= 0:
@@ -49,7 +50,7 @@ class CachedFile:
         return self._trees[text]
 
     def _reusable(self) -> dict[str, Statement]:
-        """The trees for the next version. A cancelled load passes on the older ones too."""
+        """Gives the trees to pass to the next version; after a cancelled load, older ones too."""
         both = self._older | self._trees
         cut_short = 2 * len(self._trees) < len(self._older)
         return both if cut_short and sum(map(len, both)) <= 2 * len(self.file.text) else self._trees
@@ -60,7 +61,7 @@ class CachedFile:
         return self._reached[at, target]
 
     def index(self, hidden: Ranges) -> Index:
-        """The index of the text with spaces in place of the `hidden` ranges."""
+        """Gives the index of the text with spaces in place of the `hidden` ranges."""
         if hidden not in self._indexes:
             if len(self._indexes) >= _VARIANTS:
                 self._indexes.clear()

@@ -12,43 +12,37 @@ from functools import cached_property
 from operator import attrgetter
 
 from gicomb.tablegen import limits
-from gicomb.tablegen.syntax import grammar
+from gicomb.tablegen.syntax import grammar, tokens
 from gicomb.tablegen.syntax.search import Search
-from gicomb.tablegen.syntax.tokens import (
-    STRING,
-    comment_end,
-    follows_statement,
-    reach,
-    skip,
-    starts_with_comment,
-)
+from gicomb.tablegen.syntax.tokens import LINE_COMMENT, STATEMENT_KEYWORDS, STRING, skip
 from gicomb.tablegen.syntax.tree import Fault, Statement
 
-_OUTER = "def|defm|defset|deftype|class|multiclass|foreach|if"
-_ANY = _OUTER + "|let|defvar|assert|dump"
-OUTER_KEYWORDS = frozenset(_OUTER.split("|"))
-"""Those that can start nothing but a statement."""
-_KEYWORDS = frozenset([*_ANY.split("|"), "include"])
-_DEFINITION = r"\n(?:def|defm|class|multiclass|foreach) +\w+ *[:<=#]"
 _WORTH_SKIPPING = 4_000
+"""Over fewer characters than this, it costs less to find every statement than to skip some."""
 _MOST_RECOVERIES = 100
-"""From code that was left open. Each may parse the rest of the file."""
+"""The limit on recoveries from a code block that was left open. Each may parse all the file."""
 _START = attrgetter("start")
 _AFTER_VALUE = frozenset(",>)]#.[{:;-")
 
+# One match of each pattern below skips many tokens. All stop at a code block or a block comment.
+_OPAQUE = rf'\[(?!\{{)|{STRING}"?|{LINE_COMMENT}|/(?!\*)'
+_OUTER = "|".join(sorted(tokens.OUTER_KEYWORDS))
+_ANY = "|".join(sorted(STATEMENT_KEYWORDS - {"include"}))
+
 
 def _run(stops: str, keywords: str) -> str:
-    """Text up to a brace, a code block, a block comment, one of `stops`, or a keyword's line."""
+    """Matches up to a brace, one of `stops`, or a line that starts with one of `keywords`."""
     plain = rf'[^{{}}"/\[\n{stops}]*+'
-    return (
-        rf'{plain}(?:(?:\n(?![ \t]*+(?:{keywords})\b)|\[(?!\{{)|{STRING}"?|//.*+|/(?!\*)){plain})*'
-    )
+    return rf"{plain}(?:(?:\n(?![ \t]*+(?:{keywords})\b)|{_OPAQUE}){plain})*"
 
 
 _OUTSIDE_BRACES = re.compile(_run(";", _ANY), re.ASCII).match
 _INSIDE_BRACES = re.compile(_run("", _OUTER), re.ASCII).match
+_HEAD = re.compile(
+    rf'(?:[^\w"/\[;$!]++|[$!]\w*+|(?!(?:in|then|{_ANY})\b)\w++|{_OPAQUE})*(\w++|.|)', re.ASCII
+).match
+"""Matches up to a keyword or `;`, and captures what it has stopped at."""
 _WORDS = re.compile(r"(\w*)\s*(\w*)", re.ASCII).match
-_HEAD_TOKEN = re.compile(rf'[^\w"/\[;$!]*([$!]?\w+|{STRING}"?|//.*|/\*|\[\{{|.|)', re.ASCII).match
 
 
 class Entry:
@@ -76,12 +70,16 @@ class Entry:
         self.orelse: Sequence[Entry] = ()
         self.braced = False
         self.fault: Fault | None = None
-        """What is wrong with its body as a whole."""
+        """A fault in the body as a whole, such as a `{` that is never closed."""
         self.tree: Statement | None = None
+
+    @property
+    def children(self) -> "list[Entry]":
+        return [*self.body, *self.orelse]
 
 
 class Index:
-    """What is known of one file's text, after the preprocessor. It grows as it is asked."""
+    """The statements of one file's preprocessed text, which are found only as they are needed."""
 
     def __init__(self, text: str) -> None:
         self.text = text
@@ -99,7 +97,7 @@ class Index:
         return self.text.rfind("}]")
 
     def entries(self) -> list[Entry]:
-        """The outermost statements."""
+        """Gives all the outermost statements."""
         self._split(len(self.text))
         return self._head + self._tail
 
@@ -108,13 +106,12 @@ class Index:
         return next(iter(self._head or self._tail), None)
 
     def enclosing(self, offset: int) -> list[Entry]:
-        """The statements that cover an offset, outermost first; none in a line of comment."""
+        """Gives the statements that cover an offset, outermost first; none in a comment's line."""
         if self._next <= offset < self._tail_start:
-            if starts_with_comment(self.text, offset):
+            if tokens.starts_with_comment(self.text, offset):
                 return []
-            if 2 * (self._tail_start - offset) > offset - self._next or not self._split_from(
-                offset
-            ):
+            is_near_end = 2 * (self._tail_start - offset) <= offset - self._next
+            if not (is_near_end and self._split_from(offset)):
                 self._split(offset)
         entries: Sequence[Entry] = self._head if offset < self._tail_start else self._tail
         found = []
@@ -143,13 +140,13 @@ class Index:
         """
         text, entries, at = self.text, [], start
         words = _WORDS(text, start)
-        if not (words and words[1] in _KEYWORDS and follows_statement(text, start)):
+        if not (words and words[1] in STATEMENT_KEYWORDS and tokens.follows_statement(text, start)):
             return False
-        if start - self._next < _WORTH_SKIPPING or reach(text, self._next, start) != start:
+        if start - self._next < _WORTH_SKIPPING or tokens.reach(text, self._next, start) != start:
             return False
         while at < self._tail_start:
             entries.append(entry := self._statement(at, 0))
-            if entry.kind not in _KEYWORDS or entry.fault:
+            if entry.kind not in STATEMENT_KEYWORDS or entry.fault:
                 return False
             at = skip(text, entry.end)
         if at == self._tail_start:
@@ -157,11 +154,8 @@ class Index:
         return self._tail_start == start
 
     def simple_end(self, at: int) -> int:
-        """The end of the statement, one with no statements inside, that goes on at `at`."""
+        """Finds the end of a statement that holds no others, from an offset inside it."""
         return self._end(at, "")[0]
-
-    def reach(self, at: int, target: int) -> int:
-        return reach(self.text, at, target)
 
     def _statement(self, start: int, depth: int) -> Entry:
         text = self.text
@@ -173,8 +167,8 @@ class Index:
         if kind in ("let", "foreach", "if"):
             at, complete = self._head_end(at, "then" if kind == "if" else "in")
         elif kind == "include":
-            token = _HEAD_TOKEN(text, skip(text, at))
-            return Entry(kind, word, start, token.end() if token and token[0][:1] == '"' else at)
+            path = re.compile(f'{STRING}"?').match(text, skip(text, at))
+            return Entry(kind, word, start, path.end() if path else at)
         else:
             at, complete = self._end(at + (text[start] == "}"), kind)
         if self._open_code and self._is_broken(kind, text[start:at]):
@@ -200,7 +194,7 @@ class Index:
         return broken
 
     def _body(self, entry: Entry, head_end: int, depth: int) -> list[Entry]:
-        """The block or single statement after `head_end`. Moves the end of `entry` past it."""
+        """Reads the block or single statement after `head_end`, and extends `entry` past it."""
         text = self.text
         opening = skip(text, head_end)
         if text[opening : opening + 1] in ("", "}"):
@@ -225,18 +219,18 @@ class Index:
         return entries
 
     def _head_end(self, at: int, closer: str) -> tuple[int, bool]:
-        """The end of the keyword `closer`; or, with False, of a head that lacks it."""
-        while token := _HEAD_TOKEN(self.text, at):
-            found = token[1]
-            if found in _KEYWORDS and found != "include":
-                return token.start(1), False
-            at = self._past_block(token.start(1)) if found in ("/*", "[{") else token.end()
-            if found in (closer, ";", ""):
-                return at, found == closer
+        """Finds the end of the keyword `closer`; or, with False, of a head that lacks it."""
+        while run := _HEAD(self.text, at):
+            stop = run[1]
+            if stop in STATEMENT_KEYWORDS:
+                return run.start(1), False
+            at = self._past_block(run.start(1)) if stop in ("/", "[") else run.end()
+            if stop in (closer, ";", ""):
+                return at, stop == closer
         raise AssertionError("the pattern matches everywhere")
 
     def _end(self, at: int, kind: str) -> tuple[int, bool]:
-        """The end of a statement; or, with True, where the statements that it holds start."""
+        """Finds the end of a statement; or, with True, where the statements that it holds start."""
         text, depth = self.text, 0
         while True:
             at = (_INSIDE_BRACES if depth else _OUTSIDE_BRACES)(text, at).end()  # type: ignore[union-attr]
@@ -262,22 +256,22 @@ class Index:
     def _opens(self, brace: int) -> bool:
         """Whether statements follow a brace."""
         words = _WORDS(self.text, skip(self.text, brace + 1))
-        return words is not None and words[1] in _KEYWORDS
+        return words is not None and words[1] in STATEMENT_KEYWORDS
 
     def _past_block(self, start: int) -> int:
-        """The end of a block comment or a code block.
+        """Finds the end of a block comment or a code block.
 
-        Code that is never closed ends before the next definition. Code that holds a definition and
-        then another `[{` does so only if its statement does not parse otherwise.
+        Code that seems to be left open, but has a `}]` after it, may be legal. It is cut short only
+        if its statement does not parse otherwise.
         """
         text = self.text
         if text[start] == "/":
-            end = comment_end(text, start)
+            end = tokens.comment_end(text, start)
             return len(text) if end < 0 else end
-        end = text.find("}]", start + 2) if start + 2 <= self._last_code_end else -1
-        inner = text.rfind("[{", start + 2, end) if end >= 0 else len(text)
-        if inner >= 0 and (definition := re.compile(_DEFINITION).search(text, start, inner)):
-            if end < 0:
-                return definition.start()
-            self._open_code.append(definition.start())
-        return len(text) if end < 0 else end + 2
+        close = text.find("}]", start + 2) if start + 2 <= self._last_code_end else -1
+        open_end = tokens.open_code_end(text, start, close)
+        if close < 0:
+            return open_end or len(text)
+        if open_end:
+            self._open_code.append(open_end)
+        return close + 2

@@ -8,14 +8,14 @@ from functools import cached_property
 
 from gicomb.source.diagnostics import Diagnostic, InputError, Note
 from gicomb.source.files import Reader, SourceFile, Span
+from gicomb.source.wording import reason
 from gicomb.tablegen import limits
-from gicomb.tablegen.syntax import grammar
+from gicomb.tablegen.syntax import grammar, tokens
 from gicomb.tablegen.syntax.cache import CachedFile, ParseCache
-from gicomb.tablegen.syntax.index import OUTER_KEYWORDS, Entry, Index
-from gicomb.tablegen.syntax.tokens import STRING, WORD_CHARACTERS, comment_end, skip
+from gicomb.tablegen.syntax.index import Entry, Index
+from gicomb.tablegen.syntax.tokens import DIRECTIVE, NAME, STRING, comment_end, skip
 from gicomb.tablegen.syntax.tree import String
 
-_MACRO = r"[A-Za-z_][A-Za-z0-9_]*"
 _ABSENT = (FileNotFoundError, NotADirectoryError, IsADirectoryError)
 
 
@@ -31,7 +31,7 @@ class Unit:
         self.cached = cached
         self.file = cached.file
         self.parent = parent
-        """The unit that includes it, and the offset of that `include`."""
+        """The unit that includes this one, and the offset of that `include`."""
         self.includes: dict[int, Unit] = {}
         self._offsets: list[int] = []
         self._ends: list[int] = []
@@ -44,7 +44,7 @@ class Unit:
         self._shifts.append(unit.end - offset)
 
     def end_of(self, entry: Entry) -> int:
-        """The position after a statement, which may be in a file that gives it its body."""
+        """Gives the position after a statement, whose body may come from an included file."""
         last = entry
         while not last.braced and (body := last.orelse or last.body):
             last = body[0]
@@ -53,11 +53,11 @@ class Unit:
         return inner.end_of(first) if inner and first else self.position(entry.end)
 
     def has_include(self, entry: Entry) -> bool:
-        """Whether one stands among a statement's own tokens."""
+        """Whether an `include` stands among a statement's own tokens."""
         return bisect_left(self._offsets, entry.start) < bisect_left(self._offsets, entry.head_end)
 
     def pieces(self, start: int, end: int) -> Iterator[tuple["Unit", int, int]]:
-        """A part of a statement, with each include in it replaced by the text that it brings."""
+        """Splits a part of a statement into ranges of text, with each include expanded."""
         for place in range(bisect_left(self._offsets, start), bisect_left(self._offsets, end)):
             inner = self.includes[self._offsets[place]]
             if not inner.holds_statements:
@@ -68,18 +68,18 @@ class Unit:
 
     @cached_property
     def holds_statements(self) -> bool:
-        """Whether it starts with what cannot be part of another statement."""
+        """Whether the file starts with a statement, and so is not a part of another statement."""
         first = self.index.first()
         if first and first.start in self.includes:
             return self.includes[first.start].holds_statements
-        return first is not None and (first.kind in OUTER_KEYWORDS or bool(first.body))
+        return first is not None and (first.kind in tokens.OUTER_KEYWORDS or bool(first.body))
 
     def position(self, offset: int) -> int:
         return offset + self._shifts[bisect_left(self._offsets, offset)]
 
     @property
     def is_watched(self) -> bool:
-        """Whether it is the root or may hold rules, and so is checked more than others are."""
+        """Whether the file is the root or may hold rules. All its syntax is then checked."""
         return self.parent is None or bool(self.cached.mentions("GICombine"))
 
     @property
@@ -92,7 +92,7 @@ class Preprocessor:
         self, include_dirs: Sequence[str], defines: Sequence[str], reader: Reader, cache: ParseCache
     ) -> None:
         for name in defines:
-            if not re.fullmatch(_MACRO, name):
+            if not re.fullmatch(NAME, name, re.ASCII):
                 raise InputError(Diagnostic("syntax", f"'{name}' is not a name for a macro", None))
         self._include_dirs, self._reader, self._cache = include_dirs, reader, cache
         self._macros = set(defines)
@@ -129,7 +129,7 @@ class Preprocessor:
                 if _starts_line(text, offset) and (at := unit.cached.reach(at, offset)) == offset:
                     at = conditions.directive(offset)
             elif (
-                text[offset - 1 : offset] not in WORD_CHARACTERS
+                tokens.is_whole_word(text, "include", offset)
                 and text.startswith('"', quote := skip(text, offset + len("include")))
                 and (at := unit.cached.reach(at, offset)) == offset
             ):
@@ -191,21 +191,21 @@ class _Conditions:
     def directive(self, start: int) -> int:
         """Obeys the directive at `start`, and gives the offset at which text is live again."""
         text = self._file.text
-        at = self._obey(start, live=True)
+        at = self._obey(start)
         while not all(taken for _, taken in self._open):
             # Only comments that start a line hide a directive in text that is not read.
             at = text.find("\n", at)
             if at < 0:
                 self.finish()
             at = skip(text, at)
-            if re.compile(r"#(?:ifn?def|else|endif)(?![^\s/])").match(text, at):
-                at = self._obey(at, live=False)
+            if re.compile(DIRECTIVE).match(text, at) and not text.startswith("#define", at):
+                at = self._obey(at)
         self._hidden.append((start, at))
         return at
 
-    def _obey(self, start: int, live: bool) -> int:
+    def _obey(self, start: int) -> int:
         text = self._file.text
-        found = re.compile(rf"#(else|endif)|#(\w+)[ \t]*({_MACRO})?").match(text, start)
+        found = re.compile(rf"#(else|endif)|#(\w+)[ \t]*({NAME})?", re.ASCII).match(text, start)
         assert found
         word, macro = found[1] or found[2], found[3]
         span = Span(self._file, start, start + 1 + len(word))
@@ -221,7 +221,7 @@ class _Conditions:
             raise _fault(f"expected the name of a macro after '#{word}'", span)
         elif word != "define":
             self._open.append((span, (macro in self._macros) == (word == "ifdef")))
-        elif live:
+        else:
             self._macros.add(macro)
         return self._line_end(found.end(), word)
 
@@ -264,9 +264,8 @@ def _fault(message: str, span: Span, *notes: Note) -> InputError:
 
 
 def _unreadable(path: str, error: Exception, span: Span | None) -> InputError:
-    reason = getattr(error, "strerror", None) or str(error)
-    message = f"cannot read '{path}': {reason[:1].lower()}{reason[1:]}"
-    return InputError(Diagnostic("include", message, span))
+    why = reason(error) if isinstance(error, OSError) else error
+    return InputError(Diagnostic("include", f"cannot read '{path}': {why}", span))
 
 
 def _included_from(unit: Unit) -> tuple[Note, ...]:

@@ -8,15 +8,18 @@ import re
 from collections.abc import Sequence
 from functools import cached_property
 
-_WHOLE = r"(?:\s++|var\s+|type\s+|set\s[^=;]{0,200}>\s*)"
-_ORDINARY_NAME = re.compile(rf"def(?={_WHOLE}(?!int_)(\w++)(?!\s*#))", re.ASCII)
-_NAME = re.compile(rf"def(?={_WHOLE}(\w++)(?!\s*#))", re.ASCII)
+from gicomb.tablegen.syntax.tokens import WORD
+
+_KEYWORD_END = r"(?:\s++|var\s+|type\s+|set\s[^=;]{0,200}>\s*)"
+"""What lies between the `def` of `def`, `defvar`, `deftype` or `defset`, and the name."""
+_ORDINARY_NAME = re.compile(rf"def(?={_KEYWORD_END}(?!int_)({WORD})(?!\s*#))", re.ASCII)
+_NAME = re.compile(rf"def(?={_KEYWORD_END}({WORD})(?!\s*#))", re.ASCII)
 _STEM = re.compile(r'def(?=(?:m\s++"?|\s++(?:"|(?=\w++\s*#)))(\w+))', re.ASCII)
-_CLASS = re.compile(r"class(?=\s*(/|\b\w+))", re.ASCII)
+_CLASS = re.compile(rf"class(?=\s*(/|\b{WORD}))", re.ASCII)
 
 
 def is_ordinary(name: str) -> bool:
-    """Half of all names are those of intrinsics, which few rules use, so they are listed late."""
+    """Whether a name is not an intrinsic's. Half of all names are, and few rules use them."""
     return not name.startswith("int_")
 
 
@@ -26,7 +29,7 @@ class Search:
 
     @cached_property
     def ordinary_names(self) -> frozenset[str]:
-        """Enough to rule a text out, for a third of the cost of `names`."""
+        """The keys of `names`, less those of intrinsics. They cost a third as much to find."""
         return frozenset(_ORDINARY_NAME.findall(self.text))
 
     @cached_property
@@ -40,7 +43,7 @@ class Search:
         return [(found[1], found.start()) for found in _STEM.finditer(self.text)]
 
     def name_at(self, offset: int) -> tuple[str | None, str | None]:
-        """The whole name, or else the stem, of the statement at an offset."""
+        """Gives the whole name and the stem of the statement at an offset, where it has them."""
         name, stem = _NAME.match(self.text, offset), _STEM.match(self.text, offset)
         return name[1] if name else None, stem[1] if stem else None
 
@@ -50,7 +53,7 @@ class Search:
 
     @cached_property
     def classes(self) -> dict[str, list[int]]:
-        """As `names`, for classes and multiclasses. Those with a comment first are under `/`."""
+        """The offsets of `class` by the name after it, or by `/` if a comment hides the name."""
         return self._offsets(_CLASS)
 
     def _offsets(self, pattern: re.Pattern[str]) -> dict[str, list[int]]:
@@ -79,7 +82,7 @@ class Merged:
 
     @cached_property
     def _stems(self) -> dict[str, dict[int, _Stems]]:
-        """By first character, and then by length."""
+        """The places of each stem, grouped by its first character and then by its length."""
         found: dict[str, dict[int, _Stems]] = {}
         for search in self._searches:
             for stem, offset in search.stems:
@@ -88,14 +91,14 @@ class Merged:
         return found
 
     def stems_of(self, name: str) -> list[tuple[Search, int]]:
-        """Each `defm` or pasted `def` whose name starts as `name` does."""
+        """Finds each `defm` or pasted `def` whose name starts as `name` does."""
         if (by_length := self._stems.get(name[:1])) is None:
             return []
         return [each for n, stems in by_length.items() for each in stems.get(name[:n], ())]
 
 
 def _homes(names_in: dict[Search, frozenset[str]]) -> dict[str, tuple[Search, ...]]:
-    """The texts of each name. Most are in one, and are added with no loop in Python."""
+    """Maps each name to the texts that have it. Only names in several texts cost a Python loop."""
     found: dict[str, tuple[Search, ...]] = {}
     for search, names in names_in.items():
         again = {name: (*found[name], search) for name in found.keys() & names}

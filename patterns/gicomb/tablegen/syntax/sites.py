@@ -13,6 +13,8 @@ from gicomb.tablegen.syntax.index import Entry
 from gicomb.tablegen.syntax.preprocess import Unit
 from gicomb.tablegen.syntax.tree import Fault, Node
 
+MAKERS = frozenset({"def", "defm", "foreach", "if"})
+"""The kinds of outermost statement that make records."""
 _NOT_INSIDE = {
     "multiclass": ("class", "multiclass", "defset"),
     "foreach": ("class", "multiclass"),
@@ -99,6 +101,7 @@ class Statements:
         self._diagnostics = diagnostics
         self._sites: dict[tuple[Unit, Entry], Site] = {}
         self._includers: dict[Unit, Site | None] = {}
+        self._blocks: dict[tuple[Site, int], list[Site]] = {}
         self._reported: set[Site] = set()
 
     def tree(self, site: Site) -> Any:
@@ -200,9 +203,17 @@ class Statements:
                 unit, entry, self._around(unit, entry)
             )
 
-    def inside(self, site: Site, entries: Sequence[Entry]) -> list[Site]:
-        """The statements of a block of `site`, with each include replaced by what it holds."""
+    def inside(self, site: Site, entries: Sequence[Entry] | None = None) -> list[Site]:
+        """Gives the statements of a block of `site`, or of all its blocks, includes expanded."""
+        entries = site.entry.children if entries is None else entries
         return self._splice([self.site(site.unit, entry, site) for entry in entries], site)
+
+    def block(self, site: Site, entries: Sequence[Entry]) -> list[Site]:
+        """Gives what `inside` does, cached for a block that is run many times."""
+        key = site, id(entries)
+        if key not in self._blocks:
+            self._blocks[key] = self.inside(site, entries)
+        return self._blocks[key]
 
     def program(self) -> list[Site]:
         """The outermost statements of the whole input."""
@@ -227,12 +238,11 @@ class Statements:
         while waiting:
             yield (site := waiting.pop())
             if site.entry.body:
-                children = [*site.entry.body, *site.entry.orelse]
-                waiting += [self.site(unit, entry, site) for entry in reversed(children)]
+                waiting += [self.site(unit, entry, site) for entry in site.entry.children[::-1]]
 
-    def makers(self, sites: Sequence[Site]) -> Iterator[Site]:
-        """`sites`, with each `let` and `defset` followed by the statements that it holds."""
+    def flattened(self, sites: Sequence[Site]) -> Iterator[Site]:
+        """Gives `sites`, with each `let` and `defset` followed by the statements that it holds."""
         for site in sites:
             yield site
             if site.kind in ("let", "defset"):
-                yield from self.makers(self.inside(site, site.entry.body))
+                yield from self.flattened(self.inside(site))

@@ -5,7 +5,7 @@ Compile them with `re.ASCII`. Nothing here fails on unfinished text.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
 BLANK = r"[ \t\n\r\f]"
@@ -48,10 +48,11 @@ Kind = Literal[
 
 # The `re` module compiles and caches this on first use, which a compilation seldom makes.
 _TOKEN = (
-    rf"(?a){BLANK}*+(?:(?P<comment>{LINE_COMMENT}|/\*)|(?P<code>{CODE}(?:\}}\])?)"
+    rf"(?a){BLANK}*+(?:(?P<comment>{LINE_COMMENT}|/\*)|(?P<code>\[\{{)"
     rf'|(?P<string>{STRING}"?)|(?P<variable>{VARIABLE}|\$)|(?P<operator>{OPERATOR})'
     rf"|(?P<number>{NUMBER})|(?P<word>{WORD})|(?P<directive>{DIRECTIVE})|(?P<symbol>\.\.\.|.))"
 )
+_DEFINITION = rf"(?a)\n(?:[ \t]*def|defm|class|multiclass|foreach) +{WORD} *[:<=#]"
 _SPACE = re.compile(SPACE).match
 _LINE = re.compile(rf'(?:[^"/]+|{STRING}"|/(?!/))*').match
 
@@ -66,21 +67,74 @@ class Token(NamedTuple):
 def tokenize(text: str, start: int = 0, end: int | None = None) -> Iterator[Token]:
     """Gives the tokens and comments of `text[start:end]`, which cover all but its blanks.
 
-    A string that is not closed ends with its line, and a comment or a code block at `end`. A lone
-    `$` is a variable, and a character that starts no other token is a symbol.
+    A string that is not closed ends with its line, a comment at `end`, and a code block where
+    `open_code_end` says. A lone `$` is a variable. A character that starts no token is a symbol.
     """
     end = len(text) if end is None else end
-    match = re.compile(_TOKEN).match
+    match, may_close = re.compile(_TOKEN).match, True
     while found := match(text, start, end):
         kind: Kind = found.lastgroup  # type: ignore[assignment]
         first, start = found.span(kind)
         if found[kind] == "/*":
             start = close if 0 <= (close := comment_end(text, first)) <= end else end
+        elif kind == "code":
+            may_close = may_close and (close := text.find("}]", start, end)) >= 0
+            start = close + 2 if may_close else min(open_code_end(text, first, -1) or end, end)
         yield Token(kind, text[first:start], first, start)
 
 
+def kinds_at(text: str, offsets: Iterable[int]) -> Iterator[Kind]:
+    """Gives the kind of the token at each of some ascending offsets, reading few other lines."""
+    at = 0
+    kind: Kind = "symbol"
+    for offset in offsets:
+        if at <= offset:
+            at = reach(text, at, max(at, text.rfind("\n", at, offset) + 1))
+            kind = "code" if text.endswith("}]", 0, at) else "comment"
+        for token in tokenize(text, at) if at <= offset else ():
+            kind, at = token.kind, token.end
+            if at > offset:
+                break
+        yield kind
+
+
+def find_tokens(text: str, *wanted: str) -> list[int]:
+    """Finds where these words and symbols follow one another, and gives the end of each run."""
+    parts = [rf"{w}\b(?<!\w{w})" if w[0] in WORD_CHARACTERS else re.escape(w) for w in wanted]
+    found = list(re.finditer(SPACE.join(parts), text, re.ASCII))
+    kinds = kinds_at(text, [each.start() for each in found])
+    return [each.end() for each in found if next(kinds) in ("word", "symbol")]
+
+
+def has_conditional(text: str) -> bool:
+    """Whether a conditional of the preprocessor starts, goes on or ends in some text."""
+    starts = [found.start() for found in re.finditer(DIRECTIVE, text) if found[0] != "#define"]
+    return "directive" in kinds_at(text, starts)
+
+
+def open_code_blocks(text: str) -> Iterator[range]:
+    """Finds the code blocks that seem to be left open, and would run on to a later block's `}]`."""
+    start, at = text.find("[{"), 0
+    while start >= 0 and (close := text.find("}]", start)) >= 0:
+        end = open_code_end(text, start, close)
+        if end and at <= start and (at := reach(text, at, start)) == start:
+            yield range(start, at := end)
+        start = text.find("[{", start + 2 if end else close)
+
+
+def open_code_end(text: str, start: int, close: int) -> int | None:
+    """Gives where the code block at `start` ends if it seems to lack its `}]`, or else None.
+
+    `close` is the offset of the next `}]`, or -1. A block seems to be left open if a line in it
+    starts a definition, and the next `}]` is either missing or follows another `[{`.
+    """
+    stop = text.rfind("[{", start + 2, close) if close >= 0 else len(text)
+    definition = re.compile(_DEFINITION).search(text, start, stop) if stop >= 0 else None
+    return definition.start() if definition else None
+
+
 def skip(text: str, at: int) -> int:
-    """The offset of the next token, or of a comment that is never closed."""
+    """Gives the offset of the next token, or of a comment that is never closed."""
     at = _SPACE(text, at).end()  # type: ignore[union-attr]
     while text[at : at + 2] == "/*" and (end := comment_end(text, at)) >= 0:
         at = _SPACE(text, end).end()  # type: ignore[union-attr]
@@ -88,7 +142,7 @@ def skip(text: str, at: int) -> int:
 
 
 def comment_end(text: str, start: int) -> int:
-    """The offset after the block comment at `start`, or -1. Block comments nest."""
+    """Gives the offset after the block comment at `start`, or -1. Block comments nest."""
     at, depth, close = start + 2, 1, -1
     while depth:
         if close < at and (close := text.find("*/", at)) < 0:
@@ -99,10 +153,10 @@ def comment_end(text: str, start: int) -> int:
 
 
 def reach(text: str, at: int, target: int) -> int:
-    """From the token boundary `at`: `target` if no comment or literal hides it, else a later one.
+    """Skips from the token boundary `at` to `target`, or past the comment or literal that holds it.
 
     Only code blocks and block comments span lines, so this hops from one to the next, and reads
-    no line but those on which one may open.
+    only the lines on which one may open.
     """
     code = comment = -1
     while at < target:
@@ -125,6 +179,20 @@ def reach(text: str, at: int, target: int) -> int:
         elif (at := text.find("}]", stop + 2) + 2) < 2:
             at, code = stop + 2, target
     return at
+
+
+def whole_words(text: str, word: str) -> Iterator[int]:
+    """Finds a word wherever it is not part of a longer one, in comments and literals too."""
+    at = -1
+    while word and (at := text.find(word, at + 1)) >= 0:
+        if is_whole_word(text, word, at):
+            yield at
+
+
+def is_whole_word(text: str, word: str, offset: int) -> bool:
+    """Whether `word` is at an offset, and is not part of a longer word."""
+    around = text[offset - 1 : offset] + text[offset + len(word) : offset + len(word) + 1]
+    return WORD_CHARACTERS.isdisjoint(around) and text.startswith(word, offset)
 
 
 def starts_with_comment(text: str, offset: int) -> bool:

@@ -1,0 +1,94 @@
+"""Finds the `$names` among the tokens of a rule or PatFrag, and the section that holds each."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from gicomb.source.files import Span
+from gicomb.tablegen.navigation import Brackets, Group
+
+PATTERN_LISTS = ("match", "apply", "combine", "pattern")
+DECLARATIONS = ("defs", "outs", "ins")
+SECTIONS = PATTERN_LISTS + DECLARATIONS
+"""The operators of the dags that are the parts of a rule or PatFrag."""
+
+_EXPANSIONS = {
+    "code": re.compile(r"\\[\\$]|\$\{(\w+)\}"),
+    "string": re.compile(r"\\\\(?:\\\\|\$)|\$\{(\w+)\}"),  # TableGen halves its backslashes.
+}
+
+
+class Mention(NamedTuple):
+    """One place where an operand, an instruction or match data is named."""
+
+    span: Span
+    """The name alone, with no `$` and no braces."""
+    form: Literal["operand", "label", "code", "type"]
+    """`$x` in a dag, `(...):$x`, `${x}`, or `GITypeOf<"$x">`."""
+    group: Group
+    """The brackets around the name; for a label, the pattern that it names."""
+
+    @property
+    def name(self) -> str:
+        return self.span.text
+
+    @property
+    def written(self) -> Span:
+        """The name with its `$` and braces."""
+        file, start, end = self.span
+        braces = self.form == "code"
+        return Span(file, start - 1 - braces, end + braces)
+
+
+def mentions(brackets: Brackets) -> Iterator[Mention]:
+    file = brackets.span.file
+    for index, ((kind, text, start, end), group) in enumerate(brackets.tokens):
+        if kind == "variable" and text != "$":
+            before = brackets.tokens[max(0, index - 2) : index]
+            if [token.text for token, _ in before] == [")", ":"] and not is_nested(before[0][1]):
+                yield Mention(Span(file, start + 1, end), "label", before[0][1])
+            else:
+                yield Mention(Span(file, start + 1, end), "operand", group)
+        elif kind in _EXPANSIONS:
+            if group.head == "GITypeOf" and re.fullmatch(r'"\$\w+"', text):
+                yield Mention(Span(file, start + 2, end - 1), "type", group)
+            for found in _EXPANSIONS[kind].finditer(text):
+                if found[1]:
+                    yield Mention(
+                        Span(file, start + found.start(1), start + found.end(1)), "code", group
+                    )
+
+
+def is_nested(group: Group) -> bool:
+    """Whether a dag is an operand of a pattern, and so leaves out its result."""
+    outer = group.parent
+    return bool(outer and outer.is_dag and outer.head not in PATTERN_LISTS)
+
+
+def section(group: Group) -> str | None:
+    """Gives the operator, such as `match` or `defs`, of the section that a group is or is in."""
+    return next((g.head for g in group.outwards() if g.is_dag and g.head in SECTIONS), None)
+
+
+def argument_index(group: Group, offset: int) -> int:
+    """Gives the position of the argument at an offset. Flags are not counted."""
+    flags = sum(child.head == "MIFlags" and child.end < offset for child in group.children)
+    return max(0, bisect_left(group.commas, offset) - flags)
+
+
+def visible_from(group: Group, found: list[Mention]) -> list[Mention]:
+    """Each alternative of a PatFrag has its own names, and shares only the parameters."""
+    own = _alternative(group)
+    return [each for each in found if _alternative(each.group) in (None, own)]
+
+
+def same_as(mention: Mention, found: list[Mention]) -> list[Mention]:
+    """Keeps the mentions of the thing that one of them names."""
+    named = [each for each in found if each.name == mention.name]
+    is_shared = any(_alternative(each.group) is None for each in named)
+    return named if is_shared else visible_from(mention.group, named)
+
+
+def _alternative(group: Group) -> Group | None:
+    return next((g for g in group.outwards() if g.is_dag and g.head == "pattern"), None)

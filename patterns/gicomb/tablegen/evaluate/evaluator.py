@@ -1,0 +1,40 @@
+"""Joins the parts of the evaluator."""
+
+from collections.abc import Callable
+from functools import cached_property
+
+from gicomb.tablegen.evaluate import globals, special_forms
+from gicomb.tablegen.evaluate.anonymous import Instances
+from gicomb.tablegen.evaluate.expand import Expansion
+from gicomb.tablegen.evaluate.world import Scope, World
+from gicomb.tablegen.lookup.evaluation import END
+from gicomb.tablegen.syntax.sites import Site
+from gicomb.tablegen.syntax.tree import Call, Instance, Name
+from gicomb.tablegen.values import Value
+
+
+class Evaluator(World):
+    def run(self, site: Site) -> None:
+        self.progress.at_statement(site, Expansion(self, site).run)
+
+    def complete(self, before: int = END) -> None:
+        self._advance(before)
+
+    def global_value(self, name: Name, use: Site) -> Value:
+        return globals.value(self, name, use)
+
+    def instantiate(self, node: Instance, scope: Scope) -> Value:
+        return self._instances.instantiate(node, scope)
+
+    def call(self, node: Call, scope: Scope) -> Value:
+        return special_forms.call(node, scope)
+
+    @cached_property
+    def _instances(self) -> Instances:
+        return Instances(self)
+
+    @cached_property
+    def _advance(self) -> Callable[[int], None]:
+        from gicomb.tablegen.evaluate.complete import Completion  # A compilation seldom needs it.
+
+        return Completion(self).advance
