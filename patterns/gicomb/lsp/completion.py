@@ -14,9 +14,9 @@ from gicomb.lsp.mentions import (
     visible_from,
 )
 from gicomb.lsp.operands import is_root, namespaces
-from gicomb.lsp.signatures import argument_at
+from gicomb.lsp.signatures import argument_at, replaces_register
 from gicomb.lsp.view import View, records_of
-from gicomb.rules.builtins import BUILTINS, OPERATORS, BuiltinKind
+from gicomb.rules.builtins import BUILTINS, CONSTANT_OPERATORS, BuiltinKind
 from gicomb.source.files import Span
 from gicomb.tablegen.navigation import Brackets, Group, tokens
 from gicomb.target.flags import FLOAT_PREDICATES, INT_PREDICATES
@@ -148,15 +148,17 @@ def _operators(view: View, group: Group, word: Span) -> Iterator[Offer]:
     if place is None and any(each.head == "GICombinePatFrag" for each in outer.outwards()):
         yield Offer("pattern", "Keyword")
         return
-    if outer.head in OPERATORS or (outer.head in BUILTINS and outer.head != "GIReplaceReg"):
-        yield from _defined(view, "Method", OPERATORS)
+    if outer.head in CONSTANT_OPERATORS or (
+        outer.head in BUILTINS and not replaces_register(outer)
+    ):
+        yield from _defined(view, "Method", CONSTANT_OPERATORS)
         return
     if not in_apply:
         yield from _of_class(view, "Method", "GICombinePatFrag", word)
     yield from _opcodes(view, word)
     if is_nested(group):
         yield Offer("MIFlags", "Keyword")
-        yield from _defined(view, "Method", OPERATORS if in_apply else ())
+        yield from _defined(view, "Method", CONSTANT_OPERATORS if in_apply else ())
         yield from _types(view, word)
         return
     here = [b.name for b in BUILTINS.values() if (b.kind is BuiltinKind.CONDITION) != in_apply]
@@ -196,7 +198,7 @@ def _arguments(view: View, brackets: Brackets, group: Group, word: Span) -> Iter
             if named and view.class_named(named):
                 yield from _offer("EnumMember", (f'{named}<"{p}">' for p in _PREDICATES[named]))
             yield from _names(view, brackets, group, word.end, "${}")
-            if not named and group.head not in (*BUILTINS, *OPERATORS):
+            if not named and group.head not in (*BUILTINS, *CONSTANT_OPERATORS):
                 yield from _of_class(view, "EnumMember", "GIOperandValue", word)
                 yield from _types(view, word)
 

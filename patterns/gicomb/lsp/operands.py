@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from gicomb.lsp.mentions import DECLARATIONS, Mention, same_as, section
-from gicomb.lsp.signatures import argument_at, signature_named
+from gicomb.lsp.signatures import argument_at, replaces_register, signature_named
 from gicomb.lsp.view import View, records_of
 from gicomb.rules.operands import TypeOf
 from gicomb.rules.patterns import Reference
@@ -122,7 +122,7 @@ def follow(view: View, name: str, starts: Iterable[Span], spaces: list[Namespace
 def defines(view: View, mention: Mention) -> bool:
     """Whether a mention is a result of its pattern."""
     group = mention.group
-    if mention.form != "operand" or group.head == "GIReplaceReg":
+    if mention.form != "operand" or replaces_register(group):
         return False
     if nested := nested_named(mention):
         form = signature_named(view, nested.head)

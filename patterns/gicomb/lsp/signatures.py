@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from gicomb.lsp.mentions import argument_index, is_nested
 from gicomb.lsp.view import View
-from gicomb.rules.builtins import BUILTINS, NAME_OPERATORS, OPERATORS, Takes
+from gicomb.rules.builtins import BUILTINS, CONSTANT_OPERATORS, BuiltinKind, Takes
 from gicomb.source.diagnostics import InputError
 from gicomb.tablegen.navigation import Group
 from gicomb.tablegen.values import Dag, Record
@@ -69,10 +69,10 @@ def signature_named(view: View, name: str) -> Signature | None:
     if builtin := BUILTINS.get(name):
         arguments = [Argument(f"${n}", _TAKES[t], t is Takes.DEF) for n, t in builtin.signature]
         return Signature(name, arguments, builtin.summary)
-    if name in OPERATORS:
-        about = "a matched operand" if name in NAME_OPERATORS else _TAKES[Takes.CONSTANT]
-        arguments = [Argument(f"${letter}", about) for letter in "ab"[: OPERATORS[name]]]
-        return Signature(name, arguments, "computes a constant")
+    if operator := CONSTANT_OPERATORS.get(name):
+        about = "a matched operand" if operator.takes_name else _TAKES[Takes.CONSTANT]
+        arguments = [Argument(f"${letter}", about) for letter in "ab"[: operator.arity]]
+        return Signature(name, arguments, operator.summary)
     if name in _LISTS:
         return Signature(name, [Argument(_LISTS[name][0])], _LISTS[name][1], 0)
     record = view.record(name)
@@ -100,6 +100,10 @@ def argument_at(view: View, group: Group, offset: int) -> Argument | None:
     form = signature_of(view, group)
     position = position_at(form, group, offset) if form else None
     return form.arguments[position] if form and position is not None else None
+
+
+def replaces_register(group: Group) -> bool:
+    return group.head in BUILTINS and BUILTINS[group.head].kind is BuiltinKind.REPLACE_REG
 
 
 def _instruction(instruction: Instruction) -> Signature:
