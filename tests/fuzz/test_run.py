@@ -7,16 +7,20 @@ from random import Random
 import pytest
 
 from gicomb.cli.main import main
+from gicomb.fuzz.batch import Crash
+from gicomb.fuzz.blame import Blame
 from gicomb.fuzz.generate import generate
 from gicomb.fuzz.hints import Hints, read_hints
 from gicomb.fuzz.opcodes import Vocabulary
-from gicomb.host import Llc, Settings
+from gicomb.host import Llc, RuleFailure, Settings
 from gicomb.matcher.lower import lower
-from gicomb.mir.builder import standalone
+from gicomb.mir.builder import Builder, standalone, use
+from gicomb.mir.function import Instruction
 from gicomb.mir.layout import DataLayout
 from gicomb.mir.printer import print_body
 from gicomb.rules.load import open_rules, read_combiners
-from gicomb.validate.environment import generic_instructions
+from gicomb.target.llt import LLT
+from gicomb.validate.environment import Environment, generic_instructions
 from tests.support.matchers import ALL_COMBINES, rule_file
 
 PLANTED = Path(__file__).with_name("planted.td")
@@ -148,3 +152,15 @@ def test_hints_follow_calls_into_the_helpers():
     assert read_hints("fold_xor", code, helpers, known) == Hints(
         ("G_XOR", "G_SEXT_INREG", "G_ROTL"), (7, 31)
     )
+
+
+def test_a_crash_with_no_frame_is_blamed_by_the_opcode_that_was_tried(lab):
+    built = lab.gicomb(TROUBLE)
+    [combiner] = read_combiners(open_rules(lab.file("trouble.td", TROUBLE)), None)
+    made = Builder(DataLayout().pointer())
+    for opcode in "G_CTPOP", "G_FSQRT", "G_FSIN":
+        made.add(Instruction((made.result(LLT(32)),), opcode, (use(made.input(LLT(32))),)))
+    tried = "%2:_(s32) = nnan G_FSQRT %1:_"
+    failure = RuleFailure("llc-crash", 0, "f", "llc crashed", instruction=tried)
+    blame = Blame(combiner.rules, Llc(built.plugin, [], Settings()), Environment())
+    assert blame.rule(Crash(made.finish("f", []), failure), "sine") == "never"
