@@ -15,18 +15,27 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    # The worker loads the compiler while this process loads pygls. `serve` turns the collector on.
-    gc.disable()
+    # The protocol gets a descriptor that no child inherits, and all other output goes to stderr.
+    replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+    os.dup2(2, sys.stdout.fileno())
+    # A worker starts as `python -c`, which would otherwise import from the user's folder.
+    os.environ["PYTHONSAFEPATH"] = "1"
+
+    gc.disable()  # Imports make no garbage.
     worker = Worker()
-    worker.start("gicomb.lsp.report")
+    worker.start("gicomb.lsp.report")  # It loads the compiler while this process loads pygls.
     try:
         from gicomb.lsp.inputs import Settings
         from gicomb.lsp.server import serve
 
+        # Each edit leaves an input's records as garbage, and those that were in use during a
+        # collection have grown old. So young collections are rare, and full ones follow soon.
+        gc.freeze()
+        gc.set_threshold(30_000, 2, 2)
+        gc.enable()
         folders = tuple(map(os.path.abspath, args.include_dirs))
         llvm = args.llvm and os.path.abspath(args.llvm)
-        # pygls closes the stream that it writes to.
-        with open(os.dup(sys.stdout.fileno()), "wb") as replies:
+        with replies:
             return serve(Settings(folders, tuple(args.defines), llvm), worker, replies)
     finally:
         worker.stop()

@@ -1,5 +1,6 @@
 """The requests that offer to do something: quick fixes, and proving a rule."""
 
+import asyncio
 import re
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -17,7 +18,7 @@ from gicomb.source.files import Span
 
 VERIFY = "gicomb.verify"
 _CHECK_WAIT = 0.5
-"""Seconds to wait for the findings of a text that has only just changed."""
+"""A request for fixes waits this many seconds for the findings of a text that just changed."""
 _BUILDS_PATTERNS = re.compile(r"\(\s*apply\s*\(")
 _MESSAGE_TYPES = {
     "error": types.MessageType.Error,
@@ -67,7 +68,7 @@ def _command(document: Document, names: list[str]) -> types.Command:
 
 
 def on_code_lens(ls: Session, params: types.CodeLensParams) -> list[types.CodeLens]:
-    """Editors ask after every edit, so this evaluates nothing."""
+    """Editors ask for lenses after every edit, so this evaluates no record."""
     document = ls.document(params.text_document.uri)
     return [
         types.CodeLens(ls.wire.positions.range(item.name), _command(document, [item.name.text]))
@@ -87,7 +88,7 @@ async def on_verify(ls: Session, *arguments: str) -> dict[str, str]:
         job = partial(verify, document.file.path, document.context, names)
         verdicts = await ls.delegate(worker, job)
     finally:
-        worker.stop()
+        asyncio.get_running_loop().run_in_executor(None, worker.stop)
     if document.stamp != stamp:
         raise stale()
     for verdict, diagnostic in verdicts:

@@ -1,12 +1,12 @@
-"""The open files, and when each is checked.
+"""Holds the open files, and decides when each is checked.
 
-After an edit, a quick pass here checks the statements that changed. Then the worker checks the
-whole file, with the lints that compare rules, and proves unknown names unknown. Every edit cancels
-the checks that it makes stale, so a result that arrives is for the text as it stands.
+After an edit, a quick pass in this process checks the statements that changed. Then the worker
+checks the whole file: it runs the lints that compare rules, and proves that no loop defines an
+unknown name. Every edit cancels the checks that it makes stale, so any result is for the current
+text.
 """
 
 import asyncio
-import gc
 import logging
 import time
 from collections.abc import Callable
@@ -24,20 +24,17 @@ from gicomb.project.finder import ContextFinder
 from gicomb.source.diagnostics import Diagnostic, InputError
 from gicomb.source.files import SourceFile
 
-_SWEEP = 100
-"""How many checks there are between full garbage collections."""
-
-# All in seconds.
+# These times are in seconds.
 _BURST = 0.001
-"""Edits that are already on their way are taken in before a pass starts."""
+"""A pass waits this long, so that it sees the edits that are already on their way."""
 _INSTANT = 0.02
 """A whole check that takes less is not worth a quick pass before it."""
 _PAUSE = 0.06
-"""How long typing must stop before a costlier whole check starts."""
+"""Typing must stop for this long before a costlier whole check starts."""
 _PROOF = 0.25
-"""How long the first findings of a file wait for the proof that its unknown names are unknown."""
+"""A file's first findings wait this long for the proof that its unknown names are unknown."""
 _QUICK_LIMIT, _REQUEST_LIMIT = 0.3, 1.5
-"""The most that work in this process may hold up the next message."""
+"""A quick pass, and a request, may hold up the next message for at most this long."""
 
 
 class TooSlow(Exception):
@@ -50,14 +47,15 @@ class Document:
         self.context = Context(file.path)
         self.setup_faults: list[Diagnostic] = []
         self.diagnostics: list[Diagnostic] | None = None
-        """None until the text as it stands has been checked."""
+        """This is None until the current text has been checked."""
         self.verdicts: dict[str, Diagnostic] = {}
         self.report: Report | None = None
-        """Of the last whole check, which may be of an older text."""
+        """The result of the last whole check, which may have seen an older text."""
         self.snapshot: Snapshot | None = None
         self.cost = 0.0
+        """The seconds that a whole check takes."""
         self.stamp = 0
-        """Counts the changes to it and to the files that it is checked with."""
+        """This counts the changes to the file and to the files that it is checked with."""
         self.view: View | None = None
         self.checking: asyncio.Task[None] | None = None
 
@@ -73,7 +71,6 @@ class Documents:
         self.by_uri: dict[str, Document] = {}
         self._worker, self._publish = worker, publish
         self._deadline = 0.0
-        self._shown = 0
 
     def open(self, document: Document) -> None:
         if document.uri in self.by_uri:
@@ -132,7 +129,7 @@ class Documents:
             document.setup_faults = list(error.diagnostics)
 
     def _set_text(self, document: Document, text: str | None) -> None:
-        """None goes back to the disk. If that is a change, the files that read it are checked."""
+        """Sets a file's unsaved text, or drops it for None, and checks the files that read it."""
         real = self.texts.real(document.file.path)
         before = self._text_at(real)
         self.texts.unsaved.pop(real, None)
@@ -189,7 +186,7 @@ class Documents:
             logging.getLogger(__name__).exception("the quick pass failed")
             return
         document.snapshot = report.snapshot or document.snapshot
-        # A name that the last proof found is most likely still there.
+        # A pasted name that the last whole check found is most likely still defined.
         self._show(document, [d for d in report.diagnostics if _unknown(d) not in last.computed])
 
     async def _first_check(self, document: Document) -> None:
@@ -223,14 +220,10 @@ class Documents:
     def _show(self, document: Document, diagnostics: list[Diagnostic]) -> None:
         document.diagnostics = diagnostics
         self._publish(document)
-        # Records that were in use at a young collection die old, where Python seldom looks.
-        self._shown += 1
-        if self._shown % _SWEEP == 0:
-            gc.collect()
 
 
 def _reads(document: Document, real: str) -> bool:
-    """A check that is under way may have followed a new include."""
+    """Whether a document may read a file. A check that is under way may have found new includes."""
     unsettled = document.checking is not None and not document.checking.done()
     return unsettled or document.report is None or real in document.report.files
 

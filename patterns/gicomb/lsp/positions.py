@@ -1,4 +1,4 @@
-"""Between the protocol's lines and code units, and offsets into a file's text."""
+"""Converts between the protocol's lines and code units, and offsets into a file's text."""
 
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ _CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32
 
 
 class Positions(NamedTuple):
-    """pygls has its own, but it ends lines at form feeds and U+2028, which no editor does."""
+    """pygls has such a codec too, but it ends lines at form feeds and U+2028, as no editor does."""
 
     encoding: str = "utf-16"
 
@@ -43,7 +43,7 @@ class Positions(NamedTuple):
         return types.Range(self.position(file, start), self.position(file, end))
 
     def normalise(self, text: str) -> str:
-        """An editor's text as `read_text` would give it, with every position unchanged."""
+        """Gives an editor's text as `read_text` would give it, with every position unchanged."""
         if text.startswith("\ufeff"):
             text = " " * self.units("\ufeff") + text[1:]
         return text.replace("\r\n", "\n").replace("\r", "\n")

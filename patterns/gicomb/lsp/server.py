@@ -1,6 +1,5 @@
 """Ties the protocol's methods to their handlers, and serves one client."""
 
-import gc
 import logging
 from collections.abc import Callable
 from typing import Any, BinaryIO
@@ -15,7 +14,7 @@ from gicomb.lsp.wire import path_of
 from gicomb.lsp.worker import Worker
 
 SETTLED = "gicomb/settled"
-"""A request for scripts. Its reply comes once every open file's diagnostics are complete."""
+"""This request is for scripts. Its reply comes once every open file's diagnostics are complete."""
 
 
 def _initialize(ls: Session, params: types.InitializeParams) -> None:
@@ -81,11 +80,6 @@ def serve(settings: Settings, worker: Worker, replies: BinaryIO) -> int:
         session.feature(method, options)(handler)
     session.command(actions.VERIFY)(actions.on_verify)
     logging.getLogger("pygls.protocol.json_rpc").addFilter(_is_fault)
-
-    # Each edit leaves an input's records as garbage. Few, young collections find it most cheaply.
-    gc.freeze()
-    gc.set_threshold(30_000, 5, 20)
-    gc.enable()
     try:
         session.start_io(stdout=replies)
     finally:

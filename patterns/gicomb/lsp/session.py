@@ -34,7 +34,7 @@ def stale() -> JsonRpcException:
 
 
 class _Protocol(LanguageServerProtocol):
-    """Keeps pygls from holding copies of the files. Its handlers also leak a future each."""
+    """Keeps pygls from holding copies of the files. Its own handlers also leak a future each."""
 
     _server: "Session"
 
@@ -57,7 +57,7 @@ class Session(LanguageServer):
         self.documents = Documents(settings, worker, self.publish)
         self.wire = Wire(self.documents)
         self.searcher = Worker()
-        """For work across a workspace, which must not wait for a check, nor a check for it."""
+        """Searches of the workspace have their own worker, so that they never delay a check."""
         self.was_shut_down = False
         self._delegated: set[asyncio.Future[Any]] = set()
         self._published: dict[str, tuple[int, list[types.Diagnostic]]] = {}
@@ -96,7 +96,7 @@ class Session(LanguageServer):
             self.text_document_publish_diagnostics(types.PublishDiagnosticsParams(uri, []))
 
     def publish(self, document: Document) -> None:
-        """Once for each version, and again only if there is something new to say."""
+        """Sends diagnostics once for each version, and again only if they have changed."""
         findings = [*(document.diagnostics or ()), *document.verdicts.values()]
         diagnostics = [self.wire.diagnostic(each, document) for each in findings]
         if self._published.get(document.uri) != (document.version, diagnostics):
@@ -114,7 +114,7 @@ class Session(LanguageServer):
         return self.wire.positions.offset(document.file, position)
 
     def answer(self, document: Document, work: Callable[[View], T]) -> T | None:
-        """None where the input is too faulty or too costly. Its diagnostics say which."""
+        """Does a request's work here. Gives None if the input is too faulty or too costly."""
         try:
             return work(self.documents.view(document))
         except Refusal as refusal:
@@ -137,8 +137,8 @@ class Session(LanguageServer):
         )
 
     async def delegate(self, worker: Worker, job: Job[T]) -> T:
-        """Runs a job elsewhere. An edit to any open file makes it stale, and stops it."""
-        running = asyncio.ensure_future(worker.run(job, self.documents.texts.unsaved.copy()))
+        """Runs a job in a worker. An edit to any open file makes it stale, and stops it."""
+        running = asyncio.ensure_future(worker.run(job, self.documents.texts.unsaved))
         self._delegated.add(running)
         try:
             await asyncio.wait([running])

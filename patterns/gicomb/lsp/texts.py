@@ -10,17 +10,17 @@ _MOST_FILES = 2_000
 
 
 class Texts:
-    """What one process keeps between analyses. Each part has a bound on its size."""
+    """The caches that one process keeps between analyses. Each has a bound on its size."""
 
     def __init__(self) -> None:
         self.unsaved: dict[str, str] = {}
-        """By real path."""
+        """The text of each open file, by its real path."""
         self.cache = ParseCache()
         self._real: dict[str, str] = {}
         self._disk: dict[str, tuple[tuple[int, int, int], str]] = {}
 
     def real(self, path: str) -> str:
-        """The one name of a file, however an `include` or an editor spells it."""
+        """Gives the real path of a file, however an `include` or an editor spells it."""
         if path not in self._real:
             if len(self._real) > 10 * _MOST_FILES:
                 self._real.clear()
@@ -36,7 +36,7 @@ class Texts:
             return self.unsaved[real]
         status = os.stat(path)
         if not stat.S_ISREG(status.st_mode) and not stat.S_ISDIR(status.st_mode):
-            # To read a pipe may never end, and one of them carries the protocol.
+            # Reading a pipe may never end, and one pipe carries the protocol.
             raise OSError(0, "it is not a regular file", path)
         stamp = status.st_ino, status.st_size, status.st_ctime_ns
         known = self._disk.get(real)

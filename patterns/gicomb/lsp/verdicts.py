@@ -9,14 +9,14 @@ from gicomb.project.context import Context
 from gicomb.source.diagnostics import Diagnostic, Severity
 
 _SECONDS = 60
-"""For one rule. What is not decided by then has the verdict `timeout`."""
+"""A rule that is not decided within this many seconds has the verdict `timeout`."""
 _SEVERITIES: dict[str, Severity] = {"refuted": "error", "guarded": "warning", "vacuous": "warning"}
 
 
 def verify(
     path: str, context: Context, names: Sequence[str], texts: Texts, checkpoint: Checkpoint
 ) -> list[tuple[str, Diagnostic]]:
-    """A job."""
+    """Gives the verdict on each named rule, with its finding. This runs in a worker process."""
     try:
         from gicomb.prove.prover import verify_one
         from gicomb.prove.report import describe

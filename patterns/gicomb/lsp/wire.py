@@ -1,4 +1,4 @@
-"""Spans, diagnostics and edits, as the protocol's types and within what the client supports."""
+"""Converts spans, diagnostics and edits to the protocol's types, as the client supports them."""
 
 import os
 import re
@@ -21,13 +21,13 @@ _SEVERITIES = {
 
 
 def path_of(uri: str) -> str:
-    """A buffer that is no file gets a path at which there is none."""
+    """Gives the path of a URI. An unnamed buffer gets a path at which no file exists."""
     path = uris.to_fs_path(uri) if uri.startswith("file:") else None
     return path or os.path.abspath(re.sub(r"\W", "_", uri))
 
 
 def clean(text: str) -> str:
-    """A file's bytes that are not UTF-8 have no place in JSON."""
+    """Replaces the bytes of a file that are not UTF-8, since JSON cannot hold them."""
     return text.encode(errors="replace").decode()
 
 
@@ -63,7 +63,7 @@ class Wire:
         return types.MarkupContent(types.MarkupKind.PlainText, clean(plain))
 
     def anchor(self, diagnostic: Diagnostic, document: Document) -> Span:
-        """Where a finding shows in a file. One in another file shows at what leads to it."""
+        """Places a finding in a file. One in another file shows at a use or at its `include`."""
         for span in (diagnostic.span, *(note.span for note in diagnostic.notes)):
             if span and self.is_in(span, document):
                 return span
@@ -91,12 +91,12 @@ class Wire:
             for text, span in notes
             if span and linked
         ]
-        is_news = found.code == "verdict" and found.severity == "hint"
+        is_information = found.code == "verdict" and found.severity == "hint"
         return types.Diagnostic(
             range=self.positions.range(self.anchor(found, document)),
             message=clean("\n".join(lines)),
             severity=types.DiagnosticSeverity.Information
-            if is_news
+            if is_information
             else _SEVERITIES[found.severity],
             code=found.code,
             source="gicomb",
@@ -105,7 +105,7 @@ class Wire:
         )
 
     def edits(self, edits: Iterable[Edit]) -> types.WorkspaceEdit:
-        """With versions where it can, so that an editor refuses edits to text that has moved."""
+        """Adds versions if the client takes them, so that it refuses edits to changed text."""
         changes: dict[str, list[types.TextEdit]] = {}
         for span, text in edits:
             document, location = self._document_of(span), self.location(span)

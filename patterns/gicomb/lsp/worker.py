@@ -1,34 +1,43 @@
 """A second process for slow work, so that none of it can hold up a reply.
 
-Jobs and their results travel as pickles, between two processes of this package and nothing else.
-Nothing here imports pygls, which takes longer to load than a whole analysis takes to run.
+This file does not import pygls, which takes longer to load than a whole analysis takes to run.
 """
 
+import asyncio
 import gc
-import os
-import pickle
 import signal
-import subprocess
-import sys
-import threading
+import traceback
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from contextlib import suppress
+from ctypes import c_longlong
 from importlib import import_module
-from queue import SimpleQueue
-from typing import TYPE_CHECKING, Any, BinaryIO, NoReturn, TypeVar
+from multiprocessing import active_children, get_context
+from multiprocessing.process import BaseProcess
+from threading import Timer
+from typing import TYPE_CHECKING, TypeVar
+
+from gicomb.workers import end_with_parent
 
 if TYPE_CHECKING:
     from gicomb.lsp.texts import Texts
 
 T = TypeVar("T")
 Checkpoint = Callable[[], None]
+"""A job calls this often. It raises once the job's result is no longer wanted."""
 Job = Callable[["Texts", Checkpoint], T]
-"""Must pickle: a `functools.partial` of a module's function."""
+"""A job must pickle, as a `functools.partial` of a module's function does."""
+
+_SPAWN = get_context("spawn")
+"""The server has threads, so it must not fork."""
+_GRACE = 0.25
+"""A worker that is told to stop has this many seconds to finish sending a reply."""
+_WATCH = 1.0
+"""The process is polled this often, since an executor misses a death in the middle of a reply."""
 
 
 class Refusal(Exception):
-    """A request that cannot be met. The message, which is for the user, says why."""
+    """A request cannot be met. The message, which is for the user, says why."""
 
 
 class WorkerFailed(Exception):
@@ -40,118 +49,93 @@ class _Cancelled(Exception):
 
 
 class Worker:
-    """Runs jobs in order. Its process starts with the first, and again after a failure."""
+    """Runs jobs in order. Its process starts with the first job, and again after it has died."""
 
     def __init__(self) -> None:
-        self._process: subprocess.Popen[bytes] | None = None
-        self._sender, self._receiver = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
+        self._running: tuple[ProcessPoolExecutor, BaseProcess] | None = None
+        self._turn = asyncio.Lock()
         self._jobs = 0
+        self._wanted = _SPAWN.RawValue(c_longlong)
+        """The number of the job whose result is awaited, in memory that the process shares."""
 
-    def start(self, *modules: str) -> subprocess.Popen[bytes]:
-        """`modules` are loaded while it waits for its first job."""
-        if self._process is None or self._process.poll() is not None:
-            # Without -P, a file in the user's working directory could stand in for a module.
-            command = [sys.executable, "-P", "-c", f"import {__name__} as w; w.serve()", *modules]
-            self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
-        return self._process
+    def start(self, *modules: str) -> BaseProcess:
+        """The process imports `modules` while it waits for its first job."""
+        if self._running is None or not self._running[1].is_alive():
+            others = active_children()
+            executor = ProcessPoolExecutor(1, _SPAWN, _initialize, (self._wanted, modules))
+            executor.submit(int)  # An executor starts its process only once it has work.
+            self._running = executor, next(p for p in active_children() if p not in others)
+        return self._running[1]
 
     async def run(self, job: Job[T], unsaved: dict[str, str]) -> T:
         """Cancelling this stops the job at its next checkpoint."""
-        import asyncio
-
-        process, self._jobs = self.start(), self._jobs + 1
-        number = self._jobs
-        self._sender.submit(_send, process, (number, pickle.dumps((job, unsaved))))
-        # Every job gets one reply, wanted or not, so replies and receivers stay in step.
-        reply: Future[Any] = self._receiver.submit(_receive, process)
-        try:
-            result: T | Exception = await asyncio.shield(asyncio.wrap_future(reply))
-        except asyncio.CancelledError:
-            self._sender.submit(_send, process, (number, None))
-            raise
-        if isinstance(result, Exception):
-            raise result
-        return result
+        unsaved = unsaved.copy()
+        async with self._turn:
+            process = self.start()
+            assert self._running
+            self._wanted.value = self._jobs = self._jobs + 1
+            with suppress(BrokenExecutor):
+                reply = asyncio.wrap_future(self._running[0].submit(_run, self._jobs, job, unsaved))
+                try:
+                    while process.is_alive():
+                        await asyncio.wait([reply], timeout=_WATCH)
+                        if reply.done():
+                            return reply.result()
+                finally:
+                    self._wanted.value = 0
+                    reply.cancel()
+            while process.is_alive():
+                await asyncio.sleep(0.01)
+            raise WorkerFailed(f"its worker process ended with status {process.exitcode}")
 
     def stop(self) -> None:
-        if process := self._process:
-            self._process = None
-            process.kill()
-            process.wait()
+        """Returns once the process has ended. It is killed if its job reaches no checkpoint."""
+        if self._running:
+            (executor, process), self._running = self._running, None
+            self._wanted.value = 0
+            killer = Timer(_GRACE, process.kill)
+            killer.start()
+            executor.shutdown(cancel_futures=True)
+            killer.cancel()
 
 
-def _send(process: subprocess.Popen[bytes], message: tuple[int, bytes | None]) -> None:
-    assert process.stdin
-    with suppress(OSError):  # The receiver reports a process that has gone.
-        process.stdin.write(pickle.dumps(message))
-        process.stdin.flush()
+_state: tuple[c_longlong, "Texts"]
+"""In a worker's process, this holds the number of the wanted job and the caches that jobs share."""
 
 
-def _receive(process: subprocess.Popen[bytes]) -> object:
-    assert process.stdout
-    try:
-        return pickle.load(process.stdout)
-    except (EOFError, pickle.UnpicklingError):
-        return WorkerFailed(f"its worker process ended with status {process.wait()}")
-
-
-def serve() -> NoReturn:
-    """The worker's side. It ends as soon as the server does, even in the middle of a job."""
+def _initialize(wanted: c_longlong, modules: tuple[str, ...]) -> None:
+    """This is the entry point of a worker's process."""
+    global _state
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    replies = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)
-    jobs: SimpleQueue[tuple[int, bytes]] = SimpleQueue()
-    wanted: set[int] = set()
-    threading.Thread(target=_listen, args=(sys.stdin.buffer, jobs, wanted), daemon=True).start()
-
-    # A job's garbage is all in cycles, so collecting between jobs frees it, and sooner.
+    end_with_parent()
     gc.disable()
-    for module in sys.argv[1:]:
+    for module in modules:
         import_module(module)
     from gicomb.lsp.texts import Texts
 
+    _state = wanted, Texts()
+    # A job's garbage is all in cycles, and nearly all of it lives until the job ends.
     gc.freeze()
-    texts = Texts()
+    gc.set_threshold(50_000, 1, 1)
+    gc.enable()
+
+
+def _run(number: int, job: Job[T], unsaved: dict[str, str]) -> T:
+    wanted, texts = _state
 
     def checkpoint() -> None:
-        if number not in wanted:
+        if wanted.value != number:
             raise _Cancelled
 
-    while True:
-        number, message = jobs.get()
-        replies.write(_attempt(message, texts, checkpoint))
-        replies.flush()
-        wanted.discard(number)
-        gc.collect(1 if number % 64 else 2)
-
-
-def _listen(stream: BinaryIO, jobs: SimpleQueue[tuple[int, bytes]], wanted: set[int]) -> NoReturn:
-    try:
-        while True:
-            number, message = pickle.load(stream)
-            if message is None:
-                wanted.discard(number)
-            else:
-                wanted.add(number)
-                jobs.put((number, message))
-    finally:
-        os._exit(0)
-
-
-def _attempt(message: bytes, texts: "Texts", checkpoint: Checkpoint) -> bytes:
-    result: object
     try:
         checkpoint()
         texts.forget_links()
-        job, texts.unsaved = pickle.loads(message)
-        return pickle.dumps(job(texts, checkpoint))
-    except _Cancelled:
-        result = None
-    except Refusal as refusal:
-        result = refusal
-    except Exception as error:
-        import traceback
-
+        texts.unsaved = unsaved
+        result = job(texts, checkpoint)
+        checkpoint()  # A result can be large, and a stale one is not worth sending.
+        return result
+    except (_Cancelled, Refusal):
+        raise
+    except Exception as error:  # An arbitrary exception may not pickle.
         traceback.print_exc()
-        result = WorkerFailed(f"{type(error).__name__}: {error}")
-    return pickle.dumps(result)
+        raise WorkerFailed(f"{type(error).__name__}: {error}") from None
