@@ -152,9 +152,6 @@ class _Trial:
 
     def _blame(self, failure: Failure, types: Types) -> Decision:
         claim = self.claim
-        failure.obligations.encoding.known_zeros = {
-            v: k.zeros for v, k in failure.known_bits().items()
-        }
         found = counterexample(failure, self._named(types))
         if failure.doubts:
             return Decision("unsupported", failure.doubts[0])

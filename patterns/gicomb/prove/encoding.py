@@ -52,7 +52,6 @@ class Encoding:
         )
         self.premises: list[Bool] = []
         """The facts that hold wherever the rule fires."""
-        self.known_zeros: dict[Variable, int] = {}
         self.analyses: list[tuple[Builtin, list[Operand], list[Bits]]] = []
         """The conditions on known bits, each with its registers and its constants."""
         self.constants: dict[Variable, Bits] = {}
