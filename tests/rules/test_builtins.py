@@ -76,6 +76,17 @@ def test_z3_has_each_row_that_bears_on_values():
     assert set(on_z3.CONDITIONS) == on_values
 
 
+def test_no_other_code_names_a_row():
+    homes = {PACKAGE / "rules/builtins.py", PACKAGE / "smt/builtins.py"}
+    named = [
+        (path.name, node.value)
+        for path in sorted({*PACKAGE.rglob("*.py")} - homes)
+        for node in ast.walk(ast.parse(path.read_text()))
+        if isinstance(node, ast.Constant) and node.value in ROWS
+    ]
+    assert named == []
+
+
 @pytest.mark.parametrize("row", CONDITIONS.values(), ids=CONDITIONS)
 def test_the_traits_of_a_condition_are_true(row):
     takes = [each for _, each in row.signature]

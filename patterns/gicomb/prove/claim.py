@@ -77,15 +77,6 @@ class Claim(NamedTuple):
     def nodes(self) -> tuple[Node, ...]:
         return self.matched + self.built
 
-    def asked_about(self, *conditions: str) -> set[Variable]:
-        """The registers of any of these conditions."""
-        return {
-            self.variables[register]
-            for check in self.checks
-            if isinstance(check, Condition) and check.name in conditions
-            for register in check.registers
-        }
-
     @property
     def used_once(self) -> set[Variable]:
         """The registers that a condition requires to have exactly one use."""

@@ -5,7 +5,7 @@ from typing import NamedTuple, TypeAlias
 
 import attrs
 
-from gicomb.rules.builtins import Operator, Reads
+from gicomb.rules.builtins import Operator
 from gicomb.source.files import Span
 from gicomb.target.llt import LLT, describe_shapes
 
@@ -116,9 +116,6 @@ class InstructionOperand:
     def key(self) -> "OperandKey":
         """The key of this operand's register. Operands that have the same name share a key."""
         return self if self.name is None else self.name
-
-    def inputs(self) -> "Iterator[tuple[InstructionOperand, bool]]":
-        return ((arg, by.reads is not Reads.NAMED_WIDTH) for arg, by in self.named_arguments())
 
     def named_arguments(self) -> "Iterator[tuple[InstructionOperand, Operator]]":
         """Yields each name in this operand's expression, with the operator that reads it."""

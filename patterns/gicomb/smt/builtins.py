@@ -6,7 +6,6 @@ from functools import partial
 
 import z3
 
-from gicomb.rules.builtins import BUILTINS, Asks
 from gicomb.smt.opcodes.integers import COMPARISONS, greatest, least
 from gicomb.smt.terms import Bits, Bool, both, count_ones, count_zeros, number, resize
 
@@ -53,5 +52,3 @@ CONDITIONS: dict[str, Callable[..., Bool]] = {
 
 A condition on widths or uses says nothing of values, so the prover uses its concrete meaning.
 """
-
-KNOWN_BITS = [name for name, row in BUILTINS.items() if row.asks is Asks.KNOWN_BITS]

@@ -1,3 +1,0 @@
-from gicomb.rules.integers import signed, truncated
-
-__all__ = ["signed", "truncated"]
