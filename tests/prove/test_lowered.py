@@ -191,3 +191,18 @@ def test_an_intrinsic_is_known_only_by_its_check(llvm, tmp_path):
     checks = tuple(check for check in lowered.checks if not isinstance(check, c.IntrinsicIs))
     with pytest.raises(Unestablished):
         outlines(lowered._replace(checks=checks))
+
+
+def test_an_impossible_alternative_is_decided_by_its_checks(tmp_path, verdict):
+    """The second alternative is wrong, and only its types keep it from firing."""
+    (tmp_path / "rule.td").write_text("""
+        include "gicomb/Prelude.td"
+        def copy : GICombinePatFrag<(outs root:$r), (ins $x),
+          [(pattern (G_ADD $r, $x, 0)), (pattern (G_SUB i8:$r, $x, i4:$y))]>;
+        def r : GICombineRule<(defs root:$d), (match (copy $d, $x)), (apply (COPY $d, $x))>;""")
+    (rule,) = chosen_rules(open_rules(tmp_path / "rule.td"), ["r"])
+    assert prover.verify_one(rule, Settings(widths=(8,))).verdict == "proved"
+    wrong = lower(rule)[1]
+    assert verdict(wrong, wrong.checks).verdict == "vacuous"
+    for _, _, instead in each_check([wrong], c.TypeIs):
+        assert verdict(wrong, instead()).verdict == "refuted"

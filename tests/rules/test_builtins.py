@@ -3,6 +3,7 @@
 The rules and the inputs here are made from the table, so a new row is tested with no edit.
 """
 
+import ast
 import random
 import re
 from importlib import import_module
