@@ -267,6 +267,3 @@ _OPERATORS = (
 
 BUILTINS = {row.name: row for row in _BUILTINS}
 CONSTANT_OPERATORS = {row.name: row for row in _OPERATORS}
-
-OPERATORS = {row.name: row.arity for row in _OPERATORS}
-NAME_OPERATORS = [row.name for row in _OPERATORS if row.takes_name]

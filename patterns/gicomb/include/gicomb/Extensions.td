@@ -58,51 +58,28 @@ def GISge : GIBuiltinInst;
 // Operators on constants
 
 class GIConstantOperator;
-// a + b, which wraps.
 def GIAdd : GIConstantOperator;
-// a - b, which wraps.
 def GISub : GIConstantOperator;
-// a * b, which wraps.
 def GIMul : GIConstantOperator;
-// a / b, unsigned; all ones if b is 0.
 def GIUDiv : GIConstantOperator;
-// a % b, unsigned; a if b is 0.
 def GIURem : GIConstantOperator;
-// a & b.
 def GIAnd : GIConstantOperator;
-// a | b.
 def GIOr : GIConstantOperator;
-// a ^ b.
 def GIXor : GIConstantOperator;
-// a << b; 0 if b is the width or more.
 def GIShl : GIConstantOperator;
-// a >> b, filled with zeros.
 def GILShr : GIConstantOperator;
-// a >> b, filled with the sign.
 def GIAShr : GIConstantOperator;
-// The lesser of a and b, unsigned.
 def GIUMin : GIConstantOperator;
-// The greater of a and b, unsigned.
 def GIUMax : GIConstantOperator;
-// The lesser of a and b, signed.
 def GISMin : GIConstantOperator;
-// The greater of a and b, signed.
 def GISMax : GIConstantOperator;
-// ~a.
 def GINot : GIConstantOperator;
-// -a, which wraps.
 def GINeg : GIConstantOperator;
-// The position of the highest set bit of a; -1 if a is 0.
 def GILog2 : GIConstantOperator;
-// The number of leading zeros of a.
 def GICtlz : GIConstantOperator;
-// The number of trailing zeros of a.
 def GICttz : GIConstantOperator;
-// The number of set bits of a.
 def GICtpop : GIConstantOperator;
-// A matched constant, sign-extended to the width of the expression.
 def GISExt : GIConstantOperator;
-// The bits of a matched register, or of one lane of it.
 def GIWidthOf : GIConstantOperator;
 
 // Names that some releases of LLVM define themselves
