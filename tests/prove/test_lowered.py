@@ -19,6 +19,7 @@ from gicomb.matcher.lowered import Unestablished, outlines, without_source
 from gicomb.prove import prover
 from gicomb.prove.check_claims import Settings
 from gicomb.prove.chosen_rules import chosen_rules
+from gicomb.prove.read_claims import read_claims
 from gicomb.rules.load import open_rules
 from gicomb.rules.operands import InstructionOperand
 from gicomb.rules.patterns import Pattern
@@ -206,3 +207,13 @@ def test_an_impossible_alternative_is_decided_by_its_checks(tmp_path, verdict):
     assert verdict(wrong, wrong.checks).verdict == "vacuous"
     for _, _, instead in each_check([wrong], c.TypeIs):
         assert verdict(wrong, instead()).verdict == "refuted"
+
+
+def test_the_root_is_the_opcode_of_the_tree(book, candidates):
+    other = instruction_named(book, "G_SMULH")
+    binary = [each for each in candidates if each.root.name in ("G_ADD", "G_SUB", "G_AND")]
+    for lowered in map(without_source, binary):
+        signatures = {**lowered.signatures, (other.name, None): other}
+        (claim,) = read_claims(lowered._replace(root=other.name, signatures=signatures))
+        assert claim.root.opcode == other.name
+    assert len(binary) > 20

@@ -47,8 +47,7 @@ class Expressions:
         self._macros["tuple"] = self._macros["instruction"]
 
     def render(self, value: object, *options: object, part: str = "") -> str:
-        """Returns the C++ for a value. `part` selects one of its class's macros, such as
-        `_label`."""
+        """Returns a value's C++. `part` selects one of its class's macros, such as `_label`."""
         key = (type(value), value, part, *options)
         text = self._texts.get(key)
         if text is None:

@@ -38,8 +38,7 @@ class Step(NamedTuple):
     depth: int
     """How many of that candidate's tests come before it."""
     test: Check | Guard | Predicate | Code | None
-    """The test. `Code` is match or apply code that may return false; None tests that the rule is
-    on."""
+    """`Code` is match or apply code that may return false. None tests that the rule is on."""
     span: Span
 
 
@@ -86,8 +85,7 @@ class Tracer:
         self.rule = rule
         self.steps: list[Step] = []
         self.originals: dict[Candidate, Candidate] = {}
-        """The traced rule's candidates, keyed by the checkless copies that stand for them in the
-        tree."""
+        """The traced rule's candidates, keyed by the checkless copies that are in the tree."""
         self.generator = Generator()
         self.macros = vars(self.generator.templates.get_template("trace.cpp.j2").module)
 

@@ -40,8 +40,7 @@ class TreeWriter:
         self.runs_user_code = False
 
     def block(self, nodes: list[Node], pad: str, found: set[object]) -> str:
-        """Renders nodes in turn. `found` has the lookups that are made on every path to this
-        block."""
+        """Renders nodes in turn. `found` has the lookups that every path to them has made."""
         found, parts = set(found), []
         for node in nodes:
             match node:

@@ -39,8 +39,7 @@ class BuildConstant:
     is_float: bool
     """Whether the constant is a `G_FCONSTANT`. An integer `value` then gives its bits."""
     flags: Flags | None
-    """The flags are None for a literal in a register's place, which may reuse an existing
-    constant."""
+    """These are None for a literal in a register's place, which may reuse a constant."""
 
     @property
     def opcode(self) -> str:

@@ -16,8 +16,7 @@ from gicomb.source.files import Span
 
 
 def lower(rule: Rule) -> list[Candidate]:
-    """Returns a candidate for each alternative, root opcode and operand order, in the listed
-    order."""
+    """Returns a candidate for each alternative, root opcode and operand order, as listed."""
     if not rule.commutative:
         return [
             c for alternative in rule.alternatives for c in lower_alternative(rule, alternative)

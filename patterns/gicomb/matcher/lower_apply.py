@@ -44,8 +44,7 @@ class ApplyLowering:
         match.meanings.update(self._temps)
 
     def actions(self) -> tuple[Action, ...]:
-        """Returns the actions. New registers come first, in reverse, to be numbered as LLVM
-        does."""
+        """Returns the actions. New registers come first, reversed, to be numbered as in LLVM."""
         first = [action for group in reversed(self._preparations) for action in group]
         return (*first, *self._actions)
 

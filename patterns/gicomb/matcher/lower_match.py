@@ -57,8 +57,7 @@ class MatchLowering:
         self.paths: dict[Pattern, Path] = {alternative.root: ROOT}
         self.bindings: dict[str, Operand | Pack] = {}
         self.meanings: dict[str, Operand | Pack | Temp | Local] = {}
-        """What each `${name}` stands for. If an instruction and an operand share a name, the first
-        has it."""
+        """What each `${name}` stands for. Of two things with one name, the first has it."""
         self._checks: dict[c.Check, Span] = {}
         self._registers: set[Operand | Pack] = set()
 
@@ -82,8 +81,7 @@ class MatchLowering:
         return place.first if isinstance(place, Pack) else place
 
     def constant(self, operand: InstructionOperand) -> Constant:
-        """Lowers a literal, a name or an expression, and requires each register in it to be a
-        constant."""
+        """Lowers a literal, a name or an expression. Each register in it must be a constant."""
         match operand.value:
             case int(literal):
                 return literal

@@ -37,8 +37,7 @@ class OnInstruction(IntEnum):
 
 
 class InstructionTests(tuple[OnInstruction, ...]):
-    """Two lists of tests are compared only as far as the shorter goes, so ties are not
-    transitive."""
+    """Two lists are compared only as far as the shorter goes, so ties are not transitive."""
 
     __slots__ = ()
 

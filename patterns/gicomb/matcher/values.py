@@ -20,8 +20,7 @@ ROOT: Path = ()
 class Operand(NamedTuple):
     instruction: Path
     position: int
-    """The index for `MachineInstr::getOperand`. After a pack it is negative, counted from the
-    end."""
+    """The index for `MachineInstr::getOperand`. After a pack, it counts from the end: -1."""
 
     @property
     def definition(self) -> Path:

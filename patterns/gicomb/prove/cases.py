@@ -1,5 +1,4 @@
-"""Splits a goal on a constant that has few values, which turns products and quotients into
-shifts."""
+"""Splits a goal on a constant with few values, which turns products and quotients into shifts."""
 
 from collections.abc import Sequence
 
@@ -11,8 +10,7 @@ from gicomb.smt.terms import Bits, Bool, all_of, either, is_negative, number, pi
 
 
 def few_values(condition: Builtin, term: Bits) -> tuple[Bits, list[int]] | None:
-    """Returns a variable and all its values at which a condition on `term` holds, if they are
-    few."""
+    """Returns a variable and its values at which a condition on `term` holds, if they are few."""
     if condition.solutions is None:
         return None
     values = list(condition.solutions(term.size()))
@@ -37,8 +35,7 @@ def by_cases(goal: Bool, variable: Bits, values: Sequence[int]) -> Bool:
 
 
 def _as_shift(division: Bits, power: int) -> Bits:
-    """Rewrites a signed division by a power of 2 with shifts. Z3 does that only for unsigned
-    ones."""
+    """Rewrites a signed division by a power of 2 as shifts, as Z3 does for an unsigned one."""
     dividend, places = division.arg(0), power.bit_length() - 1
     low, floor = resize(dividend, places), dividend >> places
     rounds_up = z3.And(is_negative(dividend), low != 0)

@@ -55,8 +55,7 @@ class Encoding:
         self.analyses: list[tuple[Builtin, list[Operand], list[Bits]]] = []
         """The conditions on known bits, each with its registers and its constants."""
         self.constants: dict[Variable, Bits] = {}
-        """The value of each register that is a constant, and of each operand that is no
-        register."""
+        """The value of each constant register, and of each operand that is no register."""
         self.few_values: tuple[Bits, list[int]] | None = None
         """A constant that the premises hold to a short list of values."""
         self.old_faults: list[Bool] = []
@@ -238,8 +237,7 @@ class Encoding:
         return {v: x for v, x in self.before.items() if isinstance(x, Value) and v not in defined}
 
     def is_ordinary(self) -> list[Bool]:
-        """Returns conditions that make a counterexample easier to believe, where it can meet
-        them."""
+        """Returns conditions that make a counterexample easier to believe if it meets them."""
         facts = [fact for machine in self.machines for fact in machine.facts.values()]
         poison = [lane.poison for value in self.inputs().values() for lane in value.lanes]
         return [negate(odd) for odd in (*facts, *poison, *self.flags.free) if odd is not FALSE]

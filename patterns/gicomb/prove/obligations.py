@@ -85,8 +85,7 @@ class Obligations:
         return self._failure(FALSE, (), found, True) if found else None
 
     def failure(self, tidy: bool) -> Failure | None:
-        """Searches for a failure at valid types. With `tidy`, it spends time on finding a plain
-        one."""
+        """Searches for a failure at valid types. With `tidy`, it looks on for a plain one."""
         code = self.encoding
         code.run_built()
         for node, is_valid in code.in_range:
@@ -162,8 +161,7 @@ class Obligations:
         return Failure(self, model, invalid, doubts)
 
     def _hints(self) -> list[Bits]:
-        """Returns terms that the old code may have to choose in order to give the new code's
-        result."""
+        """Returns terms that the old code may have to choose to give the new code's result."""
         code = self.encoding
         results = [lane.bits for _, new in self.views for lane in new.lanes]
         inputs = [lane.bits for value in code.inputs().values() for lane in value.lanes]

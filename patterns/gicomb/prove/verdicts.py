@@ -57,8 +57,7 @@ class Decision(NamedTuple):
     counterexample: Counterexample | None = None
     warnings: tuple[str, ...] = ()
     skipped: tuple[Assignment, ...] = ()
-    """The assignments at which a literal does not fit its type, unless all of them are proved
-    too."""
+    """The assignments at which a literal does not fit its type, unless all are proved too."""
 
 
 class Result(NamedTuple):
@@ -96,8 +95,7 @@ def combine(decisions: list[Decision]) -> Decision:
 
 
 def _apart_from(proved: Iterable[Assignment], others: list[Assignment]) -> tuple[Assignment, ...]:
-    """Drops each proved assignment that agrees with one of `others` on the operands that both
-    name."""
+    """Drops each assignment that agrees with one of `others` on the operands that both name."""
 
     @cache
     def seen_by(names: frozenset[str]) -> dict[frozenset[str], set[frozenset[tuple[str, LLT]]]]:

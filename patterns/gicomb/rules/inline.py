@@ -24,8 +24,7 @@ class Inlined(NamedTuple):
     anchor: str | None = None
     """The root operand of the PatFrag that the pattern came from, if that PatFrag has a root."""
     choice: str | None = None
-    """If the pattern is a use of a PatFrag, this names the alternative that was inlined after
-    it."""
+    """If the pattern is a use of a PatFrag, this names the alternative that follows it."""
 
 
 def count_alternatives(patterns: Sequence[Pattern]) -> int:

@@ -35,8 +35,7 @@ Place = Literal["match", "apply", "combine", "pattern"]
 """The operator of the list that a pattern stands in. `pattern` is an alternative of a PatFrag."""
 
 FindFragment = Callable[[Record, Reference], PatFrag | None]
-"""Takes a PatFrag's record and the place of its use. Returns the PatFrag, or None if it has
-errors."""
+"""Takes a PatFrag's record and where it is used. Returns the PatFrag, or None if it has errors."""
 
 
 class PatternReader:
@@ -50,8 +49,7 @@ class PatternReader:
         self.reporter = reporter
         self.find_fragment = find_fragment
         self.lost_names: set[str] = set()
-        """The names in patterns that were dropped for errors. Uses of them are not reported
-        again."""
+        """The names in patterns that were dropped for errors. Their uses are not reported."""
         self.literal_names: set[str] = set()
         """The `gi_imm` parameters of the PatFrag that is being read."""
         self._patterns: list[Pattern] = []
@@ -120,8 +118,7 @@ class PatternReader:
     def _read_call(
         self, dag: Dag, label: Reference | None, result: InstructionOperand | None, depth: int
     ) -> InstructionPattern | None:
-        """Reads an instruction, a PatFrag or a builtin. `result` is the implied def of a nested
-        one."""
+        """Reads an instruction, PatFrag or builtin. `result` is the def of a nested one."""
         flags = [a.value for a in dag.args if isinstance(a.value, Dag) and _is_flags(a.value)]
         args = [a for a in dag.args if not (isinstance(a.value, Dag) and _is_flags(a.value))]
         read = [self._read_operand(arg, depth) for arg in args]

@@ -19,8 +19,7 @@ from gicomb.target.target import read_predicate
 
 
 def read_rule(record: Record, reader: PatternReader) -> Rule | None:
-    """Returns the rule, or None if it has errors. A check is skipped after an error that would
-    mislead it."""
+    """Returns the rule, or None after errors. A check that an error would mislead is skipped."""
     reporter = reader.reporter
     root_name, match_data = _read_defs(record, reader)
     match, apply = _read_actions(record, reader)
@@ -65,8 +64,7 @@ def read_rule(record: Record, reader: PatternReader) -> Rule | None:
 
 
 def _constrains_operands(alternative: Alternative) -> bool:
-    """Whether the type checks could fail. They cannot if a match only names one opcode's
-    operands."""
+    """Whether type checks could fail. They cannot if a match only names an opcode's operands."""
     match alternative.instructions:
         case []:
             return False

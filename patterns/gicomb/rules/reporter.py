@@ -15,8 +15,7 @@ class Reporter:
         self.diagnostics = diagnostics
         self.record = record
         self.failed = False
-        """Whether the record has an error, even one that was reported elsewhere, such as an unknown
-        name."""
+        """Whether the record has an error, even one that was reported elsewhere."""
 
     def error(
         self,
@@ -53,8 +52,7 @@ class Reporter:
     def misspelt(
         self, code: str, message: str, span: Span, name: str, known: Iterable[str], form: str = "{}"
     ) -> None:
-        """Reports an error that suggests the closest of `known`. `form` is how the source writes a
-        name."""
+        """Reports an error, and suggests the closest of `known`, written as in `form`."""
         guess = closest(name, known)
         if guess is None:
             self.error(code, message, span)

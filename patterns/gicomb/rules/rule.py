@@ -114,8 +114,7 @@ class Rule:
 
     @property
     def computes(self) -> bool:
-        """Whether the rule has a condition, an expression, a float literal or a test of
-        legality."""
+        """Whether the rule has a condition, an expression, a float literal or a legality test."""
         patterns = self.builds + [p for a in self.alternatives for p in a.instructions]
         return (
             self.only_if_legal

@@ -40,8 +40,7 @@ def matches(candidate: Candidate, graph: Graph, root: Node) -> bool:
 
 
 def can_replace(candidate: Candidate, graph: Graph, root: Node) -> bool:
-    """Whether types allow a candidate's replacements. Register classes and banks are not
-    modelled."""
+    """Whether types allow a candidate's replacements. Classes and banks are not modelled."""
     return all(
         holds(c.SameType(guard.old, guard.new), graph, root)
         for guard, _ in candidate.guards

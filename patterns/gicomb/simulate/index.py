@@ -102,13 +102,11 @@ class Index:
                 yield candidate
 
     def possible(self, graph: Graph, root: Node, among: int) -> int:
-        """Returns the candidates in `among` that want no other opcode, literal or type than the
-        graph's."""
+        """Returns the candidates in `among` that the graph's opcodes, literals and types allow."""
         return self._filter(graph, root, among, unknown=("opcode", "literal", "type"))
 
     def fits(self, graph: Graph, root: Node) -> bool:
-        """Whether any candidate may match, if types are chosen to suit it and inputs stay
-        opaque."""
+        """Whether any candidate may match, with types that suit it and inputs left opaque."""
         return self._filter(graph, root, self.everything, unknown=("type",)) != 0
 
     def where(self, members: Iterator[bool]) -> int:
@@ -122,8 +120,7 @@ class Index:
             members ^= lowest
 
     def _filter(self, graph: Graph, root: Node, among: int, unknown: tuple[_Aspect, ...]) -> int:
-        """Drops the candidates that the graph rules out. Where it has no answer, `unknown` aspects
-        pass."""
+        """Drops the candidates that the graph rules out. Open questions pass if in `unknown`."""
         for (aspect, operand), column in self._columns:
             if asking := among & column.asking:
                 satisfied = _satisfied(aspect, operand, column, graph, root)
@@ -152,8 +149,7 @@ def _question(check: c.Check) -> tuple[_Aspect, Operand, object] | None:
 
 
 def _outline(term: object) -> object:
-    """Returns a condition without its operands, so that a check can be compared with a graph's
-    fact."""
+    """Returns a condition without its operands, to compare a check with a graph's fact."""
     if isinstance(term, tuple) and not isinstance(term, Operand):
         return tuple(map(_outline, term))
     return term if isinstance(term, int | str) else None

@@ -15,8 +15,7 @@ _WIDEST = 128
 
 
 def bounded(fact: Fact) -> Value | None:
-    """Returns the constant that a fact compares with a literal, by value or by width, if it
-    does."""
+    """Returns the constant whose value or width a fact compares with a literal, if any."""
     if BUILTINS[fact.name].outcomes:
         match [term for term in fact.constants if not isinstance(term, int)]:
             case [Value() as value] if fact.width == (value,):

@@ -78,8 +78,7 @@ class _Bits:
         self.shifts = 0
         self.budget = _MOST_BITS
         self.unknown: dict[int, list[tuple[Bits, Bool]]] = {}
-        """The index and value of each bit that was read of an opaque word, keyed by that word's
-        ID."""
+        """The index and value of each bit that was read of an opaque word, by the word's ID."""
 
     def agreements(self) -> Iterator[Bool]:
         for reads in self.unknown.values():
@@ -87,8 +86,7 @@ class _Bits:
                 yield either(index != other_index, value == other)
 
     def at(self, word: Bits, index: Bits) -> Bool:
-        """Returns the bit of a word at an index. The result means nothing if the index is out of
-        range."""
+        """Returns the bit of a word at an index, or any value if the index is out of range."""
         self.budget -= 1
         if self.budget < 0:
             return z3.FreshBool()

@@ -97,8 +97,7 @@ def _attempts(formula: Bool, timeout: float) -> Iterator[tuple[Any, Bool, float]
 
 
 def _by_amount(formula: Bool) -> Bool | None:
-    """Splits a formula whose shifts all depend on one variable into a case for each shift
-    amount."""
+    """Splits a formula whose shifts all depend on one variable into a case for each amount."""
     amounts, width = {}, 0
     for shift in applications(formula, SHIFTS):
         amounts.update(variables_in(shift.arg(1)))
@@ -146,8 +145,7 @@ def variables_in(formula: Term) -> dict[int, Term]:
 
 
 def _nodes(formula: Term) -> Iterator[tuple[Any, int]]:
-    """Yields each raw Z3 node with its number of arguments. Raw nodes are far cheaper than
-    terms."""
+    """Yields each raw Z3 node with its number of arguments. Nodes are far cheaper than terms."""
     context, seen, pending = formula.ctx.ref(), set(), [formula.ast]
     while pending:
         node = pending.pop()
