@@ -8,16 +8,15 @@ import signal
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from multiprocessing import Pipe, parent_process
 from multiprocessing.connection import Connection, wait
 from operator import length_hint
 from threading import Thread
-from typing import NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 from gicomb.source.diagnostics import Diagnostic, InputError
 
-T = TypeVar("T")
 R = TypeVar("R")
 
 _CHUNKS_PER_WORKER = 32
@@ -47,25 +46,17 @@ def process_pool(count: int) -> Iterator[ProcessPoolExecutor]:
         announce.close()
 
 
-class Mapper(NamedTuple):
-    """A `map` that keeps the order of its items. With no pool, it runs in this process."""
-
-    pool: ProcessPoolExecutor | None
-    workers: int
-
-    def __call__(self, job: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
-        if self.pool is None:
-            return map(job, items)
-        chunks = self.workers * _CHUNKS_PER_WORKER
-        return self.pool.map(job, items, chunksize=1 + length_hint(items) // chunks)
-
-
 @contextmanager
-def parallel_map(jobs: int | None, most: int) -> Iterator[Mapper]:
-    """Uses `jobs` processes, or else one for each core, but no more than `most`."""
-    count = min(jobs or cores(), most)
-    with process_pool(count) if count > 1 else nullcontext() as pool:
-        yield Mapper(pool, count)
+def parallel_map(
+    jobs: int | None, most: int
+) -> Iterator[Callable[[Callable[[Any], R], Iterable[Any]], Iterator[R]]]:
+    """Gives a `map` over `jobs` processes, or else one for each core, but at most `most`."""
+    if (count := min(jobs or cores(), most)) < 2:
+        yield map
+        return
+    with process_pool(count) as pool:
+        chunks = count * _CHUNKS_PER_WORKER
+        yield lambda job, items: pool.map(job, items, chunksize=1 + length_hint(items) // chunks)
 
 
 def end_with_parent(*signals: Connection) -> None:

@@ -21,7 +21,7 @@ from gicomb.rules.load import open_rules
 from gicomb.source.files import SourceFile
 from gicomb.validate import report
 from gicomb.validate.bisection import check_changes
-from gicomb.validate.environment import DEFAULT_SECONDS, Environment, generic_instructions
+from gicomb.validate.environment import DEFAULT_SECONDS, Environment
 from tests.support.installs import find_corpus, find_llvm
 from tests.support.matchers import ALL_COMBINES, Lab, rule_file
 
@@ -43,11 +43,11 @@ def corpus_runs(lab):
 
 def corpus(lab, args):
     book = open_rules(lab.file("all.td", rule_file(ALL_COMBINES)), llvm=lab.llvm.prefix)
-    known, results, fired = generic_instructions(book.target), [], Counter()
+    results, fired = [], Counter()
     for name, llc, program, outcome in corpus_runs(lab):
         fired += outcome.counts
         module = read_module(SourceFile(name, program.text))
-        environment = Environment.of(module, program.flags, known, DEFAULT_SECONDS)
+        environment = Environment.of(module, program.flags, book.target, DEFAULT_SECONDS)
         for checked in check_changes(
             llc, program, module, outcome.functions, environment, args.jobs
         ):

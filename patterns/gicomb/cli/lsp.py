@@ -21,18 +21,13 @@ def run(args: argparse.Namespace) -> int:
     # A worker starts as `python -c`, which would otherwise import from the user's folder.
     os.environ["PYTHONSAFEPATH"] = "1"
 
-    gc.disable()  # Imports make no garbage.
     worker = Worker()
     worker.start("gicomb.lsp.report")  # It loads the compiler while this process loads pygls.
     try:
         from gicomb.lsp.inputs import Settings
         from gicomb.lsp.server import serve
 
-        # Each edit leaves an input's records as garbage, and those that were in use during a
-        # collection have grown old. So young collections are rare, and full ones follow soon.
-        gc.freeze()
-        gc.set_threshold(30_000, 2, 2)
-        gc.enable()
+        gc.freeze()  # No collection need look at the modules again.
         folders = tuple(map(os.path.abspath, args.include_dirs))
         llvm = args.llvm and os.path.abspath(args.llvm)
         with replies:

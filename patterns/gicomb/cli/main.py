@@ -34,6 +34,8 @@ _NEVER = 0, 0, 0
 """For a command that ends before its garbage matters."""
 _SELDOM = 500_000, 4, 4
 """Memory must not grow with the number of files, but one LLVM target needs no collection."""
+_PER_EDIT = 30_000, 2, 2
+"""An edit leaves records as garbage, and those that a collection met in use have grown old."""
 
 
 COMMANDS = {
@@ -49,7 +51,7 @@ COMMANDS = {
     ),
     "verify": Command("verify", "prove or refute rules", extra="verify"),
     "try": Command("try_", "run the rules on MIR or IR in llc"),
-    "lsp": Command("lsp", "run the language server", extra="lsp"),
+    "lsp": Command("lsp", "run the language server", extra="lsp", gc_thresholds=_PER_EDIT),
 }
 
 

@@ -11,7 +11,7 @@ from gicomb.source.files import SourceFile
 from gicomb.target.target import Target
 from gicomb.validate import report
 from gicomb.validate.bisection import check_changes
-from gicomb.validate.environment import DEFAULT_SECONDS, Environment, generic_instructions
+from gicomb.validate.environment import DEFAULT_SECONDS, Environment
 
 
 def run(
@@ -23,10 +23,8 @@ def run(
     stream: TextIO,
 ) -> int:
     module = read_module(SourceFile(f"{args.input} (as llc prints it)", program.text))
-    known = generic_instructions(target)
-    environment = Environment.of(
-        module, program.flags, known, args.query_timeout or DEFAULT_SECONDS
-    )
+    seconds = args.query_timeout or DEFAULT_SECONDS
+    environment = Environment.of(module, program.flags, target, seconds)
     results = []
     for checked in check_changes(llc, program, module, outcome.functions, environment, args.jobs):
         print(report.function_text(checked, use_colour(stream)), end="", file=stream, flush=True)

@@ -44,13 +44,12 @@ def _run(args: argparse.Namespace, rules: RuleFile, progress: Progress) -> int:
         flags, settings = llc_options.llc_flags(args), llc_options.host_settings(args)
         llc, empty = host.Llc(plugin, flags, settings, combiner.name).with_target()
         module = read_module(SourceFile("llc's output", empty.text))
-        instructions = generic_instructions(book.target)
         results = run_campaign(
             combiner.rules,
             chosen,
-            Vocabulary(instructions, module.layout, plugin.llvm.major),
+            Vocabulary(generic_instructions(book.target), module.layout, plugin.llvm.major),
             llc,
-            Environment.of(module, llc.flags, instructions, args.timeout or _QUERY_SECONDS),
+            Environment.of(module, llc.flags, book.target, args.timeout or _QUERY_SECONDS),
             helpers="\n".join(read_text(str(header)) for header in args.helpers),
             firings=args.firings,
             seed=args.seed or 0,

@@ -2,7 +2,7 @@
 
 import signal
 from collections import Counter
-from collections.abc import Sequence
+from functools import partial
 
 from gicomb.host.errors import HostError, ProgramError, RuleFailure
 from gicomb.host.monitor import Log, Settings, monitored
@@ -20,16 +20,20 @@ def failure_of(plugin: Plugin, program: Program, settings: Settings, log: Log) -
         problem = f"did not start within {settings.timeout:g} s" if llc.timed_out else "failed"
         return ProgramError(f"llc {problem} before any rule ran", without_stack(llc.stderr))
     index, firings = len(log.firings) - 1, log.firings[-1]
-    name = program.functions[index].name
+    failure = partial(RuleFailure, index, program.functions[index].name)
     if log.last_event == "endless":
-        return _endless(index, name, firings)
+        # Only the rules in the last half of the firings are blamed, when all others have settled.
+        rules, counts = tuple(sorted({*firings[len(firings) // 2 :]})), Counter(firings)
+        notes = [f"'{rule}' kept firing, {counts[rule]:,} times" for rule in rules]
+        cause = f"ended after {len(firings):,} firings"
+        return failure("endless-rewrite", "the rules never stop", cause, rules, notes=tuple(notes))
 
     frame = user_frame(plugin, log.frames)
     notes = [f"it was running the C++ at {frame}"] if frame else []
     if llc.timed_out:
         notes += [f"the last rule to fire was '{rule}'" for rule in firings[-1:]]
         event = f"llc was stopped after {settings.timeout:g} s"
-        return RuleFailure("llc-timeout", index, name, event, frame=frame, notes=tuple(notes))
+        return failure("llc-timeout", event, frame=frame, notes=tuple(notes))
 
     # Verifying after each firing blames the rule that made invalid MIR, and not a later one that
     # crashed on it.
@@ -42,10 +46,8 @@ def failure_of(plugin: Plugin, program: Program, settings: Settings, log: Log) -
         again = monitored(plugin, program, settings, index, verify_before=len(watched.attempts))
         if again.last_event != "verifying":
             rule = watched.firings[index][-1]
-            return RuleFailure(
+            return failure(
                 "invalid-mir",
-                index,
-                name,
                 f"rule '{rule}' made invalid MIR",
                 rules=(rule,),
                 instruction=instruction,
@@ -56,34 +58,17 @@ def failure_of(plugin: Plugin, program: Program, settings: Settings, log: Log) -
         note = "no rule that fired is at fault: C++ may have changed the function and then failed"
         event = "the MIR is invalid after the rules ran"
         notes = [note] if report else []
-        return RuleFailure("invalid-mir", index, name, event, detail=complaints, notes=tuple(notes))
+        return failure("invalid-mir", event, detail=complaints, notes=tuple(notes))
 
     if instruction:
         notes.append(f"the rules were being tried on: {instruction}")
     how = signal.strsignal(-llc.status) if llc.status < 0 else f"exit status {llc.status}"
-    return RuleFailure(
+    return failure(
         "llc-crash",
-        index,
-        name,
         "llc crashed",
         cause=str(how).lower(),
         frame=frame,
         instruction=instruction,
         detail=without_stack(llc.stderr),
         notes=tuple(notes),
-    )
-
-
-def _endless(index: int, name: str, firings: Sequence[str]) -> RuleFailure:
-    """Blames only the rules in the last half of the firings, when all others have settled."""
-    late = Counter(firings[len(firings) // 2 :])
-    total = Counter(firings)
-    return RuleFailure(
-        "endless-rewrite",
-        index,
-        name,
-        "the rules never stop",
-        cause=f"ended after {len(firings):,} firings",
-        rules=tuple(sorted(late)),
-        notes=tuple(f"'{rule}' kept firing, {total[rule]:,} times" for rule in sorted(late)),
     )

@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+import attrs
+
 from gicomb.source.diagnostics import Diagnostic, Note
 
 
@@ -49,36 +51,27 @@ class ProgramError(HostError):
 FailureKind = Literal["endless-rewrite", "invalid-mir", "llc-crash", "llc-timeout"]
 
 
+@attrs.define(slots=False)
 class RuleFailure(HostError):
     """The rules never stopped, made invalid MIR, crashed or hung, in one function."""
 
+    function: int
+    """The function's index in `Program.functions`."""
+    function_name: str
     code: FailureKind
+    event: str
+    cause: str = ""
+    rules: tuple[str, ...] = ()
+    """The rules at fault, where they are known."""
+    frame: str | None = None
+    """The `file:line` of the user's C++ that was running in a crash or a hang."""
+    instruction: str | None = None
+    """The instruction that was being combined, where that is known."""
+    detail: str = ""
+    notes: tuple[str, ...] = ()
 
-    def __init__(
-        self,
-        code: FailureKind,
-        function: int,
-        function_name: str,
-        event: str,
-        *,
-        cause: str = "",
-        rules: tuple[str, ...] = (),
-        frame: str | None = None,
-        instruction: str | None = None,
-        detail: str = "",
-        notes: tuple[str, ...] = (),
-    ) -> None:
-        ending = f": {cause}" if cause else ""
-        super().__init__(f"{event} in function '{function_name}'{ending}", detail, notes)
-        self.args = code, function, function_name, event  # Unpickling calls this with `args`.
-        self.summary = event + ending
+    def __attrs_post_init__(self) -> None:
+        ending = f": {self.cause}" if self.cause else ""
+        self.message = f"{self.event} in function '{self.function_name}'{ending}"
+        self.summary = self.event + ending
         """The message without the function's name, which means nothing in a generated input."""
-        self.code = code
-        self.function = function
-        """The function's index in `Program.functions`."""
-        self.rules = rules
-        """The rules at fault, where they are known."""
-        self.frame = frame
-        """The `file:line` of the user's C++ that was running in a crash or a hang."""
-        self.instruction = instruction
-        """The instruction that was being combined, where that is known."""

@@ -9,20 +9,28 @@ from pygls.exceptions import JsonRpcException
 
 from gicomb.lsp import actions, assistance, navigation
 from gicomb.lsp.inputs import Settings
+from gicomb.lsp.positions import Positions
 from gicomb.lsp.session import Session
 from gicomb.lsp.wire import path_of
 from gicomb.lsp.worker import Worker
+from gicomb.project.finder import CONFIG_NAMES
 
 SETTLED = "gicomb/settled"
 """This request is for scripts. Its reply comes once every open file's diagnostics are complete."""
 
 
 def _initialize(ls: Session, params: types.InitializeParams) -> None:
-    ls.begin(params)
+    ls.wire.capabilities = params.capabilities
+    encoding = ls.workspace.position_encoding or "utf-16"
+    ls.wire.positions = Positions(getattr(encoding, "value", encoding))
 
 
 def _initialized(ls: Session, _: object) -> None:
-    ls.watch()
+    if ls.wire.client_has("workspace.did_change_watched_files.dynamic_registration"):
+        watchers = [{"globPattern": f"**/{name}"} for name in ("*.td", *CONFIG_NAMES)]
+        method = types.WORKSPACE_DID_CHANGE_WATCHED_FILES
+        registration = types.Registration("files", method, {"watchers": watchers})
+        ls.client_register_capability(types.RegistrationParams([registration]))
 
 
 def _shutdown(ls: Session, _: object) -> None:

@@ -13,12 +13,10 @@ from pygls.protocol import LanguageServerProtocol, lsp_method
 import gicomb
 from gicomb.lsp.documents import Document, Documents, TooSlow
 from gicomb.lsp.inputs import Settings
-from gicomb.lsp.positions import Positions
 from gicomb.lsp.search import Query
 from gicomb.lsp.view import View
 from gicomb.lsp.wire import Wire, path_of
 from gicomb.lsp.worker import Job, Refusal, Worker, WorkerFailed
-from gicomb.project.finder import CONFIG_NAMES
 from gicomb.source.diagnostics import InputError
 from gicomb.source.files import SourceFile
 
@@ -61,18 +59,6 @@ class Session(LanguageServer):
         self.was_shut_down = False
         self._delegated: set[asyncio.Future[Any]] = set()
         self._published: dict[str, tuple[int, list[types.Diagnostic]]] = {}
-
-    def begin(self, params: types.InitializeParams) -> None:
-        self.wire.capabilities = params.capabilities
-        encoding = self.workspace.position_encoding or "utf-16"
-        self.wire.positions = Positions(getattr(encoding, "value", encoding))
-
-    def watch(self) -> None:
-        if self.wire.client_has("workspace.did_change_watched_files.dynamic_registration"):
-            watchers = [{"globPattern": f"**/{name}"} for name in ("*.td", *CONFIG_NAMES)]
-            method = types.WORKSPACE_DID_CHANGE_WATCHED_FILES
-            registration = types.Registration("files", method, {"watchers": watchers})
-            self.client_register_capability(types.RegistrationParams([registration]))
 
     def did_open(self, item: types.TextDocumentItem) -> None:
         file = SourceFile(path_of(item.uri), self.wire.positions.normalise(item.text))

@@ -88,19 +88,11 @@ def _difference(before: Sequence[Shown], after: Sequence[Shown]) -> Fault:
     return "poison" if None in changed else "value"
 
 
-class _Case:
-    """The values that the solver's model gives to one claim."""
+class Solution:
+    """Evaluates terms in a model. A variable that the solver left free gets some fixed value."""
 
-    def __init__(self, failure: Failure) -> None:
-        self.model = failure.model
-        self.known_bits: dict[Variable, RegisterFacts] = dict(failure.known_bits().items())
-        self.code = failure.obligations.encoding
-        self.floats: set[Use] = set()
-        for node in self.code.claim.nodes:
-            for is_result, operands in ((True, node.defs), (False, node.uses)):
-                for position, operand in enumerate(operands):
-                    if row_of(node.opcode).port(is_result, position).role is Role.FLOAT:
-                        self.floats.add(operand)
+    def __init__(self, model: Any) -> None:
+        self.model = model
 
     def holds(self, condition: Bool) -> bool:
         return bool(z3.is_true(self.model.eval(condition, model_completion=True)))
@@ -110,16 +102,33 @@ class _Case:
             return bits
         return int(self.model.eval(bits, model_completion=True).as_long())
 
+    def lanes(self, value: Value) -> tuple[int | None, ...]:
+        return tuple(None if self.holds(p) else self.number(bits) for bits, p in value.lanes)
+
+
+class _Case(Solution):
+    """The values that the solver's model gives to one claim."""
+
+    def __init__(self, failure: Failure) -> None:
+        super().__init__(failure.model)
+        self.known_bits: dict[Variable, RegisterFacts] = dict(failure.known_bits().items())
+        self.code = failure.obligations.encoding
+        self.floats: set[Use] = set()
+        for node in self.code.claim.nodes:
+            for is_result, operands in ((True, node.defs), (False, node.uses)):
+                for position, operand in enumerate(operands):
+                    if row_of(node.opcode).port(is_result, position).role is Role.FLOAT:
+                        self.floats.add(operand)
+
     def register(self, variable: Variable) -> mir.Register:
         return builder.define(f"%{self.code.claim.names[variable]}", self.code.types[variable])
 
     def shown(self, variable: Variable, value: Value) -> Shown:
-        lanes = (None if self.holds(poison) else self.number(bits) for bits, poison in value.lanes)
         name, type = self.code.claim.names[variable], self.code.types[variable]
-        return Shown(name, type, tuple(lanes), variable in self.floats)
+        return Shown(name, type, self.lanes(value), variable in self.floats)
 
     def constants(self) -> Iterator[Instruction]:
-        """The definitions of the inputs that must be constants."""
+        """Gives the definitions of the inputs that must be constants."""
         code, claim = self.code, self.code.claim
         floats = {claim.variables[k.operand] for k in claim.checks if isinstance(k, FloatIs)}
         for variable in code.inputs():

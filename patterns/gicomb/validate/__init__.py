@@ -1,5 +1,6 @@
-"""Decides whether a function, as rules rewrote it, refines the function that they were given.
+"""Translation validation: decides whether a rewritten function refines the original.
 
-Both become one `graph`, in which what did not change is shared. `prove` matches up the rest with
-many small queries. What it leaves open goes to `refute`, which trusts nothing that is opaque.
+Both functions are translated into one `value_graph`, which shares all that did not change.
+`local_proofs` pairs the remaining nodes with many small queries. What it leaves unproved goes to
+`refute`, which looks for a counterexample that holds whatever the model leaves out.
 """

@@ -1,4 +1,4 @@
-"""Nodes as Z3 terms. Its users decide which nodes to define, and which to leave unknown."""
+"""Encodes nodes as Z3 terms. The caller decides which to define, and which to leave unknown."""
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import wraps
@@ -38,16 +38,18 @@ from gicomb.validate.environment import Environment
 from gicomb.validate.value_graph import BOOL, BYTE, Access, Kind, Node, Operation
 
 Memory: TypeAlias = Callable[[Bits], Lane]
-"""The byte at each address."""
+"""A memory is a function from an address to the byte there."""
 
 _FLAGS = {spelling: name for name, spelling in FLAG_WORDS.items()}
 _TOKEN = LLT(64)
-"""Stands for the type of a register that has only a class."""
+"""This stands for the type of a register that has only a class."""
 
 
 def types_of(node: Node) -> list[LLT]:
-    """Of each result. A scalable vector has its fewest lanes, which can stand for the rest as long
-    as no instruction mixes lanes."""
+    """Gives the type of each result.
+
+    A scalable vector gets its fewest lanes, which is sound as long as no instruction mixes lanes.
+    """
     several = isinstance(node.data, Operation)
     types = node.operation.types if several else [node.type]
     return [type._replace(scalable=False) if type else _TOKEN for type in types]
@@ -59,7 +61,7 @@ class Encoding:
         self.values: dict[Node, Sequence[Value]] = {}
         self.memories: dict[Node, Memory] = {}
         self.undefined_behaviour: dict[Node, Bool] = {}
-        """Of the nodes that were defined."""
+        """For each defined node, the condition under which it has undefined behaviour."""
         self.stored: dict[Node, list[Bits]] = {}
         """The address of each byte of a store."""
 
@@ -67,7 +69,7 @@ class Encoding:
         return TRUE if node.kind is Kind.ALWAYS else self.values[node][0].lanes[0].bits == 1
 
     def leave_unknown(self, node: Node) -> None:
-        """Any value at all. Encodings with one prefix agree on it."""
+        """Makes a node a free variable, which all encodings with the same prefix share."""
         name = f"{self.prefix}{node!r}"
         if node.is_memory:
             address = z3.BitVecSort(self.environment.layout.pointer().bits)
@@ -89,7 +91,7 @@ class Encoding:
             self.values[node] = self.values[other]
 
     def define(self, node: Node, machine: Machine, flags: Sequence[str] | None = None) -> None:
-        """From its arguments. Raises `Unsupported` if it is opaque. `flags` replace its own."""
+        """Encodes a node from its arguments, with `flags` if given. Raises `Unsupported`."""
         match node.kind:
             case Kind.COMPUTE:
                 self._compute(node, machine, node.operation.flags if flags is None else flags)
@@ -115,10 +117,10 @@ class Encoding:
                 self.leave_unknown(node)
 
     def choose(self, node: Node, conditions: Sequence[Bool], options: Sequence[Node]) -> None:
-        """The first option whose condition holds, or else the last."""
+        """Defines a node as the first option whose condition holds, or else as the last."""
         if node.is_memory:
             memories = [self.memories[option] for option in options]
-            self.memories[node] = _remembered(
+            self.memories[node] = _cached(
                 lambda at: first_of(conditions, [m(at) for m in memories])
             )
         else:
@@ -143,10 +145,7 @@ class Encoding:
             if operation.opcode not in SEMANTICS or not SEMANTICS[operation.opcode].lanewise:
                 raise Unsupported(f"{operation.opcode} has no model for scalable vectors")
         named = {_FLAGS[flag]: True for flag in flags if flag in _FLAGS}
-        try:
-            outcome = execute(machine, operation.opcode, types_of(node), operands, named)
-        except z3.Z3Exception:  # llc's verifier lets some mismatched types through.
-            raise Unsupported(f"{operation.opcode} has no model for these types") from None
+        outcome = execute(machine, operation.opcode, types_of(node), operands, named)
         self.values[node] = outcome.values
         self.undefined_behaviour[node] = outcome.undefined_behaviour
 
@@ -174,12 +173,12 @@ class Encoding:
             for low in range(0, type.bits, BYTE.bits)[::order]
         ]
         self.stored[node] = places
-        self.memories[node] = _remembered(
+        self.memories[node] = _cached(
             lambda at: first_of([at == place for place in places], [*data, memory(at)])
         )
 
     def _is_forbidden(self, access: Kind, turn: int, places: Sequence[Bits]) -> Bool:
-        """What may be accessed can change only at an effect."""
+        """Whether any of the bytes may not be accessed. Only an effect can change that."""
         name = f"{self.prefix}no {access.name.lower()} in turn {turn}"
         return any_of(map(z3.Function(name, places[0].sort(), z3.BoolSort()), places))
 
@@ -220,8 +219,8 @@ def _argument(operand: mir.Operand) -> Argument:
     raise Unsupported(f"'{operand}' has no model")
 
 
-def _remembered(memory: Memory) -> Memory:
-    """Paths through memory join and part again, so each address is followed down only once."""
+def _cached(memory: Memory) -> Memory:
+    """Caches reads by address. Chains of stores fork and rejoin, so reads would be exponential."""
     known: dict[int, tuple[Bits, Lane]] = {}
 
     @wraps(memory)

@@ -1,8 +1,8 @@
 """What a check knows of the target and of the module, and how long it may take."""
 
 import re
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import NamedTuple, Self
 
 from gicomb.mir.function import Module
 from gicomb.mir.layout import DataLayout
@@ -14,7 +14,7 @@ from gicomb.target.target import Target
 DEFAULT_SECONDS = 3.0
 
 _VECTOR_TRUE_IS_MINUS_ONE = {"aarch64": True, "arm64": True, "x86_64": True, "riscv": False}
-"""For targets whose scalar comparisons give 0 or 1. Of any other, nothing is assumed."""
+"""The scalar comparisons of these targets give 0 or 1. Nothing is assumed of other targets."""
 
 _RELAXED = re.compile(
     r'"(?:unsafe|no-nans|no-infs|no-signed-zeros|approx-func)-fp-math"="true"'
@@ -28,22 +28,17 @@ class Environment(NamedTuple):
     layout: DataLayout = DataLayout()
     triple: str = ""
     pure: frozenset[str] = frozenset()
-    """Opcodes that only compute. Any other with no model is an effect, which must be kept."""
+    """The opcodes with no side effect. Any other with no model is an effect that must stay."""
     commutative: frozenset[str] = frozenset()
     relaxed_floats: bool = False
     """Whether an attribute or an option lets all floating-point results change."""
     seconds: float = DEFAULT_SECONDS
-    """For each query."""
+    """The time limit of each query."""
 
     @classmethod
-    def of(
-        cls,
-        module: Module,
-        flags: Sequence[str],
-        instructions: Mapping[str, Instruction],
-        seconds: float,
-    ) -> "Environment":
-        """`flags` are llc's, and `instructions` those of `generic_instructions`."""
+    def of(cls, module: Module, flags: Sequence[str], target: Target, seconds: float) -> Self:
+        """`flags` are those that llc read the module with."""
+        instructions = generic_instructions(target)
         pure = frozenset(name for name, each in instructions.items() if _is_pure(each))
         commutative = frozenset(name for name in pure if instructions[name].commutable)
         relaxed = _RELAXED.search("\n".join([module.ir or "", *flags]))
@@ -61,7 +56,7 @@ class Environment(NamedTuple):
 
 
 def generic_instructions(target: Target) -> dict[str, Instruction]:
-    """The generic opcodes that a rule file knows, the target's own included."""
+    """Gives the generic opcodes that a rule file knows, the target's own included."""
     records = filter(None, map(target.records.lookup, target.records.names("G_")))
     return {found.name: found for record in records if (found := target.instruction(record))}
 

@@ -1,4 +1,4 @@
-"""A function before and after its rewrite, in one graph."""
+"""Translates a function before and after its rewrite into one graph, and pairs their effects."""
 
 from collections.abc import Iterator
 from itertools import zip_longest
@@ -10,35 +10,35 @@ from gicomb.target.llt import LLT
 from gicomb.target.opcodes import opcodes_with
 from gicomb.target.rows import Trait
 from gicomb.validate.environment import Environment
-from gicomb.validate.translate_blocks import Widening, unfold
+from gicomb.validate.translate_blocks import FunctionTranslator, Widening
 from gicomb.validate.value_graph import Behaviour, Effect, Graph, Hazard, Node
 
 _EXTENSIONS = {*opcodes_with(Trait.EXTENDS)} - {*opcodes_with(Trait.LOAD)}
 
 
-class Open(NamedTuple):
-    """What is not yet known to be right."""
+class Unproved(NamedTuple):
+    """The effects and hazards that have not been proved right."""
 
     old: list[Effect]
     new: list[Effect]
     hazards: list[Hazard]
-    """Of the new code."""
+    """Only the new code's hazards need a proof."""
 
 
 class Pair:
-    """Raises `Unsupported` unless the two can be compared effect by effect."""
+    """Raises `Unsupported` unless the two functions can be compared effect by effect."""
 
     def __init__(self, before: ControlFlow, after: ControlFlow, environment: Environment) -> None:
         self.environment = environment
         phis = _phis(before, after)
         graph = Graph()
-        self.old = unfold(graph, before, environment, phis, {})
-        self.new = unfold(graph, after, environment, phis, self.old.turns)
+        self.old = FunctionTranslator(graph, before, environment, phis, {}).run()
+        self.new = FunctionTranslator(graph, after, environment, phis, self.old.turns).run()
         self.registers = {
             node: name for name, node in reversed(self.old.named.items()) if isinstance(name, str)
         }
         self.matched: list[tuple[Effect, Effect]] = []
-        self.unmatched = Open([], [], [])
+        self.unmatched = Unproved([], [], [])
         """The effects of blocks that only one side can reach."""
         self.volatile_change: tuple[Effect | None, Effect | None] | None = None
         """The first place at which the volatile accesses differ, if nothing else does."""
@@ -60,9 +60,7 @@ class Pair:
                     self.matched.append((a, b))
                     continue
                 others = [[e.shape for e in side if not e.volatile] for side in (old, new)]
-                if others[0] == others[1] and ((a and a.volatile) or None) != (
-                    (b and b.volatile) or None
-                ):
+                if others[0] == others[1] and (a and a.volatile) != (b and b.volatile):
                     self.volatile_change = a, b
                     return
                 changed = a if a and all(a.shape != e.shape for e in new) else b or a
@@ -70,7 +68,7 @@ class Pair:
 
 
 def _phis(before: ControlFlow, after: ControlFlow) -> dict[str, Widening | None]:
-    """Those of the new code's loops. Each must be an old one, or stand for an extension of one."""
+    """Gives the new code's loop phis. Each must be an old phi, or replace an extension of one."""
     old, phis = dict(_loop_phis(before)), dict[str, Widening | None]()
     for name, (header, type) in _loop_phis(after):
         phis[name] = None

@@ -1,4 +1,4 @@
-"""What it means for new effects to refine old ones, as terms."""
+"""States, as Z3 terms, that the new code's effects refine the old code's."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -8,18 +8,18 @@ import z3
 from gicomb.smt.opcodes import Machine, Value, refines
 from gicomb.smt.terms import FALSE, Bits, Bool, all_of, any_of, both, either, negate
 from gicomb.validate.encoding import Encoding
-from gicomb.validate.function_pair import Open, Pair
+from gicomb.validate.function_pair import Pair, Unproved
 from gicomb.validate.value_graph import BYTE, Effect, Hazard, Node
 
 
 class Side(NamedTuple):
-    """The old code or the new."""
+    """The encoding of the old code or of the new, with the machine that makes its choices."""
 
     encoding: Encoding
     machine: Machine
 
     def observe(self, node: Node, addresses: Sequence[Bits]) -> list[Value]:
-        """Memory is seen at `addresses`."""
+        """Gives what one use of a node sees. For memory, that is the bytes at `addresses`."""
         if node.is_memory:
             return [Value(BYTE, tuple(map(self.encoding.memories[node], addresses)))]
         return [self.machine.read(value) for value in self.encoding.values[node]]
@@ -42,7 +42,7 @@ class Goal(NamedTuple):
     about: Effect | Hazard
     is_new: bool
     comparisons: Sequence[tuple[Bool, Comparison]] = ()
-    """Each with when the new code is there to be compared."""
+    """The values to compare, each with the condition that the new code reaches its effect."""
 
 
 def any_address(encoding: Encoding) -> Bits:
@@ -50,12 +50,12 @@ def any_address(encoding: Encoding) -> Bits:
 
 
 def counterparts(effect: Effect, effects: Sequence[Effect]) -> list[Effect]:
-    """No path has two of them. Which block an effect is in cannot be seen from outside."""
+    """Gives the effects that an observer cannot tell from this one. No path has two of them."""
     return [other for other in effects if other.key == effect.key]
 
 
-def roots(pair: Pair, left: Open) -> tuple[list[Node], list[Node]]:
-    """The old and the new nodes that `goals` needs."""
+def roots(pair: Pair, left: Unproved) -> tuple[list[Node], list[Node]]:
+    """Gives the old and the new nodes that `goals` needs."""
     olds = [*left.old, *(e for new in left.new for e in counterparts(new, pair.old.effects))]
     news = [*left.new, *(e for old in left.old for e in counterparts(old, pair.new.effects))]
     old, new = ([n for e in side for n in (e.guard, *e.args.values())] for side in (olds, news))
@@ -63,9 +63,9 @@ def roots(pair: Pair, left: Open) -> tuple[list[Node], list[Node]]:
 
 
 def goals(
-    pair: Pair, left: Open, old: Side, new: Side, addresses: Sequence[Bits]
+    pair: Pair, left: Unproved, old: Side, new: Side, addresses: Sequence[Bits]
 ) -> Iterator[Goal]:
-    """If all hold, the two sides have the same effects, turn for turn, or the old one fails."""
+    """If all the goals hold, both sides have the same effects in the same order."""
     for hazard in left.hazards:
         yield Goal(negate(new.fails(hazard)), hazard, True)
     for effect in left.old:
@@ -87,7 +87,7 @@ def goals(
 
 
 def arguments(old: Effect, new: Effect) -> list[tuple[str, Node, Node]]:
-    """A loop's phis go by name, and other operands by position."""
+    """Pairs the arguments of two effects: a loop's phis by name, and others by position."""
     if old.is_loop_edge:
         return [(label, old.args[label], node) for label, node in new.args.items()]
     return [(*a, b) for a, b in zip(old.args.items(), new.args.values(), strict=True)]

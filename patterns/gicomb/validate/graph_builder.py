@@ -1,4 +1,4 @@
-"""The state of a walk through a function, and the nodes that any instruction may need."""
+"""Adds nodes and effects to a graph, and tracks control and memory at the current instruction."""
 
 from collections.abc import Hashable
 
@@ -22,7 +22,7 @@ from gicomb.validate.value_graph import (
 _ZERO_REGISTERS = ("$wzr", "$xzr")
 
 
-class Walk:
+class GraphBuilder:
     def __init__(self, graph: Graph, flow: ControlFlow, environment: Environment) -> None:
         self.graph, self.environment, self.types = graph, environment, flow.function.types
         self.made = Behaviour(loops={b: loop.header for loop in flow.loops for b in loop.blocks})
@@ -31,7 +31,7 @@ class Walk:
         self.memory, self.turn = self.node(Kind.MEMORY, None, data="start"), 0
         self.counts: dict[Hashable, int] = {}
         self.copied: tuple[str, Node] | None = None
-        """The physical register that the last effect set, if that is all it did."""
+        """If the last effect was a copy to a physical register, this is that register and value."""
 
     def node(self, kind: Kind, type: LLT | None, *args: Node, data: Hashable = None) -> Node:
         node = self.graph.node(kind, type, *args, data=data)
@@ -39,14 +39,14 @@ class Walk:
         return node
 
     def name(self, what: Hashable, node: Node) -> Node:
-        """Names a node by its place among those of its sort in the block."""
+        """Names a node by `what`, its block, and how many such nodes the block has had."""
         key = what, self.block
         self.counts[key] = self.counts.get(key, 0) + 1
         self.made.named[(*key, self.counts[key])] = node
         return node
 
     def fork(self, decision: Node) -> Node:
-        """Gives the edge on which it is true, and goes on along the other."""
+        """Gives the edge on which a decision is true, and continues along the other edge."""
         taken = self.node(Kind.EDGE, BOOL, self.guard, decision, data=True)
         self.guard = self.node(Kind.EDGE, BOOL, self.guard, decision, data=False)
         return taken
@@ -55,7 +55,7 @@ class Walk:
         return self.node(Kind.MAYBE, BOOL, data=(what, self.block, self.turn))
 
     def read(self, register: Register, place: Hashable, type: LLT | None = None) -> Node:
-        """`type` is that of the copy of a physical register."""
+        """Gives a register's value. A physical register has no type, so it is read at `type`."""
         if not register.is_virtual:
             return self.physical(register.name, type)
         type = self.types.get(register.name)

@@ -1,12 +1,13 @@
-"""Proves what it can of a pair, with queries that are as small as the rewrites.
+"""Proves as much of a refinement as it can, with queries that are as small as the rewrites.
 
-It goes up the new graph, and finds for each node an old one that it refines: its twin. Every
-operation keeps refinement, so a node whose arguments are twins needs no query, and in a query a
-twin can stand for the node. Leaving a node unknown is always safe, so each query starts with just
-what changed, and looks further back only if it must.
+The new nodes are visited in topological order, and each is given a *twin* if it has one: an old
+node that it refines. Every operation preserves refinement, so a node whose arguments have twins
+needs no query, and in a query a twin can stand for its node. Leaving a node unknown is always
+sound, so each query starts with only the changed nodes, and takes in more if it fails.
 
-The old code may make its choices, such as a freeze's, to suit the new. It makes each once, though,
-so a node that one proof has used is *committed*: for later ones, its choices can be any.
+The old code may make its nondeterministic choices, such as a freeze's, to suit the new code, but it
+makes each only once. So a node that one proof has used is *committed*: later proofs must hold for
+any choice that it made.
 """
 
 from collections.abc import Iterable, Sequence
@@ -18,7 +19,7 @@ from gicomb.target.instructions import CONSTANT_OPCODES
 from gicomb.target.opcodes import row_of
 from gicomb.validate import goals
 from gicomb.validate.encoding import Encoding, types_of
-from gicomb.validate.function_pair import Open, Pair
+from gicomb.validate.function_pair import Pair, Unproved
 from gicomb.validate.goals import Side
 from gicomb.validate.loop_phis import carry
 from gicomb.validate.queries import Hints, Queries, independent
@@ -29,9 +30,9 @@ _DEPTHS = (0, 2, 9)
 _MOST_CHANGED = 400
 _MOST_HAZARDS = 24
 _NO_LOOP = -1
-"""Unlike None, this is not where the code outside of all loops is."""
+"""This equals no node's loop, not even the None of the code outside all loops."""
 _PATIENCE = 4
-"""Failures in a row, along one chain of uses, after which the rest of it is not tried."""
+"""After this many nodes in a row with no twin, the rest of a chain of uses is not tried."""
 
 
 class Prover:
@@ -39,9 +40,9 @@ class Prover:
         self.pair, self.queries = pair, queries
         self.twins: dict[Node, Node] = {}
         self.congruent: dict[Node, Node] = {}
-        """Twins that are one operation, so the new one fails only where the old one does."""
+        """The twins with the same operation, which have undefined behaviour on the same inputs."""
         self.matched: set[Node] = set()
-        """Twins, of both sides."""
+        """The new nodes that have a twin, and those twins."""
         self.committed: set[Node] = set()
         self.known: dict[tuple[Node, Node], bool] = {}
         self.unvisited = {name for name in pair.new.named if isinstance(name, str)}
@@ -50,9 +51,9 @@ class Prover:
             if node.kind in (Kind.COMPUTE, Kind.ALWAYS) and self.constants.issuperset(node.args):
                 self.constants.add(node)
 
-    def run(self) -> Open:
+    def run(self) -> Unproved:
         self._find_twins()
-        pair, left = self.pair, Open(*map(list, self.pair.unmatched))  # type: ignore[arg-type]
+        pair, left = self.pair, Unproved(*map(list, self.pair.unmatched))  # type: ignore[arg-type]
         for old, new in pair.matched:
             compared = [(old.guard, new.guard), *(c[1:] for c in goals.arguments(old, new))]
             if not all(self._refines(a, b) for a, b in compared):
@@ -62,7 +63,7 @@ class Prover:
         for hazard in pair.old.hazards:
             by_guard.setdefault(hazard.guard, {})[hazard.node] = hazard
         left.hazards.extend(h for h in pair.new.hazards if not self._is_safe(h, by_guard))
-        return Open([], [], []) if any(left) and self._holds_together(left) else left
+        return Unproved([], [], []) if any(left) and self._holds_together(left) else left
 
     def _find_twins(self) -> None:
         pair = self.pair
@@ -129,7 +130,7 @@ class Prover:
         ran = executed_with([old.args[1] if is_edge else old], query.defined)
         fails = any_of(query.encoding.undefined_behaviour.get(node, FALSE) for node in ran)
         excuse = both(query.encoding.truth(old.args[0]) if is_edge else TRUE, fails)
-        # What was frozen must be one value, and a second look shows whether it still is.
+        # A frozen value is the same at each use, so the new value is read twice to check that.
         looks = 1 + any(_is_freeze(node) for node in query.defined)
         looks = looks if not new.is_memory and query.encoding.values[new][0].undefs else 1
         addresses = query.addresses()
@@ -142,7 +143,7 @@ class Prover:
             ]
             for side, node in ((query.old, old), (query.new, new))
         )
-        # A choice for each lane is far harder to find for all lanes at once.
+        # The solver finds choices far sooner for independent groups of lanes than for all at once.
         lanes, choices = (
             [any_of([excuse, each]) for each in map(refines, now, was)],
             query.old.machine.choices,
@@ -154,7 +155,7 @@ class Prover:
         return True
 
     def _is_safe(self, hazard: Hazard, by_guard: dict[Node, dict[Node, Hazard]]) -> bool:
-        """Whether it fails only if something fails that the old code has run by then."""
+        """Whether a new node has undefined behaviour only if the old code has had some by then."""
         guard = self.twins.get(hazard.guard, hazard.guard)
         if self.congruent.get(hazard.node, hazard.node) in by_guard.get(guard, ()):
             return True
@@ -182,8 +183,8 @@ class Prover:
                     break
         return False
 
-    def _holds_together(self, left: Open) -> bool:
-        """One query with the conditions of the paths, for rewrites that are right only on some."""
+    def _holds_together(self, left: Unproved) -> bool:
+        """Asks one query with the path conditions, for a rewrite that is right only under those."""
         if self.queries.timeouts:
             return False
         roots = [node for side in goals.roots(self.pair, left) for node in side]
@@ -229,7 +230,7 @@ class Prover:
         forced: Sequence[Node] = (),
         depths: Sequence[int] = _DEPTHS,
     ) -> Iterable["_Query"]:
-        """The same question, with more and more of what the nodes are made from."""
+        """Gives encodings of the roots that define more and more of the nodes behind them."""
 
         def is_changed(node: Node) -> bool:
             return node not in self.matched and not self.pair.is_shared(node)
@@ -309,7 +310,7 @@ class _Query:
         return any(row_of(each).has_floats and each not in CONSTANT_OPCODES for each in opcodes)
 
     def addresses(self) -> list[Bits]:
-        """Where two memories may differ. One choice of the old code must do for all of them."""
+        """Gives the addresses at which to compare memories, under one choice of the old code."""
         stored = self.encoding.stored.values() if self.old.machine.choices else ()
         return [goals.any_address(self.encoding), *(at for places in stored for at in places)]
 

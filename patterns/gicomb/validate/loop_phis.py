@@ -1,4 +1,4 @@
-"""What holds of a phi in a loop's header: it has its first value, or one that the body makes.
+"""Encodes a phi in a loop's header as its first value, or as one that the body can make.
 
 LLVM's own analyses look a few instructions back around a loop. Looking as far keeps a rule that
 relies on them from being refuted with a value that the loop never has.
@@ -15,16 +15,17 @@ from gicomb.validate.encoding import Encoding, one_of
 from gicomb.validate.value_graph import Carried, Kind, Node, cone, executed_with, within
 
 DEPTH, _ITERATIONS = 8, 2
+_FOLLOWED = (Kind.COMPUTE, Kind.RESULT, Kind.PHI, Kind.CARRIED)
 
 
 def carry(
-    encoding: Encoding,
-    phi: Node,
-    carried: Mapping[Node, Carried],
-    iterations: int = _ITERATIONS,
+    encoding: Encoding, phi: Node, carried: Mapping[Node, Carried], iterations: int = _ITERATIONS
 ) -> Bool:
-    """Defines `phi`, whose first value must be defined. Gives when that history is impossible."""
-    # An iteration that keeps the value adds none to those that the phi can have.
+    """Defines `phi`, whose first value must already be encoded.
+
+    Gives the condition that an earlier iteration had undefined behaviour, and so never led here.
+    """
+    # A back edge that passes the phi itself gives it no new value.
     first, later = carried[phi].first, [node for node in carried[phi].later if node is not phi]
     fixed = {node for node in carried[phi].fixed if node in encoding.values}
     earlier = Encoding(encoding.environment, f"{encoding.prefix}before {phi!r}: ")
@@ -59,6 +60,3 @@ def carry(
         is_taken = both(ways[index], all_of(map(negate, ways[:index])))
         excuses.append(both(is_taken, any_of([*impossible, *(u for u in ran if u is not None)])))
     return any_of(excuses)
-
-
-_FOLLOWED = (Kind.COMPUTE, Kind.RESULT, Kind.PHI, Kind.CARRIED)

@@ -14,14 +14,14 @@ _MOST_TERMS = 8
 
 
 class Hints(NamedTuple):
-    """What the old code may have to choose, to give the results of the new."""
+    """Terms that the old code may have to choose in order to give the new code's results."""
 
     choices: Sequence[Bits]
     results: Sequence[Value]
     inputs: Sequence[Value]
 
     def terms(self, goal: Bool, theirs: Sequence[Bits]) -> list[Bits]:
-        """Leaves out any that depend on the choices of the old code."""
+        """Gives guesses for the old code's choices, `theirs`. No guess depends on those."""
         used, forbidden = variables_in(goal), {choice.get_id() for choice in theirs}
 
         def usable(values: Sequence[Value]) -> list[Bits]:
@@ -47,7 +47,7 @@ class Hints(NamedTuple):
 
 
 def independent(parts: Sequence[Bool], choices: Sequence[Bits]) -> list[list[int]]:
-    """The indices of the parts, in groups that share none of the choices."""
+    """Gives the indices of the parts, in groups that share none of the choices."""
     ids = {choice.get_id() for choice in choices}
     groups: list[tuple[set[int], list[int]]] = []
     for index, part in enumerate(parts):
@@ -69,7 +69,7 @@ class Queries:
         return Result("timeout", f"a query took longer than {self.seconds:g} s")
 
     def holds(self, goal: Bool, choices: Sequence[Bits], hints: Hints) -> bool | None:
-        """Whether some `choices` make the goal true, whatever all else is. None if time ran out."""
+        """Whether, for all inputs, some `choices` make the goal true. None means a timeout."""
         # After one timeout a proof of the whole is unlikely, so its other parts get little time.
         seconds = self.seconds / (10 if self.timeouts else 1)
         try:
@@ -85,9 +85,9 @@ class Queries:
         goal: Bool,
         choices: Sequence[Bits],
         hints: Hints,
-        wishes: Sequence[Bool],
+        preferences: Sequence[Bool],
     ) -> Model | None:
-        """One that meets each of the wishes that it can, the first ones first."""
+        """Finds a counterexample that also meets as many preferences as it can, in their order."""
         terms = hints.terms(goal, choices) if choices else []
         try:
             model = search(premise, goal, choices, terms, self.seconds)
@@ -97,10 +97,12 @@ class Queries:
         if model is None:
             return None
         with suppress(Timeout):
-            for wish in wishes:
+            for preferred in preferences:
                 better = model
-                if not model.eval(wish, model_completion=True):
-                    better = search(both(premise, wish), goal, choices, terms, self.seconds / 3)
+                if not model.eval(preferred, model_completion=True):
+                    better = search(
+                        both(premise, preferred), goal, choices, terms, self.seconds / 3
+                    )
                 if better is not None:
-                    model, premise = better, both(premise, wish)
+                    model, premise = better, both(premise, preferred)
         return model

@@ -100,7 +100,7 @@ def _smallest(
     llc: Llc,
     environment: Environment,
 ) -> T | None:
-    """Each round runs its candidates in one llc, and goes on from the smallest faulty one."""
+    """Each round runs its candidates in one llc, and the next reduces the smallest faulty one."""
     best = None
     for _ in range(_MOST_ROUNDS):
         distinct = {print_body(function): function for function in candidates}.values()

@@ -5,7 +5,7 @@ from gicomb.mir.function import Function
 from gicomb.smt.opcodes import Unsupported
 from gicomb.source.diagnostics import InputError
 from gicomb.validate.environment import Environment
-from gicomb.validate.function_pair import Open, Pair
+from gicomb.validate.function_pair import Pair, Unproved
 from gicomb.validate.local_proofs import Prover
 from gicomb.validate.queries import Queries
 from gicomb.validate.refute import Iteration, Refuter
@@ -45,7 +45,7 @@ def _broken_ssa(error: InputError) -> Result:
 
 
 def _decide(pair: Pair, queries: Queries) -> Result:
-    left = Open([], [], []) if pair.volatile_change else Prover(pair, queries).run()
+    left = Unproved([], [], []) if pair.volatile_change else Prover(pair, queries).run()
     if not any(left) and not pair.volatile_change:
         return Result("proved")
     iterations: list[Iteration] = ["first", "any"]

@@ -1,8 +1,8 @@
 """Looks for inputs on which the new code is wrong, whatever is true of what the model leaves out.
 
-Wherever there is doubt, the old code is given the benefit. The value of an opaque instruction is
-one of its choices, and so is that of arithmetic which flags allow to be inexact. All of memory may
-be accessed. Each use of an undefined value may differ in the old code, but not in the new.
+Where the model is uncertain, the old code gets the benefit of the doubt. It may choose the result
+of an opaque instruction, and of arithmetic that flags allow to be inexact. All of memory may be
+accessed. Each use of an undefined value may differ in the old code, but not in the new.
 """
 
 from collections.abc import Iterator
@@ -11,6 +11,7 @@ from typing import Any, Literal
 import z3
 
 from gicomb.mir import operands as mir
+from gicomb.prove.counterexample import Solution
 from gicomb.prove.verdicts import Shown
 from gicomb.smt.exists_forall import variables_in
 from gicomb.smt.opcodes import Lane, Machine, Unsupported, Value, constant, refines
@@ -22,12 +23,12 @@ from gicomb.target.opcodes import row_of
 from gicomb.target.rows import Role
 from gicomb.validate import goals
 from gicomb.validate.encoding import Encoding, types_of
-from gicomb.validate.function_pair import Open, Pair
+from gicomb.validate.function_pair import Pair, Unproved
 from gicomb.validate.goals import Goal, Side
 from gicomb.validate.loop_phis import carry
 from gicomb.validate.queries import Hints, Queries
 from gicomb.validate.unmodelled_flags import INEXACT
-from gicomb.validate.value_graph import Effect, Hazard, Kind, Node, Operation, cone
+from gicomb.validate.value_graph import MEMORY_LABEL, Effect, Hazard, Kind, Node, Operation, cone
 from gicomb.validate.verdicts import Counterexample
 
 Iteration = Literal["first", "any"]
@@ -37,15 +38,17 @@ _MOST_SHOWN = 12
 
 
 class _Permissive(Encoding):
+    """An encoding in which every address may be accessed."""
+
     def _is_forbidden(self, *_: Any) -> Bool:
         return FALSE
 
 
 class Refuter:
-    def __init__(self, pair: Pair, left: Open, iteration: Iteration) -> None:
+    def __init__(self, pair: Pair, left: Unproved, iteration: Iteration) -> None:
         self.pair, self.left, self.iteration = pair, left, iteration
         self.doubts: dict[Node, str] = {}
-        """What the old code was allowed to choose, and why."""
+        """The nodes whose values the old code was allowed to choose, each with the reason."""
         self._opaque: dict[Node, list[Value]] = {}
         self._impossible: list[Bool] = []
         self._slots: list[int] = []
@@ -93,20 +96,20 @@ class Refuter:
             self._values(Kind.INPUT) + self._values(Kind.COMPUTE),
         )
         model = queries.counterexample(
-            self._premise(), goal, old.machine.choices, hints, self._wishes()
+            self._premise(), goal, old.machine.choices, hints, self._preferences()
         )
-        return None if model is None else self._describe(model, wanted)
+        return None if model is None else self._describe(Solution(model), wanted)
 
     def _premise(self) -> Bool:
-        """Where memory is compared, it is not a dead stack slot, and did not start as poison."""
+        """Memory is compared only at a byte that was not poison and is in no dead stack slot."""
         effects = [effect for effect in self.left.old if effect.turn is None]
         memories = self.old.encoding.memories
         starts = [memories[n](self.address) for n in memories if n.kind is Kind.MEMORY]
         slots = [z3.LShR(self.address, self.address.size() // 2 + 4) != n for n in self._slots]
         return all_of([*(negate(lane.poison) for lane in starts), *(slots if effects else ())])
 
-    def _wishes(self) -> list[Bool]:
-        """Inputs that are neither poison, NaN nor null make a case that nobody can argue with."""
+    def _preferences(self) -> list[Bool]:
+        """Asks for inputs that are not poison, NaN or null, which make a more convincing case."""
         values = [*self._values(Kind.INPUT), *self._values(Kind.LOAD)]
         lanes = [(value.type, lane) for value in values for lane in value.lanes]
         choices = {choice.get_id() for choice in self.old.machine.choices}
@@ -123,7 +126,7 @@ class Refuter:
         ]
 
     def _float_widths(self) -> set[int]:
-        """Those at which a value is likely to be a floating-point number."""
+        """Gives the widths at which a value is likely to be a floating-point number."""
         return {
             arg.type.bits
             for node in self.relevant
@@ -166,7 +169,7 @@ class Refuter:
         return None
 
     def _expect_boolean(self, node: Node) -> None:
-        """A rule may take it that a wide condition is what a comparison on this target gives."""
+        """A rule may assume that a wide condition holds what this target's comparisons give."""
         roles = [Role.BOOL] if node.kind is Kind.DECISION else _register_roles(node)
         for arg in (arg for arg, role in zip(node.args, roles, strict=False) if role is Role.BOOL):
             [condition] = self.old.encoding.values[arg]
@@ -175,7 +178,7 @@ class Refuter:
             self._impossible += [both(lane.bits != 0, lane.bits != true) for lane in lanes]
 
     def _loosen_zero(self, node: Node, first_choice: int) -> None:
-        """Where the sign of a zero does not matter, its uses need not agree on it."""
+        """Under `nsz`, each use of a zero result may see a different sign."""
         if node.kind is Kind.COMPUTE and "nsz" in node.operation.flags:
             values, made = self.old.encoding.values, self.old.machine.choices[first_choice:]
             values[node] = [value._replace(undefs=tuple(made)) for value in values[node]]
@@ -235,7 +238,7 @@ class Refuter:
         side.encoding.values[node] = values
 
     def _place(self, side: Side, node: Node) -> None:
-        """Objects lie far apart, and are aligned as well as any can be."""
+        """Gives a symbol or a stack slot a well-aligned address, far from all others."""
         assert node.type
         places = [n for n in self.pair.old.blocks if n.kind is Kind.ADDRESS]
         index, shift = places.index(node) + 1, node.type.bits // 2 + 4
@@ -247,7 +250,7 @@ class Refuter:
         return None
 
     def _undefined_lanes(self, node: Node) -> None:
-        """MIR has one spelling for a lane that is undefined and for one that is poison."""
+        """MIR spells undefined and poison lanes alike. A new shuffle gets the milder meaning."""
         mask = node.operation.operands[-1] if node.operation.operands else None
         if isinstance(mask, mir.ShuffleMask):
             [value] = self.new.encoding.values[node]
@@ -257,29 +260,21 @@ class Refuter:
             )
             self.new.encoding.values[node] = [value._replace(lanes=tuple(lanes))]
 
-    def _describe(self, model: Any, wanted: list[Goal]) -> Counterexample:
-        def is_true(term: Bool) -> bool:
-            return bool(z3.is_true(model.eval(term, model_completion=True)))
-
+    def _describe(self, solution: Solution, wanted: list[Goal]) -> Counterexample:
         def show(label: str, value: Value) -> Shown:
-            lanes = (
-                None if is_true(poison) else model.eval(bits, model_completion=True).as_long()
-                for bits, poison in value.lanes
-            )
-            return Shown(label, value.type, tuple(lanes), value.type.bits in floats)
+            return Shown(label, value.type, solution.lanes(value), value.type.bits in floats)
 
         floats = self._float_widths()
-        broken = next(goal for goal in wanted if not is_true(goal.holds))
+        broken = next(goal for goal in wanted if not solution.holds(goal.holds))
         about, differences = broken.about, list[Shown]()
         watched = [
             about.guard,
             *([about.node] if isinstance(about, Hazard) else about.args.values()),
         ]
         for is_there, (label, was, now) in broken.comparisons:
-            if not differences and is_true(both(is_there, negate(refines(now, was)))):
-                if label == "memory":
-                    at = model.eval(self.address, model_completion=True).as_long()
-                    label = f"the byte at {at:#x}"
+            if not differences and solution.holds(both(is_there, negate(refines(now, was)))):
+                if label == MEMORY_LABEL:
+                    label = f"the byte at {solution.number(self.address):#x}"
                 differences = [show(label, was), show(label, now)]
         sources = cone(watched, self._shown_inputs)
         inputs = [show(*found) for found in self._named_inputs(sources)]
@@ -300,14 +295,9 @@ class Refuter:
 
     def _named_inputs(self, nodes: list[Node]) -> Iterator[tuple[str, Value]]:
         kinds = (Kind.INPUT, Kind.ADDRESS, Kind.LOAD, Kind.CARRIED)
-        labels = {
-            n: k[1]
-            for k, n in self.pair.old.named.items()
-            if isinstance(k, tuple) and k[0] == "loaded"
-        }
         for node in nodes:
             values = self.old.encoding.values.get(node) or self.new.encoding.values.get(node)
-            label = self.pair.registers.get(node) or labels.get(node)
+            label = self.pair.registers.get(node) or self.pair.old.loaded.get(node)
             if node.kind in kinds and values and label:
                 yield label, values[0]
 
@@ -329,7 +319,7 @@ def _register_roles(node: Node) -> list[Role]:
 
 
 def _flags(node: Node, is_old: bool) -> list[str] | None:
-    """The bounds of objects have no model. Old code stays within them, and new code may."""
+    """Objects have no bounds in the model, so old `inbounds` is `nusw` and new means nothing."""
     if node.kind is not Kind.COMPUTE or "inbounds" not in node.operation.flags:
         return None
     others = [flag for flag in node.operation.flags if flag not in ("inbounds", "nusw")]

@@ -38,7 +38,7 @@ def summary(all_checked: Sequence[Checked]) -> str:
 
 
 def _nested(sites: Sequence[Site]) -> Iterator[str]:
-    """The blocks in which rules fired, each under the loops and conditionals around it."""
+    """Lists the blocks in which rules fired, each under the loops and conditionals around it."""
     first: dict[tuple[Region, ...], int] = {}
     for site in sites:
         for depth in range(len(site.regions)):

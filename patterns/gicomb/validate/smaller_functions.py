@@ -1,4 +1,4 @@
-"""Smaller functions that may still show a fault. Each keeps to SSA form, and needs no module."""
+"""Proposes smaller functions that may still show a fault. Each is in SSA form and needs no IR."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
@@ -15,7 +15,7 @@ from gicomb.target.llt import LLT
 _STAGES = ("legalized", "regBankSelected")
 _CONSTANTS = (*CONSTANT_OPCODES, "G_IMPLICIT_DEF", "G_BUILD_VECTOR")
 _BRANCHES = ("G_BR", "G_BRCOND")
-_OF_THE_MODULE = (mir.Symbol, mir.StackSlot, mir.Verbatim)
+_NEED_MODULE = (mir.Symbol, mir.StackSlot, mir.Verbatim)
 _MOST_EDITS = 48
 
 
@@ -26,24 +26,19 @@ def size(function: Function) -> tuple[int, int]:
 
 
 def slices(function: Function, changed: Collection[str], pointer: LLT) -> Iterator[Function]:
-    """Straight code: the instructions whose text is in `changed`, and more and more before them."""
+    """Gives single blocks of the instructions in `changed`, with more and more of their inputs."""
     flow = ControlFlow(function)
     code = [i for number in flow.order for i in flow.blocks[number].instructions]
     movable = {r.name: i for i in code if _is_portable(i) and not i.is_phi for r in i.defs}
     kept = {id(i) for i in movable.values() if str(i) in changed}
     kept |= {id(i) for i in code if i.opcode == "G_STORE" and str(i) in changed}
     for _ in range(7):
-        while (
-            more := {
-                id(source)
-                for i in code
-                if id(i) in kept
-                for register in i.read
-                if (source := movable.get(register.name)) and source.opcode in _CONSTANTS
-            }
-            - kept
-        ):
-            kept |= more
+        pending = [i for i in code if id(i) in kept]
+        while pending:  # A constant is always kept with its user.
+            for source in (movable.get(register.name) for register in pending.pop().read):
+                if source and source.opcode in _CONSTANTS and id(source) not in kept:
+                    kept.add(id(source))
+                    pending.append(source)
         inside = [i for i in code if id(i) in kept]
         outside = {r.name for i in code if id(i) not in kept and not i.is_debug for r in i.read}
         results = [r for i in inside for r in i.defs if r.name in outside]
@@ -55,7 +50,7 @@ def slices(function: Function, changed: Collection[str], pointer: LLT) -> Iterat
 
 
 def detached(function: Function, pointer: LLT) -> Function:
-    """All its blocks, with what it shows to the world returned or dropped."""
+    """Keeps every block, but replaces what needs the module or the target with an `OUTPUT`."""
     blocks = []
     for block in function.blocks:
         code = []
@@ -70,7 +65,7 @@ def detached(function: Function, pointer: LLT) -> Function:
 
 
 def edits(function: Function, pointer: LLT) -> Iterator[Function]:
-    """Functions that lack a run of its instructions, a result or a flag."""
+    """Gives copies of a function that each lack a run of instructions, a result or a flag."""
     code = [i for i in function.instructions if i.opcode not in _BRANCHES and not is_scaffolding(i)]
     length = max(1, len(code) // _MOST_EDITS * 2)
     for count in dict.fromkeys((length * 4, length)):
@@ -107,7 +102,7 @@ def _is_portable(instruction: Instruction) -> bool:
         (instruction.opcode.startswith("G_") or instruction.opcode == "COPY")
         and not is_scaffolding(instruction)
         and all(register.type for register in instruction.defs)
-        and not any(isinstance(operand, _OF_THE_MODULE) for operand in operands)
+        and not any(isinstance(operand, _NEED_MODULE) for operand in operands)
         and all(operand.is_virtual for operand in operands if isinstance(operand, Register))
     )
 
@@ -115,7 +110,7 @@ def _is_portable(instruction: Instruction) -> bool:
 def _rebuilt(
     function: Function, blocks: Sequence[Block], dropped: Iterable[Instruction], pointer: LLT
 ) -> Function:
-    """Removes what is then dead, and makes an input of each register that lost its definition."""
+    """Removes `dropped` and all dead code. Each register that loses its def becomes an input."""
     gone = {id(instruction) for instruction in dropped}
     code = [i for b in blocks for i in b.instructions if id(i) not in gone]
     code = [i for i in code if i.opcode == RETURN or not is_scaffolding(i)]

@@ -1,7 +1,8 @@
-"""Turns a function into nodes and effects.
+"""Translates a function's blocks, phis and branches into nodes and effects.
 
 Each loop is cut at its header. There the phis and memory are unknown, and each edge into the header
-is an effect that shows their next values. So one walk of the blocks stands for any iteration.
+is an effect that observes their next values. So one pass over the blocks stands for any
+iteration.
 """
 
 from collections.abc import Iterable, Mapping
@@ -14,10 +15,20 @@ from gicomb.mir.operands import BlockRef
 from gicomb.smt.opcodes import Unsupported
 from gicomb.target.llt import LLT
 from gicomb.validate.environment import Environment
-from gicomb.validate.graph_builder import Walk
+from gicomb.validate.graph_builder import GraphBuilder
 from gicomb.validate.loop_phis import DEPTH
-from gicomb.validate.translate_instructions import translate
-from gicomb.validate.value_graph import BOOL, Behaviour, Carried, Effect, Graph, Kind, Node, within
+from gicomb.validate.translate_instructions import translate_instruction
+from gicomb.validate.value_graph import (
+    BOOL,
+    MEMORY_LABEL,
+    Behaviour,
+    Carried,
+    Effect,
+    Graph,
+    Kind,
+    Node,
+    within,
+)
 
 _CONTROL = (Kind.ALWAYS, Kind.MAYBE, Kind.DECISION, Kind.EDGE, Kind.ANY)
 
@@ -37,20 +48,9 @@ class _State(NamedTuple):
     turn: int
 
 
-def unfold(
-    graph: Graph,
-    flow: ControlFlow,
-    environment: Environment,
-    phis: Mapping[str, Widening | None],
-    turns: Mapping[int, int],
-) -> Behaviour:
-    """The edges into loops show `phis`. No block starts before its turn in `turns`."""
-    if any(len(loop.entries) > 1 and loop.header in flow.order for loop in flow.loops):
-        raise Unsupported("a loop has several entries")
-    return _Unfolding(graph, flow, environment, phis, turns).run()
+class FunctionTranslator(GraphBuilder):
+    """The edges into loops observe `phis`. No block starts before its turn in `turns`."""
 
-
-class _Unfolding(Walk):
     def __init__(
         self,
         graph: Graph,
@@ -59,11 +59,13 @@ class _Unfolding(Walk):
         phis: Mapping[str, Widening | None],
         turns: Mapping[int, int],
     ) -> None:
+        if any(len(loop.entries) > 1 and loop.header in flow.order for loop in flow.loops):
+            raise Unsupported("a loop has several entries")
         super().__init__(graph, flow, environment)
         self.flow, self.phis, self.turns = flow, phis, turns
         self.headers = {loop.header for loop in flow.loops}
         self.edges: dict[int, dict[int, _State]] = {block: {} for block in flow.blocks}
-        """For each block, the states that its predecessors so far leave it in."""
+        """For each block, the state on the edge from each predecessor that has been translated."""
         self.following = {a.number: b.number for a, b in pairwise(flow.function.blocks)}
 
     def run(self) -> Behaviour:
@@ -107,7 +109,7 @@ class _Unfolding(Walk):
         }
         if block.number in self.headers:
             self._iterate(block.number, merged, self.guard, self.turn)
-            entered = Carried("memory", block.number, self.memory, [], [])
+            entered = Carried(block.number, self.memory, [], [])
             self.memory = self.node(Kind.MEMORY, None, data=("loop", block.number))
             self.made.carried[self.memory] = entered
             self.turn += 1
@@ -119,7 +121,7 @@ class _Unfolding(Walk):
                     merged[name] = self.convert(widening.opcode, old, widening.wide, name)
                     continue
                 merged[name] = self.node(Kind.CARRIED, first.type, data=(name, block.number))
-                self.made.carried[merged[name]] = Carried(name, block.number, first, [], [])
+                self.made.carried[merged[name]] = Carried(block.number, first, [], [])
         self.made.named.update(merged.items())
 
     def _phi(self, choices: Iterable[tuple[Node, Node]]) -> Node:
@@ -138,12 +140,12 @@ class _Unfolding(Walk):
                     widening.opcode, values[widening.phi], widening.wide, None
                 )
         text = f"the jump to the loop at bb.{header}"
-        args["memory"] = self.memory
+        args[MEMORY_LABEL] = self.memory
         effect = Effect(("loop", header), turn, guard, args, self.block, text, is_loop_edge=True)
         self.made.effects.append(effect)
 
     def _instructions(self, block: Block) -> list[tuple[int, Node]]:
-        """Gives the edges out of the block, each with when it is taken."""
+        """Translates a block's code. Gives each successor with the condition of going there."""
         code = [i for i in block.instructions if not i.is_phi and not i.is_debug]
         branches = [i for i in code if i.opcode in ("G_BR", "G_BRCOND")]
         successors = self.flow.successors[block.number]
@@ -151,9 +153,9 @@ class _Unfolding(Walk):
             raise Unsupported(f"in bb.{block.number}, another instruction follows a generic branch")
         others = code[: len(code) - len(branches)]
         for instruction in others:
-            translate(self, instruction, instruction is code[-1] and not successors)
+            translate_instruction(self, instruction, instruction is code[-1] and not successors)
         if not successors:
-            self.effect("exit", {"memory": self.memory}, f"the end of bb.{block.number}", True)
+            self.effect("exit", {MEMORY_LABEL: self.memory}, f"the end of bb.{block.number}", True)
 
         # An opaque instruction may jump to a block that it names, or unwind to a landing pad.
         named = {number for instruction in others for number in _targets(instruction)}

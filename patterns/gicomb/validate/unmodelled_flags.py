@@ -1,7 +1,7 @@
-"""What an instruction lets later passes assume, where the model gives that no meaning.
+"""Checks the flags and memory attributes that the model gives no meaning to.
 
-The solver cannot tell whether such a promise is kept, so new code may only pass on those of the
-code that it replaces.
+Each is a *promise*: later passes may assume it, but the solver cannot check it. So new code may
+only carry the promises of the code that it replaces.
 """
 
 from collections.abc import Iterator
@@ -15,11 +15,11 @@ INEXACT = spell_flags(REWRITE_FLAGS)
 
 _OF_MEMORY = ("invariant", "dereferenceable")
 _DEPTH = 6
-"""How far behind a removed instruction a rule may have matched one that it leaves."""
+"""A rule may copy a promise from an instruction up to this many defs behind a removed one."""
 
 
 def invented_promise(before: Function, after: Function) -> str | None:
-    """Describes the first promise of `after` that it has no right to."""
+    """Describes the first promise in `after` that comes from no instruction of `before`."""
     gone, added = _only_in(before, after), _only_in(after, before)
     wanted = [(each, promise) for each in added for promise in _promises(each)]
     inherited = {promise for each in gone for promise in _promises(each)}

@@ -14,51 +14,53 @@ from gicomb.mir.operands import Operand
 from gicomb.target.llt import LLT
 
 BOOL, BYTE = LLT(1), LLT(8)
+MEMORY_LABEL = "memory"
+"""Memory has this key among the arguments of an effect."""
 
 
 class Kind(Enum):
-    """Each comment gives the arguments."""
+    """What a node stands for. The comment on each kind lists its arguments, if it has any."""
 
-    INPUT = auto()  # any value or poison: a live-in, or what an effect gives
-    ADDRESS = auto()  # of a symbol or a stack slot
-    CARRIED = auto()  # a phi in a loop's header
-    COMPUTE = auto()  # the registers of an instruction that has a model; `data` is an `Operation`
-    OPAQUE = auto()  # the same, for one that has none
-    RESULT = auto()  # an instruction with several; `data` says which
-    PHI = auto()  # an edge, its value, the next edge, ...
-    MEMORY = auto()  # any contents
-    LOAD = auto()  # memory, address; `data` is an `Access`
-    STORE = auto()  # memory, address, value; so is this one's
-    ALWAYS = auto()
-    MAYBE = auto()  # true or false, never poison: whether an effect lets control go on
-    DECISION = auto()  # the condition of a branch, which must not be poison
-    EDGE = auto()  # whether a point is reached, and a decision, which must equal `data`
-    ANY = auto()  # the edges into a block
+    INPUT = auto()  # Any value or poison: a live-in, or the result of an effect.
+    ADDRESS = auto()  # The address of a symbol or a stack slot.
+    CARRIED = auto()  # A phi in a loop's header.
+    COMPUTE = auto()  # An `Operation` that has a model, on the registers that it reads.
+    OPAQUE = auto()  # An `Operation` that has no model, on the registers that it reads.
+    RESULT = auto()  # Result number `data` of an instruction that has several.
+    PHI = auto()  # A choice by control flow: an edge, its value, the next edge, and so on.
+    MEMORY = auto()  # Memory with unknown contents.
+    LOAD = auto()  # An `Access` that reads: memory, address.
+    STORE = auto()  # The memory after an `Access` that writes: memory, address, value.
+    ALWAYS = auto()  # True: the function's entry is reached.
+    MAYBE = auto()  # Whether control goes on after an effect. It is unknown, but never poison.
+    DECISION = auto()  # A branch's condition as true or false. Poison is undefined behaviour.
+    EDGE = auto()  # Whether a point is reached and its decision equals `data`: point, decision.
+    ANY = auto()  # Whether any of the edges into a block is taken.
 
 
 class Operation(NamedTuple):
     opcode: str
     operands: tuple[Operand | None, ...]
-    """None stands for the next argument."""
+    """Each register is None here, and is the next of the node's arguments."""
     flags: tuple[str, ...]
     types: tuple[LLT | None, ...]
     name: Hashable = None
-    """Tells apart instructions that look alike but choose for themselves, as two freezes do."""
+    """This separates equal instructions that may give different values, such as two freezes."""
 
 
 class Access(NamedTuple):
     turn: int
     alignment: int
-    """In bytes. At any other address, the access has undefined behaviour."""
+    """The alignment in bytes. A misaligned access has undefined behaviour."""
 
 
 @attrs.define(eq=False, repr=False)
 class Node:
     number: int
-    """Above those of its arguments."""
+    """A node's number is higher than those of its arguments."""
     kind: Kind
     type: LLT | None
-    """None for memory, for a register with only a class, and for several results."""
+    """This is None for memory, for a register with only a class, and for several results."""
     args: "tuple[Node, ...]"
     data: Hashable
     is_memory: bool
@@ -87,7 +89,7 @@ class Graph:
 
 
 def cone(roots: Iterable[Node], inputs: Callable[[Node], Iterable[Node]]) -> list[Node]:
-    """The roots and all that `inputs` leads to, each after its arguments."""
+    """Gives the roots and all that `inputs` leads to from them, in topological order."""
     pending = list(roots)
     found = set(pending)
     while pending:
@@ -101,7 +103,7 @@ def cone(roots: Iterable[Node], inputs: Callable[[Node], Iterable[Node]]) -> lis
 def within(
     roots: Iterable[Node], inputs: Callable[[Node], Iterable[Node]], depth: int, most: int = 400
 ) -> set[Node]:
-    """The nodes that fewer than `depth` steps lead to. It stops early once it has `most`."""
+    """Gives the nodes fewer than `depth` steps from the roots, or stops once it has `most`."""
     found: set[Node] = set()
     level = set(roots)
     while depth and level and len(found) < most:
@@ -112,7 +114,7 @@ def within(
 
 
 def executed_with(roots: Iterable[Node], among: Container[Node]) -> list[Node]:
-    """Nodes that have run whenever the roots have: a phi does not say which of its values has."""
+    """Gives nodes that have run whenever the roots have. The search stops at phis and edges."""
 
     def inputs(node: Node) -> Iterable[Node]:
         if node not in among or node.kind in (Kind.PHI, Kind.ANY, Kind.EDGE):
@@ -123,20 +125,20 @@ def executed_with(roots: Iterable[Node], among: Container[Node]) -> list[Node]:
 
 
 class Effect(NamedTuple):
-    """Something that the world outside sees: a call, a return, the start of a loop's iteration."""
+    """An observable event, such as a call, a return or the start of a loop's iteration."""
 
     shape: Hashable
-    """All of it but the values."""
+    """All that identifies the effect, apart from the values of its arguments."""
     turn: int | None
-    """Along any path, each effect has a later turn than the one before. None for the last."""
+    """Turns order the effects along every path. An effect that ends a path has None."""
     guard: Node
-    """Whether control reaches it."""
+    """The node that says whether control reaches the effect."""
     args: dict[str, Node]
-    """By what to call each in a report."""
+    """The values that the effect observes, by their labels in a report."""
     block: int
     text: str
     volatile: Hashable = None
-    """For a volatile access: whether it loads or stores, and how much."""
+    """A volatile access has its direction and its size here."""
     is_loop_edge: bool = False
 
     @property
@@ -153,9 +155,8 @@ class Hazard(NamedTuple):
 
 
 class Carried(NamedTuple):
-    """What a phi in a loop's header takes."""
+    """The values of a phi in a loop's header: the one on entry, and those of its back edges."""
 
-    name: str
     header: int
     first: Node
     later: list[Node]
@@ -165,16 +166,20 @@ class Carried(NamedTuple):
 
 @attrs.define
 class Behaviour:
+    """The translation of one function."""
+
     effects: list[Effect] = attrs.Factory(list)
     hazards: list[Hazard] = attrs.Factory(list)
     named: dict[Hashable, Node] = attrs.Factory(dict)
-    """Registers, edges and the like, by names that a rewrite tends to keep."""
+    """The nodes of registers, edges and the like, under names that a rewrite tends to keep."""
+    loaded: dict[Node, str] = attrs.Factory(dict)
+    """The value in memory of each extending load, with the register that it is loaded into."""
     blocks: dict[Node, int] = attrs.Factory(dict)
-    """All its nodes, each with the first block that has it."""
+    """All the function's nodes, each with the first block that has it."""
     carried: dict[Node, Carried] = attrs.Factory(dict)
     turns: dict[int, int] = attrs.Factory(dict)
     """The turn at the start of each block."""
     loops: dict[int, int] = attrs.Factory(dict)
     """The header of the innermost loop around each block that is in one."""
     restricted: dict[Node, str] = attrs.Factory(dict)
-    """Nodes of which LLVM may know more than the model does, each with a description."""
+    """The nodes about which LLVM may know more than the model does, each with a description."""

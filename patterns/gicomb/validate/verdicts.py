@@ -1,4 +1,4 @@
-"""What is known of one rewrite of a function."""
+"""The verdict on one rewrite of a function, as plain data."""
 
 from typing import Literal, NamedTuple
 
@@ -11,17 +11,17 @@ class Counterexample(NamedTuple):
     complaint: str
     inputs: tuple[Shown, ...]
     difference: tuple[Shown, Shown] | None
-    """A value before the rewrite, and after."""
+    """The value that differs, before the rewrite and after it."""
     assumed_loops: tuple[int, ...]
-    """The headers of loops that must get to the state in `inputs`, and may never do so."""
+    """The headers of the loops that are assumed to reach the values in `inputs`."""
     at_loop_edge: bool
-    """Whether the difference was seen only as what a loop's iteration starts with."""
+    """Whether the difference shows only in the values that a loop's next iteration starts with."""
 
 
 class Result(NamedTuple):
     verdict: Verdict
     reason: str = ""
-    """For `unsupported` and `timeout`."""
+    """Why the verdict is `unsupported` or `timeout`."""
     counterexample: Counterexample | None = None
     is_suspect: bool = False
-    """Whether it is `unsupported` for a promise that the rewrite made up."""
+    """Whether the verdict is `unsupported` because the rewrite invented an unmodelled flag."""
