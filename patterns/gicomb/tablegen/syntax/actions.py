@@ -11,7 +11,6 @@ from typing import Any
 from gicomb.tablegen import limits
 from gicomb.tablegen.syntax import tree
 from gicomb.tablegen.syntax.errors import Refusal
-from gicomb.tablegen.syntax.terminals import name_in
 from gicomb.tablegen.syntax.tree import Binding, Definition, Instance, Name, Node, Pair, Slice, Type
 from gicomb.tablegen.values import UNSET
 
@@ -28,12 +27,6 @@ def as_list(_: int, *parts: Any) -> list[Any]:
 
 def inside(_: int, parts: list[Any], __: int) -> list[Any]:
     return parts
-
-
-def list_type(start: int, parts: list[Type], end: int) -> Type:
-    made = Type(start, "list", end)
-    [made.element] = parts
-    return made
 
 
 def bits_type(start: int, parts: list[tree.Literal], end: int) -> Type:
@@ -126,11 +119,6 @@ def definition(_: int, name: Node | None, parameters: Any, *parts: Any) -> Defin
 
 def record(start: int, name: Node | None, *parts: Any) -> Definition:
     return definition(start, name, None, *parts)
-
-
-def dag_argument(start: int, opening: Match[str], *parts: Any) -> Pair:
-    operator = name_in(opening, 1), None
-    return tree.DagLiteral(start, operator, [*parts[:-1]], parts[-1].end(1)), None
 
 
 def plain_def(start: int, name: Name, parent: Name, *parts: Any) -> Definition:

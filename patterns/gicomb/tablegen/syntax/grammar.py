@@ -1,8 +1,9 @@
 """The grammar of TableGen, in pyparsing.
 
-`a + b` is a sequence. In `a - b`, `b` must follow once `a` has matched, so an error is reported
-where it is and nested text is not parsed again. `rule` and `enclosed` attach the `actions` that
-build the tree. An alternative that uses `phrases` is a shortcut for those after it.
+`a + b` is a sequence. All that comes after a `-` in one must follow once the part before it has
+matched, so an error is reported where it is and nested text is not parsed again. `rule` and
+`enclosed` attach the `actions` that build the tree. An alternative that uses `phrases` is a
+shortcut for those after it.
 """
 
 from collections.abc import Callable, Iterable, Sequence
@@ -70,14 +71,20 @@ def commas(item: ParserElement) -> ParserElement:
 def up_to(
     bracket: str,
     item: ParserElement,
-    *shortcuts: ParserElement,
+    of_run: Callable[[list[Any]], list[Any]] | None = None,
+    *,
     empty: bool = True,
     trailing_comma: bool = False,
 ) -> ParserElement:
-    """Items, each with its comma, and then a closing bracket, which is the last value."""
+    """Items, each with its comma, and then a closing bracket, which is the last value.
+
+    With `of_run`, a run of plain items is read at once, and that function makes their values.
+    """
     separator = pp.Regex(rf",|(?=\{bracket})").set_name(f"',' or '{bracket}'")
-    entries = [*shortcuts, item - separator.set_whitespace_chars(BLANKS)]
-    entry = Choice(item.name, *((VALUE | {"$"}, each) for each in entries))
+    entry = item - separator.set_whitespace_chars(BLANKS)
+    if of_run:
+        starts = VALUE | {"$"}
+        entry = Choice(item.name, (starts, phrases.run_before(bracket, of_run)), (starts, entry))
     close = token(item.name, "(?<!,)" * (not trailing_comma) + rf"{BLANK}*\{bracket}")
     return (pp.ZeroOrMore if empty else pp.OneOrMore)(entry) - close.leave_whitespace()
 
@@ -91,11 +98,11 @@ value.set_name("a value").set_whitespace_chars(BLANKS)
 
 # Types.
 
-list_type = symbol("list") - open_angle - type_ - close_angle
-bits_type = symbol("bits") - open_angle - terminals.number - close_angle
+list_type = symbol("list") - open_angle + type_ + close_angle
+bits_type = symbol("bits") - open_angle + terminals.number + close_angle
 type_ <<= Choice(
     "a type",
-    ("l", enclosed(list_type, actions.list_type)),
+    ("l", enclosed(list_type, lambda start, parts, end: tree.Type.list_of(start, parts[0], end))),
     ("b", enclosed(bits_type, actions.bits_type)),
     (WORD, terminals.named_type),
 )
@@ -105,36 +112,30 @@ type_ <<= Choice(
 span = rule(value + Opt((symbol("...") | symbol("-")) - value), actions.pair).set_name("a value")
 tagged = rule(value + Opt(colon - terminals.variable), actions.pair)
 operand = Choice("a dag argument", ("$", pp.Empty() - terminals.bare_variable), (VALUE, tagged))
-flat_operands = phrases.flat_run(")", list)
-dag = open_paren - tagged - up_to(")", operand, flat_operands)
+operands = up_to(")", operand, list)
 
 argument = rule(value + Opt(equals - value), actions.pair).set_name("a value")
-dag_of_flats = rule(
-    phrases.dag_opening + flat_operands + phrases.argument_closing, actions.dag_argument
+arguments = up_to(">", argument, phrases.untagged)
+type_argument = rule(open_angle - type_ + close_angle, actions.as_list)
+list_ = (
+    open_square - up_to("]", value, phrases.values, trailing_comma=True) + Opt(type_argument, None)
 )
-arguments = up_to(">", argument, phrases.flat_run(">", phrases.untagged), dag_of_flats)
-
-
-def values_up_to(bracket: str, trailing_comma: bool = False) -> ParserElement:
-    run = phrases.flat_run(bracket, phrases.values)
-    return up_to(bracket, value, run, trailing_comma=trailing_comma)
-
-
-type_argument = rule(open_angle - type_ - close_angle, actions.as_list)
-list_ = open_square - values_up_to("]", trailing_comma=True) - Opt(type_argument, None)
-case = (value - colon - value).set_name("a value")
-cond = symbol("!cond") - open_paren - up_to(")", case, empty=False, trailing_comma=True)
-call = terminals.operator - Opt(type_argument, None) - open_paren - values_up_to(")")
+case = (value - colon + value).set_name("a value")
+cond = symbol("!cond") - open_paren + up_to(")", case, empty=False, trailing_comma=True)
+call = (
+    terminals.operator - Opt(type_argument, None) + open_paren + up_to(")", value, phrases.values)
+)
 simple = Choice(
     "a value",
     (digits, terminals.number),
     ("+-", pp.Empty() - terminals.number),
-    (WORD, rule(terminals.template_name - open_angle - arguments, actions.instance)),
+    (WORD, rule(terminals.template_name - open_angle + arguments, actions.instance)),
     (WORD, terminals.word),
     ('"', rule(terminals.string[1, ...], actions.join_strings)),
     ("?", terminals.unset),
-    ("(", enclosed(dag, actions.dag)),
-    ("{", enclosed(open_brace - values_up_to("}"), tree.BitList)),
+    ("(", enclosed(phrases.dag_opening - operands, actions.dag)),
+    ("(", enclosed(open_paren - tagged + operands, actions.dag)),
+    ("{", enclosed(open_brace - up_to("}", value, phrases.values), tree.BitList)),
     ("[", rule(list_, actions.list_)),
     ("[", terminals.code),
     ("!", enclosed(cond, lambda start, parts, end: tree.Call(start, "cond", None, parts, end))),
@@ -151,7 +152,7 @@ dot = symbol(".", unless=".")
 member = rule(dot - identifier, lambda _, field: lambda base: tree.Member(base, field))
 more_spans = token("','", ",") - up_to("]", span, trailing_comma=True)
 subscript = enclosed(
-    open_square - span - Choice("']'", ("]", token("']'", "]")), (",", more_spans)),
+    open_square - span + Choice("']'", ("]", token("']'", "]")), (",", more_spans)),
     actions.subscript,
 )
 spans = up_to("}", span, empty=False)
@@ -168,22 +169,22 @@ value <<= suffixed(*selectors, ("#", paste), ("{", bit_range))
 
 # Record bodies.
 
-declarator = type_ - identifier - Opt(equals - value)
+declarator = type_ - identifier + Opt(equals - value)
 declaration = Choice(
     "a type",
     ("f", rule(symbol("field") - declarator, partial(actions.declaration, "field"))),
     (WORD, rule(pp.And([declarator]), partial(actions.declaration, "declare"))),
 )
 braced_spans = enclosed(open_brace - spans, actions.inside)
-assignment = symbol("let") - identifier - Opt(braced_spans, None) - equals - value - semicolon
+assignment = symbol("let") - identifier + Opt(braced_spans, None) + equals + value + semicolon
 defvar = rule(
-    symbol("defvar") - identifier - equals - value - semicolon,
+    symbol("defvar") - identifier + equals + value + semicolon,
     lambda _, name, value: Binding("defvar", None, name, value),
 )
 assert_ = rule(
-    symbol("assert") - value - comma - value - semicolon, lambda _, *parts: tree.Check(*parts)
+    symbol("assert") - value + comma + value + semicolon, lambda _, *parts: tree.Check(*parts)
 )
-dump = rule(symbol("dump") - value - semicolon, lambda _, message: tree.Check(None, message))
+dump = rule(symbol("dump") - value + semicolon, lambda _, message: tree.Check(None, message))
 item = Choice(
     "a field, 'let' or '}'",
     (WORD, phrases.flat_field),
@@ -193,7 +194,7 @@ item = Choice(
     ("d", dump),
     (WORD, declaration - semicolon),
 )
-items = open_brace - item[...] - symbol("}").set_name(item.name)
+items = open_brace - item[...] + symbol("}").set_name(item.name)
 body = Choice("'{' or ';'", (";", semicolon), ("{", items))
 
 # Statements, by their keyword. One that holds other statements ends where its body starts.
@@ -204,41 +205,41 @@ parameters = Opt(
 parent = rule(identifier + Opt(open_angle - arguments), actions.instance)
 parents = colon - commas(parent)
 after_parent = Choice(
-    body.name, (";", semicolon), ("{", items), (",", comma - commas(parent) - body)
+    body.name, (";", semicolon), ("{", items), (",", comma - commas(parent) + body)
 )
-heading = identifier - parameters - Opt(parents)
+heading = identifier - parameters + Opt(parents)
 record_name = rule(Opt(name), actions.record_name)
 angled_spans = enclosed(open_angle - up_to(">", span, empty=False), actions.inside)
-let_item = rule(identifier - Opt(angled_spans, None) - equals - value, actions.let)
+let_item = rule(identifier - Opt(angled_spans, None) + equals + value, actions.let)
 iterated = Choice(
     "a list or a range", ("{", braced_spans), (VALUE, rule(pp.And([span]), actions.as_list))
 )
 
 STATEMENTS: dict[str, ParserElement] = {
-    "class": rule(symbol("class") - heading - body, actions.definition),
+    "class": rule(symbol("class") - heading + body, actions.definition),
     "def": Choice(
         "'def'",
-        ("d", rule(phrases.templated_def_head - arguments - after_parent, actions.plain_def)),
+        ("d", rule(phrases.templated_def_head - arguments + after_parent, actions.plain_def)),
         ("d", rule(phrases.def_head - after_parent, actions.plain_def)),
-        ("d", rule(symbol("def") - record_name - Opt(parents) - body, actions.record)),
+        ("d", rule(symbol("def") - record_name + Opt(parents) + body, actions.record)),
     ),
-    "defm": rule(symbol("defm") - record_name - parents - semicolon, actions.record),
-    "multiclass": rule(symbol("multiclass") - heading - Opt(semicolon), actions.definition),
+    "defm": rule(symbol("defm") - record_name + parents + semicolon, actions.record),
+    "multiclass": rule(symbol("multiclass") - heading + Opt(semicolon), actions.definition),
     "defvar": defvar,
     "deftype": rule(
-        symbol("deftype") - identifier - equals - type_ - semicolon,
+        symbol("deftype") - identifier + equals + type_ + semicolon,
         lambda _, name, type: Binding("deftype", type, name),
     ),
     "defset": rule(
-        symbol("defset") - type_ - identifier - equals,
+        symbol("defset") - type_ + identifier + equals,
         lambda _, type, name: Binding("defset", type, name),
     ),
-    "let": rule(symbol("let") - commas(let_item) - symbol("in"), actions.as_list),
+    "let": rule(symbol("let") - commas(let_item) + symbol("in"), actions.as_list),
     "foreach": rule(
-        symbol("foreach") - identifier - equals - iterated - symbol("in"),
+        symbol("foreach") - identifier + equals + iterated + symbol("in"),
         lambda _, variable, ranges: tree.Foreach(variable, ranges),
     ),
-    "if": symbol("if").suppress() - value - symbol("then"),
+    "if": symbol("if").suppress() - value + symbol("then"),
     "assert": assert_,
     "dump": dump,
     "include": symbol("include").suppress() - terminals.string,

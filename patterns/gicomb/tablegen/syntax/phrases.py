@@ -5,7 +5,8 @@ are few. These terminals are made of the patterns and builders in `terminals`, a
 the same trees and errors without them. They report no error: they decline, and the fine terminals
 then find it.
 
-A flat value is one token, or a list or dag of such values, such as `(G_ADD $d, i32:$a, 0)`.
+An atom is a value of one token. A flat value is an atom, or a list or dag of atoms, such as
+`(G_ADD $d, i32:$a, 0)`. A run may also hold lists and dags of flat values, such as `(match ...)`.
 """
 
 import re
@@ -16,12 +17,14 @@ import pyparsing as pp
 
 from gicomb.tablegen.syntax.terminals import ATOMS, Match, name_in, token, type_in
 from gicomb.tablegen.syntax.tokens import BLANK, VARIABLE, WORD
-from gicomb.tablegen.syntax.tree import Binding, DagLiteral, List, Name, Node
+from gicomb.tablegen.syntax.tree import Binding, DagLiteral, List, Name, Node, Type
 
 _LONGEST_RUN = 32
 """A run that is declined is matched again from its next value, so its length must be bounded."""
 _GAP = f"{BLANK}*+"
 _NAME = rf"(?!\d){WORD}"
+_OPERATOR = rf"\({_GAP}{_NAME}(?!{_GAP}\[(?!\{{))"
+"""The start of a dag. A `[` after the operator would be a subscript, and not a list."""
 _ATOM = f"(?>{'|'.join(ATOMS)})"
 
 
@@ -31,41 +34,47 @@ def _operand(value: str) -> str:
     return f"{_GAP}(?:{VARIABLE}|{tagged}){_GAP}(?:,|(?=[])>}}]))"
 
 
-_FLAT = rf"(?:{_ATOM}|(?:\({_GAP}{_NAME}|\[)(?>(?:{_operand(_ATOM)})*)(?<!,){_GAP}[])])"
-_RUN = f"(?:{_operand(_FLAT)}){{1,{_LONGEST_RUN}}}"
-_PIECE = re.compile(rf"[\s,]*+(?:({VARIABLE})|({')|('.join(ATOMS)})|(.))", re.ASCII)
-_BUILDERS = [None, None, *ATOMS.values(), None]
+def _bracketed(item: str) -> str:
+    """The pattern of an atom, or of a dag or list of items. `_close` checks that brackets pair."""
+    return rf"(?:{_ATOM}|(?:{_OPERATOR}|\[)(?>(?:{_operand(item)})*)(?<!,){_GAP}[])])"
+
+
+_FLAT = _bracketed(_ATOM)
+_RUN = f"(?:{_operand(_bracketed(_FLAT))}){{1,{_LONGEST_RUN}}}"
+_PIECE = re.compile(rf"[\s,]*+(?:(?:(:)\s*+)?({VARIABLE})|({')|('.join(ATOMS)})|(.))", re.ASCII)
+_BUILDERS = [None, None, None, *ATOMS.values(), None]
 """What makes the node of each group of `_PIECE`."""
 
 
 def _operands(text: str, start: int, end: int) -> list[Any]:
-    """Gives each flat value in some matched text, paired with its `$name`. Either may be None."""
-    outer: list[Any] = []
-    operands, tagged, opening = outer, None, 0
+    """Gives each value in some matched text, paired with its `$name`. Either may be None."""
+    operands: list[Any] = []
+    outer = []
     try:
         for piece in _PIECE.finditer(text, start, end):
             group: Any = piece.lastindex
             found, (start, end) = piece[group], piece.span(group)
             if build := _BUILDERS[group]:
                 operands.append((build(start, found, end), None))
-            elif group == 1:
-                operands.append((tagged, Name(start, found[1:], end)))
-                tagged = None
-            elif found == ":":
-                tagged = operands.pop()[0]
+            elif group == 2:
+                operands.append((piece[1] and operands.pop()[0], Name(start, found[1:], end)))
             elif found in "([":
-                operands, opening = [], start
-            elif text[opening] + found == "()":
-                outer.append((DagLiteral(opening, operands[0], operands[1:], end), None))
-                operands = outer
-            elif text[opening] + found == "[]":
-                outer.append((List(opening, values(operands), None, end), None))
-                operands = outer
+                outer.append((operands, start))
+                operands = []
             else:
-                raise pp.ParseException("")
+                inner, (operands, start) = operands, outer.pop()
+                operands.append((_close(text[start] + found, start, inner, end), None))
     except pp.ParseSyntaxException:
         raise pp.ParseException("") from None
-    return outer
+    return operands
+
+
+def _close(brackets: str, start: int, operands: list[Any], end: int) -> Node:
+    if brackets == "()":
+        return DagLiteral(start, operands[0], operands[1:], end)
+    if brackets == "[]":
+        return List(start, values(operands), None, end)
+    raise pp.ParseException("")
 
 
 def untagged(operands: list[Any]) -> list[Any]:
@@ -80,8 +89,8 @@ def values(operands: list[Any]) -> list[Node]:
     return [value for value, _ in untagged(operands)]
 
 
-def flat_run(bracket: str, convert: Callable[[list[Any]], list[Any]]) -> pp.ParserElement:
-    """Flat values and their commas, in a list that `bracket` closes. `convert` takes the pairs."""
+def run_before(bracket: str, convert: Callable[[list[Any]], list[Any]]) -> pp.ParserElement:
+    """Values and their commas, in a list that `bracket` closes. `convert` takes the pairs."""
 
     def build(found: Match) -> list[Any]:
         text, (start, end) = found.string, found.span()
@@ -93,19 +102,21 @@ def flat_run(bracket: str, convert: Callable[[list[Any]], list[Any]]) -> pp.Pars
 
 
 def _field(found: Match) -> Binding:
-    type, name = None if found[1] == "let" else type_in(found, 1), name_in(found, 2)
-    [(value, _)] = _operands(found.string, *found.span(3))
-    return Binding("declare" if type else "let", type, name, value)
+    name = name_in(found, 4)
+    value = _operands(found.string, *found.span(5))[0][0] if found[5] else None
+    if found[1] == "let" and value:
+        return Binding("let", None, name, value)
+    if found[1]:
+        return Binding("declare", type_in(found, 1), name, value)
+    type = Type.list_of(found.start(), type_in(found, 2), found.end(3))
+    return Binding("declare", type, name, value)
 
 
-flat_field = token(
-    "a field", rf"({WORD}){_GAP}(?!NAME\b)({WORD}){_GAP}={_GAP}({_FLAT}){_GAP};", _field
-)
-"""`let x = 1;` or `int x = 1;`, with any flat value."""
-dag_opening = token("'('", rf"\({_GAP}({_NAME}){_GAP}(?=[($]|\[\{{)")
-"""`(match`, where no suffix follows the operator. Group 1 is the operator."""
-argument_closing = token("')'", rf"(?<!,){_GAP}(\)){_GAP}(?:,|(?=>))").leave_whitespace()
-"""The `)` of a dag that is a template argument, with the comma after it."""
+_DECLARATOR = rf"(?:({WORD})|list<({WORD})(>)){_GAP}(?!NAME\b)({WORD}){_GAP}"
+flat_field = token("a field", rf"{_DECLARATOR}(?:={_GAP}({_FLAT}){_GAP})?;", _field)
+"""`let x = 1;`, `int x;` or `list<T> x = [];`, with any flat value."""
+dag_opening = token("'('", rf"\({_GAP}({_NAME}){_GAP}(?=[($\w])", lambda it: (name_in(it, 1), None))
+"""`(match`, where no suffix or `$name` follows the operator."""
 _HEAD = rf"def\b{_GAP}({_NAME}){_GAP}:{_GAP}({WORD}){_GAP}"
 def_head, templated_def_head = (
     token("'def'", _HEAD + last, lambda found: [name_in(found, 1), name_in(found, 2)])

@@ -55,6 +55,12 @@ class Type(Node):
     def __init__(self, start: int, kind: str, end: int, name: str = "", width: int = 0) -> None:
         self.start, self.kind, self.end, self.name, self.width = start, kind, end, name, width
 
+    @classmethod
+    def list_of(cls, start: int, element: "Type", end: int) -> "Type":
+        made = cls(start, "list", end)
+        made.element = element
+        return made
+
     @property
     def innermost(self) -> "Type":
         return self.element.innermost if self.kind == "list" else self
