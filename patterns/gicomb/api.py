@@ -6,6 +6,10 @@ from contextlib import suppress
 from functools import cache, partial
 from typing import Literal, NamedTuple
 
+# The reader comes first, since pyparsing loads much more slowly from deep in a chain of imports.
+from gicomb.tablegen.records import deep_stack, dump_json
+
+# isort: split
 from gicomb.codegen.generate import Generator, Matcher
 from gicomb.matcher.lower import lower
 from gicomb.matcher.order import order_candidates
@@ -17,7 +21,6 @@ from gicomb.rules.rule import Combiner
 from gicomb.rules.rulebook import RuleBook
 from gicomb.source.diagnostics import Diagnostic, InputError
 from gicomb.source.files import Reader, read_text
-from gicomb.tablegen.records import deep_stack, dump_json
 
 
 class Compilation(NamedTuple):

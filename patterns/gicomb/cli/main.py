@@ -71,6 +71,8 @@ def main(argv: Sequence[str]) -> int:
 
 
 def _run_command(name: str, argv: Sequence[str]) -> int:
+    from gicomb.tablegen.records import deep_stack  # `gicomb --version` has no use for it.
+
     command = COMMANDS[name]
     parser = argparse.ArgumentParser(
         prog=f"gicomb {name}", description=command.summary, allow_abbrev=False
@@ -79,11 +81,8 @@ def _run_command(name: str, argv: Sequence[str]) -> int:
         module = import_module(f"gicomb.cli.{command.module}")
         module.add_arguments(parser)
         words = getattr(module, "respell", list)(argv)
-        args = parser.parse_intermixed_args(words)
-        from gicomb.tablegen.records import deep_stack  # `--help` is answered without the compiler.
-
         with deep_stack:
-            status: int = module.run(args)
+            status: int = module.run(parser.parse_intermixed_args(words))
     except UsageError as error:
         parser.error(str(error))
     except ModuleNotFoundError as error:

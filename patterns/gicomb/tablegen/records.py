@@ -3,13 +3,16 @@
 from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import partial
 
+# The grammar comes first, since pyparsing loads much more slowly from deep in a chain of imports.
+from gicomb.tablegen.syntax.cache import ParseCache
+
+# isort: split
 from gicomb.source.diagnostics import Diagnostics
 from gicomb.source.files import Reader, SourceFile, read_text
 from gicomb.tablegen.evaluate.evaluator import Evaluator
 from gicomb.tablegen.evaluate.world import Progress, World
 from gicomb.tablegen.lookup.evaluation import END, MadeRecord
 from gicomb.tablegen.stack import deep_stack
-from gicomb.tablegen.syntax.cache import ParseCache
 from gicomb.tablegen.syntax.preprocess import Preprocessor
 from gicomb.tablegen.values import Record
 
