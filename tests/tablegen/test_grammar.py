@@ -99,7 +99,7 @@ def compound(value):
 VALUES = st.recursive(st.sampled_from(ATOMS).map(lambda atom: [atom]), compound, max_leaves=8)
 STATEMENTS = st.one_of(
     joined(VALUES, ["def ", "r", ":", "C", "<"], [">", ";"]),
-    joined(VALUES, ["def ", "r", ":", "C", "<"], [">", ",", "D", "{", "}"]),
+    joined(VALUES, ["def ", ":", "C", "<"], [">", ",", "D", "{", "}"]),
     joined(VALUES, ["def ", "r", ":", "C", "{", "let ", "x", "="], [";", "}"]),
     joined(VALUES, ["class ", "C", "{", "int ", "x", "="], [";", "}"]),
 )

@@ -121,7 +121,7 @@ def record(start: int, name: Node | None, *parts: Any) -> Definition:
     return definition(start, name, None, *parts)
 
 
-def plain_def(start: int, name: Name, parent: Name, *parts: Any) -> Definition:
+def plain_def(start: int, name: Name | None, parent: Name, *parts: Any) -> Definition:
     """The parts start with the first parent's arguments and closing bracket, if it has any."""
     arguments = [each for each in parts if type(each) in (tuple, Match)]
     first = instance(start, parent, *arguments)

@@ -116,6 +116,7 @@ operands = up_to(")", operand, list)
 
 argument = rule(value + Opt(equals - value), actions.pair).set_name("a value")
 arguments = up_to(">", argument, phrases.untagged)
+instance = rule(terminals.template_opening - arguments, actions.instance)
 type_argument = rule(open_angle - type_ + close_angle, actions.as_list)
 list_ = (
     open_square - up_to("]", value, phrases.values, trailing_comma=True) + Opt(type_argument, None)
@@ -129,7 +130,7 @@ simple = Choice(
     "a value",
     (digits, terminals.number),
     ("+-", pp.Empty() - terminals.number),
-    (WORD, rule(terminals.template_name - open_angle + arguments, actions.instance)),
+    (WORD, instance),
     (WORD, terminals.word),
     ('"', rule(terminals.string[1, ...], actions.join_strings)),
     ("?", terminals.unset),
@@ -202,7 +203,7 @@ body = Choice("'{' or ';'", (";", semicolon), ("{", items))
 parameters = Opt(
     enclosed(open_angle - up_to(">", declaration, empty=False), actions.distinct), None
 )
-parent = rule(identifier + Opt(open_angle - arguments), actions.instance)
+parent = Choice("a name", (WORD, instance), (WORD, rule(pp.And([identifier]), actions.instance)))
 parents = colon - commas(parent)
 after_parent = Choice(
     body.name, (";", semicolon), ("{", items), (",", comma - commas(parent) + body)
@@ -215,56 +216,59 @@ iterated = Choice(
     "a list or a range", ("{", braced_spans), (VALUE, rule(pp.And([span]), actions.as_list))
 )
 
+end = pp.StringEnd().set_name("the end of the statement").set_whitespace_chars(BLANKS)
+
 STATEMENTS: dict[str, ParserElement] = {
-    "class": rule(symbol("class") - heading + body, actions.definition),
+    "class": rule(symbol("class") - heading + body + end, actions.definition),
     "def": Choice(
         "'def'",
-        ("d", rule(phrases.templated_def_head - arguments + after_parent, actions.plain_def)),
-        ("d", rule(phrases.def_head - after_parent, actions.plain_def)),
-        ("d", rule(symbol("def") - record_name + Opt(parents) + body, actions.record)),
+        ("d", rule(phrases.templated_def_head - arguments + after_parent + end, actions.plain_def)),
+        ("d", rule(phrases.def_head - after_parent + end, actions.plain_def)),
+        ("d", rule(symbol("def") - record_name + Opt(parents) + body + end, actions.record)),
     ),
-    "defm": rule(symbol("defm") - record_name + parents + semicolon, actions.record),
-    "multiclass": rule(symbol("multiclass") - heading + Opt(semicolon), actions.definition),
-    "defvar": defvar,
+    "defm": rule(symbol("defm") - record_name + parents + semicolon + end, actions.record),
+    "multiclass": rule(symbol("multiclass") - heading + Opt(semicolon) + end, actions.definition),
+    "defvar": defvar + end,
     "deftype": rule(
-        symbol("deftype") - identifier + equals + type_ + semicolon,
+        symbol("deftype") - identifier + equals + type_ + semicolon + end,
         lambda _, name, type: Binding("deftype", type, name),
     ),
     "defset": rule(
-        symbol("defset") - type_ + identifier + equals,
+        symbol("defset") - type_ + identifier + equals + end,
         lambda _, type, name: Binding("defset", type, name),
     ),
-    "let": rule(symbol("let") - commas(let_item) + symbol("in"), actions.as_list),
+    "let": rule(symbol("let") - commas(let_item) + symbol("in") + end, actions.as_list),
     "foreach": rule(
-        symbol("foreach") - identifier + equals + iterated + symbol("in"),
+        symbol("foreach") - identifier + equals + iterated + symbol("in") + end,
         lambda _, variable, ranges: tree.Foreach(variable, ranges),
     ),
-    "if": symbol("if").suppress() - value + symbol("then"),
-    "assert": assert_,
-    "dump": dump,
-    "include": symbol("include").suppress() - terminals.string,
+    "if": symbol("if").suppress() - value + symbol("then") + end,
+    "assert": assert_ + end,
+    "dump": dump + end,
+    "include": symbol("include").suppress() - terminals.string + end,
 }
-_END = pp.StringEnd().set_name("the end of the statement").set_whitespace_chars(BLANKS)
-_WHOLE = {kind: (statement + _END).parse_with_tabs() for kind, statement in STATEMENTS.items()}
-_OTHER = pp.NoMatch().set_name("a statement, such as 'def' or 'class'")
-_RECORD_NAME = ((symbol("def") | symbol("defm")) - record_name).parse_with_tabs()
+no_statement = pp.NoMatch().set_name("a statement, such as 'def' or 'class'")
+named_record = (symbol("def") | symbol("defm")) - record_name
+
+
+def _run(element: ParserElement, text: str) -> Any:
+    with deep_stack:
+        return element.parse_with_tabs().parse_string(text)
 
 
 def parse(kind: str, text: str) -> tree.Statement:
     """Parses the statement that is all of `text`, whose first word is `kind`."""
     text = terminals.blank_comments(text)
     try:
-        with deep_stack:
-            return errors.too_deep(text) or _WHOLE.get(kind, _OTHER).parse_string(text)[0]
+        return errors.too_deep(text) or _run(STATEMENTS.get(kind, no_statement), text)[0]
     except pp.ParseBaseException as error:
-        return errors.describe(text, error, trailing=error.parser_element is _END)
+        return errors.describe(text, error, trailing=error.parser_element is end)
 
 
-@deep_stack
 def parse_record_name(text: str) -> Node | tree.Fault | None:
     """Parses only the name of the `def` or `defm` with which `text` starts."""
     try:
-        name: Node | None = _RECORD_NAME.parse_string(terminals.blank_comments(text))[1]
+        name: Node | None = _run(named_record, terminals.blank_comments(text))[1]
     except (pp.ParseBaseException, RecursionError):
         return tree.Fault("", 0, 0)
     return name

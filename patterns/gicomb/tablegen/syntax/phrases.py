@@ -117,9 +117,9 @@ flat_field = token("a field", rf"{_DECLARATOR}(?:={_GAP}({_FLAT}){_GAP})?;", _fi
 """`let x = 1;`, `int x;` or `list<T> x = [];`, with any flat value."""
 dag_opening = token("'('", rf"\({_GAP}({_NAME}){_GAP}(?=[($\w])", lambda it: (name_in(it, 1), None))
 """`(match`, where no suffix or `$name` follows the operator."""
-_HEAD = rf"def\b{_GAP}({_NAME}){_GAP}:{_GAP}({WORD}){_GAP}"
+_HEAD = rf"def\b{_GAP}({_NAME})?{_GAP}:{_GAP}({WORD}){_GAP}"
 def_head, templated_def_head = (
-    token("'def'", _HEAD + last, lambda found: [name_in(found, 1), name_in(found, 2)])
+    token("'def'", _HEAD + last, lambda found: [found[1] and name_in(found, 1), name_in(found, 2)])
     for last in ("(?!<)", "<")
 )
-"""`def name : Class`, and `def name : Class<`."""
+"""`def name : Class`, and `def name : Class<`. The record may have no name."""

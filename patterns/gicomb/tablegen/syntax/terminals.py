@@ -136,7 +136,7 @@ number, word, string, code, unset = map(
 string = _or_unclosed(string, '"', "this string is not closed on its line")
 code = _or_unclosed(code, r"\[\{", "this code block has no closing '}]'")
 identifier = token("a name", WORD, name_in)
-template_name = token("a name", rf"{WORD}(?={tokens.BLANK}*<)", name_in)
+template_opening = token("a name", rf"({WORD}){tokens.BLANK}*<", lambda found: name_in(found, 1))
 named_type = token("a type", WORD, type_in)
 variable = token("a '$name'", VARIABLE, _without_sigil)
 bare_variable = token("a '$name'", VARIABLE, lambda found: (None, _without_sigil(found)))
