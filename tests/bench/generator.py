@@ -22,7 +22,7 @@ from tests.bench import generator_inputs as inputs
 from tests.packaging.install import build_wheel, clean_environment, install
 from tests.support.installs import Missing, find_llvm
 
-GOALS = {"AMDGPU": 30, "RISCV": 8, "AArch64": 3, "Mips": 2, "SPIRV": 2, inputs.GENERIC: 1.3}
+GOALS = {"AMDGPU": 30, "RISCV": 7, "AArch64": 2.5, "Mips": 2.5, "SPIRV": 2, inputs.GENERIC: 1}
 GOAL_FOR_ALL, GOAL_FOR_ERRORS, GOAL_MB = 25, 0.5, 60
 SIZES = 2_000, 20_000
 PARTS = "combiners", "errors", "scale"
