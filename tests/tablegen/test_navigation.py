@@ -1,6 +1,14 @@
 import pytest
 
-from gicomb.tablegen.navigation import definitions, reference_at, references, uses
+from gicomb.source.files import SourceFile
+from gicomb.tablegen.navigation import (
+    Navigator,
+    definitions,
+    flattened,
+    reference_at,
+    references,
+    uses,
+)
 from tests.tablegen.loading import Loaded
 
 LIBRARY = "class Base<int n> { int Size = n; }\ndef op;\ndef x : Base<1>;\n"
@@ -65,3 +73,38 @@ def test_a_file_lists_its_definitions_and_references():
     assert found == [("class", "A", "class A;"), ("def", "a", "def a : Base<0>, A;")]
     words = [each.span.text for each in references(records, records.root)]
     assert words == ["A", "Size", "a", "Base", "A", "A"]
+
+
+def test_statements_say_where_they_are_and_what_they_make():
+    records, _ = at("|multiclass M<int n = 1> { def a; }\nforeach i = [1, 2] in def b#i : Base<i>;")
+    navigator = Navigator(records.root, records)
+    include, multiclass, inner, _, looped = navigator.statements()
+    assert include.included.path == "lib.td" and navigator.includes() == set(records.files)
+    assert multiclass.parameters() == ["int n = 1"] and inner.records() == []
+    assert (looped.top.kind, looped.stands_alone) == ("foreach", False)
+    assert [record.name for record in looped.records()] == ["b1", "b2"]
+    assert [span.text for span in looped.parents()] == ["Base<i>"]
+    assert navigator.class_named("Base").symbol().span.file is include.included
+
+
+def test_an_outline_needs_neither_records_nor_sound_statements():
+    text = "def a /* x */ : B<(;\ndefset list<B> s = {\ndef b # i : C\n}\nclass [{ f();\ndef : D;"
+    outline = flattened(Navigator(SourceFile("main.td", text), None).outline())
+    assert [(each.name.text, each.parent) for each in outline] == [
+        ("a", "B"),
+        ("s", ""),
+        ("b # i", "C"),
+    ]
+
+
+def test_a_suggestion_is_a_name_that_is_in_scope():
+    """The fields of a class are not in scope in the arguments that are given to it."""
+    loaded = Loaded("class C<dag d> { dag Defs = d; } def defs; def a : C<(efs)>;")
+    loaded["a"].get("Defs")
+    assert [each.help for each in loaded.diagnostics] == ["did you mean 'defs'?"]
+
+
+def test_a_loop_over_the_word_multiclass_is_no_defm():
+    loaded = Loaded('multiclass M { def a; } foreach s = ["multiclass"] in { def s; defm b : M; }')
+    assert loaded["multiclass"].defm_spans == []
+    assert [span.text for span in loaded["ba"].defm_spans] == ["M"]

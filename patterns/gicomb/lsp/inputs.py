@@ -1,4 +1,4 @@
-"""From an open file to the records around it."""
+"""Loads the input that an open file is a part of."""
 
 from typing import NamedTuple
 

@@ -68,7 +68,7 @@ def is_nested(group: Group) -> bool:
 
 def section(group: Group) -> str | None:
     """Gives the operator, such as `match` or `defs`, of the section that a group is or is in."""
-    return next((g.head for g in group.outwards() if g.is_dag and g.head in SECTIONS), None)
+    return next((each.head for each in _sections(group)), None)
 
 
 def argument_index(group: Group, offset: int) -> int:
@@ -91,4 +91,8 @@ def same_as(mention: Mention, found: list[Mention]) -> list[Mention]:
 
 
 def _alternative(group: Group) -> Group | None:
-    return next((g for g in group.outwards() if g.is_dag and g.head == "pattern"), None)
+    return next(_sections(group)) if section(group) == "pattern" else None
+
+
+def _sections(group: Group) -> Iterator[Group]:
+    return (each for each in group.outwards() if each.is_dag and each.head in SECTIONS)

@@ -23,7 +23,7 @@ def in_words(known: LLT | DerivedType) -> str:
 
 
 def types_of(rules: list[Rule], name: str) -> list[str]:
-    """Each different answer that the alternatives of some rules give, as Markdown."""
+    """Describes, as Markdown, each type that an operand has in the alternatives of some rules."""
     pairs = [(rule, alternative) for rule in rules for alternative in rule.alternatives]
     answers = (_type_of(rule, each, name) for rule, each in pairs[:_MOST_ALTERNATIVES])
     return list(dict.fromkeys(filter(None, answers)))
@@ -52,7 +52,7 @@ def _type_of(rule: Rule, alternative: Alternative, name: str) -> str | None:
 
 
 def inferred(rules: list[Rule]) -> dict[int, str]:
-    """The types that are not written, by the offset to show each at, where all the rules agree."""
+    """Gives the inferred types on which all the rules agree, by the offset to show each at."""
     answers = [dict(_inferred(rule, each)) for rule in rules for each in rule.alternatives]
     return {
         offset: text

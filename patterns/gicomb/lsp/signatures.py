@@ -1,4 +1,4 @@
-"""What can be written after an operator: one description for hover, completion and signatures."""
+"""The arguments of a dag's operator or of a class, for hover, completion and signature help."""
 
 from typing import NamedTuple
 

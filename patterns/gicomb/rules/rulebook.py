@@ -22,7 +22,7 @@ T = TypeVar("T")
 
 
 class RuleBook:
-    """Where a method gives None, the reason is in `diagnostics`."""
+    """Reads records as rules. Where a method gives None, the reason is in `diagnostics`."""
 
     def __init__(self, records: Records, diagnostics: Diagnostics) -> None:
         self.records = records
@@ -38,7 +38,7 @@ class RuleBook:
         return self._rules[record]
 
     def fragment(self, record: Record, user: Reference | None = None) -> PatFrag | None:
-        """`user` names the rule or PatFrag that needs it, and has the span of that use."""
+        """Reads a PatFrag. `user` has the name of what uses it, and the span of that use."""
         if user and (record in self._reading or len(self._reading) > MAX_NESTING):
             code, message = "pattern-cycle", f"the PatFrag '{record.name}' contains itself"
             if record not in self._reading:
@@ -69,7 +69,7 @@ class RuleBook:
             return None
 
     def combiner(self, record: Record) -> Combiner | None:
-        """A combiner with those of its rules that have no errors."""
+        """Reads a combiner, with those of its rules that have no errors."""
         return self._read(record, self._read_combiner, self.diagnostics)
 
     def _read_combiner(self, record: Record, reader: PatternReader) -> Combiner:
@@ -82,7 +82,7 @@ class RuleBook:
         return Combiner(record, names[0], names[1], [rule for rule in rules if rule])
 
     def listed_rules(self, group: Record) -> list[Record]:
-        """The rules of a group and of the groups in it, in order. A second listing is skipped."""
+        """Lists the rules of a group and of the groups in it, in order, each rule once."""
         rules = []
         first_listing = {group: group.span}
         pending = [self._members(group)]

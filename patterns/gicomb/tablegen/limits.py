@@ -4,21 +4,21 @@ from gicomb.source.diagnostics import Diagnostic, InputError
 from gicomb.source.files import Span
 
 NESTING = 200
-"""Brackets in one statement, and statements inside one another."""
+"""The depth of brackets in one statement, and of statements inside one another."""
 INCLUDE_DEPTH = 100
 INCLUDES = 10_000
 TOTAL_TEXT = 256 << 20
-"""Characters in all files, each counted as often as it is included."""
+"""The characters of all files, each file counted as often as it is included."""
 LIST_LENGTH = 1_000_000
-"""Also the arguments of a dag."""
+"""The elements of a list, or the arguments of a dag."""
 STRING_LENGTH = 16 << 20
 BITS_WIDTH = 1 << 16
 DEPTH = 2_000
-"""Fields, variables, classes and multiclasses that wait for one another."""
+"""The longest chain of fields, variables, classes and multiclasses that wait for one another."""
 INSTANCES = 30_000
-"""Anonymous records that one `Class<...>` makes, through its fields and theirs."""
+"""The anonymous records that one `Class<...>` makes, through its fields and theirs."""
 STEPS = 1_000_000
-"""Work on one field or one statement: a step is about one element of a loop."""
+"""The steps for one field or one statement. A step is about one element of a loop."""
 
 
 def exceeded(what: str, limit: int, span: Span | None) -> InputError:

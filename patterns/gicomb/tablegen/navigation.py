@@ -225,8 +225,7 @@ def uses(records: Records, symbol: Symbol) -> Uses:
     known: dict[Site | None, dict[Span, Symbol | None]] = {None: {}}
     meanings: dict[Span, Symbol | None] = {}
     for unit in finder.program.statements.units:
-        text = unit.file.text
-        offsets = [at for at in unit.cached.mentions(name) if tokens.is_whole_word(text, name, at)]
+        text, offsets = unit.file.text, unit.cached.mentions(name)
         for offset, kind in zip(offsets, tokens.kinds_at(text, offsets), strict=True):
             span = Span(unit.file, offset, offset + len(name))
             if kind == "word":

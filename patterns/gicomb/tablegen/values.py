@@ -11,11 +11,11 @@ from gicomb.source.diagnostics import Note
 from gicomb.source.files import Span
 
 _MOST_PIECES = 200
-"""Past these, a joined string forgets places, so that building one in a loop stays linear."""
+"""A joined string keeps the places of this many pieces, so that joining in a loop stays linear."""
 
 
 class Marker:
-    """A value that stands for the lack of one."""
+    """The type of `UNSET` and `INVALID`, which stand where there is no value."""
 
     __slots__ = ("_text",)
 
@@ -42,7 +42,7 @@ class Unresolved:
     def __init__(self, text: str, field: str | None = None, bit: int | None = None) -> None:
         self.text = text
         self.field = field
-        """The field that it is, or that it is a `bit` of; None for any other expression."""
+        """The field that the expression is, or is one `bit` of; None for any other expression."""
         self.bit = bit
 
     def __repr__(self) -> str:
@@ -50,7 +50,7 @@ class Unresolved:
 
 
 def wrap(number: int) -> int:
-    """`number` as a signed 64-bit integer."""
+    """Wraps a number to a signed 64-bit integer."""
     return ((number + (1 << 63)) & ((1 << 64) - 1)) - (1 << 63)
 
 
@@ -67,7 +67,7 @@ class Bits:
         return all(isinstance(bit, int) for bit in self.bits)
 
     def __int__(self) -> int:
-        """The bits as a number, with 0 for each that is not known."""
+        """Gives the bits as a number, with 0 for each that is not known."""
         return wrap(sum(1 << index for index, bit in enumerate(self.bits[:64]) if bit == 1))
 
     def __len__(self) -> int:
@@ -89,7 +89,7 @@ class Text(str):
     __slots__ = ("is_code", "pieces")
     is_code: bool
     pieces: tuple[tuple[int, int, Span], ...]
-    """Each run `start, end` of characters, in order, and its source: as long, or one escape."""
+    """Each run `start, end` of characters, and its source, which is as long or is one escape."""
 
 
 class Items(list["Value"]):
@@ -100,7 +100,7 @@ class Items(list["Value"]):
 
 
 class DagArg:
-    """`value:$name` in a dag."""
+    """An argument of a dag, written `value:$name`."""
 
     __slots__ = ("name", "name_span", "span", "value")
 
@@ -108,20 +108,20 @@ class DagArg:
         self, value: "Value", name: str | None, span: Span, name_span: Span | None = None
     ) -> None:
         self.value = value
-        """`UNSET` for a bare `$name`."""
+        """The value, which is `UNSET` for a bare `$name`."""
         self.name = name
-        """Without its `$`."""
+        """The name without its `$`."""
         self.span = span
         """The value as it is written in the dag, or `$name` where there is no value."""
         self.name_span = name_span
-        """With its `$`."""
+        """Where the name is written, with its `$`."""
 
     def __repr__(self) -> str:
         return repr(self.value) + ("" if self.name is None else f":${self.name}")
 
 
 class Dag:
-    """`(operator:$operator_name args...)`."""
+    """A dag, written `(operator:$operator_name args...)`."""
 
     __slots__ = ("args", "operator", "operator_name", "operator_span", "span")
 
@@ -162,7 +162,7 @@ class Record:
 
     @property
     def origin(self) -> tuple[Note, ...]:
-        """The `defm` and `foreach` statements that made it, innermost first."""
+        """The `defm` and `foreach` statements that made the record, innermost first."""
         raise NotImplementedError
 
     @property
@@ -177,11 +177,11 @@ class Record:
         raise NotImplementedError
 
     def get(self, field: str) -> "Value":
-        """A field's value, in the field's type. Raises `InputError` for a fault in that field."""
+        """Gives a field's value, in its type. Raises `InputError` for a fault in that field."""
         raise NotImplementedError
 
     def field_span(self, field: str) -> Span:
-        """The expression that gave the value; through a bare template argument, the argument."""
+        """Gives the expression of a field; or, if that is a template parameter, its argument."""
         raise NotImplementedError
 
     def __repr__(self) -> str:
@@ -192,12 +192,12 @@ Value: TypeAlias = int | str | list["Value"] | Bits | Dag | Record | Marker | Un
 
 
 def element_span(items: Sequence[Value], index: int) -> Span | None:
-    """Where an element of a list was written."""
+    """Gives where an element of a list was written."""
     return items.spans[index] if isinstance(items, Items) else None
 
 
 def text_span(text: str, start: int, end: int) -> Span | None:
-    """Where `text[start:end]` was written: its first part, if it was put together from several."""
+    """Gives where `text[start:end]` was written; only its first part, if several were joined."""
     found = None
     for first, last, span in text.pieces if isinstance(text, Text) else ():
         if found is None and not (first <= start < last or start == last == len(text)):
@@ -217,7 +217,7 @@ def items(values: Iterable[Value], spans: Sequence[Span | None] | None = None) -
 
 
 def concatenate(parts: Sequence[str]) -> Text:
-    """The strings joined, with the places of their characters."""
+    """Joins strings, and keeps the places of their characters."""
     pieces: list[tuple[int, int, Span]] = []
     length, is_code = 0, False
     for part in parts:

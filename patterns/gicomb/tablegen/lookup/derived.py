@@ -9,7 +9,7 @@ from gicomb.source.files import Span
 from gicomb.tablegen.lookup.program import Program
 from gicomb.tablegen.syntax.preprocess import Unit
 from gicomb.tablegen.syntax.sites import MAKERS, Site, Statements
-from gicomb.tablegen.syntax.tokens import is_whole_word, skip
+from gicomb.tablegen.syntax.tokens import skip
 from gicomb.tablegen.syntax.tree import Definition
 
 
@@ -66,5 +66,5 @@ def _mentions(statements: Statements, word: str, after: int) -> Iterator[tuple[U
     """Finds a whole word in the live text of the files that end after a position."""
     for unit in statements.units:
         for offset in unit.cached.mentions(word) if unit.end > after else ():
-            if is_whole_word(unit.index.text, word, offset):
+            if unit.index.text.startswith(word, offset):
                 yield unit, offset

@@ -34,7 +34,8 @@ class NameIndex:
             others = small if len(unit.file.text) <= _SMALL else large
             (watched if unit.is_watched else others).append(search)
         # Watched files are those that an editor changes, so they are kept apart from the others.
-        self._near, self._large = (Merged(watched), cache.merged(small)), cache.merged(large)
+        self._near = Merged(watched), cache.merged(tuple(small))
+        self._large = cache.merged(tuple(large))
         self._all = (*self._near, self._large)
         self._far = {search: Merged([search]) for search in large}
         self._searches = 0

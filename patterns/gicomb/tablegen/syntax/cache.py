@@ -1,13 +1,13 @@
 """Caches the searches, indexes and syntax trees of files, for as long as their text is the same."""
 
 import re
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from gicomb.source.files import SourceFile
 from gicomb.tablegen.syntax import grammar
 from gicomb.tablegen.syntax.index import Index
-from gicomb.tablegen.syntax.search import Merged, Search
-from gicomb.tablegen.syntax.tokens import DIRECTIVE, reach
+from gicomb.tablegen.syntax.search import Merged
+from gicomb.tablegen.syntax.tokens import DIRECTIVE, reach, whole_words
 from gicomb.tablegen.syntax.tree import Statement
 
 _FILES = 2_000
@@ -35,13 +35,14 @@ class CachedFile:
         found = [each.start() for each in re.finditer(DIRECTIVE, text)] if "#" in text else []
         return sorted(found + self.mentions("include"))
 
+    @cached_property
+    def may_hold_rules(self) -> bool:
+        return "GICombine" in self.file.text
+
     def mentions(self, word: str) -> list[int]:
-        """Finds every offset of `word`, even inside a longer one."""
+        """Finds a whole word, even in comments, literals and text that `#ifdef` hides."""
         if word not in self._mentions:
-            found, find, at = [], self.file.text.find, -1
-            while (at := find(word, at + 1)) >= 0:
-                found.append(at)
-            self._mentions[word] = found
+            self._mentions[word] = whole_words(self.file.text, word)
         return self._mentions[word]
 
     def tree(self, kind: str, text: str) -> Statement:
@@ -82,14 +83,8 @@ class ParseCache:
 
     def __init__(self) -> None:
         self._files: dict[str, CachedFile] = {}
-        self._groups: dict[tuple[Search, ...], Merged] = {}
-
-    def merged(self, searches: list[Search]) -> Merged:
-        key = tuple(searches)
-        group = self._groups[key] = self._groups.pop(key) if key in self._groups else Merged(key)
-        if len(self._groups) > _GROUPS:
-            del self._groups[next(iter(self._groups))]
-        return group
+        self.merged = lru_cache(_GROUPS)(Merged)
+        """Gives the merged search of a tuple of texts."""
 
     def file(self, path: str, text: str) -> CachedFile:
         known = self._files.pop(path, None)

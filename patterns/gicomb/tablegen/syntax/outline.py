@@ -1,6 +1,7 @@
 """Lists the definitions of a file from their first tokens, so that a broken one is among them."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from gicomb.source.files import SourceFile, Span
@@ -44,14 +45,15 @@ def _name(text: str, entry: Entry) -> tuple[list[Token], str]:
     """Gives the tokens of a statement's name, which touch or are pasted, and its first parent."""
     head = tokenize(text, entry.start + len(entry.kind), entry.head_end)
     tokens = (token for token in head if token.kind != "comment")
-    if entry.kind == "defset":
-        return [token for token in tokens if token.kind == "word"][1:][-1:], ""
+    if entry.kind == "defset":  # The name is the first word after the end of the type.
+        pairs = ((a, b) for a, b in pairwise(tokens) if a.text == ">" or a.kind == "word")
+        return [name for _, name in pairs if name.kind == "word"][:1], ""
     name: list[Token] = []
     for token in tokens:
         if token.text == ":":
             return name, next((t.text if t.kind == "word" else "" for t in tokens), "")
         is_apart = name and name[-1].end < token.start and "#" not in (name[-1].text, token.text)
-        if is_apart or token.text in ("{", ";", "=", "<"):
+        if is_apart or token.kind == "code" or token.text in ("{", ";", "=", "<"):
             break
         name.append(token)
     return name, ""

@@ -80,7 +80,7 @@ class Unit:
     @property
     def is_watched(self) -> bool:
         """Whether the file is the root or may hold rules. All its syntax is then checked."""
-        return self.parent is None or bool(self.cached.mentions("GICombine"))
+        return self.parent is None or self.cached.may_hold_rules
 
     @property
     def end(self) -> int:
@@ -129,8 +129,7 @@ class Preprocessor:
                 if _starts_line(text, offset) and (at := unit.cached.reach(at, offset)) == offset:
                     at = conditions.directive(offset)
             elif (
-                tokens.is_whole_word(text, "include", offset)
-                and text.startswith('"', quote := skip(text, offset + len("include")))
+                text.startswith('"', quote := skip(text, offset + len("include")))
                 and (at := unit.cached.reach(at, offset)) == offset
             ):
                 at = self._include(unit, offset, quote)
@@ -139,16 +138,19 @@ class Preprocessor:
         return unit
 
     def _include(self, unit: Unit, offset: int, quote: int) -> int:
-        literal = re.compile(STRING + '"?').match(unit.file.text, quote)
+        literal = re.compile(f'{STRING}("?)').match(unit.file.text, quote)
         assert literal
         span = Span(unit.file, quote, literal.end())
-        name = grammar.parse("include", unit.file.text[offset : span.end])
-        if not isinstance(name, String):
-            raise InputError(Diagnostic("syntax", "expected the name of a file in quotes", span))
-        cached = self._find(name.text, span)
+        name = literal[0][1:-1]
+        if "\\" in name or not literal[1]:  # Only then is the grammar worth its cost.
+            tree = grammar.parse("include", unit.file.text[offset : span.end])
+            if not isinstance(tree, String):
+                raise _fault("expected the name of a file in quotes", span)
+            name = tree.text
+        cached = self._find(name, span)
         # Macros are never undefined, so a file that is entered again with as many would loop.
         if (cached.file.path, len(self._macros)) in self._open:
-            message = f"'{name.text}' includes itself"
+            message = f"'{name}' includes itself"
             raise InputError(Diagnostic("include", message, span, _included_from(unit)))
         base = unit.position(offset) + 1
         for what, amount, limit in (

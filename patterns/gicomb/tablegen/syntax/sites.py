@@ -1,4 +1,4 @@
-"""Statements in their places in one input."""
+"""Places each statement of each included file in the whole input, and parses it on demand."""
 
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
@@ -20,11 +20,13 @@ _NOT_INSIDE = {
     "foreach": ("class", "multiclass"),
     "if": ("class", "multiclass"),
 }
+"""The kinds of statement that may not stand inside each kind that repeats or chooses its body."""
 _new = tuple.__new__
+"""Makes a `Span` without the Python-level constructor of a named tuple, in the hottest path."""
 
 
 class Site:
-    """A statement, with those around it, whichever files they are in."""
+    """One statement in one inclusion of its file. Its parents may be in other files."""
 
     __slots__ = ("base", "entry", "file", "kind", "lets", "parent", "position", "top", "unit")
 
@@ -33,11 +35,11 @@ class Site:
         self.file, self.base, self.kind = unit.file, entry.start, entry.kind
         self.position = unit.position(entry.start)
         self.lets: tuple[Site, ...] = parent.lets if parent else ()
-        """The `let` statements around it, outermost first."""
+        """The `let` statements around the statement, outermost first."""
         if parent and parent.kind == "let":
             self.lets += (parent,)
         self.top: Site = parent.top if parent and parent.top.kind in _NOT_INSIDE else self
-        """What makes its records: the outermost `foreach`, `if` or `multiclass`, or itself."""
+        """The outermost `foreach`, `if` or `multiclass` around the statement, or else itself."""
 
     @property
     def end(self) -> int:
@@ -45,7 +47,7 @@ class Site:
 
     @property
     def text(self) -> str:
-        """What is parsed: all of it but the statements that it holds."""
+        """The text to parse, which leaves out the statements that this one holds."""
         return self.unit.index.text[self.base : self.entry.head_end]
 
     @property
@@ -60,7 +62,7 @@ class Site:
         return _new(Span, (self.file, self.base + node.start, self.base + node.end))
 
     def place(self, start: int, end: int) -> Span:
-        """Where a part of `text` was written."""
+        """Gives where a part of `text` was written."""
         return _new(Span, (self.file, self.base + start, self.base + end))
 
     def error(self, code: str, message: str, node: Node, *notes: Note) -> InputError:
@@ -85,7 +87,7 @@ class SplicedSite(Site):
         return self.place(node.start, node.end)
 
     def place(self, start: int, end: int) -> Span:
-        """What ends in another file is cut off where it leaves the first."""
+        """A part that ends in another file is cut off where it leaves the first file."""
         first, last = (bisect_right(self._starts, at) - 1 for at in (start, end))
         (unit, offset, stop), (last_unit, last_offset, _) = self._pieces[first], self._pieces[last]
         if last_unit is unit:
@@ -105,7 +107,7 @@ class Statements:
         self._reported: set[Site] = set()
 
     def tree(self, site: Site) -> Any:
-        """The statement's syntax tree, or None when its fault has been reported."""
+        """Gives a statement's syntax tree, or reports its fault and gives None."""
         entry = site.entry
         tree = entry.tree
         if tree is None:
@@ -127,7 +129,7 @@ class Statements:
         if site not in self._reported:
             self._reported.add(site)
             span = span or Span(site.file, site.base + fault.start, site.base + fault.end)
-            spills = span.file is not site.file and "end of the statement" in fault.message
+            spills = span.file is not site.file and fault.trailing
             advice = "a statement must end in the file where it starts" if spills else None
             self._diagnostics.add(Diagnostic(fault.code, fault.message, span, help=advice))
 
@@ -138,13 +140,13 @@ class Statements:
             if count % 64 == 0:
                 checkpoint()
             if failed and site.kind not in STATEMENTS:
-                self._reported.add(site)  # It is the rest of the statement that failed.
+                self._reported.add(site)  # This is the rest of the statement that failed.
             failed = self.tree(site) is None
             if not failed:
                 yield site
 
     def name_of(self, site: Site) -> str:
-        """The name that a `defvar`, `defset`, `foreach`, class or multiclass defines."""
+        """Gives the name that a `defvar`, `defset`, `foreach`, class or multiclass defines."""
         if site.entry.word and site.kind != "defset":
             return site.entry.word
         return self.name_span(site).text
@@ -156,7 +158,7 @@ class Statements:
         return site.span(tree.variable if site.kind == "foreach" else tree.name)
 
     def at(self, unit: Unit, offset: int) -> Site | None:
-        """The innermost statement that covers an offset."""
+        """Finds the innermost statement that covers an offset."""
         if not unit.holds_statements and (host := self._host(unit)):
             return host
         site = None
@@ -178,30 +180,29 @@ class Statements:
         return site
 
     def _includer(self, unit: Unit) -> Site | None:
-        """The `include` that brings a file, or the statement among whose tokens that stands."""
+        """Finds the `include` of a file, or the statement in the middle of which that stands."""
         if unit not in self._includers:
             self._includers[unit] = unit.parent and self.at(*unit.parent)
         return self._includers[unit]
 
     def _host(self, unit: Unit) -> Site | None:
-        """The statement of which a whole file is a part."""
+        """Finds the statement of which a whole file is only a part, if there is one."""
         includer = None if unit.holds_statements else self._includer(unit)
         return includer if isinstance(includer, SplicedSite) else None
 
     def _around(self, unit: Unit, entry: Entry) -> Site | None:
-        """The statement that holds an outermost statement of an included file."""
+        """Finds the statement that holds an outermost statement of an included file."""
         includer = self._includer(unit)
         parent = includer.parent if includer else None
         if parent and not parent.entry.braced and entry is not unit.index.first():
-            while parent and not parent.entry.braced:  # With no braces it takes one statement.
+            while parent and not parent.entry.braced:  # An unbraced body has only one statement.
                 parent = parent.parent
         return parent
 
     def outermost(self, unit: Unit) -> Iterator[Site]:
         for entry in () if self._host(unit) else unit.index.entries():
-            yield self._sites.get((unit, entry)) or self.site(
-                unit, entry, self._around(unit, entry)
-            )
+            known = self._sites.get((unit, entry))
+            yield known or self.site(unit, entry, self._around(unit, entry))
 
     def inside(self, site: Site, entries: Sequence[Entry] | None = None) -> list[Site]:
         """Gives the statements of a block of `site`, or of all its blocks, includes expanded."""
@@ -216,11 +217,11 @@ class Statements:
         return self._blocks[key]
 
     def program(self) -> list[Site]:
-        """The outermost statements of the whole input."""
+        """Gives the outermost statements of the whole input."""
         return self._splice(list(self.outermost(self.units[0])), None)
 
     def _splice(self, sites: list[Site], parent: Site | None) -> list[Site]:
-        """A body with no braces takes an included file's first statement; the others follow it."""
+        """Expands includes. An unbraced body takes only the first statement of an included file."""
         spliced = []
         for site in sites:
             last = site
@@ -233,7 +234,7 @@ class Statements:
         return spliced
 
     def within(self, unit: Unit) -> Iterator[Site]:
-        """Every statement written in one file, nested or not, in order."""
+        """Gives every statement written in one file, nested or not, in order."""
         waiting = list(self.outermost(unit))[::-1]
         while waiting:
             yield (site := waiting.pop())

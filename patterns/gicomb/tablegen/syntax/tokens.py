@@ -155,8 +155,8 @@ def comment_end(text: str, start: int) -> int:
 def reach(text: str, at: int, target: int) -> int:
     """Skips from the token boundary `at` to `target`, or past the comment or literal that holds it.
 
-    Only code blocks and block comments span lines, so this hops from one to the next, and reads
-    only the lines on which one may open.
+    `target` is the start of a word, a directive or a line. Only code blocks and block comments span
+    lines, so this hops from one to the next, and reads only the lines on which one may open.
     """
     code = comment = -1
     while at < target:
@@ -181,18 +181,14 @@ def reach(text: str, at: int, target: int) -> int:
     return at
 
 
-def whole_words(text: str, word: str) -> Iterator[int]:
+def whole_words(text: str, word: str) -> list[int]:
     """Finds a word wherever it is not part of a longer one, in comments and literals too."""
-    at = -1
+    found, at = [], -1
     while word and (at := text.find(word, at + 1)) >= 0:
-        if is_whole_word(text, word, at):
-            yield at
-
-
-def is_whole_word(text: str, word: str, offset: int) -> bool:
-    """Whether `word` is at an offset, and is not part of a longer word."""
-    around = text[offset - 1 : offset] + text[offset + len(word) : offset + len(word) + 1]
-    return WORD_CHARACTERS.isdisjoint(around) and text.startswith(word, offset)
+        end = at + len(word)
+        if text[at - 1 : at] not in WORD_CHARACTERS and text[end : end + 1] not in WORD_CHARACTERS:
+            found.append(at)
+    return found
 
 
 def starts_with_comment(text: str, offset: int) -> bool:
@@ -213,5 +209,7 @@ def follows_statement(text: str, offset: int) -> bool:
 
 
 def _find(text: str, what: str, start: int, end: int) -> int:
-    found = text.find(what, start, end)
+    """Finds `what`, or gives `end`. A search for its last character alone is many times faster."""
+    last = text.find(what[-1], start + len(what) - 1, end)
+    found = text.find(what, last + 1 - len(what), end) if last >= 0 else -1
     return end if found < 0 else found
