@@ -41,7 +41,7 @@ _SYMBOLS = {
     "G_INTRINSIC_CONVERGENT_W_SIDE_EFFECTS": "intrinsic(@llvm.amdgcn.s.barrier)",
 }
 FLOATS = {16: "half 0xH0", 32: "float 0.0", 64: "double 0.0", 128: f"fp128 0xL{0:032}"}
-_BATCH = 400
+_BATCH = 250
 
 
 class Case(NamedTuple):
@@ -51,6 +51,17 @@ class Case(NamedTuple):
     repeats: int | None
     immediate: int
     """The value of each immediate, or the length of a shuffle mask."""
+
+
+def ports_of(case):
+    """Lists an instruction's operands, with the repeating one as often as it occurs."""
+    row = OPCODES[case.opcode]
+    more = (case.repeats or 1) - 1
+    return (
+        row.ports[:1] * more + row.ports
+        if "... =" in row.signature
+        else row.ports + row.ports[-1:] * more
+    )
 
 
 def _operand(case, port, block):
@@ -83,11 +94,7 @@ def _memory(case):
 
 def _blocks(number, case):
     """The first block defines the inputs, and has a fault that shows how far the verifier got."""
-    row, block = OPCODES[case.opcode], 2 * number + 1
-    ports = list(row.ports)
-    if case.repeats:
-        repeated = ports[0] if "... =" in row.signature else ports[-1]
-        ports[ports.index(repeated) : ports.index(repeated)] = [repeated] * (case.repeats - 1)
+    block, ports = 2 * number + 1, ports_of(case)
     defs, uses = [], []
     for position, port in enumerate(ports):
         if port.is_result:

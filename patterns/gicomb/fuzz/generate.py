@@ -136,6 +136,8 @@ class _Generator(Trees):
         types = self.palette.complete(key, instruction, types, count)
         if opcode in ("G_BR", "G_BRCOND", "G_PHI"):
             return self._control(key, opcode, types, depth, written)
+        if any(port.role is Role.UNKNOWN for port in row.ports):
+            raise Unfit
         self.grown += [opcode] * (Trait.CONSTANT not in row.traits)
 
         slots = instruction.slots(instruction.arity + (count or _repeats(instruction, types)) - 1)

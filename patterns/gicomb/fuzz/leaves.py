@@ -17,7 +17,7 @@ from gicomb.target.flags import FLAG_WORDS, FLOAT_PREDICATES, INT_PREDICATES
 from gicomb.target.instructions import SlotKind
 from gicomb.target.llt import LLT
 from gicomb.target.opcodes import row_of
-from gicomb.target.rows import Trait
+from gicomb.target.rows import Role, Trait
 
 _MAX_IMMEDIATE = 1023
 
@@ -71,6 +71,10 @@ class Leaves:
         row = row_of(opcode)
         if given is not None and not row.most:
             return mir.Immediate(given)
+        if not row.most and any(port.role is Role.IMMEDIATE for port in row.ports):
+            return mir.Immediate(
+                0
+            )  # Each opcode has its own rules for these, and 0 meets them all.
         low, high = row.least, row.most(types) if row.most else bits - 1
         if given is None:
             usual = [n for n in (1, 8, 8, 16, 32, *self.seen) if low <= n <= high]
@@ -146,7 +150,11 @@ class Leaves:
     def memory(
         self, key: str, opcode: str, types: Mapping[int, LLT]
     ) -> tuple[mir.MemoryOperand, ...]:
-        traits = row_of(opcode).traits
+        row = row_of(opcode)
+        traits = row.traits
+        if Trait.BLOCK in traits:
+            both = mir.MemoryOperand("store", LLT(8)), mir.MemoryOperand("load", LLT(8))
+            return both[: sum(role is Role.POINTER for role in row.roles.values())]
         if Trait.LOAD not in traits and Trait.STORE not in traits:
             return ()
         type = types[0]

@@ -49,7 +49,7 @@ def sketch(candidate: Candidate) -> Graph:
         nodes[path] = _defining(instruction, operands, defs)
     if not nodes:
         opcode = candidate.root
-        nodes[ROOT] = _defining(opcode, [Value() for _ in range(opcode.arity)], len(opcode.defs))
+        nodes[ROOT] = _defining(opcode, [Value() for _ in range(opcode.fewest)], len(opcode.defs))
         nodes[ROOT].most = None if opcode.extra else opcode.arity
 
     graph = Graph(nodes[ROOT])

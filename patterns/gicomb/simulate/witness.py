@@ -21,6 +21,7 @@ _TYPES = (
     *(LLT(64, address_space=space) for space in (0, 1)),
     *(LLT(bits, lanes) for lanes in (2, 4) for bits in (32, 64, 16, 1)),
     LLT(64, 2, address_space=0),
+    LLT(32, 4, scalable=True),
 )
 _NUMBERS = (5, 3, 4, 2, 7, 1, 8, 0, -1, -2)
 UNUSUAL = ((LLT(64), 1_000_003), (LLT(32), 1 << 21), (LLT(16), -12_345))

@@ -8,7 +8,7 @@ import attrs
 
 from gicomb.tablegen.values import Dag, DagArg, Record
 from gicomb.target.fields import field, is_def, is_set
-from gicomb.target.llt import ANY_SHAPE, LLT
+from gicomb.target.llt import ANY_SHAPE, LLT, POINTER
 from gicomb.target.opcodes import opcodes_with, row_of
 from gicomb.target.rows import Port, Role, Row, Trait
 
@@ -160,6 +160,8 @@ def _read_slot(arg: DagArg, port: Port, checked: bool) -> Slot:
         return Slot(name, SlotKind.REGISTER if is_register else SlotKind.ANY, int(index))
     if port.is_result or port.type_index is not None:
         return Slot(name, SlotKind.REGISTER, port.type_index)
+    if port.role is Role.POINTER:
+        return Slot(name, SlotKind.REGISTER, shapes=POINTER)
     if checked and "_IMM" in kind:
         return Slot(name, SlotKind.IMMEDIATE)
     has_type_of_result = port.role in (Role.INT_CONSTANT, Role.FLOAT_CONSTANT)

@@ -46,6 +46,8 @@ class Trait(Enum):
     LOAD = auto()
     STORE = auto()
     """A `LOAD` or `STORE` has the operands value and address, and one memory operand."""
+    BLOCK = auto()
+    """The opcode copies or fills a block of memory, and has a memory operand for each pointer."""
     EXTENDS = auto()
     """The opcode widens an integer, which it may first load."""
     DIVIDES = auto()
@@ -62,7 +64,7 @@ class Port(NamedTuple):
 
     role: Role
     type_index: int | None
-    """Registers with one index have one type. An operand that is no register has None."""
+    """Registers with one index have one type. None is for operands of no shared type."""
     is_result: bool
 
 
