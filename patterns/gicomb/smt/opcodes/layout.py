@@ -134,6 +134,17 @@ def _shuffle(step: Step, a: Value, b: Value, mask: tuple[Bits, ...]) -> list[Lan
     return [_lane_at(read(a).lanes + read(b).lanes, index) for index in mask]
 
 
+def _compress(step: Step, vector: Value, mask: Value, rest: Value) -> list[Lane]:
+    """The selected lanes come first, in order. Any poison in the mask makes every lane poison."""
+    lanes, taken = list(rest.lanes), number(0, len(rest.lanes).bit_length())
+    for lane, wanted in zip(vector.lanes, mask.lanes, strict=True):
+        is_taken = step.machine.is_true(wanted.bits)
+        lanes = [_pick_lane(both(is_taken, taken == n), lane, old) for n, old in enumerate(lanes)]
+        taken = pick(is_taken, taken + 1, taken)
+    poison = any_of(each.poison for each in mask.lanes)
+    return [Lane(lane.bits, either(lane.poison, poison)) for lane in lanes]
+
+
 def _reduce(op: Callable[[Bits, Bits], Bits], step: Step, vector: Value) -> list[Lane]:
     bits = reduce(op, (lane.bits for lane in vector.lanes))
     return [Lane(any_extend(step, bits), any_of(lane.poison for lane in vector.lanes))]
@@ -170,6 +181,7 @@ REARRANGEMENTS: dict[str, Meaning] = {
     "G_EXTRACT_VECTOR_ELT": _extract_lane,
     "G_INSERT_VECTOR_ELT": _insert_lane,
     "G_SHUFFLE_VECTOR": _shuffle,
+    "G_VECTOR_COMPRESS": _compress,
     **{f"G_VECREDUCE_{n}": partial(_reduce, op) for n, op in _REDUCTIONS.items()},
 }
 """These meanings are not lanewise."""
