@@ -78,7 +78,7 @@ def test_each_counterexample_fires_its_rule_in_llc(lab):
             assert failure.rules == (result.rule,)
             rejected.add(result.rule)
     invalid = {result.rule for result in refuted if result.counterexample.fault == "invalid-mir"}
-    assert rejected == invalid - {"arithmetic_on_pointers"}
+    assert rejected == invalid - {"arithmetic_on_pointers", "inserts_a_wider_lane"}
 
 
 @pytest.mark.parametrize("page", ["docs/rules.md", "docs/extensions.md"])

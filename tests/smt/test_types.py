@@ -7,9 +7,9 @@ import pytest
 from gicomb.smt.opcodes import SEMANTICS, Machine, Unsupported, execute, predicate, unknown
 from gicomb.target.flags import REWRITE_FLAGS
 from gicomb.target.opcodes import OPCODES
-from gicomb.target.requirements import NEWEST, valid_types, why_invalid
+from gicomb.target.requirements import NEWEST, bind, valid_types, why_invalid
 from gicomb.target.rows import Role
-from tests.target.samples import TYPES, objection, requirements_of, samples
+from tests.target.samples import TYPES, objection, samples
 from tests.target.verifier import Case, ports_of
 
 SMALL = [type for type in TYPES if type.size <= 64 and not type.scalable]
@@ -47,22 +47,24 @@ def test_a_meaning_covers_its_row(opcode):
     row, random, flags = OPCODES[opcode], Random(opcode), Consulted()
     blank = Case(opcode, row.roles, 2 if "..." in row.signature else None, 0)
     options = {index: random.sample(SMALL, len(SMALL)) for index in row.roles}
-    listed = list(valid_types(requirements_of(blank, row.meaningful), options))
+    listed = list(
+        valid_types(bind(row.meaningful, {i: i for i in options}, blank.repeats), options)
+    )
     for types in random.sample(listed, min(4, len(listed))):
         run(blank._replace(types=types, immediate=types[0].lanes or 1), flags)
         if SEMANTICS[opcode].lanewise:
             assert {type.lanes for type in types.values()} <= {0, types[0].lanes}
     assert listed
     assert set(flags) <= set(row.flags)
-    # `nsz` cannot change a comparison or an absolute value, and a select heeds flags only on floats.
+    # `nsz` cannot change a comparison or an absolute value. A select heeds flags only on floats.
     if opcode != "G_SELECT":
         assert set(row.flags) - set(flags) <= {*REWRITE_FLAGS, "FmNsz"}
 
-    # At any other types that the verifier accepts, a meaning is well formed or says that it is none.
+    # At other types that the verifier accepts, a meaning is well formed or is `Unsupported`.
     for case in samples(opcode, NEWEST, random, 1):
         if not objection(case, NEWEST) and max(type.size for type in case.types.values()) <= 128:
             try:
                 run(case)
             except Unsupported:
                 is_scalable = any(type.scalable for type in case.types.values())
-                assert is_scalable or why_invalid(requirements_of(case, row.meaningful), case.types)
+                assert is_scalable or why_invalid(row.meaningful, case.types, case.repeats)

@@ -4,7 +4,7 @@ from collections import Counter
 
 from gicomb.target.llt import LLT
 from gicomb.target.opcodes import OPCODES
-from gicomb.target.requirements import bind, why_invalid
+from gicomb.target.requirements import why_invalid
 from gicomb.target.rows import Role
 from tests.target.verifier import FLOATS, Case
 
@@ -43,14 +43,10 @@ def _random_case(opcode, release, random):
     return Case(opcode, types, repeats, immediate)
 
 
-def requirements_of(case, requirements):
-    return bind(requirements, {index: index for index in case.types}, case.repeats)
-
-
 def objection(case, release):
     """Why the table says that a release's verifier refuses the case, or None."""
     row = OPCODES[case.opcode]
-    if found := why_invalid(requirements_of(case, row.required_by(release)), case.types):
+    if found := why_invalid(row.required_by(release), case.types, case.repeats):
         return found
     if row.most and not row.least <= case.immediate <= row.most(case.types):
         return "an immediate in range"
@@ -63,8 +59,7 @@ def samples(opcode, release, random, most):
     requirements = row.required_by(release) + list(row.beyond)
     for _ in range(most * (8 + 40 * len(requirements) * len(row.roles))):
         case = _random_case(opcode, release, random)
-        each = requirements_of(case, requirements)
-        broken = tuple(n for n, one in enumerate(each) if why_invalid([one], case.types))
+        broken = tuple(r for r in requirements if why_invalid([r], case.types, case.repeats))
         if seen[broken] < (8 * most, most, 1)[min(2, len(broken))] and repr(case) not in kept:
             seen[broken] += 1
             kept[repr(case)] = case

@@ -26,8 +26,8 @@ from gicomb.target.opcodes import OPCODES
 from gicomb.target.requirements import why_invalid
 from gicomb.target.rows import Trait
 from tests.support.matchers import PREAMBLE
-from tests.target.samples import TYPES, objection, requirements_of, samples
-from tests.target.verifier import Case, complaints
+from tests.target.samples import TYPES, objection, samples
+from tests.target.verifier import complaints
 
 
 @cache
@@ -112,10 +112,10 @@ def test_the_lints_find_meaningful_types_for_every_opcode(llvm, rules_of):
         close(graph)
         node = graph.root
         types = {s.type_index: v.type.llt for s, v in zip(node.slots, node, strict=True)}
-        case = Case(name, types, candidate.root.repeats(len(node)), 0)
+        repeats = candidate.root.repeats(len(node))
         # An open number of operands is closed at its fewest, and a merge of one part is only valid.
-        column = OPCODES[name].required_by() if case.repeats == 1 else OPCODES[name].meaningful
-        assert why_invalid(requirements_of(case, column), types) is None, name
+        column = OPCODES[name].required_by() if repeats == 1 else OPCODES[name].meaningful
+        assert why_invalid(column, types, repeats) is None, name
 
 
 def test_generated_inputs_are_valid_for_every_opcode(each_llvm, rules_of):

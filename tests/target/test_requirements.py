@@ -62,7 +62,7 @@ def test_a_search_that_is_cut_short_says_so(problem, steps):
     found, expected = [], brute_force(*problem)
     try:
         for types in valid_types(*problem, steps):
-            found.append(types)  # noqa: PERF402 (what came before the exception is kept)
+            found.append(types)
     except SearchTooLong:
         expected = expected[: len(found)]
     assert found == expected

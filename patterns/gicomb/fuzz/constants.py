@@ -1,13 +1,12 @@
 """The constants of random inputs, most of them at the edges where rules go wrong."""
 
 import math
-import struct
 from collections.abc import Sequence
 
 from gicomb.fuzz.draws import Draws, Unfit
+from gicomb.mir import floats
 from gicomb.mir.operands import FloatConstant
 
-FLOATS = {16: ("half", "e"), 32: ("float", "f"), 64: ("double", "d")}
 _NUMBERS: tuple[float, ...] = (0.0, -0.0, 1.0, -1.0) * 3 + (2.0, 0.5, -2.0, 3.0, 0.1, 65504.0, 6e-8)
 _NUMBERS += (math.inf, -math.inf, math.nan, math.nan)
 
@@ -56,12 +55,11 @@ def integer(
 
 
 def floating(draws: Draws, key: str, bits: int, value: float | None = None) -> FloatConstant:
-    if bits not in FLOATS:
+    if bits not in floats.CODES:
         raise Unfit
-    name, code = FLOATS[bits]
     if value is None:
         value = draws.pick(f"{key}/constant/float", _NUMBERS)
     try:
-        return FloatConstant(name, int.from_bytes(struct.pack(f">{code}", value)))
+        return FloatConstant.of(bits, floats.pack(value, bits))
     except OverflowError:
         raise Unfit from None

@@ -12,7 +12,7 @@ class Unfit(Exception):
 
 
 class Draws:
-    """Each choice has a key that says where in the input it is made.
+    """A source of random choices, each with a key that says where in the input it is made.
 
     Keys do not depend on the order of choices, so forgetting some leaves the others in force: the
     same tree with another constant, or the same constants at another type.
@@ -32,7 +32,7 @@ class Draws:
         return self.fraction(key) < probability
 
     def between(self, key: str, low: int, high: int) -> int:
-        """Both ends are included."""
+        """Draws an integer from `low` to `high`, both included."""
         return low + int(self.fraction(key) * (high - low + 1))
 
     def bits(self, key: str, count: int) -> int:

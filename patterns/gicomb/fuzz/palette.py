@@ -1,17 +1,17 @@
 """Chooses types at which an instruction is valid."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import cache, lru_cache
 from typing import Literal
 
-from gicomb.fuzz.constants import FLOATS
 from gicomb.fuzz.draws import Draws, Unfit
 from gicomb.fuzz.opcodes import Vocabulary
+from gicomb.mir import floats
 from gicomb.mir.layout import DataLayout
 from gicomb.target import relations as r
 from gicomb.target.instructions import Instruction, SlotKind
 from gicomb.target.llt import LLT
-from gicomb.target.requirements import Relation, Requirement, bind, valid_types
+from gicomb.target.requirements import Relation, Requirement, bind, valid_types, why_invalid
 from gicomb.target.rows import Role, Trait
 
 Style = Literal["any", "narrow", "wide", "legalized"]
@@ -42,6 +42,7 @@ _HABITS = {
     "G_EXTRACT": [r.SCALAR(0), r.SCALAR(1)],
     "G_INSERT": [r.SCALAR(0), r.SCALAR(1)],
 }
+"""What real code keeps to for these opcodes, although other types would have a meaning."""
 
 
 class Palette:
@@ -67,16 +68,15 @@ class Palette:
     ) -> dict[int, LLT]:
         """Adds the type indices that `types` lacks. Raises `Unfit`."""
         needs = _requirements(instruction, *self.target)
-        if not _valid(needs, count, {index: [type] for index, type in types.items()}):
+        if why_invalid(needs, types, count):
             raise Unfit
         slots = instruction.defs + instruction.uses
         for index in sorted({s.type_index for s in slots if s.type_index is not None} - {*types}):
             options = _options(instruction, index, tuple(types.items()), count, *self.target)
             weights = {t: odds * self._liking(t, bool(types)) for t, odds in options.items()}
-            for each in _valid(
-                needs, count, {i: [t] for i, t in types.items()} | {index: self.asked}
-            ):
-                weights[each[index]] = weights.get(each[index], 0) + 1
+            for asked in self.asked:
+                if not why_invalid(needs, {**types, index: asked}, count):
+                    weights[asked] = weights.get(asked, 0) + 1
             types = {**types, index: self.draws.weighted(f"{key}/type{index}", weights)}
         return types
 
@@ -110,15 +110,9 @@ def _options(
     singles = [*map(LLT, sorted(widths)), layout.pointer()]
     types = (single._replace(lanes=n) for single in singles for n in sorted(lanes))
     options = {i: [type] for i, type in known} | {index: [t for t in types if t.size <= _MAX_SIZE]}
-    valid = _valid(_requirements(instruction, layout, release), count, options)
+    needs = bind(_requirements(instruction, layout, release), {i: i for i in options}, count)
+    valid = valid_types(needs, options)
     return {each[index]: _likelihood(instruction, index, each) for each in valid}
-
-
-def _valid(
-    needs: list[Requirement], count: int | None, options: Mapping[int, Sequence[LLT]]
-) -> list[dict[int, LLT]]:
-    """Lists the valid choices for some type indices, whatever the other indices will be."""
-    return list(valid_types(bind(needs, {index: index for index in options}, count), options))
 
 
 def _multiples(number: int) -> list[int]:
@@ -148,7 +142,7 @@ def _requirements(instruction: Instruction, layout: DataLayout, release: int) ->
             case Role.ANY if Trait.MOVES not in row.traits and instruction.opcode != "G_ICMP":
                 needs.append(r.NUMBERS(index))
             case Role.FLOAT:
-                needs.append(_width_in(*FLOATS)(index))
+                needs.append(_width_in(*floats.CODES)(index))
             case Role.BOOL:
                 is_comparison = index == 0 and instruction.defs
                 needs.append(_width_in(1, *(_USUAL if is_comparison else ()))(index))
@@ -156,6 +150,7 @@ def _requirements(instruction: Instruction, layout: DataLayout, release: int) ->
                 needs.append(_width_in(layout.index_bits())(index))
             case Role.AMOUNT:
                 needs.append(r.COUNTS_BITS(index, 0))
+    # A count of bits from 1 up needs room, and a bit count or reduction keeps its source's width.
     if row.least and row.ports[-1].role is Role.BITS:
         needs.append(r.TWO_BITS(0))
     if any(each.relation in (r.COUNTS_BITS, r.NOT_NARROWER) for each in row.beyond):

@@ -78,7 +78,7 @@ class Trees(Leaves, ABC):
         return self.writer.input(type)
 
     def _mirror(self, place: Place) -> Register | None:
-        """Many rules want two operands that are made alike, often from the same value."""
+        """Makes an operand like the previous one, often from the same value, as many rules want."""
         assert place.sibling
         draws, key, (sibling, types) = self.draws, f"{place.key}/mirror", place.sibling
         opcode = draws.pick(key, [sibling.opcode, self.relative(f"{key}/opcode", sibling.opcode)])

@@ -24,10 +24,14 @@ _POINTER = LLT(64, address_space=0)
 _FITS_LITERAL = Relation("have at most 64 bits", lambda a, *_: a.bits <= 64)
 
 
+def _named(claim: Claim) -> list[LLT]:
+    tested = [check.type for check in claim.checks if isinstance(check, c.TypeIs)]
+    return tested + [type for type in claim.temps.values() if isinstance(type, LLT)]
+
+
 def universe(claim: Claim, widths: Sequence[int], more_lanes: Iterable[int] = ()) -> list[LLT]:
     """Lists scalars of these widths, a pointer, short vectors, and the types the claim needs."""
-    named = [check.type for check in claim.checks if isinstance(check, c.TypeIs)]
-    named += [type for type in claim.temps.values() if isinstance(type, LLT)]
+    named = _named(claim)
     for type in named:
         if type.scalable or type.bits == 80 or type.size > WIDEST:
             raise Unsupported(f"the type {type} has no model")
@@ -54,7 +58,8 @@ def unusual_universe(claim: Claim, widths: Sequence[int]) -> list[LLT]:
     written = [n for check in conditions for n in literals_of(check)]
     near = (n + step for n in written for step in (0, 1) if 0 < n + step <= WIDEST)
     parts = (8 * node.repeats for node in claim.matched if node.repeats)
-    lanes = (2 * node.repeats for node in claim.matched if node.repeats)
+    each = {2, *(type.lanes for type in _named(claim))}
+    lanes = (n * node.repeats for node in claim.matched if node.repeats for n in each)
     return universe(claim, [*widths, *WIDTHS, 2, 3, 24, 256, *near, *parts], lanes)
 
 
@@ -108,8 +113,7 @@ def assignments(claim: Claim, types: Sequence[LLT]) -> list[Types]:
 def _derive(claim: Claim, type: Type, types: Types) -> LLT:
     if isinstance(type, LLT):
         return type
-    source = types[claim.variables[type.operand]]
-    return {"same": source, "element": source.element, "mask": LLT(1, source.lanes)}[type.how]
+    return types[claim.variables[type.operand]].derive(type.how)
 
 
 def _checked(claim: Claim) -> Iterator[Requirement]:

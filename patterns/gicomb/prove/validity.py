@@ -4,7 +4,7 @@ from gicomb.matcher.values import Operand, Temp
 from gicomb.prove.claim import Node, Types, Variable
 from gicomb.target.llt import LLT
 from gicomb.target.opcodes import OPCODES
-from gicomb.target.requirements import bind, why_invalid
+from gicomb.target.requirements import why_invalid
 from gicomb.target.rows import Role
 
 
@@ -25,6 +25,5 @@ def flaw(node: Node, types: Types) -> str | None:
         type = types[at].element if node.is_splat else types[at]
         if by_index.setdefault(index, type) != type:
             return f"{node.opcode} needs one type where it has {by_index[index]} and {type}"
-    requirements = bind(OPCODES[node.opcode].meaningful, by_index, node.repeats)
-    reason = why_invalid(requirements, {type: type for type in by_index.values()})
+    reason = why_invalid(OPCODES[node.opcode].meaningful, by_index, node.repeats)
     return reason and f"{node.opcode} needs {reason}"

@@ -4,6 +4,8 @@ A conflict within the match means that the rule never fires, which is a warning.
 brings means that whatever it matched, it would build invalid MIR, which is an error.
 """
 
+from collections.abc import Iterator
+
 from gicomb.rules.builtins import BuiltinKind
 from gicomb.rules.operands import (
     FloatLiteral,
@@ -17,7 +19,7 @@ from gicomb.rules.operands import (
 )
 from gicomb.rules.patterns import BuiltinPattern, CodeGenInstructionPattern
 from gicomb.rules.reporter import Reporter
-from gicomb.rules.rule import Alternative, DerivedType, Rule
+from gicomb.rules.rule import Alternative, Derivation, DerivedType, Rule
 from gicomb.rules.signatures import fits, misfit
 from gicomb.rules.unify import Conflict, Demand, TypeSet, Unifier
 from gicomb.source.diagnostics import Diagnostic, Severity
@@ -86,7 +88,7 @@ class OperandTypeChecker:
             if condition.builtin.wider:
                 wider = WIDER(*condition.operands[:2])
                 self._demands.append(Demand(condition.operator, wider, condition.span))
-        # What llvm-tblgen accepts must still build. It accepts no GITypeOf in a match.
+        # A rule that llvm-tblgen accepts must compile, and it accepts no GITypeOf in a match.
         self._rule_out("error" if self._compares_types else "warning", self._take_conflicts())
 
         # The matcher tests the type of a matched replacement, so that is part of the match.
@@ -136,7 +138,7 @@ class OperandTypeChecker:
             self.reporter.warning("type-conflict", message, span, *notes, help=help)
 
     def _take_conflicts(self) -> list[Conflict]:
-        """Relations are looked at only if all else agrees: they would repeat its conflicts."""
+        """Gives the conflicts so far, or else the first unmet demand, which could repeat one."""
         conflicts, self._conflicts = self._conflicts, []
         return conflicts or list(self.unifier.unmet(self._demands))[:1]
 
@@ -233,7 +235,7 @@ class OperandTypeChecker:
             if found := self._written_type(operand) or self._type_of(operand.key):
                 self.alternative.types[operand.key] = found
             elif slot.kind is SlotKind.ANY and not isinstance(operand.value, FloatLiteral):
-                pass  # It is an immediate.
+                pass  # The operand is an immediate, which needs no type.
             elif self.unifier[operand.key] not in reported:
                 reported.add(self.unifier[operand.key])
                 self._cannot_infer(operand)
@@ -255,25 +257,24 @@ class OperandTypeChecker:
         known = self.unifier[key]
         if found := self._direct_type(known):
             return found
-        # A lane has its vector's element type, and a comparison gives one bit for each lane.
+        for derived, how, source in self._derivations():
+            if self.unifier[derived.key] is known:
+                match self._direct_type(self.unifier[source.key]):
+                    case LLT() as llt:
+                        return llt.derive(how)
+                    case DerivedType(operand):
+                        return DerivedType(operand, how)
+        return None
+
+    def _derivations(self) -> Iterator[tuple[InstructionOperand, Derivation, InstructionOperand]]:
+        """A lane usually has its vector's element type, and a comparison one bit for each lane."""
         for pattern, first in self._indexed.items():
             row = pattern.instruction.row
             for relation, a, b, _, _ in bind(row.meaningful, first):
-                if relation is ELEMENT and self.unifier[b.key] is known:
-                    match self._direct_type(self.unifier[a.key]):
-                        case LLT() as vector:
-                            return vector.element
-                        case DerivedType(operand):
-                            return DerivedType(operand, "element")
-                elif (
-                    relation is LANES and row.roles[0] is Role.BOOL and self.unifier[a.key] is known
-                ):
-                    match self._direct_type(self.unifier[b.key]):
-                        case LLT() as compared:
-                            return LLT(1, compared.lanes, compared.scalable)
-                        case DerivedType(operand):
-                            return DerivedType(operand, "mask")
-        return None
+                if relation is ELEMENT:
+                    yield b, "element", a
+                elif relation is LANES and row.roles[0] is Role.BOOL:
+                    yield a, "mask", b
 
     def _cannot_infer(self, operand: InstructionOperand) -> None:
         written = [name for name in self._registers if "." not in str(name)]

@@ -28,5 +28,5 @@ class Budget:
 
 
 def for_checks() -> Budget:
-    """A step is a candidate that the index lets through and that is tested."""
+    """Makes the budget for matching, in which a step is one candidate that is tested."""
     return Budget(24, 25_000)

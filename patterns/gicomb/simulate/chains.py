@@ -20,16 +20,16 @@ from gicomb.target.instructions import CONSTANT_OPCODES
 _SPLATS = ("G_BUILD_VECTOR", "G_SPLAT_VECTOR")
 _LONGEST = 4
 _DETOURS = 4
-"""How many followers are tried, of those that do not lead straight back."""
+"""The most rules that are tried next, of those that do not lead back to the first rule."""
 
 Link: TypeAlias = tuple[int, Candidate]
-"""A rule, after the place of its root among what the one before it builds."""
+"""The index of an instruction that the previous rule builds, and a rule that matches it."""
 Chain: TypeAlias = tuple[Link, ...]
-"""The rules after the first."""
+"""The rules that fire after the first rule, in order."""
 
 
 def suspects_of(ordered: Mapping[str, list[Candidate]]) -> dict[Candidate, None]:
-    """The candidates with no C++ whose root opcode comes back from one that they build.
+    """Finds the candidates with no C++ whose new opcodes can lead back to their root opcode.
 
     Each firing erases its root, so an endless run must keep building roots of this kind.
     """
@@ -86,11 +86,11 @@ class Chains:
                 # Some rule of a cycle leaves as much as it matches, so the search may start there.
                 if len(chain) < _LONGEST and (chain or _size(built) >= len(first.matched)):
                     chains += [(*chain, link) for link in self._links(first, chain, graph, built)]
-                if _go_on(graph, built, self._indexes):
+                if _may_fire_again(graph, built, self._indexes):
                     yield chain, graph
 
     def _links(self, first: Candidate, chain: Chain, graph: Graph, built: list[Node]) -> list[Link]:
-        """The rules that may come next. Those that may lead straight back to `first` lead."""
+        """Lists the rules that may fire next, starting with those that lead back to `first`."""
         closing, detours = list[Link](), list[Link]()
         used = {first, *(candidate for _, candidate in chain)}
         for place, node in reversed(list(enumerate(built))):
@@ -108,7 +108,7 @@ class Chains:
         return self._indexes[node.opcode].possible(graph, node, self._suspects[node.opcode])
 
     def _followers_of(self, candidate: Candidate) -> dict[str, int]:
-        """For each opcode, the suspects that may match one of its results."""
+        """Maps each opcode to the mask of suspects that may match what a candidate builds."""
         if candidate not in self._followers:
             found = self._followers[candidate] = {}
             with suppress(Conflict, Undecided):
@@ -119,7 +119,10 @@ class Chains:
 
 
 def input_of(first: Candidate, chain: Chain) -> tuple[Graph, list[Node]]:
-    """And what the last rule builds from it. Raises `Conflict` or `Undecided` if there is none."""
+    """Gives the input on which a chain fires, and what its last rule builds.
+
+    Raises `Conflict` or `Undecided` if there is no such input.
+    """
     graph = sketch(first)
     built, later = Rewriting(first, graph, graph.root).built, []
     for place, other in chain:
@@ -137,7 +140,7 @@ def input_of(first: Candidate, chain: Chain) -> tuple[Graph, list[Node]]:
 
 
 def _size(built: list[Node]) -> int:
-    """How many instructions these are, with the matched ones that they still use."""
+    """Counts the new instructions, and the matched instructions that they still use."""
     found = dict.fromkeys(built)
     pending = list(found)
     for node in pending:
@@ -147,7 +150,7 @@ def _size(built: list[Node]) -> int:
     return len(found)
 
 
-def _go_on(graph: Graph, built: list[Node], indexes: Mapping[str, Index]) -> bool:
+def _may_fire_again(graph: Graph, built: list[Node], indexes: Mapping[str, Index]) -> bool:
     """Whether a rule may fire on one of these new instructions."""
     return any(
         node.opcode == "COPY" or (node.opcode in indexes and indexes[node.opcode].fits(graph, node))

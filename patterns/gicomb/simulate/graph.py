@@ -13,7 +13,7 @@ from gicomb.target.requirements import bind
 from gicomb.target.rows import Trait
 
 Literal: TypeAlias = int | AnyConstant | FloatLiteral | ComparePredicate | str
-"""A string is an intrinsic's ID."""
+"""The value of a constant operand. A string is an intrinsic's ID."""
 
 SOME_CONSTANT = AnyConstant()
 INTRINSIC_ID = Slot("id", SlotKind.OTHER)
@@ -26,7 +26,7 @@ class Conflict(Exception):
 
 
 class _Part:
-    """When two parts are found to be one, one of them stands for both."""
+    """A member of a union-find set: after two parts are merged, one stands for both."""
 
     __slots__ = ("_merged",)
     _merged: Self | None
@@ -64,7 +64,7 @@ class Value(_Part):
         self._merged, self._type, self.literal = None, Type(llt), literal
         self._source: Node | None = None
         self.is_register = False
-        """Whether it is known to be a register with a type."""
+        """Whether the value is known to be a register with a type."""
 
     @property
     def type(self) -> Type:
@@ -72,7 +72,7 @@ class Value(_Part):
 
     @property
     def source(self) -> "Node | None":
-        """The instruction that defines it."""
+        """The instruction that defines the value."""
         return self._source and self._source.find()
 
     def define(self, source: "Node") -> None:
@@ -108,7 +108,7 @@ class Node(_Part):
     ) -> None:
         self._merged, self.opcode, self._operands, self.defs = None, opcode, operands, defs
         self.instruction = instruction
-        """None for the instructions that make up a literal."""
+        """The signature, which is None for an instruction that only stands for a literal."""
         self.slots = _slots(instruction, len(operands)) if instruction else ()
         self.most: int | None = len(operands)
         self.flags: frozenset[str] = frozenset()
@@ -174,16 +174,16 @@ class Graph:
         self._root = root
         self.conditions: list[Fact] = []
         self.program: list[Node] | None = None
-        """Once nothing is left open: all of its instructions, in order."""
+        """All the instructions in order, or None while anything is left open."""
         self.assumed: list[Fact] = []
-        """Then too: the bits that are taken to be known."""
+        """The conditions on known bits that the closed graph is assumed to meet."""
 
     @property
     def root(self) -> Node:
         return self._root.find()
 
     def facts(self) -> list[Fact]:
-        """Its conditions, on the values that stand for theirs after unification."""
+        """Gives the conditions, with each value replaced by the one that it was merged into."""
         return [
             Fact(name, _found(registers), tuple(map(_found_term, constants)), _found(width))
             for name, registers, constants, width in self.conditions
@@ -231,7 +231,7 @@ def unify(a: Node, b: Node) -> None:
 
 
 def past_copies(value: Value, graph: Graph | None = None) -> Value:
-    """Where a search for a def ends. A copy that a pattern matched is one that it ends at."""
+    """Looks through copies and hints, as a matcher does. An open graph is taken as it stands."""
     while graph and graph.program is not None and (source := value.source):
         if source.opcode not in _LOOKED_THROUGH:
             break
@@ -254,7 +254,7 @@ def value_at(root: Node, operand: Operand, graph: Graph | None = None) -> Value 
 
 
 def fact_of(condition: Condition, root: Node, graph: Graph | None = None) -> Fact | None:
-    """None if the graph lacks one of its operands."""
+    """Restates a condition on the values of a graph, or gives None if an operand is missing."""
 
     def at(operand: Operand) -> Value:
         if value := value_at(root, operand, graph):

@@ -18,7 +18,7 @@ from gicomb.simulate.holds import Undecided, bits_of, evaluate
 from gicomb.simulate.witness import define_constant, requirements
 from gicomb.target.flags import POISON_FLAGS
 from gicomb.target.instructions import CONSTANT_OPCODES
-from gicomb.target.llt import LLT
+from gicomb.target.requirements import why_invalid
 
 
 class Rewriting:
@@ -29,7 +29,7 @@ class Rewriting:
         self._temps: dict[Temp, Value] = {}
         self.built: list[Node] = []
         self.replaced: dict[Value, Value] = {}
-        """What takes the place of each result of the root."""
+        """The value that replaces each result of the root."""
         for action in candidate.rewrite.actions:
             match action:
                 case NewRegister(temp, type_):
@@ -76,10 +76,7 @@ class Rewriting:
             value = Value()
             source.merge(value.type)
             return value
-        llt = source.llt
-        if llt is None:
-            return Value()
-        return Value(llt.element if type_.how == "element" else LLT(1, llt.lanes, llt.scalable))
+        return Value(source.llt and source.llt.derive(type_.how))
 
     def _number(self, constant: Constant | FloatLiteral, place: Value) -> Literal:
         if isinstance(constant, int | FloatLiteral):
@@ -117,9 +114,8 @@ class Rewriting:
         for value in results:
             value.define(node)
         node.tie_types()
-        for relation, a, b, repeats, _ in requirements(node):
-            if a.llt and b.llt and not relation.holds(a.llt, b.llt, repeats):
-                raise Undecided
+        if why_invalid(requirements(node), {v.type: v.type.llt for v in node if v.type.llt}):
+            raise Undecided
         self.built.append(node)
 
     def _flags(self, flags: Flags) -> frozenset[str]:

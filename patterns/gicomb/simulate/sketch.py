@@ -25,7 +25,7 @@ _LARGEST_PACK = 256
 
 
 def sketch(candidate: Candidate) -> Graph:
-    """A register has the type of the one that the rewrite puts in its place.
+    """Builds the graph. A replaced register gets the type of its replacement.
 
     Raises `Conflict` if there may be no such input, or none small enough to draw.
     """
@@ -72,7 +72,7 @@ def _defining(instruction: Instruction, operands: list[Value], defs: int) -> Nod
 
 
 def _impose(check: Check, nodes: dict[Path, Node], graph: Graph) -> None:
-    """Opcodes and repeated names are in the shape of the graph already."""
+    """Narrows the graph by one check. Its shape already has the opcodes and repeated names."""
 
     def at(operand: Operand) -> Value:
         return nodes[operand.instruction][operand.position]

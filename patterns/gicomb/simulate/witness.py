@@ -1,5 +1,7 @@
-"""Closes all that a graph leaves open, which gives one valid input. A lint that says that
-something can happen has found an input on which it does."""
+"""Turns a graph into one valid input, by choosing the types and constants that it leaves open.
+
+A lint reports that something can happen only after it has found such an input, its witness.
+"""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -25,7 +27,7 @@ _TYPES = (
 )
 _NUMBERS = (5, 3, 4, 2, 7, 1, 8, 0, -1, -2)
 UNUSUAL = ((LLT(64), 1_000_003), (LLT(32), 1 << 21), (LLT(16), -12_345))
-"""Types and numbers that the rules for special cases are unlikely all to claim."""
+"""Types and constants to prefer where an input should avoid the rules for special cases."""
 _UNNAMED: dict[SlotKind, Literal] = {
     SlotKind.IMMEDIATE: SOME_CONSTANT,
     SlotKind.INT_CONSTANT: SOME_CONSTANT,
@@ -36,7 +38,7 @@ _UNNAMED: dict[SlotKind, Literal] = {
 
 
 def close(graph: Graph, preferred: tuple[LLT, int] | None = None) -> None:
-    """Raises `Conflict` or `Undecided` if it finds no input."""
+    """Fills in `graph.program`. Raises `Conflict` or `Undecided` if no input is found."""
     first_types, first_numbers = ([preferred[0]], [preferred[1]]) if preferred else ([], [])
     program = in_order(graph.root)
     for node in program:
@@ -59,7 +61,7 @@ def close(graph: Graph, preferred: tuple[LLT, int] | None = None) -> None:
     rows = [(BUILTINS[fact.name], fact) for fact in facts]
     wider = [WIDER(*(each.type for each in fact.registers[:2])) for row, fact in rows if row.wider]
     types = list(dict.fromkeys(value.type for value in values))
-    # An input that no target could select is shown only if the rule asks for one.
+    # Types that only the verifier accepts are chosen only if the rule allows no others.
     for meaningful in (True, False):
         required = [each for node in program for each in requirements(node, meaningful)]
         if _choose_types(types, required + wider, [*first_types, *_TYPES]):
@@ -86,7 +88,7 @@ def close(graph: Graph, preferred: tuple[LLT, int] | None = None) -> None:
 
 
 def define_constant(value: Value, literal: Literal | None) -> list[Node]:
-    """The instructions that make a register a constant, or a splat."""
+    """Gives the instructions that make a register a constant, or a splat."""
     llt = value.type.llt
     assert llt
     value.literal, lane = None, Value(llt.element) if llt.lanes else value
@@ -115,7 +117,7 @@ def requirements(node: Node, meaningful: bool = False) -> list[Requirement]:
 
 
 def in_order(root: Node) -> list[Node]:
-    """Each instruction after those that it uses."""
+    """Lists the instructions of a graph, each after the instructions that it uses."""
     finished: dict[Node, None] = {}
     entered = set()
 

@@ -30,11 +30,11 @@ class Step(NamedTuple):
     matched: list[Node]
     built: list[Node]
     literals: tuple[object, ...]
-    """Of the operands of the matched instructions."""
+    """The constant values of the operands of the matched instructions."""
     passed: list[Rule]
     """Rules that matched and were tried first. Their C++ or predicates are taken to say no."""
     is_dead: bool
-    """Whether nothing needed its root."""
+    """Whether the root was already dead when the rule fired."""
 
 
 class Simulation:
@@ -53,7 +53,7 @@ class Simulation:
         self.steps: list[Step] = []
 
     def run(self) -> list[Step] | None:
-        """The steps that repeat for ever, if there are any. May raise `Undecided`."""
+        """Gives the steps that repeat for ever, if there are any. May raise `Undecided`."""
         waiting: dict[Node, None] = {}
         start = -1
         while len(self.steps) < _MOST_STEPS and len(self._program) < _MOST_INSTRUCTIONS:
@@ -141,7 +141,7 @@ class Simulation:
 
 
 def _cannot_refuse(candidate: Candidate) -> bool:
-    """Whether all of its C++ is an apply with no `return`."""
+    """Whether all of a candidate's C++ is an apply with no `return`."""
     code = candidate.rewrite.match_code + candidate.rewrite.apply_code
     texts = (piece for each in code for piece in each.pieces if isinstance(piece, str))
     guarded = any(isinstance(guard, UserPredicate) for guard, _ in candidate.guards)

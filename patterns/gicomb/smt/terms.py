@@ -71,7 +71,7 @@ def resize(bits: Bits, width: int, signed: bool = False) -> Bits:
 
 
 def join(parts: Sequence[Bits]) -> Bits:
-    """The first part has the lowest bits."""
+    """Concatenates terms. The first part has the lowest bits."""
     return z3.Concat(*reversed(parts)) if len(parts) > 1 else parts[0]
 
 
@@ -84,7 +84,7 @@ def is_negative(bits: Bits) -> Bool:
 
 
 def at_least(bits: Bits, bound: int) -> Bool:
-    """Unsigned, and right even for a bound that is too large for the width."""
+    """Compares as unsigned, and is right even for a bound that is too large for the width."""
     return FALSE if bound >> bits.size() else z3.UGE(bits, bound)
 
 
@@ -99,7 +99,7 @@ def reverse(bits: Bits, unit: int = 1) -> Bits:
 
 
 def count_ones(bits: Bits, width: int) -> Bits:
-    """As one flat sum, which Z3 sorts: counts of the same bits in two orders are then one term."""
+    """Counts in one flat sum, which Z3 sorts, so that the order of the bits does not matter."""
     size = bits.size().bit_length()
     ones = (resize(z3.Extract(index, index, bits), size) for index in range(bits.size()))
     return resize(reduce(operator.add, ones), width)
@@ -107,7 +107,7 @@ def count_ones(bits: Bits, width: int) -> Bits:
 
 def count_zeros(bits: Bits, width: int, leading: bool) -> Bits:
     def count(low: int, size: int) -> Bits:
-        """For a part that is not all zero."""
+        """Counts the zeros of the whole, given that this part has the first one bit."""
         if size == 1:
             total = bits.size()
             return number(total - 1 - low if leading else low, width)
@@ -125,7 +125,7 @@ def loses_bits(wide: Bits, width: int, signed: bool) -> Bool:
 
 
 def clamp(wide: Bits, width: int, signed: bool) -> Bits:
-    """The integer of that width that is nearest to a wider, signed one."""
+    """Gives the integer of that width that is nearest to a wider, signed integer."""
     low, high = limits(width, signed)
     inside = pick(wide > high, number(high, width), resize(wide, width))
     return pick(wide < low, number(low, width), inside)

@@ -44,7 +44,7 @@ FLAG_WORDS = {
 
 REWRITE_FLAGS = ("FmReassoc", "FmContract", "FmArcp", "FmAfn")
 """These flags allow a result to change, without saying to what."""
-FAST_MATH_FLAGS = ("FmNoNans", "FmNoInfs", "FmNsz", *REWRITE_FLAGS)
+FAST_MATH_FLAGS = tuple(flag for flag in FLAG_WORDS if flag.startswith("Fm"))
 
 INT_PREDICATES = ("eq", "ne", "ugt", "uge", "ult", "ule", "sgt", "sge", "slt", "sle")
 FLOAT_PREDICATES = (
@@ -54,5 +54,5 @@ FLOAT_PREDICATES = (
 
 
 def flag_name(enumerator: str) -> str:
-    """`NoSWrap` for `MachineInstr::NoSWrap`. Any other enumerator stays whole."""
+    """Gives `NoSWrap` for `MachineInstr::NoSWrap`. Any other enumerator stays whole."""
     return enumerator.removeprefix("MachineInstr::")

@@ -84,12 +84,12 @@ class Instruction:
         return operands - len(self.uses) if self.variadic_defs else len(self.defs)
 
     def slots(self, operands: int) -> tuple[Slot, ...]:
-        """The slot of each operand of a pattern that gives that many."""
+        """Gives the slot of each operand, for a pattern with that many operands."""
         more = (self.extra,) * (operands - self.arity) if self.extra else ()
         return self.defs + more + self.uses if self.variadic_defs else self.defs + self.uses + more
 
     def signature(self) -> str:
-        """As a pattern: `(G_ADD $dst, $src1, $src2)`."""
+        """Writes the signature as a pattern: `(G_ADD $dst, $src1, $src2)`."""
         names = [f"${slot.name}" for slot in self.defs + self.uses]
         if self.extra:
             names.insert(len(self.defs) if self.variadic_defs else len(names), "...")

@@ -39,10 +39,10 @@ class LLT(NamedTuple):
     bits: int
     """The width of a scalar, a pointer or one lane."""
     lanes: int = 0
-    """0 unless this is a vector."""
+    """The number of lanes, which is 0 unless the type is a vector."""
     scalable: bool = False
     address_space: int | None = None
-    """None unless this is a pointer or a vector of them."""
+    """The address space is None unless the type is a pointer or a vector of pointers."""
 
     @property
     def element(self) -> "LLT":
@@ -58,8 +58,13 @@ class LLT(NamedTuple):
         single = SCALAR if self.address_space is None else POINTER
         return single << 2 if self.lanes else single
 
+    def derive(self, how: str) -> "LLT":
+        """Gives the `same` type, its `element`, or the `mask` that has one bit for each lane."""
+        mask = LLT(1, self.lanes, self.scalable)
+        return {"same": self, "element": self.element, "mask": mask}[how]
+
     def __str__(self) -> str:
-        """As MIR writes it."""
+        """Spells the type as MIR does."""
         element = f"s{self.bits}" if self.address_space is None else f"p{self.address_space}"
         if not self.lanes:
             return element

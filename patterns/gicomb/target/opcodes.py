@@ -4,7 +4,8 @@ A row has these columns:
 
 - The signature. Each word is a `Role`, and a register's word ends in its type index.
 - What LLVM's machine verifier requires of the types. `LANES(0, 1)` relates type indices 0 and 1.
-- `beyond`: what the verifier lets pass, although no target could select it. The roles belong here
+  `_since` marks what only some releases require, which is no error for the type checker.
+- `beyond`: what the verifier lets pass, although it has no meaning here. The roles belong here
   too: the verifier accepts a pointer as an `int`, and a `float` of 8 bits. The prover and the input
   generator keep to this column. The type checker refuses no rule because of it.
 - `flags`: the flags that mean something on the opcode.

@@ -58,10 +58,15 @@ def bind(
     ]
 
 
-def why_invalid(requirements: Iterable[Requirement], types: Mapping[Any, LLT]) -> str | None:
-    """Words the first requirement that `types` breaks, as in "s8 to be wider than s16"."""
-    for relation, a, b, repeats, _ in requirements:
-        if not relation.holds(types[a], types[b], repeats):
+def why_invalid(
+    requirements: Iterable[Requirement], types: Mapping[Any, LLT], repeats: int | None = None
+) -> str | None:
+    """Words the first requirement that `types` breaks, as in "s8 to be wider than s16".
+
+    A requirement on a variable that has no type yet is passed over.
+    """
+    for relation, a, b, own, _ in requirements:
+        if a in types and b in types and not relation.holds(types[a], types[b], own or repeats):
             return f"{types[a]} to {relation.wording.format(types[b])}"
     return None
 

@@ -129,3 +129,18 @@ def shift_past_the_usual : GICombineRule<(defs root:$d),
 def high_half_past_the_usual : GICombineRule<(defs root:$d),
   (match (G_LSHR $d, (G_ZEXT i128:$x), 128)),
   (apply (G_CONSTANT $d, 0))>;
+
+// expect: proved
+def power_of_magnitudes : GICombineRule<(defs root:$d),
+  (match (G_FPOWI v2f32:$d, (G_FNEG (G_FNEG $x), (MIFlags (not FmNsz))), i32:$n)),
+  (apply (G_FPOWI $d, (G_FNEG (G_FNEG $x)), $n))>;
+
+// expect: refuted invalid-mir
+def inserts_a_wider_lane : GICombineRule<(defs root:$d),
+  (match (G_INSERT_VECTOR_ELT v4i16:$d, $v, (G_TRUNC i32:$x), $i)),
+  (apply (G_INSERT_VECTOR_ELT $d, $v, $x, $i))>;
+
+// expect: refuted invalid-mir
+def unmerges_to_other_lanes : GICombineRule<(defs root:$a),
+  (match (G_UNMERGE_VALUES v4i8:$a, $b, (G_BITCAST $x)), (G_FREEZE $x, GIVector:$y)),
+  (apply (G_UNMERGE_VALUES $a, $b, $x))>;

@@ -115,3 +115,21 @@ def two_accesses : GICombineRule<(defs root:$d), (match (G_STORE (G_LOAD $q), $p
 def float_byte : GICombineRule<(defs root:$d), (match (G_FNEG i8:$d, $x)),
   (apply (G_FCONSTANT $d, 0))>;
 //                        ^ error[type-conflict] no floating-point type has 8 bits
+
+// The machine verifier accepts a lane of another width, which some targets use.
+def wider_lane : GICombineRule<(defs root:$d),
+  (match (G_INSERT_VECTOR_ELT v4i16:$d, $v, (G_TRUNC i32:$x), $i)),
+  (apply (G_INSERT_VECTOR_ELT $d, $v, $x, $i))>;
+
+def refused_by_newer_releases : GICombineRule<(defs root:$d), (match (G_ABS i32:$d, $x)),
+  (apply (G_EXTRACT_VECTOR_ELT $d, $x, (i64 0)))>;
+//                                 ^ warning[type-conflict] needs a vector
+
+def unmerge_to_other_lanes : GICombineRule<(defs root:$a),
+  (match (G_UNMERGE_VALUES v4i8:$a, $b, (G_BITCAST v2i32:$x))),
+  (apply (G_UNMERGE_VALUES $a, $b, $x))>;
+//                                 ^ error[type-conflict] the element type of $a
+
+def offset_past_the_end : GICombineRule<(defs root:$d), (match (G_TRUNC i8:$d, i32:$x)),
+  (apply (G_EXTRACT $d, $x, 25))>;
+//                          ^ error[literal-range] at most 24 bits

@@ -63,7 +63,7 @@ def is_signalling(bits: Bits) -> Bool:
 
 
 def some_nan(step: Step, operands: Sequence[Bits], must_be_quiet: bool = False) -> Bits:
-    """A NaN of either sign, whose payload is zero or that of an operand that is a NaN."""
+    """Gives a NaN of either sign, whose payload is zero or that of a NaN operand."""
     size, machine = fraction_bits(step.width), step.machine
     quiet = fraction = number(1 << size - 1, size)
     for operand in operands:

@@ -117,7 +117,7 @@ def _read(machine: Machine, operand: Argument, immediate_bits: int) -> Any:
 
 
 def _each_lane(entry: Semantics, step: Step, operands: Sequence[Any]) -> list[Lane]:
-    """A scalar operand beside vectors stands for all lanes."""
+    """Runs a meaning on each lane. A scalar operand beside vectors stands for all lanes."""
     rows = []
     for index in range(step.types[0].lanes or 1):
         lanes = [o.lanes[index % len(o.lanes)] if isinstance(o, Value) else o for o in operands]
