@@ -163,6 +163,12 @@ def test_nesting_reaches_its_limit_with_linear_work(opening, closing):
     assert nest(limits.NESTING + 1).code == "limit"
 
 
+def test_a_long_comment_before_a_bracket():
+    """Work that grew with the square of the comment's length would take an hour."""
+    [parent] = parse("def a : C<1 /*" + " " * 1_000_000 + "*/>;").parents
+    assert [value.value for value, _ in parent.arguments] == [1]
+
+
 def test_pyparsings_settings_are_neither_changed_nor_obeyed():
     program = """if True:
         import pyparsing as pp

@@ -6,7 +6,7 @@ matched, so an error is reported where it is and nested text is not parsed again
 shortcut for those after it.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from functools import partial
 from string import digits
 from typing import Any
@@ -24,8 +24,6 @@ from gicomb.tablegen.syntax.tree import Binding, Node, Slice
 VALUE = WORD | set('+-"[{(!?')
 """The characters with which a value can start."""
 
-_NONE: Sequence[ParserElement] = ()
-
 
 class Choice(pp.MatchFirst):
     """A `MatchFirst` that tries only the alternatives that can start with the next character.
@@ -35,14 +33,15 @@ class Choice(pp.MatchFirst):
 
     def __init__(self, name: str, *alternatives: tuple[Iterable[str], ParserElement]) -> None:
         super().__init__([element for _, element in alternatives])
-        self.set_name(name).set_whitespace_chars(BLANKS).callPreparse = True
+        self.set_name(name).set_whitespace_chars(BLANKS)
+        self.callPreparse = True  # pyparsing then skips blanks before it calls `parseImpl`.
         self.starting_with: dict[str, list[ParserElement]] = {}
         for characters, element in alternatives:
             for character in characters:
                 self.starting_with.setdefault(character, []).append(element)
 
     def parseImpl(self, text: str, at: int, do_actions: bool = True) -> Any:
-        candidates = self.starting_with.get(text[at : at + 1], _NONE)
+        candidates = self.starting_with.get(text[at : at + 1], [])
         for element in candidates:
             try:
                 return element._parse(text, at, do_actions, False)
@@ -109,7 +108,8 @@ type_ <<= Choice(
 
 # Values.
 
-span = rule(value + Opt((symbol("...") | symbol("-")) - value), actions.pair).set_name("a value")
+dash = Choice("a range", (".", symbol("...")), ("-", symbol("-")))
+span = rule(value + Opt(dash - value), actions.pair).set_name("a value")
 tagged = rule(value + Opt(colon - terminals.variable), actions.pair)
 operand = Choice("a dag argument", ("$", pp.Empty() - terminals.bare_variable), (VALUE, tagged))
 operands = up_to(")", operand, list)
@@ -248,7 +248,7 @@ STATEMENTS: dict[str, ParserElement] = {
     "include": symbol("include").suppress() - terminals.string + end,
 }
 no_statement = pp.NoMatch().set_name("a statement, such as 'def' or 'class'")
-named_record = (symbol("def") | symbol("defm")) - record_name
+named_record = token("'def'", r"defm?\b") - record_name
 
 
 def _run(element: ParserElement, text: str) -> Any:

@@ -2,8 +2,8 @@
 
 Each pyparsing element that runs costs over a microsecond, so a parse is as quick as its elements
 are few. These terminals are made of the patterns and builders in `terminals`, and the grammar gives
-the same trees and errors without them. They report no error: they decline, and the fine terminals
-then find it.
+the same trees and errors without them. They decline text that is wrong, and the fine terminals
+then report the error.
 
 An atom is a value of one token. A flat value is an atom, or a list or dag of atoms, such as
 `(G_ADD $d, i32:$a, 0)`. A run may also hold lists and dags of flat values, such as `(match ...)`.
@@ -15,7 +15,7 @@ from typing import Any
 
 import pyparsing as pp
 
-from gicomb.tablegen.syntax.terminals import ATOMS, Match, name_in, token, type_in
+from gicomb.tablegen.syntax.terminals import ATOMS, BLANKS, Match, name_in, token, type_in
 from gicomb.tablegen.syntax.tokens import BLANK, VARIABLE, WORD
 from gicomb.tablegen.syntax.tree import Binding, DagLiteral, List, Name, Node, Type
 
@@ -43,7 +43,7 @@ _FLAT = _bracketed(_ATOM)
 _RUN = f"(?:{_operand(_bracketed(_FLAT))}){{1,{_LONGEST_RUN}}}"
 _PIECE = re.compile(rf"[\s,]*+(?:(?:(:)\s*+)?({VARIABLE})|({')|('.join(ATOMS)})|(.))", re.ASCII)
 _BUILDERS = [None, None, None, *ATOMS.values(), None]
-"""What makes the node of each group of `_PIECE`."""
+"""The function that makes a node of each group of `_PIECE`, for the groups that are atoms."""
 
 
 def _operands(text: str, start: int, end: int) -> list[Any]:
@@ -96,7 +96,7 @@ def run_before(bracket: str, convert: Callable[[list[Any]], list[Any]]) -> pp.Pa
         text, (start, end) = found.string, found.span()
         if text[end - 1] != "," and text[end] != bracket:
             raise pp.ParseException("")
-        return convert(_operands(text, start, end))
+        return convert(_operands(text, start, start + len(found[0].rstrip(BLANKS + ","))))
 
     return token("a value", _RUN, build)
 

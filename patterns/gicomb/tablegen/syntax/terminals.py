@@ -108,33 +108,33 @@ def _string(start: int, text: str, end: int) -> String:
         runs.append((length, length := length + 1, start + escape, start + at))
 
 
+_STRING, _CODE, _UNSET = f'{tokens.STRING}"', rf"{tokens.CODE}\}}\]", r"\?"
 ATOMS: dict[str, Callable[[int, str, int], Node]] = {
     NUMBER: _number,
     WORD: _word,
-    f'{tokens.STRING}"': _string,
-    rf"{tokens.CODE}\}}\]": lambda start, text, end: String(start, text[2:-2], (), end),
-    r"\?": lambda start, _, end: Literal(start, UNSET, end),
+    _STRING: _string,
+    _CODE: lambda start, text, end: String(start, text[2:-2], (), end),
+    _UNSET: lambda start, _, end: Literal(start, UNSET, end),
 }
 """The values of one token: each one's pattern, and what makes its node of `start, text, end`."""
 
 
-def _atom(name: str, pattern: str) -> pp.ParserElement:
-    return token(name, pattern, lambda found: ATOMS[pattern](found.start(), found[0], found.end()))
+def _atom(name: str, pattern: str, opening: str = "", unclosed: str = "") -> pp.ParserElement:
+    """One of the `ATOMS`. Where only its `opening` matches, the error is `unclosed`."""
+
+    def build(found: Match) -> Node:
+        if not found[1]:
+            raise Refusal(found.start(), unclosed)
+        return ATOMS[pattern](found.start(), found[0], found.end())
+
+    return token(name, f"({pattern})" + (opening and f"|{re.escape(opening)}"), build)
 
 
-def _or_unclosed(literal: pp.ParserElement, opening: str, message: str) -> pp.ParserElement:
-    def refuse(found: Match) -> None:
-        raise Refusal(found.start(), message)
-
-    either = literal | token(literal.name, opening, refuse)
-    return either.set_name(literal.name).set_whitespace_chars(BLANKS)
-
-
-number, word, string, code, unset = map(
-    _atom, ["a number", "a value", "a string", "code", "'?'"], ATOMS
-)
-string = _or_unclosed(string, '"', "this string is not closed on its line")
-code = _or_unclosed(code, r"\[\{", "this code block has no closing '}]'")
+number = _atom("a number", NUMBER)
+word = _atom("a value", WORD)
+string = _atom("a string", _STRING, '"', "this string is not closed on its line")
+code = _atom("code", _CODE, "[{", "this code block has no closing '}]'")
+unset = _atom("'?'", _UNSET)
 identifier = token("a name", WORD, name_in)
 template_opening = token("a name", rf"({WORD}){tokens.BLANK}*<", lambda found: name_in(found, 1))
 named_type = token("a type", WORD, type_in)
