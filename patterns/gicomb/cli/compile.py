@@ -56,14 +56,14 @@ def run(args: argparse.Namespace) -> int:
     texts = {matcher.name: matcher.text for matcher in compilation.matchers}
     outputs = [(path, texts[name or compilation.matchers[0].name]) for name, path in wanted]
     if args.depfile is not None:
-        # First, so that no interrupt can leave a new output beside an old list of its inputs.
+        # The depfile is written first, so that an interrupt never leaves it older than an output.
         outputs.insert(0, (args.depfile, depfile(paths, compilation.inputs, phony=True)))
     write_outputs(outputs, inputs=compilation.inputs, if_changed=args.write_if_changed)
     return 0
 
 
 def _destinations(combiners: list[str], output: str | None) -> list[tuple[str | None, str]]:
-    """Each combiner, or None for the file's only one, and where its matcher goes."""
+    """Pairs each combiner's name, or None for the file's only one, with its output path."""
     default = STDOUT if output is None else output
     parts = [text.partition("=") for text in combiners]
     for name, equals, path in parts:

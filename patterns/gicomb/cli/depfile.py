@@ -10,15 +10,15 @@ from gicomb.cli.stdin import STDIN
 
 
 def depfile(outputs: Iterable[str], inputs: Iterable[str], *, phony: bool) -> str:
-    """A rule that makes `outputs` depend on `inputs`.
+    """Writes a rule that makes `outputs` depend on `inputs`.
 
     With `phony`, each included file also gets an empty rule, as from a C compiler's `-MP`, so that
     Make does not stop when one has been deleted.
     """
     names = [_escape(path) for path in dict.fromkeys(inputs) if path != STDIN]
     included = [name for name in names[1:] if phony and "=" not in name]
-    # Make takes `out: a=b` for an assignment, and has no escape for that which Ninja reads. It is
-    # a rule if another name leads, and gicomb itself is one that every output depends on.
+    # Make takes `out: a=b` for an assignment, and Ninja reads no escape for the `=`. Make sees a
+    # rule if another name comes first, so gicomb, on which every output depends, is put there.
     if names and "=" in names[0]:
         names.insert(0, _escape(gicomb.__file__))
     rule = " ".join(map(_escape, outputs)) + ":" + "".join(f" \\\n  {name}" for name in names)

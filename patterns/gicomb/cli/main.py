@@ -16,14 +16,14 @@ from gicomb.cli.console import CommandError, UsageError
 class Command(NamedTuple):
     """A module of this package with `add_arguments(parser)` and `run(args) -> int`.
 
-    It may have `respell(argv)`, for a spelling that argparse cannot read.
+    The module may have `respell(argv)`, for a spelling that argparse cannot read.
     `run` may raise `InputError`, `CommandError` or `OSError` (status 1) and `UsageError` (2).
     """
 
     module: str
     summary: str
     extra: str | None = None
-    """The extra that installs what it imports."""
+    """The extra that installs the packages which the command imports."""
     gc_thresholds: tuple[int, int, int] | None = None
     """When the garbage collector runs, as for `gc.set_threshold`. None keeps Python's choice."""
     teardown: bool = True
@@ -31,9 +31,9 @@ class Command(NamedTuple):
 
 
 _NEVER = 0, 0, 0
-"""For a command that ends before its garbage matters."""
+"""These thresholds turn the collector off, for a command that ends before garbage matters."""
 _SELDOM = 500_000, 4, 4
-"""Memory must not grow with the number of files, but one LLVM target needs no collection."""
+"""With these, memory does not grow with the number of files, and one target is not slowed."""
 _PER_EDIT = 30_000, 2, 2
 """An edit leaves records as garbage, and those that a collection met in use have grown old."""
 

@@ -21,10 +21,10 @@ def write_output(path: str, text: str, *, inputs: Iterable[str] = ()) -> None:
 def write_outputs(
     outputs: Sequence[tuple[str, str]], *, inputs: Iterable[str] = (), if_changed: bool = False
 ) -> None:
-    """Writes each `(path, text)`, in order. None may be one of `inputs`.
+    """Writes each `(path, text)`, in order. No output may be one of `inputs`.
 
     Each text goes to a new file beside its destination, and only when all are complete are they
-    renamed. Symbolic links are followed. A device or a pipe has nothing to keep, and is written to.
+    renamed. Symbolic links are followed. A device or a pipe is written to directly.
     """
     streams: list[tuple[str, bytes]] = []
     files: dict[str, tuple[str, bytes, os.stat_result | None]] = {}
@@ -84,7 +84,7 @@ def _write_stream(path: str, data: bytes) -> None:
 
 
 def _names_a_descriptor(path: str) -> bool:
-    """Whether the file is already open in the caller, who would not see a replacement."""
+    """Whether a path names a descriptor that the parent holds open, so cannot be replaced."""
     return path in ("/dev/stdout", "/dev/stderr") or path.startswith(("/dev/fd/", "/proc/self/fd/"))
 
 

@@ -14,7 +14,7 @@ from gicomb.source.files import ERRORS
 
 INTERRUPTED = 130
 BROKEN_PIPE = 141
-"""What a shell reports for a process that SIGINT or SIGPIPE ended."""
+"""These are the statuses that a shell reports for a process that SIGINT or SIGPIPE ended."""
 
 
 def status_of(job: Callable[[], int]) -> int:
@@ -46,7 +46,7 @@ def status_of(job: Callable[[], int]) -> int:
 
 @contextmanager
 def unwinding_on_sigterm() -> Iterator[None]:
-    """Has `kill` unwind the stack as an interrupt does, so that no child or scratch file stays."""
+    """Makes SIGTERM unwind the stack as SIGINT does, so that no child or scratch file stays."""
     import signal
 
     before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
@@ -63,7 +63,7 @@ def _prepare_streams() -> None:
         buffer = io.BufferedWriter(io.FileIO(raw.fileno(), "w", closefd=False))
         sys.stdout = io.TextIOWrapper(buffer, line_buffering=True)
     for name in "stdout", "stderr":
-        if getattr(sys, name) is None:  # the caller closed it
+        if getattr(sys, name) is None:  # The parent process closed this stream.
             setattr(sys, name, io.TextIOWrapper(io.BytesIO(), errors="replace"))
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors=ERRORS)

@@ -1,4 +1,4 @@
-"""`gicomb-tblgen`: llvm-tblgen's command line, so that a build can change one for the other."""
+"""`gicomb-tblgen`: llvm-tblgen's command line, so that a build can use either program."""
 
 import gc
 import os
@@ -18,7 +18,7 @@ ACTION = "gen-global-isel-combiner"
 REAL_TBLGEN = "GICOMB_LLVM_TBLGEN"
 
 _HANDED_TO = "GICOMB_HANDED_TO"
-"""The programs that this call has been through, a line for each, so that a loop is seen."""
+"""This variable lists the programs that a call was handed to, so that a loop is detected."""
 
 _OTHER_ACTIONS = frozenset(
     {"print-records", "print-detailed-records", "print-enums", "print-sets"}

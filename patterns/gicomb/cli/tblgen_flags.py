@@ -23,10 +23,10 @@ _TRUTH = {"": True, "1": True, "true": True, "0": False, "false": False}
 
 class Option(NamedTuple):
     name: str
-    """Empty for a word that is not an option."""
+    """The name has no dashes. It is empty for a word that is not an option."""
     value: str
     words: tuple[str, ...]
-    """As it was written."""
+    """The option and its value, as they were written on the command line."""
 
     def is_on(self) -> bool:
         if (truth := _TRUTH.get(self.value.lower())) is None:
@@ -35,7 +35,7 @@ class Option(NamedTuple):
 
 
 def parse(argv: Sequence[str]) -> list[Option]:
-    """The options and other words in order. Any option that is not in `VALUED` is a switch."""
+    """Gives the options and other words in order. An option not in `VALUED` is a switch."""
     options = []
     words = _expand(argv)
     for word in words:
@@ -57,7 +57,7 @@ def parse(argv: Sequence[str]) -> list[Option]:
 
 
 def _expand(words: Iterable[str], within: tuple[str, ...] = ()) -> Iterator[str]:
-    """The words with response files read. As in LLVM, `@name` stays if there is no such file."""
+    """Replaces each `@file` by its words. As in LLVM, `@name` stays if there is no such file."""
     for word in words:
         path = word[1:]
         if not word.startswith("@") or not os.path.exists(path):

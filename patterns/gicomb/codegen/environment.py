@@ -44,7 +44,7 @@ def precompile(folder: str) -> None:
 
 
 def _compiled_folder(folder: str) -> str:
-    """It is named after the templates' text, so that an edit to one is never missed."""
+    """Names the folder of compiled templates by a checksum, so that an edit is never missed."""
     checksum = 0
     for name in sorted(os.listdir(folder)):
         if name.endswith(".j2"):
@@ -57,13 +57,13 @@ _PLAIN = frozenset(range(32, 127)).difference(b'"\\?')
 
 
 def string_literal(text: str) -> str:
-    """A C++ literal with the bytes of `text`. An octal escape cannot run into what follows it."""
+    """Writes a C++ literal with the bytes of `text`. Octal escapes cannot run into what follows."""
     data = text.encode("utf-8", "surrogateescape")
     return '"' + "".join(chr(byte) if byte in _PLAIN else f"\\{byte:03o}" for byte in data) + '"'
 
 
 def comment(text: str) -> str:
-    """`text` made safe after `//`: it cannot end the line, or join the next to it."""
+    """Makes `text` safe after `//`, so that it neither ends the line nor joins the next to it."""
     if not text.isprintable():
         text = "".join(c if c.isprintable() else "?" for c in text)
     return text.replace("??/", "?? /") + "." * text.rstrip().endswith("\\")

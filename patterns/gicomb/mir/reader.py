@@ -16,14 +16,14 @@ from gicomb.source.files import SourceFile, Span
 
 _LOADER: Any = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _NOT_YAML = re.compile("[\ud800-\udfff\x7f-\x9f\u2028\u2029]")
-"""Characters that YAML refuses or breaks lines at. They can stand only in comments and names."""
+"""YAML refuses these characters or breaks lines at them. Only comments and names hold them."""
 _CODE = re.compile(r'(?:[^";/]+|"[^"]*"?|/(?!\*)|/\*.*?(?:\*/|$))*')
 _grammar_for = lru_cache(8)(Grammar)
 _COMMENT = re.compile(r'("[^"]*")|/\*.*?\*/')
 
 
 def read_module(file: SourceFile) -> Module:
-    """Raises `InputError` at the first fault in its syntax."""
+    """Reads a MIR file. Raises `InputError` at its first syntax error."""
     module, bodies = Module(None, []), None
     for number, document in enumerate(_documents(file)):
         if number == 0 and isinstance(document, yaml.ScalarNode) and document.value:
@@ -112,7 +112,7 @@ class BodyReader:
 
 
 def _lines(body: Span) -> Iterator[tuple[str, Span]]:
-    """The lines that hold code. A comment within one becomes spaces, which keeps its columns."""
+    """Gives the lines that hold code. A comment becomes spaces, which keeps a line's columns."""
     start = body.start
     for line in body.text.split("\n"):
         code = line

@@ -5,13 +5,13 @@ from _thread import allocate_lock, get_ident
 from contextlib import ContextDecorator
 
 _FRAMES = 40_000
-"""Enough for `limits.DEPTH`. Calls between Python functions take no room on the C stack."""
+"""This many frames hold `limits.DEPTH`. A call between Python functions uses no C stack."""
 
 
 class _DeepStack(ContextDecorator):
     """Raises the recursion limit while any thread is inside, and then puts it back.
 
-    There is one for the process, as there is one limit.
+    The process has one recursion limit, so it has one instance of this class.
     """
 
     def __init__(self) -> None:

@@ -1,7 +1,7 @@
 """The syntax tree of one statement.
 
 Offsets count from the start of the statement, so a tree stays valid when an edit moves its text.
-A statement that holds others is parsed only up to its body: `index` knows the nesting.
+A statement that holds others is parsed only up to its body: the statement index knows the nesting.
 """
 
 from collections.abc import Sequence
@@ -33,7 +33,7 @@ class String(Node):
     ) -> None:
         self.start, self.text, self.end = start, text, end
         self.runs = runs
-        """Each `start, end` in `text`, then in the source. Empty for a code block."""
+        """Each run is a range of `text`, and then its range in the source. Code has none."""
 
 
 class Name(Node):
@@ -46,7 +46,7 @@ class Name(Node):
 
 
 class Type(Node):
-    """`kind` is a keyword, or `class` for a class or alias called `name`."""
+    """A type. `kind` is its keyword, or `class` for a class or alias called `name`."""
 
     __slots__ = ("element", "kind", "name", "width")
     element: "Type"
@@ -72,7 +72,7 @@ class Type(Node):
 
 
 Pair = tuple[Node, Node | None]
-"""`first...last` in a range, or `name = value` among template arguments; or the first alone."""
+"""A range `first...last`, or a template argument `name = value`. The second may be absent."""
 
 
 class Instance(Node):
@@ -139,7 +139,7 @@ class Member(Node):
 
 
 class Slice(Node):
-    """`kind` is `bits` for `base{...}`, `element` for `base[i]`, and otherwise `list`."""
+    """A subscript. `kind` is `bits` for `base{...}`, `element` for `base[i]`, or else `list`."""
 
     __slots__ = ("base", "kind", "ranges")
 
@@ -149,7 +149,7 @@ class Slice(Node):
 
 
 class Binding:
-    """A name and what it is given.
+    """The declaration of a name, or an assignment to one.
 
     `kind` is `declare` for a field or template parameter, `field` for a field that may stay
     unresolved, or the keyword: `let`, `defvar`, `deftype` or `defset`.
@@ -202,7 +202,7 @@ class Foreach:
 
 
 class Fault(NamedTuple):
-    """What stands for the tree of a statement that does not parse."""
+    """A syntax error. It takes the place of the tree of a statement that does not parse."""
 
     message: str
     start: int
@@ -217,7 +217,7 @@ Statement = Definition | Binding | Check | Foreach | list[Binding] | Node | Faul
 
 
 def children(node: Node) -> list[Node]:
-    """The expressions directly inside one, in order. The names of classes and fields are not."""
+    """Gives a node's operands in order. The name of a class or a field is not an operand."""
     match node:
         case Instance():
             return [value or first for first, value in node.arguments]
