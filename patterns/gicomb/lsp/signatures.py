@@ -1,5 +1,6 @@
 """The arguments of a dag's operator or of a class, for hover, completion and signature help."""
 
+from string import ascii_lowercase
 from typing import NamedTuple
 
 from gicomb.lsp.mentions import argument_index, is_nested
@@ -71,7 +72,7 @@ def signature_named(view: View, name: str) -> Signature | None:
         return Signature(name, arguments, builtin.summary)
     if operator := CONSTANT_OPERATORS.get(name):
         about = "a matched operand" if operator.takes_name else _TAKES[Takes.CONSTANT]
-        arguments = [Argument(f"${letter}", about) for letter in "ab"[: operator.arity]]
+        arguments = [Argument(f"${letter}", about) for letter in ascii_lowercase[: operator.arity]]
         return Signature(name, arguments, operator.summary)
     if name in _LISTS:
         return Signature(name, [Argument(_LISTS[name][0])], _LISTS[name][1], 0)

@@ -65,9 +65,12 @@ class Scoping:
         resolved = self._resolved.get(use)
         if resolved is None:
             resolved = self._resolved[use] = self._bind_operator_variables(use)
-        if name not in resolved:
-            resolved[name] = self._declaration(name.text, name.start, use)
-        return resolved[name]
+        if name in resolved:
+            return resolved[name]
+        local = self._declaration(name.text, name.start, use)
+        if use.kind != "def" or use.top is not use:  # A `def` outside loops is read only once.
+            resolved[name] = local
+        return local
 
     def _declaration(self, name: str, at: int, use: Site) -> Local | None:
         tree = use.entry.tree
