@@ -108,3 +108,9 @@ def test_a_loop_over_the_word_multiclass_is_no_defm():
     loaded = Loaded('multiclass M { def a; } foreach s = ["multiclass"] in { def s; defm b : M; }')
     assert loaded["multiclass"].defm_spans == []
     assert [span.text for span in loaded["ba"].defm_spans] == ["M"]
+
+
+def test_an_anonymous_record_has_no_symbol():
+    records, _ = at("|def : Base<1>; def a { Base B = anonymous_0; }")
+    assert records.derived_from("Base")[-1].name == "anonymous_0"
+    assert references(records, records.root)[-1].symbol is None

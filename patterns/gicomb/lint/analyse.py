@@ -176,9 +176,7 @@ def _compare_rules(analysis: Analysis, is_fixing: bool) -> Iterator[Diagnostic]:
 def _unreached(book: RuleBook, files: set[SourceFile]) -> set[Diagnostic]:
     """Gives the errors of loading that are elsewhere in the input and spoil nothing in `files`."""
     errors = [d for d in book.diagnostics if d.span and d.span.file not in files]
-    reached = {
-        each for file in files if errors for each in Navigator(file, book.records).includes()
-    }
+    reached = {each for file in files for each in Navigator(file, book.records).includes()}
 
     def is_reached(error: Diagnostic) -> bool:
         assert error.span

@@ -132,9 +132,8 @@ def _shared_names(view: View, statements: Iterable[Statement]) -> list[str]:
 def _require_legible(view: View, span: Span, name: str) -> None:
     statement = view.statement_of(span)
     if not statement or not statement.parses():
-        raise Refusal(
-            f"the statement at {statement.extent if statement else span} has a syntax error"
-        )
+        place = statement.extent if statement else span
+        raise Refusal(f"the statement at {place} has a syntax error")
     if statement.live_text(statement.extent).count(name) != statement.extent.text.count(name):
         raise Refusal(f"'#ifdef' hides part of the statement at {statement.extent}")
 
@@ -150,14 +149,10 @@ def _sure_uses(view: View, symbol: Symbol) -> list[Span]:
     assert view.book
     sure, doubtful = uses(view.book.records, symbol)
     if symbol.kind == "variable":
-        statement = view.statement_of(symbol.span)
-        scope = (
-            statement
-            and (
-                statement.parent if statement.kind == "defvar" and statement.parent else statement
-            ).extent
-        )
-        doubtful = [span for span in doubtful if not scope or scope.contains(span)]
+        scope = view.statement_of(symbol.span)
+        if scope and scope.kind == "defvar":
+            scope = scope.parent or scope
+        doubtful = [span for span in doubtful if not scope or scope.extent.contains(span)]
     if doubtful:
         raise Refusal(f"'{symbol.name}' at {doubtful[0]} may or may not be a use of it")
     return sure

@@ -179,7 +179,7 @@ class Identifiers:
             return None
         found = self._finder.find(name.text, self._site.position)
         if isinstance(found, MadeRecord):
-            symbol = symbol_of(self._program, found.site)
+            symbol = None if found.anonymous else symbol_of(self._program, found.site)
             self._add(name, symbol and symbol._replace(name=found.name))
             return found.layout
         self._add(name, symbol_of(self._program, found))

@@ -14,7 +14,7 @@ from gicomb.tablegen.syntax.sites import Statements
 
 
 class Program:
-    """Each part uses only those that are made before it."""
+    """The statements, names, classes and scopes of an input. Each uses only the earlier ones."""
 
     def __init__(
         self, units: Sequence[Unit], cache: ParseCache, diagnostics: Diagnostics, budget: Budget

@@ -106,10 +106,8 @@ class Index:
         return next(iter(self._head or self._tail), None)
 
     def enclosing(self, offset: int) -> list[Entry]:
-        """Gives the statements that cover an offset, outermost first; none in a comment's line."""
+        """Gives the statements that cover an offset, outermost first."""
         if self._next <= offset < self._tail_start:
-            if tokens.starts_with_comment(self.text, offset):
-                return []
             is_near_end = 2 * (self._tail_start - offset) <= offset - self._next
             if not (is_near_end and self._split_from(offset)):
                 self._split(offset)

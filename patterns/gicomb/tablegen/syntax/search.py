@@ -1,4 +1,4 @@
-"""Where names may be defined in a text, by search alone.
+"""Finds where names may be defined in a text, by search alone.
 
 Words in comments and code are found too, and `index` then tells them apart. Each pattern only
 looks ahead of its keyword, so that a comment that ends in `def` hides no `def` after it.

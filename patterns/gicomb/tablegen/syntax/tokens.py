@@ -191,12 +191,6 @@ def whole_words(text: str, word: str) -> list[int]:
     return found
 
 
-def starts_with_comment(text: str, offset: int) -> bool:
-    """Whether `//` starts the line of an offset, and nothing ends there that could hide it."""
-    line = text[text.rfind("\n", max(0, offset - 200), offset) + 1 or offset : offset]
-    return line.lstrip(" \t").startswith("//") and "*/" not in line and "}]" not in line
-
-
 def follows_statement(text: str, offset: int) -> bool:
     """Whether the token before an offset surely ends a statement."""
     lines = text[max(0, offset - 2_000) : offset].split("\n")[1:]
@@ -209,7 +203,5 @@ def follows_statement(text: str, offset: int) -> bool:
 
 
 def _find(text: str, what: str, start: int, end: int) -> int:
-    """Finds `what`, or gives `end`. A search for its last character alone is many times faster."""
-    last = text.find(what[-1], start + len(what) - 1, end)
-    found = text.find(what, last + 1 - len(what), end) if last >= 0 else -1
+    found = text.find(what, start, end)
     return end if found < 0 else found
