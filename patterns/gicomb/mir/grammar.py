@@ -28,11 +28,11 @@ from gicomb.mir.operands import (
     Symbol,
     Verbatim,
 )
-from gicomb.target.flags import FLOAT_PREDICATES, INT_PREDICATES
+from gicomb.target.flags import FLAG_WORDS, FLOAT_PREDICATES, INT_PREDICATES
 from gicomb.target.llt import LLT
 
 MAX_BITS = 1 << 23
-"""The widest integer of LLVM."""
+"""The width of LLVM's widest integer."""
 _REMEMBERED = 4096
 """How many operands of each kind are kept for reuse."""
 
@@ -49,11 +49,7 @@ _REGISTER = (
     rf"((?:{_REGISTER_FLAGS})*)(%(?!{_NO_REGISTER})[-\w$]+|\$\w+)"
     rf"(?:\.(\w+))?(?::(\w+))?(?:\(tied-def (\d{{1,9}})\))?(?: ?\(({_TYPE})\))?(?![-\w$(:])"
 )
-_FLAGS = (
-    "frame-setup|frame-destroy|nnan|ninf|nsz|arcp|contract|afn|reassoc|nuw|nsw|exact|nofpexcept"
-    "|nomerge|unpredictable|noconvergent|nneg|disjoint|nusw|samesign|inbounds"
-)
-_OPCODE = rf"((?:(?:{_FLAGS}) +)*)([A-Za-z]\w*)(?![-\w])"
+_OPCODE = rf"((?:(?:{'|'.join(FLAG_WORDS.values())}) +)*)([A-Za-z]\w*)(?![-\w])"
 _ORDERING = rf"(?:syncscope\({_STRING}\)|unordered|monotonic|acquire|release|acq_rel|seq_cst)"
 _ATTACHMENT = re.compile(
     "(?:(?:pre|post)-instr-symbol|heap-alloc-marker|pcsections|mmra|cfi-type|deactivation-symbol"
@@ -62,7 +58,7 @@ _ATTACHMENT = re.compile(
 
 
 def _balanced(depth: int, stop: str) -> str:
-    """Text up to one of the characters `stop`, outside of strings and parentheses."""
+    """The pattern of text up to a character of `stop`, outside strings and parentheses."""
     nested = rf"|\((?:{_balanced(depth - 1, '')})?\)" if depth else ""
     return rf'(?>[^"()\n{stop}]+|{_STRING}|`[^`]*`{nested})+'
 
