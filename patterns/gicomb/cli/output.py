@@ -6,9 +6,10 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 
-from gicomb.cli.console import CommandError, reason
+from gicomb.cli.console import CommandError
 from gicomb.cli.stdin import STDIN
 from gicomb.source.files import ERRORS
+from gicomb.source.wording import reason
 
 STDOUT = "-"
 

@@ -7,10 +7,11 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import NoReturn
 
-from gicomb.cli.console import CommandError, reason, report
+from gicomb.cli.console import CommandError, report
 from gicomb.cli.output import STDOUT, writing
 from gicomb.source.diagnostics import InputError
 from gicomb.source.files import ERRORS
+from gicomb.source.wording import reason
 
 INTERRUPTED = 130
 BROKEN_PIPE = 141

@@ -8,11 +8,12 @@ from typing import Literal, NoReturn
 
 import gicomb
 from gicomb.cli import process
-from gicomb.cli.console import CommandError, UsageError, reason, report
+from gicomb.cli.console import CommandError, UsageError, report
 from gicomb.cli.depfile import depfile
 from gicomb.cli.output import STDOUT, write_outputs
 from gicomb.cli.stdin import input_path, read_input
 from gicomb.cli.tblgen_flags import VALUED, Option, parse
+from gicomb.source.wording import reason
 
 ACTION = "gen-global-isel-combiner"
 REAL_TBLGEN = "GICOMB_LLVM_TBLGEN"
