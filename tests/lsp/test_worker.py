@@ -63,6 +63,10 @@ def echo(texts, checkpoint):
     return os.getpid(), texts.unsaved
 
 
+def unpicklable(texts, checkpoint):
+    return checkpoint
+
+
 def refuse(texts, checkpoint):
     raise Refusal("no")
 
@@ -86,6 +90,8 @@ async def test_cancelling_stops_only_that_job_and_keeps_the_process(tmp_path):
         assert await asyncio.gather(*queued) == [(pid, {"n": "0"}), (pid, {"n": "2"})]
         with pytest.raises(Refusal, match="no"):
             await worker.run(refuse, {})
+        with pytest.raises(WorkerFailed, match="local object"):
+            await worker.run(unpicklable, {})
     finally:
         worker.stop()
 

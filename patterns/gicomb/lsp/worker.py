@@ -1,10 +1,11 @@
 """A second process for slow work, so that none of it can hold up a reply.
 
-This file does not import pygls, which takes longer to load than a whole analysis takes to run.
+The server imports this file before it starts its first worker, and so does each worker. It loads
+neither pygls nor asyncio, which would delay the first diagnostics.
 """
 
-import asyncio
 import gc
+import pickle
 import signal
 import traceback
 from collections.abc import Callable
@@ -15,11 +16,13 @@ from importlib import import_module
 from multiprocessing import active_children, get_context
 from multiprocessing.process import BaseProcess
 from threading import Timer
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, TypeVar, cast
 
 from gicomb.workers import end_with_parent
 
 if TYPE_CHECKING:
+    from asyncio import Lock
+
     from gicomb.lsp.texts import Texts
 
 T = TypeVar("T")
@@ -53,7 +56,7 @@ class Worker:
 
     def __init__(self) -> None:
         self._running: tuple[ProcessPoolExecutor, BaseProcess] | None = None
-        self._turn = asyncio.Lock()
+        self._turn: Lock | None = None
         self._jobs = 0
         self._wanted = _SPAWN.RawValue(c_longlong)
         """The number of the job whose result is awaited, in memory that the process shares."""
@@ -69,7 +72,9 @@ class Worker:
 
     async def run(self, job: Job[T], unsaved: dict[str, str]) -> T:
         """Cancelling this stops the job at its next checkpoint."""
-        unsaved = unsaved.copy()
+        import asyncio
+
+        unsaved, self._turn = unsaved.copy(), self._turn or asyncio.Lock()
         async with self._turn:
             process = self.start()
             assert self._running
@@ -80,7 +85,7 @@ class Worker:
                     while process.is_alive():
                         await asyncio.wait([reply], timeout=_WATCH)
                         if reply.done():
-                            return reply.result()
+                            return cast(T, pickle.loads(reply.result()))
                 finally:
                     self._wanted.value = 0
                     reply.cancel()
@@ -120,7 +125,8 @@ def _initialize(wanted: c_longlong, modules: tuple[str, ...]) -> None:
     gc.enable()
 
 
-def _run(number: int, job: Job[T], unsaved: dict[str, str]) -> T:
+def _run(number: int, job: Job[T], unsaved: dict[str, str]) -> bytes:
+    """Pickles the result itself, so that one which does not pickle is reported as any fault is."""
     wanted, texts = _state
 
     def checkpoint() -> None:
@@ -131,7 +137,7 @@ def _run(number: int, job: Job[T], unsaved: dict[str, str]) -> T:
         checkpoint()
         texts.forget_links()
         texts.unsaved = unsaved
-        result = job(texts, checkpoint)
+        result = pickle.dumps(job(texts, checkpoint))
         checkpoint()  # A result can be large, and a stale one is not worth sending.
         return result
     except (_Cancelled, Refusal):
