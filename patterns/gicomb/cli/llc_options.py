@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from gicomb import host
 from gicomb.cli import limits, options
@@ -19,41 +20,21 @@ from gicomb.source.render import printable
 def add_arguments(parser: argparse.ArgumentParser, timeout_option: str, seconds: float) -> None:
     """`timeout_option` is the command's name for llc's time limit, and `seconds` its default."""
     build = parser.add_argument_group("building the matcher")
-    build.add_argument(
-        "--helpers",
-        action="append",
-        default=[],
-        type=Path,
-        metavar="HEADER",
-        help="a header that defines what the rules' C++ calls; may be repeated",
-    )
+    repeated: dict[str, Any] = {"action": "append", "default": []}
+    help = "a header that defines what the rules' C++ calls; may be repeated"
+    build.add_argument("--helpers", type=Path, metavar="HEADER", help=help, **repeated)
     build.add_argument("--cxx", metavar="COMPILER", help="the C++ compiler, in place of $CXX")
-    build.add_argument(
-        "--cxx-flag",
-        action="append",
-        default=[],
-        metavar="FLAG",
-        help="pass a flag to the compiler, as in --cxx-flag=-O2",
-    )
+    help = "pass a flag to the compiler, as in --cxx-flag=-O2"
+    build.add_argument("--cxx-flag", metavar="FLAG", help=help, **repeated)
     build.add_argument(
         "--keep", type=Path, metavar="DIR", help="keep the plugin and its sources in DIR"
     )
     llc = parser.add_argument_group("running llc")
     llc.add_argument("--triple", metavar="T", help="the target, unless the input names it")
-    llc.add_argument(
-        "--llc-flag",
-        action="append",
-        default=[],
-        metavar="FLAG",
-        help="pass a flag to llc, as in --llc-flag=-mattr=+sve",
-    )
-    limits.add_count(
-        llc,
-        "--max-iterations",
-        may_be_zero=True,
-        default=0,
-        help="go over each function at most N times (default: until nothing changes)",
-    )
+    help = "pass a flag to llc, as in --llc-flag=-mattr=+sve"
+    llc.add_argument("--llc-flag", metavar="FLAG", help=help, **repeated)
+    help = "go over each function at most N times (default: until nothing changes)"
+    limits.add_count(llc, "--max-iterations", may_be_zero=True, default=0, help=help)
     help = "stop llc after this long (default: %(default)s)"
     limits.add_seconds(llc, timeout_option, dest="llc_timeout", default=seconds, help=help)
 

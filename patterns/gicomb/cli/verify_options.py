@@ -54,9 +54,7 @@ def write_inputs(
 
 
 def check_try_options(args: argparse.Namespace) -> None:
-    if args.verify and args.why:
-        raise UsageError("--verify and --why cannot be used together")
-    if args.why and args.output:
+    if args.why and (args.output or args.verify):
         raise UsageError("--why goes with neither -o nor --verify")
     if not args.verify:
         _refuse(args, "--verify", "query_timeout", "jobs", "write_inputs")

@@ -69,7 +69,7 @@ def run_batch(llc: Llc, environment: Environment, batch: Batch) -> dict[str, Tal
     """Gives what the batch showed of each rule. This runs in a worker process."""
     run = _Run(llc.without(batch.hanging), environment, batch)
     functions = [each.function for each in batch.inputs]
-    for program, part in load_valid(run.llc, functions, environment.triple) if functions else ():
+    for program, part in load_valid(run.llc, functions, environment.triple):
         run.test(program, batch.inputs[part])
     return run.tallies
 
@@ -102,11 +102,11 @@ class _Run:
                 self.allowed[rule] -= 1
                 wanted.append((index, position))
 
-        for index, rule, *states in replay(self.llc, program, rewrites, wanted):
+        for index, rule, bodies in replay(self.llc, program, rewrites, wanted):
             tally, given = self.tallies[rule], inputs[index].function
             if tally.miscompiles or tally.slow >= _MOST_SLOW:
                 continue
-            before, after = (read_body(self.reader, str(body), given.properties) for body in states)
+            before, after = (read_body(self.reader, body, given.properties) for body in bodies)
             start = time.process_time()
             result = check_refinement(before, after, self.environment)
             tally.slow += time.process_time() - start > self.environment.seconds / 2

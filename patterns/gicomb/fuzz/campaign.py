@@ -81,11 +81,8 @@ def run_campaign(
                 if progress:
                     progress(sum(not campaign.needs_more(n) for n in generator.shapes), len(chosen))
     asked = {rule.name for rule in chosen}
-    results = {
-        r.name: campaign.result(r.name)
-        for r in rules
-        if r.name in asked or campaign.finding(r.name)
-    }
+    names = [rule.name for rule in rules if rule.name in asked or campaign.finding(rule.name)]
+    results = {name: campaign.result(name) for name in names}
     findings = [(results[name], found) for name in results if (found := campaign.finding(name))]
     with parallel_map(jobs, len(findings)) as run:
         reduced = run(partial(_reduced, llc, environment), findings)

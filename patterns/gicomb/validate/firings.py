@@ -21,7 +21,7 @@ def load_valid(
 ) -> Iterator[tuple[Program, slice]]:
     """Gives programs that hold all the functions that llc accepts, each with its part of them."""
     try:
-        program = llc.read(standalone(functions, triple))
+        program = llc.read(standalone(functions, triple)) if functions else None
     except ProgramError:
         program = None
     if program:
@@ -31,13 +31,24 @@ def load_valid(
         yield from load_valid(llc, functions[half:], triple, start + half)
 
 
+def attempts(
+    llc: Llc, program: Program, only: Collection[int], stop_after: int | None = None
+) -> Iterator[Sequence[Rewrite] | RuleFailure]:
+    """Runs some functions, and after each failure runs them again without the one that failed."""
+    left = set(only)
+    while left:
+        yield (done := llc.run(program, left, stop_after))
+        if not isinstance(done, RuleFailure) or done.function not in left:
+            return
+        left.remove(done.function)
+
+
 class Firing(NamedTuple):
     """A function's body before one firing, and after it and the removal of what it left dead."""
 
     function: int
     rule: str
-    before: str
-    after: str
+    bodies: tuple[str, str]
 
 
 def replay(
@@ -50,11 +61,12 @@ def replay(
     for count in sorted({count for _, count in needed}):
         only = {index for index, each in needed if each == count}
         # llc does not print a state that is invalid until a later firing repairs it.
-        while only and isinstance(done := llc.run(program, only, count), RuleFailure):
-            only = only - {done.function} if done.function in only else set()
-        if only and not isinstance(done, RuleFailure):
-            states |= {(index, count): done[index].after for index in only}
+        for done in attempts(llc, program, only, count):
+            if isinstance(done, RuleFailure):
+                only.discard(done.function)
+            else:
+                states |= {(index, count): done[index].after for index in only}
     for index, position in sorted(wanted):
         if (index, position) in states and (index, position + 1) in states:
             rule = rewrites[index].firings[position]
-            yield Firing(index, rule, states[index, position], states[index, position + 1])
+            yield Firing(index, rule, (states[index, position], states[index, position + 1]))

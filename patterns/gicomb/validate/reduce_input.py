@@ -1,6 +1,7 @@
 """Finds a small input on which a rule still goes wrong."""
 
 from collections.abc import Callable, Iterable, Sequence
+from itertools import islice
 from typing import NamedTuple, TypeVar
 
 from gicomb.host import Llc, Program, RuleFailure
@@ -10,7 +11,7 @@ from gicomb.mir.printer import print_body, print_module
 from gicomb.mir.reader import BodyReader
 from gicomb.validate import smaller_functions as smaller
 from gicomb.validate.environment import Environment
-from gicomb.validate.firings import load_valid, read_body, replay
+from gicomb.validate.firings import attempts, load_valid, read_body, replay
 from gicomb.validate.refinement import check_refinement
 from gicomb.validate.verdicts import Counterexample
 
@@ -39,23 +40,17 @@ def reduce_miscompile(found: Miscompile, llc: Llc, environment: Environment) -> 
     def first_wrong(
         program: Program, functions: Sequence[Function]
     ) -> tuple[Function, Miscompile] | None:
-        only = set(range(len(functions)))
-        for _ in range(_MOST_FAILURES):
-            rewrites = llc.run(program, only, _MOST_FIRINGS)
-            if not isinstance(rewrites, RuleFailure):
-                break
-            only.discard(rewrites.function)
-        else:
-            return None
+        runs = islice(attempts(llc, program, range(len(functions)), _MOST_FIRINGS), _MOST_FAILURES)
+        rewrites = next((done for done in runs if not isinstance(done, RuleFailure)), ())
         wanted = [
             (index, position)
-            for index in only
-            for position, rule in enumerate(rewrites[index].firings)
+            for index, rewrite in enumerate(rewrites)
+            for position, rule in enumerate(rewrite.firings)
             if rule == found.rule
         ]
-        for index, _, *states in replay(llc, program, rewrites, wanted):
+        for index, _, bodies in replay(llc, program, rewrites, wanted):
             given = functions[index]
-            before, after = (read_body(reader, str(body), given.properties) for body in states)
+            before, after = (read_body(reader, body, given.properties) for body in bodies)
             if counterexample := check_refinement(before, after, quick).counterexample:
                 named = Function("reduced", given.blocks, given.properties)
                 file = print_module(standalone([named], environment.triple))
@@ -76,14 +71,9 @@ def reduce_failure(
     def first_alike(
         program: Program, functions: Sequence[Function]
     ) -> tuple[Function, tuple[Function, RuleFailure]] | None:
-        only = set(range(len(functions)))
-        for _ in range(_MOST_FAILURES):
-            again = llc.run(program, only)
-            if not isinstance(again, RuleFailure):
-                return None
-            if _symptom(again) == _symptom(failure):
+        for again in islice(attempts(llc, program, range(len(functions))), _MOST_FAILURES):
+            if isinstance(again, RuleFailure) and _symptom(again) == _symptom(failure):
                 return functions[again.function], (functions[again.function], again)
-            only.discard(again.function)
         return None
 
     starts = smaller.edits(function, environment.layout.pointer())
@@ -108,7 +98,7 @@ def _smallest(
             Function(f"f{number}", function.blocks, function.properties)
             for number, function in enumerate(sorted(distinct, key=smaller.size))
         ]
-        files = load_valid(llc, named, environment.triple) if named else ()
+        files = load_valid(llc, named, environment.triple)
         tried = (first_faulty(program, named[part]) for program, part in files)
         if (faulty := next(filter(None, tried), None)) is None:
             break
