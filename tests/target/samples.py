@@ -54,13 +54,19 @@ def objection(case, release):
 
 
 def samples(opcode, release, random, most):
-    """Up to `most` cases for each set of broken requirements, and more that break none."""
-    row, seen, kept = OPCODES[opcode], Counter(), {}
+    """Keeps a few cases for each set of broken requirements, and for each combination of shapes
+    that breaks none. Their number grows with `most`."""
+    row, seen, kept, valid = OPCODES[opcode], Counter(), {}, 0
     requirements = row.required_by(release) + list(row.beyond)
-    for _ in range(most * (8 + 40 * len(requirements) * len(row.roles))):
+    tries = most * (8 + 40 * len(requirements) * len(row.roles))
+    for attempt in range(20 * tries):
+        if attempt >= tries and valid >= 12 * most:
+            break
         case = _random_case(opcode, release, random)
         broken = tuple(r for r in requirements if why_invalid([r], case.types, case.repeats))
-        if seen[broken] < (8 * most, most, 1)[min(2, len(broken))] and repr(case) not in kept:
-            seen[broken] += 1
+        sort = broken or objection(case, release) or tuple(t.shape for t in case.types.values())
+        valid += not broken and not objection(case, release)
+        if seen[sort] < (5 * most, most, 1)[min(2, len(broken))] and repr(case) not in kept:
+            seen[sort] += 1
             kept[repr(case)] = case
     return list(kept.values())

@@ -20,6 +20,7 @@ _MODULE = """\
 ...
 ---
 name: f
+tracksRegLiveness: true
 stack: [{id: 0, size: 8}]
 constants: [{id: 0, value: 'i8 0'}]
 jumpTable: {kind: block-address, entries: [{id: 0, blocks: ['%bb.1']}]}

@@ -119,8 +119,8 @@ _ROWS = {
     # Parts of values
     "MERGE_VALUES":
         Row("any0 = any1...", SINGLE(0), SINGLE(1), r.PARTS(0, 1), beyond=[r.TWO_PARTS(0, 1)]),
-    "UNMERGE_VALUES":
-        Row("any0... = any1", r.PARTS(1, 0), r.SUBVECTORS(1, 0), beyond=[r.TWO_PARTS(1, 0)]),
+    "UNMERGE_VALUES": Row("any0... = any1", r.PARTS(1, 0), r.SUBVECTORS_OR_POINTERS(1, 0),
+        *_since(18, r.SUBVECTORS(1, 0), last=19), beyond=[r.TWO_PARTS(1, 0)]),
     "EXTRACT": Row("any0 = any1 bits", r.FIXED(0), r.FIXED(1), r.LARGER(1, 0),
         most=lambda t: t[1].size - t[0].size),
     "INSERT": Row("any0 = any0 any1 bits", r.FIXED(0), r.FIXED(1), r.LARGER(0, 1),

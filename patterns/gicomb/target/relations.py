@@ -76,7 +76,8 @@ PARTS_LANES = Relation(
 )
 SUBVECTORS = Relation(
     "be a vector with the element type of {}",
-    lambda a, b, _: (
-        not b.lanes or a.shape == llt.POINTER_VECTOR or (a.lanes > 0 and a.element == b.element)
-    ),
+    lambda a, b, _: not b.lanes or (a.lanes > 0 and a.element == b.element),
+)
+SUBVECTORS_OR_POINTERS = SUBVECTORS._replace(
+    holds=lambda a, b, n: a.shape == llt.POINTER_VECTOR or SUBVECTORS.holds(a, b, n)
 )
