@@ -72,15 +72,13 @@ class Leaves:
         if given is not None and not row.most:
             return mir.Immediate(given)
         if not row.most and any(port.role is Role.IMMEDIATE for port in row.ports):
-            return mir.Immediate(
-                0
-            )  # Each opcode has its own rules for these, and 0 meets them all.
+            # Each opcode has its own rules for these immediates, and 0 meets them all.
+            return mir.Immediate(0)
         low, high = row.least, row.most(types) if row.most else bits - 1
         if given is None:
             usual = [n for n in (1, 8, 8, 16, 32, *self.seen) if low <= n <= high]
-            given = draws.pick(
-                key, [draws.between(f"{key}/any", low, min(high, _MAX_IMMEDIATE))] * 3 + usual
-            )
+            anywhere = draws.between(f"{key}/any", low, min(high, _MAX_IMMEDIATE))
+            given = draws.pick(key, [anywhere] * 3 + usual)
         if not low <= given <= high:
             raise Unfit
         self.seen.append(given)

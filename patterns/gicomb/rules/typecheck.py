@@ -4,7 +4,7 @@ A conflict within the match means that the rule never fires, which is a warning.
 brings means that whatever it matched, it would build invalid MIR, which is an error.
 """
 
-from collections.abc import Iterator
+from functools import cached_property
 
 from gicomb.rules.builtins import BuiltinKind
 from gicomb.rules.operands import (
@@ -193,10 +193,8 @@ class OperandTypeChecker:
             if is_source and self.alternative.pack(operand.name):
                 break  # This pack runs from the results into the sources.
             if slot.type_index is not None:
-                leader = first.setdefault(slot.type_index, operand).key
-                conflicts += [
-                    self.unifier.join(leader, operand.key, operand.span, pattern.operator)
-                ]
+                keys = first.setdefault(slot.type_index, operand).key, operand.key
+                conflicts.append(self.unifier.join(*keys, operand.span, pattern.operator))
         return conflicts
 
     def _require(self, pattern: CodeGenInstructionPattern, requirements: list[Requirement]) -> None:
@@ -257,7 +255,7 @@ class OperandTypeChecker:
         known = self.unifier[key]
         if found := self._direct_type(known):
             return found
-        for derived, how, source in self._derivations():
+        for derived, how, source in self._derivations:
             if self.unifier[derived.key] is known:
                 match self._direct_type(self.unifier[source.key]):
                     case LLT() as llt:
@@ -266,15 +264,18 @@ class OperandTypeChecker:
                         return DerivedType(operand, how)
         return None
 
-    def _derivations(self) -> Iterator[tuple[InstructionOperand, Derivation, InstructionOperand]]:
+    @cached_property
+    def _derivations(self) -> list[tuple[InstructionOperand, Derivation, InstructionOperand]]:
         """A lane usually has its vector's element type, and a comparison one bit for each lane."""
+        found: list[tuple[InstructionOperand, Derivation, InstructionOperand]] = []
         for pattern, first in self._indexed.items():
             row = pattern.instruction.row
             for relation, a, b, _, _ in bind(row.meaningful, first):
                 if relation is ELEMENT:
-                    yield b, "element", a
+                    found.append((b, "element", a))
                 elif relation is LANES and row.roles[0] is Role.BOOL:
-                    yield a, "mask", b
+                    found.append((a, "mask", b))
+        return found
 
     def _cannot_infer(self, operand: InstructionOperand) -> None:
         written = [name for name in self._registers if "." not in str(name)]
@@ -318,8 +319,9 @@ class OperandTypeChecker:
         elif (row := pattern.instruction.row).most and pattern in self.built:
             types = {i: self.unifier[first.key].llt for i, first in self._indexed[pattern].items()}
             known = {index: llt for index, llt in types.items() if llt}
-            most = row.most(known) if len(known) == len(types) else value
-            if value > most or 0 < row.least > value:
+            most = row.most(known) if known.keys() >= row.roles.keys() else value
+            # The verifier checks no lower bound of 0, and a negative bound follows a type conflict.
+            if 0 <= most < value or (row.least and value < row.least):
                 side, bound = ("most", most) if value > most else ("least", row.least)
                 amount = counted(bound, "bit") if row.ports[-1].role is Role.BITS else bound
                 message = f"this operand of '{pattern.operator}' must be at {side} {amount}"

@@ -133,3 +133,7 @@ def unmerge_to_other_lanes : GICombineRule<(defs root:$a),
 def offset_past_the_end : GICombineRule<(defs root:$d), (match (G_TRUNC i8:$d, i32:$x)),
   (apply (G_EXTRACT $d, $x, 25))>;
 //                          ^ error[literal-range] at most 24 bits
+
+def no_offset_fits : GICombineRule<(defs root:$d), (match (G_ZEXT i64:$d, i32:$x)),
+  (apply (G_EXTRACT $d, $x, 0))>;
+//                      ^ error[type-conflict] larger than $d
