@@ -9,7 +9,7 @@ from gicomb.rules.operands import AnyConstant, ComparePredicate, FloatLiteral
 from gicomb.target.instructions import Instruction, Slot, SlotKind
 from gicomb.target.llt import ANY_SHAPE, LLT
 from gicomb.target.opcodes import opcodes_with
-from gicomb.target.requirements import bind
+from gicomb.target.requirements import NEWEST
 from gicomb.target.rows import Trait
 
 Literal: TypeAlias = int | AnyConstant | FloatLiteral | ComparePredicate | str
@@ -152,9 +152,9 @@ class Node(_Part):
                     value.type.narrow(slot.type, slot.shapes)
                 if slot.type_index is not None:
                     by_index.setdefault(slot.type_index, value).type.merge(value.type)
-        for relation, value, *_ in bind(instruction.row.required_by(), by_index):
-            if relation.shapes:
-                value.type.narrow(None, relation.shapes)
+        for relation, index, _, _, releases in instruction.row.verifier:
+            if relation.shapes and index in by_index and NEWEST in releases:
+                by_index[index].type.narrow(None, relation.shapes)
 
 
 Term: TypeAlias = "int | Value | tuple[str, tuple[Term, ...]]"

@@ -114,7 +114,8 @@ class Rewriting:
         for value in results:
             value.define(node)
         node.tie_types()
-        if why_invalid(requirements(node), {v.type: v.type.llt for v in node if v.type.llt}):
+        required = requirements(node)
+        if required and why_invalid(required, {v.type: v.type.llt for v in node if v.type.llt}):
             raise Undecided
         self.built.append(node)
 

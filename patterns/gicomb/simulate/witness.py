@@ -109,7 +109,7 @@ def define_constant(value: Value, literal: Literal | None) -> list[Node]:
 def requirements(node: Node, meaningful: bool = False) -> list[Requirement]:
     """What the newest verifier, or else the prover, requires of the `Type`s of a node."""
     instruction = node.instruction
-    if not instruction:
+    if not instruction or not (meaningful or instruction.row.verifier):
         return []
     types = {slot.type_index: value.type for value, slot in zip(node, node.slots, strict=True)}
     column = instruction.row.meaningful if meaningful else instruction.row.required_by()
