@@ -200,9 +200,8 @@ body = Choice("'{' or ';'", (";", semicolon), ("{", items))
 
 # Statements, by their keyword. One that holds other statements ends where its body starts.
 
-parameters = Opt(
-    enclosed(open_angle - up_to(">", declaration, empty=False), actions.distinct), None
-)
+parameter = Choice("a type", (WORD, phrases.flat_parameter), (WORD, declaration))
+parameters = Opt(enclosed(open_angle - up_to(">", parameter, empty=False), actions.distinct), None)
 parent = Choice("a name", (WORD, instance), (WORD, rule(pp.And([identifier]), actions.instance)))
 parents = colon - commas(parent)
 after_parent = Choice(
@@ -215,13 +214,14 @@ let_item = rule(identifier - Opt(angled_spans, None) + equals + value, actions.l
 iterated = Choice(
     "a list or a range", ("{", braced_spans), (VALUE, rule(pp.And([span]), actions.as_list))
 )
-
+one_run = phrases.run_before(">", phrases.untagged)
 end = pp.StringEnd().set_name("the end of the statement").set_whitespace_chars(BLANKS)
 
 STATEMENTS: dict[str, ParserElement] = {
     "class": rule(symbol("class") - heading + body + end, actions.definition),
     "def": Choice(
         "'def'",
+        ("d", rule(phrases.bodiless_def_head + one_run + phrases.last_angle, actions.plain_def)),
         ("d", rule(phrases.templated_def_head - arguments + after_parent + end, actions.plain_def)),
         ("d", rule(phrases.def_head - after_parent + end, actions.plain_def)),
         ("d", rule(symbol("def") - record_name + Opt(parents) + body + end, actions.record)),

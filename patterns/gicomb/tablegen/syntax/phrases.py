@@ -115,11 +115,21 @@ def _field(found: Match) -> Binding:
 _DECLARATOR = rf"(?:({WORD})|list<({WORD})(>)){_GAP}(?!NAME\b)({WORD}){_GAP}"
 flat_field = token("a field", rf"{_DECLARATOR}(?:={_GAP}({_FLAT}){_GAP})?;", _field)
 """`let x = 1;`, `int x;` or `list<T> x = [];`, with any flat value."""
+flat_parameter = token(
+    "a type", rf"(?!let\b){_DECLARATOR}(?:={_GAP}({_ATOM}){_GAP})?(?=[,>])", _field
+)
+"""A template parameter such as `int x` or `bit y = 1`."""
 dag_opening = token("'('", rf"\({_GAP}({_NAME}){_GAP}(?=[($\w])", lambda it: (name_in(it, 1), None))
 """`(match`, where no suffix or `$name` follows the operator."""
 _HEAD = rf"def\b{_GAP}({_NAME})?{_GAP}:{_GAP}({WORD}){_GAP}"
-def_head, templated_def_head = (
+_BODILESS = rf">{_GAP};{_GAP}\Z"
+def_head, templated_def_head, bodiless_def_head = (
     token("'def'", _HEAD + last, lambda found: [found[1] and name_in(found, 1), name_in(found, 2)])
-    for last in ("(?!<)", "<")
+    for last in ("(?!<)", "<", f"<(?=(?s:.*){_BODILESS})")
 )
-"""`def name : Class`, and `def name : Class<`. The record may have no name."""
+"""`def name : Class`, `def name : Class<`, and the latter in a statement that ends in `>;`.
+
+The record may have no name.
+"""
+last_angle = token("'>'", rf"(?<!,){_GAP}(?={_BODILESS})>").leave_whitespace()
+"""The `>` that only a `;` follows."""
