@@ -188,7 +188,7 @@ assert_ = rule(
 dump = rule(symbol("dump") - value + semicolon, lambda _, message: tree.Check(None, message))
 item = Choice(
     "a field, 'let' or '}'",
-    (WORD, phrases.flat_field),
+    (WORD, phrases.flat_fields),
     ("l", rule(assignment, actions.let)),
     ("d", defvar),
     ("a", assert_),
@@ -222,8 +222,8 @@ STATEMENTS: dict[str, ParserElement] = {
     "def": Choice(
         "'def'",
         ("d", rule(phrases.bodiless_def_head + one_run + phrases.last_angle, actions.plain_def)),
-        ("d", rule(phrases.templated_def_head - arguments + after_parent + end, actions.plain_def)),
         ("d", rule(phrases.def_head - after_parent + end, actions.plain_def)),
+        ("d", rule(phrases.templated_def_head - arguments + after_parent + end, actions.plain_def)),
         ("d", rule(symbol("def") - record_name + Opt(parents) + body + end, actions.record)),
     ),
     "defm": rule(symbol("defm") - record_name + parents + semicolon + end, actions.record),

@@ -113,8 +113,13 @@ def _field(found: Match) -> Binding:
 
 
 _DECLARATOR = rf"(?:({WORD})|list<({WORD})(>)){_GAP}(?!NAME\b)({WORD}){_GAP}"
-flat_field = token("a field", rf"{_DECLARATOR}(?:={_GAP}({_FLAT}){_GAP})?;", _field)
-"""`let x = 1;`, `int x;` or `list<T> x = [];`, with any flat value."""
+_FIELD = re.compile(rf"{_DECLARATOR}(?:={_GAP}({_FLAT}){_GAP})?;{_GAP}", re.ASCII)
+flat_fields = token(
+    "a field",
+    f"(?:{_FIELD.pattern}){{1,{_LONGEST_RUN}}}",
+    lambda run: [*map(_field, _FIELD.finditer(run.string, *run.span()))],
+)
+"""A run of fields such as `let x = 1;`, `int x;` or `list<T> x = [];`, with any flat values."""
 flat_parameter = token(
     "a type", rf"(?!let\b){_DECLARATOR}(?:={_GAP}({_ATOM}){_GAP})?(?=[,>])", _field
 )
