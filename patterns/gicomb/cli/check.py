@@ -1,7 +1,6 @@
 """`gicomb check`: reports errors and lints, and applies the fixes that are safe."""
 
 import argparse
-import gc
 import sys
 from collections import Counter
 
@@ -43,10 +42,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     if args.fix and "-" in args.files:
         raise UsageError("--fix cannot change standard input")
-    if not gc.isenabled():
-        # Memory must not grow with the number of files, but one LLVM target needs no collection.
-        gc.set_threshold(500_000, 4, 4)
-        gc.enable()
     try:
         result = gicomb.check(
             map(input_path, args.files),

@@ -35,9 +35,3 @@ def report(diagnostics: Iterable[Diagnostic], stream: TextIO | None = None) -> N
         from gicomb.source.render import render
 
         stream.write(render(diagnostic, use_colour(stream)))
-
-
-def reason(error: OSError) -> str:
-    """The system's words for a failure, in the case of gicomb's messages."""
-    text = error.strerror or str(error)
-    return text[:1].lower() + text[1:]
