@@ -94,6 +94,23 @@ def test_a_needed_name_made_again_from_its_stem_in_a_small_file_is_an_error(agai
     assert [code for code, _ in loaded.errors] == ["redefinition"]
 
 
+@pytest.mark.parametrize(("values", "errors"), [('"2", "3"', []), ('"2", "1"', ["redefinition"])])
+def test_a_loop_over_strings_is_run_only_if_it_may_make_the_name(values, errors):
+    files = {"other.td": f'foreach s = [{values}] in {{ def r#s; dump "run"; }}'}
+    loaded = Loaded('include "other.td" def r1;', files)
+    assert loaded["r1"]
+    assert [code for code, _ in loaded.errors] == errors
+    assert any(each.code == "dump" for each in loaded.diagnostics) == bool(errors)
+    assert loaded["r2"].span.file.path == "other.td"
+
+
+@pytest.mark.parametrize(
+    "before", ['def s { string S = "//"; }', "/* // */", "def c { code C = [{\n// }]; }"]
+)
+def test_slashes_that_start_no_comment_hide_no_class(before):
+    assert Loaded(f"\n// class C {{ int N = 0; }}\n{before} class C; def a : C;")["a"].is_a("C")
+
+
 @pytest.mark.parametrize("others", [0, 100])
 def test_exists_needs_no_proof_for_a_class_with_few_records(others):
     files = {"a.td": 'class C; foreach s = ["made"] in def s : C;' + "def : C;" * others}

@@ -37,6 +37,7 @@ class Instances:
         record = self._by_arguments.get(key)
         if record is None:
             record = Def(world.anonymous_name(), node, scope, layout, None)
+            record.visible_from = site.top.end
             self._lineages[record] = self._lineage(node, site)
             frame = record.frame(parent.name)
             assert isinstance(frame, Frame)

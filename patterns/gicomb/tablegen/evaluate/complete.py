@@ -54,7 +54,7 @@ class Completion:
 
     def _finish_instances(self) -> None:
         instances = self._world.instances
-        while self._finished < len(instances) and not self._world.progress.has_exceeded:
+        while self._finished < len(instances) and not self._world.progress.excess:
             self._finished += 1
             self._finish(instances[self._finished - 1])
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import cached_property
 
-from gicomb.tablegen.evaluate import globals, special_forms
+from gicomb.tablegen.evaluate import globals
 from gicomb.tablegen.evaluate.anonymous import Instances
 from gicomb.tablegen.evaluate.expand import Expansion
 from gicomb.tablegen.evaluate.world import Scope, World
@@ -27,7 +27,13 @@ class Evaluator(World):
         return self._instances.instantiate(node, scope)
 
     def call(self, node: Call, scope: Scope) -> Value:
-        return special_forms.call(node, scope)
+        return self._call(node, scope)
+
+    @cached_property
+    def _call(self) -> Callable[[Call, Scope], Value]:
+        from gicomb.tablegen.evaluate.special_forms import call  # Many combiners use no operator.
+
+        return call
 
     @cached_property
     def _instances(self) -> Instances:

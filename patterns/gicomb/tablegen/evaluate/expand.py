@@ -136,7 +136,7 @@ class Expansion:
                 self._instantiate(parent, scope, path)
             self._block(site.entry.body, scope, path)
         finally:
-            world.progress.ascend()
+            world.progress.depth -= 1
 
 
 def _iterated(tree: Foreach, scope: Scope) -> Sequence[Value] | None:

@@ -51,7 +51,8 @@ def evaluate(node: Node, scope: Scope) -> Value:
 def evaluate_name(node: Node, scope: Scope) -> Value:
     """Evaluates a record's name or what follows `#`, where a global name is only text."""
     if isinstance(node, Name):
-        value = _local(node, scope)
+        local = scope.world.scoping.resolve(node, scope.site)
+        value = scope.find(local) if local else None
         return node.text if value is None else value
     return _paste(node, scope, evaluate_name) if isinstance(node, Paste) else evaluate(node, scope)
 
@@ -118,25 +119,13 @@ def run_check(check: Check, scope: Scope, record: Record | None = None) -> None:
     )
 
 
-def _local(node: Name, scope: Scope) -> Value | None:
-    local = scope.world.scoping.resolve(node, scope.site)
-    link: Scope | None = scope
-    while local and link:
-        value = link.value_of(local)
-        if value is not None:
-            return value
-        link = link.parent
-    return None
-
-
 def _name(node: Name, scope: Scope) -> Value:
-    value = _local(node, scope)
-    if value is not None:
+    world, site = scope.world, scope.site
+    local = world.scoping.resolve(node, site)
+    if local and (value := scope.find(local)) is not None:
         return value
-    known = scope.world.globals.get(node.text)
-    if known and known[0] <= scope.site.position:
-        return known[1]
-    return scope.world.global_value(node, scope.site)
+    known = world.globals.get(node.text)
+    return known[1] if known and known[0] <= site.position else world.global_value(node, site)
 
 
 def _string(node: String, scope: Scope) -> Value:
@@ -183,7 +172,8 @@ def _dag(node: DagLiteral, scope: Scope) -> Value:
         elif name is None:
             args.append(DagArg(_EVALUATORS[type(value)](value, scope), None, span(value)))
         else:
-            args.append(DagArg(evaluate(value, scope), name.text, span(value), span(name)))
+            operand = _EVALUATORS[type(value)](value, scope)
+            args.append(DagArg(operand, name.text, span(value), span(name)))
     operator, name = node.operator, node.operator_name
     head = _EVALUATORS[type(operator)](operator, scope)
     if type(operator) in (String, DagLiteral, BitList) or isinstance(head, int):

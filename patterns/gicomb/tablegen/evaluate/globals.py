@@ -18,7 +18,7 @@ def value(world: World, name: Name, use: Site) -> Value:
     if found is None:
         return INVALID
     if isinstance(found, MadeRecord):
-        world.globals[name.text] = found.maker.end, _usable(found)
+        world.globals[name.text] = found.visible_from, _usable(found)
         return _usable(found)
     tree = world.statements.tree(found)
     if tree is None:
@@ -84,10 +84,8 @@ def cast(name: str, node: Node, scope: Scope) -> Value:
 def instances(class_name: str, scope: Scope) -> list[MadeRecord]:
     """Gives the records of a class that exist when this statement, or this record, is made."""
     world = scope.world
-    frame: Scope | None = scope
-    while frame and not isinstance(frame, Frame):
-        frame = frame.parent
-    now = world.progress.now if frame else (scope.site.top.position, 0)
+    in_record = any(isinstance(link, Frame) for link in scope.links())
+    now = world.progress.now if in_record else (scope.site.top.position, 0)
     records = world.finder.of_class(class_name, now[0])
     if is_instantiated(world, class_name, now[0]):
         world.complete(now[0])  # Any earlier field may have made an anonymous one.

@@ -52,13 +52,8 @@ class Def(MadeRecord):
         self, name: str, node: Node | None, scope: Scope, layout: Layout, steps: Step | None
     ) -> None:
         """`node` is the name at the `def`, if it has one, or the `Class<...>` expression."""
-        self.name, self._node, self.scope, self.layout, self.steps = (
-            name,
-            node,
-            scope,
-            layout,
-            steps,
-        )
+        self.name, self._node, self.layout = name, node, layout
+        self.scope, self.steps = scope, steps
         self.site, self.time = scope.site, scope.world.progress.now
         self.anonymous = node is None or self.is_instance
         self._frames: dict[Owner, Scope] = {}
@@ -74,10 +69,6 @@ class Def(MadeRecord):
     @property
     def extent(self) -> Span:
         return self.site.extent
-
-    @property
-    def maker(self) -> Site:
-        return (self._steps()[-1].scope.site if self.steps else self.site).top
 
     @property
     def origin(self) -> tuple[Note, ...]:
@@ -165,12 +156,10 @@ class Def(MadeRecord):
 
     def _outer_scope(self, owner: Site) -> Scope:
         """Finds the scope of a `defm` or `let` that gave the record a class or a value."""
-        scope: Scope | None
         for scope in reversed([self.scope, *[step.scope for step in self._steps()]]):
-            while scope:
-                if scope.site is owner:
-                    return scope
-                scope = scope.parent
+            for link in scope.links():
+                if link.site is owner:
+                    return link
         return scope_of(self.scope.world, owner)  # The `let` is around one of the record's classes.
 
     def read(self, field: str) -> Value:
@@ -227,9 +216,8 @@ class Def(MadeRecord):
     def reference(self, field: str) -> Value:
         """Reads a field for the record's own expressions, to which a `?` is unresolved."""
         step = self.steps
-        while (
-            step
-        ):  # A loop's variable hides a field even from superclasses, and LLVM relies on it.
+        # A loop's variable hides a field even from superclasses, and LLVM relies on it.
+        while step:
             if step.scope.site.kind == "foreach" and step.node.text == field:
                 return step.value
             step = step.outer

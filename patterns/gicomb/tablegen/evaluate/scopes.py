@@ -33,7 +33,7 @@ def force(node: Node, scope: Scope, type: Type | None) -> tuple[Value, bool]:
     try:
         value = evaluate(node, scope)
     finally:
-        progress.ascend()
+        progress.depth -= 1
     if type:
         value = convert(value, type, node, scope)
     if timely == progress.timely and not progress.cycles:
@@ -92,10 +92,8 @@ class Arguments(Lazy):
             return None
         if local.kind == "NAME":
             return self.name
-        value = self.values.get(local.name)
-        if value is None and (given := self.argument_of(local)):
-            value = self.force(local.name, given[0], given[1], local.type)
-        return value
+        given = self.argument_of(local)
+        return given and self.force(local.name, given[0], given[1], local.type)
 
     def argument_of(self, local: Local) -> tuple[Node, Scope] | None:
         if local.site is not self.site:

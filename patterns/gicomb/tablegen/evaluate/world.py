@@ -5,7 +5,7 @@ those below it, and reaches the ones above through the abstract methods of `Worl
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import count
 
 from gicomb.source.diagnostics import Diagnostics
@@ -47,7 +47,7 @@ class Progress(Budget):
         return outer
 
     def leave(self, outer: tuple[MadeRecord | None, Time, int]) -> None:
-        self._depth -= 1
+        self.depth -= 1
         self.record, self.now, self.timely = outer
 
     def at_statement(self, site: Site, work: Callable[[], None]) -> None:
@@ -125,18 +125,31 @@ class Scope:
     def __init__(self, world: World, site: Site, parent: "Scope | None") -> None:
         self.world, self.site, self.parent = world, site, parent
 
+    def links(self) -> Iterator["Scope"]:
+        """Gives this link, and then each one around it."""
+        link: Scope | None = self
+        while link:
+            yield link
+            link = link.parent
+
+    def find(self, local: Local) -> Value | None:
+        """Gives the value of a declaration, from the innermost link that holds it."""
+        link: Scope | None = self
+        while link and (value := link.value_of(local)) is None:
+            link = link.parent
+        return value
+
     def value_of(self, local: Local) -> Value | None:
-        """Gives the value of a declaration that this link holds."""
+        """Gives the value of a declaration, if this link holds it."""
         return None
 
     def source_of(self, node: Node) -> Span:
         """Gives where an expression was written; for a bare template parameter, its argument."""
         local = self.world.scoping.resolve(node, self.site) if isinstance(node, Name) else None
-        scope: Scope | None = self
-        while scope and local and local.kind == "parameter":
-            if given := scope.argument_of(local):
-                return given[1].source_of(given[0])
-            scope = scope.parent
+        if local and local.kind == "parameter":
+            for link in self.links():
+                if given := link.argument_of(local):
+                    return given[1].source_of(given[0])
         return self.site.span(node)
 
     def argument_of(self, local: Local) -> "tuple[Node, Scope] | None":

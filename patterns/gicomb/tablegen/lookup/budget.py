@@ -21,12 +21,13 @@ _STEPS_AFTER_EXCESS = 300
 class Budget:
     def __init__(self, checkpoint: Callable[[], None]) -> None:
         self.checkpoint = checkpoint
-        self._depth = self._steps = 0
-        self._excess: InputError | None = None
+        self.depth = self._steps = 0
+        self.excess: InputError | None = None
+        """The error for the first limit that was passed."""
 
     def request(self, work: Callable[[A], T], argument: A) -> T:
         """Calls `work`. If no other work is under way, it gets a deep stack and fresh steps."""
-        if self._depth:
+        if self.depth:
             return work(argument)
         self._steps = 0
         try:
@@ -38,21 +39,13 @@ class Budget:
             raise self.exceeded("the depth of evaluation", limits.DEPTH, None) from None
         except MemoryError:
             message = "there is not enough memory to evaluate this"
-            self._excess = InputError(Diagnostic("limit", message, None))
-            raise self._excess from None
-
-    @property
-    def idle(self) -> bool:
-        return not self._depth
-
-    @property
-    def has_exceeded(self) -> bool:
-        return self._excess is not None
+            self.excess = InputError(Diagnostic("limit", message, None))
+            raise self.excess from None
 
     def exceeded(self, what: str, limit: int, span: Span | None) -> InputError:
         """Makes the error for a limit. Later work is cut short, so that the run ends soon."""
         error = limits.exceeded(what, limit, span)
-        self._excess = self._excess or error
+        self.excess = self.excess or error
         return error
 
     def spend(self, steps: int, node: Node, site: Site) -> None:
@@ -60,18 +53,15 @@ class Budget:
         self._steps += steps
         if self._steps >> 10 != before >> 10:
             self.checkpoint()
-        if self._excess and self._steps > _STEPS_AFTER_EXCESS:
-            raise InputError(*self._excess.diagnostics)
+        if self.excess and self._steps > _STEPS_AFTER_EXCESS:
+            raise InputError(*self.excess.diagnostics)
         if self._steps > limits.STEPS:
             what = "the number of steps to evaluate this"
             raise self.exceeded(what, limits.STEPS, site.span(node))
 
     def descend(self, site: Site) -> None:
-        if self._depth >= limits.DEPTH or (self._excess and self._depth >= _STEPS_AFTER_EXCESS):
-            raise self._excess or self.exceeded(
-                "the depth of evaluation", limits.DEPTH, site.keyword
-            )
-        self._depth += 1
-
-    def ascend(self) -> None:
-        self._depth -= 1
+        """Adds one to `depth`. The caller takes it off again when its work ends."""
+        if self.depth >= (_STEPS_AFTER_EXCESS if self.excess else limits.DEPTH):
+            what = "the depth of evaluation"
+            raise self.excess or self.exceeded(what, limits.DEPTH, site.keyword)
+        self.depth += 1

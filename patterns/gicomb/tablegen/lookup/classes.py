@@ -17,12 +17,8 @@ class Classes:
     def __init__(
         self, statements: Statements, index: NameIndex, errors: NameErrors, budget: Budget
     ) -> None:
-        self._statements, self._index, self._errors, self._budget = (
-            statements,
-            index,
-            errors,
-            budget,
-        )
+        self._statements, self._index = statements, index
+        self._errors, self._budget = errors, budget
         self._definitions: dict[tuple[str, str], list[Site]] = {}
         self._layouts: dict[object, Layout] = {}
         self._aliases: dict[str, Type | None] = {}
@@ -146,7 +142,7 @@ class Classes:
             try:
                 made = self._layouts[site] = self._lay_out(site, self._statements.tree(site))
             finally:
-                self._budget.ascend()
+                self._budget.depth -= 1
         return made
 
     def extended(self, inner: Layout, defm: Site, classes: Sequence[Instance]) -> Layout:

@@ -18,21 +18,18 @@ of that statement."""
 class MadeRecord(Record):
     """A record, with where and when it was made."""
 
-    __slots__ = ("anonymous", "layout", "name", "site", "time")
+    __slots__ = ("anonymous", "layout", "name", "site", "time", "visible_from")
     layout: Layout
     site: Site
     """The `def`, or the statement that holds the `Class<...>` expression."""
     time: Time
+    visible_from: int
+    """The position after the outermost statement that made the record."""
 
     @property
     def is_instance(self) -> bool:
         """Whether a `Class<...>` expression made the record, and no `def`."""
         return self.layout.tree is not self.site.entry.tree
-
-    @property
-    def maker(self) -> Site:
-        """The outermost statement that made the record."""
-        raise NotImplementedError
 
     def read(self, field: str) -> Value:
         """Gives a field's value to an expression. One that depends on itself is unresolved."""

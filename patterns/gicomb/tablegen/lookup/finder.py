@@ -19,7 +19,7 @@ from gicomb.tablegen.lookup.program import Program
 from gicomb.tablegen.lookup.scoping import is_global
 from gicomb.tablegen.syntax.search import is_ordinary
 from gicomb.tablegen.syntax.sites import MAKERS, Site
-from gicomb.tablegen.syntax.tree import Name
+from gicomb.tablegen.syntax.tree import Foreach, List, Name, Paste, String
 
 T = TypeVar("T")
 
@@ -30,11 +30,8 @@ _FEW_MAKERS = 50
 class Finder:
     def __init__(self, program: Program, evaluation: Evaluation, exhaustive: bool) -> None:
         self.program, self._evaluation, self._exhaustive = program, evaluation, exhaustive
-        self._statements, self._index, self._errors = (
-            program.statements,
-            program.index,
-            program.errors,
-        )
+        self._statements, self._index = program.statements, program.index
+        self._errors = program.errors
         self.skipped_proof = False
         self.records: dict[str, MadeRecord] = {}
         self.variables: dict[str, Site] = {}
@@ -78,7 +75,8 @@ class Finder:
         """
         found = self.find(name.text, use.position)
         if isinstance(found, MadeRecord) and (
-            found.maker.end <= use.position or (found.site is use and use.top.kind != "multiclass")
+            found.visible_from <= use.position
+            or (found.site is use and use.top.kind != "multiclass")
         ):
             return found
         variable = self.variables.get(name.text)
@@ -142,7 +140,7 @@ class Finder:
                     self.run(site)
                 else:
                     self._try(site.top, before, at_once=site.top is site)
-            self._try_stems(self._index.near_stems(name, [s.unit for s in sites]), before)
+            self._try_stems(name, self._index.near_stems(name, sites), before)
 
     def find(self, name: str, before: int) -> MadeRecord | Site | None:
         """Finds a record or global variable. One defined after `before` may be missed."""
@@ -157,7 +155,7 @@ class Finder:
 
     def _suspects(self, name: str, before: int) -> Iterator[Site]:
         for places in self._index.far_stems(name):
-            self._try_stems(places, before)
+            self._try_stems(name, places, before)
             yield from [site for site in self.postponed if site.position <= before]
             if name in self.records:
                 return
@@ -166,10 +164,22 @@ class Finder:
         else:
             self.skipped_proof = True
 
-    def _try_stems(self, places: Sequence[Place], before: int) -> None:
+    def _try_stems(self, name: str, places: Sequence[Place], before: int) -> None:
         for place in places:
-            if site := self._statements.starting_at(*place):
+            if (site := self._statements.starting_at(*place)) and not self._cannot_make(name, site):
                 self._try(site.top, before, at_once=False)
+
+    def _cannot_make(self, name: str, site: Site) -> bool:
+        """Whether a `def` pastes a loop's variable, whose values are strings that `name` lacks."""
+        in_loop = site.kind == "def" and site.top.kind == "foreach" and site.top not in self.made
+        node = tree.name if in_loop and (tree := self._statements.tree(site)) else None
+        for part in node.parts if isinstance(node, Paste) else ():
+            local = isinstance(part, Name) and self.program.scoping.in_blocks(part.text, site)
+            match local and self._statements.tree(local.site):
+                case Foreach(ranges=[(List(items=items), None)]):
+                    if all(isinstance(each, String) and each.text not in name for each in items):
+                        return True
+        return False
 
     def hides_name(self, site: Site) -> bool:
         """Whether a statement that parses may make a record that `search` would not find."""
@@ -193,7 +203,7 @@ class Finder:
 
     def catch_up(self) -> None:
         """Runs the postponed statements, unless something is being evaluated."""
-        while self.postponed and self.program.budget.idle:
+        while self.postponed and not self.program.budget.depth:
             self.program.budget.request(self.run, self.postponed.pop())
 
     def run(self, site: Site) -> list[MadeRecord]:
@@ -212,6 +222,7 @@ class Finder:
 
     def register(self, record: MadeRecord, maker: Site) -> None:
         """Takes a record that `maker` has made, unless an earlier record has its name."""
+        record.visible_from = maker.end
         other = self.records.setdefault(record.name, record)
         if other is not record:
             first, again = (other, record) if other.time <= record.time else (record, other)

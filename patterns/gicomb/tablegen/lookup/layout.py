@@ -21,13 +21,9 @@ bits were assigned, the fourth part is the slot that gives the other bits."""
 
 
 class Layout:
-    __slots__ = (
-        *("ancestors", "checks", "declared", "fields", "parents", "site", "sound", "tree"),
-        *("variables", "_superclasses"),
-    )
-
     def __init__(self, site: Site, tree: Definition) -> None:
         self.site, self.tree = site, tree
+        self.name = tree.name.text if isinstance(tree.name, Name) else ""
         self.fields: dict[str, Slot] = {}
         self.ancestors: dict[str, tuple[Layout, dict[str, Node], Owner]] = {}
         """Each superclass, the arguments given to it, and the owner of those arguments."""
@@ -40,11 +36,6 @@ class Layout:
         self._superclasses: list[str] | None = None
         self.sound = True
         """False once an error has left it with too few classes or arguments to be used."""
-
-    @property
-    def name(self) -> str:
-        assert isinstance(self.tree.name, Name)
-        return self.tree.name.text
 
     def inherit(self, parent: Layout, given: dict[str, Node], owner: Owner, offset: int) -> None:
         """Adds a superclass. A field that both have keeps its first declaration."""

@@ -9,6 +9,7 @@ from gicomb.tablegen.syntax.cache import ParseCache
 from gicomb.tablegen.syntax.preprocess import Unit
 from gicomb.tablegen.syntax.search import Merged, Search, is_ordinary
 from gicomb.tablegen.syntax.sites import Site, Statements
+from gicomb.tablegen.syntax.tokens import follows_slashes
 
 Place = tuple[Unit, int]
 """The offset of a keyword, which may turn out to be in a comment or in code."""
@@ -71,13 +72,17 @@ class NameIndex:
             for group in self._all
             for search in group.classes.get(key, ())
             for offset in search.classes[key]
+            if not follows_slashes(search.text, offset)
             for unit in self._units[search]
         ]
 
-    def near_stems(self, name: str, homes: Iterable[Unit]) -> list[Place]:
-        """Finds the stems of a name in files that are small or watched, and in `homes`."""
-        others = [self._far[s] for unit in homes if (s := unit.index.search) in self._far]
-        return self._stems(name, [*self._near, *others])
+    def near_stems(self, name: str, homes: Iterable[Site]) -> list[Place]:
+        """Finds the stems of a name in files that are small or watched, and in those of `homes`."""
+        groups = [*self._near]
+        for site in homes:
+            if group := self._far.get(site.unit.index.search):
+                groups.append(group)
+        return self._stems(name, groups)
 
     def far_stems(self, name: str) -> Iterator[list[Place]]:
         """Finds the stems of a name in the large files that may well make it, and then in all."""
@@ -87,12 +92,11 @@ class NameIndex:
         yield self._stems(name, [self._large])
 
     def _stems(self, name: str, groups: Iterable[Merged]) -> list[Place]:
-        found = [
-            (unit, offset)
-            for group in groups
-            for search, offset in group.stems_of(name)
-            for unit in self._units[search]
-        ]
+        found = []
+        for group in groups:
+            for length, stems in group.stems.get(name[:1], {}).items():
+                for search, offset in stems.get(name[:length], ()):
+                    found += [(unit, offset) for unit in self._units[search]]
         return sorted(found, key=lambda place: place[0].position(place[1])) if found else found
 
     def _having(self, word: str, searches: Iterable[Search]) -> list[Search]:

@@ -74,11 +74,23 @@ class Scoping:
 
     def _declaration(self, name: str, at: int, use: Site) -> Local | None:
         tree = use.entry.tree
-        own = self._in_definition(name, at, use, tree) if isinstance(tree, Definition) else None
-        if use.parent is None or (own and own.kind != "field"):
-            return own
-        outer = self.in_blocks(name, use)
-        return outer if own is None or (outer and outer.kind == "loop") else own
+        if isinstance(tree, Definition):
+            head = tree.parents[0] if tree.parents else tree.name
+            if (head is None or at >= head.end) and use.kind in ("class", "def"):
+                layout = self._classes.layout(use)
+                variable = layout.variables.get(name)
+                if variable and variable.value and variable.value.end <= at:
+                    return Local("body", name, use, variable)
+                if name in layout.fields and layout.has_field_at(name, at):
+                    outer, field = self.in_blocks(name, use), layout.fields[name][0]
+                    is_hidden = outer and outer.kind == "loop"
+                    return outer if is_hidden else Local("field", name, use, field)
+            parameter = tree.parameters.get(name)
+            if parameter and (parameter.value or parameter.name).end <= at:
+                return Local("parameter", name, use, parameter)
+            if name == "NAME" and use.kind in ("class", "multiclass"):
+                return Local("NAME", name, use)
+        return self.in_blocks(name, use) if use.parent else None
 
     def _bind_operator_variables(self, use: Site) -> dict[Name, Local | None]:
         """Resolves the names that mean variables of bang operators, declarations included."""
@@ -99,22 +111,6 @@ class Scoping:
                     inner, resolved[name] = {**inner, name.text: local}, local
             waiting += [(part, inner if part is parts[-1] else bound) for part in parts]
         return resolved
-
-    def _in_definition(self, text: str, at: int, use: Site, tree: Definition) -> Local | None:
-        head = tree.parents[0] if tree.parents else tree.name
-        if (head is None or at >= head.end) and use.kind in ("class", "def"):
-            layout = self._classes.layout(use)
-            variable = layout.variables.get(text)
-            if variable and variable.value and variable.value.end <= at:
-                return Local("body", text, use, variable)
-            if text in layout.fields and layout.has_field_at(text, at):
-                return Local("field", text, use, layout.fields[text][0])
-        parameter = tree.parameters.get(text)
-        if parameter and (parameter.value or parameter.name).end <= at:
-            return Local("parameter", text, use, parameter)
-        if text == "NAME" and use.kind in ("class", "multiclass"):
-            return Local("NAME", text, use)
-        return None
 
     def in_blocks(self, name: str, use: Site) -> Local | None:
         """Gives the meaning that the statements around `use` give to a name.

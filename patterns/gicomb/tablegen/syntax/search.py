@@ -81,7 +81,7 @@ class Merged:
         return _homes({search: search.class_names for search in self._searches})
 
     @cached_property
-    def _stems(self) -> dict[str, dict[int, _Stems]]:
+    def stems(self) -> dict[str, dict[int, _Stems]]:
         """The places of each stem, grouped by its first character and then by its length."""
         found: dict[str, dict[int, _Stems]] = {}
         for search in self._searches:
@@ -89,12 +89,6 @@ class Merged:
                 alike = found.setdefault(stem[0], {}).setdefault(len(stem), {})
                 alike.setdefault(stem, []).append((search, offset))
         return found
-
-    def stems_of(self, name: str) -> list[tuple[Search, int]]:
-        """Finds each `defm` or pasted `def` whose name starts as `name` does."""
-        if (by_length := self._stems.get(name[:1])) is None:
-            return []
-        return [each for n, stems in by_length.items() for each in stems.get(name[:n], ())]
 
 
 def _homes(names_in: dict[Search, frozenset[str]]) -> dict[str, tuple[Search, ...]]:

@@ -191,6 +191,12 @@ def whole_words(text: str, word: str) -> list[int]:
     return found
 
 
+def follows_slashes(text: str, offset: int) -> bool:
+    """Whether a `//` on its line surely puts an offset in a comment, or else in a code block."""
+    line = text[text.rfind("\n", max(0, offset - 200), offset) + 1 or offset : offset]
+    return "//" in line and not ('"' in line or "*/" in line or "}]" in line)
+
+
 def follows_statement(text: str, offset: int) -> bool:
     """Whether the token before an offset surely ends a statement."""
     lines = text[max(0, offset - 2_000) : offset].split("\n")[1:]
