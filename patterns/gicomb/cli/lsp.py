@@ -21,13 +21,15 @@ def run(args: argparse.Namespace) -> int:
     # A worker starts as `python -c`, which would otherwise import from the user's folder.
     os.environ["PYTHONSAFEPATH"] = "1"
 
+    gc.disable()  # Imports make no garbage, and no later collection need look at the modules.
     worker = Worker()
     worker.start("gicomb.lsp.report")  # It loads the compiler while this process loads pygls.
     try:
         from gicomb.lsp.inputs import Settings
         from gicomb.lsp.server import serve
 
-        gc.freeze()  # No collection need look at the modules again.
+        gc.freeze()
+        gc.enable()
         folders = tuple(map(os.path.abspath, args.include_dirs))
         llvm = args.llvm and os.path.abspath(args.llvm)
         with replies:
