@@ -161,6 +161,6 @@ def test_a_crash_with_no_frame_is_blamed_by_the_opcode_that_was_tried(lab):
     for opcode in "G_CTPOP", "G_FSQRT", "G_FSIN":
         made.add(Instruction((made.result(LLT(32)),), opcode, (use(made.input(LLT(32))),)))
     tried = "%2:_(s32) = nnan G_FSQRT %1:_"
-    failure = RuleFailure(0, "f", "llc-crash", "llc crashed", instruction=tried)
+    failure = RuleFailure(0, "f", "llc crashed", "llc-crash", instruction=tried)
     blame = Blame(combiner.rules, Llc(built.plugin, [], Settings()), Environment())
     assert blame.rule(Crash(made.finish("f", []), failure), "sine") == "never"

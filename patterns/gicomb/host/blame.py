@@ -25,15 +25,15 @@ def failure_of(plugin: Plugin, program: Program, settings: Settings, log: Log) -
         # Only the rules in the last half of the firings are blamed, when all others have settled.
         rules, counts = tuple(sorted({*firings[len(firings) // 2 :]})), Counter(firings)
         notes = [f"'{rule}' kept firing, {counts[rule]:,} times" for rule in rules]
-        cause = f"ended after {len(firings):,} firings"
-        return failure("endless-rewrite", "the rules never stop", cause, rules, notes=tuple(notes))
+        event, cause = "the rules never stop", f"ended after {len(firings):,} firings"
+        return failure(event, code="endless-rewrite", cause=cause, rules=rules, notes=tuple(notes))
 
     frame = user_frame(plugin, log.frames)
     notes = [f"it was running the C++ at {frame}"] if frame else []
     if llc.timed_out:
         notes += [f"the last rule to fire was '{rule}'" for rule in firings[-1:]]
         event = f"llc was stopped after {settings.timeout:g} s"
-        return failure("llc-timeout", event, frame=frame, notes=tuple(notes))
+        return failure(event, code="llc-timeout", frame=frame, notes=tuple(notes))
 
     # Verifying after each firing blames the rule that made invalid MIR, and not a later one that
     # crashed on it.
@@ -47,8 +47,8 @@ def failure_of(plugin: Plugin, program: Program, settings: Settings, log: Log) -
         if again.last_event != "verifying":
             rule = watched.firings[index][-1]
             return failure(
-                "invalid-mir",
                 f"rule '{rule}' made invalid MIR",
+                code="invalid-mir",
                 rules=(rule,),
                 instruction=instruction,
                 detail=report,
@@ -58,14 +58,14 @@ def failure_of(plugin: Plugin, program: Program, settings: Settings, log: Log) -
         note = "no rule that fired is at fault: C++ may have changed the function and then failed"
         event = "the MIR is invalid after the rules ran"
         notes = [note] if report else []
-        return failure("invalid-mir", event, detail=complaints, notes=tuple(notes))
+        return failure(event, code="invalid-mir", detail=complaints, notes=tuple(notes))
 
     if instruction:
         notes.append(f"the rules were being tried on: {instruction}")
     how = signal.strsignal(-llc.status) if llc.status < 0 else f"exit status {llc.status}"
     return failure(
-        "llc-crash",
         "llc crashed",
+        code="llc-crash",
         cause=str(how).lower(),
         frame=frame,
         instruction=instruction,

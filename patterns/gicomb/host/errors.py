@@ -58,8 +58,8 @@ class RuleFailure(HostError):
     function: int
     """The function's index in `Program.functions`."""
     function_name: str
-    code: FailureKind
     event: str
+    code: FailureKind
     cause: str = ""
     rules: tuple[str, ...] = ()
     """The rules at fault, where they are known."""
