@@ -9,7 +9,7 @@ from jinja2 import Environment
 
 from gicomb.codegen.environment import string_literal
 from gicomb.matcher.actions import BuildConstant, Immediate
-from gicomb.matcher.values import Code, Computed, Local, Operand, operands_in
+from gicomb.matcher.values import Code, Computed, Local, operand_leading_to, operands_in
 from gicomb.rules.builtins import Reads
 from gicomb.source.files import SourceFile
 
@@ -39,7 +39,7 @@ class Expressions:
                 "_float" if x.is_float and isinstance(x.value, int) else "_number"
             ),
             "name": lambda path: "_".join(str(step) if step >= 0 else "Last" for step in path),
-            "operand_leading_to": lambda path: Operand(path[:-1], path[-1]),
+            "operand_leading_to": operand_leading_to,
             "operands_in": lambda constant: list(dict.fromkeys(operands_in(constant))),
         }
         module = environment.get_template("expressions.cpp.j2").make_module(helpers)

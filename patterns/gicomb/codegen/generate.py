@@ -9,10 +9,10 @@ from gicomb.codegen.expressions import Expressions, Identifiers, Snippet
 from gicomb.codegen.functions import Functions, place_of
 from gicomb.codegen.trees import Context, Gate, TreeWriter
 from gicomb.matcher.tree import Node
-from gicomb.matcher.values import Code
+from gicomb.matcher.values import verbatim
 from gicomb.rules.limits import MAX_PATTERNS
 from gicomb.rules.rule import Combiner
-from gicomb.tablegen.values import Record, text_span
+from gicomb.tablegen.values import Record
 from gicomb.target.flags import POISON_FLAGS
 from gicomb.target.instructions import Instruction
 from gicomb.target.target import Predicate
@@ -110,6 +110,5 @@ class Generator:
 
     def _feature(self, predicate: Predicate, identifiers: Identifiers) -> _Feature:
         record, condition, per_function = predicate
-        span = text_span(condition, 0, len(condition)) or record.span
-        code = self.cxx.snippet(Code((str(condition),), span))
+        code = self.cxx.snippet(verbatim(condition, record.span))
         return _Feature(identifiers.make(record.name), record, code, per_function)

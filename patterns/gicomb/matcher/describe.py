@@ -10,13 +10,13 @@ from gicomb.matcher.actions import (
     NewRegister,
     Replace,
 )
-from gicomb.matcher.values import Computed, Operand, Pack, Path, Temp, TypeFrom
+from gicomb.matcher.values import Computed, Operand, Pack, Path, Temp, TypeFrom, operand_leading_to
 from gicomb.target.llt import ANY_SHAPE, describe_shapes
 
 
 def describe_path(path: Path) -> str:
     """Returns `root`, or for example `def(root.2)` for the def of the root's operand 2."""
-    return f"def({describe_value(Operand(path[:-1], path[-1]))})" if path else "root"
+    return f"def({describe_value(operand_leading_to(path))})" if path else "root"
 
 
 def describe_value(value: object) -> str:

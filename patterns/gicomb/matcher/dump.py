@@ -18,8 +18,10 @@ def dump_rules(combiner: Combiner) -> Iterator[str]:
         yield f"  root   ${rule.root_name.name}"
         yield from (f"  data   ${data.name}: {data.type.strip()}" for data in rule.match_data)
         yield from (f"  needs  {predicate.record.name}" for predicate in rule.predicates)
-        yield from (f"  match  {pattern}" for pattern in rule.match)
-        yield from (f"  apply  {pattern}" for pattern in rule.apply)
+        for side, patterns in ("match", rule.match), ("apply", rule.apply):
+            yield from (
+                f"  {side}  {p}" + (f":${p.label.name}" if p.label else "") for p in patterns
+            )
         if live_ins := rule.match_table.live_ins:
             yield f"  inputs {', '.join(map(shown, live_ins))}"
         for alternative in rule.alternatives:

@@ -8,7 +8,7 @@ from gicomb.matcher.candidate import Candidate
 from gicomb.matcher.checks import Guard, SafeToFold, UserPredicate
 from gicomb.matcher.lower_apply import ApplyLowering
 from gicomb.matcher.lower_match import MatchLowering
-from gicomb.matcher.values import ROOT, Code, Local
+from gicomb.matcher.values import ROOT, Local, verbatim
 from gicomb.rules.alternatives import commutable
 from gicomb.rules.patterns import AnyOpcodePattern, CodeGenInstructionPattern, CXXPattern
 from gicomb.rules.rule import Alternative, Rule
@@ -18,9 +18,7 @@ from gicomb.source.files import Span
 def lower(rule: Rule) -> list[Candidate]:
     """Returns a candidate for each alternative, root opcode and operand order, as listed."""
     if not rule.commutative:
-        return [
-            c for alternative in rule.alternatives for c in lower_alternative(rule, alternative)
-        ]
+        return [c for each in rule.alternatives for c in lower_alternative(rule, each)]
     # An order that tests just what an earlier one does would never be the one that fires.
     distinct: dict[object, Candidate] = {}
     for alternative in rule.alternatives:
@@ -58,7 +56,7 @@ def lower_alternative(
         if path != ROOT:
             guards.append((SafeToFold(path), matched.pattern.operator_span))
     rewrite = Rewrite(
-        tuple((each.name, Code((each.type,), each.type_span)) for each in rule.match_data),
+        tuple((name, verbatim(type, span)) for name, type, span in rule.match_data),
         match_code,
         apply.actions(),
         apply_code,
@@ -67,22 +65,9 @@ def lower_alternative(
 
     root, checks = alternative.root, match.checks()
     variant = (*alternative.choices, *(f"{pattern.operator} commuted" for pattern in commuted))
-    return [
-        Candidate(
-            rule,
-            alternative,
-            variant,
-            opcode,
-            match.matched,
-            match.bindings,
-            checks,
-            guards,
-            rewrite,
-        )
-        for opcode in (
-            root.instructions if isinstance(root, AnyOpcodePattern) else [root.instruction]
-        )
-    ]
+    opcodes = root.instructions if isinstance(root, AnyOpcodePattern) else [root.instruction]
+    shared = match.matched, match.bindings, checks, guards, rewrite
+    return [Candidate(rule, alternative, variant, opcode, *shared) for opcode in opcodes]
 
 
 def _tests(candidate: Candidate) -> object:

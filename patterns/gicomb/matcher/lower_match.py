@@ -1,10 +1,10 @@
 """Lowers the patterns of a match to checks."""
 
 from collections.abc import Collection
+from functools import reduce
 
 from gicomb.matcher import checks as c
 from gicomb.matcher.candidate import Matched, Placed
-from gicomb.matcher.lower_condition import lower_condition
 from gicomb.matcher.values import (
     ROOT,
     Code,
@@ -15,8 +15,10 @@ from gicomb.matcher.values import (
     Pack,
     Path,
     Temp,
+    leaves_of,
+    operands_in,
 )
-from gicomb.rules.builtins import Reads, Takes
+from gicomb.rules.builtins import AT_LEAST, MAXIMUM, SIGN_EXTEND, WIDTH_OF, Reads, Takes
 from gicomb.rules.operands import (
     AnyConstant,
     ComparePredicate,
@@ -54,19 +56,17 @@ class MatchLowering:
         self.alternative = alternative
         self.commuted = commuted
         self.matched: dict[Path, Matched] = {}
-        self.paths: dict[Pattern, Path] = {alternative.root: ROOT}
+        self.paths: dict[Pattern, Path] = {}
         self.bindings: dict[str, Operand | Pack] = {}
         self.meanings: dict[str, Operand | Pack | Temp | Local] = {}
         """What each `${name}` stands for. Of two things with one name, the first has it."""
         self._checks: dict[c.Check, Span] = {}
         self._registers: set[Operand | Pack] = set()
 
-        self._name_instruction(alternative.root, ROOT)
-        if isinstance(alternative.root, CodeGenInstructionPattern):
-            self._instruction(alternative.root, ROOT)
-            for matched in self.matched.values():
-                for placed in matched.operands:
-                    self._types(placed)
+        self._instruction(alternative.root, ROOT)
+        for matched in self.matched.values():
+            for placed in matched.operands:
+                self._types(placed)
         for condition in alternative.conditions:
             self._condition(condition)
 
@@ -98,14 +98,18 @@ class MatchLowering:
         pieces = (p if isinstance(p, str) else self.meanings[p.name] for p in pattern.pieces)
         return Code(tuple(pieces), pattern.span)
 
-    def _name_instruction(self, pattern: Pattern, path: Path) -> None:
+    def _instruction(self, pattern: Pattern, path: Path) -> None:
+        self.paths[pattern] = path
         for label, labelled in self.alternative.labels.items():
             if labelled is pattern:
                 self.meanings.setdefault(label, Local("instruction", path))
-
-    def _instruction(self, pattern: CodeGenInstructionPattern, path: Path) -> None:
+        if not isinstance(pattern, CodeGenInstructionPattern):
+            return
         instruction, operands = pattern.instruction, self._place(pattern, path)
         self.matched[path] = Matched(pattern, operands)
+        if path != ROOT:
+            opcode = c.OpcodeIs(path, instruction.opcode, instruction.namespace)
+            self.require(opcode, pattern.operator_span)
         if instruction.extra or instruction.intrinsic:
             self.require(self._count(pattern, path), pattern.span)
         if instruction.intrinsic:
@@ -130,17 +134,7 @@ class MatchLowering:
                 self.require(c.SameOperand(place, first), written.span)
             source = self.alternative.table.defs.get(written.name)
             if source and source.pattern not in self.paths:
-                self._nested(source.pattern, self.operand(written.name).definition)
-
-    def _nested(self, pattern: Pattern, path: Path) -> None:
-        assert isinstance(pattern, CodeGenInstructionPattern)
-        self.paths[pattern] = path
-        self._name_instruction(pattern, path)
-        instruction = pattern.instruction
-        self.require(
-            c.OpcodeIs(path, instruction.opcode, instruction.namespace), pattern.operator_span
-        )
-        self._instruction(pattern, path)
+                self._instruction(source.pattern, self.operand(written.name).definition)
 
     def _place(self, pattern: CodeGenInstructionPattern, path: Path) -> list[Placed]:
         operands, first_use = list(pattern.operands), len(pattern.defs)
@@ -159,9 +153,8 @@ class MatchLowering:
         count = len(pattern.operands) + (pattern.instruction.intrinsic is not None)
         for operand in pattern.operands:
             if pack := self.alternative.pack(operand.name):
-                return c.OperandCount(
-                    path, count - 1 + pack.fewest, pack.most and count - 1 + pack.most
-                )
+                others = count - 1
+                return c.OperandCount(path, others + pack.fewest, pack.most and others + pack.most)
         return c.OperandCount(path, count, count)
 
     def _value(self, written: InstructionOperand, kind: SlotKind, place: Operand) -> None:
@@ -201,8 +194,32 @@ class MatchLowering:
                 self.require(c.SameType(operand, self.operand(name)), span)
 
     def _condition(self, pattern: BuiltinPattern) -> None:
-        given = list(zip(pattern.operands, pattern.builtin.signature, strict=True))
-        registers = [self.operand(o.name or "") for o, (_, t) in given if t is Takes.REGISTER]
+        """Chooses the width at which a condition is computed, so that it means what it seems to."""
+        row = pattern.builtin
+        given = list(zip(pattern.operands, row.signature, strict=True))
+        registers = tuple(self.operand(o.name or "") for o, (_, t) in given if t is Takes.REGISTER)
         constants = [self.constant(o) for o, (_, t) in given if t is Takes.CONSTANT]
-        for check in lower_condition(pattern.builtin, registers, constants):
-            self.require(check, pattern.span)
+        leaves = [leaf for each in constants for leaf in leaves_of(each, Reads.NAMED_WIDTH)]
+        if registers:
+            width = registers if constants else ()
+        elif any(isinstance(leaf, Operand) for leaf in leaves):
+            width = tuple(dict.fromkeys(o for each in constants for o in operands_in(each)))
+        else:
+            width = ()  # The condition is on widths and literals alone, which 64 bits hold.
+
+        # A literal must keep its value: `$c >= 256` is not `$c >= 0` for a byte.
+        needed = max((_bits(n, row.is_signed) for n in leaves if isinstance(n, int)), default=1)
+        if width and needed > 1:
+            widths = (Computed(WIDTH_OF.name, (operand,)) for operand in width)
+            widest = reduce(lambda a, b: Computed(MAXIMUM.name, (a, b)), widths)
+            self.require(c.Condition(AT_LEAST.name, (), (widest, needed), ()), pattern.span)
+
+        if row.is_signed and len(width) > 1:
+            constants = [
+                Computed(SIGN_EXTEND.name, (k,)) if isinstance(k, Operand) else k for k in constants
+            ]
+        self.require(c.Condition(row.name, registers, tuple(constants), width), pattern.span)
+
+
+def _bits(literal: int, signed: bool) -> int:
+    return (~literal).bit_length() + 1 if literal < 0 else literal.bit_length() + signed

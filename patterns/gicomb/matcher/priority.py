@@ -48,6 +48,7 @@ class InstructionTests(tuple[OnInstruction, ...]):
 
 
 _NO_TESTS = InstructionTests()
+"""Tuples skip items that are identical, so sharing this saves most calls of `__eq__`."""
 
 
 def priority(candidate: Candidate, types_read: Collection[str]) -> Priority:

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple, TypeAlias
 from gicomb.rules.builtins import CONSTANT_OPERATORS, Operator, Reads
 from gicomb.rules.rule import Derivation
 from gicomb.source.files import Span
+from gicomb.tablegen.values import text_span
 from gicomb.target.llt import LLT
 
 Path: TypeAlias = tuple[int, ...]
@@ -85,6 +86,15 @@ class Code(NamedTuple):
 
     pieces: tuple[str | Operand | Pack | Temp | Local, ...]
     span: Span
+
+
+def verbatim(text: str, otherwise: Span) -> Code:
+    """Makes code of a record's string, which has no `${name}`. Its span is where it is written."""
+    return Code((str(text),), text_span(text, 0, len(text)) or otherwise)
+
+
+def operand_leading_to(path: Path) -> Operand:
+    return Operand(path[:-1], path[-1])
 
 
 def operands_in(constant: Constant) -> Iterator[Operand]:

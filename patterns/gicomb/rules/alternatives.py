@@ -8,7 +8,7 @@ from gicomb.rules.check_names import (
     stands_for_instruction,
 )
 from gicomb.rules.inline import Inlined, count_alternatives, count_patterns, inline
-from gicomb.rules.limits import MAX_ALTERNATIVES, MAX_EXPANSION, MAX_PATTERNS
+from gicomb.rules.limits import limit_passed
 from gicomb.rules.operand_table import OperandTable, is_condition
 from gicomb.rules.operands import PatternType, shown
 from gicomb.rules.patterns import (
@@ -47,19 +47,9 @@ def expand(rule: Rule, reporter: Reporter) -> list[Alternative]:
 
 def _check_size(rule: Rule, alternatives: int, reporter: Reporter) -> None:
     patterns = count_patterns(rule.match)
-    for size, limit, what in (
-        (alternatives, MAX_ALTERNATIVES, "alternatives"),
-        (patterns, MAX_PATTERNS, "patterns"),
-        (
-            alternatives * (patterns + len(rule.apply)),
-            MAX_EXPANSION,
-            "patterns in all alternatives",
-        ),
-    ):
-        if size > limit:
-            message = f"expanded, '{rule.name}' is past the limit of {limit:,} {what}"
-            reporter.error("limit", message, rule.record.span)
-            return
+    if limit := limit_passed(alternatives, patterns, alternatives * (patterns + len(rule.apply))):
+        message = f"expanded, '{rule.name}' is past the limit of {limit}"
+        reporter.error("limit", message, rule.record.span)
 
 
 def commutable(alternative: Alternative) -> list[CodeGenInstructionPattern]:
@@ -85,8 +75,8 @@ def _alternative(rule: Rule, inlined: list[Inlined], reporter: Reporter) -> Alte
     assert isinstance(root, CodeGenInstructionPattern | AnyOpcodePattern)
     roots = [root] if isinstance(root, CodeGenInstructionPattern) else []
     others = [pattern for pattern in patterns if pattern is not root]
-    walk = check_connected(roots, others, table, reporter)
-    instructions = [p for p in walk.entered if isinstance(p, CodeGenInstructionPattern)]
+    reached, _ = check_connected(roots, others, table, reporter)
+    instructions = [p for p in reached if isinstance(p, CodeGenInstructionPattern)]
 
     # A PatFrag's C++ runs in the order that its root is found, and the rest after it, as listed.
     order = {d.name: i for i, pattern in enumerate(instructions) for d in pattern.defs}
@@ -118,25 +108,21 @@ def _check_arguments_are_bound(
 ) -> None:
     """Checks that each PatFrag argument is a matched operand, or else that only C++ uses it."""
     patterns, data = [item.pattern for item in inlined], [data.name for data in rule.match_data]
+    read = [reference for pattern in patterns + rule.apply for reference in reads(pattern)]
     for use, _, choice in inlined:
         if not isinstance(use, PatFragPattern):
             continue
         for argument in use.operands:
             name = argument.name
-            if name in data and (
-                name in table
-                or any(r.name == name for p in patterns + rule.apply for r in reads(p))
-            ):
+            spans = [reference.span for reference in read if reference.name == name]
+            if name in data and (name in table or spans):
                 message = f"${name} is match data, which only C++ can use"
                 reporter.error("operand-kind", message, argument.span)
             if name is None or name in table or name in data:
                 continue
             named = (p for p in patterns if p.label and p.label.name == name)
             if instruction := next(filter(stands_for_instruction, named), None):
-                spans = [r.span for p in patterns + rule.apply for r in reads(p) if r.name == name]
-                spans += [
-                    operand.span for operand in operands_of(rule.apply) if operand.name == name
-                ]
+                spans += [o.span for o in operands_of(rule.apply) if o.name == name]
                 for span in spans:
                     report_label_as_operand(Reference(name, span), instruction, reporter)
             else:

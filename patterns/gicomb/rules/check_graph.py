@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 
 from gicomb.rules.builtins import BuiltinKind
-from gicomb.rules.check_names import report_label_as_operand, stands_for_instruction
-from gicomb.rules.operand_table import OperandTable, Walk
+from gicomb.rules.check_names import operands_of, report_label_as_operand, stands_for_instruction
+from gicomb.rules.operand_table import OperandTable
 from gicomb.rules.operands import InstructionOperand, shown
 from gicomb.rules.patterns import (
     AnyOpcodePattern,
@@ -47,30 +47,42 @@ def check_connected(
     patterns: Sequence[Pattern],
     table: OperandTable,
     reporter: Reporter,
-) -> Walk:
-    """Reports a cycle, and each instruction among `patterns` that the roots do not reach."""
-    walk = table.walk(roots)
-    if walk.cycle:
-        pattern, use = walk.cycle
-        source = table.defs[use.name or ""]
+) -> tuple[list[InstructionPattern], list[InstructionPattern]]:
+    """Reports a cycle, and each instruction among `patterns` that the roots do not reach.
+
+    Returns the patterns that the roots reach through their uses, in preorder and in postorder.
+    """
+    entered: dict[InstructionPattern, None] = {}
+    finished: dict[InstructionPattern, None] = {}
+    cycles = []
+
+    def visit(pattern: InstructionPattern) -> None:
+        entered[pattern] = None
+        for use in pattern.operands:
+            if not use.is_def and (source := table.defs.get(use.name or "")):
+                if source.pattern not in entered:
+                    visit(source.pattern)
+                elif source.pattern not in finished:
+                    cycles.append((pattern, use, source))
+        finished[pattern] = None
+
+    for root in roots:
+        if root not in entered:
+            visit(root)
+    for pattern, use, source in cycles[:1]:
         message = f"{shown(use.key)} depends on itself"
         if source.pattern is pattern:
             message = f"'{pattern.operator}' reads its own result, {shown(use.key)}"
-        reporter.error(
-            "pattern-cycle", message, use.span, Note("it is defined here", source.operand.span)
-        )
+        note = Note("it is defined here", source.operand.span)
+        reporter.error("pattern-cycle", message, use.span, note)
+    if left := [p for p in patterns if p not in entered and stands_for_instruction(p)]:
+        _report_unreachable(left, table, reporter)
+    return list(entered), list(finished)
 
-    left = [p for p in patterns if stands_for_instruction(p) and p not in walk.entered]
-    if not left:
-        return walk
-    # Only the outermost unreachable patterns are reported, and not those that they use.
-    used = {
-        o.name
-        for p in left
-        if isinstance(p, InstructionPattern)
-        for o in p.operands
-        if not o.is_def
-    }
+
+def _report_unreachable(left: list[Pattern], table: OperandTable, reporter: Reporter) -> None:
+    """Reports the outermost unreachable patterns, and not those that they use."""
+    used = {operand.name for operand in operands_of(left) if not operand.is_def}
     tops = [p for p in left if not any(d.name in used for d in results(p))]
     for top in tops or left[:1]:
         if top.label and top.label.name in table.live_ins:
@@ -85,11 +97,10 @@ def check_connected(
         else:
             message = "wip_match_opcode must be the root, and the only instruction of its match"
             reporter.error("misplaced-pattern", message, top.span)
-    return walk
 
 
 def results(pattern: Pattern) -> list[InstructionOperand]:
-    """The defs of the instruction that a pattern stands for."""
+    """Returns the defs of the instruction that a pattern stands for."""
     if isinstance(pattern, PatFragPattern) and pattern.fragment.root is not None:
         return [pattern.operands[pattern.fragment.root]]
     return pattern.defs if isinstance(pattern, InstructionPattern) else []
@@ -105,16 +116,16 @@ def order_apply(rule: Rule, reporter: Reporter) -> list[InstructionPattern]:
         message = "an apply cannot replace what wip_match_opcode found: its results have no names"
         reporter.error("misplaced-pattern", message, patterns[0].operator_span, help=help)
         return []
-    builtins = [pattern for pattern in patterns if isinstance(pattern, BuiltinPattern)]
-    for pattern in builtins:
-        if pattern.builtin.kind is BuiltinKind.ERASE_ROOT:
+    for pattern in patterns:
+        if isinstance(pattern, BuiltinPattern) and pattern.builtin.kind is BuiltinKind.ERASE_ROOT:
             _check_erase(rule, pattern, reporter)
             return []
 
     roots = _replacements(rule, patterns, reporter)
     if reporter.failed:
         return []
-    return check_connected(roots, patterns, rule.apply_table, reporter).finished
+    _, uses_first = check_connected(roots, patterns, rule.apply_table, reporter)
+    return uses_first
 
 
 def _check_erase(rule: Rule, erase: BuiltinPattern, reporter: Reporter) -> None:
@@ -130,7 +141,7 @@ def _check_erase(rule: Rule, erase: BuiltinPattern, reporter: Reporter) -> None:
 def _replacements(
     rule: Rule, patterns: list[InstructionPattern], reporter: Reporter
 ) -> list[InstructionPattern]:
-    """The patterns of the apply that take the place of the root."""
+    """Returns the patterns of the apply that take the place of the root."""
     needed, defs = results(rule.root), rule.apply_table.defs
     names = [result.name for result in needed]
     for name, (pattern, operand) in defs.items():

@@ -38,19 +38,19 @@ def check_rule_names(rule: Rule, lost: Collection[str], reporter: Reporter) -> N
             _check_code(pattern, [*matched, *match_labels, *data, *built], reporter)
         elif isinstance(pattern, CodeGenInstructionPattern) and pattern.flags:
             for copied in pattern.flags.copied:
-                if copied.name not in lost:
-                    _check_copied_flags(copied, match_labels, reporter)
+                if copied.name not in lost and copied.name not in match_labels:
+                    message = f"no matched instruction is named ${copied.name}"
+                    message += ", so it has no flags to copy"
+                    _unknown(message, copied, match_labels, reporter)
 
     for name in rule.apply_table.live_ins:
         if name not in matched:
-            span = rule.apply_table.occurrences[name][0].operand.span
+            use = Reference(name, rule.apply_table.occurrences[name][0].operand.span)
             if name in match_labels:
-                report_label_as_operand(Reference(name, span), match_labels[name], reporter)
+                report_label_as_operand(use, match_labels[name], reporter)
             else:
                 message = f"${name} is not matched, and the apply does not define it"
-                _unknown(
-                    message, Reference(name, span), [*matched, *rule.apply_table.defs], reporter
-                )
+                _unknown(message, use, [*matched, *rule.apply_table.defs], reporter)
 
     for position, (name, _, span) in enumerate(rule.match_data):
         if name in data[:position] or name in match_labels or _is_operand(name, rule):
@@ -103,23 +103,20 @@ def check_annotations(patterns: Iterable[Pattern], reporter: Reporter) -> None:
 def check_reads(patterns: Iterable[Pattern], matched: Collection[str], reporter: Reporter) -> None:
     """Conditions, expressions and `GITypeOf` can read only what the match binds."""
     for pattern in patterns:
-        for name, span in reads(pattern):
-            if name not in matched:
-                _unknown(
-                    f"${name} is not a matched operand", Reference(name, span), matched, reporter
-                )
+        for use in reads(pattern):
+            if use.name not in matched:
+                _unknown(f"${use.name} is not a matched operand", use, matched, reporter)
 
 
 def reads(pattern: Pattern) -> Iterator[Reference]:
+    """Yields the names that a pattern reads without binding them."""
     for operand in pattern.operands if isinstance(pattern, InstructionPattern) else ():
         if isinstance(operand.type, TypeOf):
             yield Reference(operand.type.operand, operand.type.operand_span)
         if operand.name and is_condition(pattern):
             yield Reference(operand.name, operand.span)
         if operand.value is not None:
-            yield from (
-                Reference(arg.name, arg.span) for arg, _ in operand.named_arguments() if arg.name
-            )
+            yield from (Reference(a.name or "", a.span) for a, _ in operand.named_arguments())
 
 
 def check_match_code(
@@ -153,12 +150,6 @@ def _check_code(pattern: CXXPattern, known: Collection[str], reporter: Reporter)
                 help=f"write '{braced}' for the operand, or '\\${name}' for the text",
                 fix=fix if span.text == f"${name}" else None,
             )
-
-
-def _check_copied_flags(copied: Reference, labels: dict[str, Pattern], reporter: Reporter) -> None:
-    if copied.name not in labels:
-        message = f"no matched instruction is named ${copied.name}, so it has no flags to copy"
-        _unknown(message, copied, labels, reporter)
 
 
 def report_label_as_operand(use: Reference, pattern: Pattern, reporter: Reporter) -> None:

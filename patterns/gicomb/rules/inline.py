@@ -8,13 +8,7 @@ from typing import NamedTuple
 import attrs
 
 from gicomb.rules.operands import Expression, InstructionOperand, TypeOf
-from gicomb.rules.patterns import (
-    CXXPattern,
-    InstructionPattern,
-    PatFragPattern,
-    Pattern,
-    Reference,
-)
+from gicomb.rules.patterns import CXXPattern, InstructionPattern, PatFragPattern, Pattern, Reference
 
 
 class Inlined(NamedTuple):
@@ -56,11 +50,11 @@ def inline(
 def _inline_use(use: PatFragPattern, place: str, anchor: str | None) -> Iterator[list[Inlined]]:
     fragment = use.fragment
     arguments = {p.name: a for p, a in zip(fragment.parameters, use.operands, strict=True)}
-    renamer = _Renamer(arguments, f"{fragment.name}{place}.")
+    renamer = _Renamer(arguments, f"{use.operator}{place}.")
     if fragment.root is not None:
         anchor = use.operands[fragment.root].name
     for index, alternative in enumerate(fragment.alternatives):
-        chosen = Inlined(use, anchor, f"{fragment.name}[{index}]")
+        chosen = Inlined(use, anchor, f"{use.operator}[{index}]")
         for inner in inline([renamer.pattern(p) for p in alternative], f"{place}_", anchor):
             yield [chosen, *inner]
 

@@ -14,3 +14,12 @@ MAX_ALTERNATIVES = 4096
 
 MAX_EXPANSION = 65536
 """The limit on the number of a rule's alternatives times the number of its patterns."""
+
+
+def limit_passed(alternatives: int, patterns: int, in_all: int = 0) -> str | None:
+    """Names the first limit on expansion that these numbers are past, if there is one."""
+    if patterns > MAX_PATTERNS:
+        return f"{MAX_PATTERNS} patterns"
+    if alternatives > MAX_ALTERNATIVES:
+        return f"{MAX_ALTERNATIVES:,} alternatives"
+    return f"{MAX_EXPANSION:,} patterns in all alternatives" if in_all > MAX_EXPANSION else None

@@ -15,17 +15,6 @@ class Occurrence(NamedTuple):
     operand: InstructionOperand
 
 
-class Walk(NamedTuple):
-    """The patterns that some roots reach through their uses, operand by operand."""
-
-    entered: list[InstructionPattern]
-    """The patterns in preorder: each comes before the patterns that it uses."""
-    finished: list[InstructionPattern]
-    """The patterns in postorder: each comes after the patterns that it uses."""
-    cycle: Occurrence | None
-    """A use that closes a cycle, if the walk found one."""
-
-
 class OperandTable:
     """The named operands of one list of patterns. Conditions read names, but bind none."""
 
@@ -50,28 +39,6 @@ class OperandTable:
     def live_ins(self) -> list[str]:
         """The names that these patterns use and do not define."""
         return [name for name in self.occurrences if name not in self.defs]
-
-    def walk(self, roots: Iterable[InstructionPattern]) -> Walk:
-        entered: dict[InstructionPattern, None] = {}
-        finished: dict[InstructionPattern, None] = {}
-        cycles = []
-
-        def visit(pattern: InstructionPattern) -> None:
-            entered[pattern] = None
-            for operand in pattern.operands:
-                if operand.is_def or operand.name not in self.defs:
-                    continue
-                source = self.defs[operand.name].pattern
-                if source not in entered:
-                    visit(source)
-                elif source not in finished:
-                    cycles.append(Occurrence(pattern, operand))
-            finished[pattern] = None
-
-        for root in roots:
-            if root not in entered:
-                visit(root)
-        return Walk(list(entered), list(finished), cycles[0] if cycles else None)
 
     def check_defs(self, reporter: Reporter) -> None:
         """Reports each name with two defs, or with a def and a literal."""

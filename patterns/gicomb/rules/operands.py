@@ -1,13 +1,13 @@
 """The operands of a pattern, with the types and the values that may be written on them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple, TypeAlias
 
 import attrs
 
 from gicomb.rules.builtins import Operator
 from gicomb.source.files import Span
-from gicomb.target.llt import LLT, describe_shapes
+from gicomb.target.llt import LLT
 
 
 @attrs.define(repr=False, slots=False)
@@ -58,7 +58,7 @@ class TypeClass(PatternType):
     name: str = attrs.field(eq=False)
 
     def __str__(self) -> str:
-        return self.name or describe_shapes(self.shapes)
+        return self.name
 
 
 class ComparePredicate(NamedTuple):
@@ -94,7 +94,7 @@ class Expression(NamedTuple):
     args: "tuple[InstructionOperand, ...]"
 
     def __str__(self) -> str:
-        return f"({self.operator.name} {', '.join(map(str, self.args))})"
+        return dag_text(self.operator.name, self.args)
 
 
 OperandValue: TypeAlias = int | ComparePredicate | FloatLiteral | AnyConstant | Expression
@@ -145,3 +145,8 @@ def shown(key: OperandKey) -> str:
         return str(key.value)
     name = key.rpartition(".")[2]
     return f"the result of {name[1:]}" if name.startswith("(") else f"${name}"
+
+
+def dag_text(operator: str, args: Iterable[object]) -> str:
+    """Writes a dag as TableGen does, such as `(G_ADD $d, $x, 1)`."""
+    return f"({operator} {', '.join(map(str, args))}".rstrip() + ")"

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 import attrs
 
 from gicomb.rules.builtins import Builtin
-from gicomb.rules.operands import InstructionOperand
+from gicomb.rules.operands import InstructionOperand, dag_text
 from gicomb.source.files import Span
 from gicomb.tablegen.values import Record
 from gicomb.target.instructions import Instruction, Slot
@@ -23,13 +23,7 @@ class Reference(NamedTuple):
 class Pattern:
     span: Span
     label: Reference | None
-    """The `:$name` that is written after the pattern."""
-
-    def __str__(self) -> str:
-        return self._text() + (f":${self.label.name}" if self.label else "")
-
-    def _text(self) -> str:
-        raise NotImplementedError
+    """The `:$name` that is written after the pattern. A pattern's `str` leaves it out."""
 
 
 @attrs.define(eq=False, repr=False, slots=False)
@@ -38,8 +32,8 @@ class AnyOpcodePattern(Pattern):
 
     instructions: dict[Instruction, Span]
 
-    def _text(self) -> str:
-        return f"(wip_match_opcode {', '.join(i.name for i in self.instructions)})"
+    def __str__(self) -> str:
+        return dag_text("wip_match_opcode", (each.name for each in self.instructions))
 
 
 @attrs.define(eq=False, repr=False, slots=False)
@@ -55,7 +49,7 @@ class CXXPattern(Pattern):
     def references(self) -> Iterator[Reference]:
         return (piece for piece in self.pieces if isinstance(piece, Reference))
 
-    def _text(self) -> str:
+    def __str__(self) -> str:
         code = "".join(p if isinstance(p, str) else f"${{{p.name}}}" for p in self.pieces)
         return f"[{{ {' '.join(code.split())} }}]"
 
@@ -70,27 +64,24 @@ class MIFlagsInfo:
     copied: list[Reference] = attrs.Factory(list)
 
     def __str__(self) -> str:
-        cleared = [f"(not {', '.join(self.cleared)})"] if self.cleared else []
-        return f"(MIFlags {', '.join([*(f'${c.name}' for c in self.copied), *self.set, *cleared])})"
+        cleared = [dag_text("not", self.cleared)] if self.cleared else []
+        return dag_text("MIFlags", [*(f"${c.name}" for c in self.copied), *self.set, *cleared])
 
 
 @attrs.define(eq=False, repr=False, slots=False)
 class InstructionPattern(Pattern):
     """`(operator defs..., uses...)`."""
 
+    operator: str
     operator_span: Span
     operands: list[InstructionOperand]
-
-    @property
-    def operator(self) -> str:
-        raise NotImplementedError
 
     @property
     def defs(self) -> list[InstructionOperand]:
         return [operand for operand in self.operands if operand.is_def]
 
-    def _text(self) -> str:
-        return f"({self.operator} {', '.join(map(str, self.operands))})".replace(" )", ")")
+    def __str__(self) -> str:
+        return dag_text(self.operator, self.operands)
 
 
 @attrs.define(eq=False, repr=False, slots=False)
@@ -102,22 +93,13 @@ class CodeGenInstructionPattern(InstructionPattern):
     """What each of `operands` holds."""
     flags: MIFlagsInfo | None = None
 
-    @property
-    def operator(self) -> str:
-        return self.instruction.name
-
-    def _text(self) -> str:
-        text = InstructionPattern._text(self)
-        return f"{text[:-1]}, {self.flags})" if self.flags else text
+    def __str__(self) -> str:
+        return dag_text(self.operator, [*self.operands, *filter(None, [self.flags])])
 
 
 @attrs.define(eq=False, repr=False, slots=False)
 class BuiltinPattern(InstructionPattern):
     builtin: Builtin
-
-    @property
-    def operator(self) -> str:
-        return self.builtin.name
 
 
 class Parameter(NamedTuple):
@@ -139,18 +121,11 @@ class PatFrag:
     """The number of alternatives once the PatFrags inside this one are expanded."""
     size: int
     """The number of patterns in the largest expanded alternative."""
-
-    @property
-    def name(self) -> str:
-        return self.record.name
-
-    @property
-    def root(self) -> int | None:
-        """The position of the `root` parameter, or None if the PatFrag holds only conditions."""
-        return next((i for i, p in enumerate(self.parameters) if p.kind == "root"), None)
+    root: int | None
+    """The position of the `root` parameter, or None if the PatFrag holds only conditions."""
 
     def usage(self) -> str:
-        return f"({self.name} {', '.join(f'${p.name}' for p in self.parameters)})"
+        return dag_text(self.record.name, (f"${p.name}" for p in self.parameters))
 
 
 @attrs.define(eq=False, repr=False, slots=False)
@@ -158,7 +133,3 @@ class PatFragPattern(InstructionPattern):
     """A use of a PatFrag."""
 
     fragment: PatFrag
-
-    @property
-    def operator(self) -> str:
-        return self.fragment.name

@@ -1,5 +1,7 @@
 """Reads and checks a `GICombinePatFrag`."""
 
+from typing import TypeGuard
+
 from gicomb.rules.check_graph import check_connected, results
 from gicomb.rules.check_names import (
     check_annotations,
@@ -9,7 +11,7 @@ from gicomb.rules.check_names import (
     operands_of,
 )
 from gicomb.rules.inline import count_alternatives, count_patterns
-from gicomb.rules.limits import MAX_ALTERNATIVES, MAX_PATTERNS
+from gicomb.rules.limits import limit_passed
 from gicomb.rules.operand_table import OperandTable
 from gicomb.rules.operands import TypeOf
 from gicomb.rules.patterns import Parameter, PatFrag, Pattern
@@ -34,7 +36,7 @@ def read_fragment(record: Record, reader: PatternReader) -> PatFrag | None:
     alternatives = []
     for index, dag in enumerate(written):
         span = element_span(written, index) or record.span
-        if has_operator(dag, "pattern", span, reporter) and isinstance(dag, Dag):
+        if has_operator(dag, "pattern", span, reporter):
             failed, reporter.failed = reporter.failed, not sound_parameters
             alternatives.append(reader.read_list(dag, "pattern"))
             _check_alternative(alternatives[-1], dag.span, parameters, reader)
@@ -44,18 +46,14 @@ def read_fragment(record: Record, reader: PatternReader) -> PatFrag | None:
 
     total = sum(map(count_alternatives, alternatives))
     size = max(map(count_patterns, alternatives))
-    if total > MAX_ALTERNATIVES or size > MAX_PATTERNS:
-        limit = (
-            f"{MAX_PATTERNS} patterns"
-            if size > MAX_PATTERNS
-            else f"{MAX_ALTERNATIVES} alternatives"
-        )
+    if limit := limit_passed(total, size):
         reporter.error("limit", f"'{record.name}' is past the limit of {limit}", record.span)
         return None
-    return PatFrag(record, tuple(parameters.values()), alternatives, total, size)
+    root = next((i for i, p in enumerate(parameters.values()) if p.kind == "root"), None)
+    return PatFrag(record, tuple(parameters.values()), alternatives, total, size, root)
 
 
-def has_operator(value: Value, operator: str, span: Span, reporter: Reporter) -> bool:
+def has_operator(value: Value, operator: str, span: Span, reporter: Reporter) -> TypeGuard[Dag]:
     if isinstance(value, Dag) and is_def(value.operator, operator):
         return True
     if value is INVALID or (isinstance(value, Dag) and value.operator is INVALID):

@@ -17,7 +17,7 @@ from gicomb.rules.patterns import (
     Reference,
 )
 from gicomb.rules.read_code import read_code
-from gicomb.rules.read_values import is_type, is_value, read_flags, read_type, read_value
+from gicomb.rules.read_values import is_type, read_flags, read_type, read_value
 from gicomb.rules.reporter import Reporter
 from gicomb.rules.signatures import (
     check_arguments,
@@ -119,9 +119,12 @@ class PatternReader:
         self, dag: Dag, label: Reference | None, result: InstructionOperand | None, depth: int
     ) -> InstructionPattern | None:
         """Reads an instruction, PatFrag or builtin. `result` is the def of a nested one."""
-        flags = [a.value for a in dag.args if isinstance(a.value, Dag) and _is_flags(a.value)]
-        args = [a for a in dag.args if not (isinstance(a.value, Dag) and _is_flags(a.value))]
-        read = [self._read_operand(arg, depth) for arg in args]
+        flags, read = [], []
+        for arg in dag.args:
+            if isinstance(arg.value, Dag) and is_def(arg.value.operator, "MIFlags"):
+                flags.append(arg.value)
+            else:
+                read.append(self._read_operand(arg, depth))
         operands = [operand for operand in (result, *read) if operand]
         pattern = self._make_call(dag, label, operands)
         if pattern is None:
@@ -149,12 +152,13 @@ class PatternReader:
     def _make_call(
         self, dag: Dag, label: Reference | None, operands: list[InstructionOperand]
     ) -> InstructionPattern | None:
-        operator, common = dag.operator, (dag.span, label, dag.operator_span, operands)
-        if not isinstance(operator, Record):
+        if not isinstance(operator := dag.operator, Record):
             self._not_an_instruction(operator, dag.operator_span)
-        elif instruction := self.target.instruction(operator):
+            return None
+        common = dag.span, label, operator.name, dag.operator_span, operands
+        if instruction := self.target.instruction(operator):
             return CodeGenInstructionPattern(*common, instruction, instruction.slots(len(operands)))
-        elif operator.is_a("GICombinePatFrag"):
+        if operator.is_a("GICombinePatFrag"):
             user = Reference(self.reporter.record.name, dag.operator_span)
             if self._place == "apply":
                 self._misplaced(f"the PatFrag '{operator.name}'", "a match", dag)
@@ -172,11 +176,7 @@ class PatternReader:
     def _read_operand(self, arg: DagArg, depth: int) -> InstructionOperand | None:
         self._spend(arg, depth)
         value, span, written_type = arg.value, arg.span, None
-        if (
-            isinstance(value, Dag)
-            and isinstance(value.operator, Record)
-            and is_type(value.operator)
-        ):
+        if isinstance(value, Dag) and is_type(value.operator):
             written_type = read_type(value.operator, value.operator_span, self.reporter)
             if len(value.args) != 1 or value.args[0].value is UNSET:
                 help = f"write ({value.operator_span.text} 0) or {value.operator_span.text}:$name"
@@ -198,7 +198,7 @@ class PatternReader:
                 return operand if operand.value else None
             case Dag():
                 return self._read_nested(value, operand, depth)
-            case Record() if is_value(value):
+            case Record() if value.is_a("GIOperandValue"):
                 operand.value = read_value(value, span, self.reporter)
                 return operand if operand.value else None
             case Record() if not written_type:
@@ -246,10 +246,9 @@ class PatternReader:
             message = f"'{operator.name}' takes {counted(operator.arity, 'operand')}"
             self.reporter.error("operand-count", f"{message}, not {len(dag.args)}", dag.span)
             return None
-        args = []
+        args, takes = [], Takes.REGISTER if operator.takes_name else Takes.CONSTANT
         for arg in dag.args:
             operand = self._read_operand(arg, depth + 1)
-            takes = Takes.REGISTER if operator.takes_name else Takes.CONSTANT
             if operand and check_builtin_argument(operator.name, operand, takes, self.reporter):
                 args.append(operand)
         return Expression(operator, tuple(args)) if len(args) == len(dag.args) else None
@@ -268,10 +267,6 @@ class PatternReader:
             message = f"'{value.name}' is {kind}not an instruction"
             known = self.target.records.names("G_")
             self.reporter.misspelt("bad-pattern", message, span, f"g_{value.name}", known)
-
-
-def _is_flags(dag: Dag) -> bool:
-    return is_def(dag.operator, "MIFlags")
 
 
 def _too_large(limit: str, span: Span) -> InputError:

@@ -9,7 +9,7 @@ from gicomb.rules.patterns import CXXPattern, Pattern, Reference
 from gicomb.rules.read_fragment import has_operator
 from gicomb.rules.read_patterns import PatternReader
 from gicomb.rules.reporter import Reporter
-from gicomb.rules.rule import Alternative, MatchData, Rule, is_old_rule
+from gicomb.rules.rule import Alternative, MatchData, Rule
 from gicomb.rules.typecheck import OperandTypeChecker
 from gicomb.source.diagnostics import Note
 from gicomb.source.files import Span
@@ -22,7 +22,9 @@ def read_rule(record: Record, reader: PatternReader) -> Rule | None:
     """Returns the rule, or None after errors. A check that an error would mislead is skipped."""
     reporter = reader.reporter
     root_name, match_data = _read_defs(record, reader)
-    match, apply = _read_actions(record, reader)
+    is_old = not record.has("Action0")
+    actions = ("Match", "Apply") if is_old else ("Action0", "Action1")
+    match, apply = _read_actions(reader, *(field(record, name, Dag) for name in actions))
     listed = field(record, "Predicates", list)
     reporter.failed |= INVALID in listed
     predicates = [read_predicate(p) for p in dict.fromkeys(listed) if isinstance(p, Record)]
@@ -37,6 +39,7 @@ def read_rule(record: Record, reader: PatternReader) -> Rule | None:
         [predicate for predicate in predicates if predicate.condition],
         commutative=record.is_a("GICommutative"),
         only_if_legal=record.is_a("GIOnlyIfLegal"),
+        is_old=is_old,
     )
     if not match and not reader.lost_names:
         return None
@@ -81,11 +84,10 @@ def _read_defs(record: Record, reader: PatternReader) -> tuple[Reference, list[M
     roots, match_data = [], []
     sound = has_operator(dag, "defs", dag.span, reporter)
     for arg in dag.args:
-        is_data = isinstance(arg.value, Record) and arg.value.is_a("GIDefMatchData")
         name_span = arg.name_span or arg.span
         if arg.name and is_def(arg.value, "root"):
             roots.append(Reference(arg.name, name_span))
-        elif arg.name and is_data and isinstance(arg.value, Record):
+        elif arg.name and isinstance(arg.value, Record) and arg.value.is_a("GIDefMatchData"):
             together = name_span.file is arg.span.file and name_span.start >= arg.span.start
             span = Span(arg.span.file, arg.span.start, name_span.end) if together else name_span
             match_data.append(MatchData(arg.name, field(arg.value, "Type", str), span))
@@ -103,9 +105,7 @@ def _read_defs(record: Record, reader: PatternReader) -> tuple[Reference, list[M
     return roots[0] if roots else Reference("", dag.span), match_data
 
 
-def _read_actions(record: Record, reader: PatternReader) -> tuple[list[Pattern], list[Pattern]]:
-    names = ("Match", "Apply") if is_old_rule(record) else ("Action0", "Action1")
-    first, second = (field(record, name, Dag) for name in names)
+def _read_actions(reader: PatternReader, first: Dag, second: Dag) -> tuple[list[Pattern], ...]:
     reporter, alone = reader.reporter, is_def(second.operator, "empty_action")
     if is_def(first.operator, "combine"):
         if not alone:

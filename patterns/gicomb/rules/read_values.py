@@ -1,6 +1,7 @@
 """Reads the records that stand in an operand: its type, its value, or an instruction's flags."""
 
 import re
+from typing import TypeGuard
 
 from gicomb.rules.operands import (
     AnyConstant,
@@ -16,7 +17,7 @@ from gicomb.rules.operands import (
 from gicomb.rules.patterns import MIFlagsInfo, Reference
 from gicomb.rules.reporter import Reporter
 from gicomb.source.files import Span
-from gicomb.tablegen.values import INVALID, UNSET, Dag, DagArg, Record, text_span
+from gicomb.tablegen.values import INVALID, UNSET, Dag, DagArg, Record, Value, text_span
 from gicomb.target.fields import field, is_def
 from gicomb.target.flags import FLOAT_PREDICATES, INT_PREDICATES, flag_name
 from gicomb.target.llt import LLT, POINTER, SCALAR, VECTORS, read_llt
@@ -27,8 +28,8 @@ _FLOAT = (
 )
 
 
-def is_type(record: Record) -> bool:
-    return record.is_a("ValueType") or record.is_a("GISpecialType")
+def is_type(value: Value) -> TypeGuard[Record]:
+    return isinstance(value, Record) and (value.is_a("ValueType") or value.is_a("GISpecialType"))
 
 
 def read_type(record: Record, span: Span, reporter: Reporter) -> PatternType | None:
@@ -72,10 +73,6 @@ def read_type(record: Record, span: Span, reporter: Reporter) -> PatternType | N
     else:
         reporter.error("bad-type", f"'{record.name}' is not a type", span)
     return None
-
-
-def is_value(record: Record) -> bool:
-    return record.is_a("GIOperandValue")
 
 
 def read_value(record: Record, span: Span, reporter: Reporter) -> OperandValue | None:

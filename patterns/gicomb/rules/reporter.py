@@ -1,8 +1,9 @@
 """Reports findings about one rule or PatFrag."""
 
 from collections.abc import Iterable
+from typing import Any
 
-from gicomb.source.diagnostics import Diagnostic, Diagnostics, Edit, Fix, Note, Severity
+from gicomb.source.diagnostics import Diagnostic, Diagnostics, Edit, Fix, Note
 from gicomb.source.files import Span
 from gicomb.source.spelling import closest
 from gicomb.tablegen.values import Record
@@ -17,49 +18,28 @@ class Reporter:
         self.failed = False
         """Whether the record has an error, even one that was reported elsewhere."""
 
-    def error(
-        self,
-        code: str,
-        message: str,
-        span: Span,
-        *notes: Note,
-        help: str | None = None,
-        fix: Fix | None = None,
-    ) -> None:
-        self.add(Diagnostic(code, message, span, notes, help, fix))
+    def error(self, code: str, message: str, span: Span, *notes: Note, **more: Any) -> None:
+        """Reports an error. `more` has further fields of the `Diagnostic`, such as its `help`."""
+        self.add(Diagnostic(code, message, span, notes, **more))
 
-    def warning(
-        self,
-        code: str,
-        message: str,
-        span: Span,
-        *notes: Note,
-        help: str | None = None,
-        fix: Fix | None = None,
-    ) -> None:
-        self.add(Diagnostic(code, message, span, notes, help, fix), "warning")
+    def warning(self, code: str, message: str, span: Span, *notes: Note, **more: Any) -> None:
+        self.add(Diagnostic(code, message, span, notes, severity="warning", **more))
 
-    def add(self, diagnostic: Diagnostic, severity: Severity | None = None) -> None:
+    def add(self, diagnostic: Diagnostic) -> None:
         record, notes = self.record, diagnostic.notes
         if diagnostic.span and not record.extent.contains(diagnostic.span):
             notes += (Note(f"as part of '{record.name}', which is defined here", record.span),)
-        severity = severity or diagnostic.severity
-        self.failed |= severity == "error"
-        self.diagnostics.add(
-            diagnostic._replace(notes=notes + record.origin, rule=record.name, severity=severity)
-        )
+        self.failed |= diagnostic.severity == "error"
+        self.diagnostics.add(diagnostic._replace(notes=notes + record.origin, rule=record.name))
 
     def misspelt(
         self, code: str, message: str, span: Span, name: str, known: Iterable[str], form: str = "{}"
     ) -> None:
         """Reports an error, and suggests the closest of `known`, written as in `form`."""
-        guess = closest(name, known)
-        if guess is None:
-            self.error(code, message, span)
-            return
-        written = form.format(guess)
-        fix = Fix(f"change to '{written}'", (Edit(span, written),))
-        editable = span.text != "" and form.format(name).endswith(span.text)
-        self.error(
-            code, message, span, help=f"did you mean '{written}'?", fix=fix if editable else None
-        )
+        help = fix = None
+        if guess := closest(name, known):
+            written = form.format(guess)
+            help = f"did you mean '{written}'?"
+            if span.text and form.format(name).endswith(span.text):
+                fix = Fix(f"change to '{written}'", (Edit(span, written),))
+        self.error(code, message, span, help=help, fix=fix)

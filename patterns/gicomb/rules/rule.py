@@ -17,7 +17,7 @@ from gicomb.rules.patterns import (
 )
 from gicomb.source.diagnostics import Diagnostic
 from gicomb.source.files import Span
-from gicomb.tablegen.values import Record, text_span
+from gicomb.tablegen.values import Record
 from gicomb.target.llt import LLT
 from gicomb.target.target import Predicate
 
@@ -29,10 +29,6 @@ class MatchData(NamedTuple):
     type: str
     span: Span
     """The text of the whole declaration, `kind:$name`."""
-
-    @property
-    def type_span(self) -> Span:
-        return text_span(self.type, 0, len(self.type)) or self.span
 
 
 Derivation = Literal["same", "element", "mask"]
@@ -90,6 +86,8 @@ class Rule:
     predicates: list[Predicate]
     commutative: bool
     only_if_legal: bool
+    is_old: bool
+    """Whether the rule has the class of LLVM 20 or earlier, and so may do what LLVM 18 allows."""
     root: Pattern = attrs.field(init=False)
     builds: list[InstructionPattern] = attrs.Factory(list)
     """The apply's instructions and builtins, each after those that it uses."""
@@ -109,10 +107,6 @@ class Rule:
         return self.has_apply_code or bool(self.match_data)
 
     @property
-    def is_old(self) -> bool:
-        return is_old_rule(self.record)
-
-    @property
     def computes(self) -> bool:
         """Whether the rule has a condition, an expression, a float literal or a legality test."""
         patterns = self.builds + [p for a in self.alternatives for p in a.instructions]
@@ -126,11 +120,6 @@ class Rule:
 
     def __repr__(self) -> str:
         return self.name
-
-
-def is_old_rule(record: Record) -> bool:
-    """Whether a rule has the class of LLVM 20 or earlier, and so may do what LLVM 18 allows."""
-    return not record.has("Action0")
 
 
 class Combiner(NamedTuple):
