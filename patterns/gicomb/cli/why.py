@@ -24,7 +24,7 @@ from gicomb.target.target import Predicate
 def run(args: argparse.Namespace, book: RuleBook, combiner: Combiner, order: Order) -> int:
     report(book.diagnostics.in_source_order())
     tracer = Tracer(combiner, _find_rule(combiner, args.why))
-    matcher = tracer.generate(order, book.target.subtarget_class())
+    matcher = tracer.matcher(order, book.target.subtarget_class())
     with llc_options.built_plugin(args, matcher) as plugin:
         program = host.read_program(plugin, args.input, llc_options.llc_flags(args))
         try:

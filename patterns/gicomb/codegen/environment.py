@@ -6,7 +6,6 @@ imports nothing of gicomb's, so that the install can load it.
 
 import os
 from binascii import crc32
-from collections.abc import Callable
 from functools import cache
 from importlib import import_module
 
@@ -29,11 +28,7 @@ def environment(loader: BaseLoader | None = None) -> Environment:
         keep_trailing_newline=True,
         auto_reload=False,
     )
-    filters: dict[str, Callable[[str], str]] = {
-        "string_literal": string_literal,
-        "comment": comment,
-    }
-    made.filters.update(filters)
+    made.filters.update(string_literal=string_literal, comment=comment)
     return made
 
 

@@ -1,6 +1,5 @@
 """Writes the C++ of one combiner."""
 
-from collections.abc import Callable
 from itertools import groupby
 from typing import NamedTuple
 
@@ -55,16 +54,15 @@ class Generator:
         self.templates = environment()
         self.cxx = Expressions(self.templates)
         self.statements = vars(self.templates.get_template("statements.cpp.j2").module)
+        self.more_runtime = ""
+        """C++ that a subclass's writers need, beyond the usual runtime."""
+
+    def writer(self, context: Context, opcode: str) -> TreeWriter:
+        return TreeWriter(context)
 
     def generate(
-        self,
-        combiner: Combiner,
-        trees: dict[Instruction, list[Node]],
-        subtarget_class: str | None,
-        writer_for: Callable[[Context, str], TreeWriter] = lambda context, _: TreeWriter(context),
-        more_runtime: str = "",
+        self, combiner: Combiner, trees: dict[Instruction, list[Node]], subtarget_class: str | None
     ) -> Matcher:
-        """Writes a matcher. A tracing build passes its own `writer_for` and `more_runtime`."""
         functions, identifiers = Functions(self.cxx), Identifiers()
         used = dict.fromkeys(p for rule in combiner.rules for p in rule.predicates)
         features = {predicate: self._feature(predicate, identifiers) for predicate in used}
@@ -78,7 +76,7 @@ class Generator:
         is_wrapped = combiner.method_name != "tryCombineAll"
         roots = []
         for root, nodes in trees.items():
-            writer = writer_for(context, root.opcode)
+            writer = self.writer(context, root.opcode)
             body = writer.block(nodes, "  ", set())
             name, opcode = identifiers.make(root.opcode), self.cxx.opcode(root)
             places_builder = writer.runs_user_code and not is_wrapped
@@ -94,7 +92,7 @@ class Generator:
             features=list(features.values()),
             is_wrapped=is_wrapped,
             roots=roots,
-            more_runtime=more_runtime,
+            more_runtime=self.more_runtime,
             rewrites=functions.rewrites,
             user_code=functions.user_code,
             needs_extensions=any(rule.computes for rule in combiner.rules),

@@ -13,12 +13,7 @@ import attrs
 from gicomb.codegen.generate import Generator, Matcher
 from gicomb.codegen.trees import Context, TreeWriter
 from gicomb.matcher.candidate import Candidate
-from gicomb.matcher.checks import (
-    Check,
-    Guard,
-    Legal,
-    UserPredicate,
-)
+from gicomb.matcher.checks import Check, Guard, Legal, UserPredicate
 from gicomb.matcher.order import order_rules
 from gicomb.matcher.reads import path_of, reads
 from gicomb.matcher.tree import build_trees
@@ -69,40 +64,32 @@ class Visit(NamedTuple):
     """The number of the rule that fired, which may be the traced one."""
 
 
-def looked_at(test: Check | Guard | Predicate | Code | None) -> tuple[Operand, ...] | Path | None:
-    """Returns the operands, or else the instruction, that show why a test failed."""
-    if isinstance(test, Legal | UserPredicate | Predicate | Code | None):
-        return None
-    found = [*dict.fromkeys(reads(test))]
-    if operands := tuple(each for each in found if isinstance(each, Operand)):
-        return operands
-    return path_of(found[0]) if found else None
+def _looked_at(test: Check | Guard | Predicate | None) -> list[Operand] | list[Path]:
+    """Returns the operands, or else the one instruction, that show why a test failed."""
+    found = [] if isinstance(test, Legal | UserPredicate | Predicate | None) else [*reads(test)]
+    operands = [each for each in dict.fromkeys(found) if isinstance(each, Operand)]
+    return operands or [path_of(first) for first in found[:1]]
 
 
-class Tracer:
+class Tracer(Generator):
     def __init__(self, combiner: Combiner, rule: Rule) -> None:
+        super().__init__()
         self.combiner = combiner
         self.rule = rule
         self.steps: list[Step] = []
         self.originals: dict[Candidate, Candidate] = {}
         """The traced rule's candidates, keyed by the checkless copies that are in the tree."""
-        self.generator = Generator()
-        self.macros = vars(self.generator.templates.get_template("trace.cpp.j2").module)
+        self.macros = vars(self.templates.get_template("trace.cpp.j2").module)
+        self.more_runtime = self.macros["runtime"](MARK)
 
-    def generate(self, order: Order, subtarget_class: str | None) -> Matcher:
+    def matcher(self, order: Order, subtarget_class: str | None) -> Matcher:
         ordered = order_rules(self.combiner.rules, order).values()
         trees = build_trees([*map(self._stand_in, candidates)] for candidates in ordered)
-        return self.generator.generate(
-            self.combiner,
-            trees,
-            subtarget_class,
-            lambda context, opcode: (
-                _TracingWriter(context, self)
-                if any(traced.root.opcode == opcode for traced in self.originals)
-                else TreeWriter(context)
-            ),
-            self.macros["runtime"](MARK),
-        )
+        return self.generate(self.combiner, trees, subtarget_class)
+
+    def writer(self, context: Context, opcode: str) -> TreeWriter:
+        is_traced = any(traced.root.opcode == opcode for traced in self.originals)
+        return _TracingWriter(context, self) if is_traced else TreeWriter(context)
 
     def _stand_in(self, candidate: Candidate) -> Candidate:
         if candidate.rule is not self.rule:
@@ -122,12 +109,9 @@ class Tracer:
                 case [event, number] if event == MARK + "fired":
                     visits[-1] = visits[-1]._replace(fired=int(number))
                 case [event, number, *fields] if event == MARK + "failed":
-                    operands = tuple(
-                        Found(*fields[i : i + 4]) for i in range(0, len(fields) - 3, 4)
-                    )
-                    failure = Failure(
-                        self.steps[int(number)], "" if operands else "".join(fields), operands
-                    )
+                    found = tuple(Found(*fields[i : i + 4]) for i in range(0, len(fields) - 3, 4))
+                    instruction = "" if found else "".join(fields)
+                    failure = Failure(self.steps[int(number)], instruction, found)
                     visits[-1] = visits[-1]._replace(failures=(*visits[-1].failures, failure))
                 case _ if line:
                     rest.append(line)
@@ -155,9 +139,7 @@ class _TracingWriter(TreeWriter):
 
         def step(condition: str, test: Check | Guard | Predicate | None, span: Span) -> str:
             steps.append(Step(candidate, len(steps) - first, test, span))
-            seen = looked_at(test)
-            is_path = seen is not None and all(isinstance(part, int) for part in seen)
-            shown = self.context.cxx.join([seen] if is_path else seen or ())
+            shown = self.context.cxx.join(_looked_at(test))
             return str(macros["step"](condition, len(steps) - 1, shown))
 
         for predicate, name in zip(rule.predicates, features, strict=True):

@@ -66,7 +66,7 @@ class ApplyLowering:
             self._require_legal(instruction.name, (self._type_at(defs[0]),), pattern.span)
             return
 
-        given = list(zip(pattern.operands, pattern.slots, strict=True))[len(defs) :]
+        given = list(pattern.with_slots())[len(defs) :]
         uses = tuple(self._use(operand, slot) for operand, slot in given)
         memory = tuple(self.match.matched) if instruction.accesses_memory else ()
         self._actions.append(Build(instruction, defs, uses, flags, memory))

@@ -119,7 +119,7 @@ def types_read_by(rule: Rule) -> set[str]:
 
     read: set[str | None] = set()
     for pattern in built:
-        given = list(zip(pattern.operands, pattern.slots, strict=True))
+        given = list(pattern.with_slots())
         for operand, slot in given:
             if operand.name in table or (operand.name and not operand.is_def):
                 continue
@@ -142,7 +142,7 @@ def _names_of_one_type(rule: Rule) -> dict[str, list[str]]:
         if pattern.instruction.intrinsic or pattern.operator == "COPY":
             continue
         by_index: dict[int, list[str]] = {}
-        for operand, slot in zip(pattern.operands, pattern.slots, strict=True):
+        for operand, slot in pattern.with_slots():
             is_register = slot.kind in (SlotKind.REGISTER, SlotKind.ANY)
             if operand.name and slot.type_index is not None and is_register:
                 by_index.setdefault(slot.type_index, []).append(operand.name)

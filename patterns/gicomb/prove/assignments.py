@@ -10,7 +10,7 @@ from gicomb.prove.claim import TYPED_KINDS, Claim, Types, Variable
 from gicomb.prove.sizes import LANES, WIDEST, WIDTHS, lanes_reached, literals_of, widths_reached
 from gicomb.prove.validity import indexed, with_role
 from gicomb.rules.builtins import Asks, RegisterFacts
-from gicomb.rules.signatures import fits
+from gicomb.rules.integers import fits
 from gicomb.smt.opcodes import Unsupported
 from gicomb.target import relations
 from gicomb.target.llt import LLT

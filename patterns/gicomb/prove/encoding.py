@@ -13,6 +13,7 @@ from gicomb.prove.cases import few_values
 from gicomb.prove.claim import TYPED_KINDS, Claim, Node, Types, Use, Variable
 from gicomb.prove.flags import ClaimFlags
 from gicomb.rules.builtins import Asks, Builtin, Reads
+from gicomb.rules.integers import fits
 from gicomb.rules.operands import ComparePredicate, FloatLiteral
 from gicomb.smt.builtins import CONDITIONS, OPERATORS, RESIZING
 from gicomb.smt.machine import Lane
@@ -150,7 +151,7 @@ class Encoding:
                 width, kind = self._width(at), self.claim.kinds[self.claim.variables[at]]
                 bits = number(value, width)
                 is_number = kind not in (*_PREDICATES, SlotKind.OTHER, SlotKind.REGISTER)
-                if not is_number or not -(1 << width - 1) <= value < 1 << width:
+                if not is_number or not fits(value, width):
                     self.premises.append(FALSE)
             case _:
                 return None

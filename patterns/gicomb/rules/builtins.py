@@ -75,10 +75,6 @@ class Builtin(NamedTuple):
     """Whether it holds only if its first register has wider lanes than its second."""
     kind: BuiltinKind = BuiltinKind.CONDITION
 
-    def usage(self) -> str:
-        names = ", ".join(f"${name}" for name, _ in self.signature)
-        return f"({self.name} {names})" if names else f"({self.name})"
-
 
 class Reads(Enum):
     """How an operator reads its operands."""

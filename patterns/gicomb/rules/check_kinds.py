@@ -33,8 +33,7 @@ class KindChecker:
             if pack := self.alternative.pack(name):
                 self._check_pack_is_matched_once(name, pack.span)
             for of in written:
-                if isinstance(of, TypeOf):
-                    self._need_register(of.operand, of.operand_span, "GITypeOf")
+                self._check_type(of)
         for built in (*self.alternative.conditions, *self.rule.builds):
             if isinstance(built, CodeGenInstructionPattern):
                 self._check_built(built)
@@ -43,26 +42,20 @@ class KindChecker:
 
     def _check_matched(self, pattern: CodeGenInstructionPattern) -> None:
         last_def = len(pattern.defs) - 1 if pattern.instruction.variadic_defs else None
-        for position, (operand, slot) in enumerate(
-            zip(pattern.operands, pattern.slots, strict=True)
-        ):
+        for position, (operand, slot) in enumerate(pattern.with_slots()):
             name = operand.name
             if operand.value is not None:  # The value may have come in as a PatFrag's argument.
                 check_value(pattern.operator, operand, slot, False, self.reporter)
             if name is None:
-                if isinstance(operand.type, TypeOf):
-                    self._need_register(operand.type.operand, operand.type.operand_span, "GITypeOf")
+                self._check_type(operand.type)
                 continue
             if self.alternative.pack(name) and self._takes_pack(pattern, operand):
                 last_use = position == len(pattern.operands) - 1 and not operand.is_def
                 if not last_use and position != last_def:
                     message = f"a pack must be the last {'result' if operand.is_def else 'operand'}"
                     self.reporter.error("bad-variadic", message, operand.span)
-            if (
-                isinstance(operand.value, int | AnyConstant)
-                or slot.kind in _IMMEDIATES
-                or pattern.operator == "G_CONSTANT"
-            ):
+            is_immediate = slot.kind in _IMMEDIATES or pattern.operator == "G_CONSTANT"
+            if is_immediate or isinstance(operand.value, int | AnyConstant):
                 self.constants.add(name)
             if slot.kind is not SlotKind.ANY:
                 kind, first = self.kinds.setdefault(name, (slot.kind, operand.span))
@@ -76,9 +69,7 @@ class KindChecker:
     def _check_pack_is_matched_once(self, name: str, span: Span) -> None:
         """A pack of results may also be the sources of an instruction that it leads to."""
         table = self.alternative.table
-        uses = [
-            found.operand for found in table.occurrences.get(name, ()) if not found.operand.is_def
-        ]
+        uses = [operand for _, operand in table.occurrences.get(name, ()) if not operand.is_def]
         if name not in table:
             self.reporter.error("bad-variadic", f"the pack {shown(name)} is not matched", span)
         elif len(uses) > 1:
@@ -97,10 +88,9 @@ class KindChecker:
 
     def _check_built(self, pattern: CodeGenInstructionPattern) -> None:
         packed = False
-        for operand, slot in zip(pattern.operands, pattern.slots, strict=True):
+        for operand, slot in pattern.with_slots():
             self._check_inputs(operand)
-            if isinstance(operand.type, TypeOf):
-                self._need_register(operand.type.operand, operand.type.operand_span, "GITypeOf")
+            self._check_type(operand.type)
             if operand.name is None:
                 continue
             if self.alternative.pack(operand.name):
@@ -109,9 +99,8 @@ class KindChecker:
             if kind is not slot.kind and SlotKind.ANY not in (kind, slot.kind):
                 message = f"this operand of '{pattern.operator}' holds {slot.kind.value}"
                 message += f", but {shown(operand.name)} is {kind.value}"
-                self.reporter.error(
-                    "operand-kind", message, operand.span, Note("it is bound here", first)
-                )
+                note = Note("it is bound here", first)
+                self.reporter.error("operand-kind", message, operand.span, note)
 
         fewest = pattern.instruction.fewest
         if len(pattern.operands) < fewest and not packed:
@@ -144,6 +133,10 @@ class KindChecker:
             elif takes is not Takes.CONSTANT or not isinstance(operand.value, int | Expression):
                 message = f"'{pattern.operator}' cannot take '{operand.value}' here"
                 self.reporter.error("operand-kind", message, operand.span)
+
+    def _check_type(self, written: object) -> None:
+        if isinstance(written, TypeOf):
+            self._need_register(written.operand, written.operand_span, "GITypeOf")
 
     def _check_inputs(self, operand: InstructionOperand) -> None:
         for arg, operator in operand.named_arguments():

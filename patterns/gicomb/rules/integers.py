@@ -15,6 +15,11 @@ def truncated(value: int, bits: int) -> int:
     return value & ((1 << bits) - 1)
 
 
+def fits(value: int, bits: int) -> bool:
+    """Whether a literal keeps its value in that many bits, read as signed or as unsigned."""
+    return -(1 << bits - 1) <= value < 1 << bits
+
+
 def outcome(a: int, b: int, bits: int) -> int:
     """Returns the bit of the one outcome that comparing `a` with `b` has."""
     if a == b:

@@ -7,6 +7,7 @@ import attrs
 
 from gicomb.rules.builtins import Operator
 from gicomb.source.files import Span
+from gicomb.target.instructions import SlotKind
 from gicomb.target.llt import LLT
 
 
@@ -66,6 +67,10 @@ class ComparePredicate(NamedTuple):
 
     is_float: bool
     name: str
+
+    @property
+    def kind(self) -> SlotKind:
+        return SlotKind.FLOAT_PREDICATE if self.is_float else SlotKind.INT_PREDICATE
 
     def __str__(self) -> str:
         return f'GI{"Float" if self.is_float else "Int"}Pred<"{self.name}">'

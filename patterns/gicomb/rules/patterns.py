@@ -93,6 +93,9 @@ class CodeGenInstructionPattern(InstructionPattern):
     """What each of `operands` holds."""
     flags: MIFlagsInfo | None = None
 
+    def with_slots(self) -> Iterator[tuple[InstructionOperand, Slot]]:
+        return zip(self.operands, self.slots, strict=True)
+
     def __str__(self) -> str:
         return dag_text(self.operator, [*self.operands, *filter(None, [self.flags])])
 
@@ -123,9 +126,6 @@ class PatFrag:
     """The number of patterns in the largest expanded alternative."""
     root: int | None
     """The position of the `root` parameter, or None if the PatFrag holds only conditions."""
-
-    def usage(self) -> str:
-        return dag_text(self.record.name, (f"${p.name}" for p in self.parameters))
 
 
 @attrs.define(eq=False, repr=False, slots=False)

@@ -1,6 +1,7 @@
 """Holds one pattern's operands against the signature of its instruction, PatFrag or builtin."""
 
 from gicomb.rules.builtins import Takes
+from gicomb.rules.integers import fits
 from gicomb.rules.operands import (
     AnyConstant,
     ComparePredicate,
@@ -9,6 +10,7 @@ from gicomb.rules.operands import (
     InstructionOperand,
     ValueType,
     Variadic,
+    dag_text,
 )
 from gicomb.rules.patterns import (
     BuiltinPattern,
@@ -36,17 +38,17 @@ def check_arguments(
     pattern: InstructionPattern, nested: bool, in_apply: bool, reporter: Reporter
 ) -> bool:
     """Marks the defs of a pattern, and says whether its operands suit it."""
-    given = len(pattern.operands)
+    given, variadic = len(pattern.operands), False
     match pattern:
         case CodeGenInstructionPattern(instruction=instruction):
-            usage, variadic = instruction.signature, instruction.extra is not None
             arity, defs = instruction.arity, instruction.def_count(given)
+            variadic = instruction.extra is not None
         case PatFragPattern(fragment=fragment):
-            usage, variadic = fragment.usage, False
-            arity, defs = len(fragment.parameters), sum(p.is_out for p in fragment.parameters)
+            names = [parameter.name for parameter in fragment.parameters]
+            arity, defs = len(names), sum(p.is_out for p in fragment.parameters)
         case BuiltinPattern(builtin=builtin):
-            usage, variadic = builtin.usage, False
-            arity, defs = len(builtin.signature), sum(t is Takes.DEF for _, t in builtin.signature)
+            names = [name for name, _ in builtin.signature]
+            arity, defs = len(names), sum(takes is Takes.DEF for _, takes in builtin.signature)
 
     if nested and given >= arity - defs and (defs != 1 or isinstance(pattern, BuiltinPattern)):
         message = f"'{pattern.operator}' cannot be nested: only a pattern with one result can"
@@ -56,7 +58,11 @@ def check_arguments(
         wanted = ("at least " if variadic else "") + counted(arity - nested, "operand")
         message = f"'{pattern.operator}' takes {wanted}{' when nested' * nested}"
         span = pattern.operands[arity].span if given > arity else pattern.span
-        help = f"its form is {usage()}{', and nesting leaves out the result' * nested}"
+        if isinstance(pattern, CodeGenInstructionPattern):
+            form = instruction.signature()
+        else:
+            form = dag_text(pattern.operator, (f"${name}" for name in names))
+        help = f"its form is {form}{', and nesting leaves out the result' * nested}"
         reporter.error("operand-count", f"{message}, not {given - nested}", span, help=help)
         return False
 
@@ -71,24 +77,13 @@ def check_arguments(
             message = "only a literal in a match can have a name"
             reporter.error("bad-operand", message, operand.name_span)
             sound = False
-        else:
-            sound &= _check_argument(pattern, position, in_apply, reporter)
+        elif isinstance(pattern, BuiltinPattern):
+            _, takes = builtin.signature[position]
+            sound &= check_builtin_argument(pattern.operator, operand, takes, reporter)
+        elif operand.value is not None and isinstance(pattern, CodeGenInstructionPattern):
+            slot = pattern.slots[position]
+            sound &= check_value(pattern.operator, operand, slot, in_apply, reporter)
     return sound
-
-
-def _check_argument(
-    pattern: InstructionPattern, position: int, in_apply: bool, reporter: Reporter
-) -> bool:
-    operand = pattern.operands[position]
-    match pattern:
-        case CodeGenInstructionPattern(slots=slots):
-            return operand.value is None or check_value(
-                pattern.operator, operand, slots[position], in_apply, reporter
-            )
-        case BuiltinPattern(builtin=builtin):
-            takes = builtin.signature[position][1]
-            return check_builtin_argument(builtin.name, operand, takes, reporter)
-    return True
 
 
 def check_fragment_arguments(
@@ -131,14 +126,8 @@ def check_value(
     """Whether a literal, or another written value, can stand in a slot."""
     value, span = operand.value, operand.span
     assert value is not None
-    if isinstance(value, ComparePredicate):
-        suits = slot.kind is (
-            SlotKind.FLOAT_PREDICATE if value.is_float else SlotKind.INT_PREDICATE
-        )
-    else:
-        suits = slot.kind in _HELD_BY[type(value)]
-
-    if not suits and slot.kind is not SlotKind.ANY:
+    held_by = (value.kind,) if isinstance(value, ComparePredicate) else _HELD_BY[type(value)]
+    if slot.kind not in held_by and slot.kind is not SlotKind.ANY:
         message = f"this operand of '{operator}' holds {slot.kind.value}, which '{value}' is not"
         reporter.error("operand-kind", message, span, help=_PREDICATE_HELP.get(slot.kind))
     elif isinstance(value, AnyConstant) and in_apply:
@@ -158,11 +147,6 @@ def check_value(
     else:
         return True
     return False
-
-
-def fits(value: int, bits: int) -> bool:
-    """Whether a literal keeps its value in that many bits, read as signed or as unsigned."""
-    return -(1 << bits - 1) <= value < 1 << bits
 
 
 def misfit(value: int, bits: int) -> str:

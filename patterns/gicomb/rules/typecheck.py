@@ -7,6 +7,7 @@ brings means that whatever it matched, it would build invalid MIR, which is an e
 from functools import cached_property
 
 from gicomb.rules.builtins import BuiltinKind
+from gicomb.rules.integers import fits
 from gicomb.rules.operands import (
     FloatLiteral,
     InstructionOperand,
@@ -20,18 +21,19 @@ from gicomb.rules.operands import (
 from gicomb.rules.patterns import BuiltinPattern, CodeGenInstructionPattern
 from gicomb.rules.reporter import Reporter
 from gicomb.rules.rule import Alternative, Derivation, DerivedType, Rule
-from gicomb.rules.signatures import fits, misfit
-from gicomb.rules.unify import Conflict, Demand, TypeSet, Unifier
-from gicomb.source.diagnostics import Diagnostic, Severity
+from gicomb.rules.signatures import misfit
+from gicomb.rules.unify import Demand, TypeSet, Unifier
+from gicomb.source.files import Span
 from gicomb.source.wording import counted
-from gicomb.target.instructions import Slot, SlotKind
-from gicomb.target.llt import ANY_SHAPE, FLOAT_FORMATS, LLT, describe_shapes
+from gicomb.target.instructions import SlotKind
+from gicomb.target.llt import ANY_SHAPE, FLOAT_FORMATS, LLT
 from gicomb.target.relations import ELEMENT, LANES, WIDER
 from gicomb.target.requirements import Requirement, bind
 from gicomb.target.rows import Role, Trait
 
 _TYPED = (SlotKind.REGISTER, SlotKind.INT_CONSTANT, SlotKind.FLOAT_CONSTANT, SlotKind.ANY)
 _FLOAT_WIDTHS = (*FLOAT_FORMATS, 80)
+_CANNOT_REPLACE = "{a} is {a_type}, so it cannot be replaced by {b}, which is {b_type}"
 
 
 class OperandTypeChecker:
@@ -48,12 +50,10 @@ class OperandTypeChecker:
             for p in rule.builds
             if isinstance(p, BuiltinPattern) and p.builtin.kind is BuiltinKind.REPLACE_REG
         ]
-        self._conflicts: list[Conflict] = []
-        self._demands: list[Demand] = []
         self._indexed: dict[CodeGenInstructionPattern, dict[int, InstructionOperand]] = {}
         """The first operand of each type index, for each pattern."""
         self._compares_types = False
-        self._registers: dict[OperandKey, bool] = {}
+        self._registers: dict[str, bool] = {}
         """The matched names that may be registers, and whether each is sure to have a type."""
 
     def check(self) -> None:
@@ -61,9 +61,7 @@ class OperandTypeChecker:
         if self.rule.builds:
             self._check_apply()
         alternative = self.alternative
-        alternative.maybe_untyped = {
-            str(name) for name, sure in self._registers.items() if not sure
-        }
+        alternative.maybe_untyped = {name for name, sure in self._registers.items() if not sure}
         for key, known in self.unifier.sets.items():
             if known.llt:
                 alternative.types.setdefault(key, known.llt)
@@ -78,31 +76,28 @@ class OperandTypeChecker:
             self._annotate_literals(pattern)
             self._constrain(pattern, matched=True)
             sure = pattern.instruction.checked and pattern.operator != "COPY"
-            for operand, slot in zip(pattern.operands, pattern.slots, strict=True):
+            for operand, slot in pattern.with_slots():
                 if operand.name and slot.kind in (SlotKind.REGISTER, SlotKind.ANY):
                     typed = sure and slot.kind is SlotKind.REGISTER
-                    self._registers[operand.name] = typed or self._registers.get(
-                        operand.name, False
-                    )
+                    self._registers[operand.name] = self._registers.get(operand.name) or typed
         for condition in alternative.conditions:
             if condition.builtin.wider:
                 wider = WIDER(*condition.operands[:2])
-                self._demands.append(Demand(condition.operator, wider, condition.span))
+                self.unifier.demands.append(Demand(condition.operator, wider, condition.span))
         # A rule that llvm-tblgen accepts must compile, and it accepts no GITypeOf in a match.
-        self._rule_out("error" if self._compares_types else "warning", self._take_conflicts())
+        self._rule_out(is_error=self._compares_types)
 
         # The matcher tests the type of a matched replacement, so that is part of the match.
         for old, new in self.replacements:
             if new.name in alternative.table:
-                self._replace(old, new)
-                self._rule_out("error", self._conflicts)
-                self._conflicts = []
-                self._rule_out("warning", self._take_conflicts())
+                self.unifier.join(old.key, new.key, new.span, "", _CANNOT_REPLACE)
+                self._rule_out(is_error=bool(self.unifier.conflicts))
 
-    def _rule_out(self, severity: Severity, conflicts: list[Conflict]) -> None:
-        if conflicts and not self.alternative.impossible:
-            code = "type-conflict" if severity == "error" else "never-fires"
-            self.alternative.impossible = Diagnostic(code, *conflicts[0], severity=severity)
+    def _rule_out(self, is_error: bool) -> None:
+        """Makes the first conflict, if there is one, the reason why the match is impossible."""
+        if (conflicts := self.unifier.take_conflicts()) and not self.alternative.impossible:
+            as_warning = conflicts[0]._replace(code="never-fires", severity="warning")
+            self.alternative.impossible = conflicts[0] if is_error else as_warning
 
     def _check_apply(self) -> None:
         # Written types come after those that opcodes imply, so that a conflict points at one.
@@ -115,87 +110,67 @@ class OperandTypeChecker:
             self._annotate_literals(pattern)
         for old, new in self.replacements:
             if new.name not in self.alternative.table:
-                self._replace(old, new)
+                self.unifier.join(old.key, new.key, new.span, "", _CANNOT_REPLACE)
 
-        conflicts = self._take_conflicts()
-        if conflicts and not self.alternative.impossible:
-            for message, span, notes in conflicts:
-                self.reporter.error("type-conflict", message, span, *notes)
-            return
         if not self.alternative.impossible:
+            if conflicts := self.unifier.take_conflicts():
+                for conflict in conflicts:
+                    self.reporter.add(conflict)
+                return
             self._warn_of_newer_verifiers()
-        self._follow_hints()
+        # What a target's opcodes say of types is only a hint, used where it agrees with the rest.
+        for pattern in self.alternative.instructions + self.built:
+            if not pattern.instruction.checked:
+                self._join_indices(pattern)
         self._infer()
 
     def _warn_of_newer_verifiers(self) -> None:
         """A rule that some supported release accepts must compile, so these are no errors."""
-        self._demands.clear()
+        self.unifier.demands.clear()
         for pattern in self.built:
             row = pattern.instruction.row
             self._require(pattern, [r for r in row.required_by() if r not in row.required])
-        for message, span, notes in self._take_conflicts():
+        for conflict in self.unifier.take_conflicts():
             help = "only older releases of LLVM accept this"
-            self.reporter.warning("type-conflict", message, span, *notes, help=help)
-
-    def _take_conflicts(self) -> list[Conflict]:
-        """Gives the conflicts so far, or else the first unmet demand, which could repeat one."""
-        conflicts, self._conflicts = self._conflicts, []
-        return conflicts or list(self.unifier.unmet(self._demands))[:1]
-
-    def _note(self, conflict: Conflict | None) -> None:
-        if conflict and all(set(conflict.notes).isdisjoint(c.notes) for c in self._conflicts):
-            self._conflicts.append(conflict)
+            self.reporter.add(conflict._replace(severity="warning", help=help))
 
     def _annotate(self, key: OperandKey, written: PatternType) -> None:
         match written:
             case ValueType(span, llt, name):
-                self._note(self.unifier.narrow(key, llt, llt.shape, name, span))
+                self.unifier.narrow(key, llt, span, name=name)
             case TypeClass(span, shapes):
-                self._note(self.unifier.narrow(key, None, shapes, describe_shapes(shapes), span))
+                self.unifier.narrow(key, shapes, span)
             case TypeOf(span, operand):
                 self._compares_types = True
-                self._note(self.unifier.join(operand, key, span, "GITypeOf"))
+                self.unifier.join(operand, key, span, "GITypeOf")
 
     def _annotate_literals(self, pattern: CodeGenInstructionPattern) -> None:
-        for operand, slot in zip(pattern.operands, pattern.slots, strict=True):
+        for operand, slot in pattern.with_slots():
             if operand.name is None and operand.type and slot.kind in _TYPED:
                 self._annotate(operand, operand.type)
-
-    def _replace(self, old: InstructionOperand, new: InstructionOperand) -> None:
-        if conflict := self.unifier.join(old.key, new.key, new.span, "GIReplaceReg"):
-            was, becomes = self.unifier[old.key].name, self.unifier[new.key].name
-            message = f"{shown(old.key)} is {was}, so it cannot be replaced"
-            message += f" by {shown(new.key)}, which is {becomes}"
-            self._note(conflict._replace(message=message))
 
     def _constrain(self, pattern: CodeGenInstructionPattern, matched: bool) -> None:
         instruction, user = pattern.instruction, pattern.operator
         if not instruction.checked:
             return
-        for conflict in self._join_indices(pattern):
-            self._note(conflict)
-        for operand, slot in zip(pattern.operands, pattern.slots, strict=True):
+        self._join_indices(pattern)
+        for operand, slot in pattern.with_slots():
             if slot.type or slot.shapes != ANY_SHAPE:
-                shapes = slot.type.shape if slot.type else slot.shapes
-                name = str(slot.type or describe_shapes(shapes))
-                self._note(
-                    self.unifier.narrow(operand.key, slot.type, shapes, name, operand.span, user)
-                )
+                self.unifier.narrow(operand.key, slot.type or slot.shapes, operand.span, user)
         # A new constant with a literal value may have a vector type, and is then built as a splat.
         if matched or Trait.CONSTANT not in instruction.row.traits or pattern.operands[1].name:
             self._require(pattern, instruction.row.required)
 
-    def _join_indices(self, pattern: CodeGenInstructionPattern) -> list[Conflict | None]:
+    def _join_indices(self, pattern: CodeGenInstructionPattern) -> None:
         """Gives one type to the operands that share a type index."""
-        first, conflicts = self._indexed.setdefault(pattern, {}), []
-        for operand, slot in zip(pattern.operands, pattern.slots, strict=True):
+        first = self._indexed.setdefault(pattern, {})
+        for operand, slot in pattern.with_slots():
             is_source = pattern.instruction.variadic_defs and not operand.is_def
             if is_source and self.alternative.pack(operand.name):
                 break  # This pack runs from the results into the sources.
             if slot.type_index is not None:
-                keys = first.setdefault(slot.type_index, operand).key, operand.key
-                conflicts.append(self.unifier.join(*keys, operand.span, pattern.operator))
-        return conflicts
+                leader = first.setdefault(slot.type_index, operand)
+                self.unifier.join(leader.key, operand.key, operand.span, pattern.operator)
 
     def _require(self, pattern: CodeGenInstructionPattern, requirements: list[Requirement]) -> None:
         user, repeats = pattern.operator, pattern.instruction.repeats(len(pattern.operands))
@@ -203,22 +178,15 @@ class OperandTypeChecker:
             repeats = None
         for each in bind(requirements, self._indexed.get(pattern, {}), repeats):
             if shapes := each.relation.shapes:
-                name = describe_shapes(shapes)
-                self._note(self.unifier.narrow(each.a.key, None, shapes, name, each.a.span, user))
+                self.unifier.narrow(each.a.key, shapes, each.a.span, user)
             else:
-                self._demands.append(Demand(user, each, each.a.span))
-
-    def _follow_hints(self) -> None:
-        """What a target's opcodes say of types is used where it agrees with the rest."""
-        for pattern in self.alternative.instructions + self.built:
-            if not pattern.instruction.checked:
-                self._join_indices(pattern)
+                self.unifier.demands.append(Demand(user, each, each.a.span))
 
     def _infer(self) -> None:
         made = [
             (operand, slot)
             for pattern in self.built
-            for operand, slot in zip(pattern.operands, pattern.slots, strict=True)
+            for operand, slot in pattern.with_slots()
             if operand.name not in self.alternative.table
             and (operand.is_def or operand.name is None)
             and slot.kind in _TYPED
@@ -249,7 +217,7 @@ class OperandTypeChecker:
         if known.llt:
             return known.llt
         matched = [name for name in self._registers if self.unifier[name] is known]
-        return DerivedType(str(max(matched, key=self._registers.__getitem__))) if matched else None
+        return DerivedType(max(matched, key=self._registers.__getitem__)) if matched else None
 
     def _type_of(self, key: OperandKey) -> LLT | DerivedType | None:
         known = self.unifier[key]
@@ -278,7 +246,7 @@ class OperandTypeChecker:
         return found
 
     def _cannot_infer(self, operand: InstructionOperand) -> None:
-        written = [name for name in self._registers if "." not in str(name)]
+        written = [name for name in self._registers if "." not in name]
         type_of = f'GITypeOf<"{shown(written[-1]) if written else "$x"}">'
         if operand.name_span:
             forms = f"{type_of}:{shown(operand.key)} or i32:{shown(operand.key)}"
@@ -286,37 +254,27 @@ class OperandTypeChecker:
             value = "(...)" if operand.name else operand.value
             forms = f"({type_of} {value}) or (i32 {value})"
         message = f"nothing gives {shown(operand.key)} a type"
-        self.reporter.error(
-            "cannot-infer-type", message, operand.span, help=f"write it like {forms}"
-        )
+        help = f"write it like {forms}"
+        self.reporter.error("cannot-infer-type", message, operand.span, help=help)
 
     def _check_literals(self) -> None:
         """Looks at the literals whose widths were found by propagation."""
         for pattern in self.alternative.instructions + self.built:
-            for operand, slot in zip(pattern.operands, pattern.slots, strict=True):
-                if isinstance(operand.value, int):
-                    self._check_literal(pattern, operand, operand.value, slot)
-                is_float = (
-                    isinstance(operand.value, FloatLiteral) or slot.kind is SlotKind.FLOAT_CONSTANT
-                )
-                llt = self.unifier[operand.key].llt if is_float and pattern in self.built else None
-                if llt and llt.bits not in _FLOAT_WIDTHS:
+            for operand, slot in pattern.with_slots():
+                value, span = operand.value, operand.span
+                is_float = isinstance(value, FloatLiteral) or slot.kind is SlotKind.FLOAT_CONSTANT
+                llt = self.unifier[operand.key].llt if is_float or value is not None else None
+                if isinstance(value, int) and slot.kind not in _TYPED:
+                    self._check_immediate(pattern, value, span)
+                elif isinstance(value, int) and llt and not fits(value, llt.bits):
+                    message = f"{misfit(value, llt.bits)}, so only its low bits count"
+                    self.reporter.warning("literal-truncated", message, span)
+                if is_float and llt and llt.bits not in _FLOAT_WIDTHS and pattern in self.built:
                     message = f"no floating-point type has {counted(llt.bits, 'bit')}"
-                    self.reporter.error("type-conflict", message, operand.span)
+                    self.reporter.error("type-conflict", message, span)
 
-    def _check_literal(
-        self,
-        pattern: CodeGenInstructionPattern,
-        operand: InstructionOperand,
-        value: int,
-        slot: Slot,
-    ) -> None:
-        if slot.kind in _TYPED:
-            llt = self.unifier[operand.key].llt
-            if llt and not fits(value, llt.bits):
-                message = f"{misfit(value, llt.bits)}, so only its low bits count"
-                self.reporter.warning("literal-truncated", message, operand.span)
-        elif (row := pattern.instruction.row).most and pattern in self.built:
+    def _check_immediate(self, pattern: CodeGenInstructionPattern, value: int, span: Span) -> None:
+        if (row := pattern.instruction.row).most and pattern in self.built:
             types = {i: self.unifier[first.key].llt for i, first in self._indexed[pattern].items()}
             known = {index: llt for index, llt in types.items() if llt}
             most = row.most(known) if known.keys() >= row.roles.keys() else value
@@ -325,4 +283,4 @@ class OperandTypeChecker:
                 side, bound = ("most", most) if value > most else ("least", row.least)
                 amount = counted(bound, "bit") if row.ports[-1].role is Role.BITS else bound
                 message = f"this operand of '{pattern.operator}' must be at {side} {amount}"
-                self.reporter.error("literal-range", message, operand.span)
+                self.reporter.error("literal-range", message, span)

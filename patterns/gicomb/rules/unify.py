@@ -1,22 +1,18 @@
 """Sets of operands that must have one type, and what is known of each set's type."""
 
-from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from gicomb.rules.operands import OperandKey, shown
-from gicomb.source.diagnostics import Note
+from gicomb.source.diagnostics import Diagnostic, Note
 from gicomb.source.files import Span
 from gicomb.target.llt import ANY_SHAPE, LLT, describe_shapes
 from gicomb.target.requirements import Requirement
 
 PROBES = (LLT(16), LLT(64, address_space=0), LLT(16, 2))
 """If any type has a relation with itself, then one of these types does."""
-
-
-class Conflict(NamedTuple):
-    message: str
-    span: Span
-    notes: tuple[Note, ...] = ()
+_NEEDS_ONE_TYPE = (
+    "'{user}' needs {b} to have the type of {a}, but it is {b_type} and {a} is {a_type}"
+)
 
 
 class TypeSet:
@@ -43,10 +39,12 @@ class Demand(NamedTuple):
 
 
 class Unifier:
-    """Each method either adds a fact or, changing nothing, gives its conflict with the others."""
+    """A fact that conflicts with those before it is left out, and is added to `conflicts`."""
 
     def __init__(self) -> None:
         self.sets: dict[OperandKey, TypeSet] = {}
+        self.demands: list[Demand] = []
+        self.conflicts: list[Diagnostic] = []
 
     def __getitem__(self, key: OperandKey) -> TypeSet:
         found = self.sets.get(key)
@@ -55,29 +53,31 @@ class Unifier:
         return found
 
     def narrow(
-        self, key: OperandKey, llt: LLT | None, shapes: int, name: str, span: Span, user: str = ""
-    ) -> Conflict | None:
-        """Records that `key` has this type or these shapes, as written or as `user` requires."""
-        known = self[key]
+        self, key: OperandKey, wanted: LLT | int, span: Span, user: str = "", name: str = ""
+    ) -> None:
+        """Records that `key` has a type or some shapes, as written or as `user` requires."""
+        llt, shapes = (wanted, wanted.shape) if isinstance(wanted, LLT) else (None, wanted)
+        known, name = self[key], name or str(llt or describe_shapes(shapes))
         if not known.shapes & shapes or (llt and known.llt and llt != known.llt):
-            wanted = f"'{user}' needs {name} here" if user else f"this type is {name}"
-            return Conflict(f"{wanted}, but {shown(key)} must be {known.name}", span, _notes(known))
-        if not known.llt and (llt or known.shapes & shapes != known.shapes):
+            said = f"'{user}' needs {name} here" if user else f"this type is {name}"
+            self._conflict(f"{said}, but {shown(key)} must be {known.name}", span, _notes(known))
+        elif not known.llt and (llt or known.shapes & shapes != known.shapes):
             known.llt, known.shapes = llt, known.shapes & shapes
             known.name = name if llt else describe_shapes(known.shapes)
             reason = f"'{user}' makes {shown(key)}" if user else f"{shown(key)} is"
             known.why = Note(f"{reason} {name} here", span)
-        return None
 
-    def join(self, a: OperandKey, b: OperandKey, span: Span, user: str) -> Conflict | None:
-        """Records that `a` and `b` have one type."""
+    def join(
+        self, a: OperandKey, b: OperandKey, span: Span, user: str, wording: str = _NEEDS_ONE_TYPE
+    ) -> None:
+        """Records that `a` and `b` have one type. `wording` is the message if they cannot."""
         kept, other = self[a], self[b]
         if kept is other:
-            return None
+            return
         if not kept.shapes & other.shapes or (kept.llt and other.llt and kept.llt != other.llt):
-            message = f"'{user}' needs {shown(b)} to have the type of {shown(a)}"
-            message += f", but it is {other.name} and {shown(a)} is {kept.name}"
-            return Conflict(message, span, _notes(kept) + _notes(other))
+            words = {"a": shown(a), "b": shown(b), "a_type": kept.name, "b_type": other.name}
+            self._conflict(wording.format(user=user, **words), span, _notes(kept, other))
+            return
         if len(kept.members) < len(other.members):
             kept, other = other, kept
         if not kept.llt and (other.llt or other.shapes != ANY_SHAPE):
@@ -85,12 +85,23 @@ class Unifier:
             kept.name = other.name if other.llt else describe_shapes(kept.shapes)
         kept.members += other.members
         self.sets.update(dict.fromkeys(other.members, kept))
-        return None
 
-    def unmet(self, demands: Iterable[Demand]) -> Iterator[Conflict]:
-        """Finds the demands that no types can meet, given what is known."""
+    def take_conflicts(self) -> list[Diagnostic]:
+        """Returns the conflicts so far, or else the first unmet demand, which could repeat one."""
+        if not self.conflicts:
+            self._check_demands()
+        taken, self.conflicts = self.conflicts, []
+        return taken
+
+    def _conflict(self, message: str, span: Span, notes: tuple[Note, ...]) -> None:
+        """Adds a conflict, unless an earlier one has the same cause."""
+        if all(set(notes).isdisjoint(earlier.notes) for earlier in self.conflicts):
+            self.conflicts.append(Diagnostic("type-conflict", message, span, notes))
+
+    def _check_demands(self) -> None:
+        """Finds the first demand that no types can meet, given what is known."""
         below: dict[TypeSet, list[tuple[TypeSet, Note]]] = {}
-        for operator, (relation, a, b, repeats, _), span in demands:
+        for operator, (relation, a, b, repeats, _), span in self.demands:
             first, second = self[a.key], self[b.key]
             notes: tuple[Note, ...] = ()
             if first.llt and second.llt:
@@ -98,7 +109,7 @@ class Unifier:
                     continue
                 reason = f"it is {first.name}"
                 reason += f" and {shown(b.key)} is {second.name}" * (a.key != b.key)
-                notes = _notes(first) + (_notes(second) if first is not second else ())
+                notes = _notes(first, second)
             elif a is b:
                 continue
             elif first is second and not any(relation.holds(t, t, repeats) for t in PROBES):
@@ -112,11 +123,12 @@ class Unifier:
                 continue
             wanted = relation.wording.format(shown(b.key))
             message = f"'{operator}' needs {shown(a.key)} to {wanted}, but {reason}"
-            yield Conflict(message, span, notes)
+            self._conflict(message, span, notes)
+            return
 
 
-def _notes(known: TypeSet) -> tuple[Note, ...]:
-    return (known.why,) if known.why else ()
+def _notes(*sets: TypeSet) -> tuple[Note, ...]:
+    return tuple(known.why for known in dict.fromkeys(sets) if known.why)
 
 
 def _chain(
