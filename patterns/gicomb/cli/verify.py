@@ -7,10 +7,10 @@ from gicomb.cli import limits, llc_options, options, verify_options
 from gicomb.cli.console import UsageError, use_colour
 from gicomb.cli.output import STDOUT, write_output
 from gicomb.prove import report
+from gicomb.prove.assignments import WIDEST
 from gicomb.prove.check_claims import Settings
 from gicomb.prove.chosen_rules import chosen_rules
 from gicomb.prove.prover import DEFAULTS, verify_all
-from gicomb.prove.sizes import WIDEST
 from gicomb.rules.load import open_in_project
 
 _LLC_SECONDS = 10.0

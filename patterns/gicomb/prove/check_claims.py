@@ -5,19 +5,23 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from gicomb.prove import flags
-from gicomb.prove.assignments import assignments, misfit, type_classes, universe, unusual_universe
+from gicomb.prove.assignments import (
+    WIDTHS,
+    assignments,
+    misfit,
+    type_classes,
+    universe,
+    unusual_universe,
+)
 from gicomb.prove.claim import Claim, Types
 from gicomb.prove.counterexample import counterexample
 from gicomb.prove.covers import Covers
 from gicomb.prove.obligations import Failure, Obligations
-from gicomb.prove.sizes import WIDTHS
-from gicomb.prove.validity import flaw
 from gicomb.prove.verdicts import Assignment, Decision, combine
 from gicomb.smt.opcodes import Unsupported
 from gicomb.smt.solver import Timeout
 from gicomb.target.facts import MASK_FACTS
 from gicomb.target.llt import LLT
-from gicomb.target.opcodes import row_of
 
 
 class Settings(NamedTuple):
@@ -66,7 +70,7 @@ class _Trial:
         self.known: dict[tuple[LLT, ...], _Proof | None] = {}
         self.too_hard: list[Types] = []
         """The assignments at which a query timed out. None that is at least as large is tried."""
-        self.has_floats = any(row_of(node.opcode).has_floats for node in claim.nodes)
+        self.has_floats = any(node.row.has_floats for node in claim.nodes)
 
     def decide(self, everything: list[Types]) -> Decision:
         fitting = [types for types in everything if not misfit(self.claim, types)]
@@ -117,8 +121,8 @@ class _Trial:
         return Obligations(self.claim, types, self.flags, timeout, rough)
 
     def _at(self, types: Types) -> _Proof | Failure:
-        if any(flaw(node, types) for node in self.claim.built):
-            return self._obligations(types).invalid_types() or _Proof(can_match=False)
+        if flaw := next(filter(None, (node.flaw(types) for node in self.claim.built)), None):
+            return self._obligations(types).invalid_types(flaw) or _Proof(can_match=False)
         cover = self.covers.of(types)
         key = tuple(cover.values())
         if key not in self.known:
@@ -147,8 +151,7 @@ class _Trial:
             self.too_hard.append(types)
             raise
         code = work.encoding
-        facts = (name for machine in code.machines for name in machine.facts)
-        return found or _Proof(True, not code.old_choices and MASK_FACTS.isdisjoint(facts))
+        return found or _Proof(True, not code.old_choices and MASK_FACTS.isdisjoint(code.facts))
 
     def _blame(self, failure: Failure, types: Types) -> Decision:
         claim = self.claim
@@ -157,8 +160,6 @@ class _Trial:
             return Decision("unsupported", failure.doubts[0])
         if found.fault in ("value", "poison") and (needed := flags.relied_on(claim)):
             return Decision("unsupported", f"it relies on {needed[0]}, whose licence has no model")
-        is_for_some_targets = any(
-            machine.facts for machine in failure.obligations.encoding.machines
-        )
+        is_for_some_targets = bool(failure.obligations.encoding.facts)
         is_guarded = claim.has_code or (claim.has_predicates and is_for_some_targets)
         return Decision("guarded" if is_guarded else "refuted", found.message, counterexample=found)

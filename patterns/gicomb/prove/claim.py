@@ -13,6 +13,9 @@ from gicomb.rules.builtins import Asks, Builtin
 from gicomb.rules.operands import ComparePredicate, FloatLiteral
 from gicomb.target.instructions import CONSTANT_OPCODES, SlotKind
 from gicomb.target.llt import LLT
+from gicomb.target.opcodes import OPCODES
+from gicomb.target.requirements import why_invalid
+from gicomb.target.rows import Role, Row
 
 Variable: TypeAlias = Operand | Temp
 """A variable stands for all the operands that the checks require to be the same."""
@@ -46,6 +49,28 @@ class Node(NamedTuple):
     def is_splat(self) -> bool:
         """Whether it builds a constant in such a way that a vector type gives a splat."""
         return self.opcode in CONSTANT_OPCODES and not self.inputs
+
+    @property
+    def row(self) -> Row:
+        return OPCODES[self.opcode]
+
+    def indexed(self) -> list[tuple[int, Variable]]:
+        """Lists the operands that have a type index, each after that index."""
+        pairs = zip(self.indices, self.defs + self.uses, strict=True)
+        return [(i, at) for i, at in pairs if i is not None and isinstance(at, Operand | Temp)]
+
+    def with_role(self, role: Role) -> list[Variable]:
+        return [at for index, at in self.indexed() if self.row.roles[index] is role]
+
+    def flaw(self, types: Types) -> str | None:
+        """Says why the instruction is invalid or meaningless at these types, if it is."""
+        by_index: dict[int, LLT] = {}
+        for index, at in self.indexed():
+            type = types[at].element if self.is_splat else types[at]
+            if by_index.setdefault(index, type) != type:
+                return f"{self.opcode} needs one type where it has {by_index[index]} and {type}"
+        reason = why_invalid(self.row.meaningful, by_index, self.repeats)
+        return reason and f"{self.opcode} needs {reason}"
 
 
 class Claim(NamedTuple):
@@ -90,6 +115,11 @@ class Claim(NamedTuple):
     def _registers_of(self, has_trait: Callable[[Builtin], bool]) -> set[Variable]:
         conditions = (k for k in self.checks if isinstance(k, Condition) and has_trait(k.row))
         return {self.variables[register] for each in conditions for register in each.registers}
+
+    @property
+    def kept(self) -> list[Node]:
+        """The matched instructions whose results the new code depends on."""
+        return self.feeding(variable for node in self.built for variable in node.inputs)
 
     def feeding(self, variables: Iterable[Variable]) -> list[Node]:
         """Returns the matched instructions, other than the root, that these variables depend on."""

@@ -8,7 +8,6 @@ from gicomb.rules.builtins import Asks
 from gicomb.smt.opcodes import SEMANTICS
 from gicomb.target.instructions import SlotKind
 from gicomb.target.llt import LLT
-from gicomb.target.opcodes import OPCODES
 from gicomb.target.rows import Role
 
 
@@ -43,7 +42,7 @@ def _amounts(claim: Claim) -> dict[Variable, int]:
     others: set[Variable] = set()
     read: list[Operand] = []
     for node in claim.nodes:
-        row = OPCODES[node.opcode]
+        row = node.row
         for index, use in enumerate(node.uses):
             if isinstance(use, Operand | Temp) and row.port(False, index).role is not Role.AMOUNT:
                 others.add(use)

@@ -29,6 +29,7 @@ from gicomb.smt.opcodes import (
 )
 from gicomb.smt.opcodes.table import PREDICATE_BITS
 from gicomb.smt.terms import FALSE, TRUE, Bits, Bool, either, negate, number, resize, truth
+from gicomb.target.facts import Fact
 from gicomb.target.instructions import CONSTANT_OPCODES, SlotKind
 
 _PREDICATES = (SlotKind.INT_PREDICATE, SlotKind.FLOAT_PREDICATE)
@@ -84,9 +85,13 @@ class Encoding:
     def machines(self) -> tuple[Machine, ...]:
         return self.shared, self.old, self.new
 
+    @property
+    def facts(self) -> dict[Fact, Bool]:
+        """The facts about the target that either side has consulted."""
+        return {name: fact for machine in self.machines for name, fact in machine.facts.items()}
+
     def run_built(self) -> None:
-        read = self.claim.feeding(v for node in self.claim.built for v in node.inputs)
-        for node in read:
+        for node in self.claim.kept:
             # This matched instruction's undefined behaviour is also the old code's.
             if node not in self.common:
                 self._run(self.new, node, self.after)
@@ -105,10 +110,7 @@ class Encoding:
     def _bind_inputs(self) -> None:
         claim = self.claim
         for check in claim.checks:  # A literal stands in the terms, where it can be folded.
-            if (literal := self._literal(check)) is not None:
-                variable, bits = literal
-                if self.constants.setdefault(variable, bits) is not bits:
-                    self.premises.append(self.constants[variable] == bits)
+            self._bind_literal(check)
         wanted = {claim.variables[k.operand] for k in claim.checks if isinstance(k, c.IsConstant)}
         for variable, kind in claim.kinds.items():
             name = f"${claim.names[variable]}"
@@ -129,7 +131,7 @@ class Encoding:
         lengths = {self.types[node.defs[0]].lanes for node in users}
         if not lengths:
             raise Unsupported(f"{name} has no model")
-        self.premises.append(TRUE if len(lengths) == 1 else FALSE)
+        self.premises.append(truth(len(lengths) == 1))
         return tuple(z3.BitVec(f"{name}[{index}]", 64) for index in range(max(lengths)))
 
     def _width(self, place: Operand) -> int:
@@ -139,7 +141,7 @@ class Encoding:
             return self.types[variable].bits
         return PREDICATE_BITS if kind in _PREDICATES else 64
 
-    def _literal(self, check: c.Check) -> tuple[Operand, Bits] | None:
+    def _bind_literal(self, check: c.Check) -> None:
         match check:
             case c.ConstantIs(at, value):
                 bits = number(value, self._width(at))
@@ -154,8 +156,9 @@ class Encoding:
                 if not is_number or not fits(value, width):
                     self.premises.append(FALSE)
             case _:
-                return None
-        return self.claim.variables[at], bits
+                return
+        if (known := self.constants.setdefault(self.claim.variables[at], bits)) is not bits:
+            self.premises.append(known == bits)
 
     def _run_matched(self, node: Node) -> None:
         machine = self.shared if node in self.common else self.old
@@ -239,9 +242,9 @@ class Encoding:
 
     def is_ordinary(self) -> list[Bool]:
         """Returns conditions that make a counterexample easier to believe if it meets them."""
-        facts = [fact for machine in self.machines for fact in machine.facts.values()]
         poison = [lane.poison for value in self.inputs().values() for lane in value.lanes]
-        return [negate(odd) for odd in (*facts, *poison, *self.flags.free) if odd is not FALSE]
+        oddities = (*self.facts.values(), *poison, *self.flags.free)
+        return [negate(odd) for odd in oddities if odd is not FALSE]
 
 
 def _shared(claim: Claim) -> list[Node]:

@@ -6,7 +6,7 @@ from gicomb.matcher.values import ROOT, Path
 from gicomb.prove.claim import Claim, Node
 from gicomb.smt.terms import FALSE, TRUE, Bool, either
 from gicomb.target.flags import FAST_MATH_FLAGS, POISON_FLAGS, REWRITE_FLAGS
-from gicomb.target.opcodes import OPCODES, opcodes_with
+from gicomb.target.opcodes import opcodes_with
 from gicomb.target.rows import Trait
 
 _STOP_POISON = ("G_FREEZE", *opcodes_with(Trait.HINT))
@@ -52,37 +52,36 @@ class ClaimFlags:
 
 
 def _modelled(node: Node) -> list[str]:
-    return [name for name in OPCODES[node.opcode].flags if name not in REWRITE_FLAGS]
+    return [name for name in node.row.flags if name not in REWRITE_FLAGS]
 
 
 def _is_float(node: Node) -> bool:
     """Whether an instruction has floats, or the rule treats its flags as fast-math flags."""
-    if OPCODES[node.opcode].has_floats or (node.flags.copied and _takes_fast_math(node)):
+    if node.row.has_floats or (node.flags.copied and _takes_fast_math(node)):
         return True
     named = {*node.flags.set, *node.flags.cleared} - {*REWRITE_FLAGS}
     return not named.isdisjoint(FAST_MATH_FLAGS)
 
 
 def _exposed(claim: Claim, inherit: bool) -> set[Path | None]:
-    """The instructions whose poison flags can harm the new code.
+    """Returns the instructions whose poison flags can harm the new code.
 
     On the rest a flag only makes the old code more often poison, so the case without it is the
     hardest. That fails where something turns poison into a value, or exempts it from a check.
     """
     if claim.analysed or any(node.opcode in _STOP_POISON for node in claim.matched):
         return {node.path for node in claim.matched}
-    read = claim.feeding(variable for node in claim.built for variable in node.inputs)
     copied = {path for node in claim.built for path in node.flags.copied}
-    return {*(node.path for node in read), *copied, *([ROOT] if inherit else [])}
+    return {*(node.path for node in claim.kept), *copied, *([ROOT] if inherit else [])}
 
 
 def relied_on(claim: Claim) -> list[str]:
-    """The rewrite flags that the match requires."""
+    """Returns the rewrite flags that the match requires."""
     return [name for name in REWRITE_FLAGS if any(name in n.flags.set for n in claim.matched)]
 
 
 def invented(claim: Claim) -> list[str]:
-    """The rewrite flags that the apply may give to an instruction that has no right to them.
+    """Returns the rewrite flags that the apply may give to an instruction with no right to them.
 
     A new instruction stands for the root, and for a matched one of its own opcode.
     """
@@ -103,4 +102,4 @@ def invented(claim: Claim) -> list[str]:
 
 
 def _takes_fast_math(node: Node) -> bool:
-    return OPCODES[node.opcode].flags == FAST_MATH_FLAGS
+    return node.row.flags == FAST_MATH_FLAGS

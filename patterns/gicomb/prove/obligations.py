@@ -11,7 +11,6 @@ from gicomb.prove.cases import by_cases
 from gicomb.prove.claim import Claim, Types
 from gicomb.prove.encoding import Encoding
 from gicomb.prove.flags import ClaimFlags
-from gicomb.prove.validity import flaw
 from gicomb.rules.builtins import RegisterFacts
 from gicomb.smt.exists_forall import search
 from gicomb.smt.opcodes import Value, refines
@@ -79,10 +78,9 @@ class Obligations:
     def can_match(self) -> bool:
         return is_satisfiable(self.premise, self.timeout)
 
-    def invalid_types(self) -> Failure | None:
-        code = self.encoding
-        found = next(filter(None, (flaw(node, code.types) for node in code.claim.built)), None)
-        return self._failure(FALSE, (), found, True) if found else None
+    def invalid_types(self, flaw: str) -> Failure | None:
+        """Searches for inputs on which the rule fires, and so builds MIR that has this flaw."""
+        return self._failure(FALSE, (), flaw, True)
 
     def failure(self, tidy: bool) -> Failure | None:
         """Searches for a failure at valid types. With `tidy`, it looks on for a plain one."""

@@ -2,28 +2,28 @@
 
 import time
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import as_completed
-from typing import NamedTuple
+from functools import partial
+
+import attrs
 
 from gicomb.matcher.lower import lower
 from gicomb.matcher.lowered import without_source
 from gicomb.project.context import StrPath
+from gicomb.prove.assignments import WIDTHS
 from gicomb.prove.check_claims import Settings, decide
 from gicomb.prove.chosen_rules import chosen_rules
 from gicomb.prove.claim import Claim
 from gicomb.prove.read_claims import Vacuous, read_claims
-from gicomb.prove.sizes import WIDTHS
 from gicomb.prove.verdicts import Decision, Result, combine
 from gicomb.rules.load import open_in_project
 from gicomb.rules.rule import Rule
 from gicomb.smt.opcodes import Unsupported
 from gicomb.source.files import Reader, read_text
-from gicomb.workers import cores, process_pool
+from gicomb.workers import parallel_map
 
 Progress = Callable[[int, int], None]
 """A callback that takes the number of candidates that are decided, and their total."""
 
-_Timed = tuple[Decision, float]
 DEFAULTS = Settings()
 _NO_TYPES = Decision("unsupported", "its match is valid at none of the types that are tried")
 
@@ -52,7 +52,7 @@ def verify_rules(
 def verify_one(rule: Rule, settings: Settings = DEFAULTS, seconds: float | None = None) -> Result:
     """Verifies a rule in this process. What is undecided after `seconds` in all is a `timeout`."""
     deadline = None if seconds is None else time.process_time() + seconds
-    return _result(rule, [_decide(part, settings, deadline) for part in _parts(rule)])
+    return _result(rule, [_decide(settings, deadline, part) for part in _parts(rule)])
 
 
 def verify_all(
@@ -61,20 +61,21 @@ def verify_all(
     jobs: int | None = None,
     progress: Progress | None = None,
 ) -> list[Result]:
-    parts = [(rule, part) for rule in rules for part in _parts(rule)]
-    work = {index: part for index, (_, part) in enumerate(parts) if part.claims}
-    done: dict[int, _Timed] = {}
-    for index, timed in _each_as_done(work, settings, jobs or cores()):
-        done[index] = timed
-        if progress:
-            progress(len(done), len(work))
-    by_rule: dict[Rule, list[_Timed]] = {rule: [] for rule in rules}
-    for index, (rule, part) in enumerate(parts):
-        by_rule[rule].append(done.get(index) or _decide(part, settings))
-    return [_result(rule, decisions) for rule, decisions in by_rule.items()]
+    parts = {rule: list(_parts(rule)) for rule in rules}
+    work = [part for each in parts.values() for part in each if part.claims]
+    decided: dict[_Part, Decision] = {}
+    with parallel_map(jobs, len(work)) as mapped:
+        # Parts differ widely in cost, and a generator's items are handed out one at a time.
+        decisions = mapped(partial(_decide, settings, None), (part for part in work))
+        for part, decision in zip(work, decisions, strict=True):
+            decided[part] = decision
+            if progress:
+                progress(len(decided), len(work))
+    return [_result(rule, [decided.get(p, p.otherwise) for p in parts[rule]]) for rule in parts]
 
 
-class _Part(NamedTuple):
+@attrs.define(eq=False)
+class _Part:
     """The work for one candidate."""
 
     claims: list[Claim]
@@ -102,26 +103,13 @@ def _parts(rule: Rule) -> Iterator[_Part]:
         yield _Part(claims, otherwise)
 
 
-def _decide(part: _Part, settings: Settings, deadline: float | None = None) -> _Timed:
+def _decide(settings: Settings, deadline: float | None, part: _Part) -> Decision:
     start = time.process_time()
     decision = decide(part.claims, settings, deadline) or part.otherwise
-    return decision, time.process_time() - start
+    return decision._replace(seconds=time.process_time() - start)
 
 
-def _result(rule: Rule, parts: list[_Timed]) -> Result:
-    found = combine([each for each, _ in parts] or [Decision("vacuous", "it has no match")])
-    seconds = sum(seconds for _, seconds in parts)
-    verdict, reason, proved, undecided, example, warnings, _ = found
-    place = str(rule.record.span)
+def _result(rule: Rule, decisions: list[Decision]) -> Result:
+    verdict, reason, proved, undecided, example, warnings, _, _ = combine(decisions)
+    place, seconds = str(rule.record.span), sum(each.seconds for each in decisions)
     return Result(rule.name, verdict, place, reason, proved, undecided, example, warnings, seconds)
-
-
-def _each_as_done(
-    work: dict[int, _Part], settings: Settings, jobs: int
-) -> Iterator[tuple[int, _Timed]]:
-    if min(jobs, len(work)) < 2:
-        yield from ((index, _decide(part, settings)) for index, part in work.items())
-        return
-    with process_pool(min(jobs, len(work))) as pool:
-        futures = {pool.submit(_decide, part, settings): index for index, part in work.items()}
-        yield from ((futures[future], future.result()) for future in as_completed(futures))

@@ -8,15 +8,14 @@ from typing import assert_never
 
 from gicomb.matcher import checks as c
 from gicomb.matcher.actions import Build, BuildConstant, Flags, Immediate, NewRegister, Replace
-from gicomb.matcher.layout import Layout
-from gicomb.matcher.lowered import Lowered, Outline, Unestablished, outlines
+from gicomb.matcher.lowered import Layout, Lowered, Outline, Unestablished, outlines
 from gicomb.matcher.reads import Step, path_of, reads
-from gicomb.matcher.values import ROOT, Operand, Pack, Path, Temp, Type
+from gicomb.matcher.values import ROOT, Operand, Pack, Path, Temp, Type, operand_leading_to
+from gicomb.prove.assignments import lanes_reached
 from gicomb.prove.claim import Claim, Node, Use, Variable
-from gicomb.prove.sizes import lanes_reached
 from gicomb.rules.operands import ComparePredicate, FloatLiteral
 from gicomb.smt.opcodes import SEMANTICS, Unsupported
-from gicomb.target.instructions import Instruction, SlotKind
+from gicomb.target.instructions import SlotKind
 from gicomb.target.rows import Trait
 
 LONGEST_PACK = 4
@@ -33,6 +32,8 @@ def read_claims(lowered: Lowered) -> list[Claim]:
     """Returns a claim for each choice of operand counts. Raises `Unsupported` or `Vacuous`."""
     if lowered.rewrite.apply_code:
         raise Unsupported("its apply is C++")
+    if not lowered.rewrite.erases_root:
+        raise Unsupported("it leaves the root in place")
     try:
         matched = outlines(lowered)
     except Unestablished as error:
@@ -72,32 +73,26 @@ def _counts(lowered: Lowered, path: Path, outline: Outline, lanes: Collection[in
     return [count for count in sorted(tried) if fewest <= count and (most is None or count <= most)]
 
 
-def _repeats(instruction: Instruction, operands: int) -> int | None:
-    return operands - instruction.arity + 1 if instruction.extra else None
-
-
 def _kinds_tested(step: Step) -> dict[Operand, SlotKind]:
     """Returns the operands that a step treats as virtual registers, or as predicates."""
     match step:
         case c.OpcodeIs(path):
-            return {Operand(path[:-1], path[-1]): SlotKind.REGISTER}
+            return {operand_leading_to(path): SlotKind.REGISTER}
         case c.TypeIs(at) | c.ShapeIs(at) | c.IsConstant(at):
             return {at: SlotKind.REGISTER}
         case c.SameType(one, other) | c.CanReplace(one, other):
             return {one: SlotKind.REGISTER, other: SlotKind.REGISTER}
         case c.PredicateIs(at, predicate):
-            return {at: _predicate_kind(predicate)}
+            return {at: predicate.kind}
     return {}
-
-
-def _predicate_kind(predicate: ComparePredicate) -> SlotKind:
-    return SlotKind.FLOAT_PREDICATE if predicate.is_float else SlotKind.INT_PREDICATE
 
 
 class _Reader:
     def __init__(self, lowered: Lowered, layout: Layout) -> None:
         self.lowered, self.layout, self.variables = lowered, layout, layout.first
         self.unmodelled: list[str] = []
+        named = lowered.bindings.items()
+        self.bindings = [(name, at) for name, at in named if at.instruction in layout.operands]
         self.tested = [pair for step in lowered.steps for pair in _kinds_tested(step).items()]
 
     def claim(self) -> Claim:
@@ -115,7 +110,7 @@ class _Reader:
         checks = tuple(self._checks(kinds))
         packs = [
             f"{len(layout.expand(place))} in ${name}"
-            for name, place in self._bindings()
+            for name, place in self.bindings
             if isinstance(place, Pack)
         ]
         claim = Claim(
@@ -148,14 +143,10 @@ class _Reader:
             raise Vacuous(" is never ".join(sorted(kind.value for kind in kinds)[:2]))
         return kinds.pop()
 
-    def _bindings(self) -> list[tuple[str, Operand | Pack]]:
-        named = self.lowered.bindings.items()
-        return [(name, at) for name, at in named if at.instruction in self.layout.operands]
-
     def _names(self, variables: Sequence[Variable]) -> dict[Variable, str]:
         """Names variables as the rule does. Those that it does not name are numbered, as in MIR."""
         names: dict[Variable, str] = {}
-        for scoped, place in sorted(self._bindings(), key=lambda b: "." in b[0]):
+        for scoped, place in sorted(self.bindings, key=lambda b: "." in b[0]):
             name = scoped.rpartition(".")[2]
             for index, each in enumerate(self.layout.expand(place)):
                 full = f"{name}_{index}" if isinstance(place, Pack) else name
@@ -174,15 +165,15 @@ class _Reader:
         if opcode not in SEMANTICS:
             self.unmodelled.append(f"{opcode} has no model")
             return None
-        variables = [self.variables[place] for place in places]
+        variables = tuple(self.variables[place] for place in places)
         wanted = (k for k in self.lowered.checks if isinstance(k, c.FlagsAre))
         return Node(
             opcode,
-            tuple(variables[: len(defs)]),
-            tuple(variables[len(defs) :]),
+            variables[: len(defs)],
+            variables[len(defs) :],
             tuple(self.layout.slots[place].type_index for place in places),
             next((Flags((), k.set, k.cleared) for k in wanted if k.instruction == path), Flags()),
-            _repeats(instruction, len(places)),
+            instruction.repeats(len(places)),
             path,
         )
 
@@ -219,10 +210,9 @@ class _Reader:
                     temps[temp] = type
                 case BuildConstant(result, value):
                     use = value if isinstance(value, FloatLiteral) else Immediate(value, None)
-                    yield Node(action.opcode, (self._variable(result),), (use,), (0, None), Flags())
+                    yield Node(action.opcode, self._variables(result), (use,), (0, None), Flags())
                 case Replace(old, new):
-                    ends = self._variable(old), self._variable(new)
-                    yield Node("COPY", ends[:1], ends[1:], (0, 0), Flags())
+                    yield Node("COPY", self._variables(old), self._variables(new), (0, 0), Flags())
                 case Build():
                     yield self._build(action)
                 case _:
@@ -232,13 +222,10 @@ class _Reader:
         instruction = action.instruction
         if instruction.name not in SEMANTICS:
             raise Unsupported(f"{instruction.name} has no model")
-        defs = [self._variable(each) for written in action.defs for each in self._each(written)]
-        uses: list[Use] = []
+        defs = tuple(variable for written in action.defs for variable in self._variables(written))
+        uses: tuple[Use, ...] = ()
         for use in action.uses:
-            if isinstance(use, Immediate | ComparePredicate):
-                uses.append(use)
-            else:
-                uses += map(self._variable, self._each(use))
+            uses += self._variables(use) if isinstance(use, Operand | Pack | Temp) else (use,)
         count = len(defs) + len(uses)
         slots = instruction.slots(count)
         if (len(slots), instruction.def_count(count)) != (count, len(defs)):
@@ -247,18 +234,16 @@ class _Reader:
             if self._kind_of(given) is not slot.kind:
                 raise Unsupported(f"it gives {instruction.name} what is not {slot.kind.value}")
         indices = tuple(slot.type_index for slot in slots)
-        repeats = _repeats(instruction, count)
-        return Node(instruction.name, tuple(defs), tuple(uses), indices, action.flags, repeats)
+        return Node(instruction.name, defs, uses, indices, action.flags, instruction.repeats(count))
 
     def _kind_of(self, use: Use) -> SlotKind:
         if isinstance(use, ComparePredicate):
-            return _predicate_kind(use)
+            return use.kind
         if isinstance(use, Immediate):
             return SlotKind.INT_CONSTANT if use.type else SlotKind.IMMEDIATE
         return self._kind(use) if isinstance(use, Operand) else SlotKind.REGISTER
 
-    def _each(self, written: Operand | Pack | Temp) -> Sequence[Variable]:
-        return [written] if isinstance(written, Temp) else self.layout.expand(written)
-
-    def _variable(self, value: Variable) -> Variable:
-        return value if isinstance(value, Temp) else self.variables[value]
+    def _variables(self, written: Operand | Pack | Temp) -> tuple[Variable, ...]:
+        if isinstance(written, Temp):
+            return (written,)
+        return tuple(self.variables[place] for place in self.layout.expand(written))

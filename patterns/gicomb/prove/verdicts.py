@@ -58,6 +58,7 @@ class Decision(NamedTuple):
     warnings: tuple[str, ...] = ()
     skipped: tuple[Assignment, ...] = ()
     """The assignments at which a literal does not fit its type, unless all are proved too."""
+    seconds: float = 0
 
 
 class Result(NamedTuple):
