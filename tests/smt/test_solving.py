@@ -107,6 +107,15 @@ def test_integers_divide_every_pair_alike(divide):
         assert z3.is_true(z3.simplify(z3.substitute(translation.formula, *known)))
 
 
+def test_a_deep_formula_is_translated():
+    """Circuits cannot settle the division, so the whole formula is restated on integers."""
+    x, y = z3.BitVecs("x y", 64)
+    deep = z3.Bool("last")
+    for n in range(1000):
+        deep = (z3.And, z3.Or)[n % 2](z3.Bool(f"p{n}"), deep)
+    assert solver.satisfy(z3.And(deep, y != 0, z3.UGE(z3.URem(x, y), y)), 20) is None
+
+
 @pytest.mark.parametrize("width", [8, 16])
 def test_no_attempt_calls_a_satisfiable_formula_unsat(width):
     """Z3 5.5.0 does with `smt.bv.solver=2`, though x = 1, a = 2 and b = 3 satisfy it."""

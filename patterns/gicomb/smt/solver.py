@@ -13,6 +13,7 @@ import z3
 from gicomb.smt.as_integers import DIVISIONS, Translation
 from gicomb.smt.one_bit import SHIFTS, at_one_bit
 from gicomb.smt.terms import Bits, Bool, Term, any_of, both, join, number, resize
+from gicomb.tablegen.records import deep_stack
 
 Model: TypeAlias = Any
 
@@ -25,6 +26,7 @@ class Timeout(Exception):
     """The solver gave no answer in the time that it had."""
 
 
+@deep_stack  # The other forms of a formula are made by recursion over its terms.
 def satisfy(formula: Bool, timeout: float) -> Model | None:
     """Returns a model of a formula, or None if it is unsatisfiable. Raises `Timeout`."""
     deadline = time.process_time() + timeout
