@@ -7,6 +7,7 @@ might do.
 import gc
 import random
 from collections import Counter
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -14,17 +15,18 @@ import attrs
 import pytest
 
 from gicomb.matcher import checks as c
+from gicomb.matcher.actions import NewRegister
 from gicomb.matcher.lower import lower
 from gicomb.matcher.lowered import Unestablished, outlines, without_source
 from gicomb.prove import prover
-from gicomb.prove.check_claims import Settings
+from gicomb.prove.check_claims import Settings, decide
 from gicomb.prove.chosen_rules import chosen_rules
 from gicomb.prove.read_claims import read_claims
 from gicomb.rules.load import open_rules
 from gicomb.rules.operands import InstructionOperand
 from gicomb.rules.patterns import Pattern
 from gicomb.rules.rule import Alternative, Rule
-from gicomb.smt.opcodes import SEMANTICS
+from gicomb.smt.opcodes import SEMANTICS, Unsupported
 from gicomb.target.instructions import Instruction
 from tests.support.matchers import PREAMBLE
 
@@ -217,3 +219,19 @@ def test_the_root_is_the_opcode_of_the_tree(book, candidates):
         (claim,) = read_claims(lowered._replace(root=other.name, signatures=signatures))
         assert claim.root.opcode == other.name
     assert len(binary) > 20
+
+
+def test_a_rewrite_that_loses_a_step_is_not_proved(candidates):
+    dropped = 0
+    for lowered in map(without_source, candidates):
+        rewrite = lowered.rewrite
+        faulty = [rewrite._replace(erases_root=False)]
+        for action in rewrite.actions:
+            if not isinstance(action, NewRegister):  # Without that, the C++ does not compile.
+                faulty.append(rewrite._replace(actions=tuple(replaced(rewrite.actions, action))))
+        for each in faulty:
+            dropped += 1
+            with suppress(Unsupported):
+                claims = read_claims(lowered._replace(rewrite=each))
+                assert decide(claims, Settings(widths=(4, 8))).verdict == "unsupported"
+    assert dropped > 2 * len(candidates)

@@ -23,6 +23,9 @@ class Immediate(NamedTuple):
     type: Type | None
     """The immediate is as wide as one lane of this type. With no type, it is a plain 64-bit one."""
 
+    def __str__(self) -> str:
+        return str(self.value)
+
 
 @attrs.frozen(slots=False, repr=False)
 class NewRegister:

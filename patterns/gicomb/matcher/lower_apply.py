@@ -12,9 +12,8 @@ from gicomb.matcher.actions import (
 from gicomb.matcher.checks import CanReplace, Guard, Legal, ShapeIs
 from gicomb.matcher.lower_match import MatchLowering
 from gicomb.matcher.values import Constant, Local, Operand, Pack, Path, Temp, Type, TypeFrom
-from gicomb.rules.builtins import BuiltinKind
 from gicomb.rules.operands import ComparePredicate, FloatLiteral, InstructionOperand
-from gicomb.rules.patterns import BuiltinPattern, CodeGenInstructionPattern
+from gicomb.rules.patterns import CodeGenInstructionPattern
 from gicomb.rules.rule import Rule
 from gicomb.source.files import Span
 from gicomb.target.instructions import CONSTANT_OPCODES, Slot, SlotKind
@@ -38,8 +37,7 @@ class ApplyLowering:
                 if pattern.label and rule.has_apply_code:
                     match.meanings[pattern.label.name] = Local("built", built)
                 built += 1
-            elif isinstance(pattern, BuiltinPattern):
-                assert pattern.builtin.kind is BuiltinKind.REPLACE_REG
+            else:
                 self._replace(*pattern.operands)
         match.meanings.update(self._temps)
 

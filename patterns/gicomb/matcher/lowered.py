@@ -10,9 +10,17 @@ from typing import NamedTuple
 from gicomb.matcher import checks as c
 from gicomb.matcher.actions import Build, BuildConstant, Immediate, Rewrite
 from gicomb.matcher.candidate import Candidate
-from gicomb.matcher.describe import describe_path, describe_value
 from gicomb.matcher.reads import Step, path_of, reads
-from gicomb.matcher.values import ROOT, Constant, Operand, Pack, Path, leaves_of, operand_leading_to
+from gicomb.matcher.values import (
+    ROOT,
+    Constant,
+    Operand,
+    Pack,
+    Path,
+    describe_path,
+    leaves_of,
+    operand_leading_to,
+)
 from gicomb.rules.builtins import Reads
 from gicomb.rules.operands import FloatLiteral
 from gicomb.target.instructions import Instruction, Slot, SlotKind
@@ -89,8 +97,7 @@ def outlines(lowered: Lowered) -> dict[Path, Outline]:
             _check_exists(read, known)
         for operand in _values_read(step):
             if operand not in constants and not _is_immediate(operand, known[operand.instruction]):
-                shown = describe_value(operand)
-                raise Unestablished(f"no check establishes that {shown} is a constant")
+                raise Unestablished(f"no check establishes that {operand} is a constant")
         match step:
             case c.OpcodeIs(path, opcode) if path not in known:
                 known[path] = outline(path, opcode)
@@ -111,7 +118,7 @@ def _check_exists(read: Operand | Pack | Path, known: dict[Path, Outline]) -> No
     if isinstance(read, Operand | Pack):
         position = read.start if isinstance(read, Pack) else read.position
         if not (outline.is_counted and -outline.fewest <= position < outline.fewest):
-            raise Unestablished(f"no check establishes that {describe_value(read)} exists")
+            raise Unestablished(f"no check establishes that {read} exists")
 
 
 def _values_read(step: Step) -> Iterator[Operand]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple, TypeAlias
 
 from gicomb.rules.builtins import CONSTANT_OPERATORS, Operator, Reads
+from gicomb.rules.operands import dag_text
 from gicomb.rules.rule import Derivation
 from gicomb.source.files import Span
 from gicomb.tablegen.values import text_span
@@ -27,6 +28,9 @@ class Operand(NamedTuple):
     def definition(self) -> Path:
         return (*self.instruction, self.position)
 
+    def __str__(self) -> str:
+        return f"{describe_path(self.instruction)}.{'last' if self.position < 0 else self.position}"
+
 
 class Pack(NamedTuple):
     """The operands from `start` on: to the end, or, for a pack of results, to the last result."""
@@ -39,16 +43,25 @@ class Pack(NamedTuple):
     def first(self) -> Operand:
         return Operand(self.instruction, self.start)
 
+    def __str__(self) -> str:
+        return f"{self.first}..."
+
 
 class Temp(NamedTuple):
     """A register that a rewrite makes."""
 
     number: int
 
+    def __str__(self) -> str:
+        return f"%{self.number}"
+
 
 class TypeFrom(NamedTuple):
     operand: Operand
     how: Derivation = "same"
+
+    def __str__(self) -> str:
+        return f"{'type' if self.how == 'same' else self.how}({self.operand})"
 
 
 Type: TypeAlias = LLT | TypeFrom
@@ -67,6 +80,9 @@ class Computed(NamedTuple):
     @property
     def row(self) -> Operator:
         return CONSTANT_OPERATORS[self.operator]
+
+    def __str__(self) -> str:
+        return dag_text(self.operator, self.args)
 
 
 Constant: TypeAlias = int | Operand | Computed
@@ -95,6 +111,11 @@ def verbatim(text: str, otherwise: Span) -> Code:
 
 def operand_leading_to(path: Path) -> Operand:
     return Operand(path[:-1], path[-1])
+
+
+def describe_path(path: Path) -> str:
+    """Returns `root`, or for example `def(root.2)` for the def of the root's operand 2."""
+    return f"def({operand_leading_to(path)})" if path else "root"
 
 
 def operands_in(constant: Constant) -> Iterator[Operand]:

@@ -7,7 +7,6 @@ from gicomb.prove.claim import Claim, Types, Variable
 from gicomb.rules.builtins import Asks
 from gicomb.smt.opcodes import SEMANTICS
 from gicomb.target.instructions import SlotKind
-from gicomb.target.llt import LLT
 from gicomb.target.rows import Role
 
 
@@ -23,16 +22,11 @@ class Covers:
         self.amounts = _amounts(claim)
 
     def of(self, types: Types) -> Types:
-        return {
-            variable: self._widened(variable, type.element if self.is_lanewise else type)
-            for variable, type in types.items()
-        }
-
-    def _widened(self, variable: Variable, type: LLT) -> LLT:
-        literal = self.amounts.get(variable)
-        if literal is None or literal >> type.bits:
-            return type
-        return type._replace(bits=max(128, type.bits))
+        cover = {v: type.element if self.is_lanewise else type for v, type in types.items()}
+        for variable, literal in self.amounts.items():
+            if not literal >> (type := cover[variable]).bits:
+                cover[variable] = type._replace(bits=max(128, type.bits))
+        return cover
 
 
 def _amounts(claim: Claim) -> dict[Variable, int]:

@@ -90,7 +90,7 @@ class Rule:
     """Whether the rule has the class of LLVM 20 or earlier, and so may do what LLVM 18 allows."""
     root: Pattern = attrs.field(init=False)
     builds: list[InstructionPattern] = attrs.Factory(list)
-    """The apply's instructions and builtins, each after those that it uses."""
+    """The apply's instructions and replacements of registers, each after those that it uses."""
     alternatives: list[Alternative] = attrs.Factory(list)
 
     @property

@@ -85,23 +85,18 @@ class RuleBook:
         """Lists the rules of a group and of the groups in it, in order, each rule once."""
         rules = []
         first_listing = {group: group.span}
-        pending = [self._members(group)]
+        pending = [*self._members(group)][::-1]
         while pending:
-            member, span = next(pending[-1], (None, group.span))
-            if member is None:
-                pending.pop()
-            elif member in first_listing:
+            member, span = pending.pop()
+            if member in first_listing:
                 message = f"'{member.name}' is listed twice, and only the first listing counts"
                 note = Note("it is first listed here", first_listing[member])
-                self.diagnostics.add(
-                    Diagnostic(
-                        "listed-twice", message, span, (note,), None, None, "warning", member.name
-                    )
-                )
+                found = Diagnostic("listed-twice", message, span, (note,), severity="warning")
+                self.diagnostics.add(found._replace(rule=member.name))
             else:
                 first_listing[member] = span
                 if member.get("Rules") is not UNSET:
-                    pending.append(self._members(member))
+                    pending += reversed([*self._members(member)])
                 elif member.is_a("GICombineRule"):
                     rules.append(member)
                 else:
@@ -109,7 +104,7 @@ class RuleBook:
                     self.diagnostics.add(Diagnostic("bad-combiner", message, span))
         return rules
 
-    def _members(self, group: Record) -> Iterator[tuple[Record | None, Span]]:
+    def _members(self, group: Record) -> Iterator[tuple[Record, Span]]:
         try:
             members = field(group, "Rules", list)
         except InputError as error:

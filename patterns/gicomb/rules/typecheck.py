@@ -6,7 +6,6 @@ brings means that whatever it matched, it would build invalid MIR, which is an e
 
 from functools import cached_property
 
-from gicomb.rules.builtins import BuiltinKind
 from gicomb.rules.integers import fits
 from gicomb.rules.operands import (
     FloatLiteral,
@@ -45,11 +44,7 @@ class OperandTypeChecker:
         self.reporter = reporter
         self.unifier = Unifier()
         self.built = [p for p in rule.builds if isinstance(p, CodeGenInstructionPattern)]
-        self.replacements = [
-            p.operands
-            for p in rule.builds
-            if isinstance(p, BuiltinPattern) and p.builtin.kind is BuiltinKind.REPLACE_REG
-        ]
+        self.replacements = [p.operands for p in rule.builds if isinstance(p, BuiltinPattern)]
         self._indexed: dict[CodeGenInstructionPattern, dict[int, InstructionOperand]] = {}
         """The first operand of each type index, for each pattern."""
         self._compares_types = False
