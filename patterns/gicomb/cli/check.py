@@ -6,8 +6,9 @@ from collections import Counter
 
 import gicomb
 from gicomb.cli.console import UsageError, report
-from gicomb.cli.options import add_input_options, add_order_option, input_keywords, input_path
+from gicomb.cli.options import add_input_options, add_order_option, input_keywords
 from gicomb.cli.output import write_outputs
+from gicomb.cli.stdin import input_path
 from gicomb.lint.driver import Report
 from gicomb.lint.registry import CODES
 from gicomb.source.catalogue import UnknownCode

@@ -3,28 +3,20 @@
 import argparse
 
 import gicomb
+from gicomb.cli import options
 from gicomb.cli.console import UsageError, report
 from gicomb.cli.depfile import depfile
-from gicomb.cli.options import add_input_options, add_order_option, input_keywords, input_path
 from gicomb.cli.output import STDOUT, write_outputs
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", help="the rule file, or - for standard input")
-    parser.add_argument(
-        "--combiner",
-        dest="combiners",
-        action="append",
-        default=[],
-        metavar="NAME[=OUT]",
-        help="the GICombiner to compile, where the file has several; "
-        "repeat NAME=OUT to write several from one read",
-    )
+    options.add_rule_file(parser)
+    help = "the GICombiner, where the file has several; repeat NAME=OUT to write several at once"
+    options.add_list(parser, "--combiner", "NAME[=OUT]", help, dest="combiners")
     parser.add_argument(
         "-o", "--output", metavar="OUT", help="write the matcher to OUT, not to standard output"
     )
-    add_input_options(parser)
-    add_order_option(parser)
+    options.add_order_option(parser)
     parser.add_argument(
         "--subtarget-class",
         metavar="CLASS",
@@ -46,11 +38,11 @@ def run(args: argparse.Namespace) -> int:
     if args.depfile is not None and STDOUT in paths:
         raise UsageError("--depfile needs an output file: give -o OUT")
     compilation = gicomb.compile(
-        input_path(args.file),
+        args.file,
         list(dict.fromkeys(name for name, _ in wanted if name)) or None,
         order=args.order or "llvm",
         subtarget_class=args.subtarget_class,
-        **input_keywords(args),
+        **options.input_keywords(args),
     )
     report(compilation.warnings)
     texts = {matcher.name: matcher.text for matcher in compilation.matchers}

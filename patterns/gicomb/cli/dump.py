@@ -4,8 +4,8 @@ import argparse
 from collections.abc import Sequence
 
 import gicomb
+from gicomb.cli import options
 from gicomb.cli.console import UsageError
-from gicomb.cli.options import add_combiner_option, add_input_options, input_keywords, input_path
 from gicomb.cli.output import STDOUT, write_output
 
 _STAGES = {
@@ -32,7 +32,7 @@ def respell(argv: Sequence[str]) -> list[str]:
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", help="the rule file, or - for standard input")
+    options.add_rule_file(parser)
     stages = parser.add_mutually_exclusive_group()
     for stage, content in _STAGES.items():
         stages.add_argument(
@@ -40,26 +40,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         )
     # A bare --order is a stage, and FILE may follow it, so the value is part of these names.
     for order, content in _ORDERS.items():
-        parser.add_argument(
-            f"--order={order}",
-            dest="order",
-            action="store_const",
-            const=order,
-            help=f"try rules in {content}",
-        )
-    add_combiner_option(parser)
-    add_input_options(parser)
+        option, help = f"--order={order}", f"try rules in {content}"
+        parser.add_argument(option, dest="order", action="store_const", const=order, help=help)
+    options.add_combiner_option(parser)
 
 
 def run(args: argparse.Namespace) -> int:
     if not args.stage and not args.order:
         raise UsageError("choose one of " + ", ".join(f"--{stage}" for stage in _STAGES))
-    text = gicomb.dump(
-        input_path(args.file),
-        args.stage or "order",
-        args.combiners,
-        order=args.order,
-        **input_keywords(args),
-    )
+    keywords = options.input_keywords(args)
+    args.stage = args.stage or "order"
+    text = gicomb.dump(args.file, args.stage, args.combiners, order=args.order, **keywords)
     write_output(STDOUT, text)
     return 0

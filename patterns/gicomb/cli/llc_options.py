@@ -3,40 +3,42 @@
 import argparse
 import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from urllib.parse import quote
 
 from gicomb import host
-from gicomb.cli import limits, options
+from gicomb.cli import options
 from gicomb.cli.console import UsageError, report
+from gicomb.cli.output import write_output
 from gicomb.project.config import find_config
 from gicomb.rules.load import RuleFile, open_in_project
 from gicomb.source.render import printable
+
+_LONGEST_NAME = 200
 
 
 def add_arguments(parser: argparse.ArgumentParser, timeout_option: str, seconds: float) -> None:
     """`timeout_option` is the command's name for llc's time limit, and `seconds` its default."""
     build = parser.add_argument_group("building the matcher")
-    repeated: dict[str, Any] = {"action": "append", "default": []}
     help = "a header that defines what the rules' C++ calls; may be repeated"
-    build.add_argument("--helpers", type=Path, metavar="HEADER", help=help, **repeated)
+    options.add_list(build, "--helpers", "HEADER", help, type=Path)
     build.add_argument("--cxx", metavar="COMPILER", help="the C++ compiler, in place of $CXX")
     help = "pass a flag to the compiler, as in --cxx-flag=-O2"
-    build.add_argument("--cxx-flag", metavar="FLAG", help=help, **repeated)
+    options.add_list(build, "--cxx-flag", "FLAG", help)
     build.add_argument(
         "--keep", type=Path, metavar="DIR", help="keep the plugin and its sources in DIR"
     )
     llc = parser.add_argument_group("running llc")
     llc.add_argument("--triple", metavar="T", help="the target, unless the input names it")
     help = "pass a flag to llc, as in --llc-flag=-mattr=+sve"
-    llc.add_argument("--llc-flag", metavar="FLAG", help=help, **repeated)
+    options.add_list(llc, "--llc-flag", "FLAG", help)
     help = "go over each function at most N times (default: until nothing changes)"
-    limits.add_count(llc, "--max-iterations", may_be_zero=True, default=0, help=help)
+    options.add_count(llc, "--max-iterations", may_be_zero=True, default=0, help=help)
     help = "stop llc after this long (default: %(default)s)"
-    limits.add_seconds(llc, timeout_option, dest="llc_timeout", default=seconds, help=help)
+    options.add_seconds(llc, timeout_option, dest="llc_timeout", default=seconds, help=help)
 
 
 def with_rules(args: argparse.Namespace, job: Callable[[RuleFile], int]) -> int:
@@ -45,14 +47,13 @@ def with_rules(args: argparse.Namespace, job: Callable[[RuleFile], int]) -> int:
     This sets `args.llvm` from `gicomb.toml` if the command line did not.
     """
     try:
-        path = options.input_path(args.file)
-        args.llvm = args.llvm or find_config(os.path.dirname(os.path.abspath(path))).llvm
+        args.llvm = args.llvm or find_config(os.path.dirname(os.path.abspath(args.file))).llvm
         if not args.llvm:
             raise UsageError("--llvm PREFIX is needed, to name the LLVM whose llc runs the rules")
         host.Llvm.at(args.llvm)
         for header in args.helpers:
             header.open("rb").close()
-        return job(open_in_project(path, order=args.order, **options.input_keywords(args)))
+        return job(open_in_project(args.file, order=args.order, **options.input_keywords(args)))
     except host.HostError as error:
         report([error.diagnostic])
         relay(error.detail)
@@ -82,6 +83,18 @@ def llc_flags(args: argparse.Namespace) -> list[str]:
 
 def host_settings(args: argparse.Namespace) -> host.Settings:
     return host.Settings(args.llc_timeout, args.max_iterations)
+
+
+def write_inputs(
+    folder: str, files: Iterable[tuple[str, str | None]], inputs: Sequence[str]
+) -> None:
+    """Writes each input to its own `NAME.mir`, so that one which crashes llc hides no other."""
+    for number, (name, text) in enumerate(files):
+        if text:
+            stem = quote(name, safe="")
+            stem = stem if len(stem) <= _LONGEST_NAME else f"{stem[:_LONGEST_NAME]}-{number}"
+            Path(folder).mkdir(parents=True, exist_ok=True)
+            write_output(str(Path(folder, f"{stem}.mir")), text, inputs=inputs)
 
 
 def relay(text: str) -> None:

@@ -7,10 +7,11 @@ from pathlib import Path
 
 from gicomb import host
 from gicomb.api import compile_combiners
-from gicomb.cli import llc_options, options, verify_options
+from gicomb.cli import llc_options, options
 from gicomb.cli.console import UsageError, report, use_colour
 from gicomb.cli.output import STDOUT, write_output
 from gicomb.cli.process import unwinding_on_sigterm
+from gicomb.cli.stdin import STDIN
 from gicomb.host.report import report as outcome_report
 from gicomb.rules.load import RuleFile, read_combiners
 
@@ -18,14 +19,13 @@ _STDIN = Path("/dev/stdin")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", help="the rules, or - for standard input")
+    options.add_rule_file(parser)
     parser.add_argument(
         "input",
         metavar="INPUT",
         type=lambda word: _STDIN if word == "-" else Path(word),
         help="a .mir, .ll or .bc file, or - for IR on standard input",
     )
-    options.add_input_options(parser)
     parser.add_argument("--combiner", metavar="NAME", help="the GICombiner, if there are several")
     options.add_order_option(parser)
     parser.add_argument(
@@ -35,13 +35,25 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--why", metavar="RULE", help="say what stopped RULE at each instruction, not what changed"
     )
     llc_options.add_arguments(parser, "--timeout", host.Settings().timeout)
-    verify_options.add_try_options(parser)
+    group = parser.add_argument_group("checking the result")
+    help = "prove that each changed function still does the same"
+    group.add_argument("--verify", action="store_true", help=help)
+    help = "the time limit of each query to the solver (default: 3)"
+    options.add_seconds(group, "--query-timeout", help=help)
+    options.add_jobs(group)
+    help = "write the reduced input of each refuted function into DIR"
+    group.add_argument("--write-inputs", metavar="DIR", help=help)
 
 
 def run(args: argparse.Namespace) -> int:
-    if args.file == "-" and args.input == _STDIN:
+    if args.file == STDIN and args.input == _STDIN:
         raise UsageError("FILE and INPUT cannot both be standard input")
-    verify_options.check_try_options(args)
+    if args.verify and args.why:
+        raise UsageError("--verify and --why cannot be used together")
+    if args.why and args.output:
+        raise UsageError("--why goes with neither -o nor --verify")
+    if not args.verify:
+        options.refuse_without("--verify", args, "query_timeout", "jobs", "write_inputs")
     # Python runs no signal handler during a query to Z3, so with --verify a handler would stall.
     with nullcontext() if args.verify else unwinding_on_sigterm():
         return llc_options.with_rules(args, lambda rules: _try(args, rules))

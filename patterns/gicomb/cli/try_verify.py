@@ -5,7 +5,7 @@ from typing import TextIO
 
 from gicomb import host
 from gicomb.cli.console import use_colour
-from gicomb.cli.verify_options import write_inputs
+from gicomb.cli.llc_options import write_inputs
 from gicomb.mir.reader import read_module
 from gicomb.source.files import SourceFile
 from gicomb.target.target import Target

@@ -3,7 +3,7 @@
 import argparse
 import sys
 
-from gicomb.cli import limits, llc_options, options, verify_options
+from gicomb.cli import llc_options, options
 from gicomb.cli.console import UsageError, use_colour
 from gicomb.cli.output import STDOUT, write_output
 from gicomb.prove import report
@@ -15,20 +15,15 @@ from gicomb.rules.load import open_in_project
 
 _LLC_SECONDS = 10.0
 """The default time limit of llc is shorter than in `try`, since generated inputs are tiny."""
+_MOST_FIRINGS = 1_000_000
 _BAR = 30
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", help="the rules, or - for standard input")
-    parser.add_argument(
-        "--rule",
-        dest="rules",
-        action="append",
-        metavar="NAME",
-        help="verify only this rule or group; may be repeated",
-    )
+    options.add_rule_file(parser)
+    help = "verify only this rule or group; may be repeated"
+    options.add_list(parser, "--rule", "NAME", help, dest="rules")
     options.add_combiner_option(parser)
-    options.add_input_options(parser)
     parser.add_argument("--format", choices=("text", "json"), default="text")
     parser.add_argument(
         "--inherit-flags",
@@ -43,14 +38,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help=f"the widths of scalars to try (default: {','.join(map(str, DEFAULTS.widths))})",
     )
     help = f"the processor time for each query (default: {DEFAULTS.timeout:g})"
-    limits.add_seconds(parser, "--timeout", help=help)
-    limits.add_jobs(parser)
+    options.add_seconds(parser, "--timeout", help=help)
+    options.add_jobs(parser)
     parser.add_argument(
         "--write-mir",
         metavar="OUT",
         help="write the counterexamples, if there are any, to OUT as an input for 'gicomb try'",
     )
-    verify_options.add_run_options(parser)
+    group = parser.add_argument_group("testing in llc")
+    help = "run the rules, C++ and all, on generated inputs"
+    group.add_argument("--run", action="store_true", help=help)
+    help = "the firings of each rule to check (default: 400, and down to 30 for many rules)"
+    options.add_count(group, "--firings", most=_MOST_FIRINGS, help=help)
+    group.add_argument("--seed", type=int, metavar="N", help="make other inputs (default: 0)")
+    help = "write the reduced input of each finding into DIR"
+    group.add_argument("--write-inputs", metavar="DIR", help=help)
     llc_options.add_arguments(parser, "--llc-timeout", _LLC_SECONDS)
     parser.set_defaults(order=None)
 
@@ -60,15 +62,12 @@ def run(args: argparse.Namespace) -> int:
         from gicomb.cli import verify_run
 
         return verify_run.run(args, show_progress)
-    verify_options.check_proof_options(args)
-    return _prove(args)
-
-
-def _prove(args: argparse.Namespace) -> int:
+    # A proof runs no C++, so an option for llc means that --run was forgotten.
+    for_llc = "firings", "seed", "write_inputs", "triple", "helpers", "llc_flag", "cxx", "keep"
+    options.refuse_without("--run", args, *for_llc)
     if args.write_mir == STDOUT:
         raise UsageError("--write-mir needs a file, since the verdicts go to standard output")
-    path = options.input_path(args.file)
-    book, file, _ = open_in_project(path, **options.input_keywords(args))
+    book, file, _ = open_in_project(args.file, **options.input_keywords(args))
     rules = chosen_rules(book, args.rules, args.combiners, file)
     settings = Settings(args.inherit_flags, args.timeout or DEFAULTS.timeout, tuple(args.widths))
     try:
@@ -80,7 +79,7 @@ def _prove(args: argparse.Namespace) -> int:
     else:
         write_output(STDOUT, report.as_text(results, use_colour(sys.stdout)))
     if args.write_mir and any(result.counterexample for result in results):
-        write_output(args.write_mir, report.as_mir(results), inputs=[path])
+        write_output(args.write_mir, report.as_mir(results), inputs=[args.file])
     return int(any(result.verdict == "refuted" for result in results))
 
 

@@ -6,8 +6,8 @@ from collections.abc import Callable
 
 from gicomb import host
 from gicomb.api import compile_combiners
-from gicomb.cli import llc_options, verify_options
-from gicomb.cli.console import CommandError, report, use_colour
+from gicomb.cli import llc_options
+from gicomb.cli.console import CommandError, UsageError, report, use_colour
 from gicomb.cli.output import STDOUT, write_output
 from gicomb.fuzz import report as run_report
 from gicomb.fuzz.campaign import run_campaign
@@ -24,7 +24,12 @@ Progress = Callable[[int, int], None]
 
 
 def run(args: argparse.Namespace, progress: Progress) -> int:
-    verify_options.check_run_options(args)
+    if args.inherit_flags:
+        raise UsageError("--inherit-flags is for proofs: --run tests gicomb's own matcher")
+    if args.write_mir:
+        raise UsageError("--write-mir is for proofs: with --run, use --write-inputs DIR")
+    if len(args.combiners) > 1:
+        raise UsageError("--run tests one combiner at a time")
     try:
         return llc_options.with_rules(args, lambda rules: _run(args, rules, progress))
     finally:
@@ -63,5 +68,5 @@ def _run(args: argparse.Namespace, rules: RuleFile, progress: Progress) -> int:
         write_output(STDOUT, run_report.as_text(results, use_colour(sys.stdout)))
     if args.write_inputs:
         files = ((result.rule, result.file) for result in results)
-        verify_options.write_inputs(args.write_inputs, files, compilation.inputs)
+        llc_options.write_inputs(args.write_inputs, files, compilation.inputs)
     return int(any(result.file for result in results))

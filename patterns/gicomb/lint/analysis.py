@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cache, cached_property
 
 from gicomb.lint.incremental import Snapshot
 from gicomb.matcher.candidate import Candidate
@@ -31,9 +31,8 @@ class Analysis:
         self.complete = True
         """This is False if some findings were carried over from an earlier version of a file."""
         self.snapshot: Snapshot | None = None
-        self._listed: dict[Record, list[Record]] = {}
-        self._candidates: dict[Rule, list[Candidate]] = {}
-        self._ordered: dict[Record, dict[str, list[Candidate]]] = {}
+        self.listed, self.ordered = cache(self._listed), cache(self._ordered)
+        self.lists, self.candidates = cache(self._lists), cache(self._candidates)
 
     @cached_property
     def defined(self) -> list[Record]:
@@ -48,12 +47,8 @@ class Analysis:
                     found += self.book.records.derived_from(name, files)
         return found
 
-    def lists(self) -> list[Record]:
-        """Gives every combiner, then each group of the checked files that no other list holds."""
-        return self._lists
-
-    @cached_property
     def _lists(self) -> list[Record]:
+        """Gives every combiner, then each group of the checked files that no other list holds."""
         groups = dict.fromkeys(self.all_of(["GICombiner"]))
         groups |= dict.fromkeys(r for r in self.defined if r.is_a("GICombineGroup"))
         inner = {member for group in self.reached(groups) for member in self.members(group)}
@@ -77,14 +72,12 @@ class Analysis:
             return [m for m in listed if isinstance(m, Record)] if isinstance(listed, list) else []
         return []
 
-    def listed(self, group: Record) -> list[Record]:
+    def _listed(self, group: Record) -> list[Record]:
         """Gives the rule records of a group or combiner, each at the index that is its number."""
-        if group not in self._listed:
-            assert self.book
-            self._listed[group] = []
-            with reporting(self.book):
-                self._listed[group] = self.book.listed_rules(group)
-        return self._listed[group]
+        assert self.book
+        with reporting(self.book):
+            return self.book.listed_rules(group)
+        return []
 
     def rule(self, record: Record) -> Rule | None:
         self.checkpoint()
@@ -94,22 +87,18 @@ class Analysis:
         """Gives the rules of a group or combiner that have no errors."""
         return [rule for record in self.listed(group) if (rule := self.rule(record))]
 
-    def candidates(self, rule: Rule) -> list[Candidate]:
-        if rule not in self._candidates:
-            self.checkpoint()
-            self._candidates[rule] = lower(rule)
-        return self._candidates[rule]
+    def _candidates(self, rule: Rule) -> list[Candidate]:
+        self.checkpoint()
+        return lower(rule)
 
-    def ordered(self, group: Record) -> dict[str, list[Candidate]]:
+    def _ordered(self, group: Record) -> dict[str, list[Candidate]]:
         """Gives the candidates for each root opcode, in the order that they are tried."""
-        if group not in self._ordered:
-            lowered = [self.candidates(rule) for rule in self.rules_of(group)]
-            self._ordered[group] = order_candidates(lowered, self.context.order)
-        return self._ordered[group]
+        return order_candidates(map(self.candidates, self.rules_of(group)), self.context.order)
 
 
 @contextmanager
 def reporting(book: RuleBook) -> Iterator[None]:
+    """Adds the errors that a block raises to the book's diagnostics, and goes on after it."""
     try:
         yield
     except InputError as error:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property
 
 from gicomb.lint.analysis import Analysis
 from gicomb.lint.findings import made_at
@@ -33,25 +33,21 @@ class RuleSet:
         files = set(analysis.files.values())
         self.checked = {rule for rule in rules if made_at(rule.record).file in files}
         """The rules of the files that are being checked. A finding is placed at one of these."""
-        self._graphs: dict[Candidate, Graph | None] = {}
+        self.graph = cache(self._graph)
 
     @cached_property
     def indexes(self) -> dict[str, Index]:
         return {opcode: Index(candidates) for opcode, candidates in self.ordered.items()}
 
-    def graph(self, candidate: Candidate) -> Graph | None:
+    def _graph(self, candidate: Candidate) -> Graph | None:
         """Gives the graph of a candidate's inputs, or None if it may have none.
 
         All lints share the graph, so they must leave it as they found it.
         """
-        if candidate not in self._graphs:
-            self.checkpoint()
-            try:
-                possible = not candidate.alternative.impossible
-                self._graphs[candidate] = sketch(candidate) if possible else None
-            except Conflict:
-                self._graphs[candidate] = None
-        return self._graphs[candidate]
+        self.checkpoint()
+        with suppress(Conflict):
+            return None if candidate.alternative.impossible else sketch(candidate)
+        return None
 
     @cached_property
     def shadows(self) -> dict[Candidate, Candidate]:
