@@ -36,9 +36,11 @@ def since(start):
 class Client:
     """Plain JSON and blocking reads, so that the client's own time is next to nothing."""
 
-    def __init__(self, path):
+    def __init__(self, path, stderr=None):
         command, pipe = [sys.executable, "-m", "gicomb", "lsp"], subprocess.PIPE
-        self.process = subprocess.Popen(command, stdin=pipe, stdout=pipe, env=clean_environment())
+        self.process = subprocess.Popen(
+            command, stdin=pipe, stdout=pipe, stderr=stderr, env=clean_environment()
+        )
         self.document, self.text = {"uri": path.as_uri()}, path.read_text()
         self.numbers, self.version, self.published = count(), 1, None
         self.request("initialize", capabilities={})
@@ -84,10 +86,13 @@ class Client:
         named = {**self.document, "version": self.version}
         self.notify("textDocument/didChange", textDocument=named, contentChanges=[change])
 
-    def megabytes(self):
+    def children(self):
         pid = self.process.pid
-        children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
-        statuses = (Path(f"/proc/{each}/status").read_text() for each in (pid, *children))
+        return [*map(int, Path(f"/proc/{pid}/task/{pid}/children").read_text().split())]
+
+    def megabytes(self):
+        pids = self.process.pid, *self.children()
+        statuses = (Path(f"/proc/{each}/status").read_text() for each in pids)
         return sum(int(re.search(r"VmRSS:\s*(\d+)", each)[1]) for each in statuses) * 1024 / 1e6
 
     def close(self):

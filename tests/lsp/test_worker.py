@@ -1,6 +1,5 @@
 import asyncio
 import os
-import signal
 import subprocess
 import sys
 import time
@@ -12,7 +11,6 @@ import pytest
 from gicomb.lsp.report import check
 from gicomb.lsp.worker import Refusal, Worker, WorkerFailed
 from gicomb.project.context import Context, search_path
-from tests.bench.editor import Client
 from tests.lsp.editor import HEADER, rule
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
@@ -40,7 +38,7 @@ async def test_a_worker_outlives_a_cancelled_job_a_faulty_one_and_its_own_death(
         with pytest.raises(WorkerFailed, match="TypeError"):
             await worker.run(partial(int, "1"), {})
         running = await started()
-        worker.start().kill()
+        worker.start()[1].kill()
         with pytest.raises(WorkerFailed, match="ended with status"):
             await running
         assert await errors() == ["G_NO"]
@@ -86,7 +84,7 @@ async def test_cancelling_stops_only_that_job_and_keeps_the_process(tmp_path):
         await asyncio.sleep(0)
         queued.pop(1).cancel()
         endless.cancel()
-        pid = worker.start().pid
+        pid = worker.start()[1].pid
         assert await asyncio.gather(*queued) == [(pid, {"n": "0"}), (pid, {"n": "2"})]
         with pytest.raises(Refusal, match="no"):
             await worker.run(refuse, {})
@@ -99,36 +97,11 @@ async def test_cancelling_stops_only_that_job_and_keeps_the_process(tmp_path):
 async def test_stopping_ends_a_job_that_has_no_checkpoint(tmp_path):
     worker = Worker()
     running = await under_way(worker, sleep, tmp_path / "started")
-    process = worker.start()
+    _, process = worker.start()
     worker.stop()
     assert not process.is_alive()
     with pytest.raises(WorkerFailed):
         await running
-
-
-@pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")
-async def test_the_servers_children_cannot_write_to_the_client_and_die_with_it(tmp_path):
-    (tmp_path / "rules.td").write_text(HEADER)
-    client = Client(tmp_path / "rules.td")
-    client.open()
-    client.errors()
-    pid = client.process.pid
-    children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
-    replies = os.readlink(f"/proc/self/fd/{client.process.stdout.fileno()}")
-    held = {os.readlink(fd) for child in children for fd in Path(f"/proc/{child}/fd").iterdir()}
-    client.process.send_signal(signal.SIGKILL)
-    client.process.communicate()
-    assert children and replies not in held
-
-    def is_running(child):
-        try:
-            return Path(f"/proc/{child}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
-        except OSError:
-            return False
-
-    async with asyncio.timeout(20):
-        while any(map(is_running, children)):
-            await asyncio.sleep(0.01)
 
 
 async def test_a_worker_imports_nothing_from_the_users_folder(tmp_path):

@@ -20,6 +20,8 @@ def run(args: argparse.Namespace) -> int:
     os.dup2(2, sys.stdout.fileno())
     # A worker starts as `python -c`, which would otherwise import from the user's folder.
     os.environ["PYTHONSAFEPATH"] = "1"
+    # multiprocessing frees the workers' semaphores once the server has gone, and would warn of it.
+    os.environ["PYTHONWARNINGS"] = "ignore:resource_tracker"
 
     gc.disable()  # Imports make no garbage, and no later collection need look at the modules.
     worker = Worker()

@@ -51,7 +51,9 @@ COMMANDS = {
     ),
     "verify": Command("verify", "prove or refute rules", extra="verify"),
     "try": Command("try_", "run the rules on MIR or IR in llc"),
-    "lsp": Command("lsp", "run the language server", extra="lsp", gc_thresholds=_PER_EDIT),
+    "lsp": Command(
+        "lsp", "run the language server", extra="lsp", gc_thresholds=_PER_EDIT, teardown=False
+    ),
 }
 
 

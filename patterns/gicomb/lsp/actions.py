@@ -1,6 +1,5 @@
 """The requests that offer to do something: quick fixes, and proving a rule."""
 
-import asyncio
 import re
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -88,7 +87,7 @@ async def on_verify(ls: Session, *arguments: str) -> dict[str, str]:
         job = partial(verify, document.file.path, document.context, names)
         verdicts = await ls.delegate(worker, job)
     finally:
-        asyncio.get_running_loop().run_in_executor(None, worker.stop)
+        worker.stop()
     if document.stamp != stamp:
         raise stale()
     for verdict, diagnostic in verdicts:

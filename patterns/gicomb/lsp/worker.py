@@ -13,9 +13,9 @@ from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from contextlib import suppress
 from ctypes import c_longlong
 from importlib import import_module
+from itertools import count
 from multiprocessing import active_children, get_context
 from multiprocessing.process import BaseProcess
-from threading import Timer
 from typing import TYPE_CHECKING, TypeVar, cast
 
 from gicomb.workers import end_with_parent
@@ -33,10 +33,8 @@ Job = Callable[["Texts", Checkpoint], T]
 
 _SPAWN = get_context("spawn")
 """The server has threads, so it must not fork."""
-_GRACE = 0.25
-"""A worker that is told to stop has this many seconds to finish sending a reply."""
-_WATCH = 1.0
-"""The process is polled this often, since an executor misses a death in the middle of a reply."""
+_WATCH = 0.25
+"""While a job runs, its process is checked for life once in this many seconds."""
 
 
 class Refusal(Exception):
@@ -52,23 +50,27 @@ class _Cancelled(Exception):
 
 
 class Worker:
-    """Runs jobs in order. Its process starts with the first job, and again after it has died."""
+    """Runs jobs in order. Its process starts with the first job, and again after it has died.
+
+    An executor whose process dies in the middle of a reply waits for the rest for ever. So nothing
+    here waits for an executor alone, and the server exits without joining the executor's thread.
+    """
 
     def __init__(self) -> None:
         self._running: tuple[ProcessPoolExecutor, BaseProcess] | None = None
         self._turn: Lock | None = None
-        self._jobs = 0
+        self._jobs = count(1)
         self._wanted = _SPAWN.RawValue(c_longlong)
         """The number of the job whose result is awaited, in memory that the process shares."""
 
-    def start(self, *modules: str) -> BaseProcess:
-        """The process imports `modules` while it waits for its first job."""
+    def start(self, *modules: str) -> tuple[ProcessPoolExecutor, BaseProcess]:
+        """A new process imports `modules` while it waits for its first job."""
         if self._running is None or not self._running[1].is_alive():
             others = active_children()
             executor = ProcessPoolExecutor(1, _SPAWN, _initialize, (self._wanted, modules))
             executor.submit(int)  # An executor starts its process only once it has work.
             self._running = executor, next(p for p in active_children() if p not in others)
-        return self._running[1]
+        return self._running
 
     async def run(self, job: Job[T], unsaved: dict[str, str]) -> T:
         """Cancelling this stops the job at its next checkpoint."""
@@ -76,12 +78,12 @@ class Worker:
 
         unsaved, self._turn = unsaved.copy(), self._turn or asyncio.Lock()
         async with self._turn:
-            process = self.start()
-            assert self._running
-            self._wanted.value = self._jobs = self._jobs + 1
+            executor, process = self.start()
+            self._wanted.value = number = next(self._jobs)
             with suppress(BrokenExecutor):
-                reply = asyncio.wrap_future(self._running[0].submit(_run, self._jobs, job, unsaved))
+                reply = asyncio.wrap_future(executor.submit(_run, number, job, unsaved))
                 try:
+                    executor.submit(gc.collect)  # This runs once the reply is on its way.
                     while process.is_alive():
                         await asyncio.wait([reply], timeout=_WATCH)
                         if reply.done():
@@ -94,14 +96,10 @@ class Worker:
             raise WorkerFailed(f"its worker process ended with status {process.exitcode}")
 
     def stop(self) -> None:
-        """Returns once the process has ended. It is killed if its job reaches no checkpoint."""
+        """Kills the process, whatever it is doing. Its executor then shuts itself down."""
         if self._running:
-            (executor, process), self._running = self._running, None
-            self._wanted.value = 0
-            killer = Timer(_GRACE, process.kill)
-            killer.start()
-            executor.shutdown(cancel_futures=True)
-            killer.cancel()
+            self._running[1].kill()
+            self._running[1].join()
 
 
 _state: tuple[c_longlong, "Texts"]
@@ -113,16 +111,13 @@ def _initialize(wanted: c_longlong, modules: tuple[str, ...]) -> None:
     global _state
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     end_with_parent()
-    gc.disable()
+    gc.disable()  # A job's objects live until the job ends, so collections run between jobs.
     for module in modules:
         import_module(module)
     from gicomb.lsp.texts import Texts
 
     _state = wanted, Texts()
-    # A job's garbage is all in cycles, and nearly all of it lives until the job ends.
     gc.freeze()
-    gc.set_threshold(50_000, 1, 1)
-    gc.enable()
 
 
 def _run(number: int, job: Job[T], unsaved: dict[str, str]) -> bytes:
