@@ -9,7 +9,7 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
-from gicomb.host.llvm import RELEASES
+from gicomb.host.toolchain import RELEASES
 from tests.support.installs import (
     NEWEST,
     REQUIRED_IN_CI,
@@ -47,7 +47,7 @@ def missing():
 
 @pytest.fixture(scope="session")
 def llvm_release():
-    """`llvm_release(19)` gives that release, as a `gicomb.host.llvm.Llvm`."""
+    """`llvm_release(19)` gives that release, as a `gicomb.host.toolchain.Llvm`."""
     return lambda major: _need(find_llvm, major, required=major in REQUIRED_IN_CI)
 
 

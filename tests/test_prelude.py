@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import gicomb
-from gicomb.host.llvm import RELEASES
+from gicomb.host.toolchain import RELEASES
 
 INCLUDE_DIR = Path(gicomb.__file__).parent / "include"
 PRELUDE = 'include "gicomb/Prelude.td"\n'

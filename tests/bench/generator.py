@@ -17,7 +17,7 @@ from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
-from gicomb.host.llvm import Llvm
+from gicomb.host.toolchain import Llvm
 from tests.bench import generator_inputs as inputs
 from tests.packaging.install import build_wheel, clean_environment, install
 from tests.support.installs import Missing, find_llvm

@@ -1,6 +1,7 @@
 """The host, on llvm-tblgen's matcher, so that a failure here is the host's own."""
 
 from codecs import BOM_UTF8
+from pathlib import Path
 
 import pytest
 
@@ -98,6 +99,12 @@ def test_input_as_an_editor_may_save_it(rules, lab, tmp_path, name, comment, tex
     saved = tmp_path / name
     saved.write_bytes(BOM_UTF8 + f"{comment} café\n{text}".replace("\n", "\r\n").encode("latin-1"))
     assert rules.run(saved).functions == rules.run(lab.file(name, text)).functions != ()
+
+
+def test_a_file_named_like_standard_input(rules, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("-").write_text(IR)
+    assert rules.run(Path("-")).counts == {"gone": 1}
 
 
 def test_ir_is_translated(rules, lab):

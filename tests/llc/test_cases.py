@@ -26,7 +26,7 @@ from pathlib import Path
 
 import pytest
 
-from gicomb.host.llvm import RELEASES
+from gicomb.host.toolchain import RELEASES
 from tests.support.matchers import Lab
 from tests.support.mir import AARCH64, function, instructions, returned
 

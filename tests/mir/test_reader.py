@@ -226,3 +226,10 @@ def test_the_shortcut_for_registers_agrees_with_the_full_rule(results, opcode, o
 def test_every_float_survives_printing(format, bits):
     constant = mir.FloatConstant(format, bits >> 128 - mir.FLOAT_BITS[format])
     assert instruction(f"OP {constant}").operands == (constant,)
+
+
+def test_the_package_exports_the_names_that_need_the_extra():
+    names = {}
+    exec("from gicomb.mir import *", names)
+    assert (names["read_module"], names["print_module"]) == (read_module, print_module)
+    assert {"ControlFlow", "nesting"} <= names.keys()

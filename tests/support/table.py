@@ -2,15 +2,8 @@
 
 import re
 import subprocess
-from typing import NamedTuple
 
-
-class TableMatcher(NamedTuple):
-    class_name: str
-    method_name: str
-    subtarget_class: str
-    rule_names: tuple[str, ...]
-    text: str
+from gicomb.codegen.generate import Matcher
 
 
 def table_matcher(llvm, path, combiner="C", name_rules=True):
@@ -24,7 +17,7 @@ def table_matcher(llvm, path, combiner="C", name_rules=True):
     names = {int(n): name for n, name in re.findall(r'return (\d+);\s+// "(\w+)"', text)}
     if name_rules:
         text = _reporting(text)
-    return TableMatcher(class_name, method, subtarget, tuple(map(names.get, sorted(names))), text)
+    return Matcher(combiner, class_name, method, subtarget, [*map(names.get, sorted(names))], text)
 
 
 def _reporting(text):

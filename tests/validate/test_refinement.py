@@ -7,10 +7,9 @@ from random import Random
 
 import pytest
 
-from gicomb.mir.reader import BodyReader
+from gicomb.mir.reader import read_body
 from gicomb.validate.bisection import Checked
 from gicomb.validate.environment import Environment
-from gicomb.validate.firings import read_body
 from gicomb.validate.refinement import check_refinement
 from gicomb.validate.report import function_text
 from tests.validate import tiny
@@ -27,8 +26,9 @@ def decide(before, after):
         if name not in defined:
             inputs[name] = inputs.get(name) or type
     start = ["bb.0:", *(f"%{n}:_({t or 's8'}) = COPY $in_{n}" for n, t in inputs.items())]
-    reader = BodyReader(ENVIRONMENT.layout)
-    old, new = (read_body(reader, "\n".join(start + side), {}) for side in (before, after))
+    old, new = (
+        read_body("\n".join(start + side), ENVIRONMENT.layout, {}) for side in (before, after)
+    )
     return check_refinement(old, new, ENVIRONMENT)
 
 

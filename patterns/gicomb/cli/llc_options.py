@@ -13,6 +13,7 @@ from gicomb import host
 from gicomb.cli import options
 from gicomb.cli.console import UsageError, report
 from gicomb.cli.output import write_output
+from gicomb.codegen.generate import Matcher
 from gicomb.project.config import find_config
 from gicomb.rules.load import RuleFile, open_in_project
 from gicomb.source.render import printable
@@ -61,7 +62,7 @@ def with_rules(args: argparse.Namespace, job: Callable[[RuleFile], int]) -> int:
 
 
 @contextmanager
-def built_plugin(args: argparse.Namespace, matcher: host.MatcherText) -> Iterator[host.Plugin]:
+def built_plugin(args: argparse.Namespace, matcher: Matcher) -> Iterator[host.Plugin]:
     """Builds the matcher as a plugin. Its folder is then removed, unless `--keep` named it."""
     llvm = host.Llvm.at(args.llvm)
     with nullcontext(args.keep) if args.keep else TemporaryDirectory(prefix="gicomb-") as folder:

@@ -10,9 +10,8 @@ import attrs
 from gicomb.fuzz.orders import Input, Seed
 from gicomb.host import Llc, Program, Rewrite, RuleFailure
 from gicomb.mir.function import Function
-from gicomb.mir.reader import BodyReader
+from gicomb.mir.reader import read_body
 from gicomb.validate.environment import Environment
-from gicomb.validate.firings import load_valid, read_body, replay
 from gicomb.validate.reduce_input import Miscompile
 from gicomb.validate.refinement import check_refinement
 
@@ -69,7 +68,7 @@ def run_batch(llc: Llc, environment: Environment, batch: Batch) -> dict[str, Tal
     """Gives what the batch showed of each rule. This runs in a worker process."""
     run = _Run(llc.without(batch.hanging), environment, batch)
     functions = [each.function for each in batch.inputs]
-    for program, part in load_valid(run.llc, functions, environment.triple):
+    for program, part in run.llc.read_valid(functions, environment.triple):
         run.test(program, batch.inputs[part])
     return run.tallies
 
@@ -79,7 +78,7 @@ class _Run:
         self.llc, self.environment = llc, environment
         self.tallies: dict[str, Tally] = defaultdict(Tally)
         self.allowed = Counter(batch.checks)
-        self.reader = BodyReader(environment.layout)
+        self.layout = environment.layout
 
     def test(self, program: Program, inputs: Sequence[Input]) -> None:
         for each in inputs:
@@ -102,11 +101,11 @@ class _Run:
                 self.allowed[rule] -= 1
                 wanted.append((index, position))
 
-        for index, rule, bodies in replay(self.llc, program, rewrites, wanted):
+        for index, rule, bodies in self.llc.replay(program, rewrites, wanted):
             tally, given = self.tallies[rule], inputs[index].function
             if tally.miscompiles or tally.slow >= _MOST_SLOW:
                 continue
-            before, after = (read_body(self.reader, body, given.properties) for body in bodies)
+            before, after = (read_body(body, self.layout, given.properties) for body in bodies)
             start = time.process_time()
             result = check_refinement(before, after, self.environment)
             tally.slow += time.process_time() - start > self.environment.seconds / 2

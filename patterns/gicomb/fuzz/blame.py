@@ -7,12 +7,11 @@ from os.path import basename
 from gicomb.fuzz.batch import Crash
 from gicomb.host import Llc, RuleFailure
 from gicomb.matcher.lower import lower
-from gicomb.mir.reader import BodyReader
+from gicomb.mir.reader import read_body
 from gicomb.rules.patterns import CXXPattern
 from gicomb.rules.rule import Rule
 from gicomb.source.diagnostics import InputError
 from gicomb.validate.environment import Environment
-from gicomb.validate.firings import load_valid, read_body
 
 
 class Blame:
@@ -52,13 +51,13 @@ class Blame:
         function = crash.function
         if tried := crash.failure.instruction:
             with suppress(InputError):  # LLVM's debug print of an instruction is not always MIR.
-                function = read_body(BodyReader(self._environment.layout), f"bb.0:\n{tried}", {})
+                function = read_body(f"bb.0:\n{tried}", self._environment.layout, {})
         return {each.opcode for each in function.instructions}
 
     def _is_cure(self, crash: Crash, rules: Sequence[str]) -> bool:
         """Whether llc finishes on the input once these rules are turned off."""
         llc = self._llc.without(rules)
-        loaded = load_valid(llc, [crash.function], self._environment.triple)
+        loaded = llc.read_valid([crash.function], self._environment.triple)
         return any(not isinstance(llc.run(program, [0]), RuleFailure) for program, _ in loaded)
 
 

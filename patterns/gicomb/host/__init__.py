@@ -6,14 +6,13 @@
 Any text that has the five sections of a combiner will do, llvm-tblgen's included.
 """
 
-from gicomb.host.compiler import Compiler
 from gicomb.host.errors import BuildError, HostError, ProgramError, RuleFailure, SetupError
 from gicomb.host.llc import Llc
-from gicomb.host.llvm import Llvm
 from gicomb.host.monitor import Settings
-from gicomb.host.plugin import MatcherText, Plugin, build_plugin
+from gicomb.host.plugin import Plugin, build_plugin
 from gicomb.host.program import Program, read_program
 from gicomb.host.running import Outcome, Rewrite, run
+from gicomb.host.toolchain import Compiler, Llvm
 
 __all__ = [
     "BuildError",
@@ -21,7 +20,6 @@ __all__ = [
     "HostError",
     "Llc",
     "Llvm",
-    "MatcherText",
     "Outcome",
     "Plugin",
     "Program",

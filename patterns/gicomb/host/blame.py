@@ -1,14 +1,20 @@
 """Works out why llc failed, and which rule is at fault."""
 
+import re
+import shutil
 import signal
 from collections import Counter
 from functools import partial
+from pathlib import Path
 
 from gicomb.host.errors import HostError, ProgramError, RuleFailure
 from gicomb.host.monitor import Log, Settings, monitored
-from gicomb.host.plugin import Plugin
+from gicomb.host.plugin import GENERATED_FILES, Plugin
+from gicomb.host.process import execute
 from gicomb.host.program import Program
-from gicomb.host.traces import user_frame, verifier_report, without_stack
+
+_LIBRARY = re.compile(r"/include/(llvm|llvm-\w+|c\+\+)/|^/usr/include/")
+_VERIFIER_COMPLAINT = re.compile(r"^\*\*\* Bad machine code: .*\n(?:(?!\*\*\*|LLVM ).+\n)*", re.M)
 
 
 def failure_of(plugin: Plugin, program: Program, settings: Settings, log: Log) -> HostError:
@@ -18,7 +24,7 @@ def failure_of(plugin: Plugin, program: Program, settings: Settings, log: Log) -
         return ProgramError("a flag that enables or disables rules names no rule of this combiner")
     if not 0 < len(log.firings) <= len(program.functions):
         problem = f"did not start within {settings.timeout:g} s" if llc.timed_out else "failed"
-        return ProgramError(f"llc {problem} before any rule ran", without_stack(llc.stderr))
+        return ProgramError(f"llc {problem} before any rule ran", llc.complaint)
     index, firings = len(log.firings) - 1, log.firings[-1]
     failure = partial(RuleFailure, index, program.functions[index].name)
     if log.last_event == "endless":
@@ -28,7 +34,7 @@ def failure_of(plugin: Plugin, program: Program, settings: Settings, log: Log) -
         event, cause = "the rules never stop", f"ended after {len(firings):,} firings"
         return failure(event, code="endless-rewrite", cause=cause, rules=rules, notes=tuple(notes))
 
-    frame = user_frame(plugin, log.frames)
+    frame = _user_frame(plugin, log.frames)
     notes = [f"it was running the C++ at {frame}"] if frame else []
     if llc.timed_out:
         notes += [f"the last rule to fire was '{rule}'" for rule in firings[-1:]]
@@ -40,7 +46,7 @@ def failure_of(plugin: Plugin, program: Program, settings: Settings, log: Log) -
     watched = monitored(plugin, program, settings, watch=index)
     ended_there = watched.llc.status and not watched.llc.timed_out and watched.attempts
     instruction = watched.attempts[-1] if ended_there else None
-    report = verifier_report(watched.llc.stderr)
+    report = "".join(_VERIFIER_COMPLAINT.findall(watched.llc.stderr))
     if report and watched.last_event == "fired":
         # Since the previous firing, C++ may have broken the function and then returned false.
         again = monitored(plugin, program, settings, index, verify_before=len(watched.attempts))
@@ -54,7 +60,7 @@ def failure_of(plugin: Plugin, program: Program, settings: Settings, log: Log) -
                 detail=report,
                 notes=(f"it fired on: {instruction}",),
             )
-    if complaints := report or verifier_report(llc.stderr):
+    if complaints := report or "".join(_VERIFIER_COMPLAINT.findall(llc.stderr)):
         note = "no rule that fired is at fault: C++ may have changed the function and then failed"
         event = "the MIR is invalid after the rules ran"
         notes = [note] if report else []
@@ -69,6 +75,19 @@ def failure_of(plugin: Plugin, program: Program, settings: Settings, log: Log) -
         cause=str(how).lower(),
         frame=frame,
         instruction=instruction,
-        detail=without_stack(llc.stderr),
+        detail=llc.complaint,
         notes=tuple(notes),
     )
+
+
+def _user_frame(plugin: Plugin, offsets: list[int]) -> str | None:
+    """Finds the `file:line` of the innermost frame in the user's C++, if there is a symbolizer."""
+    name = "llvm-symbolizer"
+    symbolizer = shutil.which(plugin.llvm.tool(name)) or shutil.which(name)
+    if not symbolizer or not offsets:
+        return None
+    done = execute([symbolizer, f"--obj={plugin.path}", "--no-debuginfod", *map(hex, offsets)])
+    for file, line in re.findall(r"^(.+):([1-9]\d*):\d+$", done.stdout, re.M):
+        if not _LIBRARY.search(file) and Path(file).name not in GENERATED_FILES:
+            return f"{file}:{line}"
+    return None

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from gicomb.host.plugin import PASS_NAME, Plugin
 from gicomb.host.process import Finished, execute
-from gicomb.host.program import Program, input_and_output, standard_input
+from gicomb.host.program import Program
 from gicomb.source.files import ERRORS
 
 UNNAMED = "?"
@@ -52,7 +52,7 @@ class Log(NamedTuple):
 def llc_command(plugin: Plugin, program: Program, *flags: str) -> list[str]:
     """Gives a command that runs the plugin's pass. It also works in a debugger or profiler."""
     flags = (*program.flags, f"-run-pass={PASS_NAME}", *flags)
-    return [*plugin.llc, *flags, *input_and_output(program.source)]
+    return [*plugin.llc, *flags, "-o", "-", "--", str(program.path)]
 
 
 def monitored(
@@ -73,7 +73,7 @@ def monitored(
         }
         llc = execute(
             llc_command(plugin, program, "-verify-machineinstrs"),
-            stdin=standard_input(program.source),
+            stdin=program.stdin,
             timeout=settings.timeout,
             environment=settings.environment | controls,
             pass_fds=[events.fileno()],

@@ -4,15 +4,15 @@ import re
 from collections.abc import Sequence
 from importlib.resources import files
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 from jinja2 import StrictUndefined, Template
 
-from gicomb.host.compiler import Compiler, llvm_flags
+from gicomb.codegen.generate import Matcher
 from gicomb.host.errors import BuildError
-from gicomb.host.llvm import Llvm
 from gicomb.host.precompiled import HEADER, cache_folder, precompiled_flags
 from gicomb.host.process import execute
+from gicomb.host.toolchain import Compiler, Llvm
 from gicomb.source.files import ERRORS
 
 PASS_NAME = "gicomb"
@@ -29,21 +29,6 @@ _FLAGS = ("-fPIC", "-fvisibility-inlines-hidden", "-g1")
 """Line tables let a crash in a rule's C++ be traced to its `.td` file."""
 
 
-class MatcherText(Protocol):
-    """What the host needs to know of a matcher."""
-
-    @property
-    def class_name(self) -> str: ...
-    @property
-    def method_name(self) -> str: ...
-    @property
-    def subtarget_class(self) -> str | None: ...
-    @property
-    def rule_names(self) -> Sequence[str]: ...
-    @property
-    def text(self) -> str: ...
-
-
 class Plugin(NamedTuple):
     path: Path
     llvm: Llvm
@@ -58,7 +43,7 @@ class Plugin(NamedTuple):
 
 
 def build_plugin(
-    matcher: MatcherText,
+    matcher: Matcher,
     llvm: Llvm,
     folder: Path,
     *,
@@ -81,7 +66,7 @@ def build_plugin(
     (folder / _MATCHER_FILE).write_text(matcher.text, "utf-8", ERRORS)
     source.write_text(_render("host_plugin.cpp.j2", matcher=matcher, name_rules=name_rules))
 
-    common = [*llvm_flags(llvm), *_FLAGS, *flags]
+    common = [*llvm.cxx_flags(), *_FLAGS, *flags]
     command = [*compiler.command, *common]
     headers = _render("host_headers.h.j2")
     if cache and (store := cache_folder()):
@@ -101,7 +86,7 @@ def build_plugin(
     return Plugin(plugin, llvm, tuple(matcher.rule_names), done.stderr)
 
 
-def _intrinsic_headers(matcher: MatcherText, llvm: Llvm) -> list[Path]:
+def _intrinsic_headers(matcher: Matcher, llvm: Llvm) -> list[Path]:
     """Finds the headers that declare the matcher's intrinsics, which a back end would include."""
     names = set(re.findall(r"\bIntrinsic::(\w+_\w+)", matcher.text)) - {"not_intrinsic"}
     headers = sorted(llvm.include_dir.glob("llvm/IR/Intrinsics?*.h")) if names else []

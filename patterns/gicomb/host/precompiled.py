@@ -16,9 +16,9 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from gicomb.host.compiler import Compiler
 from gicomb.host.errors import SetupError
 from gicomb.host.process import execute
+from gicomb.host.toolchain import Compiler
 from gicomb.source.files import read_text
 
 _KEPT_ENTRIES = 8

@@ -1,6 +1,7 @@
 """Runs other programs."""
 
 import os
+import re
 import signal
 import subprocess
 from collections.abc import Mapping, Sequence
@@ -20,6 +21,11 @@ class Finished(NamedTuple):
     stdout: str
     stderr: str
     timed_out: bool
+
+    @property
+    def complaint(self) -> str:
+        """What one of LLVM's programs wrote to standard error before any dump of its stack."""
+        return re.split(r"(?m)^(?:PLEASE submit a bug report|Stack dump)", self.stderr)[0]
 
 
 def execute(
@@ -59,11 +65,3 @@ def execute(
             return Finished(-signal.SIGKILL, "", "", True)
         finally:
             child.kill()
-
-
-def ask(command: Sequence[str | Path]) -> str:
-    """Gives the output of a query that a working tool always answers, such as `--version`."""
-    done = execute(command)
-    if done.status:
-        raise SetupError(f"'{' '.join(map(str, command))}' failed", done.stderr)
-    return done.stdout

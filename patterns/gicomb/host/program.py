@@ -11,7 +11,6 @@ from typing import NamedTuple
 from gicomb.host.errors import BuildError, ProgramError
 from gicomb.host.plugin import Plugin
 from gicomb.host.process import execute
-from gicomb.host.traces import without_stack
 from gicomb.mir.split import FunctionText, split_functions
 from gicomb.source.files import ERRORS
 
@@ -21,12 +20,13 @@ _BITCODE = (b"BC\xc0\xde", b"\xde\xc0\x17\x0b")
 class Program(NamedTuple):
     """MIR that llc has read and verified."""
 
-    source: Path | str
-    """A file, or MIR text that llc is given on its standard input."""
+    path: Path
     flags: tuple[str, ...]
     text: str
     """The whole file, as llc prints it."""
     functions: tuple[FunctionText, ...]
+    stdin: str | None = None
+    """The text that llc is given on its standard input, where `path` is `-`."""
 
 
 def read_program(plugin: Plugin, path: Path, flags: Sequence[str] = ()) -> Program:
@@ -38,7 +38,7 @@ def read_program(plugin: Plugin, path: Path, flags: Sequence[str] = ()) -> Progr
     name, data = str(path), path.read_bytes()
     clean = data if data.startswith(_BITCODE) else _as_llc_needs(data)
     # A pipe can be read only once, and llc has none of this process's descriptors.
-    if clean != data or not path.is_file() or name.startswith(("/dev/", "/proc/")):
+    if clean != data or not path.is_file() or name == "-" or name.startswith(("/dev/", "/proc/")):
         path = _scratch_file(plugin, path.name, clean)
     if path.suffix != ".mir":
         translated = _llc(plugin, path, name, [*flags, "-global-isel", "-stop-after=irtranslator"])
@@ -47,21 +47,12 @@ def read_program(plugin: Plugin, path: Path, flags: Sequence[str] = ()) -> Progr
     return read_mir(plugin, path, name, flags)
 
 
-def read_mir(plugin: Plugin, source: Path | str, name: str, flags: Sequence[str]) -> Program:
-    """Has llc read and verify a file of MIR, or its text. Errors refer to it by `name`."""
-    text = _llc(plugin, source, name, [*flags, "-run-pass=none", "-verify-machineinstrs"])
-    return Program(source, tuple(flags), text, split_functions(text))
-
-
-def input_and_output(source: Path | str) -> list[str]:
-    """Gives the end of a command line that has llc read `source` and print the result."""
-    if isinstance(source, str):
-        return ["-o", "-", "-x=mir", "-"]
-    return ["-o", "-", "--", f"./{source}" if str(source) == "-" else str(source)]
-
-
-def standard_input(source: Path | str) -> str | None:
-    return source if isinstance(source, str) else None
+def read_mir(
+    plugin: Plugin, path: Path, name: str, flags: Sequence[str], stdin: str | None = None
+) -> Program:
+    """Has llc read and verify MIR. Errors refer to it by `name`."""
+    text = _llc(plugin, path, name, [*flags, "-run-pass=none", "-verify-machineinstrs"], stdin)
+    return Program(path, tuple(flags), text, split_functions(text), stdin)
 
 
 def names_target(flags: Sequence[str]) -> bool:
@@ -81,16 +72,14 @@ def _scratch_file(plugin: Plugin, name: str, data: bytes) -> Path:
     return path
 
 
-def _llc(plugin: Plugin, source: Path | str, name: str, flags: list[str]) -> str:
-    """Gives what llc prints for `source`. Errors call it `name`, as a scratch file is soon gone."""
-    done = execute([*plugin.llc, *flags, *input_and_output(source)], stdin=standard_input(source))
+def _llc(plugin: Plugin, path: Path, name: str, flags: list[str], stdin: str | None = None) -> str:
+    """Gives what llc prints for `path`. Errors call it `name`, as a scratch file is soon gone."""
+    done = execute([*plugin.llc, *flags, "-o", "-", "--", path], stdin=stdin)
     if "-load request ignored" in done.stderr:
         raise _load_error(done.stderr)
     if done.status:
         note = "no triple was given, so llc took the one in the file, or else this machine's"
-        detail = without_stack(done.stderr).replace(
-            str(source) if isinstance(source, Path) else "<stdin>", name
-        )
+        detail = done.complaint.replace("<stdin>" if stdin else str(path), name)
         raise ProgramError(f"llc rejects '{name}'", detail, () if names_target(flags) else (note,))
     return done.stdout
 

@@ -5,13 +5,19 @@ their names are imported when they are first used.
 """
 
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from gicomb.mir.function import Block, Function, Instruction, Module
 from gicomb.mir.intrinsics import Intrinsics
 from gicomb.mir.printer import print_module
 
+if TYPE_CHECKING:
+    from gicomb.mir.flow import ControlFlow
+    from gicomb.mir.reader import read_module
+    from gicomb.mir.regions import nesting
+
 __all__ = ["Block", "Function", "Instruction", "Intrinsics", "Module", "print_module"]
+__all__ += ["ControlFlow", "nesting", "read_module"]
 _NEED_EXTRA = {"ControlFlow": "flow", "nesting": "regions", "read_module": "reader"}
 
 

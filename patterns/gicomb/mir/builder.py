@@ -3,16 +3,9 @@
 import re
 from collections.abc import Collection, Iterable, Sequence
 
+from gicomb.mir import operands as mir
 from gicomb.mir.function import Block, Function, Instruction, Module, Successor
-from gicomb.mir.operands import (
-    BlockRef,
-    FloatConstant,
-    Immediate,
-    IntConstant,
-    Operand,
-    Register,
-    Verbatim,
-)
+from gicomb.mir.operands import BlockRef, Register
 from gicomb.target.flags import FLAG_WORDS
 from gicomb.target.llt import FLOAT_FORMATS, LLT
 
@@ -20,7 +13,7 @@ INPUT, OUTPUT, RETURN = "G_VAARG", "LOCAL_ESCAPE", "PATCHABLE_RET"
 """These opcodes give or take values of any type in no fixed register, and no rule rewrites them."""
 ARGUMENT_LIST = "G_STACKSAVE"
 """This opcode gives the pointer that each `INPUT` reads from."""
-UNKNOWN = Verbatim("...")
+UNKNOWN = mir.Verbatim("...")
 """This stands for an operand that cannot be spelt. It is for people: llc does not accept it."""
 
 _ARGUMENTS = "%arguments"
@@ -45,11 +38,11 @@ def spell_flags(names: Iterable[str]) -> tuple[str, ...]:
     return tuple(FLAG_WORDS.get(name, name) for name in names)
 
 
-def typed_constant(width: int, bits: int, is_float: bool = False) -> Operand:
+def typed_constant(width: int, bits: int, is_float: bool = False) -> mir.Operand:
     """Gives the operand of a `G_CONSTANT` or a `G_FCONSTANT`."""
     if not is_float:
-        return IntConstant.of(width, bits)
-    return FloatConstant.of(width, bits) if width in FLOAT_FORMATS else UNKNOWN
+        return mir.IntConstant.of(width, bits)
+    return mir.FloatConstant.of(width, bits) if width in FLOAT_FORMATS else UNKNOWN
 
 
 def constant(result: Register, bits: int, is_float: bool = False) -> list[Instruction]:
@@ -108,7 +101,9 @@ class Builder:
     def input(self, type: LLT, name: str = "") -> Register:
         """Defines a register that may hold any value of its type."""
         register = define(name or f"%in{len(self.inputs)}", type)
-        self.inputs.append(Instruction((register,), INPUT, (use(self._arguments), Immediate(1))))
+        self.inputs.append(
+            Instruction((register,), INPUT, (use(self._arguments), mir.Immediate(1)))
+        )
         self.values.append(register)
         return register
 
@@ -128,7 +123,7 @@ class Builder:
         self.add(Instruction((), "G_BR", (BlockRef(rest.number),)))
         test.successors = [Successor(body.number), Successor(rest.number)]
         if returns:
-            body.instructions.append(Instruction((), RETURN, (Immediate(body.number),)))
+            body.instructions.append(Instruction((), RETURN, (mir.Immediate(body.number),)))
         else:
             body.successors = [Successor(rest.number)]
         self._blocks += [body, rest]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple, TypeAlias
 
 import networkx as nx
@@ -33,9 +34,8 @@ class Tree:
 
     def __init__(self, graph: Graph, root: int) -> None:
         found = nx.immediate_dominators(graph, root)
-        self.parent: dict[int, int] = {node: up for node, up in found.items() if node != root}
-        tree: Graph = nx.DiGraph((up, node) for node, up in self.parent.items())
-        tree.add_node(root)
+        tree: Graph = nx.DiGraph((up, node) for node, up in found.items() if node != root)
+        self.children = tree.succ
         self._before = {node: n for n, node in enumerate(nx.dfs_preorder_nodes(tree, root))}
         self._after = {node: n for n, node in enumerate(nx.dfs_postorder_nodes(tree, root))}
 
@@ -52,26 +52,24 @@ class ControlFlow:
         for block in function.blocks:
             if self.blocks.setdefault(block.number, block) is not block:
                 raise _error("mir-block", f"bb.{block.number} is defined twice", block.span)
-        self.successors = dict(self._successors())
+        self.following = dict(pairwise(self.blocks))
+        """The block after each in the text, which it may fall through to."""
+        self.successors = {block.number: self._successors(block) for block in function.blocks}
         """The distinct successors of each real block, in the listed order."""
         self.order = self._reverse_postorder()
         """The blocks that control can reach, each before those that it dominates."""
         self._check_uses()
 
-    def _successors(self) -> Iterator[tuple[int, list[int]]]:
-        blocks = self.function.blocks
-        for position, block in enumerate(blocks):
-            branches = []
-            for instruction in block.instructions:
-                for operand in instruction.operands:
-                    if isinstance(operand, BlockRef):
-                        self._need(operand.number, instruction.span)
-                        branches += [] if instruction.is_phi else [operand.number]
-            if block.successors is not None:
-                branches = [self._need(number, block.span) for number, _ in block.successors]
-            elif position + 1 < len(blocks) and _falls_through(block):
-                branches.append(blocks[position + 1].number)
-            yield block.number, list(dict.fromkeys(branches))
+    def _successors(self, block: Block) -> list[int]:
+        branches = []
+        for instruction in block.instructions:
+            targets = [self._need(number, instruction.span) for number in instruction.targets]
+            branches += [] if instruction.is_phi else targets
+        if block.successors is not None:
+            branches = [self._need(number, block.span) for number, _ in block.successors]
+        elif block.number in self.following and _falls_through(block):
+            branches.append(self.following[block.number])
+        return list(dict.fromkeys(branches))
 
     def _need(self, number: int, span: Span | None) -> int:
         if number not in self.blocks:
@@ -91,7 +89,7 @@ class ControlFlow:
         """The real blocks and edges, with `ENTRY` and `EXIT`."""
         graph: Graph = nx.DiGraph(self.successors)
         parts = nx.condensation(graph)
-        graph.add_edges_from([(ENTRY, self.order[0] if self.order else EXIT)])
+        graph.add_edge(ENTRY, self.order[0] if self.order else EXIT)
         reachable = set(self.order)
         for part in parts:
             members: set[int] = parts.nodes[part]["members"]
@@ -185,7 +183,7 @@ def _falls_through(block: Block) -> bool:
     last = next((i for i in reversed(block.instructions) if not i.is_debug), None)
     if last is None or last.defs or last.opcode.startswith("G_"):
         return last is None or last.opcode not in _JUMPS
-    return any(isinstance(operand, BlockRef) for operand in last.operands)
+    return bool(last.targets)
 
 
 def _error(code: str, message: str, span: Span | None, *notes: Note) -> InputError:

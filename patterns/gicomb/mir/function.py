@@ -45,10 +45,14 @@ class Instruction:
         return [o for o in self.operands if type(o) is Register and not o.is_written]
 
     @property
+    def targets(self) -> list[int]:
+        """The numbers of the blocks that the instruction names."""
+        return [o.number for o in self.operands if type(o) is BlockRef]
+
+    @property
     def incoming(self) -> list[tuple[Register, int]]:
         """The values of a phi, each with the number of the block that it comes from."""
-        blocks = (o.number for o in self.operands if isinstance(o, BlockRef))
-        return list(zip(self.read, blocks, strict=False))
+        return list(zip(self.read, self.targets, strict=False))
 
     def __str__(self) -> str:
         text = f"{', '.join(map(str, self.defs))} = " if self.defs else ""
@@ -108,6 +112,11 @@ class Function:
     @property
     def instructions(self) -> Iterator[Instruction]:
         return (instruction for block in self.blocks for instruction in block.instructions)
+
+    def lines_not_in(self, other: "Function") -> list[str]:
+        """Gives the text of each instruction that the other function does not have."""
+        kept = {*map(str, other.instructions)}
+        return [line for line in map(str, self.instructions) if line not in kept]
 
     @cached_property
     def definitions(self) -> dict[str, Definition]:

@@ -7,27 +7,13 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
 import pyparsing as pp
 
+from gicomb.mir import operands as mir
+from gicomb.mir.function import Instruction
 from gicomb.mir.layout import DataLayout
-from gicomb.mir.operands import (
-    FLOAT_BITS,
-    BlockRef,
-    FloatConstant,
-    Immediate,
-    IntConstant,
-    Intrinsic,
-    MemoryOperand,
-    Operand,
-    Predicate,
-    Register,
-    ShuffleMask,
-    StackSlot,
-    Symbol,
-    Verbatim,
-)
 from gicomb.target.flags import FLAG_WORDS, FLOAT_PREDICATES, INT_PREDICATES
 from gicomb.target.llt import LLT
 
@@ -64,18 +50,6 @@ def _balanced(depth: int, stop: str) -> str:
 
 
 _ITEM = _balanced(4, ",`")
-
-
-class Line(NamedTuple):
-    """The fields of an `Instruction`, which hold no position, so equal lines can share them."""
-
-    defs: tuple[Register, ...]
-    opcode: str
-    operands: tuple[Operand, ...]
-    flags: tuple[str, ...]
-    attachments: tuple[str, ...]
-    memory: tuple[MemoryOperand, ...]
-    bundle: str
 
 
 def _element(name: str, pattern: str, as_match: bool = False) -> pp.ParserElement:
@@ -135,7 +109,7 @@ class Grammar:
             - _or_nothing("an operand", _commas(operand), before=r"::|\{|\Z")
             - pp.Group(pp.Opt(_symbol("::") - _commas(memory)))
             - pp.Opt(_token("'{'", r"(\{)", str), "")
-        ).set_parse_action(lambda _, __, parts: [_line(*parts)])
+        ).set_parse_action(_instruction)
 
         # Most lines have only registers. This shortcut reads such a line with one element.
         self._register_of = lru_cache(_REMEMBERED)(self._read_register)
@@ -143,13 +117,12 @@ class Grammar:
         shortcut = _element("an instruction", plain, as_match=True).set_parse_action(self._plain)
         self.instruction = (shortcut | instruction).set_name("a register").parse_with_tabs()
 
-        self.label = _whole(
-            _token(
-                "a block label",
-                rf"bb\.(\d{{1,9}})(?:\.([-\w.$]+))?(?: \(({_balanced(2, '')})\))?:",
-                lambda number, name, attributes: (int(number), name or "", attributes or ""),
-            )
+        label = _token(
+            "a block label",
+            rf"bb\.(\d{{1,9}})(?:\.([-\w.$]+))?(?: \(({_balanced(2, '')})\))?:",
+            lambda number, name, attributes: (int(number), name or "", attributes or ""),
         )
+        self.label = _whole(label)
         successor = _token(
             "a block",
             rf"{_BLOCK}(?:\((0x[0-9a-fA-F]+|\d{{1,10}})\))?",
@@ -161,13 +134,13 @@ class Grammar:
             for key, item in (("successors:", successor), ("liveins:", live_in))
         )
 
-    def _plain(self, _: str, __: int, found: pp.ParseResults) -> list[Line]:
+    def _plain(self, found: pp.ParseResults) -> Instruction:
         results, flags, opcode, operands = found[0].groups()
         defs = tuple(map(self._register_of, results.split(", "))) if results else ()
         uses = tuple(map(self._register_of, operands.split(", ")))
-        return [Line(defs, opcode, uses, tuple(flags.split()), (), (), "")]
+        return Instruction(defs, opcode, uses, tuple(flags.split()))
 
-    def _read_register(self, text: str) -> Register:
+    def _read_register(self, text: str) -> mir.Register:
         """Declines anything else, so that the full rule reads the line or reports its error."""
         with suppress(ValueError):
             if found := re.fullmatch(_REGISTER, text, re.ASCII):
@@ -187,16 +160,16 @@ class Grammar:
 
     def _register(
         self, flags: str, name: str, sub: str | None, bank: str | None, tied: str, type: str | None
-    ) -> Register:
+    ) -> mir.Register:
         tied_to = int(tied) if tied else None
-        return Register(name, self._type(type), bank, tuple(flags.split()), sub, tied_to)
+        return mir.Register(name, self._type(type), bank, tuple(flags.split()), sub, tied_to)
 
     def _memory(
         self, flags: str, access: Any, ordering: str, type: str, location: str, attributes: str
-    ) -> MemoryOperand:
+    ) -> mir.MemoryOperand:
         if re.search(r", align (?![1-9]\d{0,9}(?:,|$))", attributes):
             raise ValueError
-        return MemoryOperand(
+        return mir.MemoryOperand(
             access,
             self._type(type),
             tuple(re.findall(rf"{_STRING}|\S+", flags)),
@@ -208,24 +181,24 @@ class Grammar:
 
 def _other_operands() -> list[pp.ParserElement]:
     """The operands that are not registers, in the order in which they are tried."""
-    floats = "|".join(FLOAT_BITS)
+    floats = "|".join(mir.FLOAT_BITS)
     return [
         _token("an integer constant", r"i(\d{1,7}) +(-?\w+)", _integer),
-        _token("an immediate", r"(-?\d{1,20})\b", lambda n: Immediate(int(n))),
-        _token("a block", _BLOCK, lambda number: BlockRef(int(number))),
+        _token("an immediate", r"(-?\d{1,20})\b", lambda n: mir.Immediate(int(n))),
+        _token("a block", _BLOCK, lambda number: mir.BlockRef(int(number))),
         _token("a predicate", r"(int|float)pred\((\w*)\)", _predicate),
-        _token("a float constant", rf"({floats}) +([-+.\w]+)", FloatConstant.read),
+        _token("a float constant", rf"({floats}) +([-+.\w]+)", mir.FloatConstant.read),
         _token("a shuffle mask", r"shufflemask\(([^()]*)\)", _mask),
-        _token("an intrinsic", r"intrinsic\(@([\w.]+)\)", Intrinsic),
+        _token("an intrinsic", r"intrinsic\(@([\w.]+)\)", mir.Intrinsic),
         _token(
             "a stack slot",
             r"%(fixed-)?stack\.(\d{1,9})(?:\.([-\w.$]+))?(?! [-+])(?![-\w.$])",
-            lambda fixed, number, name: StackSlot(bool(fixed), int(number), name or ""),
+            lambda fixed, number, name: mir.StackSlot(bool(fixed), int(number), name or ""),
         ),
         _token(
             "a symbol",
             rf"(?:target-flags\(([^()]*)\) )?([@&]{_NAME}|%(?:const|jump-table)\.\d+){_OFFSET}",
-            lambda flags, name, sign, offset: Symbol(
+            lambda flags, name, sign, offset: mir.Symbol(
                 name, int(sign + offset) if sign else 0, flags
             ),
         ),
@@ -233,39 +206,34 @@ def _other_operands() -> list[pp.ParserElement]:
             "an operand",
             rf"(?!(?:{_REGISTER_FLAGS})+[%$])(?=[A-Za-z!<_]|%(?:ir[-.]|subreg\.|(?:fixed-)?stack\.))"
             rf"((?:(?! ::| [{{])(?:[^\n,\"()]|{_STRING}|\((?:{_balanced(4, '')})?\)))+)",
-            lambda text: Verbatim(text.rstrip()),
+            lambda text: mir.Verbatim(text.rstrip()),
         ),
     ]
 
 
-def _integer(width: str, text: str) -> IntConstant:
+def _integer(width: str, text: str) -> mir.IntConstant:
     if not 0 < int(width) <= MAX_BITS:
         raise ValueError
-    return IntConstant.of(int(width), int({"true": "1", "false": "0"}.get(text, text)))
+    return mir.IntConstant.of(int(width), int({"true": "1", "false": "0"}.get(text, text)))
 
 
-def _predicate(kind: str, name: str) -> Predicate:
+def _predicate(kind: str, name: str) -> mir.Predicate:
     if name not in (FLOAT_PREDICATES if kind == "float" else INT_PREDICATES):
         raise ValueError
-    return Predicate(kind == "float", name)
+    return mir.Predicate(kind == "float", name)
 
 
-def _mask(text: str) -> ShuffleMask:
+def _mask(text: str) -> mir.ShuffleMask:
     lanes = (lane.strip() for lane in text.split(","))
-    return ShuffleMask(tuple(None if lane in ("undef", "-1") else int(lane) for lane in lanes))
+    return mir.ShuffleMask(tuple(None if lane in ("undef", "-1") else int(lane) for lane in lanes))
 
 
-def _line(
-    defs: pp.ParseResults,
-    words: tuple[tuple[str, ...], str],
-    items: pp.ParseResults,
-    memory: pp.ParseResults,
-    bundle: str,
-) -> Line:
-    (flags, opcode), operands, attachments = words, list(items), list[str]()
-    while operands and type(last := operands[-1]) is Verbatim and _ATTACHMENT.match(last.text):
+def _instruction(parts: pp.ParseResults) -> Instruction:
+    defs, (flags, opcode), items, memory, bundle = parts
+    operands, attachments = list(items), list[str]()
+    while operands and type(last := operands[-1]) is mir.Verbatim and _ATTACHMENT.match(last.text):
         attachments.insert(0, last.text)
         operands.pop()
-    return Line(
+    return Instruction(
         tuple(defs), opcode, tuple(operands), flags, tuple(attachments), tuple(memory), bundle
     )

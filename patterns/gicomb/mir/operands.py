@@ -5,9 +5,9 @@ from typing import Literal, TypeAlias
 
 import attrs
 
-from gicomb.mir.floats import NAMES, pack, unpack
+from gicomb.mir.floats import NAMES, nearest, pack, unpack
 from gicomb.rules.integers import signed
-from gicomb.target.llt import LLT
+from gicomb.target.llt import FLOAT_FORMATS, LLT
 
 FLOAT_BITS = {
     "half": 16,
@@ -105,14 +105,14 @@ class FloatConstant:
         double = int(text, 16) if text.startswith("0x") else pack(float(text), 64)
         if double >> 64 or format not in ("half", "float", "double"):
             raise ValueError
-        return cls(format, double if format == "double" else _narrow(double, format))
+        return cls(format, _narrow(double, FLOAT_BITS[format]))
 
     def __str__(self) -> str:
         width = FLOAT_BITS[self.format]
         if letter := _HEX_LETTERS.get(self.format):
             bits = _swap_halves(self.bits) if width == 128 else self.bits
             return f"{self.format} 0x{letter}{bits:0{width // 4}X}"
-        double = self.bits if width == 64 else _widen(self.bits)
+        double = _widen(self.bits, width)
         value = unpack(double, 64)
         is_short = math.isfinite(value) and float(f"{value:e}") == value
         return f"{self.format} {value:e}" if is_short else f"{self.format} 0x{double:X}"
@@ -123,28 +123,27 @@ def _swap_halves(bits: int) -> int:
     return bits >> 64 | bits % (1 << 64) << 64
 
 
-def _narrow(double: int, format: str) -> int:
-    """Infinities and NaNs are moved bit by bit, since a conversion would quieten a NaN."""
-    width, fraction = (32, 23) if format == "float" else (16, 10)
-    value = unpack(double, 64)
-    if not math.isfinite(value):
-        sign, rest = divmod(double, 1 << 63)
-        if rest % (1 << 52 - fraction):
-            raise ValueError
-        return sign << width - 1 | (rest >> 52 - fraction) % (1 << width - 1)
-    try:
-        bits = pack(value, width)
-    except OverflowError:
-        raise ValueError from None
-    if unpack(bits, width) != value:
+def _narrow(double: int, width: int) -> int:
+    """Raises `ValueError` unless the conversion is exact."""
+    if math.isfinite(value := unpack(double, 64)):
+        bits = nearest(value.hex(), width)
+    else:
+        bits = double >> 63 << width - 1 | (double >> _lost_bits(width)) % (1 << width - 1)
+    if _widen(bits, width) != double:
         raise ValueError
     return bits
 
 
-def _widen(single: int) -> int:
-    if math.isfinite(value := unpack(single, 32)):
+def _widen(bits: int, width: int) -> int:
+    """Infinities and NaNs are moved bit by bit, since a conversion would quieten a NaN."""
+    if math.isfinite(value := unpack(bits, width)):
         return pack(value, 64)
-    return single >> 31 << 63 | 0x7FF << 52 | single % (1 << 23) << 29
+    return bits >> width - 1 << 63 | 0x7FF << 52 | (bits << _lost_bits(width)) % (1 << 52)
+
+
+def _lost_bits(width: int) -> int:
+    """Gives how many more bits of precision a double has than the IEEE format of this width."""
+    return FLOAT_FORMATS[64][1] - FLOAT_FORMATS[width][1]
 
 
 @attrs.frozen

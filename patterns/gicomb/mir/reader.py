@@ -7,9 +7,10 @@ from typing import Any
 
 import pyparsing as pp
 import yaml
+from attrs import evolve
 
-from gicomb.mir.function import Block, Function, Instruction, Module, Successor
-from gicomb.mir.grammar import Grammar, Line
+from gicomb.mir.function import Block, Function, Module, Successor
+from gicomb.mir.grammar import Grammar
 from gicomb.mir.layout import DataLayout
 from gicomb.source.diagnostics import Diagnostic, InputError
 from gicomb.source.files import SourceFile, Span
@@ -18,22 +19,27 @@ _LOADER: Any = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _NOT_YAML = re.compile("[\ud800-\udfff\x7f-\x9f\u2028\u2029]")
 """YAML refuses these characters or breaks lines at them. Only comments and names hold them."""
 _CODE = re.compile(r'(?:[^";/]+|"[^"]*"?|/(?!\*)|/\*.*?(?:\*/|$))*')
-_grammar_for = lru_cache(8)(Grammar)
 _COMMENT = re.compile(r'("[^"]*")|/\*.*?\*/')
+_grammar_for = lru_cache(8)(Grammar)
 
 
 def read_module(file: SourceFile) -> Module:
     """Reads a MIR file. Raises `InputError` at its first syntax error."""
-    module, bodies = Module(None, []), None
+    module = Module(None, [])
     for number, document in enumerate(_documents(file)):
         if number == 0 and isinstance(document, yaml.ScalarNode) and document.value:
             target = dict(re.findall(r'^target (\w+) = "(.*)"', document.value, re.M))
             layout = DataLayout.read(target.get("datalayout", ""))
             module = Module(document.value, [], layout, target.get("triple", ""))
         elif document.value:
-            bodies = bodies or BodyReader(module.layout)
-            module.functions.append(_function(file, document, bodies))
+            module.functions.append(_function(file, document, module.layout))
     return module
+
+
+def read_body(body: str, layout: DataLayout, properties: dict[str, str]) -> Function:
+    """Reads a function of which llc printed only the blocks."""
+    blocks = _blocks(Span(SourceFile("<llc's output>", body), 0, len(body)), layout)
+    return Function("f", blocks, properties)
 
 
 def _documents(file: SourceFile) -> Iterator[yaml.Node]:
@@ -48,7 +54,7 @@ def _documents(file: SourceFile) -> Iterator[yaml.Node]:
         raise _error("YAML does not allow this character", span) from None
 
 
-def _function(file: SourceFile, document: yaml.Node, bodies: "BodyReader") -> Function:
+def _function(file: SourceFile, document: yaml.Node, layout: DataLayout) -> Function:
     if not isinstance(document, yaml.MappingNode):
         raise _error("expected a function, with a name and a body", _at(file, document.start_mark))
     starts = [_at(file, key.start_mark).start for key, _ in document.value]
@@ -61,7 +67,7 @@ def _function(file: SourceFile, document: yaml.Node, bodies: "BodyReader") -> Fu
             properties[str(key.value)] = file.text[start:end].rstrip()
         elif getattr(value, "style", None) == "|":
             first_line = file.text.find("\n", start, end) + 1 or end
-            blocks = bodies.read(Span(file, first_line, end))
+            blocks = _blocks(Span(file, first_line, end), layout)
         elif value.value:
             raise _error("expected '|' and then the body", _at(file, value.start_mark))
     if name is None:
@@ -79,36 +85,26 @@ def _error(message: str, span: Span | None) -> InputError:
     return InputError(Diagnostic("mir-syntax", message, span))
 
 
-class BodyReader:
-    """Parses each distinct line once: the states of one function have most lines in common."""
-
-    def __init__(self, layout: DataLayout) -> None:
-        self._grammar = _grammar_for(layout)
-        self._lines: dict[str, Line] = {}
-
-    def read(self, body: Span) -> list[Block]:
-        blocks: list[Block] = []
-        grammar = self._grammar
-        for text, span in _lines(body):
-            if text.startswith("bb."):
-                number, name, attributes = _parse(grammar.label, text, span)
-                blocks.append(Block(number, name, attributes, span=span))
-                continue
-            if not blocks:
-                raise _error("expected a block label, such as 'bb.0:'", span)
-            block = blocks[-1]
-            if text.startswith("successors:"):
-                listed = _parse(grammar.successors, text, span)
-                block.successors = [*(block.successors or ()), *map(Successor._make, listed)]
-            elif text.startswith("liveins:"):
-                block.live_ins.extend(_parse(grammar.live_ins, text, span))
-            elif text == "}" and block.instructions:
-                block.instructions[-1].bundle = "}"
-            else:
-                if text not in self._lines:
-                    self._lines[text] = _parse(grammar.instruction, text, span)
-                block.instructions.append(Instruction(*self._lines[text], span=span))
-        return blocks
+def _blocks(body: Span, layout: DataLayout) -> list[Block]:
+    blocks, grammar = list[Block](), _grammar_for(layout)
+    for text, span in _lines(body):
+        if text.startswith("bb."):
+            number, name, attributes = _parse(grammar.label, text, span)
+            blocks.append(Block(number, name, attributes, span=span))
+            continue
+        if not blocks:
+            raise _error("expected a block label, such as 'bb.0:'", span)
+        block = blocks[-1]
+        if text.startswith("successors:"):
+            listed = _parse(grammar.successors, text, span)
+            block.successors = [*(block.successors or ()), *map(Successor._make, listed)]
+        elif text.startswith("liveins:"):
+            block.live_ins.extend(_parse(grammar.live_ins, text, span))
+        elif text == "}" and block.instructions:
+            block.instructions[-1].bundle = "}"
+        else:
+            block.instructions.append(evolve(_parse(grammar.instruction, text, span), span=span))
+    return blocks
 
 
 def _lines(body: Span) -> Iterator[tuple[str, Span]]:
@@ -128,7 +124,13 @@ def _lines(body: Span) -> Iterator[tuple[str, Span]]:
 
 def _parse(element: pp.ParserElement, text: str, span: Span) -> Any:
     try:
-        return element.parse_string(text)[0]
+        return _parse_cached(element, text)
     except pp.ParseBaseException as error:
         at, message = span.start + error.loc, error.msg[0].lower() + error.msg[1:]
         raise _error(message, Span(span.file, at, min(at + 1, span.end))) from None
+
+
+@lru_cache(1 << 15)
+def _parse_cached(element: pp.ParserElement, text: str) -> Any:
+    """The states of a function before and after a firing have most of their lines in common."""
+    return element.parse_string(text)[0]

@@ -2,8 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-from gicomb.mir.flow import ENTRY, ControlFlow
-from gicomb.mir.operands import BlockRef
+from gicomb.mir.flow import ENTRY, EXIT, ControlFlow
 
 
 class Region(NamedTuple):
@@ -34,17 +33,11 @@ def nesting(flow: ControlFlow) -> dict[int, tuple[Region, ...]]:
     loops = {loop.header: loop for loop in flow.loops}
     innermost = {block: loop for loop in flow.loops for block in loop.blocks}
     reachable = set(flow.order)
-    children: dict[int, list[int]] = {}
-    for block, parent in flow.dominators.parent.items():
-        children.setdefault(parent, []).append(block)
-
     regions: dict[int, tuple[Region, ...]] = {ENTRY: ()}
     pending = [ENTRY]
     while pending:
         parent = pending.pop()
-        for block in children.get(parent, ()):
-            if block not in flow.blocks:
-                continue
+        for block in (each for each in flow.dominators.children[parent] if each != EXIT):
             around = list(regions[parent])
             for depth, region in enumerate(around):
                 if region.kind == "loop" and block not in loops[region.block].blocks:
@@ -80,4 +73,4 @@ def _arm(flow: ControlFlow, branch: int, block: int) -> Region:
     tests = [i for i in flow.blocks[branch].instructions if i.opcode == "G_BRCOND"]
     if len(tests) != 1 or len(flow.successors[branch]) != 2:
         return Region("case", branch, block)
-    return Region("then" if BlockRef(block) in tests[0].operands else "else", branch, block)
+    return Region("then" if block in tests[0].targets else "else", branch, block)

@@ -1,22 +1,19 @@
 """Checks each function that a run changed, and bisects its firings to find the one at fault."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from functools import cached_property, partial
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, partial
 from itertools import pairwise
 from typing import NamedTuple
-
-import attrs
 
 from gicomb.host import Llc, Program, Rewrite, RuleFailure
 from gicomb.mir.flow import ControlFlow
 from gicomb.mir.function import Function, Module
 from gicomb.mir.printer import print_module
-from gicomb.mir.reader import BodyReader
+from gicomb.mir.reader import read_body
 from gicomb.mir.regions import Region, nesting
 from gicomb.source.diagnostics import InputError
 from gicomb.validate.environment import Environment
-from gicomb.validate.firings import read_body
 from gicomb.validate.reduce_input import Miscompile, reduce_miscompile
 from gicomb.validate.refinement import check_refinement
 from gicomb.validate.verdicts import Result
@@ -47,13 +44,8 @@ class Checked(NamedTuple):
     """The block in which the wrong firing was."""
 
 
-class _Change(NamedTuple):
-    """A function that the rules changed."""
-
-    number: int
-    """The function's index in its program."""
-    rewrite: Rewrite
-    properties: dict[str, str]
+_Change = tuple[int, Rewrite, dict[str, str]]
+"""A function's index in its program, what the rules did to it, and its properties."""
 
 
 def check_changes(
@@ -65,92 +57,69 @@ def check_changes(
     jobs: int | None = None,
 ) -> Iterator[Checked]:
     """Gives a verdict on each changed function, in order. `module` is what `program` reads as."""
-    changes = [
-        _Change(number, rewrite, module.functions[number].properties)
-        for number, rewrite in enumerate(rewrites)
-        if rewrite.changed
-    ]
+    changes = [(n, r, module.functions[n].properties) for n, r in enumerate(rewrites) if r.changed]
     with parallel_map(jobs, len(changes)) as run:
-        results = run(_Checker(llc, program, environment).check, changes)
-        for change, checked in zip(changes, results, strict=True):
+        results = run(partial(_check, llc, program, environment), changes)
+        for (number, _, _), checked in zip(changes, results, strict=True):
             if checked.miscompile and not checked.miscompile.file:  # It could not be reduced.
-                whole = print_module(Module(module.ir, [module.functions[change.number]]))
+                whole = print_module(Module(module.ir, [module.functions[number]]))
                 checked = checked._replace(miscompile=checked.miscompile._replace(file=whole))
             yield checked
 
 
-@attrs.define(slots=False)
-class _Checker:
-    """Checks the functions of one program. Each worker process gets a copy."""
+def _check(llc: Llc, program: Program, environment: Environment, change: _Change) -> Checked:
+    """Gives the verdict on one function. This runs in a worker process."""
+    number, rewrite, properties = change
+    read = cache(partial(read_body, layout=environment.layout, properties=properties))
+    last = len(rewrite.firings) or 1  # With no firing, the one step is the removal of dead code.
 
-    llc: Llc
-    program: Program
-    environment: Environment
-
-    @cached_property
-    def reader(self) -> BodyReader:
-        return BodyReader(self.environment.layout)
-
-    def check(self, change: _Change) -> Checked:
-        try:
-            history = _History(self, change)
-            checked = history.explain(0, len(change.rewrite.firings))
-        except InputError as error:
-            reason = f"llc's print of it cannot be read: {error.diagnostics[0].message}"
-            return Checked(change.rewrite.name, Result("unsupported", reason))
-        found = checked.miscompile and reduce_miscompile(
-            checked.miscompile, self.llc, self.environment
-        )
-        return checked._replace(sites=_sites(history.first, change.rewrite), miscompile=found)
-
-
-class _History:
-    """The states of one function. Each but the first and the last takes a run of llc."""
-
-    def __init__(self, checker: _Checker, change: _Change) -> None:
-        self.checker, self.number, self.rewrite = checker, change.number, change.rewrite
-        self._read = partial(read_body, checker.reader, properties=change.properties)
-        self.first, self.last = self._read(self.rewrite.before), self._read(self.rewrite.after)
-        self._states: dict[int, Function | None] = {
-            len(self.rewrite.firings): self.last,
-            0: self.first,
-        }
-
-    def state(self, firings: int) -> Function | None:
+    @cache
+    def state(firings: int) -> Function | None:
         """Gives the function after that many firings, or None if it is invalid at that point."""
-        if firings not in self._states:
-            done = self.checker.llc.run(self.checker.program, [self.number], firings)
-            state = None if isinstance(done, RuleFailure) else self._read(done[self.number].after)
-            self._states[firings] = state
-        return self._states[firings]
+        if firings in (0, last):
+            return read(rewrite.after if firings else rewrite.before)
+        done = llc.run(program, [number], firings)
+        return None if isinstance(done, RuleFailure) else read(done[number].after)
 
-    def explain(self, start: int, end: int) -> Checked:
-        """Refinement is transitive, so a run of firings is right if each part of it is."""
-        name, rules = self.rewrite.name, self.rewrite.firings[start:end]
-        before, after = self.state(start), self.state(end) if rules else self.last
-        assert before and after
-        result = check_refinement(before, after, self.checker.environment)
-        if result.verdict == "proved":
-            return Checked(name, result)
-        whole = Checked(name, result, suspects=tuple(dict.fromkeys(rules)))
-        if len(rules) == 1 and result.counterexample:
-            miscompile = Miscompile(rules[0], before, after, result.counterexample)
-            return whole._replace(miscompile=miscompile, block=self.rewrite.blocks[start])
-        cuts = {start + len(rules) * part // _PARTS for part in range(_PARTS + 1)}
-        ends = [cut for cut in sorted(cuts) if self.state(cut)]
-        if len(ends) <= 2:
-            return whole
-        doubtful = []
-        for part in (self.explain(*each) for each in pairwise(ends)):
-            if part.result.verdict == "refuted":
-                return part
-            doubtful += [part] * (part.result.verdict != "proved")
-        suspects = tuple(dict.fromkeys(rule for part in doubtful for rule in part.suspects))
-        if result.verdict == "refuted":
-            return whole._replace(suspects=suspects or whole.suspects)
-        return (
-            doubtful[0]._replace(suspects=suspects) if doubtful else Checked(name, Result("proved"))
-        )
+    try:
+        checked = _bisect(rewrite, state, 0, last, environment)
+    except InputError as error:
+        reason = f"llc's print of it cannot be read: {error.diagnostics[0].message}"
+        return Checked(rewrite.name, Result("unsupported", reason))
+    found = checked.miscompile and reduce_miscompile(checked.miscompile, llc, environment)
+    return checked._replace(sites=_sites(read(rewrite.before), rewrite), miscompile=found)
+
+
+def _bisect(
+    rewrite: Rewrite,
+    state: Callable[[int], Function | None],
+    start: int,
+    end: int,
+    environment: Environment,
+) -> Checked:
+    """Refinement is transitive, so a run of firings is right if each part of it is."""
+    name, rules, before, after = rewrite.name, rewrite.firings[start:end], state(start), state(end)
+    assert before and after
+    result = check_refinement(before, after, environment)
+    if result.verdict == "proved":
+        return Checked(name, result)
+    whole = Checked(name, result, suspects=tuple(dict.fromkeys(rules)))
+    if len(rules) == 1 and result.counterexample:
+        miscompile = Miscompile(rules[0], before, after, result.counterexample)
+        return whole._replace(miscompile=miscompile, block=rewrite.blocks[start])
+    cuts = {start + len(rules) * part // _PARTS for part in range(_PARTS + 1)}
+    ends = [cut for cut in sorted(cuts) if state(cut)]
+    if len(ends) <= 2:
+        return whole
+    doubtful = []
+    for part in (_bisect(rewrite, state, *each, environment) for each in pairwise(ends)):
+        if part.result.verdict == "refuted":
+            return part
+        doubtful += [part] * (part.result.verdict != "proved")
+    suspects = tuple(dict.fromkeys(rule for part in doubtful for rule in part.suspects))
+    if result.verdict == "refuted":
+        return whole._replace(suspects=suspects or whole.suspects)
+    return doubtful[0]._replace(suspects=suspects) if doubtful else Checked(name, Result("proved"))
 
 
 def _sites(function: Function, rewrite: Rewrite) -> tuple[Site, ...]:

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from typing import get_args
 
-from gicomb.mir.function import Function
 from gicomb.mir.regions import Region
 from gicomb.prove.report import entry, labelled, tally, value_text
 from gicomb.prove.verdicts import Shown
@@ -59,8 +58,8 @@ def _nested(sites: Sequence[Site]) -> Iterator[str]:
 
 def explain(found: Miscompile) -> list[str]:
     return [
-        *labelled("removed", _missing(found.before, found.after)),
-        *labelled("added", _missing(found.after, found.before)),
+        *labelled("removed", found.before.lines_not_in(found.after)),
+        *labelled("added", found.after.lines_not_in(found.before)),
         *_counterexample(found.counterexample),
         *input_lines(found.file or ""),
     ]
@@ -71,11 +70,6 @@ def input_lines(file: str) -> Iterator[str]:
     if len(lines) > _MOST_LINES:
         lines = [f"{len(lines):,} lines, which --write-inputs saves"]
     return labelled("input", lines)
-
-
-def _missing(function: Function, other: Function) -> list[str]:
-    kept = {*map(str, other.instructions)}
-    return [line for line in map(str, function.instructions) if line not in kept]
 
 
 def _counterexample(found: Counterexample) -> Iterator[str]:

@@ -6,12 +6,11 @@ iteration.
 """
 
 from collections.abc import Iterable, Mapping
-from itertools import chain, pairwise
+from itertools import chain
 from typing import NamedTuple
 
 from gicomb.mir.flow import ControlFlow
-from gicomb.mir.function import Block, Instruction
-from gicomb.mir.operands import BlockRef
+from gicomb.mir.function import Block
 from gicomb.smt.opcodes import Unsupported
 from gicomb.target.llt import LLT
 from gicomb.validate.environment import Environment
@@ -66,7 +65,6 @@ class FunctionTranslator(GraphBuilder):
         self.headers = {loop.header for loop in flow.loops}
         self.edges: dict[int, dict[int, _State]] = {block: {} for block in flow.blocks}
         """For each block, the state on the edge from each predecessor that has been translated."""
-        self.following = {a.number: b.number for a, b in pairwise(flow.function.blocks)}
 
     def run(self) -> Behaviour:
         for number in self.flow.order:
@@ -158,7 +156,7 @@ class FunctionTranslator(GraphBuilder):
             self.effect("exit", {MEMORY_LABEL: self.memory}, f"the end of bb.{block.number}", True)
 
         # An opaque instruction may jump to a block that it names, or unwind to a landing pad.
-        named = {number for instruction in others for number in _targets(instruction)}
+        named = {number for instruction in others for number in instruction.targets}
         is_indirect = bool(others) and not branches and len(successors) > 1
         jumps = [
             (number, self.fork(self.maybe(("goes to", number))))
@@ -168,12 +166,12 @@ class FunctionTranslator(GraphBuilder):
         ]
         for branch in branches:
             if branch.opcode == "G_BR":
-                return [*jumps, (_targets(branch)[0], self.guard)]
+                return [*jumps, (branch.targets[0], self.guard)]
             condition = self.read(branch.read[0], ("branch", self.block, len(jumps)))
             decision = self.name("decision", self.node(Kind.DECISION, BOOL, condition))
             self.hazard(decision, branch)
-            jumps.append((_targets(branch)[0], self.fork(decision)))
-        rest = self.following.get(block.number) if branches else max(successors, default=None)
+            jumps.append((branch.targets[0], self.fork(decision)))
+        rest = self.flow.following.get(block.number) if branches else max(successors, default=None)
         if rest is None or rest not in successors:
             if branches:
                 raise Unsupported(f"control may fall off the end of bb.{block.number}")
@@ -203,7 +201,3 @@ class FunctionTranslator(GraphBuilder):
             memory = self.node(Kind.MEMORY, None, data=("loop", target))
             self.made.carried[memory].later.append(self.memory)
             self._iterate(target, values, guard, None)
-
-
-def _targets(instruction: Instruction) -> list[int]:
-    return [operand.number for operand in instruction.operands if type(operand) is BlockRef]
