@@ -44,7 +44,8 @@ def plain(node):
     if type(node).__module__ != tree.__name__:
         return repr(node)
     slots = [slot for base in type(node).__mro__ for slot in getattr(base, "__slots__", ())]
-    return {"class": type(node), **{slot: plain(getattr(node, slot, None)) for slot in slots}}
+    names = [*slots, *getattr(node, "__dict__", ())]
+    return {"class": type(node), **{name: plain(getattr(node, name)) for name in names}}
 
 
 def parse(text, using=grammar):

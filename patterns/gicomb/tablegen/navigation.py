@@ -7,7 +7,7 @@ the diagnostics. A compilation does not import this module.
 import re
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
-from functools import cached_property, partial
+from functools import cached_property
 from typing import NamedTuple
 
 from gicomb.source.diagnostics import InputError
@@ -34,19 +34,18 @@ class Statement:
     """One statement, in one inclusion of its file."""
 
     def __init__(self, finder: Finder, site: Site) -> None:
-        self._finder, self._site = finder, site
+        self._finder, self._statements, self._site = finder, finder.program.statements, site
         self.kind, self.name = site.kind, site.entry.word
         """The keyword, and the word after it if there is one."""
         self.extent = site.extent
+        self.head = Span(site.file, site.base, site.entry.head_end)
+        """The statement without the statements that it holds."""
+        self.included = unit.file if (unit := site.unit.includes.get(site.base)) else None
+        """The file that an `include` statement brings."""
         self.position = site.position
         """Orders the statements of the whole input."""
         self.stands_alone = site.top is site
         """Whether no `foreach`, `if` or `multiclass` is around the statement."""
-
-    @property
-    def head(self) -> Span:
-        """The statement without the statements that it holds."""
-        return Span(self._site.file, self._site.base, self._site.entry.head_end)
 
     @property
     def parent(self) -> "Statement | None":
@@ -57,36 +56,30 @@ class Statement:
         """The outermost `foreach`, `if` or `multiclass` around the statement, or else itself."""
         return Statement(self._finder, self._site.top)
 
-    @property
-    def included(self) -> SourceFile | None:
-        """The file that an `include` statement brings."""
-        unit = self._site.unit.includes.get(self._site.base)
-        return unit.file if unit else None
-
     def live_text(self, span: Span) -> str:
         """Gives a part of the statement's file, with spaces for what the preprocessor hides."""
         return self._site.unit.index.text[span.start : span.end]
 
     def files_before(self) -> list[SourceFile]:
         """Gives the files that are read to their end before the statement."""
-        return [u.file for u in self._finder.program.statements.units if u.end <= self.position]
+        return [unit.file for unit in self._statements.units if unit.end <= self.position]
 
     def parses(self) -> bool:
-        return self._finder.program.statements.tree(self._site) is not None
+        return self._statements.tree(self._site) is not None
 
     def symbol(self) -> Symbol | None:
         """Gives the name that the statement defines, if it has one and parses."""
-        tree = self._finder.program.statements.tree(self._site) if self.kind in NAMING else None
+        tree = self._statements.tree(self._site) if self.kind in NAMING else None
         return symbol_of(self._finder.program, self._site) if tree and tree.name else None
 
     def parents(self) -> list[Span]:
         """Gives each class or multiclass after the statement's `:`, with its arguments."""
-        tree = self._finder.program.statements.tree(self._site)
+        tree = self._statements.tree(self._site)
         return [*map(self._site.span, tree.parents)] if isinstance(tree, Definition) else []
 
     def parameters(self) -> list[str]:
         """Gives each template parameter of a class or multiclass, as `type name = default`."""
-        site, tree = self._site, self._finder.program.statements.tree(self._site)
+        site, tree = self._site, self._statements.tree(self._site)
         return [
             f"{each.type} {name}" + (f" = {site.span(each.value).text}" if each.value else "")
             for name, each in (tree.parameters.items() if isinstance(tree, Definition) else ())
@@ -101,16 +94,16 @@ class Statement:
         finder, site = self._finder, self._site
         if site.kind not in MAKERS or site.top.kind not in MAKERS:
             return []
-        made = finder.request(partial(finder.run, site.top))
+        made = finder.request(finder.run, site.top)
         own = [r for r in made if r.layout.sound and (site.kind != "def" or r.site is site)]
         for name in [record.name for record in own if self.stands_alone and not record.anonymous]:
-            finder.request(partial(finder.search, name, END))
+            finder.request(finder.search, name, END)
         return list(own)
 
     def identifiers(self) -> list[Reference]:
         """Gives the definitions and uses in the head of the statement."""
         self._finder.program.budget.checkpoint()
-        return self._finder.request(partial(Identifiers, self._finder, self._site)).found
+        return self._finder.request(Identifiers, self._finder, self._site).found
 
 
 class Navigator:
@@ -156,7 +149,7 @@ class Navigator:
         """Gives every statement of the file, nested or not, for each time that it is included."""
         if finder := self._finder:
             for unit in self._units:
-                yield from map(partial(Statement, finder), finder.program.statements.within(unit))
+                yield from (Statement(finder, s) for s in finder.program.statements.within(unit))
 
     def includes(self) -> set[SourceFile]:
         """Gives the file and all that it includes, directly or not."""

@@ -1,7 +1,6 @@
 """The records of a TableGen file and its includes, found and evaluated on demand."""
 
 from collections.abc import Callable, Collection, Iterable, Sequence
-from functools import partial
 
 # The grammar comes first, since pyparsing loads much more slowly from deep in a chain of imports.
 from gicomb.tablegen.syntax.cache import ParseCache
@@ -35,7 +34,7 @@ class Records:
 
     def lookup(self, name: str) -> Record | None:
         """Finds a record. Gives None if there is none, or if its statement has a reported error."""
-        found = self._finder.request(lambda: self._finder.find(name, END))
+        found = self._finder.request(self._finder.find, name, END)
         return found if isinstance(found, MadeRecord) and found.layout.sound else None
 
     def derived_from(
@@ -45,15 +44,14 @@ class Records:
 
         The records that `Class<...>` expressions make are not among them.
         """
-        return list(self._finder.request(lambda: self._finder.of_class(class_name, END, files)))
+        return list(self._finder.request(self._finder.of_class, class_name, END, files))
 
     def has_class(self, name: str) -> bool:
         return bool(self._world.classes.definitions("class", name))
 
     def names(self, prefix: str = "") -> Iterable[str]:
         """Gives names to suggest. Some computed names are missing, and a few name no record."""
-        names = self._finder.names()
-        return sorted({name for name in names if name.startswith(prefix)})
+        return sorted({name for name in self._finder.names() if name.startswith(prefix)})
 
     def check_syntax(self, file: SourceFile) -> None:
         """Parses every statement of a file.
@@ -65,7 +63,7 @@ class Records:
         checkpoint = self._world.budget.checkpoint
         for site in [site for unit in units for site in statements.check(unit, checkpoint)]:
             if (site.kind in ("assert", "dump") and site.top is site) or finder.hides_name(site):
-                finder.request(partial(finder.run, site.top))
+                finder.request(finder.run, site.top)
 
 
 def dump_json(records: Records) -> str:
@@ -95,11 +93,10 @@ def load(
     Without `exhaustive`, a name that is not found quickly is taken to be unknown. `checkpoint` is
     called often during slow work, and may raise to cancel it; the records are then of no more use.
     """
-    cache = cache or ParseCache()
-    preprocessor = Preprocessor(include_dirs, defines, reader, cache)
+    preprocessor = Preprocessor(include_dirs, defines, reader, cache or ParseCache())
     preprocessor.run(path)
     progress = Progress(checkpoint or (lambda: None))
-    world = Evaluator(preprocessor.units, cache, diagnostics, progress, exhaustive)
+    world = Evaluator(preprocessor, diagnostics, progress, exhaustive)
     records = Records(preprocessor.files, world)
     for file in dict.fromkeys(unit.file for unit in preprocessor.units if unit.is_watched):
         records.check_syntax(file)

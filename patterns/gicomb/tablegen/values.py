@@ -17,8 +17,6 @@ _MOST_PIECES = 200
 class Marker:
     """The type of `UNSET` and `INVALID`, which stand where there is no value."""
 
-    __slots__ = ("_text",)
-
     def __init__(self, text: str) -> None:
         self._text = text
 
@@ -37,8 +35,6 @@ class Unresolved:
     Only the bits of a `bits`, and a field declared with `field`, may keep one.
     """
 
-    __slots__ = ("bit", "field", "text")
-
     def __init__(self, text: str, field: str | None = None, bit: int | None = None) -> None:
         self.text = text
         self.field = field
@@ -56,8 +52,6 @@ def wrap(number: int) -> int:
 
 class Bits:
     """A `bits<n>` value. `bits[0]` is the least significant; a bit that is not known is no int."""
-
-    __slots__ = ("bits",)
 
     def __init__(self, bits: Sequence["Value"]) -> None:
         self.bits = tuple(bits)
@@ -146,19 +140,12 @@ class Dag:
 class Record:
     """A `def`, or an anonymous instance of a class. Records compare by identity."""
 
-    __slots__ = ()
     name: str
     anonymous: bool
-
-    @property
-    def span(self) -> Span:
-        """The name at its `def`, or the `Class<...>` expression."""
-        raise NotImplementedError
-
-    @property
-    def extent(self) -> Span:
-        """The whole statement."""
-        raise NotImplementedError
+    span: Span
+    """The name at its `def`, or the `Class<...>` expression."""
+    extent: Span
+    """The whole statement."""
 
     @property
     def origin(self) -> tuple[Note, ...]:
@@ -214,6 +201,11 @@ def items(values: Iterable[Value], spans: Sequence[Span | None] | None = None) -
     made = Items(values)
     made.spans = [None] * len(made) if spans is None else spans
     return made
+
+
+def select(whole: Items, indices: Sequence[int]) -> Items:
+    """Gives some elements of a list, and keeps their places."""
+    return items([whole[index] for index in indices], [whole.spans[index] for index in indices])
 
 
 def concatenate(parts: Sequence[str]) -> Text:

@@ -16,7 +16,7 @@ class Completion:
 
     def __init__(self, world: World) -> None:
         self._world, self._checker = world, TypeChecker(world)
-        self._waiting = list(world.statements.flattened(world.statements.program()))[::-1]
+        self._waiting = list(world.statements.program())[::-1]
         self._finished = 0
         for unit in world.statements.units:
             list(world.statements.check(unit, world.progress.checkpoint))
@@ -41,8 +41,7 @@ class Completion:
         world = self._world
         try:
             if world.statements.tree(site) is not None:
-                progress = world.progress
-                progress.request(lambda _: progress.at_statement(site, lambda: work(site)), None)
+                world.progress.request(world.progress.at_statement, site, work, site)
         except InputError as error:
             world.diagnostics.extend(error.diagnostics)
 

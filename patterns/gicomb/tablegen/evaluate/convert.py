@@ -2,22 +2,11 @@
 
 from gicomb.source.diagnostics import Diagnostic, InputError
 from gicomb.source.files import Span
+from gicomb.tablegen import values
 from gicomb.tablegen.evaluate.printing import describe
 from gicomb.tablegen.evaluate.world import Scope
 from gicomb.tablegen.syntax.tree import Name, Node, Type
-from gicomb.tablegen.values import (
-    INVALID,
-    UNSET,
-    Bits,
-    Dag,
-    Items,
-    Marker,
-    Record,
-    Unresolved,
-    Value,
-    element_span,
-    items,
-)
+from gicomb.tablegen.values import INVALID, UNSET, Bits, Dag, Items, Record, Unresolved, Value
 
 
 def convert(value: Value, type: Type, node: Node, scope: Scope) -> Value:
@@ -34,9 +23,9 @@ def convert(value: Value, type: Type, node: Node, scope: Scope) -> Value:
     elements = [fit(each, type.element, scope) for each in value]
     for index, each in enumerate(elements):
         if each is None:
-            place = element_span(value, index) or span
+            place = value.spans[index] or span
             scope.world.diagnostics.add(mismatch(f"'{type.element}'", value[index], place))
-    return items([INVALID if each is None else each for each in elements], value.spans)
+    return values.items([INVALID if each is None else each for each in elements], value.spans)
 
 
 def mismatch(wanted: str, value: Value, span: Span) -> Diagnostic:
@@ -64,7 +53,7 @@ def fit(value: Value, type: Type, scope: Scope) -> Value | None:
                 return None
             elements.append(fitted)
             changed |= fitted is not each
-        return items(elements, value.spans) if changed else value
+        return values.items(elements, value.spans) if changed else value
     elif isinstance(value, int):
         if type.width > 64:
             _spend(type.width >> 3, scope)
@@ -75,7 +64,7 @@ def fit(value: Value, type: Type, scope: Scope) -> Value | None:
         if kind == "bit" and len(value) == 1:
             return value.bits[0]
         return value if kind == "bits" and len(value) == type.width else None
-    return value if isinstance(value, (Marker, Unresolved)) else None
+    return value if isinstance(value, (values.Marker, Unresolved)) else None
 
 
 def _spend(steps: int, scope: Scope) -> None:
@@ -100,9 +89,10 @@ def fixed_bits(value: Value, width: int) -> Value:
     return Bits([UNSET] * width) if value is UNSET else value
 
 
-def unresolved(text: str, scope: Scope) -> Unresolved:
+def unresolved(what: Node | str, scope: Scope) -> Unresolved:
+    """Makes the value of an expression that waits for another, or of a text that describes one."""
     scope.world.unresolved = True
-    return Unresolved(text[:10_000])
+    return Unresolved((what if isinstance(what, str) else scope.site.span(what).text)[:10_000])
 
 
 def require_resolved(value: Value, field: str, record: Record) -> None:

@@ -1,11 +1,12 @@
 """The bang operators on dags. Each keeps the places of the parts that it passes on."""
 
 from collections.abc import Callable
+from itertools import chain
 from typing import Any
 
 from gicomb.tablegen.evaluate.convert import fit
 from gicomb.tablegen.evaluate.expressions import sized
-from gicomb.tablegen.evaluate.operator_use import Use
+from gicomb.tablegen.evaluate.operators import Use
 from gicomb.tablegen.values import INVALID, UNSET, Dag, DagArg, Marker, Record, Value, items
 
 
@@ -18,9 +19,7 @@ def _con(use: Use, *dags: Dag) -> Value:
         if dag.operator is not UNSET and dag.operator is not lead.operator:
             raise use.error("this dag's operator is not that of the first", index)
     sized("dag", sum(len(dag.args) for dag in dags), use.node, use.scope)
-    args: list[DagArg] = []
-    for dag in dags:
-        args += dag.args
+    args = list(chain.from_iterable(dag.args for dag in dags))
     name = next((dag.operator_name for dag in dags if dag.operator_name), None)
     return Dag(lead.operator, name, lead.operator_span, args, use.scope.site.span(use.node))
 
@@ -31,20 +30,17 @@ def _dag(use: Use, head: Value, values: Any, names: Any) -> Value:
         raise use.error("a dag needs arguments or names, and as many of one as of the other", 1)
     (length,) = lengths
     use.spend(length)
-    span, nodes = use.scope.site.span, use.node.arguments
     values, names = (items([UNSET] * length) if x is UNSET else x for x in (values, names))
     args = []
-    for value, place, name, name_place in zip(
-        values, values.spans, names, names.spans, strict=True
-    ):
+    for index, (value, name) in enumerate(zip(values, names, strict=True)):
         if isinstance(name, Marker) and name is not UNSET:
             return INVALID
         if not (name is UNSET or isinstance(name, str)):
             raise use.wrong("a list of strings", names, 2)
-        name_span = None if name is UNSET else name_place or span(nodes[2])
-        place = (value is UNSET and name_span) or place or span(nodes[1])
+        name_span = None if name is UNSET else names.spans[index] or use.span(2)
+        place = (value is UNSET and name_span) or values.spans[index] or use.span(1)
         args.append(DagArg(value, name if isinstance(name, str) else None, place, name_span))
-    return Dag(head, None, span(nodes[0]), args, span(use.node))
+    return Dag(head, None, use.span(0), args, use.scope.site.span(use.node))
 
 
 def _place(use: Use, dag: Dag, key: int | str) -> int:
@@ -59,9 +55,8 @@ def _place(use: Use, dag: Dag, key: int | str) -> int:
 
 
 def _get_argument(use: Use, dag: Dag, key: int | str) -> Value:
-    assert use.node.type
     value = dag.args[_place(use, dag, key)].value
-    return UNSET if fit(value, use.node.type, use.scope) is None else value
+    return UNSET if fit(value, use.type, use.scope) is None else value
 
 
 def _get_operator(use: Use, dag: Dag) -> Value:
@@ -73,7 +68,7 @@ def _get_operator(use: Use, dag: Dag) -> Value:
 def _set(use: Use, dag: Dag, key: int | str, value: Value) -> Value:
     sized("dag", len(dag.args), use.node, use.scope)
     args, index = list(dag.args), _place(use, dag, key)
-    old, span = args[index], use.scope.site.span(use.node.arguments[2])
+    old, span = args[index], use.span(2)
     if use.node.name == "setdagarg":
         args[index] = DagArg(value, old.name, span, old.name_span)
     elif isinstance(value, str):
@@ -84,7 +79,7 @@ def _set(use: Use, dag: Dag, key: int | str, value: Value) -> Value:
 
 
 def _set_operator(use: Use, dag: Dag, head: Record) -> Value:
-    return Dag(head, None, use.scope.site.span(use.node.arguments[1]), dag.args, dag.span)
+    return Dag(head, None, use.span(1), dag.args, dag.span)
 
 
 def _set_operator_name(use: Use, dag: Dag, name: Value) -> Value:

@@ -26,9 +26,8 @@ def dump_json(world: World) -> str:
 
 def _members(world: World) -> Iterator[str]:
     statements = world.statements
-    sites = statements.flattened(statements.program())
     instances: dict[str, list[str]] = {
-        statements.name_of(site): [] for site in sites if site.kind == "class"
+        statements.name_of(site): [] for site in statements.program() if site.kind == "class"
     }
     made = sorted(world.finder.records.items())
     for name, record in made:

@@ -3,28 +3,24 @@
 from collections.abc import Callable
 from functools import cached_property
 
-from gicomb.tablegen.evaluate import globals
-from gicomb.tablegen.evaluate.anonymous import Instances
+from gicomb.tablegen.evaluate import anonymous, globals
 from gicomb.tablegen.evaluate.expand import Expansion
 from gicomb.tablegen.evaluate.world import Scope, World
 from gicomb.tablegen.lookup.evaluation import END
 from gicomb.tablegen.syntax.sites import Site
-from gicomb.tablegen.syntax.tree import Call, Instance, Name
+from gicomb.tablegen.syntax.tree import Call
 from gicomb.tablegen.values import Value
 
 
 class Evaluator(World):
+    global_value = globals.value
+    instantiate = anonymous.instantiate
+
     def run(self, site: Site) -> None:
         self.progress.at_statement(site, Expansion(self, site).run)
 
     def complete(self, before: int = END) -> None:
         self._advance(before)
-
-    def global_value(self, name: Name, use: Site) -> Value:
-        return globals.value(self, name, use)
-
-    def instantiate(self, node: Instance, scope: Scope) -> Value:
-        return self._instances.instantiate(node, scope)
 
     def call(self, node: Call, scope: Scope) -> Value:
         return self._call(node, scope)
@@ -34,10 +30,6 @@ class Evaluator(World):
         from gicomb.tablegen.evaluate.special_forms import call  # Many combiners use no operator.
 
         return call
-
-    @cached_property
-    def _instances(self) -> Instances:
-        return Instances(self)
 
     @cached_property
     def _advance(self) -> Callable[[int], None]:

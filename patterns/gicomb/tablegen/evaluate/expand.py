@@ -3,14 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from gicomb.tablegen.evaluate.expressions import (
-    evaluate,
-    evaluate_name,
-    expand_ranges,
-    known_int,
-    run_check,
-    wrong,
-)
+from gicomb.tablegen.evaluate import expressions
 from gicomb.tablegen.evaluate.instance import Def, Step
 from gicomb.tablegen.evaluate.scopes import Arguments, Variable, open_block, scope_around
 from gicomb.tablegen.evaluate.world import Scope, World
@@ -40,7 +33,7 @@ class Expansion:
     def run(self) -> None:
         self._statement(self.site, scope_around(self.world, self.site), _Path())
         for check, scope in self._checks:
-            run_check(check, scope)
+            expressions.run_check(check, scope)
 
     def _statement(self, site: Site, outer: Scope | None, path: _Path) -> None:
         world, kind = self.world, site.kind
@@ -63,7 +56,7 @@ class Expansion:
                 step = Step(scope, tree.variable, value, path.steps)
                 self._block(site.entry.body, inner, path._replace(steps=step))
         elif kind == "if":
-            test = known_int(evaluate(tree, scope), tree, scope)
+            test = expressions.known_int(expressions.evaluate(tree, scope), tree, scope)
             if test is None:
                 world.finder.spoil(site, path.prefix)
             else:
@@ -79,12 +72,12 @@ class Expansion:
             self._statement(site, inner, path)
 
     def _name(self, node: Node, scope: Scope, prefix: str | None) -> str | None:
-        name = evaluate_name(node, scope)
+        name = expressions.evaluate_name(node, scope)
         if name is INVALID:
             self.world.finder.spoil(scope.site, prefix)
             return None
         if not isinstance(name, str):
-            raise wrong("a string as the name", name, node, scope)
+            raise expressions.wrong("a string as the name", name, node, scope)
         if prefix is None or self.world.scoping.mentions_name(scope.site, node):
             return str(name)
         return prefix + name
@@ -142,6 +135,10 @@ class Expansion:
 def _iterated(tree: Foreach, scope: Scope) -> Sequence[Value] | None:
     """Gives the values of the variable of a `foreach`, or None after an error."""
     (first, last), *others = tree.ranges
-    if last is None and not others and isinstance(value := evaluate(first, scope), list):
+    if (
+        last is None
+        and not others
+        and isinstance(value := expressions.evaluate(first, scope), list)
+    ):
         return value
-    return expand_ranges(tree.ranges, scope)
+    return expressions.expand_ranges(tree.ranges, scope)

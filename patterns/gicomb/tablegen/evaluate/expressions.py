@@ -4,44 +4,16 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from gicomb.source.diagnostics import Diagnostic, InputError, Note
-from gicomb.tablegen import limits
+from gicomb.tablegen import limits, values
 from gicomb.tablegen.evaluate.convert import convert, first_unresolved, fit, mismatch, unresolved
 from gicomb.tablegen.evaluate.printing import represent
 from gicomb.tablegen.evaluate.world import Scope
 from gicomb.tablegen.lookup.evaluation import MadeRecord
-from gicomb.tablegen.syntax.tree import (
-    BitList,
-    Call,
-    Check,
-    DagLiteral,
-    Instance,
-    List,
-    Literal,
-    Member,
-    Name,
-    Node,
-    Pair,
-    Paste,
-    Slice,
-    String,
-    Type,
-)
-from gicomb.tablegen.values import (
-    INVALID,
-    UNSET,
-    Bits,
-    Dag,
-    DagArg,
-    Items,
-    Record,
-    Text,
-    Unresolved,
-    Value,
-    concatenate,
-    items,
-)
+from gicomb.tablegen.syntax import tree as ast
+from gicomb.tablegen.syntax.tree import Name, Node, Pair, Paste
+from gicomb.tablegen.values import INVALID, UNSET, Bits, Dag, Items, Record, Unresolved, Value
 
-BIT = Type(0, "bit", 0)
+BIT = ast.Type(0, "bit", 0)
 
 
 def evaluate(node: Node, scope: Scope) -> Value:
@@ -104,7 +76,7 @@ def expand_ranges(ranges: Sequence[Pair], scope: Scope, lists: bool = False) -> 
     return numbers
 
 
-def run_check(check: Check, scope: Scope, record: Record | None = None) -> None:
+def run_check(check: ast.Check, scope: Scope, record: Record | None = None) -> None:
     """Reports an `assert` that fails, or what a `dump` says."""
     if check.condition and known_int(evaluate(check.condition, scope), check.condition, scope) != 0:
         return
@@ -128,9 +100,9 @@ def _name(node: Name, scope: Scope) -> Value:
     return known[1] if known and known[0] <= site.position else world.global_value(node, site)
 
 
-def _string(node: String, scope: Scope) -> Value:
+def _string(node: ast.String, scope: Scope) -> Value:
     place = scope.site.place
-    text = Text(node.text)
+    text = values.Text(node.text)
     text.is_code = not node.runs
     if node.runs:
         text.pieces = tuple([(a, b, place(c, d)) for a, b, c, d in node.runs])
@@ -139,7 +111,7 @@ def _string(node: String, scope: Scope) -> Value:
     return text
 
 
-def _list(node: List, scope: Scope) -> Value:
+def _list(node: ast.List, scope: Scope) -> Value:
     sized("list", len(node.items), node, scope)
     made = Items([_EVALUATORS[type(each)](each, scope) for each in node.items])
     made.spans = list(map(scope.site.span, node.items))
@@ -149,7 +121,7 @@ def _list(node: List, scope: Scope) -> Value:
     return made
 
 
-def _bits(node: BitList, scope: Scope) -> Value:
+def _bits(node: ast.BitList, scope: Scope) -> Value:
     bits: list[Value] = []
     for each in reversed(node.items):
         value = evaluate(each, scope)
@@ -161,22 +133,22 @@ def _bits(node: BitList, scope: Scope) -> Value:
     return Bits(bits)
 
 
-def _dag(node: DagLiteral, scope: Scope) -> Value:
+def _dag(node: ast.DagLiteral, scope: Scope) -> Value:
     span = scope.site.span
     args = []
     for value, name in node.arguments:
         if value is None:
             assert name
             place = span(name)
-            args.append(DagArg(UNSET, name.text, place, place))
+            args.append(values.DagArg(UNSET, name.text, place, place))
         elif name is None:
-            args.append(DagArg(_EVALUATORS[type(value)](value, scope), None, span(value)))
+            args.append(values.DagArg(_EVALUATORS[type(value)](value, scope), None, span(value)))
         else:
             operand = _EVALUATORS[type(value)](value, scope)
-            args.append(DagArg(operand, name.text, span(value), span(name)))
+            args.append(values.DagArg(operand, name.text, span(value), span(name)))
     operator, name = node.operator, node.operator_name
     head = _EVALUATORS[type(operator)](operator, scope)
-    if type(operator) in (String, DagLiteral, BitList) or isinstance(head, int):
+    if type(operator) in (ast.String, ast.DagLiteral, ast.BitList) or isinstance(head, int):
         raise wrong("a record as the dag's operator", head, operator, scope)
     return Dag(head, name.text if name else None, span(operator), args, span(node))
 
@@ -184,19 +156,19 @@ def _dag(node: DagLiteral, scope: Scope) -> Value:
 def _paste(node: Paste, scope: Scope, lead: Callable[[Node, Scope], Value] = evaluate) -> Value:
     first = lead(node.parts[0], scope)
     rest = evaluate if isinstance(first, list) else evaluate_name
-    values = [first, *[rest(part, scope) for part in node.parts[1:]]]
-    if any(value is INVALID for value in values):
+    operands = [first, *[rest(part, scope) for part in node.parts[1:]]]
+    if any(value is INVALID for value in operands):
         return INVALID
-    for part, value in zip(node.parts, values, strict=True):
+    for part, value in zip(node.parts, operands, strict=True):
         if value is UNSET or isinstance(value, Unresolved):
-            return unresolved(scope.site.span(node).text, scope)
+            return unresolved(node, scope)
         if isinstance(value, list) != isinstance(first, list) or isinstance(value, Dag):
             raise wrong("a list" if isinstance(first, list) else "a string", value, part, scope)
     if isinstance(first, list):
-        return join_lists(values, node, scope)
-    texts = [as_text(value) for value in values]
+        return join_lists(operands, node, scope)
+    texts = [as_text(value) for value in operands]
     if None in texts:
-        return unresolved(scope.site.span(node).text, scope)
+        return unresolved(node, scope)
     return join_strings(texts, node, scope)
 
 
@@ -213,7 +185,7 @@ def as_text(value: Value) -> str | None:
 
 def join_strings(strings: Sequence[Any], node: Node, scope: Scope) -> str:
     sized("string", sum(map(len, strings)), node, scope)
-    joined = concatenate(strings)
+    joined = values.concatenate(strings)
     scope.world.progress.spend(1 + (len(joined.pieces) >> 3), node, scope.site)
     return joined
 
@@ -228,33 +200,29 @@ def join_lists(lists: Sequence[Any], node: Node, scope: Scope) -> Items:
     return joined
 
 
-def _member(node: Member, scope: Scope) -> Value:
+def _member(node: ast.Member, scope: Scope) -> Value:
     base = evaluate(node.base, scope)
-    if isinstance(base, MadeRecord):
-        return _field(base, node, scope)
     if base is INVALID:
         return INVALID
     if base is UNSET or isinstance(base, Unresolved):
         return unresolved(f"{base}.{node.field.text}", scope)
-    raise wrong("a record", base, node.base, scope)
-
-
-def _field(record: MadeRecord, node: Member, scope: Scope) -> Value:
-    world, field, fields = scope.world, node.field.text, record.layout.fields
+    if not isinstance(base, MadeRecord):
+        raise wrong("a record", base, node.base, scope)
+    world, field, fields = scope.world, node.field.text, base.layout.fields
     if field not in fields:
-        notes = (Note(f"'{record.name}' is defined here", record.span),)
+        notes = (Note(f"'{base.name}' is defined here", base.span),)
         world.errors.unknown("field", field, scope.site.span(node.field), fields, notes)
         return INVALID
-    if record is world.progress.record and not record.is_instance:
-        message = f"'{record.name}' cannot read its own field through its name"
+    if base is world.progress.record and not base.is_instance:
+        message = f"'{base.name}' cannot read its own field through its name"
         raise scope.site.error("bad-value", message, node)
-    value = record.read(field)
+    value = base.read(field)
     if world.unresolved and first_unresolved(value):
-        return unresolved(f"{record.name}.{field}", scope)
+        return unresolved(f"{base.name}.{field}", scope)
     return value
 
 
-def _slice(node: Slice, scope: Scope) -> Value:
+def _slice(node: ast.Slice, scope: Scope) -> Value:
     base = evaluate(node.base, scope)
     if node.kind == "element" and isinstance(base, list):
         return _element(base, node, scope)
@@ -263,7 +231,7 @@ def _slice(node: Slice, scope: Scope) -> Value:
         return INVALID
     if node.kind != "bits":
         if base is UNSET or isinstance(base, Unresolved):
-            return unresolved(scope.site.span(node).text, scope)
+            return unresolved(node, scope)
         if not isinstance(base, Items):
             raise wrong("a list", base, node.base, scope)
         return _pick(base, places, node, scope)
@@ -271,7 +239,7 @@ def _slice(node: Slice, scope: Scope) -> Value:
         return Bits([UNSET] * len(places))
     if isinstance(base, Unresolved):
         return Bits([Unresolved(f"{base}{{{place}}}") for place in reversed(places)])
-    bits = fit(base, Type(0, "bits", 0, width=64), scope) if isinstance(base, int) else base
+    bits = fit(base, ast.Type(0, "bits", 0, width=64), scope) if isinstance(base, int) else base
     if not isinstance(bits, Bits):
         raise wrong("an integer or bits", base, node.base, scope)
     if max(places) >= len(bits):
@@ -280,10 +248,10 @@ def _slice(node: Slice, scope: Scope) -> Value:
     return Bits([bits.bits[place] for place in reversed(places)])
 
 
-def _element(base: Any, node: Slice, scope: Scope) -> Value:
+def _element(base: Any, node: ast.Slice, scope: Scope) -> Value:
     index = evaluate(node.ranges[0][0], scope)
     if isinstance(index, Unresolved) or index is UNSET:
-        return unresolved(scope.site.span(node).text, scope)
+        return unresolved(node, scope)
     given = index if isinstance(index, list) else [index]
     places = [known_int(each, node.ranges[0][0], scope) for each in given]
     if None in places:
@@ -292,23 +260,23 @@ def _element(base: Any, node: Slice, scope: Scope) -> Value:
     return picked if isinstance(index, list) or not isinstance(picked, list) else picked[0]
 
 
-def _pick(base: Items, places: Sequence[Any], node: Slice, scope: Scope) -> Value:
+def _pick(base: Items, places: Sequence[Any], node: ast.Slice, scope: Scope) -> Value:
     for place in places:
         if not 0 <= place < len(base):
             return unresolved(f"element {place} of a list of {len(base)}", scope)
-    return items([base[place] for place in places], [base.spans[place] for place in places])
+    return values.select(base, places)
 
 
 _EVALUATORS: dict[type, Callable[[Any, Scope], Value]] = {
-    Literal: lambda node, _: node.value,
-    String: _string,
+    ast.Literal: lambda node, _: node.value,
+    ast.String: _string,
     Name: _name,
-    List: _list,
-    BitList: _bits,
-    DagLiteral: _dag,
+    ast.List: _list,
+    ast.BitList: _bits,
+    ast.DagLiteral: _dag,
     Paste: _paste,
-    Member: _member,
-    Slice: _slice,
-    Instance: lambda node, scope: scope.world.instantiate(node, scope),
-    Call: lambda node, scope: scope.world.call(node, scope),
+    ast.Member: _member,
+    ast.Slice: _slice,
+    ast.Instance: lambda node, scope: scope.world.instantiate(node, scope),
+    ast.Call: lambda node, scope: scope.world.call(node, scope),
 }

@@ -1,5 +1,7 @@
 """The values of global names, and the records that `!cast`, `!exists` and `!instances` find."""
 
+import re
+
 from gicomb.source.diagnostics import Note
 from gicomb.tablegen.evaluate.convert import convert
 from gicomb.tablegen.evaluate.instance import Frame
@@ -90,4 +92,12 @@ def instances(class_name: str, scope: Scope) -> list[MadeRecord]:
     if is_instantiated(world, class_name, now[0]):
         world.complete(now[0])  # Any earlier field may have made an anonymous one.
     made = [each for each in world.instances if each.time <= now and each.is_a(class_name)]
-    return [record for record in records if record.time < now] + made
+    return sorted([each for each in records if each.time < now] + made, key=_order)
+
+
+def _order(record: MadeRecord) -> list[tuple[str, int, str]]:
+    """Orders records by name as text, but runs of digits as numbers."""
+    return [
+        ("0", len(part), part) if part.isdigit() else (part, 0, "")
+        for part in re.findall(r"[0-9]+|.", record.name, re.DOTALL)
+    ]

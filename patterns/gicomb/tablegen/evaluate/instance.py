@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from types import NoneType
 from typing import NamedTuple
 
 from gicomb.source.diagnostics import Diagnostic, InputError, Note
@@ -32,7 +33,6 @@ class Step(NamedTuple):
 class Frame(Arguments):
     """The body of a `def`, or of one of its classes, as one record sees it."""
 
-    __slots__ = ("record",)
     has_fixed_time = True
     record: Def
 
@@ -46,29 +46,24 @@ class Frame(Arguments):
 
 
 class Def(MadeRecord):
-    __slots__ = ("_active", "_checked", "_frames", "_node", "_values", "scope", "steps")
+    lineage: tuple[int, list[int]] | None = None
+    """For a `Class<...>`, the length of the chain of instances whose fields led to it, and a shared
+    counter of all the instances that the first of that chain has led to."""
 
     def __init__(
         self, name: str, node: Node | None, scope: Scope, layout: Layout, steps: Step | None
     ) -> None:
         """`node` is the name at the `def`, if it has one, or the `Class<...>` expression."""
-        self.name, self._node, self.layout = name, node, layout
-        self.scope, self.steps = scope, steps
+        self.name, self.scope, self.layout, self.steps = name, scope, layout, steps
         self.site, self.time = scope.site, scope.world.progress.now
+        self.span = self.site.span(node) if node else self.site.keyword
+        self.extent = self.site.extent
         self.anonymous = node is None or self.is_instance
         self._frames: dict[Owner, Scope] = {}
         self._values: dict[str, Value] = {}
         self._active: dict[tuple[str, Site | None], Value | None] = {}
         """The fields being evaluated, each with its value from a first attempt."""
         self._checked = not self.layout.checks
-
-    @property
-    def span(self) -> Span:
-        return self.site.span(self._node) if self._node else self.site.keyword
-
-    @property
-    def extent(self) -> Span:
-        return self.site.extent
 
     @property
     def origin(self) -> tuple[Note, ...]:
@@ -227,12 +222,8 @@ class Def(MadeRecord):
             return Unresolved(field, field)
         if isinstance(value, Bits) and UNSET in value.bits:
             self.scope.world.unresolved = True
-            return Bits(
-                [
-                    Unresolved(f"{field}{{{index}}}", field, index) if bit is UNSET else bit
-                    for index, bit in enumerate(value.bits)
-                ]
-            )
+            own = [Unresolved(f"{field}{{{at}}}", field, at) for at in range(len(value))]
+            return Bits([own[at] if bit is UNSET else bit for at, bit in enumerate(value.bits)])
         self.scope.world.unresolved |= isinstance(value, Unresolved)
         return value
 
@@ -267,7 +258,7 @@ class Def(MadeRecord):
 
 def _is_constant(node: Node | None) -> bool:
     return (
-        node is None or type(node) in (Literal, String) or (type(node) is List and not node.items)
+        not node.items if isinstance(node, List) else isinstance(node, (Literal, String, NoneType))
     )
 
 

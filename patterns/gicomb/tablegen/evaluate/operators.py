@@ -10,28 +10,48 @@ from collections.abc import Callable
 from functools import reduce
 from typing import Any
 
-from gicomb.source.files import ERRORS
-from gicomb.tablegen.evaluate.convert import first_unresolved
-from gicomb.tablegen.evaluate.dag_operators import DAG_OPERATORS
-from gicomb.tablegen.evaluate.expressions import as_text, join_lists, join_strings, sized
-from gicomb.tablegen.evaluate.operator_use import Use
+from gicomb.source.diagnostics import InputError
+from gicomb.source.files import ERRORS, Span
+from gicomb.tablegen import values
+from gicomb.tablegen.evaluate import globals
+from gicomb.tablegen.evaluate.convert import first_unresolved, fit, unresolved
+from gicomb.tablegen.evaluate.expressions import as_text, join_lists, join_strings, sized, wrong
 from gicomb.tablegen.evaluate.printing import represent
-from gicomb.tablegen.values import (
-    INVALID,
-    UNSET,
-    Bits,
-    Dag,
-    Items,
-    Record,
-    Text,
-    Value,
-    items,
-    wrap,
-)
+from gicomb.tablegen.evaluate.world import Scope
+from gicomb.tablegen.syntax.tree import Call, Type
+from gicomb.tablegen.values import INVALID, UNSET, Bits, Dag, Items, Record, Text, Value
+
+
+class Use:
+    """One call of an operator. Its errors point at an argument, given by position."""
+
+    def __init__(self, node: Call, scope: Scope) -> None:
+        self.node, self.scope = node, scope
+
+    @property
+    def type(self) -> Type:
+        """The type in `<>`, of an operator that needs one."""
+        assert self.node.type
+        return self.node.type
+
+    def span(self, argument: int) -> Span:
+        return self.scope.site.span(self.node.arguments[argument])
+
+    def error(self, message: str, argument: int) -> InputError:
+        return self.scope.site.error("bad-value", message, self.node.arguments[argument])
+
+    def wrong(self, wanted: str, value: Value, argument: int) -> InputError:
+        return wrong(wanted, value, self.node.arguments[argument], self.scope)
+
+    def unresolved(self) -> Value:
+        return unresolved(self.node, self.scope)
+
+    def spend(self, steps: int) -> None:
+        self.scope.world.progress.spend(steps, self.node, self.scope.site)
 
 
 def _fold(function: Callable[[int, int], int]) -> Callable[..., Value]:
-    return lambda _, *numbers: reduce(lambda a, b: wrap(function(a, b)), numbers)
+    return lambda _, *numbers: reduce(lambda a, b: values.wrap(function(a, b)), numbers)
 
 
 def _divide(use: Use, a: int, b: int) -> Value:
@@ -102,10 +122,10 @@ def _subst(use: Use, old: Value, new: Value, value: Value) -> Value:
     return use.unresolved()
 
 
-def _interleave(use: Use, values: Items, separator: str) -> Value:
+def _interleave(use: Use, elements: Items, separator: str) -> Value:
     parts: list[str] = []
-    use.spend(len(values) >> 2)
-    for value in values:
+    use.spend(len(elements) >> 2)
+    for value in elements:
         if isinstance(value, Record | list | Dag):
             raise use.wrong("strings or integers", value, 0)
         if (text := as_text(value)) is None:
@@ -114,44 +134,45 @@ def _interleave(use: Use, values: Items, separator: str) -> Value:
     return join_strings(parts[1:], use.node, use.scope)
 
 
-def _first(use: Use, values: Items) -> Value:
-    if not values:
+def _first(use: Use, elements: Items) -> Value:
+    if not elements:
         raise use.error("this list is empty", 0)
-    return values[0]
+    return elements[0]
 
 
-def _tail(use: Use, values: Items) -> Value:
-    _first(use, values)
-    sized("list", len(values), use.node, use.scope)
-    return items(values[1:], values.spans[1:])
+def _tail(use: Use, elements: Items) -> Value:
+    _first(use, elements)
+    sized("list", len(elements), use.node, use.scope)
+    return values.items(elements[1:], elements.spans[1:])
 
 
 def _splat(use: Use, value: Value, count: int) -> Value:
     if count < 0:
         raise use.error("a count cannot be negative", 1)
     sized("list", count, use.node, use.scope)
-    return items([value] * count, [use.scope.site.span(use.node.arguments[0])] * count)
+    return values.items([value] * count, [use.span(0)] * count)
 
 
-def _remove(use: Use, values: Items, unwanted: Items) -> Value:
+def _remove(use: Use, elements: Items, unwanted: Items) -> Value:
     def key(value: Value) -> object:
         if isinstance(value, Bits) and value.known:
             return int(value)
         return value if isinstance(value, int | str | Record) else object()
 
-    use.spend(len(values) + len(unwanted) >> 2)
+    use.spend(len(elements) + len(unwanted) >> 2)
     keys = set(map(key, unwanted))
-    kept = [index for index, value in enumerate(values) if key(value) not in keys]
-    return items([values[index] for index in kept], [values.spans[index] for index in kept])
+    return values.select(
+        elements, [index for index, value in enumerate(elements) if key(value) not in keys]
+    )
 
 
-def _flatten(use: Use, values: Items) -> Value:
-    use.spend(len(values) >> 2)
-    if not any(isinstance(value, list) for value in values):
-        return values
-    if not all(isinstance(value, list) for value in values):
-        return INVALID if INVALID in values else use.unresolved()
-    return join_lists(values, use.node, use.scope)
+def _flatten(use: Use, elements: Items) -> Value:
+    use.spend(len(elements) >> 2)
+    if not any(isinstance(value, list) for value in elements):
+        return elements
+    if not all(isinstance(value, list) for value in elements):
+        return INVALID if INVALID in elements else use.unresolved()
+    return join_lists(elements, use.node, use.scope)
 
 
 def _range(use: Use, first: Value, *rest: int) -> Value:
@@ -165,13 +186,53 @@ def _range(use: Use, first: Value, *rest: int) -> Value:
     length = max(0, -((numbers.start - numbers.stop) // numbers.step))
     sized("list", length, use.node, use.scope)
     use.spend(length >> 5)
-    return items(numbers)
+    return values.items(numbers)
 
 
 def _repr(use: Use, value: Value) -> Value:
-    return (
-        use.unresolved() if first_unresolved(value) else represent(value, use.scope.world.classes)
-    )
+    classes = use.scope.world.classes
+    return use.unresolved() if first_unresolved(value) else represent(value, classes)
+
+
+def _matcher(use: Use, pattern: str) -> Callable[[str], bool]:
+    """Compiles the regular expression that is the last argument."""
+    from gicomb.tablegen.evaluate.posix_regex import matcher
+
+    try:
+        return matcher(pattern, use.spend)
+    except ValueError:
+        raise use.error(f"'{pattern}' is not a regular expression", -1) from None
+
+
+def _cast(use: Use, value: Value) -> Value:
+    type = use.scope.world.classes.resolve(use.type)
+    if type.kind == "string" and (text := as_text(value)) is not None:
+        return text
+    if type.kind == "class" and isinstance(value, str):
+        value = globals.cast(value, use.node.arguments[0], use.scope)
+    fitted = fit(value, type, use.scope)
+    if fitted is None and isinstance(value, Record) and type.kind == "class":
+        raise use.wrong(f"'{type}'", value, 0)
+    return use.unresolved() if fitted is None else fitted
+
+
+def _isa(use: Use, value: Value) -> Value:
+    type = use.scope.world.classes.resolve(use.type)
+    if isinstance(value, int):
+        return int(type.kind in ("int", "bit", "bits"))
+    return int(fit(value, type, use.scope) is not None)
+
+
+def _exists(use: Use, name: str) -> Value:
+    found = globals.existing(name, use.type.name, use.scope)
+    return int(found.is_a(use.type.name)) if isinstance(found, Record) else found or 0
+
+
+def _instances(use: Use, pattern: str | None = None) -> Value:
+    records = globals.instances(use.type.name, use.scope)
+    use.spend(len(records))
+    matches = None if pattern is None else _matcher(use, pattern)
+    return values.items([record for record in records if not matches or matches(record.name)])
 
 
 OPERATORS: dict[str, tuple[str, Callable[..., Value]]] = {
@@ -204,7 +265,7 @@ OPERATORS: dict[str, tuple[str, Callable[..., Value]]] = {
     "tolower": ("s", lambda _, text: _bytes(text).lower().decode("utf-8", ERRORS)),
     "toupper": ("s", lambda _, text: _bytes(text).upper().decode("utf-8", ERRORS)),
     "interleave": ("ls", _interleave),
-    "match": ("ss", lambda use, text, pattern: int(use.matcher(pattern)(text))),
+    "match": ("ss", lambda use, text, pattern: int(_matcher(use, pattern)(text))),
     "head": ("l", _first),
     "tail": ("l", _tail),
     "listconcat": ("ll+", lambda use, *lists: join_lists(lists, use.node, use.scope)),
@@ -212,5 +273,8 @@ OPERATORS: dict[str, tuple[str, Callable[..., Value]]] = {
     "listremove": ("ll", _remove),
     "listflatten": ("l", _flatten),
     "range": ("a/ii", _range),
-    **DAG_OPERATORS,
+    "cast": ("A", _cast),
+    "isa": ("a", _isa),
+    "exists": ("s", _exists),
+    "instances": ("/s", _instances),
 }

@@ -1,4 +1,4 @@
-"""POSIX extended regular expressions, and the order of names, for `!match` and `!instances`.
+"""POSIX extended regular expressions, for `!match` and `!instances`.
 
 `re` has another dialect, and backtracks without bound. This follows all offsets at once, as the
 bits of an integer, so its work is polynomial and can be counted.
@@ -139,11 +139,3 @@ def _members(text: str) -> set[str]:
         members.update(_CLASSES.get(name, one))
         members.update(map(chr, range(ord(first), min(ord(last), 0xFFFF) + 1)) if first else ())
     return members
-
-
-def record_order(name: str) -> list[tuple[str, int, str]]:
-    """Orders names as text, but runs of digits as numbers."""
-    return [
-        ("0", len(part), part) if part.isdigit() else (part, 0, "")
-        for part in re.findall(r"[0-9]+|.", name, re.DOTALL)
-    ]

@@ -15,8 +15,6 @@ from gicomb.tablegen.values import INVALID, Value
 class Variable(Scope):
     """The variable of a `foreach`, or of an operator such as `!foreach`, in one iteration."""
 
-    __slots__ = ("name", "value")
-
     def __init__(self, parent: Scope, name: str, value: Value) -> None:
         self.world, self.site, self.parent = parent.world, parent.site, parent
         self.name, self.value = name, value
@@ -45,7 +43,6 @@ def force(node: Node, scope: Scope, type: Type | None) -> tuple[Value, bool]:
 class Lazy(Scope):
     """A link whose values are computed when they are first used."""
 
-    __slots__ = ("values",)
     values: dict[object, Value]
     has_fixed_time = False
     """Whether `Progress.now` is the same for all uses, so that what depends on it can be cached."""
@@ -62,8 +59,6 @@ class Lazy(Scope):
 class Block(Lazy):
     """The `defvar`s of a block of statements."""
 
-    __slots__ = ("variables",)
-
     def __init__(self, parent: Scope, variables: Mapping[str, Site]) -> None:
         self.world, self.site, self.parent = parent.world, parent.site, parent
         self.variables, self.values = variables, {}
@@ -78,8 +73,6 @@ class Block(Lazy):
 
 class Arguments(Lazy):
     """The template arguments, and `NAME`, of one use of a class or multiclass."""
-
-    __slots__ = ("caller", "given", "name")
 
     def __init__(
         self, site: Site, parent: Scope | None, given: Mapping[str, Node], caller: Scope, name: str

@@ -1,91 +1,75 @@
-"""Calls a bang operator, and holds those that bind names, skip arguments or look up records."""
+"""Calls a bang operator, and holds those that bind names or skip arguments."""
 
 from collections.abc import Callable
 from functools import cache
-from typing import cast
+from typing import Any, cast
 
 from gicomb.source.wording import counted
-from gicomb.tablegen.evaluate import globals
-from gicomb.tablegen.evaluate.convert import fit
-from gicomb.tablegen.evaluate.expressions import as_text, evaluate, wrong
-from gicomb.tablegen.evaluate.operator_use import Use
-from gicomb.tablegen.evaluate.operators import OPERATORS
+from gicomb.tablegen import values
+from gicomb.tablegen.evaluate.dag_operators import DAG_OPERATORS
+from gicomb.tablegen.evaluate.expressions import evaluate, wrong
+from gicomb.tablegen.evaluate.operators import OPERATORS, Use
 from gicomb.tablegen.evaluate.scopes import Variable
 from gicomb.tablegen.evaluate.world import Scope
 from gicomb.tablegen.lookup.scoping import BINDS
 from gicomb.tablegen.syntax.tree import Call, Name, Node, children
-from gicomb.tablegen.values import (
-    INVALID,
-    UNSET,
-    Bits,
-    Dag,
-    DagArg,
-    Items,
-    Marker,
-    Record,
-    Unresolved,
-    Value,
-    items,
-)
+from gicomb.tablegen.values import INVALID, UNSET, Bits, Dag, Marker, Record, Unresolved, Value
 
-_KINDS: dict[str, tuple[type | tuple[type, ...], str]] = {
-    "i": (int, "an integer"),
-    "s": (str, "a string"),
-    "l": (list, "a list"),
-    "d": (Dag, "a dag"),
-    "r": (Record, "a record"),
+KINDS: dict[str, tuple[tuple[type, ...], str]] = {
+    "i": ((int,), "an integer"),
+    "s": ((str,), "a string"),
+    "l": ((list,), "a list"),
+    "d": ((Dag,), "a dag"),
+    "r": ((Record,), "a record"),
     "k": ((int, str), "an integer or a string"),
     "c": ((int, str, Record), "an integer, a string or a record"),
     "a": ((int, str, Record, list, Dag, Bits), "a value"),
     "q": ((list, Dag), "a list or a dag"),
 }
+"""The values that each letter of a signature takes, and how a message names them."""
 _TYPED = frozenset({"cast", "isa", "exists", "instances", "getdagarg"})
+_MAY_BE_TYPED = frozenset({"getdagop", "getop"})
 _SETTLED_BY = {"and": 0, "or": -1}
 
 
 class _Blocked(Exception):
-    """Raised when an argument has no value, so that the call has none either."""
-
-    def __init__(self, invalid: bool) -> None:
-        self.invalid = invalid
+    """Raised with an argument that has no value, so that the call has none either."""
 
 
 def call(node: Call, scope: Scope) -> Value:
     kinds = letters(node, scope)
     if kinds is None:
         return INVALID
-    _, function = _FORMS.get(node.name) or OPERATORS[node.name]
-    use = Use(node, scope)
+    use, function = Use(node, scope), _ALL[node.name][1]
     use.spend(2)
     try:
         if node.name in _FORMS:
             return function(use)
-        values = []
+        given = []
         for argument, letter in zip(node.arguments, kinds, strict=False):
-            value = _argument(argument, letter, scope)
+            value: Value = _argument(argument, letter, scope)
             if node.name in _SETTLED_BY and value == _SETTLED_BY[node.name]:
                 return value
-            values.append(value)
-        return function(use, *values)
+            given.append(value)
+        return function(use, *given)
     except _Blocked as blocked:
-        return INVALID if blocked.invalid else use.unresolved()
+        return INVALID if blocked.args[0] is INVALID else use.unresolved()
 
 
 def letters(node: Call, scope: Scope) -> str | None:
     """Checks a call's form, and gives each argument's letter; None for an unknown operator."""
-    known = _FORMS.get(node.name) or OPERATORS.get(node.name)
-    if known is None:
+    if node.name not in _ALL:
         span = scope.site.span(Name(node.start + 1, node.name, node.start + 1 + len(node.name)))
-        scope.world.errors.unknown("operator", node.name, span, [*OPERATORS, *_FORMS])
+        scope.world.errors.unknown("operator", node.name, span, _ALL)
         return None
-    kinds, least, most = _arity(known[0])
+    kinds, least, most = _arity(_ALL[node.name][0])
     problem = None
     if not least <= len(node.arguments) <= most:
         if most > 9:
             problem = f"takes at least {counted(least, 'argument')}"
         else:
             problem = f"takes {f'{least} to ' * (least != most)}{counted(most, 'argument')}"
-    elif (node.type is not None) != (node.name in _TYPED) and known != OPERATORS["getdagop"]:
+    elif (node.type is not None) != (node.name in _TYPED) and node.name not in _MAY_BE_TYPED:
         problem = "takes no type" if node.type else "needs a type, in '<>'"
     elif node.name in BINDS and any(type(node.arguments[i]) is not Name for i in BINDS[node.name]):
         problem = "needs a plain name for its variable"
@@ -101,9 +85,9 @@ def _arity(signature: str) -> tuple[str, int, int]:
     return kinds, len(required), 1 << 62 if signature.endswith("+") else len(kinds)
 
 
-def _argument(node: Node, letter: str, scope: Scope) -> Value:
+def _argument(node: Node, letter: str, scope: Scope) -> Any:
     value = evaluate(node, scope)
-    kind, wanted = _KINDS[letter.lower()]
+    kind, wanted = KINDS[letter.lower()]
     if isinstance(value, kind):
         return value
     if isinstance(value, Bits) and letter in "ikc":
@@ -113,7 +97,7 @@ def _argument(node: Node, letter: str, scope: Scope) -> Value:
         return value
     elif not isinstance(value, Marker | Unresolved):
         raise wrong(wanted, value, node, scope)
-    raise _Blocked(value is INVALID)
+    raise _Blocked(value)
 
 
 def _if(use: Use) -> Value:
@@ -129,122 +113,61 @@ def _cond(use: Use) -> Value:
     raise use.scope.site.error("bad-value", "no condition of this '!cond' is true", use.node)
 
 
-class _Loop:
-    """Binds the variables of `!foreach`, `!filter` or `!foldl`, and counts each turn's steps."""
+def _turns(use: Use) -> Callable[..., Scope]:
+    """Gives a function that binds an operator's variables for one turn, and counts its steps."""
+    arguments = use.node.arguments
+    names = [cast(Name, arguments[index]).text for index in BINDS[use.node.name]]
+    nodes = [arguments[-1]]
+    for node in nodes:
+        nodes += children(node)
 
-    def __init__(self, use: Use) -> None:
-        self._use, arguments = use, use.node.arguments
-        self._names = [cast(Name, arguments[index]).text for index in BINDS[use.node.name]]
-        nodes = [arguments[-1]]
-        for node in nodes:
-            nodes += children(node)
-        self._steps = 1 + len(nodes) // 2
-
-    def turn(self, *values: Value) -> Scope:
-        self._use.spend(self._steps)
-        scope = self._use.scope
-        for name, value in zip(self._names, values, strict=True):
+    def turn(*given: Value) -> Scope:
+        use.spend(1 + len(nodes) // 2)
+        scope = use.scope
+        for name, value in zip(names, given, strict=True):
             scope = Variable(scope, name, value)
         return scope
+
+    return turn
 
 
 def _foreach(use: Use) -> Value:
     _, over, body = use.node.arguments
-    loop = _Loop(use)
-
-    def apply(value: Value) -> Value:
-        return evaluate(body, loop.turn(value))
+    turn = _turns(use)
 
     def through(dag: Dag) -> Dag:
         use.spend(2 + len(dag.args))
-        args = [
-            DagArg(
-                through(each.value) if isinstance(each.value, Dag) else apply(each.value),
-                each.name,
-                each.span,
-                each.name_span,
-            )
-            for each in dag.args
-        ]
-        return Dag(apply(dag.operator), dag.operator_name, dag.operator_span, args, dag.span)
+        args = []
+        for each in dag.args:
+            old = each.value
+            new = through(old) if isinstance(old, Dag) else evaluate(body, turn(old))
+            args.append(values.DagArg(new, each.name, each.span, each.name_span))
+        head = evaluate(body, turn(dag.operator))
+        return Dag(head, dag.operator_name, dag.operator_span, args, dag.span)
 
     sequence = _argument(over, "q", use.scope)
     if isinstance(sequence, Dag):
         return through(sequence)
-    assert isinstance(sequence, Items)
-    made = [apply(each) for each in sequence]
-    span = use.scope.site.span(body)
+    made, span = [evaluate(body, turn(each)) for each in sequence], use.span(2)
     places = zip(made, sequence, sequence.spans, strict=True)
-    return items(made, [place or span if new is old else span for new, old, place in places])
+    return values.items(made, [place or span if new is old else span for new, old, place in places])
 
 
 def _filter(use: Use) -> Value:
     _, over, test = use.node.arguments
-    loop = _Loop(use)
-    values = _argument(over, "l", use.scope)
-    assert isinstance(values, Items)
-    kept = [index for index, value in enumerate(values) if _argument(test, "i", loop.turn(value))]
-    return items([values[index] for index in kept], [values.spans[index] for index in kept])
+    turn = _turns(use)
+    given = _argument(over, "l", use.scope)
+    kept = [index for index, value in enumerate(given) if _argument(test, "i", turn(value))]
+    return values.select(given, kept)
 
 
 def _foldl(use: Use) -> Value:
     start, over, _, _, body = use.node.arguments
-    loop = _Loop(use)
-    total, values = evaluate(start, use.scope), _argument(over, "l", use.scope)
-    assert isinstance(values, Items)
-    for value in values:
-        total = evaluate(body, loop.turn(total, value))
+    turn = _turns(use)
+    total, given = evaluate(start, use.scope), _argument(over, "l", use.scope)
+    for value in given:
+        total = evaluate(body, turn(total, value))
     return total
-
-
-def _cast(use: Use) -> Value:
-    assert use.node.type
-    scope, (argument,) = use.scope, use.node.arguments
-    type, value = scope.world.classes.resolve(use.node.type), _argument(argument, "A", scope)
-    if type.kind == "string" and (text := as_text(value)) is not None:
-        return text
-    if type.kind == "class" and isinstance(value, str):
-        value = globals.cast(value, argument, scope)
-    fitted = fit(value, type, scope)
-    if fitted is None and isinstance(value, Record) and type.kind == "class":
-        raise use.wrong(f"'{type}'", value, 0)
-    return use.unresolved() if fitted is None else fitted
-
-
-def _isa(use: Use) -> Value:
-    assert use.node.type
-    type, value = use.scope.world.classes.resolve(use.node.type), use.node.arguments[0]
-    given = _argument(value, "a", use.scope)
-    if isinstance(given, int):
-        return int(type.kind in ("int", "bit", "bits"))
-    return int(fit(given, type, use.scope) is not None)
-
-
-def _exists(use: Use) -> Value:
-    assert use.node.type
-    name = _argument(use.node.arguments[0], "s", use.scope)
-    assert isinstance(name, str)
-    record = globals.existing(name, use.node.type.name, use.scope)
-    return (
-        INVALID
-        if record is INVALID
-        else int(isinstance(record, Record) and record.is_a(use.node.type.name))
-    )
-
-
-def _instances(use: Use) -> Value:
-    from gicomb.tablegen.evaluate.posix_regex import record_order
-
-    assert use.node.type
-    records = globals.instances(use.node.type.name, use.scope)
-    use.spend(len(records))
-    for argument in use.node.arguments:
-        pattern = _argument(argument, "s", use.scope)
-        assert isinstance(pattern, str)
-        matches = use.matcher(pattern)
-        records = [record for record in records if matches(record.name)]
-    records.sort(key=lambda record: record_order(record.name))
-    return items(records)
 
 
 _FORMS: dict[str, tuple[str, Callable[..., Value]]] = {
@@ -253,8 +176,5 @@ _FORMS: dict[str, tuple[str, Callable[..., Value]]] = {
     "foreach": ("aqA", _foreach),
     "filter": ("ali", _filter),
     "foldl": ("AlaaA", _foldl),
-    "cast": ("A", _cast),
-    "isa": ("a", _isa),
-    "exists": ("s", _exists),
-    "instances": ("/s", _instances),
 }
+_ALL = OPERATORS | DAG_OPERATORS | _FORMS

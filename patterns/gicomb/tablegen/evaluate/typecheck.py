@@ -17,7 +17,7 @@ from gicomb.tablegen.lookup.layout import Layout
 from gicomb.tablegen.lookup.scoping import BINDS, expressions
 from gicomb.tablegen.syntax import tree as ast
 from gicomb.tablegen.syntax.sites import Site
-from gicomb.tablegen.values import UNSET, Bits
+from gicomb.tablegen.values import UNSET, Bits, Dag, Record
 
 
 class Shape(NamedTuple):
@@ -31,17 +31,7 @@ class Shape(NamedTuple):
 
 ANY, NUMBER, STRING = Shape(), Shape("number"), Shape("string")
 
-_ACCEPTED = {
-    "i": ("number",),
-    "s": ("string",),
-    "l": ("list",),
-    "d": ("dag",),
-    "r": ("record",),
-    "k": ("number", "string"),
-    "c": ("number", "string", "record"),
-    "q": ("list", "dag"),
-}
-"""The kinds of shape that fit each letter of an operator's signature."""
+_KIND_OF = {int: "number", str: "string", list: "list", Dag: "dag", Record: "record"}
 
 
 class TypeChecker:
@@ -231,7 +221,8 @@ class TypeChecker:
             if index in BINDS.get(node.name, ()):
                 continue
             shapes.append(shape := self._shape(argument, site))
-            accepted = _ACCEPTED.get(letter.lower())
+            types = () if letter in "aA" else special_forms.KINDS[letter.lower()][0]
+            accepted = [_KIND_OF[each] for each in types]
             is_unset = isinstance(argument, ast.Literal) and argument.value is UNSET
             if accepted and (shape.kind not in ("", *accepted) or (is_unset and letter.islower())):
                 wanted = " or ".join(f"a {kind}" for kind in accepted)

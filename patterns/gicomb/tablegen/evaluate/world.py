@@ -5,7 +5,7 @@ those below it, and reaches the ones above through the abstract methods of `Worl
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from itertools import count
 
 from gicomb.source.diagnostics import Diagnostics
@@ -15,8 +15,7 @@ from gicomb.tablegen.lookup.evaluation import ANONYMOUS, END, MadeRecord, Time
 from gicomb.tablegen.lookup.finder import Finder
 from gicomb.tablegen.lookup.program import Program
 from gicomb.tablegen.lookup.scoping import Local
-from gicomb.tablegen.syntax.cache import ParseCache
-from gicomb.tablegen.syntax.preprocess import Unit
+from gicomb.tablegen.syntax.preprocess import Preprocessor
 from gicomb.tablegen.syntax.sites import Site
 from gicomb.tablegen.syntax.tree import Call, Instance, Name, Node
 from gicomb.tablegen.values import Value
@@ -50,13 +49,13 @@ class Progress(Budget):
         self.depth -= 1
         self.record, self.now, self.timely = outer
 
-    def at_statement(self, site: Site, work: Callable[[], None]) -> None:
+    def at_statement(self, site: Site, work: Callable[..., None], *arguments: object) -> None:
         """Does the work of an outermost statement, at its own time and with steps of its own."""
         outer = self.enter(site, None, (site.position, 0))
         saved = self._steps, self.statement, self.cycles
         self._steps, self.statement, self.cycles = 0, site, set()
         try:
-            work()
+            work(*arguments)
         finally:
             self._steps, self.statement, self.cycles = saved
             self.leave(outer)
@@ -64,14 +63,9 @@ class Progress(Budget):
 
 class World(Program, ABC):
     def __init__(
-        self,
-        units: Sequence[Unit],
-        cache: ParseCache,
-        diagnostics: Diagnostics,
-        progress: Progress,
-        exhaustive: bool,
+        self, source: Preprocessor, diagnostics: Diagnostics, progress: Progress, exhaustive: bool
     ) -> None:
-        super().__init__(units, cache, diagnostics, progress)
+        super().__init__(source, diagnostics, progress)
         self.progress, self.finder = progress, Finder(self, self, exhaustive)
         self.globals: dict[str, tuple[int, Value]] = {}
         """The cached value of each global name, after the position from which it is visible."""
@@ -81,6 +75,8 @@ class World(Program, ABC):
         """The scope inside each `let` or `defset` that is in no loop or multiclass."""
         self.instances: list[MadeRecord] = []
         """The records that `Class<...>` expressions have made so far."""
+        self.by_arguments: dict[object, MadeRecord] = {}
+        """The same records, by their class and arguments."""
         self.unresolved = False
         """Whether anything has been unresolved yet. Until then no value is searched for that."""
         self._numbers, self._anonymous_names = count(), dict[Site, str]()
@@ -119,8 +115,6 @@ class Scope:
 
     Each link of the chain holds the values of some declarations. This base class holds none.
     """
-
-    __slots__ = ("parent", "site", "world")
 
     def __init__(self, world: World, site: Site, parent: "Scope | None") -> None:
         self.world, self.site, self.parent = world, site, parent

@@ -12,7 +12,6 @@ from gicomb.tablegen.syntax.sites import Site
 from gicomb.tablegen.syntax.tree import Node
 
 T = TypeVar("T")
-A = TypeVar("A")
 
 _STEPS_AFTER_EXCESS = 300
 """Once a limit has been passed, this bounds both the steps and the depth of later work."""
@@ -25,16 +24,16 @@ class Budget:
         self.excess: InputError | None = None
         """The error for the first limit that was passed."""
 
-    def request(self, work: Callable[[A], T], argument: A) -> T:
+    def request(self, work: Callable[..., T], *arguments: object) -> T:
         """Calls `work`. If no other work is under way, it gets a deep stack and fresh steps."""
         if self.depth:
-            return work(argument)
+            return work(*arguments)
         self._steps = 0
         try:
             if get_ident() in deep_stack.users:
-                return work(argument)
+                return work(*arguments)
             with deep_stack:
-                return work(argument)
+                return work(*arguments)
         except RecursionError:
             raise self.exceeded("the depth of evaluation", limits.DEPTH, None) from None
         except MemoryError:

@@ -18,7 +18,6 @@ of that statement."""
 class MadeRecord(Record):
     """A record, with where and when it was made."""
 
-    __slots__ = ("anonymous", "layout", "name", "site", "time", "visible_from")
     layout: Layout
     site: Site
     """The `def`, or the statement that holds the `Class<...>` expression."""

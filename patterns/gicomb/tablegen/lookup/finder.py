@@ -52,9 +52,9 @@ class Finder:
 
         return ComputedNames(self.program, self.made).candidates
 
-    def request(self, work: Callable[[], T]) -> T:
+    def request(self, work: Callable[..., T], *arguments: object) -> T:
         """Does some work for a caller outside the evaluator, and then what that has postponed."""
-        result = self.program.budget.request(lambda _: work(), None)
+        result = self.program.budget.request(work, *arguments)
         self.catch_up()
         return result
 

@@ -53,7 +53,7 @@ class NameIndex:
         if is_ordinary(name):
             searches = [each for group in self._all for each in group.ordinary.get(name, ())]
         else:
-            searches = self._having(name, self._units)
+            searches = list(self._having(name, self._units))
         return [
             (unit, offset)
             for search in searches
@@ -85,10 +85,11 @@ class NameIndex:
         return self._stems(name, groups)
 
     def far_stems(self, name: str) -> Iterator[list[Place]]:
-        """Finds the stems of a name in the large files that may well make it, and then in all."""
+        """Finds the stems of a name in each large file that may well make it, and then in all."""
         if self._searches < _SEARCHES:
-            likely = self._having(name[:_LIKELY_STEM], self._far)
-            yield self._stems(name, [self._far[search] for search in likely])
+            # A target's own files, which are the likeliest, come after those that they build on.
+            for search in self._having(name[:_LIKELY_STEM], reversed(self._far)):
+                yield self._stems(name, [self._far[search]])
         yield self._stems(name, [self._large])
 
     def _stems(self, name: str, groups: Iterable[Merged]) -> list[Place]:
@@ -99,7 +100,7 @@ class NameIndex:
                     found += [(unit, offset) for unit in self._units[search]]
         return sorted(found, key=lambda place: place[0].position(place[1])) if found else found
 
-    def _having(self, word: str, searches: Iterable[Search]) -> list[Search]:
+    def _having(self, word: str, searches: Iterable[Search]) -> Iterator[Search]:
         """Keeps the texts that have a word; or all of them, once filtering no longer pays."""
         self._searches += 1
-        return [each for each in searches if self._searches > _SEARCHES or word in each.text]
+        return (each for each in searches if self._searches > _SEARCHES or word in each.text)

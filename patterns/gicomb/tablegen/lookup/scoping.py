@@ -16,19 +16,10 @@ from typing import Literal, NamedTuple
 
 from gicomb.tablegen.lookup.classes import Classes
 from gicomb.tablegen.lookup.name_errors import NameErrors
+from gicomb.tablegen.syntax import tree as ast
 from gicomb.tablegen.syntax.index import Entry
 from gicomb.tablegen.syntax.sites import Site, Statements
-from gicomb.tablegen.syntax.tree import (
-    Binding,
-    Call,
-    Check,
-    Definition,
-    Foreach,
-    Name,
-    Node,
-    Type,
-    children,
-)
+from gicomb.tablegen.syntax.tree import Name, Node
 
 BINDS = {"foreach": (0,), "filter": (0,), "foldl": (2, 3)}
 """For each bang operator that has variables, the positions of the arguments that name them."""
@@ -43,11 +34,11 @@ class Local(NamedTuple):
     name: str
     site: Site
     """The statement that declares the name; for a field, the class or `def` that has it."""
-    binding: Binding | None = None
+    binding: ast.Binding | None = None
     """The declaration, unless that is a whole statement or the name is `NAME`."""
 
     @property
-    def type(self) -> Type | None:
+    def type(self) -> ast.Type | None:
         return self.binding.type if self.binding else None
 
 
@@ -74,7 +65,7 @@ class Scoping:
 
     def _declaration(self, name: str, at: int, use: Site) -> Local | None:
         tree = use.entry.tree
-        if isinstance(tree, Definition):
+        if isinstance(tree, ast.Definition):
             head = tree.parents[0] if tree.parents else tree.name
             if (head is None or at >= head.end) and use.kind in ("class", "def"):
                 layout = self._classes.layout(use)
@@ -104,10 +95,10 @@ class Scoping:
                 self._bound[use, node] = bound
                 if node.text in bound:
                     resolved.setdefault(node, bound[node.text])
-            inner, parts = bound, children(node)
-            for index in BINDS.get(node.name, ()) if isinstance(node, Call) else ():
+            inner, parts = bound, ast.children(node)
+            for index in BINDS.get(node.name, ()) if isinstance(node, ast.Call) else ():
                 if index < len(parts) - 1 and isinstance(name := parts[index], Name):
-                    local = Local("operator", name.text, use, Binding("defvar", None, name))
+                    local = Local("operator", name.text, use, ast.Binding("defvar", None, name))
                     inner, resolved[name] = {**inner, name.text: local}, local
             waiting += [(part, inner if part is parts[-1] else bound) for part in parts]
         return resolved
@@ -143,8 +134,8 @@ class Scoping:
         site: Site | None = use
         while site:
             tree, blocks = self._statements.tree(site), (site.entry.body, site.entry.orelse)
-            near.update(tree.parameters if isinstance(tree, Definition) else ())
-            near.update([tree.variable.text] if isinstance(tree, Foreach) else ())
+            near.update(tree.parameters if isinstance(tree, ast.Definition) else ())
+            near.update([tree.variable.text] if isinstance(tree, ast.Foreach) else ())
             near.update(*[self.variables(site, block) for block in blocks])
             site = site.parent
         visible = {each for each in near if self._declaration(each, name.start, use)}
@@ -178,7 +169,7 @@ class Scoping:
         known = self._mentions.get((site, node))
         if known is None:
             if not isinstance(node, Name):
-                known = True in [self.mentions_name(site, child) for child in children(node)]
+                known = True in [self.mentions_name(site, child) for child in ast.children(node)]
             elif (local := self.in_blocks(node.text, site)) and local.kind == "block":
                 tree = self._statements.tree(local.site)
                 known = tree is not None and self.mentions_name(local.site, tree.value)
@@ -205,13 +196,13 @@ def expressions(part: object) -> list[Node]:
     match part:
         case Node():
             return [part]
-        case Definition():
+        case ast.Definition():
             return expressions([part.name, *part.parameters.values(), *part.parents, *part.items])
-        case Binding():
+        case ast.Binding():
             return expressions([part.bits, part.value])
-        case Check():
+        case ast.Check():
             return expressions([part.condition, part.message])
-        case Foreach():
+        case ast.Foreach():
             return expressions(part.ranges)
         case list() | tuple():
             return [node for each in part for node in expressions(each)]

@@ -48,19 +48,6 @@ _WORDS = re.compile(r"(\w*)\s*(\w*)", re.ASCII).match
 class Entry:
     """A statement: its own text is `start` to `head_end`, and with its body it runs to `end`."""
 
-    __slots__ = (
-        "body",
-        "braced",
-        "end",
-        "fault",
-        "head_end",
-        "kind",
-        "orelse",
-        "start",
-        "tree",
-        "word",
-    )
-
     def __init__(self, kind: str, word: str, start: int, end: int) -> None:
         self.kind = kind
         self.word = word
@@ -76,6 +63,12 @@ class Entry:
     @property
     def children(self) -> "list[Entry]":
         return [*self.body, *self.orelse]
+
+    @property
+    def last(self) -> "Entry":
+        """The innermost statement that ends where this one does."""
+        body = () if self.braced else self.orelse or self.body
+        return body[0].last if body else self
 
 
 class Index:

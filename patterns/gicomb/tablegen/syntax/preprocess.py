@@ -45,10 +45,7 @@ class Unit:
 
     def end_of(self, entry: Entry) -> int:
         """Gives the position after a statement, whose body may come from an included file."""
-        last = entry
-        while not last.braced and (body := last.orelse or last.body):
-            last = body[0]
-        inner = self.includes.get(last.start)
+        inner = self.includes.get(entry.last.start) if self.includes else None
         first = inner.index.first() if inner else None
         return inner.end_of(first) if inner and first else self.position(entry.end)
 
@@ -94,7 +91,7 @@ class Preprocessor:
         for name in defines:
             if not re.fullmatch(NAME, name, re.ASCII):
                 raise InputError(Diagnostic("syntax", f"'{name}' is not a name for a macro", None))
-        self._include_dirs, self._reader, self._cache = include_dirs, reader, cache
+        self._include_dirs, self._reader, self.cache = include_dirs, reader, cache
         self._macros = set(defines)
         self._open: list[tuple[str, int]] = []
         self._read: dict[str, CachedFile] = {}
@@ -104,16 +101,16 @@ class Preprocessor:
     def files(self) -> list[SourceFile]:
         return [each.file for each in self._read.values()]
 
-    def run(self, path: str) -> Unit:
+    def run(self, path: str) -> None:
         try:
             cached = self._load(path)
         except (OSError, ValueError) as error:
             raise _unreadable(path, error, None) from None
-        return self._enter(Unit(cached, 0, None))
+        self._enter(Unit(cached, 0, None))
 
     def _load(self, path: str) -> CachedFile:
         if path not in self._read:
-            self._read[path] = self._cache.file(path, self._reader(path))
+            self._read[path] = self.cache.file(path, self._reader(path))
         return self._read[path]
 
     def _enter(self, unit: Unit) -> Unit:

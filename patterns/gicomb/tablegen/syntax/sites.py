@@ -28,8 +28,6 @@ _new = tuple.__new__
 class Site:
     """One statement in one inclusion of its file. Its parents may be in other files."""
 
-    __slots__ = ("base", "entry", "file", "kind", "lets", "parent", "position", "top", "unit")
-
     def __init__(self, unit: Unit, entry: Entry, parent: "Site | None") -> None:
         self.unit, self.entry, self.parent = unit, entry, parent
         self.file, self.base, self.kind = unit.file, entry.start, entry.kind
@@ -72,8 +70,6 @@ class Site:
 class SplicedSite(Site):
     """A statement with an `include` among its own tokens. Each inclusion has a tree of its own."""
 
-    __slots__ = ("_pieces", "_starts")
-
     def __init__(self, unit: Unit, entry: Entry, parent: Site | None) -> None:
         super().__init__(unit, copy(entry), parent)
         self._pieces = list(unit.pieces(entry.start, entry.head_end))
@@ -101,7 +97,7 @@ class Statements:
     def __init__(self, units: Sequence[Unit], diagnostics: Diagnostics) -> None:
         self.units = units
         self._diagnostics = diagnostics
-        self._sites: dict[tuple[Unit, Entry], Site] = {}
+        self._sites: dict[tuple[Unit, int], Site] = {}
         self._includers: dict[Unit, Site | None] = {}
         self._blocks: dict[tuple[Site, int], list[Site]] = {}
         self._reported: set[Site] = set()
@@ -159,24 +155,25 @@ class Statements:
 
     def at(self, unit: Unit, offset: int) -> Site | None:
         """Finds the innermost statement that covers an offset."""
-        if not unit.holds_statements and (host := self._host(unit)):
+        if host := self._host(unit):
             return host
         site = None
         for entry in unit.index.enclosing(offset):
-            known = self._sites.get((unit, entry))
-            site = known or self.site(unit, entry, site or self._around(unit, entry))
+            site = self.site(unit, entry, site)
         return site
 
     def starting_at(self, unit: Unit, offset: int) -> Site | None:
-        site = self.at(unit, offset)
+        site = self._sites.get((unit, offset)) or self.at(unit, offset)
         return site if site and site.base == offset and site.unit is unit else None
 
-    def site(self, unit: Unit, entry: Entry, parent: Site | None) -> Site:
-        site = self._sites.get((unit, entry))
+    def site(self, unit: Unit, entry: Entry, parent: Site | None = None) -> Site:
+        """`parent` is the statement of the same file that holds `entry`, if there is one."""
+        site = self._sites.get((unit, entry.start))
         if site is None:
             spliced = unit.includes and entry.kind != "include" and unit.has_include(entry)
+            parent = parent or self._around(unit, entry)
             site = (SplicedSite if spliced else Site)(unit, entry, parent)
-            self._sites[unit, entry] = site
+            self._sites[unit, entry.start] = site
         return site
 
     def _includer(self, unit: Unit) -> Site | None:
@@ -199,10 +196,8 @@ class Statements:
                 parent = parent.parent
         return parent
 
-    def outermost(self, unit: Unit) -> Iterator[Site]:
-        for entry in () if self._host(unit) else unit.index.entries():
-            known = self._sites.get((unit, entry))
-            yield known or self.site(unit, entry, self._around(unit, entry))
+    def outermost(self, unit: Unit) -> list[Site]:
+        return [] if self._host(unit) else [self.site(unit, each) for each in unit.index.entries()]
 
     def inside(self, site: Site, entries: Sequence[Entry] | None = None) -> list[Site]:
         """Gives the statements of a block of `site`, or of all its blocks, includes expanded."""
@@ -216,26 +211,23 @@ class Statements:
             self._blocks[key] = self.inside(site, entries)
         return self._blocks[key]
 
-    def program(self) -> list[Site]:
-        """Gives the outermost statements of the whole input."""
-        return self._splice(list(self.outermost(self.units[0])), None)
+    def program(self) -> Iterator[Site]:
+        """Gives the outermost statements of the whole input, `flattened`."""
+        return self.flattened(self._splice(self.outermost(self.units[0]), None))
 
     def _splice(self, sites: list[Site], parent: Site | None) -> list[Site]:
         """Expands includes. An unbraced body takes only the first statement of an included file."""
         spliced = []
         for site in sites:
-            last = site
-            while not last.entry.braced and (body := last.entry.orelse or last.entry.body):
-                last = self.site(last.unit, body[0], last)
             if site.parent is parent and site.base not in site.unit.includes:
                 spliced.append(site)
-            if unit := last.unit.includes.get(last.base):
-                spliced += self._splice(list(self.outermost(unit)), parent)
+            if unit := site.unit.includes.get(site.entry.last.start):
+                spliced += self._splice(self.outermost(unit), parent)
         return spliced
 
     def within(self, unit: Unit) -> Iterator[Site]:
         """Gives every statement written in one file, nested or not, in order."""
-        waiting = list(self.outermost(unit))[::-1]
+        waiting = self.outermost(unit)[::-1]
         while waiting:
             yield (site := waiting.pop())
             if site.entry.body:

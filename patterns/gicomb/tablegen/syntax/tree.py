@@ -19,15 +19,11 @@ class Node:
 class Literal(Node):
     """A number, `true`, `false` or `?`."""
 
-    __slots__ = ("value",)
-
     def __init__(self, start: int, value: Value, end: int) -> None:
         self.start, self.value, self.end = start, value, end
 
 
 class String(Node):
-    __slots__ = ("runs", "text")
-
     def __init__(
         self, start: int, text: str, runs: Sequence[tuple[int, int, int, int]], end: int
     ) -> None:
@@ -48,7 +44,6 @@ class Name(Node):
 class Type(Node):
     """A type. `kind` is its keyword, or `class` for a class or alias called `name`."""
 
-    __slots__ = ("element", "kind", "name", "width")
     element: "Type"
     """The type of a list's elements."""
 
@@ -78,29 +73,21 @@ Pair = tuple[Node, Node | None]
 class Instance(Node):
     """`Class<arguments>`, as a value or as a parent."""
 
-    __slots__ = ("arguments", "name")
-
     def __init__(self, name: Name, arguments: Sequence[Pair], end: int) -> None:
         self.start, self.name, self.arguments, self.end = name.start, name, arguments, end
 
 
 class List(Node):
-    __slots__ = ("items", "type")
-
     def __init__(self, start: int, items: list[Node], type: Type | None, end: int) -> None:
         self.start, self.items, self.type, self.end = start, items, type, end
 
 
 class BitList(Node):
-    __slots__ = ("items",)
-
     def __init__(self, start: int, items: list[Node], end: int) -> None:
         self.start, self.items, self.end = start, items, end
 
 
 class DagLiteral(Node):
-    __slots__ = ("arguments", "operator", "operator_name")
-
     def __init__(
         self,
         start: int,
@@ -115,8 +102,6 @@ class DagLiteral(Node):
 class Call(Node):
     """A bang operator. The arguments of `!cond` alternate between tests and values."""
 
-    __slots__ = ("arguments", "name", "type")
-
     def __init__(
         self, start: int, name: str, type: Type | None, arguments: list[Node], end: int
     ) -> None:
@@ -125,23 +110,17 @@ class Call(Node):
 
 
 class Paste(Node):
-    __slots__ = ("parts",)
-
     def __init__(self, first: Node) -> None:
         self.start, self.parts, self.end = first.start, [first], first.end
 
 
 class Member(Node):
-    __slots__ = ("base", "field")
-
     def __init__(self, base: Node, field: Name) -> None:
         self.start, self.base, self.field, self.end = base.start, base, field, field.end
 
 
 class Slice(Node):
     """A subscript. `kind` is `bits` for `base{...}`, `element` for `base[i]`, or else `list`."""
-
-    __slots__ = ("base", "kind", "ranges")
 
     def __init__(self, base: Node, kind: str, ranges: list[Pair], end: int) -> None:
         self.start, self.end = base.start, end
@@ -154,8 +133,6 @@ class Binding:
     `kind` is `declare` for a field or template parameter, `field` for a field that may stay
     unresolved, or the keyword: `let`, `defvar`, `deftype` or `defset`.
     """
-
-    __slots__ = ("bits", "kind", "name", "type", "value")
 
     def __init__(
         self,
@@ -171,16 +148,12 @@ class Binding:
 class Check:
     """An `assert`, or a `dump`, which has no condition."""
 
-    __slots__ = ("condition", "message")
-
     def __init__(self, condition: Node | None, message: Node) -> None:
         self.condition, self.message = condition, message
 
 
 class Definition:
     """A `class`, `def` or `defm`, or the head of a `multiclass`."""
-
-    __slots__ = ("items", "name", "parameters", "parents")
 
     def __init__(
         self,
@@ -195,8 +168,6 @@ class Definition:
 
 
 class Foreach:
-    __slots__ = ("ranges", "variable")
-
     def __init__(self, variable: Name, ranges: list[Pair]) -> None:
         self.variable, self.ranges = variable, ranges
 
