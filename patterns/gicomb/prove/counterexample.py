@@ -2,9 +2,8 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import product
 from typing import Any
-
-import z3
 
 from gicomb.matcher.checks import FloatIs
 from gicomb.matcher.values import Operand, Temp
@@ -13,15 +12,15 @@ from gicomb.mir import operands as mir
 from gicomb.mir.function import Function, Instruction
 from gicomb.mir.layout import DataLayout
 from gicomb.prove.claim import Node, Use, Variable
-from gicomb.prove.obligations import Failure
+from gicomb.prove.obligations import Failure, Solution
 from gicomb.prove.verdicts import Assignment, Counterexample, Fault, Shown
 from gicomb.rules.builtins import RegisterFacts
+from gicomb.rules.integers import signed
 from gicomb.smt.opcodes import Value
-from gicomb.smt.terms import Bits, Bool, any_of
+from gicomb.smt.terms import any_of
 from gicomb.target.flags import FLOAT_PREDICATES, INT_PREDICATES
 from gicomb.target.instructions import CONSTANT_OPCODES
 from gicomb.target.llt import FLOAT_FORMATS
-from gicomb.target.opcodes import row_of
 from gicomb.target.rows import Role
 
 _MESSAGES: dict[Fault, str] = {
@@ -51,9 +50,7 @@ def counterexample(failure: Failure, types: Assignment) -> Counterexample:
     literals = {v for v in inputs if v in code.constants and re.fullmatch(r"_\d+", claim.names[v])}
     inner = [variable for node in claim.matched[:-1] for variable in node.defs]
     matched = [*case.constants(), *case.instructions(claim.matched)]
-    facts = {name: fact for machine in code.machines for name, fact in machine.facts.items()}
-    kept = claim.feeding(variable for node in claim.built for variable in node.inputs)
-    pinned = [n.defs[0] for n in code.common if n.opcode == "G_FREEZE" and n not in kept]
+    pinned = [n.defs[0] for n in code.common if n.opcode == "G_FREEZE" and n not in claim.kept]
     notes = [
         f"other uses of ${claim.names[v]} see what was chosen for it; GIHasOneUse rules them out"
         for v in pinned
@@ -71,7 +68,7 @@ def counterexample(failure: Failure, types: Assignment) -> Counterexample:
         tuple(case.shown(v, code.before[v]) for v in (*inputs, *inner) if v not in literals),
         tuple(before),
         tuple(after),
-        tuple(name for name, fact in facts.items() if case.holds(fact)),
+        tuple(name for name, fact in code.facts.items() if case.holds(fact)),
         tuple(notes),
         case.function(matched, [*claim.root.defs, *(pinned if notes else ())]),
     )
@@ -88,37 +85,13 @@ def _difference(before: Sequence[Shown], after: Sequence[Shown]) -> Fault:
     return "poison" if None in changed else "value"
 
 
-class Solution:
-    """Evaluates terms in a model. A variable that the solver left free gets some fixed value."""
-
-    def __init__(self, model: Any) -> None:
-        self.model = model
-
-    def holds(self, condition: Bool) -> bool:
-        return bool(z3.is_true(self.model.eval(condition, model_completion=True)))
-
-    def number(self, bits: Bits | int) -> int:
-        if isinstance(bits, int):
-            return bits
-        return int(self.model.eval(bits, model_completion=True).as_long())
-
-    def lanes(self, value: Value) -> tuple[int | None, ...]:
-        return tuple(None if self.holds(p) else self.number(bits) for bits, p in value.lanes)
-
-
 class _Case(Solution):
     """The values that the solver's model gives to one claim."""
 
     def __init__(self, failure: Failure) -> None:
-        super().__init__(failure.model)
-        self.known_bits: dict[Variable, RegisterFacts] = dict(failure.known_bits().items())
+        super().__init__(failure.solution.model)
         self.code = failure.obligations.encoding
-        self.floats: set[Use] = set()
-        for node in self.code.claim.nodes:
-            for is_result, operands in ((True, node.defs), (False, node.uses)):
-                for position, operand in enumerate(operands):
-                    if row_of(node.opcode).port(is_result, position).role is Role.FLOAT:
-                        self.floats.add(operand)
+        self.floats = {at for node in self.code.claim.nodes for at in node.with_role(Role.FLOAT)}
 
     def register(self, variable: Variable) -> mir.Register:
         return builder.define(f"%{self.code.claim.names[variable]}", self.code.types[variable])
@@ -128,7 +101,7 @@ class _Case(Solution):
         return Shown(name, type, self.lanes(value), variable in self.floats)
 
     def constants(self) -> Iterator[Instruction]:
-        """Gives the definitions of the inputs that must be constants."""
+        """Yields the definitions of the inputs that must be constants."""
         code, claim = self.code, self.code.claim
         floats = {claim.variables[k.operand] for k in claim.checks if isinstance(k, FloatIs)}
         for variable in code.inputs():
@@ -155,8 +128,9 @@ class _Case(Solution):
         code = self.code
         names = [f"%{name}" for name in code.claim.names.values()]
         made = builder.Builder(DataLayout().pointer(), reserved=names)
+        known_bits = self._known_bits()
         for variable in (each for each in code.inputs() if each not in code.constants):
-            known, masks = self.known_bits.get(variable), []
+            known, masks = known_bits.get(variable), []
             if known and known.zeros:
                 masks.append(("G_AND", ~known.zeros))
             if known and known.ones:
@@ -172,19 +146,41 @@ class _Case(Solution):
         made.add(*matched)
         return made.finish("counterexample", map(self.register, results))
 
+    def _known_bits(self) -> dict[Variable, RegisterFacts]:
+        """Finds few bits of each register that must be known for the rule to fire on these inputs.
+
+        It starts from all that the lanes have in common, and forgets each bit that it can.
+        """
+        code, known = self.code, dict[Variable, RegisterFacts]()
+        for variable in (v for _, variables, _ in code.analyses for v in variables):
+            width = code.types[variable].bits
+            zeros = ones = (1 << width) - 1
+            for lane in self.lanes(code.before[variable]):
+                if lane is not None:
+                    zeros, ones = zeros & ~lane, ones & lane
+            known[variable] = RegisterFacts(width, zeros=zeros, ones=ones)
+        asked = [(row, of, [*map(self.number, constants)]) for row, of, constants in code.analyses]
+        for each, facts in known.items():
+            for field, index in product(("ones", "zeros"), range(facts.bits)):
+                before = known[each]
+                known[each] = before._replace(**{field: getattr(before, field) & ~(1 << index)})
+                if not all(
+                    row.holds(max(known[v].bits for v in of), *(known[v] for v in of), *numbers)
+                    for row, of, numbers in asked
+                ):
+                    known[each] = before
+        return known
+
     def _operand(self, node: Node, use: Use, index: int) -> mir.Operand:
-        port = row_of(node.opcode).port(False, index)
+        port = node.row.port(False, index)
         if isinstance(use, Operand | Temp) and port.type_index is not None:
             return mir.Register(f"%{self.code.claim.names[use]}")
         argument: Any = self.code.argument(node, use, self.code.before)
         if isinstance(argument, tuple):
-            lanes = map(self._signed, argument)
+            lanes = (signed(self.number(lane), 64) for lane in argument)
             return mir.ShuffleMask(tuple(None if lane < 0 else lane for lane in lanes))
         if port.role in (Role.INT_PREDICATE, Role.FLOAT_PREDICATE):
             is_float = port.role is Role.FLOAT_PREDICATE
             names = FLOAT_PREDICATES if is_float else INT_PREDICATES
             return mir.Predicate(is_float, names[self.number(argument)])
-        return mir.Immediate(self._signed(argument))
-
-    def _signed(self, immediate: Bits | int) -> int:
-        return mir.IntConstant.of(64, self.number(immediate)).signed
+        return mir.Immediate(signed(self.number(argument), 64))

@@ -1,65 +1,47 @@
 """What must hold for a claim to be true at one assignment of types."""
 
 from collections.abc import Sequence
-from itertools import product
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import z3
 
-from gicomb.matcher.values import Operand
 from gicomb.prove.cases import by_cases
 from gicomb.prove.claim import Claim, Types
 from gicomb.prove.encoding import Encoding
 from gicomb.prove.flags import ClaimFlags
-from gicomb.rules.builtins import RegisterFacts
 from gicomb.smt.exists_forall import search
 from gicomb.smt.opcodes import Value, refines
 from gicomb.smt.solver import Model, Timeout, is_satisfiable, satisfy
 from gicomb.smt.terms import FALSE, TRUE, Bits, Bool, all_of, any_of, both, either, negate
 
 
+class Solution:
+    """Evaluates terms in a model. A variable that the solver left free gets some fixed value."""
+
+    def __init__(self, model: Model) -> None:
+        self.model = model
+
+    def holds(self, condition: Bool) -> bool:
+        return bool(z3.is_true(self.model.eval(condition, model_completion=True)))
+
+    def number(self, bits: Bits | int) -> int:
+        if isinstance(bits, int):
+            return bits
+        return int(self.model.eval(bits, model_completion=True).as_long())
+
+    def lanes(self, value: Value) -> tuple[int | None, ...]:
+        return tuple(None if self.holds(p) else self.number(bits) for bits, p in value.lanes)
+
+
 class Failure(NamedTuple):
     """Inputs at which a claim is false."""
 
     obligations: "Obligations"
-    model: Model
+    solution: Solution
     invalid: str | None
     """What is wrong with the new MIR, if that is the fault."""
     doubts: list[str]
     """The reasons why the failure may not be real."""
-
-    def known_bits(self) -> dict[Operand, RegisterFacts]:
-        """Finds few bits of each register that must be known for the rule to fire on these inputs.
-
-        It starts from all that the lanes have in common, and forgets each bit that it can.
-        """
-        code, known = self.obligations.encoding, dict[Operand, RegisterFacts]()
-
-        def value_of(term: Bits | Bool) -> Any:
-            return self.model.eval(term, model_completion=True)
-
-        for variable in (v for _, variables, _ in code.analyses for v in variables):
-            width = code.types[variable].bits
-            zeros = ones = (1 << width) - 1
-            for bits, poison in code.before[variable].lanes:
-                if z3.is_false(value_of(poison)):
-                    lane = value_of(bits).as_long()
-                    zeros, ones = zeros & ~lane, ones & lane
-            known[variable] = RegisterFacts(width, zeros=zeros, ones=ones)
-        asked = [
-            (row, variables, [value_of(constant).as_long() for constant in constants])
-            for row, variables, constants in code.analyses
-        ]
-        for variable, facts in known.items():
-            for field, index in product(("ones", "zeros"), range(facts.bits)):
-                before = known[variable]
-                known[variable] = before._replace(**{field: getattr(before, field) & ~(1 << index)})
-                if not all(
-                    row.holds(max(known[v].bits for v in of), *(known[v] for v in of), *numbers)
-                    for row, of, numbers in asked
-                ):
-                    known[variable] = before
-        return known
 
 
 class Obligations:
@@ -135,28 +117,25 @@ class Obligations:
     ) -> Failure | None:
         code = self.encoding
         hints = self._hints() if choices else []
-        model: Model = search(self.premise, goal, choices, hints, self.timeout)
-        if model is None:
+        if (model := search(self.premise, goal, choices, hints, self.timeout)) is None:
             return None
+        found = Solution(model)
         inexact = [each for machine in code.machines for each in machine.inexact]
         if invalid:  # No value that the new code computes has a part in it.
             inexact = code.shared.inexact
-
-        def holds(condition: Bool) -> bool:
-            return bool(z3.is_true(model.eval(condition, model_completion=True)))
 
         premise = self.premise
         wishes = [negate(any_of(when for when, _ in inexact)), *code.is_ordinary()] if tidy else []
         for wish in wishes:
             try:
-                if not holds(wish):
+                if not found.holds(wish):
                     better = search(both(premise, wish), goal, choices, hints, self.timeout)
-                    model = model if better is None else better
+                    found = found if better is None else Solution(better)
             except Timeout:
                 break
-            premise = both(premise, wish) if holds(wish) else premise
-        doubts = [*code.claim.unmodelled, *(why for when, why in inexact if holds(when))]
-        return Failure(self, model, invalid, doubts)
+            premise = both(premise, wish) if found.holds(wish) else premise
+        doubts = [*code.claim.unmodelled, *(why for when, why in inexact if found.holds(when))]
+        return Failure(self, found, invalid, doubts)
 
     def _hints(self) -> list[Bits]:
         """Returns terms that the old code may have to choose to give the new code's result."""

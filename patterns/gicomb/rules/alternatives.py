@@ -1,4 +1,11 @@
-"""Expands a rule into its alternatives, and checks what differs between them."""
+"""Expands the PatFrags of a rule into its alternatives, and checks what differs between them."""
+
+from collections.abc import Iterator, Sequence
+from itertools import product
+from math import prod
+from typing import NamedTuple
+
+import attrs
 
 from gicomb.rules.check_graph import check_connected, results
 from gicomb.rules.check_names import (
@@ -7,15 +14,15 @@ from gicomb.rules.check_names import (
     report_label_as_operand,
     stands_for_instruction,
 )
-from gicomb.rules.inline import Inlined, count_alternatives, count_patterns, inline
 from gicomb.rules.limits import limit_passed
 from gicomb.rules.operand_table import OperandTable, is_condition
-from gicomb.rules.operands import PatternType, shown
+from gicomb.rules.operands import Expression, InstructionOperand, PatternType, TypeOf, shown
 from gicomb.rules.patterns import (
     AnyOpcodePattern,
     BuiltinPattern,
     CodeGenInstructionPattern,
     CXXPattern,
+    InstructionPattern,
     PatFragPattern,
     Pattern,
     Reference,
@@ -24,6 +31,16 @@ from gicomb.rules.reporter import Reporter
 from gicomb.rules.rule import Alternative, Rule
 from gicomb.source.diagnostics import Note
 from gicomb.target.fields import field
+
+
+class _Inlined(NamedTuple):
+    """A pattern whose names have been changed to those of the rule that it is inlined into."""
+
+    pattern: Pattern
+    anchor: str | None = None
+    """The root operand of the PatFrag that the pattern came from, if that PatFrag has a root."""
+    choice: str | None = None
+    """If the pattern is a use of a PatFrag, this names the alternative that follows it."""
 
 
 def expand(rule: Rule, reporter: Reporter) -> list[Alternative]:
@@ -36,7 +53,7 @@ def expand(rule: Rule, reporter: Reporter) -> list[Alternative]:
         reporter.error("too-many-alternatives", message, span, help=help)
 
     alternatives: list[Alternative] = []
-    for inlined in () if reporter.failed else inline(rule.match):
+    for inlined in () if reporter.failed else _inline(rule.match):
         alternatives.append(_alternative(rule, inlined, reporter))
         if reporter.failed:
             return []
@@ -57,7 +74,7 @@ def commutable(alternative: Alternative) -> list[CodeGenInstructionPattern]:
     return [p for p in alternative.instructions if p.instruction.commutable]
 
 
-def _alternative(rule: Rule, inlined: list[Inlined], reporter: Reporter) -> Alternative:
+def _alternative(rule: Rule, inlined: list[_Inlined], reporter: Reporter) -> Alternative:
     everything = [item.pattern for item in inlined]
     patterns = [p for p in everything if not isinstance(p, PatFragPattern)]
     table = rule.match_table
@@ -104,7 +121,7 @@ def _alternative(rule: Rule, inlined: list[Inlined], reporter: Reporter) -> Alte
 
 
 def _check_arguments_are_bound(
-    rule: Rule, inlined: list[Inlined], table: OperandTable, reporter: Reporter
+    rule: Rule, inlined: list[_Inlined], table: OperandTable, reporter: Reporter
 ) -> None:
     """Checks that each PatFrag argument is a matched operand, or else that only C++ uses it."""
     patterns, data = [item.pattern for item in inlined], [data.name for data in rule.match_data]
@@ -129,3 +146,84 @@ def _check_arguments_are_bound(
                 note = Note(f"{choice} does not bind it to an operand", use.fragment.record.span)
                 message = f"{shown(name)} is not an operand of any matched instruction"
                 reporter.error("unbound-argument", message, argument.span, note)
+
+
+def count_alternatives(patterns: Sequence[Pattern]) -> int:
+    return prod(p.fragment.count for p in patterns if isinstance(p, PatFragPattern))
+
+
+def count_patterns(patterns: Sequence[Pattern]) -> int:
+    """Counts the patterns of the largest alternative."""
+    return sum(p.fragment.size if isinstance(p, PatFragPattern) else 1 for p in patterns)
+
+
+def _inline(
+    patterns: Sequence[Pattern], scope: str = "", anchor: str | None = None
+) -> Iterator[list[_Inlined]]:
+    """Yields the patterns of each combination of alternatives. The last PatFrag varies fastest."""
+    if not any(isinstance(pattern, PatFragPattern) for pattern in patterns):
+        yield [_Inlined(pattern, anchor) for pattern in patterns]
+        return
+    options = [
+        list(_inline_use(pattern, f"{scope}{position}", anchor))
+        if isinstance(pattern, PatFragPattern)
+        else [[_Inlined(pattern, anchor)]]
+        for position, pattern in enumerate(patterns)
+    ]
+    for parts in product(*options):
+        yield [inlined for part in parts for inlined in part]
+
+
+def _inline_use(use: PatFragPattern, place: str, anchor: str | None) -> Iterator[list[_Inlined]]:
+    fragment = use.fragment
+    arguments = {p.name: a for p, a in zip(fragment.parameters, use.operands, strict=True)}
+    renamer = _Renamer(arguments, f"{use.operator}{place}.")
+    if fragment.root is not None:
+        anchor = use.operands[fragment.root].name
+    for index, alternative in enumerate(fragment.alternatives):
+        chosen = _Inlined(use, anchor, f"{use.operator}[{index}]")
+        for inner in _inline([renamer.pattern(p) for p in alternative], f"{place}_", anchor):
+            yield [chosen, *inner]
+
+
+class _Renamer(NamedTuple):
+    """Gives a PatFrag's parameters their arguments, and its other names a scope of their own."""
+
+    arguments: dict[str, InstructionOperand]
+    scope: str
+
+    def name(self, name: str) -> str:
+        argument = self.arguments.get(name)
+        return argument.name if argument and argument.name else self.scope + name
+
+    def pattern(self, pattern: Pattern) -> Pattern:
+        label = pattern.label and pattern.label._replace(name=self.scope + pattern.label.name)
+        if isinstance(pattern, InstructionPattern):
+            operands = [*map(self.operand, pattern.operands)]
+            return attrs.evolve(pattern, label=label, operands=operands)
+        assert isinstance(pattern, CXXPattern)
+        return attrs.evolve(pattern, label=label, pieces=tuple(map(self.piece, pattern.pieces)))
+
+    def piece(self, piece: str | Reference) -> str | Reference:
+        if isinstance(piece, str):
+            return piece
+        argument = self.arguments.get(piece.name)
+        if argument and argument.name is None:
+            return str(argument.value)
+        return Reference(self.name(piece.name), piece.span)
+
+    def operand(self, operand: InstructionOperand) -> InstructionOperand:
+        value, written = operand.value, operand.type
+        if isinstance(written, TypeOf):
+            written = attrs.evolve(written, operand=self.name(written.operand))
+        if isinstance(value, Expression):
+            value = Expression(value.operator, tuple(map(self.operand, value.args)))
+        argument = self.arguments.get(operand.name or "")
+        if argument and argument.name is None:
+            return InstructionOperand(
+                argument.span, None, None, argument.value, argument.type or written
+            )
+        name = operand.name and self.name(operand.name)
+        return InstructionOperand(
+            operand.span, name, operand.name_span, value, written, operand.is_def
+        )

@@ -2,6 +2,7 @@
 
 from typing import TypeGuard
 
+from gicomb.rules.alternatives import count_alternatives, count_patterns
 from gicomb.rules.check_graph import check_connected, results
 from gicomb.rules.check_names import (
     check_annotations,
@@ -10,7 +11,6 @@ from gicomb.rules.check_names import (
     check_reads,
     operands_of,
 )
-from gicomb.rules.inline import count_alternatives, count_patterns
 from gicomb.rules.limits import limit_passed
 from gicomb.rules.operand_table import OperandTable
 from gicomb.rules.operands import TypeOf

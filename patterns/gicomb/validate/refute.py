@@ -11,7 +11,7 @@ from typing import Any, Literal
 import z3
 
 from gicomb.mir import operands as mir
-from gicomb.prove.counterexample import Solution
+from gicomb.prove.obligations import Solution
 from gicomb.prove.verdicts import Shown
 from gicomb.smt.exists_forall import variables_in
 from gicomb.smt.opcodes import Lane, Machine, Unsupported, Value, constant, refines
