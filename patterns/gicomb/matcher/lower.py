@@ -58,7 +58,7 @@ def lower_alternative(
     rewrite = Rewrite(
         tuple((name, verbatim(type, span)) for name, type, span in rule.match_data),
         match_code,
-        apply.actions(),
+        tuple(apply.actions),
         apply_code,
         erases_root=len(apply_code) < len(rule.apply),
     )

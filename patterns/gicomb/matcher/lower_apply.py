@@ -27,8 +27,8 @@ class ApplyLowering:
         self.guards: list[tuple[Guard, Span]] = []
         self._temps: dict[str, Temp] = {}
         self._types: dict[Temp, Type] = {}
-        self._preparations: list[list[Action]] = []
-        self._actions: list[Action] = []
+        self.actions: list[Action] = []
+        """New registers and constants come first, the latest first, to be numbered as in LLVM."""
 
         built = 0
         for pattern in rule.builds:
@@ -41,17 +41,12 @@ class ApplyLowering:
                 self._replace(*pattern.operands)
         match.meanings.update(self._temps)
 
-    def actions(self) -> tuple[Action, ...]:
-        """Returns the actions. New registers come first, reversed, to be numbered as in LLVM."""
-        first = [action for group in reversed(self._preparations) for action in group]
-        return (*first, *self._actions)
-
     def _replace(self, old: InstructionOperand, new: InstructionOperand) -> None:
         replaced = self.match.operand(old.name or "")
         replacement = self._temps.get(new.name or "") or self.match.operand(new.name or "")
         if isinstance(replacement, Operand):
             self.guards.append((CanReplace(replaced, replacement), new.span))
-        self._actions.append(Replace(replaced, replacement))
+        self.actions.append(Replace(replaced, replacement))
 
     def _build(self, pattern: CodeGenInstructionPattern) -> None:
         instruction, flags = pattern.instruction, self._flags(pattern)
@@ -60,14 +55,14 @@ class ApplyLowering:
             assert not isinstance(defs[0], Pack)
             is_float = instruction.name == "G_FCONSTANT"
             value = self._constant(pattern.operands[1])
-            self._actions.append(BuildConstant(defs[0], value, is_float, flags))
+            self.actions.append(BuildConstant(defs[0], value, is_float, flags))
             self._require_legal(instruction.name, (self._type_at(defs[0]),), pattern.span)
             return
 
         given = list(pattern.with_slots())[len(defs) :]
         uses = tuple(self._use(operand, slot) for operand, slot in given)
         memory = tuple(self.match.matched) if instruction.accesses_memory else ()
-        self._actions.append(Build(instruction, defs, uses, flags, memory))
+        self.actions.append(Build(instruction, defs, uses, flags, memory))
         # The legalizer knows nothing of copies, intrinsics and a target's own opcodes.
         if instruction.checked and instruction.name.startswith("G_"):
             types: dict[int, Type] = {}
@@ -109,7 +104,7 @@ class ApplyLowering:
         is_float = isinstance(value, FloatLiteral)
         if slot.kind is SlotKind.REGISTER or (slot.kind is SlotKind.ANY and typed):
             temp = self._new_register(operand)
-            self._preparations[-1].append(BuildConstant(temp, value, is_float, None))
+            self.actions.insert(1, BuildConstant(temp, value, is_float, None))
             self._require_legal(CONSTANT_OPCODES[is_float], (self._types[temp],), operand.span)
             return temp
         assert not isinstance(value, FloatLiteral)
@@ -122,7 +117,7 @@ class ApplyLowering:
     def _new_register(self, operand: InstructionOperand) -> Temp:
         temp = Temp(len(self._types))
         self._types[temp] = self._type(operand)
-        self._preparations.append([NewRegister(temp, self._types[temp])])
+        self.actions.insert(0, NewRegister(temp, self._types[temp]))
         return temp
 
     def _type(self, operand: InstructionOperand) -> Type:

@@ -100,7 +100,6 @@ def type_classes(claim: Claim) -> dict[Operand, Operand]:
             assert isinstance(at, Operand)
             pairs.append((first.setdefault(index, at), at))
     typed = [variable for variable, kind in claim.kinds.items() if kind in TYPED_KINDS]
-    pairs += claim.replaced
     return first_of_class(typed, ((claim.variables[a], claim.variables[b]) for a, b in pairs))
 
 

@@ -85,8 +85,6 @@ class Claim(NamedTuple):
     """What each matched variable holds. The root's results come first."""
     names: dict[Variable, str]
     temps: dict[Temp, Type]
-    replaced: tuple[tuple[Operand, Operand], ...]
-    """The pairs of registers that must have the same type for the rule to fire."""
     has_code: bool
     """Whether the user's C++ must also agree before the rule fires."""
     has_predicates: bool

@@ -107,7 +107,6 @@ class _Reader:
         for at, wanted in self.tested:
             if (kind := kinds.get(self.variables[at], wanted)) is not wanted:
                 raise Unsupported(f"it tests {kind.value} as if it were {wanted.value}")
-        checks = tuple(self._checks(kinds))
         packs = [
             f"{len(layout.expand(place))} in ${name}"
             for name, place in self.bindings
@@ -117,12 +116,11 @@ class _Reader:
             (*lowered.variant, *packs),
             matched,
             built,
-            checks,
+            tuple(self._checks(kinds)),
             self.variables,
             kinds,
             self._names([*kinds, *temps]),
             temps,
-            tuple((g.old, g.new) for g in lowered.guards if isinstance(g, c.CanReplace)),
             bool(lowered.rewrite.match_code)
             or any(isinstance(guard, c.UserPredicate) for guard in lowered.guards),
             lowered.has_predicates,
@@ -197,11 +195,11 @@ class _Reader:
 
         A check on an operand of an instruction that has no model is left out, as it only narrows.
         """
-        for check in self.lowered.checks:
-            if not isinstance(check, _STRUCTURAL):
-                operands = (at for at in reads(check) if isinstance(at, Operand))
-                if all(self.variables[at] in kinds for at in operands):
-                    yield check
+        replaced = (each for each in self.lowered.guards if isinstance(each, c.CanReplace))
+        for check in (*self.lowered.checks, *(c.SameType(g.old, g.new) for g in replaced)):
+            operands = (self.variables[at] for at in reads(check) if isinstance(at, Operand))
+            if not isinstance(check, _STRUCTURAL) and all(each in kinds for each in operands):
+                yield check
 
     def _built(self, temps: dict[Temp, Type]) -> Iterator[Node]:
         for action in self.lowered.rewrite.actions:
