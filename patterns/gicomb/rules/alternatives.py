@@ -161,9 +161,6 @@ def _inline(
     patterns: Sequence[Pattern], scope: str = "", anchor: str | None = None
 ) -> Iterator[list[_Inlined]]:
     """Yields the patterns of each combination of alternatives. The last PatFrag varies fastest."""
-    if not any(isinstance(pattern, PatFragPattern) for pattern in patterns):
-        yield [_Inlined(pattern, anchor) for pattern in patterns]
-        return
     options = [
         list(_inline_use(pattern, f"{scope}{position}", anchor))
         if isinstance(pattern, PatFragPattern)

@@ -21,17 +21,10 @@ def without_prose(code: str) -> str:
 
 def read_code(code: str, span: Span, label: Reference | None, reporter: Reporter) -> CXXPattern:
     pieces: list[str | Reference] = []
-    bare, done = [], 0
-    whole = text_span(code, 0, len(code)) or span
-    file, offset, _ = whole
-    is_verbatim = whole.text == code
-    live = ""
+    bare, done, live = [], 0, ""
     for found in _SPECIAL.finditer(code):
         (start, end), (escaped, name, opened, word) = found.span(), found.groups()
-        if is_verbatim:
-            place = Span(file, offset + start, offset + end)
-        else:
-            place = text_span(code, start, end) or span
+        place = text_span(code, start, end) or span
         if word:
             live = live or without_prose(code)
             before = live[start - 1 : start]
@@ -45,4 +38,4 @@ def read_code(code: str, span: Span, label: Reference | None, reporter: Reporter
             pieces.append(escaped or Reference(name, place))
             done = end
     pieces.append(code[done:])
-    return CXXPattern(whole, label, tuple(pieces), tuple(bare))
+    return CXXPattern(text_span(code, 0, len(code)) or span, label, tuple(pieces), tuple(bare))

@@ -9,7 +9,7 @@ from gicomb.rules.patterns import CXXPattern, Pattern, Reference
 from gicomb.rules.read_fragment import has_operator
 from gicomb.rules.read_patterns import PatternReader
 from gicomb.rules.reporter import Reporter
-from gicomb.rules.rule import Alternative, MatchData, Rule
+from gicomb.rules.rule import MatchData, Rule
 from gicomb.rules.typecheck import OperandTypeChecker
 from gicomb.source.diagnostics import Note
 from gicomb.source.files import Span
@@ -56,27 +56,13 @@ def read_rule(record: Record, reader: PatternReader) -> Rule | None:
         rule.builds = order_apply(rule, reporter)
     for checker in (KindChecker, OperandTypeChecker):
         for alternative in () if reporter.failed else rule.alternatives:
-            if rule.builds or _constrains_operands(alternative):
-                checker(rule, alternative, reporter).check()
+            checker(rule, alternative, reporter).check()
     impossible = [a.impossible for a in rule.alternatives if a.impossible]
     if not reporter.failed and len(impossible) == len(rule.alternatives):
         why = impossible[0]
         prefix = f"'{rule.name}' can never fire: " if why.severity == "warning" else ""
         reporter.add(why._replace(message=prefix + why.message))
     return None if reporter.failed else rule
-
-
-def _constrains_operands(alternative: Alternative) -> bool:
-    """Whether type checks could fail. They cannot if a match only names an opcode's operands."""
-    match alternative.instructions:
-        case []:
-            return False
-        case [only] if not (alternative.annotations or alternative.conditions):
-            instruction = only.instruction
-            plain = sum(operand.value is None for operand in only.operands)
-            distinct = plain == len(only.operands) == len(alternative.table.occurrences)
-            return bool(instruction.intrinsic or not distinct)
-    return True
 
 
 def _read_defs(record: Record, reader: PatternReader) -> tuple[Reference, list[MatchData]]:
