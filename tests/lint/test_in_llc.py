@@ -12,12 +12,12 @@ from gicomb.lint.checks.rule_order import common_input, find_overtaking
 from gicomb.lint.rule_set import rule_sets
 from gicomb.project.finder import ContextFinder
 from gicomb.simulate.budget import for_checks
-from gicomb.simulate.cycles import run_from
 from gicomb.simulate.example import as_mir
 from gicomb.simulate.graph import Conflict
 from gicomb.simulate.holds import Undecided
 from gicomb.simulate.sketch import sketch
 from gicomb.simulate.witness import close
+from gicomb.simulate.worklist import run_from
 from tests.support.matchers import PREAMBLE, rule_file
 from tests.support.mir import function
 

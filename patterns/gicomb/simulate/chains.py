@@ -9,8 +9,8 @@ from typing import TypeAlias
 from gicomb.matcher.actions import Build, BuildConstant
 from gicomb.matcher.candidate import Candidate
 from gicomb.simulate.budget import Budget
-from gicomb.simulate.graph import Conflict, Graph, Node, unify
-from gicomb.simulate.holds import Undecided, has_code, values_in
+from gicomb.simulate.graph import Conflict, Graph, Node, Value, leaves, unify
+from gicomb.simulate.holds import Undecided, has_code
 from gicomb.simulate.index import Index
 from gicomb.simulate.rewriting import Rewriting
 from gicomb.simulate.sketch import sketch
@@ -84,10 +84,15 @@ class Chains:
             with suppress(Conflict, Undecided):
                 graph, built = input_of(first, chain)
                 # Some rule of a cycle leaves as much as it matches, so the search may start there.
-                if len(chain) < _LONGEST and (chain or _size(built) >= len(first.matched)):
+                may_start = chain or len(in_order(*built)) >= len(in_order(graph.root))
+                if may_start and len(chain) < _LONGEST:
                     chains += [(*chain, link) for link in self._links(first, chain, graph, built)]
-                if _may_fire_again(graph, built, self._indexes):
+                if any(self._may_fire_on(graph, node) for node in built):
                     yield chain, graph
+
+    def _may_fire_on(self, graph: Graph, node: Node) -> bool:
+        index = self._indexes.get(node.opcode)
+        return node.opcode == "COPY" or (index is not None and index.fits(graph, node))
 
     def _links(self, first: Candidate, chain: Chain, graph: Graph, built: list[Node]) -> list[Link]:
         """Lists the rules that may fire next, starting with those that lead back to `first`."""
@@ -134,25 +139,6 @@ def input_of(first: Candidate, chain: Chain) -> tuple[Graph, list[Node]]:
         # A condition on a constant that a rule computes cannot steer the choice of the input.
         ours = {value for node in in_order(graph.root) for value in node}
         for fact in (fact for wanted in later for fact in wanted.facts()):
-            if ours.issuperset([*fact.registers, *values_in((fact.name, fact.constants))]):
+            if ours.issuperset([*fact.registers, *leaves(fact.constants, Value)]):
                 graph.conditions.append(fact)
     return graph, built
-
-
-def _size(built: list[Node]) -> int:
-    """Counts the new instructions, and the matched instructions that they still use."""
-    found = dict.fromkeys(built)
-    pending = list(found)
-    for node in pending:
-        new = [v.source for v in node.uses if v.source and v.source not in found]
-        found.update(dict.fromkeys(new))
-        pending += new
-    return len(found)
-
-
-def _may_fire_again(graph: Graph, built: list[Node], indexes: Mapping[str, Index]) -> bool:
-    """Whether a rule may fire on one of these new instructions."""
-    return any(
-        node.opcode == "COPY" or (node.opcode in indexes and indexes[node.opcode].fits(graph, node))
-        for node in built
-    )

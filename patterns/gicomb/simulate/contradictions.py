@@ -5,7 +5,7 @@ from gicomb.matcher.candidate import Candidate
 from gicomb.matcher.lowered import outlines, without_source
 from gicomb.matcher.values import Operand, Pack
 from gicomb.rules.integers import EQUAL, mirrored
-from gicomb.simulate.graph import Conflict, Fact, Graph, fact_of, node_at
+from gicomb.simulate.graph import Conflict, Fact, Graph, fact_of, matched_at
 from gicomb.simulate.ranges import bounded, can_hold
 from gicomb.simulate.sketch import sketch
 from gicomb.source.diagnostics import Diagnostic, Note
@@ -74,7 +74,8 @@ def _empty_range(candidate: Candidate, graph: Graph) -> Diagnostic | None:
 def _wrong_count(candidate: Candidate, graph: Graph) -> Diagnostic | None:
     """Finds an operand count that the opcode allows in general, but not in this match."""
     for check, span in candidate.checks.items():
-        if isinstance(check, c.OperandCount) and (node := node_at(graph.root, check.instruction)):
+        if isinstance(check, c.OperandCount):
+            node = matched_at(graph.root, check.instruction)
             llt = node[0].type.llt if node.defs else None
             if llt and llt.lanes and node.opcode.startswith("G_BUILD_VECTOR"):
                 if not check.fewest <= llt.lanes + 1 <= (check.most or llt.lanes + 1):
@@ -93,12 +94,11 @@ def _never(message: str, span: Span, *notes: Note) -> Diagnostic:
 def _exclude(
     candidate: Candidate, a: c.ConstantIs | c.PredicateIs, b: c.ConstantIs | c.PredicateIs
 ) -> bool:
-    if not (isinstance(a, c.ConstantIs) and isinstance(b, c.ConstantIs)):
-        return (
-            isinstance(a, c.PredicateIs)
-            and isinstance(b, c.PredicateIs)
-            and a.predicate != b.predicate
-        )
+    """Whether no operand passes both checks."""
+    if isinstance(a, c.PredicateIs) and isinstance(b, c.PredicateIs):
+        return a.predicate != b.predicate
+    if isinstance(a, c.PredicateIs) or isinstance(b, c.PredicateIs):
+        return False
     # Only the low bits of a literal count, and a register of no known type may have just one.
     typed = (each for each in candidate.checks if isinstance(each, c.TypeIs))
     bits = next((each.type.bits for each in typed if each.operand in (a.operand, b.operand)), 1)

@@ -1,10 +1,10 @@
 """Instructions as a graph that may leave things open, and so stands for a set of inputs."""
 
 from collections.abc import Callable, Iterator
-from typing import NamedTuple, Self, TypeAlias
+from typing import Any, NamedTuple, Self, TypeAlias, TypeVar
 
 from gicomb.matcher.checks import Condition
-from gicomb.matcher.values import Computed, Constant, Operand, Path
+from gicomb.matcher.values import Constant, Operand, Pack, Path
 from gicomb.rules.operands import AnyConstant, ComparePredicate, FloatLiteral
 from gicomb.target.instructions import Instruction, Slot, SlotKind
 from gicomb.target.llt import ANY_SHAPE, LLT
@@ -12,11 +12,12 @@ from gicomb.target.opcodes import opcodes_with
 from gicomb.target.requirements import NEWEST
 from gicomb.target.rows import Trait
 
+T = TypeVar("T")
 Literal: TypeAlias = int | AnyConstant | FloatLiteral | ComparePredicate | str
 """The value of a constant operand. A string is an intrinsic's ID."""
 
 SOME_CONSTANT = AnyConstant()
-INTRINSIC_ID = Slot("id", SlotKind.OTHER)
+_INTRINSIC_ID = Slot("id", SlotKind.OTHER)
 _PLAIN_IMMEDIATE = LLT(64)
 _LOOKED_THROUGH = ("COPY", *opcodes_with(Trait.HINT))
 
@@ -75,9 +76,6 @@ class Value(_Part):
         """The instruction that defines the value."""
         return self._source and self._source.find()
 
-    def define(self, source: "Node") -> None:
-        self._source = source
-
     def fix(self, literal: Literal | None) -> None:
         if self.literal is None or (self.literal is SOME_CONSTANT and isinstance(literal, int)):
             self.literal = literal
@@ -109,10 +107,20 @@ class Node(_Part):
         self._merged, self.opcode, self._operands, self.defs = None, opcode, operands, defs
         self.instruction = instruction
         """The signature, which is None for an instruction that only stands for a literal."""
-        self.slots = _slots(instruction, len(operands)) if instruction else ()
+        self.slots = instruction.slots(len(operands)) if instruction else ()
+        if instruction and instruction.intrinsic:
+            self.slots = (*instruction.defs, _INTRINSIC_ID, *instruction.uses)
         self.most: int | None = len(operands)
         self.flags: frozenset[str] = frozenset()
         self.cleared: frozenset[str] = frozenset()
+        if instruction and instruction.checked:
+            self._tie_types(instruction)
+
+    def defining(self) -> Self:
+        """Makes this instruction the source of its results."""
+        for value in self.results:
+            value._source = self
+        return self
 
     def __len__(self) -> int:
         return len(self._operands)
@@ -137,11 +145,9 @@ class Node(_Part):
     def replace(self, position: int, value: Value) -> None:
         self._operands[position] = value
 
-    def tie_types(self) -> None:
+    def _tie_types(self, instruction: Instruction) -> None:
         """Gives the operands the types that the opcode requires."""
-        instruction, by_index = self.instruction, dict[int, Value]()
-        if not instruction or not instruction.checked:
-            return
+        by_index: dict[int, Value] = {}
         for value, slot in zip(self, self.slots, strict=True):
             if slot.kind is SlotKind.IMMEDIATE:
                 value.type.narrow(_PLAIN_IMMEDIATE)
@@ -158,6 +164,7 @@ class Node(_Part):
 
 
 Term: TypeAlias = "int | Value | tuple[str, tuple[Term, ...]]"
+"""A `Constant` with a value in place of each operand. A tuple is an operator and its arguments."""
 
 
 class Fact(NamedTuple):
@@ -184,26 +191,7 @@ class Graph:
 
     def facts(self) -> list[Fact]:
         """Gives the conditions, with each value replaced by the one that it was merged into."""
-        return [
-            Fact(name, _found(registers), tuple(map(_found_term, constants)), _found(width))
-            for name, registers, constants, width in self.conditions
-        ]
-
-
-def _found(values: tuple[Value, ...]) -> tuple[Value, ...]:
-    return tuple(value.find() for value in values)
-
-
-def _found_term(term: Term) -> Term:
-    if isinstance(term, tuple):
-        return term[0], tuple(map(_found_term, term[1]))
-    return term.find() if isinstance(term, Value) else term
-
-
-def _slots(instruction: Instruction, count: int) -> tuple[Slot, ...]:
-    if not instruction.intrinsic:
-        return instruction.slots(count)
-    return (*instruction.defs, INTRINSIC_ID, *instruction.uses)
+        return [_restated(fact, Value.find) for fact in self.conditions]
 
 
 def add_flags(node: Node, wanted: frozenset[str], cleared: frozenset[str]) -> None:
@@ -240,6 +228,7 @@ def past_copies(value: Value, graph: Graph | None = None) -> Value:
 
 
 def node_at(root: Node, path: Path, graph: Graph | None = None) -> Node | None:
+    """Finds an instruction that the graph may lack."""
     node: Node | None = root
     for position in path:
         if node is None or position >= len(node):
@@ -248,31 +237,45 @@ def node_at(root: Node, path: Path, graph: Graph | None = None) -> Node | None:
     return node
 
 
-def value_at(root: Node, operand: Operand, graph: Graph | None = None) -> Value | None:
-    node = node_at(root, operand.instruction, graph)
-    return node[operand.position] if node and operand.position < len(node) else None
+def matched_at(root: Node, path: Path, graph: Graph | None = None) -> Node:
+    """Finds an instruction that a candidate's earlier checks have shown to exist."""
+    node = node_at(root, path, graph)
+    assert node
+    return node
 
 
-def fact_of(condition: Condition, root: Node, graph: Graph | None = None) -> Fact | None:
-    """Restates a condition on the values of a graph, or gives None if an operand is missing."""
-
-    def at(operand: Operand) -> Value:
-        if value := value_at(root, operand, graph):
-            return value
-        raise Conflict
-
-    try:
-        return Fact(
-            condition.name,
-            tuple(map(at, condition.registers)),
-            tuple(term_of(constant, at) for constant in condition.constants),
-            tuple(map(at, condition.width)),
-        )
-    except Conflict:
-        return None
+def value_at(root: Node, operand: Operand, graph: Graph | None = None) -> Value:
+    return matched_at(root, operand.instruction, graph)[operand.position]
 
 
-def term_of(constant: Constant, at: Callable[[Operand], Value]) -> Term:
-    if isinstance(constant, Computed):
-        return constant.operator, tuple(term_of(arg, at) for arg in constant.args)
-    return at(constant) if isinstance(constant, Operand) else constant
+def values_at(root: Node, place: Operand | Pack, graph: Graph | None = None) -> list[Value]:
+    node = matched_at(root, place.instruction, graph)
+    if isinstance(place, Operand):
+        return [node[place.position]]
+    return list(node)[place.start : node.defs if place.are_defs else None]
+
+
+def fact_of(condition: Condition, root: Node, graph: Graph | None = None) -> Fact:
+    """Restates a condition on the values of a graph."""
+    return _restated(condition, lambda operand: value_at(root, operand, graph))
+
+
+def _restated(fact: Condition | Fact, at: Callable[[Any], Value]) -> Fact:
+    constants = tuple(term_of(constant, at) for constant in fact.constants)
+    return Fact(fact.name, tuple(map(at, fact.registers)), constants, tuple(map(at, fact.width)))
+
+
+def term_of(term: "Constant | Term", at: Callable[[Any], Value]) -> Term:
+    """Puts the value that `at` gives in place of each operand or value of a term."""
+    if isinstance(term, Operand | Value):
+        return at(term)
+    return term if isinstance(term, int) else (term[0], tuple(term_of(arg, at) for arg in term[1]))
+
+
+def leaves(terms: tuple[Term, ...], kind: type[T]) -> Iterator[T]:
+    """Yields the values, or the integers, that some terms are computed from."""
+    for term in terms:
+        if isinstance(term, tuple):
+            yield from leaves(term[1], kind)
+        elif isinstance(term, kind):
+            yield term

@@ -2,7 +2,6 @@
 
 from gicomb.matcher import checks as c
 from gicomb.matcher.candidate import Candidate
-from gicomb.matcher.values import Operand, Pack
 from gicomb.rules.builtins import BUILTINS, CONSTANT_OPERATORS, Asks, Reads, RegisterFacts
 from gicomb.rules.integers import signed, truncated
 from gicomb.rules.operands import FloatLiteral
@@ -15,9 +14,12 @@ from gicomb.simulate.graph import (
     Term,
     Value,
     fact_of,
+    leaves,
+    matched_at,
     node_at,
     past_copies,
     value_at,
+    values_at,
 )
 from gicomb.simulate.ranges import follows
 
@@ -49,44 +51,38 @@ def can_replace(candidate: Candidate, graph: Graph, root: Node) -> bool:
 
 
 def holds(check: c.Check, graph: Graph, root: Node) -> bool:
+    """The checks that come before this one in its candidate must hold."""
+    is_open = graph.program is None
     match check:
         case c.OpcodeIs(path, opcode):
             node = node_at(root, path, graph)
             return node is not None and node.opcode == opcode
         case c.SameOperand(first, second):
-            a, b = _values(first, graph, root), _values(second, graph, root)
+            a, b = values_at(root, first, graph), values_at(root, second, graph)
             return 0 < len(a) == len(b) and all(map(_same, a, b, [graph] * len(a)))
         case c.OperandCount(path, fewest, most):
-            node = node_at(root, path, graph)
-            if node is None or len(node) < fewest:
-                return False
-            return most is None or (node.most is not None and node.most <= most)
-        case c.FlagsAre(path, wanted, cleared):
-            node = node_at(root, path, graph)
-            if node is None or not node.flags.issuperset(wanted):
-                return False
-            is_open = graph.program is None
-            return node.cleared.issuperset(cleared) if is_open else node.flags.isdisjoint(cleared)
+            node = matched_at(root, path, graph)
+            is_bounded = most is None or (node.most is not None and node.most <= most)
+            return len(node) >= fewest and is_bounded
+        case c.FlagsAre(path, flags, cleared):
+            node = matched_at(root, path, graph)
+            lacks = node.cleared.issuperset(cleared) if is_open else node.flags.isdisjoint(cleared)
+            return node.flags.issuperset(flags) and lacks
+        case c.Condition() if is_open:
+            fact, facts = fact_of(check, root, graph), graph.facts()
+            return fact in facts or follows(fact, facts)
         case c.Condition():
-            fact = fact_of(check, root, graph)
-            if fact is None or graph.program is None:
-                facts = graph.facts()
-                return fact is not None and (fact in facts or follows(fact, facts))
-            return is_true(fact, graph)
+            return is_true(fact_of(check, root, graph), graph)
     value = value_at(root, check.operand, graph)
-    if value is None:
-        return False
     match check:
         case c.IsConstant():
             found = literal_of(value, graph)
             return found is SOME_CONSTANT or isinstance(found, int)
-        case c.ConstantIs(_, wanted_bits):
-            found, llt = literal_of(value, graph), value.type.llt
-            if not isinstance(found, int) or (llt and llt.bits > 64):
-                return False
-            return truncated(found - wanted_bits, llt.bits if llt else 64) == 0
+        case c.ConstantIs(_, wanted):
+            found, bits = literal_of(value, graph), bits_of(value)
+            return isinstance(found, int) and bits <= 64 and truncated(found - wanted, bits) == 0
         case c.ImmediateIs(_, number):
-            if graph.program is None or not isinstance(value.literal, int):
+            if is_open or not isinstance(value.literal, int):
                 return value.literal == number
             bits = bits_of(value)
             unsigned = truncated(value.literal, bits)
@@ -96,20 +92,16 @@ def holds(check: c.Check, graph: Graph, root: Node) -> bool:
         case c.ShapeIs(_, shapes):
             return value.is_register and not value.type.shapes & ~shapes
         case c.SameType(_, other):
-            second_value = value_at(root, other, graph)
-            if not (second_value and value.is_register and second_value.is_register):
-                return False
-            a_type, b_type = value.type, second_value.type
-            return a_type is b_type or (a_type.llt is not None and a_type.llt == b_type.llt)
+            peer, known = value_at(root, other, graph), value.type.llt
+            agree = value.type is peer.type or (known is not None and known == peer.type.llt)
+            return value.is_register and peer.is_register and agree
         case c.FloatIs(_, literal):
             found = literal_of(value, graph)
-            if graph.program is not None and isinstance(found, FloatLiteral) and found != literal:
+            if not is_open and isinstance(found, FloatLiteral) and found != literal:
                 raise Undecided  # Two texts may round to one number.
             return found == literal
-        case c.PredicateIs(_, predicate):
-            return value.literal == predicate
-        case c.IntrinsicIs(_, intrinsic):
-            return value.literal == intrinsic
+        case c.PredicateIs(_, name) | c.IntrinsicIs(_, name):
+            return value.literal == name
 
 
 def literal_of(value: Value, graph: Graph) -> Literal | None:
@@ -156,15 +148,10 @@ def evaluate(term: Term, bits: int, graph: Graph) -> int:
             raise Undecided
         return truncated(literal, min(bits, bits_of(term)))
     row, args = CONSTANT_OPERATORS[term[0]], term[1]
-    own = bits if row.reads is Reads.VALUES else max(map(bits_of, values_in(term)), default=bits)
+    widths = () if row.reads is Reads.VALUES else map(bits_of, leaves(args, Value))
+    own = max(widths, default=bits)
     read = () if row.reads is Reads.NAMED_WIDTH else args
     return truncated(row.compute(own, *(evaluate(arg, own, graph) for arg in read)), bits)
-
-
-def values_in(term: Term) -> list[Value]:
-    if isinstance(term, tuple):
-        return [value for arg in term[1] for value in values_in(arg)]
-    return [term] if isinstance(term, Value) else []
 
 
 def is_true(fact: Fact, graph: Graph) -> bool:
@@ -199,14 +186,6 @@ def _holds_with(fact: Fact, graph: Graph, guess: int | None = None) -> bool:
         registers.append(facts)
     bits = max(map(bits_of, fact.width), default=64)
     return row.holds(bits, *registers, *(evaluate(each, bits, graph) for each in fact.constants))
-
-
-def _values(place: Operand | Pack, graph: Graph, root: Node) -> list[Value]:
-    if isinstance(place, Operand):
-        value = value_at(root, place, graph)
-        return [value] if value else []
-    node = node_at(root, place.instruction, graph)
-    return list(node)[place.start : node.defs if place.are_defs else None] if node else []
 
 
 def _same(a: Value, b: Value, graph: Graph) -> bool:

@@ -14,7 +14,7 @@ from gicomb.matcher.values import Computed, Operand
 from gicomb.rules.builtins import WIDTH_OF
 from gicomb.rules.integers import EQUAL, truncated
 from gicomb.simulate.budget import Budget
-from gicomb.simulate.graph import SOME_CONSTANT, Graph, Node, past_copies, value_at
+from gicomb.simulate.graph import SOME_CONSTANT, Graph, Node, node_at, past_copies
 from gicomb.simulate.holds import Undecided, holds, literal_of
 from gicomb.target.instructions import CONSTANT_OPCODES
 
@@ -171,9 +171,10 @@ def _satisfied(
     aspect: _Aspect, operand: Operand, column: _Column, graph: Graph, root: Node
 ) -> int | None:
     """Returns the candidates that want the graph's answer, or None if the graph has no answer."""
-    value = value_at(root, operand, graph)
-    if value is None:
+    node = node_at(root, operand.instruction, graph)
+    if node is None or operand.position >= len(node):
         return None
+    value = node[operand.position]
     llt, source = value.type.llt, past_copies(value, graph).source
     if aspect == "type":
         return llt and column.wanting.get(llt, 0)

@@ -10,9 +10,10 @@ from gicomb.simulate.graph import (
     Literal,
     Node,
     Value,
-    node_at,
+    matched_at,
     term_of,
     value_at,
+    values_at,
 )
 from gicomb.simulate.holds import Undecided, bits_of, evaluate
 from gicomb.simulate.witness import define_constant, requirements
@@ -43,26 +44,17 @@ class Rewriting:
                     self.replaced[self._at(old)] = self._values(new)[0]
 
     def _at(self, operand: Operand) -> Value:
-        value = value_at(self._root, operand, self._graph)
-        assert value
-        return value
+        return value_at(self._root, operand, self._graph)
 
     def _values(self, place: Operand | Pack | Temp) -> list[Value]:
         if isinstance(place, Temp):
             return [self._temps[place]]
-        if isinstance(place, Operand):
-            found = [self._at(place)]
-        else:
-            node = node_at(self._root, place.instruction, self._graph)
-            assert node
-            found = list(node)[place.start : node.defs if place.are_defs else None]
+        found = values_at(self._root, place, self._graph)
         return [self.replaced.get(value, value) for value in found]
 
     def _results(self, place: Operand | Pack | Temp) -> list[Value]:
         """A result of the root gets a new value, so that the old instruction stays whole."""
-        if isinstance(place, Temp):
-            return [self._temps[place]]
-        for old in self._values(place):
+        for old in () if isinstance(place, Temp) else self._values(place):
             new = self.replaced[old] = Value()
             old.type.merge(new.type)
             new.is_register = True
@@ -109,11 +101,8 @@ class Rewriting:
                 uses += self._values(use)
         results = [value for place in action.defs for value in self._results(place)]
         ids = [Value(literal=instruction.intrinsic)] if instruction.intrinsic else []
-        node = Node(instruction.opcode, instruction, results + ids + uses, len(results))
+        node = Node(instruction.opcode, instruction, results + ids + uses, len(results)).defining()
         node.flags = self._flags(action.flags)
-        for value in results:
-            value.define(node)
-        node.tie_types()
         required = requirements(node)
         if required and why_invalid(required, {v.type: v.type.llt for v in node if v.type.llt}):
             raise Undecided
@@ -122,7 +111,5 @@ class Rewriting:
     def _flags(self, flags: Flags) -> frozenset[str]:
         result = self._root.flags.difference(POISON_FLAGS)
         for path in flags.copied:
-            node = node_at(self._root, path, self._graph)
-            assert node
-            result |= node.flags
+            result |= matched_at(self._root, path, self._graph).flags
         return result.union(flags.set).difference(flags.cleared)

@@ -1,27 +1,15 @@
-"""The graph of all the inputs that pass a candidate's checks."""
+"""The graph of all the inputs that pass a candidate's checks. It never sees a source pattern."""
 
+from collections import defaultdict
+
+from gicomb.matcher import checks as c
 from gicomb.matcher.candidate import Candidate
-from gicomb.matcher.checks import (
-    CanReplace,
-    Check,
-    Condition,
-    ConstantIs,
-    FlagsAre,
-    FloatIs,
-    ImmediateIs,
-    IntrinsicIs,
-    IsConstant,
-    OperandCount,
-    PredicateIs,
-    SameType,
-    ShapeIs,
-    TypeIs,
-)
-from gicomb.matcher.values import ROOT, Operand, Pack, Path
+from gicomb.matcher.layout import Layout
+from gicomb.matcher.lowered import outlines, without_source
+from gicomb.matcher.values import ROOT, Operand, Path
 from gicomb.simulate.graph import SOME_CONSTANT, Conflict, Graph, Node, Value, add_flags, fact_of
-from gicomb.target.instructions import Instruction
 
-_LARGEST_PACK = 256
+_MOST_OPERANDS = 512
 
 
 def sketch(candidate: Candidate) -> Graph:
@@ -29,79 +17,49 @@ def sketch(candidate: Candidate) -> Graph:
 
     Raises `Conflict` if there may be no such input, or none small enough to draw.
     """
-    named: dict[str | None, list[Value]] = {}
+    lowered = without_source(candidate)
+    found = outlines(lowered)
+    counts = {path: max(each.fewest, each.instruction.fewest) for path, each in found.items()}
+    if any(n > _MOST_OPERANDS or n > (found[path].most or n) for path, n in counts.items()):
+        raise Conflict
+    layout = Layout(lowered.checks, found, counts)
+    if not layout.packs_agree:
+        raise Conflict
+    values: dict[Operand, Value] = defaultdict(Value)
     nodes: dict[Path, Node] = {}
-    counts = {c.instruction: c for c in candidate.checks if isinstance(c, OperandCount)}
-    for path, (pattern, placed) in candidate.matched.items():
-        instruction, operands = pattern.instruction, []
-        for written, _, place in placed:
-            if written.name is None or written.name not in named:
-                size = 1
-                if isinstance(place, Pack):
-                    size += max(counts[path].fewest, instruction.fewest) - len(placed)
-                    if size > _LARGEST_PACK:
-                        raise Conflict
-                named[written.name] = [Value() for _ in range(size)]
-            operands += named[written.name]
+    for path, (instruction, _, most, _) in found.items():
+        operands = [values[layout.first[place]] for place in layout.operands[path]]
         defs = instruction.def_count(len(operands))
         if instruction.intrinsic:
             operands.insert(defs, Value())
-        nodes[path] = _defining(instruction, operands, defs)
-    if not nodes:
-        opcode = candidate.root
-        nodes[ROOT] = _defining(opcode, [Value() for _ in range(opcode.fewest)], len(opcode.defs))
-        nodes[ROOT].most = None if opcode.extra else opcode.arity
-
-    graph = Graph(nodes[ROOT])
-    for check in candidate.checks:
-        _impose(check, nodes, graph)
-    for guard, _ in candidate.guards:
-        if isinstance(guard, CanReplace):
-            old, new = (nodes[o.instruction][o.position] for o in (guard.old, guard.new))
-            old.type.merge(new.type)
-            old.is_register = new.is_register = True
-    return graph
-
-
-def _defining(instruction: Instruction, operands: list[Value], defs: int) -> Node:
-    node = Node(instruction.opcode, instruction, operands, defs)
-    for value in operands[:defs]:
-        value.define(node)
-    node.tie_types()
-    return node
-
-
-def _impose(check: Check, nodes: dict[Path, Node], graph: Graph) -> None:
-    """Narrows the graph by one check. Its shape already has the opcodes and repeated names."""
+        nodes[path] = Node(instruction.opcode, instruction, operands, defs).defining()
+        nodes[path].most = most
 
     def at(operand: Operand) -> Value:
         return nodes[operand.instruction][operand.position]
 
-    match check:
-        case IsConstant(operand):
-            at(operand).fix(SOME_CONSTANT)
-        case ConstantIs(operand, value) | ImmediateIs(operand, value):
-            at(operand).fix(value)
-        case TypeIs(operand, llt):
-            at(operand).type.narrow(llt)
-            at(operand).is_register = True
-        case ShapeIs(operand, shapes):
-            at(operand).type.narrow(None, shapes)
-            at(operand).is_register = True
-        case SameType(operand, other):
-            at(operand).type.merge(at(other).type)
-            at(operand).is_register = at(other).is_register = True
-        case FloatIs(operand, literal):
-            at(operand).fix(literal)
-        case PredicateIs(operand, predicate):
-            at(operand).fix(predicate)
-        case IntrinsicIs(operand, intrinsic):
-            at(operand).fix(intrinsic)
-        case OperandCount(path, _, most):
-            nodes[path].most = most
-            if most is not None and most < len(nodes[path]):
-                raise Conflict
-        case FlagsAre(path, wanted, cleared):
-            add_flags(nodes[path], frozenset(wanted), frozenset(cleared))
-        case Condition() if fact := fact_of(check, graph.root):
-            graph.conditions.append(fact)
+    def register(operand: Operand) -> Value:
+        at(operand).is_register = True
+        return at(operand)
+
+    # The layout already has the opcodes, the operand counts and the repeated names.
+    graph = Graph(nodes[ROOT])
+    for check in (*lowered.checks, *lowered.guards):
+        match check:
+            case c.IsConstant(operand):
+                at(operand).fix(SOME_CONSTANT)
+            case c.ConstantIs(operand, number) | c.ImmediateIs(operand, number):
+                at(operand).fix(number)
+            case c.FloatIs(operand, x) | c.PredicateIs(operand, x) | c.IntrinsicIs(operand, x):
+                at(operand).fix(x)
+            case c.TypeIs(operand, llt):
+                register(operand).type.narrow(llt)
+            case c.ShapeIs(operand, shapes):
+                register(operand).type.narrow(None, shapes)
+            case c.SameType(operand, other) | c.CanReplace(operand, other):
+                register(operand).type.merge(register(other).type)
+            case c.FlagsAre(path, wanted, cleared):
+                add_flags(nodes[path], frozenset(wanted), frozenset(cleared))
+            case c.Condition():
+                graph.conditions.append(fact_of(check, graph.root))
+    return graph

@@ -3,14 +3,13 @@
 A lint reports that something can happen only after it has found such an input, its witness.
 """
 
-from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice, product
 
 from gicomb.rules.builtins import BUILTINS, Asks
 from gicomb.rules.integers import truncated
 from gicomb.rules.operands import ComparePredicate, FloatLiteral
-from gicomb.simulate.graph import SOME_CONSTANT, Conflict, Graph, Literal, Node, Term, Type, Value
+from gicomb.simulate.graph import SOME_CONSTANT, Conflict, Graph, Literal, Node, Type, Value, leaves
 from gicomb.simulate.holds import is_true
 from gicomb.target.instructions import CONSTANT_OPCODES, SlotKind
 from gicomb.target.llt import LLT, SCALAR
@@ -72,7 +71,7 @@ def close(graph: Graph, preferred: tuple[LLT, int] | None = None) -> None:
     graph.program = program
     graph.assumed = [fact for row, fact in rows if row.asks is Asks.KNOWN_BITS]
     free = [value for value in values if value.literal is SOME_CONSTANT]
-    written = [n + step for f in facts for n in _literals(f.constants) for step in (0, -1, 1)]
+    written = [n + step for f in facts for n in leaves(f.constants, int) for step in (0, -1, 1)]
     options = [
         (*first_numbers, *_NUMBERS[i % 4 :], *written, *_NUMBERS[: i % 4]) for i in range(len(free))
     ]
@@ -101,9 +100,7 @@ def define_constant(value: Value, literal: Literal | None) -> list[Node]:
         nodes.append(Node("G_SPLAT_VECTOR", None, [value, lane], 1))
     elif llt.lanes:
         nodes.append(Node("G_BUILD_VECTOR", None, [value, *[lane] * llt.lanes], 1))
-    for node in nodes:
-        node[0].define(node)
-    return nodes
+    return [node.defining() for node in nodes]
 
 
 def requirements(node: Node, meaningful: bool = False) -> list[Requirement]:
@@ -116,8 +113,8 @@ def requirements(node: Node, meaningful: bool = False) -> list[Requirement]:
     return bind(column, types, instruction.repeats(len(node)))
 
 
-def in_order(root: Node) -> list[Node]:
-    """Lists the instructions of a graph, each after the instructions that it uses."""
+def in_order(*roots: Node) -> list[Node]:
+    """Lists these instructions and all that they use, each after those that it uses."""
     finished: dict[Node, None] = {}
     entered = set()
 
@@ -133,7 +130,8 @@ def in_order(root: Node) -> list[Node]:
                 visit(value.source)
         finished[node] = None
 
-    visit(root)
+    for root in roots:
+        visit(root)
     return list(finished)
 
 
@@ -157,11 +155,3 @@ def _choose_types(types: list[Type], required: list[Requirement], pool: list[LLT
                 each.narrow(llt)
             return True
     return False
-
-
-def _literals(terms: tuple[Term, ...]) -> Iterator[int]:
-    for term in terms:
-        if isinstance(term, int):
-            yield term
-        elif isinstance(term, tuple):
-            yield from _literals(term[1])

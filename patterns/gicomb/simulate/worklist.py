@@ -7,17 +7,22 @@ the last first. If anything fired, it erases what is dead and starts again. This
 
 import re
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from typing import NamedTuple
 
 from gicomb.matcher.candidate import Candidate
-from gicomb.matcher.checks import UserPredicate
+from gicomb.matcher.checks import OpcodeIs, UserPredicate
+from gicomb.mir.function import Instruction
 from gicomb.rules.rule import Rule
 from gicomb.simulate.budget import Budget
-from gicomb.simulate.graph import Graph, Node, node_at
-from gicomb.simulate.holds import Undecided, can_replace, has_code, literal_of
+from gicomb.simulate.example import as_mir
+from gicomb.simulate.graph import Conflict, Graph, Node, matched_at
+from gicomb.simulate.holds import Undecided, can_replace, has_code, literal_of, matches
 from gicomb.simulate.index import Index
 from gicomb.simulate.rewriting import Rewriting
+from gicomb.simulate.witness import close
 from gicomb.target.fields import is_set
+from gicomb.target.llt import LLT
 from gicomb.target.target import Predicate
 
 _MOST_STEPS = 300
@@ -37,7 +42,35 @@ class Step(NamedTuple):
     """Whether the root was already dead when the rule fired."""
 
 
-class Simulation:
+class Cycle(NamedTuple):
+    start: list[Instruction]
+    """The input, as MIR."""
+    steps: list[Step]
+    """The steps that repeat for ever."""
+
+
+def run_from(
+    candidate: Candidate,
+    graph: Graph,
+    indexes: Mapping[str, Index],
+    budget: Budget,
+    preferred: tuple[LLT, int] | None = None,
+) -> tuple[Cycle | None, list[Step]]:
+    """Runs the rules on one of a graph's inputs. Gives the cycle, if any, and all the steps."""
+    steps: list[Step] = []
+    with suppress(Conflict, Undecided):
+        close(graph, preferred)
+        root = graph.root
+        if matches(candidate, graph, root) and can_replace(candidate, graph, root):
+            start = as_mir(graph)
+            simulation = _Simulation(graph, indexes, candidate.rule.predicates, budget)
+            steps = simulation.steps
+            if period := simulation.run():
+                return Cycle(start, period), steps
+    return None, steps
+
+
+class _Simulation:
     def __init__(
         self,
         graph: Graph,
@@ -86,7 +119,8 @@ class Simulation:
 
     def _fire(self, candidate: Candidate, root: Node, passed: list[Rule]) -> list[Node]:
         graph, program = self._graph, self._program
-        matched = [n for path in candidate.matched if (n := node_at(root, path, graph))] or [root]
+        paths = (check.instruction for check in candidate.checks if isinstance(check, OpcodeIs))
+        matched = [root, *(matched_at(root, path, graph) for path in paths)]
         if any(map(_may_be_unsafe_to_fold, matched[1:])):
             raise Undecided
         literals = tuple(literal_of(value, graph) for node in matched for value in node.uses)

@@ -14,8 +14,8 @@ from gicomb.matcher.checks import Condition, ConstantIs, ImmediateIs, TypeIs
 from gicomb.mir.printer import print_inline
 from gicomb.simulate.budget import for_checks
 from gicomb.simulate.chains import Chains, input_of, suspects_of
-from gicomb.simulate.cycles import Cycle, run_from
 from gicomb.simulate.witness import UNUSUAL
+from gicomb.simulate.worklist import Cycle, run_from
 from gicomb.source.catalogue import Entry
 from gicomb.source.diagnostics import Diagnostic, Note
 

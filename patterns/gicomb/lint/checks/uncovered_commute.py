@@ -16,11 +16,11 @@ from gicomb.rules.patterns import CodeGenInstructionPattern
 from gicomb.rules.rule import Rule
 from gicomb.simulate.budget import Budget, for_checks
 from gicomb.simulate.chains import suspects_of
-from gicomb.simulate.cycles import run_from
 from gicomb.simulate.graph import Conflict, Graph, Node, Value, node_at
 from gicomb.simulate.holds import Undecided, has_code, matches
 from gicomb.simulate.index import Index
 from gicomb.simulate.sketch import sketch
+from gicomb.simulate.worklist import run_from
 from gicomb.source.catalogue import Entry
 from gicomb.source.diagnostics import Diagnostic, Fix, Note
 from gicomb.source.wording import counted
