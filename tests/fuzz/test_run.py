@@ -164,3 +164,25 @@ def test_a_crash_with_no_frame_is_blamed_by_the_opcode_that_was_tried(lab):
     failure = RuleFailure(0, "f", "llc crashed", "llc-crash", instruction=tried)
     blame = Blame(combiner.rules, Llc(built.plugin, [], Settings()), Environment())
     assert blame.rule(Crash(made.finish("f", []), failure), "sine") == "never"
+
+
+def test_inputs_pass_the_checks_that_need_no_luck(lab):
+    """An input has the float that is written in hex, and the tied types."""
+    rules = """\
+include "gicomb/Prelude.td"
+include "gicomb/Extensions.td"
+class R<dag m> : GICombineRule<(defs root:$d), m, (apply (G_IMPLICIT_DEF $d))>;
+def hex : R<(match (G_FMUL $d, $x, GIFloat<"0x1.8p1">))>;
+def hex_immediate : R<(match (G_FCONSTANT $d, GIFloat<"-0x1p-2">))>;
+def tied : R<(match (G_TRUNC $t, $x), (G_ZEXT GITypeOf<"$x">:$d, $t))>;
+def C : GICombiner<"CImpl", [hex, hex_immediate, tied]>;
+"""
+    book = open_rules(lab.file("exact.td", rules))
+    [combiner] = read_combiners(book, None)
+    vocabulary = Vocabulary(generic_instructions(book.target), DataLayout(), lab.llvm.major)
+    llc = Llc(lab.gicomb(rules).plugin, [], Settings())
+    for rule in combiner.rules:
+        [candidate], seeds = lower(rule), range(20)
+        made = [generate(f"f{n}", candidate, vocabulary, Hints(), Random(n), {}) for n in seeds]
+        rewrites = llc.run(llc.read(standalone([each.function for each in made], "aarch64")), seeds)
+        assert [rule.name in each.firings for each in rewrites] == [True] * 20, rule.name

@@ -1,31 +1,37 @@
-"""Makes valid MIR in the shape of a rule's match, with random trees where that says nothing."""
+"""Makes valid MIR in the shape of a rule's match, with random trees where that says nothing.
 
-from collections.abc import Mapping, Sequence
+The shape is the graph that the lints sketch from a candidate's checks.
+"""
+
+from collections.abc import Mapping
+from functools import lru_cache
 from random import Random
 from typing import NamedTuple
 
 from gicomb.fuzz import opcodes
 from gicomb.fuzz.draws import Draws, Unfit
 from gicomb.fuzz.hints import Hints
-from gicomb.fuzz.leaves import Place
+from gicomb.fuzz.leaves import Leaves, Place
 from gicomb.fuzz.opcodes import GROWABLE, Vocabulary
 from gicomb.fuzz.palette import Palette, Style
-from gicomb.fuzz.trees import Trees
-from gicomb.matcher.candidate import Candidate, Matched, Placed
-from gicomb.matcher.checks import TypeIs
-from gicomb.matcher.values import ROOT, Pack
+from gicomb.matcher.candidate import Candidate
 from gicomb.mir import operands as mir
 from gicomb.mir.builder import use
 from gicomb.mir.function import Function, Instruction
 from gicomb.mir.intrinsics import llvm_name
 from gicomb.mir.operands import Register
-from gicomb.rules.operands import ValueType
+from gicomb.rules.operands import FloatLiteral
+from gicomb.simulate.graph import SOME_CONSTANT, Conflict, Node, Type, Value
+from gicomb.simulate.sketch import sketch
+from gicomb.simulate.witness import in_order
 from gicomb.target import instructions as target
 from gicomb.target.instructions import Slot, SlotKind
 from gicomb.target.llt import LLT
 from gicomb.target.rows import Role, Trait
 
 _ATTEMPTS = 60
+_MAX_VALUES = 60
+_REGISTERS = (SlotKind.REGISTER, SlotKind.ANY)
 
 
 class Generated(NamedTuple):
@@ -47,39 +53,46 @@ def generate(
     for _ in range(_ATTEMPTS):
         draws = Draws(random, kept)
         try:
-            function = _Generator(candidate, vocabulary, hints, draws, style).function(name)
+            function = _Generator(_nodes(candidate), vocabulary, hints, draws, style).function(name)
             return Generated(function, draws.made)
+        except Conflict:
+            break
         except Unfit:
             kept = {key: value for key, value in kept.items() if random.random() < 0.8}
     return None
 
 
-class _Generator(Trees):
+@lru_cache(maxsize=64)
+def _nodes(candidate: Candidate) -> list[Node]:
+    return in_order(sketch(candidate).root)
+
+
+class _Generator(Leaves):
     def __init__(
-        self, candidate: Candidate, vocabulary: Vocabulary, hints: Hints, draws: Draws, style: Style
+        self, nodes: list[Node], vocabulary: Vocabulary, hints: Hints, draws: Draws, style: Style
     ) -> None:
+        """`nodes` are the instructions that the rule matches. The root is the last."""
         super().__init__(vocabulary, hints, draws)
-        self.candidate = candidate
-        self.legalized = style == "legalized"
-        asked = [check.type for check in candidate.checks if isinstance(check, TypeIs)]
-        for matched in candidate.matched.values():
-            if matched.pattern.instruction.opcode.startswith("G_BUILD_VECTOR"):
-                lanes = len(matched.operands) - 1
-                asked += [LLT(bits, lanes) for bits in (8, 16, 32) if lanes > 2]
+        self.nodes, self.legalized = nodes, style == "legalized"
+        self.operands: dict[Value, mir.Operand] = {}
+        self.types: dict[Type, LLT] = {}
+        """These two hold what has been chosen so far for the values and types of `nodes`."""
+        self.made: dict[str, tuple[Instruction, dict[int, LLT]]] = {}
+        self.grown: list[str] = []
+        """The opcodes so far, apart from those of constants."""
+        self.appetite = draws.pick("appetite", (0.3, 1, 1, 3))
+        """How much this input favours constants. Some rules want many, and some none."""
+        known = {v.type: v.type.llt for node in nodes for v in node if v.is_register}
+        asked = [type for type in known.values() if type]
+        for node in nodes:
+            if node.opcode.startswith("G_BUILD_VECTOR") and len(node.uses) > 2:
+                asked += [LLT(bits, len(node.uses)) for bits in (8, 16, 32)]
         self.palette = Palette(draws, vocabulary, asked, style)
-        self.named: dict[str, list[mir.Operand]] = {}
-        self.definers = {
-            placed.written.name: matched
-            for matched in candidate.matched.values()
-            for placed in matched.operands
-            if placed.written.is_def
-        }
 
     def function(self, name: str) -> Function:
         draws, writer = self.draws, self.writer
-        matched = self.candidate.matched.get(ROOT)
-        depth = draws.pick("depth", (0, 0, 1, 1, 2) if len(self.definers) > 1 else (1, 1, 2, 2, 3))
-        root = self.instruction("root", self.candidate.root, depth, matched=matched)
+        depth = draws.pick("depth", (0, 0, 1, 1, 2) if len(self.nodes) > 1 else (1, 1, 2, 2, 3))
+        root = self._matched("root", self.nodes[-1], depth)
         results = list(root.defs)
         if len(results) > 1 and draws.chance("dead", 0.3):
             del results[draws.pick("alive", (1, 1, 0)) :]
@@ -111,38 +124,53 @@ class _Generator(Trees):
 
     def _twin(self, root: Instruction) -> tuple[Register, ...]:
         """Adds an instruction like the root. Some rules look for one, such as a remainder."""
-        opcode = self.relative("twin/opcode", root.opcode)
+        opcode = self._relative("twin/opcode", root.opcode)
         defs = tuple(self.writer.result(r.type) for r in root.defs if r.type)
         flags = root.flags if opcode == root.opcode else ()
         self.writer.add(Instruction(defs, opcode, root.operands, flags, memory=root.memory))
         return defs
+
+    def _matched(self, key: str, node: Node, depth: int) -> Instruction:
+        """Writes an instruction that the rule matches, at the types that are settled so far."""
+        assert node.instruction
+        known = {
+            slot.type_index: type
+            for slot, value in zip(node.slots, node, strict=True)
+            if slot.type_index is not None and (type := self._settled(value))
+        }
+        return self.instruction(key, node.instruction, depth, known, node=node)
+
+    def _settled(self, value: Value) -> LLT | None:
+        return value.type.llt or self.types.get(value.type)
 
     def instruction(
         self,
         key: str,
         instruction: target.Instruction,
         depth: int,
-        known: Mapping[int, LLT] | None = None,
+        known: dict[int, LLT],
         *,
-        matched: Matched | None = None,
+        node: Node | None = None,
         first: Register | None = None,
         on_floats: bool = False,
     ) -> Instruction:
+        """Writes an instruction after its operands. `first` is its first use, if that is given."""
         opcode, row = instruction.opcode, instruction.row
-        written = matched.operands if matched else []
-        is_open = not matched or any(isinstance(placed.place, Pack) for placed in written)
-        count = None if is_open else instruction.repeats(len(written))
-        types = {**self._asked_types(written), **(known or {})}
-        types = self.palette.complete(key, instruction, types, count)
+        count = instruction.repeats(len(node)) if node and node.most == len(node) else None
+        types = self.palette.complete(key, instruction, known, count)
         if opcode in ("G_BR", "G_BRCOND", "G_PHI"):
-            return self._control(key, opcode, types, depth, written)
+            tested = node[0] if node and opcode == "G_BRCOND" else Value()
+            return self._control(key, opcode, types, depth, tested)
         if any(port.role is Role.UNKNOWN for port in row.ports):
             raise Unfit
         self.grown += [opcode] * (Trait.CONSTANT not in row.traits)
 
         slots = instruction.slots(instruction.arity + (count or _repeats(instruction, types)) - 1)
         def_count = instruction.def_count(len(slots))
-        placed = _spread(written, len(slots))
+        values = _spread(node, len(slots)) if node else [Value() for _ in slots]
+        for slot, value in zip(slots, values, strict=True):
+            if slot.type_index is not None:
+                self.types.setdefault(value.type, types[slot.type_index])
         operands: list[mir.Operand] = []
         for number, slot in list(enumerate(slots))[def_count:]:
             role = row.roles.get(slot.type_index)
@@ -161,92 +189,151 @@ class _Generator(Trees):
                 operands.append(use(first))
                 first = None
             else:
-                operands.append(self._operand(place, slot, types, placed[number]))
+                operands.append(self._operand(place, slot, types, values[number]))
         if instruction.intrinsic:
             operands.insert(0, mir.Intrinsic(llvm_name(instruction.record)))
 
-        defs = tuple(self.writer.result(self._type(key, s, types)) for s in slots[:def_count])
-        for register, each in zip(defs, placed, strict=False):
-            if each and each.written.name:
-                self.named.setdefault(each.written.name, []).append(register)
-        flags = self.flags(key, opcode, matched, on_floats)
+        results = zip(values, slots[:def_count], strict=False)
+        defs = tuple(self.writer.result(self._type(key, s, types, v)) for v, s in results)
+        self.operands.update(zip(values, defs, strict=False))
+        flags = self.flags(key, opcode, node, on_floats)
         made = Instruction(defs, opcode, tuple(operands), flags)
         made.memory = self.memory(key, opcode, types)
         self.writer.add(made)
         self.made.update((register.name, (made, types)) for register in defs[:1])
         return made
 
-    def _asked_types(self, written: Sequence[Placed]) -> dict[int, LLT]:
-        types: dict[int, LLT] = {}
-        for operand, slot, _ in written:
-            annotations = self.candidate.alternative.annotations.get(operand.name or "", [])
-            asked = [t.llt for t in (operand.type, *annotations) if isinstance(t, ValueType)]
-            bound = self.named.get(operand.name or "", ())
-            asked += [r.type for r in bound if isinstance(r, Register) and r.type]
-            if asked and slot.type_index is not None:
-                types[slot.type_index] = asked[0]
-        return types
-
-    def _type(self, key: str, slot: Slot, types: Mapping[int, LLT]) -> LLT:
+    def _type(self, key: str, slot: Slot, types: Mapping[int, LLT], value: Value) -> LLT:
         if slot.type_index is not None:
             return types[slot.type_index]
-        if slot.type:
-            return slot.type
         pointer = self.vocabulary.layout.pointer()
-        return pointer if slot.shapes == pointer.shape else self.palette.any(key)
+        default = pointer if slot.shapes == pointer.shape else self.palette.any(key)
+        return slot.type or self._settled(value) or default
 
     def _operand(
-        self, place: Place, slot: Slot, types: Mapping[int, LLT], placed: Placed | None
+        self, place: Place, slot: Slot, types: Mapping[int, LLT], value: Value
     ) -> mir.Operand:
-        name = placed.written.name if placed and not isinstance(placed.place, Pack) else None
-        literal = placed.written.value if placed else None
-        untyped = slot.kind is SlotKind.ANY and slot.type_index is None
-        type = self._type(place.key, slot, types)
-        if placed and slot.type_index is None and isinstance(placed.written.type, ValueType):
-            type = placed.written.type.llt
-
-        definer = self.definers.get(placed.written.name) if placed and placed.written.name else None
-        if placed and definer and placed.written.name not in self.named:
-            [own, *_] = (p.slot for p in definer.operands if p.written.name == placed.written.name)
-            known = {} if own.type_index is None else {own.type_index: type}
-            nested = definer.pattern.instruction
-            self.instruction(place.key, nested, place.depth, known, matched=definer)
-        if name in self.named:
-            assert name
-            found = self.named[name][0]
-            if isinstance(found, Register) != (slot.kind in (SlotKind.REGISTER, SlotKind.ANY)):
-                raise Unfit
-        elif slot.kind in (SlotKind.REGISTER, SlotKind.ANY) and not (untyped and literal == 0):
-            found = self.register(place, type, literal)
+        """Gives a use. A value that the rule names twice is made only the first time."""
+        type = self._type(place.key, slot, types, value)
+        is_untyped = slot.kind is SlotKind.ANY and slot.type_index is None
+        if value in self.operands:
+            pass
+        elif value.source:
+            self.types.setdefault(value.type, type)
+            self._matched(place.key, value.source, place.depth)
+        elif slot.kind not in _REGISTERS or (is_untyped and value.literal == 0):
+            self.operands[value] = self.immediate(place, slot.kind, types, value)
+        elif isinstance(value.literal, int | FloatLiteral):
+            self.operands[value] = self.literal(type, value.literal)
+        elif value.literal is SOME_CONSTANT:
+            self.operands[value] = self.constant(place._replace(is_float=False), type)
         else:
-            found = self.immediate(place, slot.kind, types, literal)
-        if name:
-            self.named.setdefault(name, [found])
+            self.operands[value] = self._register(place, type)
+        found = self.operands.get(value)
         if not isinstance(found, Register):
+            if found is None or slot.kind is SlotKind.REGISTER:
+                raise Unfit
             return found
-        if found.type != type and not untyped:
+        has_type = is_untyped or (found.type == type and type.shape & value.type.shapes)
+        if slot.kind not in _REGISTERS or not has_type:
             raise Unfit
         return use(found)
 
     def _control(
-        self, key: str, opcode: str, types: Mapping[int, LLT], depth: int, written: Sequence[Placed]
+        self, key: str, opcode: str, types: Mapping[int, LLT], depth: int, tested: Value
     ) -> Instruction:
-        def value(number: int, type: LLT, placed: Placed | None = None) -> Register:
+        def value(number: int, type: LLT, wanted: Value) -> Register:
             slot = Slot("value", SlotKind.REGISTER, 0)
-            found = self._operand(Place(f"{key}/{number}", depth, opcode), slot, {0: type}, placed)
+            found = self._operand(Place(f"{key}/{number}", depth, opcode), slot, {0: type}, wanted)
             assert isinstance(found, Register)
             return found
 
-        values = [value(n, types[0]) for n in (1, 2)] if opcode == "G_PHI" else []
-        condition = value(0, LLT(1), written[0] if written and opcode == "G_BRCOND" else None)
-        test, body = self.writer.branch(condition, returns=not values)
+        values = [value(n, types[0], Value()) for n in (1, 2)] if opcode == "G_PHI" else []
+        test, body = self.writer.branch(value(0, LLT(1), tested), returns=not values)
         if not values:
             return Instruction((), opcode)
-        phi = Instruction(
-            (self.writer.result(types[0]),), opcode, (values[0], test, values[1], body)
-        )
-        self.writer.add(phi)
+        result = self.writer.result(types[0])
+        self.writer.add(phi := Instruction((result,), opcode, (values[0], test, values[1], body)))
         return phi
+
+    def _register(self, place: Place, type: LLT) -> Register:
+        """Makes what stands where a pattern names only a register."""
+        draws, key = self.draws, place.key
+        same = [value for value in self.writer.values if value.type == type]
+        grows = place.depth > 0 and len(self.writer.values) < _MAX_VALUES
+        ways = {
+            "input": 2.5,
+            "again": 3 * bool(same),
+            "constant": self.appetite * (12 if place.limit else 0.8 if place.is_first else 3),
+            "tree": grows * (2 if place.limit else 9 if place.is_first else 5),
+            "mirror": 8 * bool(place.sibling and place.sibling[0].defs[0].type == type),
+            "undef": 2 if "G_IMPLICIT_DEF" in self.hints.opcodes else 0.15,
+        }
+        match draws.weighted(f"{key}/way", ways):
+            case "again":
+                return draws.pick(f"{key}/again", same + [v for v in same if "in" in v.name] * 2)
+            case "constant":
+                return self.constant(place, type)
+            case "undef":
+                return self.simple("G_IMPLICIT_DEF", type)
+            case "mirror" if like := self._mirror(place):
+                return like
+            case "tree" if tree := self._tree(place, type):
+                return tree
+        return self.writer.input(type)
+
+    def _mirror(self, place: Place) -> Register | None:
+        """Makes an operand like the previous one, often from the same value, as many rules want."""
+        assert place.sibling
+        draws, key, (sibling, types) = self.draws, f"{place.key}/mirror", place.sibling
+        opcode = draws.pick(key, [sibling.opcode, self._relative(f"{key}/opcode", sibling.opcode)])
+        if opcode not in GROWABLE or not sibling.read:
+            return None
+        first = sibling.read[0] if draws.chance(f"{key}/same", 0.6) else None
+        instruction = self.vocabulary.instructions[opcode]
+        try:
+            return self.instruction(place.key, instruction, 0, types, first=first).defs[0]
+        except Unfit:
+            return None
+
+    def _relative(self, key: str, opcode: str) -> str:
+        """Draws an opcode of the same family that takes the same operands."""
+        known = self.vocabulary.instructions
+        like = [name for name in opcodes.relatives(opcode) if name in known]
+        like = [name for name in like if _same_signature(known[name], known[opcode])]
+        return self.draws.pick(key, like or [opcode])
+
+    def _tree(self, place: Place, type: LLT) -> Register | None:
+        """Grows a random tree. An opcode that does not fit may leave harmless dead instructions."""
+        sources = {
+            self.hints.opcodes: 6,
+            opcodes.relatives(place.user): 1.5,
+            tuple(self.grown): 1.5,
+            opcodes.FLOAT_TREE if place.is_float else opcodes.ANY_TREE: 3,
+        }
+        if type.element == LLT(1):
+            sources[("G_ICMP", "G_ICMP", "G_FCMP")] = 8
+        if type.lanes:
+            sources[opcodes.relatives("G_BUILD_VECTOR")] = 2
+        sources.pop((), None)
+        for attempt in range(6):
+            key = f"{place.key}/try{attempt}"
+            opcode = self.draws.pick(f"{key}/opcode", self.draws.weighted(key, sources))
+            instruction = self.vocabulary.instructions.get(opcode)
+            if not instruction or not instruction.defs or opcode not in GROWABLE:
+                continue
+            if instruction.row.roles[0] is Role.FLOAT and not place.is_float and attempt < 3:
+                continue
+            result = len(instruction.defs) - 1 if type.bits == 1 else 0
+            known = {instruction.defs[result].type_index or 0: type}
+            try:
+                made = self.instruction(
+                    place.key, instruction, place.depth - 1, known, on_floats=place.is_float
+                )
+            except Unfit:
+                continue
+            return self.draws.pick(f"{key}/result", [r for r in made.defs if r.type == type])
+        return None
 
 
 def _repeats(instruction: target.Instruction, types: Mapping[int, LLT]) -> int:
@@ -257,14 +344,20 @@ def _repeats(instruction: target.Instruction, types: Mapping[int, LLT]) -> int:
     return whole.lanes if whole.lanes and not part.lanes else whole.size // part.size
 
 
-def _spread(written: Sequence[Placed], count: int) -> list[Placed | None]:
-    """Gives the pattern's operand for each operand of an instruction. A pack stands for several."""
-    if not written:
-        return [None] * count
-    more = count - len(written)
-    if more < 0:
+def _spread(node: Node, count: int) -> list[Value]:
+    """Lists that many operands of a node, less an intrinsic's ID. A pack gets new values."""
+    values = [value for value in node if not isinstance(value.literal, str)]
+    more = count - len(values)
+    if more < 0 or len(node) + more > (node.most or count + 1):
         raise Unfit
-    return [p for p in written for _ in range(1 + more * isinstance(p.place, Pack))]
+    end = node.defs if node.instruction and node.instruction.variadic_defs else len(values)
+    return [*values[:end], *(Value() for _ in range(more)), *values[end:]]
+
+
+def _same_signature(a: target.Instruction, b: target.Instruction) -> bool:
+    slots = [[slot[1:] for slot in each.defs + each.uses] for each in (a, b)]
+    same_types = a.row.required == b.row.required
+    return slots[0] == slots[1] and same_types and Trait.LOAD not in a.row.traits
 
 
 def _limit(role: Role | None, types: Mapping[int, LLT]) -> int | None:

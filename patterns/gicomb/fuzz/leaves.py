@@ -1,18 +1,23 @@
-"""The parts of an input that have no operands: constants, immediates, flags and accesses."""
+"""The parts of an input that have no operands: constants, immediates, flags and accesses.
 
+Most constants are at the edges where rules go wrong.
+"""
+
+import math
 from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
-from gicomb.fuzz import constants
 from gicomb.fuzz.draws import Draws, Unfit
 from gicomb.fuzz.hints import Hints
 from gicomb.fuzz.opcodes import Vocabulary
-from gicomb.matcher.candidate import Matched
+from gicomb.mir import floats
 from gicomb.mir import operands as mir
-from gicomb.mir.builder import Builder, use
+from gicomb.mir.builder import Builder, constant, spell_flags, use
 from gicomb.mir.function import Instruction
 from gicomb.mir.operands import Register
-from gicomb.rules.operands import ComparePredicate, FloatLiteral
+from gicomb.rules.operands import FloatLiteral
+from gicomb.simulate.example import operand_of
+from gicomb.simulate.graph import SOME_CONSTANT, Node, Value
 from gicomb.target.flags import FLAG_WORDS, FLOAT_PREDICATES, INT_PREDICATES
 from gicomb.target.instructions import SlotKind
 from gicomb.target.llt import LLT
@@ -20,6 +25,8 @@ from gicomb.target.opcodes import row_of
 from gicomb.target.rows import Role, Trait
 
 _MAX_IMMEDIATE = 1023
+_FLOATS: tuple[float, ...] = (0.0, -0.0, 1.0, -1.0) * 3 + (2.0, 0.5, -2.0, 3.0, 0.1, 65504.0, 6e-8)
+_FLOATS += (math.inf, -math.inf, math.nan, math.nan)
 
 
 class Place(NamedTuple):
@@ -46,34 +53,37 @@ class Leaves:
         self.flag_rate = draws.pick("flags", (0, 0, 0.3, 0.3, 0.6, 1))
 
     def immediate(
-        self, place: Place, kind: SlotKind, types: Mapping[int, LLT], literal: object
+        self, place: Place, kind: SlotKind, types: Mapping[int, LLT], value: Value
     ) -> mir.Operand:
+        """Makes an operand that is no register. `value` says what the rule asks of it."""
         draws, key, opcode = self.draws, f"{place.key}/constant", place.user
-        bits = types[0].bits if types else 64
-        given = literal if isinstance(literal, int) else None
+        bits, literal = types[0].bits if types else 64, value.literal
         match kind:
+            case SlotKind.IMMEDIATE | SlotKind.ANY:
+                given = literal if isinstance(literal, int) else None
+                return self._plain(key, opcode, types, given)
+            case _ if literal not in (None, SOME_CONSTANT):
+                return operand_of(literal, opcode, bits)
             case SlotKind.INT_CONSTANT:
-                value = self._integer(place, bits) if given is None else given
-                return mir.IntConstant.of(bits, value % 2**bits or int(opcode != "G_CONSTANT"))
+                number = self._integer(place, bits) % 2**bits
+                return mir.IntConstant.of(bits, number or int(opcode != "G_CONSTANT"))
             case SlotKind.FLOAT_CONSTANT:
-                number = float(literal.text) if isinstance(literal, FloatLiteral) else None
-                made = constants.floating(draws, key, bits, number)
-                return made if given is None else mir.FloatConstant(made.format, given % 2**bits)
-            case SlotKind.INT_PREDICATE | SlotKind.FLOAT_PREDICATE:
-                is_float = kind is SlotKind.FLOAT_PREDICATE
-                names = FLOAT_PREDICATES if is_float else INT_PREDICATES + ("eq", "ne") * 2
-                asked = literal.name if isinstance(literal, ComparePredicate) else None
-                return mir.Predicate(is_float, asked or draws.pick(key, names))
+                return self._float(key, bits)
+            case SlotKind.INT_PREDICATE:
+                return mir.Predicate(False, draws.pick(key, INT_PREDICATES + ("eq", "ne") * 2))
+            case SlotKind.FLOAT_PREDICATE:
+                return mir.Predicate(True, draws.pick(key, FLOAT_PREDICATES))
             case SlotKind.OTHER if opcode == "G_SHUFFLE_VECTOR":
                 return self._mask(key, types[0].lanes, types[1].lanes)
-            case SlotKind.OTHER:
-                raise Unfit
-        row = row_of(opcode)
-        if given is not None and not row.most:
-            return mir.Immediate(given)
-        if not row.most and any(port.role is Role.IMMEDIATE for port in row.ports):
+        raise Unfit
+
+    def _plain(
+        self, key: str, opcode: str, types: Mapping[int, LLT], given: int | None
+    ) -> mir.Immediate:
+        draws, row, bits = self.draws, row_of(opcode), types[0].bits if types else 64
+        if not row.most and (given is not None or any(p.role is Role.IMMEDIATE for p in row.ports)):
             # Each opcode has its own rules for these immediates, and 0 meets them all.
-            return mir.Immediate(0)
+            return mir.Immediate(given or 0)
         low, high = row.least, row.most(types) if row.most else bits - 1
         if given is None:
             usual = [n for n in (1, 8, 8, 16, 32, *self.seen) if low <= n <= high]
@@ -88,9 +98,7 @@ class Leaves:
         draws = self.draws
         start = draws.pick(f"{key}/start", (0, each, each // 2))
         way = draws.weighted(key, {"any": 4, "run": 3, "first": 2, "second": 2, "undef": 1})
-        low, high = {"first": (0, each - 1), "second": (each, 2 * each - 1)}.get(
-            way, (0, 2 * each - 1)
-        )
+        low, high = each if way == "second" else 0, (each if way == "first" else 2 * each) - 1
         return mir.ShuffleMask(
             tuple(
                 None
@@ -102,48 +110,92 @@ class Leaves:
             )
         )
 
-    def constant(self, place: Place, type: LLT, value: float | None = None) -> Register:
+    def literal(self, type: LLT, literal: int | FloatLiteral) -> Register:
+        """Makes the constant, or the splat, that a rule asks for."""
+        if isinstance(literal, int):
+            bits = literal
+        elif type.bits in floats.CODES and type.address_space is None:
+            bits = floats.nearest(literal.text, type.bits)
+        else:
+            raise Unfit
+        result = self.writer.result(type)
+        self.writer.add(*constant(result, bits, is_float=isinstance(literal, FloatLiteral)))
+        return result
+
+    def constant(self, place: Place, type: LLT) -> Register:
         draws, key = self.draws, place.key
         if type.lanes:
-            is_splat = value is not None or draws.chance(f"{key}/constant/splat", 0.75)
+            is_splat = draws.chance(f"{key}/constant/splat", 0.75)
             keys = [key] + [f"{key}/lane{n}" for n in range(1, type.lanes)] * (not is_splat)
-            lanes = [self.constant(place._replace(key=k), type.element, value) for k in keys]
+            lanes = [self.constant(place._replace(key=k), type.element) for k in keys]
             lanes *= type.lanes // len(lanes)
-            if value is None and draws.chance(f"{key}/constant/hole", 0.05):
+            if draws.chance(f"{key}/constant/hole", 0.05):
                 lanes[-1] = self.simple("G_IMPLICIT_DEF", type.element)
             return self.simple("G_BUILD_VECTOR", type, *map(use, lanes))
         if place.is_float and type.address_space is None:
-            return self.simple(
-                "G_FCONSTANT", type, constants.floating(draws, key, type.bits, value)
-            )
-        number = self._integer(place, type.bits) if value is None else int(value)
+            return self.simple("G_FCONSTANT", type, self._float(key, type.bits))
+        number = self._integer(place, type.bits)
         return self.simple("G_CONSTANT", type, mir.IntConstant.of(type.bits, number))
 
+    def _float(self, key: str, bits: int) -> mir.FloatConstant:
+        if bits not in floats.CODES:
+            raise Unfit
+        value = self.draws.pick(f"{key}/constant/float", _FLOATS)
+        return mir.FloatConstant.of(bits, floats.pack(value, bits))
+
     def _integer(self, place: Place, bits: int) -> int:
-        hinted = self.hints.numbers
-        value = constants.integer(self.draws, place.key, bits, place.limit, self.seen, hinted)
-        self.seen.append(value)
-        return value
+        """Many rules want two constants that fit together, so some are made from earlier ones."""
+        draws, key, limit = self.draws, f"{place.key}/constant", place.limit
+        seen, hinted = self.seen, self.hints.numbers
+        ways = {"edge": 5, "small": 2, "power": 3, "mask": 3, "random": 1}
+        if limit:
+            ways = {"inside": 8, "limit": 4, "edge": 1}
+        ways |= {"related": (4 if limit else 5) * bool(seen), "hinted": 2 * bool(hinted)}
+        span = limit or bits
+        k = draws.between(f"{key}/bit", 0, span - 1)
+        match draws.weighted(f"{key}/way", ways):
+            case "edge":
+                top = 1 << bits - 1
+                options = [0, 0, 0, 1, 1, -1, -1, -1, 2, -2, top, top - 1, top + 1]
+            case "small":
+                options = [*range(-4, 11), bits - 1, bits]
+            case "power":
+                options = [1 << k] * 4 + [-(1 << k), (1 << k) + 1]
+            case "mask":
+                whole = [n for n in (7, 8, 15, 16) if n < bits]
+                low = (1 << draws.pick(f"{key}/whole", [k + 1, k + 1, *whole])) - 1
+                options = [low, low, low, ~low, low << draws.between(f"{key}/at", 0, bits - 1)]
+            case "inside":
+                options = [k, k, k, 1, span // 2, 8 % span]
+            case "limit":
+                options = [0, 0, span - 1, span - 1, span, span + 1, span + k]
+            case "related":
+                c = draws.pick(f"{key}/like", seen)
+                options = [c, c, c, span - c, span - c, c + 1, c - 1]
+                if not limit:
+                    options += [~c, ~c, -c, (1 << c % bits) - 1, 1 << c % bits, -1 << c % bits]
+                    options += [((1 << bits) - 1) >> c % bits, (1 << c % bits >> 1) - 1]
+            case "hinted":
+                c = draws.pick(f"{key}/hint", hinted)
+                options = [c, c, c, c + 1, c - 1, -c]
+            case _:
+                options = [draws.bits(f"{key}/bits", bits)]
+        seen.append(draws.pick(f"{key}/value", options))
+        return seen[-1]
 
     def simple(self, opcode: str, type: LLT, *operands: mir.Operand) -> Register:
         result = self.writer.result(type)
         self.writer.add(Instruction((result,), opcode, operands))
         return result
 
-    def flags(
-        self, key: str, opcode: str, matched: Matched | None, on_floats: bool
-    ) -> tuple[str, ...]:
-        asked = matched.pattern.flags if matched else None
-        flags = [
-            flag
-            for flag in (self.vocabulary.flags(opcode) if on_floats or opcode != "G_SELECT" else ())
-            if self.draws.chance(f"{key}/flag/{flag}", self.flag_rate)
-            and not (asked and flag in asked.cleared)
-        ]
-        flags += asked.set if asked else ()
-        if not FLAG_WORDS.keys() >= {*flags}:
+    def flags(self, key: str, opcode: str, node: Node | None, on_floats: bool) -> tuple[str, ...]:
+        usual = self.vocabulary.flags(opcode) if on_floats or opcode != "G_SELECT" else ()
+        flags = {flag for flag in usual if self.draws.chance(f"{key}/flag/{flag}", self.flag_rate)}
+        if node:
+            flags = flags - node.cleared | node.flags
+        if not FLAG_WORDS.keys() >= flags:
             raise Unfit
-        return tuple(dict.fromkeys(FLAG_WORDS[flag] for flag in flags))
+        return spell_flags(sorted(flags))
 
     def memory(
         self, key: str, opcode: str, types: Mapping[int, LLT]
@@ -161,6 +213,6 @@ class Leaves:
                 self.draws.pick(f"{key}/type/memory", [n for n in (8, 16, 32) if n < type.bits])
             )
         flags = ("volatile",) * self.draws.chance(f"{key}/flag/volatile", 0.1)
-        access: Literal["load", "store"] = "store" if Trait.STORE in traits else "load"
         alignment = self.draws.pick(f"{key}/alignment", (1, 1, 4, 16))
+        access: Literal["load", "store"] = "store" if Trait.STORE in traits else "load"
         return (mir.MemoryOperand(access, type, flags, attributes=(f"align {alignment}",)),)

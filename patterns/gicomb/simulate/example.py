@@ -5,7 +5,8 @@ from gicomb.mir import operands as mir
 from gicomb.mir.function import Instruction
 from gicomb.mir.intrinsics import llvm_name
 from gicomb.rules.operands import ComparePredicate, FloatLiteral
-from gicomb.simulate.graph import Graph, Node, Value
+from gicomb.simulate.graph import Graph, Literal, Node, Value
+from gicomb.simulate.holds import bits_of
 from gicomb.target.llt import FLOAT_FORMATS
 from gicomb.target.opcodes import row_of
 from gicomb.target.rows import Role
@@ -19,8 +20,10 @@ def as_mir(graph: Graph) -> list[Instruction]:
         return names.setdefault(value, f"%v{len(names)}")
 
     def use(value: Value, node: Node) -> mir.Operand:
+        if isinstance(value.literal, str) and node.instruction:
+            return mir.Intrinsic(llvm_name(node.instruction.record))
         if value.literal is not None or not value.is_register:
-            return _immediate(value, node)
+            return operand_of(value.literal, node.opcode, bits_of(value))
         is_new_input = value not in names and not value.source
         return mir.Register(name(value), value.type.llt if is_new_input else None)
 
@@ -35,10 +38,10 @@ def as_mir(graph: Graph) -> list[Instruction]:
     ]
 
 
-def _immediate(value: Value, node: Node) -> mir.Operand:
-    width = value.type.llt.bits if value.type.llt else 64
-    roles = [port.role for port in row_of(node.opcode).ports]
-    match value.literal:
+def operand_of(literal: Literal | None, opcode: str, width: int) -> mir.Operand:
+    """Spells a literal as an operand of an opcode that is no register."""
+    roles = [port.role for port in row_of(opcode).ports]
+    match literal:
         case int(number) if Role.INT_CONSTANT in roles or Role.FLOAT_CONSTANT in roles:
             return builder.typed_constant(width, number, is_float=Role.FLOAT_CONSTANT in roles)
         case int(number):
@@ -47,6 +50,4 @@ def _immediate(value: Value, node: Node) -> mir.Operand:
             return mir.FloatConstant.of(width, floats.nearest(text, width))
         case ComparePredicate(is_float, name):
             return mir.Predicate(is_float, name)
-        case str() if node.instruction:
-            return mir.Intrinsic(llvm_name(node.instruction.record))
     return builder.UNKNOWN
