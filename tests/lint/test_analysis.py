@@ -155,3 +155,13 @@ def test_a_rule_that_rewrites_its_input_away(findings):
           (match (G_ABS $d, $x), (GIHasOneUse $x)), (apply (GIReplaceReg $d, $x))>;
         def C : GICombiner<"CImpl", [drop, grow]>;"""
     assert [d.code for d in findings(text, order="listed")] == []
+
+
+def test_a_pack_is_as_long_where_it_is_defined_as_where_it_is_used(findings):
+    """A `G_BUILD_VECTOR` needs two lanes, although one part is enough for a `G_UNMERGE_VALUES`."""
+    found = findings("""\
+def r : GICombineRule<(defs root:$d),
+  (match (G_UNMERGE_VALUES GIVariadic<>:$lanes, $x), (G_BUILD_VECTOR $d, $lanes)),
+  (apply (G_BUILD_VECTOR $d, $lanes))>;
+""")
+    assert [d.code for d in found] == ["rewrite-cycle"]

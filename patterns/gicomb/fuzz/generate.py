@@ -220,7 +220,8 @@ class _Generator(Leaves):
             pass
         elif value.source:
             self.types.setdefault(value.type, type)
-            self._matched(place.key, value.source, place.depth)
+            made = self._matched(place.key, value.source, place.depth)
+            self.operands.setdefault(value, made.defs[0])
         elif slot.kind not in _REGISTERS or (is_untyped and value.literal == 0):
             self.operands[value] = self.immediate(place, slot.kind, types, value)
         elif isinstance(value.literal, int | FloatLiteral):
@@ -229,9 +230,9 @@ class _Generator(Leaves):
             self.operands[value] = self.constant(place._replace(is_float=False), type)
         else:
             self.operands[value] = self._register(place, type)
-        found = self.operands.get(value)
+        found = self.operands[value]
         if not isinstance(found, Register):
-            if found is None or slot.kind is SlotKind.REGISTER:
+            if slot.kind is SlotKind.REGISTER:
                 raise Unfit
             return found
         has_type = is_untyped or (found.type == type and type.shape & value.type.shapes)

@@ -45,19 +45,16 @@ _LOOSE_WORDS = {
 def read_hints(name: str, code: Sequence[str], helpers: str, opcodes: Collection[str]) -> Hints:
     """Finds the numbers in a rule's C++, and the opcodes that it or the name spells out."""
     texts = [name, *_with_callees(code, helpers)]
-    spelled: dict[str, tuple[str, ...]] = {
-        name[2:].replace("_", "").lower(): (name,) for name in opcodes
-    }
-    spelled |= {word: generic(names) for word, names in _LOOSE_WORDS.items()}
+    spelled = {word: generic(names) for word, names in _LOOSE_WORDS.items()}
+    for opcode in opcodes:
+        spelled.setdefault(opcode[2:].replace("_", "").lower(), (opcode,))
     found: list[str] = []
     numbers: list[int] = []
     for text in texts:
         numbers += (int(number, 0) for number in _NUMBER.findall(text))
         for identifier in re.findall(r"\w+", text):
-            words, start = (
-                [word.lower() for word in _WORD.findall(identifier.removeprefix("m_G"))],
-                0,
-            )
+            words = [word.lower() for word in _WORD.findall(identifier.removeprefix("m_G"))]
+            start = 0
             while start < len(words):
                 ends = range(min(start + _LONGEST_NAME, len(words)), start, -1)
                 end = next((e for e in ends if "".join(words[start:e]) in spelled), start + 1)

@@ -1,15 +1,31 @@
 """The graph of all the inputs that pass a candidate's checks. It never sees a source pattern."""
 
 from collections import defaultdict
+from weakref import WeakKeyDictionary
 
 from gicomb.matcher import checks as c
 from gicomb.matcher.candidate import Candidate
-from gicomb.matcher.layout import Layout
-from gicomb.matcher.lowered import outlines, without_source
-from gicomb.matcher.values import ROOT, Operand, Path
+from gicomb.matcher.lowered import Layout, outlines, without_source
+from gicomb.matcher.values import ROOT, Operand, Pack, Path
 from gicomb.simulate.graph import SOME_CONSTANT, Conflict, Graph, Node, Value, add_flags, fact_of
 
 _MOST_OPERANDS = 512
+_LAYOUTS: WeakKeyDictionary[Candidate, Layout] = WeakKeyDictionary()
+"""A lint may sketch one candidate hundreds of times, and its layout is most of that work."""
+
+
+def _smallest_layout(candidate: Candidate) -> Layout:
+    found = outlines(without_source(candidate))
+    # A pack grows until its instruction is valid, and so does the pack of results that it uses.
+    more = {path: max(0, each.instruction.fewest - each.fewest) for path, each in found.items()}
+    for check in candidate.checks:
+        if isinstance(check, c.SameOperand) and isinstance(check.operand, Pack):
+            paths = check.operand.instruction, check.other.instruction
+            more.update(dict.fromkeys(paths, max(more[path] for path in paths)))
+    counts = {path: each.fewest + more[path] for path, each in found.items()}
+    if max(counts.values()) > _MOST_OPERANDS:
+        raise Conflict
+    return _LAYOUTS.setdefault(candidate, Layout(candidate.checks, found, counts))
 
 
 def sketch(candidate: Candidate) -> Graph:
@@ -17,23 +33,16 @@ def sketch(candidate: Candidate) -> Graph:
 
     Raises `Conflict` if there may be no such input, or none small enough to draw.
     """
-    lowered = without_source(candidate)
-    found = outlines(lowered)
-    counts = {path: max(each.fewest, each.instruction.fewest) for path, each in found.items()}
-    if any(n > _MOST_OPERANDS or n > (found[path].most or n) for path, n in counts.items()):
-        raise Conflict
-    layout = Layout(lowered.checks, found, counts)
-    if not layout.packs_agree:
-        raise Conflict
+    layout = _LAYOUTS.get(candidate) or _smallest_layout(candidate)
     values: dict[Operand, Value] = defaultdict(Value)
     nodes: dict[Path, Node] = {}
-    for path, (instruction, _, most, _) in found.items():
+    for path, instruction in layout.instructions.items():
         operands = [values[layout.first[place]] for place in layout.operands[path]]
         defs = instruction.def_count(len(operands))
         if instruction.intrinsic:
             operands.insert(defs, Value())
         nodes[path] = Node(instruction.opcode, instruction, operands, defs).defining()
-        nodes[path].most = most
+        nodes[path].most = None if instruction.extra else len(operands)
 
     def at(operand: Operand) -> Value:
         return nodes[operand.instruction][operand.position]
@@ -42,9 +51,9 @@ def sketch(candidate: Candidate) -> Graph:
         at(operand).is_register = True
         return at(operand)
 
-    # The layout already has the opcodes, the operand counts and the repeated names.
+    # The layout already has the opcodes and the repeated names.
     graph = Graph(nodes[ROOT])
-    for check in (*lowered.checks, *lowered.guards):
+    for check in (*candidate.checks, *(guard for guard, _ in candidate.guards)):
         match check:
             case c.IsConstant(operand):
                 at(operand).fix(SOME_CONSTANT)
@@ -58,6 +67,10 @@ def sketch(candidate: Candidate) -> Graph:
                 register(operand).type.narrow(None, shapes)
             case c.SameType(operand, other) | c.CanReplace(operand, other):
                 register(operand).type.merge(register(other).type)
+            case c.OperandCount(path, _, int(most)):
+                if most < len(nodes[path]):
+                    raise Conflict
+                nodes[path].most = most
             case c.FlagsAre(path, wanted, cleared):
                 add_flags(nodes[path], frozenset(wanted), frozenset(cleared))
             case c.Condition():
