@@ -7,7 +7,7 @@ from typing import get_args
 from gicomb.fuzz.campaign import Tested, Verdict
 from gicomb.prove.report import entry, labelled, tally, value_json
 from gicomb.source.wording import counted
-from gicomb.validate.report import explain, input_lines, notes
+from gicomb.validate.report import explain, input_lines
 
 
 def as_text(results: Sequence[Tested], colour: bool = False) -> str:
@@ -60,7 +60,7 @@ def _json(result: Tested) -> dict[str, object]:
             "operands": [*map(value_json, found.inputs)],
             "before": before and value_json(before),
             "after": after and value_json(after),
-            "notes": [*notes(found)],
+            "notes": found.notes,
         },
         "input": result.file,
     }

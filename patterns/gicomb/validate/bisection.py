@@ -15,8 +15,7 @@ from gicomb.mir.regions import Region, nesting
 from gicomb.source.diagnostics import InputError
 from gicomb.validate.environment import Environment
 from gicomb.validate.reduce_input import Miscompile, reduce_miscompile
-from gicomb.validate.refinement import check_refinement
-from gicomb.validate.verdicts import Result
+from gicomb.validate.refinement import Result, check_refinement
 from gicomb.workers import parallel_map
 
 _PARTS = 8

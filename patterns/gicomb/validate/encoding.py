@@ -1,37 +1,16 @@
 """Encodes nodes as Z3 terms. The caller decides which to define, and which to leave unknown."""
 
-from collections.abc import Callable, Iterator, Sequence
-from functools import wraps
+from collections.abc import Callable, Sequence
 from typing import TypeAlias
 
 import z3
 
 from gicomb.mir import floats
 from gicomb.mir import operands as mir
-from gicomb.smt.opcodes import (
-    SEMANTICS,
-    Argument,
-    Lane,
-    Machine,
-    Unsupported,
-    Value,
-    execute,
-    predicate,
-    unknown,
-)
-from gicomb.smt.terms import (
-    FALSE,
-    TRUE,
-    Bits,
-    Bool,
-    any_of,
-    both,
-    join,
-    negate,
-    number,
-    pick,
-    resize,
-)
+from gicomb.smt import terms
+from gicomb.smt.machine import Lane, Machine, Value, unknown
+from gicomb.smt.opcodes import SEMANTICS, Argument, Unsupported, execute, predicate
+from gicomb.smt.terms import FALSE, TRUE, Bits, Bool, any_of, both, negate, number, pick
 from gicomb.target.flags import FLAG_WORDS
 from gicomb.target.llt import LLT
 from gicomb.validate.environment import Environment
@@ -56,8 +35,11 @@ def types_of(node: Node) -> list[LLT]:
 
 
 class Encoding:
-    def __init__(self, environment: Environment, prefix: str = "") -> None:
-        self.environment, self.prefix = environment, prefix
+    def __init__(
+        self, environment: Environment, prefix: str = "", permissive: bool = False
+    ) -> None:
+        self.environment, self.prefix, self.permissive = environment, prefix, permissive
+        """A permissive encoding lets every address be accessed."""
         self.values: dict[Node, Sequence[Value]] = {}
         self.memories: dict[Node, Memory] = {}
         self.undefined_behaviour: dict[Node, Bool] = {}
@@ -100,8 +82,13 @@ class Encoding:
             case Kind.RESULT:
                 assert isinstance(node.data, int)
                 self.values[node] = [self.values[node.args[0]][node.data]]
+            case Kind.PHI if node.is_memory:
+                taken = [*map(self.truth, node.args[::2])]
+                memories = [self.memories[option] for option in node.args[1::2]]
+                self.memories[node] = _cached(lambda at: first_of(taken, [m(at) for m in memories]))
             case Kind.PHI:
-                self.choose(node, [*map(self.truth, node.args[::2])], node.args[1::2])
+                taken = [*map(self.truth, node.args[::2])]
+                self.values[node] = [one_of(taken, [self.values[o][0] for o in node.args[1::2]])]
             case Kind.LOAD | Kind.STORE:
                 self._access(node, machine)
             case Kind.DECISION:
@@ -116,16 +103,6 @@ class Encoding:
             case _:
                 self.leave_unknown(node)
 
-    def choose(self, node: Node, conditions: Sequence[Bool], options: Sequence[Node]) -> None:
-        """Defines a node as the first option whose condition holds, or else as the last."""
-        if node.is_memory:
-            memories = [self.memories[option] for option in options]
-            self.memories[node] = _cached(
-                lambda at: first_of(conditions, [m(at) for m in memories])
-            )
-        else:
-            self.values[node] = [one_of(conditions, [self.values[o][0] for o in options])]
-
     def _set_truth(self, node: Node, truth: Bool) -> None:
         self.values[node] = [Value(BOOL, (Lane(pick(truth, number(1, 1), number(0, 1))),))]
 
@@ -139,7 +116,7 @@ class Encoding:
         if any(type and type.scalable for type in types):
             if operation.opcode == "G_SPLAT_VECTOR":
                 [type], [lane] = types_of(node), machine.read(self.values[node.args[0]][0]).lanes
-                lane = lane._replace(bits=resize(lane.bits, type.bits))
+                lane = lane._replace(bits=terms.resize(lane.bits, type.bits))
                 self.values[node] = [Value(type, (lane,) * type.lanes)]
                 return
             if operation.opcode not in SEMANTICS or not SEMANTICS[operation.opcode].lanewise:
@@ -157,13 +134,14 @@ class Encoding:
         assert isinstance(node.data, Access)
         turn, alignment = node.data
         is_misaligned = address.bits & (alignment - 1) != 0 if alignment > 1 else FALSE
-        is_forbidden = self._is_forbidden(node.kind, turn, places)
+        is_forbidden = FALSE if self.permissive else self._is_forbidden(node.kind, turn, places)
         self.undefined_behaviour[node] = any_of([address.poison, is_misaligned, is_forbidden])
         order = -1 if self.environment.layout.big_endian else 1
         if node.kind is Kind.LOAD:
+            held, size = [memory(at) for at in places], type.bits // BYTE.bits
             lanes = (
-                Lane(join([byte.bits for byte in lane]), any_of(byte.poison for byte in lane))
-                for lane in _chunks([memory(at) for at in places], type.bits // BYTE.bits, order)
+                Lane(terms.join([byte.bits for byte in lane]), any_of(byte.poison for byte in lane))
+                for lane in (held[at : at + size][::order] for at in range(0, len(held), size))
             )
             self.values[node] = [Value(type, tuple(lanes))]
             return
@@ -184,32 +162,24 @@ class Encoding:
 
 
 def first_of(conditions: Sequence[Bool], lanes: Sequence[Lane]) -> Lane:
-    found = lanes[-1]
+    """Gives the first lane whose condition holds, or else the last."""
+    bits, poison = lanes[-1]
     for condition, lane in reversed(list(zip(conditions, lanes[:-1], strict=False))):
-        found = Lane(
-            pick(condition, lane.bits, found.bits), pick(condition, lane.poison, found.poison)
-        )
-    return found
+        bits, poison = pick(condition, lane.bits, bits), pick(condition, lane.poison, poison)
+    return Lane(bits, poison)
 
 
 def one_of(conditions: Sequence[Bool], values: Sequence[Value]) -> Value:
     rows = zip(*(value.lanes for value in values), strict=True)
     undefs = {choice.get_id(): choice for value in values for choice in value.undefs}
-    return Value(
-        values[0].type, tuple(first_of(conditions, row) for row in rows), (*undefs.values(),)
-    )
-
-
-def _chunks(lanes: Sequence[Lane], size: int, order: int) -> Iterator[Sequence[Lane]]:
-    return (lanes[start : start + size][::order] for start in range(0, len(lanes), size))
+    lanes = tuple(first_of(conditions, row) for row in rows)
+    return Value(values[0].type, lanes, tuple(undefs.values()))
 
 
 def _argument(operand: mir.Operand) -> Argument:
     match operand:
-        case mir.Immediate(value):
+        case mir.Immediate(value) | mir.IntConstant(_, value):
             return value
-        case mir.IntConstant(_, bits):
-            return bits
         case mir.FloatConstant(format, bits) if format in floats.NAMES.values():
             return bits
         case mir.Predicate(is_float, name):
@@ -223,7 +193,6 @@ def _cached(memory: Memory) -> Memory:
     """Caches reads by address. Chains of stores fork and rejoin, so reads would be exponential."""
     known: dict[int, tuple[Bits, Lane]] = {}
 
-    @wraps(memory)
     def read(at: Bits) -> Lane:
         if at.get_id() not in known:
             known[at.get_id()] = at, memory(at)

@@ -30,8 +30,7 @@ class Pair:
 
     def __init__(self, before: ControlFlow, after: ControlFlow, environment: Environment) -> None:
         self.environment = environment
-        phis = _phis(before, after)
-        graph = Graph()
+        graph, phis = Graph(), _phis(before, after)
         self.old = FunctionTranslator(graph, before, environment, phis, {}).run()
         self.new = FunctionTranslator(graph, after, environment, phis, self.old.turns).run()
         self.registers = {

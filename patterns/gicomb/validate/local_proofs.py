@@ -12,6 +12,7 @@ any choice that it made.
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from math import inf
 
 from gicomb.smt.opcodes import Machine, Unsupported, Value, refines
 from gicomb.smt.terms import FALSE, TRUE, Bits, Bool, all_of, any_of, both, negate
@@ -47,13 +48,13 @@ class Prover:
         self.known: dict[tuple[Node, Node], bool] = {}
         self.unvisited = {name for name in pair.new.named if isinstance(name, str)}
         self.constants: set[Node] = set()
-        for node in cone([*pair.old.blocks, *pair.new.blocks], lambda _: ()):
+        for node in sorted([*pair.old.blocks, *pair.new.blocks], key=lambda node: node.number):
             if node.kind in (Kind.COMPUTE, Kind.ALWAYS) and self.constants.issuperset(node.args):
                 self.constants.add(node)
 
     def run(self) -> Unproved:
         self._find_twins()
-        pair, left = self.pair, Unproved(*map(list, self.pair.unmatched))  # type: ignore[arg-type]
+        pair, left = self.pair, Unproved([*self.pair.unmatched.old], [*self.pair.unmatched.new], [])
         for old, new in pair.matched:
             compared = [(old.guard, new.guard), *(c[1:] for c in goals.arguments(old, new))]
             if not all(self._refines(a, b) for a, b in compared):
@@ -71,7 +72,7 @@ class Prover:
         for name, node in pair.new.named.items():
             names.setdefault(node, []).append(name)
         failures: dict[Node, int] = {}
-        for new in cone(pair.new.blocks, lambda _: ()):
+        for new in sorted(pair.new.blocks, key=lambda node: node.number):
             self.unvisited.difference_update(names.get(new, ()))
             if new in pair.old.blocks:
                 continue
@@ -102,10 +103,8 @@ class Prover:
         """A proof may assume that `old` ran, so `new` is its twin only if they run together."""
         self.known[old, new] = True
         self.committed.update(used)
-        if (
-            new not in self.pair.old.blocks
-            and self.pair.old.blocks[old] == self.pair.new.blocks[new]
-        ):
+        olds, news = self.pair.old.blocks, self.pair.new.blocks
+        if new not in olds and olds[old] == news[new]:
             self.twins.setdefault(new, old)
             self.matched.update((old, new))
 
@@ -144,10 +143,8 @@ class Prover:
             for side, node in ((query.old, old), (query.new, new))
         )
         # The solver finds choices far sooner for independent groups of lanes than for all at once.
-        lanes, choices = (
-            [any_of([excuse, each]) for each in map(refines, now, was)],
-            query.old.machine.choices,
-        )
+        lanes = [any_of([excuse, each]) for each in map(refines, now, was)]
+        choices = query.old.machine.choices
         for group in independent(lanes, choices) if choices else [range(len(lanes))]:
             answer = self._ask(query, all_of(lanes[n] for n in group), [now[n] for n in group])
             if not answer:
@@ -165,10 +162,9 @@ class Prover:
             if guard.kind is not Kind.EDGE or len(earlier) > _MOST_CHANGED:
                 break
             guard = guard.args[0]
-        related = [
-            n for n in earlier if (n.kind is Kind.COMPUTE) == (hazard.node.kind is Kind.COMPUTE)
-        ]
-        related.sort(key=lambda node: node in self.matched or self.pair.is_shared(node))
+        computes = hazard.node.kind is Kind.COMPUTE
+        related = [node for node in earlier if (node.kind is Kind.COMPUTE) == computes]
+        related.sort(key=self._is_changed, reverse=True)
         del related[_MOST_HAZARDS:]
         for others in ([], related)[: 1 + bool(related)]:
             roots = [hazard.node, *others]
@@ -192,9 +188,8 @@ class Prover:
         hazards = sorted(hazards, key=lambda h: self.pair.is_shared(h.node))[:_MOST_HAZARDS]
         forced = [hazard.node for hazard in (*left.hazards, *hazards)]
         roots += [node for hazard in hazards for node in hazard[:2]]
-        *_, query = self._queries(
-            roots, _NO_LOOP if self.pair.old.loops else None, forced, _DEPTHS[-1:]
-        )
+        loop = _NO_LOOP if self.pair.old.loops else None
+        *_, query = self._queries(roots, loop, forced, _DEPTHS[-1:])
         if any(hazard.node not in query.encoding.undefined_behaviour for hazard in left.hazards):
             return False
         wanted = goals.goals(self.pair, left, query.old, query.new, query.addresses())
@@ -203,19 +198,17 @@ class Prover:
 
     def _ask(self, query: "_Query", goal: Bool, results: Sequence[Value] = ()) -> bool | None:
         goal = any_of([goal, *query.impossible])
-        known = query.encoding.values
-        inputs = [
-            v
-            for n in known
-            if (n not in query.defined or n in self.constants) and n.type
-            for v in known[n]
-        ]
+        known, derived = query.encoding.values, query.defined - self.constants
+        inputs = [value for n in known if n.type and n not in derived for value in known[n]]
         hints = Hints([*query.new.machine.choices, *query.common.choices], results, inputs)
         return self.queries.holds(goal, query.old.machine.choices, hints)
 
     def _loop(self, node: Node) -> int | None:
         side = self.pair.old if node in self.pair.old.blocks else self.pair.new
         return side.loops.get(side.blocks[node])
+
+    def _is_changed(self, node: Node) -> bool:
+        return node not in self.matched and not self.pair.is_shared(node)
 
     def _inputs(self, node: Node) -> Sequence[Node]:
         if node.kind is not Kind.CARRIED:
@@ -232,27 +225,18 @@ class Prover:
     ) -> Iterable["_Query"]:
         """Gives encodings of the roots that define more and more of the nodes behind them."""
 
-        def is_changed(node: Node) -> bool:
-            return node not in self.matched and not self.pair.is_shared(node)
-
         def with_twins(nodes: Iterable[Node]) -> list[Node]:
             return [each for node in nodes for each in (node, self.twins.get(node, node))]
 
-        changed = within(
-            [*filter(is_changed, roots), *forced],
-            lambda node: filter(is_changed, node.args),
-            _MOST_CHANGED,
-            _MOST_CHANGED,
-        )
+        starts = [*filter(self._is_changed, roots), *forced]
+        changed = within(starts, lambda n: filter(self._is_changed, n.args), inf, _MOST_CHANGED)
         border = with_twins([*roots, *(arg for node in changed for arg in node.args)])
         last = None
         for depth in depths:
             defined = changed | within(border, lambda node: with_twins(self._inputs(node)), depth)
             if depth < depths[-1]:
                 defined = {node for node in defined if node.kind is not Kind.CARRIED}
-            defined = {
-                node for node in defined if self._inputs(node) and node not in self.constants
-            }
+            defined = set(filter(self._inputs, defined)) - self.constants
             if defined != last:
                 # Most rewrites of arithmetic on floats hold whatever it computes.
                 query = self._encode(roots, defined, loop, _Query(self.pair, rough=True))

@@ -8,7 +8,6 @@ from typing import NamedTuple
 from gicomb.smt.exists_forall import Model, Timeout, search, variables_in
 from gicomb.smt.opcodes import Value
 from gicomb.smt.terms import TRUE, Bits, Bool, both, join
-from gicomb.validate.verdicts import Result
 
 _MOST_TERMS = 8
 
@@ -22,14 +21,16 @@ class Hints(NamedTuple):
 
     def terms(self, goal: Bool, theirs: Sequence[Bits]) -> list[Bits]:
         """Gives guesses for the old code's choices, `theirs`. No guess depends on those."""
-        used, forbidden = variables_in(goal), {choice.get_id() for choice in theirs}
+        if not theirs:
+            return []
+        used = variables_in(goal)
+        allowed = used.keys() - {choice.get_id() for choice in theirs}
 
         def usable(values: Sequence[Value]) -> list[Bits]:
-            terms = ((lane.bits, variables_in(lane.bits)) for v in values for lane in v.lanes)
-            fit = (
-                t for t, free in terms if forbidden.isdisjoint(free) and free.keys() <= used.keys()
+            terms = (lane.bits for value in values for lane in value.lanes)
+            return list(
+                islice((t for t in terms if allowed >= variables_in(t).keys()), _MOST_TERMS)
             )
-            return list(islice(fit, _MOST_TERMS))
 
         results, inputs = usable(self.results), usable(self.inputs)
         inverses = [
@@ -64,17 +65,12 @@ class Queries:
         self.seconds = seconds
         self.timeouts = 0
 
-    @property
-    def timeout(self) -> Result:
-        return Result("timeout", f"a query took longer than {self.seconds:g} s")
-
     def holds(self, goal: Bool, choices: Sequence[Bits], hints: Hints) -> bool | None:
         """Whether, for all inputs, some `choices` make the goal true. None means a timeout."""
         # After one timeout a proof of the whole is unlikely, so its other parts get little time.
         seconds = self.seconds / (10 if self.timeouts else 1)
         try:
-            terms = hints.terms(goal, choices) if choices else []
-            return search(TRUE, goal, choices, terms, seconds) is None
+            return search(TRUE, goal, choices, hints.terms(goal, choices), seconds) is None
         except Timeout:
             self.timeouts += 1
             return None
@@ -88,7 +84,7 @@ class Queries:
         preferences: Sequence[Bool],
     ) -> Model | None:
         """Finds a counterexample that also meets as many preferences as it can, in their order."""
-        terms = hints.terms(goal, choices) if choices else []
+        terms = hints.terms(goal, choices)
         try:
             model = search(premise, goal, choices, terms, self.seconds)
         except Timeout:
@@ -98,11 +94,9 @@ class Queries:
             return None
         with suppress(Timeout):
             for preferred in preferences:
-                better = model
+                stricter, better = both(premise, preferred), model
                 if not model.eval(preferred, model_completion=True):
-                    better = search(
-                        both(premise, preferred), goal, choices, terms, self.seconds / 3
-                    )
+                    better = search(stricter, goal, choices, terms, self.seconds / 3)
                 if better is not None:
-                    model, premise = better, both(premise, preferred)
+                    model, premise = better, stricter
         return model

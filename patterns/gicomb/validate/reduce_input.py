@@ -15,7 +15,7 @@ from gicomb.mir.reader import read_body
 from gicomb.validate import smaller_functions as smaller
 from gicomb.validate.environment import Environment
 from gicomb.validate.refinement import check_refinement
-from gicomb.validate.verdicts import Counterexample
+from gicomb.validate.refute import Counterexample
 
 T = TypeVar("T")
 _Faults = Iterator[tuple[int, T]]

@@ -6,7 +6,7 @@ accessed. Each use of an undefined value may differ in the old code, but not in 
 """
 
 from collections.abc import Iterator
-from typing import Any, Literal
+from typing import NamedTuple
 
 import z3
 
@@ -18,7 +18,7 @@ from gicomb.smt.opcodes import Lane, Machine, Unsupported, Value, constant, refi
 from gicomb.smt.opcodes.ieee import is_nan
 from gicomb.smt.terms import FALSE, TRUE, Bool, all_of, any_of, both, negate
 from gicomb.target.facts import Fact
-from gicomb.target.llt import FLOAT_FORMATS, POINTERS
+from gicomb.target.llt import FLOAT_FORMATS, LLT, POINTERS
 from gicomb.target.opcodes import row_of
 from gicomb.target.rows import Role
 from gicomb.validate import goals
@@ -29,24 +29,25 @@ from gicomb.validate.loop_phis import carry
 from gicomb.validate.queries import Hints, Queries
 from gicomb.validate.unmodelled_flags import INEXACT
 from gicomb.validate.value_graph import MEMORY_LABEL, Effect, Hazard, Kind, Node, Operation, cone
-from gicomb.validate.verdicts import Counterexample
-
-Iteration = Literal["first", "any"]
 
 _MOST_CHOICES = 2000
 _MOST_SHOWN = 12
 
 
-class _Permissive(Encoding):
-    """An encoding in which every address may be accessed."""
-
-    def _is_forbidden(self, *_: Any) -> Bool:
-        return FALSE
+class Counterexample(NamedTuple):
+    complaint: str
+    inputs: tuple[Shown, ...] = ()
+    difference: tuple[Shown, Shown] | None = None
+    """The value that differs, before the rewrite and after it."""
+    notes: tuple[str, ...] = ()
+    """The ways in which the counterexample depends on loops having been cut."""
 
 
 class Refuter:
-    def __init__(self, pair: Pair, left: Unproved, iteration: Iteration) -> None:
-        self.pair, self.left, self.iteration = pair, left, iteration
+    """Searches the first iteration of each loop or, with `any_iteration`, all of them."""
+
+    def __init__(self, pair: Pair, left: Unproved, any_iteration: bool) -> None:
+        self.pair, self.left, self.any_iteration = pair, left, any_iteration
         self.doubts: dict[Node, str] = {}
         """The nodes whose values the old code was allowed to choose, each with the reason."""
         self._opaque: dict[Node, list[Value]] = {}
@@ -55,16 +56,15 @@ class Refuter:
         old = Machine("old")
         old.known = {fact: old.toss() for fact in Fact if fact not in pair.environment.facts}
         old.known |= pair.environment.facts
-        self.old = Side(_Permissive(pair.environment), old)
-        self.new = Side(
-            _Permissive(pair.environment), Machine("new", old.known, undef_per_use=False)
-        )
+        new = Machine("new", old.known, undef_per_use=False)
+        self.old = Side(Encoding(pair.environment, permissive=True), old)
+        self.new = Side(Encoding(pair.environment, permissive=True), new)
 
     def inputs(self, node: Node) -> list[Node]:
         carried = self.pair.old.carried.get(node)
         if not carried:
             return list(node.args)
-        return [carried.first, *(carried.fixed if self.iteration == "any" else ())]
+        return [carried.first, *(carried.fixed if self.any_iteration else ())]
 
     def find(self, queries: Queries) -> Counterexample | None:
         pair, old, new = self.pair, self.old, self.new
@@ -89,15 +89,10 @@ class Refuter:
             wanted = list(goals.goals(pair, self.left, old, new, [self.address]))
         excuses = [*map(old.fails, pair.old.hazards), *self._impossible]
         goal = any_of([all_of(goal.holds for goal in wanted), *excuses])
-        compared = [comparison for each in wanted for _, comparison in each.comparisons]
-        hints = Hints(
-            new.machine.choices,
-            [c.new for c in compared],
-            self._values(Kind.INPUT) + self._values(Kind.COMPUTE),
-        )
-        model = queries.counterexample(
-            self._premise(), goal, old.machine.choices, hints, self._preferences()
-        )
+        results = [comparison.new for each in wanted for _, comparison in each.comparisons]
+        inputs = self._values(Kind.INPUT) + self._values(Kind.COMPUTE)
+        hints, choices = Hints(new.machine.choices, results, inputs), old.machine.choices
+        model = queries.counterexample(self._premise(), goal, choices, hints, self._preferences())
         return None if model is None else self._describe(Solution(model), wanted)
 
     def _premise(self) -> Bool:
@@ -111,11 +106,11 @@ class Refuter:
     def _preferences(self) -> list[Bool]:
         """Asks for inputs that are not poison, NaN or null, which make a more convincing case."""
         values = [*self._values(Kind.INPUT), *self._values(Kind.LOAD)]
-        lanes = [(value.type, lane) for value in values for lane in value.lanes]
         choices = {choice.get_id() for choice in self.old.machine.choices}
         lanes = [
-            (t, lane)
-            for t, lane in lanes
+            (value.type, lane)
+            for value in values
+            for lane in value.lanes
             if choices.isdisjoint(variables_in(lane.bits) | variables_in(lane.poison))
         ]
         floats, pointers = self._float_widths(), (lane for t, lane in lanes if t.shape & POINTERS)
@@ -136,19 +131,15 @@ class Refuter:
         }
 
     def _values(self, kind: Kind) -> list[Value]:
-        known = self.old.encoding.values
-        return [
-            known[n][0]
-            for n in self.relevant
-            if n.kind is kind and n in known and n not in self.doubts
-        ]
+        known, nodes = self.old.encoding.values, (n for n in self.relevant if n.kind is kind)
+        return [known[node][0] for node in nodes if node in known and node not in self.doubts]
 
     def _define(self, side: Side, node: Node) -> None:
         pair, encoding = self.pair, side.encoding
         if reason := self._doubt(node):
             return self._leave_to_old(side, node, reason)
         carried = pair.old.carried.get(node)
-        if carried and (self.iteration == "first" or set(carried.later) <= {node}):
+        if carried and (not self.any_iteration or set(carried.later) <= {node}):
             return encoding.alias(node, carried.first)
         if node.kind is Kind.CARRIED:
             return self._impossible.append(carry(encoding, node, pair.old.carried))
@@ -214,18 +205,14 @@ class Refuter:
 
     def _leave_to_old(self, side: Side, node: Node, reason: str) -> None:
         self.doubts[node] = reason
-        machine = self.old.machine
+        machine, may_be_poison = self.old.machine, not self.pair.is_shared(node)
+
+        def choose(type: LLT) -> Lane:
+            return Lane(machine.choose(type.bits), machine.toss() if may_be_poison else FALSE)
+
         if node not in self._opaque:
-            may_be_poison = not self.pair.is_shared(node)
             self._opaque[node] = [
-                Value(
-                    type,
-                    tuple(
-                        Lane(machine.choose(type.bits), machine.toss() if may_be_poison else FALSE)
-                        for _ in range(type.lanes or 1)
-                    ),
-                )
-                for type in types_of(node)
+                Value(t, tuple(choose(t) for _ in range(t.lanes or 1))) for t in types_of(node)
             ]
         values = self._opaque[node]
         if side is self.old:
@@ -266,32 +253,28 @@ class Refuter:
 
         floats = self._float_widths()
         broken = next(goal for goal in wanted if not solution.holds(goal.holds))
-        about, differences = broken.about, list[Shown]()
-        watched = [
-            about.guard,
-            *([about.node] if isinstance(about, Hazard) else about.args.values()),
-        ]
+        about, difference = broken.about, None
         for is_there, (label, was, now) in broken.comparisons:
-            if not differences and solution.holds(both(is_there, negate(refines(now, was)))):
+            if solution.holds(both(is_there, negate(refines(now, was)))):
                 if label == MEMORY_LABEL:
                     label = f"the byte at {solution.number(self.address):#x}"
-                differences = [show(label, was), show(label, now)]
-        sources = cone(watched, self._shown_inputs)
-        inputs = [show(*found) for found in self._named_inputs(sources)]
-        loops = {
-            self.pair.old.carried[n].header for n in self.relevant if n in self.pair.old.carried
-        }
-        is_cut = isinstance(about, Effect) and about.is_loop_edge
-        return Counterexample(
-            self._complaint(broken, bool(differences)),
-            tuple(inputs[:_MOST_SHOWN]),
-            (differences[0], differences[1]) if differences else None,
-            tuple(sorted(loops)) if self.iteration == "any" else (),
-            is_cut,
-        )
+                difference = show(label, was), show(label, now)
+                break
+        watched = [about.node] if isinstance(about, Hazard) else about.args.values()
+        sources = cone([about.guard, *watched], self._shown_inputs)
+        inputs = tuple(show(*found) for found in self._named_inputs(sources))[:_MOST_SHOWN]
+        complaint = self._complaint(broken, bool(difference))
+        return Counterexample(complaint, inputs, difference, tuple(self._notes(about)))
+
+    def _notes(self, about: Effect | Hazard) -> Iterator[str]:
+        carried = self.pair.old.carried if self.any_iteration else {}
+        for at in sorted({carried[node].header for node in self.relevant if node in carried}):
+            yield f"this depends on cutting the loop at bb.{at}: it may never reach these values"
+        if isinstance(about, Effect) and about.is_loop_edge:
+            yield "this depends on cutting a loop at its header: later code may hide the difference"
 
     def _shown_inputs(self, node: Node) -> list[Node]:
-        return [] if node.kind is Kind.CARRIED and self.iteration == "any" else self.inputs(node)
+        return [] if node.kind is Kind.CARRIED and self.any_iteration else self.inputs(node)
 
     def _named_inputs(self, nodes: list[Node]) -> Iterator[tuple[str, Value]]:
         kinds = (Kind.INPUT, Kind.ADDRESS, Kind.LOAD, Kind.CARRIED)

@@ -8,7 +8,8 @@ from gicomb.prove.report import entry, labelled, tally, value_text
 from gicomb.prove.verdicts import Shown
 from gicomb.validate.bisection import Checked, Site
 from gicomb.validate.reduce_input import Miscompile
-from gicomb.validate.verdicts import Counterexample, Verdict
+from gicomb.validate.refinement import Verdict
+from gicomb.validate.refute import Counterexample
 
 _MOST_LINES = 60
 
@@ -77,14 +78,7 @@ def _counterexample(found: Counterexample) -> Iterator[str]:
     yield from labelled("with", map(_value, found.inputs))
     for title, shown in zip(("before", "after"), found.difference or (), strict=False):
         yield from labelled(title, [_value(shown)])
-    yield from labelled("note", notes(found))
-
-
-def notes(found: Counterexample) -> Iterator[str]:
-    for header in found.assumed_loops:
-        yield f"this depends on cutting the loop at bb.{header}: it may never reach these values"
-    if found.at_loop_edge:
-        yield "this depends on cutting a loop at its header: later code may hide the difference"
+    yield from labelled("note", found.notes)
 
 
 def _value(shown: Shown) -> str:

@@ -1,6 +1,7 @@
 """Proposes smaller functions that may still show a fault. Each is in SSA form and needs no IR."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from math import inf
 
 from attrs import evolve
 
@@ -11,6 +12,7 @@ from gicomb.mir.function import Block, Function, Instruction
 from gicomb.mir.operands import Register
 from gicomb.target.instructions import CONSTANT_OPCODES
 from gicomb.target.llt import LLT
+from gicomb.validate.value_graph import within
 
 _STAGES = ("legalized", "regBankSelected")
 _CONSTANTS = (*CONSTANT_OPCODES, "G_IMPLICIT_DEF", "G_BUILD_VECTOR")
@@ -29,24 +31,23 @@ def slices(function: Function, changed: Collection[str], pointer: LLT) -> Iterat
     """Gives single blocks of the instructions in `changed`, with more and more of their inputs."""
     flow = ControlFlow(function)
     code = [i for number in flow.order for i in flow.blocks[number].instructions]
-    movable = {r.name: i for i in code if _is_portable(i) and not i.is_phi for r in i.defs}
-    kept = {id(i) for i in movable.values() if str(i) in changed}
-    kept |= {id(i) for i in code if i.opcode == "G_STORE" and str(i) in changed}
+    portable = [n for n, i in enumerate(code) if _is_portable(i) and not i.is_phi]
+    movable = {r.name: n for n in portable for r in code[n].defs}
+    sources = [[movable[r.name] for r in i.read if r.name in movable] for i in code]
+    constants = [[n for n in each if code[n].opcode in _CONSTANTS] for each in sources]
+    stores = (n for n, i in enumerate(code) if i.opcode == "G_STORE")
+    kept = {n for n in (*movable.values(), *stores) if str(code[n]) in changed}
     for _ in range(7):
-        pending = [i for i in code if id(i) in kept]
-        while pending:  # A constant is always kept with its user.
-            for source in (movable.get(register.name) for register in pending.pop().read):
-                if source and source.opcode in _CONSTANTS and id(source) not in kept:
-                    kept.add(id(source))
-                    pending.append(source)
-        inside = [i for i in code if id(i) in kept]
-        outside = {r.name for i in code if id(i) not in kept and not i.is_debug for r in i.read}
+        kept = within(kept, constants.__getitem__, inf, inf)  # A constant stays with its user.
+        inside = [code[n] for n in sorted(kept)]
+        rest = (i for n, i in enumerate(code) if n not in kept and not i.is_debug)
+        outside = {r.name for i in rest for r in i.read}
         results = [r for i in inside for r in i.defs if r.name in outside]
         shared = {r.name for i in inside if i.opcode in _CONSTANTS for r in i.defs}
         for returned in results, [r for r in results if r.name not in shared]:
             ending = consume(RETURN, returned)
             yield _rebuilt(function, [Block(0, instructions=[*inside, ending])], (), pointer)
-        kept |= {id(movable[r.name]) for i in inside for r in i.read if r.name in movable}
+        kept |= {source for n in kept for source in sources[n]}
 
 
 def detached(function: Function, pointer: LLT) -> Function:
@@ -91,9 +92,8 @@ def _simpler(instruction: Instruction, function: Function) -> Iterator[Instructi
         if isinstance(result, Register) and result.name in function.definitions:
             sources = function.definitions[result.name].instruction.read
             for instead in [[], *([Register(r.name, flags=result.flags)] for r in sources)]:
-                yield evolve(
-                    instruction, operands=(*operands[:index], *instead, *operands[index + 1 :])
-                )
+                changed = (*operands[:index], *instead, *operands[index + 1 :])
+                yield evolve(instruction, operands=changed)
 
 
 def _is_portable(instruction: Instruction) -> bool:
@@ -114,20 +114,13 @@ def _rebuilt(
     gone = {id(instruction) for instruction in dropped}
     code = [i for b in blocks for i in b.instructions if id(i) not in gone]
     code = [i for i in code if i.opcode == RETURN or not is_scaffolding(i)]
-    sources = {register.name: i for i in code for register in i.defs}
-    pending = [i for i in code if not i.defs or any(m.is_volatile for m in i.memory)]
-    alive, missing = {id(i) for i in pending}, {}
-    while pending:
-        for register in pending.pop().read:
-            source = sources.get(register.name)
-            if source is None and register.name in function.types:
-                missing[register.name] = function.types[register.name]
-            elif source and id(source) not in alive:
-                alive.add(id(source))
-                pending.append(source)
-    builder = Builder(pointer)
-    for name, type in sorted(missing.items()):
-        builder.input(type, _stable(name))
+    made = {register.name: n for n, i in enumerate(code) for register in i.defs}
+    roots = (n for n, i in enumerate(code) if not i.defs or any(m.is_volatile for m in i.memory))
+    live = within(roots, lambda n: (made[r.name] for r in code[n].read if r.name in made), inf, inf)
+    alive, builder = {id(code[n]) for n in live}, Builder(pointer)
+    read = {register.name for n in live for register in code[n].read}
+    for name in sorted((read & function.types.keys()) - made.keys()):
+        builder.input(function.types[name], _stable(name))
     rebuilt = []
     for block in blocks:
         kept = [_plain(each) for each in block.instructions if id(each) in alive]

@@ -13,21 +13,11 @@ from gicomb.mir.flow import ControlFlow
 from gicomb.mir.function import Block
 from gicomb.smt.opcodes import Unsupported
 from gicomb.target.llt import LLT
+from gicomb.validate import value_graph
 from gicomb.validate.environment import Environment
-from gicomb.validate.graph_builder import GraphBuilder
 from gicomb.validate.loop_phis import DEPTH
-from gicomb.validate.translate_instructions import translate_instruction
-from gicomb.validate.value_graph import (
-    BOOL,
-    MEMORY_LABEL,
-    Behaviour,
-    Carried,
-    Effect,
-    Graph,
-    Kind,
-    Node,
-    within,
-)
+from gicomb.validate.translate_instructions import InstructionTranslator
+from gicomb.validate.value_graph import BOOL, MEMORY_LABEL, Carried, Effect, Graph, Kind, Node
 
 _CONTROL = (Kind.ALWAYS, Kind.MAYBE, Kind.DECISION, Kind.EDGE, Kind.ANY)
 
@@ -47,7 +37,7 @@ class _State(NamedTuple):
     turn: int
 
 
-class FunctionTranslator(GraphBuilder):
+class FunctionTranslator(InstructionTranslator):
     """The edges into loops observe `phis`. No block starts before its turn in `turns`."""
 
     def __init__(
@@ -62,11 +52,10 @@ class FunctionTranslator(GraphBuilder):
             raise Unsupported("a loop has several entries")
         super().__init__(graph, flow, environment)
         self.flow, self.phis, self.turns = flow, phis, turns
-        self.headers = {loop.header for loop in flow.loops}
         self.edges: dict[int, dict[int, _State]] = {block: {} for block in flow.blocks}
         """For each block, the state on the edge from each predecessor that has been translated."""
 
-    def run(self) -> Behaviour:
+    def run(self) -> value_graph.Behaviour:
         for number in self.flow.order:
             self.block = number
             block = self.flow.blocks[number]
@@ -81,19 +70,16 @@ class FunctionTranslator(GraphBuilder):
             home = self.made.blocks[node]
             return home != carried.header and self.flow.dominators.dominates(home, carried.header)
 
-        near = within(carried.later, lambda node: () if is_fixed(node) else node.args, DEPTH + 1)
+        near = value_graph.within(carried.later, lambda n: () if is_fixed(n) else n.args, DEPTH + 1)
         values = (n for n in near if n.type and n.kind not in _CONTROL and is_fixed(n))
         return sorted(values, key=lambda node: node.number)
 
     def _enter(self, block: Block) -> None:
         edges, self.copied = dict(sorted(self.edges[block.number].items())), None
         if edges:
-            guards = [state.guard for state in edges.values()]
-            self.guard = guards[0] if len(guards) == 1 else self.node(Kind.ANY, BOOL, *guards)
-            self.name("reached", self.guard)
-            self.memory = self.name(
-                "memory", self._phi((s.guard, s.memory) for s in edges.values())
-            )
+            self.guard = self.name("reached", self._any([state.guard for state in edges.values()]))
+            memory = self._phi((state.guard, state.memory) for state in edges.values())
+            self.memory = self.name("memory", memory)
             self.turn = max(state.turn for state in edges.values())
         self.turn = self.made.turns[block.number] = max(self.turn, self.turns.get(block.number, 0))
         merged = {
@@ -105,22 +91,23 @@ class FunctionTranslator(GraphBuilder):
             for phi in block.instructions
             if phi.is_phi
         }
-        if block.number in self.headers:
+        if self.made.loops.get(block.number) == block.number:  # The block heads a loop.
             self._iterate(block.number, merged, self.guard, self.turn)
             entered = Carried(block.number, self.memory, [], [])
             self.memory = self.node(Kind.MEMORY, None, data=("loop", block.number))
             self.made.carried[self.memory] = entered
             self.turn += 1
             for name, first in merged.items():
-                if widening := self.phis.get(name):
-                    old = self.node(
-                        Kind.CARRIED, widening.narrow, data=(widening.phi, block.number)
-                    )
-                    merged[name] = self.convert(widening.opcode, old, widening.wide, name)
-                    continue
-                merged[name] = self.node(Kind.CARRIED, first.type, data=(name, block.number))
-                self.made.carried[merged[name]] = Carried(block.number, first, [], [])
+                if wider := self.phis.get(name):
+                    old = self.node(Kind.CARRIED, wider.narrow, data=(wider.phi, block.number))
+                    merged[name] = self.compute(wider.opcode, wider.wide, old, name=name)
+                else:
+                    merged[name] = self.node(Kind.CARRIED, first.type, data=(name, block.number))
+                    self.made.carried[merged[name]] = Carried(block.number, first, [], [])
         self.made.named.update(merged.items())
+
+    def _any(self, guards: list[Node]) -> Node:
+        return guards[0] if len(guards) == 1 else self.node(Kind.ANY, BOOL, *guards)
 
     def _phi(self, choices: Iterable[tuple[Node, Node]]) -> Node:
         pairs = list(choices)
@@ -134,9 +121,7 @@ class FunctionTranslator(GraphBuilder):
         args = {name: value for name, value in values.items() if name in self.phis}
         for name, widening in self.phis.items():
             if widening and name not in values and widening.phi in values:
-                args[name] = self.convert(
-                    widening.opcode, values[widening.phi], widening.wide, None
-                )
+                args[name] = self.compute(widening.opcode, widening.wide, values[widening.phi])
         text = f"the jump to the loop at bb.{header}"
         args[MEMORY_LABEL] = self.memory
         effect = Effect(("loop", header), turn, guard, args, self.block, text, is_loop_edge=True)
@@ -151,7 +136,7 @@ class FunctionTranslator(GraphBuilder):
             raise Unsupported(f"in bb.{block.number}, another instruction follows a generic branch")
         others = code[: len(code) - len(branches)]
         for instruction in others:
-            translate_instruction(self, instruction, instruction is code[-1] and not successors)
+            self.translate(instruction, instruction is code[-1] and not successors)
         if not successors:
             self.effect("exit", {MEMORY_LABEL: self.memory}, f"the end of bb.{block.number}", True)
 
@@ -159,7 +144,7 @@ class FunctionTranslator(GraphBuilder):
         named = {number for instruction in others for number in instruction.targets}
         is_indirect = bool(others) and not branches and len(successors) > 1
         jumps = [
-            (number, self.fork(self.maybe(("goes to", number))))
+            (number, self.fork_unknown(("goes to", number)))
             for number in sorted(successors)
             if (number in named or is_indirect or self.flow.blocks[number].is_landing_pad)
             and (branches or number != max(successors))
@@ -184,8 +169,7 @@ class FunctionTranslator(GraphBuilder):
             raise Unsupported(f"bb.{block.number} branches to a block that it does not list")
         for target in successors:
             never = self.node(Kind.EDGE, BOOL, self.always, self.always, data=False)
-            guards = [guard for number, guard in jumps if number == target] or [never]
-            guard = guards[0] if len(guards) == 1 else self.node(Kind.ANY, BOOL, *guards)
+            guard = self._any([guard for number, guard in jumps if number == target] or [never])
             self.made.named["edge", block.number, target] = guard
             if target not in self.made.turns:
                 self.edges[target][block.number] = _State(guard, self.memory, self.turn)

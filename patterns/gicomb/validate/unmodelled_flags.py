@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from gicomb.mir.builder import spell_flags
 from gicomb.mir.function import Function, Instruction
 from gicomb.target.flags import REWRITE_FLAGS
+from gicomb.validate.value_graph import within
 
 INEXACT = spell_flags(REWRITE_FLAGS)
 """The flags that let a result change, as MIR spells them."""
@@ -21,15 +22,12 @@ _DEPTH = 6
 def invented_promise(before: Function, after: Function) -> str | None:
     """Describes the first promise in `after` that comes from no instruction of `before`."""
     gone, added = _only_in(before, after), _only_in(after, before)
-    wanted = [(each, promise) for each in added for promise in _promises(each)]
     inherited = {promise for each in gone for promise in _promises(each)}
-    wanted = [(each, promise) for each, promise in wanted if promise not in inherited]
-    if not wanted:
-        return None
     kin = {(_kind(each), p) for each in _behind(gone, before) for p in _promises(each)}
-    for each, promise in wanted:
-        if (_kind(each), promise) not in kin:
-            return f"the rewrite adds {promise}, which has no model: {each}"
+    for each in added:
+        for promise in _promises(each):
+            if promise not in inherited and (_kind(each), promise) not in kin:
+                return f"the rewrite adds {promise}, which has no model: {each}"
     return None
 
 
@@ -47,15 +45,15 @@ def _kind(instruction: Instruction) -> str:
     return instruction.memory[0].access if instruction.memory else instruction.opcode
 
 
-def _behind(instructions: list[Instruction], function: Function) -> Iterator[Instruction]:
-    seen: set[str] = set()
-    for _ in range(_DEPTH):
-        names = {r.name for each in instructions for r in each.read} - seen
-        seen |= names
-        instructions = [
-            function.definitions[n].instruction for n in names if n in function.definitions
-        ]
-        yield from instructions
+def _behind(instructions: list[Instruction], function: Function) -> list[Instruction]:
+    defs = function.definitions
+
+    def reads(instruction: Instruction) -> list[str]:
+        return [register.name for register in instruction.read if register.name in defs]
+
+    roots = (name for each in instructions for name in reads(each))
+    names = within(roots, lambda name: reads(defs[name].instruction), _DEPTH, len(defs))
+    return [defs[name].instruction for name in names]
 
 
 def _promises(instruction: Instruction) -> Iterator[str]:

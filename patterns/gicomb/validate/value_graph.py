@@ -6,12 +6,15 @@ functions in one `Graph` share all that they compute in the same way.
 
 from collections.abc import Callable, Container, Hashable, Iterable
 from enum import Enum, auto
-from typing import NamedTuple
+from math import inf
+from typing import NamedTuple, TypeVar
 
 import attrs
 
 from gicomb.mir.operands import Operand
 from gicomb.target.llt import LLT
+
+T = TypeVar("T")
 
 BOOL, BYTE = LLT(1), LLT(8)
 MEMORY_LABEL = "memory"
@@ -81,31 +84,21 @@ class Graph:
     def node(self, kind: Kind, type: LLT | None, *args: Node, data: Hashable = None) -> Node:
         key = kind, type, args, data
         if key not in self._nodes:
-            is_memory = kind in (Kind.MEMORY, Kind.STORE) or (
-                kind is Kind.PHI and args[1].is_memory
-            )
+            is_memory = args[1].is_memory if kind is Kind.PHI else kind in (Kind.MEMORY, Kind.STORE)
             self._nodes[key] = Node(len(self._nodes), kind, type, args, data, is_memory)
         return self._nodes[key]
 
 
 def cone(roots: Iterable[Node], inputs: Callable[[Node], Iterable[Node]]) -> list[Node]:
     """Gives the roots and all that `inputs` leads to from them, in topological order."""
-    pending = list(roots)
-    found = set(pending)
-    while pending:
-        for node in inputs(pending.pop()):
-            if node not in found:
-                found.add(node)
-                pending.append(node)
-    return sorted(found, key=lambda node: node.number)
+    return sorted(within(roots, inputs, inf, inf), key=lambda node: node.number)
 
 
 def within(
-    roots: Iterable[Node], inputs: Callable[[Node], Iterable[Node]], depth: int, most: int = 400
-) -> set[Node]:
+    roots: Iterable[T], inputs: Callable[[T], Iterable[T]], depth: float, most: float = 400
+) -> set[T]:
     """Gives the nodes fewer than `depth` steps from the roots, or stops once it has `most`."""
-    found: set[Node] = set()
-    level = set(roots)
+    found, level = set[T](), set(roots)
     while depth and level and len(found) < most:
         found |= level
         level = {node for user in level for node in inputs(user)} - found
@@ -115,13 +108,8 @@ def within(
 
 def executed_with(roots: Iterable[Node], among: Container[Node]) -> list[Node]:
     """Gives nodes that have run whenever the roots have. The search stops at phis and edges."""
-
-    def inputs(node: Node) -> Iterable[Node]:
-        if node not in among or node.kind in (Kind.PHI, Kind.ANY, Kind.EDGE):
-            return ()
-        return node.args
-
-    return cone(roots, inputs)
+    stops = Kind.PHI, Kind.ANY, Kind.EDGE
+    return cone(roots, lambda node: node.args if node in among and node.kind not in stops else ())
 
 
 class Effect(NamedTuple):
