@@ -14,7 +14,7 @@ from gicomb.validate.refinement import check_refinement
 from gicomb.validate.report import function_text
 from tests.validate import tiny
 
-ENVIRONMENT = Environment(triple="aarch64", pure=frozenset({"G_MYSTERY"}), seconds=2)
+ENVIRONMENT = Environment(triple="aarch64", pure=frozenset({"G_MYSTERY", "G_DIVW"}), seconds=2)
 CASES = Path(__file__).with_name("cases.diff").read_text().split("\n= ")[1:]
 
 

@@ -11,7 +11,7 @@ from gicomb.mir.operands import Register
 from gicomb.smt.opcodes import SEMANTICS
 from gicomb.target.instructions import CONSTANT_OPCODES
 from gicomb.target.llt import LLT
-from gicomb.target.opcodes import opcodes_with
+from gicomb.target.opcodes import OPCODES, opcodes_with
 from gicomb.target.rows import Trait
 from gicomb.validate import value_graph
 from gicomb.validate.environment import Environment
@@ -20,7 +20,8 @@ from gicomb.validate.value_graph import BOOL, MEMORY_LABEL, Effect, Graph, Kind,
 _EXTENSIONS = {"G_LOAD": "G_ANYEXT", "G_SEXTLOAD": "G_SEXT", "G_ZEXTLOAD": "G_ZEXT"}
 _ACCESSES = opcodes_with(Trait.LOAD, Trait.STORE)
 _HAZARDS = opcodes_with(Trait.DIVIDES, Trait.HINT)
-_CALLS = ("CALL", "INLINEASM")
+_CALLS, _DIVISIONS = ("CALL", "INLINEASM"), ("DIV", "REM")
+"""A target's own opcodes have no row in the table, so these parts of their names must tell."""
 _ZERO_REGISTERS = ("$wzr", "$xzr")
 _MODELLED = {*SEMANTICS, "G_SPLAT_VECTOR"} - {"COPY"}
 
@@ -170,7 +171,7 @@ class InstructionTranslator:
         )
         kind = Kind.COMPUTE if is_modelled else Kind.OPAQUE
         node = self.node(kind, types[0] if len(types) == 1 else None, *args, data=operation)
-        if opcode in _HAZARDS:
+        if opcode in _HAZARDS or (opcode not in OPCODES and any(w in opcode for w in _DIVISIONS)):
             self.hazard(node, instruction)
         if len(types) == 1:
             self.made.named[names[0]] = node
