@@ -7,11 +7,10 @@ Any text that has the five sections of a combiner will do, llvm-tblgen's include
 """
 
 from gicomb.host.errors import BuildError, HostError, ProgramError, RuleFailure, SetupError
-from gicomb.host.llc import Llc
 from gicomb.host.monitor import Settings
 from gicomb.host.plugin import Plugin, build_plugin
 from gicomb.host.program import Program, read_program
-from gicomb.host.running import Outcome, Rewrite, run
+from gicomb.host.running import Llc, Outcome, Rewrite, run
 from gicomb.host.toolchain import Compiler, Llvm
 
 __all__ = [

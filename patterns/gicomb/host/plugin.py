@@ -2,12 +2,10 @@
 
 import re
 from collections.abc import Sequence
-from importlib.resources import files
 from pathlib import Path
 from typing import NamedTuple
 
-from jinja2 import StrictUndefined, Template
-
+from gicomb.codegen.environment import environment
 from gicomb.codegen.generate import Matcher
 from gicomb.host.errors import BuildError
 from gicomb.host.precompiled import HEADER, cache_folder, precompiled_flags
@@ -17,8 +15,7 @@ from gicomb.source.files import ERRORS
 
 PASS_NAME = "gicomb"
 
-BASE_FIRINGS = 10_000
-FIRINGS_PER_INSTRUCTION = 100
+_ALLOWANCE = {"base_firings": 10_000, "firings_per_instruction": 100}
 """Rules that exceed this allowance of firings in one function are taken never to stop."""
 
 _SOURCE_FILE, _MATCHER_FILE = "gicomb-plugin.cpp", "gicomb-matcher.inc"
@@ -64,11 +61,13 @@ def build_plugin(
     folder.mkdir(parents=True, exist_ok=True)
     source, plugin = folder / _SOURCE_FILE, folder / "gicomb-plugin.so"
     (folder / _MATCHER_FILE).write_text(matcher.text, "utf-8", ERRORS)
-    source.write_text(_render("host_plugin.cpp.j2", matcher=matcher, name_rules=name_rules))
+    template = environment().get_template
+    names = {"pass_name": PASS_NAME, "matcher_file": _MATCHER_FILE, "name_rules": name_rules}
+    source.write_text(template("host_plugin.cpp.j2").render(names, matcher=matcher))
 
     common = [*llvm.cxx_flags(), *_FLAGS, *flags]
     command = [*compiler.command, *common]
-    headers = _render("host_headers.h.j2")
+    headers = template("host_headers.h.j2").render(_ALLOWANCE)
     if cache and (store := cache_folder()):
         command += precompiled_flags(headers, compiler, common, store)
     else:
@@ -91,17 +90,3 @@ def _intrinsic_headers(matcher: Matcher, llvm: Llvm) -> list[Path]:
     names = set(re.findall(r"\bIntrinsic::(\w+_\w+)", matcher.text)) - {"not_intrinsic"}
     headers = sorted(llvm.include_dir.glob("llvm/IR/Intrinsics?*.h")) if names else []
     return [h for h in headers if not names.isdisjoint(re.findall(r"(?m)^ +(\w+)", h.read_text()))]
-
-
-def _render(name: str, **values: object) -> str:
-    text = files("gicomb.templates").joinpath(name).read_text("utf-8")
-    template: Template = Template(
-        text, undefined=StrictUndefined, trim_blocks=True, keep_trailing_newline=True
-    )
-    return template.render(
-        values,
-        pass_name=PASS_NAME,
-        matcher_file=_MATCHER_FILE,
-        base_firings=BASE_FIRINGS,
-        firings_per_instruction=FIRINGS_PER_INSTRUCTION,
-    )

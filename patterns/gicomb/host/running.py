@@ -1,16 +1,24 @@
-"""Runs a plugin on a program."""
+"""Runs a plugin on a program: once, or many times to get past failures and to replay firings."""
 
 from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
 from typing import NamedTuple
 
 from gicomb.host.blame import failure_of
-from gicomb.host.errors import ProgramError, SetupError
+from gicomb.host.errors import ProgramError, RuleFailure, SetupError
 from gicomb.host.monitor import Settings, monitored
 from gicomb.host.plugin import Plugin
-from gicomb.host.program import Program
+from gicomb.host.program import Program, names_target, read_mir
+from gicomb.mir.builder import standalone
+from gicomb.mir.function import Block, Function, Module
+from gicomb.mir.printer import print_module
 from gicomb.mir.split import split_functions
 
 DEFAULTS = Settings()
+_DEFAULT_TRIPLE = "aarch64"
+"""This target has the most complete GlobalISel."""
 
 
 class Rewrite(NamedTuple):
@@ -57,3 +65,92 @@ def run(plugin: Plugin, program: Program, settings: Settings = DEFAULTS) -> Outc
         for n, (old, new) in enumerate(zip(program.functions, after, strict=True))
     )
     return Outcome(done.llc.stdout, rewrites, done.llc.stderr)
+
+
+class Llc(NamedTuple):
+    """An llc with a combiner loaded. It returns a failure of the rules, and does not raise it."""
+
+    plugin: Plugin
+    flags: Sequence[str]
+    settings: Settings
+    combiner: str = ""
+    """The name of the `GICombiner` record, from which the option that disables rules is named."""
+
+    def without(self, rules: Collection[str]) -> "Llc":
+        """Gives an llc that turns these rules off in the programs that it reads."""
+        options = (f"-{self.combiner.lower()}-disable-rule={rule}" for rule in rules)
+        return self._replace(flags=[*self.flags, *options])
+
+    def read(self, module: Module) -> Program:
+        """Raises `ProgramError` if llc rejects the module."""
+        flags = [*self.flags, "-x=mir"]
+        return read_mir(self.plugin, Path("-"), "generated.mir", flags, print_module(module))
+
+    def read_valid(
+        self, functions: Sequence[Function], triple: str, start: int = 0
+    ) -> Iterator[tuple[Program, slice]]:
+        """Gives programs that hold all the functions that llc accepts, each with its part."""
+        try:
+            if functions:
+                yield self.read(standalone(functions, triple)), slice(start, start + len(functions))
+        except ProgramError:
+            if half := len(functions) // 2:
+                yield from self.read_valid(functions[:half], triple, start)
+                yield from self.read_valid(functions[half:], triple, start + half)
+
+    def run(
+        self, program: Program, only: Collection[int], stop_after: int | None = None
+    ) -> Sequence[Rewrite] | RuleFailure:
+        """Combines the functions whose indices are in `only`. The others come back unchanged."""
+        skip = set(range(len(program.functions))).difference(only)
+        settings = self.settings._replace(stop_after=stop_after, skip=skip)
+        try:
+            return run(self.plugin, program, settings).functions
+        except RuleFailure as failure:
+            return failure.with_traceback(None)
+
+    def attempts(
+        self, program: Program, only: Collection[int], stop_after: int | None = None
+    ) -> Iterator[Sequence[Rewrite] | RuleFailure]:
+        """Runs some functions, and after each failure runs them again without the failed one."""
+        left = set(only)
+        while left:
+            yield (done := self.run(program, left, stop_after))
+            if not isinstance(done, RuleFailure) or done.function not in left:
+                return
+            left.remove(done.function)
+
+    def replay(
+        self, program: Program, rewrites: Sequence[Rewrite], wanted: Collection[tuple[int, int]]
+    ) -> Iterator[tuple[int, str, tuple[str, str]]]:
+        """Gives the function's index, the rule, and the bodies before and after, of some firings.
+
+        Each item of `wanted` is a function's index and a position among that function's firings.
+        """
+        states = {(index, 0): rewrites[index].before for index, _ in wanted}
+        states |= {(i, len(rewrites[i].firings)): rewrites[i].after for i, _ in wanted}
+        needed = {(i, position + more) for i, position in wanted for more in (0, 1)} - {*states}
+        for count in sorted({count for _, count in needed}):
+            only = {index for index, each in needed if each == count}
+            # llc does not print a state that is invalid until a later firing repairs it.
+            for done in self.attempts(program, only, count):
+                if isinstance(done, RuleFailure):
+                    only.discard(done.function)
+                else:
+                    states |= {(index, count): done[index].after for index in only}
+        for index, position in sorted(wanted):
+            if (index, position) in states and (index, position + 1) in states:
+                rule = rewrites[index].firings[position]
+                yield index, rule, (states[index, position], states[index, position + 1])
+
+    def with_target(self) -> tuple["Llc", Program]:
+        """Picks a target unless the flags name one. The program shows its triple and layout."""
+        empty = Module(None, [Function("f", [Block(0)])])
+        if not names_target(self.flags):
+            aimed = self._replace(flags=[f"-mtriple={_DEFAULT_TRIPLE}", *self.flags])
+            with suppress(ProgramError):  # This llc may have been built without that target.
+                return aimed, aimed.read(empty)
+        try:
+            return self, self.read(empty)
+        except ProgramError as error:
+            raise ProgramError("llc rejects the triple or the flags", error.detail) from None

@@ -9,15 +9,8 @@ from gicomb.mir.floats import NAMES, nearest, pack, unpack
 from gicomb.rules.integers import signed
 from gicomb.target.llt import FLOAT_FORMATS, LLT
 
-FLOAT_BITS = {
-    "half": 16,
-    "bfloat": 16,
-    "float": 32,
-    "double": 64,
-    "x86_fp80": 80,
-    "fp128": 128,
-    "ppc_fp128": 128,
-}
+FLOAT_BITS = {name: width for width, name in NAMES.items()}
+FLOAT_BITS |= {"bfloat": 16, "x86_fp80": 80, "ppc_fp128": 128}
 _HEX_LETTERS = {"half": "H", "bfloat": "R", "x86_fp80": "K", "fp128": "L", "ppc_fp128": "M"}
 
 

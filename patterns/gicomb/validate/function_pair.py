@@ -1,7 +1,7 @@
 """Translates a function before and after its rewrite into one graph, and pairs their effects."""
 
 from collections.abc import Iterator
-from itertools import zip_longest
+from itertools import groupby, zip_longest
 from typing import NamedTuple
 
 from gicomb.mir.flow import ControlFlow
@@ -11,7 +11,7 @@ from gicomb.target.opcodes import opcodes_with
 from gicomb.target.rows import Trait
 from gicomb.validate.environment import Environment
 from gicomb.validate.translate_blocks import FunctionTranslator, Widening
-from gicomb.validate.value_graph import Behaviour, Effect, Graph, Hazard, Node
+from gicomb.validate.value_graph import Effect, Graph, Hazard, Node
 
 _EXTENSIONS = {*opcodes_with(Trait.EXTENDS)} - {*opcodes_with(Trait.LOAD)}
 
@@ -47,7 +47,10 @@ class Pair:
         return node in self.old.blocks and node in self.new.blocks
 
     def _match_effects(self) -> None:
-        olds, news = _by_block(self.old), _by_block(self.new)
+        olds, news = (
+            {block: list(run) for block, run in groupby(side.effects, lambda effect: effect.block)}
+            for side in (self.old, self.new)
+        )
         for block in olds | news:
             old, new = olds.get(block, []), news.get(block, [])
             if block not in self.old.turns or block not in self.new.turns:
@@ -82,13 +85,6 @@ def _phis(before: ControlFlow, after: ControlFlow) -> dict[str, Widening | None]
             raise Unsupported(f"the rewrite moves {name} to another loop")
         phis[name] = Widening(made.opcode, source, narrow, type)
     return phis
-
-
-def _by_block(behaviour: Behaviour) -> dict[int, list[Effect]]:
-    blocks: dict[int, list[Effect]] = {}
-    for effect in behaviour.effects:
-        blocks.setdefault(effect.block, []).append(effect)
-    return blocks
 
 
 def _loop_phis(flow: ControlFlow) -> Iterator[tuple[str, tuple[int, LLT | None]]]:

@@ -32,6 +32,8 @@ class Side(NamedTuple):
 
 
 class Comparison(NamedTuple):
+    is_made: Bool
+    """The condition that the new code reaches the effect whose argument is compared."""
     label: str
     old: Value
     new: Value
@@ -41,8 +43,7 @@ class Goal(NamedTuple):
     holds: Bool
     about: Effect | Hazard
     is_new: bool
-    comparisons: Sequence[tuple[Bool, Comparison]] = ()
-    """The values to compare, each with the condition that the new code reaches its effect."""
+    comparisons: Sequence[Comparison] = ()
 
 
 def any_address(encoding: Encoding) -> Bits:
@@ -71,15 +72,14 @@ def goals(
     for effect in left.old:
         ways, comparisons = [], []
         for other in counterparts(effect, pair.new.effects):
+            is_made = new.reaches(other)
             compared = [
-                Comparison(label, was, now)
+                Comparison(is_made, label, *values)
                 for label, a, b in arguments(effect, other)
-                for was, now in zip(
-                    old.observe(a, addresses), new.observe(b, addresses), strict=True
-                )
+                for values in zip(old.observe(a, addresses), new.observe(b, addresses), strict=True)
             ]
-            ways.append(both(new.reaches(other), all_of(refines(c.new, c.old) for c in compared)))
-            comparisons += [(new.reaches(other), comparison) for comparison in compared]
+            ways.append(both(is_made, all_of(refines(c.new, c.old) for c in compared)))
+            comparisons += compared
         yield Goal(either(negate(old.reaches(effect)), *ways), effect, False, comparisons)
     for effect in left.new:
         expected = any_of(map(old.reaches, counterparts(effect, pair.old.effects)))

@@ -47,6 +47,7 @@ class Prover:
         self.committed: set[Node] = set()
         self.known: dict[tuple[Node, Node], bool] = {}
         self.unvisited = {name for name in pair.new.named if isinstance(name, str)}
+        """The new code's registers that the search for twins has not yet come to."""
         self.constants: set[Node] = set()
         for node in sorted([*pair.old.blocks, *pair.new.blocks], key=lambda node: node.number):
             if node.kind in (Kind.COMPUTE, Kind.ALWAYS) and self.constants.issuperset(node.args):

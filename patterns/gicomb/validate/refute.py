@@ -89,7 +89,7 @@ class Refuter:
             wanted = list(goals.goals(pair, self.left, old, new, [self.address]))
         excuses = [*map(old.fails, pair.old.hazards), *self._impossible]
         goal = any_of([all_of(goal.holds for goal in wanted), *excuses])
-        results = [comparison.new for each in wanted for _, comparison in each.comparisons]
+        results = [comparison.new for each in wanted for comparison in each.comparisons]
         inputs = self._values(Kind.INPUT) + self._values(Kind.COMPUTE)
         hints, choices = Hints(new.machine.choices, results, inputs), old.machine.choices
         model = queries.counterexample(self._premise(), goal, choices, hints, self._preferences())
@@ -254,8 +254,8 @@ class Refuter:
         floats = self._float_widths()
         broken = next(goal for goal in wanted if not solution.holds(goal.holds))
         about, difference = broken.about, None
-        for is_there, (label, was, now) in broken.comparisons:
-            if solution.holds(both(is_there, negate(refines(now, was)))):
+        for is_made, label, was, now in broken.comparisons:
+            if solution.holds(both(is_made, negate(refines(now, was)))):
                 if label == MEMORY_LABEL:
                     label = f"the byte at {solution.number(self.address):#x}"
                 difference = show(label, was), show(label, now)

@@ -40,19 +40,18 @@ def summary(all_checked: Sequence[Checked]) -> str:
 def _nested(sites: Sequence[Site]) -> Iterator[str]:
     """Lists the blocks in which rules fired, each under the loops and conditionals around it."""
     first: dict[tuple[Region, ...], int] = {}
-    for site in sites:
-        for depth in range(len(site.regions)):
-            first.setdefault(site.regions[: depth + 1], site.block)
 
     def place(site: Site) -> list[int]:
-        return [*(first[site.regions[: n + 1]] for n in range(len(site.regions))), site.block]
+        """Sorts each region by its first block, so that all the blocks in it stay together."""
+        around = (site.regions[: depth + 1] for depth in range(len(site.regions)))
+        return [*(first.setdefault(regions, site.block) for regions in around), site.block]
 
-    shown: set[tuple[Region, ...]] = set()
+    previous: tuple[Region, ...] = ()
     for site in sorted(sites, key=place):
         for depth, region in enumerate(site.regions):
-            if site.regions[: depth + 1] not in shown:
-                shown.add(site.regions[: depth + 1])
+            if site.regions[: depth + 1] != previous[: depth + 1]:
                 yield f"{'  ' * depth}{region}"
+        previous = site.regions
         rules = (rule + f" ({count} times)" * (count > 1) for rule, count in site.rules.items())
         yield f"{'  ' * len(site.regions)}bb.{site.block}: {', '.join(rules)}"
 

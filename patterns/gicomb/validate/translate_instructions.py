@@ -31,9 +31,8 @@ class InstructionTranslator:
 
     def __init__(self, graph: Graph, flow: ControlFlow, environment: Environment) -> None:
         self.graph, self.environment, self.types = graph, environment, flow.function.types
-        self.made = value_graph.Behaviour(
-            loops={b: loop.header for loop in flow.loops for b in loop.blocks}
-        )
+        loops = {block: loop.header for loop in flow.loops for block in loop.blocks}
+        self.made = value_graph.Behaviour(loops=loops)
         self.block = flow.order[0]
         self.guard = self.always = self.node(Kind.ALWAYS, BOOL)
         self.memory, self.turn = self.node(Kind.MEMORY, None, data="start"), 0
@@ -92,7 +91,7 @@ class InstructionTranslator:
         return read
 
     def compute(self, opcode: str, type: LLT, *args: Node, name: str | None = None) -> Node:
-        """Gives an operation on registers that is implied by an instruction, but is not one."""
+        """Gives one step of an instruction, such as the extension of a loaded value."""
         operation = Operation(opcode, (None,) * len(args), (), (type,), name and (name, self.block))
         return self.node(Kind.COMPUTE, type, *args, data=operation)
 
@@ -117,12 +116,11 @@ class InstructionTranslator:
         self.turn += 1
         self.copied = None
         if MEMORY_LABEL in args:
-            self.memory = self.node(
-                Kind.MEMORY, None, data=(shape, None if is_final else self.turn)
-            )
+            identity = shape, None if is_final else self.turn
+            self.memory = self.node(Kind.MEMORY, None, data=identity)
 
     def translate(self, instruction: Instruction, is_final: bool) -> None:
-        """`is_final` says that nothing in the function runs after it."""
+        """Adds an instruction to the graph. With `is_final`, nothing runs after it."""
         opcode, written = instruction.opcode, instruction.written
         virtual = all(register.is_virtual for register in written)
         if opcode in _ACCESSES and self._access(instruction):
@@ -138,7 +136,7 @@ class InstructionTranslator:
         elif opcode == "G_VSCALE" and (type := self.types.get(written[0].name)):
             self.made.named[written[0].name] = self._scaled(type, instruction.operands[0])
         elif virtual and written and (opcode in SEMANTICS or opcode in self.environment.pure):
-            self._compute(instruction)
+            self._pure(instruction)
         else:
             self._opaque_effect(instruction, is_final)
 
@@ -154,7 +152,7 @@ class InstructionTranslator:
         vscale = self.node(Kind.OPAQUE, type, data=Operation("G_VSCALE", (), (), (type,)))
         return self.compute("G_MUL", type, vscale, self.constant(type, factor.bits))
 
-    def _compute(self, instruction: Instruction) -> None:
+    def _pure(self, instruction: Instruction) -> None:
         opcode, names = instruction.opcode, [register.name for register in instruction.written]
         types = tuple(map(self.types.get, names))
         args = [self.read(r, (names[0], n)) for n, r in enumerate(instruction.read)]
@@ -181,7 +179,7 @@ class InstructionTranslator:
             self.made.named[name] = self.node(Kind.RESULT, types[index], node, data=index)
 
     def _access(self, instruction: Instruction) -> bool:
-        """Translates a load or a store. Gives False for one that must be an opaque effect instead."""
+        """Translates a load or a store. Gives False for one that must be an opaque effect."""
         is_store = instruction.opcode == "G_STORE"
         register, pointer = (*instruction.defs, *instruction.read)
         type = self.types.get(register.name)
