@@ -31,8 +31,8 @@ class Pair:
     def __init__(self, before: ControlFlow, after: ControlFlow, environment: Environment) -> None:
         self.environment = environment
         graph, phis = Graph(), _phis(before, after)
-        self.old = FunctionTranslator(graph, before, environment, phis, {}).run()
-        self.new = FunctionTranslator(graph, after, environment, phis, self.old.turns).run()
+        self.old = FunctionTranslator(graph, before, environment, phis).run({})
+        self.new = FunctionTranslator(graph, after, environment, phis).run(self.old.turns)
         self.registers = {
             node: name for name, node in reversed(self.old.named.items()) if isinstance(name, str)
         }

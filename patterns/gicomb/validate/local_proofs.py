@@ -48,10 +48,6 @@ class Prover:
         self.known: dict[tuple[Node, Node], bool] = {}
         self.unvisited = {name for name in pair.new.named if isinstance(name, str)}
         """The new code's registers that the search for twins has not yet come to."""
-        self.constants: set[Node] = set()
-        for node in sorted([*pair.old.blocks, *pair.new.blocks], key=lambda node: node.number):
-            if node.kind in (Kind.COMPUTE, Kind.ALWAYS) and self.constants.issuperset(node.args):
-                self.constants.add(node)
 
     def run(self) -> Unproved:
         self._find_twins()
@@ -199,7 +195,7 @@ class Prover:
 
     def _ask(self, query: "_Query", goal: Bool, results: Sequence[Value] = ()) -> bool | None:
         goal = any_of([goal, *query.impossible])
-        known, derived = query.encoding.values, query.defined - self.constants
+        known, derived = query.encoding.values, {n for n in query.defined if not n.is_constant}
         inputs = [value for n in known if n.type and n not in derived for value in known[n]]
         hints = Hints([*query.new.machine.choices, *query.common.choices], results, inputs)
         return self.queries.holds(goal, query.old.machine.choices, hints)
@@ -237,7 +233,7 @@ class Prover:
             defined = changed | within(border, lambda node: with_twins(self._inputs(node)), depth)
             if depth < depths[-1]:
                 defined = {node for node in defined if node.kind is not Kind.CARRIED}
-            defined = set(filter(self._inputs, defined)) - self.constants
+            defined = {node for node in defined if self._inputs(node) and not node.is_constant}
             if defined != last:
                 # Most rewrites of arithmetic on floats hold whatever it computes.
                 query = self._encode(roots, defined, loop, _Query(self.pair, rough=True))
@@ -250,7 +246,7 @@ class Prover:
         self, roots: Sequence[Node], defined: set[Node], loop: int | None, query: "_Query"
     ) -> "_Query":
         def inputs(node: Node) -> Sequence[Node]:
-            if node in defined or node in self.constants:
+            if node in defined or node.is_constant:
                 return self._inputs(node)
             return [self.twins[node]] if node in self.twins else ()
 
@@ -259,7 +255,7 @@ class Prover:
             if node in defined and node.kind is Kind.CARRIED:
                 query.impossible.append(carry(encoding, node, self.pair.old.carried))
                 continue
-            if node in defined or node in self.constants:
+            if node in defined or node.is_constant:
                 with suppress(Unsupported):
                     encoding.define(node, self._machine(query, node, loop))
                     query.defined.add(node)

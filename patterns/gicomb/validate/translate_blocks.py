@@ -31,6 +31,9 @@ class Widening(NamedTuple):
     wide: LLT
 
 
+Phis = dict[str, Widening | None]
+
+
 class _State(NamedTuple):
     guard: Node
     memory: Node
@@ -38,28 +41,22 @@ class _State(NamedTuple):
 
 
 class FunctionTranslator(InstructionTranslator):
-    """The edges into loops observe `phis`. No block starts before its turn in `turns`."""
+    """Each edge into a loop observes those of the loop's phis that are in `phis`."""
 
     def __init__(
-        self,
-        graph: Graph,
-        flow: ControlFlow,
-        environment: Environment,
-        phis: Mapping[str, Widening | None],
-        turns: Mapping[int, int],
+        self, graph: Graph, flow: ControlFlow, environment: Environment, phis: Phis
     ) -> None:
         if any(len(loop.entries) > 1 and loop.header in flow.order for loop in flow.loops):
             raise Unsupported("a loop has several entries")
         super().__init__(graph, flow, environment)
-        self.flow, self.phis, self.turns = flow, phis, turns
+        self.flow, self.phis = flow, phis
         self.edges: dict[int, dict[int, _State]] = {block: {} for block in flow.blocks}
         """For each block, the state on the edge from each predecessor that has been translated."""
 
-    def run(self) -> value_graph.Behaviour:
-        for number in self.flow.order:
-            self.block = number
-            block = self.flow.blocks[number]
-            self._enter(block)
+    def run(self, turns: Mapping[int, int]) -> value_graph.Behaviour:
+        """No block starts before its turn in `turns`, which keeps two functions in step."""
+        for block in map(self.flow.blocks.__getitem__, self.flow.order):
+            self._enter(block, turns.get(block.number, 0))
             self._leave(block, self._instructions(block))
         for node, carried in self.made.carried.items():
             carried.fixed.extend(() if node.is_memory else self._fixed(carried))
@@ -74,14 +71,15 @@ class FunctionTranslator(InstructionTranslator):
         values = (n for n in near if n.type and n.kind not in _CONTROL and is_fixed(n))
         return sorted(values, key=lambda node: node.number)
 
-    def _enter(self, block: Block) -> None:
-        edges, self.copied = dict(sorted(self.edges[block.number].items())), None
+    def _enter(self, block: Block, least_turn: int) -> None:
+        self.block, self.copied = block.number, None
+        edges = dict(sorted(self.edges[block.number].items()))
         if edges:
             self.guard = self.name("reached", self._any([state.guard for state in edges.values()]))
             memory = self._phi((state.guard, state.memory) for state in edges.values())
             self.memory = self.name("memory", memory)
             self.turn = max(state.turn for state in edges.values())
-        self.turn = self.made.turns[block.number] = max(self.turn, self.turns.get(block.number, 0))
+        self.turn = self.made.turns[block.number] = max(self.turn, least_turn)
         merged = {
             phi.defs[0].name: self._phi(
                 (edges[source].guard, self.read(register, (phi.defs[0].name, source)))

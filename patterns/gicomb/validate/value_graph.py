@@ -67,6 +67,7 @@ class Node:
     args: "tuple[Node, ...]"
     data: Hashable
     is_memory: bool
+    is_constant: bool
 
     @property
     def operation(self) -> Operation:
@@ -85,7 +86,8 @@ class Graph:
         key = kind, type, args, data
         if key not in self._nodes:
             is_memory = args[1].is_memory if kind is Kind.PHI else kind in (Kind.MEMORY, Kind.STORE)
-            self._nodes[key] = Node(len(self._nodes), kind, type, args, data, is_memory)
+            is_constant = kind in (Kind.COMPUTE, Kind.ALWAYS) and all(a.is_constant for a in args)
+            self._nodes[key] = Node(len(self._nodes), *key, is_memory, is_constant)
         return self._nodes[key]
 
 
