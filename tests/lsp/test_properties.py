@@ -11,12 +11,12 @@ from lsprotocol import types
 
 from gicomb.lsp.completion import complete
 from gicomb.lsp.hover import hover
-from gicomb.lsp.inputs import Settings, open_view
+from gicomb.lsp.inputs import Settings, Texts
 from gicomb.lsp.operand_types import inferred
 from gicomb.lsp.operands import all_namespaces, follow
 from gicomb.lsp.positions import Positions
 from gicomb.lsp.report import check
-from gicomb.lsp.texts import Texts
+from gicomb.lsp.view import open_view
 from gicomb.source.files import SourceFile
 from gicomb.tablegen.navigation import flattened
 from tests.lsp.editor import CODECS, HEADER, offset_in, rule
@@ -51,9 +51,7 @@ def test_every_feature_answers_in_any_broken_text(view_of, text, slip, cut, rand
         assert "\n" not in replaced.text
         if found := hover(view, cursor, {}):
             assert found[0].start <= cursor <= found[0].end
-        assert all(
-            0 < each <= len(text) for each in inferred(view.rules(view.statement_at(cursor)))
-        )
+        assert all(0 < each <= len(text) for each in inferred(view.rules(view.records_at(cursor))))
     assert all(item.extent.contains(item.name) for item in flattened(view.outline()))
 
 

@@ -6,6 +6,8 @@ import os
 import sys
 
 from gicomb.cli.options import add_input_options
+from gicomb.lint.registry import lints
+from gicomb.lsp.inputs import Settings
 from gicomb.lsp.worker import Worker
 
 
@@ -25,9 +27,8 @@ def run(args: argparse.Namespace) -> int:
 
     gc.disable()  # Imports make no garbage, and no later collection need look at the modules.
     worker = Worker()
-    worker.start("gicomb.lsp.report")  # It loads the compiler while this process loads pygls.
+    worker.start(lints)  # The worker loads the compiler while this process loads pygls.
     try:
-        from gicomb.lsp.inputs import Settings
         from gicomb.lsp.server import serve
 
         gc.freeze()

@@ -1,16 +1,16 @@
 """The requests that offer to do something: quick fixes, and proving a rule."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 
 from lsprotocol import types
 
 from gicomb.lint.suppress import suppression
-from gicomb.lsp.documents import Document
-from gicomb.lsp.session import Session, stale
+from gicomb.lsp.documents import NO_ANSWER, Document
+from gicomb.lsp.session import Request, Session
 from gicomb.lsp.verdicts import verify
-from gicomb.lsp.view import View
 from gicomb.lsp.wire import clean
 from gicomb.lsp.worker import Worker
 from gicomb.source.files import Span
@@ -26,19 +26,17 @@ _MESSAGE_TYPES = {
 }
 
 
-async def on_code_action(
-    ls: Session, params: types.CodeActionParams
-) -> Sequence[types.CodeAction | types.Command]:
-    document = ls.document(params.text_document.uri)
-    chosen, stamp = ls.wire.positions.span(document.file, params.range), document.stamp
+async def on_code_action(request: Request) -> list[types.CodeAction | types.Command]:
+    ls, document, params = request
+    chosen, only = ls.wire.positions.span(document.file, params.range), params.context.only
     if document.diagnostics is None:
-        await ls.checked(document, _CHECK_WAIT)
-        if document.stamp != stamp:
-            raise stale()
-    only = params.context.only
-    fixes = list(_fixes(ls, document, chosen)) if not only or "quickfix" in only else []
-    names = None if only else ls.answer(document, partial(_provable, chosen.start))
-    return [*fixes, _command(document, names)] if names else fixes
+        await request.checked(_CHECK_WAIT)
+    fixes = _fixes(ls, document, chosen) if not only or "quickfix" in only else ()
+    with suppress(*NO_ANSWER):
+        rules = [] if only else (view := request.view()).rules(view.records_at(chosen.start))
+        if provable := [rule.name for rule in rules if not rule.has_apply_code]:
+            return [*fixes, _command(document, provable)]
+    return [*fixes]
 
 
 def _fixes(ls: Session, document: Document, chosen: Span) -> Iterator[types.CodeAction]:
@@ -57,21 +55,17 @@ def _fixes(ls: Session, document: Document, chosen: Span) -> Iterator[types.Code
                 )
 
 
-def _provable(offset: int, view: View) -> list[str]:
-    return [rule.name for rule in view.rules(view.statement_at(offset)) if not rule.has_apply_code]
-
-
 def _command(document: Document, names: list[str]) -> types.Command:
     title = "verify this rule" if len(names) == 1 else f"verify these {len(names)} rules"
     return types.Command(title=title, command=VERIFY, arguments=[document.uri, *names])
 
 
-def on_code_lens(ls: Session, params: types.CodeLensParams) -> list[types.CodeLens]:
+def on_code_lens(request: Request) -> list[types.CodeLens]:
     """Editors ask for lenses after every edit, so this evaluates no record."""
-    document = ls.document(params.text_document.uri)
+    ls, document, _ = request
     return [
         types.CodeLens(ls.wire.positions.range(item.name), _command(document, [item.name.text]))
-        for item in ls.answer(document, View.outline) or ()
+        for item in request.view().outline()
         if item.keyword == "def" and item.name.text.isidentifier()
         if _BUILDS_PATTERNS.search(item.extent.text)
     ]
@@ -80,20 +74,18 @@ def on_code_lens(ls: Session, params: types.CodeLensParams) -> list[types.CodeLe
 async def on_verify(ls: Session, *arguments: str) -> dict[str, str]:
     """Takes a file's URI and the names of rules, and gives each one's verdict."""
     uri, *names = arguments or [""]
-    document = ls.document(uri)
-    # A solver has no checkpoints: the way to stop one is to end its process.
-    worker, stamp = Worker(), document.stamp
-    try:
-        job = partial(verify, document.file.path, document.context, names)
-        verdicts = await ls.delegate(worker, job)
-    finally:
-        worker.stop()
-    if document.stamp != stamp:
-        raise stale()
-    for verdict, diagnostic in verdicts:
-        document.verdicts[diagnostic.rule or verdict] = diagnostic
+    with ls.request(uri, names) as request:
+        # A solver has no checkpoints: the way to stop one is to end its process.
+        worker, document = Worker(), request.document
+        try:
+            job = partial(verify, document.file.path, document.context, names)
+            verdicts = await request.delegate(worker, job)
+        finally:
+            worker.stop()
+    for name, (_, diagnostic) in verdicts.items():
+        document.verdicts[name] = diagnostic
         text = clean(diagnostic.message)
         ls.window_show_message(types.ShowMessageParams(_MESSAGE_TYPES[diagnostic.severity], text))
     if document.diagnostics is not None:
         ls.publish(document)
-    return {diagnostic.rule or "": verdict for verdict, diagnostic in verdicts}
+    return {name: verdict for name, (verdict, _) in verdicts.items()}

@@ -1,21 +1,22 @@
 """The requests that tell about the text: hover, completion, signatures, symbols and hints."""
 
 import asyncio
-from functools import partial
+from collections.abc import Sequence
+from contextlib import suppress
 
 from lsprotocol import types
 
 from gicomb.lsp.completion import complete
+from gicomb.lsp.documents import NO_ANSWER
 from gicomb.lsp.hover import describe, hover
 from gicomb.lsp.operand_types import inferred
-from gicomb.lsp.session import Session, stale
-from gicomb.lsp.signatures import position_at, signature_named, signature_of
-from gicomb.lsp.view import View
+from gicomb.lsp.session import Request, Session
+from gicomb.lsp.signatures import signature_named, signature_of
 from gicomb.lsp.wire import clean
 from gicomb.tablegen.navigation import Heading, Symbol, flattened
 
 _ORDER_WAIT = 0.3
-"""Seconds that hover on a rule waits for its place in the order to be worked out again."""
+"""Hover on a rule waits this many seconds for its place in the order to be worked out again."""
 _RULES_AT_ONCE = 10
 _KINDS = {
     "GICombineGroup": types.SymbolKind.Namespace,
@@ -30,86 +31,67 @@ _KINDS = {
 }
 
 
-async def on_hover(ls: Session, params: types.HoverParams) -> types.Hover | None:
-    document = ls.document(params.text_document.uri)
-    offset, stamp = ls.offset(document, params.position), document.stamp
-
-    def is_rule(view: View) -> bool:
-        found = view.reference(offset)
-        record = view.record(found.span.text) if found else None
-        return record is not None and record.is_a("GICombineRule")
-
-    if ls.answer(document, is_rule):
-        await ls.checked(document, _ORDER_WAIT)
-        if document.stamp != stamp:
-            raise stale()
-    settled = document.checking is None or document.checking.done()
-    standings = document.report.standings if document.report and settled else {}
-    found = ls.answer(document, lambda view: hover(view, offset, standings))
-    if not found:
+async def on_hover(request: Request) -> types.Hover | None:
+    ls, document, _ = request
+    symbol = (view := request.view()).symbol_at(request.offset)
+    if symbol and (record := view.record(symbol.name)) and record.is_a("GICombineRule"):
+        await request.checked(_ORDER_WAIT)
+    standings = document.report.standings if document.report and document.checking.done() else {}
+    if not (found := hover(request.view(), request.offset, standings)):
         return None
     text = ls.wire.markup(found[1], "text_document.hover.content_format")
     return types.Hover(text, ls.wire.positions.range(found[0]))
 
 
-def on_completion(ls: Session, params: types.CompletionParams) -> types.CompletionList | None:
-    document = ls.document(params.text_document.uri)
-    found = ls.answer(document, partial(complete, offset=ls.offset(document, params.position)))
-    if not found:
-        return None
-    replaced, offers = ls.wire.positions.range(found[0]), found[1]
+def on_completion(request: Request) -> types.CompletionList:
+    typed, offers = complete(request.view(), request.offset)
+    replaced = request.ls.wire.positions.range(typed)
     items = [
         types.CompletionItem(
             label=text,
             kind=types.CompletionItemKind[kind],
             sort_text=f"{rank:05}",
             text_edit=types.TextEdit(replaced, text),
-            data=document.uri if kind != "Variable" else None,
+            data=request.document.uri if kind != "Variable" else None,
         )
         for rank, (text, kind) in enumerate(offers)
     ]
     # More names are offered once there is a prefix to look them up by.
-    return types.CompletionList(is_incomplete="$" not in found[0].text, items=items)
+    return types.CompletionList(is_incomplete="$" not in typed.text, items=items)
 
 
 def on_resolve(ls: Session, item: types.CompletionItem) -> types.CompletionItem:
-    def fill(view: View) -> None:
-        if record := view.record(item.label):
+    document = ls.documents.by_uri.get(str(item.data))
+    with suppress(*NO_ANSWER):
+        if document and (record := (view := document.view(ls.documents.texts)).record(item.label)):
             form = signature_named(view, item.label)
             item.detail = form.label if form else None
             text = describe(view, Symbol("def", record.name, record.span), {})
             formats = "text_document.completion.completion_item.documentation_format"
             item.documentation = ls.wire.markup(text, formats)
-
-    if isinstance(item.data, str) and item.data in ls.documents.by_uri:
-        ls.answer(ls.document(item.data), fill)
     return item
 
 
-def on_signature_help(ls: Session, params: types.SignatureHelpParams) -> types.SignatureHelp | None:
-    document = ls.document(params.text_document.uri)
-    offset, units = ls.offset(document, params.position), ls.wire.positions.units
-    by_offsets = ls.wire.client_has(
+def on_signature_help(request: Request) -> types.SignatureHelp | None:
+    view, offset, wire = request.view(), request.offset, request.ls.wire
+    for group in view.brackets(offset).group_at(offset).outwards():
+        if form := signature_of(view, group):
+            break
+    else:
+        return None
+    by_offsets = wire.client_has(
         "text_document.signature_help.signature_information.parameter_information"
         ".label_offset_support"
     )
-
-    def signature(view: View) -> types.SignatureHelp | None:
-        for group in view.brackets(offset).group_at(offset).outwards():
-            if form := signature_of(view, group):
-                break
-        else:
-            return None
-        parameters, start = [], units(form.opening)
-        for label, about, *_ in form.arguments:
-            place = (start, start + units(label)) if by_offsets else clean(label)
-            parameters.append(types.ParameterInformation(place, about.replace("`", "") or None))
-            start += units(label) + len(", ")
-        active = position_at(form, group, offset)
-        shown = types.SignatureInformation(clean(form.label), form.summary or None, parameters)
-        return types.SignatureHelp([shown], 0, len(parameters) if active is None else active)
-
-    return ls.answer(document, signature)
+    parameters, start = [], wire.positions.units(form.opening)
+    for label, about, *_ in form.arguments:
+        end = start + wire.positions.units(label)
+        place = (start, end) if by_offsets else clean(label)
+        parameters.append(types.ParameterInformation(place, about.replace("`", "") or None))
+        start = end + len(", ")
+    active = form.position(group, offset)
+    shown = types.SignatureInformation(clean(form.label), form.summary or None, parameters)
+    return types.SignatureHelp([shown], 0, len(parameters) if active is None else active)
 
 
 def _kind(item: Heading) -> types.SymbolKind:
@@ -123,9 +105,9 @@ def _information(ls: Session, items: list[Heading]) -> list[types.SymbolInformat
     ]
 
 
-def on_document_symbols(
-    ls: Session, params: types.DocumentSymbolParams
-) -> list[types.DocumentSymbol] | list[types.SymbolInformation]:
+def on_document_symbols(request: Request) -> Sequence[object]:
+    ls, items = request.ls, request.view().outline()
+
     def symbol(item: Heading) -> types.DocumentSymbol:
         return types.DocumentSymbol(
             name=clean(item.name.text),
@@ -136,7 +118,6 @@ def on_document_symbols(
             children=[*map(symbol, item.children)],
         )
 
-    items = ls.answer(ls.document(params.text_document.uri), View.outline) or []
     if ls.wire.client_has("text_document.document_symbol.hierarchical_document_symbol_support"):
         return [*map(symbol, items)]
     return _information(ls, flattened(items))
@@ -147,15 +128,13 @@ def on_workspace_symbols(
 ) -> list[types.SymbolInformation]:
     """Searches the files of rules that the open files are checked with."""
     found: dict[str, list[Heading]] = {}
-
-    def collect(view: View) -> None:
-        for file in view.book.records.files if view.book else [view.file]:
-            real = ls.documents.texts.real(file.path)
-            if real not in found and "GICombine" in file.text:
-                found[real] = flattened(view.of(file).outline())
-
     for document in ls.documents.by_uri.values():
-        ls.answer(document, collect)
+        with suppress(*NO_ANSWER):
+            view = document.view(ls.documents.texts)
+            for file in view.files or [view.file]:
+                real = ls.documents.texts.real(file.path)
+                if real not in found and "GICombine" in file.text:
+                    found[real] = flattened(view.of(file).outline())
     items = (item for each in found.values() for item in each)
     return _information(ls, [item for item in items if _fits(params.query, item.name.text)])
 
@@ -166,31 +145,21 @@ def _fits(query: str, name: str) -> bool:
     return all(letter in letters for letter in query.lower())
 
 
-async def on_inlay_hints(ls: Session, params: types.InlayHintParams) -> list[types.InlayHint]:
-    document = ls.document(params.text_document.uri)
-    _, start, end = ls.wire.positions.span(document.file, params.range)
-    stamp, hints = document.stamp, {}
-
-    def starts(view: View) -> list[int]:
-        """Gives the starts of the rules in range, but for those that have no operands to type."""
-        extents = (statement.extent for statement in view.statements() if statement.kind == "def")
-        shown = (each for each in extents if each.start <= end and start <= each.end)
-        return [each.start for each in shown if "$" in each.text and "wip_match" not in each.text]
-
-    def collect(offsets: list[int], view: View) -> None:
-        for offset in offsets:
-            hints.update(inferred(view.rules(view.statement_at(offset))))
-
-    # Some editors ask for a whole file after every edit. The next edit must not wait for that.
-    offsets = ls.answer(document, starts) or []
-    for first in range(0, len(offsets), _RULES_AT_ONCE):
+async def on_inlay_hints(request: Request) -> list[types.InlayHint]:
+    positions, hints = request.ls.wire.positions, {}
+    file, start, end = positions.span(request.document.file, request.params.range)
+    extents = (each.extent for each in request.view().statements() if each.kind == "def")
+    shown = (each for each in extents if each.start <= end and start <= each.end)
+    with_operands = [each for each in shown if "$" in each.text and "wip_match" not in each.text]
+    for first in range(0, len(with_operands), _RULES_AT_ONCE):
+        # Some editors ask for a whole file after every edit. The next edit must not wait for that.
         await asyncio.sleep(0.001 if first else 0)
-        if document.stamp != stamp:
-            raise stale()
-        ls.answer(document, partial(collect, offsets[first : first + _RULES_AT_ONCE]))
-    position = partial(ls.wire.positions.position, document.file)
+        with suppress(*NO_ANSWER):
+            view = request.view()
+            for extent in with_operands[first : first + _RULES_AT_ONCE]:
+                hints.update(inferred(view.rules(view.records_at(extent.start))))
     return [
-        types.InlayHint(position(offset), f": {text}", types.InlayHintKind.Type)
+        types.InlayHint(positions.position(file, offset), f": {text}", types.InlayHintKind.Type)
         for offset, text in sorted(hints.items())
         if start <= offset <= end
     ]

@@ -15,7 +15,7 @@ from gicomb.lsp.mentions import (
 )
 from gicomb.lsp.operands import is_root, namespaces
 from gicomb.lsp.signatures import argument_at, replaces_register
-from gicomb.lsp.view import View, records_of
+from gicomb.lsp.view import View
 from gicomb.rules.builtins import BUILTINS, CONSTANT_OPERATORS, BuiltinKind
 from gicomb.source.files import Span
 from gicomb.tablegen.navigation import Brackets, Group, tokens
@@ -120,7 +120,7 @@ def _names(view: View, brackets: Brackets, group: Group, offset: int, form: str)
             suits = mention.form == "operand" and declared != "MIFlags"
         if suits:
             yield Offer(form.format(mention.name), "Variable")
-    for space in namespaces(records_of(view.statement_at(offset))):
+    for space in namespaces(view.records_at(offset)):
         from_classes = (name for name, span in space.names if not brackets.span.contains(span))
         yield from _offer("Variable", map(form.format, from_classes))
 

@@ -14,11 +14,10 @@ from contextlib import suppress
 from functools import partial
 
 from gicomb.lint.incremental import Snapshot
-from gicomb.lsp.inputs import Settings, open_view
+from gicomb.lsp.inputs import Settings, Texts
 from gicomb.lsp.report import Report, check
-from gicomb.lsp.texts import Texts
-from gicomb.lsp.view import View
-from gicomb.lsp.worker import Worker, WorkerFailed
+from gicomb.lsp.view import View, open_view
+from gicomb.lsp.worker import Checkpoint, Worker, WorkerFailed
 from gicomb.project.context import Context, search_path
 from gicomb.project.finder import ContextFinder
 from gicomb.source.diagnostics import Diagnostic, InputError
@@ -41,7 +40,16 @@ class TooSlow(Exception):
     """Work in the server's own process ran past its limit."""
 
 
+NO_ANSWER = InputError, TooSlow
+"""A request that meets one of these gets an empty reply: its input is too faulty or too costly."""
+Requests = set[asyncio.Task[object]]
+"""The tasks of some requests. One that has gone stale is taken out, and then cancelled."""
+
+
 class Document:
+    checking: asyncio.Task[None]
+    """The latest check, which starts when the file is opened."""
+
     def __init__(self, uri: str, file: SourceFile, version: int, newline: str) -> None:
         self.uri, self.file, self.version, self.newline = uri, file, version, newline
         self.context = Context(file.path)
@@ -54,23 +62,46 @@ class Document:
         self.snapshot: Snapshot | None = None
         self.cost = 0.0
         """The seconds that a whole check takes."""
-        self.stamp = 0
-        """This counts the changes to the file and to the files that it is checked with."""
-        self.view: View | None = None
-        self.checking: asyncio.Task[None] | None = None
+        self.published: object = None
+        """The last message that gave the client this file's diagnostics."""
+        self.requests: Requests = set()
+        self._view: View | None = None
+        self._deadline = 0.0
+
+    def view(self, texts: Texts) -> View:
+        """Starts the clock for a request, which `TooSlow` may then end."""
+        checkpoint = self.limit(_REQUEST_LIMIT)
+        if self._view is None:
+            path = self.file.path
+            self._view = open_view(path, self.context, texts, checkpoint, exhaustive=False)
+        return self._view
+
+    def limit(self, seconds: float) -> Checkpoint:
+        self._deadline = time.thread_time() + seconds
+        return self._checkpoint
+
+    def _checkpoint(self) -> None:
+        if time.thread_time() > self._deadline:
+            self._view = None  # The view's records are left half evaluated.
+            raise TooSlow
+
+    def invalidate(self) -> None:
+        """Drops all that was for the text as it was, and stops the work on it."""
+        self._view = self.diagnostics = None
+        self.verdicts = {}
+        self.checking.cancel()
+        _cancel(self.requests)
 
 
 class Documents:
     def __init__(
-        self,
-        settings: Settings,
-        worker: Worker,
-        publish: Callable[[Document], None],
+        self, settings: Settings, worker: Worker, publish: Callable[[Document], None]
     ) -> None:
         self.settings, self.texts = settings, Texts()
         self.by_uri: dict[str, Document] = {}
         self._worker, self._publish = worker, publish
-        self._deadline = 0.0
+        self.delegated: Requests = set()
+        """The requests that wait for a worker, whose job may read any open file."""
 
     def open(self, document: Document) -> None:
         if document.uri in self.by_uri:
@@ -78,15 +109,16 @@ class Documents:
         self.by_uri[document.uri] = document
         self._set_text(document, document.file.text)
         self._find_context(document, self.settings.finder(self.texts))
-        self._restart(document)
+        document.checking = asyncio.ensure_future(self._check(document, edited=False))
 
     def close(self, document: Document) -> None:
         del self.by_uri[document.uri]
-        self._invalidate(document)
+        document.invalidate()
         self._set_text(document, None)
 
     def changed(self, document: Document) -> None:
         self._restart(document, edited=True)
+        _cancel(self.delegated)
         self._set_text(document, document.file.text)
 
     def disk_changed(self, paths: list[str]) -> None:
@@ -103,21 +135,9 @@ class Documents:
             elif any(_reads(document, path) for path in changed):
                 self._restart(document)
 
-    def view(self, document: Document) -> View:
-        """Starts the clock for a request, which `TooSlow` may then end."""
-        self._deadline = time.thread_time() + _REQUEST_LIMIT
-        if document.view is None:
-            path, context = document.file.path, document.context
-            document.view = open_view(path, context, self.texts, self._checkpoint, exhaustive=False)
-        return document.view
-
     async def settled(self) -> None:
-        while tasks := [t for d in self.by_uri.values() if (t := d.checking) and not t.done()]:
+        while tasks := [d.checking for d in self.by_uri.values() if not d.checking.done()]:
             await asyncio.wait(tasks)
-
-    def _checkpoint(self) -> None:
-        if time.thread_time() > self._deadline:
-            raise TooSlow
 
     def _find_context(self, document: Document, finder: ContextFinder) -> None:
         path = document.file.path
@@ -145,15 +165,8 @@ class Documents:
             return self.texts.read(path)
         return None
 
-    def _invalidate(self, document: Document) -> None:
-        document.stamp += 1
-        document.view = document.diagnostics = None
-        document.verdicts = {}
-        if document.checking:
-            document.checking.cancel()
-
     def _restart(self, document: Document, edited: bool = False) -> None:
-        self._invalidate(document)
+        document.invalidate()
         document.checking = asyncio.ensure_future(self._check(document, edited))
 
     async def _check(self, document: Document, edited: bool) -> None:
@@ -176,10 +189,9 @@ class Documents:
     def _quick_pass(self, document: Document, last: Report) -> None:
         if document.snapshot is None:
             return
-        self._deadline = time.thread_time() + _QUICK_LIMIT
-        path, context = document.file.path, document.context
+        path, context, limit = document.file.path, document.context, document.limit(_QUICK_LIMIT)
         try:
-            report = check(path, context, document.snapshot, False, self.texts, self._checkpoint)
+            report = check(path, context, document.snapshot, False, self.texts, limit)
         except TooSlow:
             return
         except Exception:  # The whole check must still follow, and will show a fault that lasts.
@@ -222,10 +234,14 @@ class Documents:
         self._publish(document)
 
 
+def _cancel(requests: Requests) -> None:
+    while requests:
+        requests.pop().cancel()
+
+
 def _reads(document: Document, real: str) -> bool:
     """Whether a document may read a file. A check that is under way may have found new includes."""
-    unsettled = document.checking is not None and not document.checking.done()
-    return unsettled or document.report is None or real in document.report.files
+    return not document.checking.done() or document.report is None or real in document.report.files
 
 
 def _unknown(diagnostic: Diagnostic) -> str | None:

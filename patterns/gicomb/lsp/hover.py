@@ -2,12 +2,12 @@
 
 import re
 import textwrap
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from gicomb.lsp.mentions import DECLARATIONS, Mention, section
 from gicomb.lsp.operand_types import types_of
 from gicomb.lsp.operands import declared_as, defines, definition, is_root, nested_named, operand_at
-from gicomb.lsp.report import Standing
+from gicomb.lsp.report import Standings
 from gicomb.lsp.signatures import Signature, argument_at, signature_named
 from gicomb.lsp.view import View
 from gicomb.rules.read_values import is_type
@@ -17,9 +17,7 @@ from gicomb.target.fields import field
 from gicomb.target.llt import read_llt
 
 _MOST_LINES = 24
-_MOST_OPCODES = 8
-
-Standings = Mapping[str, Sequence[Standing]]
+_MOST_RULES = 8
 
 
 def hover(view: View, offset: int, standings: Standings) -> tuple[Span, str] | None:
@@ -40,8 +38,8 @@ def describe(view: View, symbol: Symbol, standings: Standings) -> str:
     parts = [_code(_source(view, symbol)), _comment(view, symbol.span)]
     if record and record.is_a("ValueType") and (llt := read_llt(record)):
         parts.insert(1, f"`{llt}` in MIR")
-    if record and record.is_a("GICombineRule"):
-        parts[1:1] = map(_standing, standings.get(record.name, ()))
+    if record:
+        parts[1:1] = standings.get(record.name, ())
     return _join(parts)
 
 
@@ -50,30 +48,10 @@ def _form(form: Signature) -> list[str]:
     return [_code(form.label), form.summary, listed]
 
 
-def _standing(standing: Standing) -> str:
-    lines = [f"**Rule {standing.number}** of `{standing.list_name}`"]
-    for opcode, place, total, after in standing.turns[:_MOST_OPCODES]:
-        behind = f", after `{after}`" if after else ""
-        lines.append(f"- on `{opcode}` it is tried {_ordinal(place)} of {total}{behind}")
-    if len(standing.turns) > _MOST_OPCODES:
-        lines.append(f"- and on {len(standing.turns) - _MOST_OPCODES} more")
-    return "\n".join(lines)
-
-
-def _ordinal(number: int) -> str:
-    teen = number % 100 in (11, 12, 13)
-    return f"{number}{'th' if teen else {1: 'st', 2: 'nd', 3: 'rd'}.get(number % 10, 'th')}"
-
-
 def _operand(view: View, mention: Mention) -> list[str]:
     operand, name = operand_at(view, mention), mention.name
     source = definition(view, operand.mentions)
-    records = dict.fromkeys(space.record for space in operand.namespaces)
-    rules = [
-        rule
-        for record in list(records)[:_MOST_OPCODES]
-        if view.book and record.is_a("GICombineRule") and (rule := view.book.rule(record))
-    ]
+    rules = view.rules([*dict.fromkeys(space.record for space in operand.namespaces)][:_MOST_RULES])
     root = ", the root" if any(map(is_root, operand.mentions)) else ""
     role, shown = _role(view, source)
     types = types_of(rules, name) if source.form == "operand" else []

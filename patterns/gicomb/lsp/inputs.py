@@ -1,16 +1,53 @@
-"""Loads the input that an open file is a part of."""
+"""Where inputs come from: the editor or else the disk, and the folders of the command line."""
 
+import os
+import stat
 from typing import NamedTuple
 
 from gicomb.lint.registry import CODES
-from gicomb.lsp.texts import Texts
-from gicomb.lsp.view import View
-from gicomb.lsp.worker import Checkpoint
-from gicomb.project.context import Context
 from gicomb.project.finder import ContextFinder
-from gicomb.rules.load import open_book
-from gicomb.source.diagnostics import InputError
-from gicomb.source.files import SourceFile
+from gicomb.source.files import read_text
+from gicomb.tablegen.records import ParseCache
+
+_MOST_FILES = 2_000
+
+
+class Texts:
+    """The caches that one process keeps between analyses. Each has a bound on its size."""
+
+    def __init__(self) -> None:
+        self.unsaved: dict[str, str] = {}
+        """The text of each open file, by its real path."""
+        self.cache = ParseCache()
+        self._real: dict[str, str] = {}
+        self._disk: dict[str, tuple[tuple[int, int, int], str]] = {}
+
+    def real(self, path: str) -> str:
+        """Gives the real path of a file, however an `include` or an editor spells it."""
+        if path not in self._real:
+            if len(self._real) > 10 * _MOST_FILES:
+                self._real.clear()
+            self._real[path] = os.path.realpath(path)
+        return self._real[path]
+
+    def forget_links(self) -> None:
+        self._real.clear()
+
+    def read(self, path: str) -> str:
+        real = self.real(path)
+        if real in self.unsaved:
+            return self.unsaved[real]
+        status = os.stat(path)
+        if not stat.S_ISREG(status.st_mode) and not stat.S_ISDIR(status.st_mode):
+            # Reading a pipe may never end, and one pipe carries the protocol.
+            raise OSError(0, "it is not a regular file", path)
+        stamp = status.st_ino, status.st_size, status.st_ctime_ns
+        known = self._disk.get(real)
+        if known is None or known[0] != stamp:
+            if len(self._disk) > _MOST_FILES:
+                self._disk.clear()
+            known = self._disk[real] = stamp, read_text(path)
+        return known[1]
 
 
 class Settings(NamedTuple):
@@ -24,22 +61,3 @@ class Settings(NamedTuple):
         return ContextFinder(
             self.include_dirs, self.defines, self.llvm, texts.read, texts.cache, codes=CODES
         )
-
-
-def open_view(
-    path: str, context: Context, texts: Texts, checkpoint: Checkpoint, *, exhaustive: bool
-) -> View:
-    try:
-        book = open_book(
-            context,
-            reader=texts.read,
-            cache=texts.cache,
-            exhaustive=exhaustive,
-            checkpoint=checkpoint,
-        )
-    except InputError:
-        book = None
-    for file in book.records.files if book else ():
-        if texts.real(file.path) == texts.real(path):
-            return View(file, book)
-    return View(SourceFile(path, texts.read(path)), None)

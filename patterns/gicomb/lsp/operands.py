@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from gicomb.lsp.mentions import DECLARATIONS, Mention, same_as, section
 from gicomb.lsp.signatures import argument_at, replaces_register, signature_named
-from gicomb.lsp.view import View, records_of
+from gicomb.lsp.view import View
 from gicomb.rules.operands import TypeOf
 from gicomb.rules.patterns import Reference
 from gicomb.rules.read_code import read_code
@@ -86,7 +86,7 @@ def operand_at(view: View, mention: Mention) -> Operand:
     """Follows a mention. Other statements are evaluated only if they may share the operand."""
     statement = view.statement_at(mention.span.start)
     if statement is None or statement.kind == "def":
-        own = namespaces(records_of(statement))
+        own = namespaces(view.records_at(mention.span.start))
         if all(space.record.extent.contains(r.span) for space in own for r in space.names):
             return follow(view, mention.name, [mention.span], own)
     return follow(view, mention.name, [mention.span], all_namespaces(view))

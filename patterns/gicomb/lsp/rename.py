@@ -9,14 +9,13 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from gicomb import include_dir
-from gicomb.lsp.inputs import open_view
+from gicomb.lsp.inputs import Texts
 from gicomb.lsp.mentions import Mention
 from gicomb.lsp.operands import Namespace, all_namespaces, follow
 from gicomb.lsp.search import Input, Query, Search, belongs_to_rules, symbol_in
-from gicomb.lsp.texts import Texts
-from gicomb.lsp.view import View
+from gicomb.lsp.view import View, open_view
 from gicomb.lsp.worker import Checkpoint, Refusal
-from gicomb.source.diagnostics import InputError
+from gicomb.source.diagnostics import Edit, InputError
 from gicomb.source.files import Span
 from gicomb.tablegen.navigation import Statement, Symbol, tokens, uses
 
@@ -26,12 +25,12 @@ class _Plan(NamedTuple):
     spans: list[Span]
 
 
-def target(view: View, offset: int) -> Mention | Symbol:
-    """Gives what is at the cursor, or refuses if that is of a kind that cannot be renamed."""
+def target(view: View, offset: int) -> tuple[Span, Mention | Symbol]:
+    """Gives the name at the cursor and what it means, or refuses if that cannot be renamed."""
     if not view.book:
         raise Refusal("this file's includes cannot be read")
     if mention := view.mention_at(offset):
-        return mention
+        return mention.span, mention
     found = view.reference(offset)
     if not found or not (symbol := found.symbol):
         raise Refusal("there is no operand or definition here")
@@ -42,20 +41,20 @@ def target(view: View, offset: int) -> Mention | Symbol:
         raise Refusal(f"the build and llc's options know the combiner '{symbol.name}' by name")
     if not belongs_to_rules(view, symbol):
         raise Refusal(f"'{symbol.name}' is not part of the rules, and C++ may know it by name")
-    return symbol
+    return found.span, symbol
 
 
-def rename(query: Query, name: str, texts: Texts, checkpoint: Checkpoint) -> tuple[list[Span], str]:
-    """Works out, in a worker, the places to change and the new text for them."""
+def rename(query: Query, name: str, texts: Texts, checkpoint: Checkpoint) -> list[Edit]:
+    """Works out, in a worker, the edits that give the name at the cursor a new spelling."""
     search = Search(query, texts, checkpoint)
     try:
-        old = target(search.view, query.offset)
+        _, old = target(search.view, query.offset)
         name = name.removeprefix("$") if isinstance(old, Mention) else name
         reserved = not isinstance(old, Mention) and name in {*tokens.KEYWORDS, "NAME"}
         if reserved or not re.fullmatch(tokens.NAME, name, re.ASCII):
             raise Refusal(f"'{name}' is not a valid name")
         if name == old.name:
-            return [], name
+            return []
         inputs, spans = (
             _operand(search, old, name) if isinstance(old, Mention) else _symbol(search, old, name)
         )
@@ -65,7 +64,7 @@ def rename(query: Query, name: str, texts: Texts, checkpoint: Checkpoint) -> tup
         _rehearse(search, inputs, spans, name, old)
     except InputError as error:
         raise Refusal(error.diagnostics[0].message) from None
-    return spans, name
+    return [Edit(span, name) for span in sorted(spans, key=lambda span: span.start)]
 
 
 def _operand(search: Search, mention: Mention, name: str) -> _Plan:
@@ -84,7 +83,7 @@ def _operand(search: Search, mention: Mention, name: str) -> _Plan:
 
     spans: list[Span] = []
     for _, each in inputs:
-        files = {m.span.file: search.file_in(each, m.span.file.path) for m in own.mentions}
+        files = {m.span.file: each.of_path(m.span.file.path) for m in own.mentions}
         starts = [m.span._replace(file=v.file) for m in own.mentions if (v := files[m.span.file])]
         spaces = all_namespaces(each)
         operand = follow(each, old, starts, spaces)
@@ -186,7 +185,7 @@ def _rehearse(
     earlier = sum(texts.real(s.file.path) == home and s.start < old.span.start for s in spans)
     moved = old.span.start + earlier * (len(name) - len(old.name))
     for (context, view), expected in zip(inputs, before, strict=True):
-        after = open_view(view.file.path, context, texts, search.checkpoint, exhaustive=True)
+        after = open_view(view.file.path, context, texts, search.checkpoint)
         if (_meaning(after), _use_count(after, old, moved)) != expected:
             raise Refusal(f"with the name '{name}', the rules would not mean the same")
 

@@ -6,30 +6,16 @@ from typing import NamedTuple
 
 from gicomb.lint.analyse import Analysis, analyse
 from gicomb.lint.incremental import Snapshot
-from gicomb.lsp.open_code import explained, without
-from gicomb.lsp.texts import Texts
+from gicomb.lsp.inputs import Texts
 from gicomb.lsp.worker import Checkpoint
 from gicomb.project.context import Context
 from gicomb.source.diagnostics import Diagnostic
+from gicomb.source.files import Span
 from gicomb.tablegen.navigation import Navigator, tokens
 
-
-class Turn(NamedTuple):
-    """When a rule is first tried on instructions with one opcode."""
-
-    opcode: str
-    place: int
-    """The rule's place among the rules for the opcode, counted from 1."""
-    total: int
-    after: str | None
-
-
-class Standing(NamedTuple):
-    """The place of a rule in a combiner, or in a group that no combiner holds."""
-
-    list_name: str
-    number: int
-    turns: list[Turn]
+_MOST_OPCODES = 8
+Standings = dict[str, list[str]]
+"""For each rule, a paragraph of Markdown on its place in each combiner or outermost group."""
 
 
 class Report(NamedTuple):
@@ -42,7 +28,7 @@ class Report(NamedTuple):
     """Whether a name was called unknown without proof."""
     computed: frozenset[str]
     """The file's words that name records which TableGen makes by pasting."""
-    standings: dict[str, list[Standing]]
+    standings: Standings
     seconds: float
 
 
@@ -63,7 +49,11 @@ def check(
         files.add(real)
         text = texts.read(name)
         left_open[name] = list(tokens.open_code_blocks(text)) if real in texts.unsaved else []
-        return without(text, left_open[name])
+        # A `[{` with no `}]` may legally run on to the end of a later rule's C++, and hide the
+        # rules between. In unsaved text that is surely a slip, so it is made a syntax error.
+        for block in left_open[name]:
+            text = f"{text[: block.start]}[?{text[block.start + 2 :]}"
+        return text
 
     analysis = analyse(
         [path],
@@ -76,7 +66,7 @@ def check(
     )
     whole = analysis.complete
     return Report(
-        explained(analysis.diagnostics, left_open),
+        list(dict.fromkeys(_explained(each, left_open) for each in analysis.diagnostics)),
         analysis.snapshot,
         frozenset(files),
         analysis.book is not None and analysis.book.records.skipped_proof,
@@ -86,21 +76,41 @@ def check(
     )
 
 
+def _explained(error: Diagnostic, left_open: dict[str, list[range]]) -> Diagnostic:
+    """Replaces a syntax error in a code block that was left open by its cause."""
+    if error.code == "syntax" and (span := error.span):
+        for block in left_open.get(span.file.path, ()):
+            if span.start in block:
+                opening = Span(span.file, block.start, block.start + 2)
+                return Diagnostic("syntax", "this '[{' is never closed", opening)
+    return error
+
+
 def _computed(analysis: Analysis) -> Iterator[str]:
     for file in analysis.files.values():
         assert analysis.book
         yield from Navigator(file, analysis.book.records).computed_names()
 
 
-def _standings(analysis: Analysis) -> dict[str, list[Standing]]:
-    standings: dict[str, list[Standing]] = {}
+def _standings(analysis: Analysis) -> Standings:
+    standings: Standings = {}
     for group in analysis.lists():
-        turns: dict[str, list[Turn]] = {}
+        turns: dict[str, list[str]] = {}
         for opcode, candidates in analysis.ordered(group).items():
             names = list(dict.fromkeys(candidate.rule.name for candidate in candidates))
-            for place, (name, after) in enumerate(zip(names, [None, *names], strict=False), 1):
-                turns.setdefault(name, []).append(Turn(opcode, place, len(names), after))
+            for index, name in enumerate(names):
+                turn = f"- on `{opcode}` it is tried {_ordinal(index + 1)} of {len(names)}"
+                after = f", after `{names[index - 1]}`" if index else ""
+                turns.setdefault(name, []).append(turn + after)
         for number, rule in enumerate(analysis.listed(group)):
-            standing = Standing(group.name, number, turns.get(rule.name, []))
-            standings.setdefault(rule.name, []).append(standing)
+            own = turns.get(rule.name, [])
+            lines = [f"**Rule {number}** of `{group.name}`", *own[:_MOST_OPCODES]]
+            if len(own) > _MOST_OPCODES:
+                lines.append(f"- and on {len(own) - _MOST_OPCODES} more")
+            standings.setdefault(rule.name, []).append("\n".join(lines))
     return standings
+
+
+def _ordinal(number: int) -> str:
+    teen = number % 100 in (11, 12, 13)
+    return f"{number}{'th' if teen else {1: 'st', 2: 'nd', 3: 'rd'}.get(number % 10, 'th')}"

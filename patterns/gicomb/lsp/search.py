@@ -10,9 +10,8 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from gicomb.lsp.inputs import Settings, open_view
-from gicomb.lsp.texts import Texts
-from gicomb.lsp.view import View
+from gicomb.lsp.inputs import Settings, Texts
+from gicomb.lsp.view import View, open_view
 from gicomb.lsp.worker import Checkpoint, Refusal
 from gicomb.project.context import Context
 from gicomb.source.diagnostics import InputError
@@ -28,7 +27,7 @@ class Query(NamedTuple):
     offset: int
     context: Context
     settings: Settings
-    folders: tuple[str, ...]
+    folders: list[str]
     """The folders of the editor's workspace."""
 
 
@@ -41,7 +40,7 @@ class Input(NamedTuple):
 class Search:
     def __init__(self, query: Query, texts: Texts, checkpoint: Checkpoint) -> None:
         self.query, self.texts, self.checkpoint = query, texts, checkpoint
-        self.view = open_view(query.path, query.context, texts, checkpoint, exhaustive=True)
+        self.view = open_view(query.path, query.context, texts, checkpoint)
         self.unsure: list[str] = []
         """Files that have the word, with no way to tell what it means there."""
 
@@ -78,21 +77,17 @@ class Search:
             except (OSError, InputError):
                 self.unsure.append(path)
                 continue
-            view = open_view(path, context, self.texts, self.checkpoint, exhaustive=True)
+            view = open_view(path, context, self.texts, self.checkpoint)
             covered |= self._files(view)
-            if seen := self.file_in(view, definition.file.path):
+            if seen := view.of_path(definition.file.path):
                 found.append(Input(context, seen))
             elif not _knows(view, mention[1]):
                 reaches = "word" in tokens.kinds_at(text, [mention.start()])
                 self.unsure += [path] * (reaches or bool(wanted(text, mention.end())))
         return found
 
-    def file_in(self, view: View, path: str) -> View | None:
-        files, real = view.book.records.files if view.book else (), self.texts.real
-        return next((view.of(file) for file in files if real(file.path) == real(path)), None)
-
     def _files(self, view: View) -> set[str]:
-        return {self.texts.real(f.path) for f in (view.book.records.files if view.book else ())}
+        return {self.texts.real(f.path) for f in view.files}
 
     def _candidates(self, folders: list[str]) -> Iterator[str]:
         paths, visited = dict.fromkeys(self.texts.unsaved), set()
@@ -141,8 +136,7 @@ def belongs_to_rules(view: View, symbol: Symbol) -> bool:
 def references(query: Query, texts: Texts, checkpoint: Checkpoint) -> list[Span]:
     """Finds, in a worker, the uses of the name at the cursor in every input, definition first."""
     search = Search(query, texts, checkpoint)
-    found = search.view.reference(query.offset)
-    if not found or not (symbol := found.symbol):
+    if not (symbol := search.view.symbol_at(query.offset)):
         return []
     spans = [symbol.span]
     for _, view in search.inputs_using(symbol):

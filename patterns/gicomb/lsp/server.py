@@ -2,15 +2,18 @@
 
 import logging
 from collections.abc import Callable
+from contextlib import suppress
+from inspect import isawaitable
 from typing import Any, BinaryIO
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
 from gicomb.lsp import actions, assistance, navigation
+from gicomb.lsp.documents import NO_ANSWER
 from gicomb.lsp.inputs import Settings
 from gicomb.lsp.positions import Positions
-from gicomb.lsp.session import Session
+from gicomb.lsp.session import Request, Session
 from gicomb.lsp.wire import path_of
 from gicomb.lsp.worker import Worker
 from gicomb.project.finder import CONFIG_NAMES
@@ -49,43 +52,50 @@ async def _settled(ls: Session, _: object) -> None:
     await ls.documents.settled()
 
 
-_FEATURES: list[tuple[str, Callable[..., Any], object]] = [
-    (types.INITIALIZE, _initialize, None),
-    (types.INITIALIZED, _initialized, None),
-    (types.SHUTDOWN, _shutdown, None),
-    (types.TEXT_DOCUMENT_DID_SAVE, _saved, None),
-    (types.WORKSPACE_DID_CHANGE_WATCHED_FILES, _files_changed, None),
-    (SETTLED, _settled, None),
-    (types.TEXT_DOCUMENT_HOVER, assistance.on_hover, None),
-    (
-        types.TEXT_DOCUMENT_COMPLETION,
-        assistance.on_completion,
-        types.CompletionOptions(trigger_characters=["(", "$", "{", '"'], resolve_provider=True),
-    ),
-    (types.COMPLETION_ITEM_RESOLVE, assistance.on_resolve, None),
-    (
-        types.TEXT_DOCUMENT_SIGNATURE_HELP,
-        assistance.on_signature_help,
-        types.SignatureHelpOptions(trigger_characters=[" ", ",", "<"]),
-    ),
-    (types.TEXT_DOCUMENT_DOCUMENT_SYMBOL, assistance.on_document_symbols, None),
-    (types.WORKSPACE_SYMBOL, assistance.on_workspace_symbols, None),
-    (types.TEXT_DOCUMENT_INLAY_HINT, assistance.on_inlay_hints, None),
-    (types.TEXT_DOCUMENT_DEFINITION, navigation.on_definition, None),
-    (types.TEXT_DOCUMENT_REFERENCES, navigation.on_references, None),
-    (types.TEXT_DOCUMENT_DOCUMENT_HIGHLIGHT, navigation.on_highlight, None),
-    (types.TEXT_DOCUMENT_PREPARE_RENAME, navigation.on_prepare_rename, None),
-    (types.TEXT_DOCUMENT_RENAME, navigation.on_rename, None),
-    (types.TEXT_DOCUMENT_CODE_ACTION, actions.on_code_action, None),
-    (types.TEXT_DOCUMENT_CODE_LENS, actions.on_code_lens, None),
-]
+def _about_a_file(handler: Callable[[Request], object]) -> Callable[..., object]:
+    """Makes a handler for pygls. It replies null if the input is too faulty or too costly."""
+
+    async def answer(ls: Session, params: Any) -> object:
+        with ls.request(params.text_document.uri, params) as request, suppress(*NO_ANSWER):
+            return await reply if isawaitable(reply := handler(request)) else reply
+        return None
+
+    return answer
+
+
+_HANDLERS: dict[str, Callable[..., object]] = {
+    types.INITIALIZE: _initialize,
+    types.INITIALIZED: _initialized,
+    types.SHUTDOWN: _shutdown,
+    types.TEXT_DOCUMENT_DID_SAVE: _saved,
+    types.WORKSPACE_DID_CHANGE_WATCHED_FILES: _files_changed,
+    SETTLED: _settled,
+    types.COMPLETION_ITEM_RESOLVE: assistance.on_resolve,
+    types.WORKSPACE_SYMBOL: assistance.on_workspace_symbols,
+    types.TEXT_DOCUMENT_HOVER: _about_a_file(assistance.on_hover),
+    types.TEXT_DOCUMENT_COMPLETION: _about_a_file(assistance.on_completion),
+    types.TEXT_DOCUMENT_SIGNATURE_HELP: _about_a_file(assistance.on_signature_help),
+    types.TEXT_DOCUMENT_DOCUMENT_SYMBOL: _about_a_file(assistance.on_document_symbols),
+    types.TEXT_DOCUMENT_INLAY_HINT: _about_a_file(assistance.on_inlay_hints),
+    types.TEXT_DOCUMENT_DEFINITION: _about_a_file(navigation.on_definition),
+    types.TEXT_DOCUMENT_REFERENCES: _about_a_file(navigation.on_references),
+    types.TEXT_DOCUMENT_DOCUMENT_HIGHLIGHT: _about_a_file(navigation.on_highlight),
+    types.TEXT_DOCUMENT_PREPARE_RENAME: _about_a_file(navigation.on_prepare_rename),
+    types.TEXT_DOCUMENT_RENAME: _about_a_file(navigation.on_rename),
+    types.TEXT_DOCUMENT_CODE_ACTION: _about_a_file(actions.on_code_action),
+    types.TEXT_DOCUMENT_CODE_LENS: _about_a_file(actions.on_code_lens),
+}
+_OPTIONS = {
+    types.TEXT_DOCUMENT_COMPLETION: types.CompletionOptions([*'(${"'], resolve_provider=True),
+    types.TEXT_DOCUMENT_SIGNATURE_HELP: types.SignatureHelpOptions([*" ,<"]),
+}
 
 
 def serve(settings: Settings, worker: Worker, replies: BinaryIO) -> int:
     """Serves standard input until the client leaves, and gives the exit status."""
     session = Session(settings, worker)
-    for method, handler, options in _FEATURES:
-        session.feature(method, options)(handler)
+    for method, handler in _HANDLERS.items():
+        session.feature(method, _OPTIONS.get(method))(handler)
     session.command(actions.VERIFY)(actions.on_verify)
     logging.getLogger("pygls.protocol.json_rpc").addFilter(_is_fault)
     try:

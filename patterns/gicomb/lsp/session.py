@@ -1,9 +1,9 @@
-"""One client's session: the state that every handler shares, and the files' life cycle."""
+"""One client's session: the files' life cycle, and what the handler of a request is given."""
 
 import asyncio
-import os
-from collections.abc import Callable
-from typing import Any, TypeVar
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple, TypeVar
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
@@ -11,24 +11,14 @@ from pygls.lsp.server import LanguageServer
 from pygls.protocol import LanguageServerProtocol, lsp_method
 
 import gicomb
-from gicomb.lsp.documents import Document, Documents, TooSlow
+from gicomb.lsp.documents import Document, Documents, Requests
 from gicomb.lsp.inputs import Settings
-from gicomb.lsp.search import Query
 from gicomb.lsp.view import View
 from gicomb.lsp.wire import Wire, path_of
 from gicomb.lsp.worker import Job, Refusal, Worker, WorkerFailed
-from gicomb.source.diagnostics import InputError
 from gicomb.source.files import SourceFile
 
 T = TypeVar("T")
-
-
-def refused(reason: object) -> JsonRpcException:
-    return JsonRpcException(str(reason), types.LSPErrorCodes.RequestFailed.value)
-
-
-def stale() -> JsonRpcException:
-    return JsonRpcException("the text has changed", types.LSPErrorCodes.ContentModified.value)
 
 
 class _Protocol(LanguageServerProtocol):
@@ -38,15 +28,26 @@ class _Protocol(LanguageServerProtocol):
 
     @lsp_method(types.TEXT_DOCUMENT_DID_OPEN)
     def lsp_text_document__did_open(self, params: types.DidOpenTextDocumentParams) -> None:
-        self._server.did_open(params.text_document)
+        ls, item = self._server, params.text_document
+        file = SourceFile(path_of(item.uri), ls.wire.positions.normalise(item.text))
+        newline = "\r\n" if "\r\n" in item.text else "\n"
+        ls.documents.open(Document(item.uri, file, item.version, newline))
 
     @lsp_method(types.TEXT_DOCUMENT_DID_CHANGE)
     def lsp_text_document__did_change(self, params: types.DidChangeTextDocumentParams) -> None:
-        self._server.did_change(params)
+        ls = self._server
+        if document := ls.documents.by_uri.get(params.text_document.uri):
+            for change in params.content_changes:
+                document.file = ls.wire.positions.apply(document.file, change)
+            document.version = params.text_document.version
+            ls.documents.changed(document)
 
     @lsp_method(types.TEXT_DOCUMENT_DID_CLOSE)
     def lsp_text_document__did_close(self, params: types.DidCloseTextDocumentParams) -> None:
-        self._server.did_close(params.text_document.uri)
+        ls = self._server
+        if document := ls.documents.by_uri.get(params.text_document.uri):
+            ls.documents.close(document)
+            ls.text_document_publish_diagnostics(types.PublishDiagnosticsParams(document.uri, []))
 
 
 class Session(LanguageServer):
@@ -57,86 +58,63 @@ class Session(LanguageServer):
         self.searcher = Worker()
         """Searches of the workspace have their own worker, so that they never delay a check."""
         self.was_shut_down = False
-        self._delegated: set[asyncio.Future[Any]] = set()
-        self._published: dict[str, tuple[int, list[types.Diagnostic]]] = {}
-
-    def did_open(self, item: types.TextDocumentItem) -> None:
-        file = SourceFile(path_of(item.uri), self.wire.positions.normalise(item.text))
-        newline = "\r\n" if "\r\n" in item.text else "\n"
-        self._published.pop(item.uri, None)
-        self.documents.open(Document(item.uri, file, item.version, newline))
-
-    def did_change(self, params: types.DidChangeTextDocumentParams) -> None:
-        if document := self.documents.by_uri.get(params.text_document.uri):
-            for change in params.content_changes:
-                document.file = self.wire.positions.apply(document.file, change)
-            document.version = params.text_document.version
-            self.documents.changed(document)
-            while self._delegated:
-                self._delegated.pop().cancel()
-
-    def did_close(self, uri: str) -> None:
-        if document := self.documents.by_uri.get(uri):
-            self.documents.close(document)
-            self._published.pop(uri, None)
-            self.text_document_publish_diagnostics(types.PublishDiagnosticsParams(uri, []))
 
     def publish(self, document: Document) -> None:
         """Sends diagnostics once for each version, and again only if they have changed."""
         findings = [*(document.diagnostics or ()), *document.verdicts.values()]
         diagnostics = [self.wire.diagnostic(each, document) for each in findings]
-        if self._published.get(document.uri) != (document.version, diagnostics):
-            self._published[document.uri] = document.version, diagnostics
-            self.text_document_publish_diagnostics(
-                types.PublishDiagnosticsParams(document.uri, diagnostics, document.version)
-            )
+        message = types.PublishDiagnosticsParams(document.uri, diagnostics, document.version)
+        if message != document.published:
+            document.published = message
+            self.text_document_publish_diagnostics(message)
 
-    def document(self, uri: str) -> Document:
-        if uri not in self.documents.by_uri:
-            raise refused(f"{uri} is not open")
-        return self.documents.by_uri[uri]
-
-    def offset(self, document: Document, position: types.Position) -> int:
-        return self.wire.positions.offset(document.file, position)
-
-    def answer(self, document: Document, work: Callable[[View], T]) -> T | None:
-        """Does a request's work here. Gives None if the input is too faulty or too costly."""
+    @contextmanager
+    def request(self, uri: str, params: Any) -> Iterator["Request"]:
+        """Surrounds the handling of a request about a file, and turns its failures into replies."""
         try:
-            return work(self.documents.view(document))
-        except Refusal as refusal:
-            raise refused(refusal) from None
-        except InputError:
-            return None
-        except TooSlow:
-            document.view = None  # Its records were left half evaluated.
-            return None
+            if not (document := self.documents.by_uri.get(uri)):
+                raise Refusal(f"{uri} is not open")
+            with _until_stale(document.requests):
+                yield Request(self, document, params)
+        except (Refusal, WorkerFailed) as reason:
+            raise JsonRpcException(str(reason), types.LSPErrorCodes.RequestFailed.value) from None
 
-    def query(self, document: Document, position: types.Position) -> Query:
-        folders = [path_of(uri) for uri in self.workspace.folders]
-        folders = folders or [*filter(None, [self.workspace.root_path])]
-        return Query(
-            document.file.path,
-            self.offset(document, position),
-            document.context,
-            self.documents.settings,
-            tuple(filter(os.path.isdir, folders)),
-        )
+
+class Request(NamedTuple):
+    """A request about an open file. If the file's text changes, it ends at its next `await`."""
+
+    ls: Session
+    document: Document
+    params: Any
+
+    @property
+    def offset(self) -> int:
+        return self.ls.wire.positions.offset(self.document.file, self.params.position)
+
+    def view(self) -> View:
+        return self.document.view(self.ls.documents.texts)
+
+    async def checked(self, patience: float) -> None:
+        await asyncio.wait([self.document.checking], timeout=patience)
 
     async def delegate(self, worker: Worker, job: Job[T]) -> T:
         """Runs a job in a worker. An edit to any open file makes it stale, and stops it."""
-        running = asyncio.ensure_future(worker.run(job, self.documents.texts.unsaved))
-        self._delegated.add(running)
-        try:
-            await asyncio.wait([running])
-            if running not in self._delegated:
-                raise stale()
-            return running.result()
-        except (Refusal, WorkerFailed) as reason:
-            raise refused(reason) from None
-        finally:
-            self._delegated.discard(running)
-            running.cancel()
+        with _until_stale(self.ls.documents.delegated):
+            return await worker.run(job, self.ls.documents.texts.unsaved)
 
-    async def checked(self, document: Document, patience: float) -> None:
-        if document.checking:
-            await asyncio.wait([document.checking], timeout=patience)
+
+@contextmanager
+def _until_stale(requests: Requests) -> Iterator[None]:
+    """Lists the running request in `requests`. One that is cancelled from there is stale."""
+    task = asyncio.current_task()
+    assert task
+    requests.add(task)
+    try:
+        yield
+    except asyncio.CancelledError:
+        if task in requests:
+            raise
+        code = types.LSPErrorCodes.ContentModified.value
+        raise JsonRpcException("the text has changed", code) from None
+    finally:
+        requests.discard(task)

@@ -43,11 +43,12 @@ class Signature(NamedTuple):
         """Gives the signature as an operand of another pattern, where the result is left out."""
         if not self.arguments or not self.arguments[0].is_def:
             return self
-        repeated = None if self.repeated in (None, 0) else (self.repeated or 0) - 1
+        repeated = self.repeated - 1 if self.repeated else None
         return self._replace(arguments=self.arguments[1:], repeated=repeated)
 
-    def position(self, written: int, count: int) -> int | None:
-        """Gives the index of the argument that is at a position among `count` written ones."""
+    def position(self, group: Group, offset: int) -> int | None:
+        """Gives the index of the argument that is written at an offset of a group."""
+        written, count = argument_index(group, offset), argument_index(group, group.end) + 1
         if self.repeated is not None and written >= self.repeated:
             from_end = len(self.arguments) - (max(count, len(self.arguments) - 1) - written)
             return max(self.repeated, min(from_end, len(self.arguments) - 1))
@@ -93,13 +94,9 @@ def signature_of(view: View, group: Group) -> Signature | None:
     return form.nested() if form and is_nested(group) else form
 
 
-def position_at(form: Signature, group: Group, offset: int) -> int | None:
-    return form.position(argument_index(group, offset), argument_index(group, group.end) + 1)
-
-
 def argument_at(view: View, group: Group, offset: int) -> Argument | None:
     form = signature_of(view, group)
-    position = position_at(form, group, offset) if form else None
+    position = form.position(group, offset) if form else None
     return form.arguments[position] if form and position is not None else None
 
 

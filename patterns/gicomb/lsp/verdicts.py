@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from gicomb.lsp.inputs import open_view
-from gicomb.lsp.texts import Texts
+from gicomb.lsp.inputs import Texts
+from gicomb.lsp.view import open_view
 from gicomb.lsp.worker import Checkpoint, Refusal
 from gicomb.project.context import Context
 from gicomb.source.diagnostics import Diagnostic, Severity
@@ -15,7 +15,7 @@ _SEVERITIES: dict[str, Severity] = {"refuted": "error", "guarded": "warning", "v
 
 def verify(
     path: str, context: Context, names: Sequence[str], texts: Texts, checkpoint: Checkpoint
-) -> list[tuple[str, Diagnostic]]:
+) -> dict[str, tuple[str, Diagnostic]]:
     """Gives the verdict on each named rule, with its finding. This runs in a worker process."""
     try:
         from gicomb.prove.prover import verify_one
@@ -24,19 +24,17 @@ def verify(
         message = f"proofs need gicomb's 'verify' extra: there is no module '{error.name}'"
         raise Refusal(message) from None
 
-    view = open_view(path, context, texts, checkpoint, exhaustive=True)
-    verdicts: list[tuple[str, Diagnostic]] = []
+    view = open_view(path, context, texts, checkpoint)
+    verdicts: dict[str, tuple[str, Diagnostic]] = {}
     for name in names:
         record = view.record(name)
-        if not record or not view.book or not record.is_a("GICombineRule"):
+        if not record or not record.is_a("GICombineRule"):
             raise Refusal(f"there is no rule '{name}' that can be read")
-        if not (rule := view.book.rule(record)):
+        if not (rules := view.rules([record])):
             raise Refusal(f"'{name}' has errors")
-        result = verify_one(rule, seconds=_SECONDS)
+        result = verify_one(rules[0], seconds=_SECONDS)
         message = f"{name}: {result.verdict}: " + "\n".join(describe(result))
         severity = _SEVERITIES.get(result.verdict, "hint")
-        found = Diagnostic(
-            "verdict", message, record.span, record.origin, None, None, severity, name
-        )
-        verdicts.append((result.verdict, found))
+        found = Diagnostic("verdict", message, record.span, record.origin, severity=severity)
+        verdicts[name] = result.verdict, found
     return verdicts

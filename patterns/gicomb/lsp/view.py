@@ -1,6 +1,13 @@
 """One file among the records and rules of its input, which is what every request starts from."""
 
+from collections.abc import Iterable
+from contextlib import suppress
+
+from gicomb.lsp.inputs import Texts
 from gicomb.lsp.mentions import SECTIONS, Mention, mentions
+from gicomb.lsp.worker import Checkpoint
+from gicomb.project.context import Context
+from gicomb.rules.load import file_named, open_book
 from gicomb.rules.rule import Rule
 from gicomb.rules.rulebook import RuleBook
 from gicomb.source.diagnostics import InputError
@@ -15,10 +22,15 @@ class View(Navigator):
     def __init__(self, file: SourceFile, book: RuleBook | None) -> None:
         super().__init__(file, book.records if book else None, never_nested=SECTIONS)
         self.book = book
+        self.files = book.records.files if book else []
 
     def of(self, file: SourceFile) -> "View":
         """Gives the view of another file of the same input."""
         return self if file is self.file else View(file, self.book)
+
+    def of_path(self, path: str) -> "View | None":
+        """Gives the view of a file of this input, however its path is spelt."""
+        return self.of(file) if (file := file_named(path, self.files)) else None
 
     def statement_of(self, span: Span) -> Statement | None:
         """Finds the statement in which a span, of any file of the input, starts."""
@@ -32,10 +44,15 @@ class View(Navigator):
         found = mentions(self.brackets(offset))
         return next((m for m in found if m.written.start <= offset <= m.written.end), None)
 
-    def rules(self, statement: Statement | None) -> list[Rule]:
-        """Gives those rules of a statement that have no errors."""
-        records = [record for record in records_of(statement) if record.is_a("GICombineRule")]
-        return [rule for record in records if self.book and (rule := self.book.rule(record))]
+    def records_at(self, offset: int) -> list[Record]:
+        """Gives the records of the `def` or `defm` at a cursor, and none for another statement."""
+        statement = self.statement_at(offset)
+        return statement.records() if statement and statement.kind in ("def", "defm") else []
+
+    def rules(self, records: Iterable[Record]) -> list[Rule]:
+        """Reads those of the records that are rules with no errors."""
+        rules = (record for record in records if record.is_a("GICombineRule"))
+        return [rule for record in rules if self.book and (rule := self.book.rule(record))]
 
     def record(self, name: str) -> Record | None:
         try:
@@ -59,6 +76,9 @@ class View(Navigator):
                 return Reference(word := Span(self.file, start, end), self._global(word))
         return None
 
+    def symbol_at(self, offset: int) -> Symbol | None:
+        return found.symbol if (found := self.reference(offset)) else None
+
     def _global(self, word: Span) -> Symbol | None:
         name, class_ = word.text, self.class_named(word.text)
         record = None if class_ and word.file.text.startswith("<", word.end) else self.record(name)
@@ -67,6 +87,18 @@ class View(Navigator):
         return class_.symbol() if class_ else None
 
 
-def records_of(statement: Statement | None) -> list[Record]:
-    """Gives the records of a `def` or `defm`, and none for any other statement."""
-    return statement.records() if statement and statement.kind in ("def", "defm") else []
+def open_view(
+    path: str, context: Context, texts: Texts, checkpoint: Checkpoint, *, exhaustive: bool = True
+) -> View:
+    """Loads the input that a file is a part of."""
+    with suppress(InputError):
+        book = open_book(
+            context,
+            reader=texts.read,
+            cache=texts.cache,
+            exhaustive=exhaustive,
+            checkpoint=checkpoint,
+        )
+        if file := file_named(path, book.records.files):
+            return View(file, book)
+    return View(SourceFile(path, texts.read(path)), None)

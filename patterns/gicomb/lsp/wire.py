@@ -13,12 +13,6 @@ from gicomb.lsp.positions import Positions
 from gicomb.source.diagnostics import Diagnostic, Edit, Note
 from gicomb.source.files import Span
 
-_SEVERITIES = {
-    "error": types.DiagnosticSeverity.Error,
-    "warning": types.DiagnosticSeverity.Warning,
-    "hint": types.DiagnosticSeverity.Hint,
-}
-
 
 def path_of(uri: str) -> str:
     """Gives the path of a URI. An unnamed buffer gets a path at which no file exists."""
@@ -92,12 +86,11 @@ class Wire:
             if span and linked
         ]
         is_information = found.code == "verdict" and found.severity == "hint"
+        severity = "Information" if is_information else found.severity.title()
         return types.Diagnostic(
             range=self.positions.range(self.anchor(found, document)),
             message=clean("\n".join(lines)),
-            severity=types.DiagnosticSeverity.Information
-            if is_information
-            else _SEVERITIES[found.severity],
+            severity=types.DiagnosticSeverity[severity],
             code=found.code,
             source="gicomb",
             tags=[types.DiagnosticTag.Unnecessary] if found.code.startswith("unused-") else None,

@@ -12,23 +12,21 @@ from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from contextlib import suppress
 from ctypes import c_longlong
-from importlib import import_module
 from itertools import count
 from multiprocessing import active_children, get_context
 from multiprocessing.process import BaseProcess
 from typing import TYPE_CHECKING, TypeVar, cast
 
+from gicomb.lsp.inputs import Texts
 from gicomb.workers import end_with_parent
 
 if TYPE_CHECKING:
     from asyncio import Lock
 
-    from gicomb.lsp.texts import Texts
-
 T = TypeVar("T")
 Checkpoint = Callable[[], None]
 """A job calls this often. It raises once the job's result is no longer wanted."""
-Job = Callable[["Texts", Checkpoint], T]
+Job = Callable[[Texts, Checkpoint], T]
 """A job must pickle, as a `functools.partial` of a module's function does."""
 
 _SPAWN = get_context("spawn")
@@ -63,11 +61,11 @@ class Worker:
         self._wanted = _SPAWN.RawValue(c_longlong)
         """The number of the job whose result is awaited, in memory that the process shares."""
 
-    def start(self, *modules: str) -> tuple[ProcessPoolExecutor, BaseProcess]:
-        """A new process imports `modules` while it waits for its first job."""
+    def start(self, prepare: Callable[[], object] = int) -> tuple[ProcessPoolExecutor, BaseProcess]:
+        """A new process calls `prepare` while it waits for its first job."""
         if self._running is None or not self._running[1].is_alive():
             others = active_children()
-            executor = ProcessPoolExecutor(1, _SPAWN, _initialize, (self._wanted, modules))
+            executor = ProcessPoolExecutor(1, _SPAWN, _initialize, (self._wanted, prepare))
             executor.submit(int)  # An executor starts its process only once it has work.
             self._running = executor, next(p for p in active_children() if p not in others)
         return self._running
@@ -102,21 +100,18 @@ class Worker:
             self._running[1].join()
 
 
-_state: tuple[c_longlong, "Texts"]
+_state: tuple[c_longlong, Texts]
 """In a worker's process, this holds the number of the wanted job and the caches that jobs share."""
 
 
-def _initialize(wanted: c_longlong, modules: tuple[str, ...]) -> None:
+def _initialize(wanted: c_longlong, prepare: Callable[[], object]) -> None:
     """This is the entry point of a worker's process."""
     global _state
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     end_with_parent()
     gc.disable()  # A job's objects live until the job ends, so collections run between jobs.
-    for module in modules:
-        import_module(module)
-    from gicomb.lsp.texts import Texts
-
     _state = wanted, Texts()
+    prepare()
     gc.freeze()
 
 
