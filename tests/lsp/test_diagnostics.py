@@ -102,6 +102,12 @@ async def test_a_fault_in_the_settings_is_shown_until_it_is_put_right(editor):
     assert await buffer.diagnostics() == []
 
 
+async def test_a_wrong_llvm_on_the_command_line_is_shown(server, tmp_path):
+    async with server(types.ClientCapabilities(), "--llvm", str(tmp_path)) as client:
+        [found] = await Editor(client, tmp_path).open(SOUND).diagnostics()
+        assert "is not an LLVM install" in found.message
+
+
 async def test_a_buffer_that_is_no_file(editor):
     buffer = editor.open_uri("untitled:Untitled-1", HEADER + rule("(G_USB $d, $a, 0)"))
     assert await buffer.errors() == [("unknown-name", "G_USB")]

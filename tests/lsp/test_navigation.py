@@ -1,5 +1,6 @@
 """Definition, references and rename. «» is around each use, and «!» around the definition."""
 
+import asyncio
 import re
 
 import pytest
@@ -169,3 +170,22 @@ async def test_definition_in_another_file(editor, text, file, line):
     path = path_of(found.uri)
     assert path.name == file
     assert line in path.read_text().split("\n")[found.range.start.line]
+
+
+@pytest.mark.parametrize("code", ["RequestCancelled", "ContentModified"])
+async def test_the_client_or_an_edit_of_any_file_stops_a_rename(editor, code):
+    loops = "foreach i = 0...199 in foreach j = 0...199 in\n"
+    buffer = editor.open(R + loops + rule("(G_OR $d, $a, j)", name="s#i#_#j"))
+    other = editor.open(OTHER, "other.td")
+    params = types.RenameParams(buffer.id, buffer.position(buffer.cursor), "fresh")
+    request = editor.client.protocol.send_request_async("textDocument/rename", params, code)
+    renaming = asyncio.ensure_future(request)
+    for _ in range(2):  # The first of these overtakes the rename.
+        await other.ask("documentSymbol")
+    if code == "RequestCancelled":
+        editor.client.cancel_request(types.CancelParams(code))
+    else:
+        other.replace("G_OR", "G_XOR")
+    with pytest.raises(JsonRpcException) as stopped:
+        await renaming
+    assert stopped.value.code == types.LSPErrorCodes[code]

@@ -14,9 +14,11 @@ from gicomb.lsp.hover import hover
 from gicomb.lsp.inputs import Settings, Texts
 from gicomb.lsp.operand_types import inferred
 from gicomb.lsp.operands import all_namespaces, follow
-from gicomb.lsp.positions import Positions
 from gicomb.lsp.report import check
+from gicomb.lsp.signatures import signature_named
 from gicomb.lsp.view import open_view
+from gicomb.lsp.wire import Positions
+from gicomb.rules.builtins import CONSTANT_OPERATORS
 from gicomb.source.files import SourceFile
 from gicomb.tablegen.navigation import flattened
 from tests.lsp.editor import CODECS, HEADER, offset_in, rule
@@ -65,6 +67,13 @@ def test_the_scanner_finds_every_name_that_evaluation_does(view_of, llvm):
             assert not operand.computed
             written = {mention.written for mention in operand.mentions}
             assert written >= {each.span for each in space.names if each.name == name}
+
+
+def test_an_operators_signature_comes_from_its_row(view_of, tmp_path, monkeypatch):
+    row = CONSTANT_OPERATORS["GIAdd"]._replace(name="GIPick", arity=3, summary="b or c")
+    monkeypatch.setitem(CONSTANT_OPERATORS, row.name, row)
+    found = signature_named(view_of(tmp_path / "rules.td", HEADER), row.name)
+    assert (found.label, found.summary) == ("(GIPick $a, $b, $c)", "b or c")
 
 
 _TEXT = st.lists(st.sampled_from([*"a \té漢😀\f\u2028\x85\n", "\r\n"]), max_size=12).map("".join)

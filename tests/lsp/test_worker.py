@@ -99,7 +99,8 @@ async def test_stopping_ends_a_job_that_has_no_checkpoint(tmp_path):
     running = await under_way(worker, sleep, tmp_path / "started")
     _, process = worker.start()
     worker.stop()
-    assert not process.is_alive()
+    with pytest.raises(ProcessLookupError):
+        os.kill(process.pid, 0)
     with pytest.raises(WorkerFailed):
         await running
 

@@ -34,7 +34,7 @@ _KINDS = {
 async def on_hover(request: Request) -> types.Hover | None:
     ls, document, _ = request
     symbol = (view := request.view()).symbol_at(request.offset)
-    if symbol and (record := view.record(symbol.name)) and record.is_a("GICombineRule"):
+    if symbol and view.is_a(symbol.name, "GICombineRule"):
         await request.checked(_ORDER_WAIT)
     standings = document.report.standings if document.report and document.checking.done() else {}
     if not (found := hover(request.view(), request.offset, standings)):

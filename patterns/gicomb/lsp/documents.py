@@ -22,6 +22,7 @@ from gicomb.project.context import Context, search_path
 from gicomb.project.finder import ContextFinder
 from gicomb.source.diagnostics import Diagnostic, InputError
 from gicomb.source.files import SourceFile
+from gicomb.source.render import render
 
 # These times are in seconds.
 _BURST = 0.001
@@ -60,8 +61,8 @@ class Document:
         self.report: Report | None = None
         """The result of the last whole check, which may have seen an older text."""
         self.snapshot: Snapshot | None = None
-        self.cost = 0.0
-        """The seconds that a whole check takes."""
+        self.is_instant = False
+        """Whether the last whole check ran to its end, and within `_INSTANT`."""
         self.published: object = None
         """The last message that gave the client this file's diagnostics."""
         self.requests: Requests = set()
@@ -77,6 +78,7 @@ class Document:
         return self._view
 
     def limit(self, seconds: float) -> Checkpoint:
+        """Gives a checkpoint that raises `TooSlow` once this much more CPU time has passed."""
         self._deadline = time.thread_time() + seconds
         return self._checkpoint
 
@@ -86,7 +88,7 @@ class Document:
             raise TooSlow
 
     def invalidate(self) -> None:
-        """Drops all that was for the text as it was, and stops the work on it."""
+        """Drops the results for the old text, and stops the check and the requests that use it."""
         self._view = self.diagnostics = None
         self.verdicts = {}
         self.checking.cancel()
@@ -123,13 +125,11 @@ class Documents:
 
     def disk_changed(self, paths: list[str]) -> None:
         """Any file that is saved, made or deleted may change which root another belongs to."""
-        self.texts.forget_links()
+        self.texts.real.cache_clear()
         finder = self.settings.finder(self.texts)
         changed = {self.texts.real(path) for path in paths} - self.texts.unsaved.keys()
         for document in self.by_uri.values():
-            before = document.context, _messages(document.setup_faults)
-            self._find_context(document, finder)
-            if before != (document.context, _messages(document.setup_faults)):
+            if self._find_context(document, finder):
                 document.snapshot = None
                 self._restart(document)
             elif any(_reads(document, path) for path in changed):
@@ -139,14 +139,17 @@ class Documents:
         while tasks := [d.checking for d in self.by_uri.values() if not d.checking.done()]:
             await asyncio.wait(tasks)
 
-    def _find_context(self, document: Document, finder: ContextFinder) -> None:
-        path = document.file.path
+    def _find_context(self, document: Document, finder: ContextFinder) -> bool:
+        """Sets a file's context and the faults in its settings, and says if they have changed."""
+        path, before = document.file.path, (document.context, [*map(render, document.setup_faults)])
         try:
             document.context, document.setup_faults = finder.find(path), []
         except InputError as error:
-            folders = search_path(self.settings.include_dirs, self.settings.llvm)
-            document.context = Context(path, folders, self.settings.defines)
             document.setup_faults = list(error.diagnostics)
+            with suppress(InputError):  # The fault may be in the command line too.
+                folders = search_path(self.settings.include_dirs, self.settings.llvm)
+                document.context = Context(path, folders, self.settings.defines)
+        return before != (document.context, [*map(render, document.setup_faults)])
 
     def _set_text(self, document: Document, text: str | None) -> None:
         """Sets a file's unsaved text, or drops it for None, and checks the files that read it."""
@@ -178,7 +181,7 @@ class Documents:
             else:
                 # The worker takes jobs in order, so the edited file's must be sent first.
                 await asyncio.sleep(_BURST if edited else 2 * _PAUSE)
-                if edited and document.cost > _INSTANT:
+                if edited and not document.is_instant:
                     self._quick_pass(document, document.report)
                     await asyncio.sleep(_PAUSE)
                 self._accept(document, await self._whole(document, exhaustive=True))
@@ -216,13 +219,9 @@ class Documents:
 
     async def _whole(self, document: Document, exhaustive: bool) -> Report:
         job = partial(check, document.file.path, document.context, None, exhaustive)
-        # A check that is cancelled took at least this long.
-        start = time.monotonic()
-        try:
-            report = await self._worker.run(job, self.texts.unsaved)
-        finally:
-            document.cost = max(document.cost, time.monotonic() - start)
-        document.cost = report.seconds
+        document.is_instant, start = False, time.monotonic()
+        report = await self._worker.run(job, self.texts.unsaved)
+        document.is_instant = time.monotonic() - start < _INSTANT
         return report
 
     def _accept(self, document: Document, report: Report) -> None:
@@ -247,7 +246,3 @@ def _reads(document: Document, real: str) -> bool:
 def _unknown(diagnostic: Diagnostic) -> str | None:
     span = diagnostic.span
     return span.text if span and diagnostic.code == "unknown-name" else None
-
-
-def _messages(diagnostics: list[Diagnostic]) -> list[str]:
-    return [diagnostic.message for diagnostic in diagnostics]

@@ -8,7 +8,7 @@ from gicomb.lsp.mentions import DECLARATIONS, Mention, section
 from gicomb.lsp.operand_types import types_of
 from gicomb.lsp.operands import declared_as, defines, definition, is_root, nested_named, operand_at
 from gicomb.lsp.report import Standings
-from gicomb.lsp.signatures import Signature, argument_at, signature_named
+from gicomb.lsp.signatures import argument_at, signature_named
 from gicomb.lsp.view import View
 from gicomb.rules.read_values import is_type
 from gicomb.source.files import Span
@@ -22,7 +22,7 @@ _MOST_RULES = 8
 
 def hover(view: View, offset: int, standings: Standings) -> tuple[Span, str] | None:
     if mention := view.mention_at(offset):
-        return mention.written, _join(_operand(view, mention))
+        return mention.written, _operand(view, mention)
     found = view.reference(offset)
     if found and found.symbol:
         return found.span, describe(view, found.symbol, standings)
@@ -33,8 +33,9 @@ def describe(view: View, symbol: Symbol, standings: Standings) -> str:
     record = view.record(symbol.name) if symbol.kind == "def" else None
     form = signature_named(view, symbol.name) if record else None
     if form and record:
-        source = [_code(record.extent.text)] if record.is_a("GICombinePatFrag") else []
-        return _join([*_form(form), _comment(view, symbol.span), *source])
+        source = _code(record.extent.text) if record.is_a("GICombinePatFrag") else ""
+        listed = "\n".join(f"- `{a.label}`: {a.about}" for a in form.arguments if a.about)
+        return _join([_code(form.label), form.summary, listed, _comment(view, symbol.span), source])
     parts = [_code(_source(view, symbol)), _comment(view, symbol.span)]
     if record and record.is_a("ValueType") and (llt := read_llt(record)):
         parts.insert(1, f"`{llt}` in MIR")
@@ -43,12 +44,7 @@ def describe(view: View, symbol: Symbol, standings: Standings) -> str:
     return _join(parts)
 
 
-def _form(form: Signature) -> list[str]:
-    listed = "\n".join(f"- `{each.label}`: {each.about}" for each in form.arguments if each.about)
-    return [_code(form.label), form.summary, listed]
-
-
-def _operand(view: View, mention: Mention) -> list[str]:
+def _operand(view: View, mention: Mention) -> str:
     operand, name = operand_at(view, mention), mention.name
     source = definition(view, operand.mentions)
     rules = view.rules([*dict.fromkeys(space.record for space in operand.namespaces)][:_MOST_RULES])
@@ -58,8 +54,9 @@ def _operand(view: View, mention: Mention) -> list[str]:
     if not types and source.group.head not in DECLARATIONS:
         written = (declared_as(m) for m in operand.mentions if m.group.head != "defs")
         types = [f"`{text}`" for text in written if _is_type(view, text)][:1]
-    pattern = [_code(_text(source.span, shown))] if shown else []
-    return [f"`${name}`{root}: {role}", *pattern, f"Type: {'; or '.join(types)}" if types else ""]
+    pattern = source.span.file.text[shown.start : shown.end + 1] if shown else ""
+    typed = f"Type: {'; or '.join(types)}" if types else ""
+    return _join([f"`${name}`{root}: {role}", pattern and _code(" ".join(pattern.split())), typed])
 
 
 def _is_type(view: View, text: str) -> bool:
@@ -90,10 +87,6 @@ def _role(view: View, source: Mention) -> tuple[str, Group | None]:
     slot = f"`{argument.label}` of " if argument and argument.label != "..." else ""
     what = "a constant" if kind == "GIConstant" else "an input"
     return f"{what}, bound by {slot}".rstrip(), group
-
-
-def _text(within: Span, group: Group) -> str:
-    return " ".join(within.file.text[group.start : group.end + 1].split())
 
 
 def _source(view: View, symbol: Symbol) -> str:

@@ -2,6 +2,7 @@
 
 import os
 import stat
+from functools import lru_cache
 from typing import NamedTuple
 
 from gicomb.lint.registry import CODES
@@ -19,19 +20,9 @@ class Texts:
         self.unsaved: dict[str, str] = {}
         """The text of each open file, by its real path."""
         self.cache = ParseCache()
-        self._real: dict[str, str] = {}
-        self._disk: dict[str, tuple[tuple[int, int, int], str]] = {}
-
-    def real(self, path: str) -> str:
+        self.real = lru_cache(10 * _MOST_FILES)(os.path.realpath)
         """Gives the real path of a file, however an `include` or an editor spells it."""
-        if path not in self._real:
-            if len(self._real) > 10 * _MOST_FILES:
-                self._real.clear()
-            self._real[path] = os.path.realpath(path)
-        return self._real[path]
-
-    def forget_links(self) -> None:
-        self._real.clear()
+        self._disk: dict[str, tuple[tuple[int, int, int], str]] = {}
 
     def read(self, path: str) -> str:
         real = self.real(path)

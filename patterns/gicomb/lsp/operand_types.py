@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator
 
-from gicomb.rules.operands import InstructionOperand, OperandKey, shown
+from gicomb.rules.operands import OperandKey, shown
 from gicomb.rules.patterns import CodeGenInstructionPattern, InstructionPattern
 from gicomb.rules.reporter import Reporter
 from gicomb.rules.rule import Alternative, DerivedType, Rule
 from gicomb.rules.typecheck import OperandTypeChecker
 from gicomb.source.diagnostics import Diagnostics
-from gicomb.source.files import Span
 from gicomb.target.instructions import SlotKind
 from gicomb.target.llt import ANY_SHAPE, LLT
 
@@ -72,11 +71,7 @@ def _inferred(rule: Rule, alternative: Alternative) -> Iterator[tuple[int, str]]
         written = operand.type or alternative.annotations.get(operand.name or "")
         if known and not written and operand.key not in seen:
             seen.add(operand.key)
-            span = _place(pattern, operand)
+            is_nested_result = operand.name is not None and operand.name_span is None
+            span = pattern.span if is_nested_result else operand.name_span or operand.span
             if rule.record.extent.contains(span):
                 yield span.end, in_words(known)
-
-
-def _place(pattern: InstructionPattern, operand: InstructionOperand) -> Span:
-    is_nested_result = operand.name is not None and operand.name_span is None
-    return pattern.span if is_nested_result else operand.name_span or operand.span

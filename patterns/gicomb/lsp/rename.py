@@ -6,23 +6,20 @@ Each input that is touched is read again with the edits made, and must mean what
 import os
 import re
 from collections.abc import Iterable
-from typing import NamedTuple
 
 from gicomb import include_dir
 from gicomb.lsp.inputs import Texts
 from gicomb.lsp.mentions import Mention
 from gicomb.lsp.operands import Namespace, all_namespaces, follow
-from gicomb.lsp.search import Input, Query, Search, belongs_to_rules, symbol_in
+from gicomb.lsp.search import Query, Search, belongs_to_rules
 from gicomb.lsp.view import View, open_view
 from gicomb.lsp.worker import Checkpoint, Refusal
 from gicomb.source.diagnostics import Edit, InputError
 from gicomb.source.files import Span
-from gicomb.tablegen.navigation import Statement, Symbol, tokens, uses
+from gicomb.tablegen.navigation import Statement, Symbol, tokens
 
-
-class _Plan(NamedTuple):
-    inputs: list[Input]
-    spans: list[Span]
+_Plan = tuple[list[View], list[Span]]
+"""The inputs that a rename touches, and the places in them to change."""
 
 
 def target(view: View, offset: int) -> tuple[Span, Mention | Symbol]:
@@ -34,10 +31,9 @@ def target(view: View, offset: int) -> tuple[Span, Mention | Symbol]:
     found = view.reference(offset)
     if not found or not (symbol := found.symbol):
         raise Refusal("there is no operand or definition here")
-    record = view.record(symbol.name) if symbol.kind == "def" else None
     if symbol.computed:
         raise Refusal(f"the name '{symbol.name}' is put together at {symbol.span}")
-    if record and record.is_a("GICombiner"):
+    if symbol.kind == "def" and view.is_a(symbol.name, "GICombiner"):
         raise Refusal(f"the build and llc's options know the combiner '{symbol.name}' by name")
     if not belongs_to_rules(view, symbol):
         raise Refusal(f"'{symbol.name}' is not part of the rules, and C++ may know it by name")
@@ -82,7 +78,7 @@ def _operand(search: Search, mention: Mention, name: str) -> _Plan:
     inputs = search.inputs(mention.span, {*shared, *records}, "" if shared else r"\s*\.")
 
     spans: list[Span] = []
-    for _, each in inputs:
+    for each in inputs:
         files = {m.span.file: each.of_path(m.span.file.path) for m in own.mentions}
         starts = [m.span._replace(file=v.file) for m in own.mentions if (v := files[m.span.file])]
         spaces = all_namespaces(each)
@@ -97,7 +93,7 @@ def _operand(search: Search, mention: Mention, name: str) -> _Plan:
             spans.append(span)
         for word in shared:
             _require_all_evaluated(each, word, old, spaces)
-    return _Plan(inputs, spans)
+    return inputs, spans
 
 
 def _require_all_evaluated(view: View, word: str, name: str, spaces: list[Namespace]) -> None:
@@ -114,18 +110,16 @@ def _require_all_evaluated(view: View, word: str, name: str, spaces: list[Namesp
 
 def _shared_names(view: View, statements: Iterable[Statement]) -> list[str]:
     """Gives the classes and variables through which other statements can use these statements."""
-    assert view.book
-    records, names = view.book.records, {}
+    names = []
     waiting = [statement.top for statement in statements]
     for statement in waiting:
         if statement.kind in ("class", "multiclass", "defvar") and statement.name not in names:
             if not (symbol := statement.symbol()):
                 raise Refusal(f"the statement at {statement.extent} has a syntax error")
-            names[statement.name] = statement
-            for span in uses(records, symbol).spans:
-                user = view.statement_of(span)
-                waiting += [user.top] if user else []
-    return list(names)
+            names.append(statement.name)
+            users = map(view.statement_of, view.uses(symbol).spans)
+            waiting += [user.top for user in users if user]
+    return names
 
 
 def _require_legible(view: View, span: Span, name: str) -> None:
@@ -145,8 +139,7 @@ def _require_own(search: Search, definition: Span, shown: str) -> None:
 
 
 def _sure_uses(view: View, symbol: Symbol) -> list[Span]:
-    assert view.book
-    sure, doubtful = uses(view.book.records, symbol)
+    sure, doubtful = view.uses(symbol)
     if symbol.kind == "variable":
         scope = view.statement_of(symbol.span)
         if scope and scope.kind == "defvar":
@@ -160,22 +153,22 @@ def _sure_uses(view: View, symbol: Symbol) -> list[Span]:
 def _symbol(search: Search, symbol: Symbol, name: str) -> _Plan:
     _require_own(search, symbol.span, f"'{symbol.name}'")
     inputs, spans = search.inputs_using(symbol), []
-    for _, view in inputs:
+    for view in inputs:
         is_class = symbol.kind in ("class", "multiclass", "deftype")
         taken = view.class_named(name) if is_class else None
         if symbol.kind not in ("parameter", "variable", "class", "multiclass"):
             taken = taken or view.global_named(name)
         if taken or (symbol.kind in ("def", "defvar", "defset") and view.record(name)):
             raise Refusal(f"'{name}' is already defined" + (f" at {taken.extent}" if taken else ""))
-        spans += _sure_uses(view, symbol_in(view, symbol))
-    return _Plan(inputs, spans)
+        spans += _sure_uses(view, symbol)
+    return inputs, spans
 
 
 def _rehearse(
-    search: Search, inputs: list[Input], spans: list[Span], name: str, old: Mention | Symbol
+    search: Search, inputs: list[View], spans: list[Span], name: str, old: Mention | Symbol
 ) -> None:
     texts = search.texts
-    before = [(_meaning(view), _use_count(view, old, old.span.start)) for _, view in inputs]
+    before = [_meaning(view, old, old.span.start) for view in inputs]
     edited: dict[str, str] = {}
     for file, start, end in sorted(spans, key=lambda span: -span.start):
         text = edited.get(texts.real(file.path), file.text)
@@ -184,25 +177,19 @@ def _rehearse(
     home = texts.real(old.span.file.path)
     earlier = sum(texts.real(s.file.path) == home and s.start < old.span.start for s in spans)
     moved = old.span.start + earlier * (len(name) - len(old.name))
-    for (context, view), expected in zip(inputs, before, strict=True):
-        after = open_view(view.file.path, context, texts, search.checkpoint)
-        if (_meaning(after), _use_count(after, old, moved)) != expected:
+    for view, expected in zip(inputs, before, strict=True):
+        after = open_view(view.file.path, view.context, texts, search.checkpoint)
+        if _meaning(after, old, moved) != expected:
             raise Refusal(f"with the name '{name}', the rules would not mean the same")
 
 
-def _use_count(view: View, old: Mention | Symbol, offset: int) -> int:
-    """Counts a symbol's uses. That changes if its new name hides another, or is hidden by one."""
-    found = None if isinstance(old, Mention) else view.reference(offset)
-    if not found or not found.symbol or not view.book:
-        return 0
-    return len(uses(view.book.records, found.symbol).spans)
-
-
-def _meaning(view: View) -> object:
+def _meaning(view: View, old: Mention | Symbol, offset: int) -> object:
     """Sums up the rules of an input in a way that a correct rename leaves the same."""
-    book = view.book
-    if not book:
+    if not (book := view.book):
         return None
+    # A symbol gains or loses uses if its new name hides another, or is hidden by one.
+    symbol = None if isinstance(old, Mention) else view.symbol_at(offset)
+    use_count = len(view.uses(symbol).spans) if symbol else 0
     shapes = []
     for _, references in all_namespaces(view):
         numbers: dict[str, int] = {}
@@ -210,4 +197,4 @@ def _meaning(view: View) -> object:
     sound = [book.fragment(record) is not None for record in view.derived_from("GICombinePatFrag")]
     sound += [book.rule(record) is not None for record in view.derived_from("GICombineRule")]
     listed = [len(book.listed_rules(group)) for group in view.derived_from("GICombineGroup")]
-    return shapes, sound, listed
+    return use_count, shapes, sound, listed

@@ -1,6 +1,5 @@
 """Checks one open file, and gives the result as plain data that can leave the process."""
 
-import time
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -29,7 +28,6 @@ class Report(NamedTuple):
     computed: frozenset[str]
     """The file's words that name records which TableGen makes by pasting."""
     standings: Standings
-    seconds: float
 
 
 def check(
@@ -41,7 +39,7 @@ def check(
     checkpoint: Checkpoint,
 ) -> Report:
     """Lints a file, in the server or in a worker. With `previous`, only the changes are checked."""
-    files, start = {texts.real(path)}, time.process_time()
+    files = {texts.real(path)}
     left_open: dict[str, list[range]] = {}
 
     def read(name: str) -> str:
@@ -72,7 +70,6 @@ def check(
         analysis.book is not None and analysis.book.records.skipped_proof,
         frozenset(_computed(analysis) if whole else ()),
         _standings(analysis) if whole else {},
-        time.process_time() - start,
     )
 
 

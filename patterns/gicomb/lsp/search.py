@@ -6,7 +6,7 @@ an open file is checked in shows only some of the uses.
 
 import os
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,10 +16,9 @@ from gicomb.lsp.worker import Checkpoint, Refusal
 from gicomb.project.context import Context
 from gicomb.source.diagnostics import InputError
 from gicomb.source.files import Span
-from gicomb.tablegen.navigation import Symbol, flattened, tokens, uses
+from gicomb.tablegen.navigation import Symbol, flattened, tokens
 
 _MOST_FOLDERS = 100_000
-_RULE_CLASSES = ("GICombine", "GICombinePatFrag", "GIDefMatchData")
 
 
 class Query(NamedTuple):
@@ -31,12 +30,6 @@ class Query(NamedTuple):
     """The folders of the editor's workspace."""
 
 
-class Input(NamedTuple):
-    context: Context
-    view: View
-    """The view of the file that holds the definition."""
-
-
 class Search:
     def __init__(self, query: Query, texts: Texts, checkpoint: Checkpoint) -> None:
         self.query, self.texts, self.checkpoint = query, texts, checkpoint
@@ -46,22 +39,23 @@ class Search:
 
     def folders(self, definition: str) -> list[str]:
         """Gives the folders that may hold users of a file; none if it is another project's."""
-        real = self.texts.real
-        folders = [real(folder) for folder in self.query.folders]
-        if not any(_is_in(real(self.query.path), folder) for folder in folders):
-            root = self.query.context.root
-            folders.append(os.path.dirname(real(root if os.path.exists(root) else self.query.path)))
-        if headers := _llvm_headers(real(definition)):
-            targets = os.path.join(os.path.dirname(headers), "lib", "Target")
-            return [*folders, headers, targets] if os.path.isdir(targets) else []
-        return folders if any(_is_in(real(definition), folder) for folder in folders) else []
+        real, path, root = self.texts.real, self.query.path, self.query.context.root
+        folders, home = [real(folder) for folder in self.query.folders], Path(real(definition))
+        if not any(map(Path(real(path)).is_relative_to, folders)):
+            folders.append(os.path.dirname(real(root if os.path.exists(root) else path)))
+        for folder in home.parents:
+            if folder.name == "llvm" and (folder / "Target" / "Target.td").is_file():
+                # Every target may use a header of LLVM. An installed LLVM has no targets' files.
+                targets = folder.parent.parent / "lib" / "Target"
+                return [*folders, str(folder.parent), str(targets)] if targets.is_dir() else []
+        return folders if any(map(home.is_relative_to, folders)) else []
 
-    def inputs(self, definition: Span, words: Collection[str], after: str = "") -> list[Input]:
+    def inputs(self, definition: Span, words: Collection[str], after: str = "") -> list[View]:
         """Finds the query's input, and each that includes the definition and has one of the words.
 
-        `after` is a regular expression that must follow the word.
+        Each view is of the definition's file. `after` is a pattern that must follow the word.
         """
-        found = [Input(self.query.context, self.view.of(definition.file))]
+        found = [self.view.of(definition.file)]
         if not words:
             return found
         wanted = re.compile(rf"\b({'|'.join(map(re.escape, words))})\b{after}").search
@@ -69,9 +63,8 @@ class Search:
         for path in self._candidates(self.folders(definition.file.path)):
             try:
                 text = self.texts.read(path)
-                if path in covered or not any(word in text for word in words):
-                    continue
-                if not (mention := wanted(text)):
+                may_use = path not in covered and any(word in text for word in words)
+                if not may_use or not (mention := wanted(text)):
                     continue
                 context = finder.find(path)
             except (OSError, InputError):
@@ -80,7 +73,7 @@ class Search:
             view = open_view(path, context, self.texts, self.checkpoint)
             covered |= self._files(view)
             if seen := view.of_path(definition.file.path):
-                found.append(Input(context, seen))
+                found.append(seen)
             elif not _knows(view, mention[1]):
                 reaches = "word" in tokens.kinds_at(text, [mention.start()])
                 self.unsure += [path] * (reaches or bool(wanted(text, mention.end())))
@@ -89,7 +82,7 @@ class Search:
     def _files(self, view: View) -> set[str]:
         return {self.texts.real(f.path) for f in view.files}
 
-    def _candidates(self, folders: list[str]) -> Iterator[str]:
+    def _candidates(self, folders: list[str]) -> Iterable[str]:
         paths, visited = dict.fromkeys(self.texts.unsaved), set()
         for top in folders:
             for folder, inner, names in os.walk(top):
@@ -102,34 +95,24 @@ class Search:
                 )
                 files = (os.path.join(folder, name) for name in names if name.endswith(".td"))
                 paths |= dict.fromkeys(map(os.path.realpath, filter(os.path.isfile, files)))
-        yield from paths
+        return paths
 
-    def inputs_using(self, symbol: Symbol) -> list[Input]:
+    def inputs_using(self, symbol: Symbol) -> list[View]:
         owner = self.view.statement_of(symbol.span)
         if symbol.kind == "parameter" and owner:
             return self.inputs(symbol.span, [owner.name])  # An argument may be given by name.
         return self.inputs(symbol.span, [symbol.name] if symbol.kind != "variable" else [])
 
 
-def symbol_in(view: View, symbol: Symbol) -> Symbol:
-    """Gives the same symbol in another input, where `view` is of the symbol's file there."""
-    return symbol._replace(span=symbol.span._replace(file=view.file))
-
-
 def belongs_to_rules(view: View, symbol: Symbol) -> bool:
     """Whether a symbol is part of a set of rules, and not of LLVM or of the target."""
     if symbol.kind == "def":
-        record = view.record(symbol.name)
-        return record is not None and any(map(record.is_a, _RULE_CLASSES))
-    language = view.class_named("GICombineRule")
-    if (
-        language
-        and language.extent.file is symbol.span.file
-        and symbol.kind in ("class", "parameter")
-    ):
-        owner = view.statement_of(symbol.span)
-        if owner and owner.name.startswith(("GI", "MIFlag")):
-            return False
+        return view.is_a(symbol.name, "GICombine", "GICombinePatFrag", "GIDefMatchData")
+    language, owner = view.class_named("GICombineRule"), view.statement_of(symbol.span)
+    in_language = language and language.extent.file is symbol.span.file
+    is_builtin = in_language and owner and owner.name.startswith(("GI", "MIFlag"))
+    if is_builtin and symbol.kind in ("class", "parameter"):
+        return False
     return symbol.kind != "field" and "GICombine" in symbol.span.file.text
 
 
@@ -139,32 +122,18 @@ def references(query: Query, texts: Texts, checkpoint: Checkpoint) -> list[Span]
     if not (symbol := search.view.symbol_at(query.offset)):
         return []
     spans = [symbol.span]
-    for _, view in search.inputs_using(symbol):
-        spans += uses_in(view, symbol_in(view, symbol))
+    for view in search.inputs_using(symbol):
+        spans += uses_in(view, symbol)
     return list({(texts.real(span.file.path), span.start): span for span in spans}.values())
 
 
 def uses_in(view: View, symbol: Symbol) -> list[Span]:
     """Finds the uses of a symbol in one input, with doubtful ones such as in a half-typed rule."""
-    if not view.book:
-        return []
-    sure, doubtful = uses(view.book.records, symbol)
+    sure, doubtful = view.uses(symbol)
     return sure + (doubtful if symbol.kind not in ("parameter", "variable", "field") else [])
-
-
-def _llvm_headers(path: str) -> str | None:
-    """Gives the include folder of the LLVM, installed or not, that a file is a header of."""
-    for folder in Path(path).parents:
-        if folder.name == "llvm" and (folder / "Target" / "Target.td").is_file():
-            return str(folder.parent)
-    return None
 
 
 def _knows(view: View, word: str) -> bool:
     """Whether a word has a meaning of its own in an input, or in its file if that does not load."""
     defined = (each.name.text for each in flattened(view.outline()))
     return bool(word in defined or view.record(word) or view.class_named(word))
-
-
-def _is_in(path: str, folder: str) -> bool:
-    return path.startswith(os.path.join(folder, ""))

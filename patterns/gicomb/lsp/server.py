@@ -12,9 +12,8 @@ from pygls.exceptions import JsonRpcException
 from gicomb.lsp import actions, assistance, navigation
 from gicomb.lsp.documents import NO_ANSWER
 from gicomb.lsp.inputs import Settings
-from gicomb.lsp.positions import Positions
 from gicomb.lsp.session import Request, Session
-from gicomb.lsp.wire import path_of
+from gicomb.lsp.wire import Positions, path_of
 from gicomb.lsp.worker import Worker
 from gicomb.project.finder import CONFIG_NAMES
 
@@ -86,8 +85,10 @@ _HANDLERS: dict[str, Callable[..., object]] = {
     types.TEXT_DOCUMENT_CODE_LENS: _about_a_file(actions.on_code_lens),
 }
 _OPTIONS = {
-    types.TEXT_DOCUMENT_COMPLETION: types.CompletionOptions([*'(${"'], resolve_provider=True),
-    types.TEXT_DOCUMENT_SIGNATURE_HELP: types.SignatureHelpOptions([*" ,<"]),
+    types.TEXT_DOCUMENT_COMPLETION: types.CompletionOptions(
+        ["(", "$", "{", '"'], resolve_provider=True
+    ),
+    types.TEXT_DOCUMENT_SIGNATURE_HELP: types.SignatureHelpOptions([" ", ",", "<"]),
 }
 
 

@@ -89,7 +89,9 @@ def signature_named(view: View, name: str) -> Signature | None:
 def signature_of(view: View, group: Group) -> Signature | None:
     """Gives the signature of a dag, nested or not, or of the template arguments of a class."""
     if group.bracket == "<":
-        return _template(view, group.head)
+        if not (statement := view.class_named(group.head)) or not statement.parses():
+            return None
+        return Signature(group.head, [*map(Argument, statement.parameters())], brackets="<>")
     form = signature_named(view, group.head) if group.is_dag else None
     return form.nested() if form and is_nested(group) else form
 
@@ -141,10 +143,3 @@ def _fragment(record: Record) -> Signature:
                 about = "the root" if is_out else "an integer"
             arguments.append(Argument(f"${arg.name}", about, is_out))
     return Signature(record.name, arguments, "a PatFrag")
-
-
-def _template(view: View, name: str) -> Signature | None:
-    statement = view.class_named(name)
-    if not statement or not statement.parses():
-        return None
-    return Signature(name, [*map(Argument, statement.parameters())], brackets="<>")

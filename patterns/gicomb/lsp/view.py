@@ -12,21 +12,22 @@ from gicomb.rules.rule import Rule
 from gicomb.rules.rulebook import RuleBook
 from gicomb.source.diagnostics import InputError
 from gicomb.source.files import SourceFile, Span
-from gicomb.tablegen.navigation import Navigator, Reference, Statement, Symbol, reference_at
+from gicomb.tablegen import navigation
+from gicomb.tablegen.navigation import Navigator, Reference, Statement, Symbol, Uses
 from gicomb.tablegen.values import Record
 
 
 class View(Navigator):
     """`book` is None where the preprocessor failed. What needs only the text still works then."""
 
-    def __init__(self, file: SourceFile, book: RuleBook | None) -> None:
+    def __init__(self, file: SourceFile, book: RuleBook | None, context: Context) -> None:
         super().__init__(file, book.records if book else None, never_nested=SECTIONS)
-        self.book = book
+        self.book, self.context = book, context
         self.files = book.records.files if book else []
 
     def of(self, file: SourceFile) -> "View":
         """Gives the view of another file of the same input."""
-        return self if file is self.file else View(file, self.book)
+        return self if file is self.file else View(file, self.book, self.context)
 
     def of_path(self, path: str) -> "View | None":
         """Gives the view of a file of this input, however its path is spelt."""
@@ -39,6 +40,11 @@ class View(Navigator):
     def mentions_around(self, span: Span) -> list[Mention]:
         """Gives the `$names` of the statement in which a span, of any file of the input, starts."""
         return list(mentions(self.of(span.file).brackets(span.start)))
+
+    def is_a(self, name: str, *classes: str) -> bool:
+        """Whether a name is that of a record of one of these classes."""
+        record = self.record(name)
+        return record is not None and any(map(record.is_a, classes))
 
     def mention_at(self, offset: int) -> Mention | None:
         found = mentions(self.brackets(offset))
@@ -68,7 +74,7 @@ class View(Navigator):
         """Finds the identifier at a cursor. In a statement that does not parse, it is global."""
         if not self.book:
             return None
-        found = reference_at(self.book.records, self.file, offset)
+        found = navigation.reference_at(self.book.records, self.file, offset)
         if found and found.symbol:
             return found
         for (kind, _, start, end), _ in self.brackets(offset).tokens:
@@ -78,6 +84,13 @@ class View(Navigator):
 
     def symbol_at(self, offset: int) -> Symbol | None:
         return found.symbol if (found := self.reference(offset)) else None
+
+    def uses(self, symbol: Symbol) -> Uses:
+        """Finds a symbol's uses in this input. It may have been found in another input."""
+        if not self.book or not (file := file_named(symbol.span.file.path, self.files)):
+            return Uses([], [])
+        own = symbol._replace(span=symbol.span._replace(file=file))
+        return navigation.uses(self.book.records, own)
 
     def _global(self, word: Span) -> Symbol | None:
         name, class_ = word.text, self.class_named(word.text)
@@ -100,5 +113,5 @@ def open_view(
             checkpoint=checkpoint,
         )
         if file := file_named(path, book.records.files):
-            return View(file, book)
-    return View(SourceFile(path, texts.read(path)), None)
+            return View(file, book, context)
+    return View(SourceFile(path, texts.read(path)), None, context)

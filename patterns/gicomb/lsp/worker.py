@@ -1,21 +1,20 @@
 """A second process for slow work, so that none of it can hold up a reply.
 
 The server imports this file before it starts its first worker, and so does each worker. It loads
-neither pygls nor asyncio, which would delay the first diagnostics.
+neither pygls nor asyncio, for which a worker has no use.
 """
 
 import gc
-import pickle
 import signal
 import traceback
 from collections.abc import Callable
-from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor, CancelledError, ProcessPoolExecutor
 from contextlib import suppress
 from ctypes import c_longlong
 from itertools import count
 from multiprocessing import active_children, get_context
 from multiprocessing.process import BaseProcess
-from typing import TYPE_CHECKING, TypeVar, cast
+from typing import TYPE_CHECKING, TypeVar
 
 from gicomb.lsp.inputs import Texts
 from gicomb.workers import end_with_parent
@@ -41,10 +40,6 @@ class Refusal(Exception):
 
 class WorkerFailed(Exception):
     """The process died, or a job met a fault in gicomb."""
-
-
-class _Cancelled(Exception):
-    pass
 
 
 class Worker:
@@ -85,7 +80,12 @@ class Worker:
                     while process.is_alive():
                         await asyncio.wait([reply], timeout=_WATCH)
                         if reply.done():
-                            return cast(T, pickle.loads(reply.result()))
+                            return reply.result()
+                except (BrokenExecutor, Refusal):
+                    raise
+                except Exception as error:
+                    traceback.print_exc()
+                    raise WorkerFailed(f"{type(error).__name__}: {error}") from None
                 finally:
                     self._wanted.value = 0
                     reply.cancel()
@@ -115,23 +115,16 @@ def _initialize(wanted: c_longlong, prepare: Callable[[], object]) -> None:
     gc.freeze()
 
 
-def _run(number: int, job: Job[T], unsaved: dict[str, str]) -> bytes:
-    """Pickles the result itself, so that one which does not pickle is reported as any fault is."""
+def _run(number: int, job: Job[T], unsaved: dict[str, str]) -> T:
     wanted, texts = _state
 
     def checkpoint() -> None:
         if wanted.value != number:
-            raise _Cancelled
+            raise CancelledError
 
-    try:
-        checkpoint()
-        texts.forget_links()
-        texts.unsaved = unsaved
-        result = pickle.dumps(job(texts, checkpoint))
-        checkpoint()  # A result can be large, and a stale one is not worth sending.
-        return result
-    except (_Cancelled, Refusal):
-        raise
-    except Exception as error:  # An arbitrary exception may not pickle.
-        traceback.print_exc()
-        raise WorkerFailed(f"{type(error).__name__}: {error}") from None
+    checkpoint()
+    texts.real.cache_clear()
+    texts.unsaved = unsaved
+    result = job(texts, checkpoint)
+    checkpoint()  # A result can be large, and a stale one is not worth sending.
+    return result
