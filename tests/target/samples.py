@@ -4,7 +4,7 @@ from collections import Counter
 
 from gicomb.target.llt import LLT
 from gicomb.target.opcodes import OPCODES
-from gicomb.target.requirements import why_invalid
+from gicomb.target.requirements import bind, valid_types, why_invalid
 from gicomb.target.rows import Role
 from tests.target.verifier import FLOATS, Case
 
@@ -18,6 +18,40 @@ LANES = [(0, False)] * 4 + [(n, False) for n in (2, 3, 4, 6)] + [(n, True) for n
 TYPES = [s._replace(lanes=n, scalable=k) for s in SINGLES for n, k in dict.fromkeys(LANES)]
 
 
+def _spellable(opcode, role, type):
+    """The table cannot know a width that the target fixes, nor a constant's float format."""
+    if role is Role.LANE:
+        return INDEX
+    if opcode == "G_FCONSTANT" and type.bits not in FLOATS:
+        return type._replace(bits=32)
+    return type._replace(bits=INDEX.bits) if (opcode, role) == ("G_PTR_ADD", Role.OFFSET) else type
+
+
+def _repeats(row):
+    return [1, 2, 3, 4] if "1..." in row.signature or "0..." in row.signature else [None]
+
+
+def _aimed_cases(opcode, release, random):
+    """Breaks each of the verifier's requirements alone, unless it follows from the others."""
+    row = OPCODES[opcode]
+    required = row.required_by(release)
+    for aim in required:
+        opposite = aim.relation._replace(holds=lambda *a, r=aim.relation: not r.holds(*a))
+        wanted = [each._replace(relation=opposite) if each is aim else each for each in required]
+        options = {
+            index: [_spellable(opcode, role, type) for type in random.sample(TYPES, len(TYPES))]
+            for index, role in row.roles.items()
+        }
+        for repeats in _repeats(row):
+            bound = bind(wanted, {index: index for index in options}, repeats)
+            found = valid_types(bound, options)
+            if types := next((t for t in found if not row.most or row.most(t) >= row.least), None):
+                lanes = max(types[0].lanes, 2 if release >= 22 else 1)
+                immediate = lanes if opcode == "G_SHUFFLE_VECTOR" else row.least
+                yield Case(opcode, types, repeats, immediate)
+                break
+
+
 def _random_case(opcode, release, random):
     """Types often share their element or their lanes, since most requirements ask for that."""
     row, types = OPCODES[opcode], {}
@@ -25,15 +59,8 @@ def _random_case(opcode, release, random):
     for index, role in row.roles.items():
         single = random.choice([single, random.choice(SINGLES)])
         lanes = random.choice([lanes, random.choice(LANES), random.choice(LANES)])
-        # The table cannot know a width that the target fixes, nor a constant's float format.
-        types[index] = single._replace(lanes=lanes[0], scalable=lanes[1])
-        if role is Role.LANE:
-            types[index] = INDEX
-        elif opcode == "G_FCONSTANT" and single.bits not in FLOATS:
-            types[index] = types[index]._replace(bits=32)
-        elif (opcode, role) == ("G_PTR_ADD", Role.OFFSET):
-            types[index] = types[index]._replace(bits=INDEX.bits)
-    repeats = random.randint(1, 4) if "1..." in row.signature or "0..." in row.signature else None
+        types[index] = _spellable(opcode, role, single._replace(lanes=lanes[0], scalable=lanes[1]))
+    repeats = random.choice(_repeats(row))
     immediate = 0
     if row.most:
         edges = [row.least, row.least, row.least - 1, row.most(types), row.most(types) + 1]
@@ -69,4 +96,4 @@ def samples(opcode, release, random, most):
         if seen[sort] < (5 * most, most, 1)[min(2, len(broken))] and repr(case) not in kept:
             seen[sort] += 1
             kept[repr(case)] = case
-    return list(kept.values())
+    return [*kept.values(), *_aimed_cases(opcode, release, random)]
