@@ -26,7 +26,8 @@ from gicomb.rules.load import open_rules
 from gicomb.rules.operands import InstructionOperand
 from gicomb.rules.patterns import Pattern
 from gicomb.rules.rule import Alternative, Rule
-from gicomb.smt.opcodes import SEMANTICS, Unsupported
+from gicomb.smt.machine import Unsupported
+from gicomb.smt.opcodes import SEMANTICS
 from gicomb.target.instructions import Instruction
 from tests.support.matchers import PREAMBLE
 

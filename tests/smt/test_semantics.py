@@ -13,9 +13,10 @@ import pytest
 import z3
 
 from gicomb.mir.floats import nearest
-from gicomb.smt.exists_forall import satisfy
-from gicomb.smt.opcodes import Lane, Machine, Value, execute, predicate
+from gicomb.smt.machine import Lane, Machine, Value
+from gicomb.smt.opcodes import execute, predicate
 from gicomb.smt.opcodes.ieee import fraction_bits, infinity
+from gicomb.smt.solver import satisfy
 from gicomb.target.facts import Fact
 from gicomb.target.flags import FLOAT_PREDICATES, INT_PREDICATES
 from gicomb.target.llt import LLT

@@ -4,7 +4,8 @@ from random import Random
 
 import pytest
 
-from gicomb.smt.opcodes import SEMANTICS, Machine, Unsupported, execute, predicate, unknown
+from gicomb.smt.machine import Machine, Unsupported, unknown
+from gicomb.smt.opcodes import LANEWISE, SEMANTICS, execute, predicate
 from gicomb.target.flags import REWRITE_FLAGS
 from gicomb.target.opcodes import OPCODES
 from gicomb.target.requirements import NEWEST, bind, valid_types, why_invalid
@@ -52,7 +53,7 @@ def test_a_meaning_covers_its_row(opcode):
     )
     for types in random.sample(listed, min(4, len(listed))):
         run(blank._replace(types=types, immediate=types[0].lanes or 1), flags)
-        if SEMANTICS[opcode].lanewise:
+        if opcode in LANEWISE:
             assert {type.lanes for type in types.values()} <= {0, types[0].lanes}
     assert listed
     assert set(flags) <= set(row.flags)

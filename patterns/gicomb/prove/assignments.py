@@ -9,7 +9,7 @@ from gicomb.matcher.values import Operand, Type, leaves_of
 from gicomb.prove.claim import TYPED_KINDS, Claim, Types, Variable
 from gicomb.rules.builtins import Asks, RegisterFacts
 from gicomb.rules.integers import SIGNED_ABOVE, UNSIGNED_ABOVE, fits
-from gicomb.smt.opcodes import Unsupported
+from gicomb.smt.machine import Unsupported
 from gicomb.target import relations
 from gicomb.target.llt import LLT
 from gicomb.target.requirements import Relation, Requirement, SearchTooLong, bind, valid_types

@@ -18,7 +18,7 @@ from gicomb.prove.counterexample import counterexample
 from gicomb.prove.covers import Covers
 from gicomb.prove.obligations import Failure, Obligations
 from gicomb.prove.verdicts import Assignment, Decision, combine
-from gicomb.smt.opcodes import Unsupported
+from gicomb.smt.machine import Unsupported
 from gicomb.smt.solver import Timeout
 from gicomb.target.facts import MASK_FACTS
 from gicomb.target.llt import LLT

@@ -16,7 +16,7 @@ from gicomb.prove.obligations import Failure, Solution
 from gicomb.prove.verdicts import Assignment, Counterexample, Fault, Shown
 from gicomb.rules.builtins import RegisterFacts
 from gicomb.rules.integers import signed
-from gicomb.smt.opcodes import Value
+from gicomb.smt.machine import Value
 from gicomb.smt.terms import any_of
 from gicomb.target.flags import FLOAT_PREDICATES, INT_PREDICATES
 from gicomb.target.instructions import CONSTANT_OPCODES

@@ -5,7 +5,7 @@ from gicomb.matcher.actions import Immediate
 from gicomb.matcher.values import Operand, Temp, operands_in
 from gicomb.prove.claim import Claim, Types, Variable
 from gicomb.rules.builtins import Asks
-from gicomb.smt.opcodes import SEMANTICS
+from gicomb.smt.opcodes import LANEWISE
 from gicomb.target.instructions import SlotKind
 from gicomb.target.rows import Role
 
@@ -18,7 +18,7 @@ class Covers:
     """
 
     def __init__(self, claim: Claim) -> None:
-        self.is_lanewise = all(SEMANTICS[node.opcode].lanewise for node in claim.nodes)
+        self.is_lanewise = all(node.opcode in LANEWISE for node in claim.nodes)
         self.amounts = _amounts(claim)
 
     def of(self, types: Types) -> Types:

@@ -16,18 +16,8 @@ from gicomb.rules.builtins import Asks, Builtin, Reads
 from gicomb.rules.integers import fits
 from gicomb.rules.operands import ComparePredicate, FloatLiteral
 from gicomb.smt.builtins import CONDITIONS, OPERATORS, RESIZING
-from gicomb.smt.machine import Lane
-from gicomb.smt.opcodes import (
-    Machine,
-    Outcome,
-    Unsupported,
-    Value,
-    constant,
-    execute,
-    predicate,
-    unknown,
-)
-from gicomb.smt.opcodes.table import PREDICATE_BITS
+from gicomb.smt.machine import Lane, Machine, Unsupported, Value, constant, unknown
+from gicomb.smt.opcodes import PREDICATE_BITS, Outcome, execute, predicate
 from gicomb.smt.terms import FALSE, TRUE, Bits, Bool, either, negate, number, resize, truth
 from gicomb.target.facts import Fact
 from gicomb.target.instructions import CONSTANT_OPCODES, SlotKind

@@ -10,7 +10,8 @@ from gicomb.prove.claim import Claim, Types
 from gicomb.prove.encoding import Encoding
 from gicomb.prove.flags import ClaimFlags
 from gicomb.smt.exists_forall import search
-from gicomb.smt.opcodes import Value, refines
+from gicomb.smt.machine import Value
+from gicomb.smt.opcodes import refines
 from gicomb.smt.solver import Model, Timeout, is_satisfiable, satisfy
 from gicomb.smt.terms import FALSE, TRUE, Bits, Bool, all_of, any_of, both, either, negate
 

@@ -17,7 +17,7 @@ from gicomb.prove.read_claims import Vacuous, read_claims
 from gicomb.prove.verdicts import Decision, Result, combine
 from gicomb.rules.load import open_in_project
 from gicomb.rules.rule import Rule
-from gicomb.smt.opcodes import Unsupported
+from gicomb.smt.machine import Unsupported
 from gicomb.source.files import Reader, read_text
 from gicomb.workers import parallel_map
 

@@ -14,7 +14,8 @@ from gicomb.matcher.values import ROOT, Operand, Pack, Path, Temp, Type, operand
 from gicomb.prove.assignments import lanes_reached
 from gicomb.prove.claim import Claim, Node, Use, Variable
 from gicomb.rules.operands import ComparePredicate, FloatLiteral
-from gicomb.smt.opcodes import SEMANTICS, Unsupported
+from gicomb.smt.machine import Unsupported
+from gicomb.smt.opcodes import SEMANTICS
 from gicomb.target.instructions import SlotKind
 from gicomb.target.rows import Trait
 

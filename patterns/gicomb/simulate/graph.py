@@ -74,7 +74,7 @@ class Value(_Part):
     @property
     def source(self) -> "Node | None":
         """The instruction that defines the value."""
-        return self._source and self._source.find()
+        return None if self._source is None else self._source.find()
 
     def fix(self, literal: Literal | None) -> None:
         if self.literal is None or (self.literal is SOME_CONSTANT and isinstance(literal, int)):
@@ -239,8 +239,8 @@ def node_at(root: Node, path: Path, graph: Graph | None = None) -> Node | None:
 
 def matched_at(root: Node, path: Path, graph: Graph | None = None) -> Node:
     """Finds an instruction that a candidate's earlier checks have shown to exist."""
-    node = node_at(root, path, graph)
-    assert node
+    node = node_at(root, path, graph) if path else root
+    assert node is not None
     return node
 
 

@@ -6,10 +6,8 @@ from itertools import product
 
 import z3
 
-from gicomb.smt.solver import Model, Timeout, satisfy, variables_in
+from gicomb.smt.solver import Model, satisfy, variables_in
 from gicomb.smt.terms import TRUE, Bits, Bool, all_of, negate, number, resize
-
-__all__ = ["Model", "Timeout", "satisfy", "search", "variables_in"]
 
 _MOST_BITS_TO_EXPAND = 6
 _MOST_ROUNDS = 24

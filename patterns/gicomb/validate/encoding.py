@@ -8,8 +8,8 @@ import z3
 from gicomb.mir import floats
 from gicomb.mir import operands as mir
 from gicomb.smt import terms
-from gicomb.smt.machine import Lane, Machine, Value, unknown
-from gicomb.smt.opcodes import SEMANTICS, Argument, Unsupported, execute, predicate
+from gicomb.smt.machine import Argument, Lane, Machine, Unsupported, Value, unknown
+from gicomb.smt.opcodes import LANEWISE, execute, predicate
 from gicomb.smt.terms import FALSE, TRUE, Bits, Bool, any_of, both, negate, number, pick
 from gicomb.target.flags import FLAG_WORDS
 from gicomb.target.llt import LLT
@@ -119,7 +119,7 @@ class Encoding:
                 lane = lane._replace(bits=terms.resize(lane.bits, type.bits))
                 self.values[node] = [Value(type, (lane,) * type.lanes)]
                 return
-            if operation.opcode not in SEMANTICS or not SEMANTICS[operation.opcode].lanewise:
+            if operation.opcode not in LANEWISE:
                 raise Unsupported(f"{operation.opcode} has no model for scalable vectors")
         named = {_FLAGS[flag]: True for flag in flags if flag in _FLAGS}
         outcome = execute(machine, operation.opcode, types_of(node), operands, named)

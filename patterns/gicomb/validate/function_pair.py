@@ -5,7 +5,7 @@ from itertools import groupby, zip_longest
 from typing import NamedTuple
 
 from gicomb.mir.flow import ControlFlow
-from gicomb.smt.opcodes import Unsupported
+from gicomb.smt.machine import Unsupported
 from gicomb.target.llt import LLT
 from gicomb.target.opcodes import opcodes_with
 from gicomb.target.rows import Trait

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import z3
 
-from gicomb.smt.opcodes import Machine, Value, refines
+from gicomb.smt.machine import Machine, Value
+from gicomb.smt.opcodes import refines
 from gicomb.smt.terms import FALSE, Bits, Bool, all_of, any_of, both, either, negate
 from gicomb.validate.encoding import Encoding
 from gicomb.validate.function_pair import Pair, Unproved

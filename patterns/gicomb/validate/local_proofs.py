@@ -14,7 +14,8 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from math import inf
 
-from gicomb.smt.opcodes import Machine, Unsupported, Value, refines
+from gicomb.smt.machine import Machine, Unsupported, Value
+from gicomb.smt.opcodes import refines
 from gicomb.smt.terms import FALSE, TRUE, Bits, Bool, all_of, any_of, both, negate
 from gicomb.target.instructions import CONSTANT_OPCODES
 from gicomb.target.opcodes import row_of

@@ -9,7 +9,7 @@ from contextlib import suppress
 
 import z3
 
-from gicomb.smt.opcodes import Machine, Unsupported
+from gicomb.smt.machine import Machine, Unsupported
 from gicomb.smt.terms import Bool, all_of, any_of, both, negate
 from gicomb.validate.encoding import Encoding, one_of
 from gicomb.validate.value_graph import Carried, Kind, Node, cone, executed_with, within

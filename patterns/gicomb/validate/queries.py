@@ -5,8 +5,9 @@ from contextlib import suppress
 from itertools import islice, product
 from typing import NamedTuple
 
-from gicomb.smt.exists_forall import Model, Timeout, search, variables_in
-from gicomb.smt.opcodes import Value
+from gicomb.smt.exists_forall import search
+from gicomb.smt.machine import Value
+from gicomb.smt.solver import Model, Timeout, variables_in
 from gicomb.smt.terms import TRUE, Bits, Bool, both, join
 
 _MOST_TERMS = 8

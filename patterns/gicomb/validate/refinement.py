@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple
 
 from gicomb.mir.flow import ControlFlow
 from gicomb.mir.function import Function
-from gicomb.smt.opcodes import Unsupported
+from gicomb.smt.machine import Unsupported
 from gicomb.source.diagnostics import InputError
 from gicomb.validate.environment import Environment
 from gicomb.validate.function_pair import Pair, Unproved

@@ -13,9 +13,10 @@ import z3
 from gicomb.mir import operands as mir
 from gicomb.prove.obligations import Solution
 from gicomb.prove.verdicts import Shown
-from gicomb.smt.exists_forall import variables_in
-from gicomb.smt.opcodes import Lane, Machine, Unsupported, Value, constant, refines
+from gicomb.smt.machine import Lane, Machine, Unsupported, Value, constant
+from gicomb.smt.opcodes import refines
 from gicomb.smt.opcodes.ieee import is_nan
+from gicomb.smt.solver import variables_in
 from gicomb.smt.terms import FALSE, TRUE, Bool, all_of, any_of, both, negate
 from gicomb.target.facts import Fact
 from gicomb.target.llt import FLOAT_FORMATS, LLT, POINTERS

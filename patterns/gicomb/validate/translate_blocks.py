@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from gicomb.mir.flow import ControlFlow
 from gicomb.mir.function import Block
-from gicomb.smt.opcodes import Unsupported
+from gicomb.smt.machine import Unsupported
 from gicomb.target.llt import LLT
 from gicomb.validate import value_graph
 from gicomb.validate.environment import Environment

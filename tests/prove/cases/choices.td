@@ -107,3 +107,25 @@ def division_by_undef : GICombineRule<(defs root:$d),
 def difference_of_undefs : GICombineRule<(defs root:$d),
   (match (G_SUB $d, (G_IMPLICIT_DEF), (G_IMPLICIT_DEF))),
   (apply (G_IMPLICIT_DEF $d))>;
+
+def G_VECTOR_COMPRESS : GenericInstruction {
+  let OutOperandList = (outs type0:$dst);
+  let InOperandList = (ins type0:$vector, type1:$mask, type0:$rest);
+}
+
+// expect: proved
+def compressed_by_undef : GICombineRule<(defs root:$d),
+  (match (G_IMPLICIT_DEF v2i1:$m), (G_VECTOR_COMPRESS v2i8:$d, $v, $m, $rest)),
+  (apply (G_IMPLICIT_DEF $d))>;
+
+// An undefined mask makes every lane undefined, even if all the lanes to choose from are equal.
+// expect: refuted value
+def splat_compressed_by_undef : GICombineRule<(defs root:$d),
+  (match (G_BUILD_VECTOR v2i8:$d, $x, $x)),
+  (apply (G_IMPLICIT_DEF v2i1:$m), (G_BUILD_VECTOR v2i8:$s, $x, $x),
+         (G_VECTOR_COMPRESS $d, $s, $m, $s))>;
+
+// expect: refuted value
+def compressed_by_masked_undef : GICombineRule<(defs root:$d),
+  (match (G_AND v2i1:$m, (G_IMPLICIT_DEF), 0), (G_VECTOR_COMPRESS v2i8:$d, $v, $m, $rest)),
+  (apply (G_IMPLICIT_DEF $d))>;

@@ -5,8 +5,8 @@ from functools import partial
 
 import z3
 
+from gicomb.smt.machine import Meaning, Step, plain
 from gicomb.smt.opcodes.integers import overflows
-from gicomb.smt.opcodes.step import Meaning, Step, plain
 from gicomb.smt.terms import (
     FALSE,
     Bits,

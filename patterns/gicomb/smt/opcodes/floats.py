@@ -5,6 +5,7 @@ from functools import partial
 
 import z3
 
+from gicomb.smt.machine import Meaning, Step
 from gicomb.smt.opcodes.ieee import (
     format_of,
     fraction_bits,
@@ -21,7 +22,6 @@ from gicomb.smt.opcodes.ieee import (
     to_float,
 )
 from gicomb.smt.opcodes.integers import by_predicate, greatest, least
-from gicomb.smt.opcodes.step import Meaning, Step
 from gicomb.smt.terms import (
     FALSE,
     TRUE,

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import z3
 
-from gicomb.smt.opcodes.step import Step
+from gicomb.smt.machine import Step
 from gicomb.smt.terms import (
     FALSE,
     Bits,

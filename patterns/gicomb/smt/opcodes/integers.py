@@ -6,7 +6,7 @@ from functools import partial
 
 import z3
 
-from gicomb.smt.opcodes.step import Meaning, Step, plain
+from gicomb.smt.machine import Meaning, Step, plain
 from gicomb.smt.terms import (
     Bits,
     Bool,

@@ -6,11 +6,10 @@ from functools import partial, reduce
 
 import z3
 
-from gicomb.smt.machine import Lane, Value
+from gicomb.smt.machine import Lane, Meaning, Step, Value
 from gicomb.smt.opcodes.casts import any_extend
 from gicomb.smt.opcodes.ieee import loosened, promise_finite
 from gicomb.smt.opcodes.integers import greatest, least
-from gicomb.smt.opcodes.step import Meaning, Step
 from gicomb.smt.terms import (
     TRUE,
     Bits,
@@ -135,12 +134,19 @@ def _shuffle(step: Step, a: Value, b: Value, mask: tuple[Bits, ...]) -> list[Lan
 
 
 def _compress(step: Step, vector: Value, mask: Value, rest: Value) -> list[Lane]:
-    """The selected lanes come first, in order. Any poison in the mask makes every lane poison."""
+    """The selected lanes come first, in order.
+
+    Any poison in the mask makes every lane poison, and any undefined lane makes them all undefined.
+    """
     lanes, taken = list(rest.lanes), number(0, len(rest.lanes).bit_length())
     for lane, wanted in zip(vector.lanes, mask.lanes, strict=True):
         is_taken = step.machine.is_true(wanted.bits)
         lanes = [_pick_lane(both(is_taken, taken == n), lane, old) for n, old in enumerate(lanes)]
         taken = pick(is_taken, taken + 1, taken)
+    if mask.undefs:
+        again = zip(mask.lanes, step.machine.read(mask).lanes, strict=True)
+        varies = any_of(one.bits != other.bits for one, other in again)
+        lanes = [_pick_lane(varies, Lane(step.undefined(step.width)), lane) for lane in lanes]
     poison = any_of(each.poison for each in mask.lanes)
     return [Lane(lane.bits, either(lane.poison, poison)) for lane in lanes]
 
