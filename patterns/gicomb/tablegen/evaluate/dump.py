@@ -26,9 +26,8 @@ def dump_json(world: World) -> str:
 
 def _members(world: World) -> Iterator[str]:
     statements = world.statements
-    instances: dict[str, list[str]] = {
-        statements.name_of(site): [] for site in statements.program() if site.kind == "class"
-    }
+    classes = [statements.name_of(site) for site in statements.program() if site.kind == "class"]
+    instances: dict[str, list[str]] = {name: [] for name in classes}
     made = sorted(world.finder.records.items())
     for name, record in made:
         for superclass in record.layout.superclasses():

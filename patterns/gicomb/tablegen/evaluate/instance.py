@@ -218,13 +218,13 @@ class Def(MadeRecord):
             step = step.outer
         value = self.read(field)
         if value is UNSET:
-            self.scope.world.unresolved = True
-            return Unresolved(field, field)
-        if isinstance(value, Bits) and UNSET in value.bits:
-            self.scope.world.unresolved = True
+            value = Unresolved(field, field)
+        elif isinstance(value, Bits) and UNSET in value.bits:
             own = [Unresolved(f"{field}{{{at}}}", field, at) for at in range(len(value))]
-            return Bits([own[at] if bit is UNSET else bit for at, bit in enumerate(value.bits)])
-        self.scope.world.unresolved |= isinstance(value, Unresolved)
+            value = Bits([own[at] if bit is UNSET else bit for at, bit in enumerate(value.bits)])
+        elif not isinstance(value, Unresolved):
+            return value
+        self.scope.world.unresolved = True
         return value
 
     def check(self) -> None:

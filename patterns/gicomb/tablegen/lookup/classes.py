@@ -1,6 +1,7 @@
 """Finds classes, multiclasses and type aliases, and lays out the records that use them."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from gicomb.source.diagnostics import Diagnostic, InputError, Note
 from gicomb.tablegen import limits
@@ -44,9 +45,8 @@ class Classes:
     def only(self, name: str) -> Layout | None:
         """Gives the layout of a class that has exactly one statement, which parses."""
         sites = self.definitions("class", name)
-        return (
-            self.layout(sites[0]) if len(sites) == 1 and self._statements.tree(sites[0]) else None
-        )
+        is_only = len(sites) == 1 and self._statements.tree(sites[0])
+        return self.layout(sites[0]) if is_only else None
 
     def named(self, name: Name, use: Site, itself: bool = False) -> Layout | None:
         """Gives a class as it stands at a statement: empty, if it has only been declared so far.
@@ -75,28 +75,25 @@ class Classes:
 
     def definition(self, kind: str, name: Name, use: Site, before: int) -> Site | None:
         """Finds the last `class` or `multiclass` of a name before a position, or reports none."""
-        errors, name_span = self._errors, self._statements.name_span
-        sites = self.definitions(kind, name.text)
+        sites, name_span = self.definitions(kind, name.text), self._statements.name_span
         trees = [self._statements.tree(site) for site in sites]
         if None in trees:
             return None
         for first, tree, again in zip(sites, trees, sites[1:], strict=False):
             if kind == "multiclass" or tree.parameters or tree.parents or tree.items:
-                errors.redefined(name.text, name_span(first), name_span(again))
+                self._errors.redefined(name.text, name_span(first), name_span(again))
         if earlier := [site for site in sites if site.position < before]:
             return earlier[-1]
         span, other = use.span(name), "class" if kind == "multiclass" else "multiclass"
         if sites:
-            errors.too_early(name.text, span, name_span(sites[0]))
+            self._errors.too_early(name.text, span, name_span(sites[0]))
         elif self.definitions(other, name.text):
             advice = f"use '{'def' if other == 'class' else 'defm'}' to derive from it"
             message = f"'{name.text}' is a {other}, not a {kind}"
             self._errors.diagnostics.add(Diagnostic("unknown-name", message, span, help=advice))
         else:
-            known = self._index.class_names()
-            errors.unknown(
-                kind, name.text, span, known, (), lambda n: bool(self.definitions(kind, n))
-            )
+            known, is_real = self._index.class_names(), partial(self.definitions, kind)
+            self._errors.unknown(kind, name.text, span, known, (), is_real)
         return None
 
     def resolve(self, type: Type) -> Type:
@@ -160,7 +157,7 @@ class Classes:
         """Gives the layout of the record that a `Class<...>` expression makes."""
         if (site, use) not in self._layouts:
             layout = Layout(site, Definition(None, None, [use]))
-            self._inherit(layout, [use], site, site, itself=True)
+            self._inherit(layout, [use], site, site)
             self._layouts[site, use] = layout
         return self._layouts[site, use]
 
@@ -192,16 +189,10 @@ class Classes:
                 layout.declared[name] = item.name.start
         return layout
 
-    def _inherit(
-        self,
-        layout: Layout,
-        uses: Sequence[Instance],
-        site: Site,
-        owner: Owner,
-        itself: bool = False,
-    ) -> None:
+    def _inherit(self, layout: Layout, uses: Sequence[Instance], site: Site, owner: Owner) -> None:
         for use in uses:
-            parent = self.named(use.name, site, itself)
+            # A class may name itself in a value, whose owner is a site, but not as its own parent.
+            parent = self.named(use.name, site, itself=owner is site)
             given = self.arguments(site, use, parent.site) if parent else None
             if parent is None or given is None or not parent.sound:
                 layout.sound = False

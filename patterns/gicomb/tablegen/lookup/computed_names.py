@@ -68,12 +68,12 @@ class ComputedNames:
                     continue
                 if site.top.kind != "multiclass":
                     tops.add(site.top)
-                elif (
-                    site.kind == "defvar" or not (pattern := self.pattern(site)) or NAME in pattern
-                ):
-                    continue
-                elif _within(name, pattern):
-                    renamers |= self._reaching(site.top)
+                else:
+                    pattern = None if site.kind == "defvar" else self.pattern(site)
+                    if not pattern or NAME in pattern:
+                        continue  # The statement is no renamer.
+                    if _within(name, pattern):
+                        renamers |= self._reaching(site.top)
             kept.append(each)
         self._names[:count] = kept
         search = _Search(self, name, renamers)
@@ -138,12 +138,11 @@ class ComputedNames:
     def pattern(self, site: Site) -> str | None:
         """Gives the pattern of the name of a `def` or `defm`, or None for an anonymous `def`."""
         if site not in self._patterns:
-            node = grammar.parse_record_name(site.text)
-            pattern = None
-            if node:
-                pattern = (
-                    ANY if isinstance(node, Fault) else name_pattern(self._program, site, node)
-                )
+            node, pattern = grammar.parse_record_name(site.text), None
+            if isinstance(node, Fault):
+                pattern = ANY
+            elif node:
+                pattern = name_pattern(self._program, site, node)
             elif site.kind == "defm":
                 pattern = NAME * (site.top.kind == "multiclass") + ANONYMOUS + ANY
             self._patterns[site] = pattern

@@ -62,9 +62,8 @@ class Layout:
         if self._superclasses is None:
             names = [name for each, _ in self.parents for name in (*each.superclasses(), each.name)]
             if len(names) > limits.LIST_LENGTH:
-                raise limits.exceeded(
-                    "the list of superclasses", limits.LIST_LENGTH, self.site.keyword
-                )
+                what = "the list of superclasses"
+                raise limits.exceeded(what, limits.LIST_LENGTH, self.site.keyword)
             self._superclasses = names
         return self._superclasses
 

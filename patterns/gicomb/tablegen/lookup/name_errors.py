@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from gicomb.source.diagnostics import Diagnostic, Diagnostics, Edit, Fix, Note
 from gicomb.source.files import Span
 
+_Test = Callable[[str], object]
 _MOST_GUESSES = 100
 """Later unknown names get no suggestion, since each suggestion reads every known name."""
 
@@ -22,19 +23,19 @@ class NameErrors:
         span: Span,
         known: Iterable[str],
         notes: tuple[Note, ...] = (),
-        is_real: Callable[[str], bool] = bool,
+        is_real: _Test = bool,
     ) -> None:
         """Reports an unknown name, and suggests the nearest of `known` that passes `is_real`."""
         if (name, span) not in self._made:
             guess = self._guess(name, known, is_real)
-            fixable = guess and span.text == name
+            fixable = span.text == name
             fix = Fix(f"change to '{guess}'", (Edit(span, guess),)) if guess and fixable else None
             advice = f"did you mean '{guess}'?" if guess else None
             message = f"unknown {what} '{name}'"
             self._made[name, span] = Diagnostic("unknown-name", message, span, notes, advice, fix)
         self.diagnostics.add(self._made[name, span])
 
-    def _guess(self, name: str, known: Iterable[str], is_real: Callable[[str], bool]) -> str | None:
+    def _guess(self, name: str, known: Iterable[str], is_real: _Test) -> str | None:
         from gicomb.source.spelling import closest
 
         self._guesses += 1

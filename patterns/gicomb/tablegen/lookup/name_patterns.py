@@ -4,8 +4,6 @@ A pattern is text in which `ANY` stands for any characters, and `NAME` for the n
 will give to the multiclass.
 """
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -48,7 +46,7 @@ class _Context(NamedTuple):
 
     site: Site
     given: Mapping[str, Node] = {}
-    caller: _Context | None = None
+    caller: "_Context | None" = None
 
 
 class _Reader:
@@ -68,9 +66,8 @@ class _Reader:
             case Call(name="strconcat"):
                 return "".join([self.pattern(each, context) for each in node.arguments])
             case Call(name="subst", arguments=[String() as old, String() as new, text]) if old.text:
-                return _substituted(
-                    self.pattern(text, context), old.text, self.pattern(new, context)
-                )
+                before = self.pattern(text, context)
+                return _substituted(before, old.text, self.pattern(new, context))
             case Member():
                 return self._field(node, context)
             case Name():

@@ -32,11 +32,8 @@ def headings(file: SourceFile, text: str, entries: Sequence[Entry]) -> Iterator[
         inside = list(headings(file, text, entry.children))
         name, parent = _name(text, entry) if entry.kind in NAMING else ([], "")
         if name:
-            span, extent = (
-                Span(file, name[0].start, name[-1].end),
-                Span(file, entry.start, entry.end),
-            )
-            yield Heading(entry.kind, span, parent, extent, inside)
+            span = Span(file, name[0].start, name[-1].end)
+            yield Heading(entry.kind, span, parent, Span(file, entry.start, entry.end), inside)
         else:
             yield from inside
 

@@ -11,6 +11,8 @@ from gicomb.tablegen.values import Value
 
 
 class Node:
+    """An expression or a type. Of the subclasses only `Name`, the commonest, gains from slots."""
+
     __slots__ = ("end", "start")
     start: int
     end: int
@@ -24,9 +26,7 @@ class Literal(Node):
 
 
 class String(Node):
-    def __init__(
-        self, start: int, text: str, runs: Sequence[tuple[int, int, int, int]], end: int
-    ) -> None:
+    def __init__(self, start: int, text: str, runs: Sequence[tuple[int, ...]], end: int) -> None:
         self.start, self.text, self.end = start, text, end
         self.runs = runs
         """Each run is a range of `text`, and then its range in the source. Code has none."""
@@ -87,16 +87,16 @@ class BitList(Node):
         self.start, self.items, self.end = start, items, end
 
 
+Operand = tuple[Node | None, Name | None]
+"""An argument of a dag, `value:$name`. Either part may be absent."""
+
+
 class DagLiteral(Node):
     def __init__(
-        self,
-        start: int,
-        operator: tuple[Node, Name | None],
-        arguments: list[tuple[Node | None, Name | None]],
-        end: int,
+        self, start: int, head: tuple[Node, Name | None], arguments: list[Operand], end: int
     ) -> None:
         self.start, self.arguments, self.end = start, arguments, end
-        self.operator, self.operator_name = operator
+        self.operator, self.operator_name = head
 
 
 class Call(Node):
