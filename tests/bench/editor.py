@@ -26,7 +26,7 @@ FILES = {
     "lib/Target/AMDGPU/AMDGPUCombine.td": "lib/Target/AMDGPU/AMDGPUGISel.td",
 }
 """Each with the root that llvm-tblgen would have to read."""
-GOAL_FIRST, GOAL_EDIT, GOAL_RATIO = 1000, 50, 20
+GOAL_FIRST, GOAL_EDIT, GOAL_RATIO = 1000, 25, 20
 
 
 def since(start):

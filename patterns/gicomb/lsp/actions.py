@@ -31,12 +31,14 @@ async def on_code_action(request: Request) -> list[types.CodeAction | types.Comm
     chosen, only = ls.wire.positions.span(document.file, params.range), params.context.only
     if document.diagnostics is None:
         await request.checked(_CHECK_WAIT)
-    fixes = _fixes(ls, document, chosen) if not only or "quickfix" in only else ()
+    actions: list[types.CodeAction | types.Command] = []
+    if not only or "quickfix" in only:
+        actions += _fixes(ls, document, chosen)
     with suppress(*NO_ANSWER):
         rules = [] if only else (view := request.view()).rules(view.records_at(chosen.start))
         if provable := [rule.name for rule in rules if not rule.has_apply_code]:
-            return [*fixes, _command(document, provable)]
-    return [*fixes]
+            actions.append(_command(document, provable))
+    return actions
 
 
 def _fixes(ls: Session, document: Document, chosen: Span) -> Iterator[types.CodeAction]:

@@ -57,14 +57,14 @@ def complete(view: View, offset: int) -> tuple[Span, list[tuple[str, Kind]]]:
         case "string" if group.head in _PREDICATES:
             offers = [("EnumMember", _PREDICATES[group.head])]
         case "string" if group.head == "GITypeOf":
-            word, offers = dollar or word, _names(view, brackets, group, offset, "${}")
+            word, offers = dollar or word, _names(view, brackets, group, offset)
         case "string" | "code":
             if dollar or text.endswith("${", 0, start):
                 closed = None if dollar else re.compile(r"\w*\}(?!\])").match(text, offset)
                 word = Span(view.file, start - 2 + bool(dollar), closed.end() if closed else offset)
-                offers = _names(view, brackets, group, offset, "${{{}}}")
+                offers = _names(view, brackets, group, offset, in_code=True)
         case _ if dollar:
-            word, offers = dollar, _names(view, brackets, group, offset, "${}")
+            word, offers = dollar, _names(view, brackets, group, offset)
         case _ if group.is_dag and (start <= group.head_end if group.head else not group.commas):
             offers = _operators(view, group, word)
         case _ if group.is_dag:
@@ -94,9 +94,11 @@ def _by_prefix(view: View, word: Span, *classes: str) -> list[str]:
     return [name for name in list(names)[:_MOST_LOOKUPS] if view.is_a(name, *classes)]
 
 
-def _names(view: View, brackets: Brackets, group: Group, offset: int, form: str) -> _Offers:
+def _names(
+    view: View, brackets: Brackets, group: Group, offset: int, in_code: bool = False
+) -> _Offers:
     """Offers the `$names` in scope: operands in a pattern, instructions in flags, all in C++."""
-    in_match, in_code = section(group) == "match", "{{" in form
+    in_match, form = section(group) == "match", "${{{}}}" if in_code else "${}"
     for mention in visible_from(group, list(mentions(brackets))):
         declared, (_, start, end) = mention.group.head, mention.written
         if start < offset <= end or mention.form in ("code", "type"):
@@ -166,7 +168,7 @@ def _arguments(view: View, brackets: Brackets, group: Group, word: Span) -> _Off
         case "MIFlags" | "not":
             yield "EnumMember", _of_class(view, "MIFlagEnum", word)
             if group.head == "MIFlags" and section(group) == "apply":
-                yield from _names(view, brackets, group, word.end, "${}")
+                yield from _names(view, brackets, group, word.end)
         case "wip_match_opcode":
             yield from _opcodes(view, word)
         case "defs":
@@ -181,7 +183,7 @@ def _arguments(view: View, brackets: Brackets, group: Group, word: Span) -> _Off
             named = _PREDICATE_CLASS.get(argument.holds) if argument and argument.holds else None
             if named and view.class_named(named):
                 yield "EnumMember", (f'{named}<"{p}">' for p in _PREDICATES[named])
-            yield from _names(view, brackets, group, word.end, "${}")
+            yield from _names(view, brackets, group, word.end)
             if not named and group.head not in (*BUILTINS, *CONSTANT_OPERATORS):
                 yield "EnumMember", _of_class(view, "GIOperandValue", word)
                 yield from _types(view, word)

@@ -18,7 +18,7 @@ from gicomb.tablegen.values import Record
 
 
 class View(Navigator):
-    """`book` is None where the preprocessor failed. What needs only the text still works then."""
+    """`book` is None if the preprocessor failed. Brackets and the outline work even then."""
 
     def __init__(self, file: SourceFile, book: RuleBook | None, context: Context) -> None:
         super().__init__(file, book.records if book else None, never_nested=SECTIONS)
