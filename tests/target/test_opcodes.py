@@ -73,7 +73,8 @@ def test_rows_agree_with_the_records(each_llvm, rules_of):
             assert indices == [port.type_index for port in row.ports], name
         assert len(instruction.defs) == sum(port.is_result for port in row.ports), name
         assert bool(instruction.extra) == ("..." in row.signature), name
-        assert (Trait.BRANCH in row.traits) == is_set(instruction.record, "isBranch"), name
+        is_jump = is_set(instruction.record, "isBranch") and name != "G_BRCOND"
+        assert (Trait.JUMP in row.traits) == is_jump, name
         for trait, field in (Trait.LOAD, "mayLoad"), (Trait.STORE, "mayStore"):
             assert trait not in row.traits or is_set(instruction.record, field), name
 

@@ -53,7 +53,7 @@ def generate(
     for _ in range(_ATTEMPTS):
         draws = Draws(random, kept)
         try:
-            function = _Generator(_nodes(candidate), vocabulary, hints, draws, style).function(name)
+            function = _Generator(candidate, vocabulary, hints, draws, style).function(name)
             return Generated(function, draws.made)
         except Conflict:
             break
@@ -64,19 +64,21 @@ def generate(
 
 @lru_cache(maxsize=64)
 def _nodes(candidate: Candidate) -> list[Node]:
+    """The inputs of one candidate share its graph, since nothing here changes that."""
     return in_order(sketch(candidate).root)
 
 
 class _Generator(Leaves):
     def __init__(
-        self, nodes: list[Node], vocabulary: Vocabulary, hints: Hints, draws: Draws, style: Style
+        self, candidate: Candidate, vocabulary: Vocabulary, hints: Hints, draws: Draws, style: Style
     ) -> None:
-        """`nodes` are the instructions that the rule matches. The root is the last."""
         super().__init__(vocabulary, hints, draws)
-        self.nodes, self.legalized = nodes, style == "legalized"
+        self.legalized = style == "legalized"
+        self.nodes = nodes = _nodes(candidate)
+        """The instructions that the rule matches. The root is the last."""
         self.operands: dict[Value, mir.Operand] = {}
         self.types: dict[Type, LLT] = {}
-        """These two hold what has been chosen so far for the values and types of `nodes`."""
+        """`operands` and `types` hold what has been chosen so far for the graph's open parts."""
         self.made: dict[str, tuple[Instruction, dict[int, LLT]]] = {}
         self.grown: list[str] = []
         """The opcodes so far, apart from those of constants."""

@@ -31,7 +31,7 @@ def generic(names: str) -> tuple[str, ...]:
 
 _WRAP, _EXACT, _FAST = ("NoUWrap", "NoSWrap"), ("IsExact",), FAST_MATH_FLAGS
 _MOVES, _DIVIDES, _EXTENDS = [Trait.MOVES], [Trait.DIVIDES], [Trait.EXTENDS]
-_JUMPS = [Trait.BRANCH, Trait.JUMP]
+_JUMPS = [Trait.JUMP]
 _LANEWISE = [LANES(1, 0)]
 _WIDENS = NUMBERS(0), NUMBERS(1), WIDER(0, 1), LANES(0, 1)
 _NARROWS = NUMBERS(0), NUMBERS(1), WIDER(1, 0), LANES(1, 0)
@@ -196,7 +196,7 @@ _ROWS = {
 
     # Control flow and the state of the machine
     "BR": Row("= other", traits=_JUMPS),
-    "BRCOND": Row("= bool0 other", beyond=[SCALAR(0)], traits=[Trait.BRANCH]),
+    "BRCOND": Row("= bool0 other", beyond=[SCALAR(0)]),
     "BRINDIRECT": Row("= ptr0", traits=_JUMPS),
     "BRJT": Row("= ptr0 other int1", POINTER(0), r.NO_POINTER(1), traits=_JUMPS),
     "INTRINSIC INTRINSIC_W_SIDE_EFFECTS INTRINSIC_CONVERGENT INTRINSIC_CONVERGENT_W_SIDE_EFFECTS":

@@ -54,7 +54,6 @@ class Trait(Enum):
     """The opcode divides integers, so some operands give undefined behaviour."""
     MOVES = auto()
     """The opcode moves whole values or lanes of any kind, and computes nothing from them."""
-    BRANCH = auto()
     JUMP = auto()
     """The opcode is a branch that is always taken."""
 
