@@ -34,7 +34,7 @@ _NEVER = 0, 0, 0
 """These thresholds turn the collector off, for a command that ends before garbage matters."""
 _SELDOM = 500_000, 4, 4
 """With these, memory does not grow with the number of files, and one target is not slowed."""
-_PER_EDIT = 30_000, 2, 2
+_PER_EDIT = 5_000, 1, 1
 """An edit leaves records as garbage, and those that a collection met in use have grown old."""
 
 
