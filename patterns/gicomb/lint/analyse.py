@@ -75,7 +75,8 @@ def analyse(
         findings.extend(d for d in book.diagnostics if d.span and d.span.file in checked)
 
     suppressions = Suppressions(statements)
-    analysis.snapshot = Snapshot(tuple(records.files), statements, list(findings))
+    read = [(file.path, file.checksum) for file in records.files]
+    analysis.snapshot = Snapshot(read, statements, list(findings))
     findings.extend(suppressions.faults)
     analysis.diagnostics = [
         _with_root_help(d)

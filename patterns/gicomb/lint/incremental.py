@@ -14,7 +14,8 @@ from gicomb.tablegen.navigation import tokens
 class Snapshot(NamedTuple):
     """All that is kept of one analysis for the next. It holds no records, and can be pickled."""
 
-    files: tuple[SourceFile, ...]
+    files: Sequence[tuple[str, int]]
+    """The path and checksum of each file that was read. A target's texts take megabytes."""
     statements: Mapping[SourceFile, Sequence[StatementText]]
     """The statements of the files that were checked."""
     findings: Sequence[Diagnostic]
@@ -27,8 +28,8 @@ class Snapshot(NamedTuple):
             paths == {file.path for file in self.statements}
             and len(files) == len(self.files)
             and all(
-                new.path == old.path and (new.path in paths or new.text == old.text)
-                for new, old in zip(files, self.files, strict=True)
+                new.path == path and (path in paths or new.checksum == checksum)
+                for new, (path, checksum) in zip(files, self.files, strict=True)
             )
         )
 
@@ -43,12 +44,12 @@ class Change:
         statements: Mapping[SourceFile, Sequence[StatementText]],
     ) -> None:
         self._snapshot, self._statements = snapshot, statements
-        self._files = dict(zip(snapshot.files, files, strict=True))
+        self._files = {file.path: file for file in files}
         self._moved: dict[tuple[SourceFile, StatementText], StatementText] = {}
         self._added: list[tuple[SourceFile, StatementText]] = []
         gone: set[str] = set()
         for old_file, old_statements in snapshot.statements.items():
-            file, waiting = self._files[old_file], dict[str, list[StatementText]]()
+            file, waiting = self._files[old_file.path], dict[str, list[StatementText]]()
             for old in reversed(old_statements):
                 waiting.setdefault(old.text, []).append(old)
             for statement in statements[file]:
@@ -91,7 +92,7 @@ class Change:
         """Moves the old findings to their new places, and drops those of what was checked again."""
 
         def move(span: Span) -> Span:
-            file = self._files[span.file]
+            file = self._files[span.file.path]
             if span.file not in self._snapshot.statements:
                 return Span(file, span.start, span.end)
             old = _around(self._snapshot.statements[span.file], span.start)

@@ -43,6 +43,13 @@ class SourceFile:
         """The offset at which each line starts."""
         return [0, *accumulate(len(line) + 1 for line in self.text.split("\n")[:-1])]
 
+    @cached_property
+    def checksum(self) -> int:
+        """A number that stands for the text, and is the same in every process."""
+        from zlib import crc32
+
+        return crc32(self.text.encode(errors="surrogatepass"))
+
     def position(self, offset: int) -> tuple[int, int]:
         """The line and column of an offset, in characters, both counted from 1."""
         line = bisect_right(self.line_starts, offset)
