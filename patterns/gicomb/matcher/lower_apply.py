@@ -1,14 +1,6 @@
 """Lowers the patterns of an apply to actions, and to the guards that they need."""
 
-from gicomb.matcher.actions import (
-    Action,
-    Build,
-    BuildConstant,
-    Flags,
-    Immediate,
-    NewRegister,
-    Replace,
-)
+from gicomb.matcher import actions
 from gicomb.matcher.checks import CanReplace, Guard, Legal, ShapeIs
 from gicomb.matcher.lower_match import MatchLowering
 from gicomb.matcher.values import Constant, Local, Operand, Pack, Path, Temp, Type, TypeFrom
@@ -27,7 +19,7 @@ class ApplyLowering:
         self.guards: list[tuple[Guard, Span]] = []
         self._temps: dict[str, Temp] = {}
         self._types: dict[Temp, Type] = {}
-        self.actions: list[Action] = []
+        self.actions: list[actions.Action] = []
         """New registers and constants come first, the latest first, to be numbered as in LLVM."""
 
         built = 0
@@ -46,7 +38,7 @@ class ApplyLowering:
         replacement = self._temps.get(new.name or "") or self.match.operand(new.name or "")
         if isinstance(replacement, Operand):
             self.guards.append((CanReplace(replaced, replacement), new.span))
-        self.actions.append(Replace(replaced, replacement))
+        self.actions.append(actions.Replace(replaced, replacement))
 
     def _build(self, pattern: CodeGenInstructionPattern) -> None:
         instruction, flags = pattern.instruction, self._flags(pattern)
@@ -55,14 +47,14 @@ class ApplyLowering:
             assert not isinstance(defs[0], Pack)
             is_float = instruction.name == "G_FCONSTANT"
             value = self._constant(pattern.operands[1])
-            self.actions.append(BuildConstant(defs[0], value, is_float, flags))
+            self.actions.append(actions.BuildConstant(defs[0], value, is_float, flags))
             self._require_legal(instruction.name, (self._type_at(defs[0]),), pattern.span)
             return
 
         given = list(pattern.with_slots())[len(defs) :]
         uses = tuple(self._use(operand, slot) for operand, slot in given)
         memory = tuple(self.match.matched) if instruction.accesses_memory else ()
-        self.actions.append(Build(instruction, defs, uses, flags, memory))
+        self.actions.append(actions.Build(instruction, defs, uses, flags, memory))
         # The legalizer knows nothing of copies, intrinsics and a target's own opcodes.
         if instruction.checked and instruction.name.startswith("G_"):
             types: dict[int, Type] = {}
@@ -78,12 +70,12 @@ class ApplyLowering:
         if self.rule.only_if_legal:
             self.guards.append((Legal(opcode, types, memory), span))
 
-    def _flags(self, pattern: CodeGenInstructionPattern) -> Flags:
+    def _flags(self, pattern: CodeGenInstructionPattern) -> actions.Flags:
         if not pattern.flags:
-            return Flags()
+            return actions.Flags()
         labels, paths = self.match.alternative.labels, self.match.paths
         copied = tuple(paths[labels[name]] for name, _ in pattern.flags.copied)
-        return Flags(copied, tuple(pattern.flags.set), tuple(pattern.flags.cleared))
+        return actions.Flags(copied, tuple(pattern.flags.set), tuple(pattern.flags.cleared))
 
     def _named(self, operand: InstructionOperand) -> Operand | Pack | Temp:
         name = operand.name or ""
@@ -95,7 +87,7 @@ class ApplyLowering:
 
     def _use(
         self, operand: InstructionOperand, slot: Slot
-    ) -> Operand | Pack | Temp | Immediate | ComparePredicate:
+    ) -> Operand | Pack | Temp | actions.Immediate | ComparePredicate:
         if operand.name is not None:
             return self._named(operand)
         if isinstance(operand.value, ComparePredicate):
@@ -104,11 +96,13 @@ class ApplyLowering:
         is_float = isinstance(value, FloatLiteral)
         if slot.kind is SlotKind.REGISTER or (slot.kind is SlotKind.ANY and typed):
             temp = self._new_register(operand)
-            self.actions.insert(1, BuildConstant(temp, value, is_float, None))
+            self.actions.insert(1, actions.BuildConstant(temp, value, is_float, None))
             self._require_legal(CONSTANT_OPCODES[is_float], (self._types[temp],), operand.span)
             return temp
         assert not isinstance(value, FloatLiteral)
-        return Immediate(value, self._type(operand) if slot.kind is SlotKind.INT_CONSTANT else None)
+        return actions.Immediate(
+            value, self._type(operand) if slot.kind is SlotKind.INT_CONSTANT else None
+        )
 
     def _constant(self, operand: InstructionOperand) -> Constant | FloatLiteral:
         value = operand.value
@@ -117,7 +111,7 @@ class ApplyLowering:
     def _new_register(self, operand: InstructionOperand) -> Temp:
         temp = Temp(len(self._types))
         self._types[temp] = self._type(operand)
-        self.actions.insert(0, NewRegister(temp, self._types[temp]))
+        self.actions.insert(0, actions.NewRegister(temp, self._types[temp]))
         return temp
 
     def _type(self, operand: InstructionOperand) -> Type:

@@ -4,20 +4,9 @@ from collections.abc import Collection
 from functools import reduce
 
 from gicomb.matcher import checks as c
+from gicomb.matcher import values
 from gicomb.matcher.candidate import Matched, Placed
-from gicomb.matcher.values import (
-    ROOT,
-    Code,
-    Computed,
-    Constant,
-    Local,
-    Operand,
-    Pack,
-    Path,
-    Temp,
-    leaves_of,
-    operands_in,
-)
+from gicomb.matcher.values import ROOT, Code, Computed, Constant, Local, Operand, Pack, Path, Temp
 from gicomb.rules.builtins import AT_LEAST, MAXIMUM, SIGN_EXTEND, WIDTH_OF, Reads, Takes
 from gicomb.rules.operands import (
     AnyConstant,
@@ -199,11 +188,11 @@ class MatchLowering:
         given = list(zip(pattern.operands, row.signature, strict=True))
         registers = tuple(self.operand(o.name or "") for o, (_, t) in given if t is Takes.REGISTER)
         constants = [self.constant(o) for o, (_, t) in given if t is Takes.CONSTANT]
-        leaves = [leaf for each in constants for leaf in leaves_of(each, Reads.NAMED_WIDTH)]
+        leaves = [leaf for each in constants for leaf in values.leaves_of(each, Reads.NAMED_WIDTH)]
         if registers:
             width = registers if constants else ()
         elif any(isinstance(leaf, Operand) for leaf in leaves):
-            width = tuple(dict.fromkeys(o for each in constants for o in operands_in(each)))
+            width = tuple(dict.fromkeys(o for each in constants for o in values.operands_in(each)))
         else:
             width = ()  # The condition is on widths and literals alone, which 64 bits hold.
 

@@ -8,19 +8,11 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from gicomb.matcher import checks as c
+from gicomb.matcher import values
 from gicomb.matcher.actions import Build, BuildConstant, Immediate, Rewrite
 from gicomb.matcher.candidate import Candidate
 from gicomb.matcher.reads import Step, path_of, reads
-from gicomb.matcher.values import (
-    ROOT,
-    Constant,
-    Operand,
-    Pack,
-    Path,
-    describe_path,
-    leaves_of,
-    operand_leading_to,
-)
+from gicomb.matcher.values import ROOT, Constant, Operand, Pack, Path
 from gicomb.rules.builtins import Reads
 from gicomb.rules.operands import FloatLiteral
 from gicomb.target.instructions import Instruction, Slot, SlotKind
@@ -114,7 +106,9 @@ def outlines(lowered: Lowered) -> dict[Path, Outline]:
 def _check_exists(read: Operand | Pack | Path, known: dict[Path, Outline]) -> None:
     outline = known.get(path_of(read))
     if outline is None:
-        raise Unestablished(f"no check establishes the opcode of {describe_path(path_of(read))}")
+        raise Unestablished(
+            f"no check establishes the opcode of {values.describe_path(path_of(read))}"
+        )
     if isinstance(read, Operand | Pack):
         position = read.start if isinstance(read, Pack) else read.position
         if not (outline.is_counted and -outline.fewest <= position < outline.fewest):
@@ -134,7 +128,7 @@ def _values_read(step: Step) -> Iterator[Operand]:
         case Build(_, _, uses):
             constants = tuple(use.value for use in uses if isinstance(use, Immediate))
     for constant in constants:
-        leaves = leaves_of(constant, Reads.NAMED_WIDTH)
+        leaves = values.leaves_of(constant, Reads.NAMED_WIDTH)
         yield from (leaf for leaf in leaves if isinstance(leaf, Operand))
 
 
@@ -170,7 +164,7 @@ class Layout:
         pairs = [pair for one, other in ties for pair in zip(one, other, strict=False)]
         for path in self.operands:
             if path != ROOT and len(defs := self.defs(path)) == 1:
-                pairs.append((defs[0], self.expand(operand_leading_to(path))[0]))
+                pairs.append((defs[0], self.expand(values.operand_leading_to(path))[0]))
         self.first = first_of_class(self.slots, pairs)
         """Maps each operand to the first that holds the same register or value. An operand that
         can follow a pack of results is also a key under its negative position."""

@@ -9,15 +9,8 @@ from collections.abc import Callable, Iterable
 from enum import Enum, auto
 from typing import NamedTuple
 
-from gicomb.rules.integers import (
-    EQUAL,
-    SIGNED_ABOVE,
-    SIGNED_BELOW,
-    UNSIGNED_ABOVE,
-    UNSIGNED_BELOW,
-    outcome,
-    signed,
-)
+from gicomb.rules import integers
+from gicomb.rules.integers import EQUAL, SIGNED_ABOVE, SIGNED_BELOW, UNSIGNED_ABOVE, UNSIGNED_BELOW
 
 
 class BuiltinKind(Enum):
@@ -114,7 +107,7 @@ def _comparison(name: str, summary: str, outcomes: int) -> Builtin:
         name,
         (("a", Takes.CONSTANT), ("b", Takes.CONSTANT)),
         summary,
-        lambda bits, a, b: bool(outcomes & outcome(a, b, bits)),
+        lambda bits, a, b: bool(outcomes & integers.outcome(a, b, bits)),
         outcomes=outcomes,
         is_signed=outcomes & ~EQUAL in (SIGNED_BELOW, SIGNED_ABOVE),
     )
@@ -204,20 +197,22 @@ _OPERATORS = (
     Operator("GIXor", 2, "a ^ b", lambda _, a, b: a ^ b),
     Operator("GIShl", 2, "a << b; 0 if b is the width or more", lambda n, a, b: a << min(b, n)),
     Operator("GILShr", 2, "a >> b, filled with zeros", lambda _, a, b: a >> b),
-    Operator("GIAShr", 2, "a >> b, filled with the sign", lambda n, a, b: signed(a, n) >> b),
+    Operator(
+        "GIAShr", 2, "a >> b, filled with the sign", lambda n, a, b: integers.signed(a, n) >> b
+    ),
     Operator("GIUMin", 2, "the lesser of a and b, unsigned", lambda _, a, b: min(a, b)),
     MAXIMUM := Operator("GIUMax", 2, "the greater of a and b, unsigned", lambda _, a, b: max(a, b)),
     Operator(
         "GISMin",
         2,
         "the lesser of a and b, signed",
-        lambda bits, a, b: min(signed(a, bits), signed(b, bits)),
+        lambda bits, a, b: min(integers.signed(a, bits), integers.signed(b, bits)),
     ),
     Operator(
         "GISMax",
         2,
         "the greater of a and b, signed",
-        lambda bits, a, b: max(signed(a, bits), signed(b, bits)),
+        lambda bits, a, b: max(integers.signed(a, bits), integers.signed(b, bits)),
     ),
     Operator("GINot", 1, "~a", lambda _, a: ~a),
     Operator("GINeg", 1, "-a, which wraps", lambda _, a: -a),
@@ -249,7 +244,7 @@ _OPERATORS = (
         "GISExt",
         1,
         "a matched constant, sign-extended to the width of the expression",
-        lambda bits, a: signed(a, bits),
+        lambda bits, a: integers.signed(a, bits),
         Reads.NAMED_VALUE,
     ),
     WIDTH_OF := Operator(

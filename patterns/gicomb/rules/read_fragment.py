@@ -2,15 +2,9 @@
 
 from typing import TypeGuard
 
+from gicomb.rules import check_names
 from gicomb.rules.alternatives import count_alternatives, count_patterns
 from gicomb.rules.check_graph import check_connected, results
-from gicomb.rules.check_names import (
-    check_annotations,
-    check_labels,
-    check_match_code,
-    check_reads,
-    operands_of,
-)
 from gicomb.rules.limits import limit_passed
 from gicomb.rules.operand_table import OperandTable
 from gicomb.rules.operands import TypeOf
@@ -97,10 +91,12 @@ def _check_alternative(
 ) -> None:
     reporter, table = reader.reporter, OperandTable(patterns)
     table.check_defs(reporter)
-    check_annotations(patterns, reporter)
+    check_names.check_annotations(patterns, reporter)
     names = [*table.occurrences, *parameters, *reader.lost_names]
-    check_reads(patterns, names, reporter)
-    check_match_code(patterns, [*names, *check_labels(patterns, reporter)], reporter)
+    check_names.check_reads(patterns, names, reporter)
+    check_names.check_match_code(
+        patterns, [*names, *check_names.check_labels(patterns, reporter)], reporter
+    )
     if reporter.failed:
         return
 
@@ -125,7 +121,7 @@ def _check_alternative(
 
 def _check_literal_parameter(name: str, patterns: list[Pattern], reporter: Reporter) -> None:
     """A `gi_imm` is a number with no operand of its own, so it has no type or width to give."""
-    for operand in operands_of(patterns):
+    for operand in check_names.operands_of(patterns):
         named = operand.named_arguments()
         spans = [arg.span for arg, operator in named if arg.name == name and operator.takes_name]
         if isinstance(operand.type, TypeOf) and operand.type.operand == name:

@@ -3,17 +3,7 @@
 import re
 from typing import TypeGuard
 
-from gicomb.rules.operands import (
-    AnyConstant,
-    ComparePredicate,
-    FloatLiteral,
-    OperandValue,
-    PatternType,
-    TypeClass,
-    TypeOf,
-    ValueType,
-    Variadic,
-)
+from gicomb.rules import operands
 from gicomb.rules.patterns import MIFlagsInfo, Reference
 from gicomb.rules.reporter import Reporter
 from gicomb.source.files import Span
@@ -32,10 +22,10 @@ def is_type(value: Value) -> TypeGuard[Record]:
     return isinstance(value, Record) and (value.is_a("ValueType") or value.is_a("GISpecialType"))
 
 
-def read_type(record: Record, span: Span, reporter: Reporter) -> PatternType | None:
+def read_type(record: Record, span: Span, reporter: Reporter) -> operands.PatternType | None:
     if record.is_a("ValueType"):
         if llt := read_llt(record):
-            return ValueType(span, llt, str(llt) if record.anonymous else record.name)
+            return operands.ValueType(span, llt, str(llt) if record.anonymous else record.name)
         message = f"'{record.name}' is not the type of a register: it has no size in MIR"
         reporter.error("bad-type", message, span, help="leave the type out to match any")
     elif record.is_a("GITypeOf"):
@@ -44,7 +34,7 @@ def read_type(record: Record, span: Span, reporter: Reporter) -> PatternType | N
             # Equal instances are one record, so the record's own spans may be another rule's.
             start = span.start + span.text.find(f'"{name}"') + 1
             written = start > span.start
-            return TypeOf(
+            return operands.TypeOf(
                 span, name[1:], Span(span.file, start, start + len(name)) if written else span
             )
         message = "GITypeOf takes the name of an operand, with its '$'"
@@ -60,35 +50,35 @@ def read_type(record: Record, span: Span, reporter: Reporter) -> PatternType | N
             message = f"the upper bound of a pack must be above its lower bound, {fewest}"
             reporter.error("bad-variadic", message, span, help="0 means no upper bound")
         else:
-            return Variadic(span, fewest, most or None)
+            return operands.Variadic(span, fewest, most or None)
     elif record.is_a("GIPointerType"):
         space, bits = field(record, "AddrSpace", int), field(record, "Size", int)
         if 0 <= space < 1 << 24 and 0 < bits < 1 << 16:
-            return ValueType(
+            return operands.ValueType(
                 span, LLT(bits, address_space=space), f"GIPointerType<{space}, {bits}>"
             )
         reporter.error("bad-type", f"no pointer has address space {space} and {bits} bits", span)
     elif record.name in _TYPE_CLASSES:
-        return TypeClass(span, _TYPE_CLASSES[record.name], record.name)
+        return operands.TypeClass(span, _TYPE_CLASSES[record.name], record.name)
     else:
         reporter.error("bad-type", f"'{record.name}' is not a type", span)
     return None
 
 
-def read_value(record: Record, span: Span, reporter: Reporter) -> OperandValue | None:
+def read_value(record: Record, span: Span, reporter: Reporter) -> operands.OperandValue | None:
     if record.is_a("GIFloat"):
         text = field(record, "Text", str)
         if re.fullmatch(_FLOAT, text, re.ASCII | re.IGNORECASE):
-            return FloatLiteral(text.lower())
+            return operands.FloatLiteral(text.lower())
         examples = "write it like 1.5, -0.0, 1e-3, 0x1.8p1 or inf"
         reporter.error("bad-operand", f"'{text}' is not a number", span, help=examples)
         return None
     is_float = record.is_a("GIFloatPred")
     if not is_float and not record.is_a("GIIntPred"):
-        return AnyConstant()
+        return operands.AnyConstant()
     name, known = field(record, "Name", str), FLOAT_PREDICATES if is_float else INT_PREDICATES
     if name in known:
-        return ComparePredicate(is_float, name)
+        return operands.ComparePredicate(is_float, name)
     place = text_span(name, 0, len(name))
     message = f"'{name}' is not {'a floating-point' if is_float else 'an integer'} predicate"
     place = place if place and span.contains(place) else span

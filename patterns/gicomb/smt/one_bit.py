@@ -9,28 +9,15 @@ from itertools import combinations
 
 import z3
 
-from gicomb.smt.terms import (
-    FALSE,
-    Bits,
-    Bool,
-    all_of,
-    any_of,
-    at_least,
-    bit,
-    both,
-    either,
-    negate,
-    number,
-    pick,
-    resize,
-)
+from gicomb.smt import terms
+from gicomb.smt.terms import FALSE, Bits, Bool
 
 SHIFTS = (z3.Z3_OP_BSHL, z3.Z3_OP_BLSHR, z3.Z3_OP_BASHR)
 _LOGIC: dict[int, Callable[[list[Bool]], Bool]] = {
-    z3.Z3_OP_BAND: all_of,
-    z3.Z3_OP_BOR: any_of,
+    z3.Z3_OP_BAND: terms.all_of,
+    z3.Z3_OP_BOR: terms.any_of,
     z3.Z3_OP_BXOR: lambda bits: reduce(z3.Xor, bits),
-    z3.Z3_OP_BNOT: lambda bits: negate(bits[0]),
+    z3.Z3_OP_BNOT: lambda bits: terms.negate(bits[0]),
 }
 _MOST_BITS = 256
 """The most bits that are traced through a formula. Each further bit becomes a free variable."""
@@ -50,10 +37,10 @@ def at_one_bit(formula: Bool) -> Bool | None:
         narrowed = bits.at(left, index) == bits.at(right, index)
         if bits.shifts > shifts:
             changes.append((equation, narrowed))
-            bounds.append(negate(at_least(index, left.size())))
+            bounds.append(terms.negate(terms.at_least(index, left.size())))
     if not changes:
         return None
-    return all_of([z3.substitute(formula, *changes), *bounds, *bits.agreements()])
+    return terms.all_of([z3.substitute(formula, *changes), *bounds, *bits.agreements()])
 
 
 def _equations(formula: Bool) -> Iterator[Bool]:
@@ -83,31 +70,33 @@ class _Bits:
     def agreements(self) -> Iterator[Bool]:
         for reads in self.unknown.values():
             for (index, value), (other_index, other) in combinations(reads, 2):
-                yield either(index != other_index, value == other)
+                yield terms.either(index != other_index, value == other)
 
     def at(self, word: Bits, index: Bits) -> Bool:
         """Returns the bit of a word at an index, or any value if the index is out of range."""
         self.budget -= 1
         if self.budget < 0:
             return z3.FreshBool()
-        kind, index = word.decl().kind(), resize(index, _index_width(word))
+        kind, index = word.decl().kind(), terms.resize(index, _index_width(word))
         if kind in _LOGIC:
             return _LOGIC[kind]([self.at(each, index) for each in word.children()])
         if kind in SHIFTS:
             return self._shifted(kind, word.arg(0), word.arg(1), index)
         match kind:
             case z3.Z3_OP_BNUM:
-                return bit(z3.LShR(word, resize(index, word.size())), 0)
+                return terms.bit(z3.LShR(word, terms.resize(index, word.size())), 0)
             case z3.Z3_OP_ITE:
                 condition, then, otherwise = word.children()
-                return pick(condition, self.at(then, index), self.at(otherwise, index))
+                return terms.pick(condition, self.at(then, index), self.at(otherwise, index))
             case z3.Z3_OP_EXTRACT:
                 whole, low = word.arg(0), word.params()[1]
-                return self.at(whole, resize(index, _index_width(whole)) + low)
+                return self.at(whole, terms.resize(index, _index_width(whole)) + low)
             case z3.Z3_OP_CONCAT:
                 found, low = FALSE, 0
                 for part in reversed(word.children()):
-                    found = pick(at_least(index, low), self.at(part, index - low), found)
+                    found = terms.pick(
+                        terms.at_least(index, low), self.at(part, index - low), found
+                    )
                     low += part.size()
                 return found
         self.unknown.setdefault(word.get_id(), []).append((index, value := z3.FreshBool()))
@@ -116,10 +105,12 @@ class _Bits:
     def _shifted(self, kind: int, word: Bits, amount: Bits, index: Bits) -> Bool:
         self.shifts += 1
         width, size = word.size(), index.size()
-        by = pick(at_least(amount, width), number(width, size), resize(amount, size))
+        by = terms.pick(
+            terms.at_least(amount, width), terms.number(width, size), terms.resize(amount, size)
+        )
         if kind == z3.Z3_OP_BSHL:
-            return both(z3.UGE(index, by), self.at(word, index - by))
-        is_outside = at_least(index + by, width)
+            return terms.both(z3.UGE(index, by), self.at(word, index - by))
+        is_outside = terms.at_least(index + by, width)
         if kind == z3.Z3_OP_BLSHR:
-            return both(negate(is_outside), self.at(word, index + by))
-        return self.at(word, pick(is_outside, number(width - 1, size), index + by))
+            return terms.both(terms.negate(is_outside), self.at(word, index + by))
+        return self.at(word, terms.pick(is_outside, terms.number(width - 1, size), index + by))

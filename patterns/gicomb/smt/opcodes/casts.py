@@ -5,52 +5,40 @@ from functools import partial
 
 import z3
 
+from gicomb.smt import terms
 from gicomb.smt.machine import Meaning, Step, plain
 from gicomb.smt.opcodes.integers import overflows
-from gicomb.smt.terms import (
-    FALSE,
-    Bits,
-    Bool,
-    both,
-    clamp,
-    either,
-    is_negative,
-    join,
-    loses_bits,
-    negate,
-    resize,
-    shift_right,
-)
+from gicomb.smt.terms import FALSE, Bits, Bool
 
 
 def _truncate(step: Step, a: Bits) -> Bits:
-    step.promises("NoUWrap", lambda: loses_bits(a, step.width, False))
-    step.promises("NoSWrap", lambda: loses_bits(a, step.width, True))
-    return resize(a, step.width)
+    step.promises("NoUWrap", lambda: terms.loses_bits(a, step.width, False))
+    step.promises("NoSWrap", lambda: terms.loses_bits(a, step.width, True))
+    return terms.resize(a, step.width)
 
 
 def _truncate_saturating(from_signed: bool, to_signed: bool, step: Step, a: Bits) -> Bits:
-    return clamp(resize(a, a.size() + 1, from_signed), step.width, to_signed)
+    return terms.clamp(terms.resize(a, a.size() + 1, from_signed), step.width, to_signed)
 
 
 def _zero_extend(step: Step, a: Bits) -> Bits:
-    step.promises("NonNeg", lambda: is_negative(a))
-    return resize(a, step.width)
+    step.promises("NonNeg", lambda: terms.is_negative(a))
+    return terms.resize(a, step.width)
 
 
 def any_extend(step: Step, a: Bits) -> Bits:
     more = step.width - a.size()
-    return join([a, step.undefined(more)]) if more > 0 else resize(a, step.width)
+    return terms.join([a, step.undefined(more)]) if more > 0 else terms.resize(a, step.width)
 
 
 def _extend_in_place(signed: bool, step: Step, a: Bits, size: Bits) -> Bits:
-    spare = step.width - resize(size, step.width)
-    return shift_right(signed, a << spare, spare)
+    spare = step.width - terms.resize(size, step.width)
+    return terms.shift_right(signed, a << spare, spare)
 
 
 def _hint(step: Step, a: Bits, holds: Bool) -> Bits:
     # Matchers look through hints, which is right only if a false one never runs.
-    step.undefined_behaviour.append(both(negate(step.poison[0]), negate(holds)))
+    step.undefined_behaviour.append(terms.both(terms.negate(step.poison[0]), terms.negate(holds)))
     return a
 
 
@@ -59,18 +47,20 @@ def _assert_extended(signed: bool, step: Step, a: Bits, size: Bits) -> Bits:
 
 
 def _assert_aligned(step: Step, a: Bits, alignment: Bits) -> Bits:
-    return _hint(step, a, a & resize(alignment - 1, step.width) == 0)
+    return _hint(step, a, a & terms.resize(alignment - 1, step.width) == 0)
 
 
 def _pointer_add(step: Step, base: Bits, offset: Bits) -> Bits:
     wide = step.width + 2
 
     def wraps() -> Bool:
-        return loses_bits(resize(base, wide) + resize(offset, wide, True), step.width, False)
+        return terms.loses_bits(
+            terms.resize(base, wide) + terms.resize(offset, wide, True), step.width, False
+        )
 
     def leaves_object() -> Bool:
         leaves = z3.Function("leaves its object", base.sort(), offset.sort(), z3.BoolSort())
-        return either(wraps(), both(offset != 0, leaves(base, offset)))
+        return terms.either(wraps(), terms.both(offset != 0, leaves(base, offset)))
 
     step.promises("NoUWrap", lambda: overflows(operator.add, False, base, offset))
     step.promises("NoUSWrap", wraps)
@@ -86,14 +76,14 @@ CASTS: dict[str, Meaning] = {
     "G_TRUNC_SSAT_U": partial(_truncate_saturating, True, False),
     "G_TRUNC_USAT_U": partial(_truncate_saturating, False, False),
     "G_ZEXT": _zero_extend,
-    "G_SEXT": lambda step, a: resize(a, step.width, True),
+    "G_SEXT": lambda step, a: terms.resize(a, step.width, True),
     "G_ANYEXT": any_extend,
     "G_SEXT_INREG": partial(_extend_in_place, True),
     "G_ASSERT_SEXT": partial(_assert_extended, True),
     "G_ASSERT_ZEXT": partial(_assert_extended, False),
     "G_ASSERT_ALIGN": _assert_aligned,
-    "G_INTTOPTR": lambda step, a: resize(a, step.width),
-    "G_PTRTOINT": lambda step, a: resize(a, step.width),
+    "G_INTTOPTR": lambda step, a: terms.resize(a, step.width),
+    "G_PTRTOINT": lambda step, a: terms.resize(a, step.width),
     "G_PTR_ADD": _pointer_add,
     "G_PTRMASK": plain(operator.and_),
 }

@@ -4,21 +4,9 @@ from collections.abc import Sequence
 
 import z3
 
+from gicomb.smt import terms
 from gicomb.smt.machine import Step
-from gicomb.smt.terms import (
-    FALSE,
-    Bits,
-    Bool,
-    Term,
-    any_of,
-    bit,
-    both,
-    join,
-    negate,
-    number,
-    pick,
-    resize,
-)
+from gicomb.smt.terms import FALSE, Bits, Bool, Term
 from gicomb.target.llt import FLOAT_FORMATS
 
 
@@ -43,7 +31,7 @@ def sign_bit(width: int) -> int:
 
 
 def magnitude(bits: Bits) -> Bits:
-    return resize(bits, bits.size() - 1)
+    return terms.resize(bits, bits.size() - 1)
 
 
 def is_zero(bits: Bits) -> Bool:
@@ -59,39 +47,39 @@ def is_nan(bits: Bits) -> Bool:
 
 
 def is_signalling(bits: Bits) -> Bool:
-    return both(is_nan(bits), negate(bit(bits, fraction_bits(bits.size()) - 1)))
+    return terms.both(is_nan(bits), terms.negate(terms.bit(bits, fraction_bits(bits.size()) - 1)))
 
 
 def some_nan(step: Step, operands: Sequence[Bits], must_be_quiet: bool = False) -> Bits:
     """Gives a NaN of either sign, whose payload is zero or that of a NaN operand."""
     size, machine = fraction_bits(step.width), step.machine
-    quiet = fraction = number(1 << size - 1, size)
+    quiet = fraction = terms.number(1 << size - 1, size)
     for operand in operands:
-        payload = resize(operand, fraction_bits(operand.size()))
+        payload = terms.resize(operand, fraction_bits(operand.size()))
         if (more := size - payload.size()) > 0:
-            payload = join([number(0, more), payload])
+            payload = terms.join([terms.number(0, more), payload])
         elif more:
             payload = z3.Extract(payload.size() - 1, -more, payload)
-        fraction = pick(both(is_nan(operand), machine.toss()), payload, fraction)
+        fraction = terms.pick(terms.both(is_nan(operand), machine.toss()), payload, fraction)
     if operands:
         # A narrowed payload may be all zero, which would be an infinity.
-        stays = FALSE if must_be_quiet else both(machine.toss(), fraction != 0)
-        fraction = pick(stays, fraction, fraction | quiet)
-    return join([fraction, number(-1, step.width - size - 1), machine.choose(1)])
+        stays = FALSE if must_be_quiet else terms.both(machine.toss(), fraction != 0)
+        fraction = terms.pick(stays, fraction, fraction | quiet)
+    return terms.join([fraction, terms.number(-1, step.width - size - 1), machine.choose(1)])
 
 
 def rounded(step: Step, result: Term, operands: Sequence[Bits]) -> Bits:
-    return pick(z3.fpIsNaN(result), some_nan(step, operands), z3.fpToIEEEBV(result))
+    return terms.pick(z3.fpIsNaN(result), some_nan(step, operands), z3.fpToIEEEBV(result))
 
 
 def loosened(step: Step, bits: Bits) -> Bits:
     """Under `nsz`, a zero has either sign."""
     if step.flag("FmNsz") is FALSE:
         return bits
-    flips = both(step.flag("FmNsz"), is_zero(bits), step.machine.toss())
-    return pick(flips, bits ^ sign_bit(bits.size()), bits)
+    flips = terms.both(step.flag("FmNsz"), is_zero(bits), step.machine.toss())
+    return terms.pick(flips, bits ^ sign_bit(bits.size()), bits)
 
 
 def promise_finite(step: Step, numbers: Sequence[Bits]) -> None:
-    step.promises("FmNoNans", lambda: any_of(map(is_nan, numbers)))
-    step.promises("FmNoInfs", lambda: any_of(map(is_infinite, numbers)))
+    step.promises("FmNoNans", lambda: terms.any_of(map(is_nan, numbers)))
+    step.promises("FmNoInfs", lambda: terms.any_of(map(is_infinite, numbers)))

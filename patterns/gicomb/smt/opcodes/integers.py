@@ -6,23 +6,9 @@ from functools import partial
 
 import z3
 
+from gicomb.smt import terms
 from gicomb.smt.machine import Meaning, Step, plain
-from gicomb.smt.terms import (
-    Bits,
-    Bool,
-    any_of,
-    at_least,
-    both,
-    clamp,
-    either,
-    is_negative,
-    limits,
-    loses_bits,
-    negate,
-    number,
-    pick,
-    resize,
-)
+from gicomb.smt.terms import Bits, Bool
 from gicomb.target.flags import INT_PREDICATES
 
 Binary = Callable[[Bits, Bits], Bits]
@@ -46,21 +32,21 @@ def _less(signed: bool, a: Bits, b: Bits) -> Bool:
 
 
 def least(signed: bool, a: Bits, b: Bits) -> Bits:
-    return pick(_less(signed, a, b), a, b)
+    return terms.pick(_less(signed, a, b), a, b)
 
 
 def greatest(signed: bool, a: Bits, b: Bits) -> Bits:
-    return pick(_less(signed, a, b), b, a)
+    return terms.pick(_less(signed, a, b), b, a)
 
 
 def _exactly(op: Binary, signed: bool, a: Bits, b: Bits) -> Bits:
     """Computes at a width where nothing wraps, and the top bit of a sum is its sign."""
     width = 2 * a.size() if op is operator.mul else a.size() + 2
-    return op(resize(a, width, signed), resize(b, width, signed))
+    return op(terms.resize(a, width, signed), terms.resize(b, width, signed))
 
 
 def overflows(op: Binary, signed: bool, a: Bits, b: Bits) -> Bool:
-    return loses_bits(_exactly(op, signed, a, b), a.size(), signed)
+    return terms.loses_bits(_exactly(op, signed, a, b), a.size(), signed)
 
 
 def _wrapping(op: Binary, step: Step, a: Bits, b: Bits) -> Bits:
@@ -74,13 +60,16 @@ def _with_carry(
 ) -> tuple[Bits, Bits]:
     result, exact = op(a, b), _exactly(op, signed, a, b)
     if carry is not None:
-        one = pick(step.machine.is_true(carry), number(1, 1), number(0, 1))
-        result, exact = op(result, resize(one, step.width)), op(exact, resize(one, exact.size()))
-    return result, step.machine.boolean(loses_bits(exact, step.width, signed), step.types[1])
+        one = terms.pick(step.machine.is_true(carry), terms.number(1, 1), terms.number(0, 1))
+        result, exact = (
+            op(result, terms.resize(one, step.width)),
+            op(exact, terms.resize(one, exact.size())),
+        )
+    return result, step.machine.boolean(terms.loses_bits(exact, step.width, signed), step.types[1])
 
 
 def _saturating(op: Binary, signed: bool, step: Step, a: Bits, b: Bits) -> Bits:
-    return clamp(_exactly(op, signed, a, b), step.width, signed)
+    return terms.clamp(_exactly(op, signed, a, b), step.width, signed)
 
 
 def _high_half(signed: bool, step: Step, a: Bits, b: Bits) -> Bits:
@@ -96,8 +85,8 @@ def _divide(signed: bool, step: Step, a: Bits, b: Bits) -> tuple[Bits, Bits]:
     step.undefined_behaviour += [b_poison, b == 0]
     if not signed:
         return z3.UDiv(a, b), z3.URem(a, b)
-    may_be_least = either(a_poison, a == limits(step.width, True)[0])
-    step.undefined_behaviour.append(both(may_be_least, b == -1))
+    may_be_least = terms.either(a_poison, a == terms.limits(step.width, True)[0])
+    step.undefined_behaviour.append(terms.both(may_be_least, b == -1))
     return a / b, z3.SRem(a, b)
 
 
@@ -115,19 +104,21 @@ def _or(step: Step, a: Bits, b: Bits) -> Bits:
 def by_predicate(predicate: Bits, names: tuple[str, ...], test: Callable[[str], Bool]) -> Bool:
     if z3.is_bv_value(predicate):
         return test(names[predicate.as_long()])
-    return any_of(both(predicate == index, test(name)) for index, name in enumerate(names))
+    return terms.any_of(
+        terms.both(predicate == index, test(name)) for index, name in enumerate(names)
+    )
 
 
 def _compare(step: Step, predicate: Bits, a: Bits, b: Bits) -> Bits:
-    step.required.append(negate(at_least(predicate, len(INT_PREDICATES))))
-    step.promises("SameSign", lambda: is_negative(a ^ b))
+    step.required.append(terms.negate(terms.at_least(predicate, len(INT_PREDICATES))))
+    step.promises("SameSign", lambda: terms.is_negative(a ^ b))
     holds = by_predicate(predicate, INT_PREDICATES, lambda name: COMPARISONS[name](a, b))
     return step.machine.boolean(holds, step.types[0])
 
 
 def _order(signed: bool, step: Step, a: Bits, b: Bits) -> Bits:
-    less, equal, greater = (number(value, step.width) for value in (-1, 0, 1))
-    return pick(_less(signed, a, b), less, pick(a == b, equal, greater))
+    less, equal, greater = (terms.number(value, step.width) for value in (-1, 0, 1))
+    return terms.pick(_less(signed, a, b), less, terms.pick(a == b, equal, greater))
 
 
 def _family(signed: bool) -> dict[str, Meaning]:
@@ -139,7 +130,7 @@ def _family(signed: bool) -> dict[str, Meaning]:
         f"G_{s}DIVREM": partial(_divide, signed),
         f"G_{s}MIN": plain(partial(least, signed)),
         f"G_{s}MAX": plain(partial(greatest, signed)),
-        f"G_ABD{s}": plain(lambda a, b: pick(_less(signed, a, b), b - a, a - b)),
+        f"G_ABD{s}": plain(lambda a, b: terms.pick(_less(signed, a, b), b - a, a - b)),
         f"G_{s}AVGFLOOR": partial(_average, signed, 0),
         f"G_{s}AVGCEIL": partial(_average, signed, 1),
         f"G_{s}ADDO": partial(_with_carry, add, signed),
@@ -157,13 +148,13 @@ def _family(signed: bool) -> dict[str, Meaning]:
 INTEGERS: dict[str, Meaning] = {
     **_family(signed=False),
     **_family(signed=True),
-    "G_CONSTANT": lambda step, bits: resize(bits, step.width),
+    "G_CONSTANT": lambda step, bits: terms.resize(bits, step.width),
     "G_ADD": partial(_wrapping, operator.add),
     "G_SUB": partial(_wrapping, operator.sub),
     "G_MUL": partial(_wrapping, operator.mul),
     "G_AND": plain(operator.and_),
     "G_OR": _or,
     "G_XOR": plain(operator.xor),
-    "G_ABS": plain(lambda a: pick(is_negative(a), -a, a)),
+    "G_ABS": plain(lambda a: terms.pick(terms.is_negative(a), -a, a)),
     "G_ICMP": _compare,
 }

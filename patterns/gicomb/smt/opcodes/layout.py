@@ -6,35 +6,24 @@ from functools import partial, reduce
 
 import z3
 
+from gicomb.smt import terms
 from gicomb.smt.machine import Lane, Meaning, Step, Value
 from gicomb.smt.opcodes.casts import any_extend
 from gicomb.smt.opcodes.ieee import loosened, promise_finite
 from gicomb.smt.opcodes.integers import greatest, least
-from gicomb.smt.terms import (
-    TRUE,
-    Bits,
-    Bool,
-    any_of,
-    at_least,
-    both,
-    either,
-    join,
-    number,
-    pick,
-    resize,
-)
+from gicomb.smt.terms import TRUE, Bits, Bool
 from gicomb.target.facts import Fact
 from gicomb.target.llt import FLOAT_FORMATS
 
 
 def _freeze(step: Step, a: Bits) -> Bits:
-    return pick(step.poison.pop(), step.machine.choose(step.width), a)
+    return terms.pick(step.poison.pop(), step.machine.choose(step.width), a)
 
 
 def _select(step: Step, condition: Bits, a: Bits, b: Bits) -> Bits:
     takes_a = step.machine.is_true(condition)
-    step.poison[1:] = [pick(takes_a, *step.poison[1:])]
-    result = pick(takes_a, a, b)
+    step.poison[1:] = [terms.pick(takes_a, *step.poison[1:])]
+    result = terms.pick(takes_a, a, b)
     if step.width not in FLOAT_FORMATS or step.types[0].address_space is not None:
         return result
     promise_finite(step, [result])
@@ -42,7 +31,7 @@ def _select(step: Step, condition: Bits, a: Bits, b: Bits) -> Bits:
 
 
 def _pick_lane(condition: Bool, a: Lane, b: Lane) -> Lane:
-    return Lane(pick(condition, a.bits, b.bits), pick(condition, a.poison, b.poison))
+    return Lane(terms.pick(condition, a.bits, b.bits), terms.pick(condition, a.poison, b.poison))
 
 
 def _recut(lanes: Sequence[Lane], width: int) -> list[Lane]:
@@ -50,11 +39,11 @@ def _recut(lanes: Sequence[Lane], width: int) -> list[Lane]:
     old = lanes[0].bits.size()
     if old == width:
         return list(lanes)
-    whole = join([lane.bits for lane in lanes])
+    whole = terms.join([lane.bits for lane in lanes])
     return [
         Lane(
             z3.Extract(low + width - 1, low, whole),
-            any_of(lane.poison for lane in lanes[low // old : (low + width - 1) // old + 1]),
+            terms.any_of(lane.poison for lane in lanes[low // old : (low + width - 1) // old + 1]),
         )
         for low in range(0, whole.size(), width)
     ]
@@ -73,35 +62,37 @@ def _bitcast(step: Step, a: Value) -> list[Lane]:
 
 
 def _truncated(step: Step, *parts: Value) -> list[Lane]:
-    return [Lane(resize(part.lanes[0].bits, step.width), part.lanes[0].poison) for part in parts]
+    return [
+        Lane(terms.resize(part.lanes[0].bits, step.width), part.lanes[0].poison) for part in parts
+    ]
 
 
 def _planes(value: Value) -> tuple[Bits, Bits]:
     """Gives all the bits of a value, and a mask of the bits that are poison."""
-    ones, zeros = number(-1, value.type.bits), number(0, value.type.bits)
-    masks = [pick(lane.poison, ones, zeros) for lane in value.lanes]
-    return join([lane.bits for lane in value.lanes]), join(masks)
+    ones, zeros = terms.number(-1, value.type.bits), terms.number(0, value.type.bits)
+    masks = [terms.pick(lane.poison, ones, zeros) for lane in value.lanes]
+    return terms.join([lane.bits for lane in value.lanes]), terms.join(masks)
 
 
 def _from_planes(step: Step, *planes: Bits) -> list[Lane]:
-    bits, poison = (_recut([Lane(resize(p, step.types[0].size))], step.width) for p in planes)
+    bits, poison = (_recut([Lane(terms.resize(p, step.types[0].size))], step.width) for p in planes)
     return [Lane(lane.bits, mask.bits != 0) for lane, mask in zip(bits, poison, strict=True)]
 
 
 def _extract_bits(step: Step, a: Value, offset: Bits) -> list[Lane]:
-    return _from_planes(step, *(z3.LShR(p, resize(offset, a.type.size)) for p in _planes(a)))
+    return _from_planes(step, *(z3.LShR(p, terms.resize(offset, a.type.size)) for p in _planes(a)))
 
 
 def _insert_bits(step: Step, a: Value, part: Value, offset: Bits) -> list[Lane]:
     size = a.type.size
-    by = resize(offset, size)
-    kept = ~(number((1 << part.type.size) - 1, size) << by)
+    by = terms.resize(offset, size)
+    kept = ~(terms.number((1 << part.type.size) - 1, size) << by)
     pairs = zip(_planes(a), _planes(part), strict=True)
-    return _from_planes(step, *(old & kept | resize(new, size) << by for old, new in pairs))
+    return _from_planes(step, *(old & kept | terms.resize(new, size) << by for old, new in pairs))
 
 
 def _equals(index: Bits, position: int) -> Bool:
-    return resize(index, max(index.size(), position.bit_length())) == position
+    return terms.resize(index, max(index.size(), position.bit_length())) == position
 
 
 def _lane_at(lanes: Sequence[Lane], index: Bits) -> Lane:
@@ -113,23 +104,23 @@ def _lane_at(lanes: Sequence[Lane], index: Bits) -> Lane:
 
 def _extract_lane(_: Step, vector: Value, index: Value) -> list[Lane]:
     found = _lane_at(vector.lanes, index.lanes[0].bits)
-    return [Lane(found.bits, either(found.poison, index.lanes[0].poison))]
+    return [Lane(found.bits, terms.either(found.poison, index.lanes[0].poison))]
 
 
 def _insert_lane(_: Step, vector: Value, element: Value, index: Value) -> list[Lane]:
     at, poison = index.lanes[0]
-    poison = either(poison, at_least(at, len(vector.lanes)))
+    poison = terms.either(poison, terms.at_least(at, len(vector.lanes)))
     lanes = (
         _pick_lane(_equals(at, position), element.lanes[0], lane)
         for position, lane in enumerate(vector.lanes)
     )
-    return [Lane(lane.bits, either(lane.poison, poison)) for lane in lanes]
+    return [Lane(lane.bits, terms.either(lane.poison, poison)) for lane in lanes]
 
 
 def _shuffle(step: Step, a: Value, b: Value, mask: tuple[Bits, ...]) -> list[Lane]:
     """Each lane of the result is a use of its own, so copies of an undefined lane may differ."""
     count, read = len(a.lanes + b.lanes), step.machine.read
-    step.required += [both(index >= -1, index < count) for index in mask]
+    step.required += [terms.both(index >= -1, index < count) for index in mask]
     return [_lane_at(read(a).lanes + read(b).lanes, index) for index in mask]
 
 
@@ -138,22 +129,24 @@ def _compress(step: Step, vector: Value, mask: Value, rest: Value) -> list[Lane]
 
     Any poison in the mask makes every lane poison, and any undefined lane makes them all undefined.
     """
-    lanes, taken = list(rest.lanes), number(0, len(rest.lanes).bit_length())
+    lanes, taken = list(rest.lanes), terms.number(0, len(rest.lanes).bit_length())
     for lane, wanted in zip(vector.lanes, mask.lanes, strict=True):
         is_taken = step.machine.is_true(wanted.bits)
-        lanes = [_pick_lane(both(is_taken, taken == n), lane, old) for n, old in enumerate(lanes)]
-        taken = pick(is_taken, taken + 1, taken)
+        lanes = [
+            _pick_lane(terms.both(is_taken, taken == n), lane, old) for n, old in enumerate(lanes)
+        ]
+        taken = terms.pick(is_taken, taken + 1, taken)
     if mask.undefs:
         again = zip(mask.lanes, step.machine.read(mask).lanes, strict=True)
-        varies = any_of(one.bits != other.bits for one, other in again)
+        varies = terms.any_of(one.bits != other.bits for one, other in again)
         lanes = [_pick_lane(varies, Lane(step.undefined(step.width)), lane) for lane in lanes]
-    poison = any_of(each.poison for each in mask.lanes)
-    return [Lane(lane.bits, either(lane.poison, poison)) for lane in lanes]
+    poison = terms.any_of(each.poison for each in mask.lanes)
+    return [Lane(lane.bits, terms.either(lane.poison, poison)) for lane in lanes]
 
 
 def _reduce(op: Callable[[Bits, Bits], Bits], step: Step, vector: Value) -> list[Lane]:
     bits = reduce(op, (lane.bits for lane in vector.lanes))
-    return [Lane(any_extend(step, bits), any_of(lane.poison for lane in vector.lanes))]
+    return [Lane(any_extend(step, bits), terms.any_of(lane.poison for lane in vector.lanes))]
 
 
 _REDUCTIONS: dict[str, Callable[[Bits, Bits], Bits]] = {
