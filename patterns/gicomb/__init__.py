@@ -22,14 +22,10 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 
 _HOMES = {
-    "Compilation": "api",
-    "compile": "api",
-    "dump": "api",
+    **dict.fromkeys(("Compilation", "compile", "dump"), "api"),
+    **dict.fromkeys(("Report", "check"), "lint.driver"),
+    **dict.fromkeys(("Diagnostic", "InputError"), "source.diagnostics"),
     "Matcher": "codegen.generate",
-    "Report": "lint.driver",
-    "check": "lint.driver",
-    "Diagnostic": "source.diagnostics",
-    "InputError": "source.diagnostics",
     "verify_rules": "prove.prover",
 }
 

@@ -96,8 +96,8 @@ def dump(
     if stage == "records":
         # A file that needs no root has the records that llvm-tblgen would give for it.
         with suppress(InputError):
-            return _records_as_json(open_file(as_root=True).book)
-        return _records_as_json(open_file().book)
+            return dump_json(open_file(as_root=True).book.records)
+        return dump_json(open_file().book.records)
     book, file, context = open_file()
     lines: list[str] = []
     for combiner in read_combiners(book, combiners, file):
@@ -107,9 +107,3 @@ def dump(
         else:
             lines += {"order": dump_order, "tree": dump_tree}[stage](combiner, context.order)
     return "\n".join(lines) + "\n"
-
-
-def _records_as_json(book: RuleBook) -> str:
-    text = dump_json(book.records)
-    book.diagnostics.raise_errors()
-    return text

@@ -7,7 +7,8 @@ import subprocess
 import pytest
 
 import gicomb
-from gicomb.matcher.order import order_rules
+from gicomb.matcher.lower import lower
+from gicomb.matcher.order import order_candidates
 from gicomb.rules.load import open_rules, read_combiners
 from tests.support.matchers import ALL_COMBINES, rule_file
 
@@ -30,7 +31,9 @@ def assert_same_order(llvm, path, combiner="C", include_dirs=()):
             "/".join([c.rule.name, *re.findall(r"\[(\d+)\]", c.title), *[opcode] * (not c.matched)])
             for c in candidates
         ]
-        for opcode, candidates in order_rules(read_combiners(book, [combiner])[0].rules).items()
+        for opcode, candidates in order_candidates(
+            map(lower, read_combiners)(book, [combiner])[0].rules
+        ).items()
     ]
     theirs = table_order(llvm, path, combiner, include_dirs)
     # The table has one run for each root opcode, in an order that does not matter.

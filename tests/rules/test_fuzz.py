@@ -6,7 +6,8 @@ from pathlib import Path
 
 from gicomb.codegen.generate import Generator
 from gicomb.matcher.dump import dump_rules, dump_tree
-from gicomb.matcher.order import order_rules
+from gicomb.matcher.lower import lower
+from gicomb.matcher.order import order_candidates
 from gicomb.matcher.tree import build_trees
 from gicomb.rules.load import open_rules
 from gicomb.rules.rule import Combiner
@@ -93,7 +94,7 @@ def accepted(tmp_path, seed, count):
 
 
 def generate(combiner):
-    trees = build_trees(order_rules(combiner.rules).values())
+    trees = build_trees(order_candidates(map(lower, combiner.rules)).values())
     return Generator().generate(combiner, trees, None)
 
 

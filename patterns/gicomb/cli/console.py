@@ -2,10 +2,13 @@
 
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import TextIO
 
 from gicomb.source.diagnostics import Diagnostic, InputError
+
+_BAR = 30
 
 
 class UsageError(Exception):
@@ -35,3 +38,18 @@ def report(diagnostics: Iterable[Diagnostic], stream: TextIO | None = None) -> N
         from gicomb.source.render import render
 
         stream.write(render(diagnostic, use_colour(stream)))
+
+
+@contextmanager
+def progress_bar() -> Iterator[Callable[[int, int], None]]:
+    """Gives a function that draws `done` of `total`, on a terminal only. The bar then goes."""
+
+    def draw(done: int, total: int) -> None:
+        if sys.stderr.isatty():
+            bar = f"[{'#' * (_BAR * done // total):{_BAR}}] {done}/{total}" if total else ""
+            print(f"\r{bar:{_BAR + 16}}\r", end="", file=sys.stderr, flush=True)
+
+    try:
+        yield draw
+    finally:
+        draw(0, 0)

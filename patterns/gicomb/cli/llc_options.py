@@ -42,7 +42,7 @@ def add_arguments(parser: argparse.ArgumentParser, timeout_option: str, seconds:
     options.add_seconds(llc, timeout_option, dest="llc_timeout", default=seconds, help=help)
 
 
-def with_rules(args: argparse.Namespace, job: Callable[[RuleFile], int]) -> int:
+def with_rules(args: argparse.Namespace, job: Callable[[argparse.Namespace, RuleFile], int]) -> int:
     """Opens the rules in their project, runs a job on them, and reports any `HostError`.
 
     This sets `args.llvm` from `gicomb.toml` if the command line did not.
@@ -54,7 +54,9 @@ def with_rules(args: argparse.Namespace, job: Callable[[RuleFile], int]) -> int:
         host.Llvm.at(args.llvm)
         for header in args.helpers:
             header.open("rb").close()
-        return job(open_in_project(args.file, order=args.order, **options.input_keywords(args)))
+        return job(
+            args, open_in_project(args.file, order=args.order, **options.input_keywords(args))
+        )
     except host.HostError as error:
         report([error.diagnostic])
         relay(error.detail)

@@ -2,24 +2,14 @@
 
 import argparse
 import math
-from typing import Any, TypeAlias, TypedDict, get_args
+from typing import Any, TypeAlias, get_args
 
 from gicomb.cli.console import UsageError
 from gicomb.cli.stdin import input_path, read_input
 from gicomb.project.context import Order
-from gicomb.source.files import Reader
 
 Group: TypeAlias = "argparse.ArgumentParser | argparse._ArgumentGroup"
 _MOST_SECONDS = 24 * 3600
-
-
-class InputKeywords(TypedDict):
-    """How to find and read the input, as the API's keyword arguments."""
-
-    include_dirs: list[str]
-    defines: list[str]
-    llvm: str | None
-    reader: Reader
 
 
 def add_list(group: Group, option: str, metavar: str, help: str, **keywords: Any) -> None:
@@ -34,11 +24,10 @@ def add_input_options(parser: Group) -> None:
     parser.add_argument("--llvm", metavar="PREFIX", help=help)
 
 
-def input_keywords(args: argparse.Namespace) -> InputKeywords:
+def input_keywords(args: argparse.Namespace) -> dict[str, Any]:
     """Gives the options of `add_input_options` as keyword arguments for the API."""
-    return InputKeywords(
-        include_dirs=args.include_dirs, defines=args.defines, llvm=args.llvm, reader=read_input
-    )
+    given = {name: getattr(args, name) for name in ("include_dirs", "defines", "llvm")}
+    return {**given, "reader": read_input}
 
 
 def add_rule_file(parser: Group) -> None:

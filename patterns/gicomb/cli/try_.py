@@ -56,7 +56,7 @@ def run(args: argparse.Namespace) -> int:
         options.refuse_without("--verify", args, "query_timeout", "jobs", "write_inputs")
     # Python runs no signal handler during a query to Z3, so with --verify a handler would stall.
     with nullcontext() if args.verify else unwinding_on_sigterm():
-        return llc_options.with_rules(args, lambda rules: _try(args, rules))
+        return llc_options.with_rules(args, _try)
 
 
 def _try(args: argparse.Namespace, rules: RuleFile) -> int:

@@ -4,7 +4,7 @@ import argparse
 import sys
 
 from gicomb.cli import llc_options, options
-from gicomb.cli.console import UsageError, use_colour
+from gicomb.cli.console import UsageError, progress_bar, use_colour
 from gicomb.cli.output import STDOUT, write_output
 from gicomb.prove import report
 from gicomb.prove.assignments import WIDEST
@@ -16,7 +16,6 @@ from gicomb.rules.load import open_in_project
 _LLC_SECONDS = 10.0
 """The default time limit of llc is shorter than in `try`, since generated inputs are tiny."""
 _MOST_FIRINGS = 1_000_000
-_BAR = 30
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -61,7 +60,7 @@ def run(args: argparse.Namespace) -> int:
     if args.run:
         from gicomb.cli import verify_run
 
-        return verify_run.run(args, show_progress)
+        return verify_run.run(args)
     # A proof runs no C++, so an option for llc means that --run was forgotten.
     for_llc = "firings", "seed", "write_inputs", "triple", "helpers", "llc_flag", "cxx", "keep"
     options.refuse_without("--run", args, *for_llc)
@@ -70,10 +69,8 @@ def run(args: argparse.Namespace) -> int:
     book, file, _ = open_in_project(args.file, **options.input_keywords(args))
     rules = chosen_rules(book, args.rules, args.combiners, file)
     settings = Settings(args.inherit_flags, args.timeout or DEFAULTS.timeout, tuple(args.widths))
-    try:
-        results = verify_all(rules, settings, args.jobs, show_progress)
-    finally:
-        show_progress(0, 0)
+    with progress_bar() as progress:
+        results = verify_all(rules, settings, args.jobs, progress)
     if args.format == "json":
         write_output(STDOUT, report.as_json(results))
     else:
@@ -81,13 +78,6 @@ def run(args: argparse.Namespace) -> int:
     if args.write_mir and any(result.counterexample for result in results):
         write_output(args.write_mir, report.as_mir(results), inputs=[args.file])
     return int(any(result.verdict == "refuted" for result in results))
-
-
-def show_progress(done: int, total: int) -> None:
-    """Draws a bar, on a terminal only. A total of 0 clears it."""
-    if sys.stderr.isatty():
-        bar = f"[{'#' * (_BAR * done // total):{_BAR}}] {done}/{total}" if total else ""
-        print(f"\r{bar:{_BAR + 16}}\r", end="", file=sys.stderr, flush=True)
 
 
 def _widths(text: str) -> tuple[int, ...]:

@@ -2,12 +2,11 @@
 
 import argparse
 import sys
-from collections.abc import Callable
 
 from gicomb import host
 from gicomb.api import compile_combiners
 from gicomb.cli import llc_options
-from gicomb.cli.console import CommandError, UsageError, report, use_colour
+from gicomb.cli.console import CommandError, UsageError, progress_bar, report, use_colour
 from gicomb.cli.output import STDOUT, write_output
 from gicomb.fuzz import report as run_report
 from gicomb.fuzz.campaign import run_campaign
@@ -20,23 +19,18 @@ from gicomb.validate.environment import Environment, generic_instructions
 
 _QUERY_SECONDS = 1.0
 
-Progress = Callable[[int, int], None]
 
-
-def run(args: argparse.Namespace, progress: Progress) -> int:
+def run(args: argparse.Namespace) -> int:
     if args.inherit_flags:
         raise UsageError("--inherit-flags is for proofs: --run tests gicomb's own matcher")
     if args.write_mir:
         raise UsageError("--write-mir is for proofs: with --run, use --write-inputs DIR")
     if len(args.combiners) > 1:
         raise UsageError("--run tests one combiner at a time")
-    try:
-        return llc_options.with_rules(args, lambda rules: _run(args, rules, progress))
-    finally:
-        progress(0, 0)
+    return llc_options.with_rules(args, _run)
 
 
-def _run(args: argparse.Namespace, rules: RuleFile, progress: Progress) -> int:
+def _run(args: argparse.Namespace, rules: RuleFile) -> int:
     book, file, context = rules
     [combiner] = read_combiners(book, args.combiners, file)
     compilation = compile_combiners(book, [combiner], context.order)
@@ -45,7 +39,8 @@ def _run(args: argparse.Namespace, rules: RuleFile, progress: Progress) -> int:
     if strays := [rule.name for rule in chosen if rule not in combiner.rules]:
         raise CommandError(f"'{strays[0]}' is not a rule of the combiner '{combiner.name}'")
 
-    with llc_options.built_plugin(args, compilation.matchers[0]) as plugin:
+    [matcher] = compilation.matchers
+    with llc_options.built_plugin(args, matcher) as plugin, progress_bar() as bar:
         flags, settings = llc_options.llc_flags(args), llc_options.host_settings(args)
         llc, empty = host.Llc(plugin, flags, settings, combiner.name).with_target()
         module = read_module(SourceFile("llc's output", empty.text))
@@ -59,9 +54,8 @@ def _run(args: argparse.Namespace, rules: RuleFile, progress: Progress) -> int:
             firings=args.firings,
             seed=args.seed or 0,
             jobs=args.jobs,
-            progress=progress,
+            progress=bar,
         )
-    progress(0, 0)
     if args.format == "json":
         write_output(STDOUT, run_report.as_json(results))
     else:

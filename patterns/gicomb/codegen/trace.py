@@ -14,7 +14,8 @@ from gicomb.codegen.generate import Generator, Matcher
 from gicomb.codegen.trees import Context, TreeWriter
 from gicomb.matcher.candidate import Candidate
 from gicomb.matcher.checks import Check, Guard, Legal, UserPredicate
-from gicomb.matcher.order import order_rules
+from gicomb.matcher.lower import lower
+from gicomb.matcher.order import order_candidates
 from gicomb.matcher.reads import path_of, reads
 from gicomb.matcher.tree import build_trees
 from gicomb.matcher.values import Code, Operand, Path
@@ -83,7 +84,7 @@ class Tracer(Generator):
         self.more_runtime = self.macros["runtime"](MARK)
 
     def matcher(self, order: Order, subtarget_class: str | None) -> Matcher:
-        ordered = order_rules(self.combiner.rules, order).values()
+        ordered = order_candidates(map(lower, self.combiner.rules), order).values()
         trees = build_trees([*map(self._stand_in, candidates)] for candidates in ordered)
         return self.generate(self.combiner, trees, subtarget_class)
 

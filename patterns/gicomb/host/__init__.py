@@ -13,21 +13,6 @@ from gicomb.host.program import Program, read_program
 from gicomb.host.running import Llc, Outcome, Rewrite, run
 from gicomb.host.toolchain import Compiler, Llvm
 
-__all__ = [
-    "BuildError",
-    "Compiler",
-    "HostError",
-    "Llc",
-    "Llvm",
-    "Outcome",
-    "Plugin",
-    "Program",
-    "ProgramError",
-    "Rewrite",
-    "RuleFailure",
-    "Settings",
-    "SetupError",
-    "build_plugin",
-    "read_program",
-    "run",
-]
+__all__ = ["Compiler", "Llc", "Llvm", "Outcome", "Plugin", "Program", "Rewrite", "Settings"]
+__all__ += ["BuildError", "HostError", "ProgramError", "RuleFailure", "SetupError"]
+__all__ += ["build_plugin", "read_program", "run"]

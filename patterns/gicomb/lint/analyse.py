@@ -3,10 +3,9 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from gicomb.lint.analysis import Analysis, reporting
-from gicomb.lint.incremental import Change, Snapshot
+from gicomb.lint.incremental import Change, Snapshot, StatementText, statements_of
 from gicomb.lint.registry import lints
 from gicomb.lint.rule_set import rule_sets
-from gicomb.lint.statements import StatementText, statements_of
 from gicomb.lint.suppress import Suppressions
 from gicomb.project.context import Context
 from gicomb.rules.load import file_named, open_book
@@ -48,7 +47,8 @@ def analyse(
             context, reader=reader, cache=cache, exhaustive=exhaustive, checkpoint=checkpoint
         )
     except InputError as error:
-        failed = Analysis(context, None, checkpoint)
+        empty = open_book(Context(context.root, root_text=""))
+        failed = Analysis(context, empty, checkpoint)
         failed.diagnostics = list(error.diagnostics)
         return failed
 
@@ -134,7 +134,6 @@ def _check_change(analysis: Analysis, change: Change, checked: _Checked) -> Iter
 
 
 def _run(analysis: Analysis, statement: Statement) -> list[Record]:
-    assert analysis.book
     analysis.checkpoint()
     with reporting(analysis.book):
         return statement.records()
@@ -143,7 +142,6 @@ def _run(analysis: Analysis, statement: Statement) -> list[Record]:
 
 def _check_record(analysis: Analysis, record: Record) -> None:
     book = analysis.book
-    assert book
     if record.is_a("GICombinePatFrag"):
         if fragment := book.fragment(record):
             for lint in lints():

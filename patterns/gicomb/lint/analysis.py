@@ -21,9 +21,7 @@ _KINDS = ("GICombine", "GICombinePatFrag")
 class Analysis:
     """The findings for some files, and the rules behind them. Each part is worked out once."""
 
-    def __init__(
-        self, context: Context, book: RuleBook | None, checkpoint: Callable[[], None]
-    ) -> None:
+    def __init__(self, context: Context, book: RuleBook, checkpoint: Callable[[], None]) -> None:
         self.context, self.book, self.checkpoint = context, book, checkpoint
         self.files: dict[str, SourceFile] = {}
         """The files that were checked, by the paths that named them."""
@@ -42,9 +40,8 @@ class Analysis:
     def all_of(self, classes: Iterable[str], files: list[SourceFile] | None = None) -> list[Record]:
         found: list[Record] = []
         for name in classes:
-            if self.book:
-                with reporting(self.book):
-                    found += self.book.records.derived_from(name, files)
+            with reporting(self.book):
+                found += self.book.records.derived_from(name, files)
         return found
 
     def _lists(self) -> list[Record]:
@@ -65,7 +62,7 @@ class Analysis:
         return found
 
     def members(self, group: Record) -> list[Record]:
-        if not self.book or not group.is_a("GICombineGroup"):
+        if not group.is_a("GICombineGroup"):
             return []
         with reporting(self.book):
             listed = group.get("Rules")
@@ -74,14 +71,13 @@ class Analysis:
 
     def _listed(self, group: Record) -> list[Record]:
         """Gives the rule records of a group or combiner, each at the index that is its number."""
-        assert self.book
         with reporting(self.book):
             return self.book.listed_rules(group)
         return []
 
     def rule(self, record: Record) -> Rule | None:
         self.checkpoint()
-        return self.book.rule(record) if self.book else None
+        return self.book.rule(record)
 
     def rules_of(self, group: Record) -> list[Rule]:
         """Gives the rules of a group or combiner that have no errors."""

@@ -8,8 +8,8 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterable, Mapping, Sequence
 
+from gicomb.lint.incremental import StatementText
 from gicomb.lint.registry import CODES
-from gicomb.lint.statements import StatementText
 from gicomb.source.catalogue import UnknownCode
 from gicomb.source.diagnostics import Diagnostic, Edit, Fix
 from gicomb.source.files import SourceFile, Span

@@ -67,7 +67,7 @@ def check(
         list(dict.fromkeys(_explained(each, left_open) for each in analysis.diagnostics)),
         analysis.snapshot,
         frozenset(files),
-        analysis.book is not None and analysis.book.records.skipped_proof,
+        analysis.book.records.skipped_proof,
         frozenset(_computed(analysis) if whole else ()),
         _standings(analysis) if whole else {},
     )
@@ -85,7 +85,6 @@ def _explained(error: Diagnostic, left_open: dict[str, list[range]]) -> Diagnost
 
 def _computed(analysis: Analysis) -> Iterator[str]:
     for file in analysis.files.values():
-        assert analysis.book
         yield from Navigator(file, analysis.book.records).computed_names()
 
 

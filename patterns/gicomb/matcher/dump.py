@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from gicomb.matcher import checks as c
 from gicomb.matcher.actions import Action, Build, BuildConstant, Flags, NewRegister, Replace
 from gicomb.matcher.candidate import Candidate
-from gicomb.matcher.order import order_rules
+from gicomb.matcher.lower import lower
+from gicomb.matcher.order import order_candidates
 from gicomb.matcher.tree import Attempt, Node, Switch, Test, build_tree
 from gicomb.matcher.values import describe_path
 from gicomb.project.context import Order
@@ -40,7 +41,7 @@ def _type(known: LLT | DerivedType) -> str:
 
 def dump_order(combiner: Combiner, order: Order) -> Iterator[str]:
     numbers = {rule: number for number, rule in enumerate(combiner.rules)}
-    for opcode, candidates in order_rules(combiner.rules, order).items():
+    for opcode, candidates in order_candidates(map(lower, combiner.rules), order).items():
         yield opcode
         yield from (f"  rule {numbers[each.rule]}: {each.title}" for each in candidates)
 
@@ -63,7 +64,7 @@ def dump_tree(combiner: Combiner, order: Order) -> Iterator[str]:
                     yield from (f"{indent}  if {_test(check)}" for check in checks)
                     yield from (f"{indent}  {step}" for step in _tail(candidate))
 
-    for opcode, candidates in order_rules(combiner.rules, order).items():
+    for opcode, candidates in order_candidates(map(lower, combiner.rules), order).items():
         yield opcode
         yield from lines(build_tree(candidates), "  ")
 

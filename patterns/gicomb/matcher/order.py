@@ -4,25 +4,18 @@ from collections.abc import Iterable
 from typing import TypeAlias
 
 from gicomb.matcher.candidate import Candidate
-from gicomb.matcher.lower import lower
 from gicomb.matcher.priority import Priority, priority, types_read_by
 from gicomb.project.context import Order
-from gicomb.rules.rule import Rule
 
 _Ranked: TypeAlias = tuple[Priority, Candidate]
 
 _RUN = 7
 
 
-def order_rules(rules: Iterable[Rule], order: Order = "llvm") -> dict[str, list[Candidate]]:
-    """Returns the candidates of each root opcode, keyed by the opcode's name."""
-    return order_candidates([lower(rule) for rule in rules], order)
-
-
 def order_candidates(
     lowered: Iterable[list[Candidate]], order: Order = "llvm"
 ) -> dict[str, list[Candidate]]:
-    """Does the work of `order_rules` for rules that have already been lowered."""
+    """Takes the candidates of each rule, and returns those of each root opcode by its name."""
     if order == "llvm":
         ranked: list[_Ranked] = []
         for candidates in lowered:

@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
 from gicomb import include_dir
-from gicomb.source.diagnostics import Diagnostic, InputError
+from gicomb.source.diagnostics import Diagnostic, InputError, Selection
 from gicomb.source.files import Reader
-from gicomb.source.selection import Selection
 
 StrPath: TypeAlias = str | os.PathLike[str]
 Order: TypeAlias = Literal["llvm", "listed"]
@@ -22,8 +21,6 @@ class Context(NamedTuple):
     defines: tuple[str, ...] = ()
     order: Order = "llvm"
     selection: Selection = Selection()
-    llvm: str | None = None
-    """The prefix of the LLVM install, if the caller or `gicomb.toml` names one."""
     root_text: str | None = None
     """The text of a root that is not a file. LLVM's own headers are read through such a root."""
     shared: bool = False

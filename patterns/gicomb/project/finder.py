@@ -10,8 +10,8 @@ from gicomb.project.compile_commands import COMPILE_COMMANDS, read_compile_comma
 from gicomb.project.config import CONFIG, Config, find_config, nearest_folder_with
 from gicomb.project.context import Context, Order, StrPath, search_path
 from gicomb.source.catalogue import Catalogue, UnknownCode
+from gicomb.source.diagnostics import Selection
 from gicomb.source.files import Reader, SourceFile, read_text
-from gicomb.source.selection import Selection
 from gicomb.tablegen.navigation import included_files, tokens
 from gicomb.tablegen.records import ParseCache
 
@@ -79,7 +79,7 @@ class ContextFinder:
         config = self._config(folder)
         built_with = self._commands(folder, config.compile_commands).get(root, ())
         found = [*config.include_dirs, *built_with, os.path.dirname(root)]
-        llvm = os.fspath(self._llvm) if self._llvm else config.llvm
+        llvm = self._llvm or config.llvm
         tree = nearest_folder_with(f"include/{_TARGET_TD}", folder)
         if tree and not llvm:
             found += [os.path.join(tree, "include"), os.path.join(tree, "lib", "Target")]
@@ -91,7 +91,6 @@ class ContextFinder:
             self._defines + config.defines,
             self._order or config.order or "llvm",
             self._selection(config),
-            llvm,
             in_llvm=tree is not None and _is_below(folder, os.path.join(tree, "lib")),
         )
 

@@ -6,8 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
-from gicomb.source.diagnostics import Severity
-from gicomb.source.selection import Selection
+from gicomb.source.diagnostics import Selection, Severity
 from gicomb.source.spelling import closest
 
 

@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 
 from gicomb.lint.definition import Lint
-from gicomb.lint.findings import finding
-from gicomb.lint.names import names_in_code
+from gicomb.lint.findings import finding, names_in_code
 from gicomb.matcher.candidate import Candidate
 from gicomb.rules.check_names import operands_of, stands_for_instruction
 from gicomb.rules.patterns import PatFrag, Pattern

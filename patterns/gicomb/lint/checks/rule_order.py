@@ -37,6 +37,16 @@ _ON_INSTRUCTION = {
     OnInstruction.FLAGS: "flags",
 }
 
+_RULES = """\
+def general : GICombineRule<
+  (defs root:$d),
+  (match (G_SUB $d, $x, $y)),
+  (apply [{ return general(${d}); }])>;
+def special : GICombineRule<
+  (defs root:$d),
+  (match (G_SUB $d, $x, $x)),
+  (apply (G_CONSTANT $d, 0))>;
+"""
 _ENTRY = Entry(
     "rule-order",
     "GC302",
@@ -51,28 +61,8 @@ may still tell them apart.
 List them in the order that they are tried, or compile with `--order=listed`.
 Rules that overtake the same rule share one finding.
 """,
-    bad="""\
-def general : GICombineRule<
-  (defs root:$d),
-  (match (G_SUB $d, $x, $y)),
-  (apply [{ return general(${d}); }])>;
-def special : GICombineRule<
-  (defs root:$d),
-  (match (G_SUB $d, $x, $x)),
-  (apply (G_CONSTANT $d, 0))>;
-def C : GICombiner<"CImpl", [general, special]>;
-""",
-    good="""\
-def general : GICombineRule<
-  (defs root:$d),
-  (match (G_SUB $d, $x, $y)),
-  (apply [{ return general(${d}); }])>;
-def special : GICombineRule<
-  (defs root:$d),
-  (match (G_SUB $d, $x, $x)),
-  (apply (G_CONSTANT $d, 0))>;
-def C : GICombiner<"CImpl", [special, general]>;
-""",
+    bad=_RULES + 'def C : GICombiner<"CImpl", [general, special]>;\n',
+    good=_RULES + 'def C : GICombiner<"CImpl", [special, general]>;\n',
 )
 
 

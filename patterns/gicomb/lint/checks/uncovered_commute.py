@@ -30,6 +30,12 @@ _MOST_ALTERNATIVES = 16
 
 _Order = Sequence[CodeGenInstructionPattern]
 
+_RULE = """\
+def r : GICombineRule<
+  (defs root:$d),
+  (match (G_XOR $t, $x, $key),
+         (G_XOR $d, $t, $key)),
+  (apply (GIReplaceReg $d, $x))>"""
 _ENTRY = Entry(
     "uncovered-commute",
     "GC601",
@@ -44,20 +50,8 @@ The fix derives the rule from `GICommutative` and includes `gicomb/Extensions.td
 `--fix` applies it unless the rule has C++, could become part of a cycle, or is in
 LLVM's own tree.
 """,
-    bad="""\
-def r : GICombineRule<
-  (defs root:$d),
-  (match (G_XOR $t, $x, $key),
-         (G_XOR $d, $t, $key)),
-  (apply (GIReplaceReg $d, $x))>;
-""",
-    good="""\
-def r : GICombineRule<
-  (defs root:$d),
-  (match (G_XOR $t, $x, $key),
-         (G_XOR $d, $t, $key)),
-  (apply (GIReplaceReg $d, $x))>, GICommutative;
-""",
+    bad=f"{_RULE};\n",
+    good=f"{_RULE}, GICommutative;\n",
 )
 
 

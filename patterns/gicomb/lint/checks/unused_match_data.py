@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterator
 
 from gicomb.lint.definition import Lint
-from gicomb.lint.findings import finding
-from gicomb.lint.names import is_only_use, names_in_code
+from gicomb.lint.findings import finding, is_only_use, names_in_code
 from gicomb.matcher.candidate import Candidate
 from gicomb.rules.rule import Rule
 from gicomb.source.catalogue import Entry

@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 
 from gicomb.lint.definition import Lint
-from gicomb.lint.findings import finding
-from gicomb.lint.names import is_only_use, names_in_code
+from gicomb.lint.findings import finding, is_only_use, names_in_code
 from gicomb.rules.check_names import operands_of, reads
 from gicomb.rules.patterns import PatFrag
 from gicomb.source.catalogue import Entry

@@ -15,6 +15,12 @@ from gicomb.source.files import SourceFile
 from gicomb.tablegen.navigation import tokens
 from gicomb.tablegen.values import Record
 
+_RULE = """\
+def r : GICombineRule<
+  (defs root:$d),
+  (match (G_UMIN $d, $x, $x)),
+  (apply (GIReplaceReg $d, $x))>;
+"""
 _UNLISTED_RULE = Entry(
     "unlisted-rule",
     "GC402",
@@ -24,22 +30,14 @@ _UNLISTED_RULE = Entry(
 It is never compiled. This is not reported in a library: a file such as LLVM's
 `Combine.td`, which has no combiner and may serve inputs that are not in sight.
 """,
-    bad="""\
-def r : GICombineRule<
-  (defs root:$d),
-  (match (G_UMIN $d, $x, $x)),
-  (apply (GIReplaceReg $d, $x))>;
-def C : GICombiner<"CImpl", []>;
-""",
-    good="""\
-def r : GICombineRule<
-  (defs root:$d),
-  (match (G_UMIN $d, $x, $x)),
-  (apply (GIReplaceReg $d, $x))>;
-def C : GICombiner<"CImpl", [r]>;
-""",
+    bad=_RULE + 'def C : GICombiner<"CImpl", []>;\n',
+    good=_RULE + 'def C : GICombiner<"CImpl", [r]>;\n',
 )
 
+_FRAGMENT = """\
+def f : GICombinePatFrag<(outs root:$d), (ins $x),
+  [(pattern (G_UMIN $d, $x, $x))]>;
+"""
 _UNUSED_FRAGMENT = Entry(
     "unused-fragment",
     "GC403",
@@ -49,24 +47,8 @@ _UNUSED_FRAGMENT = Entry(
 No rule or other PatFrag uses it. Like `unlisted-rule`, this is not reported in a
 library.
 """,
-    bad="""\
-def f : GICombinePatFrag<(outs root:$d), (ins $x),
-  [(pattern (G_UMIN $d, $x, $x))]>;
-def r : GICombineRule<
-  (defs root:$d),
-  (match (G_UMIN $d, $x, $x)),
-  (apply (GIReplaceReg $d, $x))>;
-def C : GICombiner<"CImpl", [r]>;
-""",
-    good="""\
-def f : GICombinePatFrag<(outs root:$d), (ins $x),
-  [(pattern (G_UMIN $d, $x, $x))]>;
-def r : GICombineRule<
-  (defs root:$d),
-  (match (f $d, $x)),
-  (apply (GIReplaceReg $d, $x))>;
-def C : GICombiner<"CImpl", [r]>;
-""",
+    bad=_FRAGMENT + _UNLISTED_RULE.good,
+    good=_FRAGMENT + _UNLISTED_RULE.good.replace("G_UMIN $d, $x,", "f $d,"),
 )
 
 
@@ -80,7 +62,7 @@ def _unused_records(analysis: Analysis) -> Iterator[Diagnostic]:
     records = [
         r for r in analysis.defined if made_at(r).file in closed and not r.is_a("GICombiner")
     ]
-    if not book or not records:
+    if not records:
         return
     groups = analysis.reached(analysis.all_of(["GICombineGroup"]))
     used = {member for group in groups for member in analysis.members(group)}
@@ -118,7 +100,6 @@ def _words_among(names: set[str], text: str) -> list[str]:
 
 def _closed_files(analysis: Analysis) -> set[SourceFile]:
     """Gives the files with a combiner, and those beside the root that only the root includes."""
-    assert analysis.book
     closed = {made_at(record).file for record in analysis.lists() if record.is_a("GICombiner")}
     if closed and not analysis.context.shared:
         home = os.path.join(os.path.dirname(os.path.realpath(analysis.context.root)), "")

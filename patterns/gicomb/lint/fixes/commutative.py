@@ -23,7 +23,6 @@ class CommuteFixes:
         The fix is unsafe if more matches could reach C++ or close a cycle. It is also unsafe if it
         adds an include that LLVM's own build would not find, or that a macro may hide.
         """
-        assert self._analysis.book
         name, file = rule.record.span, rule.record.extent.file
         navigator = Navigator(file, self._analysis.book.records)
         statement = navigator.statement_at(rule.record.extent.start)

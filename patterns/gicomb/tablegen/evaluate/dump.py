@@ -21,6 +21,7 @@ def dump_json(world: World) -> str:
     world.complete()
     world.diagnostics.raise_errors()
     text = world.progress.request("".join, _members(world))
+    world.diagnostics.raise_errors()
     return text if text.isascii() else text.encode("utf-8", ERRORS).decode("utf-8", "replace")
 
 

@@ -120,10 +120,6 @@ flat_fields = token(
     lambda run: [*map(_field, _FIELD.finditer(run.string, *run.span()))],
 )
 """A run of fields such as `let x = 1;`, `int x;` or `list<T> x = [];`, with any flat values."""
-flat_parameter = token(
-    "a type", rf"(?!let\b){_DECLARATOR}(?:={_GAP}({_ATOM}){_GAP})?(?=[,>])", _field
-)
-"""A template parameter such as `int x` or `bit y = 1`."""
 dag_opening = token("'('", rf"\({_GAP}({_NAME}){_GAP}(?=[($\w])", lambda it: (name_in(it, 1), None))
 """`(match`, where no suffix or `$name` follows the operator."""
 _HEAD = rf"def\b{_GAP}({_NAME})?{_GAP}:{_GAP}({WORD}){_GAP}"
