@@ -21,9 +21,11 @@ ENDLESS = "foreach i = 0...499 in foreach j = 0...499 in " + rule("(COPY $d, $a)
 
 @pytest.fixture
 def client(tmp_path):
-    """A report holds the text of `large.td`, so it does not fit in a pipe."""
-    (tmp_path / "large.td").write_text(f"// {'x' * 100}\n" * 10_000)
-    (tmp_path / "rules.td").write_text(HEADER + 'include "large.td"\n')
+    """A finding has a note in `large.td`, so a report holds that text and overfills a pipe."""
+    large = rule("(COPY $d, $a)", name="theirs") + f"// {'x' * 100}\n" * 10_000
+    (tmp_path / "large.td").write_text(large)
+    shadowed = rule("(COPY $d, $a)", name="ours") + 'def C : GICombiner<"C", [theirs, ours]>;\n'
+    (tmp_path / "rules.td").write_text(HEADER + 'include "large.td"\n' + shadowed)
     client = Client(tmp_path / "rules.td", stderr=subprocess.PIPE)
     watchdog = threading.Timer(60, client.process.kill)
     watchdog.start()

@@ -26,14 +26,13 @@ def table_order(llvm, path, combiner="C", include_dirs=()):
 
 def assert_same_order(llvm, path, combiner="C", include_dirs=()):
     book = open_rules(path, include_dirs, llvm=llvm.prefix)
+    rules = read_combiners(book, [combiner])[0].rules
     ours = [
         [
             "/".join([c.rule.name, *re.findall(r"\[(\d+)\]", c.title), *[opcode] * (not c.matched)])
             for c in candidates
         ]
-        for opcode, candidates in order_candidates(
-            map(lower, read_combiners)(book, [combiner])[0].rules
-        ).items()
+        for opcode, candidates in order_candidates(map(lower, rules)).items()
     ]
     theirs = table_order(llvm, path, combiner, include_dirs)
     # The table has one run for each root opcode, in an order that does not matter.

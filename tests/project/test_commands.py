@@ -87,6 +87,9 @@ def test_runs_in_llc_take_the_llvm_and_the_order_from_the_settings(command, llvm
     assert status == 0 and "G_UMAX" not in by_llvm
     status, report, _ = command("verify", FILE, "--run", "--firings=5", "-j1", "--rule=general")
     assert status == 1 and report.startswith("refuted")
+    run = "verify", FILE, "--run", "--firings=5", "-j1", "--rule=same"
+    assert command(*run)[1].startswith("unfired")
+    assert command(*run, "--order=llvm")[1].startswith("tested")
 
 
 def test_a_reader_that_serves_no_file_from_the_disk():
@@ -95,9 +98,18 @@ def test_a_reader_that_serves_no_file_from_the_disk():
             return PRELUDE + RULES + 'def C : GICombiner<"CImpl", [general]>;\n'
         if path.startswith(gicomb.include_dir()):
             return Path(path).read_text()
-        raise FileNotFoundError(path)
+        raise FileNotFoundError(path) if path.endswith("Prelude.td") else KeyError(path)
 
+    write("Other.td", "")
     assert tried(gicomb.dump("Unsaved.td", "order", reader=reader)) == ["general"]
+
+
+@pytest.mark.parametrize("parents", ["", "Tag, "])
+def test_a_complete_file_is_not_read_through_a_file_that_includes_it(parents):
+    combiner = f'class Tag;\ndef C : {parents}GICombiner<"CImpl", [general]>;\n'
+    write("Whole.td", PRELUDE + RULES + combiner)
+    write("User.td", 'include "Whole.td"\ninclude "Missing.td"\n')
+    assert tried(gicomb.dump("Whole.td", "order")) == ["general"]
 
 
 def test_a_build_keeps_to_its_command_line(command):
@@ -112,6 +124,8 @@ def test_a_build_warns_of_another_order(command, capfd):
     assert tblgen.main(["-gen-global-isel-combiner", *BUILD]) == 0
     assert capfd.readouterr() == (matcher, warning)
     assert command("compile", *BUILD, "--order=listed")[2] == ""
+    write("gicomb.toml", 'roots = ["NotYetGenerated.td"]\norder = "listed"\n')
+    assert "[order-mismatch]" in command("compile", *BUILD)[2]
     os.remove("gicomb.toml")
     assert command("compile", *BUILD) == (0, matcher, "")
 

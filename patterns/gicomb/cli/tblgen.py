@@ -4,7 +4,7 @@ import gc
 import os
 import sys
 from collections.abc import Sequence
-from typing import Literal, NoReturn
+from typing import NoReturn
 
 import gicomb
 from gicomb.cli import process
@@ -109,6 +109,8 @@ def _compile(options: list[Option]) -> int:
     output = last.get("o", STDOUT)
     if last.get("d") and output == STDOUT:
         raise UsageError("-d needs an output file: give -o OUT")
+    if (order := last.get("order", "llvm")) not in ("llvm", "listed"):
+        raise UsageError(f"--order takes llvm or listed, not '{order}'")
 
     compilation = gicomb.compile(
         input_path(last.get("", "-")),
@@ -116,7 +118,7 @@ def _compile(options: list[Option]) -> int:
         include_dirs=values["I"],
         defines=values["D"],
         llvm=last.get("llvm"),
-        order=_order(last.get("order", "llvm")),
+        order="listed" if order == "listed" else "llvm",
         subtarget_class=last.get("gisel-subtarget-class") or None,
         reader=read_input,
     )
@@ -128,12 +130,6 @@ def _compile(options: list[Option]) -> int:
         outputs, inputs=compilation.inputs, if_changed=switches.get("write-if-changed", False)
     )
     return 0
-
-
-def _order(text: str) -> Literal["llvm", "listed"]:
-    if text not in ("llvm", "listed"):
-        raise UsageError(f"--order takes llvm or listed, not '{text}'")
-    return "llvm" if text == "llvm" else "listed"
 
 
 def _unknown(option: Option) -> str:

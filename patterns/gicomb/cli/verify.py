@@ -53,7 +53,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     help = "write the reduced input of each finding into DIR"
     group.add_argument("--write-inputs", metavar="DIR", help=help)
     llc_options.add_arguments(parser, "--llc-timeout", _LLC_SECONDS)
-    parser.set_defaults(order=None)
+    options.add_order_option(group)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -63,7 +63,7 @@ def run(args: argparse.Namespace) -> int:
         return verify_run.run(args)
     # A proof runs no C++, so an option for llc means that --run was forgotten.
     for_llc = "firings", "seed", "write_inputs", "triple", "helpers", "llc_flag", "cxx", "keep"
-    options.refuse_without("--run", args, *for_llc)
+    options.refuse_without("--run", args, *for_llc, "order")
     if args.write_mir == STDOUT:
         raise UsageError("--write-mir needs a file, since the verdicts go to standard output")
     book, file, _ = open_in_project(args.file, **options.input_keywords(args))

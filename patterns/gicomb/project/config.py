@@ -3,7 +3,7 @@
 import os
 import re
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args
 
 from gicomb.project.context import Order
 from gicomb.source.diagnostics import Diagnostic, InputError
@@ -50,16 +50,18 @@ def nearest_folder_with(name: str, folder: str) -> str | None:
 
 def find_config(folder: str, reader: Reader = read_text) -> Config:
     """Reads the `gicomb.toml` that applies in a folder. With none, every setting is unset."""
-    if holder := nearest_folder_with(CONFIG, folder):
-        path = os.path.join(holder, CONFIG)
-        try:
-            return _read(SourceFile(path, reader(path)))
-        except FileNotFoundError:
-            pass  # The caller's reader serves files of its own, and none from the disk.
-        except OSError as error:
-            message = f"cannot read '{path}': {reason(error)}"
-            raise InputError(Diagnostic("bad-config", message, None)) from None
-    return Config(SourceFile(CONFIG, ""))
+    file = _nearest_file(folder, reader)
+    return _read(file) if file.text else Config(file)
+
+
+def _nearest_file(folder: str, reader: Reader) -> SourceFile:
+    holder = nearest_folder_with(CONFIG, folder)
+    path = os.path.join(holder or folder, CONFIG)
+    try:
+        return SourceFile(path, reader(path) if holder else "")
+    except OSError as error:
+        message = f"cannot read '{path}': {reason(error)}"
+        raise InputError(Diagnostic("bad-config", message, None)) from None
 
 
 def order_mismatch(path: str, order: Order) -> list[Diagnostic]:
@@ -68,11 +70,11 @@ def order_mismatch(path: str, order: Order) -> list[Diagnostic]:
     A build depends only on its command line, so a faulty `gicomb.toml` does not stop it.
     """
     with suppress(InputError):
-        config = find_config(os.path.dirname(os.path.abspath(path)))
-        if config.order not in (None, order):
-            message = f"the order here is '{config.order}', but the matcher has the order '{order}'"
-            help = f"builds do not read this file: pass --order={config.order}, or change it here"
-            place = config.place("order")
+        file = _nearest_file(os.path.dirname(os.path.abspath(path)), read_text)
+        if file.text and (named := _parse(file).get("order")) in get_args(Order) and named != order:
+            message = f"the order here is '{named}', but the matcher has the order '{order}'"
+            help = f"builds do not read this file: pass --order={named}, or change it here"
+            place = Config(file).place("order")
             return [Diagnostic("order-mismatch", message, place, help=help, severity="warning")]
     return []
 
@@ -93,7 +95,7 @@ def _read(file: SourceFile) -> Config:
             raise fault(key, f"'{key}' must be a string")
         if "\0" in "".join(value):
             raise fault(key, f"'{key}' holds a null character")
-    if table.get("order", "llvm") not in ("llvm", "listed"):
+    if table.get("order", "llvm") not in get_args(Order):
         raise fault("order", '\'order\' is either "llvm" or "listed"')
 
     def resolve(path: str) -> str:

@@ -116,7 +116,7 @@ class ContextFinder:
     def _stands_alone(self, context: Context) -> bool:
         """Whether a file, with its own includes, has a combiner and all that one needs."""
         files = self._files(context)
-        if not any(tokens.find_tokens(file.text, ":", "GICombiner", "<") for file in files):
+        if not any(tokens.find_tokens(f.text, s, "GICombiner", "<") for f in files for s in ":,"):
             return False
         return any(tokens.find_tokens(file.text, "class", "Instruction") for file in files)
 

@@ -74,7 +74,12 @@ def open_in_project(
     from gicomb.project.finder import ContextFinder  # A build step has no use for it.
 
     path, cache = os.fspath(path), ParseCache()
-    finder = ContextFinder(include_dirs, defines, llvm, reader, cache, order=order)
+
+    def nearby(name: str) -> str:
+        """The search for a root looks at files on disk that the caller's reader may not know."""
+        return reader(name) if name == path else read_text(name)
+
+    finder = ContextFinder(include_dirs, defines, llvm, nearby, cache, order=order)
     context = finder.rooted_at(path, os.path.abspath(path)) if as_root else finder.find(path)
     book = open_book(context, reader=reader, cache=cache)
     return RuleFile(book, file_named(path, book.records.files) or book.records.root, context)
