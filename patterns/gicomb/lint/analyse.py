@@ -16,8 +16,6 @@ from gicomb.tablegen.navigation import Navigator, Statement
 from gicomb.tablegen.records import ParseCache
 from gicomb.tablegen.values import Record
 
-__all__ = ["Analysis", "analyse"]
-
 _RULE_CLASSES = ("GICombineRule", "GICombineGroup", "GICombinePatFrag", "GICombiner")
 
 _Checked = dict[SourceFile, dict[StatementText, Statement]]

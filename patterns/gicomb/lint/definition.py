@@ -11,8 +11,6 @@ from gicomb.rules.rule import Rule
 from gicomb.source.catalogue import Entry
 from gicomb.source.diagnostics import Diagnostic
 
-Findings = Iterable[Diagnostic]
-
 
 class Lint(NamedTuple):
     """A lint's codes, and a function for each kind of thing that it looks at.
@@ -23,11 +21,11 @@ class Lint(NamedTuple):
 
     entries: list[Entry]
     """The codes that the lint adds to the catalogue."""
-    on_rule: Callable[[Rule, list[Candidate]], Findings] | None = None
-    on_fragment: Callable[[PatFrag], Findings] | None = None
-    on_rule_set: Callable[[RuleSet], Findings] | None = None
+    on_rule: Callable[[Rule, list[Candidate]], Iterable[Diagnostic]] | None = None
+    on_fragment: Callable[[PatFrag], Iterable[Diagnostic]] | None = None
+    on_rule_set: Callable[[RuleSet], Iterable[Diagnostic]] | None = None
     """Compares the rules of one combiner, or of one group that no other list holds."""
-    on_files: Callable[[Analysis], Findings] | None = None
+    on_files: Callable[[Analysis], Iterable[Diagnostic]] | None = None
     """Runs once, on all the files that are checked in one root."""
     limits_fixes: bool = False
     """Whether `--fix` leaves out a fix that would add one of its findings."""

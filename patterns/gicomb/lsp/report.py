@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from gicomb.lint.analyse import Analysis, analyse
+from gicomb.lint.analyse import analyse
+from gicomb.lint.analysis import Analysis
 from gicomb.lint.incremental import Snapshot
 from gicomb.lsp.inputs import Texts
 from gicomb.lsp.worker import Checkpoint

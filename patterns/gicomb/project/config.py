@@ -50,8 +50,7 @@ def nearest_folder_with(name: str, folder: str) -> str | None:
 
 def find_config(folder: str, reader: Reader = read_text) -> Config:
     """Reads the `gicomb.toml` that applies in a folder. With none, every setting is unset."""
-    file = _nearest_file(folder, reader)
-    return _read(file) if file.text else Config(file)
+    return _read(_nearest_file(folder, reader))
 
 
 def _nearest_file(folder: str, reader: Reader) -> SourceFile:

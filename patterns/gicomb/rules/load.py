@@ -75,8 +75,7 @@ def open_in_project(
 
     path, cache = os.fspath(path), ParseCache()
 
-    def nearby(name: str) -> str:
-        """The search for a root looks at files on disk that the caller's reader may not know."""
+    def nearby(name: str) -> str:  # The search for a root meets files that `reader` may not know.
         return reader(name) if name == path else read_text(name)
 
     finder = ContextFinder(include_dirs, defines, llvm, nearby, cache, order=order)

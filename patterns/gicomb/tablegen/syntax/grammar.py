@@ -200,9 +200,8 @@ body = Choice("'{' or ';'", (";", semicolon), ("{", items))
 
 # Statements, by their keyword. One that holds other statements ends where its body starts.
 
-parameters = Opt(
-    enclosed(open_angle - up_to(">", declaration, empty=False), actions.distinct), None
-)
+parameter = Choice("a type", (WORD, phrases.flat_parameter), (WORD, declaration))
+parameters = Opt(enclosed(open_angle - up_to(">", parameter, empty=False), actions.distinct), None)
 parent = Choice("a name", (WORD, instance), (WORD, rule(pp.And([identifier]), actions.instance)))
 parents = colon - commas(parent)
 after_parent = Choice(

@@ -120,17 +120,17 @@ flat_fields = token(
     lambda run: [*map(_field, _FIELD.finditer(run.string, *run.span()))],
 )
 """A run of fields such as `let x = 1;`, `int x;` or `list<T> x = [];`, with any flat values."""
+_PARAMETER = rf"(?!let\b){_DECLARATOR}(?:={_GAP}({_ATOM}){_GAP})?(?=[,>])"
+flat_parameter = token("a type", _PARAMETER, _field)
+"""A template parameter such as `int x` or `bit y = 1`."""
 dag_opening = token("'('", rf"\({_GAP}({_NAME}){_GAP}(?=[($\w])", lambda it: (name_in(it, 1), None))
 """`(match`, where no suffix or `$name` follows the operator."""
 _HEAD = rf"def\b{_GAP}({_NAME})?{_GAP}:{_GAP}({WORD}){_GAP}"
 _BODILESS = rf">{_GAP};{_GAP}\Z"
 def_head, templated_def_head, bodiless_def_head = (
     token("'def'", _HEAD + last, lambda found: [found[1] and name_in(found, 1), name_in(found, 2)])
-    for last in ("(?!<)", "<", f"<(?=(?s:.*){_BODILESS})")
+    for last in ("(?!<)", "<", f"<(?![^>]*+>{_GAP},)(?=(?s:.*){_BODILESS})")
 )
-"""`def name : Class`, `def name : Class<`, and the latter in a statement that ends in `>;`.
-
-The record may have no name.
-"""
+"""`def name : Class`, `def name : Class<`, and the latter where a lone parent ends in `>;`."""
 last_angle = token("'>'", rf"(?<!,){_GAP}(?={_BODILESS})>").leave_whitespace()
 """The `>` that only a `;` follows."""
