@@ -24,6 +24,8 @@ from tests.support.installs import Missing, find_llvm
 
 GOALS = {"AMDGPU": 30, "RISCV": 7, "AArch64": 2.5, "Mips": 2.5, "SPIRV": 2, inputs.GENERIC: 1}
 GOAL_FOR_ALL, GOAL_FOR_ERRORS, GOAL_MB = 25, 0.5, 60
+SECONDS = 15
+"""A combiner is timed for at least this long, since a few short runs vary by a tenth."""
 SIZES = 2_000, 20_000
 PARTS = "combiners", "errors", "scale"
 
@@ -52,9 +54,11 @@ def measure(command, fault):
     return Cost(wall, usage.ru_utime + usage.ru_stime, kilobytes * 1024 / 1e6)
 
 
-def race(commands, rounds, fault=""):
-    """The cost of each command."""
-    turns = [[measure(command, fault) for command in commands] for _ in range(rounds)]
+def race(commands, rounds, fault="", seconds=0):
+    """The cost of each command, over at least `rounds` rounds and `seconds` seconds."""
+    turns, end = [], time.monotonic() + seconds
+    while len(turns) < rounds or time.monotonic() < end:
+        turns.append([measure(command, fault) for command in commands])
     columns = (zip(*costs, strict=True) for costs in zip(*turns, strict=True))
     return [Cost(median(wall), median(cpu), max(memory)) for wall, cpu, memory in columns]
 
@@ -83,21 +87,21 @@ class Bench(NamedTuple):
     folder: Path
     rounds: int
 
-    def compare(self, source, combiners, rounds=None, fault=""):
+    def compare(self, source, combiners, rounds=None, fault="", seconds=0):
         """Gives both programs the same command line."""
         line = ["-gen-global-isel-combiner", f"-combiners={','.join(combiners)}"]
         line += [*source.includes(), source.path, "-o", self.folder / "out.inc"]
         commands = [[self.tblgen, *line], [self.programs / "gicomb-tblgen", *line]]
-        return race(commands, rounds or self.rounds, fault)
+        return race(commands, rounds or self.rounds, fault, seconds)
 
     def combiners(self, generic, back_ends):
         heading("One combiner")
-        theirs, ours = self.compare(generic, generic.combiners, self.rounds * 3)
+        theirs, ours = self.compare(generic, generic.combiners, seconds=SECONDS)
         row("all_combines, no target", theirs, ours, GOALS[generic.target], GOAL_MB)
         separate, together = [], []
         for source in back_ends:
             for name in source.combiners:
-                theirs, ours = self.compare(source, [name])
+                theirs, ours = self.compare(source, [name], seconds=SECONDS)
                 row(name, theirs, ours, GOALS.get(source.target), GOAL_MB)
                 separate.append(theirs)
             command = [self.programs / "gicomb", "compile", source.path, *source.includes()]
@@ -155,7 +159,7 @@ def main():
     include_dir = source / "include" if source else llvm.include_dir
 
     print(f"llvm-tblgen {llvm.major}, Python {platform.python_version()}, ", end="")
-    print(f"{platform.machine()} with {os.cpu_count()} cores, {args.rounds} rounds")
+    print(f"{platform.machine()} with {os.cpu_count()} cores, at least {args.rounds} rounds")
     if not source:
         print("Real back ends are left out: give --llvm-src, or LLVM_SRC to make.")
     with tempfile.TemporaryDirectory() as name:
