@@ -7,6 +7,7 @@ from gicomb.mir import operands as mir
 from gicomb.mir.function import Block, Function, Instruction, Module, Successor
 from gicomb.mir.operands import BlockRef, Register
 from gicomb.target.flags import FLAG_WORDS
+from gicomb.target.instructions import CONSTANT_OPCODES, SPLAT_OPCODES
 from gicomb.target.llt import FLOAT_FORMATS, LLT
 
 INPUT, OUTPUT, RETURN = "G_VAARG", "LOCAL_ESCAPE", "PATCHABLE_RET"
@@ -50,10 +51,10 @@ def constant(result: Register, bits: int, is_float: bool = False) -> list[Instru
     type = result.type
     assert type
     if not type.lanes:
-        opcode = "G_FCONSTANT" if is_float else "G_CONSTANT"
+        opcode = CONSTANT_OPCODES[is_float]
         return [Instruction((result,), opcode, (typed_constant(type.bits, bits, is_float),))]
     lane = define(f"{result.name}__lane", type.element)
-    opcode, count = ("G_SPLAT_VECTOR", 1) if type.scalable else ("G_BUILD_VECTOR", type.lanes)
+    opcode, count = SPLAT_OPCODES[type.scalable], 1 if type.scalable else type.lanes
     return [*constant(lane, bits, is_float), Instruction((result,), opcode, (use(lane),) * count)]
 
 

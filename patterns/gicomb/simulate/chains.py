@@ -15,9 +15,8 @@ from gicomb.simulate.index import Index
 from gicomb.simulate.rewriting import Rewriting
 from gicomb.simulate.sketch import sketch
 from gicomb.simulate.witness import in_order
-from gicomb.target.instructions import CONSTANT_OPCODES
+from gicomb.target.instructions import CONSTANT_OPCODES, SPLAT_OPCODES
 
-_SPLATS = ("G_BUILD_VECTOR", "G_SPLAT_VECTOR")
 _LONGEST = 4
 _DETOURS = 4
 """The most rules that are tried next, of those that do not lead back to the first rule."""
@@ -63,7 +62,7 @@ def _opcodes_built(candidate: Candidate) -> set[str]:
         if isinstance(action, Build):
             opcodes.add(action.instruction.opcode)
         elif isinstance(action, BuildConstant):
-            opcodes |= {CONSTANT_OPCODES[action.is_float], *_SPLATS}
+            opcodes |= {CONSTANT_OPCODES[action.is_float], *SPLAT_OPCODES}
     return opcodes
 
 

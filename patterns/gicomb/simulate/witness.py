@@ -11,7 +11,7 @@ from gicomb.rules.integers import truncated
 from gicomb.rules.operands import ComparePredicate, FloatLiteral
 from gicomb.simulate.graph import SOME_CONSTANT, Conflict, Graph, Literal, Node, Type, Value, leaves
 from gicomb.simulate.holds import is_true
-from gicomb.target.instructions import CONSTANT_OPCODES, SlotKind
+from gicomb.target.instructions import CONSTANT_OPCODES, SPLAT_OPCODES, SlotKind
 from gicomb.target.llt import LLT, SCALAR
 from gicomb.target.relations import WIDER
 from gicomb.target.requirements import Requirement, SearchTooLong, bind, valid_types
@@ -96,10 +96,9 @@ def define_constant(value: Value, literal: Literal | None) -> list[Node]:
     if isinstance(literal, int):
         literal = truncated(literal, llt.bits)
     nodes = [Node(opcode, None, [lane, Value(llt.element, literal)], 1)]
-    if llt.scalable:
-        nodes.append(Node("G_SPLAT_VECTOR", None, [value, lane], 1))
-    elif llt.lanes:
-        nodes.append(Node("G_BUILD_VECTOR", None, [value, *[lane] * llt.lanes], 1))
+    if llt.lanes:
+        count = 1 if llt.scalable else llt.lanes
+        nodes.append(Node(SPLAT_OPCODES[llt.scalable], None, [value, *[lane] * count], 1))
     return [node.defining() for node in nodes]
 
 

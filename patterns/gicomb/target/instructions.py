@@ -107,6 +107,8 @@ _SLOT_KINDS = {
 }
 
 CONSTANT_OPCODES = opcodes_with(Trait.CONSTANT)
+SPLAT_OPCODES = ("G_BUILD_VECTOR", "G_SPLAT_VECTOR")
+"""The opcodes that fill a vector with one value: first a fixed vector, then a scalable one."""
 
 
 def read_instruction(record: Record) -> Instruction:
