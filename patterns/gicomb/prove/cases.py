@@ -10,7 +10,10 @@ from gicomb.smt.terms import Bits, Bool, all_of, either, is_negative, number, pi
 
 
 def few_values(condition: Builtin, term: Bits) -> tuple[Bits, list[int]] | None:
-    """Returns a variable and its values at which a condition on `term` holds, if they are few."""
+    """Returns a variable and its values at which a condition on `term` holds, if they are few.
+
+    Inverting and negating are one-to-one, so the values of such a term give those of its operand.
+    """
     if condition.solutions is None:
         return None
     values = list(condition.solutions(term.size()))
@@ -21,7 +24,11 @@ def few_values(condition: Builtin, term: Bits) -> tuple[Bits, list[int]] | None:
 
 
 def by_cases(goal: Bool, variable: Bits, values: Sequence[int]) -> Bool:
-    """Returns a formula that equals the goal wherever the variable has one of these values."""
+    """Returns a formula that equals the goal wherever the variable has one of these values.
+
+    Each case says that if the variable has its value, the goal holds with that value put in. The
+    formula is true elsewhere, so it may replace the goal only under a premise that rules that out.
+    """
     width = variable.size()
     signed = applications(goal, (z3.Z3_OP_BSDIV, z3.Z3_OP_BSREM))
     divisions = [term for term in signed if term.arg(1).eq(variable)]
@@ -35,7 +42,11 @@ def by_cases(goal: Bool, variable: Bits, values: Sequence[int]) -> Bool:
 
 
 def _as_shift(division: Bits, power: int) -> Bits:
-    """Rewrites a signed division by a power of 2 as shifts, as Z3 does for an unsigned one."""
+    """Rewrites a signed division by a power of 2 as shifts, as Z3 does for an unsigned one.
+
+    A shift rounds down and a division towards 0. They differ only for a negative dividend that
+    leaves a remainder: the quotient is then 1 more, and so the remainder is less by the divisor.
+    """
     dividend, places = division.arg(0), power.bit_length() - 1
     low, floor = resize(dividend, places), dividend >> places
     rounds_up = z3.And(is_negative(dividend), low != 0)

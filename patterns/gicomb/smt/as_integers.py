@@ -51,7 +51,7 @@ class Translation:
         if not args:
             return term
         if kind in _CONNECTIVES and z3.is_bool(args[-1]):
-            return term.update(*map(self._truth, args))
+            return term.decl()(*map(self._truth, args))
         if kind in (z3.Z3_OP_EQ, z3.Z3_OP_ULEQ):
             a, b = (self._integer(arg).term for arg in args)
             return a == b if kind == z3.Z3_OP_EQ else a <= b

@@ -20,6 +20,10 @@ def search(
 
     `hints` are terms that a good choice is likely to equal, the new code's own choices first. They
     affect only speed. Neither they nor the premise may mention `choices`.
+
+    Values that defeat all choices also defeat any few of them, whatever terms stand for those. So
+    if no values defeat the few that were tried, None is right. Values are returned only when all
+    choices were tried, or when the solver has shown that at those values none meets the goal.
     """
     deadline = time.process_time() + timeout
 

@@ -27,7 +27,9 @@ def at_one_bit(formula: Bool) -> Bool | None:
     """Returns a formula that is satisfiable if this one is, or None if it would be no simpler.
 
     Each equation becomes one between a bit of each side, at a new index. Its truth stays the same
-    if the index is that of a bit where the sides differ, or any if there is none.
+    if the index is that of a bit where the sides differ, or any if there is none. So a solution
+    of the formula gives one of the result: take such indices, and give each bit that became a
+    variable the value that it has in its word, or 0 if its index is out of range.
     """
     bits, changes, bounds = _Bits(), [], []
     for equation in _equations(formula):

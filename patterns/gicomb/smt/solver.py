@@ -75,8 +75,10 @@ def _attempts(formula: Bool, timeout: float) -> Iterator[tuple[Any, Bool, float]
     """Yields solvers to try in turn, each with a form of the formula and a limit in seconds.
 
     A form is satisfiable if the formula is, so `unsat` carries over; a model must be checked.
-    An `unsat` becomes a proof, so every solver keeps Z3's default settings. Its experimental modes
-    are not to be trusted: with `smt.bv.solver=2`, Z3 5.5.0 calls satisfiable formulas `unsat`.
+    An `unsat` becomes a proof, so each solver is one of the three that Z3's API makes by default,
+    with no tactic and no parameter that chooses an engine. That leaves out all that Z3 calls
+    preliminary or keeps switched off: `sat.euf`, `sat.smt`, local search, and the other values of
+    `smt.bv.solver`. With that at 2, Z3 5.5.0 calls satisfiable formulas `unsat`.
     """
     goal = z3.Goal()
     z3.Z3_goal_assert(goal.ctx.ref(), goal.goal, formula.ast)
@@ -99,7 +101,11 @@ def _attempts(formula: Bool, timeout: float) -> Iterator[tuple[Any, Bool, float]
 
 
 def _by_amount(formula: Bool) -> Bool | None:
-    """Splits a formula whose shifts all depend on one variable into a case for each amount."""
+    """Splits a formula whose shifts all depend on one variable into a case for each amount.
+
+    The result equals the formula. There is a case for each value of the variable's low bits, and it
+    puts that value in their place only where they have it. The high bits stay as they are.
+    """
     amounts, width = {}, 0
     for shift in applications(formula, SHIFTS):
         amounts.update(variables_in(shift.arg(1)))
@@ -141,7 +147,7 @@ def variables_in(formula: Term) -> dict[int, Term]:
     """Returns the free variables of a formula, keyed by their Z3 IDs."""
     context, found = formula.ctx, {}
     for node, count in _nodes(formula):
-        if not count and (term := z3.ExprRef(node, context)).kind() == z3.Z3_OP_UNINTERPRETED:
+        if not count and z3.is_app_of(term := z3.ExprRef(node, context), z3.Z3_OP_UNINTERPRETED):
             found[term.get_id()] = term.decl()()
     return found
 
