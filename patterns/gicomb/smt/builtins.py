@@ -4,22 +4,21 @@ import operator
 from collections.abc import Callable
 from functools import partial
 
-import z3
-
+from gicomb.smt import terms
 from gicomb.smt.opcodes.integers import COMPARISONS, greatest, least
-from gicomb.smt.terms import Bits, Bool, both, count_ones, count_zeros, number, resize
+from gicomb.smt.terms import Bits, Bool, Size, both, count_ones, count_zeros, number, resize
 
 OPERATORS: dict[str, Callable[..., Bits]] = {
     "GIAdd": operator.add,
     "GISub": operator.sub,
     "GIMul": operator.mul,
-    "GIUDiv": z3.UDiv,
-    "GIURem": z3.URem,
+    "GIUDiv": terms.unsigned_quotient,
+    "GIURem": terms.unsigned_remainder,
     "GIAnd": operator.and_,
     "GIOr": operator.or_,
     "GIXor": operator.xor,
     "GIShl": operator.lshift,
-    "GILShr": z3.LShR,
+    "GILShr": terms.logical_shift,
     "GIAShr": operator.rshift,
     "GIUMin": partial(least, False),
     "GIUMax": partial(greatest, False),
@@ -30,8 +29,8 @@ OPERATORS: dict[str, Callable[..., Bits]] = {
 }
 """The operators that read `VALUES`. Each takes operands that are as wide as its result."""
 
-RESIZING: dict[str, Callable[[Bits, int], Bits]] = {
-    "GILog2": lambda a, width: a.size() - 1 - count_zeros(a, width, leading=True),
+RESIZING: dict[str, Callable[[Bits, Size], Bits]] = {
+    "GILog2": lambda a, width: number(a.size() - 1, width) - count_zeros(a, width, leading=True),
     "GICtlz": partial(count_zeros, leading=True),
     "GICttz": partial(count_zeros, leading=False),
     "GICtpop": count_ones,
@@ -41,7 +40,7 @@ RESIZING: dict[str, Callable[[Bits, int], Bits]] = {
 """The other operators. Each takes an operand at its own width, and the width of its result."""
 
 CONDITIONS: dict[str, Callable[..., Bool]] = {
-    "GINonNegative": lambda reg: reg & 1 << reg.size() - 1 == 0,
+    "GINonNegative": lambda reg: terms.negate(terms.is_negative(reg)),
     "GIMaskIsZero": lambda reg, mask: reg & mask == 0,
     "GIIsPowerOf2": lambda a: both(a != 0, a & a - 1 == 0),
     "GIIsAllOnes": lambda a: a == -1,

@@ -9,6 +9,7 @@ from gicomb.smt import terms
 from gicomb.smt.machine import Meaning, Step, plain
 from gicomb.smt.opcodes.integers import overflows
 from gicomb.smt.terms import FALSE, Bits, Bool
+from gicomb.smt.widths import most
 
 
 def _truncate(step: Step, a: Bits) -> Bits:
@@ -18,7 +19,7 @@ def _truncate(step: Step, a: Bits) -> Bits:
 
 
 def _truncate_saturating(from_signed: bool, to_signed: bool, step: Step, a: Bits) -> Bits:
-    return terms.clamp(terms.resize(a, a.size() + 1, from_signed), step.width, to_signed)
+    return terms.clamp(terms.resize(a, most(a.size()) + 1, from_signed), step.width, to_signed)
 
 
 def _zero_extend(step: Step, a: Bits) -> Bits:
@@ -27,12 +28,11 @@ def _zero_extend(step: Step, a: Bits) -> Bits:
 
 
 def any_extend(step: Step, a: Bits) -> Bits:
-    more = step.width - a.size()
-    return terms.join([a, step.undefined(more)]) if more > 0 else terms.resize(a, step.width)
+    return terms.pad(a, step.width, step.undefined)
 
 
 def _extend_in_place(signed: bool, step: Step, a: Bits, size: Bits) -> Bits:
-    spare = step.width - terms.resize(size, step.width)
+    spare = terms.number(step.width, step.width) - terms.resize(size, step.width)
     return terms.shift_right(signed, a << spare, spare)
 
 

@@ -9,6 +9,7 @@ import z3
 from gicomb.smt import terms
 from gicomb.smt.machine import Meaning, Step, plain
 from gicomb.smt.terms import Bits, Bool
+from gicomb.smt.widths import most
 from gicomb.target.flags import INT_PREDICATES
 
 Binary = Callable[[Bits, Bits], Bits]
@@ -16,10 +17,10 @@ Binary = Callable[[Bits, Bits], Bits]
 COMPARISONS: dict[str, Binary] = {
     "eq": operator.eq,
     "ne": operator.ne,
-    "ugt": z3.UGT,
-    "uge": z3.UGE,
-    "ult": z3.ULT,
-    "ule": z3.ULE,
+    "ugt": terms.above,
+    "uge": terms.not_below,
+    "ult": terms.below,
+    "ule": terms.at_most,
     "sgt": operator.gt,
     "sge": operator.ge,
     "slt": operator.lt,
@@ -28,7 +29,7 @@ COMPARISONS: dict[str, Binary] = {
 
 
 def _less(signed: bool, a: Bits, b: Bits) -> Bool:
-    return a < b if signed else z3.ULT(a, b)
+    return a < b if signed else terms.below(a, b)
 
 
 def least(signed: bool, a: Bits, b: Bits) -> Bits:
@@ -41,7 +42,7 @@ def greatest(signed: bool, a: Bits, b: Bits) -> Bits:
 
 def _exactly(op: Binary, signed: bool, a: Bits, b: Bits) -> Bits:
     """Computes at a width where nothing wraps, and the top bit of a sum is its sign."""
-    width = 2 * a.size() if op is operator.mul else a.size() + 2
+    width = 2 * most(a.size()) if op is operator.mul else most(a.size()) + 2
     return op(terms.resize(a, width, signed), terms.resize(b, width, signed))
 
 
@@ -73,21 +74,21 @@ def _saturating(op: Binary, signed: bool, step: Step, a: Bits, b: Bits) -> Bits:
 
 
 def _high_half(signed: bool, step: Step, a: Bits, b: Bits) -> Bits:
-    return z3.Extract(2 * step.width - 1, step.width, _exactly(operator.mul, signed, a, b))
+    return terms.extract(_exactly(operator.mul, signed, a, b), step.width, step.width)
 
 
 def _average(signed: bool, up: int, step: Step, a: Bits, b: Bits) -> Bits:
-    return z3.Extract(step.width, 1, _exactly(operator.add, signed, a, b) + up)
+    return terms.extract(_exactly(operator.add, signed, a, b) + up, 1, step.width)
 
 
 def _divide(signed: bool, step: Step, a: Bits, b: Bits) -> tuple[Bits, Bits]:
     a_poison, b_poison = step.poison
     step.undefined_behaviour += [b_poison, b == 0]
     if not signed:
-        return z3.UDiv(a, b), z3.URem(a, b)
-    may_be_least = terms.either(a_poison, a == terms.limits(step.width, True)[0])
+        return terms.unsigned_quotient(a, b), terms.unsigned_remainder(a, b)
+    may_be_least = terms.either(a_poison, a == terms.extremes(step.width, True)[0])
     step.undefined_behaviour.append(terms.both(may_be_least, b == -1))
-    return a / b, z3.SRem(a, b)
+    return a / b, terms.signed_remainder(a, b)
 
 
 def _quotient(signed: bool, step: Step, a: Bits, b: Bits) -> Bits:

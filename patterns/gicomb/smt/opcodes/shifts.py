@@ -2,22 +2,22 @@
 
 from functools import partial
 
-import z3
-
 from gicomb.smt import terms
 from gicomb.smt.machine import Meaning, Step, plain
 from gicomb.smt.terms import Bits
+from gicomb.smt.widths import most
 
 
 def _amount(step: Step, amount: Bits) -> Bits:
     step.poison.append(terms.at_least(amount, step.width))
     # The other bits are 0 unless the lane is poison, and a solver is quicker without them.
-    return terms.resize(terms.resize(amount, max(1, (step.width - 1).bit_length())), step.width)
+    size = max(1, (most(step.width) - 1).bit_length())
+    return terms.resize(terms.resize(amount, size), step.width)
 
 
 def _shift_left(step: Step, a: Bits, amount: Bits) -> Bits:
     by = _amount(step, amount)
-    step.promises("NoUWrap", lambda: z3.LShR(a << by, by) != a)
+    step.promises("NoUWrap", lambda: terms.logical_shift(a << by, by) != a)
     step.promises("NoSWrap", lambda: (a << by) >> by != a)
     return a << by
 
@@ -30,27 +30,27 @@ def _shift_right(signed: bool, step: Step, a: Bits, amount: Bits) -> Bits:
 
 def _shift_saturating(signed: bool, step: Step, a: Bits, amount: Bits) -> Bits:
     by = _amount(step, amount)
-    low, high = (terms.number(limit, step.width) for limit in terms.limits(step.width, signed))
+    low, high = terms.extremes(step.width, signed)
     nearest = terms.pick(terms.is_negative(a), low, high) if signed else high
     return terms.pick(terms.shift_right(signed, a << by, by) == a, a << by, nearest)
 
 
 def _funnel(left: bool, step: Step, high: Bits, low: Bits, amount: Bits) -> Bits:
-    width = step.width
-    by = terms.resize(
-        z3.URem(terms.resize(amount, max(amount.size(), width.bit_length())), width), width
-    )
+    size = max(most(amount.size()), most(step.width).bit_length())
+    turn = terms.unsigned_remainder(terms.resize(amount, size), terms.number(step.width, size))
+    by, width = terms.resize(turn, step.width), terms.number(step.width, step.width)
     if left:
-        return high << by | z3.LShR(low, width - by)
-    return high << width - by | z3.LShR(low, by)
+        return high << by | terms.logical_shift(low, width - by)
+    return high << width - by | terms.logical_shift(low, by)
 
 
 def _field(signed: bool, step: Step, a: Bits, start: Bits, length: Bits) -> Bits:
-    wide = max(start.size(), length.size()) + 1
+    wide = max(most(start.size()), most(length.size())) + 1
     end = terms.resize(start, wide) + terms.resize(length, wide)
     step.poison += [length == 0, terms.at_least(end, step.width + 1)]
-    at_top = a << step.width - terms.resize(end, step.width)
-    return terms.shift_right(signed, at_top, step.width - terms.resize(length, step.width))
+    width = terms.number(step.width, step.width)
+    at_top = a << width - terms.resize(end, step.width)
+    return terms.shift_right(signed, at_top, width - terms.resize(length, step.width))
 
 
 def _zeros(leading: bool, needs_a_one: bool, step: Step, a: Bits) -> Bits:
