@@ -10,9 +10,9 @@
 //   include "Library.td"
 //   def MyCombiner : GICombiner<"MyCombinerImpl", [all_combines, library_combines]>;
 //
-// No rule leaves more instructions than it found, constants apart. One that would, or that would
-// trade a cheap instruction for a dearer one, if an inner instruction stayed alive, asks for
-// GIHasOneUse. All have GIOnlyIfLegal, so the group can also run after the legalizer.
+// No rule leaves more instructions than it found, constants and freezes apart. One that would, or
+// that would trade a cheap instruction for a dearer one, if an inner instruction stayed alive, asks
+// for GIHasOneUse. All have GIOnlyIfLegal, so the group can also run after the legalizer.
 
 #ifndef GICOMB_EXTENSIONS_TD
 #define LIBRARY_STANDS_ALONE
@@ -312,10 +312,10 @@ def library_comparisons : GICombineGroup<[
 // Floating-point signs and roundings. None needs a fast-math flag.
 //--------------------------------------------------------------------------------------------------
 
-// |x| * |x|  ->  x * x
+// |x| * |x|  ->  x * x. Without the freeze, two reads of an undefined x could differ in sign.
 def square_of_fabs : LibraryRule<
   (match (G_FMUL $out, (G_FABS $x):$size, $size)),
-  (apply (G_FMUL $out, $x, $x))>;
+  (apply (G_FMUL $out, (G_FREEZE $x):$frozen, $frozen))>;
 
 // |copysign(x, y)|  ->  |x|
 def fabs_of_copysign : LibraryRule<

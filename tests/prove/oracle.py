@@ -1,6 +1,7 @@
 """Small rules as trees, and their meaning by plain evaluation. It shares no code with the prover.
 
 A tree is a name, a literal, or `(opcode, flags, *operands)`. A value is an int, or None for poison.
+An input is a set of values, of which each read sees any.
 """
 
 from itertools import combinations, product
@@ -86,7 +87,7 @@ def apply(opcode, flags, a, b=0):
 def outcomes(tree, inputs):
     """Every value that a tree may have. Raises `Undefined` if that is one of its behaviours."""
     if not isinstance(tree, tuple):
-        return {inputs[tree] if isinstance(tree, str) else tree % SIZE}
+        return inputs[tree] if isinstance(tree, str) else {tree % SIZE}
     opcode, flags, *operands = tree
     values = [outcomes(operand, inputs) for operand in operands]
     if opcode == "FREEZE":
@@ -126,9 +127,12 @@ def inheriting(tree, inherited):
 
 
 def is_right(match, built, inherit):
+    """An input that the new code reads twice is also tried with each set of two values."""
     values = [*range(SIZE), None]
+    sizes = ((1, 2) if repr(built).count(f"'{name}'") > 1 else (1,) for name in "ab")
+    sets = [[{*each} for n in most for each in combinations(values, n)] for most in sizes]
     return not any(
         is_wrong_at(matched, built, {"a": a, "b": b}, inherit)
         for matched in with_any_flags(match)
-        for a, b in product(values, values)
+        for a, b in product(*sets)
     )

@@ -49,7 +49,7 @@ def test_a_refutation_is_shown_and_exits_1(verify):
     assert verify(RIGHT + WRONG, "--widths=8,32") == (
         1,
         """\
-proved      right: at s8, s32, <2 x s8|s32>, <4 x s8|s32>
+proved      right: at s8, s32, <2 x s8|s32>, <3 x s8|s32>, <4 x s8|s32>, <8 x s8|s32>
 refuted     wrong: the new code gives another value
     at rules.td:4:5
     match:   %x:_(s8) = G_CONSTANT i8 -2

@@ -36,7 +36,7 @@ VARIADIC = """
 def last_lane : GICombineRule<(defs root:$d),
   (match (G_EXTRACT_VECTOR_ELT $d, (G_BUILD_VECTOR $a, $b, $c), 2)), (apply (GIReplaceReg $d, $c))>;
 def swap_lanes : GICombineRule<(defs root:$d),
-  (match (G_MERGE_VALUES $d, (G_BSWAP i16:$a), (G_BSWAP $b))),
+  (match (G_MERGE_VALUES GIScalar:$d, (G_BSWAP i16:$a), (G_BSWAP $b))),
   (apply (G_BSWAP $d, (i32 (G_MERGE_VALUES $b, $a))))>;
 def rejoin : GICombineRule<(defs root:$d),
   (match (G_UNMERGE_VALUES GIVariadic<2, 3>:$parts, GIScalar:$x), (G_MERGE_VALUES $d, $parts)),

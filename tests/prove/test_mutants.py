@@ -21,7 +21,10 @@ SEEDS = """
     UDIV(MUL_NoUWrap(a, b), b) > a
     SDIV_IsExact(a, 4) > ASHR_IsExact(a, 2)
     SUB(a, MUL(UDIV(a, b), b)) > UREM(a, b)
-    SUB(a, SREM(a, b)) > MUL_NoSWrap(SDIV(a, b), b)
+    SUB(a, SREM(a, 3)) > MUL_NoSWrap(SDIV(a, 3), 3)
+    ADD(a, SHL(a, 1)) > ADD(SHL(a, 1), a)
+    XOR(a, AND(a, b)) > XOR(AND(b, a), a)
+    OR(a, 0) > UMIN(a, a)
     OR_Disjoint(a, b) > ADD_NoUWrap_NoSWrap(a, b)
     SUB(UMAX(a, b), b) > USUBSAT(a, b)
     ADD(SMAX(a, b), SMIN(a, b)) > ADD(a, b)
@@ -115,7 +118,7 @@ def test_no_false_proof_and_no_false_refutation(inherit, tmp_path):
         expected = "proved" if oracle.is_right(*rule, inherit) else "refuted"
         assert result.verdict == expected, rule_text(result.rule, *rule)
         if found := result.counterexample:
-            inputs = {shown.name: shown.lanes[0] for shown in found.operands}
+            inputs = {n: {s.lanes[0] for s in found.operands if s.name == n} for n in "ab"}
             flagged = oracle.with_any_flags(rule[0])
             assert any(oracle.is_wrong_at(each, rule[1], inputs, inherit) for each in flagged)
     verdicts = Counter(result.verdict for result in results[len(seeds) :])

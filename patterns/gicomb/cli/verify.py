@@ -7,9 +7,9 @@ from gicomb.cli import llc_options, options
 from gicomb.cli.console import UsageError, progress_bar, use_colour
 from gicomb.cli.output import STDOUT, write_output
 from gicomb.prove import report
-from gicomb.prove.assignments import WIDEST
 from gicomb.prove.check_claims import Settings
 from gicomb.prove.chosen_rules import chosen_rules
+from gicomb.prove.palettes import WIDEST
 from gicomb.prove.prover import DEFAULTS, verify_all
 from gicomb.rules.load import open_in_project
 
@@ -32,9 +32,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--widths",
         type=_widths,
-        default=DEFAULTS.widths,
         metavar="N,...",
-        help=f"the widths of scalars to try (default: {','.join(map(str, DEFAULTS.widths))})",
+        help="try only scalars of these widths, and those that a rule names",
     )
     help = f"the processor time for each query (default: {DEFAULTS.timeout:g})"
     options.add_seconds(parser, "--timeout", help=help)
@@ -68,7 +67,7 @@ def run(args: argparse.Namespace) -> int:
         raise UsageError("--write-mir needs a file, since the verdicts go to standard output")
     book, file, _ = open_in_project(args.file, **options.input_keywords(args))
     rules = chosen_rules(book, args.rules, args.combiners, file)
-    settings = Settings(args.inherit_flags, args.timeout or DEFAULTS.timeout, tuple(args.widths))
+    settings = Settings(args.inherit_flags, args.timeout or DEFAULTS.timeout, args.widths)
     with progress_bar() as progress:
         results = verify_all(rules, settings, args.jobs, progress)
     if args.format == "json":

@@ -1,94 +1,25 @@
-"""The assignments of types at which a claim is tried: the usual ones, and those it calls for."""
+"""The ways to give types to the variables of a claim, at which its match is valid MIR."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from gicomb.matcher import checks as c
 from gicomb.matcher.actions import Immediate
 from gicomb.matcher.lowered import first_of_class
-from gicomb.matcher.values import Operand, Type, leaves_of
-from gicomb.prove.claim import TYPED_KINDS, Claim, Types, Variable
+from gicomb.matcher.values import Operand, Type
+from gicomb.prove.claim import TYPED_KINDS, Claim, Node, Types, Variable
+from gicomb.prove.palettes import Palette, rank, unusual_pointers
 from gicomb.rules.builtins import Asks, RegisterFacts
-from gicomb.rules.integers import SIGNED_ABOVE, UNSIGNED_ABOVE, fits
+from gicomb.rules.integers import fits
 from gicomb.smt.machine import Unsupported
 from gicomb.target import relations
 from gicomb.target.llt import LLT
 from gicomb.target.requirements import Relation, Requirement, SearchTooLong, bind, valid_types
 from gicomb.target.rows import Role
 
-WIDTHS = (1, 8, 16, 32, 64, 128)
-WIDEST = 1024
-_LANES, _MOST_LANES = 4, 64
 MOST_ASSIGNMENTS = 20_000
 _MOST_STEPS = 40 * MOST_ASSIGNMENTS
-_POINTER = LLT(64, address_space=0)
 _FITS_LITERAL = Relation("have at most 64 bits", lambda a, *_: a.bits <= 64)
-
-
-def _named(claim: Claim) -> list[LLT]:
-    tested = [check.type for check in claim.checks if isinstance(check, c.TypeIs)]
-    return tested + [type for type in claim.temps.values() if isinstance(type, LLT)]
-
-
-def universe(claim: Claim, widths: Sequence[int], more_lanes: Iterable[int] = ()) -> list[LLT]:
-    """Lists scalars of these widths, a pointer, short vectors, and the types the claim needs."""
-    named = _named(claim)
-    for type in named:
-        if type.scalable or type.bits == 80 or type.size > WIDEST:
-            raise Unsupported(f"the type {type} has no model")
-    # A pointer's offsets are as wide as it is.
-    singles = [each for type in named for each in (type.element, LLT(type.bits))]
-    singles += map(LLT, [*widths, *_holding(claim, Role.AMOUNT, max(WIDTHS), WIDEST)])
-    if not any(type.address_space == 0 for type in named):
-        singles.append(_POINTER)
-    counts = {_LANES, *more_lanes, *lanes_reached(claim), *(type.lanes for type in named)}
-    counts.update(node.repeats for node in claim.nodes if node.repeats)
-    pairs = [single._replace(lanes=2) for single in singles if single.bits <= 64]
-    longer = [s._replace(lanes=n) for s in singles if s.bits <= 32 for n in counts if n > 2]
-    return sorted({*singles, *pairs, *longer, *named}, key=_rank)
-
-
-def unusual_universe(claim: Claim, widths: Sequence[int]) -> list[LLT]:
-    """Lists more types, for a claim that matches at none of the usual ones."""
-    conditions = (check for check in claim.checks if isinstance(check, c.Condition))
-    written = [n for check in conditions for n in _literals_of(check)]
-    near = (n + step for n in written for step in (0, 1) if 0 < n + step <= WIDEST)
-    parts = (8 * node.repeats for node in claim.matched if node.repeats)
-    each = {2, *(type.lanes for type in _named(claim))}
-    lanes = (n * node.repeats for node in claim.matched if node.repeats for n in each)
-    return universe(claim, [*widths, *WIDTHS, 2, 3, 24, 256, *near, *parts], lanes)
-
-
-def lanes_reached(claim: Claim) -> set[int]:
-    return _holding(claim, Role.LANE, _LANES, _MOST_LANES)
-
-
-def _literals_of(condition: c.Condition) -> list[int]:
-    return [n for each in condition.constants for n in leaves_of(each) if isinstance(n, int)]
-
-
-def _holding(claim: Claim, role: Role, usual: int, most: int) -> set[int]:
-    """Finds powers of two above the literals that have this role, where `usual` is too small.
-
-    An index that is out of range gives poison, which anything may replace. So a proof says
-    something of a rule with a large literal index only at a size that holds it.
-    """
-    indices = {use for node in claim.matched for use in node.with_role(role)}
-    for node in reversed(claim.matched):
-        if node.opcode == "G_CONSTANT" and node.defs[0] in indices:
-            indices.update(node.inputs)
-    literals = []
-    for check in claim.checks:
-        match check:
-            case c.ConstantIs(at, value) | c.ImmediateIs(at, value):
-                literals += [value] if claim.variables[at] in indices else []
-            case c.Condition(width=named) if any(claim.variables[at] in indices for at in named):
-                step = check.row.outcomes in (UNSIGNED_ABOVE, SIGNED_ABOVE)
-                literals += [n + step for n in _literals_of(check)]
-    return {1 << n.bit_length() for n in literals if usual <= n < most}
-
-
-def _rank(type: LLT) -> tuple[int, ...]:
-    return type.lanes, type.bits, -1 if type.address_space is None else type.address_space
+_USUAL_INDEX = 64
 
 
 def type_classes(claim: Claim) -> dict[Operand, Operand]:
@@ -103,6 +34,35 @@ def type_classes(claim: Claim) -> dict[Operand, Operand]:
     return first_of_class(typed, ((claim.variables[a], claim.variables[b]) for a, b in pairs))
 
 
+def all_assignments(claim: Claim, palettes: Sequence[Palette]) -> tuple[list[Types], list[Types]]:
+    """Lists the assignments from the first palette, and then the new ones from the others.
+
+    Conditions and shift amounts keep to the widths of the first palette, unless they must have the
+    type of another operand. No target has others, and each would multiply the work.
+    """
+    usual, *others = (palette.types(claim) for palette in palettes)
+    widths, minor = {type.bits for type in usual}, _conditions_and_amounts(claim)
+    found = {tuple(types.values()): types for types in assignments(claim, usual)}
+    count = len(found)
+    for palette in others:
+        for types in assignments(claim, palette):
+            if all(types[variable].bits in widths for variable in minor):
+                found.setdefault(tuple(types.values()), types)
+    listed = list(found.values())
+    return listed[:count], listed[count:]
+
+
+def _conditions_and_amounts(claim: Claim) -> set[Operand]:
+    """Finds the classes that hold a condition, or that hold an amount but not what it shifts."""
+    classes = dict[Variable, Operand](type_classes(claim).items())
+    minor, shifted = set[Operand](), set[Operand]()
+    for node in claim.matched:
+        amounts = node.with_role(Role.AMOUNT)
+        minor.update(classes[each] for each in (*node.with_role(Role.BOOL), *amounts))
+        shifted.update(classes[each] for each in node.defs if amounts)
+    return minor - shifted
+
+
 def assignments(claim: Claim, types: Sequence[LLT]) -> list[Types]:
     """Lists the assignments at which the match is valid and passes its checks, smallest first."""
     classes = dict[Variable, Operand](type_classes(claim).items())
@@ -112,6 +72,8 @@ def assignments(claim: Claim, types: Sequence[LLT]) -> list[Types]:
     for node in claim.matched:
         by_index = {index: classes[at] for index, at in node.indexed()}
         requirements += bind(node.row.meaningful, by_index, node.repeats)
+    indices = [classes[index] for index in lane_indices(claim.matched)]
+    requirements += [relations.AS_WIDE(index, indices[0]) for index in indices]
 
     found: list[Types] = []
     try:
@@ -123,14 +85,34 @@ def assignments(claim: Claim, types: Sequence[LLT]) -> list[Types]:
                 raise SearchTooLong
     except SearchTooLong:
         raise Unsupported(f"it has more than {MOST_ASSIGNMENTS:,} assignments of types") from None
-    indices = [index for node in claim.matched for index in node.with_role(Role.LANE)]
 
     def size(each: Types) -> tuple[object, ...]:
-        # Most targets index with 64 bits, so a counterexample that does can be run as it is.
-        ranks = sorted((_rank(each[first]) for first in order), reverse=True)
-        return any(each[index].bits != 64 for index in indices), ranks
+        # A counterexample that assumes nothing of the target can be run as it is.
+        ranks = sorted((rank(each[first]) for first in order), reverse=True)
+        return bool(assumed_of_target(claim, each)), ranks
 
     return sorted(found, key=size)
+
+
+def lane_indices(nodes: Sequence[Node]) -> list[Variable]:
+    return [index for node in nodes for index in node.with_role(Role.LANE)]
+
+
+def assumed_of_target(claim: Claim, types: Types) -> list[str]:
+    """Words the widths in an assignment that most targets do not have."""
+    assumed = [f"{pointer} has {pointer.bits} bits" for pointer in unusual_pointers(types.values())]
+    widths = {types[index].bits for index in lane_indices(claim.matched)} - {_USUAL_INDEX}
+    return [*assumed, *(f"a lane index has {width} bits" for width in widths)]
+
+
+def flaw(claim: Claim, types: Types) -> str | None:
+    """Says why the new code is invalid or meaningless at these types, if it is."""
+    if found := next(filter(None, (node.flaw(types) for node in claim.built)), None):
+        return found
+    indices = list(dict.fromkeys(types[index] for index in lane_indices(claim.nodes)))
+    if len(indices) > 1:
+        return f"a target has one type for lane indices, not both {indices[0]} and {indices[1]}"
+    return None
 
 
 def _derive(claim: Claim, type: Type, types: Types) -> LLT:

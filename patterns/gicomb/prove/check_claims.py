@@ -5,23 +5,21 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from gicomb.prove import flags
-from gicomb.prove.assignments import (
-    WIDTHS,
-    assignments,
-    misfit,
-    type_classes,
-    universe,
-    unusual_universe,
-)
+from gicomb.prove.assignments import all_assignments, assumed_of_target, flaw, misfit, type_classes
 from gicomb.prove.claim import Claim, Types
 from gicomb.prove.counterexample import counterexample
 from gicomb.prove.covers import Covers
+from gicomb.prove.encoding import Encoding
 from gicomb.prove.obligations import Failure, Obligations
+from gicomb.prove.palettes import USUAL_SIZE, Palette, last_resort, palettes
+from gicomb.prove.undefined import rereads
 from gicomb.prove.verdicts import Assignment, Decision, combine
 from gicomb.smt.machine import Unsupported
 from gicomb.smt.solver import Timeout
 from gicomb.target.facts import MASK_FACTS
 from gicomb.target.llt import LLT
+
+_SHARE_OF_LARGE_TYPES = 0.1
 
 
 class Settings(NamedTuple):
@@ -29,7 +27,8 @@ class Settings(NamedTuple):
     """Whether new instructions get all of the root's flags, as in llvm-tblgen 22."""
     timeout: float = 10
     """The seconds of processor time that each query may take."""
-    widths: Sequence[int] = WIDTHS
+    widths: Sequence[int] | None = None
+    """The only widths of scalars to try, beside a rule's own."""
 
 
 def decide(
@@ -40,11 +39,13 @@ def decide(
     Returns None if the match is valid MIR at none of the types that are tried.
     """
     try:
-        for types in (universe, unusual_universe):
+        for is_last_resort in (False, True):
             decisions = []
             for claim in claims:
-                if found := assignments(claim, types(claim, settings.widths)):
-                    decisions.append(_Trial(claim, settings, deadline).decide(found))
+                widths = settings.widths
+                tried = [last_resort(claim, widths)] if is_last_resort else palettes(widths)
+                if decision := _Trial(claim, settings, deadline).decide(tried):
+                    decisions.append(decision)
                     if decisions[-1].counterexample:
                         break
             if any(decision.verdict != "vacuous" for decision in decisions):
@@ -56,9 +57,16 @@ def decide(
 
 class _Proof(NamedTuple):
     can_match: bool
-    allows_broadcast: bool = True
-    """Whether the proof also holds where a scalar condition stands beside vectors. All lanes then
-    share what the old code chooses for it, and a target's `true` may differ between the two."""
+    chooses: bool = False
+    """Whether the old code has choices, of which the proof may pick any."""
+    compares: bool = False
+    """Whether some comparison has a result of more than one bit."""
+
+    @property
+    def allows_broadcast(self) -> bool:
+        """Whether the proof also holds where a scalar condition stands beside vectors. All lanes
+        then share what the old code chooses for it, and `true` may differ between the two."""
+        return not self.chooses and not self.compares
 
 
 class _Trial:
@@ -70,9 +78,18 @@ class _Trial:
         self.known: dict[tuple[LLT, ...], _Proof | None] = {}
         self.too_hard: list[Types] = []
         """The assignments at which a query timed out. None that is at least as large is tried."""
+        self.optional: set[tuple[LLT, ...]] = set()
+        """The assignments with very large types that the rule does not call for. They get less
+        time, and the rule is still proved at the others if one of them stays undecided."""
         self.has_floats = any(node.row.has_floats for node in claim.nodes)
+        self.rereads = rereads(claim)
 
-    def decide(self, everything: list[Types]) -> Decision:
+    def decide(self, tried: Sequence[Palette]) -> Decision | None:
+        everything, further = all_assignments(self.claim, tried)
+        if not (everything := everything + further):
+            return None
+        keys = (tuple(types.values()) for types in further)
+        self.optional = {key for key in keys if any(type.size > USUAL_SIZE for type in key)}
         fitting = [types for types in everything if not misfit(self.claim, types)]
         others = [types for types in everything if misfit(self.claim, types)]
         decision = self._decide(fitting)
@@ -92,66 +109,82 @@ class _Trial:
         return decision
 
     def _decide(self, everything: list[Types]) -> Decision:
-        proved, undecided = [], []
+        proved, undecided, is_incomplete = [], [], False
         for types in everything:
             try:
                 found = self._at(types)
             except Timeout:
                 undecided.append(self._named(types))
+                is_incomplete |= not self._is_optional(types)
                 continue
             if isinstance(found, Failure):
                 return self._blame(found, types)
             if found.can_match:
                 proved.append(self._named(types))
-        if undecided:
+        if is_incomplete or (undecided and not proved):
             return Decision("timeout", None, tuple(proved), tuple(undecided))
         if not proved:
             return Decision("vacuous", "its conditions hold at none of the types that are tried")
-        return Decision("proved", None, tuple(proved))
+        return Decision("proved", None, tuple(proved), tuple(undecided))
+
+    def _is_optional(self, types: Types) -> bool:
+        return tuple(types.values()) in self.optional
 
     def _named(self, types: Types) -> Assignment:
         return tuple((self.claim.names[first], types[first]) for first in self.firsts)
 
-    def _obligations(self, types: Types, rough: bool = False) -> Obligations:
-        timeout = self.settings.timeout
+    def _obligations(
+        self, types: Types, timeout: float, rough: bool = False, undefined: bool = False
+    ) -> Obligations:
         if self.deadline is not None:
             timeout = min(timeout, self.deadline - time.process_time())
         if timeout <= 0:
             raise Timeout
-        return Obligations(self.claim, types, self.flags, timeout, rough)
+        code = Encoding(self.claim, types, self.flags, rough, self.rereads if undefined else None)
+        return Obligations(code, timeout)
 
     def _at(self, types: Types) -> _Proof | Failure:
-        if flaw := next(filter(None, (node.flaw(types) for node in self.claim.built)), None):
-            return self._obligations(types).invalid_types(flaw) or _Proof(can_match=False)
+        timeout = self.settings.timeout * (_SHARE_OF_LARGE_TYPES if self._is_optional(types) else 1)
+        if why := flaw(self.claim, types):
+            return self._obligations(types, timeout).invalid_types(why) or _Proof(can_match=False)
         cover = self.covers.of(types)
         key = tuple(cover.values())
         if key not in self.known:
-            found = self._attempt(cover, tidy=cover == types)
+            found = self._attempt(cover, timeout, tidy=cover == types)
             if isinstance(found, Failure) and cover == types:
                 return found
             self.known[key] = None if isinstance(found, Failure) else found
         is_mixed = self.covers.is_lanewise and len({type.lanes for type in types.values()}) > 1
         if (proof := self.known[key]) and (proof.allows_broadcast or not is_mixed):
             return proof
-        return self._attempt(types, tidy=True)
+        return self._attempt(types, timeout, tidy=True)
 
-    def _attempt(self, types: Types, tidy: bool) -> _Proof | Failure:
+    def _attempt(self, types: Types, timeout: float, tidy: bool) -> _Proof | Failure:
         for hard in self.too_hard:
             if all(types[variable].size >= type.size for variable, type in hard.items()):
                 raise Timeout
         try:
-            work = self._obligations(types, rough=self.has_floats)
-            if not work.can_match():
-                return _Proof(can_match=False)
-            found = work.failure(tidy and not self.has_floats)
-            if found and self.has_floats:
-                work = self._obligations(types)
-                found = work.failure(tidy)
+            found = self._search(types, timeout, tidy, undefined=False)
+            # Undefined values make a harder query, so it is put only where they can matter.
+            if isinstance(found, _Proof) and found.can_match and (self.rereads or found.compares):
+                found = self._search(types, timeout, tidy, undefined=True)
         except Timeout:
             self.too_hard.append(types)
             raise
+        return found
+
+    def _search(
+        self, types: Types, timeout: float, tidy: bool, undefined: bool
+    ) -> _Proof | Failure:
+        work = self._obligations(types, timeout, self.has_floats, undefined)
+        if not undefined and not work.can_match():
+            return _Proof(can_match=False)
+        found = work.failure(tidy and not self.has_floats)
+        if found and self.has_floats:
+            work = self._obligations(types, timeout, False, undefined)
+            found = work.failure(tidy)
         code = work.encoding
-        return found or _Proof(True, not code.old_choices and MASK_FACTS.isdisjoint(code.facts))
+        return found or _Proof(True, bool(code.old_choices), not MASK_FACTS.isdisjoint(code.facts))
 
     def _blame(self, failure: Failure, types: Types) -> Decision:
         claim = self.claim
@@ -160,6 +193,8 @@ class _Trial:
             return Decision("unsupported", failure.doubts[0])
         if found.fault in ("value", "poison") and (needed := flags.relied_on(claim)):
             return Decision("unsupported", f"it relies on {needed[0]}, whose licence has no model")
-        is_for_some_targets = bool(failure.obligations.encoding.facts)
+        is_for_some_targets = bool(
+            failure.obligations.encoding.facts or assumed_of_target(claim, types)
+        )
         is_guarded = claim.has_code or (claim.has_predicates and is_for_some_targets)
         return Decision("guarded" if is_guarded else "refuted", found.message, counterexample=found)

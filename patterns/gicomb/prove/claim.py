@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple, TypeAlias
 
 from gicomb.matcher.actions import Flags, Immediate
-from gicomb.matcher.checks import Check, Condition
+from gicomb.matcher.checks import Check, Condition, ConstantIs, FloatIs, IsConstant
 from gicomb.matcher.values import Operand, Path, Temp, Type
 from gicomb.rules.builtins import Asks, Builtin
 from gicomb.rules.operands import ComparePredicate, FloatLiteral
@@ -101,6 +101,15 @@ class Claim(NamedTuple):
         return self.matched + self.built
 
     @property
+    def free_inputs(self) -> list[Variable]:
+        """The registers that the match reads, and that may hold anything."""
+        tests = (k for k in self.checks if isinstance(k, IsConstant | ConstantIs | FloatIs))
+        known = {self.variables[test.operand] for test in tests}
+        defined = {variable for node in self.matched for variable in node.defs}
+        registers = (variable for variable, kind in self.kinds.items() if kind is SlotKind.REGISTER)
+        return [each for each in registers if each not in known and each not in defined]
+
+    @property
     def used_once(self) -> set[Variable]:
         """The registers that a condition requires to have exactly one use."""
         return self._registers_of(lambda row: row.sole_use)
@@ -118,6 +127,20 @@ class Claim(NamedTuple):
     def kept(self) -> list[Node]:
         """The matched instructions whose results the new code depends on."""
         return self.feeding(variable for node in self.built for variable in node.inputs)
+
+    @property
+    def shared(self) -> list[Node]:
+        """The matched instructions that run once for both sides: each freeze whose result other
+        code may see, each def whose known bits are asked for, and all that these come from."""
+        one_use = self.used_once
+        hidden: set[Variable] = set(self.root.inputs)
+        seen = self.analysed
+        for node in reversed(self.matched[:-1]):
+            if all(variable in one_use and variable in hidden for variable in node.defs):
+                hidden.update(node.inputs)
+            elif node.opcode == "G_FREEZE":
+                seen.update(node.defs)
+        return self.feeding(seen)
 
     def feeding(self, variables: Iterable[Variable]) -> list[Node]:
         """Returns the matched instructions, other than the root, that these variables depend on."""

@@ -11,6 +11,7 @@ from gicomb.mir import builder
 from gicomb.mir import operands as mir
 from gicomb.mir.function import Function, Instruction
 from gicomb.mir.layout import DataLayout
+from gicomb.prove.assignments import assumed_of_target
 from gicomb.prove.claim import Node, Use, Variable
 from gicomb.prove.obligations import Failure, Solution
 from gicomb.prove.verdicts import Assignment, Counterexample, Fault, Shown
@@ -20,7 +21,7 @@ from gicomb.smt.machine import Value
 from gicomb.smt.terms import any_of
 from gicomb.target.flags import FLOAT_PREDICATES, INT_PREDICATES
 from gicomb.target.instructions import CONSTANT_OPCODES
-from gicomb.target.llt import FLOAT_FORMATS
+from gicomb.target.llt import FLOAT_FORMATS, LLT
 from gicomb.target.rows import Role
 
 _MESSAGES: dict[Fault, str] = {
@@ -46,7 +47,7 @@ def counterexample(failure: Failure, types: Assignment) -> Counterexample:
             after = [case.shown(v, new) for v, (_, new) in zip(results, views, strict=True)]
             fault = _difference(before, after)
 
-    inputs = code.inputs()
+    inputs = case.inputs
     literals = {v for v in inputs if v in code.constants and re.fullmatch(r"_\d+", claim.names[v])}
     inner = [variable for node in claim.matched[:-1] for variable in node.defs]
     matched = [*case.constants(), *case.instructions(claim.matched)]
@@ -56,8 +57,14 @@ def counterexample(failure: Failure, types: Assignment) -> Counterexample:
         for v in pinned
         if fault != "invalid-mir" and v not in claim.used_once
     ]
+    notes += [
+        f"${name} is undefined, so each read of it may see any of its values;"
+        f" use one (G_FREEZE ${name}) for all the new reads"
+        for name in (claim.names[v] for v, values in inputs.items() if len(values) > 1)
+    ]
     if len(results) > len(claim.root.defs):
         notes.append("each use of an undefined result may see another value; two uses are shown")
+    facts = [name for name, fact in code.facts.items() if case.holds(fact)]
     return Counterexample(
         fault,
         f"it builds invalid MIR: {failure.invalid}" if failure.invalid else _MESSAGES[fault],
@@ -65,10 +72,13 @@ def counterexample(failure: Failure, types: Assignment) -> Counterexample:
         types,
         tuple(matched),
         tuple(case.instructions(claim.built)),
-        tuple(case.shown(v, code.before[v]) for v in (*inputs, *inner) if v not in literals),
+        (
+            *(each for v, values in inputs.items() if v not in literals for each in values),
+            *(case.shown(v, code.before[v]) for v in inner),
+        ),
         tuple(before),
         tuple(after),
-        tuple(name for name, fact in code.facts.items() if case.holds(fact)),
+        (*facts, *assumed_of_target(claim, code.types)),
         tuple(notes),
         case.function(matched, [*claim.root.defs, *(pinned if notes else ())]),
     )
@@ -85,6 +95,18 @@ def _difference(before: Sequence[Shown], after: Sequence[Shown]) -> Fault:
     return "poison" if None in changed else "value"
 
 
+def _input(made: builder.Builder, type: LLT, name: str, count: int) -> mir.Register:
+    """Defines a register of which each read sees one of `count` values that may be anything."""
+    if count == 1:
+        return made.input(type, name)
+    one, rest = made.input(type, f"{name}__one"), _input(made, type, f"{name}__rest", count - 1)
+    which = builder.define(f"{name}__which", type.derive("mask"))
+    result = builder.define(name, type)
+    uses = tuple(map(builder.use, (which, one, rest)))
+    made.add(Instruction((which,), "G_IMPLICIT_DEF"), Instruction((result,), "G_SELECT", uses))
+    return result
+
+
 class _Case(Solution):
     """The values that the solver's model gives to one claim."""
 
@@ -92,6 +114,11 @@ class _Case(Solution):
         super().__init__(failure.solution.model)
         self.code = failure.obligations.encoding
         self.floats = {at for node in self.code.claim.nodes for at in node.with_role(Role.FLOAT)}
+        self.inputs = {
+            variable: list(dict.fromkeys(self.shown(variable, value) for value in values))
+            for variable, values in self.code.inputs.items()
+        }
+        """The different values that a read of each input may see."""
 
     def register(self, variable: Variable) -> mir.Register:
         return builder.define(f"%{self.code.claim.names[variable]}", self.code.types[variable])
@@ -104,7 +131,7 @@ class _Case(Solution):
         """Yields the definitions of the inputs that must be constants."""
         code, claim = self.code, self.code.claim
         floats = {claim.variables[k.operand] for k in claim.checks if isinstance(k, FloatIs)}
-        for variable in code.inputs():
+        for variable in code.inputs:
             if variable in code.constants:
                 bits = self.number(code.constants[variable])
                 yield from builder.constant(self.register(variable), bits, variable in floats)
@@ -129,7 +156,7 @@ class _Case(Solution):
         names = [f"%{name}" for name in code.claim.names.values()]
         made = builder.Builder(DataLayout().pointer(), reserved=names)
         known_bits = self._known_bits()
-        for variable in (each for each in code.inputs() if each not in code.constants):
+        for variable in (each for each in code.inputs if each not in code.constants):
             known, masks = known_bits.get(variable), []
             if known and known.zeros:
                 masks.append(("G_AND", ~known.zeros))
@@ -137,7 +164,7 @@ class _Case(Solution):
                 masks.append(("G_OR", known.ones))
             name, type = self.register(variable).name, code.types[variable]
             stages = [*(f"{name}__{n}" for n in range(len(masks))), name]
-            value = made.input(type, stages[0])
+            value = _input(made, type, stages[0], len(self.inputs[variable]))
             for (opcode, bits), result in zip(masks, stages[1:], strict=True):
                 mask = builder.define(f"{value.name}__mask", type)
                 uses = builder.use(value), builder.use(mask)
@@ -155,7 +182,8 @@ class _Case(Solution):
         for variable in (v for _, variables, _ in code.analyses for v in variables):
             width = code.types[variable].bits
             zeros = ones = (1 << width) - 1
-            for lane in self.lanes(code.before[variable]):
+            values = code.inputs.get(variable) or [code.before[variable]]
+            for lane in (lane for value in values for lane in self.lanes(value)):
                 if lane is not None:
                     zeros, ones = zeros & ~lane, ones & lane
             known[variable] = RegisterFacts(width, zeros=zeros, ones=ones)

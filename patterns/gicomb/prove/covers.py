@@ -11,18 +11,29 @@ from gicomb.target.rows import Role
 
 
 class Covers:
-    """Maps an assignment of types to one that covers it, by two arguments.
+    """Maps an assignment of types to one that covers it, by three arguments.
 
-    If every instruction works lane by lane, a proof for one lane is a proof for any vector. And an
-    operand that is only ever a shift amount may be widened, as its zero extension means the same.
+    - If every instruction works lane by lane, a proof for one lane is a proof for any vector.
+    - An operand that is only ever a shift amount may be widened: its zero extension means the same.
+    - A pointer means what an integer of its width does, except to the flags of a select.
     """
 
     def __init__(self, claim: Claim) -> None:
         self.is_lanewise = all(node.opcode in LANEWISE for node in claim.nodes)
         self.amounts = _amounts(claim)
+        selects = [node for node in claim.nodes if node.opcode == "G_SELECT"]
+        self.address_space = 0 if any(node.flags.set for node in selects) else None
+        self.conditions = [each for node in selects for each in node.with_role(Role.BOOL)]
 
     def of(self, types: Types) -> Types:
-        cover = {v: type.element if self.is_lanewise else type for v, type in types.items()}
+        # A wide condition may be a bit mask only in a vector, so its lane must remain a vector.
+        lanes = int(any(types[each].lanes and types[each].bits > 1 for each in self.conditions))
+        cover = dict(types)
+        for variable, type in types.items():
+            if self.is_lanewise and type.lanes:
+                cover[variable] = cover[variable]._replace(lanes=lanes)
+            if type.address_space is not None:
+                cover[variable] = cover[variable]._replace(address_space=self.address_space)
         for variable, literal in self.amounts.items():
             if not literal >> (type := cover[variable]).bits:
                 cover[variable] = type._replace(bits=max(128, type.bits))

@@ -1,5 +1,6 @@
 """A claim at one assignment of types, as Z3 terms."""
 
+from collections.abc import Mapping
 from itertools import product
 from typing import Any
 
@@ -12,20 +13,36 @@ from gicomb.mir.floats import nearest
 from gicomb.prove.cases import few_values
 from gicomb.prove.claim import TYPED_KINDS, Claim, Node, Types, Use, Variable
 from gicomb.prove.flags import ClaimFlags
+from gicomb.prove.undefined import any_one_of, each_read_its_own
 from gicomb.rules.builtins import Asks, Builtin, Reads
 from gicomb.rules.integers import fits
 from gicomb.rules.operands import ComparePredicate, FloatLiteral
 from gicomb.smt.builtins import CONDITIONS, OPERATORS, RESIZING
 from gicomb.smt.machine import Lane, Machine, Unsupported, Value, constant, unknown
-from gicomb.smt.opcodes import PREDICATE_BITS, Outcome, execute, predicate
-from gicomb.smt.terms import FALSE, TRUE, Bits, Bool, either, negate, number, resize, truth
-from gicomb.target.facts import Fact
+from gicomb.smt.opcodes import PREDICATE_BITS, Outcome, execute, predicate, refines
+from gicomb.smt.solver import variables_in
+from gicomb.smt.terms import (
+    FALSE,
+    TRUE,
+    Bits,
+    Bool,
+    all_of,
+    both,
+    either,
+    negate,
+    number,
+    resize,
+    truth,
+)
+from gicomb.target.facts import BIT_0_FACTS, Fact
 from gicomb.target.instructions import CONSTANT_OPCODES, SlotKind
 
 _PREDICATES = (SlotKind.INT_PREDICATE, SlotKind.FLOAT_PREDICATE)
 _SHUFFLE = "G_SHUFFLE_VECTOR"
 _MOST_UNDEFS = 256
 """The most undefined choices in one value. An instruction that reads a value twice doubles them."""
+_MOST_UNDEFINED_BITS = 6
+"""Known bits are stated of each value that a register may show, if so many bits choose it."""
 
 
 class Encoding:
@@ -36,11 +53,26 @@ class Encoding:
     machine that is `shared`. The others run on each side.
     """
 
-    def __init__(self, claim: Claim, types: Types, flags: ClaimFlags, rough: bool = False) -> None:
-        """Encodes the match; `run_built` then encodes the new code. For `rough`, see `Machine`."""
+    def __init__(
+        self,
+        claim: Claim,
+        types: Types,
+        flags: ClaimFlags,
+        rough: bool = False,
+        undefined: Mapping[Variable, int] | None = None,
+    ) -> None:
+        """Encodes the match; `run_built` then encodes the new code. For `rough`, see `Machine`.
+
+        `undefined` gives the number of values that each undefined input may show. Unless it is
+        None, the target may also leave the high bits of a comparison undefined.
+        """
         self.claim, self.types, self.flags = claim, types, flags
+        known = dict.fromkeys(BIT_0_FACTS if undefined is None else (), False)
+        # Other instructions need never flush a denormal, so a rule on them may ignore flushing.
+        if not any(node.opcode == "G_FCANONICALIZE" for node in claim.nodes):
+            known[Fact.FLUSHES_DENORMALS] = False
         self.shared, self.old, self.new = (
-            Machine(name, rough=rough) for name in ("shared", "old", "new")
+            Machine(name, known, rough=rough) for name in ("shared", "old", "new")
         )
         self.premises: list[Bool] = []
         """The facts that hold wherever the rule fires."""
@@ -58,8 +90,10 @@ class Encoding:
         self.old_undefs: list[Bits] = []
 
         self.before: dict[Variable, Any] = {}
-        self._bind_inputs()
-        self.common = _shared(claim)
+        self.inputs: dict[Variable, list[Value]] = {}
+        """What a read may see of each register that the match reads and does not define."""
+        self._bind_inputs(undefined or {})
+        self.common = claim.shared
         for node in claim.matched:
             self._run_matched(node)
         for check in claim.checks:
@@ -97,11 +131,12 @@ class Encoding:
         if not all(variable in self.after for variable in self.claim.root.defs):
             raise Unsupported("it leaves a result of the root undefined")
 
-    def _bind_inputs(self) -> None:
+    def _bind_inputs(self, undefined: Mapping[Variable, int]) -> None:
         claim = self.claim
         for check in claim.checks:  # A literal stands in the terms, where it can be folded.
             self._bind_literal(check)
         wanted = {claim.variables[k.operand] for k in claim.checks if isinstance(k, c.IsConstant)}
+        defined = {variable for node in claim.matched for variable in node.defs}
         for variable, kind in claim.kinds.items():
             name = f"${claim.names[variable]}"
             if kind is SlotKind.OTHER:
@@ -111,10 +146,15 @@ class Encoding:
                 self.constants.setdefault(variable, z3.BitVec(name, self._width(variable)))
             if kind is not SlotKind.REGISTER:
                 self.before[variable] = self.constants[variable]
-            elif variable in self.constants:
-                self.before[variable] = constant(self.types[variable], self.constants[variable])
-            else:
-                self.before[variable] = unknown(self.types[variable], name)
+            elif variable not in defined:
+                values = self._values(variable, name, undefined.get(variable, 1))
+                self.inputs[variable] = values
+                self.before[variable] = any_one_of(values, f"{name}?")
+
+    def _values(self, variable: Operand, name: str, count: int) -> list[Value]:
+        if variable in self.constants:
+            return [constant(self.types[variable], self.constants[variable])]
+        return [unknown(self.types[variable], name + "'" * index) for index in range(count)]
 
     def _mask(self, variable: Operand, name: str) -> tuple[Bits, ...]:
         users = (node for node in self.claim.matched if variable in node.inputs)
@@ -217,35 +257,39 @@ class Encoding:
             self.premises.append(either(*(lane.poison for lane in lanes), implied))
 
     def _analysed_lanes(self, variable: Operand) -> tuple[Lane, ...]:
-        value = self.shared.read(self.before[variable])
-        if value.undefs or (variable in self.claim.root.defs and self.old.choices):
-            self._doubt("the known bits of an undefined value have no model")
-        return value.lanes
+        """Returns the lanes of all that a read of a register may see, or else of one read."""
+        value, reason = self.before[variable], "the known bits of an undefined value have no model"
+        if variable in self.inputs:
+            return tuple(lane for each in self.inputs[variable] for lane in each.lanes)
+        if variable in self.claim.root.defs and self.old.choices:
+            self._doubt(reason)
+        elif sum(choice.size() for choice in value.undefs) <= _MOST_UNDEFINED_BITS:
+            each = ([number(n, c.size()) for n in range(1 << c.size())] for c in value.undefs)
+            return tuple(lane for made in product(*each) for lane in value.choosing(made).lanes)
+        else:
+            self._doubt(reason)
+        return self.shared.read(value).lanes
 
     def _doubt(self, reason: str) -> None:
         self.shared.inexact.append((TRUE, reason))
 
-    def inputs(self) -> dict[Variable, Value]:
-        """The registers that the match reads and does not define."""
-        defined = {variable for node in self.claim.matched for variable in node.defs}
-        return {v: x for v, x in self.before.items() if isinstance(x, Value) and v not in defined}
+    def reads_differ(self, goal: Bool) -> Bool:
+        """Gives each read of an undefined input that the old code cannot choose its own value."""
+        if not (counts := {v: len(each) for v, each in self.inputs.items() if len(each) > 1}):
+            return TRUE
+        among = variables_in(goal).keys() - {choice.get_id() for choice in self.old_choices}
+        return all_of(
+            each_read_its_own(self.before[variable], count, (self.shared, self.new), among)
+            for variable, count in counts.items()
+        )
 
     def is_ordinary(self) -> list[Bool]:
         """Returns conditions that make a counterexample easier to believe if it meets them."""
-        poison = [lane.poison for value in self.inputs().values() for lane in value.lanes]
-        oddities = (*self.facts.values(), *poison, *self.flags.free)
+        poison = [lane.poison for each in self.inputs.values() for v in each for lane in v.lanes]
+        varies = [_differ(v, first) for first, *rest in self.inputs.values() for v in rest]
+        oddities = (*self.facts.values(), *varies, *poison, *self.flags.free)
         return [negate(odd) for odd in oddities if odd is not FALSE]
 
 
-def _shared(claim: Claim) -> list[Node]:
-    """Returns the instructions that run once for both sides: each freeze whose result other code
-    may see, each def whose known bits are asked for, and all that these are computed from."""
-    one_use = claim.used_once
-    hidden: set[Variable] = set(claim.root.inputs)
-    seen = claim.analysed
-    for node in reversed(claim.matched[:-1]):
-        if all(variable in one_use and variable in hidden for variable in node.defs):
-            hidden.update(node.inputs)
-        elif node.opcode == "G_FREEZE":
-            seen.update(node.defs)
-    return claim.feeding(seen)
+def _differ(one: Value, other: Value) -> Bool:
+    return negate(both(refines(one, other), refines(other, one)))

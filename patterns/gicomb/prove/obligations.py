@@ -6,9 +6,7 @@ from typing import NamedTuple
 import z3
 
 from gicomb.prove.cases import by_cases
-from gicomb.prove.claim import Claim, Types
 from gicomb.prove.encoding import Encoding
-from gicomb.prove.flags import ClaimFlags
 from gicomb.smt.exists_forall import search
 from gicomb.smt.machine import Value
 from gicomb.smt.opcodes import refines
@@ -48,12 +46,9 @@ class Failure(NamedTuple):
 class Obligations:
     """Raises `Timeout` wherever one query takes longer than `timeout` seconds."""
 
-    def __init__(
-        self, claim: Claim, types: Types, flags: ClaimFlags, timeout: float, rough: bool = False
-    ) -> None:
-        self.timeout = timeout
-        self.encoding = code = Encoding(claim, types, flags, rough)
-        self.premise = all_of(code.premises)
+    def __init__(self, encoding: Encoding, timeout: float) -> None:
+        self.encoding, self.timeout = encoding, timeout
+        self.premise = all_of(encoding.premises)
         self.views: list[tuple[Value, Value]] = []
         """The values that a use of each result of the root sees, before and after the rewrite."""
         self.goal = TRUE
@@ -82,6 +77,7 @@ class Obligations:
         if tells_apart:
             self._observe()
         goal = by_cases(self.goal, *code.few_values) if code.few_values else self.goal
+        goal = either(negate(code.reads_differ(goal)), goal)
         found = self._failure(goal, code.old_choices, None, tidy)
         if tells_apart and not found:
             self._prove_for_all_uses(fixed, *first_look)
@@ -142,7 +138,7 @@ class Obligations:
         """Returns terms that the old code may have to choose to give the new code's result."""
         code = self.encoding
         results = [lane.bits for _, new in self.views for lane in new.lanes]
-        inputs = [lane.bits for value in code.inputs().values() for lane in value.lanes]
+        inputs = [lane.bits for each in code.inputs.values() for v in each for lane in v.lanes]
         inverses = [
             term
             for result in results

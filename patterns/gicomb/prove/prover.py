@@ -9,7 +9,6 @@ import attrs
 from gicomb.matcher.lower import lower
 from gicomb.matcher.lowered import without_source
 from gicomb.project.context import StrPath
-from gicomb.prove.assignments import WIDTHS
 from gicomb.prove.check_claims import Settings, decide
 from gicomb.prove.chosen_rules import chosen_rules
 from gicomb.prove.claim import Claim
@@ -35,7 +34,7 @@ def verify_rules(
     combiners: Sequence[str] | None = None,
     inherit_flags: bool = False,
     timeout: float = DEFAULTS.timeout,
-    widths: Sequence[int] = WIDTHS,
+    widths: Sequence[int] | None = None,
     jobs: int | None = None,
     progress: Progress | None = None,
     include_dirs: Sequence[StrPath] = (),
@@ -46,7 +45,9 @@ def verify_rules(
     """Proves or refutes rules: see `chosen_rules` for which. `timeout` is for each query."""
     book, file, _ = open_in_project(path, include_dirs, defines, llvm, reader)
     chosen = chosen_rules(book, rules, combiners, file)
-    return verify_all(chosen, Settings(inherit_flags, timeout, tuple(widths)), jobs, progress)
+    return verify_all(
+        chosen, Settings(inherit_flags, timeout, widths and tuple(widths)), jobs, progress
+    )
 
 
 def verify_one(rule: Rule, settings: Settings = DEFAULTS, seconds: float | None = None) -> Result:

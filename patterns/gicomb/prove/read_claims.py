@@ -11,8 +11,8 @@ from gicomb.matcher.actions import Build, BuildConstant, Flags, Immediate, NewRe
 from gicomb.matcher.lowered import Layout, Lowered, Outline, Unestablished, outlines
 from gicomb.matcher.reads import Step, path_of, reads
 from gicomb.matcher.values import ROOT, Operand, Pack, Path, Temp, Type, operand_leading_to
-from gicomb.prove.assignments import lanes_reached
 from gicomb.prove.claim import Claim, Node, Use, Variable
+from gicomb.prove.palettes import LONG_VECTOR, lanes_reached
 from gicomb.rules.operands import ComparePredicate, FloatLiteral
 from gicomb.smt.machine import Unsupported
 from gicomb.smt.opcodes import SEMANTICS
@@ -22,6 +22,7 @@ from gicomb.target.rows import Trait
 LONGEST_PACK = 4
 """Packs are tried up to this length, or at their shortest if that is more."""
 _MOST_CLAIMS = 256
+_MOST_OPERANDS = 257
 _STRUCTURAL = c.OpcodeIs | c.OperandCount | c.IntrinsicIs | c.FlagsAre | c.SameOperand
 
 
@@ -61,6 +62,8 @@ def _counts(lowered: Lowered, path: Path, outline: Outline, lanes: Collection[in
     instruction, fewest, most, is_counted = outline
     if not is_counted:
         raise Unsupported(f"no check establishes how many operands its {instruction.name} has")
+    if fewest > _MOST_OPERANDS:
+        raise Unsupported(f"its {instruction.name} has more than {_MOST_OPERANDS} operands")
     if fewest == most:
         return [fewest]
     places = [read for step in lowered.steps for read in reads(step) if path_of(read) == path]
@@ -70,7 +73,7 @@ def _counts(lowered: Lowered, path: Path, outline: Outline, lanes: Collection[in
         (at.start + at.are_defs * len(instruction.uses) for at in places if isinstance(at, Pack)),
         min(fewest - 1, max(instruction.arity - 1, read_alone)),
     )
-    tried = {fewest, *range(others + LONGEST_PACK + 1), *(n + 1 for n in lanes)}
+    tried = {fewest, *range(others + LONGEST_PACK + 1), *(n + 1 for n in (LONG_VECTOR, *lanes))}
     return [count for count in sorted(tried) if fewest <= count and (most is None or count <= most)]
 
 

@@ -65,7 +65,8 @@ def describe(result: Result) -> list[str]:
         proved = f"proved at {_types(result.proved)}" if result.proved else "proved at no type"
         return [f"undecided at {_types(result.undecided)}", proved]
     first = result.reason or f"at {_types(result.proved)}"
-    return [first, *(f"warning: {warning}" for warning in result.warnings)]
+    undecided = [f"undecided at {_types(result.undecided)}"] if result.undecided else []
+    return [first, *undecided, *(f"warning: {warning}" for warning in result.warnings)]
 
 
 def _types(assignments: Sequence[Assignment]) -> str:

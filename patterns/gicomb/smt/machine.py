@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, TypeAlias
 import z3
 
 from gicomb.smt.terms import FALSE, Bits, Bool, bit, both, number, pick, truth
-from gicomb.target.facts import Fact
+from gicomb.target.facts import Fact, boolean_facts
 from gicomb.target.llt import LLT
 
 
@@ -23,6 +23,14 @@ class Value(NamedTuple):
     lanes: tuple[Lane, ...]
     undefs: tuple[Bits, ...] = ()
     """The choices in the value that each use makes afresh."""
+
+    def choosing(self, choices: Sequence[Bits]) -> "Value":
+        """Gives the value with these choices in place of its `undefs`."""
+        if not self.undefs:
+            return self
+        pairs = list(zip(self.undefs, choices, strict=True))
+        lanes = (Lane(*(z3.substitute(term, *pairs) for term in lane)) for lane in self.lanes)
+        return Value(self.type, tuple(lanes), tuple(choices))
 
 
 def constant(type: LLT, bits: int | Bits) -> Value:
@@ -60,6 +68,8 @@ class Machine:
         self.choices: list[Bits] = []
         """The free choices, in the order in which they were made. A rewrite must hold for all of
         the new code's choices, and may pick those of the old."""
+        self.remade: list[tuple[Bits, Bits]] = []
+        """Each choice that a read has made afresh, after the one that it stands for."""
         self.facts: dict[Fact, Bool] = {}
         """The facts that an instruction consulted, and whose values are not known."""
         self.inexact: list[tuple[Bool, str]] = []
@@ -75,14 +85,9 @@ class Machine:
 
     def read(self, value: Value) -> Value:
         """Gives what one use of a register sees: its undefined bits are chosen afresh."""
-        if not value.undefs:
-            return value
-        fresh = [(old, self.choose(old.size())) for old in value.undefs]
-        lanes = tuple(
-            Lane(z3.substitute(bits, *fresh), z3.substitute(poison, *fresh))
-            for bits, poison in value.lanes
-        )
-        return Value(value.type, lanes, tuple(new for _, new in fresh))
+        fresh = [self.choose(old.size()) for old in value.undefs]
+        self.remade += zip(value.undefs, fresh, strict=True)
+        return value.choosing(fresh)
 
     def fact(self, name: Fact) -> Bool:
         if name in self.known:
@@ -90,12 +95,11 @@ class Machine:
         return self.facts.setdefault(name, z3.Bool(name.value))
 
     def boolean(self, condition: Bool, type: LLT, from_floats: bool = False) -> Bits:
-        """Gives one lane of the result of a comparison."""
+        """Gives one lane of the result of a comparison, on a target that defines all its bits."""
         true = number(1, type.bits)
         if type.bits > 1:
-            source = Fact.FCMP_MASKS if from_floats else Fact.SCALAR_MASKS
-            is_mask = self.fact(Fact.VECTOR_MASKS if type.lanes else source)
-            true = pick(is_mask, number(-1, type.bits), true)
+            masks, _ = boolean_facts(bool(type.lanes), from_floats)
+            true = pick(self.fact(masks), number(-1, type.bits), true)
         return pick(condition, true, number(0, type.bits))
 
     def is_true(self, bits: Bits) -> Bool:
@@ -103,6 +107,11 @@ class Machine:
             return bits == 1
         by_bit = self.fact(Fact.TESTS_LOWEST_BIT)
         return pick(by_bit, bit(bits, 0), bits != 0)
+
+    def defines_only(self, bit_0: Fact) -> Bool:
+        """Whether one of `BIT_0_FACTS` holds. Such a target cannot test a condition against 0."""
+        holds = self.fact(bit_0)
+        return FALSE if holds is FALSE else both(holds, self.fact(Fact.TESTS_LOWEST_BIT))
 
 
 Argument: TypeAlias = Value | int | Bits | tuple[int | Bits, ...]
@@ -126,6 +135,8 @@ class Step:
         self.types = types
         """The types of the results."""
         self.width = types[0].bits
+        self.operand_types: Sequence[LLT] = ()
+        """The types of the operands that are registers."""
         self.flags = flags
         self.undefined_behaviour: list[Bool] = []
         self.required: list[Bool] = []
@@ -139,6 +150,14 @@ class Step:
         """Gives bits that may differ between the uses of the result."""
         self.is_undefined = True
         return self.machine.choose(width)
+
+    def boolean(self, condition: Bool, type: LLT, from_floats: bool = False) -> Bits:
+        """Gives one lane of the result of a comparison."""
+        bits = self.machine.boolean(condition, type, from_floats)
+        _, bit_0 = boolean_facts(bool(type.lanes), from_floats)
+        if type.bits == 1 or (is_loose := self.machine.defines_only(bit_0)) is FALSE:
+            return bits
+        return pick(is_loose, self.undefined(type.bits) & -2 | bits & 1, bits)
 
     def flag(self, name: str) -> Bool:
         return truth(self.flags.get(name, False))

@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 
 from gicomb.mir.function import Module
 from gicomb.mir.layout import DataLayout
-from gicomb.target.facts import Fact
+from gicomb.target.facts import BIT_0_FACTS, Fact
 from gicomb.target.fields import is_set
 from gicomb.target.instructions import Instruction
 from gicomb.target.target import Target
@@ -47,11 +47,12 @@ class Environment(NamedTuple):
     @property
     def facts(self) -> dict[Fact, bool]:
         """The facts about the target that are known."""
-        facts = {Fact.BIG_ENDIAN: self.layout.big_endian}
+        facts = {Fact.BIG_ENDIAN: self.layout.big_endian, Fact.FLUSHES_DENORMALS: False}
         for architecture, is_minus_one in _VECTOR_TRUE_IS_MINUS_ONE.items():
             if self.triple.startswith(architecture):
                 facts[Fact.VECTOR_MASKS] = is_minus_one
                 facts[Fact.SCALAR_MASKS] = facts[Fact.FCMP_MASKS] = False
+                facts |= dict.fromkeys(BIT_0_FACTS, False)
         return facts
 
 

@@ -72,7 +72,7 @@ def division_invented : GICombineRule<(defs root:$d),
 // expect: proved
 def division_already_ran : GICombineRule<(defs root:$d),
   (match (G_MUL $d, (G_UDIV $a, $b), 0)),
-  (apply (G_UREM $d, $b, $b))>;
+  (apply (G_UREM $d, 0, $b))>;
 
 // expect: refuted undefined-behaviour
 def negation_divides : GICombineRule<(defs root:$d),

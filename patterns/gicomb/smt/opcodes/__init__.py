@@ -64,6 +64,7 @@ def execute(
     by_index = _model_types(opcode, types, operands)
     first_choice = len(machine.choices)
     step = Step(machine, opcode, types, flags or {})
+    step.operand_types = [operand.type for operand in operands if isinstance(operand, Value)]
     immediate_bits = step.width if Trait.CONSTANT in row.traits else 64
     read = [_read(machine, operand, immediate_bits) for operand in operands]
     if row.most:

@@ -7,8 +7,9 @@ import z3
 
 from gicomb.smt.machine import Meaning, Step
 from gicomb.smt.opcodes.ieee import (
+    flushed,
     format_of,
-    fraction_bits,
+    is_denormal,
     is_infinite,
     is_nan,
     is_signalling,
@@ -85,7 +86,7 @@ def _arithmetic(op: Callable[..., Term], commutes: bool = False) -> Callable[...
         if commutes or name == "G_FADD":
             ordered[:2] = least(False, *ordered[:2]), greatest(False, *ordered[:2])
         result = _some_function(name, ordered) ^ sign
-        return pick(is_nan(result), some_nan(step, operands), result)
+        return pick(is_nan(result), some_nan(step, operands), flushed(step, result))
 
     return run
 
@@ -101,6 +102,10 @@ def _to_integral(mode: Callable[[], Term]) -> Meaning:
 
 def _convert(step: Step, a: Bits) -> Bits:
     return rounded(step, z3.fpFPToFP(z3.RNE(), to_float(a), format_of(step.width)), [a])
+
+
+def _canonicalize(step: Step, a: Bits) -> Bits:
+    return pick(is_nan(a), some_nan(step, [a], must_be_quiet=True), flushed(step, a, always=True))
 
 
 def _with_sign(a: Bits, sign: Bits) -> Bits:
@@ -145,15 +150,13 @@ def _compare(step: Step, predicate: Bits, a: Bits, b: Bits) -> Bits:
         accepted = FLOAT_PREDICATES.index(name)
         return any_of(outcome for index, outcome in enumerate(outcomes) if accepted >> index & 1)
 
-    return step.machine.boolean(
-        by_predicate(predicate, FLOAT_PREDICATES, test), step.types[0], from_floats=True
-    )
+    holds = by_predicate(predicate, FLOAT_PREDICATES, test)
+    return step.boolean(holds, step.types[0], from_floats=True)
 
 
 def _is_class(step: Step, a: Bits, mask: Bits) -> Bits:
-    is_tiny = z3.ULT(magnitude(a), 1 << fraction_bits(a.size()))
-    is_normal = negate(either(is_tiny, is_infinite(a), is_nan(a)))
-    by_size = [is_zero(a), both(is_tiny, negate(is_zero(a))), is_normal, is_infinite(a)]
+    is_normal = negate(either(is_zero(a), is_denormal(a), is_infinite(a), is_nan(a)))
+    by_size = [is_zero(a), is_denormal(a), is_normal, is_infinite(a)]
     classes = [
         is_signalling(a),
         both(is_nan(a), negate(is_signalling(a))),
@@ -161,7 +164,7 @@ def _is_class(step: Step, a: Bits, mask: Bits) -> Bits:
         *(both(negate(is_negative(a)), size) for size in by_size),
     ]
     holds = any_of(both(bit(mask, index), test) for index, test in enumerate(classes))
-    return step.machine.boolean(holds, step.types[0])
+    return step.boolean(holds, step.types[0])
 
 
 def _to_integer(signed: bool, saturates: bool, step: Step, a: Bits) -> Bits:
@@ -187,7 +190,7 @@ def _from_integer(signed: bool, step: Step, a: Bits) -> Bits:
 def _uninterpreted(step: Step, *operands: Bits) -> Bits:
     """The result is some function of the operands, which proves a rewrite of what is around it."""
     step.machine.inexact.append((TRUE, f"the values of {step.opcode} have no model"))
-    result = _some_function(step.opcode, operands)
+    result = flushed(step, _some_function(step.opcode, operands))
     return pick(is_nan(result), some_nan(step, list(_floats(step, operands).values())), result)
 
 
@@ -201,7 +204,7 @@ FLOATS: dict[str, Meaning] = {
     "G_FNEG": _flagged(lambda step, a: a ^ sign_bit(step.width)),
     "G_FABS": _absolute,
     "G_FCOPYSIGN": _flagged(lambda _, a, sign: _with_sign(a, sign), signs_matter=True),
-    "G_FCANONICALIZE": _flagged(lambda step, a: pick(is_nan(a), some_nan(step, [a], True), a)),
+    "G_FCANONICALIZE": _flagged(_canonicalize),
     "G_FADD": _flagged(_arithmetic(z3.fpAdd, commutes=True)),
     "G_FSUB": _flagged(_arithmetic(z3.fpSub)),
     "G_FMUL": _flagged(_arithmetic(z3.fpMul, commutes=True)),

@@ -6,7 +6,8 @@ import z3
 
 from gicomb.smt import terms
 from gicomb.smt.machine import Step
-from gicomb.smt.terms import FALSE, Bits, Bool, Term
+from gicomb.smt.terms import FALSE, TRUE, Bits, Bool, Term
+from gicomb.target.facts import Fact
 from gicomb.target.llt import FLOAT_FORMATS
 
 
@@ -36,6 +37,11 @@ def magnitude(bits: Bits) -> Bits:
 
 def is_zero(bits: Bits) -> Bool:
     return magnitude(bits) == 0
+
+
+def is_denormal(bits: Bits) -> Bool:
+    is_tiny = z3.ULT(magnitude(bits), 1 << fraction_bits(bits.size()))
+    return terms.both(is_tiny, terms.negate(is_zero(bits)))
 
 
 def is_infinite(bits: Bits) -> Bool:
@@ -69,7 +75,21 @@ def some_nan(step: Step, operands: Sequence[Bits], must_be_quiet: bool = False) 
 
 
 def rounded(step: Step, result: Term, operands: Sequence[Bits]) -> Bits:
-    return terms.pick(z3.fpIsNaN(result), some_nan(step, operands), z3.fpToIEEEBV(result))
+    number = flushed(step, z3.fpToIEEEBV(result))
+    return terms.pick(z3.fpIsNaN(result), some_nan(step, operands), number)
+
+
+def flushed(step: Step, bits: Bits, always: bool = False) -> Bits:
+    """Where denormals are flushed, a denormal result may become zero, or with `always` it must."""
+    machine = step.machine
+    if (flushes := machine.fact(Fact.FLUSHES_DENORMALS)) is FALSE:
+        return bits
+    plus_zero = terms.number(0, bits.size())
+    zero = terms.pick(
+        machine.fact(Fact.FLUSHES_TO_PLUS_ZERO), plus_zero, bits & sign_bit(bits.size())
+    )
+    is_flushed = terms.both(flushes, is_denormal(bits), TRUE if always else machine.toss())
+    return terms.pick(is_flushed, zero, bits)
 
 
 def loosened(step: Step, bits: Bits) -> Bits:

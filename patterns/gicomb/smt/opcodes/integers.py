@@ -66,7 +66,7 @@ def _with_carry(
             op(result, terms.resize(one, step.width)),
             op(exact, terms.resize(one, exact.size())),
         )
-    return result, step.machine.boolean(terms.loses_bits(exact, step.width, signed), step.types[1])
+    return result, step.boolean(terms.loses_bits(exact, step.width, signed), step.types[1])
 
 
 def _saturating(op: Binary, signed: bool, step: Step, a: Bits, b: Bits) -> Bits:
@@ -114,7 +114,7 @@ def _compare(step: Step, predicate: Bits, a: Bits, b: Bits) -> Bits:
     step.required.append(terms.negate(terms.at_least(predicate, len(INT_PREDICATES))))
     step.promises("SameSign", lambda: terms.is_negative(a ^ b))
     holds = by_predicate(predicate, INT_PREDICATES, lambda name: COMPARISONS[name](a, b))
-    return step.machine.boolean(holds, step.types[0])
+    return step.boolean(holds, step.types[0])
 
 
 def _order(signed: bool, step: Step, a: Bits, b: Bits) -> Bits:

@@ -11,7 +11,7 @@ from gicomb.smt.machine import Lane, Meaning, Step, Value
 from gicomb.smt.opcodes.casts import any_extend
 from gicomb.smt.opcodes.ieee import loosened, promise_finite
 from gicomb.smt.opcodes.integers import greatest, least
-from gicomb.smt.terms import TRUE, Bits, Bool
+from gicomb.smt.terms import FALSE, TRUE, Bits, Bool
 from gicomb.target.facts import Fact
 from gicomb.target.llt import FLOAT_FORMATS
 
@@ -22,15 +22,29 @@ def _freeze(step: Step, a: Bits) -> Bits:
 
 def _select(step: Step, condition: Bits, a: Bits, b: Bits) -> Bits:
     takes_a = step.machine.is_true(condition)
-    step.poison[1:] = [terms.pick(takes_a, *step.poison[1:])]
-    result = terms.pick(takes_a, a, b)
+    takes_b, result = terms.negate(takes_a), terms.pick(takes_a, a, b)
+    if (by_mask := _selects_by_mask(step)) is not FALSE:
+        mask = terms.resize(condition, step.width, signed=True)
+        takes_a = terms.pick(by_mask, mask != 0, takes_a)
+        takes_b = terms.pick(by_mask, mask != -1, takes_b)
+        result = terms.pick(by_mask, a & mask | b & ~mask, result)
+    step.poison[1:] = map(terms.both, (takes_a, takes_b), step.poison[1:])
     if step.width not in FLOAT_FORMATS or step.types[0].address_space is not None:
         return result
     promise_finite(step, [result])
     return loosened(step, result)
 
 
-def _pick_lane(condition: Bool, a: Lane, b: Lane) -> Lane:
+def _selects_by_mask(step: Step) -> Bool:
+    """Only a target whose vector comparisons give all ones can use their lanes as bit masks."""
+    condition, machine = step.operand_types[0], step.machine
+    if not condition.lanes or condition.bits == 1:
+        return FALSE
+    are_defined = terms.negate(machine.defines_only(Fact.VECTOR_BIT_0))
+    return terms.both(*map(machine.fact, (Fact.SELECTS_BY_MASK, Fact.VECTOR_MASKS)), are_defined)
+
+
+def pick_lane(condition: Bool, a: Lane, b: Lane) -> Lane:
     return Lane(terms.pick(condition, a.bits, b.bits), terms.pick(condition, a.poison, b.poison))
 
 
@@ -58,7 +72,7 @@ def _bitcast(step: Step, a: Value) -> list[Lane]:
         return list(a.lanes)
     is_big = step.machine.fact(Fact.BIG_ENDIAN)
     big, little = _recut(a.lanes[::-1], step.width)[::-1], _recut(a.lanes, step.width)
-    return [_pick_lane(is_big, *lanes) for lanes in zip(big, little, strict=True)]
+    return [pick_lane(is_big, *lanes) for lanes in zip(big, little, strict=True)]
 
 
 def _truncated(step: Step, *parts: Value) -> list[Lane]:
@@ -98,7 +112,7 @@ def _equals(index: Bits, position: int) -> Bool:
 def _lane_at(lanes: Sequence[Lane], index: Bits) -> Lane:
     found = Lane(lanes[0].bits, TRUE)
     for position, lane in enumerate(lanes):
-        found = _pick_lane(_equals(index, position), lane, found)
+        found = pick_lane(_equals(index, position), lane, found)
     return found
 
 
@@ -107,13 +121,11 @@ def _extract_lane(_: Step, vector: Value, index: Value) -> list[Lane]:
     return [Lane(found.bits, terms.either(found.poison, index.lanes[0].poison))]
 
 
-def _insert_lane(_: Step, vector: Value, element: Value, index: Value) -> list[Lane]:
+def _insert_lane(step: Step, vector: Value, element: Value, index: Value) -> list[Lane]:
+    [new] = _truncated(step, element)
     at, poison = index.lanes[0]
     poison = terms.either(poison, terms.at_least(at, len(vector.lanes)))
-    lanes = (
-        _pick_lane(_equals(at, position), element.lanes[0], lane)
-        for position, lane in enumerate(vector.lanes)
-    )
+    lanes = (pick_lane(_equals(at, n), new, lane) for n, lane in enumerate(vector.lanes))
     return [Lane(lane.bits, terms.either(lane.poison, poison)) for lane in lanes]
 
 
@@ -133,13 +145,13 @@ def _compress(step: Step, vector: Value, mask: Value, rest: Value) -> list[Lane]
     for lane, wanted in zip(vector.lanes, mask.lanes, strict=True):
         is_taken = step.machine.is_true(wanted.bits)
         lanes = [
-            _pick_lane(terms.both(is_taken, taken == n), lane, old) for n, old in enumerate(lanes)
+            pick_lane(terms.both(is_taken, taken == n), lane, old) for n, old in enumerate(lanes)
         ]
         taken = terms.pick(is_taken, taken + 1, taken)
     if mask.undefs:
         again = zip(mask.lanes, step.machine.read(mask).lanes, strict=True)
         varies = terms.any_of(one.bits != other.bits for one, other in again)
-        lanes = [_pick_lane(varies, Lane(step.undefined(step.width)), lane) for lane in lanes]
+        lanes = [pick_lane(varies, Lane(step.undefined(step.width)), lane) for lane in lanes]
     poison = terms.any_of(each.poison for each in mask.lanes)
     return [Lane(lane.bits, terms.either(lane.poison, poison)) for lane in lanes]
 
