@@ -77,5 +77,6 @@ def known_of_an_inner_result : GICombineRule<(defs root:$d),
 // The old code may choose what the division reads, which must not excuse the new code.
 // expect: refuted value
 def also_read_by_a_division : GICombineRule<(defs root:$d),
-  (match (G_SELECT i8:$d, (i1 0), (G_UDIV $y, $x):$q, (G_MUL $x, 2)), (GINonNegative $q)),
+  (match (G_SELECT i8:$d, (i1 0), (G_LSHR (G_UDIV $y, $x), (i8 1)):$q, (G_MUL $x, 2)),
+         (GINonNegative $q)),
   (apply (G_ADD $d, $x, $x))>;
