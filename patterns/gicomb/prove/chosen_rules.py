@@ -33,7 +33,8 @@ def chosen_rules(
         if not roots and not book.diagnostics.error_count:
             message = f"'{records.root.path}' has no rules"
             book.diagnostics.add(Diagnostic("unknown-name", message, None))
-    listed = ([root] if root.is_a("GICombineRule") else book.listed_rules(root) for root in roots)
+    done = set[Record]()
+    listed = ([r] if r.is_a("GICombineRule") else book.listed_rules(r, done) for r in roots)
     rules = [book.rule(record) for record in dict.fromkeys(r for each in listed for r in each)]
     book.diagnostics.raise_errors()
     return [rule for rule in rules if rule]

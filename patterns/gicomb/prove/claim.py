@@ -9,6 +9,7 @@ from typing import NamedTuple, TypeAlias
 from gicomb.matcher.actions import Flags, Immediate
 from gicomb.matcher.checks import Check, Condition, ConstantIs, FloatIs, IsConstant
 from gicomb.matcher.values import Operand, Path, Temp, Type
+from gicomb.prove.loads import CASTS, Load
 from gicomb.rules.builtins import Asks, Builtin
 from gicomb.rules.operands import ComparePredicate, FloatLiteral
 from gicomb.target.instructions import CONSTANT_OPCODES, SlotKind
@@ -40,10 +41,12 @@ class Node(NamedTuple):
     """How often the repeating operand of a variadic instruction occurs."""
     path: Path | None = None
     """The path of a matched instruction, or None for a built one."""
+    load: Load | None = None
 
     @property
     def inputs(self) -> list[Variable]:
-        return [use for use in self.uses if isinstance(use, Operand | Temp)]
+        address = [self.load.address] if self.load else []
+        return [*address, *(use for use in self.uses if isinstance(use, Operand | Temp))]
 
     @property
     def is_splat(self) -> bool:
@@ -52,7 +55,7 @@ class Node(NamedTuple):
 
     @property
     def row(self) -> Row:
-        return OPCODES[self.opcode]
+        return CASTS[self.load.opcode][1] if self.load else OPCODES[self.opcode]
 
     def indexed(self) -> list[tuple[int, Variable]]:
         """Lists the operands that have a type index, each after that index."""
@@ -70,7 +73,7 @@ class Node(NamedTuple):
             if by_index.setdefault(index, type) != type:
                 return f"{self.opcode} needs one type where it has {by_index[index]} and {type}"
         reason = why_invalid(self.row.meaningful, by_index, self.repeats)
-        return reason and f"{self.opcode} needs {reason}"
+        return reason and f"{(self.load or self).opcode} needs {reason}"
 
 
 class Claim(NamedTuple):

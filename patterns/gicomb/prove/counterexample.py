@@ -146,6 +146,11 @@ class _Case(Solution):
                 value = code.argument(node, node.uses[0], code.before) if has_value else 0
                 yield from builder.constant(defs[0], self.number(value), is_float)
                 continue
+            if node.load:
+                address = builder.use(self.register(node.load.address))
+                memory = mir.MemoryOperand("load", code.types[node.inputs[-1]])
+                yield Instruction(defs, node.load.opcode, (address,), memory=(memory,))
+                continue
             flags = (name for name, is_set in code.flags.of(node).items() if self.holds(is_set))
             uses = (self._operand(node, use, index) for index, use in enumerate(node.uses))
             yield Instruction(defs, node.opcode, tuple(uses), builder.spell_flags(flags))

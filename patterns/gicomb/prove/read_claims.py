@@ -12,11 +12,13 @@ from gicomb.matcher.lowered import Layout, Lowered, Outline, Unestablished, outl
 from gicomb.matcher.reads import Step, path_of, reads
 from gicomb.matcher.values import ROOT, Operand, Pack, Path, Temp, Type, operand_leading_to
 from gicomb.prove.claim import Claim, Node, Use, Variable
+from gicomb.prove.loads import CASTS, Load
 from gicomb.prove.palettes import LONG_VECTOR, lanes_reached
 from gicomb.rules.operands import ComparePredicate, FloatLiteral
 from gicomb.smt.machine import Unsupported
 from gicomb.smt.opcodes import SEMANTICS
 from gicomb.target.instructions import SlotKind
+from gicomb.target.llt import POINTER
 from gicomb.target.rows import Trait
 
 LONGEST_PACK = 4
@@ -40,12 +42,23 @@ def read_claims(lowered: Lowered) -> list[Claim]:
         matched = outlines(lowered)
     except Unestablished as error:
         raise Unsupported(str(error)) from None
-    if (root := matched[ROOT].instruction.name) not in SEMANTICS:
+    root = matched[ROOT].instruction.name
+    if root not in SEMANTICS and _rebuilt_load(lowered, matched) != ROOT:
         raise Unsupported(f"{root} has no model")
     claims = _claims(lowered, matched, ())
     if lanes := {count for claim in claims for count in lanes_reached(claim)}:
         return _claims(lowered, matched, lanes)
     return claims
+
+
+def _rebuilt_load(lowered: Lowered, matched: dict[Path, Outline]) -> Path | None:
+    """Finds the load whose memory operand a new load gets, if no other instruction may have one."""
+    built = (each for each in lowered.rewrite.actions if isinstance(each, Build))
+    names = {path: outline.instruction.name for path, outline in matched.items()}
+    match [path for path, name in names.items() if name not in SEMANTICS]:
+        case [path] if names[path] in CASTS and any(b.instruction.name in CASTS for b in built):
+            return path
+    return None
 
 
 def _claims(lowered: Lowered, matched: dict[Path, Outline], lanes: Collection[int]) -> list[Claim]:
@@ -54,7 +67,8 @@ def _claims(lowered: Lowered, matched: dict[Path, Outline], lanes: Collection[in
         raise Unsupported(f"its packs have more than {_MOST_CLAIMS} combinations of lengths")
     choices = (dict(zip(matched, each, strict=True)) for each in product(*counts))
     layouts = (Layout(lowered.checks, matched, chosen) for chosen in choices)
-    return [_Reader(lowered, layout).claim() for layout in layouts if layout.packs_agree]
+    load = _rebuilt_load(lowered, matched)
+    return [_Reader(lowered, layout, load).claim() for layout in layouts if layout.packs_agree]
 
 
 def _counts(lowered: Lowered, path: Path, outline: Outline, lanes: Collection[int]) -> list[int]:
@@ -92,12 +106,16 @@ def _kinds_tested(step: Step) -> dict[Operand, SlotKind]:
 
 
 class _Reader:
-    def __init__(self, lowered: Lowered, layout: Layout) -> None:
-        self.lowered, self.layout, self.variables = lowered, layout, layout.first
+    def __init__(self, lowered: Lowered, layout: Layout, load: Path | None) -> None:
+        self.lowered, self.layout, self.variables = lowered, layout, dict(layout.first)
         self.unmodelled: list[str] = []
         named = lowered.bindings.items()
         self.bindings = [(name, at) for name, at in named if at.instruction in layout.operands]
         self.tested = [pair for step in lowered.steps for pair in _kinds_tested(step).items()]
+        self.memory = None if load is None else Operand(load, layout.counts[load])
+        """The bits that a rebuilt load reads. They stand where its memory operand does."""
+        if self.memory:
+            self.variables[self.memory] = self.memory
 
     def claim(self) -> Claim:
         lowered, layout = self.lowered, self.layout
@@ -154,6 +172,8 @@ class _Reader:
                 full = f"{name}_{index}" if isinstance(place, Pack) else name
                 if name.isidentifier() and full not in names.values() and each in self.variables:
                     names.setdefault(self.variables[each], full)
+        if self.memory and "memory" not in names.values():
+            names[self.memory] = "memory"
         unnamed = (variable for variable in variables if variable not in names)
         return names | {variable: f"_{n}" for n, variable in enumerate(unnamed, 1)}
 
@@ -164,10 +184,12 @@ class _Reader:
             raise Vacuous(f"matching looks through {opcode}, and so never finds it")
         if opcode == "COPY" and (path != ROOT or (places[1], SlotKind.REGISTER) not in self.tested):
             raise Unsupported("the source of its COPY may be a physical register")
+        variables = tuple(self.variables[place] for place in places)
         if opcode not in SEMANTICS:
+            if load := self._load(opcode, variables[:1], variables[1:]):
+                return load._replace(path=path)
             self.unmodelled.append(f"{opcode} has no model")
             return None
-        variables = tuple(self.variables[place] for place in places)
         wanted = (k for k in self.lowered.checks if isinstance(k, c.FlagsAre))
         return Node(
             opcode,
@@ -178,6 +200,14 @@ class _Reader:
             instruction.repeats(len(places)),
             path,
         )
+
+    def _load(self, opcode: str, defs: tuple[Variable, ...], uses: Sequence[Use]) -> Node | None:
+        """Gives a load as a cast, if it reads from the address of the load that is rebuilt."""
+        if not self.memory or opcode not in CASTS:
+            return None
+        load = Load(opcode, self.variables[Operand(self.memory.instruction, 1)])
+        cast = Node(CASTS[opcode][0], defs, (self.memory,), (0, 1), Flags(), load=load)
+        return cast if list(uses) == [load.address] else None
 
     def _in_order(self, nodes: list[Node]) -> tuple[Node, ...]:
         defined = [variable for node in nodes for variable in node.defs]
@@ -204,6 +234,8 @@ class _Reader:
             operands = (self.variables[at] for at in reads(check) if isinstance(at, Operand))
             if not isinstance(check, _STRUCTURAL) and all(each in kinds for each in operands):
                 yield check
+        if self.memory:
+            yield c.ShapeIs(Operand(self.memory.instruction, 1), POINTER)
 
     def _built(self, temps: dict[Temp, Type]) -> Iterator[Node]:
         for action in self.lowered.rewrite.actions:
@@ -222,12 +254,14 @@ class _Reader:
 
     def _build(self, action: Build) -> Node:
         instruction = action.instruction
-        if instruction.name not in SEMANTICS:
-            raise Unsupported(f"{instruction.name} has no model")
         defs = tuple(variable for written in action.defs for variable in self._variables(written))
         uses: tuple[Use, ...] = ()
         for use in action.uses:
             uses += self._variables(use) if isinstance(use, Operand | Pack | Temp) else (use,)
+        if load := self._load(instruction.name, defs, uses):
+            return load
+        if instruction.name not in SEMANTICS:
+            raise Unsupported(f"{instruction.name} has no model")
         count = len(defs) + len(uses)
         slots = instruction.slots(count)
         if (len(slots), instruction.def_count(count)) != (count, len(defs)):

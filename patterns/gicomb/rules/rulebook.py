@@ -81,9 +81,13 @@ class RuleBook:
                 reader.reporter.error("bad-combiner", message, record.field_span(name))
         return Combiner(record, names[0], names[1], [rule for rule in rules if rule])
 
-    def listed_rules(self, group: Record) -> list[Record]:
-        """Lists the rules of a group and of the groups in it, in order, each rule once."""
-        rules = []
+    def listed_rules(self, group: Record, done: set[Record] | None = None) -> list[Record]:
+        """Lists the rules of a group and of the groups in it, in order, each rule once.
+
+        It passes over the rules and groups in `done`, and adds those that it meets. So calls that
+        share that set take linear time in all, however deeply their groups are nested.
+        """
+        rules, done = [], set() if done is None else done
         first_listing = {group: group.span}
         pending = [*self._members(group)][::-1]
         while pending:
@@ -93,7 +97,7 @@ class RuleBook:
                 note = Note("it is first listed here", first_listing[member])
                 found = Diagnostic("listed-twice", message, span, (note,), severity="warning")
                 self.diagnostics.add(found._replace(rule=member.name))
-            else:
+            elif member not in done:
                 first_listing[member] = span
                 if member.get("Rules") is not UNSET:
                     pending += reversed([*self._members(member)])
@@ -102,6 +106,7 @@ class RuleBook:
                 else:
                     message = f"'{member.name}' is neither a rule nor a group"
                     self.diagnostics.add(Diagnostic("bad-combiner", message, span))
+        done.update(first_listing)
         return rules
 
     def _members(self, group: Record) -> Iterator[tuple[Record, Span]]:

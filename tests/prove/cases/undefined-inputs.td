@@ -51,8 +51,8 @@ def splat_rebuilt : GICombineRule<(defs root:$d),
 
 // expect: refuted undefined-behaviour
 def divisor_checked_apart : GICombineRule<(defs root:$d),
-  (match (G_UDIV i8:$d, $x, (G_OR $y, 1))),
-  (apply (G_UDIV $d, $x, (G_ADD $y, (G_XOR (G_AND $y, 1), 1))))>;
+  (match (G_UDIV i8:$d, 0, (G_OR $y, 1))),
+  (apply (G_UDIV $d, 0, (G_ADD $y, (G_XOR (G_AND $y, 1), 1))))>;
 
 // expect: refuted value
 def thawed : GICombineRule<(defs root:$d),
