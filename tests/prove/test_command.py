@@ -49,7 +49,7 @@ def test_a_refutation_is_shown_and_exits_1(verify):
     assert verify(RIGHT + WRONG, "--widths=8,32") == (
         1,
         """\
-proved      right: at s8, s32, <2 x s8|s32>, <3 x s8|s32>, <4 x s8|s32>, <8 x s8|s32>
+proved      right: at s8, s32, <2 x s8|s32>, <3 x s8|s32>, <4 x s8|s32>, <8 x s8|s32>, <16 x s8|s32>
 refuted     wrong: the new code gives another value
     at rules.td:4:5
     match:   %x:_(s8) = G_CONSTANT i8 -2
@@ -200,6 +200,8 @@ def test_a_signal_ends_a_query_and_leaves_no_worker(tmp_path, jobs, ending):
 
 def test_the_example_in_the_manual_is_real(verify):
     page = (Path(__file__).parents[2] / "docs/verify.md").read_text()
-    rules, shown = re.findall(r"```(?:tablegen\n|text\n\$.*?\n)(.*?)```", page, re.S)
+    rules, shown, frozen = re.findall(r"```(?:tablegen\n|text\n\$.*?\n)(.*?)```", page, re.S)
     place = re.compile(r"rules\.td:\d+")
     assert place.sub("", verify(rules)[1]) == place.sub("", shown)
+    assert verify(frozen)[1].startswith("proved")
+    assert verify(frozen.replace("(G_FREEZE $x):$once, $once", "$x, $x"))[1].startswith("refuted")

@@ -11,7 +11,7 @@ from gicomb.prove.counterexample import counterexample
 from gicomb.prove.covers import Covers
 from gicomb.prove.encoding import Encoding
 from gicomb.prove.obligations import Failure, Obligations
-from gicomb.prove.palettes import USUAL_SIZE, Palette, last_resort, palettes
+from gicomb.prove.palettes import Palette, is_large, last_resort, palettes
 from gicomb.prove.undefined import rereads
 from gicomb.prove.verdicts import Assignment, Decision, combine
 from gicomb.smt.machine import Unsupported
@@ -43,7 +43,7 @@ def decide(
             decisions = []
             for claim in claims:
                 widths = settings.widths
-                tried = [last_resort(claim, widths)] if is_last_resort else palettes(widths)
+                tried = [last_resort(claim, widths)] if is_last_resort else palettes(claim, widths)
                 if decision := _Trial(claim, settings, deadline).decide(tried):
                     decisions.append(decision)
                     if decisions[-1].counterexample:
@@ -89,7 +89,7 @@ class _Trial:
         if not (everything := everything + further):
             return None
         keys = (tuple(types.values()) for types in further)
-        self.optional = {key for key in keys if any(type.size > USUAL_SIZE for type in key)}
+        self.optional = {key for key in keys if any(map(is_large, key))}
         fitting = [types for types in everything if not misfit(self.claim, types)]
         others = [types for types in everything if misfit(self.claim, types)]
         decision = self._decide(fitting)

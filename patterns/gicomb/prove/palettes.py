@@ -1,23 +1,22 @@
 """The types at which a claim is tried: those that targets have, and those that it calls for."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from gicomb.matcher import checks as c
+from gicomb.matcher.actions import Immediate
 from gicomb.matcher.values import leaves_of
-from gicomb.prove.claim import Claim
+from gicomb.prove.claim import Claim, Variable
 from gicomb.rules.integers import SIGNED_ABOVE, UNSIGNED_ABOVE
 from gicomb.smt.machine import Unsupported
 from gicomb.target.llt import LLT
 from gicomb.target.rows import Role
 
 WIDEST = 1024
-USUAL_SIZE = 128
-"""No usual type has more bits than this in all its lanes."""
-LONG_VECTOR = 8
 USUAL_POINTER = LLT(64, address_space=0)
 
-_LANES, _MOST_LANES = 4, 64
+_LANES, _LONG_VECTOR, _MOST_LANES = 4, 8, 64
+_USUAL_SIZE, _VERY_WIDE = 128, 256
 _USUAL_WIDTHS = (1, 8, 16, 32, 64, 128)
 # AArch64 and x86-64 have all of these pointers, so one file can hold every counterexample.
 _POINTERS = (USUAL_POINTER, *(LLT(n, address_space=s) for s, n in ((1, 64), (270, 32), (271, 32))))
@@ -39,11 +38,12 @@ class Palette(NamedTuple):
                 raise Unsupported(f"the type {type} has no model")
         # A pointer's offsets are as wide as it is.
         singles = [each for type in named for each in (type.element, LLT(type.bits))]
-        singles += map(LLT, [*self.widths, *_holding(claim, Role.AMOUNT, USUAL_SIZE, WIDEST)])
+        singles += map(LLT, [*self.widths, *_holding(claim, Role.AMOUNT, _USUAL_SIZE, WIDEST)])
         # An address space has one width on a target.
         spaces = {type.address_space for type in named}
         singles += [pointer for pointer in self.pointers if pointer.address_space not in spaces]
-        counts = {*self.lanes, *lanes_reached(claim), *(type.lanes for type in named)}
+        counts = {*self.lanes, *(type.lanes for type in named)}
+        counts |= _holding(claim, Role.LANE, _LANES, _MOST_LANES)
         counts.update(node.repeats for node in claim.nodes if node.repeats)
         pairs = [single._replace(lanes=2) for single in singles if single.bits <= 64]
         longer = [s._replace(lanes=n) for s in singles if s.bits <= 32 for n in counts if n > 2]
@@ -52,17 +52,26 @@ class Palette(NamedTuple):
 
 _PALETTES = (
     Palette(),
-    Palette(widths=(1, 3, 8, 24, 64, 256), lanes=()),
-    Palette(widths=(1, 8, 16, 24, 32, 64), lanes=(3, _LANES, LONG_VECTOR)),
+    Palette(widths=(1, 3, 8, 24, 64, _VERY_WIDE), lanes=()),
+    Palette(widths=(1, 8, 16, 24, 32, 64), lanes=(3, _LANES, _LONG_VECTOR)),
+    Palette(widths=(1, 8, 64), lanes=(16,)),
     Palette(widths=(1, 8, 32, 64, 128), lanes=(), pointers=_POINTERS),
 )
 """The usual types come first. Each other palette adds one kind of type to some of them, since all
 the combinations of all the types would be too many."""
 
 
-def palettes(widths: Sequence[int] | None) -> list[Palette]:
+def palettes(claim: Claim, widths: Sequence[int] | None) -> list[Palette]:
     """Returns the palettes to try, with `widths` in place of their own if given."""
-    return [palette._replace(widths=widths or palette.widths) for palette in _PALETTES]
+    wider = _beyond(claim, Role.AMOUNT, _VERY_WIDE, WIDEST)
+    longer = _beyond(claim, Role.LANE, _LONG_VECTOR, _MOST_LANES)
+    own = [Palette([8, 64, *wider], [*longer])] if wider or longer else []
+    return [palette._replace(widths=widths or palette.widths) for palette in (*_PALETTES, *own)]
+
+
+def is_large(type: LLT) -> bool:
+    """Whether a type is past what a solver can be counted on to decide."""
+    return type.size > _USUAL_SIZE or type.lanes > _LONG_VECTOR
 
 
 def last_resort(claim: Claim, widths: Sequence[int] | None) -> Palette:
@@ -89,8 +98,10 @@ def unusual_pointers(types: Iterable[LLT]) -> list[LLT]:
     return sorted((each for each in pointers if each.bits != USUAL_POINTER.bits), key=rank)
 
 
-def lanes_reached(claim: Claim) -> set[int]:
-    return _holding(claim, Role.LANE, _LANES, _MOST_LANES)
+def pack_lengths(claim: Claim) -> set[int]:
+    """Returns the lengths of the long vectors that a pack of the claim should be able to fill."""
+    reached = _holding(claim, Role.LANE, _LANES, _MOST_LANES)
+    return {_LONG_VECTOR, *reached, *_beyond(claim, Role.LANE, _LONG_VECTOR, _MOST_LANES)}
 
 
 def _named(claim: Claim) -> list[LLT]:
@@ -112,12 +123,31 @@ def _holding(claim: Claim, role: Role, usual: int, most: int) -> set[int]:
     for node in reversed(claim.matched):
         if node.opcode == "G_CONSTANT" and node.defs[0] in indices:
             indices.update(node.inputs)
+    return {1 << n.bit_length() for n in _tested(claim, indices) if usual <= n < most}
+
+
+def _beyond(claim: Claim, role: Role, usual: int, most: int) -> set[int]:
+    """Finds sizes that are too large for the literals from which an index is computed.
+
+    A rule that masks an index with 7, on either side, may be right for eight lanes and no more.
+    """
+    sources = {use for node in claim.nodes for use in node.with_role(role)}
     literals = []
+    for node in reversed(claim.nodes):
+        if sources.intersection(node.defs):
+            sources.update(node.inputs)
+            immediates = (use.value for use in node.uses if isinstance(use, Immediate))
+            literals += [n for each in immediates for n in leaves_of(each) if isinstance(n, int)]
+    sizes = (1 << (n + 1).bit_length() for n in (*literals, *_tested(claim, sources)) if n > 0)
+    return {size for size in sizes if usual < size <= most}
+
+
+def _tested(claim: Claim, variables: Container[Variable]) -> Iterator[int]:
+    """Yields the literals that the checks compare these variables with."""
     for check in claim.checks:
         match check:
             case c.ConstantIs(at, value) | c.ImmediateIs(at, value):
-                literals += [value] if claim.variables[at] in indices else []
-            case c.Condition(width=named) if any(claim.variables[at] in indices for at in named):
+                yield from [value] if claim.variables[at] in variables else []
+            case c.Condition(width=named) if any(claim.variables[at] in variables for at in named):
                 step = check.row.outcomes in (UNSIGNED_ABOVE, SIGNED_ABOVE)
-                literals += [n + step for n in _literals_of(check)]
-    return {1 << n.bit_length() for n in literals if usual <= n < most}
+                yield from (n + step for n in _literals_of(check))

@@ -13,7 +13,7 @@ from gicomb.matcher.reads import Step, path_of, reads
 from gicomb.matcher.values import ROOT, Operand, Pack, Path, Temp, Type, operand_leading_to
 from gicomb.prove.claim import Claim, Node, Use, Variable
 from gicomb.prove.loads import CASTS, Load
-from gicomb.prove.palettes import LONG_VECTOR, lanes_reached
+from gicomb.prove.palettes import pack_lengths
 from gicomb.rules.operands import ComparePredicate, FloatLiteral
 from gicomb.smt.machine import Unsupported
 from gicomb.smt.opcodes import SEMANTICS
@@ -46,9 +46,9 @@ def read_claims(lowered: Lowered) -> list[Claim]:
     if root not in SEMANTICS and _rebuilt_load(lowered, matched) != ROOT:
         raise Unsupported(f"{root} has no model")
     claims = _claims(lowered, matched, ())
-    if lanes := {count for claim in claims for count in lanes_reached(claim)}:
-        return _claims(lowered, matched, lanes)
-    return claims
+    if all(outline.fewest == outline.most for outline in matched.values()):
+        return claims
+    return _claims(lowered, matched, {count for claim in claims for count in pack_lengths(claim)})
 
 
 def _rebuilt_load(lowered: Lowered, matched: dict[Path, Outline]) -> Path | None:
@@ -87,7 +87,7 @@ def _counts(lowered: Lowered, path: Path, outline: Outline, lanes: Collection[in
         (at.start + at.are_defs * len(instruction.uses) for at in places if isinstance(at, Pack)),
         min(fewest - 1, max(instruction.arity - 1, read_alone)),
     )
-    tried = {fewest, *range(others + LONGEST_PACK + 1), *(n + 1 for n in (LONG_VECTOR, *lanes))}
+    tried = {fewest, *range(others + LONGEST_PACK + 1), *(n + 1 for n in lanes)}
     return [count for count in sorted(tried) if fewest <= count and (most is None or count <= most)]
 
 

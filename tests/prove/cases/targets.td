@@ -104,3 +104,13 @@ def canonical_twice : GICombineRule<(defs root:$d),
 def product_may_flush : GICombineRule<(defs root:$d),
   (match (G_FMUL f16:$d, $x, GIFloat<"1.0">)),
   (apply (G_FCANONICALIZE $d, $x))>;
+
+// expect: refuted value
+def index_has_four_bits : GICombineRule<(defs root:$d),
+  (match (G_EXTRACT_VECTOR_ELT $d, $v, i64:$i)),
+  (apply (G_EXTRACT_VECTOR_ELT $d, $v, (G_AND $i, 15)))>;
+
+// expect: refuted value at s512
+def shifted_past_every_usual_width : GICombineRule<(defs root:$d),
+  (match (G_LSHR $d, $x, (G_OR i32:$n, 256))),
+  (apply (G_CONSTANT $d, 0))>;
