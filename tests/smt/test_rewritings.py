@@ -18,6 +18,7 @@ from gicomb.smt.exists_forall import search
 from gicomb.smt.machine import Machine, unknown
 from gicomb.smt.one_bit import at_one_bit
 from gicomb.smt.opcodes import execute
+from gicomb.target.facts import Fact
 from gicomb.target.llt import FLOAT_FORMATS, LLT
 from tests.smt.evaluate import evaluator, settings_of
 
@@ -173,7 +174,7 @@ def test_rough_floats_are_exact_if_their_functions_are_the_real_ones(opcode, mon
         for name, op in REFERENCES.items()
     }
     operands = [unknown(LLT(5), name) for name in "abc"[: REFERENCES[opcode].__code__.co_argcount]]
-    machine = Machine(rough=True)
+    machine = Machine(known={Fact.FLUSHES_DENORMALS: False}, rough=True)
     rough = evaluator(execute(machine, opcode, [LLT(5)], operands).values[0].lanes[0].bits)
     chosen = {str(choice): 0 for choice in machine.choices}
     for known in settings_of(*(each.lanes[0].bits for each in operands)):

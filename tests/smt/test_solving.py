@@ -41,7 +41,7 @@ def test_no_attempt_calls_a_satisfiable_formula_unsat(width):
 
 
 def test_a_rule_that_is_too_hard_to_refute_is_not_proved():
-    path = Path(__file__).parents[1] / "cases/verdicts/solver-mode.td"
+    path = Path(__file__).with_name("solver-mode.td")
     (result,) = gicomb.verify_rules(path, timeout=2)
     assert result.verdict in ("refuted", "timeout")
 

@@ -1,14 +1,17 @@
 """The ways to give types to the variables of a claim, at which its match is valid MIR."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache, lru_cache
+from itertools import pairwise
+from typing import TypeAlias
 
 from gicomb.matcher import checks as c
 from gicomb.matcher.actions import Immediate
 from gicomb.matcher.lowered import first_of_class
 from gicomb.matcher.values import Operand, Type
-from gicomb.prove.claim import TYPED_KINDS, Claim, Node, Types, Variable
+from gicomb.prove.claim import SAME_TYPE, TYPED_KINDS, Claim, Demand, Node, Types, Variable
 from gicomb.prove.palettes import Palette, rank, unusual_pointers
-from gicomb.rules.builtins import Asks, RegisterFacts
+from gicomb.rules.builtins import Asks, Builtin, RegisterFacts
 from gicomb.rules.integers import fits
 from gicomb.smt.machine import Unsupported
 from gicomb.target import relations
@@ -22,7 +25,10 @@ _FITS_LITERAL = Relation("have at most 64 bits", lambda a, *_: a.bits <= 64)
 _USUAL_INDEX = 64
 
 
-def type_classes(claim: Claim) -> dict[Operand, Operand]:
+Classes: TypeAlias = dict[Variable, Operand]
+
+
+def type_classes(claim: Claim) -> Classes:
     """Maps each matched variable that has a type to the first that must have the same type."""
     pairs = [(k.operand, k.other) for k in claim.checks if isinstance(k, c.SameType)]
     for node in claim.matched:
@@ -31,7 +37,8 @@ def type_classes(claim: Claim) -> dict[Operand, Operand]:
             assert isinstance(at, Operand)
             pairs.append((first.setdefault(index, at), at))
     typed = [variable for variable, kind in claim.kinds.items() if kind in TYPED_KINDS]
-    return first_of_class(typed, ((claim.variables[a], claim.variables[b]) for a, b in pairs))
+    firsts = first_of_class(typed, ((claim.variables[a], claim.variables[b]) for a, b in pairs))
+    return dict(firsts.items())
 
 
 def all_assignments(claim: Claim, palettes: Sequence[Palette]) -> tuple[list[Types], list[Types]]:
@@ -41,7 +48,7 @@ def all_assignments(claim: Claim, palettes: Sequence[Palette]) -> tuple[list[Typ
     type of another operand. No target has others, and each would multiply the work.
     """
     usual, *others = (palette.types(claim) for palette in palettes)
-    widths, minor = {type.bits for type in usual}, _conditions_and_amounts(claim)
+    widths, minor = {type.bits for type in usual}, conditions_and_amounts(claim)
     found = {tuple(types.values()): types for types in assignments(claim, usual)}
     count = len(found)
     for palette in others:
@@ -52,9 +59,9 @@ def all_assignments(claim: Claim, palettes: Sequence[Palette]) -> tuple[list[Typ
     return listed[:count], listed[count:]
 
 
-def _conditions_and_amounts(claim: Claim) -> set[Operand]:
+def conditions_and_amounts(claim: Claim) -> set[Operand]:
     """Finds the classes that hold a condition, or that hold an amount but not what it shifts."""
-    classes = dict[Variable, Operand](type_classes(claim).items())
+    classes = type_classes(claim)
     minor, shifted = set[Operand](), set[Operand]()
     for node in claim.matched:
         amounts = node.with_role(Role.AMOUNT)
@@ -65,22 +72,12 @@ def _conditions_and_amounts(claim: Claim) -> set[Operand]:
 
 def assignments(claim: Claim, types: Sequence[LLT]) -> list[Types]:
     """Lists the assignments at which the match is valid and passes its checks, smallest first."""
-    classes = dict[Variable, Operand](type_classes(claim).items())
-    order = list(dict.fromkeys(classes.values()))
-    typed = {at: classes[each] for at, each in claim.variables.items() if each in classes}
-    requirements = bind(_checked(claim), typed)
-    for node in claim.matched:
-        by_index = {index: classes[at] for index, at in node.indexed()}
-        requirements += bind(node.row.meaningful, by_index, node.repeats)
-    indices = [classes[index] for index in lane_indices(claim.matched)]
-    requirements += [relations.AS_WIDE(index, indices[0]) for index in indices]
-
+    classes = type_classes(claim)
+    order, requirements = list(dict.fromkeys(classes.values())), _requirements(claim, classes)
     found: list[Types] = []
     try:
         for chosen in valid_types(requirements, dict.fromkeys(order, types), _MOST_STEPS):
-            each = {variable: chosen[first] for variable, first in classes.items()}
-            if _widths_pass(claim, each):
-                found.append(each | {t: _derive(claim, of, each) for t, of in claim.temps.items()})
+            found.append(completed(claim, classes, chosen))
             if len(found) > MOST_ASSIGNMENTS:
                 raise SearchTooLong
     except SearchTooLong:
@@ -94,6 +91,27 @@ def assignments(claim: Claim, types: Sequence[LLT]) -> list[Types]:
     return sorted(found, key=size)
 
 
+def _requirements(claim: Claim, classes: Classes) -> list[Requirement]:
+    """Lists what the match needs of the types of the classes."""
+    typed = {at: classes[each] for at, each in claim.variables.items() if each in classes}
+    requirements = bind(_checked(claim), typed)
+    for node in claim.matched:
+        by_index = {index: classes[at] for index, at in node.indexed()}
+        requirements += bind(node.row.meaningful, by_index, node.repeats)
+    indices = [classes[index] for index in lane_indices(claim.matched)]
+    return requirements + [relations.AS_WIDE(index, indices[0]) for index in indices]
+
+
+def completed(claim: Claim, classes: Classes, chosen: Mapping[Operand, LLT]) -> Types:
+    """Gives the types of all variables, from one for each class."""
+    each = {variable: chosen[first] for variable, first in classes.items()}
+    return each | {temp: _derive(claim, of, each) for temp, of in claim.temps.items()}
+
+
+def to_match(claim: Claim, classes: Classes, types: Types) -> list[Demand]:
+    return [Demand(r, types[a], types[b], n) for r, a, b, n, _ in _requirements(claim, classes)]
+
+
 def lane_indices(nodes: Sequence[Node]) -> list[Variable]:
     return [index for node in nodes for index in node.with_role(Role.LANE)]
 
@@ -105,13 +123,19 @@ def assumed_of_target(claim: Claim, types: Types) -> list[str]:
     return [*assumed, *(f"a lane index has {width} bits" for width in widths)]
 
 
-def flaw(claim: Claim, types: Types) -> str | None:
-    """Says why the new code is invalid or meaningless at these types, if it is."""
-    if found := next(filter(None, (node.flaw(types) for node in claim.built)), None):
-        return found
-    indices = list(dict.fromkeys(types[index] for index in lane_indices(claim.nodes)))
-    if len(indices) > 1:
-        return f"a target has one type for lane indices, not both {indices[0]} and {indices[1]}"
+def to_build(claim: Claim, types: Types) -> Iterator[Demand]:
+    """Lists what the new code needs of these types to be valid and to have a meaning."""
+    for node in claim.built:
+        yield from node.demands(types)
+    complaint = "a target has one type for lane indices, not both {0} and {1}"
+    for one, other in pairwise(lane_indices(claim.nodes)):
+        yield Demand(SAME_TYPE, types[one], types[other], None, complaint)
+
+
+def _first_unmet(demands: Iterable[Demand]) -> str | None:
+    for relation, a, b, repeats, complaint in demands:
+        if not relation.holds(a, b, repeats):
+            return complaint.format(a, b)
     return None
 
 
@@ -133,21 +157,22 @@ def _checked(claim: Claim) -> Iterator[Requirement]:
                 yield _FITS_LITERAL(at)
             case c.FloatIs(at):
                 yield from (relations.NUMBERS(at), relations.FLOAT_WIDTH(at))
-            case c.Condition(_, registers) if check.row.wider:
-                yield relations.WIDER(*registers[:2])
+            case c.Condition(_, registers) if check.row.asks is Asks.WIDTH:
+                yield _on_widths(check.row)(*registers)
 
 
-def _widths_pass(claim: Claim, types: Types) -> bool:
-    """Tests the conditions on widths. Nothing else in the prover reads them."""
-    return all(
-        k.row.holds(64, *(RegisterFacts(types[claim.variables[at]].bits) for at in k.registers))
-        for k in claim.checks
-        if isinstance(k, c.Condition) and k.row.asks is Asks.WIDTH
-    )
+@cache
+def _on_widths(row: Builtin) -> Relation:
+    """Restates a condition on one or two widths. Nothing else in the prover reads it."""
+
+    def holds(a: LLT, b: LLT, _: object) -> bool:
+        return row.holds(64, *(RegisterFacts(type.bits) for type in (a, b)[: len(row.signature)]))
+
+    return Relation(row.summary, holds)
 
 
-def misfit(claim: Claim, types: Types) -> str | None:
-    """Says which literal is too large for its type, both signed and unsigned, if one is."""
+def to_fit(claim: Claim, types: Types) -> list[Demand]:
+    """Lists the demands that each literal fit its type, either signed or unsigned."""
     literals = [
         (check.value, types[claim.variables[check.operand]])
         for check in claim.checks
@@ -156,7 +181,19 @@ def misfit(claim: Claim, types: Types) -> str | None:
     for node in claim.built:
         if node.is_splat and isinstance(use := node.uses[0], Immediate):
             literals += [(use.value, types[node.defs[0]])] if isinstance(use.value, int) else []
-    for value, type in literals:
-        if not fits(value, type.bits):
-            return f"{value} does not fit {type}"
-    return None
+    return [Demand(_holds(n), type, type, None, f"{n} does not fit {{0}}") for n, type in literals]
+
+
+@lru_cache(1024)
+def _holds(literal: int) -> Relation:
+    return Relation(f"hold {literal}", lambda a, *_: fits(literal, a.bits))
+
+
+def flaw(claim: Claim, types: Types) -> str | None:
+    """Says why the new code is invalid or meaningless at these types, if it is."""
+    return _first_unmet(to_build(claim, types))
+
+
+def misfit(claim: Claim, types: Types) -> str | None:
+    """Says which literal is too large for its type, both signed and unsigned, if one is."""
+    return _first_unmet(to_fit(claim, types))

@@ -6,7 +6,7 @@ import z3
 
 from gicomb.rules.builtins import Builtin
 from gicomb.smt.solver import applications
-from gicomb.smt.terms import Bits, Bool, all_of, either, is_negative, number, pick, resize
+from gicomb.smt.terms import Bits, Bool, all_of, either, held, is_negative, number, pick, resize
 
 
 def few_values(condition: Builtin, term: Bits) -> tuple[Bits, list[int]] | None:
@@ -16,6 +16,8 @@ def few_values(condition: Builtin, term: Bits) -> tuple[Bits, list[int]] | None:
     """
     if condition.solutions is None:
         return None
+    # A solution at any width is the low part of one at the greatest, and the other bits are moot.
+    term = held(term)
     values = list(condition.solutions(term.size()))
     for kind, less in ((z3.Z3_OP_BNOT, 1), (z3.Z3_OP_BNEG, 0)):
         if z3.is_app_of(term, kind):

@@ -1,22 +1,19 @@
 """Decides claims, one assignment of types after another."""
 
-import time
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from gicomb.prove import flags
-from gicomb.prove.assignments import all_assignments, assumed_of_target, flaw, misfit, type_classes
+from gicomb.prove.assignments import all_assignments, assumed_of_target, misfit, type_classes
+from gicomb.prove.attempts import Attempts
 from gicomb.prove.claim import Claim, Types
 from gicomb.prove.counterexample import counterexample
-from gicomb.prove.covers import Covers
-from gicomb.prove.encoding import Encoding
-from gicomb.prove.obligations import Failure, Obligations
+from gicomb.prove.every_width import EveryWidth
+from gicomb.prove.obligations import Failure
 from gicomb.prove.palettes import Palette, is_large, last_resort, palettes
-from gicomb.prove.undefined import rereads
 from gicomb.prove.verdicts import Assignment, Decision, combine
 from gicomb.smt.machine import Unsupported
 from gicomb.smt.solver import Timeout
-from gicomb.target.facts import MASK_FACTS
 from gicomb.target.llt import LLT
 
 _SHARE_OF_LARGE_TYPES = 0.1
@@ -55,41 +52,42 @@ def decide(
     return combine(decisions) if decisions else None
 
 
-class _Proof(NamedTuple):
-    can_match: bool
-    chooses: bool = False
-    """Whether the old code has choices, of which the proof may pick any."""
-    compares: bool = False
-    """Whether some comparison has a result of more than one bit."""
-
-    @property
-    def allows_broadcast(self) -> bool:
-        """Whether the proof also holds where a scalar condition stands beside vectors. All lanes
-        then share what the old code chooses for it, and `true` may differ between the two."""
-        return not self.chooses and not self.compares
-
-
 class _Trial:
     def __init__(self, claim: Claim, settings: Settings, deadline: float | None) -> None:
-        self.claim, self.settings, self.deadline = claim, settings, deadline
-        self.flags = flags.ClaimFlags(claim, settings.inherit_flags)
-        self.covers = Covers(claim)
+        self.claim, self.settings = claim, settings
+        self.attempts = Attempts(claim, settings.inherit_flags, deadline)
         self.firsts = list(dict.fromkeys(type_classes(claim).values()))
-        self.known: dict[tuple[LLT, ...], _Proof | None] = {}
-        self.too_hard: list[Types] = []
-        """The assignments at which a query timed out. None that is at least as large is tried."""
         self.optional: set[tuple[LLT, ...]] = set()
         """The assignments with very large types that the rule does not call for. They get less
         time, and the rule is still proved at the others if one of them stays undecided."""
-        self.has_floats = any(node.row.has_floats for node in claim.nodes)
-        self.rereads = rereads(claim)
 
     def decide(self, tried: Sequence[Palette]) -> Decision | None:
         everything, further = all_assignments(self.claim, tried)
-        if not (everything := everything + further):
-            return None
+        everything += further
         keys = (tuple(types.values()) for types in further)
         self.optional = {key for key in keys if any(map(is_large, key))}
+        decision = self._at_listed(everything)
+        if self.settings.widths or self.attempts.has_floats:
+            decision = decision._replace(widths=None)
+        elif decision.verdict in ("proved", "timeout", "vacuous"):
+            decision = self._at_every_width(everything, decision)
+        return decision if everything or decision.verdict != "vacuous" else None
+
+    def _at_every_width(self, listed: list[Types], decision: Decision) -> Decision:
+        search = EveryWidth(self.claim, listed, self.attempts, self.settings.timeout)
+        if decision.verdict == "vacuous" and (types := search.some_match()):
+            decision = self._at_listed([types])
+            if decision.verdict not in ("proved", "timeout"):
+                return decision
+        covered, wrong = search.decide(only_fitting=False)
+        if wrong and misfit(self.claim, wrong):
+            decision = self._warned(decision, self._decide([wrong]), [wrong])
+            covered, wrong = search.decide(only_fitting=True)
+        if wrong and (found := self._decide([wrong])).verdict not in ("proved", "vacuous"):
+            decision = combine([found, decision])
+        return decision._replace(widths=covered)
+
+    def _at_listed(self, everything: list[Types]) -> Decision:
         fitting = [types for types in everything if not misfit(self.claim, types)]
         others = [types for types in everything if misfit(self.claim, types)]
         decision = self._decide(fitting)
@@ -103,18 +101,23 @@ class _Trial:
             return Decision("unsupported", f"it adds {invented[0]}, whose licence has no model")
         if (wrapped := self._decide(others)).verdict not in ("proved", "vacuous"):
             decision = decision._replace(skipped=tuple(map(self._named, others)))
-        if wrapped.counterexample and wrapped.verdict == "refuted":
-            found = wrapped.counterexample
-            types = next(each for each in others if self._named(each) == found.types)
-            warning = f"{misfit(self.claim, types)}, but there the rule fires on its low bits"
-            return decision._replace(warnings=(f"{warning}, and {found.message}",))
-        return decision
+        return self._warned(decision, wrapped, others)
+
+    def _warned(self, decision: Decision, wrapped: Decision, misfits: list[Types]) -> Decision:
+        """Adds a warning if the claim is refuted at types that a literal does not fit."""
+        if decision.warnings or wrapped.verdict != "refuted" or not wrapped.counterexample:
+            return decision
+        found = wrapped.counterexample
+        types = next(each for each in misfits if self._named(each) == found.types)
+        warning = f"{misfit(self.claim, types)}, but there the rule fires on its low bits"
+        return decision._replace(warnings=(f"{warning}, and {found.message}",))
 
     def _decide(self, everything: list[Types]) -> Decision:
         proved, undecided, is_incomplete = [], [], False
         for types in everything:
+            share = _SHARE_OF_LARGE_TYPES if self._is_optional(types) else 1
             try:
-                found = self._at(types)
+                found = self.attempts.at(types, self.settings.timeout * share)
             except Timeout:
                 undecided.append(self._named(types))
                 is_incomplete |= not self._is_optional(types)
@@ -134,59 +137,6 @@ class _Trial:
 
     def _named(self, types: Types) -> Assignment:
         return tuple((self.claim.names[first], types[first]) for first in self.firsts)
-
-    def _obligations(
-        self, types: Types, timeout: float, rough: bool = False, undefined: bool = False
-    ) -> Obligations:
-        if self.deadline is not None:
-            timeout = min(timeout, self.deadline - time.process_time())
-        if timeout <= 0:
-            raise Timeout
-        code = Encoding(self.claim, types, self.flags, rough, self.rereads if undefined else None)
-        return Obligations(code, timeout)
-
-    def _at(self, types: Types) -> _Proof | Failure:
-        timeout = self.settings.timeout * (_SHARE_OF_LARGE_TYPES if self._is_optional(types) else 1)
-        if why := flaw(self.claim, types):
-            return self._obligations(types, timeout).invalid_types(why) or _Proof(can_match=False)
-        cover = self.covers.of(types)
-        key = tuple(cover.values())
-        if key not in self.known:
-            found = self._attempt(cover, timeout, tidy=cover == types)
-            if isinstance(found, Failure) and cover == types:
-                return found
-            self.known[key] = None if isinstance(found, Failure) else found
-        is_mixed = self.covers.is_lanewise and len({type.lanes for type in types.values()}) > 1
-        if (proof := self.known[key]) and (proof.allows_broadcast or not is_mixed):
-            return proof
-        return self._attempt(types, timeout, tidy=True)
-
-    def _attempt(self, types: Types, timeout: float, tidy: bool) -> _Proof | Failure:
-        for hard in self.too_hard:
-            if all(types[variable].size >= type.size for variable, type in hard.items()):
-                raise Timeout
-        try:
-            found = self._search(types, timeout, tidy, undefined=False)
-            # Undefined values make a harder query, so it is put only where they can matter.
-            if isinstance(found, _Proof) and found.can_match and (self.rereads or found.compares):
-                found = self._search(types, timeout, tidy, undefined=True)
-        except Timeout:
-            self.too_hard.append(types)
-            raise
-        return found
-
-    def _search(
-        self, types: Types, timeout: float, tidy: bool, undefined: bool
-    ) -> _Proof | Failure:
-        work = self._obligations(types, timeout, self.has_floats, undefined)
-        if not undefined and not work.can_match():
-            return _Proof(can_match=False)
-        found = work.failure(tidy and not self.has_floats)
-        if found and self.has_floats:
-            work = self._obligations(types, timeout, False, undefined)
-            found = work.failure(tidy)
-        code = work.encoding
-        return found or _Proof(True, bool(code.old_choices), not MASK_FACTS.isdisjoint(code.facts))
 
     def _blame(self, failure: Failure, types: Types) -> Decision:
         claim = self.claim

@@ -3,7 +3,7 @@
 A claim is plain data, with no records or spans, so that it can be sent to another process.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple, TypeAlias
 
 from gicomb.matcher.actions import Flags, Immediate
@@ -15,7 +15,7 @@ from gicomb.rules.operands import ComparePredicate, FloatLiteral
 from gicomb.target.instructions import CONSTANT_OPCODES, SlotKind
 from gicomb.target.llt import LLT
 from gicomb.target.opcodes import OPCODES
-from gicomb.target.requirements import why_invalid
+from gicomb.target.requirements import Relation, bind
 from gicomb.target.rows import Role, Row
 
 Variable: TypeAlias = Operand | Temp
@@ -25,6 +25,20 @@ Use: TypeAlias = Variable | Immediate | FloatLiteral | ComparePredicate
 Types: TypeAlias = dict[Variable, LLT]
 
 TYPED_KINDS = (SlotKind.REGISTER, SlotKind.INT_CONSTANT, SlotKind.FLOAT_CONSTANT)
+
+
+SAME_TYPE = Relation("be {}", lambda a, b, _: a == b)
+
+
+class Demand(NamedTuple):
+    """A relation that must hold between two types."""
+
+    relation: Relation
+    a: LLT
+    b: LLT
+    repeats: int | None = None
+    complaint: str = ""
+    """What is wrong if it does not hold, with `{0}` and `{1}` for the types."""
 
 
 class Node(NamedTuple):
@@ -65,15 +79,18 @@ class Node(NamedTuple):
     def with_role(self, role: Role) -> list[Variable]:
         return [at for index, at in self.indexed() if self.row.roles[index] is role]
 
-    def flaw(self, types: Types) -> str | None:
-        """Says why the instruction is invalid or meaningless at these types, if it is."""
+    def demands(self, types: Types) -> Iterator[Demand]:
+        """Lists what the instruction needs of these types to be valid and to have a meaning."""
         by_index: dict[int, LLT] = {}
         for index, at in self.indexed():
             type = types[at].element if self.is_splat else types[at]
-            if by_index.setdefault(index, type) != type:
-                return f"{self.opcode} needs one type where it has {by_index[index]} and {type}"
-        reason = why_invalid(self.row.meaningful, by_index, self.repeats)
-        return reason and f"{(self.load or self).opcode} needs {reason}"
+            if by_index.setdefault(index, type) is not type:
+                complaint = f"{self.opcode} needs one type where it has {{0}} and {{1}}"
+                yield Demand(SAME_TYPE, by_index[index], type, None, complaint)
+        opcode = (self.load or self).opcode
+        for relation, a, b, _, _ in bind(self.row.meaningful, by_index):
+            complaint = f"{opcode} needs {{0}} to {relation.wording.format('{1}')}"
+            yield Demand(relation, a, b, self.repeats, complaint)
 
 
 class Claim(NamedTuple):

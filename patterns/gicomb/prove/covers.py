@@ -6,6 +6,7 @@ from gicomb.matcher.values import Operand, Temp, operands_in
 from gicomb.prove.claim import Claim, Types, Variable
 from gicomb.rules.builtins import Asks
 from gicomb.smt.opcodes import LANEWISE
+from gicomb.smt.widths import least, most
 from gicomb.target.instructions import SlotKind
 from gicomb.target.rows import Role
 
@@ -27,7 +28,9 @@ class Covers:
 
     def of(self, types: Types) -> Types:
         # A wide condition may be a bit mask only in a vector, so its lane must remain a vector.
-        lanes = int(any(types[each].lanes and types[each].bits > 1 for each in self.conditions))
+        lanes = int(
+            any(types[each].lanes and most(types[each].bits) > 1 for each in self.conditions)
+        )
         cover = dict(types)
         for variable, type in types.items():
             if self.is_lanewise and type.lanes:
@@ -35,8 +38,8 @@ class Covers:
             if type.address_space is not None:
                 cover[variable] = cover[variable]._replace(address_space=self.address_space)
         for variable, literal in self.amounts.items():
-            if not literal >> (type := cover[variable]).bits:
-                cover[variable] = type._replace(bits=max(128, type.bits))
+            if not literal >> least((type := cover[variable]).bits):
+                cover[variable] = type._replace(bits=max(128, most(type.bits)))
         return cover
 
 

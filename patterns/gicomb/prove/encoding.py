@@ -17,6 +17,7 @@ from gicomb.prove.undefined import any_one_of, each_read_its_own
 from gicomb.rules.builtins import Asks, Builtin, Reads
 from gicomb.rules.integers import fits
 from gicomb.rules.operands import ComparePredicate, FloatLiteral
+from gicomb.smt import terms
 from gicomb.smt.builtins import CONDITIONS, OPERATORS, RESIZING
 from gicomb.smt.machine import Lane, Machine, Unsupported, Value, constant, unknown
 from gicomb.smt.opcodes import PREDICATE_BITS, Outcome, execute, predicate, refines
@@ -34,6 +35,7 @@ from gicomb.smt.terms import (
     resize,
     truth,
 )
+from gicomb.smt.widths import assumed_of
 from gicomb.target.facts import BIT_0_FACTS, Fact
 from gicomb.target.instructions import CONSTANT_OPCODES, SlotKind
 
@@ -74,7 +76,7 @@ class Encoding:
         self.shared, self.old, self.new = (
             Machine(name, known, rough=rough) for name in ("shared", "old", "new")
         )
-        self.premises: list[Bool] = []
+        self.premises: list[Bool] = assumed_of(type.bits for type in types.values())
         """The facts that hold wherever the rule fires."""
         self.analyses: list[tuple[Builtin, list[Operand], list[Bits]]] = []
         """The conditions on known bits, each with its registers and its constants."""
@@ -143,7 +145,7 @@ class Encoding:
                 self.before[variable] = self._mask(variable, name)
                 continue
             if variable in wanted or kind is not SlotKind.REGISTER:
-                self.constants.setdefault(variable, z3.BitVec(name, self._width(variable)))
+                self.constants.setdefault(variable, terms.variable(name, self._width(variable)))
             if kind is not SlotKind.REGISTER:
                 self.before[variable] = self.constants[variable]
             elif variable not in defined:
@@ -236,7 +238,7 @@ class Encoding:
         row, args = value.row, value.args
         if row.reads is Reads.VALUES:
             return OPERATORS[row.name](*(self._computed(arg, width) for arg in args))
-        own = max(map(self._width, operands_in(value)), default=width)
+        own = terms.widest(map(self._width, operands_in(value)), default=width)
         operand = 0 if row.reads is Reads.NAMED_WIDTH else args[0]
         return RESIZING[row.name](self._computed(operand, own), width)
 
@@ -244,7 +246,7 @@ class Encoding:
         row = condition.row
         if row.asks in (Asks.WIDTH, Asks.USES):
             return
-        width = max(map(self._width, condition.width), default=64)
+        width = terms.widest(map(self._width, condition.width), default=64)
         constants = [self._computed(each, width) for each in condition.constants]
         variables = [self.claim.variables[register] for register in condition.registers]
         if variables:

@@ -11,7 +11,7 @@ from gicomb.smt.exists_forall import search
 from gicomb.smt.machine import Value
 from gicomb.smt.opcodes import refines
 from gicomb.smt.solver import Model, Timeout, is_satisfiable, satisfy
-from gicomb.smt.terms import FALSE, TRUE, Bits, Bool, all_of, any_of, both, either, negate
+from gicomb.smt.terms import FALSE, TRUE, Bits, Bool, all_of, any_of, both, either, held, negate
 
 
 class Solution:
@@ -56,9 +56,9 @@ class Obligations:
     def can_match(self) -> bool:
         return is_satisfiable(self.premise, self.timeout)
 
-    def invalid_types(self, flaw: str) -> Failure | None:
+    def firing(self, flaw: str | None, tidy: bool) -> Failure | None:
         """Searches for inputs on which the rule fires, and so builds MIR that has this flaw."""
-        return self._failure(FALSE, (), flaw, True)
+        return self._failure(FALSE, (), flaw, tidy)
 
     def failure(self, tidy: bool) -> Failure | None:
         """Searches for a failure at valid types. With `tidy`, it looks on for a plain one."""
@@ -137,8 +137,9 @@ class Obligations:
     def _hints(self) -> list[Bits]:
         """Returns terms that the old code may have to choose to give the new code's result."""
         code = self.encoding
-        results = [lane.bits for _, new in self.views for lane in new.lanes]
-        inputs = [lane.bits for each in code.inputs.values() for v in each for lane in v.lanes]
+        results = [held(lane.bits) for _, new in self.views for lane in new.lanes]
+        values = (value for each in code.inputs.values() for value in each)
+        inputs = [held(lane.bits) for value in values for lane in value.lanes]
         inverses = [
             term
             for result in results

@@ -111,6 +111,9 @@ def _decide(settings: Settings, deadline: float | None, part: _Part) -> Decision
 
 
 def _result(rule: Rule, decisions: list[Decision]) -> Result:
-    verdict, reason, proved, undecided, example, warnings, _, _ = combine(decisions)
+    verdict, reason, proved, undecided, example, warnings, _, _, widths = combine(decisions)
     place, seconds = str(rule.record.span), sum(each.seconds for each in decisions)
-    return Result(rule.name, verdict, place, reason, proved, undecided, example, warnings, seconds)
+    widths = widths if widths and widths.ranges else None
+    return Result(
+        rule.name, verdict, place, reason, proved, undecided, example, warnings, seconds, widths
+    )

@@ -61,12 +61,15 @@ def describe(result: Result) -> list[str]:
     if result.counterexample:
         condition = ", unless its C++ excludes this case" if result.verdict == "guarded" else ""
         return [f"{result.reason}{condition}", *_explain(result.counterexample)]
+    proved = [f"at {_types(result.proved) if result.proved else 'no type'}"]
+    if result.widths:
+        listed = [f"and {proved[0]}"] if result.proved else []
+        proved = [f"at {result.widths}, wherever it matches", *listed]
     if result.verdict == "timeout":
-        proved = f"proved at {_types(result.proved)}" if result.proved else "proved at no type"
-        return [f"undecided at {_types(result.undecided)}", proved]
-    first = result.reason or f"at {_types(result.proved)}"
+        return [f"undecided at {_types(result.undecided)}", f"proved {proved[0]}", *proved[1:]]
+    first = [result.reason] if result.reason else proved
     undecided = [f"undecided at {_types(result.undecided)}"] if result.undecided else []
-    return [first, *undecided, *(f"warning: {warning}" for warning in result.warnings)]
+    return [*first, *undecided, *(f"warning: {warning}" for warning in result.warnings)]
 
 
 def _types(assignments: Sequence[Assignment]) -> str:
@@ -151,6 +154,12 @@ def _json(result: Result) -> dict[str, object]:
         "place": result.place,
         "reason": result.reason,
         "types": [*map(_assignment, result.proved)],
+        "widths": result.widths
+        and {
+            "summary": str(result.widths),
+            "operands": {n: [each[0], each[-1]] for n, each in result.widths.ranges.items()},
+            "most_lanes": result.widths.most_lanes,
+        },
         "undecided": [*map(_assignment, result.undecided)],
         "warnings": result.warnings,
         "counterexample": found

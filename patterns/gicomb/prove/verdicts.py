@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, reduce
 from typing import Literal, NamedTuple, get_args
 
 from gicomb.mir.function import Function, Instruction
@@ -47,6 +47,34 @@ class Counterexample(NamedTuple):
     """A function on which the rule fires in this way."""
 
 
+class Widths(NamedTuple):
+    """The widths of integers for which a proof holds, in all their combinations.
+
+    It holds of scalars, and of the lanes of vectors as long as the listed ones.
+    """
+
+    ranges: dict[str, range]
+    """The widths of each set of operands that may have several, under the name of the first."""
+    most_lanes: int | None = None
+    """If the proof does not reach the longest vectors, these are the most lanes that it does."""
+
+    def __str__(self) -> str:
+        names: dict[range, list[str]] = {}
+        for name, widths in self.ranges.items():
+            names.setdefault(widths, []).append(f"${name}")
+        spans = {f"from {each[0]} to {each[-1]}": ", ".join(n) for each, n in names.items()}
+        each = " and ".join(f"of {operands} {span}" for span, operands in spans.items())
+        words = f"every width {each if len(spans) > 1 else next(iter(spans), '')}"
+        if self.most_lanes is None:
+            return words
+        shapes = f"up to {self.most_lanes} lanes" if self.most_lanes else "scalars"
+        return f"{words}, in {shapes}"
+
+
+ANY_WIDTHS = Widths({})
+"""What is covered of a claim that never matches, or that has no free width."""
+
+
 class Decision(NamedTuple):
     """The verdict on a rule, or on one of the ways in which it matches."""
 
@@ -59,6 +87,8 @@ class Decision(NamedTuple):
     skipped: tuple[Assignment, ...] = ()
     """The assignments at which a literal does not fit its type, unless all are proved too."""
     seconds: float = 0
+    widths: Widths | None = ANY_WIDTHS
+    """This is None if only the listed types are covered."""
 
 
 class Result(NamedTuple):
@@ -75,6 +105,8 @@ class Result(NamedTuple):
     warnings: tuple[str, ...]
     seconds: float
     """The processor time that the rule took."""
+    widths: Widths | None = None
+    """What is proved beyond the listed types, wherever the rule matches."""
 
 
 _WORST_FIRST = ("refuted", "guarded", "unsupported", "timeout", "proved", "vacuous")
@@ -92,7 +124,19 @@ def combine(decisions: list[Decision]) -> Decision:
         undecided=tuple(undecided),
         warnings=next((decision.warnings for decision in decisions if decision.warnings), ()),
         skipped=tuple(skipped),
+        widths=reduce(_in_both, (each.widths for each in decisions)) if is_partly_proved else None,
     )
+
+
+def _in_both(one: Widths | None, other: Widths | None) -> Widths | None:
+    if one is None or other is None:
+        return None
+    ranges = one.ranges | other.ranges
+    for name in one.ranges.keys() & other.ranges.keys():
+        a, b = one.ranges[name], other.ranges[name]
+        ranges[name] = range(max(a.start, b.start), min(a.stop, b.stop))
+    lanes = (each.most_lanes for each in (one, other) if each.most_lanes is not None)
+    return Widths(ranges, min(lanes, default=None)) if all(ranges.values()) else None
 
 
 def _apart_from(proved: Iterable[Assignment], others: list[Assignment]) -> tuple[Assignment, ...]:

@@ -5,7 +5,20 @@ from typing import Any, NamedTuple, TypeAlias
 
 import z3
 
-from gicomb.smt.terms import FALSE, Bits, Bool, bit, both, number, pick, truth
+from gicomb.smt.terms import (
+    FALSE,
+    Bits,
+    Bool,
+    bit,
+    both,
+    held,
+    number,
+    pick,
+    substitute,
+    truth,
+    variable,
+)
+from gicomb.smt.widths import most
 from gicomb.target.facts import Fact, boolean_facts
 from gicomb.target.llt import LLT
 
@@ -29,7 +42,7 @@ class Value(NamedTuple):
         if not self.undefs:
             return self
         pairs = list(zip(self.undefs, choices, strict=True))
-        lanes = (Lane(*(z3.substitute(term, *pairs) for term in lane)) for lane in self.lanes)
+        lanes = (Lane(*(substitute(term, *pairs) for term in lane)) for lane in self.lanes)
         return Value(self.type, tuple(lanes), tuple(choices))
 
 
@@ -42,7 +55,7 @@ def constant(type: LLT, bits: int | Bits) -> Value:
 def unknown(type: LLT, name: str) -> Value:
     """Gives any value, or poison, in each lane. One name always gives the same value."""
     names = [f"{name}[{index}]" for index in range(type.lanes or 1)]
-    return Value(type, tuple(Lane(z3.BitVec(n, type.bits), z3.Bool(f"{n}!")) for n in names))
+    return Value(type, tuple(Lane(variable(n, type.bits), z3.Bool(f"{n}!")) for n in names))
 
 
 class Machine:
@@ -77,8 +90,9 @@ class Machine:
         counterexample that meets one of these conditions may not be real."""
 
     def choose(self, width: int) -> Bits:
-        self.choices.append(z3.BitVec(f"{self.name}?{len(self.choices)}", width))
-        return self.choices[-1]
+        choice = variable(f"{self.name}?{len(self.choices)}", width)
+        self.choices.append(held(choice))
+        return choice
 
     def toss(self) -> Bool:
         return self.choose(1) == 1
@@ -97,13 +111,13 @@ class Machine:
     def boolean(self, condition: Bool, type: LLT, from_floats: bool = False) -> Bits:
         """Gives one lane of the result of a comparison, on a target that defines all its bits."""
         true = number(1, type.bits)
-        if type.bits > 1:
+        if most(type.bits) > 1:
             masks, _ = boolean_facts(bool(type.lanes), from_floats)
             true = pick(self.fact(masks), number(-1, type.bits), true)
         return pick(condition, true, number(0, type.bits))
 
     def is_true(self, bits: Bits) -> Bool:
-        if bits.size() == 1:
+        if most(bits.size()) == 1:
             return bits == 1
         by_bit = self.fact(Fact.TESTS_LOWEST_BIT)
         return pick(by_bit, bit(bits, 0), bits != 0)
@@ -155,7 +169,7 @@ class Step:
         """Gives one lane of the result of a comparison."""
         bits = self.machine.boolean(condition, type, from_floats)
         _, bit_0 = boolean_facts(bool(type.lanes), from_floats)
-        if type.bits == 1 or (is_loose := self.machine.defines_only(bit_0)) is FALSE:
+        if most(type.bits) == 1 or (is_loose := self.machine.defines_only(bit_0)) is FALSE:
             return bits
         return pick(is_loose, self.undefined(type.bits) & -2 | bits & 1, bits)
 

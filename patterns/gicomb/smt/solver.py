@@ -87,7 +87,7 @@ def _attempts(formula: Bool, timeout: float) -> Iterator[tuple[Any, Bool, float]
         return
     operators = _operators(formula)
     multiplies = operators & {z3.Z3_OP_BMUL, *DIVISIONS}
-    shifts = operators & {*SHIFTS}
+    shifts = operators & {*SHIFTS} and _shifts(formula)
     if shifts and (narrowed := at_one_bit(formula)) is not None:
         yield z3.SolverFor("QF_BV"), narrowed, timeout / 10
     if multiplies or shifts:
@@ -100,6 +100,16 @@ def _attempts(formula: Bool, timeout: float) -> Iterator[tuple[Any, Bool, float]
     yield z3.SolverFor("QF_BV"), formula, timeout
 
 
+def _shifts(formula: Bool) -> list[Bits]:
+    """Lists the shifts but those of all ones to the left, which are as cheap as comparisons."""
+
+    def is_mask(shift: Bits) -> bool:
+        is_literal = z3.is_app_of(shift, z3.Z3_OP_BSHL) and z3.is_bv_value(shift.arg(0))
+        return bool(is_literal and shift.arg(0).as_signed_long() == -1)
+
+    return [shift for shift in applications(formula, SHIFTS) if not is_mask(shift)]
+
+
 def _by_amount(formula: Bool) -> Bool | None:
     """Splits a formula whose shifts all depend on one variable into a case for each amount.
 
@@ -107,7 +117,7 @@ def _by_amount(formula: Bool) -> Bool | None:
     puts that value in their place only where they have it. The high bits stay as they are.
     """
     amounts, width = {}, 0
-    for shift in applications(formula, SHIFTS):
+    for shift in _shifts(formula):
         amounts.update(variables_in(shift.arg(1)))
         width = max(width, shift.size())
     if len(amounts) != 1 or not z3.is_bv(variable := amounts.popitem()[1]):

@@ -10,8 +10,8 @@ width by mistake. Meanings do not use this module: `terms.py` takes both kinds o
 """
 
 import operator
-from collections.abc import Callable
-from functools import cached_property
+from collections.abc import Callable, Hashable, Iterable
+from functools import cached_property, lru_cache
 from typing import Any, NoReturn
 
 import z3
@@ -30,15 +30,18 @@ class NeedsWidth(Exception):
 class Width:
     """A number of bits that is only known to be from `least` to `most`."""
 
-    def __init__(self, count: Any, least: int, most: int, names: tuple[str, ...]) -> None:
+    def __init__(
+        self, count: Any, least: int, most: int, names: tuple[str, ...], given: Any = None
+    ) -> None:
         self.count, self.least, self.most = count, least, most
         self.names = names
         """The names of the unknown widths that this one follows from."""
+        self.given = given
+        """What a query must assume of an unknown width. That includes its bounds."""
 
     @classmethod
-    def unknown(cls, name: str, least: int, most: int) -> "Width":
-        """Whoever asks the solver must hold `count` to these bounds."""
-        return cls(z3.BitVec(f"width of {name}", _COUNT_BITS), least, most, (name,))
+    def unknown(cls, name: str, least: int, most: int, given: Any) -> "Width":
+        return cls(count_of(name), least, most, (name,), given)
 
     @cached_property
     def mask(self) -> Any:
@@ -92,6 +95,25 @@ class Width:
     __index__ = __bool__ = __hash__ = __neg__ = bit_length = _refuse
     __radd__ = __rsub__ = __mul__ = __rmul__ = __floordiv__ = __rfloordiv__ = _refuse
     __mod__ = __rmod__ = __lshift__ = __rlshift__ = __rshift__ = __rrshift__ = _refuse
+
+
+@lru_cache(1024)
+def count_of(name: str) -> Any:
+    """Gives the variable that holds an unknown width."""
+    return z3.BitVec(f"width of {name}", _COUNT_BITS)
+
+
+def assumed_of(widths: Iterable[int | Width]) -> list[Any]:
+    """Lists what a query must assume if it has these widths."""
+    unknown = (width for width in widths if isinstance(width, Width))
+    return list({width.given.get_id(): width.given for width in unknown}.values())
+
+
+def identity(width: int | Width) -> Hashable:
+    """Gives a key that two widths share only if they are the same number, or the same unknown."""
+    return (
+        (width.count, width.least, width.most, width.given) if isinstance(width, Width) else width
+    )
 
 
 def least(width: int | Width) -> int:

@@ -68,7 +68,9 @@ def execute(
     immediate_bits = step.width if Trait.CONSTANT in row.traits else 64
     read = [_read(machine, operand, immediate_bits) for operand in operands]
     if row.most:
-        step.required.append(both(read[-1] >= row.least, read[-1] <= row.most(by_index)))
+        step.required.append(
+            both(read[-1] >= row.least, read[-1] <= number(row.most(by_index), 64))
+        )
     lanes = _each_lane(meaning, step, read) if opcode in LANEWISE else meaning(step, *read)
     count = types[0].lanes or 1
     if len(lanes) != count * len(types):
@@ -97,7 +99,9 @@ def _model_types(opcode: str, types: Sequence[LLT], operands: Sequence[Argument]
     needed = [each for each in row.beyond if not each.relation.shapes]
     for index, role in row.roles.items():
         needed += [FIXED(index), *([NUMBERS(index), FLOAT_WIDTH(index)] * (role is Role.FLOAT))]
-    if reason := why_invalid(needed, by_index):
+    # Whoever leaves a width unknown has kept it to the values that the row allows.
+    known = {index: type for index, type in by_index.items() if isinstance(type.bits, int)}
+    if reason := why_invalid(needed, known):
         raise Unsupported(f"the model of {opcode} needs {reason}")
     return by_index
 

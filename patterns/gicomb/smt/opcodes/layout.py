@@ -4,15 +4,15 @@ import operator
 from collections.abc import Callable, Sequence
 from functools import partial, reduce
 
-import z3
-
 from gicomb.smt import terms
 from gicomb.smt.machine import Lane, Meaning, Step, Value
 from gicomb.smt.opcodes.casts import any_extend
 from gicomb.smt.opcodes.ieee import loosened, promise_finite
 from gicomb.smt.opcodes.integers import greatest, least
 from gicomb.smt.terms import FALSE, TRUE, Bits, Bool
+from gicomb.smt.widths import most
 from gicomb.target.facts import Fact
+from gicomb.target.flags import FAST_MATH_FLAGS
 from gicomb.target.llt import FLOAT_FORMATS
 
 
@@ -29,7 +29,8 @@ def _select(step: Step, condition: Bits, a: Bits, b: Bits) -> Bits:
         takes_b = terms.pick(by_mask, mask != -1, takes_b)
         result = terms.pick(by_mask, a & mask | b & ~mask, result)
     step.poison[1:] = map(terms.both, (takes_a, takes_b), step.poison[1:])
-    if step.width not in FLOAT_FORMATS or step.types[0].address_space is not None:
+    is_plain = all(step.flag(name) is FALSE for name in FAST_MATH_FLAGS)
+    if is_plain or step.types[0].address_space is not None or step.width not in FLOAT_FORMATS:
         return result
     promise_finite(step, [result])
     return loosened(step, result)
@@ -38,7 +39,7 @@ def _select(step: Step, condition: Bits, a: Bits, b: Bits) -> Bits:
 def _selects_by_mask(step: Step) -> Bool:
     """Only a target whose vector comparisons give all ones can use their lanes as bit masks."""
     condition, machine = step.operand_types[0], step.machine
-    if not condition.lanes or condition.bits == 1:
+    if not condition.lanes or most(condition.bits) == 1:
         return FALSE
     are_defined = terms.negate(machine.defines_only(Fact.VECTOR_BIT_0))
     return terms.both(*map(machine.fact, (Fact.SELECTS_BY_MASK, Fact.VECTOR_MASKS)), are_defined)
@@ -56,7 +57,7 @@ def _recut(lanes: Sequence[Lane], width: int) -> list[Lane]:
     whole = terms.join([lane.bits for lane in lanes])
     return [
         Lane(
-            z3.Extract(low + width - 1, low, whole),
+            terms.extract(whole, low, width),
             terms.any_of(lane.poison for lane in lanes[low // old : (low + width - 1) // old + 1]),
         )
         for low in range(0, whole.size(), width)
@@ -94,7 +95,9 @@ def _from_planes(step: Step, *planes: Bits) -> list[Lane]:
 
 
 def _extract_bits(step: Step, a: Value, offset: Bits) -> list[Lane]:
-    return _from_planes(step, *(z3.LShR(p, terms.resize(offset, a.type.size)) for p in _planes(a)))
+    return _from_planes(
+        step, *(terms.logical_shift(p, terms.resize(offset, a.type.size)) for p in _planes(a))
+    )
 
 
 def _insert_bits(step: Step, a: Value, part: Value, offset: Bits) -> list[Lane]:
@@ -106,7 +109,7 @@ def _insert_bits(step: Step, a: Value, part: Value, offset: Bits) -> list[Lane]:
 
 
 def _equals(index: Bits, position: int) -> Bool:
-    return terms.resize(index, max(index.size(), position.bit_length())) == position
+    return terms.resize(index, max(most(index.size()), position.bit_length())) == position
 
 
 def _lane_at(lanes: Sequence[Lane], index: Bits) -> Lane:

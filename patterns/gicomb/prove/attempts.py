@@ -1,0 +1,115 @@
+"""Puts the queries for a claim at one assignment of types, and remembers what they proved."""
+
+import time
+from collections.abc import Hashable
+from typing import NamedTuple
+
+from gicomb.prove.assignments import flaw
+from gicomb.prove.claim import Claim, Types
+from gicomb.prove.covers import Covers
+from gicomb.prove.encoding import Encoding
+from gicomb.prove.flags import ClaimFlags
+from gicomb.prove.obligations import Failure, Obligations
+from gicomb.prove.undefined import rereads
+from gicomb.smt.solver import Timeout
+from gicomb.smt.widths import identity
+from gicomb.target.facts import MASK_FACTS
+
+
+class Proof(NamedTuple):
+    can_match: bool
+    chooses: bool = False
+    """Whether the old code has choices, of which the proof may pick any."""
+    compares: bool = False
+    """Whether some comparison has a result of more than one bit."""
+
+    @property
+    def allows_broadcast(self) -> bool:
+        """Whether the proof also holds where a scalar condition stands beside vectors. All lanes
+        then share what the old code chooses for it, and `true` may differ between the two."""
+        return not self.chooses and not self.compares
+
+
+class Attempts:
+    """Each method raises `Timeout` if a query takes too long, or if the deadline has passed."""
+
+    def __init__(self, claim: Claim, inherit_flags: bool, deadline: float | None) -> None:
+        self.claim, self.deadline = claim, deadline
+        self.flags = ClaimFlags(claim, inherit_flags)
+        self.covers = Covers(claim)
+        self.known: dict[Hashable, Proof | None] = {}
+        self.too_hard: list[Types] = []
+        """The assignments at which a query timed out. None that is at least as large is tried."""
+        self.has_floats = any(node.row.has_floats for node in claim.nodes)
+        self.rereads = rereads(claim)
+
+    def at(self, types: Types, timeout: float) -> Proof | Failure:
+        """Decides the claim at known widths. A failure is as plain as it can be made."""
+        if why := flaw(self.claim, types):
+            return self._obligations(types, timeout).firing(why, tidy=True) or Proof(False)
+        return self._covered(types, timeout, is_listed=True)
+
+    def firing(self, types: Types, timeout: float) -> Failure | None:
+        """Finds inputs on which the rule fires. Widths may be unknown."""
+        return self._obligations(types, timeout).firing(None, tidy=False)
+
+    def failure(self, types: Types, timeout: float) -> Failure | None:
+        """Finds inputs on which valid new code is wrong. Widths may be unknown."""
+        found = self._covered(types, timeout, is_listed=False)
+        return found if isinstance(found, Failure) else None
+
+    def _covered(self, types: Types, timeout: float, is_listed: bool) -> Proof | Failure:
+        attempt = self._unless_too_hard if is_listed else self._attempt
+        cover = self.covers.of(types)
+        if (key := _key(cover)) not in self.known:
+            is_own = key == _key(types)
+            found = attempt(cover, timeout, is_listed and is_own)
+            if isinstance(found, Failure) and is_own:
+                return found
+            self.known[key] = None if isinstance(found, Failure) else found
+        is_mixed = self.covers.is_lanewise and len({type.lanes for type in types.values()}) > 1
+        if (proof := self.known[key]) and (proof.allows_broadcast or not is_mixed):
+            return proof
+        return attempt(types, timeout, is_listed)
+
+    def _unless_too_hard(self, types: Types, timeout: float, tidy: bool) -> Proof | Failure:
+        for hard in self.too_hard:
+            if all(types[variable].size >= type.size for variable, type in hard.items()):
+                raise Timeout
+        try:
+            return self._attempt(types, timeout, tidy)
+        except Timeout:
+            self.too_hard.append(types)
+            raise
+
+    def _attempt(self, types: Types, timeout: float, tidy: bool) -> Proof | Failure:
+        found = self._search(types, timeout, tidy, undefined=False)
+        # Undefined values make a harder query, so it is put only where they can matter.
+        if isinstance(found, Proof) and found.can_match and (self.rereads or found.compares):
+            return self._search(types, timeout, tidy, undefined=True)
+        return found
+
+    def _search(self, types: Types, timeout: float, tidy: bool, undefined: bool) -> Proof | Failure:
+        work = self._obligations(types, timeout, self.has_floats, undefined)
+        if not undefined and not work.can_match():
+            return Proof(can_match=False)
+        found = work.failure(tidy and not self.has_floats)
+        if found and self.has_floats:
+            work = self._obligations(types, timeout, False, undefined)
+            found = work.failure(tidy)
+        code = work.encoding
+        return found or Proof(True, bool(code.old_choices), not MASK_FACTS.isdisjoint(code.facts))
+
+    def _obligations(
+        self, types: Types, timeout: float, rough: bool = False, undefined: bool = False
+    ) -> Obligations:
+        if self.deadline is not None:
+            timeout = min(timeout, self.deadline - time.process_time())
+        if timeout <= 0:
+            raise Timeout
+        code = Encoding(self.claim, types, self.flags, rough, self.rereads if undefined else None)
+        return Obligations(code, timeout)
+
+
+def _key(types: Types) -> Hashable:
+    return tuple((identity(type.bits), *type[1:]) for type in types.values())

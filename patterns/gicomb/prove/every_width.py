@@ -1,0 +1,240 @@
+"""Decides a claim on integers at every width from 1 to 128, or at as many as the solver can.
+
+One query leaves all the widths of a region unknown. If that is too hard, or a meaning needs the
+value of a width, that width takes each value in turn, from the narrowest, while time allows.
+"""
+
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from itertools import groupby, pairwise
+from typing import NamedTuple, TypeAlias
+
+from gicomb.matcher import checks as c
+from gicomb.prove import assignments
+from gicomb.prove.attempts import Attempts
+from gicomb.prove.claim import Claim, Types
+from gicomb.prove.obligations import Failure
+from gicomb.prove.regions import EVERY_WIDTH, Region, Table, free, members, tables
+from gicomb.prove.verdicts import Widths
+from gicomb.smt.solver import Timeout
+from gicomb.smt.terms import Size
+from gicomb.smt.widths import NeedsWidth, Width
+from gicomb.target.llt import LLT
+
+# These are shares of the time that one query at a listed type may take.
+_FOR_ONE_QUERY = 0.2
+_FOR_NARROW_WIDTHS = 0.03
+"""Widths are tried one by one for this long, and longer only if the last seems within reach."""
+_FOR_ALL_WIDTHS = 0.6
+_FOR_LONGER_VECTORS = 0.2
+
+
+class Findings(NamedTuple):
+    covered: Widths | None
+    """The widths at which the claim is right or cannot match."""
+    wrong: Types | None = None
+    """The smallest types that were found at which the claim fails."""
+
+
+_Ranges: TypeAlias = dict[str, range]
+_Search: TypeAlias = Callable[[Region], dict[str, int] | None]
+
+
+class _Case(NamedTuple):
+    """The assignments of one shape at which the match is valid, and what else is asked of them."""
+
+    region: Region
+    valid: tuple[Table, ...]
+    """What makes the new code valid."""
+    fitting: tuple[Table, ...]
+    """What makes each literal fit its type."""
+
+    @property
+    def lanes(self) -> int:
+        return max(type.lanes for type in self.region.shape.values())
+
+
+class _Wrong(Exception):
+    def __init__(self, types: Types) -> None:
+        self.types = types
+
+
+class EveryWidth:
+    def __init__(
+        self, claim: Claim, listed: Sequence[Types], attempts: Attempts, timeout: float
+    ) -> None:
+        self.attempts, self.timeout = attempts, timeout
+        self.cases = sorted(_cases(claim, listed), key=lambda case: case.lanes)
+        minor = {claim.names[each] for each in assignments.conditions_and_amounts(claim)}
+        varying = dict.fromkeys(name for case in self.cases for name in case.region.varying)
+        self.names = list(varying)
+        self.main_first = sorted(self.names, key=lambda name: name not in minor)[::-1]
+        self.too_hard = ""
+        """The width that is tried one by one, once a query has run out of time."""
+        self.end = 0.0
+
+    def some_match(self) -> Types | None:
+        """Finds small types at which the rule fires."""
+        for case in self.cases:
+            self.end = time.process_time() + self.timeout * _FOR_ONE_QUERY
+            with suppress(Timeout, NeedsWidth):
+                if found := self._smallest(case.region, self._firing):
+                    return found
+        return None
+
+    def decide(self, only_fitting: bool) -> Findings:
+        """With `only_fitting`, it leaves out the widths that some literal is too large for."""
+        ranges, cases = dict.fromkeys(self.names, EVERY_WIDTH), []
+        for case in self.cases:
+            if only_fitting and case.region.may_break(case.fitting):
+                if not (region := case.region.meeting(case.fitting)):
+                    return Findings(None)
+                for name in self.names:
+                    lost = case.region.widths.get(name, 0) & ~region.widths.get(name, 0)
+                    ranges[name] = range(max(ranges[name].start, lost.bit_length()), 129)
+                case = case._replace(region=region)
+            cases.append(case)
+        try:
+            return Findings(self._cover(cases, ranges))
+        except _Wrong as wrong:
+            return Findings(None, wrong.types)
+
+    def _cover(self, cases: list[_Case], ranges: _Ranges) -> Widths | None:
+        """The cases with the fewest lanes set the ranges. The others must hold in all of them."""
+        if not self.names:
+            return Widths({})
+        groups = [(lanes, list(group)) for lanes, group in groupby(cases, lambda case: case.lanes)]
+        self.end = time.process_time() + self.timeout * _FOR_ALL_WIDTHS
+        ranges = self._proved(groups[0][1], ranges)
+        if not all(ranges.values()):
+            return None
+        spent = self.timeout * _FOR_ALL_WIDTHS - (self.end - time.process_time())
+        self.end = time.process_time() + self.timeout * _FOR_LONGER_VECTORS + spent
+        for (done, _), (_, group) in pairwise(groups):
+            if self._proved(group, ranges) != ranges:
+                return Widths(ranges, most_lanes=done)
+        return Widths(ranges)
+
+    def _proved(self, cases: list[_Case], ranges: _Ranges, is_split: bool = False) -> _Ranges:
+        """Gives a part of the ranges in which all of the cases hold. Raises `_Wrong`."""
+        hard: dict[str, list[_Case]] = {}
+        for case in cases:
+            if not (region := case.region.within(ranges)):
+                continue
+            case = case._replace(region=region)
+            varying = [name for name in self.main_first if name in region.varying]
+            try:
+                if self.too_hard not in varying:
+                    self._check(case)
+                    continue
+                suspects = [self.too_hard]
+            except NeedsWidth as need:
+                suspects = [name for name in varying if name in need.width.names] or varying
+            except Timeout:
+                suspects = [] if is_split or self.too_hard else varying
+                self.too_hard = self.too_hard or next(iter(suspects), "")
+            if not suspects:
+                return dict.fromkeys(ranges, range(0))
+            hard.setdefault(suspects[0], []).append(case)
+        for name, group in hard.items():
+            ranges = ranges | {name: self._one_by_one(group, ranges, name)}
+        return ranges
+
+    def _one_by_one(self, cases: list[_Case], ranges: _Ranges, name: str) -> range:
+        widths, end = ranges[name], self.end
+        start = time.process_time()
+        grace = start + self.timeout * _FOR_NARROW_WIDTHS
+        left = [n for n in widths if any(case.region.widths[name] >> n & 1 for case in cases)]
+        try:
+            for done, width in enumerate(left):
+                now = time.process_time()
+                each = (now - start) / max(1, done)
+                if now > grace and now + each * (len(left) - done) * 2 > end:
+                    return range(widths.start, width)
+                self.end = min(end, max(grace, now + 8 * each, now + (grace - start)))
+                one = ranges | {name: range(width, width + 1)}
+                if self._proved(cases, one, is_split=True) != one:
+                    return range(widths.start, width)
+        finally:
+            self.end = end
+        return widths
+
+    def _check(self, case: _Case) -> None:
+        """Decides a whole case at once. Raises `_Wrong` if it does not hold."""
+        region, valid, _ = case
+        if found := self._smallest(region, lambda part: self._firing(part, valid)):
+            raise _Wrong(found)
+        if (part := region.meeting(valid)) and (found := self._smallest(part, self._failing)):
+            raise _Wrong(found)
+
+    def _seconds(self) -> float:
+        return min(self.timeout * _FOR_ONE_QUERY, self.end - time.process_time())
+
+    def _firing(
+        self, region: Region, breaking: tuple[Table, ...] | None = None
+    ) -> dict[str, int] | None:
+        if breaking is not None and not region.may_break(breaking):
+            return None
+        sizes = region.sizes(breaking)
+        return _widths_in(self.attempts.firing(region.at(sizes), self._seconds()), sizes)
+
+    def _failing(self, region: Region) -> dict[str, int] | None:
+        sizes = region.sizes()
+        return _widths_in(self.attempts.failure(region.at(sizes), self._seconds()), sizes)
+
+    def _smallest(self, region: Region, search: _Search) -> Types | None:
+        """Searches a region, and then halves each width of what it found for as long as it can."""
+        if (best := search(region)) is None:
+            return None
+        self.end = time.process_time() + self.timeout
+        with suppress(Timeout, NeedsWidth):
+            for name in (name for name in self.main_first if name in best):
+                clear = members(region.widths[name])[0] - 1
+                while best[name] - clear > 1:
+                    middle = min((clear + best[name]) // 2, 2 * clear + 8)
+                    part = region.within({name: range(middle + 1)})
+                    if part and (found := search(part)) is not None:
+                        best = found
+                    else:
+                        clear = middle
+                region = region.within({name: [best[name]]}) or region
+        return region.at(best)
+
+
+def _widths_in(failure: Failure | None, sizes: dict[str, Size]) -> dict[str, int] | None:
+    if failure is None:
+        return None
+    value = failure.solution.number
+    return {name: value(n.count if isinstance(n, Width) else n) for name, n in sizes.items()}
+
+
+def _cases(claim: Claim, listed: Sequence[Types]) -> list[_Case]:
+    """Frees the widths of the integers in each listed assignment, and in one of scalars alone."""
+    classes = assignments.type_classes(claim)
+    named = {
+        classes[claim.variables[k.operand]]: k.type for k in claim.checks if isinstance(k, c.TypeIs)
+    }
+    # A target has one width for lane indices, and both of those are listed.
+    kept = {*named, *(classes[index] for index in assignments.lane_indices(claim.matched))}
+    firsts = list(dict.fromkeys(classes.values()))
+    scalars: Types = {first: named.get(first, LLT(64)) for first in firsts}
+
+    def outline(types: Types) -> tuple[LLT, ...]:
+        return tuple(
+            type if first in kept or type.address_space is not None else type._replace(bits=0)
+            for first in firsts
+            for type in [types[first]]
+        )
+
+    cases = []
+    for types in dict.fromkeys(map(outline, [scalars, *listed])):
+        chosen = {
+            first: type if type.bits else free(type, claim.names[first])
+            for first, type in zip(firsts, types, strict=True)
+        }
+        shape = assignments.completed(claim, classes, chosen)
+        if region := Region.of(shape, tables(assignments.to_match(claim, classes, shape))):
+            valid, fitting = assignments.to_build(claim, shape), assignments.to_fit(claim, shape)
+            cases.append(_Case(region, tables(valid), tables(fitting)))
+    return cases
