@@ -137,6 +137,14 @@ def _reason(failure: Failure) -> str:
             )
         case checks.SafeToFold():
             return f"it is not safe to fold {failure.instruction} into the root"
+        case checks.SameBlock():
+            return f"this freeze is in another block, which may run less: {failure.instruction}"
+        case checks.Available():
+            return "this comes through a G_PHI, and is not defined on every path to the root"
+        case checks.SimpleAccess():
+            return f"a volatile or atomic access would be repeated or lost: {failure.instruction}"
+        case checks.SuitsMemory(opcode):
+            return f"the matched memory operands would not be valid on this {opcode}"
         case checks.Legal(opcode):
             return f"the function is legalized, and this {opcode} would not be legal"
 

@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 from jinja2 import Environment
 
 from gicomb.codegen.environment import string_literal
-from gicomb.matcher.actions import BuildConstant, Immediate
-from gicomb.matcher.values import Code, Computed, Local, operand_leading_to, operands_in
+from gicomb.matcher.actions import BuildConstant, Immediate, Replace
+from gicomb.matcher.checks import SuitsMemory
+from gicomb.matcher.values import Code, Computed, Local, Temp, operand_leading_to, operands_in
 from gicomb.rules.builtins import Reads
 from gicomb.source.files import SourceFile
 
@@ -85,6 +86,10 @@ def _form(value: object) -> str:
             return "_literal" if isinstance(literal, int) else ""
         case Immediate():
             return "_typed"
+        case Replace(_, Temp()):
+            return "_by_new"
+        case SuitsMemory() if value.is_block:
+            return "_block"
     return ""
 
 

@@ -12,8 +12,10 @@ from gicomb.matcher.values import verbatim
 from gicomb.rules.limits import MAX_PATTERNS
 from gicomb.rules.rule import Combiner
 from gicomb.tablegen.values import Record
-from gicomb.target.flags import POISON_FLAGS
+from gicomb.target.flags import LICENCE_FLAGS, POISON_FLAGS, VALUE_FLAGS
 from gicomb.target.instructions import Instruction
+from gicomb.target.opcodes import opcodes_with
+from gicomb.target.rows import Trait
 from gicomb.target.target import Predicate
 
 
@@ -96,9 +98,11 @@ class Generator:
             rewrites=functions.rewrites,
             user_code=functions.user_code,
             needs_extensions=any(rule.computes for rule in combiner.rules),
-            poison_flags=[
-                (since, [*flags]) for since, flags in groupby(POISON_FLAGS, POISON_FLAGS.get)
-            ],
+            value_flags=[(n, [*flags]) for n, flags in groupby(VALUE_FLAGS, VALUE_FLAGS.get)],
+            poison_flags=POISON_FLAGS,
+            licence_flags=LICENCE_FLAGS,
+            constant_casts=opcodes_with(Trait.CASTS_CONSTANT),
+            lane_joins=opcodes_with(Trait.JOINS_LANES),
             max_built=MAX_PATTERNS,
         )
         named_class = subtarget_class if features else None

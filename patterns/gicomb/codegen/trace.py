@@ -13,7 +13,7 @@ import attrs
 from gicomb.codegen.generate import Generator, Matcher
 from gicomb.codegen.trees import Context, TreeWriter
 from gicomb.matcher.candidate import Candidate
-from gicomb.matcher.checks import Check, Guard, Legal, UserPredicate
+from gicomb.matcher.checks import Check, Guard, Legal, SuitsMemory, UserPredicate
 from gicomb.matcher.lower import lower
 from gicomb.matcher.order import order_candidates
 from gicomb.matcher.reads import path_of, reads
@@ -67,7 +67,9 @@ class Visit(NamedTuple):
 
 def _looked_at(test: Check | Guard | Predicate | None) -> list[Operand] | list[Path]:
     """Returns the operands, or else the one instruction, that show why a test failed."""
-    found = [] if isinstance(test, Legal | UserPredicate | Predicate | None) else [*reads(test)]
+    if isinstance(test, Legal | SuitsMemory | UserPredicate | Predicate | None):
+        return []
+    found = [*reads(test)]
     operands = [each for each in dict.fromkeys(found) if isinstance(each, Operand)]
     return operands or [path_of(first) for first in found[:1]]
 

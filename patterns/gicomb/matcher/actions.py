@@ -9,13 +9,25 @@ from gicomb.rules.operands import ComparePredicate, FloatLiteral
 from gicomb.target.instructions import CONSTANT_OPCODES, Instruction
 
 
-class Flags(NamedTuple):
-    """A new instruction has the root's flags, less `POISON_FLAGS`; then all the flags of the
-    `copied` instructions and those in `set` are added; then those in `cleared` are taken away."""
+class CopiedFlags(NamedTuple):
+    source: Path
+    kept: tuple[str, ...]
+    """Of `VALUE_FLAGS`, only these are copied: those with a meaning for both opcodes."""
 
-    copied: tuple[Path, ...] = ()
+
+class Flags(NamedTuple):
+    """A new instruction has the root's flags, less `POISON_FLAGS` and those `withheld`; then the
+    `copied` flags and those in `set` are added; then those in `cleared` are taken away."""
+
+    copied: tuple[CopiedFlags, ...] = ()
     set: tuple[str, ...] = ()
     cleared: tuple[str, ...] = ()
+    withheld: tuple[str, ...] = ()
+
+    @property
+    def sources(self) -> tuple[Path, ...]:
+        """The instructions whose flags are copied."""
+        return tuple(each.source for each in self.copied)
 
 
 class Immediate(NamedTuple):

@@ -73,7 +73,7 @@ class IsConstant:
 
 @attrs.frozen(slots=False, repr=False)
 class ConstantIs:
-    """The operand is a constant of at most 64 bits, and they are the low bits of `value`.
+    """The operand is a constant of at most 64 bits, and `value` is those, signed or unsigned.
 
     So two of these on one operand do not exclude each other: 1 and -1 are both the s1 `true`.
     """
@@ -171,6 +171,39 @@ class SafeToFold:
 
 
 @attrs.frozen(slots=False, repr=False)
+class SameBlock:
+    """The instruction is in the root's block, and so runs exactly as often."""
+
+    instruction: Path
+
+
+@attrs.frozen(slots=False, repr=False)
+class Available:
+    """The registers among these operands are defined on every path to the root."""
+
+    operand: Operand | Pack
+
+
+@attrs.frozen(slots=False, repr=False)
+class SimpleAccess:
+    """No memory operand of the instruction is volatile or atomic."""
+
+    instruction: Path
+
+
+@attrs.frozen(slots=False, repr=False)
+class SuitsMemory:
+    """The memory operands of the matched instructions are valid on a new one, in their number,
+    their kind and their size."""
+
+    opcode: str
+    types: tuple[Type, ...]
+    """The type of each type index. For a copy or fill of a block, those of its pointers alone."""
+    memory: tuple[Path, ...]
+    is_block: bool
+
+
+@attrs.frozen(slots=False, repr=False)
 class Legal:
     """The function is not legalized yet, or a generic opcode is legal with these types."""
 
@@ -179,7 +212,16 @@ class Legal:
     memory: tuple[Path, ...]
 
 
-Guard: TypeAlias = UserPredicate | CanReplace | SafeToFold | Legal
+Guard: TypeAlias = (
+    UserPredicate
+    | CanReplace
+    | SafeToFold
+    | SameBlock
+    | Available
+    | SimpleAccess
+    | SuitsMemory
+    | Legal
+)
 
 
 def subject(check: Check) -> object:

@@ -115,6 +115,14 @@ def _test(test: c.Check | c.Guard) -> str:
             return f"{new} can replace {old}"
         case c.SafeToFold(instruction):
             return f"{describe_path(instruction)} is safe to fold"
+        case c.SameBlock(instruction):
+            return f"{describe_path(instruction)} is in the root's block"
+        case c.Available(operand):
+            return f"{operand} is defined on every path to the root"
+        case c.SimpleAccess(instruction):
+            return f"{describe_path(instruction)} is neither volatile nor atomic"
+        case c.SuitsMemory(opcode, types):
+            return f"the memory operands suit {opcode} for {_list(types)}"
         case c.Legal(opcode, types):
             return f"{opcode} is legal for {_list(types)}"
 
@@ -137,6 +145,6 @@ def _list(values: tuple[object, ...]) -> str:
 
 
 def _flags(flags: Flags) -> str:
-    copied = [f"flags({describe_path(path)})" for path in flags.copied]
+    copied = [f"flags({describe_path(path)})" for path in flags.sources]
     words = [*copied, *flags.set, *(f"no {flag}" for flag in flags.cleared)]
     return f" [{', '.join(words)}]" if words else ""

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 
 from gicomb.matcher.actions import Rewrite
+from gicomb.matcher.assumptions import assumptions
 from gicomb.matcher.candidate import Candidate
 from gicomb.matcher.checks import Guard, SafeToFold, UserPredicate
 from gicomb.matcher.lower_apply import ApplyLowering
@@ -51,6 +52,7 @@ def lower_alternative(
 
     apply = ApplyLowering(rule, match)
     apply_code = tuple(match.code(p) for p in rule.apply if isinstance(p, CXXPattern))
+    guards += assumptions(rule, match) if len(apply_code) < len(rule.apply) else ()
     guards += apply.guards
     for path, matched in match.matched.items():
         if path != ROOT:

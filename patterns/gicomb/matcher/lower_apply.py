@@ -1,15 +1,18 @@
 """Lowers the patterns of an apply to actions, and to the guards that they need."""
 
 from gicomb.matcher import actions
-from gicomb.matcher.checks import CanReplace, Guard, Legal, ShapeIs
+from gicomb.matcher.assumptions import has_floats
+from gicomb.matcher.checks import CanReplace, Guard, Legal, ShapeIs, SuitsMemory
 from gicomb.matcher.lower_match import MatchLowering
-from gicomb.matcher.values import Constant, Local, Operand, Pack, Path, Temp, Type, TypeFrom
+from gicomb.matcher.values import ROOT, Constant, Local, Operand, Pack, Path, Temp, Type, TypeFrom
 from gicomb.rules.operands import ComparePredicate, FloatLiteral, InstructionOperand
 from gicomb.rules.patterns import CodeGenInstructionPattern
 from gicomb.rules.rule import Rule
 from gicomb.source.files import Span
+from gicomb.target.flags import LICENCE_FLAGS
 from gicomb.target.instructions import CONSTANT_OPCODES, Slot, SlotKind
 from gicomb.target.llt import ANY_SHAPE, LLT
+from gicomb.target.rows import MEMORY_TRAITS, Role, Trait
 
 
 class ApplyLowering:
@@ -43,6 +46,7 @@ class ApplyLowering:
     def _build(self, pattern: CodeGenInstructionPattern) -> None:
         instruction, flags = pattern.instruction, self._flags(pattern)
         defs = tuple(map(self._named, pattern.defs))
+        self._require_types(pattern)
         if instruction.name in CONSTANT_OPCODES and pattern.operands[1].name is None:
             assert not isinstance(defs[0], Pack)
             is_float = instruction.name == "G_FCONSTANT"
@@ -55,14 +59,30 @@ class ApplyLowering:
         uses = tuple(self._use(operand, slot) for operand, slot in given)
         memory = tuple(self.match.matched) if instruction.accesses_memory else ()
         self.actions.append(actions.Build(instruction, defs, uses, flags, memory))
-        # The legalizer knows nothing of copies, intrinsics and a target's own opcodes.
-        if instruction.checked and instruction.name.startswith("G_"):
+        if instruction.has_legality:
             types: dict[int, Type] = {}
             for value_there, slot in zip((*defs, *uses), pattern.slots, strict=True):
                 if slot.type_index is not None and isinstance(value_there, Operand | Pack | Temp):
                     types.setdefault(slot.type_index, self._type_at(value_there))
             ordered = tuple(types[index] for index in sorted(types))
+            row = instruction.row
+            if not MEMORY_TRAITS.isdisjoint(row.traits):
+                is_block = Trait.BLOCK in row.traits
+                pointers = tuple(types[i] for i in sorted(types) if row.roles[i] is Role.POINTER)
+                suits = SuitsMemory(
+                    instruction.name, pointers if is_block else ordered, memory, is_block
+                )
+                self.guards.append((suits, pattern.span))
             self._require_legal(instruction.name, ordered, pattern.span, memory)
+
+    def _require_types(self, pattern: CodeGenInstructionPattern) -> None:
+        """A generic opcode takes no physical or untyped register, as a matched `COPY` may have."""
+        untyped, instruction = self.match.alternative.maybe_untyped, pattern.instruction
+        if untyped and instruction.checked and instruction.name.startswith("G_"):
+            for operand, slot in pattern.with_slots():
+                if operand.name in untyped and slot.kind is SlotKind.REGISTER:
+                    typed = ShapeIs(self.match.operand(operand.name), ANY_SHAPE)
+                    self.match.require(typed, operand.span)
 
     def _require_legal(
         self, opcode: str, types: tuple[Type, ...], span: Span, memory: tuple[Path, ...] = ()
@@ -71,11 +91,30 @@ class ApplyLowering:
             self.guards.append((Legal(opcode, types, memory), span))
 
     def _flags(self, pattern: CodeGenInstructionPattern) -> actions.Flags:
+        """A flag with no meaning for its instruction may be false, so it is not passed on to one
+        where it has a meaning. Nor is a flag copied to where it has none."""
+        withheld = self._withheld(pattern)
         if not pattern.flags:
-            return actions.Flags()
-        labels, paths = self.match.alternative.labels, self.match.paths
-        copied = tuple(paths[labels[name]] for name, _ in pattern.flags.copied)
-        return actions.Flags(copied, tuple(pattern.flags.set), tuple(pattern.flags.cleared))
+            return actions.Flags(withheld=withheld)
+        copied = []
+        for name, _ in pattern.flags.copied:
+            path = self.match.paths[self.match.alternative.labels[name]]
+            theirs = self.match.matched[path].pattern.instruction.value_flags
+            kept = tuple(flag for flag in pattern.instruction.value_flags if flag in theirs)
+            copied.append(actions.CopiedFlags(path, kept))
+        given = tuple(pattern.flags.set), tuple(pattern.flags.cleared)
+        return actions.Flags(tuple(copied), *given, withheld)
+
+    def _withheld(self, pattern: CodeGenInstructionPattern) -> tuple[str, ...]:
+        root, own = self.match.matched[ROOT].pattern, pattern.instruction.value_flags
+        withheld = [f for f in LICENCE_FLAGS if f in own and f not in root.instruction.value_flags]
+        # In a rule on integers, only the root's own result is known to be a float by its `nsz`.
+        is_inner = pattern.operator == root.operator == "G_SELECT" and (
+            pattern.defs[0].name != root.defs[0].name
+        )
+        if is_inner and not has_floats(self.rule, self.match):
+            withheld.append("FmNsz")
+        return tuple(withheld)
 
     def _named(self, operand: InstructionOperand) -> Operand | Pack | Temp:
         name = operand.name or ""

@@ -8,6 +8,7 @@ from gicomb.matcher import values
 from gicomb.matcher.candidate import Matched, Placed
 from gicomb.matcher.values import ROOT, Code, Computed, Constant, Local, Operand, Pack, Path, Temp
 from gicomb.rules.builtins import AT_LEAST, MAXIMUM, SIGN_EXTEND, WIDTH_OF, Reads, Takes
+from gicomb.rules.integers import fits, truncated
 from gicomb.rules.operands import (
     AnyConstant,
     ComparePredicate,
@@ -23,6 +24,7 @@ from gicomb.rules.patterns import BuiltinPattern, CodeGenInstructionPattern, CXX
 from gicomb.rules.rule import Alternative
 from gicomb.source.files import Span
 from gicomb.target.instructions import SlotKind
+from gicomb.target.llt import LLT
 
 _REGISTERS = (SlotKind.REGISTER, SlotKind.ANY)
 _CONSTANTS = (SlotKind.INT_CONSTANT, SlotKind.FLOAT_CONSTANT)
@@ -61,6 +63,16 @@ class MatchLowering:
 
     def require(self, check: c.Check, span: Span) -> None:
         self._checks.setdefault(check, span)
+
+    def forbid_flags(self, path: Path, names: Collection[str]) -> None:
+        """Requires that an instruction has none of these flags, apart from those it must have."""
+        old = next(
+            (k for k in self._checks if isinstance(k, c.FlagsAre) and k.instruction == path),
+            c.FlagsAre(path, (), ()),
+        )
+        span = self._checks.pop(old, self.matched[path].pattern.operator_span)
+        cleared = {*names}.difference(old.set).union(old.cleared)
+        self.require(c.FlagsAre(path, old.set, tuple(sorted(cleared))), span)
 
     def checks(self) -> dict[c.Check, Span]:
         return dict(sorted(self._checks.items(), key=lambda item: _STAGES[type(item[0])]))
@@ -152,6 +164,10 @@ class MatchLowering:
             self.require(c.IsConstant(place), span)
         match value:
             case int() if kind in _REGISTERS:
+                # Where the rule fixes a type that its literal does not fit, the low bits count.
+                known = self.alternative.types.get(written.key)
+                if isinstance(known, LLT) and not fits(value, known.bits):
+                    value = truncated(value, known.bits)
                 self.require(c.ConstantIs(place, value), span)
             case int():
                 self.require(c.ImmediateIs(place, value), span)

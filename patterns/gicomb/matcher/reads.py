@@ -17,20 +17,22 @@ def reads(step: Step) -> Iterator[Operand | Pack | Path]:
             yield Operand(path[:-1], path[-1])
         case c.OperandCount(path) | c.FlagsAre(path) | c.SafeToFold(path):
             yield path
+        case c.SameBlock(path) | c.SimpleAccess(path):
+            yield path
         case c.SameType(a, b) | c.SameOperand(a, b) | c.CanReplace(a, b) | Replace(a, b):
             yield from _within(a, b)
         case c.Condition(_, registers, constants, width):
             yield from _within(*registers, *constants, *width)
-        case c.Legal(_, types, memory):
+        case c.Legal(_, types, memory) | c.SuitsMemory(_, types, memory):
             yield from (*_within(*types), *memory)
         case c.UserPredicate(Code(pieces)) | Code(pieces):
             yield from _within(*pieces)
         case NewRegister(_, type):
             yield from _within(type)
         case BuildConstant(result, value, _, flags):
-            yield from (*_within(result, value), *(flags.copied if flags else ()))
+            yield from (*_within(result, value), *(flags.sources if flags else ()))
         case Build(_, defs, uses, flags, memory):
-            yield from (*_within(*defs, *uses), *flags.copied, *memory)
+            yield from (*_within(*defs, *uses), *flags.sources, *memory)
         case _:
             assert not isinstance(step, c.UserPredicate)
             yield step.operand

@@ -5,28 +5,32 @@ import z3
 from gicomb.matcher.values import ROOT, Path
 from gicomb.prove.claim import Claim, Node
 from gicomb.smt.terms import FALSE, TRUE, Bool, either
-from gicomb.target.flags import FAST_MATH_FLAGS, POISON_FLAGS, REWRITE_FLAGS
+from gicomb.target.flags import FAST_MATH_FLAGS, MODELLED_FLAGS, POISON_FLAGS, REWRITE_FLAGS
 from gicomb.target.opcodes import opcodes_with
 from gicomb.target.rows import Trait
 
 _STOP_POISON = ("G_FREEZE", *opcodes_with(Trait.HINT))
+_READ_ON_ANY_OPCODE = ("FmNoNans", "FmNoInfs")
+"""LLVM's analyses of floats believe these flags without looking at the opcode."""
 
 
 class ClaimFlags:
-    """A matched instruction may have any flag that has a meaning for it, unless the match says."""
+    """A matched instruction may have any flag that has a meaning for it, unless the match says.
+
+    It may have the others too, but the matcher passes none of those on to where it has a meaning.
+    """
 
     def __init__(self, claim: Claim, inherit: bool) -> None:
         self.inherit = inherit
         """Whether, as in llvm-tblgen 22, a new instruction gets all of the root's flags."""
         self.free: list[Bool] = []
         self.matched: dict[Path | None, dict[str, Bool]] = {}
-        has_floats = any(_is_float(node) for node in claim.nodes)
-        exposed = _exposed(claim, inherit)
+        exposed, as_floats = _exposed(claim, inherit), _taken_as_floats(claim)
         for node in claim.matched:
             flags = self.matched[node.path] = dict.fromkeys(node.flags.set, TRUE)
             for name in _modelled(node):
                 is_moot = name in POISON_FLAGS and node.path not in exposed
-                is_moot |= name in FAST_MATH_FLAGS and not has_floats
+                is_moot |= name in FAST_MATH_FLAGS and node.path not in as_floats
                 if not is_moot and name not in (*node.flags.set, *node.flags.cleared):
                     flags[name] = z3.Bool(f"{name} on {node.path}")
                     self.free.append(flags[name])
@@ -37,8 +41,9 @@ class ClaimFlags:
         root, own = self.matched[ROOT], node.flags
         found = {}
         for name in _modelled(node):
-            inherited = root.get(name, FALSE) if self.inherit or name not in POISON_FLAGS else FALSE
-            copied = (self._copied(path, name) for path in own.copied)
+            is_passed = self.inherit or not (name in POISON_FLAGS or name in own.withheld)
+            inherited = root.get(name, FALSE) if is_passed else FALSE
+            copied = (self._copied(path, name) for path, kept in own.copied if name in kept)
             if name in own.cleared:
                 found[name] = inherited if self.inherit else FALSE
             else:
@@ -52,15 +57,27 @@ class ClaimFlags:
 
 
 def _modelled(node: Node) -> list[str]:
-    return [name for name in node.row.flags if name not in REWRITE_FLAGS]
+    return [name for name in node.row.flags if name in MODELLED_FLAGS]
 
 
-def _is_float(node: Node) -> bool:
-    """Whether an instruction has floats, or the rule treats its flags as fast-math flags."""
-    if node.row.has_floats or (node.flags.copied and _takes_fast_math(node)):
-        return True
-    named = {*node.flags.set, *node.flags.cleared} - {*REWRITE_FLAGS}
-    return not named.isdisjoint(FAST_MATH_FLAGS)
+def _taken_as_floats(claim: Claim) -> set[Path | None]:
+    """Returns the instructions whose fast-math flags must be tried. Without floats, only a
+    `G_SELECT` has any, and most are left out to keep the query one on integers.
+
+    Such flags only give the old code more freedom, unless the result outlasts the rewrite or the
+    flags are passed on. The root's `nsz` may pass to the new def of its result: that can only
+    change the sign of a zero result, as the root could.
+    """
+    if any(node.row.has_floats for node in claim.nodes):
+        return {node.path for node in claim.matched}
+    frozen = (v for node in claim.matched[:-1] if node.opcode == "G_FREEZE" for v in node.inputs)
+    found = {node.path for node in (*claim.kept, *claim.feeding({*frozen, *claim.analysed}))}
+    for node in filter(_takes_fast_math, claim.built):
+        found.update(node.flags.sources)
+        is_stopped = "FmNsz" in (*node.flags.withheld, *node.flags.cleared)
+        if not is_stopped and node.defs != claim.root.defs:
+            found.add(ROOT)
+    return found
 
 
 def _exposed(claim: Claim, inherit: bool) -> set[Path | None]:
@@ -71,7 +88,7 @@ def _exposed(claim: Claim, inherit: bool) -> set[Path | None]:
     """
     if claim.analysed or any(node.opcode in _STOP_POISON for node in claim.matched):
         return {node.path for node in claim.matched}
-    copied = {path for node in claim.built for path in node.flags.copied}
+    copied = {path for node in claim.built for path in node.flags.sources}
     return {*(node.path for node in claim.kept), *copied, *([ROOT] if inherit else [])}
 
 
@@ -81,21 +98,27 @@ def relied_on(claim: Claim) -> list[str]:
 
 
 def invented(claim: Claim) -> list[str]:
-    """Returns the rewrite flags that the apply may give to an instruction with no right to them.
+    """Returns the rewrite flags that the apply may give to an instruction with no right to them,
+    and the flags that LLVM would believe of an opcode on which they have no model.
 
     A new instruction stands for the root, and for a matched one of its own opcode.
     """
-    found = []
+    found = [
+        name
+        for node in claim.built
+        for name in _READ_ON_ANY_OPCODE
+        if name in node.flags.set and name not in node.row.flags
+    ]
     for node in filter(_takes_fast_math, claim.built):
         kin = [old for old in claim.matched if old is claim.root or old.opcode == node.opcode]
         strangers = [
             old
             for old in filter(_takes_fast_math, claim.matched)
-            if old.path in node.flags.copied and old not in kin
+            if old.path in node.flags.sources and old not in kin
         ]
         for name in REWRITE_FLAGS:
             is_added = name in node.flags.set or any(name not in s.flags.cleared for s in strangers)
-            is_owned = any(name in old.flags.set for old in kin)
+            is_owned = any(name in old.flags.set for old in filter(_takes_fast_math, kin))
             if is_added and not is_owned and name not in node.flags.cleared:
                 found.append(name)
     return found

@@ -1,6 +1,7 @@
 """Reads a `GICombineRule`, and takes it through every check."""
 
 from gicomb.rules.alternatives import expand
+from gicomb.rules.check_access_size import check_access_size
 from gicomb.rules.check_graph import find_root, order_apply
 from gicomb.rules.check_kinds import KindChecker
 from gicomb.rules.check_names import check_rule_names
@@ -57,6 +58,8 @@ def read_rule(record: Record, reader: PatternReader) -> Rule | None:
     for checker in (KindChecker, OperandTypeChecker):
         for alternative in () if reporter.failed else rule.alternatives:
             checker(rule, alternative, reporter).check()
+    for alternative in () if reporter.failed else rule.alternatives:
+        check_access_size(rule, alternative, reporter)
     impossible = [a.impossible for a in rule.alternatives if a.impossible]
     if not reporter.failed and len(impossible) == len(rule.alternatives):
         why = impossible[0]

@@ -26,7 +26,7 @@ from gicomb.source.files import Span
 from gicomb.source.wording import counted
 from gicomb.target.instructions import SlotKind
 from gicomb.target.llt import ANY_SHAPE, FLOAT_FORMATS, LLT
-from gicomb.target.relations import ELEMENT, LANES, WIDER
+from gicomb.target.relations import ELEMENT, ELEMENT_OR_NARROWER, LANES, WIDER
 from gicomb.target.requirements import Requirement, bind
 from gicomb.target.rows import Role, Trait
 
@@ -234,7 +234,7 @@ class OperandTypeChecker:
         for pattern, first in self._indexed.items():
             row = pattern.instruction.row
             for relation, a, b, _, _ in bind(row.meaningful, first):
-                if relation is ELEMENT:
+                if relation in (ELEMENT, ELEMENT_OR_NARROWER):
                     found.append((b, "element", a))
                 elif relation is LANES and row.roles[0] is Role.BOOL:
                     found.append((a, "mask", b))

@@ -3,7 +3,7 @@
 from gicomb.matcher import checks as c
 from gicomb.matcher.candidate import Candidate
 from gicomb.rules.builtins import BUILTINS, CONSTANT_OPERATORS, Asks, Reads, RegisterFacts
-from gicomb.rules.integers import signed, truncated
+from gicomb.rules.integers import fits, signed, truncated
 from gicomb.rules.operands import FloatLiteral
 from gicomb.simulate.graph import (
     SOME_CONSTANT,
@@ -22,9 +22,12 @@ from gicomb.simulate.graph import (
     values_at,
 )
 from gicomb.simulate.ranges import follows
+from gicomb.target.opcodes import opcodes_with
+from gicomb.target.rows import Trait
 
-_CASTS = ("G_TRUNC", "G_SEXT", "G_ZEXT", "G_INTTOPTR")
-_SPLATS = ("G_BUILD_VECTOR", "G_BUILD_VECTOR_TRUNC", "G_CONCAT_VECTORS")
+_CASTS = opcodes_with(Trait.CASTS_CONSTANT)
+_JOINS = opcodes_with(Trait.JOINS_LANES)
+_HINTS = opcodes_with(Trait.HINT)
 
 
 class Undecided(Exception):
@@ -80,7 +83,9 @@ def holds(check: c.Check, graph: Graph, root: Node) -> bool:
             return found is SOME_CONSTANT or isinstance(found, int)
         case c.ConstantIs(_, wanted):
             found, bits = literal_of(value, graph), bits_of(value)
-            return isinstance(found, int) and bits <= 64 and truncated(found - wanted, bits) == 0
+            if not isinstance(found, int) or bits > 64 or not fits(wanted, bits):
+                return False
+            return truncated(found - wanted, bits) == 0
         case c.ImmediateIs(_, number):
             if is_open or not isinstance(value.literal, int):
                 return value.literal == number
@@ -106,12 +111,13 @@ def holds(check: c.Check, graph: Graph, root: Node) -> bool:
 
 def literal_of(value: Value, graph: Graph) -> Literal | None:
     """Returns the literal that the matcher's search for a constant finds behind an operand."""
-    value = past_copies(value, graph)
-    source = value.source
+    while graph.program is not None and value.source and value.source.opcode == "COPY":
+        value = value.source[1]
+    source, llt = value.source, value.type.llt
     if value.literal is not None or source is None:
         return value.literal
     if source.opcode == "G_CONSTANT":
-        llt, literal = value.type.llt, source[1].literal
+        literal = source[1].literal
         return literal if isinstance(literal, int) and llt and llt.bits <= 64 else SOME_CONSTANT
     if graph.program is None:
         return None
@@ -120,17 +126,38 @@ def literal_of(value: Value, graph: Graph) -> Literal | None:
             raise Undecided
         return source[1].literal
     if source.opcode == "G_SPLAT_VECTOR":  # It is a constant, but equals no literal.
-        lane = literal_of(source[1], graph)
+        lane = _lane_of(source[1], graph)
         if isinstance(lane, FloatLiteral):
             raise Undecided
         return None if lane is None else SOME_CONSTANT
-    if source.opcode in _CASTS + _SPLATS:
-        inputs = {literal_of(use, graph) for use in source.uses}
-        if None not in inputs and len(inputs) == 1:
-            if inputs != {0} and source.opcode != "G_BUILD_VECTOR":
-                raise Undecided
-            return inputs.pop()
+    is_vector = bool(llt and llt.lanes)
+    if source.opcode in _JOINS:
+        return _same_literal(source, {_lane_of(use, graph) for use in source.uses})
+    # The search looks through the casts of a scalar, and through the true hints on a vector.
+    if source.opcode in (_HINTS if is_vector else _CASTS):
+        return _same_literal(source, {literal_of(source[1], graph)})
     return None
+
+
+def _lane_of(value: Value, graph: Graph) -> Literal | None:
+    """In a lane, the search also looks through a `G_ANYEXT` whose new bits are dropped again."""
+    found, source = literal_of(value, graph), value.source
+    while found is None and source and source.opcode in (*_CASTS, "COPY", "G_ANYEXT"):
+        if source.opcode == "G_ANYEXT" and literal_of(source[1], graph) is not None:
+            raise Undecided
+        source = source[1].source
+    return found
+
+
+def _same_literal(source: Node, inputs: set[Literal | None]) -> Literal | None:
+    """Zero keeps its value through every cast, and meets every flag and hint."""
+    if None in inputs:
+        return None
+    if inputs == {0} or (source.opcode == "G_BUILD_VECTOR" and len(inputs) == 1):
+        return inputs.pop()
+    if source.opcode == "G_BUILD_VECTOR" and all(isinstance(each, int) for each in inputs):
+        return None
+    raise Undecided
 
 
 def bits_of(value: Value) -> int:

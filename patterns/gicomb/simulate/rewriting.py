@@ -17,7 +17,7 @@ from gicomb.simulate.graph import (
 )
 from gicomb.simulate.holds import Undecided, bits_of, evaluate
 from gicomb.simulate.witness import define_constant, requirements
-from gicomb.target.flags import POISON_FLAGS
+from gicomb.target.flags import POISON_FLAGS, VALUE_FLAGS
 from gicomb.target.instructions import CONSTANT_OPCODES
 from gicomb.target.requirements import why_invalid
 
@@ -109,7 +109,8 @@ class Rewriting:
         self.built.append(node)
 
     def _flags(self, flags: Flags) -> frozenset[str]:
-        result = self._root.flags.difference(POISON_FLAGS)
-        for path in flags.copied:
-            result |= matched_at(self._root, path, self._graph).flags
+        result = self._root.flags.difference(POISON_FLAGS, flags.withheld)
+        for path, kept in flags.copied:
+            theirs = matched_at(self._root, path, self._graph).flags
+            result |= {flag for flag in theirs if flag in kept or flag not in VALUE_FLAGS}
         return result.union(flags.set).difference(flags.cleared)

@@ -45,6 +45,13 @@ FLAG_WORDS = {
 REWRITE_FLAGS = ("FmReassoc", "FmContract", "FmArcp", "FmAfn")
 """These flags allow a result to change, without saying to what."""
 FAST_MATH_FLAGS = tuple(flag for flag in FLAG_WORDS if flag.startswith("Fm"))
+LICENCE_FLAGS = tuple(flag for flag in FAST_MATH_FLAGS if flag not in POISON_FLAGS)
+"""The flags that allow other results, and make none poison. A new instruction inherits them."""
+VALUE_FLAGS = dict.fromkeys(LICENCE_FLAGS, 18) | POISON_FLAGS
+"""The flags that bear on a result, each with the first supported LLVM that has it. What such a flag
+means, if anything, depends on the opcode."""
+MODELLED_FLAGS = frozenset(VALUE_FLAGS).difference(REWRITE_FLAGS)
+"""The flags that say exactly which results are allowed."""
 
 INT_PREDICATES = ("eq", "ne", "ugt", "uge", "ult", "ule", "sgt", "sge", "slt", "sle")
 FLOAT_PREDICATES = (

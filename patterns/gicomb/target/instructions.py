@@ -1,6 +1,6 @@
 """Instructions and intrinsics: what each operand holds, and which operands share a type."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from enum import Enum
 from typing import NamedTuple
 
@@ -8,6 +8,7 @@ import attrs
 
 from gicomb.tablegen.values import Dag, DagArg, Record
 from gicomb.target.fields import field, is_def, is_set
+from gicomb.target.flags import VALUE_FLAGS
 from gicomb.target.llt import ANY_SHAPE, LLT, POINTER
 from gicomb.target.opcodes import opcodes_with, row_of
 from gicomb.target.rows import Port, Role, Row, Trait
@@ -75,6 +76,16 @@ class Instruction:
     def fewest(self) -> int:
         """The fewest operands that a valid instruction has."""
         return self.arity + self.row.fewest - 1
+
+    @property
+    def has_legality(self) -> bool:
+        """The legalizer has no rules for copies, hints, intrinsics and a target's own opcodes."""
+        return self.checked and self.name.startswith("G_") and Trait.HINT not in self.row.traits
+
+    @property
+    def value_flags(self) -> Collection[str]:
+        """The flags that may bear on its result. With no row in the table, that is all of them."""
+        return VALUE_FLAGS if self.row is row_of("") else self.row.flags
 
     def repeats(self, operands: int) -> int | None:
         """How often the repeating operand occurs among that many, if there is one."""

@@ -41,7 +41,8 @@ def read_intrinsic(record: Record) -> Instruction:
         slots.append(Slot(name, SlotKind.IMMEDIATE) if position in immediates else slot)
 
     names = {p.name for p in properties}
-    has_effects = "IntrHasSideEffects" in names
+    # An intrinsic may touch any memory unless it says otherwise, and MIR counts that as an effect.
+    has_effects = "IntrHasSideEffects" in names or "IntrNoMem" not in names
     opcode = "G_INTRINSIC" + "_CONVERGENT" * ("IntrConvergent" in names)
     return Instruction(
         record,

@@ -31,7 +31,8 @@ def generic(names: str) -> tuple[str, ...]:
 
 _WRAP, _EXACT, _FAST = ("NoUWrap", "NoSWrap"), ("IsExact",), FAST_MATH_FLAGS
 _MOVES, _DIVIDES, _EXTENDS = [Trait.MOVES], [Trait.DIVIDES], [Trait.EXTENDS]
-_JUMPS = [Trait.JUMP]
+_JUMPS, _ACCESS, _REINTERPRETS = [Trait.JUMP], [Trait.ACCESS], [Trait.REINTERPRETS]
+_CAST, _JOINS = [Trait.CASTS_CONSTANT], [Trait.JOINS_LANES]
 _LANEWISE = [LANES(1, 0)]
 _WIDENS = NUMBERS(0), NUMBERS(1), WIDER(0, 1), LANES(0, 1)
 _NARROWS = NUMBERS(0), NUMBERS(1), WIDER(1, 0), LANES(1, 0)
@@ -74,11 +75,12 @@ _ROWS = {
     "SELECT": Row("any0 = bool1 any0 any0", r.LANES_OR_SCALAR(1, 0), flags=_FAST, traits=_MOVES),
 
     # Casts and hints
-    "ANYEXT SEXT": Row("int0 = int1", *_WIDENS, traits=_EXTENDS),
-    "ZEXT": Row("int0 = int1", *_WIDENS, flags=("NonNeg",), traits=_EXTENDS),
-    "TRUNC": Row("int0 = int1", *_NARROWS, flags=_WRAP),
+    "ANYEXT": Row("int0 = int1", *_WIDENS, traits=[Trait.EXTENDS, Trait.UNDEFINED]),
+    "SEXT": Row("int0 = int1", *_WIDENS, traits=_EXTENDS + _CAST),
+    "ZEXT": Row("int0 = int1", *_WIDENS, flags=("NonNeg",), traits=_EXTENDS + _CAST),
+    "TRUNC": Row("int0 = int1", *_NARROWS, flags=_WRAP, traits=_CAST),
     "TRUNC_SSAT_S TRUNC_SSAT_U TRUNC_USAT_U": Row("int0 = int1", *_NARROWS),
-    "BITCAST": Row("any0 = any1", r.SAME_SIZE(0, 1)),
+    "BITCAST": Row("any0 = any1", r.SAME_SIZE(0, 1), traits=_REINTERPRETS),
     "SEXT_INREG": Row("int0 = int0 bits", least=1, most=lambda t: t[0].bits - 1),
     "ASSERT_SEXT ASSERT_ZEXT":
         Row("any0 = any0 bits", traits=[Trait.HINT], least=1, most=lambda t: t[0].bits - 1),
@@ -112,8 +114,8 @@ _ROWS = {
     "FCONSTANT": Row("float0 = fpimm", SINGLE(0), traits=[Trait.CONSTANT]),
     "VSCALE": Row("int0 = cimm", beyond=[SCALAR(0)]),
     "STEP_VECTOR": Row("int0 = cimm", NUMBERS(0), r.SCALABLE(0), r.TWO_BITS(0)),
-    "IMPLICIT_DEF": Row("any0 =", traits=_MOVES),
-    "FREEZE CONSTANT_FOLD_BARRIER": Row("any0 = any0", traits=_MOVES),
+    "IMPLICIT_DEF": Row("any0 =", traits=[Trait.MOVES, Trait.UNDEFINED]),
+    "FREEZE CONSTANT_FOLD_BARRIER": Row("any0 = any0", traits=_MOVES + _REINTERPRETS),
     "PHI": Row("any0 = ...", traits=_MOVES),
 
     # Parts of values
@@ -128,17 +130,17 @@ _ROWS = {
 
     # Vectors
     "BUILD_VECTOR": Row("any0 = any1...", VECTOR(0), SINGLE(1), r.ELEMENT(0, 1),
-        r.LANE_EACH(0, 1), r.TWO_PARTS(0, 1), r.FIXED(0), traits=_MOVES),
+        r.LANE_EACH(0, 1), r.TWO_PARTS(0, 1), r.FIXED(0), traits=_MOVES + _JOINS),
     "BUILD_VECTOR_TRUNC": Row("int0 = int1...", VECTOR(0), SINGLE(1), WIDER(1, 0),
-        beyond=[r.LANE_EACH(0, 1), r.FIXED(0)]),
+        beyond=[r.LANE_EACH(0, 1), r.FIXED(0)], traits=_JOINS),
     "CONCAT_VECTORS": Row("any0 = any1...", VECTOR(0), VECTOR(1), r.TWO_PARTS(0, 1),
-        r.PARTS_LANES(0, 1), beyond=[r.SAME_ELEMENT(0, 1)]),
+        r.PARTS_LANES(0, 1), beyond=[r.SAME_ELEMENT(0, 1)], traits=_JOINS),
     "SPLAT_VECTOR": Row("any0 = any1", r.SCALABLE(0), VECTOR(0), SINGLE(1), r.NOT_NARROWER(1, 0),
         *_since(19, SCALAR(1), last=19)),
     "EXTRACT_VECTOR_ELT": Row("any0 = any1 lane2", *_since(19, SINGLE(0), VECTOR(1)),
         beyond=[r.ELEMENT(1, 0)], traits=_MOVES),
     "INSERT_VECTOR_ELT": Row("any0 = any0 any1 lane2", *_since(19, VECTOR(0), SINGLE(1)),
-        beyond=[r.ELEMENT(0, 1)], traits=_MOVES),
+        beyond=[r.ELEMENT_OR_NARROWER(0, 1)], traits=_MOVES),
     "SHUFFLE_VECTOR": Row("any0 = any1 any1 other", r.SAME_ELEMENT(0, 1), r.FIXED(0), r.FIXED(1),
         *_since(22, VECTOR(0), VECTOR(1)), traits=_MOVES),
     "EXTRACT_SUBVECTOR": Row("any0 = any1 imm", *_SUBVECTOR, *_since(19, LANES(0, 1), last=19),
@@ -155,8 +157,9 @@ _ROWS = {
         VECTOR(2), beyond=[r.ELEMENT(2, 0), r.ELEMENT(2, 1)], flags=_FAST),
 
     # Pointers
-    "INTTOPTR": Row("ptr0 = int1", POINTERS(0), NUMBERS(1), LANES(0, 1)),
-    "PTRTOINT": Row("int0 = ptr1", NUMBERS(0), POINTERS(1), LANES(0, 1)),
+    "INTTOPTR":
+        Row("ptr0 = int1", POINTERS(0), NUMBERS(1), LANES(0, 1), traits=_REINTERPRETS + _CAST),
+    "PTRTOINT": Row("int0 = ptr1", NUMBERS(0), POINTERS(1), LANES(0, 1), traits=_REINTERPRETS),
     "ADDRSPACE_CAST":
         Row("ptr0 = ptr1", POINTERS(0), POINTERS(1), LANES(0, 1), r.OTHER_SPACE(0, 1)),
     "PTR_ADD": Row("ptr0 = ptr0 offset1", POINTERS(0), NUMBERS(1),
@@ -175,17 +178,18 @@ _ROWS = {
     "SEXTLOAD ZEXTLOAD":
         Row("int0 = ptr1", POINTER(1), r.EXTENSIBLE(0), traits=[Trait.LOAD, Trait.EXTENDS]),
     "STORE": Row("= any0 ptr1", POINTER(1), traits=[Trait.STORE, Trait.MOVES]),
-    "INDEXED_LOAD": Row("any0 ptr1 = ptr1 offset2 imm"),
-    "INDEXED_SEXTLOAD INDEXED_ZEXTLOAD": Row("int0 ptr1 = ptr1 offset2 imm"),
-    "INDEXED_STORE": Row("ptr0 = any1 ptr0 offset2 imm"),
-    "ATOMIC_CMPXCHG": Row("any0 = ptr1 any0 any0"),
-    "ATOMIC_CMPXCHG_WITH_SUCCESS": Row("any0 bool1 = ptr2 any0 any0"),
-    "ATOMICRMW_XCHG": Row("any0 = ptr1 any0"),
+    "INDEXED_LOAD": Row("any0 ptr1 = ptr1 offset2 imm", traits=_ACCESS),
+    "INDEXED_SEXTLOAD INDEXED_ZEXTLOAD": Row("int0 ptr1 = ptr1 offset2 imm", traits=_ACCESS),
+    "INDEXED_STORE": Row("ptr0 = any1 ptr0 offset2 imm", traits=_ACCESS),
+    "ATOMIC_CMPXCHG": Row("any0 = ptr1 any0 any0", traits=_ACCESS),
+    "ATOMIC_CMPXCHG_WITH_SUCCESS": Row("any0 bool1 = ptr2 any0 any0", traits=_ACCESS),
+    "ATOMICRMW_XCHG": Row("any0 = ptr1 any0", traits=_ACCESS),
     "ATOMICRMW_ADD ATOMICRMW_SUB ATOMICRMW_AND ATOMICRMW_NAND ATOMICRMW_OR ATOMICRMW_XOR"
     " ATOMICRMW_MAX ATOMICRMW_MIN ATOMICRMW_UMAX ATOMICRMW_UMIN ATOMICRMW_UINC_WRAP"
-    " ATOMICRMW_UDEC_WRAP ATOMICRMW_USUB_COND ATOMICRMW_USUB_SAT": Row("int0 = ptr1 int0"),
+    " ATOMICRMW_UDEC_WRAP ATOMICRMW_USUB_COND ATOMICRMW_USUB_SAT":
+        Row("int0 = ptr1 int0", traits=_ACCESS),
     "ATOMICRMW_FADD ATOMICRMW_FSUB ATOMICRMW_FMAX ATOMICRMW_FMIN ATOMICRMW_FMAXIMUM"
-    " ATOMICRMW_FMINIMUM": Row("float0 = ptr1 float0"),
+    " ATOMICRMW_FMINIMUM": Row("float0 = ptr1 float0", traits=_ACCESS),
     "MEMCPY MEMMOVE": Row("= ptr0 ptr1 int2 imm", POINTER(0), POINTER(1), traits=[Trait.BLOCK]),
     "MEMCPY_INLINE": Row("= ptr0 ptr1 int2", POINTER(0), POINTER(1), traits=[Trait.BLOCK]),
     "MEMSET": Row("= ptr0 int1 int2 imm", POINTER(0), traits=[Trait.BLOCK]),

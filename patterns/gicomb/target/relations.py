@@ -54,6 +54,13 @@ SCALABLE_ALIKE = Relation(
 ELEMENT = Relation(
     "be a vector whose lanes have the type of {}", lambda a, b, _: a.lanes > 0 and a.element == b
 )
+ELEMENT_OR_NARROWER = Relation(
+    "be a vector whose lanes have the type of {}, or are narrower scalars",
+    lambda a, b, n: (
+        ELEMENT.holds(a, b, n)
+        or ((a.shape, b.shape) == (llt.SCALAR_VECTOR, llt.SCALAR) and a.bits < b.bits)
+    ),
+)
 SAME_ELEMENT = Relation("have the element type of {}", lambda a, b, _: a.element == b.element)
 OTHER_SPACE = Relation(
     "be in another address space than {}", lambda a, b, _: a.address_space != b.address_space

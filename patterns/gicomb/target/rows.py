@@ -43,9 +43,19 @@ class Trait(Enum):
     CONSTANT = auto()
     HINT = auto()
     """The opcode passes a value on and states a fact about it. Matching looks through it."""
+    CASTS_CONSTANT = auto()
+    """The search for a constant looks through this cast of a scalar, unless it gives poison."""
+    JOINS_LANES = auto()
+    """The operands fill the lanes of a vector, which is a constant if they all are the same one."""
+    REINTERPRETS = auto()
+    """The result has the bits of the one operand, perhaps with another type."""
+    UNDEFINED = auto()
+    """Some bits of the result are undefined, so each use of it may see other bits."""
     LOAD = auto()
     STORE = auto()
     """A `LOAD` or `STORE` has the operands value and address, and one memory operand."""
+    ACCESS = auto()
+    """The opcode is an atomic or indexed access, which also has one memory operand."""
     BLOCK = auto()
     """The opcode copies or fills a block of memory, and has a memory operand for each pointer."""
     EXTENDS = auto()
@@ -56,6 +66,10 @@ class Trait(Enum):
     """The opcode moves whole values or lanes of any kind, and computes nothing from them."""
     JUMP = auto()
     """The opcode is a branch that is always taken."""
+
+
+MEMORY_TRAITS = frozenset((Trait.LOAD, Trait.STORE, Trait.ACCESS, Trait.BLOCK))
+"""An opcode with one of these traits is valid only with the right memory operands."""
 
 
 class Port(NamedTuple):

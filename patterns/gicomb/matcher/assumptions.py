@@ -1,0 +1,103 @@
+"""Adds the tests that keep a rewrite within what its patterns say.
+
+Patterns, and proofs of them, speak of values in straight-line code. Real MIR also has loops,
+volatile accesses, and fast-math flags on a `G_SELECT` whose type looks like an integer's.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+
+from gicomb.matcher.checks import Available, Guard, SameBlock, SimpleAccess
+from gicomb.matcher.lower_match import MatchLowering
+from gicomb.matcher.values import ROOT, Path
+from gicomb.rules.builtins import Asks, Builtin
+from gicomb.rules.patterns import CodeGenInstructionPattern, InstructionPattern
+from gicomb.rules.rule import Rule
+from gicomb.source.files import Span
+from gicomb.target.flags import MODELLED_FLAGS
+from gicomb.target.instructions import Instruction
+from gicomb.target.rows import MEMORY_TRAITS
+
+
+def has_floats(rule: Rule, match: MatchLowering) -> bool:
+    patterns = (*match.alternative.instructions, *_built(rule))
+    return any(pattern.instruction.row.has_floats for pattern in patterns)
+
+
+def assumptions(rule: Rule, match: MatchLowering) -> Iterator[tuple[Guard, Span]]:
+    """Yields the guards of a rule whose apply is patterns. It may also add checks to `match`."""
+    matched = {path: each.pattern for path, each in match.matched.items()}
+    opcodes = {pattern.operator for pattern in matched.values()}
+    if "G_FREEZE" in opcodes:
+        # Other code cannot see what such a freeze chose, so a proof lets the new code choose again.
+        # In a loop that the freeze is outside of, it would choose again on each round.
+        used_once = _asked_about(match, lambda row: row.sole_use)
+        for path, pattern in matched.items():
+            if path and pattern.operator == "G_FREEZE" and pattern.defs[0].name in used_once:
+                yield SameBlock(path), pattern.operator_span
+    if "G_SELECT" in opcodes and not has_floats(rule, match):
+        for path in _lasting(rule, match):
+            if matched[path].operator == "G_SELECT":
+                match.forbid_flags(path, MODELLED_FLAGS.intersection(_flags_of(matched[path])))
+    if "G_PHI" in opcodes:
+        yield from _behind_phis(rule, match)
+    if any(pattern.instruction.accesses_memory for pattern in matched.values()):
+        copies = sum(pattern.instruction.accesses_memory for pattern in _built(rule))
+        for path, pattern in matched.items():
+            if _changes_count(pattern.instruction, path, copies):
+                yield SimpleAccess(path), pattern.operator_span
+
+
+def _built(rule: Rule) -> list[CodeGenInstructionPattern]:
+    return [pattern for pattern in rule.builds if isinstance(pattern, CodeGenInstructionPattern)]
+
+
+def _flags_of(pattern: CodeGenInstructionPattern) -> tuple[str, ...]:
+    return pattern.instruction.row.flags
+
+
+def _names_read(patterns: Iterable[InstructionPattern]) -> list[str]:
+    return [o.name for pattern in patterns for o in pattern.operands if o.name and not o.is_def]
+
+
+def _asked_about(match: MatchLowering, has_trait: Callable[[Builtin], bool]) -> list[str]:
+    return _names_read(each for each in match.alternative.conditions if has_trait(each.builtin))
+
+
+def _lasting(rule: Rule, match: MatchLowering) -> list[Path]:
+    """Returns the inner instructions whose results matter after the rewrite.
+
+    They are those that the apply reads, an inner freeze fixes or the known-bits analysis is asked
+    about, and all that these are computed from.
+    """
+    inner = [each.pattern for path, each in match.matched.items() if path != ROOT]
+    waiting = _names_read((*rule.builds, *(p for p in inner if p.operator == "G_FREEZE")))
+    waiting += _asked_about(match, lambda row: row.asks is Asks.KNOWN_BITS)
+    found: dict[InstructionPattern, None] = {}
+    while waiting:
+        source = match.alternative.table.defs.get(waiting.pop())
+        if source and source.pattern not in found:
+            found[source.pattern] = None
+            waiting += _names_read([source.pattern])
+    return [match.paths[pattern] for pattern in inner if pattern in found]
+
+
+def _behind_phis(rule: Rule, match: MatchLowering) -> Iterator[tuple[Guard, Span]]:
+    """What leads to a `G_PHI` is defined on one path to it, and perhaps not on the others."""
+    for pattern in rule.builds:
+        for operand in pattern.operands if pattern.operator != "G_PHI" else ():
+            if not operand.is_def and (place := match.bindings.get(operand.name or "")):
+                path = place.instruction
+                way = (match.matched[path[:steps]].pattern for steps in range(len(path) + 1))
+                if any(each.operator == "G_PHI" for each in way):
+                    yield Available(place), operand.span
+
+
+def _changes_count(instruction: Instruction, path: Path, copies: int) -> bool:
+    """Whether a rewrite that builds this many accesses would repeat or drop a matched one.
+
+    An inner access that is volatile or atomic stays in the function, and the root is erased. Only
+    the rule's author knows what a target's opcode or an intrinsic at the root may become.
+    """
+    if path != ROOT:
+        return instruction.accesses_memory and copies > 0
+    return not MEMORY_TRAITS.isdisjoint(instruction.row.traits) and copies != 1
