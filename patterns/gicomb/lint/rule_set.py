@@ -7,7 +7,7 @@ from functools import cache, cached_property
 from gicomb.lint.analysis import Analysis
 from gicomb.lint.findings import made_at
 from gicomb.matcher.candidate import Candidate
-from gicomb.matcher.checks import Legal
+from gicomb.matcher.checks import Available, Guard, Legal, SameBlock, SimpleAccess, SuitsMemory
 from gicomb.matcher.order import order_candidates
 from gicomb.rules.rule import Rule
 from gicomb.simulate.budget import for_checks
@@ -62,7 +62,9 @@ class RuleSet:
                 with suppress(Undecided):
                     for other in index.matching(graph, graph.root, earlier, budget):
                         # `candidate` must also fold each nested instruction that `other` folds.
-                        if can_replace(other, graph, graph.root):
+                        if can_replace(other, graph, graph.root) and (
+                            _limits(other) <= _limits(candidate)
+                        ):
                             shadows[candidate] = other
                             break
         return shadows
@@ -72,6 +74,12 @@ def _fires_if_it_matches(candidate: Candidate) -> bool:
     """Any C++ may stop a rule, since even that of an apply can return false."""
     asks_legalizer = any(isinstance(guard, Legal) for guard, _ in candidate.guards)
     return not (has_code(candidate) or candidate.rule.predicates or asks_legalizer)
+
+
+def _limits(candidate: Candidate) -> set[Guard]:
+    """Returns the guards that test what a sketch leaves out: blocks, and memory operands."""
+    kinds = SameBlock | Available | SimpleAccess | SuitsMemory
+    return {guard for guard, _ in candidate.guards if isinstance(guard, kinds)}
 
 
 def rule_sets(analysis: Analysis) -> Iterator[RuleSet]:

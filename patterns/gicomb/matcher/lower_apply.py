@@ -9,7 +9,7 @@ from gicomb.rules.operands import ComparePredicate, FloatLiteral, InstructionOpe
 from gicomb.rules.patterns import CodeGenInstructionPattern
 from gicomb.rules.rule import Rule
 from gicomb.source.files import Span
-from gicomb.target.flags import LICENCE_FLAGS
+from gicomb.target.flags import LICENCE_FLAGS, NO_CONVERGENT
 from gicomb.target.instructions import CONSTANT_OPCODES, Slot, SlotKind
 from gicomb.target.llt import ANY_SHAPE, LLT
 from gicomb.target.rows import MEMORY_TRAITS, Role, Trait
@@ -93,17 +93,18 @@ class ApplyLowering:
     def _flags(self, pattern: CodeGenInstructionPattern) -> actions.Flags:
         """A flag with no meaning for its instruction may be false, so it is not passed on to one
         where it has a meaning. Nor is a flag copied to where it has none."""
-        withheld = self._withheld(pattern)
-        if not pattern.flags:
-            return actions.Flags(withheld=withheld)
-        copied = []
-        for name, _ in pattern.flags.copied:
-            path = self.match.paths[self.match.alternative.labels[name]]
-            theirs = self.match.matched[path].pattern.instruction.value_flags
-            kept = tuple(flag for flag in pattern.instruction.value_flags if flag in theirs)
-            copied.append(actions.CopiedFlags(path, kept))
-        given = tuple(pattern.flags.set), tuple(pattern.flags.cleared)
-        return actions.Flags(tuple(copied), *given, withheld)
+        new, own = pattern.instruction, pattern.flags
+        labels, paths = self.match.alternative.labels, self.match.paths
+        sources = [paths[labels[name]] for name, _ in own.copied] if own else []
+        old = {path: self.match.matched[path].pattern.instruction for path in (ROOT, *sources)}
+        copied = tuple(
+            actions.CopiedFlags(at, tuple(f for f in new.value_flags if f in old[at].value_flags))
+            for at in sources
+        )
+        given, cleared = (tuple(own.set), tuple(own.cleared)) if own else ((), ())
+        if not new.convergent and any(each.convergent for each in old.values()):
+            cleared += (NO_CONVERGENT,)
+        return actions.Flags(copied, given, cleared, self._withheld(pattern))
 
     def _withheld(self, pattern: CodeGenInstructionPattern) -> tuple[str, ...]:
         root, own = self.match.matched[ROOT].pattern, pattern.instruction.value_flags

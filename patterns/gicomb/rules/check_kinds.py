@@ -8,6 +8,7 @@ from gicomb.rules.rule import Alternative, Rule
 from gicomb.rules.signatures import check_value
 from gicomb.source.diagnostics import Diagnostic, Note
 from gicomb.source.files import Span
+from gicomb.target.flags import NO_CONVERGENT
 from gicomb.target.instructions import SlotKind
 from gicomb.target.opcodes import opcodes_with
 from gicomb.target.rows import Trait
@@ -106,6 +107,10 @@ class KindChecker:
         if len(pattern.operands) < fewest and not packed:
             message = f"no valid '{pattern.operator}' has fewer than {fewest} operands"
             self.reporter.error("operand-count", message, pattern.span)
+        flags = pattern.flags
+        if flags and NO_CONVERGENT in flags.set and not pattern.instruction.convergent:
+            message = f"'{pattern.operator}' is not convergent, so it cannot have {NO_CONVERGENT}"
+            self.reporter.error("bad-flags", message, flags.span)
         if pattern.operator in _NEED_MEMORY_OPERAND:
             self._check_memory_operands(pattern)
 

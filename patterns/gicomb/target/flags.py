@@ -52,6 +52,8 @@ VALUE_FLAGS = dict.fromkeys(LICENCE_FLAGS, 18) | POISON_FLAGS
 means, if anything, depends on the opcode."""
 MODELLED_FLAGS = frozenset(VALUE_FLAGS).difference(REWRITE_FLAGS)
 """The flags that say exactly which results are allowed."""
+NO_CONVERGENT = "NoConvergent"
+"""This flag is valid only on a convergent instruction."""
 
 INT_PREDICATES = ("eq", "ne", "ugt", "uge", "ult", "ule", "sgt", "sge", "slt", "sle")
 FLOAT_PREDICATES = (

@@ -58,6 +58,7 @@ class Instruction:
     """The enumerator in `Intrinsic::`. Its operand stands between the defs and the uses."""
     commutable: bool = False
     accesses_memory: bool = False
+    convergent: bool = False
     checked: bool = True
     """Whether LLVM holds MIR to this signature. It does not for a target's own opcodes, whose
     type indices are therefore hints."""
@@ -156,6 +157,7 @@ def read_instruction(record: Record) -> Instruction:
         variadic_defs,
         commutable=is_set(record, "isCommutable") and len(uses) >= 2,
         accesses_memory=is_set(record, "mayLoad") or is_set(record, "mayStore"),
+        convergent=is_set(record, "isConvergent"),
         checked=checked,
         row=row,
     )

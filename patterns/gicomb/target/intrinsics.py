@@ -54,6 +54,7 @@ def read_intrinsic(record: Record) -> Instruction:
         intrinsic=record.name.removeprefix("int_"),
         commutable="Commutative" in names and len(parameters) >= 2,
         accesses_memory=has_effects,
+        convergent="IntrConvergent" in names,
     )
 
 

@@ -59,3 +59,8 @@ def every_error_once : GICombineRule<(defs root:$d),
 //                                                ^ error[unknown-operand] $y
   (apply (G_SUB $d, $t, $z))>;
 //                      ^ error[unknown-operand] $z
+
+def not_convergent : GICombineRule<(defs root:$d),
+  (match (G_UMIN $d, $a, $b)),
+  (apply (G_UMIN $d, $b, $a, (MIFlags NoConvergent)))>;
+//                           ^ error[bad-flags] is not convergent
