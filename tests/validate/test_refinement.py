@@ -18,7 +18,7 @@ ENVIRONMENT = Environment(triple="aarch64", pure=frozenset({"G_MYSTERY", "G_DIVW
 CASES = Path(__file__).with_name("cases.diff").read_text().split("\n= ")[1:]
 
 
-def decide(before, after):
+def functions(before, after):
     text = "\n".join(before + after)
     defined = set(re.findall(r"%(\w+):_", text))
     inputs = {}
@@ -26,10 +26,11 @@ def decide(before, after):
         if name not in defined:
             inputs[name] = inputs.get(name) or type
     start = ["bb.0:", *(f"%{n}:_({t or 's8'}) = COPY $in_{n}" for n, t in inputs.items())]
-    old, new = (
-        read_body("\n".join(start + side), ENVIRONMENT.layout, {}) for side in (before, after)
-    )
-    return check_refinement(old, new, ENVIRONMENT)
+    return [read_body("\n".join(start + side), ENVIRONMENT.layout, {}) for side in (before, after)]
+
+
+def decide(before, after):
+    return check_refinement(*functions(before, after), ENVIRONMENT)
 
 
 @pytest.mark.parametrize(

@@ -64,6 +64,13 @@ done:
 }
 """
 
+CANONICAL = """\
+include "gicomb/Prelude.td"
+def drop : GICombineRule<(defs root:$d),
+  (match (G_FCANONICALIZE $d, $x, (MIFlags FmNoNans))), (apply (GIReplaceReg $d, $x))>;
+def C : GICombiner<"CImpl", [drop]>;
+"""
+
 ROUND_TRIP = """\
 define i64 @f(i64 %x) {
   %p = inttoptr i64 %x to ptr
@@ -137,3 +144,16 @@ def test_llvm_s_own_rules(try_, name, verdict):
 )
 def test_usage(try_, options):
     assert try_("in.ll", ROUND_TRIP, *options.split()) == (2, "")
+
+
+def test_each_function_has_its_own_denormal_mode(try_):
+    Path("rules.td").write_text(CANONICAL)
+    body = "{\n  %r = call nnan float @llvm.canonicalize.f32(float %x)\n  ret float %r\n}\n"
+    modes = {"f": "ieee", '"g h"': "preserve-sign,preserve-sign", "i": "dynamic"}
+    program = "".join(
+        f'define float @{name}(float %x) "denormal-fp-math"="{mode}" {body}'
+        for name, mode in modes.items()
+    )
+    _, out = try_("in.ll", program, "--triple=aarch64", "--verify", "-j1")
+    verdicts = [line.split()[0] for line in out.splitlines() if line[0].isalpha()]
+    assert verdicts == ["proved", "refuted", "unsupported"]

@@ -36,6 +36,11 @@ class Instruction:
         return self.opcode.startswith("DBG_")
 
     @property
+    def identity(self) -> tuple[str, ...]:
+        """The opcode and the results, which stay the same when a rule only edits operands."""
+        return self.opcode, *(register.name for register in self.defs)
+
+    @property
     def written(self) -> list[Register]:
         """All the registers that the instruction defines, implicit ones included."""
         return [*self.defs, *(o for o in self.operands if type(o) is Register and o.is_written)]
@@ -113,10 +118,13 @@ class Function:
     def instructions(self) -> Iterator[Instruction]:
         return (instruction for block in self.blocks for instruction in block.instructions)
 
+    def instructions_not_in(self, other: "Function") -> list[Instruction]:
+        kept = {*map(str, other.instructions)}
+        return [each for each in self.instructions if str(each) not in kept]
+
     def lines_not_in(self, other: "Function") -> list[str]:
         """Gives the text of each instruction that the other function does not have."""
-        kept = {*map(str, other.instructions)}
-        return [line for line in map(str, self.instructions) if line not in kept]
+        return [*map(str, self.instructions_not_in(other))]
 
     @cached_property
     def definitions(self) -> dict[str, Definition]:

@@ -69,6 +69,7 @@ def check_changes(
 def _check(llc: Llc, program: Program, environment: Environment, change: _Change) -> Checked:
     """Gives the verdict on one function. This runs in a worker process."""
     number, rewrite, properties = change
+    environment = environment.of_function(rewrite.name)
     read = cache(partial(read_body, layout=environment.layout, properties=properties))
     last = len(rewrite.firings) or 1  # With no firing, the one step is the removal of dead code.
 
@@ -85,7 +86,9 @@ def _check(llc: Llc, program: Program, environment: Environment, change: _Change
     except InputError as error:
         reason = f"llc's print of it cannot be read: {error.diagnostics[0].message}"
         return Checked(rewrite.name, Result("unsupported", reason))
-    found = checked.miscompile and reduce_miscompile(checked.miscompile, llc, environment)
+    found = checked.miscompile
+    if found and environment.keeps_denormals:  # A reduced input has no attributes to flush them.
+        found = reduce_miscompile(found, llc, environment)
     return checked._replace(sites=_sites(read(rewrite.before), rewrite), miscompile=found)
 
 

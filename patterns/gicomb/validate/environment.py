@@ -1,27 +1,36 @@
 """What a check knows of the target and of the module, and how long it may take."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Self
 
+from gicomb.mir.attributes import function_attributes
 from gicomb.mir.function import Module
 from gicomb.mir.layout import DataLayout
-from gicomb.target.facts import BIT_0_FACTS, Fact
+from gicomb.target.facts import BIT_0_FACTS, MASK_FACTS, Fact
 from gicomb.target.fields import is_set
 from gicomb.target.instructions import Instruction
 from gicomb.target.target import Target
 
 DEFAULT_SECONDS = 3.0
 
-_VECTOR_TRUE_IS_MINUS_ONE = {"aarch64": True, "arm64": True, "x86_64": True, "riscv": False}
-"""The scalar comparisons of these targets give 0 or 1. Nothing is assumed of other targets."""
+_ZERO_OR_ONE = dict.fromkeys((*MASK_FACTS, *BIT_0_FACTS), False)
+_VECTOR_MASKS = _ZERO_OR_ONE | {Fact.VECTOR_MASKS: True}
+_TARGETS = {
+    "aarch64|arm64": _VECTOR_MASKS | {Fact.SELECTS_BY_MASK: True},
+    "arm|thumb|x86_64|i[3-6]86": _VECTOR_MASKS,
+    "riscv|amdgcn": _ZERO_OR_ONE,
+}
+"""The facts of the triples that start so. Nothing is assumed of other targets."""
 
 _RELAXED = re.compile(
     r'"(?:unsafe|no-nans|no-infs|no-signed-zeros|approx-func)-fp-math"="true"'
-    r'|"denormal-fp-math[-\w]*"="(?!ieee(?:,ieee)?")|"less-precise-fpmad"="true"'
-    r"|^--?(?:fp-contract=fast|enable-[-\w]+-fp-math|denormal-fp-math)",
+    r'|"less-precise-fpmad"="true"|^--?(?:fp-contract=fast|enable-[-\w]+-fp-math)',
     re.M,
 )
+_DENORMAL_MODE = re.compile(r'(?:^--?|")denormal-fp-math(-f32)?"?="?([-\w,]+)', re.M)
+_IEEE, _FLUSHING = "ieee", {"preserve-sign": False, "positive-zero": True}
+"""`_FLUSHING` has the modes that flush a denormal, each with whether that loses its sign."""
 
 
 class Environment(NamedTuple):
@@ -34,6 +43,10 @@ class Environment(NamedTuple):
     """Whether an attribute or an option lets all floating-point results change."""
     seconds: float = DEFAULT_SECONDS
     """The time limit of each query."""
+    denormal_modes: frozenset[str] = frozenset({_IEEE})
+    """The modes in which the code may run, as `denormal-fp-math` spells them."""
+    float_settings: Mapping[str, str] = {}
+    """For each function that has IR, the text of its attributes and of llc's options."""
 
     @classmethod
     def of(cls, module: Module, flags: Sequence[str], target: Target, seconds: float) -> Self:
@@ -41,19 +54,47 @@ class Environment(NamedTuple):
         instructions = generic_instructions(target)
         pure = frozenset(name for name, each in instructions.items() if _is_pure(each))
         commutative = frozenset(name for name in pure if instructions[name].commutable)
-        relaxed = _RELAXED.search("\n".join([module.ir or "", *flags]))
-        return cls(module.layout, module.triple, pure, commutative, bool(relaxed), seconds)
+        attributes = function_attributes(module.ir or "")
+        texts = {name: "\n".join([*flags, text]) for name, text in attributes.items()}
+        whole = cls(module.layout, module.triple, pure, commutative, False, seconds)
+        return whole._with_floats([*texts.values()] or ["\n".join(flags)])._replace(
+            float_settings=texts
+        )
+
+    def of_function(self, name: str) -> Self:
+        """Narrows what holds of a whole module to one of its functions."""
+        text = self.float_settings.get(name)
+        return self if text is None else self._with_floats([text])
+
+    def _with_floats(self, settings: Sequence[str]) -> Self:
+        modes = frozenset(mode for text in settings for mode in _denormal_modes(text))
+        return self._replace(
+            relaxed_floats=any(map(_RELAXED.search, settings)), denormal_modes=modes
+        )
+
+    @property
+    def keeps_denormals(self) -> bool:
+        return self.denormal_modes == {_IEEE}
 
     @property
     def facts(self) -> dict[Fact, bool]:
         """The facts about the target that are known."""
-        facts = {Fact.BIG_ENDIAN: self.layout.big_endian, Fact.FLUSHES_DENORMALS: False}
-        for architecture, is_minus_one in _VECTOR_TRUE_IS_MINUS_ONE.items():
-            if self.triple.startswith(architecture):
-                facts[Fact.VECTOR_MASKS] = is_minus_one
-                facts[Fact.SCALAR_MASKS] = facts[Fact.FCMP_MASKS] = False
-                facts |= dict.fromkeys(BIT_0_FACTS, False)
+        known = (facts for start, facts in _TARGETS.items() if re.match(start, self.triple))
+        facts = {Fact.BIG_ENDIAN: self.layout.big_endian, **next(known, {})}
+        if self.keeps_denormals or self.denormal_modes <= _FLUSHING.keys():
+            facts[Fact.FLUSHES_DENORMALS] = not self.keeps_denormals
+        if len(self.denormal_modes) == 1 and (mode := min(self.denormal_modes)) in _FLUSHING:
+            facts[Fact.FLUSHES_TO_PLUS_ZERO] = _FLUSHING[mode]
         return facts
+
+
+def _denormal_modes(settings: str) -> set[str]:
+    """Gives one function's modes. `float` may have its own, and so may inputs and results.
+
+    `G_FCANONICALIZE` flushes a denormal if either the mode of its input or that of its result does.
+    """
+    by_type = {"": _IEEE} | dict(_DENORMAL_MODE.findall(settings))
+    return {mode for pair in by_type.values() for mode in {*pair.split(",")} - {_IEEE} or {_IEEE}}
 
 
 def generic_instructions(target: Target) -> dict[str, Instruction]:

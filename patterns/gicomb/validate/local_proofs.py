@@ -10,6 +10,7 @@ makes each only once. So a node that one proof has used is *committed*: later pr
 any choice that it made.
 """
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from math import inf
@@ -128,7 +129,7 @@ class Prover:
         fails = any_of(query.encoding.undefined_behaviour.get(node, FALSE) for node in ran)
         excuse = both(query.encoding.truth(old.args[0]) if is_edge else TRUE, fails)
         # A frozen value is the same at each use, so the new value is read twice to check that.
-        looks = 1 + any(_is_freeze(node) for node in query.defined)
+        looks = 1 + any(node.is_freeze for node in query.defined)
         looks = looks if not new.is_memory and query.encoding.values[new][0].undefs else 1
         addresses = query.addresses()
         was, now = (
@@ -229,6 +230,7 @@ class Prover:
         starts = [*filter(self._is_changed, roots), *forced]
         changed = within(starts, lambda n: filter(self._is_changed, n.args), inf, _MOST_CHANGED)
         border = with_twins([*roots, *(arg for node in changed for arg in node.args)])
+        changed |= self._reread(changed)
         last = None
         for depth in depths:
             defined = changed | within(border, lambda node: with_twins(self._inputs(node)), depth)
@@ -242,6 +244,16 @@ class Prover:
                 if query.has_floats:
                     yield self._encode(roots, defined, loop, _Query(self.pair, rough=False))
             last = defined
+
+    def _reread(self, changed: set[Node]) -> set[Node]:
+        """Gives the nodes that pass undefined bits to a value which the new code reads twice.
+
+        All reads of an unknown node see the same bits, so these must not be left unknown.
+        """
+        added = (node for node in changed if node not in self.pair.old.blocks)
+        reads = Counter(arg for node in added for arg in node.args if arg.may_vary)
+        twice = (node for node, count in reads.items() if count > 1 and not node.is_memory)
+        return within(twice, lambda n: (a for a in n.args if a.may_vary and not a.is_memory), inf)
 
     def _encode(
         self, roots: Sequence[Node], defined: set[Node], loop: int | None, query: "_Query"
@@ -271,7 +283,7 @@ class Prover:
         if node not in self.pair.old.blocks:
             return query.new.machine
         # A freeze outside of a loop chooses once, and so cannot suit each iteration.
-        is_free = not _is_freeze(node) or self._loop(node) == loop
+        is_free = not node.is_freeze or self._loop(node) == loop
         is_free &= node not in self.committed and node not in self.pair.new.blocks
         is_free &= self.pair.registers.get(node) not in self.unvisited
         return query.old.machine if is_free else query.common
@@ -295,7 +307,3 @@ class _Query:
         """Gives the addresses at which to compare memories, under one choice of the old code."""
         stored = self.encoding.stored.values() if self.old.machine.choices else ()
         return [goals.any_address(self.encoding), *(at for places in stored for at in places)]
-
-
-def _is_freeze(node: Node) -> bool:
-    return node.kind is Kind.COMPUTE and node.operation.opcode == "G_FREEZE"

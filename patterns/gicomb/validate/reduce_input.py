@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
-from operator import attrgetter
 from typing import NamedTuple, TypeVar
 
 from attrs import evolve
@@ -52,7 +51,8 @@ def reduce_miscompile(found: Miscompile, llc: Llc, environment: Environment) -> 
         for index, rule, bodies in llc.replay(program, rewrites, wanted):
             given = evolve(functions[index], name="reduced")
             before, after = (read_body(body, layout, given.properties) for body in bodies)
-            if counterexample := check_refinement(before, after, quick).counterexample:
+            counterexample = check_refinement(before, after, quick).counterexample
+            if counterexample and counterexample.symptom is found.counterexample.symptom:
                 file = print_module(standalone([given], environment.triple))
                 yield index, Miscompile(rule, before, after, counterexample, file)
 
@@ -65,14 +65,18 @@ def reduce_miscompile(found: Miscompile, llc: Llc, environment: Environment) -> 
     return smallest[1] if smallest else found
 
 
+def failure_on(function: Function, llc: Llc, environment: Environment) -> RuleFailure | None:
+    """Runs the rules on one function, and tells how they fail if they do."""
+    runs = (llc.run(program, [0]) for program, _ in llc.read_valid([function], environment.triple))
+    return next((done for done in runs if isinstance(done, RuleFailure)), None)
+
+
 def reduce_failure(
     function: Function, failure: RuleFailure, llc: Llc, environment: Environment
 ) -> tuple[Function, RuleFailure]:
-    symptom = attrgetter("code", "rules", "frame")
-
     def failures(program: Program, functions: Sequence[Function]) -> _Faults[RuleFailure]:
         for again in islice(llc.attempts(program, range(len(functions))), _MOST_FAILURES):
-            if isinstance(again, RuleFailure) and symptom(again) == symptom(failure):
+            if isinstance(again, RuleFailure) and again.symptom == failure.symptom:
                 yield again.function, again
 
     starts = smaller.edits(function, environment.layout.pointer())

@@ -4,14 +4,16 @@ from typing import Literal, NamedTuple
 
 from gicomb.mir.flow import ControlFlow
 from gicomb.mir.function import Function
+from gicomb.mir.peel import peeled
 from gicomb.smt.machine import Unsupported
 from gicomb.source.diagnostics import InputError
 from gicomb.validate.environment import Environment
 from gicomb.validate.function_pair import Pair, Unproved
 from gicomb.validate.local_proofs import Prover
 from gicomb.validate.queries import Queries
-from gicomb.validate.refute import Counterexample, Refuter
+from gicomb.validate.refute import Counterexample, Refuter, Scope, Symptom
 from gicomb.validate.unmodelled_flags import invented_promise
+from gicomb.validate.value_graph import Kind
 
 Verdict = Literal["proved", "refuted", "unsupported", "timeout"]
 
@@ -26,7 +28,7 @@ class Result(NamedTuple):
     """Why the verdict is `unsupported` or `timeout`."""
     counterexample: Counterexample | None = None
     is_suspect: bool = False
-    """Whether the verdict is `unsupported` because the rewrite invented an unmodelled flag."""
+    """Whether the verdict is `unsupported` for an opcode or a flag that the rewrite added."""
 
 
 def check_refinement(before: Function, after: Function, environment: Environment) -> Result:
@@ -41,9 +43,9 @@ def check_refinement(before: Function, after: Function, environment: Environment
         # llc's verifier checks dominance only in functions that track liveness.
         found = error.diagnostics[0]
         complaint = found.message + (f": {found.span.text}" if found.span else "")
-        return Result("refuted", counterexample=Counterexample(complaint))
+        return Result("refuted", counterexample=Counterexample(Symptom.MALFORMED, complaint))
     try:
-        result = _decide(Pair(old, new, environment), Queries(environment.seconds))
+        result = _decide(old, new, environment)
     except Unsupported as error:
         return Result("unsupported", str(error))
     if result.verdict == "proved" and (reason := invented_promise(before, after)):
@@ -51,21 +53,61 @@ def check_refinement(before: Function, after: Function, environment: Environment
     return result
 
 
-def _decide(pair: Pair, queries: Queries) -> Result:
+def _decide(old: ControlFlow, new: ControlFlow, environment: Environment) -> Result:
+    pair, queries = Pair(old, new, environment), Queries(environment.seconds)
     left = Unproved([], [], []) if pair.volatile_change else Prover(pair, queries).run()
     if not any(left) and not pair.volatile_change:
         return Result("proved")
-    for any_iteration in False, True:
-        refuter = Refuter(pair, left, any_iteration)
-        if counterexample := refuter.find(queries):
-            return Result("refuted", counterexample=counterexample)
-        if not any(node in pair.old.carried for node in refuter.relevant):
-            break
+    refuter = Refuter(pair, left, Scope.FIRST_ITERATION)
+    found = refuter.find(queries)
+    if not found and any(node in pair.old.carried for node in refuter.relevant):
+        refuter = Refuter(pair, left, Scope.ANY_ITERATION)
+        found = refuter.find(queries)
+    if not found and _may_reread(refuter):
+        found = Refuter(pair, left, Scope.UNDEFINED_READS).find(queries)
+    if found := found or _in_two_iterations(old, new, pair, queries):
+        return Result("refuted", counterexample=found)
     # A node that the rewrite touched is a likelier reason for the doubt than a shared one.
     doubts = [node for node in refuter.relevant if node in refuter.doubts]
     doubts.sort(key=pair.is_shared)
+    known = {instruction.opcode for instruction in old.function.instructions}
+    for node in (node for node in doubts if node.kind is Kind.OPAQUE):
+        if node not in pair.old.blocks and node.operation.opcode not in known:
+            return Result("unsupported", refuter.doubts[node], is_suspect=True)
     if doubts and not (queries.timeouts and pair.is_shared(doubts[0])):
         return Result("unsupported", refuter.doubts[doubts[0]])
     if queries.timeouts:
         return Result("timeout", f"a query took longer than {queries.seconds:g} s")
     return Result("unsupported", _UNDECIDED)
+
+
+def _may_reread(refuter: Refuter) -> bool:
+    """Whether it is worth, and safe, to let the new code's reads of undefined bits differ.
+
+    The model's memory keeps no bits undefined, so it would wrong old code that loads them back.
+    """
+    reloads = any(n.kind is Kind.LOAD and n.args[0].may_vary for n in refuter.relevant)
+    return not reloads and any(node.may_vary for node in refuter.relevant)
+
+
+def _in_two_iterations(
+    old: ControlFlow, new: ControlFlow, pair: Pair, queries: Queries
+) -> Counterexample | None:
+    """Searches two iterations of each loop that has a new freeze.
+
+    A freeze that moved into a loop is right in any one iteration, but may choose anew in the next.
+    """
+    added = (
+        b for node, b in pair.new.blocks.items() if node.is_freeze and not pair.is_shared(node)
+    )
+    for header in sorted({pair.new.loops[block] for block in added if block in pair.new.loops}):
+        if header not in pair.old.loops or old.blocks.keys() != new.blocks.keys():
+            continue
+        before, after = (ControlFlow(peeled(flow, header)) for flow in (old, new))
+        longer = Pair(before, after, pair.environment)
+        # One choice of the old code must suit all effects, so none can be set aside as proved.
+        left = Unproved(longer.old.effects, longer.new.effects, longer.new.hazards)
+        if found := Refuter(longer, left, Scope.FIRST_ITERATION).find(queries):
+            note = f"this takes two iterations of the loop at bb.{header}; ' marks the second"
+            return found._replace(notes=(note, *found.notes))
+    return None

@@ -2,10 +2,12 @@
 
 Where the model is uncertain, the old code gets the benefit of the doubt. It may choose the result
 of an opaque instruction, and of arithmetic that flags allow to be inexact. All of memory may be
-accessed. Each use of an undefined value may differ in the old code, but not in the new.
+accessed. Each use of an undefined value may differ in the old code. It may in the new code only in
+a search of its own, since a counterexample that needs this is the harder one to follow.
 """
 
 from collections.abc import Iterator
+from enum import Enum, auto
 from typing import NamedTuple
 
 import z3
@@ -35,20 +37,40 @@ _MOST_CHOICES = 2000
 _MOST_SHOWN = 12
 
 
+class Symptom(Enum):
+    """The way in which the new code is wrong."""
+
+    VALUE = auto()
+    POISON = auto()
+    UNDEFINED_READS = auto()
+    UNDEFINED_BEHAVIOUR = auto()
+    EFFECTS = auto()
+    MALFORMED = auto()
+
+
+class Scope(Enum):
+    """The runs of a function that a search covers."""
+
+    FIRST_ITERATION = auto()
+    ANY_ITERATION = auto()
+    UNDEFINED_READS = auto()
+    """The first iteration of each loop, where the new code's reads of undefined bits may differ."""
+
+
 class Counterexample(NamedTuple):
+    symptom: Symptom
     complaint: str
     inputs: tuple[Shown, ...] = ()
     difference: tuple[Shown, Shown] | None = None
     """The value that differs, before the rewrite and after it."""
     notes: tuple[str, ...] = ()
-    """The ways in which the counterexample depends on loops having been cut."""
+    """The ways in which the counterexample depends on cut loops or on undefined values."""
 
 
 class Refuter:
-    """Searches the first iteration of each loop or, with `any_iteration`, all of them."""
-
-    def __init__(self, pair: Pair, left: Unproved, any_iteration: bool) -> None:
-        self.pair, self.left, self.any_iteration = pair, left, any_iteration
+    def __init__(self, pair: Pair, left: Unproved, scope: Scope) -> None:
+        self.pair, self.left, self.scope = pair, left, scope
+        self.any_iteration = scope is Scope.ANY_ITERATION
         self.doubts: dict[Node, str] = {}
         """The nodes whose values the old code was allowed to choose, each with the reason."""
         self._opaque: dict[Node, list[Value]] = {}
@@ -57,7 +79,7 @@ class Refuter:
         old = Machine("old")
         old.known = {fact: old.toss() for fact in Fact if fact not in pair.environment.facts}
         old.known |= pair.environment.facts
-        new = Machine("new", old.known, undef_per_use=False)
+        new = Machine("new", old.known, undef_per_use=scope is Scope.UNDEFINED_READS)
         self.old = Side(Encoding(pair.environment, permissive=True), old)
         self.new = Side(Encoding(pair.environment, permissive=True), new)
 
@@ -189,7 +211,9 @@ class Refuter:
         if loose := [flag for flag in flags if flag in INEXACT]:
             return f"'{loose[0]}' lets the result of {opcode} change"
         may_see_floats = row_of(opcode).has_floats or "FmNsz" in row_of(opcode).flags
-        if pair.environment.relaxed_floats and may_see_floats and node.args:
+        # The model flushes no inputs of arithmetic, so it is exact only for G_FCANONICALIZE.
+        may_flush = not pair.environment.keeps_denormals and opcode != "G_FCANONICALIZE"
+        if (pair.environment.relaxed_floats or may_flush) and may_see_floats and node.args:
             return f"the function's options let the result of {opcode} change"
         return None
 
@@ -255,19 +279,26 @@ class Refuter:
         floats = self._float_widths()
         broken = next(goal for goal in wanted if not solution.holds(goal.holds))
         about, difference = broken.about, None
+        symptom = Symptom.UNDEFINED_BEHAVIOUR if isinstance(about, Hazard) else Symptom.EFFECTS
         for is_made, label, was, now in broken.comparisons:
             if solution.holds(both(is_made, negate(refines(now, was)))):
                 if label == MEMORY_LABEL:
                     label = f"the byte at {solution.number(self.address):#x}"
                 difference = show(label, was), show(label, now)
+                lanes = zip(was.lanes, now.lanes, strict=True)
+                is_poison = any_of(both(negate(a.poison), b.poison) for a, b in lanes)
+                symptom = Symptom.POISON if solution.holds(is_poison) else Symptom.VALUE
                 break
         watched = [about.node] if isinstance(about, Hazard) else about.args.values()
         sources = cone([about.guard, *watched], self._shown_inputs)
         inputs = tuple(show(*found) for found in self._named_inputs(sources))[:_MOST_SHOWN]
         complaint = self._complaint(broken, bool(difference))
-        return Counterexample(complaint, inputs, difference, tuple(self._notes(about)))
+        symptom = Symptom.UNDEFINED_READS if self.scope is Scope.UNDEFINED_READS else symptom
+        return Counterexample(symptom, complaint, inputs, difference, tuple(self._notes(about)))
 
     def _notes(self, about: Effect | Hazard) -> Iterator[str]:
+        if self.scope is Scope.UNDEFINED_READS:
+            yield "each read of an undefined value may differ: freeze it before reading it twice"
         carried = self.pair.old.carried if self.any_iteration else {}
         for at in sorted({carried[node].header for node in self.relevant if node in carried}):
             yield f"this depends on cutting the loop at bb.{at}: it may never reach these values"

@@ -125,8 +125,21 @@ def _rebuilt(
     for block in blocks:
         kept = [_plain(each) for each in block.instructions if id(each) in alive]
         rebuilt.append(Block(block.number, successors=block.successors, instructions=kept))
-    rebuilt[0].instructions[:0] = builder.inputs
+    rebuilt[0].instructions[:0] = _with_banks(builder.inputs, function)
     return Function("reduced", rebuilt, properties(*filter(function.is_marked, _STAGES)))
+
+
+def _with_banks(inputs: Sequence[Instruction], function: Function) -> Sequence[Instruction]:
+    """After bank selection, an input keeps its register's bank, or else gets the first one used."""
+    defs = (r for each in function.instructions for r in each.defs if r.type and r.bank)
+    banks = {_stable(register.name): register.bank for register in defs}
+    if not banks or not function.is_marked("regBankSelected"):
+        return inputs
+    first = next(iter(banks.values()))
+    return [
+        evolve(each, defs=tuple(evolve(r, bank=banks.get(r.name, first)) for r in each.defs))
+        for each in inputs
+    ]
 
 
 def _plain(instruction: Instruction) -> Instruction:

@@ -13,9 +13,12 @@ import attrs
 
 from gicomb.mir.operands import Operand
 from gicomb.target.llt import LLT
+from gicomb.target.opcodes import opcodes_with
+from gicomb.target.rows import Trait
 
 T = TypeVar("T")
 
+_UNDEFINED = opcodes_with(Trait.UNDEFINED)
 BOOL, BYTE = LLT(1), LLT(8)
 MEMORY_LABEL = "memory"
 """Memory has this key among the arguments of an effect."""
@@ -68,6 +71,12 @@ class Node:
     data: Hashable
     is_memory: bool
     is_constant: bool
+    may_vary: bool = False
+    """Whether the node is made from undefined bits with no freeze, so that its uses may differ."""
+
+    @property
+    def is_freeze(self) -> bool:
+        return self.kind is Kind.COMPUTE and self.operation.opcode == "G_FREEZE"
 
     @property
     def operation(self) -> Operation:
@@ -87,7 +96,9 @@ class Graph:
         if key not in self._nodes:
             is_memory = args[1].is_memory if kind is Kind.PHI else kind in (Kind.MEMORY, Kind.STORE)
             is_constant = kind in (Kind.COMPUTE, Kind.ALWAYS) and all(a.is_constant for a in args)
-            self._nodes[key] = Node(len(self._nodes), *key, is_memory, is_constant)
+            node = self._nodes[key] = Node(len(self._nodes), *key, is_memory, is_constant)
+            is_undefined = kind is Kind.COMPUTE and node.operation.opcode in _UNDEFINED
+            node.may_vary = is_undefined or (not node.is_freeze and any(a.may_vary for a in args))
         return self._nodes[key]
 
 
