@@ -70,10 +70,12 @@ def generated(lab, args):
     for result in results:
         if result["verdict"] != "tested":
             print(result["verdict"], result["rule"], result["reason"] or "")
-            print(result["input"] or "", end="")
+        for fault in result["faults"]:
+            print(fault["input"], end="")
     fired = {result["rule"] for result in results if result["fired"]}
     both = fired.union(*(outcome.counts for *_, outcome in corpus_runs(lab)))
     print(dict(Counter(result["verdict"] for result in results)))
+    print(f"{sum(len(result['faults']) for result in results)} distinct faults")
     print(f"of {len(results)} rules, {len(fired)} fired, and {len(both)} with the corpus")
 
 

@@ -227,7 +227,8 @@ def overflow_by_two : GICombineRule<
   (combine (G_SMULO $d, $o, $x, $c):$mi, [{
     auto C = constantOf(${c}.getReg(), MRI);
     if (!C || *C != 2 || (!Planted && C->getBitWidth() <= 2)) return false;
-    B.buildSAddo(${d}, ${o}, ${x}, ${x});
+    auto Frozen = B.buildFreeze(MRI.getType(${x}.getReg()), ${x});
+    B.buildSAddo(${d}, ${o}, Frozen, Frozen);
     ${mi}->eraseFromParent();
     return true;
   }])>;

@@ -6,7 +6,6 @@ from random import Random
 
 import pytest
 
-from gicomb.cli.main import main
 from gicomb.fuzz.batch import Crash
 from gicomb.fuzz.blame import Blame
 from gicomb.fuzz.generate import generate
@@ -59,15 +58,6 @@ def licence : GICombineRule<(defs root:$d), (combine (G_FSUB $d, $x, $y):$mi, [{
 }])>;
 def C : GICombiner<"CImpl", [licence]>;
 """
-
-
-@pytest.fixture
-def run(llvm, capfd):
-    def run(path, *options):
-        status = main(["verify", str(path), "--run", "--llvm", str(llvm.prefix), *options])
-        return status, capfd.readouterr().out
-
-    return run
 
 
 def planted(run, *options):

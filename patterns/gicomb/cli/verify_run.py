@@ -9,6 +9,7 @@ from gicomb.cli import llc_options
 from gicomb.cli.console import CommandError, UsageError, progress_bar, report, use_colour
 from gicomb.cli.output import STDOUT, write_output
 from gicomb.fuzz import report as run_report
+from gicomb.fuzz.banks import find_banks
 from gicomb.fuzz.campaign import run_campaign
 from gicomb.fuzz.opcodes import Vocabulary
 from gicomb.mir.reader import read_module
@@ -44,10 +45,12 @@ def _run(args: argparse.Namespace, rules: RuleFile) -> int:
         flags, settings = llc_options.llc_flags(args), llc_options.host_settings(args)
         llc, empty = host.Llc(plugin, flags, settings, combiner.name).with_target()
         module = read_module(SourceFile("llc's output", empty.text))
+        banks = tuple(find_banks(llc, module.triple, module.layout))
+        instructions = generic_instructions(book.target)
         results = run_campaign(
             combiner.rules,
             chosen,
-            Vocabulary(generic_instructions(book.target), module.layout, plugin.llvm.major),
+            Vocabulary(instructions, module.layout, plugin.llvm.major, banks),
             llc,
             Environment.of(module, llc.flags, book.target, args.timeout or _QUERY_SECONDS),
             helpers="\n".join(read_text(str(header)) for header in args.helpers),
@@ -61,6 +64,7 @@ def _run(args: argparse.Namespace, rules: RuleFile) -> int:
     else:
         write_output(STDOUT, run_report.as_text(results, use_colour(sys.stdout)))
     if args.write_inputs:
-        files = ((result.rule, result.file) for result in results)
+        files = run_report.input_files(results)
         llc_options.write_inputs(args.write_inputs, files, compilation.inputs)
-    return int(any(result.file for result in results))
+    asked = {rule.name for rule in chosen}
+    return int(any(result.faults for result in results if result.rule in asked))

@@ -1,23 +1,31 @@
-"""Runs a batch of generated inputs in one llc, and checks each firing by itself."""
+"""Runs a batch of generated inputs in llc, and checks each firing by itself.
+
+Each input is run twice. Its own rule runs alone, since an earlier rule may take the very inputs
+that show a fault. Then the whole combiner runs, where rules feed and undo each other.
+"""
 
 import time
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from math import inf
 from typing import NamedTuple
 
 import attrs
 
+from gicomb.fuzz.features import rewritten_features
 from gicomb.fuzz.orders import Input, Seed
 from gicomb.host import Llc, Program, Rewrite, RuleFailure
 from gicomb.mir.function import Function
 from gicomb.mir.reader import read_body
 from gicomb.validate.environment import Environment
+from gicomb.validate.evidence import is_evidence
 from gicomb.validate.reduce_input import Miscompile
 from gicomb.validate.refinement import check_refinement
 
 _MOST_FIRINGS = 5
 """Only this many firings on one input are checked, since each takes one more run of llc."""
 _MOST_SLOW = 2
+_MOST_FAILURES = 2
 _MOST_SEEDS = 12
 
 
@@ -27,6 +35,10 @@ class Batch(NamedTuple):
     """The most firings of each rule to check."""
     hanging: frozenset[str]
     """These rules are turned off, since each input that they met would take the whole limit."""
+    isolated: frozenset[str] = frozenset()
+    """These rules are only run alone, since the combiner has run enough of their inputs."""
+    seen: Mapping[str, Counter[str]] = {}
+    """The `Tally.features` of each rule so far."""
 
 
 class Crash(NamedTuple):
@@ -34,6 +46,12 @@ class Crash(NamedTuple):
 
     function: Function
     failure: RuleFailure
+
+
+class Finding(NamedTuple):
+    found: Miscompile | Crash
+    is_alone: bool
+    """Whether all other rules were turned off."""
 
 
 @attrs.define
@@ -45,8 +63,13 @@ class Tally:
     valid: int = 0
     """The inputs that llc accepted, and those that repeated another input."""
     fired: int = 0
-    own: int = 0
-    """The firings on the rule's own inputs that a check was tried on."""
+    """The firings, of which those that the rule made both alone and in the combiner count once."""
+    hits: int = 0
+    """The rule's own inputs on which it fired."""
+    own: float = 0
+    """The checks on the rule's own inputs. One that proves only a trivial firing counts as half."""
+    trivial: int = 0
+    """The firings that were right whatever the rule built. They are not among the `verdicts`."""
     slow: int = 0
     """The checks that took over half of a query's time limit."""
     verdicts: Counter[str] = attrs.Factory(Counter)
@@ -54,10 +77,12 @@ class Tally:
     """Why firings were `unsupported`."""
     suspicions: list[str] = attrs.Factory(list)
     """The reasons that keep the rule from being `tested`, however many firings are proved."""
+    features: Counter[str] = attrs.Factory(Counter)
+    """How many of the firings that were chosen for a check had each feature."""
     seeds: list[Seed] = attrs.Factory(list)
-    miscompiles: list[Miscompile] = attrs.Factory(list)
+    findings: list[Finding] = attrs.Factory(list)
     crashes: list[Crash] = attrs.Factory(list)
-    """The crashes on the rule's inputs. The rule at fault may be another."""
+    """The combiner's crashes on the rule's inputs. The rule at fault may be another."""
 
     def add(self, other: "Tally") -> None:
         for name in attrs.fields_dict(Tally):
@@ -73,71 +98,147 @@ def run_batch(llc: Llc, environment: Environment, batch: Batch) -> dict[str, Tal
     return run.tallies
 
 
+class _Firing(NamedTuple):
+    input: int
+    """The index of the input in its program."""
+    position: int
+    """The number of firings on that input before this one."""
+    rule: str
+    is_alone: bool
+
+
 class _Run:
     def __init__(self, llc: Llc, environment: Environment, batch: Batch) -> None:
-        self.llc, self.environment = llc, environment
+        self.llc, self.environment, self.batch = llc, environment, batch
         self.tallies: dict[str, Tally] = defaultdict(Tally)
         self.allowed = Counter(batch.checks)
-        self.layout = environment.layout
+        self.hung: set[str] = set()
 
     def test(self, program: Program, inputs: Sequence[Input]) -> None:
         for each in inputs:
             self.tallies[each.rule].valid += 1
-        rewrites = self._survive(program, inputs)
-        own: list[tuple[int, int]] = []
-        others: list[tuple[int, int]] = []
-        for index, (each, rewrite) in enumerate(zip(inputs, rewrites, strict=False)):
-            for position, rule in enumerate(rewrite.firings):
+        alone = self.llc.alone([each.rule for each in inputs])
+        left = set(range(len(inputs)))
+        by_itself = self._survive(alone, program, inputs, left)
+        left -= {index for index in left if inputs[index].rule in self.batch.isolated}
+        rest = program._replace(flags=(*program.flags, *self.llc.options_without(self.hung)))
+        # A combiner of one rule has nothing more to show.
+        is_combined = left and len(self.llc.plugin.rule_names) > 1
+        together = self._survive(self.llc, rest, inputs, left) if is_combined else ()
+        firings = self._count(inputs, by_itself, together)
+        wanted = list(self._chosen(self._rarest_first(firings, inputs, by_itself), inputs))
+        for llc, read, rewrites in (alone, program, by_itself), (self.llc, rest, together):
+            places = [firing[:2] for firing in wanted if firing.is_alone == (llc is alone)]
+            for index, rule, bodies in llc.replay(read, rewrites, places):
+                self._check(inputs[index], rule, bodies, llc is alone)
+
+    def _count(
+        self, inputs: Sequence[Input], by_itself: Sequence[Rewrite], together: Sequence[Rewrite]
+    ) -> list[_Firing]:
+        """Tallies the firings and their seeds. Gives each rule's first firing on each input."""
+        firings = []
+        for index, each in enumerate(inputs):
+            first, second = (run[index].firings if run else () for run in (by_itself, together))
+            for rule, count in (Counter(first) | Counter(second)).items():
                 tally = self.tallies[rule]
-                tally.fired += 1
-                if position < _MOST_FIRINGS and rule not in rewrite.firings[:position]:
-                    (own if rule == each.rule else others).append((index, position))
-                    if len(tally.seeds) < (_MOST_SEEDS if rule == each.rule else 2):
-                        tally.seeds.append(each.seed)
-        wanted = []
-        for index, position in own + others:
-            rule = rewrites[index].firings[position]
-            if self.allowed[rule] > 0:
-                self.allowed[rule] -= 1
-                wanted.append((index, position))
+                tally.fired += count
+                tally.hits += rule == each.rule
+                is_early = rule in (*first, *second[:_MOST_FIRINGS])
+                if is_early and len(tally.seeds) < (_MOST_SEEDS if rule == each.rule else 2):
+                    tally.seeds.append(each.seed)
+            firings += [_Firing(index, 0, rule, True) for rule in first[:1]]
+            firings += [
+                _Firing(index, position, rule, False)
+                for position, rule in enumerate(second[:_MOST_FIRINGS])
+                if rule not in second[:position] and (position or rule not in first)
+            ]
+        return firings
 
-        for index, rule, bodies in self.llc.replay(program, rewrites, wanted):
-            tally, given = self.tallies[rule], inputs[index].function
-            if tally.miscompiles or tally.slow >= _MOST_SLOW:
-                continue
-            before, after = (read_body(body, self.layout, given.properties) for body in bodies)
-            start = time.process_time()
-            result = check_refinement(before, after, self.environment)
-            tally.slow += time.process_time() - start > self.environment.seconds / 2
-            tally.own += rule == inputs[index].rule
-            tally.verdicts[result.verdict] += 1
-            if result.counterexample:
-                tally.miscompiles.append(Miscompile(rule, before, after, result.counterexample))
-            elif result.verdict == "unsupported":
-                tally.reasons[result.reason] += 1
-                tally.suspicions += [result.reason] * result.is_suspect
+    def _rarest_first(
+        self, firings: Sequence[_Firing], inputs: Sequence[Input], by_itself: Sequence[Rewrite]
+    ) -> Iterator[_Firing]:
+        """A check costs far more than an input, so every other one goes to the rarest feature."""
+        by_rule: dict[str, dict[_Firing, set[str]]] = defaultdict(dict)
+        for each in (each for each in firings if each.is_alone):
+            given = inputs[each.input].function
+            by_rule[each.rule][each] = rewritten_features(given, by_itself[each.input])
+        for rule, left in by_rule.items():
+            seen = Counter(self.batch.seen.get(rule, ()))
+            for turn in range(min(len(left), self.allowed[rule])):
+                rarity = {
+                    f: min(map(seen.__getitem__, has), default=inf) for f, has in left.items()
+                }
+                yield (
+                    chosen := next(iter(left)) if turn % 2 else min(left, key=rarity.__getitem__)
+                )
+                seen.update(left[chosen])
+                self.tallies[rule].features.update(left.pop(chosen))
+        yield from (each for each in firings if not each.is_alone)
 
-    def _survive(self, program: Program, inputs: Sequence[Input]) -> Sequence[Rewrite]:
-        """Runs the inputs again without each one that fails, and records the failures.
+    def _chosen(self, firings: Iterable[_Firing], inputs: Sequence[Input]) -> Iterator[_Firing]:
+        """Gives a rule most of its checks alone, and keeps some for what other rules hand it."""
+        turns, ranked = Counter[tuple[str, bool]](), []
+        for firing in sorted(firings, key=lambda each: each.rule != inputs[each.input].rule):
+            turns[firing.rule, firing.is_alone] += 1 if firing.is_alone else 3
+            ranked.append((turns[firing.rule, firing.is_alone], firing))
+        for _, firing in sorted(ranked):
+            if self.allowed[firing.rule] > 0:
+                self.allowed[firing.rule] -= 1
+                yield firing
 
-        Inputs for one rule tend to fail alike, so the rest are skipped after two failures.
+    def _check(self, given: Input, rule: str, bodies: tuple[str, str], is_alone: bool) -> None:
+        tally, environment = self.tallies[rule], self.environment
+        if tally.slow >= _MOST_SLOW:
+            return
+        properties = given.function.properties
+        before, after = (read_body(body, environment.layout, properties) for body in bodies)
+        start = time.process_time()
+        result = check_refinement(before, after, environment)
+        is_trivial = result.verdict == "proved" and not is_evidence(before, after, environment)
+        tally.slow += time.process_time() - start > environment.seconds / 2
+        tally.own += (rule == given.rule) * (0.5 if is_trivial else 1)
+        if is_trivial:
+            tally.trivial += 1
+            if given.seed in tally.seeds[1:]:  # Its variations are likely to be trivial too.
+                tally.seeds.remove(given.seed)
+            return
+        tally.verdicts[result.verdict] += 1
+        if result.counterexample:
+            miscompile = Miscompile(rule, before, after, result.counterexample)
+            tally.findings.append(Finding(miscompile, is_alone))
+            tally.seeds.append(given.seed)  # Its variations show what the fault depends on.
+        elif result.verdict == "unsupported":
+            tally.reasons[result.reason] += 1
+            tally.suspicions += [result.reason] * result.is_suspect
+
+    def _survive(
+        self, llc: Llc, program: Program, inputs: Sequence[Input], only: set[int]
+    ) -> Sequence[Rewrite]:
+        """Runs some inputs. Records each that fails, takes it out of `only`, and runs them again.
+
+        Inputs for one rule tend to fail alike, so the rest are skipped after a few failures.
         """
-        only, hangs = set(range(len(inputs))), 0
-        while isinstance(done := self.llc.run(program, only), RuleFailure):
+        failures, hangs = Counter[str](), 0
+        while isinstance(done := llc.run(program, only), RuleFailure):
             if done.function not in only:
                 return ()
             rule, function, _ = inputs[done.function]
             only.remove(done.function)
             if done.code == "llc-timeout":  # The limit was for all the functions together.
-                again = self.llc.run(program, [done.function])
+                again = llc.run(program, [done.function])
                 if not isinstance(again, RuleFailure):
                     continue
                 done = again
-            crashes = self.tallies[rule].crashes
-            crashes.append(Crash(function, done))
-            if len(crashes) > 1 or done.code == "llc-timeout":
+            is_hang = done.code == "llc-timeout"
+            if llc.settings.alone:
+                self.tallies[rule].findings.append(Finding(Crash(function, done), True))
+                self.hung.update([rule] * is_hang)
+            else:
+                self.tallies[rule].crashes.append(Crash(function, done))
+            failures[rule] += 1
+            if failures[rule] >= _MOST_FAILURES or is_hang:
                 only -= {i for i in only if i > done.function and inputs[i].rule == rule}
-            hangs += done.code == "llc-timeout"
+            hangs += is_hang
             if hangs > 1:
-                only = {i for i in only if i < done.function}
+                only -= {i for i in only if i > done.function}
         return done

@@ -5,13 +5,14 @@ from contextlib import suppress
 from os.path import basename
 
 from gicomb.fuzz.batch import Crash
-from gicomb.host import Llc, RuleFailure
+from gicomb.host import Llc
 from gicomb.matcher.lower import lower
 from gicomb.mir.reader import read_body
 from gicomb.rules.patterns import CXXPattern
 from gicomb.rules.rule import Rule
 from gicomb.source.diagnostics import InputError
 from gicomb.validate.environment import Environment
+from gicomb.validate.reduce_input import failure_on
 
 
 class Blame:
@@ -56,9 +57,7 @@ class Blame:
 
     def _is_cure(self, crash: Crash, rules: Sequence[str]) -> bool:
         """Whether llc finishes on the input once these rules are turned off."""
-        llc = self._llc.without(rules)
-        loaded = llc.read_valid([crash.function], self._environment.triple)
-        return any(not isinstance(llc.run(program, [0]), RuleFailure) for program, _ in loaded)
+        return not failure_on(crash.function, self._llc.without(rules), self._environment)
 
 
 def _has_line(rule: Rule, frame: str | None) -> bool:

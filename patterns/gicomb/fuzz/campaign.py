@@ -3,20 +3,21 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
+from math import ceil
 from random import Random
 from typing import Literal, NamedTuple
 
-from gicomb.fuzz.batch import Batch, Crash, Tally, run_batch
+from gicomb.fuzz.batch import Batch, Crash, Finding, Tally, run_batch
 from gicomb.fuzz.blame import Blame
+from gicomb.fuzz.faults import Fault, distinct_faults
 from gicomb.fuzz.opcodes import Vocabulary
 from gicomb.fuzz.orders import Generator, Input, Order
 from gicomb.fuzz.palette import Style
 from gicomb.host import Llc, RuleFailure
-from gicomb.mir.builder import standalone
-from gicomb.mir.printer import print_body, print_module
+from gicomb.mir.printer import print_body
 from gicomb.rules.rule import Rule
 from gicomb.validate.environment import Environment
-from gicomb.validate.reduce_input import Miscompile, reduce_failure, reduce_miscompile
+from gicomb.validate.reduce_input import Miscompile
 from gicomb.workers import parallel_map
 
 Verdict = Literal["tested", "refuted", "failed", "unsupported", "timeout", "unfired"]
@@ -25,9 +26,15 @@ _ROUNDS = 12
 _BATCH = 250
 _INPUTS_PER_FIRING = 20
 """A rule is given up on after this many inputs for each firing that was asked for."""
-_LEAST_PATIENCE = 2500
+_LEAST_PATIENCE = 3000
+_SPARE = 2
+"""A round aims at this many firings for each check, so that it can check the least usual."""
 _STRAY_CHECKS = 4
 """A batch checks this many firings of a rule even if no input was ordered for that rule."""
+_MOST_CRASHES = 3
+"""A rule is only run alone once the combiner has failed on this many of its inputs, or has run a
+quarter of those that the rule may get."""
+_TRIVIAL = "what it rewrote was always undefined, poison or unused, so any new code would pass"
 
 
 class Tested(NamedTuple):
@@ -39,13 +46,12 @@ class Tested(NamedTuple):
     inputs: int
     fired: int
     checked: int
-    """The firings that were proved right."""
+    """The firings that were proved right, and could have been wrong."""
+    trivial: int
+    """The firings that were right whatever the rule built."""
     undecided: int
     reason: str = ""
-    miscompile: Miscompile | None = None
-    failure: RuleFailure | None = None
-    file: str | None = None
-    """MIR that shows the miscompile or the failure."""
+    faults: Sequence[Fault] = ()
 
 
 def default_firings(rules: int) -> int:
@@ -66,7 +72,7 @@ def run_campaign(
     jobs: int | None = None,
     progress: Callable[[int, int], None] | None = None,
 ) -> list[Tested]:
-    """Generates inputs for the `chosen` rules, and runs all the combiner's `rules` on them.
+    """Generates inputs for the `chosen` rules, and runs each alone and with all the `rules`.
 
     `helpers` is C++ that the rules call. Any other rule that goes wrong is reported too.
     """
@@ -81,27 +87,12 @@ def run_campaign(
                 if progress:
                     progress(sum(not campaign.needs_more(n) for n in generator.shapes), len(chosen))
     asked = {rule.name for rule in chosen}
-    names = [rule.name for rule in rules if rule.name in asked or campaign.finding(rule.name)]
-    results = {name: campaign.result(name) for name in names}
-    findings = [(results[name], found) for name in results if (found := campaign.finding(name))]
+    findings = {name: t.findings for name, t in campaign.tallies.items() if t.findings}
     with parallel_map(jobs, len(findings)) as run:
-        reduced = run(partial(_reduced, llc, environment), findings)
-        results |= {result.rule: result for result in reduced}
-    return list(results.values())
-
-
-def _reduced(llc: Llc, environment: Environment, item: tuple[Tested, Miscompile | Crash]) -> Tested:
-    """Adds a finding, with its input reduced, to a result. This runs in a worker process."""
-    result, found = item
-    if isinstance(found, Miscompile):
-        found = reduce_miscompile(found, llc, environment)
-        file = found.file or print_module(standalone([found.before], environment.triple))
-        return result._replace(miscompile=found._replace(file=file), file=file)
-    function, failure = found
-    if failure.code != "llc-timeout":
-        function, failure = reduce_failure(function, failure, llc, environment)
-    file = print_module(standalone([function], environment.triple))
-    return result._replace(failure=failure, file=file)
+        reduced = run(partial(distinct_faults, llc, environment), findings.items())
+        faults = dict(zip(findings, reduced, strict=True))
+    names = (rule.name for rule in rules if rule.name in asked or rule.name in faults)
+    return [campaign.result(name, faults.get(name, ())) for name in names]
 
 
 class _Campaign:
@@ -110,36 +101,46 @@ class _Campaign:
     ) -> None:
         self.rules = {rule.name: rule for rule in rules}
         self.generator, self.blame, self.firings = generator, blame, firings
-        self.patience = max(firings * _INPUTS_PER_FIRING, min(_LEAST_PATIENCE, firings * 50))
+        self.patience = max(firings * _INPUTS_PER_FIRING, min(_LEAST_PATIENCE, firings * 100))
         self.most_slow = 4 + firings // 40
+        self.most_crashes = 6 + firings // 20
         self.tallies = {name: Tally() for name in self.rules}
-        self.crashes: dict[str, Crash] = {}
-        """The first crash that each rule is blamed for."""
 
     def add(self, tallies: Mapping[str, Tally]) -> None:
         for name, tally in tallies.items():
             self.tallies[name].add(tally)
             for crash in tally.crashes:
-                self.crashes.setdefault(self.blame.rule(crash, name), crash)
+                self.tallies[self.blame.rule(crash, name)].findings.append(Finding(crash, False))
 
-    def finding(self, name: str) -> Miscompile | Crash | None:
-        return next(iter(self.tallies[name].miscompiles), None) or self.crashes.get(name)
+    def _failures(self, name: str) -> list[RuleFailure]:
+        found = (finding.found for finding in self.tallies[name].findings)
+        return [each.failure for each in found if isinstance(each, Crash)]
+
+    def _hangs(self, name: str) -> bool:
+        return any(failure.code == "llc-timeout" for failure in self._failures(name))
 
     def needs_more(self, name: str) -> bool:
+        """A rule that has gone wrong is tested further, since it may have other faults."""
         tally = self.tallies[name]
         is_hopeless = (tally.inputs and not tally.valid) or tally.slow >= self.most_slow
         is_done = tally.own >= self.firings or tally.inputs >= self.patience
-        return not (is_done or is_hopeless or self.finding(name))
+        crashes = sum(is_alone and isinstance(found, Crash) for found, is_alone in tally.findings)
+        return not (is_done or is_hopeless or crashes >= self.most_crashes or self._hangs(name))
 
     def batches(self, number: int, random: Random) -> Iterator[Batch]:
         """Plans a whole round at once, and then generates its batches as they are asked for."""
         strays = {
             name: _STRAY_CHECKS
             for name, tally in self.tallies.items()
-            if name in self.generator.shapes and not self.finding(name)
+            if name in self.generator.shapes
             if tally.verdicts.total() < self.firings and not tally.slow
         }
-        hanging = frozenset(n for n, c in self.crashes.items() if c.failure.code == "llc-timeout")
+        hanging = frozenset(filter(self._hangs, self.rules))
+        isolated = frozenset(
+            name
+            for name, tally in self.tallies.items()
+            if len(tally.crashes) >= _MOST_CRASHES or tally.inputs >= self.patience / 4
+        )
         plans: list[tuple[list[Order], Random]] = []
         orders: list[Order] = []
         names = [name for name in self.generator.shapes if self.needs_more(name)]
@@ -150,7 +151,8 @@ class _Campaign:
                 orders = []
         for orders, own in plans:
             checks = Counter(strays) + Counter({order.rule: order.checks for order in orders})
-            yield Batch(self._inputs(orders, own), checks, hanging)
+            seen = {order.rule: self.tallies[order.rule].features for order in orders}
+            yield Batch(self._inputs(orders, own), checks, hanging, isolated, seen)
 
     def _inputs(self, orders: Sequence[Order], random: Random) -> list[Input]:
         inputs: dict[object, Input] = {}
@@ -159,39 +161,40 @@ class _Campaign:
             tally.inputs += order.inputs
             for _ in range(order.inputs):
                 if new := self.generator.make(order, f"f{len(inputs)}", random):
-                    key = print_body(new.function), new.seed.style == "legalized"
+                    key = order.rule, print_body(new.function), *new.function.properties
                     tally.valid += inputs.setdefault(key, new) is not new
         return list(inputs.values())
 
     def _order(self, name: str, number: int, random: Random) -> Order:
         """The checks are spread over rounds, so that later inputs can vary earlier ones."""
         tally = self.tallies[name]
-        checks = min(self.firings - tally.own, max(8, self.firings // 4))
-        rate = (tally.own + 1) / (tally.inputs + 2)
+        checks = min(ceil(self.firings - tally.own), max(8, self.firings // 4))
+        rate = (tally.hits + 1) / (tally.inputs + 2)
         if tally.seeds:
             rate = max(rate, 0.15)
-        count = min(round(checks / rate) + 4, 2 * _BATCH, self.patience - tally.inputs)
+        count = min(round(_SPARE * checks / rate), 2 * _BATCH, self.patience - tally.inputs)
         seeds = random.sample(tally.seeds, min(len(tally.seeds), 30))
-        styles: list[Style] = ["any", "any", "any", "any", "narrow", "wide"]
+        styles: list[Style] = ["any", "any", "any", "any", "narrow", "wide", "native", "legalized"]
         if tally.slow:
             styles = ["narrow" if n else "any" for n in range(8)]
             seeds = [seed._replace(style="narrow") for seed in seeds]
-        elif number > 1 and not tally.fired:
-            styles += ["legalized", "legalized"]
+        elif number and not tally.fired:
+            styles += ["native", "native", "legalized", "legalized"]
+        if self.generator.wants_banks(name):
+            styles += ["selected"] * (len(styles) // 2)
         return Order(name, count, checks, seeds, 0.6 if rate > 0.2 else 0.25, styles)
 
-    def result(self, name: str) -> Tested:
-        """Gives the verdict on a rule. `_reduced` adds its finding, if it has one."""
+    def result(self, name: str, faults: Sequence[Fault]) -> Tested:
         tally = self.tallies[name]
         proved = tally.verdicts["proved"]
         undecided = tally.verdicts["timeout"] + tally.verdicts["unsupported"]
-        place = str(self.rules[name].record.span)
-        result = Tested(name, place, "tested", tally.inputs, tally.fired, proved, undecided)
-        if found := self.finding(name):
-            return result._replace(verdict="failed" if isinstance(found, Crash) else "refuted")
+        counts = tally.inputs, tally.fired, proved, tally.trivial, undecided
+        result = Tested(name, str(self.rules[name].record.span), "tested", *counts, faults=faults)
+        if faults:
+            is_refuted = isinstance(faults[0].shown, Miscompile)
+            return result._replace(verdict="refuted" if is_refuted else "failed")
         if tally.suspicions:
             return result._replace(verdict="unsupported", reason=tally.suspicions[0])
-        # A few firings can be right by luck, as where the old result is poison.
         if proved > tally.verdicts["unsupported"]:
             return result
         if not tally.fired:
@@ -199,8 +202,6 @@ class _Campaign:
             return result._replace(verdict="unfired", reason=reason)
         if tally.verdicts["timeout"] > tally.verdicts["unsupported"]:
             return result._replace(verdict="timeout", reason="no firing was decided in time")
-        reasons = tally.reasons
-        reason = max(
-            reasons, key=reasons.__getitem__, default="it fired only after many other rules"
-        )
+        reason = _TRIVIAL if tally.trivial else "it fired only after many other rules"
+        reason = max(tally.reasons, key=tally.reasons.__getitem__, default=reason)
         return result._replace(verdict="unsupported", reason=reason)

@@ -1,19 +1,22 @@
-"""Makes valid MIR in the shape of a rule's match, with random trees where that says nothing.
+"""Makes valid MIR in the shape of a rule's match, with idioms and trees where that says nothing.
 
 The shape is the graph that the lints sketch from a candidate's checks.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from random import Random
 from typing import NamedTuple
 
 from gicomb.fuzz import opcodes
+from gicomb.fuzz.banks import with_banks
 from gicomb.fuzz.draws import Draws, Unfit
 from gicomb.fuzz.hints import Hints
-from gicomb.fuzz.leaves import Leaves, Place
+from gicomb.fuzz.idioms import Site
+from gicomb.fuzz.leaves import Place
 from gicomb.fuzz.opcodes import GROWABLE, Vocabulary
 from gicomb.fuzz.palette import Palette, Style
+from gicomb.fuzz.trees import Trees
 from gicomb.matcher.candidate import Candidate
 from gicomb.mir import operands as mir
 from gicomb.mir.builder import use
@@ -27,10 +30,11 @@ from gicomb.simulate.witness import in_order
 from gicomb.target import instructions as target
 from gicomb.target.instructions import Slot, SlotKind
 from gicomb.target.llt import LLT
+from gicomb.target.opcodes import row_of
+from gicomb.target.relations import LANE_EACH
 from gicomb.target.rows import Role, Trait
 
 _ATTEMPTS = 60
-_MAX_VALUES = 60
 _REGISTERS = (SlotKind.REGISTER, SlotKind.ANY)
 
 
@@ -68,32 +72,30 @@ def _nodes(candidate: Candidate) -> list[Node]:
     return in_order(sketch(candidate).root)
 
 
-class _Generator(Leaves):
+class _Generator(Trees):
     def __init__(
         self, candidate: Candidate, vocabulary: Vocabulary, hints: Hints, draws: Draws, style: Style
     ) -> None:
         super().__init__(vocabulary, hints, draws)
-        self.legalized = style == "legalized"
+        self.style = style
         self.nodes = nodes = _nodes(candidate)
         """The instructions that the rule matches. The root is the last."""
         self.operands: dict[Value, mir.Operand] = {}
         self.types: dict[Type, LLT] = {}
         """`operands` and `types` hold what has been chosen so far for the graph's open parts."""
         self.made: dict[str, tuple[Instruction, dict[int, LLT]]] = {}
-        self.grown: list[str] = []
-        """The opcodes so far, apart from those of constants."""
-        self.appetite = draws.pick("appetite", (0.3, 1, 1, 3))
-        """How much this input favours constants. Some rules want many, and some none."""
         known = {v.type: v.type.llt for node in nodes for v in node if v.is_register}
         asked = [type for type in known.values() if type]
         for node in nodes:
-            if node.opcode.startswith("G_BUILD_VECTOR") and len(node.uses) > 2:
+            relations = (each.relation for each in row_of(node.opcode).meaningful)
+            if len(node.uses) > 2 and LANE_EACH in relations:
                 asked += [LLT(bits, len(node.uses)) for bits in (8, 16, 32)]
         self.palette = Palette(draws, vocabulary, asked, style)
 
     def function(self, name: str) -> Function:
         draws, writer = self.draws, self.writer
         depth = draws.pick("depth", (0, 0, 1, 1, 2) if len(self.nodes) > 1 else (1, 1, 2, 2, 3))
+        depth = max(depth, 2) if self.is_focused and len(self.nodes) == 1 else depth
         root = self._matched("root", self.nodes[-1], depth)
         results = list(root.defs)
         if len(results) > 1 and draws.chance("dead", 0.3):
@@ -103,10 +105,12 @@ class _Generator(Leaves):
             case "user" if root.defs:
                 results[:1] = self._user(root.defs[0]) or results[:1]
             case "twin" if root.defs and not root.is_phi:
-                results += self._twin(root)
+                for number in range(draws.between("twins", 1, 3)):
+                    results += self._twin(f"twin{number}", root)
         if draws.chance("shared", 0.15):
             results.append(draws.pick("shared/which", writer.values))
-        return writer.finish(name, results, self.legalized)
+        function = writer.finish(name, [*results, *self.observed], self.style == "legalized")
+        return with_banks(function, self.vocabulary.banks) if self.style == "selected" else function
 
     def _user(self, value: Register) -> tuple[Register, ...]:
         """Adds a user of the root, which some rules look at."""
@@ -124,12 +128,20 @@ class _Generator(Leaves):
         except Unfit:
             return ()
 
-    def _twin(self, root: Instruction) -> tuple[Register, ...]:
-        """Adds an instruction like the root. Some rules look for one, such as a remainder."""
-        opcode = self._relative("twin/opcode", root.opcode)
+    def _twin(self, key: str, root: Instruction) -> tuple[Register, ...]:
+        """Adds an instruction like the root, perhaps with another first operand.
+
+        Some rules look for one, such as a remainder beside a quotient.
+        """
+        opcode = self.relative(f"{key}/opcode", root.opcode)
+        operands = [*root.operands]
+        if self.draws.chance(f"{key}/other", 0.4):
+            opcode, types = root.opcode, {value.name: value.type for value in self.writer.values}
+            if len(root.read) > 1 and (type := types[root.read[0].name]):
+                operands[operands.index(root.read[0])] = use(self.writer.input(type))
         defs = tuple(self.writer.result(r.type) for r in root.defs if r.type)
         flags = root.flags if opcode == root.opcode else ()
-        self.writer.add(Instruction(defs, opcode, root.operands, flags, memory=root.memory))
+        self.writer.add(Instruction(defs, opcode, tuple(operands), flags, memory=root.memory))
         return defs
 
     def _matched(self, key: str, node: Node, depth: int) -> Instruction:
@@ -156,7 +168,7 @@ class _Generator(Leaves):
         first: Register | None = None,
         on_floats: bool = False,
     ) -> Instruction:
-        """Writes an instruction after its operands. `first` is its first use, if that is given."""
+        """`node` is the part of the rule's match that the instruction stands for, if any."""
         opcode, row = instruction.opcode, instruction.row
         count = instruction.repeats(len(node)) if node and node.most == len(node) else None
         types = self.palette.complete(key, instruction, known, count)
@@ -173,6 +185,12 @@ class _Generator(Leaves):
         for slot, value in zip(slots, values, strict=True):
             if slot.type_index is not None:
                 self.types.setdefault(value.type, types[slot.type_index])
+        uses, roles = values[def_count:], {*row.roles.values()}
+        if not first and not on_floats and Role.FLOAT not in roles and self._are_free(uses):
+            site = Site(Place(key, max(depth - 1, 0), opcode), types, len(uses))
+            odds = 0.55 if self.is_focused else 0.25 if node else 0.1
+            self.operands.update(zip(uses, self.idiom(site, odds), strict=False))
+        self.widths.update(dict.fromkeys(type.bits for type in types.values()))
         operands: list[mir.Operand] = []
         for number, slot in list(enumerate(slots))[def_count:]:
             role = row.roles.get(slot.type_index)
@@ -201,9 +219,14 @@ class _Generator(Leaves):
         flags = self.flags(key, opcode, node, on_floats)
         made = Instruction(defs, opcode, tuple(operands), flags)
         made.memory = self.memory(key, opcode, types)
-        self.writer.add(made)
+        self.write(key, made)
         self.made.update((register.name, (made, types)) for register in defs[:1])
         return made
+
+    def _are_free(self, values: Sequence[Value]) -> bool:
+        """Whether the rule's match asks nothing of these operands, beyond their types."""
+        is_asked = any(v.source or v.literal is not None or v in self.operands for v in values)
+        return not is_asked and len({*values}) == len(values)
 
     def _type(self, key: str, slot: Slot, types: Mapping[int, LLT], value: Value) -> LLT:
         if slot.type_index is not None:
@@ -231,7 +254,7 @@ class _Generator(Leaves):
         elif value.literal is SOME_CONSTANT:
             self.operands[value] = self.constant(place._replace(is_float=False), type)
         else:
-            self.operands[value] = self._register(place, type)
+            self.operands[value] = self.register(place, type)
         found = self.operands[value]
         if not isinstance(found, Register):
             if slot.kind is SlotKind.REGISTER:
@@ -259,85 +282,6 @@ class _Generator(Leaves):
         self.writer.add(phi := Instruction((result,), opcode, (values[0], test, values[1], body)))
         return phi
 
-    def _register(self, place: Place, type: LLT) -> Register:
-        """Makes what stands where a pattern names only a register."""
-        draws, key = self.draws, place.key
-        same = [value for value in self.writer.values if value.type == type]
-        grows = place.depth > 0 and len(self.writer.values) < _MAX_VALUES
-        ways = {
-            "input": 2.5,
-            "again": 3 * bool(same),
-            "constant": self.appetite * (12 if place.limit else 0.8 if place.is_first else 3),
-            "tree": grows * (2 if place.limit else 9 if place.is_first else 5),
-            "mirror": 8 * bool(place.sibling and place.sibling[0].defs[0].type == type),
-            "undef": 2 if "G_IMPLICIT_DEF" in self.hints.opcodes else 0.15,
-        }
-        match draws.weighted(f"{key}/way", ways):
-            case "again":
-                return draws.pick(f"{key}/again", same + [v for v in same if "in" in v.name] * 2)
-            case "constant":
-                return self.constant(place, type)
-            case "undef":
-                return self.simple("G_IMPLICIT_DEF", type)
-            case "mirror" if like := self._mirror(place):
-                return like
-            case "tree" if tree := self._tree(place, type):
-                return tree
-        return self.writer.input(type)
-
-    def _mirror(self, place: Place) -> Register | None:
-        """Makes an operand like the previous one, often from the same value, as many rules want."""
-        assert place.sibling
-        draws, key, (sibling, types) = self.draws, f"{place.key}/mirror", place.sibling
-        opcode = draws.pick(key, [sibling.opcode, self._relative(f"{key}/opcode", sibling.opcode)])
-        if opcode not in GROWABLE or not sibling.read:
-            return None
-        first = sibling.read[0] if draws.chance(f"{key}/same", 0.6) else None
-        instruction = self.vocabulary.instructions[opcode]
-        try:
-            return self.instruction(place.key, instruction, 0, types, first=first).defs[0]
-        except Unfit:
-            return None
-
-    def _relative(self, key: str, opcode: str) -> str:
-        """Draws an opcode of the same family that takes the same operands."""
-        known = self.vocabulary.instructions
-        like = [name for name in opcodes.relatives(opcode) if name in known]
-        like = [name for name in like if _same_signature(known[name], known[opcode])]
-        return self.draws.pick(key, like or [opcode])
-
-    def _tree(self, place: Place, type: LLT) -> Register | None:
-        """Grows a random tree. An opcode that does not fit may leave harmless dead instructions."""
-        sources = {
-            self.hints.opcodes: 6,
-            opcodes.relatives(place.user): 1.5,
-            tuple(self.grown): 1.5,
-            opcodes.FLOAT_TREE if place.is_float else opcodes.ANY_TREE: 3,
-        }
-        if type.element == LLT(1):
-            sources[("G_ICMP", "G_ICMP", "G_FCMP")] = 8
-        if type.lanes:
-            sources[opcodes.relatives("G_BUILD_VECTOR")] = 2
-        sources.pop((), None)
-        for attempt in range(6):
-            key = f"{place.key}/try{attempt}"
-            opcode = self.draws.pick(f"{key}/opcode", self.draws.weighted(key, sources))
-            instruction = self.vocabulary.instructions.get(opcode)
-            if not instruction or not instruction.defs or opcode not in GROWABLE:
-                continue
-            if instruction.row.roles[0] is Role.FLOAT and not place.is_float and attempt < 3:
-                continue
-            result = len(instruction.defs) - 1 if type.bits == 1 else 0
-            known = {instruction.defs[result].type_index or 0: type}
-            try:
-                made = self.instruction(
-                    place.key, instruction, place.depth - 1, known, on_floats=place.is_float
-                )
-            except Unfit:
-                continue
-            return self.draws.pick(f"{key}/result", [r for r in made.defs if r.type == type])
-        return None
-
 
 def _repeats(instruction: target.Instruction, types: Mapping[int, LLT]) -> int:
     """How often the repeating operand occurs; 1 for an opcode that has none."""
@@ -355,12 +299,6 @@ def _spread(node: Node, count: int) -> list[Value]:
         raise Unfit
     end = node.defs if node.instruction and node.instruction.variadic_defs else len(values)
     return [*values[:end], *(Value() for _ in range(more)), *values[end:]]
-
-
-def _same_signature(a: target.Instruction, b: target.Instruction) -> bool:
-    slots = [[slot[1:] for slot in each.defs + each.uses] for each in (a, b)]
-    same_types = a.row.required == b.row.required
-    return slots[0] == slots[1] and same_types and Trait.LOAD not in a.row.traits
 
 
 def _limit(role: Role | None, types: Mapping[int, LLT]) -> int | None:

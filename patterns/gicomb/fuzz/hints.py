@@ -12,6 +12,8 @@ class Hints(NamedTuple):
 
     opcodes: tuple[str, ...] = ()
     numbers: tuple[int, ...] = ()
+    banks: bool = False
+    """Whether it asks about register banks, and so is meant to run after they are selected."""
 
 
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
@@ -61,7 +63,8 @@ def read_hints(name: str, code: Sequence[str], helpers: str, opcodes: Collection
                 found += spelled.get("".join(words[start:end]), ())
                 start = end
     known = (name for name in found if name in opcodes)
-    return Hints(tuple(dict.fromkeys(known)), tuple(dict.fromkeys(numbers)))
+    banks = any("RegBank" in text or "RegisterBank" in text for text in texts)
+    return Hints(tuple(dict.fromkeys(known)), tuple(dict.fromkeys(numbers)), banks)
 
 
 def _with_callees(code: Sequence[str], helpers: str) -> list[str]:

@@ -4,7 +4,8 @@ Most constants are at the edges where rules go wrong.
 """
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from random import Random
 from typing import Literal, NamedTuple
 
 from gicomb.fuzz.draws import Draws, Unfit
@@ -18,6 +19,7 @@ from gicomb.mir.operands import Register
 from gicomb.rules.operands import FloatLiteral
 from gicomb.simulate.example import operand_of
 from gicomb.simulate.graph import SOME_CONSTANT, Node, Value
+from gicomb.smt.terms import limits
 from gicomb.target.flags import FLAG_WORDS, FLOAT_PREDICATES, INT_PREDICATES
 from gicomb.target.instructions import SlotKind
 from gicomb.target.llt import LLT
@@ -50,13 +52,17 @@ class Leaves:
         self.writer = Builder(vocabulary.layout.pointer())
         self.seen: list[int] = []
         """The integers that the input has so far."""
+        self.widths: dict[int, None] = {}
+        """The widths of the types that the input has so far, in order."""
+        self.observed: list[Register] = []
+        """The values that the function must return, besides those of the root."""
         self.flag_rate = draws.pick("flags", (0, 0, 0.3, 0.3, 0.6, 1))
 
     def immediate(
         self, place: Place, kind: SlotKind, types: Mapping[int, LLT], value: Value
     ) -> mir.Operand:
         """Makes an operand that is no register. `value` says what the rule asks of it."""
-        draws, key, opcode = self.draws, f"{place.key}/constant", place.user
+        key, opcode = f"{place.key}/constant", place.user
         bits, literal = types[0].bits if types else 64, value.literal
         match kind:
             case SlotKind.IMMEDIATE | SlotKind.ANY:
@@ -69,13 +75,15 @@ class Leaves:
                 return mir.IntConstant.of(bits, number or int(opcode != "G_CONSTANT"))
             case SlotKind.FLOAT_CONSTANT:
                 return self._float(key, bits)
-            case SlotKind.INT_PREDICATE:
-                return mir.Predicate(False, draws.pick(key, INT_PREDICATES + ("eq", "ne") * 2))
-            case SlotKind.FLOAT_PREDICATE:
-                return mir.Predicate(True, draws.pick(key, FLOAT_PREDICATES))
+            case SlotKind.INT_PREDICATE | SlotKind.FLOAT_PREDICATE:
+                return self.predicate(key, kind is SlotKind.FLOAT_PREDICATE)
             case SlotKind.OTHER if opcode == "G_SHUFFLE_VECTOR":
                 return self._mask(key, types[0].lanes, types[1].lanes)
         raise Unfit
+
+    def predicate(self, key: str, is_float: bool) -> mir.Predicate:
+        names = FLOAT_PREDICATES if is_float else INT_PREDICATES + ("eq", "ne") * 2
+        return mir.Predicate(is_float, self.draws.pick(key, names))
 
     def _plain(
         self, key: str, opcode: str, types: Mapping[int, LLT], given: int | None
@@ -95,20 +103,33 @@ class Leaves:
         return mir.Immediate(given)
 
     def _mask(self, key: str, lanes: int, each: int) -> mir.ShuffleMask:
-        draws = self.draws
-        start = draws.pick(f"{key}/start", (0, each, each // 2))
-        way = draws.weighted(key, {"any": 4, "run": 3, "first": 2, "second": 2, "undef": 1})
-        low, high = each if way == "second" else 0, (each if way == "first" else 2 * each) - 1
-        return mir.ShuffleMask(
-            tuple(
-                None
-                if way == "undef" or draws.chance(f"{key}/undef{lane}", 0.08)
-                else (start + lane) % (2 * each)
-                if way == "run"
-                else draws.between(f"{key}/{lane}", low, high)
-                for lane in range(lanes)
-            )
+        """Draws one of the patterns that vector units have, often with a lane out of place."""
+        draws, total = self.draws, 2 * each
+        start, odd = (
+            draws.pick(f"{key}/start", (0, each, each // 2)),
+            draws.between(f"{key}/odd", 0, 1),
         )
+        random, positions = Random(draws.fraction(f"{key}/lanes")), range(lanes)
+        shuffled = random.sample(range(each), each)
+        patterns: dict[str, Sequence[int | None]] = {
+            "any": [random.randrange(total) for _ in positions],
+            "one source": [odd * each + random.randrange(each) for _ in positions],
+            "run": [start + n for n in positions],
+            "reversed": [start + lanes - 1 - n for n in positions],
+            "permuted": [odd * each + shuffled[n % each] for n in positions],
+            "splat": [random.randrange(total)] * lanes,
+            "blend": [n + each * random.randrange(2) for n in positions],
+            "interleaved": [odd * each // 2 + n // 2 + n % 2 * each for n in positions],
+            "strided": [odd + 2 * n for n in positions],
+            "transposed": [odd + n - n % 2 + n % 2 * each for n in positions],
+            "undefined": [None] * lanes,
+        }
+        way = draws.pick(key, [*patterns, "any", "one source", "one source", "run", "run"])
+        mask = [None if index is None else index % total for index in patterns[way]]
+        if draws.chance(f"{key}/miss", 0.15):
+            mask[random.randrange(lanes)] = random.randrange(total)
+        holes = [draws.chance(f"{key}/undef{lane}", 0.08) for lane in positions]
+        return mir.ShuffleMask(tuple(None if holes[n] else mask[n] for n in positions))
 
     def literal(self, type: LLT, literal: int | FloatLiteral) -> Register:
         """Makes the constant, or the splat, that a rule asks for."""
@@ -151,6 +172,8 @@ class Leaves:
         if limit:
             ways = {"inside": 8, "limit": 4, "edge": 1}
         ways |= {"related": (4 if limit else 5) * bool(seen), "hinted": 2 * bool(hinted)}
+        narrower = [width for width in self.widths if 1 < width < bits]
+        ways["narrower"] = 4 * bool(narrower)
         span = limit or bits
         k = draws.between(f"{key}/bit", 0, span - 1)
         match draws.weighted(f"{key}/way", ways):
@@ -175,6 +198,10 @@ class Leaves:
                 if not limit:
                     options += [~c, ~c, -c, (1 << c % bits) - 1, 1 << c % bits, -1 << c % bits]
                     options += [((1 << bits) - 1) >> c % bits, (1 << c % bits >> 1) - 1]
+            case "narrower":
+                width = draws.pick(f"{key}/width", narrower)
+                options = [*limits(width, True), *[limits(width, False)[1]] * 3, 1 << width]
+                options = [width, width, width - 1, span - width] if limit else options
             case "hinted":
                 c = draws.pick(f"{key}/hint", hinted)
                 options = [c, c, c, c + 1, c - 1, -c]
@@ -212,7 +239,7 @@ class Leaves:
             type = LLT(
                 self.draws.pick(f"{key}/type/memory", [n for n in (8, 16, 32) if n < type.bits])
             )
-        flags = ("volatile",) * self.draws.chance(f"{key}/flag/volatile", 0.1)
+        flags = ("volatile",) * self.draws.chance(f"{key}/flag/volatile", 0.15)
         alignment = self.draws.pick(f"{key}/alignment", (1, 1, 4, 16))
         access: Literal["load", "store"] = "store" if Trait.STORE in traits else "load"
         return (mir.MemoryOperand(access, type, flags, attributes=(f"align {alignment}",)),)

@@ -58,6 +58,8 @@ class Vocabulary(NamedTuple):
     instructions: Mapping[str, Instruction]
     layout: DataLayout
     release: int
+    banks: tuple[str, ...] = ()
+    """The register banks of an integer and of a float, where the target has them."""
 
     def flags(self, opcode: str) -> list[str]:
         """Lists an opcode's flags, but for `inbounds`, under which no fault could be confirmed."""

@@ -61,9 +61,15 @@ class Generator:
         for rule in rules:
             code = [*rule.match, *(p for each in rule.alternatives for p in each.predicates)]
             texts = [pattern.span.text for pattern in code if isinstance(pattern, CXXPattern)]
+            # The C++ of a `combine` both matches and applies.
+            texts = texts or [each.span.text for each in rule.apply if isinstance(each, CXXPattern)]
             if candidates := lower(rule):
                 hints = read_hints(rule.name, texts, helpers, vocabulary.instructions)
                 self.shapes[rule.name] = candidates, hints
+
+    def wants_banks(self, rule: str) -> bool:
+        """A rule that never looks at banks is not meant to keep them, so it gets none."""
+        return bool(self._vocabulary.banks) and self.shapes[rule][1].banks
 
     def make(self, order: Order, name: str, random: Random) -> Input | None:
         """Gives one input, or None if no types were found that fit the pattern."""

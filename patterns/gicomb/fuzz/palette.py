@@ -14,15 +14,19 @@ from gicomb.target.llt import LLT
 from gicomb.target.requirements import Relation, Requirement, bind, valid_types, why_invalid
 from gicomb.target.rows import Role, Trait
 
-Style = Literal["any", "narrow", "wide", "legalized"]
-"""C++ often goes wrong where a type is too narrow for a number, or too wide for `uint64_t`."""
+Style = Literal["any", "narrow", "wide", "native", "legalized", "selected"]
+"""C++ often goes wrong where a type is too narrow for a number, or too wide for `uint64_t`.
+
+The last three styles keep to types that fill a usual register, for rules that ask what is legal. A
+`legalized` function says that it is, and a `selected` one has register banks too.
+"""
 
 _WIDE = {65: 1, 128: 2}
 _NARROW = {1: 1, 2: 1, 3: 1, 4: 2, 5: 2, 7: 1, 8: 6, 16: 1}
 _USUAL = {8: 4, 16: 3, 32: 5, 64: 4}
 _ODD = {1: 3, 2: 1, 3: 1, 4: 1, 5: 1, 7: 1, 13: 1, 24: 2, 33: 1, 48: 1, 65: 1, 128: 4}
 _LANES = {0: 14, 2: 3, 3: 0.5, 4: 2, 8: 0.3}
-_MAX_SIZE, _MAX_LANES = 512, 8
+_MAX_SIZE, _MAX_LANES, _REGISTER_BITS = 512, 8, 128
 
 
 def _width_in(*widths: int) -> Relation:
@@ -57,9 +61,15 @@ class Palette:
         self.lanes = min(self.lanes, 2) if self.is_narrow else self.lanes
         widths: list[int] = []
         for number in range(3):
-            is_odd = style != "legalized" and draws.chance(f"type/odd{number}", 0.25)
+            is_odd = draws.chance(f"type/odd{number}", 0.25)
             weights = {"narrow": _NARROW, "wide": _WIDE}.get(style, _ODD if is_odd else _USUAL)
             widths.append(draws.weighted(f"type/width{number}", weights))
+        self.is_native = style in ("native", "legalized", "selected")
+        if self.is_native:
+            width = draws.pick("type/native", (16, 32, 32, 64, 64))
+            widths = [width, width // 2, draws.pick("type/half", (width, width // 2))]
+            lanes = draws.pick("type/register", (0, 0, 0, 64, 128, 128, 128)) // width
+            self.lanes = lanes if lanes > 1 else 0
         self.widths = tuple(widths)
         self.asked = tuple(asked)
 
@@ -84,6 +94,8 @@ class Palette:
         return LLT(self.draws.pick(f"{key}/type", self.widths), self.lanes)
 
     def _liking(self, type: LLT, follows: bool) -> float:
+        if self.is_native and (type.size > _REGISTER_BITS or type.bits not in (1, *_USUAL)):
+            return 0
         liking = self.widths.count(type.bits) + (0.02 if type.bits in _USUAL else 0.002)
         if type.address_space is not None:
             liking = 0.3

@@ -75,3 +75,13 @@ class RuleFailure(HostError):
         self.message = f"{self.event} in function '{self.function_name}'{ending}"
         self.summary = self.event + ending
         """The message without the function's name, which means nothing in a generated input."""
+
+    @property
+    def complaint(self) -> str:
+        """For invalid MIR, the first line of the verifier's report, which names no register."""
+        return self.detail.partition("\n")[0] if self.code == "invalid-mir" else ""
+
+    @property
+    def symptom(self) -> object:
+        """Two failures with equal symptoms are likely to have one cause."""
+        return self.code, self.rules, self.frame, self.complaint

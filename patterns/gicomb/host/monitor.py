@@ -1,6 +1,6 @@
 """Runs one llc process under the plugin's monitor, and reads the events that the monitor logs."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from tempfile import TemporaryFile
 from typing import NamedTuple
 
@@ -22,6 +22,8 @@ class Settings(NamedTuple):
     """No rule is tried in a function after this many firings, which shows a rewrite's steps."""
     skip: Collection[int] = ()
     """The indices of the functions to leave alone, such as those that have already failed."""
+    alone: Sequence[str] = ()
+    """For each function, the only rule that may fire in it. The last is for all later functions."""
 
     @property
     def environment(self) -> dict[str, str]:
@@ -64,11 +66,13 @@ def monitored(
     verified after each firing, and also before attempt number `verify_before`, counted from 1.
     """
     names = {str(number): name for number, name in enumerate(plugin.rule_names)}
+    numbers = {name: number for number, name in names.items()}
     with TemporaryFile("w+", encoding="utf-8", errors=ERRORS) as events:
         controls = {
             "GICOMB_HOST_LOG": str(events.fileno()),
             "GICOMB_HOST_WATCH": str(watch),
             "GICOMB_HOST_VERIFY_BEFORE": str(verify_before),
+            "GICOMB_HOST_ALONE": ",".join(numbers[rule] for rule in settings.alone),
             "LLVM_DISABLE_SYMBOLIZATION": "1",
         }
         llc = execute(

@@ -48,10 +48,15 @@ def read_program(plugin: Plugin, path: Path, flags: Sequence[str] = ()) -> Progr
 
 
 def read_mir(
-    plugin: Plugin, path: Path, name: str, flags: Sequence[str], stdin: str | None = None
+    plugin: Plugin,
+    path: Path,
+    name: str,
+    flags: Sequence[str],
+    stdin: str | None = None,
+    after: str = "none",
 ) -> Program:
-    """Has llc read and verify MIR. Errors refer to it by `name`."""
-    text = _llc(plugin, path, name, [*flags, "-run-pass=none", "-verify-machineinstrs"], stdin)
+    """Has llc read and verify MIR, and print it `after` a pass. Errors refer to it by `name`."""
+    text = _llc(plugin, path, name, [*flags, f"-run-pass={after}", "-verify-machineinstrs"], stdin)
     return Program(path, tuple(flags), text, split_functions(text), stdin)
 
 

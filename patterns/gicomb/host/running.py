@@ -78,13 +78,23 @@ class Llc(NamedTuple):
 
     def without(self, rules: Collection[str]) -> "Llc":
         """Gives an llc that turns these rules off in the programs that it reads."""
-        options = (f"-{self.combiner.lower()}-disable-rule={rule}" for rule in rules)
-        return self._replace(flags=[*self.flags, *options])
+        return self._replace(flags=[*self.flags, *self.options_without(rules)])
 
-    def read(self, module: Module) -> Program:
-        """Raises `ProgramError` if llc rejects the module."""
+    def options_without(self, rules: Collection[str]) -> list[str]:
+        return [f"-{self.combiner.lower()}-disable-rule={rule}" for rule in rules]
+
+    def alone(self, rules: Sequence[str]) -> "Llc":
+        """Gives an llc that runs one rule in each function. The last is for all later functions."""
+        return self._replace(settings=self.settings._replace(alone=rules))
+
+    def option_for_only(self, rule: str) -> str:
+        """Gives the option with which a user has llc run one rule alone."""
+        return f"-{self.combiner.lower()}-only-enable-rule={rule}"
+
+    def read(self, module: Module, after: str = "none") -> Program:
+        """Raises `ProgramError` if llc rejects the module, or if the pass `after` fails on it."""
         flags = [*self.flags, "-x=mir"]
-        return read_mir(self.plugin, Path("-"), "generated.mir", flags, print_module(module))
+        return read_mir(self.plugin, Path("-"), "generated.mir", flags, print_module(module), after)
 
     def read_valid(
         self, functions: Sequence[Function], triple: str, start: int = 0
