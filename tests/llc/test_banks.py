@@ -25,10 +25,14 @@ def flip_sign : GICombineRule<(defs root:$d),
 def nothing_left : GICombineRule<(defs root:$d),
   (match (G_FSUB $d, $x, $x, (MIFlags FmNoNans, FmNoInfs))),
   (apply (G_CONSTANT $d, 0))>;
-def C : GICombiner<"CImpl", [times_nine, and_not, halve, flip_sign, nothing_left]>;
+def by_select : GICombineRule<(defs root:$d),
+  (match (G_UMIN $d, $a, $b)),
+  (apply (G_SELECT $d, (G_ICMP GIIntPred<"ult">, $a, $b), $a, $b))>, GIOnlyIfLegal;
+def C : GICombiner<"CImpl", [by_select, times_nine, and_not, halve, flip_sign, nothing_left]>;
 """
 
 BODIES = {
+    "by_select": "%r = call T @llvm.umin(T %a, T %b)",
     "times_nine": "%r = mul T %a, 9",
     "and_not": "%o = or T %a, %b\n%r = sub T %o, %b",
     "halve": "%r = fdiv T %a, 2.0",
@@ -53,7 +57,7 @@ TARGETS = {
     "riscv32": (["-mtriple=riscv32", "-mattr=+m,+f"], [("times_nine", "i32"), *FLOATS]),
     "amdgcn": (
         ["-mtriple=amdgcn", "-mcpu=gfx900"],
-        [("times_nine", "i32"), ("and_not", "i32"), *FLOATS],
+        [("by_select", "i32"), ("times_nine", "i32"), ("and_not", "i32"), *FLOATS],
     ),
 }
 

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from gicomb.codegen.environment import comment
 from gicomb.codegen.expressions import Expressions, Identifiers, Snippet
-from gicomb.matcher.actions import Rewrite
+from gicomb.matcher.actions import Action, Replace, Rewrite
 from gicomb.matcher.candidate import Candidate
 from gicomb.matcher.checks import OpcodeIs
-from gicomb.matcher.reads import path_of, reads
+from gicomb.matcher.reads import path_of, reads, values_read
 from gicomb.matcher.values import ROOT, Code
 from gicomb.rules.rule import Rule
 
@@ -70,7 +70,7 @@ class Functions:
                 is_test,
                 [(variable, cxx.snippet(type_name)) for variable, type_name in rewrite.match_data],
                 [cxx.snippet(code) for code in rewrite.match_code],
-                [cxx.render(action) for action in rewrite.actions],
+                [cxx.render(action) for action in _in_running_order(rewrite.actions)],
                 [cxx.snippet(code) for code in rewrite.apply_code],
                 rule.is_old,
                 rewrite.erases_root,
@@ -78,6 +78,15 @@ class Functions:
             (self.user_code if codes or rewrite.match_data else self.rewrites).append(function)
             self._calls[key] = f"{function.name}({', '.join(function.parameters)})"
         return self._calls[key]
+
+
+def _in_running_order(actions: Sequence[Action]) -> Sequence[Action]:
+    """Until the root is erased, it is a second def of each register that has replaced one of its
+    results, and hides a constant there. So replacing waits if a later action reads a constant."""
+    first = next((n for n, action in enumerate(actions) if isinstance(action, Replace)), None)
+    if first is None or not any(any(values_read(action)) for action in actions[first + 1 :]):
+        return actions
+    return sorted(actions, key=lambda action: isinstance(action, Replace))
 
 
 def _names(user_code: str, variable: str) -> bool:

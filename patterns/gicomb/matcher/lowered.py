@@ -4,17 +4,15 @@ The generated C++ is made of the checks, guards and actions alone. Whatever read
 the same, so a check that lowering lost is lost to it too.
 """
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from gicomb.matcher import checks as c
 from gicomb.matcher import values
-from gicomb.matcher.actions import Build, BuildConstant, Immediate, Rewrite
+from gicomb.matcher.actions import Rewrite
 from gicomb.matcher.candidate import Candidate
-from gicomb.matcher.reads import Step, path_of, reads
-from gicomb.matcher.values import ROOT, Constant, Operand, Pack, Path
-from gicomb.rules.builtins import Reads
-from gicomb.rules.operands import FloatLiteral
+from gicomb.matcher.reads import Step, path_of, reads, values_read
+from gicomb.matcher.values import ROOT, Operand, Pack, Path
 from gicomb.target.instructions import Instruction, Slot, SlotKind
 
 
@@ -87,7 +85,7 @@ def outlines(lowered: Lowered) -> dict[Path, Outline]:
     for step in lowered.steps:
         for read in reads(step):
             _check_exists(read, known)
-        for operand in _values_read(step):
+        for operand in values_read(step):
             if operand not in constants and not _is_immediate(operand, known[operand.instruction]):
                 raise Unestablished(f"no check establishes that {operand} is a constant")
         match step:
@@ -113,23 +111,6 @@ def _check_exists(read: Operand | Pack | Path, known: dict[Path, Outline]) -> No
         position = read.start if isinstance(read, Pack) else read.position
         if not (outline.is_counted and -outline.fewest <= position < outline.fewest):
             raise Unestablished(f"no check establishes that {read} exists")
-
-
-def _values_read(step: Step) -> Iterator[Operand]:
-    """Yields the operands whose integer values a step reads."""
-    constants: tuple[Constant, ...] = ()
-    match step:
-        case c.ConstantIs(operand):
-            constants = (operand,)
-        case c.Condition():
-            constants = step.constants
-        case BuildConstant(_, value) if not isinstance(value, FloatLiteral):
-            constants = (value,)
-        case Build(_, _, uses):
-            constants = tuple(use.value for use in uses if isinstance(use, Immediate))
-    for constant in constants:
-        leaves = values.leaves_of(constant, Reads.NAMED_WIDTH)
-        yield from (leaf for leaf in leaves if isinstance(leaf, Operand))
 
 
 def _is_immediate(operand: Operand, outline: Outline) -> bool:

@@ -5,7 +5,19 @@ from typing import TypeAlias
 
 from gicomb.matcher import checks as c
 from gicomb.matcher.actions import Action, Build, BuildConstant, Immediate, NewRegister, Replace
-from gicomb.matcher.values import Code, Computed, Local, Operand, Pack, Path, TypeFrom
+from gicomb.matcher.values import (
+    Code,
+    Computed,
+    Constant,
+    Local,
+    Operand,
+    Pack,
+    Path,
+    TypeFrom,
+    leaves_of,
+)
+from gicomb.rules.builtins import Reads
+from gicomb.rules.operands import FloatLiteral
 
 Step: TypeAlias = c.Check | c.Guard | Action | Code
 
@@ -36,6 +48,23 @@ def reads(step: Step) -> Iterator[Operand | Pack | Path]:
         case _:
             assert not isinstance(step, c.UserPredicate)
             yield step.operand
+
+
+def values_read(step: Step) -> Iterator[Operand]:
+    """Yields the operands whose integer values a step reads."""
+    constants: tuple[Constant, ...] = ()
+    match step:
+        case c.ConstantIs(operand):
+            constants = (operand,)
+        case c.Condition():
+            constants = step.constants
+        case BuildConstant(_, value) if not isinstance(value, FloatLiteral):
+            constants = (value,)
+        case Build(_, _, uses):
+            constants = tuple(use.value for use in uses if isinstance(use, Immediate))
+    for constant in constants:
+        leaves = leaves_of(constant, Reads.NAMED_WIDTH)
+        yield from (leaf for leaf in leaves if isinstance(leaf, Operand))
 
 
 def path_of(read: Operand | Pack | Path) -> Path:

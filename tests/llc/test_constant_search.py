@@ -1,0 +1,79 @@
+"""The matcher's search for a constant, against an evaluation of random casts and splats."""
+
+import re
+from random import Random
+
+import pytest
+
+from tests.support.mir import function
+
+RULES = """
+include "gicomb/Prelude.td"
+include "gicomb/Extensions.td"
+def shown : GICombineRule<(defs root:$d),
+  (match (G_FREEZE $d, GIConstant:$c)), (apply (G_CONSTANT $d, (GIAdd $c, 0)))>;
+def C : GICombiner<"CImpl", [shown]>;
+"""
+WIDTHS = (1, 3, 8, 16, 33, 64, 65, 129)
+POISON = "poison"
+
+
+def cast(bits, opcode, flag, width):
+    """Bits are a string with the lowest first, and `?` for one that is undefined."""
+    if bits == POISON:
+        return POISON
+    if opcode == "G_TRUNC":
+        allowed = {"": set("01?"), "nuw": {"0"}, "nsw": {bits[width - 1]} - {"?"}}[flag]
+        return bits[:width] if set(bits[width:]) <= allowed else POISON
+    if flag == "nneg" and bits[-1] != "0":
+        return POISON
+    return bits.ljust(width, {"G_ZEXT": "0", "G_SEXT": bits[-1], "G_ANYEXT": "?"}[opcode])
+
+
+def scalar(rng, lines, value, last_width):
+    """Appends a constant and some casts. Returns the last register, and its bits."""
+    widths = [*rng.choices(WIDTHS, k=rng.randrange(4)), last_width]
+    width = widths[0]
+    bits = format(value % 2**width, f"0{width}b")[::-1]
+    lines.append(f"%v{len(lines)}:_(s{width}) = G_CONSTANT i{width} {value % 2**width}")
+    for new in widths[1:]:
+        widening = [("G_ZEXT", ""), ("G_ZEXT", "nneg"), ("G_SEXT", ""), ("G_ANYEXT", "")]
+        narrowing = [("G_TRUNC", flag) for flag in ("", "nuw", "nsw")]
+        opcode, flag = rng.choice(widening if new > width else narrowing)
+        if new == width:
+            opcode, flag = "COPY", ""
+        else:
+            bits = cast(bits, opcode, flag, new)
+        lines.append(f"%v{len(lines)}:_(s{new}) = {flag} {opcode} %v{len(lines) - 1}")
+        width = new
+    return f"%v{len(lines) - 1}", bits
+
+
+def example(rng):
+    """Returns instructions, and the one value that their last operand holds, if it has one."""
+    lines, width = [], rng.choice(WIDTHS[:-1])
+    value = rng.choice([0, 1, 5, -1, -3, 200, 2**32, 2**64 + 1])
+    opcode = rng.choice(["", "G_BUILD_VECTOR", "G_BUILD_VECTOR_TRUNC"])
+    source = WIDTHS[WIDTHS.index(width) + 1] if opcode.endswith("TRUNC") else width
+    lanes = [scalar(rng, lines, value, source) for _ in range(2 if opcode else 1)]
+    type_ = f"<2 x s{width}>" if opcode else f"s{width}"
+    lines.append(f"%c:_({type_}) = {opcode or 'COPY'} {', '.join(name for name, _ in lanes)}")
+    held, *others = {bits if bits == POISON else bits[:width] for _, bits in lanes}
+    is_one = not others and set(held) <= set("01")
+    text = "\n".join([*lines, f"%r:_({type_}) = G_FREEZE %c"])
+    return text, width, int(held[::-1], 2) if is_one else None
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_a_constant_is_found_only_if_it_has_one_value(lab, seed):
+    rng = Random(seed)
+    examples = [example(rng) for _ in range(600)]
+    text = "".join(function(each[0], f"f{n}") for n, each in enumerate(examples))
+    rewrites = lab.gicomb(RULES).run(text).functions
+    for (code, width, value), rewrite in zip(examples, rewrites, strict=True):
+        if rewrite.firings:
+            (found,) = re.findall(r"G_CONSTANT i\d+ (\S+)", rewrite.after)
+            assert int({"true": 1, "false": 0}.get(found, found)) % 2**width == value, code
+        else:
+            assert value is None or "G_ANYEXT" in code, code
+    assert 200 < sum(bool(rewrite.firings) for rewrite in rewrites) < 500
