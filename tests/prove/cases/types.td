@@ -135,7 +135,7 @@ def power_of_magnitudes : GICombineRule<(defs root:$d),
   (match (G_FPOWI v2f32:$d, (G_FNEG (G_FNEG $x), (MIFlags (not FmNsz))), i32:$n)),
   (apply (G_FPOWI $d, (G_FNEG (G_FNEG $x)), $n))>;
 
-// expect: refuted invalid-mir
+// expect: proved
 def inserts_a_wider_lane : GICombineRule<(defs root:$d),
   (match (G_INSERT_VECTOR_ELT v4i16:$d, $v, (G_TRUNC i32:$x), $i)),
   (apply (G_INSERT_VECTOR_ELT $d, $v, $x, $i))>;
