@@ -10,6 +10,9 @@ def one_value : GICombineRule<(defs root:$d),
 def sink : GICombineRule<(defs root:$d),
   (match (G_ADD $a, $x, 1), (G_ADD $b, $x, 1), (G_PHI $d, $a, $left, $b, $right)),
   (apply (G_ADD $d, $x, 1))>;
+def reloads : GICombineRule<(defs root:$d),
+  (match (G_LOAD $v, $p), (G_PHI $t, $x, $left, $v, $right), (G_ABS $d, $t)),
+  (apply (G_LOAD $d, $p))>;
 def cancels : GICombineRule<(defs root:$d),
   (match (G_PHI $p, $x, $left, $y, $right), (G_SUB $d, $p, $p)), (apply (G_AND $d, $x, 0))>;
 """
@@ -74,3 +77,24 @@ def test_new_code_comes_after_every_phi(matcher):
     (rewrite,) = matcher.run(diamond("G_ADD %x, %one", "G_ADD %x, %one", join)).functions
     opcodes = [line.split()[2] for line in instructions(rewrite.after)[-4:]]
     assert opcodes == ["G_PHI", "G_CONSTANT", "G_ADD", "G_OR"]
+
+
+def test_a_load_from_the_last_round_of_a_loop_is_not_folded(matcher):
+    text = """---
+name: f
+tracksRegLiveness: true
+body: |
+  bb.0:
+    liveins: $w0, $x1
+    %x:_(s32) = COPY $w0
+    %p:_(p0) = COPY $x1
+  bb.1:
+    %t:_(s32) = G_PHI %x, %bb.0, %v, %bb.1
+    %r:_(s32) = G_ABS %t
+    %v:_(s32) = G_LOAD %p :: (load (s32))
+    G_BRCOND %r, %bb.1
+  bb.2:
+    RET_ReallyLR
+...
+"""
+    assert not matcher.run(text).counts

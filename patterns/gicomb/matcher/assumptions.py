@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from gicomb.matcher.checks import Available, Guard, SameBlock, SimpleAccess
 from gicomb.matcher.lower_match import MatchLowering
-from gicomb.matcher.values import ROOT, Path
+from gicomb.matcher.values import ROOT, Operand, Path
 from gicomb.rules.builtins import Asks, Builtin
 from gicomb.rules.patterns import CodeGenInstructionPattern, InstructionPattern
 from gicomb.rules.rule import Rule
@@ -83,13 +83,20 @@ def _lasting(rule: Rule, match: MatchLowering) -> list[Path]:
 
 def _behind_phis(rule: Rule, match: MatchLowering) -> Iterator[tuple[Guard, Span]]:
     """What leads to a `G_PHI` is defined on one path to it, and perhaps not on the others."""
+
+    def passes_phi(path: Path) -> bool:
+        way = (match.matched[path[:steps]].pattern for steps in range(len(path) + 1))
+        return any(each.operator == "G_PHI" for each in way)
+
+    # LLVM looks for stores between a load and the root, and assumes that the load comes first.
+    for path, (matched, _) in match.matched.items():
+        if path != ROOT and matched.instruction.accesses_memory and passes_phi(path):
+            yield Available(Operand(path, 0)), matched.operator_span
     for pattern in rule.builds:
         for operand in pattern.operands if pattern.operator != "G_PHI" else ():
-            if not operand.is_def and (place := match.bindings.get(operand.name or "")):
-                path = place.instruction
-                way = (match.matched[path[:steps]].pattern for steps in range(len(path) + 1))
-                if any(each.operator == "G_PHI" for each in way):
-                    yield Available(place), operand.span
+            place = match.bindings.get(operand.name or "")
+            if place and not operand.is_def and passes_phi(place.instruction):
+                yield Available(place), operand.span
 
 
 def _changes_count(instruction: Instruction, path: Path, copies: int) -> bool:
