@@ -29,6 +29,9 @@ class Palette(NamedTuple):
     lanes: Sequence[int] = (_LANES,)
     """The lengths of vectors, beside 2."""
     pointers: Sequence[LLT] = (USUAL_POINTER,)
+    wide_lanes: bool = False
+    """Whether any lane may have 64 bits or a type of the claim's own. If not, lanes have up to 32
+    bits, or 64 in a pair."""
 
     def types(self, claim: Claim) -> list[LLT]:
         """Lists the types from the smallest. Raises `Unsupported` for one that has no model."""
@@ -45,15 +48,20 @@ class Palette(NamedTuple):
         counts = {*self.lanes, *(type.lanes for type in named)}
         counts |= _holding(claim, Role.LANE, _LANES, _MOST_LANES)
         counts.update(node.repeats for node in claim.nodes if node.repeats)
-        pairs = [single._replace(lanes=2) for single in singles if single.bits <= 64]
-        longer = [s._replace(lanes=n) for s in singles if s.bits <= 32 for n in counts if n > 2]
-        return sorted({*singles, *pairs, *longer, *named}, key=rank)
+        widest = max([64, *(type.bits for type in named)])
+        vectors = [
+            single._replace(lanes=count)
+            for single in singles
+            for count in {2, *counts} - {0, 1}
+            if single.bits <= (widest if self.wide_lanes else 64 if count == 2 else 32)
+        ]
+        return sorted({*singles, *vectors, *named}, key=rank)
 
 
 _PALETTES = (
     Palette(),
     Palette(widths=(1, 3, 8, 24, 64, _VERY_WIDE), lanes=()),
-    Palette(widths=(1, 8, 16, 24, 32, 64), lanes=(3, _LANES, _LONG_VECTOR)),
+    Palette(widths=(1, 8, 16, 24, 32, 64), lanes=(3, _LANES, _LONG_VECTOR), wide_lanes=True),
     Palette(widths=(1, 8, 64), lanes=(16,)),
     Palette(widths=(1, 8, 32, 64, 128), lanes=(), pointers=_POINTERS),
 )
@@ -65,7 +73,8 @@ def palettes(claim: Claim, widths: Sequence[int] | None) -> list[Palette]:
     """Returns the palettes to try, with `widths` in place of their own if given."""
     wider = _beyond(claim, Role.AMOUNT, _VERY_WIDE, WIDEST)
     longer = _beyond(claim, Role.LANE, _LONG_VECTOR, _MOST_LANES)
-    own = [Palette([8, 64, *wider], [*longer])] if wider or longer else []
+    own = [Palette([8, 64, *wider], ())] if wider else []
+    own += [Palette([8, 64], [*longer], wide_lanes=True)] if longer else []
     return [palette._replace(widths=widths or palette.widths) for palette in (*_PALETTES, *own)]
 
 

@@ -114,3 +114,13 @@ def index_has_four_bits : GICombineRule<(defs root:$d),
 def shifted_past_every_usual_width : GICombineRule<(defs root:$d),
   (match (G_LSHR $d, $x, (G_OR i32:$n, 256))),
   (apply (G_CONSTANT $d, 0))>;
+
+// expect: refuted value at p0
+def pointers_come_in_pairs : GICombineRule<(defs root:$d),
+  (match (G_EXTRACT_VECTOR_ELT GIPointerType<0, 64>:$d, $v, i64:$i)),
+  (apply (G_EXTRACT_VECTOR_ELT $d, $v, (G_AND $i, 1)))>;
+
+// expect: refuted value at s128
+def wide_lanes_come_in_pairs : GICombineRule<(defs root:$d),
+  (match (G_EXTRACT_VECTOR_ELT i128:$d, $v, i64:$i)),
+  (apply (G_EXTRACT_VECTOR_ELT $d, $v, (G_AND $i, 1)))>;
