@@ -35,6 +35,7 @@ async def test_verdicts_are_shown_until_the_text_changes(editor):
     shown = {buffer.at(d.range): d for d in await buffer.diagnostics()}
     assert shown["right"].severity == types.DiagnosticSeverity.Information
     assert shown["wrong"].severity == types.DiagnosticSeverity.Error
+    assert "proved: at every width from 1 to 128" in shown["right"].message
     assert "%a = 0x" in shown["wrong"].message
     assert {m.message for m in editor.client.messages} == {d.message for d in shown.values()}
 

@@ -109,15 +109,6 @@ def test_a_width_that_a_literal_does_not_fit_is_not_claimed(verify):
     assert json.loads(out)[0]["types"][:3] == ["s16", "s32", "s64"]
 
 
-def test_nor_is_it_claimed_through_another_alternative(verify):
-    fragment = """def f : GICombinePatFrag<(outs root:$r), (ins $x),
-      [(pattern (G_AND $r, $x, $x)), (pattern (G_MUL $r, $x, (G_UMIN 256, 1)))]>;\n"""
-    out = verify(fragment + rule("r", "(f $d, $x)", "(GIReplaceReg $d, $x)"), "--format=json")[1]
-    (result,) = json.loads(out)
-    assert result["types"][:3] == ["s16", "s32", "s64"]
-    assert "256 does not fit" in result["warnings"][0]
-
-
 def test_a_counterexample_is_written_only_if_there_is_one(verify, tmp_path):
     verify(RIGHT, "--write-mir=out.mir")
     assert not (tmp_path / "out.mir").exists()

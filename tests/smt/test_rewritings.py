@@ -18,6 +18,8 @@ from gicomb.smt.exists_forall import search
 from gicomb.smt.machine import Machine, unknown
 from gicomb.smt.one_bit import at_one_bit
 from gicomb.smt.opcodes import execute
+from gicomb.smt.terms import TRUE, unsigned_remainder, variable
+from gicomb.smt.widths import Width
 from gicomb.target.facts import Fact
 from gicomb.target.llt import FLOAT_FORMATS, LLT
 from tests.smt.evaluate import evaluator, settings_of
@@ -99,8 +101,41 @@ def test_a_split_by_amount_is_the_same_formula(width):
     assert tried >= 10
 
 
+@pytest.mark.parametrize("width", [1, 2, 3])
+def test_any_remainders_keep_every_solution(width):
+    leaves, tried = z3.BitVecs("x y", width), 0
+    for formula in formulas(40, leaves, [z3.URem] * 6 + SHIFTS + OTHERS):
+        loose = solver._with_any_remainders(formula)
+        if 0 < len(new := [each for each in get_vars(loose) if str(each) not in ("x", "y")]) <= 2:
+            before, after, tried = evaluator(formula), evaluator(loose), tried + 1
+            for known in filter(before, settings_of(*leaves)):
+                assert any(after(known | more) for more in settings_of(*new)), (formula, known)
+    assert tried >= 10
+
+
+FEW = pytest.mark.parametrize(
+    "row", [r for r in BUILTINS.values() if r.solutions], ids=lambda r: r.name
+)
+
+
+@FEW
+def test_cases_at_an_unknown_width_lose_no_counterexample(row):
+    """For each width and constant, some term that holds the constant gives the goal's truth."""
+    width = Width.unknown("w", 1, 4, TRUE)
+    x, c = variable("x", width), variable("c", width)
+    goals = [x * c == x, unsigned_remainder(x, c) == x & c - 1, x / c != -x]
+    for term, goal in product([c, ~c, -c, ~-c], goals):
+        value, before = evaluator(term.unsigned), evaluator(goal)
+        after = evaluator(by_cases(goal, *few_values(row, term)))
+        for bits, known in product([1, 2, 3, 4], settings_of(x.term, c.term)):
+            known["width of w"] = bits
+            if known["c"] >> bits == 0 and row.holds(bits, value(known)):
+                holders = range(known["c"], 16, 1 << bits)
+                assert before(known) == all(after(known | {"c": each}) for each in holders)
+
+
 @pytest.mark.parametrize("width", [1, 2, 3, 4, 5])
-@pytest.mark.parametrize("row", [r for r in BUILTINS.values() if r.solutions], ids=lambda r: r.name)
+@FEW
 def test_cases_are_the_goal_wherever_their_condition_holds(row, width):
     x, c = leaves = z3.BitVecs("x c", width)
     goals = [op(x + c, c) == x >> 1 for op in PRODUCTS] + [x / c * c + z3.SRem(x, c) == x]

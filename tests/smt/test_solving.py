@@ -36,8 +36,15 @@ def test_no_attempt_calls_a_satisfiable_formula_unsat(width):
     """Z3 5.5.0 does with `smt.bv.solver=2`, though x = 1, a = 2 and b = 3 satisfy it."""
     x, a, b = z3.BitVecs("x a b", width)
     formula = z3.simplify(z3.And(z3.LShR(~x, x) == (1 << width - 1) - 1, a * b == 6))
-    answers = [each.check(form) for each, form, _ in solver._attempts(formula, 10)]
+    attempts = (each for each in solver._attempts(formula, 10) if each.keeps_all)
+    answers = [each.solver.check(each.form) for each in attempts]
     assert len(answers) >= 4 and z3.unsat not in answers
+
+
+def test_a_formula_with_no_small_solution_is_still_satisfiable(monkeypatch):
+    monkeypatch.setattr(solver, "_GLANCE", 0)
+    x, y = z3.BitVecs("x y", 16)
+    assert solver.satisfy(z3.And(x * y == 10403, x ^ y == 2), 10) is not None
 
 
 def test_a_rule_that_is_too_hard_to_refute_is_not_proved():

@@ -1,12 +1,11 @@
 """The ways to give types to the variables of a claim, at which its match is valid MIR."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache, lru_cache
 from itertools import pairwise
 from typing import TypeAlias
 
 from gicomb.matcher import checks as c
-from gicomb.matcher.actions import Immediate
 from gicomb.matcher.lowered import first_of_class
 from gicomb.matcher.values import Operand, Type
 from gicomb.prove.claim import SAME_TYPE, TYPED_KINDS, Claim, Demand, Node, Types, Variable
@@ -21,7 +20,6 @@ from gicomb.target.rows import Role
 
 MOST_ASSIGNMENTS = 20_000
 _MOST_STEPS = 40 * MOST_ASSIGNMENTS
-_FITS_LITERAL = Relation("have at most 64 bits", lambda a, *_: a.bits <= 64)
 _USUAL_INDEX = 64
 
 
@@ -132,8 +130,9 @@ def to_build(claim: Claim, types: Types) -> Iterator[Demand]:
         yield Demand(SAME_TYPE, types[one], types[other], None, complaint)
 
 
-def _first_unmet(demands: Iterable[Demand]) -> str | None:
-    for relation, a, b, repeats, complaint in demands:
+def flaw(claim: Claim, types: Types) -> str | None:
+    """Says why the new code is invalid or meaningless at these types, if it is."""
+    for relation, a, b, repeats, complaint in to_build(claim, types):
         if not relation.holds(a, b, repeats):
             return complaint.format(a, b)
     return None
@@ -153,8 +152,8 @@ def _checked(claim: Claim) -> Iterator[Requirement]:
                 yield relations.has_type(wanted)(at)
             case c.ShapeIs(at, shapes):
                 yield relations.has_shape(shapes)(at)
-            case c.ConstantIs(at):
-                yield _FITS_LITERAL(at)
+            case c.ConstantIs(at, literal):
+                yield _can_be(literal)(at)
             case c.FloatIs(at):
                 yield from (relations.NUMBERS(at), relations.FLOAT_WIDTH(at))
             case c.Condition(_, registers) if check.row.asks is Asks.WIDTH:
@@ -171,29 +170,7 @@ def _on_widths(row: Builtin) -> Relation:
     return Relation(row.summary, holds)
 
 
-def to_fit(claim: Claim, types: Types) -> list[Demand]:
-    """Lists the demands that each literal fit its type, either signed or unsigned."""
-    literals = [
-        (check.value, types[claim.variables[check.operand]])
-        for check in claim.checks
-        if isinstance(check, c.ConstantIs)
-    ]
-    for node in claim.built:
-        if node.is_splat and isinstance(use := node.uses[0], Immediate):
-            literals += [(use.value, types[node.defs[0]])] if isinstance(use.value, int) else []
-    return [Demand(_holds(n), type, type, None, f"{n} does not fit {{0}}") for n, type in literals]
-
-
 @lru_cache(1024)
-def _holds(literal: int) -> Relation:
-    return Relation(f"hold {literal}", lambda a, *_: fits(literal, a.bits))
-
-
-def flaw(claim: Claim, types: Types) -> str | None:
-    """Says why the new code is invalid or meaningless at these types, if it is."""
-    return _first_unmet(to_build(claim, types))
-
-
-def misfit(claim: Claim, types: Types) -> str | None:
-    """Says which literal is too large for its type, both signed and unsigned, if one is."""
-    return _first_unmet(to_fit(claim, types))
+def _can_be(literal: int) -> Relation:
+    """The matcher compares a literal only with constants of at most 64 bits that it fits."""
+    return Relation(f"hold {literal}", lambda a, *_: a.bits <= 64 and fits(literal, a.bits))

@@ -5,24 +5,30 @@ from collections.abc import Sequence
 import z3
 
 from gicomb.rules.builtins import Builtin
+from gicomb.smt.as_integers import DIVISIONS
 from gicomb.smt.solver import applications
 from gicomb.smt.terms import Bits, Bool, all_of, either, held, is_negative, number, pick, resize
+from gicomb.smt.widths import Word
 
 
 def few_values(condition: Builtin, term: Bits) -> tuple[Bits, list[int]] | None:
     """Returns a variable and its values at which a condition on `term` holds, if they are few.
 
     Inverting and negating are one-to-one, so the values of such a term give those of its operand.
+
+    A solution at one width is one at each greater width too. So a word of unknown width can be held
+    as one of the values, since the other bits of its term do not count. A `Word` is returned only
+    if the variable is the term itself, so that those bits are 0.
     """
     if condition.solutions is None:
         return None
-    # A solution at any width is the low part of one at the greatest, and the other bits are moot.
-    term = held(term)
-    values = list(condition.solutions(term.size()))
+    variable = held(term)
+    values = list(condition.solutions(variable.size()))
     for kind, less in ((z3.Z3_OP_BNOT, 1), (z3.Z3_OP_BNEG, 0)):
-        if z3.is_app_of(term, kind):
-            term, values = term.arg(0), [-value - less for value in values]
-    return (term, values) if z3.is_app_of(term, z3.Z3_OP_UNINTERPRETED) else None
+        if z3.is_app_of(variable, kind):
+            term = variable = variable.arg(0)
+            values = [-value - less for value in values]
+    return (term, values) if z3.is_app_of(variable, z3.Z3_OP_UNINTERPRETED) else None
 
 
 def by_cases(goal: Bool, variable: Bits, values: Sequence[int]) -> Bool:
@@ -31,6 +37,9 @@ def by_cases(goal: Bool, variable: Bits, values: Sequence[int]) -> Bool:
     Each case says that if the variable has its value, the goal holds with that value put in. The
     formula is true elsewhere, so it may replace the goal only under a premise that rules that out.
     """
+    if not any(True for _ in applications(goal, (z3.Z3_OP_BMUL, *DIVISIONS))):
+        return goal
+    word, variable = variable, held(variable)
     width = variable.size()
     signed = applications(goal, (z3.Z3_OP_BSDIV, z3.Z3_OP_BSREM))
     divisions = [term for term in signed if term.arg(1).eq(variable)]
@@ -39,7 +48,9 @@ def by_cases(goal: Bool, variable: Bits, values: Sequence[int]) -> Bool:
         known, case = number(value, width), goal
         if 1 < value < 1 << width - 1 and value.bit_count() == 1:
             case = z3.substitute(goal, *((d, _as_shift(d, value)) for d in divisions))
-        cases.append(either(variable != known, z3.simplify(z3.substitute(case, (variable, known)))))
+        same = [variable, word.unsigned] if isinstance(word, Word) else [variable]
+        case = z3.simplify(z3.substitute(case, *((term, known) for term in same)))
+        cases.append(either(*(term != known for term in same), case))
     return all_of(cases)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from gicomb.prove import flags
-from gicomb.prove.assignments import all_assignments, assumed_of_target, misfit, type_classes
+from gicomb.prove.assignments import all_assignments, assumed_of_target, type_classes
 from gicomb.prove.attempts import Attempts
 from gicomb.prove.claim import Claim, Types
 from gicomb.prove.counterexample import counterexample
@@ -41,7 +41,7 @@ def decide(
             for claim in claims:
                 widths = settings.widths
                 tried = [last_resort(claim, widths)] if is_last_resort else palettes(claim, widths)
-                if decision := _Trial(claim, settings, deadline).decide(tried):
+                if decision := _Trial(claim, settings, deadline).decide(tried, is_last_resort):
                     decisions.append(decision)
                     if decisions[-1].counterexample:
                         break
@@ -61,7 +61,7 @@ class _Trial:
         """The assignments with very large types that the rule does not call for. They get less
         time, and the rule is still proved at the others if one of them stays undecided."""
 
-    def decide(self, tried: Sequence[Palette]) -> Decision | None:
+    def decide(self, tried: Sequence[Palette], is_last_resort: bool) -> Decision | None:
         everything, further = all_assignments(self.claim, tried)
         everything += further
         keys = (tuple(types.values()) for types in further)
@@ -70,47 +70,30 @@ class _Trial:
         if self.settings.widths or self.attempts.has_floats:
             decision = decision._replace(widths=None)
         elif decision.verdict in ("proved", "timeout", "vacuous"):
-            decision = self._at_every_width(everything, decision)
+            decision = self._at_every_width(everything, decision, is_last_resort)
         return decision if everything or decision.verdict != "vacuous" else None
 
-    def _at_every_width(self, listed: list[Types], decision: Decision) -> Decision:
+    def _at_every_width(self, listed: list[Types], decision: Decision, is_last: bool) -> Decision:
+        """Adds what holds at other widths. A failure there is shown as at a listed type."""
         search = EveryWidth(self.claim, listed, self.attempts, self.settings.timeout)
-        if decision.verdict == "vacuous" and (types := search.some_match()):
+        if is_last and decision.verdict == "vacuous" and (types := search.some_match()):
             decision = self._at_listed([types])
             if decision.verdict not in ("proved", "timeout"):
                 return decision
-        covered, wrong = search.decide(only_fitting=False)
-        if wrong and misfit(self.claim, wrong):
-            decision = self._warned(decision, self._decide([wrong]), [wrong])
-            covered, wrong = search.decide(only_fitting=True)
+        covered, wrong = search.decide()
         if wrong and (found := self._decide([wrong])).verdict not in ("proved", "vacuous"):
             decision = combine([found, decision])
         return decision._replace(widths=covered)
 
     def _at_listed(self, everything: list[Types]) -> Decision:
-        fitting = [types for types in everything if not misfit(self.claim, types)]
-        others = [types for types in everything if misfit(self.claim, types)]
-        decision = self._decide(fitting)
-        if decision.verdict == "vacuous":
-            decision, others = self._decide(others), []
+        decision = self._decide(everything)
         if decision.verdict != "proved":
             return decision
         if any(node.load for node in self.claim.built):
             return Decision("unsupported", "the order of accesses to memory has no model")
         if invented := flags.invented(self.claim):
             return Decision("unsupported", f"it adds {invented[0]}, whose licence has no model")
-        if (wrapped := self._decide(others)).verdict not in ("proved", "vacuous"):
-            decision = decision._replace(skipped=tuple(map(self._named, others)))
-        return self._warned(decision, wrapped, others)
-
-    def _warned(self, decision: Decision, wrapped: Decision, misfits: list[Types]) -> Decision:
-        """Adds a warning if the claim is refuted at types that a literal does not fit."""
-        if decision.warnings or wrapped.verdict != "refuted" or not wrapped.counterexample:
-            return decision
-        found = wrapped.counterexample
-        types = next(each for each in misfits if self._named(each) == found.types)
-        warning = f"{misfit(self.claim, types)}, but there the rule fires on its low bits"
-        return decision._replace(warnings=(f"{warning}, and {found.message}",))
+        return decision
 
     def _decide(self, everything: list[Types]) -> Decision:
         proved, undecided, is_incomplete = [], [], False

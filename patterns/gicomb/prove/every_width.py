@@ -29,6 +29,9 @@ _FOR_NARROW_WIDTHS = 0.03
 _FOR_ALL_WIDTHS = 0.6
 _FOR_LONGER_VECTORS = 0.2
 
+_NARROW_AND_WIDE = (EVERY_WIDTH[:7], EVERY_WIDTH[7:])
+"""From 8 bits up, shift amounts and small literals always fit, so Z3 can fold them as constants."""
+
 
 class Findings(NamedTuple):
     covered: Widths | None
@@ -42,13 +45,10 @@ _Search: TypeAlias = Callable[[Region], dict[str, int] | None]
 
 
 class _Case(NamedTuple):
-    """The assignments of one shape at which the match is valid, and what else is asked of them."""
+    """The assignments of one shape at which the match is valid, with what the new code needs."""
 
     region: Region
     valid: tuple[Table, ...]
-    """What makes the new code valid."""
-    fitting: tuple[Table, ...]
-    """What makes each literal fit its type."""
 
     @property
     def lanes(self) -> int:
@@ -61,6 +61,8 @@ class _Wrong(Exception):
 
 
 class EveryWidth:
+    """Searches the assignments that differ from the listed ones only in the widths of integers."""
+
     def __init__(
         self, claim: Claim, listed: Sequence[Types], attempts: Attempts, timeout: float
     ) -> None:
@@ -70,9 +72,11 @@ class EveryWidth:
         varying = dict.fromkeys(name for case in self.cases for name in case.region.varying)
         self.names = list(varying)
         self.main_first = sorted(self.names, key=lambda name: name not in minor)[::-1]
+        """The names again, with those of inputs first, and of conditions and amounts last."""
         self.too_hard = ""
         """The width that is tried one by one, once a query has run out of time."""
         self.end = 0.0
+        """The processor time at which the present step gives up."""
 
     def some_match(self) -> Types | None:
         """Finds small types at which the rule fires."""
@@ -83,41 +87,34 @@ class EveryWidth:
                     return found
         return None
 
-    def decide(self, only_fitting: bool) -> Findings:
-        """With `only_fitting`, it leaves out the widths that some literal is too large for."""
-        ranges, cases = dict.fromkeys(self.names, EVERY_WIDTH), []
-        for case in self.cases:
-            if only_fitting and case.region.may_break(case.fitting):
-                if not (region := case.region.meeting(case.fitting)):
-                    return Findings(None)
-                for name in self.names:
-                    lost = case.region.widths.get(name, 0) & ~region.widths.get(name, 0)
-                    ranges[name] = range(max(ranges[name].start, lost.bit_length()), 129)
-                case = case._replace(region=region)
-            cases.append(case)
+    def decide(self) -> Findings:
         try:
-            return Findings(self._cover(cases, ranges))
+            return Findings(self._cover())
         except _Wrong as wrong:
             return Findings(None, wrong.types)
 
-    def _cover(self, cases: list[_Case], ranges: _Ranges) -> Widths | None:
+    def _cover(self) -> Widths | None:
         """The cases with the fewest lanes set the ranges. The others must hold in all of them."""
         if not self.names:
             return Widths({})
-        groups = [(lanes, list(group)) for lanes, group in groupby(cases, lambda case: case.lanes)]
-        self.end = time.process_time() + self.timeout * _FOR_ALL_WIDTHS
-        ranges = self._proved(groups[0][1], ranges)
+        groups = [(n, list(group)) for n, group in groupby(self.cases, lambda case: case.lanes)]
+        start = time.process_time()
+        self.end = start + self.timeout * _FOR_ALL_WIDTHS
+        ranges = self._proved(groups[0][1], dict.fromkeys(self.names, EVERY_WIDTH))
         if not all(ranges.values()):
             return None
-        spent = self.timeout * _FOR_ALL_WIDTHS - (self.end - time.process_time())
-        self.end = time.process_time() + self.timeout * _FOR_LONGER_VECTORS + spent
+        now = time.process_time()
+        self.end = now + max(now - start, self.timeout * _FOR_LONGER_VECTORS)
         for (done, _), (_, group) in pairwise(groups):
             if self._proved(group, ranges) != ranges:
                 return Widths(ranges, most_lanes=done)
         return Widths(ranges)
 
     def _proved(self, cases: list[_Case], ranges: _Ranges, is_split: bool = False) -> _Ranges:
-        """Gives a part of the ranges in which all of the cases hold. Raises `_Wrong`."""
+        """Gives a part of the ranges in which all of the cases hold. Raises `_Wrong`.
+
+        With `is_split`, one width has a single value already, and a timeout ends the search.
+        """
         hard: dict[str, list[_Case]] = {}
         for case in cases:
             if not (region := case.region.within(ranges)):
@@ -142,6 +139,7 @@ class EveryWidth:
         return ranges
 
     def _one_by_one(self, cases: list[_Case], ranges: _Ranges, name: str) -> range:
+        """Tries each value of one width, and gives the range of those before the first to fail."""
         widths, end = ranges[name], self.end
         start = time.process_time()
         grace = start + self.timeout * _FOR_NARROW_WIDTHS
@@ -150,9 +148,10 @@ class EveryWidth:
             for done, width in enumerate(left):
                 now = time.process_time()
                 each = (now - start) / max(1, done)
+                # The widths that are left are wider, so they are taken to cost twice as much.
                 if now > grace and now + each * (len(left) - done) * 2 > end:
                     return range(widths.start, width)
-                self.end = min(end, max(grace, now + 8 * each, now + (grace - start)))
+                self.end = max(grace, min(end, now + max(8 * each, grace - start)))
                 one = ranges | {name: range(width, width + 1)}
                 if self._proved(cases, one, is_split=True) != one:
                     return range(widths.start, width)
@@ -162,11 +161,16 @@ class EveryWidth:
 
     def _check(self, case: _Case) -> None:
         """Decides a whole case at once. Raises `_Wrong` if it does not hold."""
-        region, valid, _ = case
+        region, valid = case
         if found := self._smallest(region, lambda part: self._firing(part, valid)):
             raise _Wrong(found)
-        if (part := region.meeting(valid)) and (found := self._smallest(part, self._failing)):
-            raise _Wrong(found)
+        if not (whole := region.meeting(valid)):
+            return
+        main = [name for name in self.main_first if name in whole.varying][:1]
+        for widths in _NARROW_AND_WIDE if main else [EVERY_WIDTH]:
+            part = whole.within(dict.fromkeys(main, widths))
+            if part and (found := self._smallest(part, self._failing)):
+                raise _Wrong(found)
 
     def _seconds(self) -> float:
         return min(self.timeout * _FOR_ONE_QUERY, self.end - time.process_time())
@@ -235,6 +239,5 @@ def _cases(claim: Claim, listed: Sequence[Types]) -> list[_Case]:
         }
         shape = assignments.completed(claim, classes, chosen)
         if region := Region.of(shape, tables(assignments.to_match(claim, classes, shape))):
-            valid, fitting = assignments.to_build(claim, shape), assignments.to_fit(claim, shape)
-            cases.append(_Case(region, tables(valid), tables(fitting)))
+            cases.append(_Case(region, tables(assignments.to_build(claim, shape))))
     return cases

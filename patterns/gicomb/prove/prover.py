@@ -13,6 +13,7 @@ from gicomb.prove.check_claims import Settings, decide
 from gicomb.prove.chosen_rules import chosen_rules
 from gicomb.prove.claim import Claim
 from gicomb.prove.read_claims import Vacuous, read_claims
+from gicomb.prove.report import undecided_at
 from gicomb.prove.verdicts import Decision, Result, combine
 from gicomb.rules.load import open_in_project
 from gicomb.rules.rule import Rule
@@ -111,8 +112,9 @@ def _decide(settings: Settings, deadline: float | None, part: _Part) -> Decision
 
 
 def _result(rule: Rule, decisions: list[Decision]) -> Result:
-    verdict, reason, proved, undecided, example, warnings, _, _, widths = combine(decisions)
+    verdict, reason, proved, undecided, example, _, widths = combine(decisions)
     place, seconds = str(rule.record.span), sum(each.seconds for each in decisions)
+    warnings = (undecided_at(undecided),) if undecided and verdict == "proved" else ()
     widths = widths if widths and widths.ranges else None
     return Result(
         rule.name, verdict, place, reason, proved, undecided, example, warnings, seconds, widths

@@ -184,6 +184,10 @@ class _Reader:
             raise Vacuous(f"matching looks through {opcode}, and so never finds it")
         if opcode == "COPY" and (path != ROOT or (places[1], SlotKind.REGISTER) not in self.tested):
             raise Unsupported("the source of its COPY may be a physical register")
+        # What gives a phi its value on one path need not have run, so nothing follows from it.
+        if any(self.layout.instructions[path[:n]].name == "G_PHI" for n in range(len(path))):
+            self.unmodelled.append("what leads to a G_PHI has no model")
+            return None
         variables = tuple(self.variables[place] for place in places)
         if opcode not in SEMANTICS:
             if load := self._load(opcode, variables[:1], variables[1:]):

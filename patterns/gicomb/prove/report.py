@@ -66,10 +66,13 @@ def describe(result: Result) -> list[str]:
         listed = [f"and {proved[0]}"] if result.proved else []
         proved = [f"at {result.widths}, wherever it matches", *listed]
     if result.verdict == "timeout":
-        return [f"undecided at {_types(result.undecided)}", f"proved {proved[0]}", *proved[1:]]
+        return [undecided_at(result.undecided), f"proved {proved[0]}", *proved[1:]]
     first = [result.reason] if result.reason else proved
-    undecided = [f"undecided at {_types(result.undecided)}"] if result.undecided else []
-    return [*first, *undecided, *(f"warning: {warning}" for warning in result.warnings)]
+    return [*first, *(f"warning: {warning}" for warning in result.warnings)]
+
+
+def undecided_at(assignments: Sequence[Assignment]) -> str:
+    return f"undecided at {_types(assignments)}"
 
 
 def _types(assignments: Sequence[Assignment]) -> str:

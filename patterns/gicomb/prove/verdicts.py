@@ -83,9 +83,6 @@ class Decision(NamedTuple):
     proved: tuple[Assignment, ...] = ()
     undecided: tuple[Assignment, ...] = ()
     counterexample: Counterexample | None = None
-    warnings: tuple[str, ...] = ()
-    skipped: tuple[Assignment, ...] = ()
-    """The assignments at which a literal does not fit its type, unless all are proved too."""
     seconds: float = 0
     widths: Widths | None = ANY_WIDTHS
     """This is None if only the listed types are covered."""
@@ -103,6 +100,7 @@ class Result(NamedTuple):
     undecided: tuple[Assignment, ...]
     counterexample: Counterexample | None
     warnings: tuple[str, ...]
+    """What a verdict of `proved` leaves open: the large types at which the solver gave up."""
     seconds: float
     """The processor time that the rule took."""
     widths: Widths | None = None
@@ -117,13 +115,10 @@ def combine(decisions: list[Decision]) -> Decision:
     worst = min(decisions, key=lambda decision: _WORST_FIRST.index(decision.verdict))
     undecided = dict.fromkeys(each for decision in decisions for each in decision.undecided)
     proved = dict.fromkeys(each for decision in decisions for each in decision.proved)
-    skipped = [each for decision in decisions for each in decision.skipped]
     is_partly_proved = worst.verdict in ("proved", "timeout")
     return worst._replace(
-        proved=_apart_from(proved, [*undecided, *skipped]) if is_partly_proved else (),
+        proved=_apart_from(proved, [*undecided]) if is_partly_proved else (),
         undecided=tuple(undecided),
-        warnings=next((decision.warnings for decision in decisions if decision.warnings), ()),
-        skipped=tuple(skipped),
         widths=reduce(_in_both, (each.widths for each in decisions)) if is_partly_proved else None,
     )
 

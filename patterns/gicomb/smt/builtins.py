@@ -7,6 +7,13 @@ from functools import partial
 from gicomb.smt import terms
 from gicomb.smt.opcodes.integers import COMPARISONS, greatest, least
 from gicomb.smt.terms import Bits, Bool, Size, both, count_ones, count_zeros, number, resize
+from gicomb.smt.widths import most
+
+
+def _highest_bit(a: Bits, width: Size) -> Bits:
+    size = most(a.size())
+    return number(size - 1, width) - count_zeros(resize(a, size), width, leading=True)
+
 
 OPERATORS: dict[str, Callable[..., Bits]] = {
     "GIAdd": operator.add,
@@ -30,7 +37,7 @@ OPERATORS: dict[str, Callable[..., Bits]] = {
 """The operators that read `VALUES`. Each takes operands that are as wide as its result."""
 
 RESIZING: dict[str, Callable[[Bits, Size], Bits]] = {
-    "GILog2": lambda a, width: number(a.size() - 1, width) - count_zeros(a, width, leading=True),
+    "GILog2": _highest_bit,
     "GICtlz": partial(count_zeros, leading=True),
     "GICttz": partial(count_zeros, leading=False),
     "GICtpop": count_ones,

@@ -6,13 +6,13 @@ Limits are on processor time, so that a busy machine gives the verdicts of an id
 import time
 from collections.abc import Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import z3
 
 from gicomb.smt.as_integers import DIVISIONS, Translation
 from gicomb.smt.one_bit import SHIFTS, at_one_bit
-from gicomb.smt.terms import Bits, Bool, Term, any_of, both, join, number, resize
+from gicomb.smt.terms import Bits, Bool, Term, all_of, any_of, both, either, join, number, resize
 from gicomb.tablegen.records import deep_stack
 
 Model: TypeAlias = Any
@@ -20,6 +20,8 @@ Model: TypeAlias = Any
 _PAUSE = 0.005
 _GLANCE = 0.05
 """The seconds for a first, plain attempt at a formula that has shifts, products or quotients."""
+_WIDE, _SMALL = 16, 3
+"""A variable of at least so many bits is wide, and a value of at most so many is small."""
 
 
 class Timeout(Exception):
@@ -33,12 +35,12 @@ def satisfy(formula: Bool, timeout: float) -> Model | None:
     formula = z3.simplify(formula)
     if z3.is_false(formula):
         return None
-    for solver, form, most in _attempts(formula, timeout):
+    for solver, form, most, keeps_all in _attempts(formula, timeout):
         if time.process_time() >= deadline:
             break
         z3.Z3_solver_assert(solver.ctx.ref(), solver.solver, form.ast)
         answer = _check(solver, min(deadline, time.process_time() + most))
-        if answer == z3.unsat:
+        if answer == z3.unsat and keeps_all:
             return None
         if answer == z3.sat and not z3.is_false(solver.model().eval(formula, True)):
             return solver.model()
@@ -71,10 +73,17 @@ def _check(solver: Any, deadline: float) -> Any:
         return answer.result()
 
 
-def _attempts(formula: Bool, timeout: float) -> Iterator[tuple[Any, Bool, float]]:
-    """Yields solvers to try in turn, each with a form of the formula and a limit in seconds.
+class _Attempt(NamedTuple):
+    solver: Any
+    form: Bool
+    seconds: float
+    keeps_all: bool = True
+    """Whether the form is satisfiable if the formula is, so that `unsat` carries over."""
 
-    A form is satisfiable if the formula is, so `unsat` carries over; a model must be checked.
+
+def _attempts(formula: Bool, timeout: float) -> Iterator[_Attempt]:
+    """Yields solvers to try in turn, each on a form of the formula. A model must be checked.
+
     An `unsat` becomes a proof, so each solver is one of the three that Z3's API makes by default,
     with no tactic and no parameter that chooses an engine. That leaves out all that Z3 calls
     preliminary or keeps switched off: `sat.euf`, `sat.smt`, local search, and the other values of
@@ -83,21 +92,44 @@ def _attempts(formula: Bool, timeout: float) -> Iterator[tuple[Any, Bool, float]
     goal = z3.Goal()
     z3.Z3_goal_assert(goal.ctx.ref(), goal.goal, formula.ast)
     if not z3.Probe("is-qfbv")(goal):
-        yield z3.Solver(), formula, timeout
+        yield _Attempt(z3.Solver(), formula, timeout)
         return
     operators = _operators(formula)
     multiplies = operators & {z3.Z3_OP_BMUL, *DIVISIONS}
     shifts = operators & {*SHIFTS} and _shifts(formula)
-    if shifts and (narrowed := at_one_bit(formula)) is not None:
-        yield z3.SolverFor("QF_BV"), narrowed, timeout / 10
+    if shifts and (narrowed := at_one_bit(_with_any_remainders(formula))) is not None:
+        yield _Attempt(z3.SolverFor("QF_BV"), narrowed, max(timeout / 10, min(timeout / 2, 1)))
     if multiplies or shifts:
-        yield z3.SolverFor("QF_BV"), formula, _GLANCE
+        yield _Attempt(z3.SolverFor("QF_BV"), formula, _GLANCE)
     if shifts and (cases := _by_amount(formula)) is not None:
-        yield z3.SolverFor("QF_BV"), cases, timeout / 3
+        yield _Attempt(z3.SolverFor("QF_BV"), cases, timeout / 3)
     if multiplies:
         # Circuits settle products and quotients only when narrow. As integers, width is no matter.
-        yield z3.SimpleSolver(), Translation(formula).formula, timeout / 5
-    yield z3.SolverFor("QF_BV"), formula, timeout
+        yield _Attempt(z3.SimpleSolver(), Translation(formula).formula, timeout / 5)
+        yield _Attempt(
+            z3.SolverFor("QF_BV"), _at_small_values(formula), timeout / 5, keeps_all=False
+        )
+    yield _Attempt(z3.SolverFor("QF_BV"), formula, timeout)
+
+
+def _at_small_values(formula: Bool) -> Bool:
+    """Keeps only solutions whose wide variables are small, where even wide products are easy."""
+    wide = (v for v in variables_in(formula).values() if z3.is_bv(v) and v.size() >= _WIDE)
+    changes = [(v, resize(z3.FreshConst(z3.BitVecSort(_SMALL)), v.size())) for v in wide]
+    return all_of([z3.substitute(formula, *changes), *(old == new for old, new in changes)])
+
+
+def _with_any_remainders(formula: Bool) -> Bool:
+    """Keeps of each unsigned remainder only that it is below its divisor, unless that is 0.
+
+    The true remainders are such numbers, so no solution is lost. Most rules on rotates need to know
+    no more of their amount, and a solver is slow to learn even that from a divider.
+    """
+    remainders = applications(formula, (z3.Z3_OP_BUREM, z3.Z3_OP_BUREM_I))
+    if not (changes := [(each, z3.FreshConst(each.sort())) for each in remainders]):
+        return formula
+    bounds = (either(old.arg(1) == 0, z3.ULT(new, old.arg(1))) for old, new in changes)
+    return z3.substitute(both(formula, *bounds), *changes)
 
 
 def _shifts(formula: Bool) -> list[Bits]:

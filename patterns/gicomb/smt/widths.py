@@ -45,10 +45,17 @@ class Width:
 
     @cached_property
     def mask(self) -> Any:
-        """The bits of a word's term that count."""
+        """The bits of a word's term that count. Z3 is told outright of those that always do."""
+        always = (1 << self.least) - 1 if self.least > 1 else 0
+        return ~(z3.BitVecVal(-1, self.most) << self.amount) | always
+
+    @cached_property
+    def amount(self) -> Any:
+        """The width, in a term that can shift that of a word."""
         more = self.most - _COUNT_BITS
-        by = z3.ZeroExt(more, self.count) if more >= 0 else z3.Extract(self.most - 1, 0, self.count)
-        return ~(z3.BitVecVal(-1, self.most) << by)
+        return (
+            z3.ZeroExt(more, self.count) if more >= 0 else z3.Extract(self.most - 1, 0, self.count)
+        )
 
     @cached_property
     def sign(self) -> Any:
@@ -167,6 +174,11 @@ class Word:
     @cached_property
     def signed(self) -> Any:
         """The word with copies of its sign above it."""
+        if z3.is_bv_value(self.term) and self.term.as_signed_long() >> self.width.least - 1 in (
+            0,
+            -1,
+        ):
+            return self.term
         return z3.If(self.is_negative, self.term | ~self.width.mask, self.unsigned)
 
     def alike(self, other: "Word | int") -> "Word":
@@ -195,7 +207,9 @@ class Word:
         return Word(self.term << self.alike(by).unsigned, self.width)
 
     def __rshift__(self, by: "Word | int") -> "Word":
-        return Word(self.signed >> self.alike(by).unsigned, self.width)
+        # The sign is spread by shifts, since `one_bit.py` can follow a bit through those.
+        spare = self.width.most - self.width.amount
+        return Word(self.term << spare >> spare >> self.alike(by).unsigned, self.width)
 
     def __truediv__(self, by: "Word | int") -> "Word":
         return Word(self.signed / self.alike(by).signed, self.width)
