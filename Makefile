@@ -7,6 +7,7 @@ GENERATOR_ARGS ?=
 MATCHER_ARGS ?=
 EDITOR_ARGS ?=
 MISCOMPILES_ARGS ?=
+SOUNDNESS_ARGS ?=
 # What bench-miscompiles measures. The first two need GICOMB_CORPUS.
 MISCOMPILES ?= corpus generated planted
 # The `llvm` folder of an LLVM source tree, for the benchmark on real back ends.
@@ -21,7 +22,7 @@ CONDA_RELEASES := 18.1.8 20.1.8 21.1.8
 major = $(firstword $(subst ., ,$1))
 
 .PHONY: help example test lint test-releases clean
-.PHONY: bench bench-generator bench-matcher bench-editor bench-miscompiles
+.PHONY: bench bench-generator bench-matcher bench-editor bench-miscompiles bench-soundness
 
 help:
 	@echo 'make example            compile examples/first.td to build/First.inc; needs no LLVM'
@@ -31,6 +32,7 @@ help:
 	@echo 'make bench              time gicomb and its matchers; set LLVM_SRC for real back ends'
 	@echo 'make bench-editor       time the language server; needs LLVM_SRC'
 	@echo 'make bench-miscompiles  count what try --verify and verify --run find'
+	@echo 'make bench-soundness    run 3,000 proved rules in llc, and look for a wrong one'
 	@echo 'make clean              remove all that these made'
 
 example: $(RUN)/installed
@@ -89,6 +91,9 @@ bench-miscompiles: $(DEV)/installed
 	set -e; for measure in $(MISCOMPILES); do \
 	  $(DEV)/bin/python -m tests.bench.miscompiles $$measure $(MISCOMPILES_ARGS); \
 	done
+
+bench-soundness: $(DEV)/installed
+	$(DEV)/bin/python -m tests.bench.soundness $(SOUNDNESS_ARGS)
 
 $(RUN)/installed: PACKAGE := .
 $(DEV)/installed: PACKAGE := .[dev]

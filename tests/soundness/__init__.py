@@ -1,0 +1,1 @@
+"""The soundness campaign, which `docs/soundness.md` describes."""
