@@ -75,7 +75,9 @@ def assignments(claim: Claim, types: Sequence[LLT]) -> list[Types]:
     found: list[Types] = []
     try:
         for chosen in valid_types(requirements, dict.fromkeys(order, types), _MOST_STEPS):
-            found.append(completed(claim, classes, chosen))
+            each = completed(claim, classes, chosen)
+            if all(relation.holds(a, b, n) for relation, a, b, n, _ in _to_suit(claim, each)):
+                found.append(each)
             if len(found) > MOST_ASSIGNMENTS:
                 raise SearchTooLong
     except SearchTooLong:
@@ -107,7 +109,13 @@ def completed(claim: Claim, classes: Classes, chosen: Mapping[Operand, LLT]) -> 
 
 
 def to_match(claim: Claim, classes: Classes, types: Types) -> list[Demand]:
-    return [Demand(r, types[a], types[b], n) for r, a, b, n, _ in _requirements(claim, classes)]
+    needed = (Demand(r, types[a], types[b], n) for r, a, b, n, _ in _requirements(claim, classes))
+    return [*needed, *_to_suit(claim, types)]
+
+
+def _to_suit(claim: Claim, types: Types) -> list[Demand]:
+    """The matcher builds no load that the size in memory does not suit."""
+    return [demand for node in claim.built if node.load for demand in node.demands(types)]
 
 
 def lane_indices(nodes: Sequence[Node]) -> list[Variable]:
@@ -124,7 +132,7 @@ def assumed_of_target(claim: Claim, types: Types) -> list[str]:
 def to_build(claim: Claim, types: Types) -> Iterator[Demand]:
     """Lists what the new code needs of these types to be valid and to have a meaning."""
     for node in claim.built:
-        yield from node.demands(types)
+        yield from () if node.load else node.demands(types)
     complaint = "a target has one type for lane indices, not both {0} and {1}"
     for one, other in pairwise(lane_indices(claim.nodes)):
         yield Demand(SAME_TYPE, types[one], types[other], None, complaint)

@@ -27,3 +27,9 @@ def right_for_every_size : GICombineRule<(defs root:$d),
 def loads_from_elsewhere : GICombineRule<(defs root:$d),
   (match (G_LOAD $d, (G_PTR_ADD $base, 0))),
   (apply (G_LOAD $d, $base))>;
+
+// The matcher does not fire where the new load would be too narrow for the memory.
+// expect: unsupported order of accesses
+def narrowed : GICombineRule<(defs root:$d),
+  (match (G_TRUNC $d, (G_SEXTLOAD $p))),
+  (apply (G_SEXTLOAD $d, $p))>;
