@@ -106,9 +106,8 @@ def _attempts(formula: Bool, timeout: float) -> Iterator[_Attempt]:
     if multiplies:
         # Circuits settle products and quotients only when narrow. As integers, width is no matter.
         yield _Attempt(z3.SimpleSolver(), Translation(formula).formula, timeout / 5)
-        yield _Attempt(
-            z3.SolverFor("QF_BV"), _at_small_values(formula), timeout / 5, keeps_all=False
-        )
+        small = _at_small_values(formula)
+        yield _Attempt(z3.SolverFor("QF_BV"), small, timeout / 5, keeps_all=False)
     yield _Attempt(z3.SolverFor("QF_BV"), formula, timeout)
 
 
@@ -120,16 +119,20 @@ def _at_small_values(formula: Bool) -> Bool:
 
 
 def _with_any_remainders(formula: Bool) -> Bool:
-    """Keeps of each unsigned remainder only that it is below its divisor, unless that is 0.
+    """Keeps of each unsigned remainder only that it is below a divisor that is not 0, and that it
+    is the dividend if that is below the divisor too.
 
-    The true remainders are such numbers, so no solution is lost. Most rules on rotates need to know
+    That is true of real remainders, so no solution is lost. Most rules on rotates need to know
     no more of their amount, and a solver is slow to learn even that from a divider.
     """
     remainders = applications(formula, (z3.Z3_OP_BUREM, z3.Z3_OP_BUREM_I))
     if not (changes := [(each, z3.FreshConst(each.sort())) for each in remainders]):
         return formula
-    bounds = (either(old.arg(1) == 0, z3.ULT(new, old.arg(1))) for old, new in changes)
-    return z3.substitute(both(formula, *bounds), *changes)
+    facts = []
+    for old, new in changes:
+        a, b = old.children()
+        facts += [either(b == 0, z3.ULT(new, b)), either(z3.UGE(a, b), new == a)]
+    return z3.substitute(both(formula, *facts), *changes)
 
 
 def _shifts(formula: Bool) -> list[Bits]:
