@@ -23,12 +23,6 @@ class Proof(NamedTuple):
     compares: bool = False
     """Whether some comparison has a result of more than one bit."""
 
-    @property
-    def allows_broadcast(self) -> bool:
-        """Whether the proof also holds where a scalar condition stands beside vectors. All lanes
-        then share what the old code chooses for it, and `true` may differ between the two."""
-        return not self.chooses and not self.compares
-
 
 class Attempts:
     """Each method raises `Timeout` if a query takes too long, or if the deadline has passed."""
@@ -67,10 +61,21 @@ class Attempts:
             if isinstance(found, Failure) and is_own:
                 return found
             self.known[key] = None if isinstance(found, Failure) else found
-        is_mixed = self.covers.is_lanewise and len({type.lanes for type in types.values()}) > 1
-        if (proof := self.known[key]) and (proof.allows_broadcast or not is_mixed):
+        if (proof := self.known[key]) and self._carries_over(proof, types):
             return proof
         return attempt(types, timeout, is_listed)
+
+    def _carries_over(self, proof: Proof, types: Types) -> bool:
+        """A proof for one lane may not hold where a scalar operand stands beside vectors.
+
+        All lanes then share what the old code chooses for that scalar, unless it is an input with
+        one value. And `true` may differ between a scalar and a vector.
+        """
+        if not self.covers.is_lanewise or len({type.lanes for type in types.values()}) == 1:
+            return True
+        chosen = (*self.rereads, *(each for node in self.claim.matched for each in node.defs))
+        is_shared = proof.chooses and not all(types[each].lanes for each in chosen)
+        return not is_shared and not proof.compares
 
     def _unless_too_hard(self, types: Types, timeout: float, tidy: bool) -> Proof | Failure:
         for hard in self.too_hard:

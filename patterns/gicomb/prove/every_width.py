@@ -23,10 +23,10 @@ from gicomb.smt.widths import NeedsWidth, Width
 from gicomb.target.llt import LLT
 
 # These are shares of the time that one query at a listed type may take.
-_FOR_ONE_QUERY = 0.2
+_FOR_ONE_QUERY = 0.3
 _FOR_NARROW_WIDTHS = 0.03
 """Widths are tried one by one for this long, and longer only if the last seems within reach."""
-_FOR_ALL_WIDTHS = 0.6
+_FOR_ALL_WIDTHS = 0.8
 _FOR_LONGER_VECTORS = 0.2
 
 _NARROW_AND_WIDE = (EVERY_WIDTH[:7], EVERY_WIDTH[7:])

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterator, Sequence
-from itertools import product, takewhile
+from itertools import product
 
 import z3
 
@@ -49,9 +49,6 @@ def search(
     ]
     # Each round rules out the inputs that one more way of choosing would answer.
     tried = [fails_with(_mirrored(choices, hints))]
-    # Both sides end with their root, so their last choices may pair up where the first do not.
-    if (theirs := list(takewhile(z3.is_const, hints))) and len(theirs) != len(choices):
-        tried.append(fails_with(_mirrored(choices[::-1], theirs[::-1])[::-1]))
     tried += [fails_with([number(n, choice.size()) for choice in choices]) for n in (0, -1)]
     for _ in range(_MOST_ROUNDS):
         if (model := solve(premise, *tried)) is None:
