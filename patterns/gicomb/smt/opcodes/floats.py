@@ -76,7 +76,9 @@ def _arithmetic(op: Callable[..., Term], commutes: bool = False) -> Callable[...
             if commutes:  # Both orders give one term, which a solver could take hours to see.
                 ordered[:2] = sorted(ordered[:2], key=lambda term: term.get_id())
             return rounded(step, op(z3.RNE(), *map(to_float, ordered)), operands)
-        # Rounding to nearest is symmetric, so these identities hold whatever the function is.
+        # The operation is left as any function, so a proof holds for the real one, if that obeys
+        # what is built in here. It does: a - b is a + -b, sums and products commute, and since
+        # rounding to nearest is symmetric, the sign of a product or a quotient can be set apart.
         name, sign = step.opcode, number(0, step.width)
         if name == "G_FSUB":
             name, ordered[1] = "G_FADD", ordered[1] ^ sign_bit(step.width)
