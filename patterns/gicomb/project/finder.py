@@ -1,7 +1,7 @@
 """Finds how a file is built: which root includes it, with which folders and macros."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache as memoised
 from functools import partial
@@ -63,15 +63,27 @@ class ContextFinder:
             return self._header_context(path, _spelled_like(path, headers), alone)
         if any(os.path.realpath(r) == real for r in config.roots) or real in commands:
             return context(real) if real in commands else alone
-        built = [r for r, dirs in commands.items() if _may_reach(real, os.path.dirname(r), *dirs)]
-        built.sort(key=lambda root: not _is_below(real, os.path.dirname(root)))
-        for roots in (config.roots, built, self._outermost_includers(real)):
+        for roots in self._known_roots(path):
             including = (c for c in map(context, roots) if self._reaches(c, real))
             if first := next(including, None):
                 if self._stands_alone(alone):
                     break
                 return first._replace(shared=next(including, None) is not None)
         return alone
+
+    def possible_roots(self, path: str) -> list[Context]:
+        """Gives the context of each known root that may include a file, under some macros."""
+        roots = dict.fromkeys(root for each in self._known_roots(path) for root in each)
+        return [self.rooted_at(path, root) for root in roots]
+
+    def _known_roots(self, path: str) -> tuple[Iterable[str], ...]:
+        """Gives the roots that are configured, those that are built, and those that are near."""
+        folder, real = os.path.dirname(os.path.abspath(path)), os.path.realpath(path)
+        config = self._config(folder)
+        commands = self._commands(folder, config.compile_commands)
+        built = [r for r, dirs in commands.items() if _may_reach(real, os.path.dirname(r), *dirs)]
+        built.sort(key=lambda root: not _is_below(real, os.path.dirname(root)))
+        return config.roots, built, self._outermost_includers(real)
 
     def rooted_at(self, path: str, root: str) -> Context:
         """Gives the context that a file would have if `root`, an absolute path, were its root."""
