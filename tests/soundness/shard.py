@@ -9,6 +9,7 @@ import random
 import re
 import subprocess
 import sys
+import time
 from collections import Counter
 from hashlib import sha256
 from pathlib import Path
@@ -34,8 +35,9 @@ _HEATS = (0, 0.05, *(0.1, 0.2, 0.2, 0.3, 0.3, 0.4, 0.5) * 4)
 """Each rule gets an input at each of these. One that fires on none gets them again, but milder."""
 _FED = 6
 """This many outputs of each rule are offered to the others, to find pairs."""
-_VALIDATED = 4
-"""`try --verify` is the slowest judge. It sees this many inputs of each rule or pair."""
+_VALIDATED, _VALIDATING_SECONDS = 4, 0.25
+"""`try --verify` is the slowest judge. It sees this many inputs of each rule or pair, or fewer
+if they have taken this long."""
 _QUERY_SECONDS = 0.2
 
 
@@ -66,6 +68,11 @@ def _digest(rule):
 
 def _features(text):
     return set(re.findall(r"\b(?:G_\w+|GI[A-Z]\w+|COPY|MIFlags)", text))
+
+
+def _readable(body):
+    """llc prints the second result of a `G_UDIVREM` with no type, and then cannot read it."""
+    return re.sub(r"(\([^()]*\)), (%\d+:\w+) =", r"\1, \2\1 =", body)
 
 
 def _looping(rewrites):
@@ -144,7 +151,7 @@ class _Shard:
         for trial, rewrite in reversed(rewrites):
             offered[trial.rules] += 1
             if offered[trial.rules] <= _FED:
-                output = trial.input._replace(body=rewrite.after)
+                output = trial.input._replace(body=_readable(rewrite.after))
                 sources[Trial(("all", *trial.rules, *looping), output)] = trial
         for offer, result in self.runner.run(list(sources), most_firings=1):
             first = sources[offer]
@@ -157,7 +164,7 @@ class _Shard:
         judge = Judge(self.llvm.llc, host.Compiler.find(self.llvm).command, self.folder)
         verdicts = judge.compare([(each.before, each.after) for _, each in rewrites])
         self.lap(CONCRETE)
-        environment, seen = self._environment(), Counter()
+        environment, seen, spent = self._environment(), Counter(), Counter()
         judged = list(zip(rewrites, verdicts, strict=True))
         for (trial, rewrite), verdict in sorted(
             judged, key=lambda each: _turn(each[0][0], each[1])
@@ -165,13 +172,15 @@ class _Shard:
             self.judged[f"{CONCRETE}: {verdict.kind}"] += 1
             found = {CONCRETE: " ".join(verdict)} if verdict.kind in FAULTS else {}
             seen[trial.rules] += 1
-            if seen[trial.rules] <= _VALIDATED:
+            if seen[trial.rules] <= _VALIDATED and spent[trial.rules] < _VALIDATING_SECONDS:
+                start = time.process_time()
                 properties = dict.fromkeys(trial.input.properties, "true")
                 bodies = (
                     read_body(b, environment.layout, properties)
                     for b in (rewrite.before, rewrite.after)
                 )
                 result = check_refinement(*bodies, environment)
+                spent[trial.rules] += time.process_time() - start
                 self.judged[f"{VALIDATOR}: {result.verdict}"] += 1
                 if result.counterexample:
                     found[VALIDATOR] = result.counterexample.complaint
