@@ -113,9 +113,10 @@ def with_written_types(rule, rng):
             continue
         name, type = free[0], chosen[free[0]]
         alike = [other for other in seen if chosen[other] == type and other in matched]
-        if is_exact or (seen and not alike):
+        stays_open = not is_exact and leader in matched and (not seen or rng.random() < 0.35)
+        if not stays_open and (is_exact or not alike):
             types[name] = type
-        elif alike:
+        elif not stays_open:
             types[name] = ("GITypeOf", alike[0])
         elif rng.random() < 0.6:
             types[name] = next(shape for shape, test in _SHAPES.items() if test(type))

@@ -2,6 +2,7 @@
 
 import random
 import re
+import time
 from itertools import islice
 from typing import NamedTuple
 
@@ -43,9 +44,16 @@ def proved_rules(seed, draws, only, llvm, folder, counts):
         book = open_rules(path, llvm=llvm.prefix)
         for subject in batch:
             rule = book.rule(book.records.lookup(subject.name))
-            result = rule and verify_one(rule, seconds=_SECONDS)
-            # A warning says that the proof left something out, perhaps for lack of time.
-            verdict = "refused" if not result else "warned" if result.warnings else result.verdict
+            verdict = _verdict(rule) if rule else "refused"
             counts[verdict] += 1
             if verdict == "proved":
                 yield subject
+
+
+def _verdict(rule):
+    """A proof that ran into the time limit, or has a warning, may have left something out."""
+    start = time.process_time()
+    result = verify_one(rule, seconds=_SECONDS)
+    if result.verdict == "proved" and time.process_time() - start >= _SECONDS:
+        return "timeout"
+    return "warned" if result.warnings else result.verdict

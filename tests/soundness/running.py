@@ -25,9 +25,9 @@ class Trial(NamedTuple):
 class Runner:
     def __init__(self, subjects, llvm, folder, counts):
         self.path, self.counts = folder / "inputs.mir", counts
-        source = folder / "proved.td"
-        source.write_text(rule_file(each.text for each in subjects))
-        [matcher] = gicomb.compile(source, llvm=llvm.prefix).matchers
+        self.source = folder / "proved.td"
+        self.source.write_text(rule_file(each.text for each in subjects))
+        [matcher] = gicomb.compile(self.source, llvm=llvm.prefix).matchers
         helpers = [Path(__file__).with_name("rules_by_function.h")]
         self.plugin = host.build_plugin(matcher, llvm, folder, helpers=helpers)
         self.llc = host.Llc(self.plugin, FLAGS, host.Settings())

@@ -9,23 +9,18 @@ import random
 import re
 import subprocess
 import sys
-import time
 from collections import Counter
 from hashlib import sha256
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from gicomb import host
-from gicomb.mir.reader import read_body, read_module
-from gicomb.rules.load import open_rules
-from gicomb.source.files import SourceFile
-from gicomb.validate.environment import Environment
-from gicomb.validate.refinement import check_refinement
 from tests.soundness.concrete.judge import FAULTS, Judge
 from tests.soundness.inputs import hostile_input
 from tests.soundness.proving import proved_rules
-from tests.soundness.running import FLAGS, MOST_FIRINGS, Runner, Trial
+from tests.soundness.running import MOST_FIRINGS, Runner, Trial
 from tests.soundness.tablegen import canonical, rule_file
+from tests.soundness.validating import Validator
 from tests.support.installs import find_llvm
 
 JUDGES = VERIFIER, VALIDATOR, CONCRETE = "machine verifier", "try --verify", "concrete runs"
@@ -35,10 +30,6 @@ _HEATS = (0, 0.05, *(0.1, 0.2, 0.2, 0.3, 0.3, 0.4, 0.5) * 4)
 """Each rule gets an input at each of these. One that fires on none gets them again, but milder."""
 _FED = 6
 """This many outputs of each rule are offered to the others, to find pairs."""
-_VALIDATED, _VALIDATING_SECONDS = 4, 0.25
-"""`try --verify` is the slowest judge. It sees this many inputs of each rule or pair, or fewer
-if they have taken this long."""
-_QUERY_SECONDS = 0.2
 
 
 def run_shard(seed, draws, llvm, folder, only=""):
@@ -79,9 +70,10 @@ def _looping(rewrites):
     return {trial.rules for trial, each in rewrites if len(each.firings) == MOST_FIRINGS}
 
 
-def _turn(trial, verdict):
+def _turn(judged):
     """`try --verify` first gets what the concrete runs found wrong or could not decide, and then
     the most hostile inputs. Pairs come after all that a rule does alone."""
+    (trial, _), verdict = judged
     is_open = verdict.kind in ("undecided", "unmodelled")
     return len(trial.rules), verdict.kind not in FAULTS, not is_open, -len(trial.input.settings)
 
@@ -131,10 +123,10 @@ class _Shard:
         self.counts["inputs"] += len(trials)
         rewrites = []
         for trial, result in self.runner.run(trials):
-            self.fired.update(trial.rules)
             self.settings.update(trial.input.settings)
             is_valid = not isinstance(result, host.RuleFailure)
             self.judged[f"{VERIFIER}: {'valid' if is_valid else result.code}"] += 1
+            self.fired.update(result.firings if is_valid else result.rules)
             if is_valid:
                 rewrites.append((trial, result))
             else:
@@ -164,23 +156,11 @@ class _Shard:
         judge = Judge(self.llvm.llc, host.Compiler.find(self.llvm).command, self.folder)
         verdicts = judge.compare([(each.before, each.after) for _, each in rewrites])
         self.lap(CONCRETE)
-        environment, seen, spent = self._environment(), Counter(), Counter()
-        judged = list(zip(rewrites, verdicts, strict=True))
-        for (trial, rewrite), verdict in sorted(
-            judged, key=lambda each: _turn(each[0][0], each[1])
-        ):
+        validator = Validator(self.runner, self.llvm)
+        for (trial, rewrite), verdict in sorted(zip(rewrites, verdicts, strict=True), key=_turn):
             self.judged[f"{CONCRETE}: {verdict.kind}"] += 1
             found = {CONCRETE: " ".join(verdict)} if verdict.kind in FAULTS else {}
-            seen[trial.rules] += 1
-            if seen[trial.rules] <= _VALIDATED and spent[trial.rules] < _VALIDATING_SECONDS:
-                start = time.process_time()
-                properties = dict.fromkeys(trial.input.properties, "true")
-                bodies = (
-                    read_body(b, environment.layout, properties)
-                    for b in (rewrite.before, rewrite.after)
-                )
-                result = check_refinement(*bodies, environment)
-                spent[trial.rules] += time.process_time() - start
+            if result := validator.check(trial, rewrite):
                 self.judged[f"{VALIDATOR}: {result.verdict}"] += 1
                 if result.counterexample:
                     found[VALIDATOR] = result.counterexample.complaint
@@ -189,12 +169,6 @@ class _Shard:
             if found:
                 self._record(trial, found, rewrite.after)
         self.lap(VALIDATOR)
-
-    def _environment(self):
-        _, program = self.runner.llc.with_target()
-        module = read_module(SourceFile("empty.mir", program.text))
-        target = open_rules(self.folder / "proved.td", llvm=self.llvm.prefix).target
-        return Environment.of(module, FLAGS, target, _QUERY_SECONDS)
 
     def _record(self, trial, complaints, after):
         """Keeps the shortest input for each rule or pair, and each set of judges that object."""
