@@ -15,13 +15,18 @@ LLVM_SRC ?=
 # The LLVM whose llvm-tblgen is timed. It must be able to read LLVM_SRC. The default is LLVM 21.
 LLVM ?=
 MICROMAMBA ?= micromamba
+# The Python of test-newest-python. By default it is fetched with micromamba.
+NEWEST_PYTHON ?= build/python-3.14/bin/python
 
 RUN := .venv-example
 DEV := .venv
+NEWEST := .venv-newest
+LOWEST := .venv-lowest
 CONDA_RELEASES := 18.1.8 20.1.8 21.1.8
 major = $(firstword $(subst ., ,$1))
 
-.PHONY: help example test lint test-releases clean
+.DELETE_ON_ERROR:
+.PHONY: help example test lint test-releases test-newest-python test-lowest clean
 .PHONY: bench bench-generator bench-matcher bench-editor bench-miscompiles bench-soundness
 
 help:
@@ -29,6 +34,8 @@ help:
 	@echo 'make test               run the tests; those that need LLVM skip where it is missing'
 	@echo 'make lint               ruff, mypy and import-linter'
 	@echo 'make test-releases      the tests on LLVM 18 to 22; fetches 18, 20 and 21 with micromamba'
+	@echo 'make test-newest-python the tests that need no LLVM on Python 3.14, from micromamba'
+	@echo 'make test-lowest        the same tests with the lowest versions in pyproject.toml'
 	@echo 'make bench              time gicomb and its matchers; set LLVM_SRC for real back ends'
 	@echo 'make bench-editor       time the language server; needs LLVM_SRC'
 	@echo 'make bench-miscompiles  count what try --verify and verify --run find'
@@ -58,10 +65,24 @@ test-releases: $(DEV)/installed $(TO_FETCH:%=build/llvm-%/installed)
 	CI=true $(foreach r,$(TO_FETCH),GICOMB_LLVM_$(call major,$r)="$$PWD/build/llvm-$r") \
 	  $(DEV)/bin/pytest $(PYTEST_ARGS)
 
+test-newest-python: $(NEWEST)/installed
+	$(NEWEST)/bin/pytest --without-llvm $(PYTEST_ARGS)
+
+test-lowest: $(LOWEST)/installed
+	$(LOWEST)/bin/pytest --without-llvm $(PYTEST_ARGS)
+
+FETCH = $(MICROMAMBA) create --yes --override-channels --channel conda-forge --prefix
+
 build/llvm-%/installed:
-	$(MICROMAMBA) create --yes --prefix "$$PWD/$(@D)" --override-channels --channel conda-forge \
-	  llvmdev=$*
+	$(FETCH) "$$PWD/$(@D)" llvmdev=$*
 	touch $@
+
+build/python-%/bin/python:
+	$(FETCH) "$$PWD/build/python-$*" python=$*
+
+build/lowest.txt: pyproject.toml tests/packaging/lowest.py
+	@mkdir -p $(@D)
+	$(PYTHON) tests/packaging/lowest.py > $@
 
 # Timings must not compete for the machine, even under `make -j`.
 bench:
@@ -96,8 +117,14 @@ bench-soundness: $(DEV)/installed
 	$(DEV)/bin/python -m tests.bench.soundness $(SOUNDNESS_ARGS)
 
 $(RUN)/installed: PACKAGE := .
-$(DEV)/installed: PACKAGE := .[dev]
-$(RUN)/installed $(DEV)/installed: pyproject.toml setup.py
+$(DEV)/installed $(NEWEST)/installed $(LOWEST)/installed: PACKAGE := .[dev]
+$(NEWEST)/installed: override PYTHON := $(NEWEST_PYTHON)
+$(NEWEST)/installed: | $(filter build/%,$(NEWEST_PYTHON))
+# The pins also apply to the build's own packages. Old releases of pip read only the first variable.
+$(LOWEST)/installed: export PIP_CONSTRAINT := build/lowest.txt
+$(LOWEST)/installed: export PIP_BUILD_CONSTRAINT := build/lowest.txt
+$(LOWEST)/installed: build/lowest.txt
+$(addsuffix /installed,$(RUN) $(DEV) $(NEWEST) $(LOWEST)): pyproject.toml setup.py
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \
 	  { echo 'gicomb needs Python 3.11 or later: set PYTHON' >&2; exit 1; }
 	$(PYTHON) -m venv $(@D)
@@ -105,4 +132,4 @@ $(RUN)/installed $(DEV)/installed: pyproject.toml setup.py
 	touch $@
 
 clean:
-	rm -rf $(RUN) $(DEV) build dist gicomb.egg-info
+	rm -rf $(RUN) $(DEV) $(NEWEST) $(LOWEST) build dist gicomb.egg-info

@@ -26,6 +26,26 @@ settings.register_profile(
 settings.load_profile("gicomb")
 
 
+def pytest_addoption(parser):
+    help = "run only the tests that need neither an install of LLVM nor its test files"
+    parser.addoption("--without-llvm", action="store_true", help=help)
+
+
+def pytest_collection_modifyitems(config, items):
+    """A test needs LLVM if any of its fixtures, however indirectly, uses `uses_llvm`."""
+    if config.getoption("without_llvm"):
+        needy = {item for item in items if "uses_llvm" in item.fixturenames}
+        config.hook.pytest_deselected(items=list(needy))
+        items[:] = [item for item in items if item not in needy]
+
+
+@pytest.fixture(scope="session")
+def uses_llvm(pytestconfig):
+    """Skips a test that `--without-llvm` has left in because it asks for LLVM only as it runs."""
+    if pytestconfig.getoption("without_llvm"):
+        pytest.skip("--without-llvm was given")
+
+
 def _stop(reason, required=True):
     if required and os.environ.get("CI", "").lower() == "true":
         pytest.fail(reason, pytrace=False)
@@ -46,7 +66,7 @@ def missing():
 
 
 @pytest.fixture(scope="session")
-def llvm_release():
+def llvm_release(uses_llvm):
     """`llvm_release(19)` gives that release, as a `gicomb.host.toolchain.Llvm`."""
     return lambda major: _need(find_llvm, major, required=major in REQUIRED_IN_CI)
 
@@ -64,7 +84,7 @@ def each_llvm(request, llvm_release):
 
 
 @pytest.fixture(scope="session")
-def corpus():
+def corpus(uses_llvm):
     """The folder of LLVM's own test files."""
     return _need(find_corpus)
 
