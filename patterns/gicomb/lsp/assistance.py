@@ -12,7 +12,7 @@ from gicomb.lsp.hover import describe, hover
 from gicomb.lsp.operand_types import inferred
 from gicomb.lsp.session import Request, Session
 from gicomb.lsp.signatures import signature_named, signature_of
-from gicomb.lsp.wire import clean
+from gicomb.lsp.wire import clean, plain
 from gicomb.tablegen.navigation import Heading, Symbol, flattened
 
 _ORDER_WAIT = 0.3
@@ -46,10 +46,11 @@ async def on_hover(request: Request) -> types.Hover | None:
 def on_completion(request: Request) -> types.CompletionList:
     typed, offers = complete(request.view(), request.offset)
     replaced = request.ls.wire.positions.range(typed)
+    kinds, known = types.CompletionItemKind, "text_document.completion.completion_item_kind"
     items = [
         types.CompletionItem(
             label=text,
-            kind=types.CompletionItemKind[kind],
+            kind=request.ls.wire.kind(kinds[kind], kinds.Value, known),
             sort_text=f"{rank:05}",
             text_edit=types.TextEdit(replaced, text),
             data=request.document.uri if kind != "Variable" else None,
@@ -68,7 +69,8 @@ def on_resolve(ls: Session, item: types.CompletionItem) -> types.CompletionItem:
             item.detail = form.label if form else None
             text = describe(view, Symbol("def", record.name, record.span), {})
             formats = "text_document.completion.completion_item.documentation_format"
-            item.documentation = ls.wire.markup(text, formats)
+            marked = ls.wire.markup(text, formats)
+            item.documentation = marked if ls.wire.client_has(formats) else marked.value
     return item
 
 
@@ -87,40 +89,45 @@ def on_signature_help(request: Request) -> types.SignatureHelp | None:
     for label, about, *_ in form.arguments:
         end = start + wire.positions.units(label)
         place = (start, end) if by_offsets else clean(label)
-        parameters.append(types.ParameterInformation(place, about.replace("`", "") or None))
+        parameters.append(types.ParameterInformation(place, plain(about) or None))
         start = end + len(", ")
     active = form.position(group, offset)
-    shown = types.SignatureInformation(clean(form.label), form.summary or None, parameters)
+    shown = types.SignatureInformation(clean(form.label), plain(form.summary) or None, parameters)
     return types.SignatureHelp([shown], 0, len(parameters) if active is None else active)
 
 
-def _kind(item: Heading) -> types.SymbolKind:
-    return _KINDS.get(item.keyword) or _KINDS.get(item.parent, types.SymbolKind.Function)
+def _kind(ls: Session, item: Heading, request: str) -> types.SymbolKind:
+    """`request` names the capabilities of the request that is being answered."""
+    kind = _KINDS.get(item.keyword) or _KINDS.get(item.parent, types.SymbolKind.Function)
+    return ls.wire.kind(kind, types.SymbolKind.Class, f"{request}.symbol_kind")
 
 
-def _information(ls: Session, items: list[Heading]) -> list[types.SymbolInformation]:
+def _information(ls: Session, items: list[Heading], request: str) -> list[types.SymbolInformation]:
     return [
-        types.SymbolInformation(ls.wire.location(item.name), clean(item.name.text), _kind(item))
+        types.SymbolInformation(
+            ls.wire.location(item.name), clean(item.name.text), _kind(ls, item, request)
+        )
         for item in items
     ]
 
 
 def on_document_symbols(request: Request) -> Sequence[object]:
     ls, items = request.ls, request.view().outline()
+    capabilities = "text_document.document_symbol"
 
     def symbol(item: Heading) -> types.DocumentSymbol:
         return types.DocumentSymbol(
             name=clean(item.name.text),
-            kind=_kind(item),
+            kind=_kind(ls, item, capabilities),
             range=ls.wire.positions.range(item.extent),
             selection_range=ls.wire.positions.range(item.name),
             detail=item.parent or item.keyword,
             children=[*map(symbol, item.children)],
         )
 
-    if ls.wire.client_has("text_document.document_symbol.hierarchical_document_symbol_support"):
+    if ls.wire.client_has(f"{capabilities}.hierarchical_document_symbol_support"):
         return [*map(symbol, items)]
-    return _information(ls, flattened(items))
+    return _information(ls, flattened(items), capabilities)
 
 
 def on_workspace_symbols(
@@ -136,7 +143,8 @@ def on_workspace_symbols(
                 if real not in found and "GICombine" in file.text:
                     found[real] = flattened(view.of(file).outline())
     items = (item for each in found.values() for item in each)
-    return _information(ls, [item for item in items if _fits(params.query, item.name.text)])
+    fitting = [item for item in items if _fits(params.query, item.name.text)]
+    return _information(ls, fitting, "workspace.symbol")
 
 
 def _fits(query: str, name: str) -> bool:

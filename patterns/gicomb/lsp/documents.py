@@ -17,12 +17,13 @@ from gicomb.lint.incremental import Snapshot
 from gicomb.lsp.inputs import Settings, Texts
 from gicomb.lsp.report import Report, check
 from gicomb.lsp.view import View, open_view
-from gicomb.lsp.worker import Checkpoint, Worker, WorkerFailed
+from gicomb.lsp.worker import Checkpoint, Refusal, Worker, WorkerFailed
 from gicomb.project.context import Context, search_path
 from gicomb.project.finder import ContextFinder
 from gicomb.source.diagnostics import Diagnostic, InputError
 from gicomb.source.files import SourceFile
 from gicomb.source.render import render
+from gicomb.source.wording import reason
 
 # These times are in seconds.
 _BURST = 0.001
@@ -112,6 +113,17 @@ class Documents:
         self._set_text(document, document.file.text)
         self._find_context(document, self.settings.finder(self.texts))
         document.checking = asyncio.ensure_future(self._check(document, edited=False))
+
+    def closed(self, uri: str, path: str) -> Document:
+        """Gives a file that is not open, for one request. It has no diagnostics."""
+        try:
+            document = Document(uri, SourceFile(path, self.texts.read(path)), 0, "\n")
+        except (OSError, ValueError) as error:
+            why = reason(error) if isinstance(error, OSError) else "its name is not a path"
+            raise Refusal(f"{uri} is not open, and cannot be read: {why}") from None
+        self._find_context(document, self.settings.finder(self.texts))
+        document.checking = asyncio.ensure_future(asyncio.sleep(0))
+        return document
 
     def close(self, document: Document) -> None:
         del self.by_uri[document.uri]

@@ -2,6 +2,7 @@
 
 import os
 import stat
+import time
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -11,6 +12,8 @@ from gicomb.source.files import read_text
 from gicomb.tablegen.records import ParseCache
 
 _MOST_FILES = 2_000
+_TICK = 2
+"""The coarsest file systems give one time stamp to all the changes within this many seconds."""
 
 
 class Texts:
@@ -22,7 +25,8 @@ class Texts:
         self.cache = ParseCache()
         self.real = lru_cache(10 * _MOST_FILES)(os.path.realpath)
         """Gives the real path of a file, however an `include` or an editor spells it."""
-        self._disk: dict[str, tuple[tuple[int, int, int], str]] = {}
+        self._disk: dict[str, tuple[tuple[int, ...] | None, str]] = {}
+        """Each file's text, after its stamp if any later change is sure to alter that."""
 
     def read(self, path: str) -> str:
         real = self.real(path)
@@ -32,12 +36,14 @@ class Texts:
         if not stat.S_ISREG(status.st_mode) and not stat.S_ISDIR(status.st_mode):
             # Reading a pipe may never end, and one pipe carries the protocol.
             raise OSError(0, "it is not a regular file", path)
-        stamp = status.st_ino, status.st_size, status.st_ctime_ns
+        # `st_ctime` shows a change that keeps `st_mtime`, but on Windows it is the file's birth.
+        stamp = status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
         known = self._disk.get(real)
         if known is None or known[0] != stamp:
             if len(self._disk) > _MOST_FILES:
                 self._disk.clear()
-            known = self._disk[real] = stamp, read_text(path)
+            is_settled = abs(time.time() - max(status.st_mtime, status.st_ctime)) > _TICK
+            known = self._disk[real] = stamp if is_settled else None, read_text(path)
         return known[1]
 
 

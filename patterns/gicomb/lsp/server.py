@@ -7,11 +7,12 @@ from inspect import isawaitable
 from typing import Any, BinaryIO
 
 from lsprotocol import types
-from pygls.exceptions import JsonRpcException
+from pygls.exceptions import JsonRpcException, JsonRpcInternalError, JsonRpcInvalidParams
 
-from gicomb.lsp import actions, assistance, navigation
+from gicomb.lsp import action_forms, actions, assistance, navigation
 from gicomb.lsp.documents import NO_ANSWER
 from gicomb.lsp.inputs import Settings
+from gicomb.lsp.protocol import Phase
 from gicomb.lsp.session import Request, Session
 from gicomb.lsp.wire import Positions, path_of
 from gicomb.lsp.worker import Worker
@@ -35,10 +36,6 @@ def _initialized(ls: Session, _: object) -> None:
         ls.client_register_capability(types.RegistrationParams([registration]))
 
 
-def _shutdown(ls: Session, _: object) -> None:
-    ls.was_shut_down = True
-
-
 def _saved(ls: Session, params: types.DidSaveTextDocumentParams) -> None:
     ls.documents.disk_changed([path_of(params.text_document.uri)])
 
@@ -49,6 +46,16 @@ def _files_changed(ls: Session, params: types.DidChangeWatchedFilesParams) -> No
 
 async def _settled(ls: Session, _: object) -> None:
     await ls.documents.settled()
+
+
+async def _code_actions(request: Request) -> list[action_forms.Action]:
+    return [*action_forms.as_client_takes(request.ls, await actions.on_code_action(request))]
+
+
+async def _verify(ls: Session, *arguments: Any) -> object:
+    if not arguments or not all(isinstance(each, str) for each in arguments):
+        raise JsonRpcInvalidParams(f"{actions.VERIFY} takes a file's URI and the names of rules")
+    return await actions.on_verify(ls, *arguments)
 
 
 def _about_a_file(handler: Callable[[Request], object]) -> Callable[..., object]:
@@ -65,7 +72,6 @@ def _about_a_file(handler: Callable[[Request], object]) -> Callable[..., object]
 _HANDLERS: dict[str, Callable[..., object]] = {
     types.INITIALIZE: _initialize,
     types.INITIALIZED: _initialized,
-    types.SHUTDOWN: _shutdown,
     types.TEXT_DOCUMENT_DID_SAVE: _saved,
     types.WORKSPACE_DID_CHANGE_WATCHED_FILES: _files_changed,
     SETTLED: _settled,
@@ -81,7 +87,7 @@ _HANDLERS: dict[str, Callable[..., object]] = {
     types.TEXT_DOCUMENT_DOCUMENT_HIGHLIGHT: _about_a_file(navigation.on_highlight),
     types.TEXT_DOCUMENT_PREPARE_RENAME: _about_a_file(navigation.on_prepare_rename),
     types.TEXT_DOCUMENT_RENAME: _about_a_file(navigation.on_rename),
-    types.TEXT_DOCUMENT_CODE_ACTION: _about_a_file(actions.on_code_action),
+    types.TEXT_DOCUMENT_CODE_ACTION: _about_a_file(_code_actions),
     types.TEXT_DOCUMENT_CODE_LENS: _about_a_file(actions.on_code_lens),
 }
 _OPTIONS = {
@@ -97,16 +103,18 @@ def serve(settings: Settings, worker: Worker, replies: BinaryIO) -> int:
     session = Session(settings, worker)
     for method, handler in _HANDLERS.items():
         session.feature(method, _OPTIONS.get(method))(handler)
-    session.command(actions.VERIFY)(actions.on_verify)
+    session.command(actions.VERIFY)(_verify)
+    session.command(action_forms.APPLY_EDIT)(action_forms.on_apply_edit)
     logging.getLogger("pygls.protocol.json_rpc").addFilter(_is_fault)
     try:
         session.start_io(stdout=replies)
     finally:
         session.searcher.stop()
-    return 0 if session.was_shut_down else 1
+    return 0 if session.checked.phase is Phase.SHUT_DOWN else 1
 
 
 def _is_fault(record: logging.LogRecord) -> bool:
     """pygls logs a traceback for every error reply, and a warning for every late cancellation."""
     error = record.exc_info[1] if record.exc_info else None
-    return record.levelno >= logging.ERROR and type(error) is not JsonRpcException
+    is_reply = isinstance(error, JsonRpcException) and not isinstance(error, JsonRpcInternalError)
+    return record.levelno >= logging.ERROR and not is_reply

@@ -3,16 +3,18 @@
 import asyncio
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, NamedTuple, TypeVar
+from json import JSONDecodeError
+from typing import Any, NamedTuple, TypeVar, cast
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
-from pygls.protocol import LanguageServerProtocol, lsp_method
+from pygls.protocol import lsp_method
 
 import gicomb
 from gicomb.lsp.documents import Document, Documents, Requests
 from gicomb.lsp.inputs import Settings
+from gicomb.lsp.protocol import CheckedProtocol
 from gicomb.lsp.view import View
 from gicomb.lsp.wire import Wire, path_of
 from gicomb.lsp.worker import Job, Refusal, Worker, WorkerFailed
@@ -21,7 +23,7 @@ from gicomb.source.files import SourceFile
 T = TypeVar("T")
 
 
-class _Protocol(LanguageServerProtocol):
+class _Protocol(CheckedProtocol):
     """Keeps pygls from holding copies of the files. Its own handlers also leak a future each."""
 
     _server: "Session"
@@ -57,7 +59,15 @@ class Session(LanguageServer):
         self.wire = Wire(self.documents)
         self.searcher = Worker()
         """Searches of the workspace have their own worker, so that they never delay a check."""
-        self.was_shut_down = False
+        self.checked = cast(CheckedProtocol, self.protocol)
+
+    def report_server_error(self, error: Exception, source: Any) -> None:
+        """pygls calls this with `JsonRpcException` as the source if it cannot take in a message."""
+        is_unreadable = isinstance(error, JSONDecodeError | UnicodeDecodeError | RecursionError)
+        if source is JsonRpcException and is_unreadable:
+            self.checked.send_error(None, types.ErrorCodes.ParseError, "the message is not JSON")
+        else:
+            super().report_server_error(error, source)
 
     def publish(self, document: Document) -> None:
         """Sends diagnostics once for each version, and again only if they have changed."""
@@ -72,8 +82,7 @@ class Session(LanguageServer):
     def request(self, uri: str, params: Any) -> Iterator["Request"]:
         """Surrounds the handling of a request about a file, and turns its failures into replies."""
         try:
-            if not (document := self.documents.by_uri.get(uri)):
-                raise Refusal(f"{uri} is not open")
+            document = self.documents.by_uri.get(uri) or self.documents.closed(uri, path_of(uri))
             with _until_stale(document.requests):
                 yield Request(self, document, params)
         except (Refusal, WorkerFailed) as reason:
@@ -81,7 +90,7 @@ class Session(LanguageServer):
 
 
 class Request(NamedTuple):
-    """A request about an open file. If the file's text changes, it ends at its next `await`."""
+    """A request about a file. If the file's text changes, it ends at its next `await`."""
 
     ls: Session
     document: Document

@@ -3,22 +3,42 @@
 import os
 import re
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
+from urllib.parse import quote, unquote, urlsplit
 
 from lsprotocol import types
 from pygls import uris
 
 from gicomb.lsp.documents import Document, Documents
 from gicomb.source.diagnostics import Diagnostic, Edit, Note
-from gicomb.source.files import SourceFile, Span
+from gicomb.source.files import ERRORS, SourceFile, Span
 
 _CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
+_FIRST_KINDS = range(1, 19)
+"""A client that lists no kinds of symbol or of completion knows only those with these numbers."""
+_FENCED_OR_MARKED = re.compile(r"(?ms)^(```+)\w*\n(.*?)\n\1$|`([^`\n]*)`|\*\*([^*\n]+)\*\*")
+
+Kind = TypeVar("Kind", types.SymbolKind, types.CompletionItemKind)
 
 
 def path_of(uri: str) -> str:
     """Gives the path of a URI. An unnamed buffer gets a path at which no file exists."""
     path = uris.to_fs_path(uri) if uri.startswith("file:") else None
+    if path and "\N{REPLACEMENT CHARACTER}" in path and os.name == "posix":
+        return unquote(urlsplit(uri).path, errors=ERRORS)  # pygls takes every name for UTF-8.
     return path or os.path.abspath(re.sub(r"\W", "_", uri))
+
+
+def uri_of(path: str) -> str:
+    path = os.path.abspath(path)
+    if clean(path) != path:
+        return "file://" + quote(path, errors=ERRORS)
+    return uris.from_fs_path(path) or ""
+
+
+def plain(markdown: str) -> str:
+    """Removes the marks of the Markdown that this server writes: code and bold text."""
+    return clean(_FENCED_OR_MARKED.sub(lambda found: found[found.lastindex or 0], markdown))
 
 
 def clean(text: str) -> str:
@@ -97,15 +117,20 @@ class Wire:
 
     def location(self, span: Span) -> types.Location:
         document = self._document_of(span)
-        uri = document.uri if document else uris.from_fs_path(os.path.abspath(span.file.path))
-        return types.Location(uri or "", self.positions.range(span))
+        uri = document.uri if document else uri_of(span.file.path)
+        return types.Location(uri, self.positions.range(span))
 
     def markup(self, text: str, formats: str) -> types.MarkupContent:
-        """`formats` names the capability that lists what the client can show."""
-        if types.MarkupKind.Markdown in (self.client_has(formats) or [types.MarkupKind.Markdown]):
+        """`formats` names the capability that lists what the client can show, best first."""
+        known = (each for each in self.client_has(formats) or () if each in [*types.MarkupKind])
+        if next(known, None) == types.MarkupKind.Markdown:
             return types.MarkupContent(types.MarkupKind.Markdown, clean(text))
-        plain = re.sub(r"(?m)^```.*\n?", "", text)
-        return types.MarkupContent(types.MarkupKind.PlainText, clean(plain))
+        return types.MarkupContent(types.MarkupKind.PlainText, plain(text))
+
+    def kind(self, wanted: Kind, otherwise: Kind, kinds: str) -> Kind:
+        """`kinds` names the capability whose value set lists the kinds that the client knows."""
+        known = self.client_has(f"{kinds}.value_set") or ()
+        return wanted if wanted.value in _FIRST_KINDS or wanted in known else otherwise
 
     def anchor(self, diagnostic: Diagnostic, document: Document) -> Span:
         """Places a finding in a file. One in another file shows at a use or at its `include`."""
@@ -138,13 +163,15 @@ class Wire:
         ]
         is_information = found.code == "verdict" and found.severity == "hint"
         severity = "Information" if is_information else found.severity.title()
+        unused = types.DiagnosticTag.Unnecessary
+        tags = self.client_has("text_document.publish_diagnostics.tag_support.value_set") or ()
         return types.Diagnostic(
             range=self.positions.range(self.anchor(found, document)),
             message=clean("\n".join(lines)),
             severity=types.DiagnosticSeverity[severity],
             code=found.code,
             source="gicomb",
-            tags=[types.DiagnosticTag.Unnecessary] if found.code.startswith("unused-") else None,
+            tags=[unused] if found.code.startswith("unused-") and unused in tags else None,
             related_information=related or None,
         )
 
