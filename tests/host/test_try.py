@@ -1,6 +1,7 @@
 """`gicomb try`, as a user runs it."""
 
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -116,6 +117,42 @@ def test_the_input_may_be_a_pipe(try_):
         status, out, err = try_("", *HELPED, input=f"/dev/fd/{reader}")
     assert (status, err) == (0, "")
     assert out.endswith("0 of 1 function changed\n")
+
+
+@pytest.mark.parametrize("name", ["IN.MIR", "dump.txt"])
+def test_mir_by_another_name(try_, name):
+    Path(name).write_text("# A comment.\n" + function("%r:_(s32) = G_UMIN %a, %a"))
+    status, out, err = try_("", *HELPED, input=name)
+    assert (status, err) == (0, "")
+    assert "1  min_self" in out
+
+
+def test_unnamed_functions(try_):
+    unnamed = MIN_OF_SELF.decode().replace("@f", "@NUMBER")
+    Path("in.ll").write_text(
+        '@0 = global [2 x i8] c"@1"\n@__unnamed_1 = global ptr @1\n'
+        + unnamed.replace("NUMBER", "1")
+        + unnamed.replace("NUMBER", "2").replace("define", "define available_externally")
+        + unnamed.replace("NUMBER", "3").replace("  ret", "  call i32 @1(i32 0)\n  ret")
+    )
+    status, out, err = try_("", *HELPED, "--verify", "-j1", "-o", "out.mir", input="in.ll")
+    assert (status, err) == (0, "")
+    assert re.findall(r"(?m)^proved +(\w+)", out) == ["__unnamed__1", "__unnamed__3"]
+    assert 'c"@1"' in Path("out.mir").read_text()
+
+
+@pytest.mark.parametrize("name", ["in.ll", "in.mir"])
+def test_a_folder_whose_name_is_not_utf8(try_, llvm, capsys, name):
+    (folder := Path(os.fsdecode(b"caf\xe9"))).mkdir()
+    (folder / "rules.td").write_text(RULES)
+    (folder / "in.ll").write_bytes(MIN_OF_SELF)
+    (folder / "in.mir").write_text(function("%r:_(s32) = G_UMIN %a, %a"))
+    files = [str(folder / "rules.td"), str(folder / name), f"--keep={folder}", "-o", "out.mir"]
+    target = [f"--llvm={llvm.prefix}", "--triple=aarch64"]
+    assert main(["try", *files, *target, *HELPED, "--verify", "-j1"]) == 0
+    out, err = capsys.readouterr()
+    assert (out.split()[0], err) == ("proved", "")
+    assert "; ModuleID" in Path("out.mir").read_text("utf-8")
 
 
 def test_an_error_names_the_input_and_not_a_copy_of_it(try_):

@@ -11,10 +11,14 @@ from typing import NamedTuple
 from gicomb.host.errors import BuildError, ProgramError
 from gicomb.host.plugin import Plugin
 from gicomb.host.process import execute
+from gicomb.host.unnamed import with_names
 from gicomb.mir.split import FunctionText, split_functions
 from gicomb.source.files import ERRORS
+from gicomb.source.render import printable
 
 _BITCODE = (b"BC\xc0\xde", b"\xde\xc0\x17\x0b")
+_START_OF_MIR = re.compile(rb"(?:\s|#.*+)*+---")
+"""MIR is YAML, and no IR starts as a document of YAML does."""
 
 
 class Program(NamedTuple):
@@ -30,20 +34,24 @@ class Program(NamedTuple):
 
 
 def read_program(plugin: Plugin, path: Path, flags: Sequence[str] = ()) -> Program:
-    """Has llc read a `.mir` file, or translate any other as IR. Raises `ProgramError`.
+    """Has llc read MIR, or translate any other input as IR. Raises `ProgramError`.
 
     The plugin is loaded, since `flags` may hold its options, and a translation is kept in its
     folder. The program may then be run with any plugin for the same LLVM that knows the flags.
     """
     name, data = str(path), path.read_bytes()
     clean = data if data.startswith(_BITCODE) else _as_llc_needs(data)
+    is_mir = path.suffix.lower() == ".mir" or bool(_START_OF_MIR.match(clean))
     # A pipe can be read only once, and llc has none of this process's descriptors.
-    if clean != data or not path.is_file() or name == "-" or name.startswith(("/dev/", "/proc/")):
-        path = _scratch_file(plugin, path.name, clean)
-    if path.suffix != ".mir":
+    is_special = not path.is_file() or name == "-" or name.startswith(("/dev/", "/proc/"))
+    if not is_mir:
+        if clean != data or is_special:
+            path = _scratch_file(plugin, path.name, clean)
         translated = _llc(plugin, path, name, [*flags, "-global-isel", "-stop-after=irtranslator"])
-        path = _scratch_file(plugin, "translated.mir", translated.encode("utf-8", ERRORS))
-        name += " (as MIR)"
+        clean, name = translated.encode("utf-8", ERRORS), f"{name} (as MIR)"
+    mir = with_names(clean)
+    if mir != data or is_special or path.suffix != ".mir":  # llc knows MIR by that exact suffix.
+        path = _scratch_file(plugin, "input.mir" if is_mir else "translated.mir", mir)
     return read_mir(plugin, path, name, flags)
 
 
@@ -62,6 +70,11 @@ def read_mir(
 
 def names_target(flags: Sequence[str]) -> bool:
     return any(re.match("--?m(triple|arch)", flag) for flag in flags)
+
+
+def as_valid_yaml(printed: str) -> str:
+    """llc puts its input's path in a comment, even if YAML does not allow the path's bytes."""
+    return re.sub(r"(?m)^ *; ModuleID = .*", lambda line: printable(line[0]), printed, count=1)
 
 
 def _as_llc_needs(text: bytes) -> bytes:
@@ -86,7 +99,7 @@ def _llc(plugin: Plugin, path: Path, name: str, flags: list[str], stdin: str | N
         note = "no triple was given, so llc took the one in the file, or else this machine's"
         detail = done.complaint.replace("<stdin>" if stdin else str(path), name)
         raise ProgramError(f"llc rejects '{name}'", detail, () if names_target(flags) else (note,))
-    return done.stdout
+    return as_valid_yaml(done.stdout)
 
 
 def _load_error(stderr: str) -> BuildError:

@@ -10,7 +10,7 @@ from gicomb.host.blame import failure_of
 from gicomb.host.errors import ProgramError, RuleFailure, SetupError
 from gicomb.host.monitor import Settings, monitored
 from gicomb.host.plugin import Plugin
-from gicomb.host.program import Program, names_target, read_mir
+from gicomb.host.program import Program, as_valid_yaml, names_target, read_mir
 from gicomb.mir.builder import standalone
 from gicomb.mir.function import Block, Function, Module
 from gicomb.mir.printer import print_module
@@ -64,7 +64,7 @@ def run(plugin: Plugin, program: Program, settings: Settings = DEFAULTS) -> Outc
         Rewrite(old.name, old.body, new.body, tuple(done.firings[n]), tuple(done.blocks[n]))
         for n, (old, new) in enumerate(zip(program.functions, after, strict=True))
     )
-    return Outcome(done.llc.stdout, rewrites, done.llc.stderr)
+    return Outcome(as_valid_yaml(done.llc.stdout), rewrites, done.llc.stderr)
 
 
 class Llc(NamedTuple):
