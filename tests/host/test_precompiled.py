@@ -1,5 +1,6 @@
 """The cache of precompiled headers, on a header small enough to compile at once."""
 
+import fcntl
 import os
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -87,6 +88,21 @@ def test_the_least_recently_used_go_unless_they_may_be_in_use(project, age, kept
     assert project.has_value(1)
     others = sorted(entry.name for entry in cache_folder().glob("??"))
     assert others == [f"{number:02}" for number in range(kept - 1)]
+
+
+def test_what_a_killed_build_left_goes_but_not_a_build_under_way(project):
+    assert project.has_value(1)
+    [own] = cache_folder().iterdir()
+    killed, building = cache_folder() / "killed", cache_folder() / "building"
+    for entry in own, killed, building:
+        (entry / "partial-x").mkdir(parents=True)
+        (entry / "partial-x/header.pch.tmp").touch()
+        (entry / "partial").touch()
+    with open(building / "lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        assert project.has_value(1)
+    assert {path.parent for path in cache_folder().glob("*/partial*")} == {building}
+    assert project.builds == 1
 
 
 def test_headers_that_do_not_compile(project):

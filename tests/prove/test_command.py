@@ -185,7 +185,7 @@ def test_a_signal_ends_a_query_and_leaves_no_worker(tmp_path, jobs, ending):
     shown += os.read(screen, 4096)
     os.close(screen)
     os.close(terminal)
-    assert process.returncode == -ending
+    assert process.returncode == (-ending if ending == signal.SIGINT else 128 + ending)
     assert b"Traceback" not in shown
 
 

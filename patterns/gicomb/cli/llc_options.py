@@ -6,10 +6,10 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from urllib.parse import quote
 
 from gicomb import host
+from gicomb.cleanup import scratch_folder
 from gicomb.cli import options
 from gicomb.cli.console import UsageError, report
 from gicomb.cli.output import write_output
@@ -67,11 +67,11 @@ def with_rules(args: argparse.Namespace, job: Callable[[argparse.Namespace, Rule
 def built_plugin(args: argparse.Namespace, matcher: Matcher) -> Iterator[host.Plugin]:
     """Builds the matcher as a plugin. Its folder is then removed, unless `--keep` named it."""
     llvm = host.Llvm.at(args.llvm)
-    with nullcontext(args.keep) if args.keep else TemporaryDirectory(prefix="gicomb-") as folder:
+    with nullcontext(args.keep) if args.keep else scratch_folder() as folder:
         plugin = host.build_plugin(
             matcher,
             llvm,
-            Path(folder),
+            folder,
             helpers=args.helpers,
             compiler=host.Compiler.find(llvm, args.cxx),
             flags=args.cxx_flag,

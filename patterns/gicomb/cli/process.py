@@ -3,8 +3,8 @@
 import io
 import os
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from typing import NoReturn
 
 from gicomb.cli.console import CommandError, report
@@ -45,18 +45,6 @@ def status_of(job: Callable[[], int]) -> int:
     return 1
 
 
-@contextmanager
-def unwinding_on_sigterm() -> Iterator[None]:
-    """Makes SIGTERM unwind the stack as SIGINT does, so that no child or scratch file stays."""
-    import signal
-
-    before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGTERM, before)
-
-
 def _prepare_streams() -> None:
     # Under PYTHONUNBUFFERED a write may be cut short with no error. A buffer writes all, or raises.
     raw = getattr(sys.stdout, "buffer", None)
@@ -78,9 +66,13 @@ def leave(status: int, *, teardown: bool) -> NoReturn:
         except OSError:
             teardown = False  # Python would try again, complain, and change the status to 120.
     if status == INTERRUPTED and os.name == "posix":
+        # A shell stops its own loop only if the child really died of the signal.
+        if teardown:
+            # Python shuts down in order after an uncaught interrupt, and then dies of SIGINT.
+            sys.excepthook = lambda *_: None
+            raise KeyboardInterrupt
         import signal
 
-        # A shell stops its own loop only if the child really died of the signal.
         signal.signal(signal.SIGINT, signal.SIG_DFL)
         signal.raise_signal(signal.SIGINT)
     if teardown:

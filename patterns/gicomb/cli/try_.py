@@ -2,7 +2,6 @@
 
 import argparse
 import sys
-from contextlib import nullcontext
 from pathlib import Path
 
 from gicomb import host
@@ -10,7 +9,7 @@ from gicomb.api import compile_combiners
 from gicomb.cli import llc_options, options
 from gicomb.cli.console import UsageError, report, use_colour
 from gicomb.cli.output import STDOUT, write_output
-from gicomb.cli.process import unwinding_on_sigterm
+from gicomb.cli.signals import ending_cleanly
 from gicomb.cli.stdin import STDIN
 from gicomb.host.report import report as outcome_report
 from gicomb.rules.load import RuleFile, read_combiners
@@ -24,7 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "input",
         metavar="INPUT",
         type=lambda word: _STDIN if word == "-" else Path(word),
-        help="a .mir, .ll or .bc file, or - for IR on standard input",
+        help="a .mir, .ll or .bc file, or - for standard input",
     )
     parser.add_argument("--combiner", metavar="NAME", help="the GICombiner, if there are several")
     options.add_order_option(parser)
@@ -54,8 +53,7 @@ def run(args: argparse.Namespace) -> int:
         raise UsageError("--why goes with neither -o nor --verify")
     if not args.verify:
         options.refuse_without("--verify", args, "query_timeout", "jobs", "write_inputs")
-    # Python runs no signal handler during a query to Z3, so with --verify a handler would stall.
-    with nullcontext() if args.verify else unwinding_on_sigterm():
+    with ending_cleanly():
         return llc_options.with_rules(args, _try)
 
 

@@ -6,6 +6,7 @@ import sys
 from gicomb.cli import llc_options, options
 from gicomb.cli.console import UsageError, progress_bar, use_colour
 from gicomb.cli.output import STDOUT, write_output
+from gicomb.cli.signals import ending_cleanly
 from gicomb.prove import report
 from gicomb.prove.check_claims import Settings
 from gicomb.prove.chosen_rules import chosen_rules
@@ -55,6 +56,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_order_option(group)
 
 
+@ending_cleanly()
 def run(args: argparse.Namespace) -> int:
     if args.run:
         from gicomb.cli import verify_run

@@ -9,7 +9,6 @@ from gicomb.codegen.environment import environment
 from gicomb.codegen.generate import Matcher
 from gicomb.host.errors import BuildError
 from gicomb.host.precompiled import HEADER, cache_folder, precompiled_flags
-from gicomb.host.process import execute
 from gicomb.host.toolchain import Compiler, Llvm
 from gicomb.source.files import ERRORS
 
@@ -66,7 +65,8 @@ def build_plugin(
     source.write_text(template("host_plugin.cpp.j2").render(names, matcher=matcher))
 
     common = [*llvm.cxx_flags(), *_FLAGS, *flags]
-    command = [*compiler.command, *common]
+    # clang warns of each `assert` in a file whose path is not UTF-8.
+    command = [*common, *(["-Wno-invalid-source-encoding"] if compiler.is_clang else [])]
     headers = template("host_headers.h.j2").render(_ALLOWANCE)
     if cache and (store := cache_folder()):
         command += precompiled_flags(headers, compiler, common, store)
@@ -79,7 +79,7 @@ def build_plugin(
             raise BuildError(f"C++ cannot include '{header}': it has a quote or a line break")
         command += ["-include", header]
     # Binding at load time reports a missing helper whether or not the input reaches it.
-    done = execute([*command, "-shared", "-Wl,-z,now", source, "-o", plugin])
+    done = compiler.run([*command, "-shared", "-Wl,-z,now", source, "-o", plugin])
     if done.status:
         raise BuildError("the C++ of the rules does not compile", done.stderr)
     return Plugin(plugin, llvm, tuple(matcher.rule_names), done.stderr)

@@ -5,19 +5,18 @@ and set of flags. What the cache holds ends up as code that runs, so a folder th
 could write to is never used.
 """
 
-import fcntl
 import hashlib
 import json
 import os
 import re
 import shutil
 import time
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from gicomb.cleanup import scratch_folder
 from gicomb.host.errors import SetupError
-from gicomb.host.process import execute
 from gicomb.host.toolchain import Compiler
 from gicomb.source.files import read_text
 
@@ -28,6 +27,8 @@ _IN_USE_SECONDS = 3600
 
 _SEARCH_VARIABLES = ("CPATH", "CPLUS_INCLUDE_PATH", "COMPILER_PATH", "GCC_EXEC_PREFIX")
 HEADER = "gicomb-host.h"
+_PARTIAL = "partial"
+"""In an entry, the name of all that belongs to an unfinished build starts with this."""
 
 
 def cache_folder() -> Path | None:
@@ -56,16 +57,37 @@ def precompiled_flags(
     entry = cache / _key(text, compiler, flags)
     header = entry / HEADER
     compiled = entry / f"{HEADER}.{'pch' if compiler.is_clang else 'gch'}"
+    for other in {partial.parent for partial in cache.glob(f"*/{_PARTIAL}*")}:
+        with suppress(OSError), _locked(other, wait=False):
+            _remove_partial_files(other)
     entry.mkdir(exist_ok=True)
-    with open(entry / "lock", "w") as lock:
-        # A second process waits here, and then finds the entry built.
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    with _locked(entry):  # A second process waits here, and then finds the entry built.
+        _remove_partial_files(entry)
         os.utime(entry)
         if not _is_current(entry):
             _evict(cache)
             header.write_text(text)
             _precompile(header, compiled, compiler, flags)
     return ["-include-pch", str(compiled)] if compiler.is_clang else ["-include", str(header)]
+
+
+@contextmanager
+def _locked(entry: Path, wait: bool = True) -> Iterator[None]:
+    """Without `wait`, this raises `OSError` if the entry is in use. A lock dies with its holder."""
+    import fcntl  # Windows has no such module, and `gicomb verify` imports this one.
+
+    with open(entry / "lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
+        yield
+
+
+def _remove_partial_files(entry: Path) -> None:
+    """Removes what a killed build left. The caller holds the lock, so no build is under way."""
+    for partial in entry.glob(f"{_PARTIAL}*"):
+        if partial.is_dir():
+            shutil.rmtree(partial, ignore_errors=True)
+        else:
+            partial.unlink(missing_ok=True)
 
 
 def _key(text: str, compiler: Compiler, flags: Sequence[str]) -> str:
@@ -93,16 +115,19 @@ def _is_current(entry: Path) -> bool:
 
 def _precompile(header: Path, compiled: Path, compiler: Compiler, flags: Sequence[str]) -> None:
     """The stamps are written last, so an entry that was cut short is never current."""
-    stamps, partial, depfile = map(header.with_name, ["stamps.json", "partial", "inputs.d"])
+    stamps = header.with_name("stamps.json")
     stamps.unlink(missing_ok=True)
-    command = [*compiler.command, *flags, "-x", "c++-header", str(header), "-o", str(partial)]
-    if compiler.is_clang:
-        command.append("-fpch-instantiate-templates")
-    done = execute([*command, "-MD", "-MT", "header", "-MF", depfile])
-    if done.status:
-        raise SetupError(f"'{compiler.command[0]}' cannot compile LLVM's headers", done.stderr)
-    partial.replace(compiled)
-    words = re.findall(r"(?:\\.|[^\s\\])+", read_text(str(depfile)).removeprefix("header:"))
+    # Each build has its own folder, since the compiler of a killed build may still be writing.
+    with scratch_folder(f"{_PARTIAL}-", header.parent) as folder:
+        partial, depfile = folder / compiled.name, folder / "inputs.d"
+        command = [*flags, "-x", "c++-header", str(header), "-o", str(partial)]
+        if compiler.is_clang:
+            command.append("-fpch-instantiate-templates")
+        done = compiler.run([*command, "-MD", "-MT", "header", "-MF", depfile])
+        if done.status:
+            raise SetupError(f"'{compiler.command[0]}' cannot compile LLVM's headers", done.stderr)
+        partial.replace(compiled)
+        words = re.findall(r"(?:\\.|[^\s\\])+", read_text(str(depfile)).removeprefix("header:"))
     inputs = [re.sub(r"\\([ #])|\$(\$)", r"\1\2", word) for word in words]
     stamps.write_text(json.dumps(_stamps([*filter(os.path.exists, inputs), str(compiled)])))
 

@@ -5,9 +5,11 @@ import re
 import signal
 import subprocess
 from collections.abc import Mapping, Sequence
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from gicomb.cleanup import held
 from gicomb.host.errors import SetupError
 from gicomb.source.files import ERRORS
 
@@ -39,29 +41,41 @@ def execute(
     """Runs a command to its end, with `environment` added to this process's.
 
     A command that runs out of time is aborted before it is killed, so that llc prints its stack.
+    One that is cut short is killed with all that it started, such as a compiler's linker.
     """
-    try:
-        child = subprocess.Popen(
-            command,
-            stdin=subprocess.DEVNULL if stdin is None else subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-            encoding="utf-8",
-            errors=ERRORS,
-            env={**os.environ, **(environment or {})},
-            pass_fds=pass_fds,
-        )
-    except OSError as error:
-        raise SetupError(f"cannot run '{command[0]}': {error.strerror}") from None
-    with child:
+
+    def start() -> subprocess.Popen[str]:
         try:
-            try:
-                stdout, stderr = child.communicate(stdin, timeout)
-                return Finished(child.returncode, stdout, stderr, False)
-            except subprocess.TimeoutExpired:
-                child.send_signal(signal.SIGABRT)
-                return Finished(-signal.SIGABRT, *child.communicate(timeout=_GRACE), True)
-        except subprocess.TimeoutExpired:
-            return Finished(-signal.SIGKILL, "", "", True)
-        finally:
-            child.kill()
+            child = subprocess.Popen(
+                command,
+                stdin=subprocess.DEVNULL if stdin is None else subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                encoding="utf-8",
+                errors=ERRORS,
+                env={**os.environ, **(environment or {})},
+                pass_fds=pass_fds,
+                process_group=0,
+            )
+        except OSError as error:
+            raise SetupError(f"cannot run '{command[0]}': {error.strerror}") from None
+        return pipes.enter_context(child)
+
+    with ExitStack() as pipes, held(start, _kill) as child:
+        with suppress(subprocess.TimeoutExpired):
+            stdout, stderr = child.communicate(stdin, timeout)
+            return Finished(child.returncode, stdout, stderr, False)
+        child.send_signal(signal.SIGABRT)
+        with suppress(subprocess.TimeoutExpired):
+            return Finished(-signal.SIGABRT, *child.communicate(timeout=_GRACE), True)
+        return Finished(-signal.SIGKILL, "", "", True)
+
+
+def _kill(child: subprocess.Popen[str]) -> None:
+    """Kills a child's process group. Until the child is reaped, no other group has its number."""
+    if child.returncode is None:
+        with suppress(OSError):
+            os.killpg(child.pid, signal.SIGKILL)
+            # `child.wait` takes a lock, which the code that a signal interrupted may hold.
+            os.waitpid(child.pid, 0)
+        child.returncode = -signal.SIGKILL

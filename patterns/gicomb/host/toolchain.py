@@ -4,11 +4,13 @@ import os
 import re
 import shlex
 import shutil
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from gicomb.cleanup import scratch_folder
 from gicomb.host.errors import SetupError
-from gicomb.host.process import execute
+from gicomb.host.process import Finished, execute
 
 RELEASES = range(18, 23)
 
@@ -22,6 +24,8 @@ class Llvm(NamedTuple):
     @classmethod
     def at(cls, prefix: str | Path) -> "Llvm":
         """The LLVM whose `bin` and `include` are in `prefix`. Raises `SetupError`."""
+        if os.name != "posix":
+            raise SetupError("rules cannot be run in llc on Windows, where it loads no plugins")
         root = Path(prefix).absolute()
         config = root / "include/llvm/Config/llvm-config.h"
         for needed in config, root / "bin/llc", root / "bin/llvm-config":
@@ -88,6 +92,11 @@ class Compiler(NamedTuple):
     @property
     def is_clang(self) -> bool:
         return "clang" in self.version
+
+    def run(self, arguments: Sequence[str | Path]) -> Finished:
+        """A compiler that is killed leaves its temporary files, so it gets a folder for them."""
+        with scratch_folder() as folder:
+            return execute([*self.command, *arguments], environment={"TMPDIR": str(folder)})
 
 
 def _ask(command: list[str | Path]) -> str:
