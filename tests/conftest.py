@@ -17,6 +17,7 @@ from tests.support.installs import (
     find_compiler,
     find_corpus,
     find_llvm,
+    find_source,
 )
 from tests.support.matchers import Lab
 
@@ -87,6 +88,12 @@ def each_llvm(request, llvm_release):
 def corpus(uses_llvm):
     """The folder of LLVM's own test files."""
     return _need(find_corpus)
+
+
+@pytest.fixture(scope="session")
+def llvm_source():
+    """The `llvm` folder of LLVM 21's source, which no package has, and so neither has CI."""
+    return _need(find_source, required=False)
 
 
 @pytest.fixture(scope="session")

@@ -193,14 +193,11 @@ def either_but_not_both : LibraryRule<
   (apply (G_XOR $out, $a, $b))>, GICommutative;
 
 // (~a | b) & a  ->  a & b
-// Where b is a, this and and_absorbs_or both come to a, so their order is no matter.
-// gicomb: ignore[rule-order]
 def and_drops_complement : LibraryRule<
   (match (G_AND $out, (G_OR (G_XOR $a, -1), $b), $a)),
   (apply (G_AND $out, $a, $b))>, GICommutative;
 
 // (~a & b) | a  ->  a | b
-// gicomb: ignore[rule-order]
 def or_drops_complement : LibraryRule<
   (match (G_OR $out, (G_AND (G_XOR $a, -1), $b), $a)),
   (apply (G_OR $out, $a, $b))>, GICommutative;

@@ -1,6 +1,7 @@
 """Each file in cases/lints has exactly the findings that its `// <- code` comments mark.
 
-A mark may go on with `: words`, which must be in the message, its notes or its help.
+A mark may go on with `: words`, which must be in the message, its notes or its help. A mark
+`// <- (code)` is for a finding that is reported only if its code is selected.
 """
 
 import re
@@ -14,16 +15,18 @@ from gicomb.source.render import render
 CASES = sorted((Path(__file__).parent.parent / "cases" / "lints").glob("*.td"))
 
 
+@pytest.mark.parametrize("select", [None, ["GC"]], ids=["default", "all"])
 @pytest.mark.parametrize("path", CASES, ids=lambda path: path.stem)
-def test_case(path, request):
+def test_case(path, select, request):
     text = path.read_text()
     llvm = request.getfixturevalue("llvm").prefix if 'include "llvm/' in text else None
     marks = [
         (number, code, words.strip())
         for number, line in enumerate(text.splitlines(), 1)
-        for code, words in re.findall(r"<- ([a-z-]+)(?::((?:(?!<- ).)*))?", line)
+        for optional, code, words in re.findall(r"<- (\(?)([a-z-]+)\)?(?::((?:(?!<- ).)*))?", line)
+        if select or not optional
     ]
-    found = gicomb.check(path, llvm=llvm).diagnostics
+    found = gicomb.check(path, llvm=llvm, select=select).diagnostics
     shown = "".join(map(render, found))
     assert sorted((d.span.line, d.code) for d in found) == sorted(m[:2] for m in marks), shown
     for line, code, words in marks:

@@ -68,12 +68,14 @@ def test_codes_are_distinct_and_in_order():
 
 @pytest.mark.parametrize("entry", EXAMPLES, ids=lambda entry: entry.name)
 def test_the_bad_example_fires(entry, findings):
-    assert [(d.code, d.severity) for d in findings(entry.bad)] == [(entry.name, entry.severity)]
+    found = findings(entry.bad, select=["default", entry.name])
+    assert [(d.code, d.severity) for d in found] == [(entry.name, entry.severity)]
+    assert len(findings(entry.bad)) == (entry.by_default != "off")
 
 
 @pytest.mark.parametrize("entry", EXAMPLES, ids=lambda entry: entry.name)
 def test_the_good_example_is_quiet(entry, findings):
-    assert findings(entry.good) == []
+    assert findings(entry.good, select=["default", entry.name]) == []
 
 
 def test_the_examples_of_a_configuration(write, findings):

@@ -1,14 +1,17 @@
 """What the lints say of seeded random rules is what happens in llc."""
 
 import random
+import re
 from contextlib import suppress
 from itertools import combinations
+from pathlib import Path
 
 import pytest
 
+import gicomb
 from gicomb.lint.analyse import analyse
 from gicomb.lint.checks.rewrite_cycle import find_cycles
-from gicomb.lint.checks.rule_order import common_input, find_overtaking
+from gicomb.lint.overtaking import common_input, known_to_matter, overlapping
 from gicomb.lint.rule_set import rule_sets
 from gicomb.project.finder import ContextFinder
 from gicomb.simulate.budget import for_checks
@@ -19,7 +22,7 @@ from gicomb.simulate.sketch import sketch
 from gicomb.simulate.witness import close
 from gicomb.simulate.worklist import run_from
 from tests.support.matchers import PREAMBLE, rule_file
-from tests.support.mir import function
+from tests.support.mir import function, instructions, returned
 
 ARITY = {"G_ADD": 2, "G_SUB": 2, "G_AND": 2, "G_MUL": 2, "G_ABS": 1, "G_FREEZE": 1, "G_OR": 2}
 APART = ["G_ADD", "G_SUB", "G_MUL"], ["G_AND", "G_ABS"]
@@ -124,12 +127,66 @@ def test_a_shadowed_rule_never_fires(lab, seed):
 
 def test_an_overtaken_rule_does_not_fire_on_the_common_input(lab):
     _, listing, _, matcher = prepare(lab, 2, 90, APART, ["G_OR"])
-    found = list(find_overtaking(listing))
+    found = list(overlapping(listing, set()))
     assert len(found) > 10
     outcomes = run(matcher, (as_mir(each.input) for each in found))
-    for (first, second, _), firings in zip(found, outcomes, strict=True):
+    for (first, second, *_), firings in zip(found, outcomes, strict=True):
         assert listing.numbers[first.rule] > listing.numbers[second.rule]
         assert len(firings) == 1 and firings[0] != second.rule.name
+
+
+def expression(body):
+    """What a function returns, as a tree without copies and with commutative operands sorted."""
+    defs = {line.split(":")[0]: line.split(" = ")[1] for line in instructions(body)}
+
+    def tree(register):
+        if register not in defs:
+            return register
+        operands = [tree(each) for each in re.findall(r"%\w+", defs[register])]
+        head = defs[register].split(" %")[0]
+        operands = operands if "G_SUB" in head else sorted(operands)
+        return operands[0] if head == "COPY" else f"({head} {' '.join(operands)})"
+
+    return [*map(tree, returned(body))]
+
+
+@pytest.mark.parametrize(("seed", "built"), [(3, ["G_OR"]), (4, ["G_OR", "G_AND", "G_ABS"])])
+def test_an_order_that_is_said_to_matter_changes_the_code(lab, seed, built):
+    _, listing, analysis, matcher = prepare(lab, seed, 50, APART, built)
+    found = list(known_to_matter(listing))
+    assert len(found) > 5
+    as_listed = lab.gicomb(Path(analysis.context.root), order="listed")
+    inputs = ("\n".join(map(str, as_mir(each.input))) for each in found)
+    text = "".join(function(code, f"f{n}") for n, code in enumerate(inputs))
+    runs = matcher.run(text).functions, as_listed.run(text).functions
+    for each, ours, theirs in zip(found, *runs, strict=True):
+        assert each.first.rule.name in ours.firings and each.second.rule.name in theirs.firings
+        assert expression(ours.after) != expression(theirs.after)
+
+
+BEHIND = {
+    "hinted_constant": "%k:_(s32) = G_CONSTANT i32 2\n%h:_(s32) = G_ASSERT_ZEXT %k, 8\n"
+    "%d:_(s32) = G_MUL %x, %h",
+    "hinted_any_constant": "%k:_(s32) = G_CONSTANT i32 2\n%h:_(s32) = G_ASSERT_SEXT %k, 8\n"
+    "%d:_(s32) = G_ADD %x, %h",
+    "hinted_repeat": "%k:_(s32) = G_CONSTANT i32 2\n%h:_(s32) = G_ASSERT_ZEXT %k, 8\n"
+    "%d:_(s32) = G_SUB %k, %h",
+    "hinted_float": "%k:_(s32) = G_FCONSTANT float 2.0\n%h:_(s32) = G_ASSERT_ALIGN %k, 4\n"
+    "%d:_(s32) = G_FADD %k, %h",
+    "hinted_bits": "%h:_(s32) = G_ASSERT_ZEXT %x, 8\n%d:_(s32) = G_AND %h, %x",
+    "copied_use": "%a:_(s32), %b:_(s32) = G_UNMERGE_VALUES %x(s64)\n%c:_(s32) = COPY %b\n"
+    "%d:_(s32) = G_OR %a, %c\n%e:_(s32) = G_ABS %c",
+}
+"""For each rule of shadow-behind.td that comes second, an input that gets past the first."""
+
+
+def test_a_rule_fires_where_a_copy_or_hint_stops_an_earlier_one(lab):
+    path = Path(__file__).parents[1] / "cases/lints/shadow-behind.td"
+    matcher = lab.gicomb(path, order="listed")
+    fired = run(matcher, (code.splitlines() for code in BEHIND.values()))
+    assert [tuple(names) for names in fired] == [(name,) for name in BEHIND]
+    found = gicomb.check(path, order="listed").diagnostics
+    assert [d.rule for d in found] == ["same_place"]
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -4,6 +4,7 @@ import os
 import pytest
 from lsprotocol import types
 
+from gicomb.lint.registry import CODES
 from tests.lsp.editor import HEADER, Editor, rule
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
@@ -175,6 +176,28 @@ async def test_quick_fixes(editor):
     braced, silenced = (editor.applied(each.edit)["rules.td"] for each in fixes)
     assert braced == buffer.text.replace("f($b)", "f(${b})")
     assert "// gicomb: ignore[dollar-without-braces]\r\n" in silenced
+
+
+@pytest.mark.parametrize("selected", [False, True])
+async def test_a_pattern_is_offered_with_or_without_its_hint(editor, selected):
+    editor.write("gicomb.toml", 'select = ["default", "prefer-pattern"]' * selected)
+    buffer = editor.open(CODES["prefer-pattern"].bad + combiner("r"))
+    assert [d.code for d in await buffer.diagnostics()] == ["prefer-pattern"] * selected
+    context = types.CodeActionContext([])
+    found = await buffer.ask("codeAction", range=buffer.range_of("G_ABS"), context=context)
+    (action,) = (each for each in found if each.title.startswith("change to"))
+    assert action.kind == ("quickfix" if selected else "refactor.rewrite")
+    changed = buffer.text.replace("wip_match_opcode G_ABS", "G_ABS $dst, $src")
+    assert editor.applied(action.edit) == {"rules.td": changed}
+
+
+async def test_a_second_listing_in_another_file_is_silenced_in_this_one(editor):
+    editor.write("library.td", SOUND + "def group : GICombineGroup<[sound]>;\n")
+    buffer = editor.open('include "library.td"\n' + combiner("sound", "group"))
+    assert [d.code for d in await buffer.diagnostics()] == ["listed-twice"]
+    action = (await buffer.actions("sound"))["ignore listed-twice here"]
+    silenced = buffer.text.replace("def C", "// gicomb: ignore[listed-twice]\ndef C")
+    assert editor.applied(action.edit) == {"rules.td": silenced}
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])

@@ -51,6 +51,14 @@ def find_corpus():
     return Path(named)
 
 
+def find_source():
+    """The `llvm` folder of LLVM's source tree."""
+    named = os.environ.get("LLVM_SRC")
+    if not named or not Path(named, "lib", "Target").is_dir():
+        raise Missing("needs LLVM 21's source: set LLVM_SRC to its llvm folder")
+    return Path(named)
+
+
 def find_compiler(llvm, *names):
     """The first of these C++ compilers that is installed."""
     for program in filter(None, map(shutil.which, names)):

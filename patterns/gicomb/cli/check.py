@@ -28,7 +28,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default="text",
         help="write the findings for people (the default), or for a program",
     )
-    for name, effect in ("select", "report only these lints"), ("ignore", "leave out these lints"):
+    for name, effect in (
+        ("select", "report all findings of these lints alone, or with 'default' the usual too"),
+        ("ignore", "leave out these lints"),
+    ):
         parser.add_argument(
             f"--{name}",
             action="extend",

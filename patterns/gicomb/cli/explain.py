@@ -26,5 +26,6 @@ def run(args: argparse.Namespace) -> int:
         return 0
     width = max(map(len, CODES))
     for entry in entries:
-        print(f"{entry.id}  {entry.name:{width}}  {entry.severity:7}  {entry.summary}")
+        default = "" if entry.by_default == "on" else f" (by default: {entry.by_default})"
+        print(f"{entry.id}  {entry.name:{width}}  {entry.severity:7}  {entry.summary}{default}")
     return 0

@@ -6,7 +6,7 @@ from gicomb.lint.analysis import Analysis, reporting
 from gicomb.lint.incremental import Change, Snapshot, StatementText, statements_of
 from gicomb.lint.registry import lints
 from gicomb.lint.rule_set import rule_sets
-from gicomb.lint.suppress import Suppressions
+from gicomb.lint.suppress import Suppressions, places_of
 from gicomb.project.context import Context
 from gicomb.rules.load import file_named, open_book
 from gicomb.rules.rulebook import RuleBook
@@ -72,7 +72,13 @@ def analyse(
         book.diagnostics.extend(_compare_rules(analysis, is_fixing))
         findings.extend(d for d in book.diagnostics if d.span and d.span.file in checked)
 
-    suppressions = Suppressions(statements)
+    # A combiner is at fault for listing a rule twice, even if the listings are in other files.
+    repeats = {d for d in findings if d.code == "listed-twice"}
+    elsewhere = {span.file for d in repeats for span in places_of(d)} - checked.keys()
+    suppressions = Suppressions(
+        statements | {file: list(statements_of(records, file)) for file in elsewhere}
+    )
+    off = {e.name for lint in lints() for e in lint.entries if e.by_default == "off"}
     read = [(file.path, file.checksum) for file in records.files]
     analysis.snapshot = Snapshot(read, statements, list(findings))
     findings.extend(suppressions.faults)
@@ -82,8 +88,8 @@ def analyse(
         if d.severity == "error"
         or (
             d.span
-            and d.span.file in checked
-            and context.selection.wants(d.code)
+            and (d.span.file in checked or d in repeats)
+            and context.selection.wants(d.code, optional=d.optional or d.code in off)
             and not suppressions.covers(d)
         )
     ]
@@ -139,15 +145,17 @@ def _run(analysis: Analysis, statement: Statement) -> list[Record]:
 
 
 def _check_record(analysis: Analysis, record: Record) -> None:
-    book = analysis.book
+    book, selection = analysis.book, analysis.context.selection
+    # The others always run, since they may also report codes that are the compiler's.
+    active = (lint for lint in lints() if not lint.is_off_by_default or lint.is_wanted(selection))
     if record.is_a("GICombinePatFrag"):
         if fragment := book.fragment(record):
-            for lint in lints():
+            for lint in active:
                 book.diagnostics.extend(lint.on_fragment(fragment) if lint.on_fragment else ())
     elif record.is_a("GICombineRule"):
         if rule := analysis.rule(record):
             candidates = analysis.candidates(rule)
-            for lint in lints():
+            for lint in active:
                 book.diagnostics.extend(lint.on_rule(rule, candidates) if lint.on_rule else ())
     elif record.is_a("GICombiner") and analysis.complete:
         book.combiner(record)
@@ -157,15 +165,14 @@ def _check_record(analysis: Analysis, record: Record) -> None:
 
 def _compare_rules(analysis: Analysis, is_fixing: bool) -> Iterator[Diagnostic]:
     """Runs the lints that need all the rules. A finding in several lists is given for the first."""
-    wants = analysis.context.selection.wants
-    wanted = [lint for lint in lints() if any(wants(entry.name) for entry in lint.entries)]
+    wanted = [lint for lint in lints() if lint.is_wanted(analysis.context.selection)]
     if is_fixing:
         wanted += [lint for lint in lints() if lint.limits_fixes and lint not in wanted]
     yield from (d for lint in wanted if lint.on_files for d in lint.on_files(analysis))
     reported = set[object]()
     for rule_set in rule_sets(analysis):
         found = [d for lint in wanted if lint.on_rule_set for d in lint.on_rule_set(rule_set)]
-        keys = [(d.code, d.rule, d.span) for d in found]
+        keys = [(d.code, d.rule, d.span, d.optional) for d in found]
         yield from (d for d, key in zip(found, keys, strict=True) if key not in reported)
         reported.update(keys)
 

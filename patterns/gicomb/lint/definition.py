@@ -9,7 +9,7 @@ from gicomb.matcher.candidate import Candidate
 from gicomb.rules.patterns import PatFrag
 from gicomb.rules.rule import Rule
 from gicomb.source.catalogue import Entry
-from gicomb.source.diagnostics import Diagnostic
+from gicomb.source.diagnostics import Diagnostic, Selection
 
 
 class Lint(NamedTuple):
@@ -29,3 +29,10 @@ class Lint(NamedTuple):
     """Runs once, on all the files that are checked in one root."""
     limits_fixes: bool = False
     """Whether `--fix` leaves out a fix that would add one of its findings."""
+
+    @property
+    def is_off_by_default(self) -> bool:
+        return all(entry.by_default == "off" for entry in self.entries)
+
+    def is_wanted(self, selection: Selection) -> bool:
+        return any(selection.wants(e.name, optional=e.by_default == "off") for e in self.entries)

@@ -19,6 +19,7 @@ def finding(
     help: str | None = None,
     fix: Fix | None = None,
     severity: Severity = "warning",
+    optional: bool = False,
 ) -> Diagnostic:
     """Makes a finding about a record, at `span` or else where the record is made.
 
@@ -33,7 +34,7 @@ def finding(
             fix = None
         notes += origin
     return Diagnostic(
-        code, message, span, notes, help, None if origin else fix, severity, record.name
+        code, message, span, notes, help, None if origin else fix, severity, record.name, optional
     )
 
 

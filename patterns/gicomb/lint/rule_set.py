@@ -7,12 +7,13 @@ from functools import cache, cached_property
 from gicomb.lint.analysis import Analysis
 from gicomb.lint.findings import made_at
 from gicomb.matcher.candidate import Candidate
-from gicomb.matcher.checks import Available, Guard, Legal, SameBlock, SimpleAccess, SuitsMemory
+from gicomb.matcher.checks import Legal
 from gicomb.matcher.order import order_candidates
 from gicomb.rules.rule import Rule
 from gicomb.simulate.budget import for_checks
+from gicomb.simulate.covering import covers
 from gicomb.simulate.graph import Conflict, Graph
-from gicomb.simulate.holds import Undecided, can_replace, has_code
+from gicomb.simulate.holds import Undecided, has_code
 from gicomb.simulate.index import Index
 from gicomb.simulate.sketch import sketch
 from gicomb.tablegen.values import Record
@@ -39,6 +40,12 @@ class RuleSet:
     def indexes(self) -> dict[str, Index]:
         return {opcode: Index(candidates) for opcode, candidates in self.ordered.items()}
 
+    @cached_property
+    def indexes_as_listed(self) -> dict[str, Index]:
+        """The indexes that `--order=listed` would give."""
+        ordered = order_candidates(map(self.analysis.candidates, self.numbers), "listed")
+        return {opcode: Index(candidates) for opcode, candidates in ordered.items()}
+
     def _graph(self, candidate: Candidate) -> Graph | None:
         """Gives the graph of a candidate's inputs, or None if it may have none.
 
@@ -61,10 +68,7 @@ class RuleSet:
                     continue
                 with suppress(Undecided):
                     for other in index.matching(graph, graph.root, earlier, budget):
-                        # `candidate` must also fold each nested instruction that `other` folds.
-                        if can_replace(other, graph, graph.root) and (
-                            _limits(other) <= _limits(candidate)
-                        ):
+                        if covers(other, candidate, graph):
                             shadows[candidate] = other
                             break
         return shadows
@@ -72,14 +76,12 @@ class RuleSet:
 
 def _fires_if_it_matches(candidate: Candidate) -> bool:
     """Any C++ may stop a rule, since even that of an apply can return false."""
+    return not (has_code(candidate) or depends_on_target(candidate))
+
+
+def depends_on_target(candidate: Candidate) -> bool:
     asks_legalizer = any(isinstance(guard, Legal) for guard, _ in candidate.guards)
-    return not (has_code(candidate) or candidate.rule.predicates or asks_legalizer)
-
-
-def _limits(candidate: Candidate) -> set[Guard]:
-    """Returns the guards that test what a sketch leaves out: blocks, and memory operands."""
-    kinds = SameBlock | Available | SimpleAccess | SuitsMemory
-    return {guard for guard, _ in candidate.guards if isinstance(guard, kinds)}
+    return asks_legalizer or bool(candidate.rule.predicates)
 
 
 def rule_sets(analysis: Analysis) -> Iterator[RuleSet]:

@@ -31,8 +31,10 @@ class Suppressions:
                 ranges[index] = ranges[index][0], max(ranges[index][1], ranges[index - 1][1])
 
     def covers(self, diagnostic: Diagnostic) -> bool:
-        span = diagnostic.span
-        if not span or not (ranges := self._ranges.get((span.file, diagnostic.code))):
+        return any(self._covers(span, diagnostic.code) for span in places_of(diagnostic))
+
+    def _covers(self, span: Span, code: str) -> bool:
+        if not (ranges := self._ranges.get((span.file, code))):
             return False
         place = bisect_right(ranges, span.start, key=lambda each: each[0])
         return place > 0 and span.start < ranges[place - 1][1]
@@ -73,10 +75,25 @@ class Suppressions:
         )
 
 
-def suppression(diagnostic: Diagnostic) -> Fix | None:
-    """Adds the comment that silences a warning or hint, on a line of its own above it."""
-    span = diagnostic.span
-    if span is None or diagnostic.severity == "error":
+def places_of(diagnostic: Diagnostic) -> list[Span]:
+    """Gives the places at which a comment silences a finding.
+
+    The second listing of a rule may be in a file that is not the user's to change, so a comment at
+    a listing in another file counts too.
+    """
+    if not (span := diagnostic.span):
+        return []
+    notes = diagnostic.notes if diagnostic.code == "listed-twice" else ()
+    return [span, *(note.span for note in notes if note.span and note.span.file is not span.file)]
+
+
+def suppression(diagnostic: Diagnostic, span: Span | None = None) -> Fix | None:
+    """Adds the comment that silences a warning or hint, on a line of its own above it.
+
+    `span` chooses among the finding's places. There is no fix if it is none of them.
+    """
+    span = span or diagnostic.span
+    if span is None or diagnostic.severity == "error" or span not in places_of(diagnostic):
         return None
     text = span.file.text
     start, _ = _line_around(text, span.start)

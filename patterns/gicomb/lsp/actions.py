@@ -1,4 +1,4 @@
-"""The requests that offer to do something: quick fixes, and proving a rule."""
+"""The requests that offer to do something: quick fixes, rewrites, and proving a rule."""
 
 import re
 from collections.abc import Iterator
@@ -7,12 +7,15 @@ from functools import partial
 
 from lsprotocol import types
 
+from gicomb.lint.registry import lints
 from gicomb.lint.suppress import suppression
 from gicomb.lsp.documents import NO_ANSWER, Document
 from gicomb.lsp.session import Request, Session
 from gicomb.lsp.verdicts import verify
 from gicomb.lsp.wire import clean
 from gicomb.lsp.worker import Worker
+from gicomb.matcher.lower import lower
+from gicomb.rules.rule import Rule
 from gicomb.source.files import Span
 
 VERIFY = "gicomb.verify"
@@ -34,9 +37,13 @@ async def on_code_action(request: Request) -> list[types.CodeAction | types.Comm
     actions: list[types.CodeAction | types.Command] = []
     if not only or "quickfix" in only:
         actions += _fixes(ls, document, chosen)
+    if only and not {"refactor", "refactor.rewrite"}.intersection(only):
+        return actions
     with suppress(*NO_ANSWER):
-        rules = [] if only else (view := request.view()).rules(view.records_at(chosen.start))
-        if provable := [rule.name for rule in rules if not rule.has_apply_code]:
+        rules = (view := request.view()).rules(view.records_at(chosen.start))
+        offered = [action.edit for action in actions if isinstance(action, types.CodeAction)]
+        actions += (action for action in _rewrites(ls, rules) if action.edit not in offered)
+        if not only and (provable := [rule.name for rule in rules if not rule.has_apply_code]):
             actions.append(_command(document, provable))
     return actions
 
@@ -46,7 +53,7 @@ def _fixes(ls: Session, document: Document, chosen: Span) -> Iterator[types.Code
         _, start, end = ls.wire.anchor(found, document)
         if start > chosen.end or end < chosen.start:
             continue
-        for fix in (found.fix, suppression(found) if found.severity != "error" else None):
+        for fix in (found.fix, suppression(found, ls.wire.anchor(found, document))):
             if fix:
                 yield types.CodeAction(
                     title=clean(fix.title),
@@ -55,6 +62,15 @@ def _fixes(ls: Session, document: Document, chosen: Span) -> Iterator[types.Code
                     is_preferred=fix is found.fix,
                     edit=ls.wire.edits(fix.edits),
                 )
+
+
+def _rewrites(ls: Session, rules: list[Rule]) -> Iterator[types.CodeAction]:
+    """Offers the fixes of the lints that are off by default, whether they are selected or not."""
+    checks = [lint.on_rule for lint in lints() if lint.is_off_by_default and lint.on_rule]
+    for found in (d for rule in rules for check in checks for d in check(rule, lower(rule))):
+        if fix := found.fix:
+            kind = types.CodeActionKind.RefactorRewrite
+            yield types.CodeAction(title=clean(fix.title), kind=kind, edit=ls.wire.edits(fix.edits))
 
 
 def _command(document: Document, names: list[str]) -> types.Command:

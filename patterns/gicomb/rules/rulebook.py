@@ -89,18 +89,22 @@ class RuleBook:
         """
         rules, done = [], set() if done is None else done
         first_listing = {group: group.span}
-        pending = [*self._members(group)][::-1]
+        pending = [(*each, each) for each in self._members(group)][::-1]
         while pending:
-            member, span = pending.pop()
+            member, span, outermost = pending.pop()
             if member in first_listing:
                 message = f"'{member.name}' is listed twice, and only the first listing counts"
-                note = Note("it is first listed here", first_listing[member])
-                found = Diagnostic("listed-twice", message, span, (note,), severity="warning")
+                notes = [Note("it is first listed here", first_listing[member])]
+                holder, listing = outermost
+                if listing.file is not span.file:
+                    text = f"'{group.name}' reaches the second listing through '{holder.name}'"
+                    notes.append(Note(text, listing))
+                found = Diagnostic("listed-twice", message, span, tuple(notes), severity="warning")
                 self.diagnostics.add(found._replace(rule=member.name))
             elif member not in done:
                 first_listing[member] = span
                 if member.get("Rules") is not UNSET:
-                    pending += reversed([*self._members(member)])
+                    pending += reversed([(*each, outermost) for each in self._members(member)])
                 elif member.is_a("GICombineRule"):
                     rules.append(member)
                 else:

@@ -1,5 +1,7 @@
 """Turns a concrete graph into MIR instructions, which a lint shows as its example of an input."""
 
+from typing import TypeAlias
+
 from gicomb.mir import builder, floats
 from gicomb.mir import operands as mir
 from gicomb.mir.function import Instruction
@@ -11,10 +13,17 @@ from gicomb.target.llt import FLOAT_FORMATS
 from gicomb.target.opcodes import row_of
 from gicomb.target.rows import Role
 
+Names: TypeAlias = dict[Value, str]
 
-def as_mir(graph: Graph) -> list[Instruction]:
-    """A register that no instruction defines is an input, and has its type at its first use."""
-    names: dict[Value, str] = {}
+
+def as_mir(
+    graph: Graph, named: Names | None = None, part: list[Node] | None = None
+) -> list[Instruction]:
+    """Gives the whole program, or a part of it. It uses the names in `named`, and adds to them.
+
+    A register that no instruction defines is an input, and has its type at its first use.
+    """
+    names = {} if named is None else named
 
     def name(value: Value) -> str:
         return names.setdefault(value, f"%v{len(names)}")
@@ -34,7 +43,7 @@ def as_mir(graph: Graph) -> list[Instruction]:
             tuple(use(value, node) for value in node.uses),
             builder.spell_flags(sorted(node.flags)),
         )
-        for node in graph.program or ()
+        for node in ((graph.program or ()) if part is None else part)
     ]
 
 

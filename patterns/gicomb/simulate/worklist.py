@@ -63,14 +63,14 @@ def run_from(
         root = graph.root
         if matches(candidate, graph, root) and can_replace(candidate, graph, root):
             start = as_mir(graph)
-            simulation = _Simulation(graph, indexes, candidate.rule.predicates, budget)
+            simulation = Simulation(graph, indexes, candidate.rule.predicates, budget)
             steps = simulation.steps
             if period := simulation.run():
                 return Cycle(start, period), steps
     return None, steps
 
 
-class _Simulation:
+class Simulation:
     def __init__(
         self,
         graph: Graph,
@@ -81,9 +81,15 @@ class _Simulation:
         assert graph.program is not None
         self._graph, self._indexes, self._predicates = graph, indexes, predicates
         self._program, self._budget = graph.program, budget
-        self._outputs = graph.root.results
+        self.outputs = graph.root.results
+        """The values that now stand for the results of the root."""
+        self._changed: set[Node] = set()
         self._seen: dict[Candidate, list[int]] = {}
         self.steps: list[Step] = []
+        self.has_settled = False
+        """Whether the run has ended because no rule fires any more."""
+        self.may_go_on = False
+        """Whether C++ or a predicate was taken to refuse an instruction that a rewrite changed."""
 
     def run(self) -> list[Step] | None:
         """Gives the steps that repeat for ever, if there are any. May raise `Undecided`."""
@@ -93,6 +99,7 @@ class _Simulation:
             if not waiting:
                 self._program[:] = self._live()
                 if start == len(self.steps) or not self._program:
+                    self.has_settled = True
                     break
                 start, waiting = len(self.steps), dict.fromkeys(reversed(self._program))
             node, _ = waiting.popitem()
@@ -112,9 +119,10 @@ class _Simulation:
                 enabled = all(p in self._predicates for p in candidate.rule.predicates)
                 if enabled and not has_code(candidate):
                     return self._fire(candidate, node, passed)
-                if enabled and _cannot_refuse(candidate):
+                if enabled and cannot_refuse(candidate):
                     raise Undecided
                 passed.append(candidate.rule)
+                self.may_go_on |= node in self._changed
         return None
 
     def _fire(self, candidate: Candidate, root: Node, passed: list[Rule]) -> list[Node]:
@@ -128,19 +136,21 @@ class _Simulation:
         rewriting = Rewriting(candidate, graph, root)
         place, touched = program.index(root), list(rewriting.built)
         program[place : place + 1] = rewriting.built
-        self._outputs = [rewriting.replaced.get(value, value) for value in self._outputs]
+        self.outputs = [rewriting.replaced.get(value, value) for value in self.outputs]
         rebuilt = {value for node in rewriting.built for value in node.results}
         for user in program[place + len(rewriting.built) :]:
             for position, value in enumerate(user):
                 if new := rewriting.replaced.get(value):
                     user.replace(position, new)
+                    self._changed.add(user)
                     touched += [] if new in rebuilt else [user]
+        self._changed.update(rewriting.built)
         self._seen.setdefault(candidate, []).append(len(self.steps))
         self.steps.append(Step(candidate, matched, rewriting.built, literals, passed, is_dead))
         return touched
 
     def _live(self) -> list[Node]:
-        used, live = set(self._outputs), []
+        used, live = set(self.outputs), []
         for node in reversed(self._program):
             if not node.defs or not used.isdisjoint(node.results):
                 used.update(node.uses)
@@ -174,7 +184,7 @@ class _Simulation:
         return None
 
 
-def _cannot_refuse(candidate: Candidate) -> bool:
+def cannot_refuse(candidate: Candidate) -> bool:
     """Whether all of a candidate's C++ is an apply with no `return`."""
     code = candidate.rewrite.match_code + candidate.rewrite.apply_code
     texts = (piece for each in code for piece in each.pieces if isinstance(piece, str))

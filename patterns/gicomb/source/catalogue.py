@@ -4,10 +4,13 @@ import os
 import tomllib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from gicomb.source.diagnostics import Selection, Severity
 from gicomb.source.spelling import closest
+
+DEFAULT = "default"
+"""In `select`, this word stands for all that is reported when nothing is selected."""
 
 
 class Entry(NamedTuple):
@@ -23,12 +26,18 @@ class Entry(NamedTuple):
     """The same example, put right."""
     language: str = "tablegen"
     """TableGen examples follow includes of LLVM's `Combine.td` and of `Extensions.td`."""
+    by_default: Literal["on", "in part", "off"] = "on"
+    """Whether it is reported if it is not selected. "In part" leaves out its optional findings."""
 
     @property
     def explanation(self) -> str:
         """Gives the details and the examples as Markdown."""
         bad, good = (f"```{self.language}\n{text}```" for text in (self.bad, self.good))
-        return f"{self.details}\nFor example:\n\n{bad}\n\nInstead:\n\n{good}\n"
+        subject = {"off": "This lint is", "in part": "The other findings are"}.get(self.by_default)
+        how = f"\n{subject} reported only if selected, as by\n`--select {DEFAULT},{self.name}`.\n"
+        return (
+            f"{self.details}{how if subject else ''}\nFor example:\n\n{bad}\n\nInstead:\n\n{good}\n"
+        )
 
 
 class UnknownCode(ValueError):
@@ -73,15 +82,21 @@ class Catalogue(Mapping[str, Entry]):
         start = word.upper()
         return [e for e in self.values() if e.id.startswith(start)] if start[:2] == "GC" else []
 
-    def suggestion(self, word: str) -> str:
+    def suggestion(self, word: str, *also: str) -> str:
         """Gives help for a word that `find` does not know."""
-        guess = closest(word, self) or next((n for n in self if word and word in n), None)
+        guess = closest(word, [*self, *also]) or next((n for n in self if word and word in n), None)
         return f"did you mean '{guess}'?" if guess else "'gicomb explain' lists the codes"
 
     def choose(self, select: Iterable[str] | None, ignore: Iterable[str] = ()) -> Selection:
-        """Each word is a name, an id such as `GC301`, or the start of ids such as `GC3`."""
-        selected = None if select is None else self.names("select", select)
-        return Selection(selected, self.names("ignore", ignore))
+        """Each word is a name, an id such as `GC301`, or the start of ids such as `GC3`.
+
+        `select` may also have the word `DEFAULT`.
+        """
+        if select is None:
+            return Selection(ignored=self.names("ignore", ignore))
+        words = [select] if isinstance(select, str) else list(select)
+        selected = self.names("select", (word for word in words if word != DEFAULT))
+        return Selection(selected, self.names("ignore", ignore), DEFAULT in words)
 
     def names(self, option: str, words: Iterable[str]) -> frozenset[str]:
         """Gives the names that the words of `select` or `ignore` stand for."""
@@ -89,7 +104,8 @@ class Catalogue(Mapping[str, Entry]):
         for word in [words] if isinstance(words, str) else words:
             entries = self.find(word)
             if not entries:
-                raise UnknownCode(option, f"unknown code '{word}'", self.suggestion(word))
+                help = self.suggestion(word, *[DEFAULT] * (option == "select"))
+                raise UnknownCode(option, f"unknown code '{word}'", help)
             if option == "ignore" and all(entry.severity == "error" for entry in entries):
                 raise UnknownCode(option, f"'{word}' is an error, so it cannot be ignored")
             names.update(entry.name for entry in entries)

@@ -42,23 +42,28 @@ class Diagnostic(NamedTuple):
     severity: Severity = "error"
     rule: str | None = None
     """The name of the rule or PatFrag that the finding is about."""
+    optional: bool = False
+    """Whether the finding is reported only if its code is selected."""
 
 
 class Selection(NamedTuple):
     """Which warnings and hints are wanted. Errors always are."""
 
     selected: frozenset[str] | None = None
-    """The names of the codes to report, or None to report all."""
+    """The codes whose findings are all reported, or None if there is no `select`."""
     ignored: frozenset[str] = frozenset()
+    has_defaults: bool = True
+    """Whether the findings of other codes are reported too, apart from the optional ones."""
 
-    def wants(self, code: str) -> bool:
-        return code not in self.ignored and (self.selected is None or code in self.selected)
+    def wants(self, code: str, *, optional: bool = False) -> bool:
+        by_default = self.has_defaults and not optional
+        return code not in self.ignored and (by_default or code in (self.selected or ()))
 
     def overridden_by(self, other: "Selection") -> "Selection":
         """A new `select` starts afresh, and an `ignore` alone adds to the codes ignored here."""
         if other.selected is not None:
             return other
-        return Selection(self.selected, self.ignored | other.ignored)
+        return self._replace(ignored=self.ignored | other.ignored)
 
 
 class InputError(Exception):

@@ -65,11 +65,19 @@ def render_sarif(
                 **_message(codes[name].explanation),
                 "markdown": _message(codes[name].explanation)["text"],
             },
-            "defaultConfiguration": {"level": _SARIF_LEVELS[codes[name].severity]},
+            "defaultConfiguration": {
+                "enabled": codes[name].by_default != "off",
+                "level": _SARIF_LEVELS[codes[name].severity],
+            },
         }
         for name in used
     ]
-    run = {
+    turned_on = [
+        {"descriptor": {"id": codes[name].id, "index": index}, "configuration": {"enabled": True}}
+        for index, name in enumerate(used)
+        if codes[name].by_default == "off"
+    ]
+    run: dict[str, Any] = {
         "tool": {"driver": {"name": "gicomb", "version": version, "rules": rules}},
         "originalUriBaseIds": {
             "SRCROOT": {"uri": PurePath(os.getcwd()).as_uri().rstrip("/") + "/"}
@@ -80,6 +88,9 @@ def render_sarif(
             for d in diagnostics
         ],
     }
+    if turned_on:
+        invocation = {"executionSuccessful": True, "ruleConfigurationOverrides": turned_on}
+        run["invocations"] = [invocation]
     return _dump({"$schema": _SARIF_SCHEMA, "version": "2.1.0", "runs": [run]})
 
 

@@ -19,8 +19,8 @@ _ENTRY = Entry(
     summary="`wip_match_opcode` where a pattern would do",
     details="""\
 A pattern for the one opcode names its operands, so that more of the rule can move out
-of C++ to where it is checked and shared with other rules. Editors offer the change;
-`--fix` does not make it, as the rule is then tried later.
+of C++ to where it is checked and shared with other rules. Editors offer the change even
+where this lint is off. `--fix` does not make it, as the rule is then tried later.
 """,
     bad="""\
 def r : GICombineRule<
@@ -34,6 +34,7 @@ def r : GICombineRule<
   (match (G_ABS $d, $x):$mi),
   (apply [{ fold(*${mi}); }])>;
 """,
+    by_default="off",
 )
 
 

@@ -20,7 +20,9 @@ _ENTRY = Entry(
     details="""\
 A rule that is tried earlier matches every input that this one does, and then always
 fires. This is never claimed of a rule that has C++, a subtarget predicate or
-`GIOnlyIfLegal`, as those may refuse.
+`GIOnlyIfLegal`, as those may refuse. Nor is it claimed if a copy or a hint could get
+an input past the earlier rule: a literal does not match a `G_CONSTANT` behind a
+`G_ASSERT_ZEXT`, for example, and a nested `G_CONSTANT` does.
 
 `GIReplaceReg` is taken to succeed where the types are known to agree. A register class
 or bank can still forbid it; a note says so where that would let the shadowed rule fire.
