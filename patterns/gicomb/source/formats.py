@@ -6,7 +6,7 @@ Lines and columns count characters from 1, and an end is the place after the las
 import json
 import os
 from collections.abc import Mapping, Sequence
-from pathlib import PurePath
+from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
@@ -79,9 +79,7 @@ def render_sarif(
     ]
     run: dict[str, Any] = {
         "tool": {"driver": {"name": "gicomb", "version": version, "rules": rules}},
-        "originalUriBaseIds": {
-            "SRCROOT": {"uri": PurePath(os.getcwd()).as_uri().rstrip("/") + "/"}
-        },
+        "originalUriBaseIds": {"SRCROOT": {"uri": Path.cwd().as_uri().rstrip("/") + "/"}},
         "columnKind": "unicodeCodePoints",
         "results": [
             {"ruleId": codes[d.code].id, "ruleIndex": used.index(d.code), **_result(d)}
@@ -134,8 +132,8 @@ def _result_message(text: str) -> dict[str, str]:
 def _artifact(span: Span) -> dict[str, str]:
     path = _from_here(span.file.path)
     if os.path.isabs(path):
-        return {"uri": PurePath(path).as_uri()}
-    return {"uri": quote(os.fsencode(PurePath(path).as_posix())), "uriBaseId": "SRCROOT"}
+        return {"uri": Path(path).as_uri()}
+    return {"uri": quote(os.fsencode(Path(path).as_posix())), "uriBaseId": "SRCROOT"}
 
 
 def _region(span: Span) -> dict[str, int]:
