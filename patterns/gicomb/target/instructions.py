@@ -57,6 +57,7 @@ class Instruction:
     intrinsic: str | None = None
     """The enumerator in `Intrinsic::`. Its operand stands between the defs and the uses."""
     commutable: bool = False
+    """Whether exchanging the first two uses, and changing nothing else, keeps the result."""
     accesses_memory: bool = False
     convergent: bool = False
     checked: bool = True
@@ -155,12 +156,24 @@ def read_instruction(record: Record) -> Instruction:
         uses,
         extra,
         variadic_defs,
-        commutable=is_set(record, "isCommutable") and len(uses) >= 2,
+        # On a target's own instruction, the flag only says that `commuteInstruction` may succeed.
+        # That may exchange other operands, or change the opcode, a predicate or a modifier too.
+        commutable=checked and is_set(record, "isCommutable") and first_two_are_alike(uses),
         accesses_memory=is_set(record, "mayLoad") or is_set(record, "mayStore"),
         convergent=is_set(record, "isConvergent"),
         checked=checked,
         row=row,
     )
+
+
+def first_two_are_alike(uses: Sequence[Slot]) -> bool:
+    """Whether the first two uses can hold the same values, as a predicate and a register cannot."""
+    if len(uses) < 2:
+        return False
+    first, second = uses[:2]
+    if first.type_index is not None:
+        return (first.kind, first.type_index) == (second.kind, second.type_index)
+    return first._replace(name="") == second._replace(name="")
 
 
 def _read_slot(arg: DagArg, port: Port, checked: bool) -> Slot:

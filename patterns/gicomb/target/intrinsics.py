@@ -2,7 +2,7 @@
 
 from gicomb.tablegen.values import Record
 from gicomb.target.fields import field, is_set
-from gicomb.target.instructions import Instruction, Slot, SlotKind
+from gicomb.target.instructions import Instruction, Slot, SlotKind, first_two_are_alike
 from gicomb.target.llt import ANY_SHAPE, NUMBERS, POINTER, read_llt
 
 _DERIVED_TYPES = (
@@ -52,7 +52,7 @@ def read_intrinsic(record: Record) -> Instruction:
         tuple(slots[: len(results)]),
         tuple(slots[len(results) :]),
         intrinsic=record.name.removeprefix("int_"),
-        commutable="Commutative" in names and len(parameters) >= 2,
+        commutable="Commutative" in names and first_two_are_alike(slots[len(results) :]),
         accesses_memory=has_effects,
         convergent="IntrConvergent" in names,
     )

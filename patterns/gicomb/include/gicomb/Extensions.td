@@ -6,7 +6,7 @@
 
 // Mixins for a rule: def r : GICombineRule<...>, GICommutative;
 
-// Matches both operand orders of each commutable instruction.
+// Matches both operand orders of each commutative generic opcode and intrinsic.
 class GICommutative;
 // Fires in a legalized function only if all that it builds is legal.
 class GIOnlyIfLegal;
