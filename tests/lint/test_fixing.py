@@ -1,9 +1,12 @@
 """`--fix` makes the fixes that do no harm, and no others."""
 
 import os
+import re
 from pathlib import Path
 
 import pytest
+
+import gicomb
 
 HEAD = 'include "gicomb/Prelude.td"\n'
 INCLUDE = 'include "gicomb/Extensions.td"\n'
@@ -72,3 +75,125 @@ def test_a_read_only_file_stays_and_the_others_are_fixed(write, command):
     assert status == 1 and "cannot fix 'locked.td': it is read-only [io]" in out
     assert Path("locked.td").read_text() == HEAD + SLIP
     assert Path("open.td").read_text() == HEAD + FIXED
+
+
+CASES = Path(__file__).parent.parent / "cases" / "edits"
+DATA = "def a : GICombineRule<(defs root:$d, register_matchinfo:$m), (match (G_CTLZ $d, $x)), "
+UNUSED = DATA + "(apply [{ go(); }])>;\n"
+BORROWER = "def b : GICombineRule<a.Defs, (match (G_CTPOP $d, $x)), (apply [{ go(${m}); }])>;\n"
+
+
+def only_with(macro, text, otherwise=""):
+    return f"#ifdef {macro}\n{text}\n#else\n{otherwise}\n#endif\n"
+
+
+@pytest.mark.parametrize("name", ["fix-ifdef-data", "data-through-fragment"])
+def test_match_data_that_is_used_out_of_sight_is_not_reported(write, command, name):
+    text = (CASES / f"{name}.td").read_text()
+    assert command("check", write("r.td", text), "--fix") == (0, "", "")
+    assert Path("r.td").read_text() == text
+
+
+def test_a_targets_instruction_is_not_commuted(write, command):
+    write(
+        "AMDGPUGISel.td",
+        f"""{HEAD}{INCLUDE}
+        let Namespace = "AMDGPU", isCommutable = 1, OutOperandList = (outs type0:$d),
+            InOperandList = (ins type0:$a, type0:$b) in {{
+          def V_ADD_U32_e32 : Instruction;
+          def V_SUB_U32_e32 : Instruction;
+        }}""",
+    )
+    text = (CASES / "fix-commutes-sub.td").read_text()
+    assert command("check", write("r.td", text), "--fix") == (0, "", "")
+    tree = gicomb.dump("r.td", "tree")
+    write("r.td", text.replace("$a))>;", "$a))>, GICommutative;"))
+    assert gicomb.dump("r.td", "tree") == tree
+
+
+@pytest.mark.parametrize(
+    ("types", "orders"), [("llvm_i32_ty, llvm_i32_ty", 2), ("llvm_i64_ty, llvm_i32_ty", 1)]
+)
+def test_an_intrinsic_is_commuted_only_if_its_operands_are_alike(write, types, orders):
+    text = f"""{HEAD}{INCLUDE}
+        def int_f : Intrinsic<[llvm_i32_ty], [{types}], [IntrNoMem, Commutative]>;
+        def r : GICombineRule<(defs root:$d), (match (int_f $d, $x, 0)), (apply [{{ go(); }}])>,
+          GICommutative;
+        def C : GICombiner<"C", [r]>;"""
+    assert gicomb.dump(write("r.td", text), "tree").count("rule 0") == orders
+
+
+MACROS = [f"M{number}" for number in range(9)]
+REFUSED = {
+    "a hidden borrower": ({"r.td": HEAD + UNUSED + only_with("X", BORROWER)}, "with -DX"),
+    "two macros at once": (
+        {"r.td": HEAD + UNUSED + only_with("X", only_with("Y", BORROWER))},
+        "with -DX -DY",
+    ),
+    "a macro that is given": (
+        {"r.td": HEAD + UNUSED + only_with("GIVEN", "", BORROWER)},
+        "without -DGIVEN",
+    ),
+    "a macro of a hidden include": (
+        {
+            "r.td": HEAD + UNUSED + only_with("X", 'include "i.td"'),
+            "i.td": only_with("Y", BORROWER),
+        },
+        "with -DX -DY",
+    ),
+    "a hidden include that is missing": (
+        {"r.td": HEAD + UNUSED + only_with("X", 'include "lost.td"')},
+        "cannot be read with -DX",
+    ),
+    "a second root": (
+        {
+            "r.td": UNUSED,
+            "one.td": HEAD + 'include "r.td"\n',
+            "two.td": HEAD + only_with("X", 'include "r.td"\n' + BORROWER),
+        },
+        "in two.td with -DX",
+    ),
+    "too many macros": (
+        {"r.td": HEAD + UNUSED + "".join(only_with(macro, "") for macro in MACROS)},
+        "limit of 256 settings",
+    ),
+    "C++ that a new order would reach": (
+        {
+            "r.td": HEAD
+            + INCLUDE
+            + only_with("X", "defvar p = [{ return f(); }];", "defvar p = (GIHasOneUse $x);")
+            + ONE_ORDER.replace("$y))", "$y), p)")
+        },
+        "'one' would match in more ways with -DX",
+    ),
+    "a name that is right in another build": (
+        {"r.td": HEAD + only_with("X", "defvar G_ABZ = G_CTLZ;") + FIXED.replace("G_ABS", "G_ABZ")},
+        "'slip' would match other instructions with -DX",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", REFUSED)
+def test_a_fix_that_fails_in_some_build_is_not_offered(write, name):
+    files, reason = REFUSED[name]
+    for path, text in files.items():
+        write(path, text)
+    for fix in False, True:
+        report = gicomb.check("r.td", defines=["GIVEN"], fix=fix, ignore=["unlisted-rule"])
+        (found,) = report.diagnostics
+        assert not report.fixed and not found.fix and reason in found.notes[-1].message
+
+
+def test_include_guards_and_harmless_macros_stop_no_fix(write):
+    for macro in MACROS:
+        write(f"{macro}.td", f"// A header.\n#ifndef {macro}\n#define {macro}\n#endif // {macro}\n")
+    rest = "".join(f'include "{macro}.td"\n' for macro in MACROS) + only_with("X", FIXED)
+    report = gicomb.check(write("r.td", HEAD + UNUSED + rest), fix=True)
+    assert report.fixed == {"r.td": HEAD + UNUSED.replace(", register_matchinfo:$m", "") + rest}
+
+
+def test_many_refused_fixes_do_not_crowd_out_a_good_one(write):
+    pairs = (UNUSED + BORROWER for _ in range(60))
+    text = "".join(re.sub(r"\b([ab])\b", rf"\g<1>{n}", each) for n, each in enumerate(pairs))
+    report = gicomb.check(write("r.td", HEAD + text + SLIP), fix=True)
+    assert report.fixed == {"r.td": HEAD + text + FIXED}

@@ -1,18 +1,20 @@
 """`gicomb check`: reports errors and lints, and applies the fixes that are safe."""
 
 import argparse
+import os
 import sys
 from collections import Counter
+from contextlib import suppress
 
 import gicomb
-from gicomb.cli.console import UsageError, report
+from gicomb.cli.console import CommandError, UsageError, report
 from gicomb.cli.options import add_input_options, add_order_option, input_keywords
-from gicomb.cli.output import write_outputs
 from gicomb.cli.stdin import input_path
 from gicomb.lint.driver import Report
 from gicomb.lint.registry import CODES
 from gicomb.source.catalogue import UnknownCode
 from gicomb.source.diagnostics import Diagnostic
+from gicomb.source.files import ERRORS, Reader
 from gicomb.source.wording import counted
 
 
@@ -46,6 +48,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     if args.fix and "-" in args.files:
         raise UsageError("--fix cannot change standard input")
+    keywords, texts = input_keywords(args), dict[str, str]()
+    reader = keywords["reader"]
+    if args.fix:
+        keywords["reader"] = lambda path: texts.setdefault(path, reader(path))
     try:
         result = gicomb.check(
             map(input_path, args.files),
@@ -53,13 +59,14 @@ def run(args: argparse.Namespace) -> int:
             select=args.select,
             ignore=args.ignore or (),
             fix=args.fix,
-            **input_keywords(args),
+            **keywords,
         )
     except UnknownCode as error:
         raise UsageError(
             f"--{error.option}: {error}" + f"; {error.help}" * bool(error.help)
         ) from None
-    write_outputs(list(result.fixed.items()))
+    if result.fixed:
+        _write_fixes(result, texts, reader)
 
     found = result.diagnostics
     if args.werror:
@@ -71,6 +78,24 @@ def run(args: argparse.Namespace) -> int:
     else:
         sys.stdout.write(_formatted(found, args.format))
     return int(any(d.severity == "error" for d in found))
+
+
+def _write_fixes(result: Report, texts: dict[str, str], reader: Reader) -> None:
+    """A fix is known to hold only while every file that was read for it has the same text."""
+    from gicomb.cli.rewrite import Rewrite, rewrite_files
+
+    for path, text in texts.items():
+        with suppress(OSError):
+            if not os.path.isfile(path) and os.path.exists(path):
+                continue  # A pipe cannot be read twice.
+            if reader(path) == text:
+                continue
+        message = f"no fix was made, because '{path}' has changed since it was read"
+        raise CommandError(message, help="run the command again", code="io")
+    rewrite_files(
+        Rewrite(path, result.originals[path].encode(errors=ERRORS), text.encode(errors=ERRORS))
+        for path, text in result.fixed.items()
+    )
 
 
 def _formatted(found: list[Diagnostic], name: str) -> str:

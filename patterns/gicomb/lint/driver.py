@@ -2,12 +2,14 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
+from gicomb.compare.roots import Roots
 from gicomb.lint.analyse import analyse
 from gicomb.lint.fixes.apply import Texts, fix_all
+from gicomb.lint.fixes.vet import Surroundings, vetted
 from gicomb.lint.registry import CODES
 from gicomb.project.context import Context, Order, StrPath
 from gicomb.project.finder import ContextFinder
@@ -22,6 +24,8 @@ class Report(NamedTuple):
     fixed: dict[str, str]
     """The new content of each file that fixes change, with its own BOM and line endings."""
     fix_count: int
+    originals: Mapping[str, str] = {}
+    """The content that each file in `fixed` had. Write a file only if it still has that."""
 
 
 def check(
@@ -58,16 +62,19 @@ def check(
         groups.setdefault(context, []).append(path)
 
     count, names = 0, dict[SourceFile, str]()
+    roots = Roots(finder, texts.read, cache, known=groups)
     for context, named in groups.items():
-        run = partial(analyse, named, context, reader=texts.read, cache=cache, is_fixing=fix)
-        analysis, made = fix_all(run, texts) if fix else (run(), 0)
-        found += analysis.diagnostics
+        run = partial(analyse, named, context, reader=texts.read, cache=cache)
+        around = Surroundings(context, roots)
+        analysis, made = fix_all(run, texts, around) if fix else (run(), 0)
+        found += vetted(analysis.diagnostics, around)
         count += made
         names |= {file: path for path, file in analysis.files.items()}
     # The root may have included a file by another path, but messages use the user's.
     for file, path in names.items():
         file.path = path
-    return Report(_each_once(found), dict(texts.fixed.values()), count)
+    originals = {path: texts.originals[real] for real, (path, _) in texts.fixed.items()}
+    return Report(_each_once(found), dict(texts.fixed.values()), count, originals)
 
 
 def _rule_files(paths: Iterable[StrPath], reader: Reader, faults: list[Diagnostic]) -> list[str]:

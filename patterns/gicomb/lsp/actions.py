@@ -10,12 +10,14 @@ from lsprotocol import types
 from gicomb.lint.registry import lints
 from gicomb.lint.suppress import suppression
 from gicomb.lsp.documents import NO_ANSWER, Document
+from gicomb.lsp.quick_fixes import holding
 from gicomb.lsp.session import Request, Session
 from gicomb.lsp.verdicts import verify
 from gicomb.lsp.wire import clean
 from gicomb.lsp.worker import Worker
 from gicomb.matcher.lower import lower
 from gicomb.rules.rule import Rule
+from gicomb.source.diagnostics import Diagnostic
 from gicomb.source.files import Span
 
 VERIFY = "gicomb.verify"
@@ -36,23 +38,44 @@ async def on_code_action(request: Request) -> list[types.CodeAction | types.Comm
         await request.checked(_CHECK_WAIT)
     actions: list[types.CodeAction | types.Command] = []
     if not only or "quickfix" in only:
-        actions += _fixes(ls, document, chosen)
+        actions += _fixes(ls, document, await _vetted(request, _findings(ls, document, chosen)))
     if only and not {"refactor", "refactor.rewrite"}.intersection(only):
         return actions
     with suppress(*NO_ANSWER):
         rules = (view := request.view()).rules(view.records_at(chosen.start))
         offered = [action.edit for action in actions if isinstance(action, types.CodeAction)]
-        actions += (action for action in _rewrites(ls, rules) if action.edit not in offered)
+        rewrites = _rewrites(ls, await _vetted(request, _optional_findings(rules)))
+        actions += (action for action in rewrites if action.edit not in offered)
         if not only and (provable := [rule.name for rule in rules if not rule.has_apply_code]):
             actions.append(_command(document, provable))
     return actions
 
 
-def _fixes(ls: Session, document: Document, chosen: Span) -> Iterator[types.CodeAction]:
-    for found in document.diagnostics or ():
-        _, start, end = ls.wire.anchor(found, document)
-        if start > chosen.end or end < chosen.start:
-            continue
+def _findings(ls: Session, document: Document, chosen: Span) -> list[Diagnostic]:
+    anchors = ((d, ls.wire.anchor(d, document)) for d in document.diagnostics or ())
+    return [d for d, (_, start, end) in anchors if start <= chosen.end and chosen.start <= end]
+
+
+def _optional_findings(rules: list[Rule]) -> list[Diagnostic]:
+    """Runs the lints that are off by default, whether they are selected or not."""
+    checks = [lint.on_rule for lint in lints() if lint.is_off_by_default and lint.on_rule]
+    return [found for rule in rules for check in checks for found in check(rule, lower(rule))]
+
+
+async def _vetted(request: Request, findings: list[Diagnostic]) -> list[Diagnostic]:
+    """Gives the findings with only those of their fixes that hold in every build."""
+    ls, document, _ = request
+    if not any(found.fix for found in findings):
+        return findings
+    job = partial(holding, findings, document.context, ls.documents.settings)
+    holds = await request.delegate(ls.searcher, job)
+    return [d if ok else d._replace(fix=None) for d, ok in zip(findings, holds, strict=True)]
+
+
+def _fixes(
+    ls: Session, document: Document, findings: list[Diagnostic]
+) -> Iterator[types.CodeAction]:
+    for found in findings:
         for fix in (found.fix, suppression(found, ls.wire.anchor(found, document))):
             if fix:
                 yield types.CodeAction(
@@ -64,10 +87,8 @@ def _fixes(ls: Session, document: Document, chosen: Span) -> Iterator[types.Code
                 )
 
 
-def _rewrites(ls: Session, rules: list[Rule]) -> Iterator[types.CodeAction]:
-    """Offers the fixes of the lints that are off by default, whether they are selected or not."""
-    checks = [lint.on_rule for lint in lints() if lint.is_off_by_default and lint.on_rule]
-    for found in (d for rule in rules for check in checks for d in check(rule, lower(rule))):
+def _rewrites(ls: Session, findings: list[Diagnostic]) -> Iterator[types.CodeAction]:
+    for found in findings:
         if fix := found.fix:
             kind = types.CodeActionKind.RefactorRewrite
             yield types.CodeAction(title=clean(fix.title), kind=kind, edit=ls.wire.edits(fix.edits))

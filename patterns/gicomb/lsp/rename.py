@@ -1,18 +1,17 @@
-"""Renames an operand or a record everywhere, or refuses.
-
-Each input that is touched is read again with the edits made, and must mean what it meant before.
-"""
+"""Renames an operand or a record everywhere, or refuses."""
 
 import os
 import re
 from collections.abc import Iterable
 
 from gicomb import include_dir
+from gicomb.compare.builds import Unverifiable
 from gicomb.lsp.inputs import Texts
 from gicomb.lsp.mentions import Mention
 from gicomb.lsp.operands import Namespace, all_namespaces, follow
+from gicomb.lsp.rename_safety import require_harmless
 from gicomb.lsp.search import Query, Search, belongs_to_rules
-from gicomb.lsp.view import View, open_view
+from gicomb.lsp.view import View
 from gicomb.lsp.worker import Checkpoint, Refusal
 from gicomb.source.diagnostics import Edit, InputError
 from gicomb.source.files import Span
@@ -57,10 +56,13 @@ def rename(query: Query, name: str, texts: Texts, checkpoint: Checkpoint) -> lis
         if search.unsure:
             raise Refusal(f"{search.unsure[0]} may use it, but cannot be read in full")
         spans = list({(texts.real(s.file.path), s.start): s for s in spans}.values())
-        _rehearse(search, inputs, spans, name, old)
+        edits = [Edit(span, name) for span in sorted(spans, key=lambda span: span.start)]
+        require_harmless(search, inputs, edits, name, old)
     except InputError as error:
         raise Refusal(error.diagnostics[0].message) from None
-    return [Edit(span, name) for span in sorted(spans, key=lambda span: span.start)]
+    except Unverifiable as error:
+        raise Refusal(str(error)) from None
+    return edits
 
 
 def _operand(search: Search, mention: Mention, name: str) -> _Plan:
@@ -162,39 +164,3 @@ def _symbol(search: Search, symbol: Symbol, name: str) -> _Plan:
             raise Refusal(f"'{name}' is already defined" + (f" at {taken.extent}" if taken else ""))
         spans += _sure_uses(view, symbol)
     return inputs, spans
-
-
-def _rehearse(
-    search: Search, inputs: list[View], spans: list[Span], name: str, old: Mention | Symbol
-) -> None:
-    texts = search.texts
-    before = [_meaning(view, old, old.span.start) for view in inputs]
-    edited: dict[str, str] = {}
-    for file, start, end in sorted(spans, key=lambda span: -span.start):
-        text = edited.get(texts.real(file.path), file.text)
-        edited[texts.real(file.path)] = text[:start] + name + text[end:]
-    texts.unsaved |= edited
-    home = texts.real(old.span.file.path)
-    earlier = sum(texts.real(s.file.path) == home and s.start < old.span.start for s in spans)
-    moved = old.span.start + earlier * (len(name) - len(old.name))
-    for view, expected in zip(inputs, before, strict=True):
-        after = open_view(view.file.path, view.context, texts, search.checkpoint)
-        if _meaning(after, old, moved) != expected:
-            raise Refusal(f"with the name '{name}', the rules would not mean the same")
-
-
-def _meaning(view: View, old: Mention | Symbol, offset: int) -> object:
-    """Sums up the rules of an input in a way that a correct rename leaves the same."""
-    if not (book := view.book):
-        return None
-    # A symbol gains or loses uses if its new name hides another, or is hidden by one.
-    symbol = None if isinstance(old, Mention) else view.symbol_at(offset)
-    use_count = len(view.uses(symbol).spans) if symbol else 0
-    shapes = []
-    for _, references in all_namespaces(view):
-        numbers: dict[str, int] = {}
-        shapes.append([numbers.setdefault(each.name, len(numbers)) for each in references])
-    sound = [book.fragment(record) is not None for record in view.derived_from("GICombinePatFrag")]
-    sound += [book.rule(record) is not None for record in view.derived_from("GICombineRule")]
-    listed = [len(book.listed_rules(group)) for group in view.derived_from("GICombineGroup")]
-    return use_count, shapes, sound, listed

@@ -60,7 +60,7 @@ class Search:
             return found
         wanted = re.compile(rf"\b({'|'.join(map(re.escape, words))})\b{after}").search
         covered, finder = self._files(self.view), self.query.settings.finder(self.texts)
-        for path in self._candidates(self.folders(definition.file.path)):
+        for path in self.candidates(self.folders(definition.file.path)):
             try:
                 text = self.texts.read(path)
                 may_use = path not in covered and any(word in text for word in words)
@@ -82,7 +82,7 @@ class Search:
     def _files(self, view: View) -> set[str]:
         return {self.texts.real(f.path) for f in view.files}
 
-    def _candidates(self, folders: list[str]) -> Iterable[str]:
+    def candidates(self, folders: list[str]) -> Iterable[str]:
         paths, visited = dict.fromkeys(self.texts.unsaved), set()
         for top in folders:
             for folder, inner, names in os.walk(top):

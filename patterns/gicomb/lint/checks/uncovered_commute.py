@@ -6,12 +6,10 @@ from itertools import islice
 
 from gicomb.lint.definition import Lint
 from gicomb.lint.findings import finding
-from gicomb.lint.fixes.commutative import CommuteFixes
+from gicomb.lint.fixes.commutative import CommuteFixes, reads_instructions
 from gicomb.lint.rule_set import RuleSet
 from gicomb.matcher.candidate import Candidate
-from gicomb.matcher.checks import UserPredicate
 from gicomb.matcher.lower import lower_alternative, operand_orders
-from gicomb.matcher.values import Local
 from gicomb.rules.patterns import CodeGenInstructionPattern
 from gicomb.rules.rule import Rule
 from gicomb.simulate.budget import Budget, for_checks
@@ -45,6 +43,8 @@ _ENTRY = Entry(
 Patterns match operands in the order written. No rule in the same list matches the other
 orders. Orders with a constant on the left do not count, since LLVM moves constants to
 the right; nor do rules whose C++ has an instruction, which may try both orders itself.
+A target's own instructions are never commuted: their `isCommutable` may mean "with
+another opcode".
 
 The fix derives the rule from `GICommutative` and includes `gicomb/Extensions.td`.
 `--fix` applies it unless the rule has C++, could become part of a cycle, or is in
@@ -75,7 +75,7 @@ def _missed_orders(rule_set: RuleSet, candidates: list[Candidate], budget: Budge
     if (
         rule.commutative
         or len(candidates) > _MOST_ALTERNATIVES
-        or _reads_instructions(candidates[0])
+        or reads_instructions(candidates[0])
     ):
         return []
     missed = []
@@ -110,13 +110,6 @@ def _report_orders(rule: Rule, missed: Collection[_Order], fix: Fix | None) -> I
         fix=fix,
         severity="hint",
     )
-
-
-def _reads_instructions(candidate: Candidate) -> bool:
-    """Whether its C++ reads a whole instruction, and so may try both orders or rely on one."""
-    code = [guard.code for guard, _ in candidate.guards if isinstance(guard, UserPredicate)]
-    code += candidate.rewrite.match_code + candidate.rewrite.apply_code
-    return any(isinstance(p, Local) and p.kind == "instruction" for c in code for p in c.pieces)
 
 
 def _first_use(node: Node) -> int:

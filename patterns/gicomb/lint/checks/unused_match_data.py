@@ -2,10 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
+from gicomb.compare.conditionals import conditionals
 from gicomb.lint.definition import Lint
 from gicomb.lint.findings import finding, is_only_use, names_in_code
 from gicomb.matcher.candidate import Candidate
+from gicomb.rules.check_names import operands_of
 from gicomb.rules.rule import Rule
 from gicomb.source.catalogue import Entry
 from gicomb.source.diagnostics import Diagnostic, Edit, Fix
@@ -37,7 +40,7 @@ def r : GICombineRule<
 
 
 def _unused_match_data(rule: Rule, _: list[Candidate]) -> Iterator[Diagnostic]:
-    used = set(names_in_code(rule.match + rule.apply)) if rule.match_data else ()
+    used = _used_names(rule) if rule.match_data else ()
     for name, _type, span in rule.match_data:
         if name not in used and is_only_use(rule.record, name, span):
             removal = _with_comma(span, rule.record.extent)
@@ -48,6 +51,24 @@ def _unused_match_data(rule: Rule, _: list[Candidate]) -> Iterator[Diagnostic]:
             yield finding(
                 "unused-match-data", message, rule.record, place, help="remove it", fix=fix
             )
+
+
+def _used_names(rule: Rule) -> set[str]:
+    """Gives the names that the rule's C++ uses, or passes to a PatFrag, or may use in any build."""
+    patterns = rule.match + rule.apply
+    used = {*names_in_code(patterns), *(o.name for o in operands_of(patterns) if o.name)}
+    # Text from a variable or a class may be one of several that `#ifdef` chooses from.
+    if borrowed := {p.span.file for p in patterns if not rule.record.extent.contains(p.span)}:
+        for file in borrowed | {rule.record.extent.file}:
+            used |= _conditional_names(file.text)
+    return used
+
+
+@lru_cache(16)
+def _conditional_names(text: str) -> set[str]:
+    """Gives each `${name}` that is in a branch of an `#ifdef`."""
+    find = re.compile(r"\$\{(\w+)\}").findall
+    return {name for part in conditionals(text).regions for name in find(text, part[0], part.stop)}
 
 
 def _with_comma(item: Span, within: Span) -> Span | None:

@@ -1,6 +1,9 @@
 """The edits that make a rule `GICommutative`."""
 
 from gicomb.lint.analysis import Analysis
+from gicomb.matcher.candidate import Candidate
+from gicomb.matcher.checks import UserPredicate
+from gicomb.matcher.values import Local
 from gicomb.rules.alternatives import commutable
 from gicomb.rules.limits import MAX_ALTERNATIVES
 from gicomb.rules.rule import Rule
@@ -10,6 +13,13 @@ from gicomb.source.files import SourceFile, Span
 from gicomb.tablegen.navigation import Navigator, tokens
 
 _EXTENSIONS = "gicomb/Extensions.td"
+
+
+def reads_instructions(candidate: Candidate) -> bool:
+    """Whether its C++ reads a whole instruction, and so may try both orders or rely on one."""
+    code = [guard.code for guard, _ in candidate.guards if isinstance(guard, UserPredicate)]
+    code += candidate.rewrite.match_code + candidate.rewrite.apply_code
+    return any(isinstance(p, Local) and p.kind == "instruction" for c in code for p in c.pieces)
 
 
 class CommuteFixes:

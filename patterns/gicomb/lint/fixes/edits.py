@@ -2,10 +2,11 @@
 
 import re
 from bisect import bisect_left, insort
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from gicomb.source.diagnostics import Edit, Fix
-from gicomb.source.files import ERRORS
+from gicomb.source.diagnostics import Diagnostic, Edit
+from gicomb.source.files import ERRORS, SourceFile
 
 _BOM = "\ufeff"
 _NEWLINE = r"\r\n?|\n"
@@ -22,22 +23,27 @@ def as_read(saved: str) -> str:
     return re.sub(_NEWLINE, "\n", saved.removeprefix(_BOM))
 
 
-def compatible(fixes: Iterable[Fix]) -> tuple[list[Edit], int]:
-    """Gives the edits of each fix that overlaps no earlier one, and the number of such fixes.
+def edits_of(findings: Iterable[Diagnostic]) -> list[Edit]:
+    """Gives the edits of some fixes in source order. An edit that fixes share is given once."""
+    edits = dict.fromkeys(edit for found in findings if found.fix for edit in found.fix.edits)
+    return sorted(edits, key=lambda edit: edit.span.start)
 
-    Fixes may share an edit.
-    """
-    chosen: dict[Edit, None] = {}
-    taken: list[tuple[int, int]] = []
-    count = 0
-    for fix in fixes:
-        new = [edit for edit in fix.edits if edit not in chosen]
-        if new and not any(_overlaps(taken, edit.span.start, edit.span.end) for edit in new):
-            count += 1
-            for edit in new:
-                chosen[edit] = None
-                insort(taken, (edit.span.start, edit.span.end))
-    return sorted(chosen, key=lambda edit: edit.span.start), count
+
+def compatible(findings: Iterable[Diagnostic]) -> tuple[list[Diagnostic], list[Diagnostic]]:
+    """Parts the findings whose fixes overlap no earlier one from the rest. Edits may be shared."""
+    chosen: set[Edit] = set()
+    taken: dict[SourceFile, list[tuple[int, int]]] = defaultdict(list)
+    together, rest = [], []
+    for found in findings:
+        new = [edit.span for edit in edits_of([found]) if edit not in chosen]
+        if any(_overlaps(taken[file], start, end) for file, start, end in new):
+            rest.append(found)
+            continue
+        together.append(found)
+        chosen.update(edits_of([found]))
+        for file, start, end in new:
+            insort(taken[file], (start, end))
+    return together, rest
 
 
 def _overlaps(taken: list[tuple[int, int]], start: int, end: int) -> bool:

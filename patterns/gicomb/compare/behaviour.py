@@ -1,0 +1,149 @@
+"""What the rules of an input do, without all that cannot change a matcher.
+
+The names of operands, the layout of the text, and the classes, loops and PatFrags that a rule is
+made of are gone. The results are plain values, so those of two inputs can be compared.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+import attrs
+
+from gicomb.matcher.candidate import Candidate
+from gicomb.matcher.checks import UserPredicate
+from gicomb.matcher.lower import lower
+from gicomb.matcher.order import order_candidates
+from gicomb.matcher.values import Code, Local
+from gicomb.project.context import Order
+from gicomb.rules.rulebook import RuleBook
+from gicomb.source.diagnostics import Diagnostic, InputError
+from gicomb.tablegen.records import deep_stack
+from gicomb.tablegen.values import Record
+from gicomb.target.instructions import Instruction
+
+
+class Form(NamedTuple):
+    """What one candidate does."""
+
+    tests: Hashable
+    """The root's opcode, the checks, the guards that are not C++, and the subtarget predicates."""
+    actions: Hashable
+    code: Hashable
+    """The C++ in the order that it runs, and the type of each match data that it uses."""
+
+
+class RuleBehaviour(NamedTuple):
+    candidates: list[Candidate]
+    forms: list[Form]
+    """The form of each candidate."""
+
+
+class ListBehaviour(NamedTuple):
+    """A combiner, or a group that no other list holds."""
+
+    cxx_names: tuple[str, ...]
+    """A combiner's class and method."""
+    rules: list[str]
+    """The rules that have no errors, in the order of their numbers."""
+    tried: dict[str, list[tuple[str, int]]]
+    """For each root opcode, the rule and the index of each candidate, as they are tried."""
+
+
+class Behaviour(NamedTuple):
+    """Rules and lists go by their names. Anonymous ones are numbered in the order they are met."""
+
+    rules: dict[str, RuleBehaviour]
+    """Every rule that has no errors, listed or not."""
+    lists: dict[str, ListBehaviour]
+    errors: list[Diagnostic]
+
+
+@deep_stack
+def behaviour_of(
+    book: RuleBook, order: Order, checkpoint: Callable[[], None] = lambda: None
+) -> Behaviour:
+    """Reads and lowers all the rules of an input."""
+    anonymous: dict[Record, str] = {}
+    rules: dict[str, RuleBehaviour] = {}
+
+    def name_of(record: Record) -> str:
+        if record.anonymous:
+            return anonymous.setdefault(record, f"anonymous #{len(anonymous) + 1}")
+        return record.name
+
+    def is_sound(record: Record) -> bool:
+        checkpoint()
+        if name_of(record) not in rules and (rule := book.rule(record)):
+            candidates = lower(rule)
+            rules[name_of(record)] = RuleBehaviour(candidates, [*map(_form, candidates)])
+        return name_of(record) in rules
+
+    for record in _all_of(book, "GICombinePatFrag"):
+        book.fragment(record)
+    for record in _all_of(book, "GICombineRule"):
+        is_sound(record)
+
+    lists = {}
+    for group in _outermost_lists(book):
+        names = [name_of(record) for record in book.listed_rules(group) if is_sound(record)]
+        places = {c: (n, i) for n in names for i, c in enumerate(rules[n].candidates)}
+        ordered = order_candidates((rules[name].candidates for name in names), order)
+        tried = {opcode: [places[c] for c in each] for opcode, each in ordered.items()}
+        combiner = book.combiner(group) if group.is_a("GICombiner") else None
+        cxx_names = (combiner.class_name, combiner.method_name) if combiner else ()
+        lists[name_of(group)] = ListBehaviour(cxx_names, names, tried)
+    return Behaviour(rules, lists, [d for d in book.diagnostics if d.severity == "error"])
+
+
+def _all_of(book: RuleBook, class_name: str) -> list[Record]:
+    try:
+        return book.records.derived_from(class_name)
+    except InputError as error:
+        book.diagnostics.extend(error.diagnostics)
+        return []
+
+
+def _outermost_lists(book: RuleBook) -> Iterator[Record]:
+    """The order within an inner group shows in the lists that hold it."""
+    groups, holders = _all_of(book, "GICombineGroup"), Counter[Record]()
+    for group in groups:
+        with suppress(InputError):
+            if isinstance(members := group.get("Rules"), list):
+                holders.update(each for each in members if isinstance(each, Record))
+    return (group for group in groups if not holders[group] or group.is_a("GICombiner"))
+
+
+def _form(candidate: Candidate) -> Form:
+    rewrite, guards = candidate.rewrite, [guard for guard, _ in candidate.guards]
+    used_data: dict[object, int] = {}
+
+    def plain(value: object) -> Hashable:
+        match value:
+            case Instruction():
+                return value.namespace, value.opcode, value.intrinsic
+            case Code():
+                return tuple(map(plain, value.pieces))
+            case Local("data", name):
+                return "data", used_data.setdefault(name, len(used_data))
+            case tuple():
+                return type(value).__name__, *map(plain, value)
+            case str():
+                return str(value)
+            case _ if attrs.has(kind := type(value)):
+                return kind.__name__, *(plain(getattr(value, f.name)) for f in attrs.fields(kind))
+        return value
+
+    # Match code is a guard or a part of the rewrite, depending on where its match data must live.
+    match_code = [g.code for g in guards if isinstance(g, UserPredicate)] + [*rewrite.match_code]
+    code = plain((tuple(match_code), rewrite.apply_code))
+    types = dict(rewrite.match_data)
+    tests = (
+        plain(candidate.root),
+        frozenset(map(plain, candidate.checks)),
+        frozenset(plain(g) for g in guards if not isinstance(g, UserPredicate)),
+        frozenset((str(p.condition), p.per_function) for p in candidate.rule.predicates),
+    )
+    data = tuple(plain(types[str(name)]) for name in used_data)
+    return Form(tests, plain((rewrite.actions, rewrite.erases_root)), (code, data))
