@@ -164,6 +164,10 @@ def test_the_hook_runs(write, command):
     (hook,) = yaml.safe_load((Path(__file__).parents[2] / ".pre-commit-hooks.yaml").read_text())
     program, *words = shlex.split(hook["entry"])
     assert program == "gicomb" and command(*words, write("r.td", HEAD + ERROR))[0] == 1
+    toy = 'include "mlir/IR/PatternBase.td"\ndef P : Pat<(Reshape (Reshape $x)), (Reshape $x)>;\n'
+    assert command(*words, write("ToyCombine.td", toy))[:2] == (0, "")
+    assert command(*words, "ToyCombine.td", "r.td")[1] == command(*words, "r.td")[1]
+    assert command("check", "ToyCombine.td")[0] == 1
 
 
 def test_a_folder(write, command):

@@ -10,11 +10,11 @@ import gicomb
 from gicomb.cli.console import CommandError, UsageError, report
 from gicomb.cli.options import add_input_options, add_order_option, input_keywords
 from gicomb.cli.stdin import input_path
-from gicomb.lint.driver import Report
+from gicomb.lint.driver import Report, may_have_rules
 from gicomb.lint.registry import CODES
 from gicomb.source.catalogue import UnknownCode
 from gicomb.source.diagnostics import Diagnostic
-from gicomb.source.files import ERRORS, Reader
+from gicomb.source.files import ERRORS, Reader, read_text
 from gicomb.source.wording import counted
 
 
@@ -42,10 +42,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
             help=f"{effect}: names, codes or starts of codes, with commas between",
         )
     parser.add_argument("--fix", action="store_true", help="apply the fixes that are safe")
+    parser.add_argument(
+        "--only-rule-files",
+        action="store_true",
+        help="skip a FILE that has no combiner rules, as is done in a folder",
+    )
     parser.add_argument("--werror", action="store_true", help="treat warnings as errors")
 
 
 def run(args: argparse.Namespace) -> int:
+    if args.only_rule_files:
+        args.files = [f for f in args.files if f == "-" or may_have_rules(f, read_text)]
     if args.fix and "-" in args.files:
         raise UsageError("--fix cannot change standard input")
     keywords, texts = input_keywords(args), dict[str, str]()

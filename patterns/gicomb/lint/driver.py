@@ -93,11 +93,11 @@ def _below(top: str, reader: Reader) -> Iterator[str]:
     for folder, folders, names in os.walk(top):
         folders[:] = sorted(name for name in folders if not name.startswith("."))
         for path in sorted(os.path.normpath(os.path.join(folder, name)) for name in names):
-            if path.endswith(".td") and os.path.isfile(path) and _may_have_rules(path, reader):
+            if path.endswith(".td") and os.path.isfile(path) and may_have_rules(path, reader):
                 yield path
 
 
-def _may_have_rules(path: str, reader: Reader) -> bool:
+def may_have_rules(path: str, reader: Reader) -> bool:
     """Whether a file seems to have rules. An unreadable one counts, so that it is reported."""
     try:
         return bool(re.search(r"GICombine|\((?:match|combine)\s*\(", reader(path)))
