@@ -30,7 +30,7 @@ _LEAST_PATIENCE = 3000
 _SPARE = 2
 """A round aims at this many firings for each check, so that it can check the least usual."""
 _STRAY_CHECKS = 4
-"""A batch checks this many firings of a rule even if no input was ordered for that rule."""
+"""A batch checks this many firings on other rules' inputs of a rule whose own seldom fire it."""
 _MOST_CRASHES = 3
 """A rule is only run alone once the combiner has failed on this many of its inputs, or has run a
 quarter of those that the rule may get."""
@@ -124,6 +124,7 @@ class _Campaign:
         tally = self.tallies[name]
         is_hopeless = (tally.inputs and not tally.valid) or tally.slow >= self.most_slow
         is_done = tally.own >= self.firings or tally.inputs >= self.patience
+        is_done |= tally.trivial >= self.firings and not tally.verdicts
         crashes = sum(is_alone and isinstance(found, Crash) for found, is_alone in tally.findings)
         return not (is_done or is_hopeless or crashes >= self.most_crashes or self._hangs(name))
 
@@ -133,7 +134,8 @@ class _Campaign:
             name: _STRAY_CHECKS
             for name, tally in self.tallies.items()
             if name in self.generator.shapes
-            if tally.verdicts.total() < self.firings and not tally.slow
+            if number and tally.hits < self.firings / 4
+            if tally.verdicts.total() + tally.trivial < self.firings and not tally.slow
         }
         hanging = frozenset(filter(self._hangs, self.rules))
         isolated = frozenset(

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from gicomb.fuzz.accesses import Accesses
 from gicomb.fuzz.draws import Unfit
 from gicomb.fuzz.leaves import Place
+from gicomb.mir import floats
 from gicomb.mir import operands as mir
 from gicomb.mir.builder import use
 from gicomb.mir.function import Instruction
@@ -262,9 +263,16 @@ class Idioms(Accesses, ABC):
         type, condition = site.types[0], site.types[1]
         if condition.lanes != type.lanes:
             raise Unfit
-        arms = [self._any(site, name, type) for name in ("left", "right")]
-        test = self.predicate(f"{site.place.key}/idiom/constant/predicate", is_float=False)
-        result = self.simple("G_ICMP", condition, test, *map(use, arms))
+        is_float = type.bits in floats.CODES and bool(self._pick(site, "floats", 0, 1))
+        site = site._replace(place=site.place._replace(is_float=is_float))
+        key, opcode = f"{site.place.key}/idiom/test", "G_FCMP" if is_float else "G_ICMP"
+        bound = self.constant if self._pick(site, "bound", 0, 1) else self.register
+        arms = self._any(site, "left", type), bound(site.place._replace(key=f"{key}/right"), type)
+        operands = self.predicate(f"{key}/constant", is_float), use(arms[0]), use(arms[1])
+        result = self.writer.result(condition)
+        self.writer.add(
+            Instruction((result,), opcode, operands, self.flags(key, opcode, None, True))
+        )
         return result, *self._either_way(site, *arms)
 
 

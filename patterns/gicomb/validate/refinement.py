@@ -63,7 +63,7 @@ def _decide(old: ControlFlow, new: ControlFlow, environment: Environment) -> Res
     if not found and any(node in pair.old.carried for node in refuter.relevant):
         refuter = Refuter(pair, left, Scope.ANY_ITERATION)
         found = refuter.find(queries)
-    if not found and _may_reread(refuter):
+    if not found and not queries.timeouts and _may_reread(refuter):
         found = Refuter(pair, left, Scope.UNDEFINED_READS).find(queries)
     if found := found or _in_two_iterations(old, new, pair, queries):
         return Result("refuted", counterexample=found)
