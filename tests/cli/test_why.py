@@ -103,3 +103,18 @@ def test_an_unknown_rule(why):
 def test_a_normal_build_has_no_tracing(tmp_path):
     (tmp_path / "r.td").write_text(RULES)
     assert "Trace" not in gicomb.compile(tmp_path / "r.td").matchers[0].text
+
+
+def test_a_root_that_bank_selection_made_is_explained(why, tmp_path):
+    (tmp_path / "r.td").write_text(
+        'include "gicomb/Prelude.td"\n'
+        "def r : GICombineRule<(defs root:$d), (match (G_CONSTANT $k, 7), (COPY i32:$d, $k)),"
+        " (apply (G_CONSTANT $d, 7))>;\n"
+        'def C : GICombiner<"CImpl", [r]>;\n'
+    )
+    (tmp_path / "f.mir").write_text(
+        "---\nname: f\nlegalized: true\nregBankSelected: true\nbody: |\n  bb.0:\n"
+        "    %k:gpr(s32) = G_CONSTANT i32 7\n    %d:fpr(s32) = COPY %k\n"
+        "    RET_ReallyLR implicit %d\n...\n"
+    )
+    assert "the target wanted this form when it chose banks" in why("--why", "r").stdout

@@ -126,6 +126,103 @@ def test_a_wide_operation_is_split_as_the_target_wants(lab):
 
 
 @pytest.fixture(scope="module")
+def reshaped(lab):
+    return lab.gicomb(
+        """
+include "gicomb/Prelude.td"
+include "gicomb/Extensions.td"
+def extends : GICombineRule<(defs root:$d),
+  (match (G_SELECT i32:$d, i1:$c, 1, 0)), (apply (G_ZEXT $d, $c))>;
+def subtracts : GICombineRule<(defs root:$d),
+  (match (G_ADD i32:$d, $x, (G_SELECT i1:$c, -1, 0))), (apply (G_ADD $d, $x, (G_SEXT $c)))>;
+def in_place : GICombineRule<(defs root:$d),
+  (match (COPY i32:$d, (G_CONSTANT 7))), (apply (G_CONSTANT $d, 7))>;
+def swaps : GICombineRule<(defs root:$d),
+  (match (G_ICMP $d, GIIntPred<"ugt">, $a, $b)), (apply (G_ICMP $d, GIIntPred<"ult">, $b, $a))>;
+def inverts : GICombineRule<(defs root:$d),
+  (match (G_SELECT $d, (G_XOR $c, 1), $a, $b)), (apply (G_SELECT $d, $c, $b, $a))>;
+def sign : GICombineRule<(defs root:$d),
+  (match (G_TRUNC i1:$d, (G_LSHR i32:$x, 31))), (apply (G_ICMP $d, GIIntPred<"slt">, $x, 0))>;
+def same_bit : GICombineRule<(defs root:$d),
+  (match (G_TRUNC i1:$d, (G_SELECT i1:$c, 3, 2))), (apply (COPY $d, $c))>;
+def never_less : GICombineRule<(defs root:$d),
+  (match (G_TRUNC i1:$d, (G_SHL $x, 1))), (apply (G_CONSTANT $d, 0))>;
+def narrows : GICombineRule<(defs root:$d),
+  (match (G_TRUNC $d, GIConstant:$c)), (apply (G_CONSTANT $d, (GIAdd $c, 0)))>;
+"""
+    )
+
+
+def constants(bank, *values):
+    return [f"%k{n}:{bank}(s32) = G_CONSTANT i32 {value}" for n, value in enumerate(values)]
+
+
+DIVERGENT = ["%a:vgpr(s32) = COPY $vgpr0", "%c:vcc(s1) = G_ICMP intpred(eq), %a, %a"]
+UNIFORM = ["%a:sgpr(s32) = COPY $sgpr0", "%b:sgpr(s32) = COPY $sgpr1"]
+RESHAPED = {
+    # The target turns the new code back into what the rule matched.
+    "extends": [*DIVERGENT, *constants("vgpr", 1, 0), "%d:vgpr(s32) = G_SELECT %c, %k0, %k1"],
+    "subtracts": [
+        *DIVERGENT,
+        *constants("vgpr", -1, 0),
+        "%t:vgpr(s32) = G_SELECT %c, %k0, %k1",
+        "%d:vgpr(s32) = G_ADD %a, %t",
+    ],
+    "never_less": [
+        *UNIFORM,
+        *constants("sgpr", 1),
+        "%t:sgpr(s32) = G_SHL %a, %k0",
+        "%u:sgpr(s1) = G_TRUNC %t",
+        "%d:sgpr(s32) = G_ZEXT %u",
+    ],
+    # The target has already widened the condition.
+    "swaps": [*UNIFORM, "%d:sgpr(s32) = G_ICMP intpred(ugt), %a, %b"],
+    "inverts": [
+        *UNIFORM,
+        *constants("sgpr", 1),
+        "%c:sgpr(s32) = G_ICMP intpred(eq), %a, %b",
+        "%n:sgpr(s32) = G_XOR %c, %k0",
+        "%d:sgpr(s32) = G_SELECT %n, %a, %b",
+    ],
+    # The new result is a lane mask, and the old one was not.
+    "sign": [
+        *DIVERGENT,
+        *constants("vgpr", 31),
+        "%t:vgpr(s32) = G_LSHR %a, %k0",
+        "%u:vgpr(s1) = G_TRUNC %t",
+        "%d:vgpr(s32) = G_ZEXT %u",
+    ],
+    "same_bit": [
+        *DIVERGENT,
+        *constants("vgpr", 3, 2),
+        "%t:vgpr(s32) = G_SELECT %c, %k0, %k1",
+        "%u:vgpr(s1) = G_TRUNC %t",
+        "%d:vgpr(s32) = G_ZEXT %u",
+    ],
+}
+
+
+@pytest.mark.parametrize("rule", RESHAPED)
+def test_code_that_the_target_reshapes_is_built_once_and_compiles(lab, reshaped, rule):
+    flags = TARGETS["amdgcn"][0]
+    text = banked(
+        "liveins: $vgpr0, $sgpr0, $sgpr1",
+        *RESHAPED[rule],
+        "$vgpr0 = COPY %d",
+        "S_ENDPGM 0, implicit $vgpr0",
+        properties="legalized: true\nregBankSelected: true\ntracksRegLiveness: true",
+    )
+    outcome = reshaped.run(text, flags)
+    assert outcome.functions[0].firings == (rule,)
+    llc(lab, outcome.text, *flags, "-x=mir", "-start-before=instruction-select")
+
+
+def test_a_copy_between_banks_is_not_folded_for_ever(reshaped):
+    text = banked(*constants("gpr", 7), "%d:fpr(s32) = COPY %k0", "RET_ReallyLR implicit %d")
+    assert reshaped.run(text).functions[0].firings == ("in_place",)
+
+
+@pytest.fixture(scope="module")
 def others(each_lab):
     return each_lab.gicomb(
         """

@@ -77,3 +77,21 @@ def test_a_constant_is_found_only_if_it_has_one_value(lab, seed):
         else:
             assert value is None or "G_ANYEXT" in code, code
     assert 200 < sum(bool(rewrite.firings) for rewrite in rewrites) < 500
+
+
+@pytest.mark.parametrize(
+    ("literal", "constant"),
+    [("7", "G_CONSTANT i32 7"), ('GIFloat<"1.5">', "G_FCONSTANT float 1.5")],
+    ids=["integer", "float"],
+)
+def test_a_shared_part_is_searched_once(lab, literal, constant):
+    """Lane by lane, the search would follow the chain of copies 32,768 times for each root."""
+    rules = RULES.replace("GIConstant:$c", literal)
+    rules = rules.replace("(G_CONSTANT $d, (GIAdd $c, 0))", "(G_IMPLICIT_DEF $d)")
+    lines = [f"%c0:_(s32) = {constant}", *(f"%c{n + 1}:_(s32) = COPY %c{n}" for n in range(5000))]
+    lines.append("%v1:_(<2 x s32>) = G_BUILD_VECTOR %c5000, %c5000")
+    lines += [
+        f"%v{n + 1}:_(<{2 << n} x s32>) = G_CONCAT_VECTORS %v{n}, %v{n}" for n in range(1, 15)
+    ]
+    lines += [f"%r{n}:_(<32768 x s32>) = G_FREEZE %v15" for n in range(100)]
+    assert len(lab.gicomb(rules).on("\n".join(lines)).firings) == 100

@@ -9,7 +9,7 @@ import pytest
 
 from gicomb import host
 from tests.support import random_rules
-from tests.support.matchers import ALL_COMBINES, PREAMBLE
+from tests.support.matchers import PREAMBLE
 
 WARNINGS = ["-Wall", "-Wextra", "-Werror"]
 
@@ -49,7 +49,12 @@ def test_no_warnings(lab, compiler, flags, request):
 
 def test_no_warnings_on_any_release(each_lab, clang):
     flags = [*WARNINGS, "-fsyntax-only", "-Qunused-arguments"]
-    built = each_lab.gicomb(ALL_COMBINES, compiler=clang, flags=flags, cache=False)
+    rules = f"""{PREAMBLE}include "gicomb/Extensions.td"
+def halve : GICombineRule<(defs root:$d),
+  (match (G_FDIV $d, $x, GIFloat<"2.0">)), (apply (G_FMUL $d, $x, GIFloat<"0.5">))>, GIOnlyIfLegal;
+def C : GICombiner<"CImpl", [all_combines, halve]>;
+"""
+    built = each_lab.gicomb(rules, compiler=clang, flags=flags, cache=False)
     assert built.plugin.warnings == ""
 
 

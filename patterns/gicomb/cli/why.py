@@ -9,6 +9,7 @@ from gicomb.cli import llc_options
 from gicomb.cli.console import CommandError, report, use_colour
 from gicomb.codegen.trace import Failure, Found, Tracer, Visit
 from gicomb.matcher import checks
+from gicomb.matcher.actions import Rewrite
 from gicomb.matcher.values import Code
 from gicomb.project.context import Order
 from gicomb.rules.rule import Combiner, Rule
@@ -145,6 +146,8 @@ def _reason(failure: Failure) -> str:
             return f"a volatile or atomic access would be repeated or lost: {failure.instruction}"
         case checks.SuitsMemory(opcode):
             return f"the matched memory operands would not be valid on this {opcode}"
+        case Rewrite():
+            return "the target wanted this form when it chose banks for a rule's new code"
         case checks.Legal(opcode):
             return f"the function is legalized, and this {opcode} would not be legal"
 

@@ -33,6 +33,7 @@ class Function(NamedTuple):
     may_be_18: bool
     """Whether its code may be in the dialect of LLVM 18. The C++ preprocessor then decides."""
     erases_root: bool
+    builds: bool
 
 
 class Functions:
@@ -74,6 +75,7 @@ class Functions:
                 [cxx.snippet(code) for code in rewrite.apply_code],
                 rule.is_old,
                 rewrite.erases_root,
+                rewrite.builds,
             )
             (self.user_code if codes or rewrite.match_data else self.rewrites).append(function)
             self._calls[key] = f"{function.name}({', '.join(function.parameters)})"

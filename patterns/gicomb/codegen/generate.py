@@ -14,8 +14,8 @@ from gicomb.rules.rule import Combiner
 from gicomb.tablegen.values import Record
 from gicomb.target.flags import LICENCE_FLAGS, POISON_FLAGS, VALUE_FLAGS
 from gicomb.target.instructions import Instruction
-from gicomb.target.opcodes import opcodes_with
-from gicomb.target.rows import Trait
+from gicomb.target.opcodes import opcodes_with, row_of
+from gicomb.target.rows import Role, Trait
 from gicomb.target.target import Predicate
 
 
@@ -103,6 +103,7 @@ class Generator:
             licence_flags=LICENCE_FLAGS,
             constant_casts=opcodes_with(Trait.CASTS_CONSTANT),
             lane_joins=opcodes_with(Trait.JOINS_LANES),
+            conditions={o: row_of(o).index_of(Role.BOOL) for o in opcodes_with(Trait.CONDITION)},
             max_built=MAX_PATTERNS,
         )
         named_class = subtarget_class if features else None

@@ -6,12 +6,13 @@ seen. No C++ of the user's runs more or less often than in a normal build.
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import attrs
 
 from gicomb.codegen.generate import Generator, Matcher
 from gicomb.codegen.trees import Context, TreeWriter
+from gicomb.matcher.actions import Rewrite
 from gicomb.matcher.candidate import Candidate
 from gicomb.matcher.checks import Check, Guard, Legal, SuitsMemory, UserPredicate
 from gicomb.matcher.lower import lower
@@ -26,6 +27,8 @@ from gicomb.target.target import Predicate
 
 MARK = "gicomb-trace:"
 
+_Tested: TypeAlias = Check | Guard | Predicate | Rewrite | None
+
 
 class Step(NamedTuple):
     """One test of one of the traced rule's candidates."""
@@ -33,8 +36,9 @@ class Step(NamedTuple):
     candidate: Candidate
     depth: int
     """How many of that candidate's tests come before it."""
-    test: Check | Guard | Predicate | Code | None
-    """`Code` is match or apply code that may return false. None tests that the rule is on."""
+    test: _Tested | Code
+    """`Code` is match or apply code that may return false. A `Rewrite` tests that bank selection
+    has not settled the root, and None that the rule is on."""
     span: Span
 
 
@@ -65,9 +69,9 @@ class Visit(NamedTuple):
     """The number of the rule that fired, which may be the traced one."""
 
 
-def _looked_at(test: Check | Guard | Predicate | None) -> list[Operand] | list[Path]:
+def _looked_at(test: _Tested) -> list[Operand] | list[Path]:
     """Returns the operands, or else the one instruction, that show why a test failed."""
-    if isinstance(test, Legal | SuitsMemory | UserPredicate | Predicate | None):
+    if isinstance(test, Legal | SuitsMemory | UserPredicate | Predicate | Rewrite | None):
         return []
     found = [*reads(test)]
     operands = [each for each in dict.fromkeys(found) if isinstance(each, Operand)]
@@ -140,7 +144,7 @@ class _TracingWriter(TreeWriter):
         number, _, features = self.context.gates[rule]
         rewrite, first = candidate.rewrite, len(steps)
 
-        def step(condition: str, test: Check | Guard | Predicate | None, span: Span) -> str:
+        def step(condition: str, test: _Tested, span: Span) -> str:
             steps.append(Step(candidate, len(steps) - first, test, span))
             shown = self.context.cxx.join(_looked_at(test))
             return str(macros["step"](condition, len(steps) - 1, shown))
@@ -152,6 +156,8 @@ class _TracingWriter(TreeWriter):
             yield step(self.conditions([check], found)[0], check, span)
         for guard, span in candidate.guards:
             yield step(self.guard(guard, candidate), guard, span)
+        if rewrite.builds:
+            yield step(macros["unsettled"](), rewrite, rule.builds[0].span)
 
         codes = rewrite.match_code + rewrite.apply_code
         marked = [

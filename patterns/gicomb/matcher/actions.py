@@ -95,3 +95,8 @@ class Rewrite(NamedTuple):
     apply_code: tuple[Code, ...]
     erases_root: bool
     """Whether the matcher erases the root. An apply that is all C++ must do that itself."""
+
+    @property
+    def builds(self) -> bool:
+        """Whether patterns build any instruction, as opposed to only replacing registers."""
+        return any(not isinstance(action, Replace) for action in self.actions)

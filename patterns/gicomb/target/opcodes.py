@@ -33,6 +33,7 @@ _WRAP, _EXACT, _FAST = ("NoUWrap", "NoSWrap"), ("IsExact",), FAST_MATH_FLAGS
 _MOVES, _DIVIDES, _EXTENDS = [Trait.MOVES], [Trait.DIVIDES], [Trait.EXTENDS]
 _JUMPS, _ACCESS, _REINTERPRETS = [Trait.JUMP], [Trait.ACCESS], [Trait.REINTERPRETS]
 _CAST, _JOINS = [Trait.CASTS_CONSTANT], [Trait.JOINS_LANES]
+_CONDITION = [Trait.CONDITION]
 _LANEWISE = [LANES(1, 0)]
 _WIDENS = NUMBERS(0), NUMBERS(1), WIDER(0, 1), LANES(0, 1)
 _NARROWS = NUMBERS(0), NUMBERS(1), WIDER(1, 0), LANES(1, 0)
@@ -50,8 +51,10 @@ _ROWS = {
     "SDIV UDIV": Row("int0 = int0 int0", flags=_EXACT, traits=_DIVIDES),
     "SREM UREM": Row("int0 = int0 int0", traits=_DIVIDES),
     "SDIVREM UDIVREM": Row("int0 int0 = int0 int0", traits=_DIVIDES),
-    "SADDO UADDO SSUBO USUBO SMULO UMULO": Row("int0 bool1 = int0 int0", beyond=_LANEWISE),
-    "SADDE UADDE SSUBE USUBE": Row("int0 bool1 = int0 int0 bool1", beyond=_LANEWISE),
+    "SADDO UADDO SSUBO USUBO SMULO UMULO":
+        Row("int0 bool1 = int0 int0", beyond=_LANEWISE, traits=_CONDITION),
+    "SADDE UADDE SSUBE USUBE":
+        Row("int0 bool1 = int0 int0 bool1", beyond=_LANEWISE, traits=_CONDITION),
     "SMULFIX UMULFIX SMULFIXSAT UMULFIXSAT": Row("int0 = int0 int0 bits"),
     "SDIVFIX UDIVFIX SDIVFIXSAT UDIVFIXSAT": Row("int0 = int0 int0 bits", traits=_DIVIDES),
     "ABS BITREVERSE": Row("int0 = int0"),
@@ -66,13 +69,14 @@ _ROWS = {
     "SBFX UBFX": Row("int0 = int0 amount1 amount1", SINGLE(0), beyond=_LANEWISE),
 
     # Conditions
-    "ICMP": Row("bool0 = intpred any1 any1", LANES(0, 1), flags=("SameSign",)),
-    "FCMP": Row("bool0 = floatpred float1 float1", LANES(0, 1), flags=_FAST),
+    "ICMP": Row("bool0 = intpred any1 any1", LANES(0, 1), flags=("SameSign",), traits=_CONDITION),
+    "FCMP": Row("bool0 = floatpred float1 float1", LANES(0, 1), flags=_FAST, traits=_CONDITION),
     "SCMP UCMP":
         Row("int0 = int1 int1", NUMBERS(0), NUMBERS(1), LANES(0, 1), *_since(20, r.TWO_BITS(0))),
-    "IS_FPCLASS":
-        Row("bool0 = float1 imm", NUMBERS(0), NUMBERS(1), LANES(0, 1), most=lambda _: 1023),
-    "SELECT": Row("any0 = bool1 any0 any0", r.LANES_OR_SCALAR(1, 0), flags=_FAST, traits=_MOVES),
+    "IS_FPCLASS": Row("bool0 = float1 imm", NUMBERS(0), NUMBERS(1), LANES(0, 1),
+        traits=_CONDITION, most=lambda _: 1023),
+    "SELECT": Row("any0 = bool1 any0 any0", r.LANES_OR_SCALAR(1, 0), flags=_FAST,
+        traits=_MOVES + _CONDITION),
 
     # Casts and hints
     "ANYEXT": Row("int0 = int1", *_WIDENS, traits=[Trait.EXTENDS, Trait.UNDEFINED]),
@@ -200,7 +204,7 @@ _ROWS = {
 
     # Control flow and the state of the machine
     "BR": Row("= other", traits=_JUMPS),
-    "BRCOND": Row("= bool0 other", beyond=[SCALAR(0)]),
+    "BRCOND": Row("= bool0 other", beyond=[SCALAR(0)], traits=_CONDITION),
     "BRINDIRECT": Row("= ptr0", traits=_JUMPS),
     "BRJT": Row("= ptr0 other int1", POINTER(0), r.NO_POINTER(1), traits=_JUMPS),
     "INTRINSIC INTRINSIC_W_SIDE_EFFECTS INTRINSIC_CONVERGENT INTRINSIC_CONVERGENT_W_SIDE_EFFECTS":

@@ -49,6 +49,8 @@ class Trait(Enum):
     """The operands fill the lanes of a vector, which is a constant if they all are the same one."""
     REINTERPRETS = auto()
     """The result has the bits of the one operand, perhaps with another type."""
+    CONDITION = auto()
+    """A target may widen this opcode's scalar `Role.BOOL` operands when it selects banks."""
     UNDEFINED = auto()
     """Some bits of the result are undefined, so each use of it may see other bits."""
     LOAD = auto()
@@ -125,6 +127,10 @@ class Row:
     def roles(self) -> dict[int | None, Role]:
         """The role of each type index."""
         return {port.type_index: port.role for port in self.ports if port.type_index is not None}
+
+    def index_of(self, role: Role) -> int | None:
+        """The first type index that has a role."""
+        return next((index for index, held in self.roles.items() if held is role), None)
 
     @cached_property
     def has_floats(self) -> bool:
