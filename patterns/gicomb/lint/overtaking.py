@@ -21,7 +21,7 @@ from gicomb.simulate.index import Index
 from gicomb.simulate.outcome import Outcome, Trials
 from gicomb.simulate.sketch import sketch
 from gicomb.simulate.witness import close
-from gicomb.simulate.worklist import cannot_refuse
+from gicomb.simulate.worklist import cannot_refuse, fires_with
 
 
 class Difference(NamedTuple):
@@ -151,11 +151,14 @@ def _in_both_orders(
     if not fewer <= more:  # It may be that no subtarget has both rules.
         return None
     with suppress(Undecided):
-        trials = Trials(both, more, budget)
-        tried = trials.run(rule_set.indexes)
-        if not any(step.candidate.rule is first.rule for step in tried.steps):
+        # An input that a third rule takes first shows nothing, and is not worth two runs.
+        root, index = both.root, rule_set.indexes[both.root.opcode]
+        matching = index.matching(both, root, index.everything, budget)
+        sure = (c.rule for c in matching if fires_with(c, more) and can_replace(c, both, root))
+        if next(sure, None) is not first.rule:
             return None
-        listed = trials.run(rule_set.indexes_as_listed)
+        trials = Trials(both, more, budget)
+        tried, listed = trials.run(rule_set.indexes), trials.run(rule_set.indexes_as_listed)
         if tried.form != listed.form:
             example = _parting(both, tried, listed)
             if example and example.first.rule is first.rule and _is_reportable(rule_set, example):

@@ -116,10 +116,9 @@ class Simulation:
         passed: list[Rule] = []
         for candidate in index.matching(graph, node, index.everything, self._budget):
             if can_replace(candidate, graph, node):
-                enabled = all(p in self._predicates for p in candidate.rule.predicates)
-                if enabled and not has_code(candidate):
+                if fires_with(candidate, self._predicates):
                     return self._fire(candidate, node, passed)
-                if enabled and cannot_refuse(candidate):
+                if _is_enabled(candidate, self._predicates) and cannot_refuse(candidate):
                     raise Undecided
                 passed.append(candidate.rule)
                 self.may_go_on |= node in self._changed
@@ -182,6 +181,15 @@ class Simulation:
             ):
                 return period
         return None
+
+
+def fires_with(candidate: Candidate, predicates: Collection[Predicate]) -> bool:
+    """Whether a run fires a candidate that matches, on a subtarget with just these predicates."""
+    return _is_enabled(candidate, predicates) and not has_code(candidate)
+
+
+def _is_enabled(candidate: Candidate, predicates: Collection[Predicate]) -> bool:
+    return all(each in predicates for each in candidate.rule.predicates)
 
 
 def cannot_refuse(candidate: Candidate) -> bool:
