@@ -3,7 +3,7 @@
 import random
 import re
 from contextlib import suppress
-from itertools import combinations
+from itertools import combinations, product
 from pathlib import Path
 
 import pytest
@@ -187,6 +187,46 @@ def test_a_rule_fires_where_a_copy_or_hint_stops_an_earlier_one(lab):
     assert [tuple(names) for names in fired] == [(name,) for name in BEHIND]
     found = gicomb.check(path, order="listed").diagnostics
     assert [d.rule for d in found] == ["same_place"]
+
+
+ROUTES = {
+    "k": "",
+    "x": "",
+    "hint": "%hint:_(s32) = G_ASSERT_ZEXT %k, 8",
+    "copy": "%copy:_(s32) = COPY %k",
+    "cast": "%byte:_(s8) = G_CONSTANT i8 2\n%cast:_(s32) = G_ZEXT %byte",
+    "known": "%known:_(s32) = G_ASSERT_ZEXT %x, 8",
+}
+"""Ways in which the constant `%k` and the input `%x` can reach an operand."""
+
+
+def test_a_shadowed_rule_never_fires_by_any_route(lab):
+    rng, rules = random.Random(5), ""
+    opcodes = ["G_SUB", "G_UDIV", "G_SDIV", "G_UREM", "G_SREM", "G_ADD", "G_AND", "G_OR"]
+    for number, opcode in enumerate(opcodes * 6):
+        names = rng.choice([("$a", "$b"), ("$a", "$a")])
+        forms = [rng.choice(["", "", "2:", "GIConstant:"]) for _ in names]
+        match = [f"({opcode} i32:$d, {', '.join(map(str.__add__, forms, names))})"]
+        name = rng.choice(names)
+        more = ["(GINonNegative {})", "(GIHasOneUse {})"]
+        if not any(form for form, each in zip(forms, names, strict=True) if each == name):
+            more += ["(G_CONSTANT {}, 2)"] * 2
+        match += [rng.choice(more).format(name)] * (rng.random() < 0.6)
+        parts = f"(defs root:$d), (match {', '.join(match)}), (apply (G_IMPLICIT_DEF $d))"
+        rules += f"def r{number} : GICombineRule<{parts}>;\n"
+    path = lab.file("rules.td", rule_file(f'{PREAMBLE}include "gicomb/Extensions.td"\n{rules}'))
+    found = gicomb.check(path, llvm=lab.llvm.prefix, order="listed", select="GC301").diagnostics
+    inputs = (
+        [
+            "%k:_(s32) = G_CONSTANT i32 2",
+            *(ROUTES[name] for name in dict.fromkeys(pair) if ROUTES[name]),
+            f"%d:_(s32) = {opcode} %{pair[0]}, %{pair[1]}",
+        ]
+        for opcode, pair in product(opcodes, product(ROUTES, repeat=2))
+    )
+    fired = {name for names in run(lab.gicomb(path, order="listed"), inputs) for name in names}
+    assert len(found) > 5 and len(fired) > 15
+    assert fired.isdisjoint(d.rule for d in found)
 
 
 @pytest.mark.parametrize("seed", range(3))
