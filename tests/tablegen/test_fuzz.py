@@ -13,6 +13,7 @@ from gicomb.tablegen import navigation
 from gicomb.tablegen.records import dump_json
 from tests.tablegen.loading import Loaded
 from tests.tablegen.programs import Program
+from tests.tablegen.timed_programs import TimedProgram
 
 SEEDS = [path.read_text() for path in sorted(Path(__file__).parent.glob("language/*.td"))]
 TOKEN = re.compile(r'[!$#]?\w+|"[^"\n]*"|\s+|.', re.DOTALL)
@@ -36,7 +37,9 @@ def kind(token):
 
 def mutated(random):
     """Half of the edits swap like for like, which gets past the parser to the evaluator."""
-    tokens = TOKEN.findall(random.choice([*SEEDS, *SEEDS, Program(random).text]))
+    tokens = TOKEN.findall(
+        random.choice([*SEEDS, *SEEDS, Program(random).text, TimedProgram(random).text])
+    )
     for _ in range(random.choice([1, 1, 2, 4, 10])):
         at = random.randrange(len(tokens))
         alike = [each for each in tokens if kind(each) == kind(tokens[at])]

@@ -4,7 +4,7 @@ import json
 from random import Random
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from gicomb.source.diagnostics import InputError
@@ -14,6 +14,7 @@ from gicomb.tablegen.records import dump_json
 from tests.tablegen.agreement import differences
 from tests.tablegen.loading import Loaded, reference_dump
 from tests.tablegen.programs import Program
+from tests.tablegen.timed_programs import TimedProgram
 
 randoms = st.integers(0, 1 << 32).map(Random)
 
@@ -56,6 +57,37 @@ def test_full_evaluation_agrees_with_llvm(llvm, tmp_path_factory, random):
     theirs = reference_dump(llvm, folder / "main.td", [folder])
     assert isinstance(theirs, dict), theirs
     assert list(differences(in_full(program), theirs)) == []
+
+
+@settings(max_examples=100)
+@given(random=randoms)
+def test_values_that_depend_on_time_or_folding_agree_with_llvm(llvm, tmp_path_factory, random):
+    program, path = TimedProgram(random), tmp_path_factory.mktemp("program") / "main.td"
+    path.write_text(program.text)
+    theirs = reference_dump(llvm, path)
+    assume(isinstance(theirs, dict))
+    try:
+        full = in_full(program)
+    except InputError as error:
+        # llvm-tblgen misses a second definition of a name that waits for an `!exists`.
+        assume({each.code for each in error.diagnostics} != {"redefinition"})
+        raise
+    assert [each for each in differences(full, theirs) if each[0] != "anonymous"] == []
+    names = [name for name in full if not name.startswith(("!", "anonymous"))]
+    random.shuffle(names)
+    lazy = Loaded(program.text)
+    for index, name in enumerate(names):
+        alone = Loaded(program.text) if index < 3 else lazy
+        assert (record_json(alone[name]), alone.errors) == (full[name], [])
+
+
+def test_a_cast_in_an_instance_is_made_as_of_its_first_use():
+    loaded = Loaded(
+        "class C { int N = 1; } class Get<string s> { int N = !cast<C>(s).N; }"
+        'def early { int N = Get<"x">.N; } def x : C; def late { int N = Get<"x">.N; }'
+    )
+    loaded["late"].get("N")
+    assert loaded.errors == [("unknown-name", '"x"')]
 
 
 def test_only_what_is_read_is_evaluated():

@@ -1,13 +1,17 @@
 """Makes the anonymous records that `Class<...>` expressions stand for."""
 
+from collections.abc import Mapping
+
 from gicomb.source.files import Span
 from gicomb.tablegen import limits
-from gicomb.tablegen.evaluate.convert import first_unresolved, unresolved
-from gicomb.tablegen.evaluate.instance import Def, Frame
+from gicomb.tablegen.evaluate.convert import Blocked, first_unresolved, unresolved
+from gicomb.tablegen.evaluate.instance import Def
 from gicomb.tablegen.evaluate.scopes import force
 from gicomb.tablegen.evaluate.world import Scope, World
-from gicomb.tablegen.syntax.tree import Instance, Node
-from gicomb.tablegen.values import INVALID, Dag, Text, Value, items
+from gicomb.tablegen.lookup.evaluation import Time
+from gicomb.tablegen.lookup.layout import Layout
+from gicomb.tablegen.syntax.tree import Call, Instance, Member, Node
+from gicomb.tablegen.values import INVALID, Dag, Text, Unresolved, Value, items
 
 
 def instantiate(world: World, node: Instance, scope: Scope) -> Value:
@@ -17,27 +21,50 @@ def instantiate(world: World, node: Instance, scope: Scope) -> Value:
     if not layout.sound:
         return INVALID
     parent, given, _ = layout.ancestors[node.name.text]
-    world.progress.spend(15, node, site)
-    parameters = parent.tree.parameters
-    values = {name: force(given[name], scope, parameters[name].type)[0] for name in given}
+    progress = world.progress
+    progress.spend(15, node, site)
+    timely, time = progress.timely, progress.now
+    values = forms = _arguments(parent, given, scope, time, tentative=False)
     if INVALID in values.values():
         return INVALID
     if world.unresolved and first_unresolved(items(values.values())):
         return unresolved(node, scope)
-    key = parent, *[(name, _key(value, node, scope)) for name, value in values.items()]
+    questions: dict[str, Value] = {}
+    if timely != progress.timely:
+        # llvm-tblgen makes the record once no variable is left in its arguments, and answers their
+        # `!exists` and `!instances` then. It knows the record by the questions, not the answers.
+        from gicomb.tablegen.evaluate.binding_time import binding_time
+
+        time = binding_time(given.values(), scope).time
+        values = _arguments(parent, given, scope, time, tentative=False)
+        forms = _arguments(parent, given, scope, time, tentative=True)
+        questions = {name: form for name, form in forms.items() if first_unresolved(form)}
+        if questions:
+            world.make_instances(parent.name, time)
+    key = parent, *[(name, _key(value, node, scope, time)) for name, value in forms.items()]
     key += tuple([value is None for _, value in node.arguments])
     record = world.by_arguments.get(key)
     if record is None:
         record = Def(world.anonymous_name(), node, scope, layout, None)
         record.visible_from = site.top.end
         record.lineage = _lineage(world, site.span(node))
-        frame = record.frame(parent.name)
-        assert isinstance(frame, Frame)
-        frame.values.update(values.items())
+        record.arguments, record.questions = values, questions
         world.by_arguments[key] = world.finder.records[record.name] = record
         world.instances.append(record)
-    record.time = min(record.time, world.progress.now)
+    record.time = min(record.time, time)
     return record
+
+
+def _arguments(
+    parent: Layout, given: Mapping[str, Node], scope: Scope, time: Time, tentative: bool
+) -> dict[str, Value]:
+    progress, parameters = scope.world.progress, parent.tree.parameters
+    outer = progress.now, progress.tentative
+    progress.now, progress.tentative = time, tentative
+    try:
+        return {name: force(given[name], scope, parameters[name].type)[0] for name in given}
+    finally:
+        progress.now, progress.tentative = outer
 
 
 def _lineage(world: World, span: Span) -> tuple[int, list[int]]:
@@ -53,13 +80,31 @@ def _lineage(world: World, span: Span) -> tuple[int, list[int]]:
     return depth + 1, count
 
 
-def _key(value: Value, node: Node, scope: Scope) -> object:
+def _key(value: Value, node: Node, scope: Scope, time: Time) -> object:
     """Gives a hashable key, which is equal for values that TableGen takes to be the same."""
     if isinstance(value, list):
         scope.world.progress.spend(1 + (len(value) >> 2), node, scope.site)
-        return tuple([_key(each, node, scope) for each in value])
+        return tuple([_key(each, node, scope, time) for each in value])
     if isinstance(value, Dag):
         scope.world.progress.spend(2 + (len(value.args) >> 1), node, scope.site)
-        args = [(_key(each.value, node, scope), each.name) for each in value.args]
-        return Dag, _key(value.operator, node, scope), value.operator_name, *args
+        args = [(_key(each.value, node, scope, time), each.name) for each in value.args]
+        return Dag, _key(value.operator, node, scope, time), value.operator_name, *args
+    if isinstance(value, Unresolved):
+        return _question(value, node, scope, time)
     return (Text, value) if isinstance(value, Text) and value.is_code else value
+
+
+def _question(value: Unresolved, node: Node, scope: Scope, time: Time) -> object:
+    """Gives the key of an expression that waits for an `!exists` or an `!instances`."""
+    from gicomb.tablegen.evaluate.folding import operands  # Few arguments depend on the time.
+
+    if not isinstance(value, Blocked):
+        return Unresolved, value.text
+    progress, asked = scope.world.progress, value.node
+    now, progress.now = progress.now, time
+    try:
+        parts = [_key(each, node, scope, time) for each in operands(value)]
+    finally:
+        progress.now = now
+    label = (asked.name, str(asked.type)) if isinstance(asked, Call) else None
+    return type(asked), asked.field.text if isinstance(asked, Member) else label, *parts

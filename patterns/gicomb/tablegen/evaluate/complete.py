@@ -16,16 +16,13 @@ class Completion:
 
     def __init__(self, world: World) -> None:
         self._world, self._checker = world, TypeChecker(world)
-        self._waiting = list(world.statements.program())[::-1]
         self._finished = 0
         for unit in world.statements.units:
             list(world.statements.check(unit, world.progress.checkpoint))
 
-    def advance(self, before: int) -> None:
-        """Finishes the statements before a position, and checks the one at it."""
+    def run(self) -> None:
         world = self._world
-        while self._waiting and self._waiting[-1].position < before:
-            site = self._waiting.pop()
+        for site in list(world.statements.program()):
             world.progress.checkpoint()
             self._attempt(site, self._checker.check)
             self._attempt(site, self._run)
@@ -33,8 +30,6 @@ class Completion:
             for record in world.finder.made.get(site, ()):
                 self._finish(record)
                 self._finish_instances()
-        if self._waiting and self._waiting[-1].position == before:
-            self._attempt(self._waiting[-1], self._checker.check)
         self._checker.report()
 
     def _attempt(self, site: Site, work: Callable[[Site], None]) -> None:

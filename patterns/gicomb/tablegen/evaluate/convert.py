@@ -1,5 +1,7 @@
 """Makes values fit the types of the fields and parameters that take them."""
 
+from collections.abc import Iterator
+
 from gicomb.source.diagnostics import Diagnostic, InputError
 from gicomb.source.files import Span
 from gicomb.tablegen import values
@@ -7,6 +9,9 @@ from gicomb.tablegen.evaluate.printing import describe
 from gicomb.tablegen.evaluate.world import Scope
 from gicomb.tablegen.syntax.tree import Name, Node, Type
 from gicomb.tablegen.values import INVALID, UNSET, Bits, Dag, Items, Record, Unresolved, Value
+
+UNKNOWN_NAME = Unresolved("NAME")
+"""The value of `NAME` in a class or multiclass that has not been used yet."""
 
 
 def convert(value: Value, type: Type, node: Node, scope: Scope) -> Value:
@@ -89,10 +94,21 @@ def fixed_bits(value: Value, width: int) -> Value:
     return Bits([UNSET] * width) if value is UNSET else value
 
 
-def unresolved(what: Node | str, scope: Scope) -> Unresolved:
+class Blocked(Unresolved):
+    """An operation that waits for one of its operands."""
+
+    node: Node
+    scope: Scope
+
+
+def unresolved(what: Node | str, scope: Scope, text: str | None = None) -> Unresolved:
     """Makes the value of an expression that waits for another, or of a text that describes one."""
     scope.world.unresolved = True
-    return Unresolved((what if isinstance(what, str) else scope.site.span(what).text)[:10_000])
+    if isinstance(what, str):
+        return Unresolved(what[:10_000])
+    made = Blocked((text or scope.site.span(what).text)[:10_000])
+    made.node, made.scope = what, scope
+    return made
 
 
 def require_resolved(value: Value, field: str, record: Record) -> None:
@@ -107,15 +123,18 @@ def require_resolved(value: Value, field: str, record: Record) -> None:
 
 
 def first_unresolved(value: Value) -> Unresolved | None:
+    return next(unresolved_parts(value), None)
+
+
+def unresolved_parts(value: Value) -> Iterator[Unresolved]:
     waiting, seen = [value], set()
     while waiting:
         value = waiting.pop()
         if isinstance(value, Unresolved):
-            return value
-        if isinstance(value, list | Bits | Dag) and id(value) not in seen:
+            yield value
+        elif isinstance(value, list | Bits | Dag) and id(value) not in seen:
             seen.add(id(value))
             if isinstance(value, Dag):
                 waiting += [value.operator, *(each.value for each in value.args)]
             else:
                 waiting += value.bits if isinstance(value, Bits) else value
-    return None

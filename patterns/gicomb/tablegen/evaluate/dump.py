@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterator
 
 from gicomb.source.files import ERRORS, Span
+from gicomb.tablegen.evaluate.complete import Completion
 from gicomb.tablegen.evaluate.printing import show
 from gicomb.tablegen.evaluate.world import World
 from gicomb.tablegen.lookup.evaluation import MadeRecord
@@ -18,7 +19,7 @@ _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), sort_keys=
 @deep_stack
 def dump_json(world: World) -> str:
     """Evaluates every record. Raises `InputError` with all errors, if there are any."""
-    world.complete()
+    Completion(world).run()
     world.diagnostics.raise_errors()
     text = world.progress.request("".join, _members(world))
     world.diagnostics.raise_errors()

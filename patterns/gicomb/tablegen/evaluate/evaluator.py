@@ -1,12 +1,12 @@
 """Joins the parts of the evaluator."""
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cache, cached_property
 
 from gicomb.tablegen.evaluate import anonymous, globals
 from gicomb.tablegen.evaluate.expand import Expansion
 from gicomb.tablegen.evaluate.world import Scope, World
-from gicomb.tablegen.lookup.evaluation import END
+from gicomb.tablegen.lookup.evaluation import Time
 from gicomb.tablegen.syntax.sites import Site
 from gicomb.tablegen.syntax.tree import Call
 from gicomb.tablegen.values import Value
@@ -19,8 +19,8 @@ class Evaluator(World):
     def run(self, site: Site) -> None:
         self.progress.at_statement(site, Expansion(self, site).run)
 
-    def complete(self, before: int = END) -> None:
-        self._advance(before)
+    def make_instances(self, class_name: str, now: Time) -> None:
+        self._first_uses(class_name)(now)
 
     def call(self, node: Call, scope: Scope) -> Value:
         return self._call(node, scope)
@@ -32,7 +32,7 @@ class Evaluator(World):
         return call
 
     @cached_property
-    def _advance(self) -> Callable[[int], None]:
-        from gicomb.tablegen.evaluate.complete import Completion  # A compilation seldom needs it.
+    def _first_uses(self) -> Callable[[str], Callable[[Time], None]]:
+        from gicomb.tablegen.evaluate.first_uses import FirstUses  # Few classes depend on the time.
 
-        return Completion(self).advance
+        return cache(lambda class_name: FirstUses(self, class_name).advance)

@@ -7,6 +7,7 @@ from gicomb.tablegen.evaluate import expressions
 from gicomb.tablegen.evaluate.instance import Def, Step
 from gicomb.tablegen.evaluate.scopes import Arguments, Variable, open_block, scope_around
 from gicomb.tablegen.evaluate.world import Scope, World
+from gicomb.tablegen.lookup.scoping import NameUse
 from gicomb.tablegen.syntax.index import Entry
 from gicomb.tablegen.syntax.sites import Site
 from gicomb.tablegen.syntax.tree import Check, Definition, Foreach, Instance, Node
@@ -47,7 +48,7 @@ class Expansion:
         elif kind == "defm":
             self._defm(tree, scope, path)
         elif kind == "foreach":
-            values = _iterated(tree, scope)
+            values = iterated(tree, scope)
             if values is None:
                 world.finder.spoil(site, path.prefix)
             for value in values or ():
@@ -78,7 +79,7 @@ class Expansion:
             return None
         if not isinstance(name, str):
             raise expressions.wrong("a string as the name", name, node, scope)
-        if prefix is None or self.world.scoping.mentions_name(scope.site, node):
+        if prefix is None or not takes_prefix(self.world, scope.site, node):
             return str(name)
         return prefix + name
 
@@ -132,7 +133,21 @@ class Expansion:
             world.progress.depth -= 1
 
 
-def _iterated(tree: Foreach, scope: Scope) -> Sequence[Value] | None:
+def takes_prefix(world: World, site: Site, name: Node) -> bool:
+    """Whether `NAME` is put before a name: in a multiclass, unless it is in the folded name."""
+    if site.top.kind != "multiclass":
+        return False
+    use = world.scoping.use_of_name(site, name)
+    if use is not NameUse.FOLDABLE:
+        return use is NameUse.NONE
+    if site not in world.kept_names:
+        from gicomb.tablegen.evaluate.folding import keeps_name  # Few names need it.
+
+        world.kept_names[site] = keeps_name(world, site, name)
+    return not world.kept_names[site]
+
+
+def iterated(tree: Foreach, scope: Scope) -> Sequence[Value] | None:
     """Gives the values of the variable of a `foreach`, or None after an error."""
     (first, last), *others = tree.ranges
     if (

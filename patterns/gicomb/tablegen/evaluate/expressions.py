@@ -205,7 +205,7 @@ def _member(node: ast.Member, scope: Scope) -> Value:
     if base is INVALID:
         return INVALID
     if base is UNSET or isinstance(base, Unresolved):
-        return unresolved(f"{base}.{node.field.text}", scope)
+        return unresolved(node, scope, f"{base}.{node.field.text}")
     if not isinstance(base, MadeRecord):
         raise wrong("a record", base, node.base, scope)
     world, field, fields = scope.world, node.field.text, base.layout.fields
@@ -226,6 +226,10 @@ def _slice(node: ast.Slice, scope: Scope) -> Value:
     base = evaluate(node.base, scope)
     if node.kind == "element" and isinstance(base, list):
         return _element(base, node, scope)
+    if scope.world.progress.tentative and any(
+        first_unresolved(evaluate(each, scope)) for each in ast.children(node)[1:]
+    ):
+        return unresolved(node, scope)
     places = expand_ranges(node.ranges, scope, lists=node.kind != "bits")
     if base is INVALID or places is None:
         return INVALID
@@ -238,7 +242,7 @@ def _slice(node: ast.Slice, scope: Scope) -> Value:
     if base is UNSET:
         return Bits([UNSET] * len(places))
     if isinstance(base, Unresolved):
-        return Bits([Unresolved(f"{base}{{{place}}}") for place in reversed(places)])
+        return Bits([unresolved(node, scope, f"{base}{{{place}}}") for place in reversed(places)])
     bits = fit(base, ast.Type(0, "bits", 0, width=64), scope) if isinstance(base, int) else base
     if not isinstance(bits, Bits):
         raise wrong("an integer or bits", base, node.base, scope)

@@ -3,8 +3,7 @@
 import re
 
 from gicomb.source.diagnostics import Note
-from gicomb.tablegen.evaluate.convert import convert
-from gicomb.tablegen.evaluate.instance import Frame
+from gicomb.tablegen.evaluate.convert import convert, unresolved
 from gicomb.tablegen.evaluate.scopes import force, scope_of
 from gicomb.tablegen.evaluate.world import Scope, World
 from gicomb.tablegen.lookup.derived import is_instantiated
@@ -50,14 +49,33 @@ def defset(world: World, site: Site) -> Value:
     return convert(whole, written, written, scope_of(world, site))
 
 
-def existing(name: str, class_name: str, scope: Scope) -> Value | None:
+def existing(name: str, class_name: str, node: Node, scope: Scope) -> Value | None:
     """Finds a record for `!exists`. One of another class than `class_name` may be missed."""
     world = scope.world
     world.finder.search_in_class(name, class_name, world.progress.now[0])
+    _settle_time(world, world.finder.records.get(name))
     found = _made_by_now(world, name)
     is_settled = isinstance(found, MadeRecord) and found.time[0] < scope.site.top.position
     world.progress.timely += not is_settled
+    if world.progress.tentative and isinstance(found, MadeRecord) and not is_settled:
+        from gicomb.tablegen.evaluate.binding_time import binding_time  # Few inputs need it.
+
+        # A question that went unanswered is not asked again until the record is finished.
+        return found if found.time < binding_time([node], scope).time else None
     return found
+
+
+def _settle_time(world: World, sought: MadeRecord | None) -> None:
+    """Moves the `Class<...>` that is being evaluated back to its first use, which may be unread.
+
+    That can matter only if it sees `sought` now, and its class is not later than `sought`.
+    """
+    progress, record = world.progress, world.progress.record
+    if record and sought and record.is_instance and sought.time < progress.now:
+        made_from = record.layout.parents[0][0]
+        if made_from.site.position <= sought.time[0]:
+            world.make_instances(made_from.name, progress.now)
+            progress.now = min(progress.now, record.time)
 
 
 def _made_by_now(world: World, name: str) -> Value | None:
@@ -72,8 +90,13 @@ def cast(name: str, node: Node, scope: Scope) -> Value:
     """Finds the record that `!cast` names with the string `node`, or reports why there is none."""
     world, finder = scope.world, scope.world.finder
     finder.find(name, world.progress.now[0])
+    if scope.site.unit.is_watched:  # An earlier use can only turn the value into an error.
+        _settle_time(world, finder.records.get(name))
     if (found := _made_by_now(world, name)) is not None:
         return found
+    if world.progress.tentative:
+        world.progress.timely += 1
+        return unresolved(node, scope)
     span, record = scope.source_of(node), world.progress.record
     if later := finder.records.get(name):
         world.errors.too_early(name, span, later.span)
@@ -83,16 +106,31 @@ def cast(name: str, node: Node, scope: Scope) -> Value:
     return INVALID
 
 
-def instances(class_name: str, scope: Scope) -> list[MadeRecord]:
-    """Gives the records of a class that exist when this statement, or this record, is made."""
-    world = scope.world
-    in_record = any(isinstance(link, Frame) for link in scope.links())
-    now = world.progress.now if in_record else (scope.site.top.position, 0)
-    records = world.finder.of_class(class_name, now[0])
+def instances(class_name: str, node: Node, scope: Scope) -> list[MadeRecord] | None:
+    """Gives the records of a class that exist when this statement, or this record, is made.
+
+    Gives None where the answer must wait until the record is finished.
+    """
+    world, progress, site = scope.world, scope.world.progress, scope.site
+    name = world.statements.tree(site).name if site.kind in ("def", "defm") else None
+    if name and node.start < name.end:
+        waits = site.top.kind == "multiclass"
+    else:
+        waits = site.kind in ("class", "def", "multiclass")
+    progress.timely += waits
+    if waits and progress.tentative:
+        return None
+    now = progress.now if waits else (site.top.position, 0)
+    found = [each for each in world.finder.of_class(class_name, now[0]) if each.time < now]
     if is_instantiated(world, class_name, now[0]):
-        world.complete(now[0])  # Any earlier field may have made an anonymous one.
-    made = [each for each in world.instances if each.time <= now and each.is_a(class_name)]
-    return sorted([each for each in records if each.time < now] + made, key=_order)
+        world.make_instances(class_name, now)
+        made = [each for each in world.instances if each.time <= now and each.is_a(class_name)]
+        found += [each for each in made if each is not progress.record]
+    if waits:
+        _settle_time(world, max(found, key=lambda each: each.time, default=None))
+        if progress.now < now:
+            return instances(class_name, node, scope)
+    return sorted(found, key=_order)
 
 
 def _order(record: MadeRecord) -> list[tuple[str, int, str]]:

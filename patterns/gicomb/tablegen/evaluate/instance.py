@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from types import NoneType
+from collections.abc import Collection, Mapping
+from types import MappingProxyType, NoneType
 from typing import NamedTuple
 
 from gicomb.source.diagnostics import Diagnostic, InputError, Note
@@ -35,6 +36,8 @@ class Frame(Arguments):
 
     has_fixed_time = True
     record: Def
+    preset: Collection[str] = ()
+    """The parameters that a `Class<...>` gave values to, when it made the record."""
 
     def value_of(self, local: Local) -> Value | None:
         if local.kind == "field":
@@ -42,13 +45,27 @@ class Frame(Arguments):
         if local.kind == "body":
             assert local.binding and local.binding.value
             return self.force(local.binding, local.binding.value, self)
+        if self.preset and local.site is self.site and local.name in self.record.questions:
+            self.world.progress.timely += 1
+            if self.world.progress.tentative:
+                return self.record.questions[local.name]
         return super().value_of(local)
+
+    def expression_of(self, local: Local) -> tuple[Node, Scope] | None:
+        if local.kind == "body":
+            assert local.binding and local.binding.value
+            return local.binding.value, self
+        return super().expression_of(local)
 
 
 class Def(MadeRecord):
     lineage: tuple[int, list[int]] | None = None
     """For a `Class<...>`, the length of the chain of instances whose fields led to it, and a shared
     counter of all the instances that the first of that chain has led to."""
+    arguments: Mapping[str, Value] = MappingProxyType({})
+    """For a `Class<...>`, the values of the arguments that are written in it."""
+    questions: Mapping[str, Value] = MappingProxyType({})
+    """Those arguments that wait for an `!exists` or `!instances`, as they are until the answer."""
 
     def __init__(
         self, name: str, node: Node | None, scope: Scope, layout: Layout, steps: Step | None
@@ -140,6 +157,9 @@ class Def(MadeRecord):
             layout, given, via = self.layout.ancestors[owner]
             around = scope_around(world, layout.site)
             frame = Frame(layout.site, around, given, self.frame(via), self.name)
+            if self.arguments and via is self.site:
+                frame.preset = self.arguments
+                frame.values.update(self.arguments.items())
         elif owner is not self.site:
             return self._outer_scope(owner)
         elif self.is_instance:

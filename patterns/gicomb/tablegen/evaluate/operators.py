@@ -224,12 +224,16 @@ def _isa(use: Use, value: Value) -> Value:
 
 
 def _exists(use: Use, name: str) -> Value:
-    found = globals.existing(name, use.type.name, use.scope)
+    found = globals.existing(name, use.type.name, use.node, use.scope)
+    if found is None and use.scope.world.progress.tentative:
+        return use.unresolved()
     return int(found.is_a(use.type.name)) if isinstance(found, Record) else found or 0
 
 
 def _instances(use: Use, pattern: str | None = None) -> Value:
-    records = globals.instances(use.type.name, use.scope)
+    records = globals.instances(use.type.name, use.node, use.scope)
+    if records is None:
+        return use.unresolved()
     use.spend(len(records))
     matches = None if pattern is None else _matcher(use, pattern)
     return values.items([record for record in records if not matches or matches(record.name)])

@@ -45,14 +45,22 @@ class Lazy(Scope):
 
     values: dict[object, Value]
     has_fixed_time = False
-    """Whether `Progress.now` is the same for all uses, so that what depends on it can be cached."""
+    """Whether the link serves one record, so that a value can be cached for each `Progress.now`."""
 
     def force(self, key: object, node: Node, scope: Scope, type: Type | None = None) -> Value:
         value = self.values.get(key)
-        if value is None:
-            value, lasting = force(node, scope, type)
-            if lasting or (self.has_fixed_time and not self.world.progress.cycles):
-                self.values[key] = value
+        if value is not None:
+            return value
+        progress = self.world.progress
+        timed = key, progress.now, progress.tentative
+        if (value := self.values.get(timed)) is not None:
+            progress.timely += 1
+            return value
+        value, lasting = force(node, scope, type)
+        if lasting:
+            self.values[key] = value
+        elif self.has_fixed_time and not progress.cycles:
+            self.values[timed] = value
         return value
 
 
@@ -70,12 +78,22 @@ class Block(Lazy):
         tree = self.world.statements.tree(site)
         return self.force(site, tree.value, Scope(self.world, site, self)) if tree else INVALID
 
+    def expression_of(self, local: Local) -> tuple[Node, Scope] | None:
+        site = local.site
+        tree = self.world.statements.tree(site) if self.variables.get(local.name) is site else None
+        return (tree.value, Scope(self.world, site, self)) if tree else None
+
 
 class Arguments(Lazy):
     """The template arguments, and `NAME`, of one use of a class or multiclass."""
 
     def __init__(
-        self, site: Site, parent: Scope | None, given: Mapping[str, Node], caller: Scope, name: str
+        self,
+        site: Site,
+        parent: Scope | None,
+        given: Mapping[str, Node],
+        caller: Scope,
+        name: Value,
     ) -> None:
         self.world, self.site, self.parent = caller.world, site, parent
         self.given, self.caller, self.name, self.values = given, caller, name, {}

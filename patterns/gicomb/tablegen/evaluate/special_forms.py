@@ -6,6 +6,7 @@ from typing import Any, cast
 
 from gicomb.source.wording import counted
 from gicomb.tablegen import values
+from gicomb.tablegen.evaluate.convert import UNKNOWN_NAME
 from gicomb.tablegen.evaluate.dag_operators import DAG_OPERATORS
 from gicomb.tablegen.evaluate.expressions import evaluate, wrong
 from gicomb.tablegen.evaluate.operators import OPERATORS, Use
@@ -45,9 +46,12 @@ def call(node: Call, scope: Scope) -> Value:
     try:
         if node.name in _FORMS:
             return function(use)
-        given = []
+        given: list[Value] = []
         for argument, letter in zip(node.arguments, kinds, strict=False):
-            value: Value = _argument(argument, letter, scope)
+            try:
+                value: Value = _argument(argument, letter, scope)
+            except _Blocked as blocked:
+                value = _stand_in(node, len(given), blocked)
             if node.name in _SETTLED_BY and value == _SETTLED_BY[node.name]:
                 return value
             given.append(value)
@@ -100,6 +104,16 @@ def _argument(node: Node, letter: str, scope: Scope) -> Any:
     raise _Blocked(value)
 
 
+def _stand_in(node: Call, index: int, blocked: _Blocked) -> Value:
+    """Gives what takes the place of an unknown argument, in an operator that needs no value."""
+    value: Value = blocked.args[0]
+    if node.name == "listsplat" and index == 0 and isinstance(value, Unresolved):
+        return value
+    if node.name == "isa" and value is UNKNOWN_NAME:
+        return ""
+    raise blocked
+
+
 def _if(use: Use) -> Value:
     test, then, otherwise = use.node.arguments
     return evaluate(then if _argument(test, "i", use.scope) else otherwise, use.scope)
@@ -108,9 +122,18 @@ def _if(use: Use) -> Value:
 def _cond(use: Use) -> Value:
     arguments = use.node.arguments
     for test, value in zip(arguments[::2], arguments[1::2], strict=True):
+        if use.scope.world.progress.tentative and _has_unknown_operand(test, use.scope):
+            return use.unresolved()
         if _argument(test, "i", use.scope):
             return evaluate(value, use.scope)
     raise use.scope.site.error("bad-value", "no condition of this '!cond' is true", use.node)
+
+
+def _has_unknown_operand(test: Node, scope: Scope) -> bool:
+    """Whether a test keeps its `!cond` from being folded, even if `!and` or `!or` settles it."""
+    if isinstance(test, Call) and test.name in (*_SETTLED_BY, "not"):
+        return any(_has_unknown_operand(each, scope) for each in test.arguments)
+    return isinstance(evaluate(test, scope), Unresolved)
 
 
 def _turns(use: Use) -> Callable[..., Scope]:

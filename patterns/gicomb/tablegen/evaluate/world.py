@@ -7,6 +7,7 @@ those below it, and reaches the ones above through the abstract methods of `Worl
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from itertools import count
+from typing import NamedTuple
 
 from gicomb.source.diagnostics import Diagnostics
 from gicomb.source.files import Span
@@ -19,6 +20,8 @@ from gicomb.tablegen.syntax.preprocess import Preprocessor
 from gicomb.tablegen.syntax.sites import Site
 from gicomb.tablegen.syntax.tree import Call, Instance, Name, Node
 from gicomb.tablegen.values import Value
+
+_Work = tuple[MadeRecord | None, Time, int, bool]
 
 
 class Progress(Budget):
@@ -35,19 +38,19 @@ class Progress(Budget):
         """The fields that were read during their own evaluation. Meanwhile no value is cached."""
         self.timely = 0
         """Counts the answers that depend on `now`. A variable that took one is not cached."""
+        self.tentative = False
+        """Whether a record that is not made by `now` leaves an expression unresolved."""
 
-    def enter(
-        self, site: Site, record: MadeRecord | None, now: Time
-    ) -> tuple[MadeRecord | None, Time, int]:
+    def enter(self, site: Site, record: MadeRecord | None, now: Time) -> _Work:
         """Starts work on a record or a statement, at its own time. Gives what `leave` needs."""
         self.descend(site)
-        outer = self.record, self.now, self.timely
-        self.record, self.now = record, now
+        outer = self.record, self.now, self.timely, self.tentative
+        self.record, self.now, self.tentative = record, now, False
         return outer
 
-    def leave(self, outer: tuple[MadeRecord | None, Time, int]) -> None:
+    def leave(self, outer: _Work) -> None:
         self.depth -= 1
-        self.record, self.now, self.timely = outer
+        self.record, self.now, self.timely, self.tentative = outer
 
     def at_statement(self, site: Site, work: Callable[..., None], *arguments: object) -> None:
         """Does the work of an outermost statement, at its own time and with steps of its own."""
@@ -77,6 +80,8 @@ class World(Program, ABC):
         """The records that `Class<...>` expressions have made so far."""
         self.by_arguments: dict[object, MadeRecord] = {}
         """The same records, by their class and arguments."""
+        self.kept_names: dict[Site, bool] = {}
+        """For a name in a multiclass that had to be folded, whether `NAME` is left in it."""
         self.unresolved = False
         """Whether anything has been unresolved yet. Until then no value is searched for that."""
         self._numbers, self._anonymous_names = count(), dict[Site, str]()
@@ -94,8 +99,8 @@ class World(Program, ABC):
         """Runs an outermost statement for the finder: see `lookup.evaluation.Evaluation`."""
 
     @abstractmethod
-    def complete(self, before: int = END) -> None:
-        """Makes every record and reads every field before a position, as llvm-tblgen does."""
+    def make_instances(self, class_name: str, now: Time) -> None:
+        """Makes each `Class<...>` of a class that exists by `now`, and gives it its true time."""
 
     @abstractmethod
     def global_value(self, name: Name, use: Site) -> Value:
@@ -137,6 +142,18 @@ class Scope:
         """Gives the value of a declaration, if this link holds it."""
         return None
 
+    def meaning(self, name: Name) -> "Meaning | None":
+        """Gives the expression that a template parameter or a local `defvar` stands for."""
+        if local := self.world.scoping.resolve(name, self.site):
+            for link in self.links():
+                if found := link.expression_of(local):
+                    return Meaning(*found, link)
+        return None
+
+    def expression_of(self, local: Local) -> "tuple[Node, Scope] | None":
+        """Gives the expression of a template parameter or a `defvar`, if this link holds it."""
+        return self.argument_of(local) if local.kind == "parameter" else None
+
     def source_of(self, node: Node) -> Span:
         """Gives where an expression was written; for a bare template parameter, its argument."""
         local = self.world.scoping.resolve(node, self.site) if isinstance(node, Name) else None
@@ -149,3 +166,11 @@ class Scope:
     def argument_of(self, local: Local) -> "tuple[Node, Scope] | None":
         """Gives the expression that a template parameter stands for, if this link holds it."""
         return None
+
+
+class Meaning(NamedTuple):
+    """The expression that a local name stands for, its scope, and the link that holds the name."""
+
+    node: Node
+    scope: Scope
+    link: Scope

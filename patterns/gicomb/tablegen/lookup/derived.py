@@ -62,6 +62,21 @@ def is_instantiated(program: Program, class_name: str, before: int) -> bool:
     return False
 
 
+def users_of(program: Program, class_name: str) -> tuple[set[str], list[Site]]:
+    """Finds the outermost statements that mention a class, or a class or multiclass that does.
+
+    Gives the names of all those classes and multiclasses, and the statements in order.
+    """
+    statements, names, sites = program.statements, [class_name], set[Site]()
+    for name in names:
+        for place in _mentions(statements, name, 0):
+            if (site := statements.at(*place)) and site.top not in sites:
+                sites.add(site.top)
+                if site.top.kind in ("class", "multiclass") and statements.tree(site.top):
+                    names.append(statements.name_of(site.top))
+    return set(names), sorted(sites, key=lambda site: site.position)
+
+
 def _mentions(statements: Statements, word: str, after: int) -> Iterator[tuple[Unit, int]]:
     """Finds a whole word in the live text of the files that end after a position."""
     for unit in statements.units:

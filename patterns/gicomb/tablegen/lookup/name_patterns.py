@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from gicomb.tablegen.lookup.layout import Layout
 from gicomb.tablegen.lookup.program import Program
+from gicomb.tablegen.lookup.scoping import NameUse
 from gicomb.tablegen.syntax.sites import Site
 from gicomb.tablegen.syntax.tree import Call, Instance, Member, Name, Node, Paste, String
 
@@ -37,8 +38,10 @@ def fits(name: str, pattern: str) -> bool:
 def name_pattern(program: Program, site: Site, node: Node) -> str:
     """Gives the pattern of `node`, which is the name of a `def` or `defm`."""
     pattern = _Reader(program).pattern(node, _Context(site), verbatim=True)
-    prefixed = site.top.kind == "multiclass" and not program.scoping.mentions_name(site, node)
-    return NAME * prefixed + pattern
+    if site.top.kind != "multiclass":
+        return pattern
+    prefixes = {NameUse.NONE: NAME, NameUse.FOLDABLE: ANY, NameUse.KEPT: ""}
+    return prefixes[program.scoping.use_of_name(site, node)] + pattern
 
 
 class _Context(NamedTuple):

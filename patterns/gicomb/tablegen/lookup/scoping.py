@@ -12,6 +12,7 @@ innermost outwards, a name may mean:
 """
 
 from collections.abc import Iterator, Mapping, Sequence
+from enum import IntEnum
 from typing import Literal, NamedTuple
 
 from gicomb.tablegen.lookup.classes import Classes
@@ -42,6 +43,14 @@ class Local(NamedTuple):
         return self.binding.type if self.binding else None
 
 
+class NameUse(IntEnum):
+    """What the text of an expression says of whether `NAME` is in it after constant folding."""
+
+    NONE = 0
+    FOLDABLE = 1
+    KEPT = 2
+
+
 class Scoping:
     def __init__(self, statements: Statements, classes: Classes, errors: NameErrors) -> None:
         self._statements, self._classes, self._errors = statements, classes, errors
@@ -49,7 +58,7 @@ class Scoping:
         self._bound: dict[tuple[Site, Name], Mapping[str, Local]] = {}
         """For each name in the body of a bang operator, the operators' variables that it sees."""
         self._variables: dict[tuple[Site, int], dict[str, Site]] = {}
-        self._mentions: dict[tuple[Site, Node], bool] = {}
+        self._name_uses: dict[tuple[Site, Node], NameUse] = {}
 
     def resolve(self, name: Name, use: Site) -> Local | None:
         """Gives the meaning of a name in the tree of `use`, or None if the name is global."""
@@ -161,22 +170,29 @@ class Scoping:
             elif not _opens_scope(each):
                 yield from self._defvars(each, each.entry.body)
 
-    def mentions_name(self, site: Site, node: Node) -> bool:
-        """Whether an expression uses `NAME`, itself or through a `defvar`.
-
-        A multiclass puts `NAME` before the name of each record that does not.
-        """
-        known = self._mentions.get((site, node))
+    def use_of_name(self, site: Site, node: Node) -> NameUse:
+        """Says how an expression uses `NAME`, itself or through a `defvar`."""
+        known = self._name_uses.get((site, node))
         if known is None:
             if not isinstance(node, Name):
-                known = True in [self.mentions_name(site, child) for child in ast.children(node)]
+                uses = [self.use_of_name(site, child) for child in ast.children(node)]
+                known = max(uses, default=NameUse.NONE)
+                if not _needs_every_operand(node):
+                    known = min(known, NameUse.FOLDABLE)
             elif (local := self.in_blocks(node.text, site)) and local.kind == "block":
                 tree = self._statements.tree(local.site)
-                known = tree is not None and self.mentions_name(local.site, tree.value)
+                known = self.use_of_name(local.site, tree.value) if tree else NameUse.NONE
             else:
-                known = node.text == "NAME"
-            self._mentions[site, node] = known
+                known = NameUse.KEPT if local and local.kind == "NAME" else NameUse.NONE
+            self._name_uses[site, node] = known
         return known
+
+
+def _needs_every_operand(node: Node) -> bool:
+    """Whether an expression is sure to stay unfolded, and whole, while an operand is unknown."""
+    if isinstance(node, ast.Call):
+        return node.name in ("strconcat", "subst", "substr", "tolower", "toupper", "cast")
+    return isinstance(node, ast.Paste | ast.Member | ast.Instance)
 
 
 def is_global(defvar: Site) -> bool:
