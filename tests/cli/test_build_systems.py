@@ -202,3 +202,10 @@ gicomb_add_combiner(t SOURCE top.td COMBINER A OUTPUT a.inc
     configure(folder)
     run(program("cmake"), "--build", "build")
     assert "AImplRuleConfig" in Path("build/a.inc").read_text()
+
+
+def test_makefiles_that_would_ignore_the_depfile_are_refused(tmp_path, configure):
+    text = "add_custom_target(user)\ngicomb_add_combiner(user SOURCE a.td OUTPUT 100%.inc)"
+    write_project(tmp_path, f"find_package(gicomb REQUIRED)\n{text}")
+    said = configure(tmp_path, generator="Unix Makefiles", status=1)
+    assert "ignore the depfile" in " ".join(said.split())

@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from gicomb.cli.console import CommandError
-from gicomb.cli.depfile import depfile
+from gicomb.cli.depfile import ALWAYS, depfile
 
 NAMES = ["plain.td", "a b.td", "cost$5.td", "no#1.td", "règles.td", "a:b.td", "a=b.td"]
 NAMES += ["a\\ b.td", "a\\b.td"]
@@ -60,3 +60,16 @@ def test_make_does_not_take_a_first_name_with_equals_for_an_assignment(tmp_path,
     for time, status in (now - 1, 0), (now + 1, 1):
         os.utime(tmp_path / "a=b.td", (time, time))
         assert subprocess.run([program("make"), "-q"], cwd=tmp_path).returncode == status
+
+
+def test_an_output_that_make_can_only_read_as_a_pattern_is_refused():
+    with pytest.raises(CommandError, match="pattern"):
+        depfile(["100%=all"], ["a.td"], phony=False)
+
+
+def test_a_name_that_ninja_would_split_into_real_files_is_always_remade(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert ALWAYS not in depfile(["out"], ["a&b"], phony=False)
+    (tmp_path / "a").touch()
+    (tmp_path / "b").touch()
+    assert depfile(["out"], ["a&b"], phony=False) == f"out: \\\n  {ALWAYS}\n\n{ALWAYS}:\n"

@@ -94,6 +94,9 @@ function(gicomb_add_combiner target)
   # Only Ninja remembers that a command left its output alone. The others would run it every time.
   if(CMAKE_GENERATOR MATCHES "Ninja")
     list(APPEND flags --write-if-changed)
+  elseif(CMAKE_GENERATOR MATCHES "Makefiles" AND outputs MATCHES "%")
+    message(FATAL_ERROR "gicomb_add_combiner: CMake's Makefiles ignore the depfile of an output "
+      "whose path has a '%': ${outputs}. Rename it, or use Ninja.")
   endif()
   list(GET outputs 0 first)
   cmake_path(GET first FILENAME label)
