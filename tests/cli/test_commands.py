@@ -75,7 +75,7 @@ def test_several_combiners_and_their_depfile(gicomb_):
     assert Path("a.inc").read_text() == matcher("A")
     assert Path("b=1.inc").read_text() == matcher("B")
     rule = Path("d").read_text().split("\n\n")[0].replace("\\\n", "").split()
-    assert rule[:4] == ["b=1.inc", "a.inc:", "top.td", "inc/rules.td"]
+    assert rule[:4] == ["b?1.inc", "a.inc:", "top.td", "inc/rules.td"]
 
 
 def test_write_if_changed_still_writes_the_depfile(gicomb_):
@@ -209,3 +209,24 @@ def test_standard_output_that_fills_up_is_an_error(folder, line, unbuffered):
         )
     said = b"gicomb: error: cannot write standard output: file too large [io]\n"
     assert (process.communicate()[1], process.returncode) == (said, 1)
+
+
+def test_dump_names_the_results_of_nested_patterns(folder, gicomb_):
+    (folder / "nested.td").write_text(
+        'include "gicomb/Prelude.td"\n'
+        "def r : GICombineRule<(defs root:$d),\n"
+        "  (match (G_ADD $d, (G_SUB $a, $b), (G_SUB $c, $e))),\n"
+        "  (apply (G_SUB $d, (G_ADD $a, $c), (G_ADD $b, $e):$sum))>;\n"
+        'def C : GICombiner<"CImpl", [r]>;\n'
+    )
+    assert gicomb_("dump --rules nested.td").out.splitlines()[2:] == [
+        "  root   $d",
+        "  match  (G_SUB $G_SUB.1, $a, $b)",
+        "  match  (G_SUB $G_SUB.2, $c, $e)",
+        "  match  (G_ADD $d, $G_SUB.1, $G_SUB.2)",
+        "  apply  (G_ADD $G_ADD.3, $a, $c)",
+        "  apply  (G_ADD $sum, $b, $e)",
+        "  apply  (G_SUB $d, $G_ADD.3, $sum)",
+        "  inputs $a, $b, $c, $e",
+        "  types  $G_ADD.3: type($d), $sum: type($d)",
+    ]

@@ -1,6 +1,9 @@
 """What each stage made of a combiner, as text for people."""
 
 from collections.abc import Iterator
+from copy import copy
+
+import attrs
 
 from gicomb.matcher import checks as c
 from gicomb.matcher.actions import Action, Build, BuildConstant, Flags, NewRegister, Replace
@@ -10,33 +13,59 @@ from gicomb.matcher.order import order_candidates
 from gicomb.matcher.tree import Attempt, Node, Switch, Test, build_tree
 from gicomb.matcher.values import describe_path
 from gicomb.project.context import Order
-from gicomb.rules.operands import dag_text, shown
-from gicomb.rules.rule import Combiner, DerivedType
+from gicomb.rules.operands import OperandKey, dag_text, nested_operator, shown
+from gicomb.rules.patterns import InstructionPattern, Pattern
+from gicomb.rules.rule import Combiner, DerivedType, Rule
 from gicomb.target.llt import ANY_SHAPE, LLT, describe_shapes
 
 
 def dump_rules(combiner: Combiner) -> Iterator[str]:
     for number, rule in enumerate(combiner.rules):
         yield f"rule {number}: {rule.name} at {rule.record.span}"
-        yield f"  root   ${rule.root_name.name}"
+        show = _Names(rule)
+        yield f"  root   {show.key(rule.root_name.name)}"
         yield from (f"  data   ${data.name}: {data.type.strip()}" for data in rule.match_data)
         yield from (f"  needs  {predicate.record.name}" for predicate in rule.predicates)
         for side, patterns in ("match", rule.match), ("apply", rule.apply):
             yield from (
-                f"  {side}  {p}" + (f":${p.label.name}" if p.label else "") for p in patterns
+                f"  {side}  {show.pattern(p)}" + (f":${p.label.name}" if p.label else "")
+                for p in patterns
             )
         if live_ins := rule.match_table.live_ins:
-            yield f"  inputs {', '.join(map(shown, live_ins))}"
+            yield f"  inputs {', '.join(map(show.key, live_ins))}"
         for alternative in rule.alternatives:
-            types = [f"{shown(key)}: {_type(t)}" for key, t in alternative.types.items()]
+            types = [f"{show.key(key)}: {show.type(t)}" for key, t in alternative.types.items()]
             if types:
                 yield f"  types  {', '.join(types)} {' '.join(alternative.choices)}".rstrip()
 
 
-def _type(known: LLT | DerivedType) -> str:
-    if isinstance(known, LLT):
-        return str(known)
-    return f"{'type' if known.how == 'same' else known.how}({shown(known.operand)})"
+class _Names:
+    """Numbers the results of nested patterns, as in `$G_SUB.1`. No user's name has a dot."""
+
+    def __init__(self, rule: Rule) -> None:
+        self._names: dict[OperandKey, str] = {}
+        for pattern in (*rule.match, *rule.apply):
+            for operand in pattern.operands if isinstance(pattern, InstructionPattern) else ():
+                if operator := nested_operator(operand.key):
+                    self._names.setdefault(operand.key, f"{operator}.{len(self._names) + 1}")
+
+    def key(self, key: OperandKey) -> str:
+        return f"${self._names[key]}" if key in self._names else shown(key)
+
+    def pattern(self, pattern: Pattern) -> str:
+        if isinstance(pattern, InstructionPattern):
+            operands = [
+                attrs.evolve(each, name=self._names.get(each.key, each.name))
+                for each in pattern.operands
+            ]
+            pattern = copy(pattern)
+            pattern.operands = operands
+        return str(pattern)
+
+    def type(self, known: LLT | DerivedType) -> str:
+        if isinstance(known, LLT):
+            return str(known)
+        return f"{'type' if known.how == 'same' else known.how}({self.key(known.operand)})"
 
 
 def dump_order(combiner: Combiner, order: Order) -> Iterator[str]:

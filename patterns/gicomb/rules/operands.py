@@ -148,8 +148,14 @@ def shown(key: OperandKey) -> str:
     """
     if isinstance(key, InstructionOperand):
         return str(key.value)
-    name = key.rpartition(".")[2]
-    return f"the result of {name[1:]}" if name.startswith("(") else f"${name}"
+    operator = nested_operator(key)
+    return f"the result of {operator}" if operator else f"${key.rpartition('.')[2]}"
+
+
+def nested_operator(key: OperandKey) -> str | None:
+    """Returns the operator of the nested pattern whose unnamed result an operand is."""
+    name = key.rpartition(".")[2] if isinstance(key, str) else ""
+    return name[1:] if name.startswith("(") else None
 
 
 def dag_text(operator: str, args: Iterable[object]) -> str:
