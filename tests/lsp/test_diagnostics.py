@@ -234,3 +234,14 @@ async def test_llvms_own_rules_have_no_error(editor, llvm):
 async def test_a_pipe_is_not_read(editor):
     os.mkfifo(editor.folder / "pipe.td")
     assert await editor.open('include "pipe.td"\n').errors() == [("include", '"pipe.td"')]
+
+
+@pytest.mark.parametrize("name", ["rules.td", "more.td", "gicomb.toml"])
+async def test_a_file_that_is_saved_as_utf_16(editor, name):
+    text = 'include "more.td"\n'
+    texts = {"rules.td": HEADER + text, "more.td": "def more;\n", "gicomb.toml": "defines = []\n"}
+    for each, content in texts.items():
+        editor.write(each, content)
+    (editor.folder / name).write_text(texts[name], "utf-16")
+    (found,) = await editor.open(text).diagnostics()
+    assert f"{name}': it is UTF-16" in found.message

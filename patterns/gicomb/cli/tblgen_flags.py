@@ -67,9 +67,7 @@ def _expand(words: Iterable[str], within: tuple[str, ...] = ()) -> Iterator[str]
             raise UsageError(f"the response file '{path}' includes itself")
         if len(within) == MAX_RESPONSE_DEPTH:
             raise UsageError(f"response files nest deeper than the limit of {MAX_RESPONSE_DEPTH}")
-        if "\0" in (text := read_text(path)):
-            raise UsageError(f"the response file '{path}' is not UTF-8 text")
-        yield from _expand(_split(text), (*within, real))
+        yield from _expand(_split(read_text(path)), (*within, real))
 
 
 def _split(text: str) -> Iterator[str]:

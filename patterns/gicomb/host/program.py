@@ -13,8 +13,9 @@ from gicomb.host.plugin import Plugin
 from gicomb.host.process import execute
 from gicomb.host.unnamed import with_names
 from gicomb.mir.split import FunctionText, split_functions
-from gicomb.source.files import ERRORS
+from gicomb.source.files import ERRORS, EncodingError, require_utf8
 from gicomb.source.render import printable
+from gicomb.source.wording import reason
 
 _BITCODE = (b"BC\xc0\xde", b"\xde\xc0\x17\x0b")
 _START_OF_MIR = re.compile(rb"(?:\s|#.*+)*+---")
@@ -40,6 +41,11 @@ def read_program(plugin: Plugin, path: Path, flags: Sequence[str] = ()) -> Progr
     folder. The program may then be run with any plugin for the same LLVM that knows the flags.
     """
     name, data = str(path), path.read_bytes()
+    if not data.startswith(_BITCODE):
+        try:
+            require_utf8(data.decode("utf-8", ERRORS), name)
+        except EncodingError as error:
+            raise ProgramError(f"cannot read '{name}': {reason(error)}") from None
     clean = data if data.startswith(_BITCODE) else _as_llc_needs(data)
     is_mir = path.suffix.lower() == ".mir" or bool(_START_OF_MIR.match(clean))
     # A pipe can be read only once, and llc has none of this process's descriptors.

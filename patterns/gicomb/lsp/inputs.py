@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from gicomb.lint.registry import CODES
 from gicomb.project.finder import ContextFinder
-from gicomb.source.files import read_text
+from gicomb.source.files import EncodingError, read_text, require_utf8
 from gicomb.tablegen.records import ParseCache
 
 _MOST_FILES = 2_000
@@ -30,8 +30,18 @@ class Texts:
 
     def read(self, path: str) -> str:
         real = self.real(path)
-        if real in self.unsaved:
-            return self.unsaved[real]
+        if real not in self.unsaved:
+            return self._read_saved(path, real)
+        # An editor may decode a file that a build cannot read.
+        try:
+            self._read_saved(path, real)
+        except OSError as error:
+            if isinstance(error, EncodingError):
+                raise
+        require_utf8(self.unsaved[real], path)
+        return self.unsaved[real]
+
+    def _read_saved(self, path: str, real: str) -> str:
         status = os.stat(path)
         if not stat.S_ISREG(status.st_mode) and not stat.S_ISDIR(status.st_mode):
             # Reading a pipe may never end, and one pipe carries the protocol.

@@ -64,12 +64,15 @@ def _nearest_file(folder: str, reader: Reader) -> SourceFile:
 
 
 def order_mismatch(path: str, order: Order) -> list[Diagnostic]:
-    """Warns if a file is compiled in another order than the one in which it is checked.
+    """Warns if a file is compiled in another order than it is checked in, or if that is unknown.
 
     A build depends only on its command line, so a faulty `gicomb.toml` does not stop it.
     """
-    with suppress(InputError):
+    try:
         file = _nearest_file(os.path.dirname(os.path.abspath(path)), read_text)
+    except InputError as error:
+        return [each._replace(severity="warning") for each in error.diagnostics]
+    with suppress(InputError):
         if file.text and (named := _parse(file).get("order")) in get_args(Order) and named != order:
             message = f"the order here is '{named}', but the matcher has the order '{order}'"
             help = f"builds do not read this file: pass --order={named}, or change it here"

@@ -25,7 +25,18 @@ def read_text(path: str | int) -> str:
         text = stream.read(-1 if is_small else MAX_FILE_SIZE + 1)
     if len(text) > MAX_FILE_SIZE:
         raise OSError(0, f"it is larger than the limit of {MAX_FILE_SIZE >> 20} MiB", path)
+    require_utf8(text, path)
     return text
+
+
+class EncodingError(OSError):
+    """A file is in UTF-16 or UTF-32, in which no search would find a word."""
+
+
+def require_utf8(text: str, path: str | int) -> None:
+    """Refuses text, decoded with `ERRORS`, that has the NULs or the BOM of a wider encoding."""
+    if "\0" in text or text.startswith(("\udcff\udcfe", "\udcfe\udcff")):
+        raise EncodingError(0, "it is UTF-16 or UTF-32, or has a NUL byte; save it as UTF-8", path)
 
 
 class SourceFile:
