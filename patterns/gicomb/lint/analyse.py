@@ -31,13 +31,11 @@ def analyse(
     exhaustive: bool = True,
     checkpoint: Callable[[], None] | None = None,
     previous: Snapshot | None = None,
-    is_fixing: bool = False,
 ) -> Analysis:
     """Gives the findings in `paths`, and the errors in other files that those reach.
 
     With the `snapshot` of an earlier version, it checks only what has changed, and leaves out the
     lints that compare rules. `checkpoint` is called often, and may raise to cancel the work.
-    With `is_fixing`, the lints that limit fixes run even if they are not selected.
     """
     checkpoint = checkpoint or (lambda: None)
     try:
@@ -69,7 +67,7 @@ def analyse(
         _check_all(analysis, checked)
         findings.extend(d for d in book.diagnostics if d not in unreached)
         # From here on, rules are read that the checked files do not reach.
-        book.diagnostics.extend(_compare_rules(analysis, is_fixing))
+        book.diagnostics.extend(_compare_rules(analysis))
         findings.extend(d for d in book.diagnostics if d.span and d.span.file in checked)
 
     # A combiner is at fault for listing a rule twice, even if the listings are in other files.
@@ -163,11 +161,9 @@ def _check_record(analysis: Analysis, record: Record) -> None:
         analysis.members(record)
 
 
-def _compare_rules(analysis: Analysis, is_fixing: bool) -> Iterator[Diagnostic]:
+def _compare_rules(analysis: Analysis) -> Iterator[Diagnostic]:
     """Runs the lints that need all the rules. A finding in several lists is given for the first."""
     wanted = [lint for lint in lints() if lint.is_wanted(analysis.context.selection)]
-    if is_fixing:
-        wanted += [lint for lint in lints() if lint.limits_fixes and lint not in wanted]
     yield from (d for lint in wanted if lint.on_files for d in lint.on_files(analysis))
     reported = set[object]()
     for rule_set in rule_sets(analysis):
