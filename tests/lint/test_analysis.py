@@ -99,6 +99,16 @@ def test_each_warning_can_be_suppressed():
         assert left == [d.message for d in before if d is not found]
 
 
+@pytest.mark.parametrize(
+    ("code", "is_offered"),
+    [("go(\n$x);", True), ("#define GO \\\n  go($x)\n", False), ('go(R"(\n)", $x);', False)],
+)
+def test_no_comment_is_put_where_it_would_change_the_cxx(code, is_offered):
+    rule = f"def r : GICombineRule<(defs root:$d), (match (G_ABS $d, $x)), (apply [{{ {code} }}])>;"
+    (found,) = analysed(rule).diagnostics
+    assert found.code == "dollar-without-braces" and bool(suppression(found)) == is_offered
+
+
 def test_listed_order(findings):
     text = """
         def first : GICombineRule<(defs root:$d),

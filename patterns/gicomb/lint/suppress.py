@@ -10,6 +10,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from gicomb.lint.incremental import StatementText
 from gicomb.lint.registry import CODES
+from gicomb.rules.read_code import without_prose
 from gicomb.source.catalogue import UnknownCode
 from gicomb.source.diagnostics import Diagnostic, Edit, Fix
 from gicomb.source.files import SourceFile, Span
@@ -97,11 +98,25 @@ def suppression(diagnostic: Diagnostic, span: Span | None = None) -> Fix | None:
         return None
     text = span.file.text
     start, _ = _line_around(text, span.start)
+    if _would_change_code(text, start):
+        return None
     before = text[start : span.start]
     comment = (
         f"{before[: len(before) - len(before.lstrip())]}// gicomb: ignore[{diagnostic.code}]\n"
     )
     return Fix(f"ignore {diagnostic.code} here", (Edit(Span(span.file, start, start), comment),))
+
+
+def _would_change_code(text: str, line: int) -> bool:
+    """Whether a line starts in C++ where `//` is no comment of its own.
+
+    That is so after a backslash, which joins two lines, and inside a raw string.
+    """
+    token = next((token for token in tokens.tokenize(text) if token.end > line), None)
+    if token is None or token.kind != "code" or token.start >= line:
+        return False
+    code = text[token.start : line]
+    return code[:-1].rstrip(" \t").endswith("\\") or without_prose(f"{code};").endswith(" ")
 
 
 def _line_around(text: str, offset: int) -> tuple[int, int]:
