@@ -97,7 +97,8 @@ def matchers(path, text):
         tree = re.sub(r" at \S+", "", "\n".join(dump_tree(combiner, "llvm")))
         numbered = re.sub(r"(rule \d+): \w+| \(frag.*?\)| \(fresh.*?\)", r"\1", tree)
         calls = re.findall(r"\buser\w*\(.*\);", re.sub(r"gicData_\w+", "DATA", matcher.text))
-        found.append((matcher.rule_names, numbered.splitlines(), calls))
+        # Rules share a function if their C++ is spelt alike, so repeats do not count.
+        found.append((matcher.rule_names, numbered.splitlines(), list(dict.fromkeys(calls))))
     return found
 
 
@@ -113,8 +114,9 @@ def check_fix(found, old, new):
     own = f"rule {names.index(found.rule)}" if found.rule in names else None
     if found.code == "dollar-without-braces":
         assert new_tree == tree
-        for before, after in zip(calls, new_calls, strict=True):
-            assert after == before or ("$x" in before and "getOperand" in after)
+        gone, came = set(calls) - set(new_calls), set(new_calls) - set(calls)
+        assert all("$x" in call for call in gone) and all("getOperand" in call for call in came)
+        assert {c.split("(")[0] for c in gone} == {c.split("(")[0] for c in came}
     elif found.code == "uncovered-commute":
         assert tried(new_tree, own) == tried(tree, own) and set(new_calls) >= set(calls)
         assert not Counter(tried(tree, None)) - Counter(tried(new_tree, None))

@@ -34,6 +34,7 @@ HARMFUL = {
           (apply [{ go(); }])
         #endif
         >;""",
+    "an include that would define a name again": "def GIScalar;\n" + ONE_ORDER,
     "an order that would shadow another rule": ONE_ORDER
     + """
         def other : GICombineRule<(defs root:$d),
@@ -197,3 +198,11 @@ def test_many_refused_fixes_do_not_crowd_out_a_good_one(write):
     text = "".join(re.sub(r"\b([ab])\b", rf"\g<1>{n}", each) for n, each in enumerate(pairs))
     report = gicomb.check(write("r.td", HEAD + text + SLIP), fix=True)
     assert report.fixed == {"r.td": HEAD + text + FIXED}
+
+
+def test_a_parameter_that_another_build_uses_is_not_reported(write):
+    chosen = (f"defvar p = (pattern (G_SHL $d, $x, {amount}));" for amount in ("$n", "0"))
+    fragment = "def f : GICombinePatFrag<(outs root:$d), (ins $x, gi_imm:$n, gi_imm:$k), [p]>;"
+    write("r.td", HEAD + only_with("X", *chosen) + fragment)
+    (found,) = gicomb.check("r.td", select=["unused-parameter"]).diagnostics
+    assert found.message.endswith("$k")

@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 
-from gicomb.compare.conditionals import conditionals
 from gicomb.lint.definition import Lint
 from gicomb.lint.findings import finding, is_only_use, names_in_code
+from gicomb.lint.other_builds import names_in_other_builds
 from gicomb.matcher.candidate import Candidate
 from gicomb.rules.check_names import operands_of
 from gicomb.rules.rule import Rule
@@ -56,19 +55,8 @@ def _unused_match_data(rule: Rule, _: list[Candidate]) -> Iterator[Diagnostic]:
 def _used_names(rule: Rule) -> set[str]:
     """Gives the names that the rule's C++ uses, or passes to a PatFrag, or may use in any build."""
     patterns = rule.match + rule.apply
-    used = {*names_in_code(patterns), *(o.name for o in operands_of(patterns) if o.name)}
-    # Text from a variable or a class may be one of several that `#ifdef` chooses from.
-    if borrowed := {p.span.file for p in patterns if not rule.record.extent.contains(p.span)}:
-        for file in borrowed | {rule.record.extent.file}:
-            used |= _conditional_names(file.text)
-    return used
-
-
-@lru_cache(16)
-def _conditional_names(text: str) -> set[str]:
-    """Gives each `${name}` that is in a branch of an `#ifdef`."""
-    find = re.compile(r"\$\{(\w+)\}").findall
-    return {name for part in conditionals(text).regions for name in find(text, part[0], part.stop)}
+    arguments = (operand.name for operand in operands_of(patterns) if operand.name)
+    return {*names_in_code(patterns), *arguments, *names_in_other_builds(rule.record, patterns)}
 
 
 def _with_comma(item: Span, within: Span) -> Span | None:

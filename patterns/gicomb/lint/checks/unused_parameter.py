@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from gicomb.lint.definition import Lint
 from gicomb.lint.findings import finding, is_only_use, names_in_code
+from gicomb.lint.other_builds import names_in_other_builds
 from gicomb.rules.check_names import operands_of, reads
 from gicomb.rules.patterns import PatFrag
 from gicomb.source.catalogue import Entry
@@ -33,7 +34,7 @@ def _unused_parameters(fragment: PatFrag) -> Iterator[Diagnostic]:
     for patterns in fragment.alternatives:
         used.update(operand.name for operand in operands_of(patterns))
         used.update(read.name for pattern in patterns for read in reads(pattern))
-        used.update(names_in_code(patterns))
+        used.update(names_in_code(patterns), names_in_other_builds(record, patterns))
     for parameter in fragment.parameters:
         if parameter.name not in used and is_only_use(record, parameter.name, parameter.span):
             message = f"no alternative of '{record.name}' uses ${parameter.name}"

@@ -39,12 +39,12 @@ class Surroundings(NamedTuple):
 def vetted(findings: Iterable[Diagnostic], around: Surroundings) -> list[Diagnostic]:
     """Gives the findings, with a note on why in place of each fix that does not hold."""
     findings = list(findings)
-    fixable = [found for found in findings if found.fix]
-    refused: dict[Diagnostic, str] = {}
-    # The fix of an error may change more than others, so it must not be tried along with them.
-    for is_error in False, True:
-        if alike := [found for found in fixable if (found.severity == "error") == is_error]:
-            refused |= refusals(alike, around)
+    # A fix of an error may change more than others, and a safe one less, so each kind goes alone.
+    kinds: dict[tuple[bool, bool], list[Diagnostic]] = {}
+    for found in findings:
+        if found.fix:
+            kinds.setdefault((found.severity == "error", found.fix.safe), []).append(found)
+    refused = {d: why for alike in kinds.values() for d, why in refusals(alike, around).items()}
     return [without_fix(d, refused[d]) if d in refused else d for d in findings]
 
 
@@ -149,7 +149,7 @@ class _Trial:
         if build.context not in self._old_harms:
             self._old_harms[build.context] = self._harms(outcome, self._around.roots.reader)
         harms = self._harms(outcome, self._rehearsal.edited(edits)) - self._old_harms[build.context]
-        return [_Fault(f"it would add a {code} finding for '{rule}'") for code, rule in harms]
+        return [_Fault(f"it would add a finding [{code}]") for code, _ in harms]
 
     def _harms(self, outcome: Outcome, reader: Reader) -> _Harms:
         """Counts the findings that no safe fix may add, including those that are suppressed."""
@@ -163,4 +163,4 @@ class _Trial:
             checkpoint=self._around.checkpoint,
         )
         found = analysis.snapshot.findings if analysis.snapshot else ()
-        return Counter((d.code, d.rule) for d in found if d.code in harms)
+        return Counter((d.code, d.rule) for d in found if d.code in harms or d.severity == "error")
