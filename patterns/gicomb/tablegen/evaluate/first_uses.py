@@ -58,6 +58,8 @@ class _Unfinished(Def):
 
 
 class FirstUses:
+    """The progress through the input, for one class and for those that mention it."""
+
     def __init__(self, world: World, class_name: str) -> None:
         self._world = world
         self._names, sites = users_of(world, class_name)
@@ -77,9 +79,8 @@ class FirstUses:
                 self._finished = 0
                 world.progress.at_statement(site, self._written, site)
                 continue
-            made = (
-                world.finder.run(site) if site.kind in MAKERS and now > (site.position, 0) else []
-            )
+            has_records = site.kind in MAKERS and now > (site.position, 0)
+            made = world.finder.run(site) if has_records else []
             if self._finished < len(made) and made[self._finished].time < now:
                 self._finished += 1
                 world.progress.at_statement(site, self._finish, made[self._finished - 1])
@@ -95,18 +96,12 @@ class FirstUses:
         if tree is None:
             return
         scope = Unbound(world, site)
-        parents = tree.parents if isinstance(tree, ast.Definition) else ()
+        name, parents = (
+            (tree.name, tree.parents) if isinstance(tree, ast.Definition) else (None, ())
+        )
         for node in expressions(tree):
             for each in ast.children(node) if node in parents else [node]:
-                _Search(self, _Stage.PARSE).expression(each, scope)
-                how = (
-                    evaluate_name
-                    if isinstance(tree, ast.Definition) and node is tree.name
-                    else evaluate
-                )
-                if any(name in site.span(each).text for name in self._names):
-                    left = residue(fold(each, scope, how=how))
-                    self.unfolded.update(part.node for part in left if isinstance(part, Blocked))
+                self._parse(each, scope, is_name=node is name)
         if parents:
             self._parents(tree, scope)
         is_loop = site.kind in ("foreach", "if")
@@ -115,6 +110,14 @@ class FirstUses:
                 self._written(inner, in_loop or is_loop)
         if is_loop and not in_loop and site.top.kind == "multiclass":
             self._substitute(site, scope)
+
+    def _parse(self, node: Node, scope: Scope, is_name: bool) -> None:
+        """Takes an expression through the first stage, and notes what is left of it."""
+        _Search(self, _Stage.PARSE).expression(node, scope)
+        text = scope.site.span(node).text
+        if any(name in text for name in self._names):
+            left = residue(fold(node, scope, how=evaluate_name if is_name else evaluate))
+            self.unfolded.update(part.node for part in left if isinstance(part, Blocked))
 
     def _parents(self, tree: ast.Definition, scope: Scope) -> None:
         world, site = self._world, scope.site
