@@ -97,7 +97,8 @@ def test_firings_know_their_blocks(rules):
 )
 def test_input_as_an_editor_may_save_it(rules, lab, tmp_path, name, comment, text):
     saved = tmp_path / name
-    saved.write_bytes(BOM_UTF8 + f"{comment} café\n{text}".replace("\n", "\r\n").encode("latin-1"))
+    lines = f"{comment} café\n{text}".rstrip().replace("\n", "\r\n")
+    saved.write_bytes(BOM_UTF8 + lines.encode("latin-1"))
     assert rules.run(saved).functions == rules.run(lab.file(name, text)).functions != ()
 
 

@@ -84,7 +84,11 @@ def as_valid_yaml(printed: str) -> str:
 
 
 def _as_llc_needs(text: bytes) -> bytes:
-    """Removes a BOM, which IR may not have, and non-ASCII comments, which may not be UTF-8."""
+    """Removes a BOM, which IR may not have, and non-ASCII comments, which may not be UTF-8.
+
+    Ends the last line, since MIR's closing `...` is an error without a line break.
+    """
+    text += b"" if text.endswith(b"\n") else b"\n"
     return re.sub(
         rb"(?m)^([ \t]*[#;])[^\n\x80-\xff]*[\x80-\xff].*", rb"\1", text.removeprefix(BOM_UTF8)
     )
