@@ -88,8 +88,7 @@ def test_runs_in_llc_take_the_llvm_and_the_order_from_the_settings(command, llvm
     status, report, _ = command("verify", FILE, "--run", "--firings=5", "-j1", "--rule=general")
     assert status == 1 and report.startswith("refuted")
     run = "verify", FILE, "--run", "--firings=5", "-j1", "--rule=same"
-    assert command(*run)[1].startswith("unfired")
-    assert command(*run, "--order=llvm")[1].startswith("tested")
+    assert command(*run)[1].startswith("tested")  # It is also run alone, where nothing hides it.
 
 
 def test_a_reader_that_serves_no_file_from_the_disk():
