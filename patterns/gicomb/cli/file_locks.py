@@ -39,8 +39,10 @@ class Lease:
     def __init__(self, descriptor: int, *, is_writing: bool) -> None:
         self._descriptor, self._is_held = descriptor, False
         if sys.platform == "linux":
-            import fcntl
-
+            try:
+                import fcntl
+            except ImportError:
+                return
             for _ in range(_TRIES):
                 try:
                     # The holder is told of a waiting program by a signal, by default a fatal one.
