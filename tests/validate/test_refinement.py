@@ -43,6 +43,32 @@ def test_case(case):
     assert title.partition(" | ")[2] in function_text(Checked("f", result))
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "is_suspect"),
+    [
+        ("G_ADD %x, %y", "G_MYSTERY %y", True),
+        ("G_ADD %x, %y", "TARGET_ADD %x, %y", True),
+        ("G_MYSTERY %x, %y", "G_MYSTERY %y, %x", False),
+    ],
+)
+def test_an_opcode_with_no_model_is_suspect_where_it_is_built(old, new, is_suspect):
+    sides = (["%m:_(s8) = G_MYSTERY %x", f"%r:_(s8) = {each}", "RET %r, %m"] for each in (old, new))
+    result = decide(*sides)
+    assert (result.verdict, result.is_suspect) == ("unsupported", is_suspect)
+
+
+@pytest.mark.parametrize(
+    ("mode", "verdict"), [("ieee", "proved"), ("preserve-sign", "unsupported")]
+)
+def test_a_product_may_flush_denormals_as_canonicalizing_does(mode, verdict):
+    codes = "G_FCANONICALIZE %x(s16)", "G_FMUL %x(s16), %one"
+    sides = (
+        ["%one:_(s16) = G_FCONSTANT half 1.0", f"%r:_(s16) = nnan {c}", "RET %r"] for c in codes
+    )
+    environment = ENVIRONMENT._replace(denormal_modes=frozenset({mode}), seconds=20)
+    assert check_refinement(*functions(*sides), environment).verdict == verdict
+
+
 def test_against_exhaustive_evaluation():
     """Random functions with branches, freezes and poison, each beside a variant of itself."""
     random, seen = Random(7), Counter()

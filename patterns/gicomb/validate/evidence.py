@@ -90,7 +90,10 @@ def _run(nodes: Sequence[Node], encoding: Encoding, replaced: Collection[Node]) 
 
 
 def _byte(memory: Memory, address: Bits) -> Lane:
-    """A sample leaves nothing to solve, since in it each byte is the low byte of its address."""
+    """Reads a byte of unknown memory, or with a switch turned off, the low byte of its address.
+
+    Each sample turns that switch off, which leaves it no unknown memory to solve for.
+    """
     return Lane(
         pick(z3.Bool("memory is unknown"), memory(address).bits, resize(address, BYTE.bits))
     )
@@ -124,7 +127,7 @@ def _trials(
             for each in inputs
         )
         yield z3.substitute(is_hidden, *zip(inputs, values, strict=True))
-    # An input of 0 often fixes a result that is otherwise partly undefined.
+    # A result that is partly undefined is often 0 when all inputs are, so 1 is put in its place.
     ones = z3.substitute(is_hidden, *((each, number(1, each.size())) for each in substitutes))
     yield z3.substitute(ones, *((e, number(0, e.size()) if z3.is_bv(e) else FALSE) for e in inputs))
     if (model := satisfy(negate(is_hidden), seconds)) is not None:

@@ -230,12 +230,12 @@ class Prover:
         starts = [*filter(self._is_changed, roots), *forced]
         changed = within(starts, lambda n: filter(self._is_changed, n.args), inf, _MOST_CHANGED)
         border = with_twins([*roots, *(arg for node in changed for arg in node.args)])
-        changed |= self._reread(changed)
         last = None
         for depth in depths:
             defined = changed | within(border, lambda node: with_twins(self._inputs(node)), depth)
             if depth < depths[-1]:
                 defined = {node for node in defined if node.kind is not Kind.CARRIED}
+            defined |= self._reread(roots, defined)
             defined = {node for node in defined if self._inputs(node) and not node.is_constant}
             if defined != last:
                 # Most rewrites of arithmetic on floats hold whatever it computes.
@@ -245,26 +245,39 @@ class Prover:
                     yield self._encode(roots, defined, loop, _Query(self.pair, rough=False))
             last = defined
 
-    def _reread(self, changed: set[Node]) -> set[Node]:
-        """Gives the nodes that pass undefined bits to a value which the new code reads twice.
+    def _reread(self, roots: Sequence[Node], defined: set[Node]) -> set[Node]:
+        """Gives the further nodes that a query must define, because they hold undefined bits.
 
-        All reads of an unknown node see the same bits, so these must not be left unknown.
+        All reads of an unknown node see the same bits, and so does a freeze of it. So a node that
+        may vary can be left unknown only if the new code reaches it by one path, and it is not
+        frozen by the old code.
         """
-        added = (node for node in changed if node not in self.pair.old.blocks)
-        reads = Counter(arg for node in added for arg in node.args if arg.may_vary)
-        twice = (node for node, count in reads.items() if count > 1 and not node.is_memory)
-        return within(twice, lambda n: (a for a in n.args if a.may_vary and not a.is_memory), inf)
+        reads = Counter({root for root in roots if root in self.pair.new.blocks})
+        reread = []
+        for node in reversed(cone(roots, lambda node: self._sources(node, defined))):
+            is_old_freeze = node.is_freeze and node in self.pair.old.blocks
+            sources = self._sources(node, defined)
+            for source in sources:
+                reads[source] += 2 if is_old_freeze else min(reads[node], 2)
+            if node.may_vary and not sources and reads[node] > 1:
+                reread.append(node)
+
+        def varying(nodes: Iterable[Node]) -> list[Node]:
+            return [node for node in nodes if node.may_vary and not node.is_memory]
+
+        return within(varying(reread), lambda node: varying(node.args), inf)
+
+    def _sources(self, node: Node, defined: set[Node]) -> Sequence[Node]:
+        """Gives the nodes from which a query makes a node's value. An unknown node has none."""
+        if node in defined or node.is_constant:
+            return self._inputs(node)
+        return [self.twins[node]] if node in self.twins else ()
 
     def _encode(
         self, roots: Sequence[Node], defined: set[Node], loop: int | None, query: "_Query"
     ) -> "_Query":
-        def inputs(node: Node) -> Sequence[Node]:
-            if node in defined or node.is_constant:
-                return self._inputs(node)
-            return [self.twins[node]] if node in self.twins else ()
-
         encoding = query.encoding
-        for node in cone(roots, inputs):
+        for node in cone(roots, lambda node: self._sources(node, defined)):
             if node in defined and node.kind is Kind.CARRIED:
                 query.impossible.append(carry(encoding, node, self.pair.old.carried))
                 continue

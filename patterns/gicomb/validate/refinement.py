@@ -12,6 +12,7 @@ from gicomb.validate.function_pair import Pair, Unproved
 from gicomb.validate.local_proofs import Prover
 from gicomb.validate.queries import Queries
 from gicomb.validate.refute import Counterexample, Refuter, Scope, Symptom
+from gicomb.validate.translate_instructions import has_model
 from gicomb.validate.unmodelled_flags import invented_promise
 from gicomb.validate.value_graph import Kind
 
@@ -47,10 +48,19 @@ def check_refinement(before: Function, after: Function, environment: Environment
     try:
         result = _decide(old, new, environment)
     except Unsupported as error:
-        return Result("unsupported", str(error))
+        result = Result("unsupported", str(error))
+    if result.verdict == "unsupported" and (opcode := _unmodelled_addition(before, after)):
+        return Result("unsupported", f"{opcode} has no model", is_suspect=True)
     if result.verdict == "proved" and (reason := invented_promise(before, after)):
         return Result("unsupported", reason, is_suspect=True)
     return result
+
+
+def _unmodelled_addition(before: Function, after: Function) -> str | None:
+    """Gives the opcode of the first instruction with no model that the rewrite built."""
+    kept = {each.identity for each in before.instructions}
+    built = (each for each in after.instructions if each.identity not in kept)
+    return next((each.opcode for each in built if not has_model(each)), None)
 
 
 def _decide(old: ControlFlow, new: ControlFlow, environment: Environment) -> Result:
@@ -70,10 +80,6 @@ def _decide(old: ControlFlow, new: ControlFlow, environment: Environment) -> Res
     # A node that the rewrite touched is a likelier reason for the doubt than a shared one.
     doubts = [node for node in refuter.relevant if node in refuter.doubts]
     doubts.sort(key=pair.is_shared)
-    known = {instruction.opcode for instruction in old.function.instructions}
-    for node in (node for node in doubts if node.kind is Kind.OPAQUE):
-        if node not in pair.old.blocks and node.operation.opcode not in known:
-            return Result("unsupported", refuter.doubts[node], is_suspect=True)
     if doubts and not (queries.timeouts and pair.is_shared(doubts[0])):
         return Result("unsupported", refuter.doubts[doubts[0]])
     if queries.timeouts:
@@ -82,12 +88,14 @@ def _decide(old: ControlFlow, new: ControlFlow, environment: Environment) -> Res
 
 
 def _may_reread(refuter: Refuter) -> bool:
-    """Whether it is worth, and safe, to let the new code's reads of undefined bits differ.
+    """Whether to search again, with each of the new code's reads of undefined bits on its own.
 
-    The model's memory keeps no bits undefined, so it would wrong old code that loads them back.
+    In the model, no bits stay undefined through memory or through an instruction that is in doubt.
+    Where the old code passes them that way, the search could refute a right rewrite.
     """
-    reloads = any(n.kind is Kind.LOAD and n.args[0].may_vary for n in refuter.relevant)
-    return not reloads and any(node.may_vary for node in refuter.relevant)
+    varying = [node for node in refuter.relevant if node.may_vary]
+    reloads = any(node.kind is Kind.LOAD and node.args[0].may_vary for node in varying)
+    return bool(varying) and not reloads and refuter.doubts.keys().isdisjoint(varying)
 
 
 def _in_two_iterations(

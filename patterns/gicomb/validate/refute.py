@@ -205,17 +205,27 @@ class Refuter:
             return "the rewrite reads something that the function did not"
         if node.kind is Kind.INPUT and not node.type:
             return "a register with no type has no model"
-        if node.kind is not Kind.COMPUTE or node not in pair.old.blocks or self._is_kept(node):
+        if node.kind is not Kind.COMPUTE:
             return None
         opcode, flags = node.operation.opcode, node.operation.flags
+        # The model flushes no inputs of arithmetic, so it is exact only for G_FCANONICALIZE.
+        may_flush = not pair.environment.keeps_denormals and opcode != "G_FCANONICALIZE"
+        if node not in pair.old.blocks:
+            if may_flush and row_of(opcode).has_floats and node.args and self._is_built(node):
+                return f"the function's options let the result of {opcode} change"
+            return None
+        if self._is_kept(node):
+            return None
         if loose := [flag for flag in flags if flag in INEXACT]:
             return f"'{loose[0]}' lets the result of {opcode} change"
         may_see_floats = row_of(opcode).has_floats or "FmNsz" in row_of(opcode).flags
-        # The model flushes no inputs of arithmetic, so it is exact only for G_FCANONICALIZE.
-        may_flush = not pair.environment.keeps_denormals and opcode != "G_FCANONICALIZE"
         if (pair.environment.relaxed_floats or may_flush) and may_see_floats and node.args:
             return f"the function's options let the result of {opcode} change"
         return None
+
+    def _is_built(self, node: Node) -> bool:
+        """Whether a new node is an instruction that the old code lacks, whatever its operands."""
+        return all(node.data != old.data for old in self.pair.old.blocks)
 
     def _is_kept(self, node: Node) -> bool:
         """Whether the new code has the same instruction, on the same registers."""

@@ -24,6 +24,13 @@ _CALLS, _DIVISIONS = ("CALL", "INLINEASM"), ("DIV", "REM")
 """A target's own opcodes have no row in the table, so these parts of their names must tell."""
 _ZERO_REGISTERS = ("$wzr", "$xzr")
 _MODELLED = {*SEMANTICS, "G_SPLAT_VECTOR"} - {"COPY"}
+_BUILT_IN = ("COPY", "G_PHI", "G_BR", "G_BRCOND", "G_FRAME_INDEX", "G_GLOBAL_VALUE", "G_VSCALE")
+"""The translation itself gives these opcodes their meaning, as it does loads and stores."""
+
+
+def has_model(instruction: Instruction) -> bool:
+    opcode = instruction.opcode
+    return opcode in _MODELLED or opcode in (*_ACCESSES, *_BUILT_IN) or instruction.is_debug
 
 
 class InstructionTranslator:
