@@ -86,11 +86,12 @@ def test_the_same_rules_without_faults_are_tested(run):
     assert min(result["checked"] for result in results.values()) >= 10
 
 
-def test_llvms_pointer_round_trip_is_found(run, tmp_path):
+def test_llvms_pointer_round_trip_is_one_fault(run, tmp_path):
     path = tmp_path / "rules.td"
     path.write_text(rule_file('def C : GICombiner<"CImpl", [i2p_to_p2i]>;'))
-    status, out = run(path)
+    status, out = run(path, "--firings=100", "-j1")
     assert (status, out.splitlines()[0]) == (1, "refuted     i2p_to_p2i: it miscompiles")
+    assert out.count("it miscompiles") == 1
 
 
 def test_a_hang_and_rules_that_cannot_be_tested(run, tmp_path):

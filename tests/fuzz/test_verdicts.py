@@ -1,11 +1,14 @@
 """What `verify --run` takes as evidence, and the faults that it tells apart."""
 
 import json
+from collections import Counter
 from pathlib import Path
 
 import pytest
 
 from gicomb.cli.main import main
+from gicomb.fuzz.batch import Tally
+from gicomb.fuzz.campaign import verdict_without_faults
 from gicomb.mir.reader import read_module
 from gicomb.source.files import SourceFile
 from tests.support.matchers import rule_file
@@ -39,6 +42,15 @@ def test_firings_that_show_nothing_are_no_evidence(run):
     assert (status, undefined["verdict"], half["verdict"]) == (0, "unsupported", "unsupported")
     assert (undefined["checked"], undefined["trivial"] >= 20) == (0, True)
     assert half["checked"] > 0
+
+
+@pytest.mark.parametrize(
+    ("proved", "timeout", "unsupported", "verdict"),
+    [(9, 4, 4, "tested"), (2, 9, 0, "timeout"), (5, 4, 3, "timeout"), (5, 3, 4, "unsupported")],
+)
+def test_most_firings_must_be_proved(proved, timeout, unsupported, verdict):
+    verdicts = Counter(proved=proved, timeout=timeout, unsupported=unsupported)
+    assert verdict_without_faults(Tally(fired=20, verdicts=verdicts))[0] == verdict
 
 
 def test_each_distinct_fault_is_reported(run, tmp_path):

@@ -25,8 +25,11 @@ from gicomb.validate.refinement import check_refinement
 _MOST_FIRINGS = 5
 """Only this many firings on one input are checked, since each takes one more run of llc."""
 _MOST_SLOW = 2
+"""A batch checks no more of a rule's firings after this many slow checks."""
 _MOST_FAILURES = 2
+"""A run skips the rest of a rule's inputs after llc has failed on this many."""
 _MOST_SEEDS = 12
+"""A batch keeps this many of the inputs on which a rule fired, for later rounds to vary."""
 
 
 class Batch(NamedTuple):
@@ -63,7 +66,7 @@ class Tally:
     valid: int = 0
     """The inputs that llc accepted, and those that repeated another input."""
     fired: int = 0
-    """The firings, of which those that the rule made both alone and in the combiner count once."""
+    """The number of firings. One that happened both alone and in the combiner counts once."""
     hits: int = 0
     """The rule's own inputs on which it fired."""
     own: float = 0
@@ -83,6 +86,10 @@ class Tally:
     findings: list[Finding] = attrs.Factory(list)
     crashes: list[Crash] = attrs.Factory(list)
     """The combiner's crashes on the rule's inputs. The rule at fault may be another."""
+
+    @property
+    def undecided(self) -> int:
+        return self.verdicts["timeout"] + self.verdicts["unsupported"]
 
     def add(self, other: "Tally") -> None:
         for name in attrs.fields_dict(Tally):
@@ -105,6 +112,10 @@ class _Firing(NamedTuple):
     """The number of firings on that input before this one."""
     rule: str
     is_alone: bool
+
+
+def _rarest(features: Mapping[_Firing, set[str]], seen: Counter[str]) -> _Firing:
+    return min(features, key=lambda each: min((seen[f] for f in features[each]), default=inf))
 
 
 class _Run:
@@ -157,7 +168,11 @@ class _Run:
     def _rarest_first(
         self, firings: Sequence[_Firing], inputs: Sequence[Input], by_itself: Sequence[Rewrite]
     ) -> Iterator[_Firing]:
-        """A check costs far more than an input, so every other one goes to the rarest feature."""
+        """Orders the firings that a rule made alone, and then gives those of the combiner.
+
+        Checking a firing costs far more than finding one, so only some are checked. Every second
+        place goes to the firing with the feature that the rule's checks have seen least.
+        """
         by_rule: dict[str, dict[_Firing, set[str]]] = defaultdict(dict)
         for each in (each for each in firings if each.is_alone):
             given = inputs[each.input].function
@@ -165,18 +180,14 @@ class _Run:
         for rule, left in by_rule.items():
             seen = Counter(self.batch.seen.get(rule, ()))
             for turn in range(min(len(left), self.allowed[rule])):
-                rarity = {
-                    f: min(map(seen.__getitem__, has), default=inf) for f, has in left.items()
-                }
-                yield (
-                    chosen := next(iter(left)) if turn % 2 else min(left, key=rarity.__getitem__)
-                )
+                chosen = next(iter(left)) if turn % 2 else _rarest(left, seen)
                 seen.update(left[chosen])
                 self.tallies[rule].features.update(left.pop(chosen))
+                yield chosen
         yield from (each for each in firings if not each.is_alone)
 
     def _chosen(self, firings: Iterable[_Firing], inputs: Sequence[Input]) -> Iterator[_Firing]:
-        """Gives a rule most of its checks alone, and keeps some for what other rules hand it."""
+        """Gives the firings to check: for each rule, three made alone to one in the combiner."""
         turns, ranked = Counter[tuple[str, bool]](), []
         for firing in sorted(firings, key=lambda each: each.rule != inputs[each.input].rule):
             turns[firing.rule, firing.is_alone] += 1 if firing.is_alone else 3

@@ -27,10 +27,12 @@ _BATCH = 250
 _INPUTS_PER_FIRING = 20
 """A rule is given up on after this many inputs for each firing that was asked for."""
 _LEAST_PATIENCE = 3000
+"""A rule gets at least this many inputs before that, or 100 for each firing if that is fewer."""
 _SPARE = 2
 """A round aims at this many firings for each check, so that it can check the least usual."""
 _STRAY_CHECKS = 4
-"""A batch checks this many firings on other rules' inputs of a rule whose own seldom fire it."""
+"""If a rule seldom fires on its own inputs, each batch checks this many of its firings on the
+inputs of other rules."""
 _MOST_CRASHES = 3
 """A rule is only run alone once the combiner has failed on this many of its inputs, or has run a
 quarter of those that the rule may get."""
@@ -187,23 +189,24 @@ class _Campaign:
         return Order(name, count, checks, seeds, 0.6 if rate > 0.2 else 0.25, styles)
 
     def result(self, name: str, faults: Sequence[Fault]) -> Tested:
-        tally = self.tallies[name]
-        proved = tally.verdicts["proved"]
-        undecided = tally.verdicts["timeout"] + tally.verdicts["unsupported"]
-        counts = tally.inputs, tally.fired, proved, tally.trivial, undecided
-        result = Tested(name, str(self.rules[name].record.span), "tested", *counts, faults=faults)
-        if faults:
-            is_refuted = isinstance(faults[0].shown, Miscompile)
-            return result._replace(verdict="refuted" if is_refuted else "failed")
-        if tally.suspicions:
-            return result._replace(verdict="unsupported", reason=tally.suspicions[0])
-        if proved > tally.verdicts["unsupported"]:
-            return result
-        if not tally.fired:
-            reason = "" if tally.valid else "no valid input has its pattern"
-            return result._replace(verdict="unfired", reason=reason)
-        if tally.verdicts["timeout"] > tally.verdicts["unsupported"]:
-            return result._replace(verdict="timeout", reason="no firing was decided in time")
-        reason = _TRIVIAL if tally.trivial else "it fired only after many other rules"
-        reason = max(tally.reasons, key=tally.reasons.__getitem__, default=reason)
-        return result._replace(verdict="unsupported", reason=reason)
+        tally, place = self.tallies[name], str(self.rules[name].record.span)
+        counts = tally.inputs, tally.fired, tally.verdicts["proved"], tally.trivial, tally.undecided
+        if not faults:
+            verdict, reason = verdict_without_faults(tally)
+            return Tested(name, place, verdict, *counts, reason)
+        verdict = "refuted" if isinstance(faults[0].shown, Miscompile) else "failed"
+        return Tested(name, place, verdict, *counts, faults=faults)
+
+
+def verdict_without_faults(tally: Tally) -> tuple[Verdict, str]:
+    """Gives the verdict on a rule that never went wrong, and the reason if it is not `tested`."""
+    if tally.suspicions:
+        return "unsupported", tally.suspicions[0]
+    if tally.verdicts["proved"] > tally.undecided:
+        return "tested", ""
+    if not tally.fired:
+        return "unfired", "" if tally.valid else "no valid input has its pattern"
+    if tally.verdicts["timeout"] > tally.verdicts["unsupported"]:
+        return "timeout", "too few were decided in time"
+    reason = _TRIVIAL if tally.trivial else "it fired only after many other rules"
+    return "unsupported", max(tally.reasons, key=tally.reasons.__getitem__, default=reason)

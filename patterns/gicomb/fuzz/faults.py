@@ -1,17 +1,17 @@
 """Sorts all that went wrong with a rule into distinct faults, each with a small input."""
 
 from collections.abc import Hashable, Sequence
-from operator import itemgetter
+from itertools import zip_longest
 from typing import NamedTuple
 
 from gicomb.fuzz.batch import Crash, Finding
-from gicomb.fuzz.features import INCIDENTAL, features, oddities
+from gicomb.fuzz.features import INCIDENTAL, features
 from gicomb.host import Llc, RuleFailure
 from gicomb.mir.builder import is_scaffolding, standalone
 from gicomb.mir.function import Function, Instruction
 from gicomb.mir.printer import print_module
-from gicomb.target.opcodes import row_of
-from gicomb.target.rows import Role
+from gicomb.target.opcodes import opcodes_with
+from gicomb.target.rows import Trait
 from gicomb.validate import smaller_functions as smaller
 from gicomb.validate.environment import Environment
 from gicomb.validate.reduce_input import Miscompile, failure_on, reduce_failure, reduce_miscompile
@@ -19,6 +19,9 @@ from gicomb.validate.refute import Symptom
 
 _MOST_REDUCTIONS = 8
 """No more than this many findings of one rule are reduced, so no more faults are reported."""
+_CASTS = {"G_TRUNC", *opcodes_with(Trait.EXTENDS)} - {*opcodes_with(Trait.LOAD)}
+"""One line of C++ often builds a cast or a copy as the types require. So a fault that is seen with
+no new cast also explains those that are seen with one."""
 
 
 class Fault(NamedTuple):
@@ -52,8 +55,7 @@ def distinct_faults(
     rule, findings = item
     faults: dict[_Signature, Fault] = {}
     reductions = 0
-    for found, is_alone in _in_turns(findings):
-        signature = _signature(found if isinstance(found, Miscompile) else found.failure)
+    for signature, (found, is_alone) in _in_turns(findings):
         if reductions < _MOST_REDUCTIONS and not any(s.explains(signature) for s in faults):
             reductions += 1
             fault = _reduced(rule, found, is_alone, llc, environment)
@@ -62,22 +64,21 @@ def distinct_faults(
     return sorted(kept, key=lambda fault: isinstance(fault.shown, RuleFailure))
 
 
-def _in_turns(findings: Sequence[Finding]) -> list[Finding]:
+def _in_turns(findings: Sequence[Finding]) -> list[tuple[_Signature, Finding]]:
     """Lists the simplest finding of each symptom, then the second simplest, and so on."""
-    groups: dict[Hashable, list[tuple[object, Finding]]] = {}
+
+    def complexity(item: tuple[_Signature, Finding]) -> tuple[int, tuple[int, int]]:
+        signature, (found, _) = item
+        function = found.before if isinstance(found, Miscompile) else found.function
+        return len(signature.causes), smaller.size(function)
+
+    groups: dict[Hashable, list[tuple[_Signature, Finding]]] = {}
     for finding in findings:
         found = finding.found
-        shown, function = (
-            (found, found.before) if isinstance(found, Miscompile) else (found.failure, found[0])
-        )
-        symptom, causes = _signature(shown)
-        groups.setdefault(symptom, []).append(((len(causes), smaller.size(function)), finding))
-    ranked = (
-        (turn, finding)
-        for group in groups.values()
-        for turn, (_, finding) in enumerate(sorted(group, key=itemgetter(0)))
-    )
-    return [finding for _, finding in sorted(ranked, key=itemgetter(0))]
+        signature = _signature(found if isinstance(found, Miscompile) else found.failure)
+        groups.setdefault(signature.symptom, []).append((signature, finding))
+    turns = zip_longest(*(sorted(group, key=complexity) for group in groups.values()))
+    return [item for turn in turns for item in turn if item]
 
 
 def _reduced(
@@ -110,17 +111,22 @@ def _signature(shown: Miscompile | RuleFailure) -> _Signature:
     kept = {each.identity for each in before.instructions}
     built = [each for each in _edited(after, before) if each.identity not in kept]
     built = [each for each in built if each.opcode not in INCIDENTAL]
+    opcodes, rewritten = frozenset(each.opcode for each in built), _edited(before, after)
     symptom = shown.counterexample.symptom
-    has_zero = symptom is not Symptom.VALUE and any(_has_zero_amount(i, after) for i in built)
-    causes = (cause for each in _edited(before, after) for cause in features(each, before))
-    return _Signature((symptom, frozenset(i.opcode for i in built), has_zero), frozenset(causes))
+    if symptom in (Symptom.POISON, Symptom.UNDEFINED_BEHAVIOUR) and _have_users(rewritten, before):
+        symptom = Symptom.VALUE  # A wrong value is enough to make its user go wrong in these ways.
+    # An operand of 0, such as a divisor or a width, is another cause than one that is too large.
+    has_zero = symptom is not Symptom.VALUE and any("zero" in features(i, after) for i in built)
+    causes = {cause for each in rewritten for cause in features(each, before)}
+    causes |= {f"new {opcode}" for opcode in opcodes & _CASTS}
+    return _Signature((symptom, opcodes - _CASTS, has_zero), frozenset(causes))
 
 
-def _has_zero_amount(instruction: Instruction, function: Function) -> bool:
-    """An amount of 0, as in an empty field, is another cause of poison than one too large."""
-    roles = (port.role for port in row_of(instruction.opcode).ports if not port.is_result)
-    amounts = (r for role, r in zip(roles, instruction.read, strict=False) if role is Role.AMOUNT)
-    return any("zero" in oddities(register, function) for register in amounts)
+def _have_users(instructions: Sequence[Instruction], function: Function) -> bool:
+    """Whether any other instruction computes a value from the results of these."""
+    results = {register.name for each in instructions for register in each.defs}
+    others = (i for i in function.instructions if i.defs and i.defs[0].name not in results)
+    return any(register.name in results for each in others for register in each.read)
 
 
 def _edited(function: Function, other: Function) -> list[Instruction]:

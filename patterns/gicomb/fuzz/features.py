@@ -29,10 +29,10 @@ def features(instruction: Instruction, function: Function) -> Iterator[str]:
     yield from instruction.flags
     yield from (flag for access in instruction.memory for flag in access.flags)
     for register in (*instruction.defs, *instruction.read):
-        yield from oddities(register, function)
+        yield from _oddities(register, function)
 
 
-def oddities(register: Register, function: Function) -> list[str]:
+def _oddities(register: Register, function: Function) -> list[str]:
     """Names the ways in which a register holds neither an ordinary scalar nor a plain constant."""
     if not (type := function.types.get(register.name)):
         return []

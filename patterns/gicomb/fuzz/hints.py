@@ -13,7 +13,7 @@ class Hints(NamedTuple):
     opcodes: tuple[str, ...] = ()
     numbers: tuple[int, ...] = ()
     banks: bool = False
-    """Whether it asks about register banks, and so is meant to run after they are selected."""
+    """Whether the rule asks about register banks, and so is meant to run after their selection."""
 
 
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
