@@ -5,8 +5,11 @@ import json
 import pytest
 
 import gicomb
+from gicomb.prove.attempts import Attempts
 from gicomb.prove.report import as_json, describe
 from gicomb.prove.verdicts import Decision, Widths, combine
+from gicomb.smt.solver import Timeout
+from gicomb.smt.widths import Width
 from tests.prove.test_command import HEADER, rule
 
 ALL = range(1, 129)
@@ -14,11 +17,34 @@ ALL = range(1, 129)
 
 @pytest.fixture
 def verify(tmp_path):
-    def run(match, apply, before="", **options):
-        (tmp_path / "rules.td").write_text(HEADER + before + rule("r", match, apply))
-        return gicomb.verify_rules(tmp_path / "rules.td", jobs=1, **options)[0]
+    """The timeout is so long that no outcome depends on the speed of the machine."""
+
+    def run(match, apply, **options):
+        (tmp_path / "rules.td").write_text(HEADER + rule("r", match, apply))
+        return gicomb.verify_rules(tmp_path / "rules.td", jobs=1, timeout=300, **options)[0]
 
     return run
+
+
+@pytest.fixture
+def too_hard(monkeypatch):
+    """Makes each query time out whose types pass a test."""
+
+    def install(test):
+        search = Attempts._search
+
+        def timing_out(self, types, *rest, **named):
+            if test(types.values()):
+                raise Timeout
+            return search(self, types, *rest, **named)
+
+        monkeypatch.setattr(Attempts, "_search", timing_out)
+
+    return install
+
+
+def has_unknown_width(types):
+    return any(isinstance(type.bits, Width) for type in types)
 
 
 def widths_of(result):
@@ -76,10 +102,21 @@ def test_so_is_one_whose_widths_are_tried_one_by_one(verify):
     assert widths_of(result) == [37]
 
 
-def test_so_is_one_that_is_too_hard_to_prove_at_the_others(verify):
-    match = "(G_UDIV $d, (G_MUL $x, $y, (MIFlags NoUWrap)), $y)"
-    result = verify(match, f"(G_XOR $d, $x, {only_at(100)})")
+def test_so_is_one_that_is_too_hard_for_one_query(verify, too_hard):
+    too_hard(lambda types: has_unknown_width(types))
+    result = verify("(G_OR $d, $x, $x)", f"(G_XOR $d, $x, {only_at(100)})")
     assert widths_of(result) == [100]
+
+
+def test_so_is_one_that_is_undecided_at_a_narrower_listed_type(verify, too_hard):
+    too_hard(lambda types: not has_unknown_width(types) and 32 in {t.bits for t in types})
+    result = verify("(G_OR $d, $x, $x)", f"(G_XOR $d, $x, {only_at(100)})")
+    assert widths_of(result) == [100]
+
+
+def test_so_is_one_whose_named_type_leaves_a_single_unlisted_width(verify):
+    apply = '(G_BITCAST GITypeOf<"$d">:$t, $x), (G_XOR $d, $t, (GIAnd (GIWidthOf $d), 32))'
+    assert widths_of(verify("(G_BITCAST $d, v3i16:$x)", apply)) == [48, 16]
 
 
 def test_so_is_one_that_is_wrong_at_one_pair_of_widths(verify):
@@ -122,12 +159,28 @@ def test_new_code_that_is_invalid_at_an_unlisted_width_is_refuted(verify):
     assert (result.counterexample.fault, widths_of(result)) == ("invalid-mir", [9, 8])
 
 
-def test_a_rule_that_is_too_hard_says_how_far_it_got(verify):
-    match = "(G_UDIV $d, (G_MUL $a, $b, (MIFlags NoUWrap)), $b)"
-    result = verify(match, "(GIReplaceReg $d, $a)", timeout=5)
-    [widths] = result.widths.ranges.values()
-    assert (result.verdict, widths.start) == ("proved", 1) and widths.stop < 64
-    assert describe(result)[0].startswith(f"at every width from 1 to {widths[-1]}, ")
+def test_a_rule_that_is_too_hard_says_how_far_it_got(verify, too_hard):
+    too_hard(lambda types: has_unknown_width(types) or 12 in {type.bits for type in types})
+    result = verify("(G_OR $d, $x, $x)", "(GIReplaceReg $d, $x)")
+    assert result.verdict == "proved"
+    assert describe(result)[0] == "at every width from 1 to 11, wherever it matches"
+
+
+def test_a_pack_that_matches_at_no_listed_type_limits_the_widths(verify, too_hard):
+    """No listed scalar is five times as wide as another. Five parts make seven types."""
+    too_hard(lambda types: len(types) == 7)
+    match = "(G_UNMERGE_VALUES GIVariadic<5, 8>:$parts, GIScalar:$x), (G_MERGE_VALUES $d, $parts)"
+    result = verify(match, "(GIReplaceReg $d, $x)")
+    assert result.verdict == "proved" and result.widths is None
+
+
+def test_a_large_type_that_had_little_time_does_not_rule_out_the_others(verify, too_hard):
+    """Sixteen lanes of s1 get a tenth of the time, and are smaller than all that come later."""
+    too_hard(lambda types: any(type.lanes == 16 for type in types))
+    match = "(G_EXTRACT_VECTOR_ELT $e, $v, (i64 0)), (G_INSERT_VECTOR_ELT $d, $v, $e, (i64 0))"
+    result = verify(match, "(GIReplaceReg $d, $v)")
+    assert (result.verdict, result.widths.most_lanes) == ("proved", 8)
+    assert {types[0][1].lanes for types in result.undecided} == {16}
 
 
 def test_only_the_given_widths_are_tried(verify):

@@ -29,6 +29,7 @@ from gicomb.rules.rule import Alternative, Rule
 from gicomb.smt.machine import Unsupported
 from gicomb.smt.opcodes import SEMANTICS
 from gicomb.target.instructions import Instruction
+from tests.prove.test_command import HEADER
 from tests.support.matchers import PREAMBLE
 
 LIBRARY = Path(__file__).parents[2] / "examples/library/Library.td"
@@ -210,6 +211,18 @@ def test_an_impossible_alternative_is_decided_by_its_checks(tmp_path, verdict):
     assert verdict(wrong, wrong.checks).verdict == "vacuous"
     for _, _, instead in each_check([wrong], c.TypeIs):
         assert verdict(wrong, instead()).verdict == "refuted"
+
+
+def test_a_freeze_may_choose_afresh_only_under_the_guard_on_its_block(tmp_path):
+    (tmp_path / "rule.td").write_text(f"""{HEADER}
+        def r : GICombineRule<(defs root:$d),
+          (match (G_FREEZE i8:$d, (G_FREEZE $x):$f), (GIHasOneUse $f)), (apply (G_FREEZE $d, $x))>;
+        """)
+    (rule,) = chosen_rules(open_rules(tmp_path / "rule.td"), ["r"])
+    lowered = without_source(lower(rule)[0])
+    guards = tuple(guard for guard in lowered.guards if not isinstance(guard, c.SameBlock))
+    claims = map(read_claims, (lowered, lowered._replace(guards=guards)))
+    assert [decide(each, Settings()).verdict for each in claims] == ["proved", "refuted"]
 
 
 def test_the_root_is_the_opcode_of_the_tree(book, candidates):

@@ -50,9 +50,9 @@ def all_assignments(claim: Claim, palettes: Sequence[Palette]) -> tuple[list[Typ
     found = {tuple(types.values()): types for types in assignments(claim, usual)}
     count = len(found)
     for palette in others:
-        for types in assignments(claim, palette):
-            if all(types[variable].bits in widths for variable in minor):
-                found.setdefault(tuple(types.values()), types)
+        fewer = [type for type in palette if type.bits in widths]
+        for types in assignments(claim, palette, dict.fromkeys(minor, fewer)):
+            found.setdefault(tuple(types.values()), types)
     listed = list(found.values())
     return listed[:count], listed[count:]
 
@@ -68,13 +68,19 @@ def conditions_and_amounts(claim: Claim) -> set[Operand]:
     return minor - shifted
 
 
-def assignments(claim: Claim, types: Sequence[LLT]) -> list[Types]:
-    """Lists the assignments at which the match is valid and passes its checks, smallest first."""
+def assignments(
+    claim: Claim, types: Sequence[LLT], own: Mapping[Operand, Sequence[LLT]] | None = None
+) -> list[Types]:
+    """Lists the assignments at which the match is valid and passes its checks, smallest first.
+
+    Each class takes each of the types, or each of its `own` if it has some.
+    """
     classes = type_classes(claim)
     order, requirements = list(dict.fromkeys(classes.values())), _requirements(claim, classes)
+    options = {**dict.fromkeys(order, types), **(own or {})}
     found: list[Types] = []
     try:
-        for chosen in valid_types(requirements, dict.fromkeys(order, types), _MOST_STEPS):
+        for chosen in valid_types(requirements, options, _MOST_STEPS):
             each = completed(claim, classes, chosen)
             if all(relation.holds(a, b, n) for relation, a, b, n, _ in _to_suit(claim, each)):
                 found.append(each)

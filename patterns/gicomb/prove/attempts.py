@@ -32,8 +32,9 @@ class Attempts:
         self.flags = ClaimFlags(claim, inherit_flags)
         self.covers = Covers(claim)
         self.known: dict[Hashable, Proof | None] = {}
-        self.too_hard: list[Types] = []
-        """The assignments at which a query timed out. None that is at least as large is tried."""
+        self.too_hard: list[tuple[Types, float]] = []
+        """The assignments at which a query timed out, each with the seconds that it had. None that
+        is at least as large is tried, unless it gets more time."""
         self.has_floats = any(node.row.has_floats for node in claim.nodes)
         self.rereads = rereads(claim)
 
@@ -78,13 +79,13 @@ class Attempts:
         return not is_shared and not proof.compares
 
     def _unless_too_hard(self, types: Types, timeout: float, tidy: bool) -> Proof | Failure:
-        for hard in self.too_hard:
-            if all(types[variable].size >= type.size for variable, type in hard.items()):
+        for hard, had in self.too_hard:
+            if had >= timeout and all(types[v].size >= type.size for v, type in hard.items()):
                 raise Timeout
         try:
             return self._attempt(types, timeout, tidy)
         except Timeout:
-            self.too_hard.append(types)
+            self.too_hard.append((types, timeout))
             raise
 
     def _attempt(self, types: Types, timeout: float, tidy: bool) -> Proof | Failure:

@@ -10,7 +10,7 @@ from gicomb.prove.claim import Claim, Types
 from gicomb.prove.counterexample import counterexample
 from gicomb.prove.every_width import EveryWidth
 from gicomb.prove.obligations import Failure
-from gicomb.prove.palettes import Palette, is_large, last_resort, palettes
+from gicomb.prove.palettes import is_large, last_resort, palettes
 from gicomb.prove.verdicts import Assignment, Decision, combine
 from gicomb.smt.machine import Unsupported
 from gicomb.smt.solver import Timeout
@@ -37,19 +37,21 @@ def decide(
     """
     try:
         for is_last_resort in (False, True):
-            decisions = []
+            decisions, has_types = [], False
             for claim in claims:
                 widths = settings.widths
                 tried = [last_resort(claim, widths)] if is_last_resort else palettes(claim, widths)
-                if decision := _Trial(claim, settings, deadline).decide(tried, is_last_resort):
-                    decisions.append(decision)
-                    if decisions[-1].counterexample:
-                        break
+                usual, further = all_assignments(claim, tried)
+                has_types |= bool(usual or further)
+                trial = _Trial(claim, settings, deadline)
+                decisions.append(trial.decide(usual, further, is_last_resort))
+                if decisions[-1].counterexample:
+                    break
             if any(decision.verdict != "vacuous" for decision in decisions):
-                break
+                return combine(decisions)
     except Unsupported as error:
         return Decision("unsupported", str(error))
-    return combine(decisions) if decisions else None
+    return combine(decisions) if has_types else None
 
 
 class _Trial:
@@ -61,17 +63,16 @@ class _Trial:
         """The assignments with very large types that the rule does not call for. They get less
         time, and the rule is still proved at the others if one of them stays undecided."""
 
-    def decide(self, tried: Sequence[Palette], is_last_resort: bool) -> Decision | None:
-        everything, further = all_assignments(self.claim, tried)
-        everything += further
+    def decide(self, usual: list[Types], further: list[Types], is_last_resort: bool) -> Decision:
+        everything = usual + further
         keys = (tuple(types.values()) for types in further)
         self.optional = {key for key in keys if any(map(is_large, key))}
         decision = self._at_listed(everything)
         if self.settings.widths or self.attempts.has_floats:
-            decision = decision._replace(widths=None)
-        elif decision.verdict in ("proved", "timeout", "vacuous"):
-            decision = self._at_every_width(everything, decision, is_last_resort)
-        return decision if everything or decision.verdict != "vacuous" else None
+            return decision._replace(widths=None)
+        if decision.verdict in ("proved", "timeout", "vacuous"):
+            return self._at_every_width(everything, decision, is_last_resort)
+        return decision
 
     def _at_every_width(self, listed: list[Types], decision: Decision, is_last: bool) -> Decision:
         """Adds what holds at other widths. A failure there is shown as at a listed type."""
@@ -81,6 +82,7 @@ class _Trial:
             if decision.verdict not in ("proved", "timeout"):
                 return decision
         covered, wrong = search.decide()
+        self.attempts.too_hard.clear()  # A fault can be easy to find where a proof is hard.
         if wrong and (found := self._decide([wrong])).verdict not in ("proved", "vacuous"):
             decision = combine([found, decision])
         return decision._replace(widths=covered)

@@ -111,6 +111,8 @@ class Claim(NamedTuple):
     """Whether the rule is only for some subtargets."""
     unmodelled: tuple[str, ...]
     """Descriptions of what narrows the match but is left out of the claim."""
+    in_root_block: frozenset[Path]
+    """The matched instructions that a guard requires to be in the root's block."""
 
     @property
     def root(self) -> Node:
@@ -151,15 +153,20 @@ class Claim(NamedTuple):
     @property
     def shared(self) -> list[Node]:
         """The matched instructions that run once for both sides: each freeze whose result other
-        code may see, each def whose known bits are asked for, and all that these come from."""
+        code may see, each def whose known bits are asked for, and all that these come from.
+
+        A freeze that only the root sees counts too if it may be in another block. It may then be
+        outside a loop, and what it chose lasts for all the rounds.
+        """
         one_use = self.used_once
         hidden: set[Variable] = set(self.root.inputs)
         seen = self.analysed
         for node in reversed(self.matched[:-1]):
-            if all(variable in one_use and variable in hidden for variable in node.defs):
-                hidden.update(node.inputs)
-            elif node.opcode == "G_FREEZE":
+            is_hidden = all(variable in one_use and variable in hidden for variable in node.defs)
+            if node.opcode == "G_FREEZE" and not (is_hidden and node.path in self.in_root_block):
                 seen.update(node.defs)
+            elif is_hidden:
+                hidden.update(node.inputs)
         return self.feeding(seen)
 
     def feeding(self, variables: Iterable[Variable]) -> list[Node]:

@@ -13,6 +13,7 @@ from gicomb.mir.floats import nearest
 from gicomb.prove.cases import few_values
 from gicomb.prove.claim import TYPED_KINDS, Claim, Node, Types, Use, Variable
 from gicomb.prove.flags import ClaimFlags
+from gicomb.prove.palettes import LONG_VECTOR
 from gicomb.prove.undefined import any_one_of, each_read_its_own
 from gicomb.rules.builtins import Asks, Builtin, Reads
 from gicomb.rules.integers import fits
@@ -21,7 +22,7 @@ from gicomb.smt import terms
 from gicomb.smt.builtins import CONDITIONS, OPERATORS, RESIZING
 from gicomb.smt.machine import Lane, Machine, Unsupported, Value, constant, unknown
 from gicomb.smt.opcodes import PREDICATE_BITS, Outcome, execute, predicate, refines
-from gicomb.smt.solver import variables_in
+from gicomb.smt.solver import Timeout, variables_in
 from gicomb.smt.terms import (
     FALSE,
     TRUE,
@@ -42,7 +43,8 @@ from gicomb.target.instructions import CONSTANT_OPCODES, SlotKind
 _PREDICATES = (SlotKind.INT_PREDICATE, SlotKind.FLOAT_PREDICATE)
 _SHUFFLE = "G_SHUFFLE_VECTOR"
 _MOST_UNDEFS = 256
-"""The most undefined choices in one value. An instruction that reads a value twice doubles them."""
+"""The most undefined choices in one value, for each lane of the longest vector. An instruction
+that reads a value twice doubles them, and a shuffle multiplies them by its length."""
 _MOST_UNDEFINED_BITS = 6
 """Known bits are stated of each value that a register may show, if so many bits choose it."""
 
@@ -69,6 +71,7 @@ class Encoding:
         None, the target may also leave the high bits of a comparison undefined.
         """
         self.claim, self.types, self.flags = claim, types, flags
+        self.lanes = max(type.lanes or 1 for type in types.values())
         known = dict.fromkeys(BIT_0_FACTS if undefined is None else (), False)
         # Other instructions need never flush a denormal, so a rule on them may ignore flushing.
         if not any(node.opcode == "G_FCANONICALIZE" for node in claim.nodes):
@@ -212,7 +215,9 @@ class Encoding:
         if node.opcode == _SHUFFLE:  # A mask of the wrong length is reported elsewhere.
             operands[-1] = (operands[-1] + (-1,) * types[0].lanes)[: types[0].lanes]
         outcome = execute(machine, node.opcode, types, operands, self.flags.of(node))
-        if len(outcome.values[0].undefs) > _MOST_UNDEFS:
+        if len(outcome.values[0].undefs) > _MOST_UNDEFS * self.lanes:
+            if self.lanes > LONG_VECTOR:  # The rule may still be decided at the other types.
+                raise Timeout
             raise Unsupported(f"it has more than {_MOST_UNDEFS} uses of undefined lanes")
         values.update(zip(node.defs, outcome.values, strict=True))
         return outcome

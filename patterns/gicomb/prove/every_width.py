@@ -16,7 +16,7 @@ from gicomb.prove.attempts import Attempts
 from gicomb.prove.claim import Claim, Types
 from gicomb.prove.obligations import Failure
 from gicomb.prove.regions import EVERY_WIDTH, Region, Table, free, members, tables
-from gicomb.prove.verdicts import Widths
+from gicomb.prove.verdicts import ANY_WIDTHS, Widths
 from gicomb.smt.solver import Timeout
 from gicomb.smt.terms import Size
 from gicomb.smt.widths import NeedsWidth, Width
@@ -75,6 +75,8 @@ class EveryWidth:
         """The names again, with those of inputs first, and of conditions and amounts last."""
         self.too_hard = ""
         """The width that is tried one by one, once a query has run out of time."""
+        if not self.names:  # Each case is one assignment, and only the unlisted ones are left.
+            self.cases = [case for case in self.cases if case.region.narrowest() not in listed]
         self.end = 0.0
         """The processor time at which the present step gives up."""
 
@@ -95,13 +97,13 @@ class EveryWidth:
 
     def _cover(self) -> Widths | None:
         """The cases with the fewest lanes set the ranges. The others must hold in all of them."""
-        if not self.names:
-            return Widths({})
+        if not self.cases:
+            return ANY_WIDTHS
         groups = [(n, list(group)) for n, group in groupby(self.cases, lambda case: case.lanes)]
         start = time.process_time()
         self.end = start + self.timeout * _FOR_ALL_WIDTHS
         ranges = self._proved(groups[0][1], dict.fromkeys(self.names, EVERY_WIDTH))
-        if not all(ranges.values()):
+        if ranges is None:
             return None
         now = time.process_time()
         self.end = now + max(now - start, self.timeout * _FOR_LONGER_VECTORS)
@@ -110,8 +112,10 @@ class EveryWidth:
                 return Widths(ranges, most_lanes=done)
         return Widths(ranges)
 
-    def _proved(self, cases: list[_Case], ranges: _Ranges, is_split: bool = False) -> _Ranges:
-        """Gives a part of the ranges in which all of the cases hold. Raises `_Wrong`.
+    def _proved(
+        self, cases: list[_Case], ranges: _Ranges, is_split: bool = False
+    ) -> _Ranges | None:
+        """Gives a part of the ranges in which all of the cases hold, if any. Raises `_Wrong`.
 
         With `is_split`, one width has a single value already, and a timeout ends the search.
         """
@@ -132,10 +136,12 @@ class EveryWidth:
                 suspects = [] if is_split or self.too_hard else varying
                 self.too_hard = self.too_hard or next(iter(suspects), "")
             if not suspects:
-                return dict.fromkeys(ranges, range(0))
+                return None
             hard.setdefault(suspects[0], []).append(case)
         for name, group in hard.items():
-            ranges = ranges | {name: self._one_by_one(group, ranges, name)}
+            if not (widths := self._one_by_one(group, ranges, name)):
+                return None
+            ranges = ranges | {name: widths}
         return ranges
 
     def _one_by_one(self, cases: list[_Case], ranges: _Ranges, name: str) -> range:

@@ -12,10 +12,10 @@ from gicomb.smt.machine import Unsupported
 from gicomb.target.llt import LLT
 from gicomb.target.rows import Role
 
-WIDEST = 1024
+WIDEST, LONG_VECTOR = 1024, 8
 USUAL_POINTER = LLT(64, address_space=0)
 
-_LANES, _LONG_VECTOR, _MOST_LANES = 4, 8, 64
+_LANES, _MOST_LANES = 4, 256
 _USUAL_SIZE, _VERY_WIDE = 128, 256
 _USUAL_WIDTHS = (1, 8, 16, 32, 64, 128)
 # AArch64 and x86-64 have all of these pointers, so one file can hold every counterexample.
@@ -61,7 +61,7 @@ class Palette(NamedTuple):
 _PALETTES = (
     Palette(),
     Palette(widths=(1, 3, 8, 24, 64, _VERY_WIDE), lanes=()),
-    Palette(widths=(1, 8, 16, 24, 32, 64), lanes=(3, _LANES, _LONG_VECTOR), wide_lanes=True),
+    Palette(widths=(1, 8, 16, 24, 32, 64), lanes=(3, _LANES, LONG_VECTOR), wide_lanes=True),
     Palette(widths=(1, 8, 64), lanes=(16,)),
     Palette(widths=(1, 8, 32, 64, 128), lanes=(), pointers=_POINTERS),
 )
@@ -72,7 +72,7 @@ the combinations of all the types would be too many."""
 def palettes(claim: Claim, widths: Sequence[int] | None) -> list[Palette]:
     """Returns the palettes to try, with `widths` in place of their own if given."""
     wider = _beyond(claim, Role.AMOUNT, _VERY_WIDE, WIDEST)
-    longer = _beyond(claim, Role.LANE, _LONG_VECTOR, _MOST_LANES)
+    longer = _beyond(claim, Role.LANE, LONG_VECTOR, _MOST_LANES)
     own = [Palette([8, 64, *wider], ())] if wider else []
     own += [Palette([8, 64], [*longer], wide_lanes=True)] if longer else []
     return [palette._replace(widths=widths or palette.widths) for palette in (*_PALETTES, *own)]
@@ -80,7 +80,7 @@ def palettes(claim: Claim, widths: Sequence[int] | None) -> list[Palette]:
 
 def is_large(type: LLT) -> bool:
     """Whether a type is past what a solver can be counted on to decide."""
-    return type.size > _USUAL_SIZE or type.lanes > _LONG_VECTOR
+    return type.size > _USUAL_SIZE or type.lanes > LONG_VECTOR
 
 
 def last_resort(claim: Claim, widths: Sequence[int] | None) -> Palette:
@@ -110,7 +110,7 @@ def unusual_pointers(types: Iterable[LLT]) -> list[LLT]:
 def pack_lengths(claim: Claim) -> set[int]:
     """Returns the lengths of the long vectors that a pack of the claim should be able to fill."""
     reached = _holding(claim, Role.LANE, _LANES, _MOST_LANES)
-    return {_LONG_VECTOR, *reached, *_beyond(claim, Role.LANE, _LONG_VECTOR, _MOST_LANES)}
+    return {LONG_VECTOR, *reached, *_beyond(claim, Role.LANE, LONG_VECTOR, _MOST_LANES)}
 
 
 def _named(claim: Claim) -> list[LLT]:

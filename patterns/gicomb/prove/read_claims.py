@@ -147,6 +147,7 @@ class _Reader:
             or any(isinstance(guard, c.UserPredicate) for guard in lowered.guards),
             lowered.has_predicates,
             tuple(self.unmodelled),
+            frozenset(each.instruction for each in lowered.guards if isinstance(each, c.SameBlock)),
         )
         uses = Counter(variable for node in matched for variable in node.inputs)
         for variable in claim.used_once:

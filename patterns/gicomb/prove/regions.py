@@ -126,6 +126,9 @@ class Region(NamedTuple):
             for variable, type in self.shape.items()
         }
 
+    def narrowest(self) -> Types:
+        return self.at({name: members(widths)[0] for name, widths in self.widths.items()})
+
     def sizes(self, breaking: tuple[Table, ...] | None = None) -> dict[str, Size]:
         """Gives each width as an `int` if it has one value, and else as a `Width`.
 

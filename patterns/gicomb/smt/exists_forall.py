@@ -50,6 +50,8 @@ def search(
     # Each round rules out the inputs that one more way of choosing would answer.
     tried = [fails_with(_mirrored(choices, hints))]
     tried += [fails_with([number(n, choice.size()) for choice in choices]) for n in (0, -1)]
+    if spread := _spread(choices, hints):
+        tried.append(fails_with(spread))
     for _ in range(_MOST_ROUNDS):
         if (model := solve(premise, *tried)) is None:
             return None
@@ -77,6 +79,19 @@ def _mirrored(choices: Sequence[Bits], hints: Sequence[Bits]) -> list[Bits]:
     for hint in reversed(hints):
         left.setdefault(hint.size(), []).append(hint)
     return [(left.get(c.size()) or [number(0, c.size())]).pop() for c in choices]
+
+
+def _spread(choices: Sequence[Bits], hints: Sequence[Bits]) -> list[Bits] | None:
+    """Cuts the choices into equal runs, one for each variable among the hints, if they allow that.
+
+    Each lane of a shuffle chooses all the lanes of its undefined operands, and keeps one of them.
+    """
+    unknowns = {h.get_id(): h for h in hints if z3.is_app_of(h, z3.Z3_OP_UNINTERPRETED)}
+    if not 1 < len(unknowns) < len(choices) or len(choices) % len(unknowns):
+        return None
+    run = len(choices) // len(unknowns)
+    terms = (hint for hint in unknowns.values() for _ in range(run))
+    return [resize(term, choice.size()) for term, choice in zip(terms, choices, strict=True)]
 
 
 def _likely(choice: Bits, hints: Sequence[Bits], model: Model) -> Iterator[tuple[Bits, Bits]]:

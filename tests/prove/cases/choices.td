@@ -129,3 +129,15 @@ def splat_compressed_by_undef : GICombineRule<(defs root:$d),
 def compressed_by_masked_undef : GICombineRule<(defs root:$d),
   (match (G_AND v2i1:$m, (G_IMPLICIT_DEF), 0), (G_VECTOR_COMPRESS v2i8:$d, $v, $m, $rest)),
   (apply (G_IMPLICIT_DEF $d))>;
+
+// expect: proved
+def undef_shuffled_in_sixteen_lanes : GICombineRule<(defs root:$d),
+  (match (G_SHUFFLE_VECTOR v16i8:$d, (v16i8 (G_IMPLICIT_DEF)), (G_IMPLICIT_DEF), $mask)),
+  (apply (G_IMPLICIT_DEF $d))>;
+
+// The division need not have run, so $y may be 0.
+// expect: unsupported G_PHI has no model
+def division_behind_a_phi : GICombineRule<(defs root:$d),
+  (match (G_UDIV $q, $a, i32:$y), (G_PHI $p, $q, $from, $other, $elsewhere),
+         (G_AND $d, (G_AND $p, 0), $y)),
+  (apply (G_UDIV $d, 0, $y))>;

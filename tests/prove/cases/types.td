@@ -120,6 +120,21 @@ def lane_held_past_the_usual : GICombineRule<(defs root:$d),
   (match (G_EXTRACT_VECTOR_ELT $d, $v, GIConstant:$i), (GIUgt $i, 3)),
   (apply (G_IMPLICIT_DEF $d))>;
 
+// expect: refuted value
+def lane_of_the_longest_vectors : GICombineRule<(defs root:$d),
+  (match (G_EXTRACT_VECTOR_ELT i8:$d, $v, 100)),
+  (apply (G_CONSTANT $d, 0))>;
+
+// expect: refuted value
+def index_masked_for_64_lanes : GICombineRule<(defs root:$d),
+  (match (G_EXTRACT_VECTOR_ELT i8:$d, $v, i64:$i)),
+  (apply (G_EXTRACT_VECTOR_ELT $d, $v, (G_AND $i, 63)))>;
+
+// expect: proved at s24
+def five_free_types : GICombineRule<(defs root:$d),
+  (match (G_SHL $d, (G_SHL (G_SHL (G_SHL 0, $a), $b), $c), $e)),
+  (apply (G_CONSTANT $d, 0))>;
+
 // expect: refuted value at s256
 def shift_past_the_usual : GICombineRule<(defs root:$d),
   (match (G_SHL $d, $x, 128)),
