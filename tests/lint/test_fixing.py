@@ -110,6 +110,44 @@ def test_a_targets_instruction_is_not_commuted(write, command):
     tree = gicomb.dump("r.td", "tree")
     write("r.td", text.replace("$a))>;", "$a))>, GICommutative;"))
     assert gicomb.dump("r.td", "tree") == tree
+    for found in gicomb.compile("r.td").warnings, gicomb.check("r.td").diagnostics:
+        told = sorted((d.code, d.span.text) for d in found)
+        assert told == [("not-commuted", "V_ADD_U32_e32"), ("not-commuted", "V_SUB_U32_e32")]
+
+
+@pytest.mark.parametrize(
+    ("match", "orders", "is_told"),
+    [
+        ("(G_TOY_AVG $d, (G_ABS $x), $y)", 2, False),
+        ("(G_TOY_CMP $d, (G_ABS $x), $y)", 1, True),
+        ("(ADDrr $d, (G_ABS $x), $y)", 1, True),
+        ("(G_OR $d, (ADDrr $x, $y), $z)", 2, True),
+        ("(ADDrr $d, $x, $x)", 1, False),
+        ("(G_ABS $t, $x), (either $d, $t, $y)", 2, False),
+        ("(either_nested $d, $x)", 2, False),
+        ("(one_way $d, $x)", 2, True),
+    ],
+)
+def test_an_order_is_matched_or_its_author_is_told(write, match, orders, is_told):
+    text = f"""{HEAD}{INCLUDE}
+        let Namespace = "Toy", isCommutable = 1, OutOperandList = (outs type0:$d) in {{
+          def ADDrr : Instruction {{ let InOperandList = (ins unknown:$a, unknown:$b); }}
+          def G_TOY_AVG : GenericInstruction {{ let InOperandList = (ins type0:$a, type0:$b); }}
+          def G_TOY_CMP : GenericInstruction {{ let InOperandList = (ins type0:$a, type1:$b); }}
+        }}
+        def either : GICombinePatFrag<(outs root:$d), (ins $a, $b),
+          [(pattern (ADDrr $d, $a, $b)), (pattern (ADDrr $d, $b, $a))]>;
+        def either_nested : GICombinePatFrag<(outs root:$d), (ins $a),
+          [(pattern (ADDrr $d, $a, (G_ABS $b))), (pattern (ADDrr $d, (G_ABS $b), $a))]>;
+        def one_way : GICombinePatFrag<(outs root:$d), (ins $a),
+          [(pattern (ADDrr $d, $a, 0)), (pattern (ADDrr $d, $a, 1))]>;
+        def r : GICombineRule<(defs root:$d), (match {match}), (apply [{{ go(); }}])>,
+          GICommutative;
+        def C : GICombiner<"C", [r]>;"""
+    assert gicomb.dump(write("r.td", text), "tree").count("rule 0") == orders
+    assert {d.code for d in gicomb.compile("r.td").warnings} == (
+        {"not-commuted"} if is_told else set()
+    )
 
 
 @pytest.mark.parametrize(

@@ -59,6 +59,7 @@ def expand(rule: Rule, reporter: Reporter) -> list[Alternative]:
             return []
     if rule.commutative and alternatives:
         _check_size(rule, sum(2 ** len(commutable(a)) for a in alternatives), reporter)
+        _report_uncommuted(alternatives, reporter)
     return alternatives
 
 
@@ -72,6 +73,23 @@ def _check_size(rule: Rule, alternatives: int, reporter: Reporter) -> None:
 def commutable(alternative: Alternative) -> list[CodeGenInstructionPattern]:
     """Returns the matched instructions whose first two sources can be exchanged."""
     return [p for p in alternative.instructions if p.instruction.commutable]
+
+
+def _report_uncommuted(alternatives: list[Alternative], reporter: Reporter) -> None:
+    """Warns of each instruction that seems to commute, but of which only one order is matched."""
+    orders = {
+        (p.instruction, *(o.name if o.name_span else o.value for o in sources)): p
+        for alternative in alternatives
+        for p in alternative.instructions
+        if p.instruction.marked_commutable and not p.instruction.commutable
+        if len(sources := p.operands[len(p.defs) :][:2]) == 2
+    }
+    for (instruction, first, second), pattern in orders.items():
+        if (instruction, second, first) not in orders:
+            message = f"GICommutative does not exchange the operands of '{pattern.operator}'"
+            note = Note("it is marked as commutable, but that may need another opcode or operand")
+            help = "if the other order is right too, write both as the alternatives of a PatFrag"
+            reporter.warning("not-commuted", message, pattern.operator_span, note, help=help)
 
 
 def _alternative(rule: Rule, inlined: list[_Inlined], reporter: Reporter) -> Alternative:

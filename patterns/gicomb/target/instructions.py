@@ -58,6 +58,8 @@ class Instruction:
     """The enumerator in `Intrinsic::`. Its operand stands between the defs and the uses."""
     commutable: bool = False
     """Whether exchanging the first two uses, and changing nothing else, keeps the result."""
+    marked_commutable: bool = False
+    """Whether its record says that it commutes, which may take more than such an exchange."""
     accesses_memory: bool = False
     convergent: bool = False
     checked: bool = True
@@ -147,6 +149,9 @@ def read_instruction(record: Record) -> Instruction:
         last = (defs if variadic_defs else uses)[-1:]
         repeats = checked and last and last[0].type_index is not None
         extra = last[0] if repeats else Slot("more", SlotKind.ANY)
+    # On a machine instruction, the flag only says that `commuteInstruction` may succeed. That may
+    # exchange other operands, or change the opcode, a predicate or a modifier too.
+    is_marked, is_generic = is_set(record, "isCommutable"), record.is_a("GenericInstruction")
     return Instruction(
         record,
         name,
@@ -156,9 +161,8 @@ def read_instruction(record: Record) -> Instruction:
         uses,
         extra,
         variadic_defs,
-        # On a target's own instruction, the flag only says that `commuteInstruction` may succeed.
-        # That may exchange other operands, or change the opcode, a predicate or a modifier too.
-        commutable=checked and is_set(record, "isCommutable") and first_two_are_alike(uses),
+        commutable=is_marked and is_generic and first_two_are_alike(uses),
+        marked_commutable=is_marked,
         accesses_memory=is_set(record, "mayLoad") or is_set(record, "mayStore"),
         convergent=is_set(record, "isConvergent"),
         checked=checked,

@@ -53,6 +53,7 @@ def read_intrinsic(record: Record) -> Instruction:
         tuple(slots[len(results) :]),
         intrinsic=record.name.removeprefix("int_"),
         commutable="Commutative" in names and first_two_are_alike(slots[len(results) :]),
+        marked_commutable="Commutative" in names,
         accesses_memory=has_effects,
         convergent="IntrConvergent" in names,
     )

@@ -43,7 +43,7 @@ _ENTRY = Entry(
 Patterns match operands in the order written. No rule in the same list matches the other
 orders. Orders with a constant on the left do not count, since LLVM moves constants to
 the right; nor do rules whose C++ has an instruction, which may try both orders itself.
-A target's own instructions are never commuted: their `isCommutable` may mean "with
+A target's machine instructions are never commuted: their `isCommutable` may mean "with
 another opcode".
 
 The fix derives the rule from `GICommutative` and includes `gicomb/Extensions.td`.
