@@ -167,6 +167,30 @@ def test_a_file_that_is_being_written_is_left_alone(tmp_path):
     assert folder([path]) == {"a": OLD + EDIT}
 
 
+@pytest.mark.parametrize(("mode", "later"), [("rb", b""), ("ab", EDIT)])
+def test_a_linked_file_is_fixed_while_it_is_open_elsewhere(tmp_path, mode, later):
+    (path := tmp_path / "a").write_bytes(OLD)
+    os.link(path, tmp_path / "b")
+    with path.open(mode) as stream:
+        fix([path])
+        if later:
+            stream.write(later)
+    assert folder([path]) == {"a": NEW + later, "b": NEW + later}
+
+
+def test_a_file_system_that_denies_leases_and_cannot_swap(tmp_path, monkeypatch):
+    """That is how NFS behaves."""
+
+    def deny(*_):
+        raise BlockingIOError(errno.EAGAIN, "Resource temporarily unavailable")
+
+    monkeypatch.setattr(pytest.importorskip("fcntl"), "fcntl", deny)
+    monkeypatch.setattr(rewrite, "exchange", lambda *_: False)
+    (path := tmp_path / "a").write_bytes(OLD)
+    fix([path])
+    assert folder([path]) == {"a": NEW}
+
+
 @pytest.mark.parametrize(
     ("name", "edit"),
     [("b.td", SLIP.replace("go", "on")), ("b.td", SLIP.replace("\n", "\r\n")), ("c.td", "// c")],

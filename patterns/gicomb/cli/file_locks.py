@@ -5,13 +5,10 @@ import errno
 import os
 import signal
 import sys
-import time
 
 _WORKING_FOLDER, _EXCHANGE = -100, 2
 """Linux's `AT_FDCWD`, and its `RENAME_EXCHANGE`, which has the value of macOS's `RENAME_SWAP`."""
 _UNSUPPORTED = (errno.EINVAL, errno.ENOSYS, errno.ENOTSUP, errno.EXDEV, errno.EBUSY, errno.EPERM)
-_TRIES, _PAUSE = 25, 0.02
-"""A file that another program has open is asked for this often, this many seconds apart."""
 
 
 def exchange(one: str, other: str) -> bool:
@@ -33,30 +30,23 @@ class Lease:
     """Makes any program that opens a file for writing wait, until the descriptor is closed.
 
     Only Linux has leases, and it grants them only to the file's owner. Elsewhere this does nothing.
-    Raises `OSError` if another program keeps the file open.
     """
 
     def __init__(self, descriptor: int, *, is_writing: bool) -> None:
         self._descriptor, self._is_held = descriptor, False
+        self.was_denied = False
+        """On a local disk, this means that the file is open elsewhere. NFS denies most leases."""
         if sys.platform == "linux":
+            import fcntl
+
+            kind = fcntl.F_WRLCK if is_writing else fcntl.F_RDLCK
             try:
-                import fcntl
-            except ImportError:
-                return
-            for _ in range(_TRIES):
-                try:
-                    # The holder is told of a waiting program by a signal, by default a fatal one.
-                    fcntl.fcntl(descriptor, fcntl.F_SETSIG, signal.SIGURG)
-                    kind = fcntl.F_WRLCK if is_writing else fcntl.F_RDLCK
-                    fcntl.fcntl(descriptor, fcntl.F_SETLEASE, kind)
-                except BlockingIOError:
-                    time.sleep(_PAUSE)
-                except OSError:
-                    return
-                else:
-                    self._is_held = True
-                    return
-            raise OSError(0, "another program has it open")
+                # The holder is told of a waiting program by a signal, by default a fatal one.
+                fcntl.fcntl(descriptor, fcntl.F_SETSIG, signal.SIGURG)
+                fcntl.fcntl(descriptor, fcntl.F_SETLEASE, kind)
+                self._is_held = True
+            except OSError as error:
+                self.was_denied = isinstance(error, BlockingIOError)
 
     @property
     def has_waiting_writer(self) -> bool:

@@ -121,6 +121,9 @@ class _File:
             self._expect(new)
         elif not self._is_at(self._spare) or self._content() != old or _read(path) != new:
             raise OSError(0, CHANGED)
+        elif self._lease.was_denied:
+            # What that program writes would go to the file that was swapped out, and be lost.
+            raise OSError(0, "another program has it open")
         if self._lease.has_waiting_writer:
             raise OSError(0, CHANGED)
 
