@@ -63,6 +63,46 @@ async def test_rename_refuses(editor, text, others, reason):
         await editor.open(text).ask("rename", new_name="z")
 
 
+OWN_X = rule("(G_ABS $d, $x‸)", "(COPY $d, $x)", name="own")
+OTHER_X = rule("(G_CTLZ $d, $x)", "[{ f(${x}); }]", name="other")
+SHARED = "class K<dag m> : GICombineRule<(defs root:$d), m, (apply (COPY $d, $x))>;\n"
+USER = "def own : K<(match (G_ABS $d, $x‸))>;\n"
+NAMED = 'class N<dag m> : GICombineRule<(defs root:$d), m, (apply "f_" # NAME # "();")>;\n'
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        (f"#ifndef X\n{OWN_X}#else\n{OTHER_X.replace('other', 'own')}#endif\n", "hides the 'x'"),
+        (
+            f"{SHARED}{USER}#ifdef X\ndef b : K<(match (G_CTLZ $d, $x))>;\n#endif\n",
+            "may or may not",
+        ),
+        (f"{OWN_X}#ifdef X\n{SHARED}#endif\n", "hides the 'x'"),
+        (NAMED + "def a‸ : N<(match (G_ABS $d))>;\n", r"C\+\+ would change"),
+        (FIRST.replace(", 0)", ")") + SECOND + BY_NAME, "'b' would be numbered before 'a'"),
+    ],
+    ids=["other version", "same class", "hidden class", "faulty with NAME", "faulty and sorted"],
+)
+async def test_rename_refuses_for_text_that_is_not_lowered(editor, text, reason):
+    with pytest.raises(JsonRpcException, match=reason):
+        await editor.open(text).ask("rename", new_name="z")
+
+
+async def test_a_hidden_rule_with_an_operand_of_that_name_stops_no_rename(editor):
+    hidden = f"#ifdef X\n{OTHER_X}#endif\n"
+    buffer = editor.open(OWN_X + hidden)
+    renamed = editor.applied(await buffer.ask("rename", new_name="z"))
+    assert renamed == {"rules.td": buffer.text.replace("$x)", "$z)", 2)}
+
+
+async def test_a_rule_of_a_written_list_may_be_renamed_past_another(editor):
+    second = rule("(G_ABS $d, $d2)", "[{ g(); }]", name="b")
+    buffer = editor.open(FIRST + second + 'def C : GICombiner<"C", [a, b]>;\n')
+    renamed = editor.applied(await buffer.ask("rename", new_name="z"))
+    assert renamed == {"rules.td": buffer.text.replace("def a ", "def z ").replace("[a,", "[z,")}
+
+
 async def test_rename_is_made_where_the_order_stays(editor):
     buffer = editor.open(FIRST + SECOND + f"#ifdef X\n// a\n{BY_NAME}#endif\n")
     renamed = editor.applied(await buffer.ask("rename", new_name="a1"))

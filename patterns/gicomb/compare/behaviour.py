@@ -46,7 +46,7 @@ class ListBehaviour(NamedTuple):
     cxx_names: tuple[str, ...]
     """A combiner's class and method."""
     rules: list[str]
-    """The rules that have no errors, in the order of their numbers."""
+    """The rules in the order of their numbers. One with errors has its place among them too."""
     tried: dict[str, list[tuple[str, int]]]
     """For each root opcode, the rule and the index of each candidate, as they are tried."""
 
@@ -87,13 +87,14 @@ def behaviour_of(
 
     lists = {}
     for group in _outermost_lists(book):
-        names = [name_of(record) for record in book.listed_rules(group) if is_sound(record)]
+        listed = book.listed_rules(group)
+        names = [name_of(record) for record in listed if is_sound(record)]
         places = {c: (n, i) for n in names for i, c in enumerate(rules[n].candidates)}
         ordered = order_candidates((rules[name].candidates for name in names), order)
         tried = {opcode: [places[c] for c in each] for opcode, each in ordered.items()}
         combiner = book.combiner(group) if group.is_a("GICombiner") else None
         cxx_names = (combiner.class_name, combiner.method_name) if combiner else ()
-        lists[name_of(group)] = ListBehaviour(cxx_names, names, tried)
+        lists[name_of(group)] = ListBehaviour(cxx_names, [*map(name_of, listed)], tried)
     return Behaviour(rules, lists, [d for d in book.diagnostics if d.severity == "error"])
 
 

@@ -4,7 +4,7 @@ Usually its own statement has them all. But a class may write part of a rule, an
 so statements are tied together by the rules and PatFrags that they make.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from gicomb.lsp.mentions import DECLARATIONS, Mention, same_as, section
@@ -29,6 +29,8 @@ class Namespace(NamedTuple):
 
     record: Record
     names: list[Reference]
+    code: list[str]
+    """The text of its C++."""
 
 
 class Operand(NamedTuple):
@@ -55,7 +57,7 @@ def namespaces(records: Iterable[Record]) -> list[Namespace]:
                 continue
         except InputError:
             continue
-        found += [Namespace(record, list(_names(record, values))) for values in parts]
+        found += [_namespace(record, values) for values in parts]
     return found
 
 
@@ -65,21 +67,23 @@ def all_namespaces(view: View) -> list[Namespace]:
     return namespaces(each for name in classes if records for each in records.derived_from(name))
 
 
-def _names(record: Record, values: list[Value]) -> Iterator[Reference]:
-    quiet = Reporter(Diagnostics(), record)
+def _namespace(record: Record, values: list[Value]) -> Namespace:
+    quiet, names, code = Reporter(Diagnostics(), record), list[Reference](), list[str]()
     # Dags can share parts, so a small file can make one that is too large to walk.
     waiting = [(value, record.span) for value in values]
     for _, (value, span) in zip(range(_MOST_VALUES), waiting, strict=False):
         match value:
             case Dag():
-                yield from (Reference(a.name, a.name_span or a.span) for a in value.args if a.name)
+                names += (Reference(a.name, a.name_span or a.span) for a in value.args if a.name)
                 waiting.append((value.operator, value.operator_span))
                 waiting += [(arg.value, arg.span) for arg in value.args]
             case str():
-                yield from read_code(value, span, None, quiet).references
+                names += read_code(value, span, None, quiet).references
+                code.append(str(value))
             case Record() if value.is_a("GITypeOf"):
                 if isinstance(written := read_type(value, span, quiet), TypeOf):
-                    yield Reference(written.operand, written.operand_span)
+                    names.append(Reference(written.operand, written.operand_span))
+    return Namespace(record, names, code)
 
 
 def operand_at(view: View, mention: Mention) -> Operand:

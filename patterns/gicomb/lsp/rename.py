@@ -87,7 +87,7 @@ def _operand(search: Search, mention: Mention, name: str) -> _Plan:
         operand = follow(each, old, starts, spaces)
         if operand.computed:
             raise Refusal(f"the name ${old} is put together at {operand.computed[0]}")
-        for record, names in operand.namespaces:
+        for record, names, _ in operand.namespaces:
             if any(reference.name == name for reference in names):
                 raise Refusal(f"'{record.name}' already has a ${name}")
         for span in (m.span for m in operand.mentions):

@@ -2,7 +2,9 @@
 
 import os
 import re
+from collections.abc import Iterator
 from contextlib import suppress
+from typing import NamedTuple
 
 from gicomb.compare.builds import Build
 from gicomb.compare.conditionals import conditionals
@@ -33,7 +35,11 @@ def require_harmless(
     rehearsal = Rehearsal(paths, search.view.context, roots, search.checkpoint)
     is_operand = isinstance(old, Mention)
     for word in [old.name] if is_operand else [old.name, name]:
-        _require_unhidden(search, rehearsal.builds, inputs, word, is_operand)
+        hidden = list(_hidden_uses(search, rehearsal.builds, inputs, word, is_operand))
+        if hidden and is_operand:
+            hidden = _not_of_other_defs(search, rehearsal.builds, hidden, edits)
+        if hidden:
+            raise Refusal(f"'#ifdef' hides the '{word}' at {hidden[0]}")
     renamed = {old.name: name} if isinstance(old, Symbol) and old.kind == "def" else {}
     for build, before, after in rehearsal.outcomes(edits):
         if difference := next(differences(before, after, renamed), None):
@@ -55,9 +61,9 @@ def _outermost_includers(search: Search, paths: list[str]) -> list[str]:
     return [path for path in chain[len(paths) :] if os.path.basename(path) not in includers]
 
 
-def _require_unhidden(
+def _hidden_uses(
     search: Search, builds: list[Build], inputs: list[View], name: str, is_operand: bool
-) -> None:
+) -> Iterator[Span]:
     """Hidden text is not parsed, so it may use the old name or define the new one."""
     given = {search.texts.real(f.path) for build in builds if build.is_given for f in build.files}
     for file in {search.texts.real(f.path): f for build in builds for f in build.files}.values():
@@ -72,7 +78,31 @@ def _require_unhidden(
             is_use = text.endswith(("$", "${"), 0, at) if is_operand else kind in ("word", "string")
             span = Span(file, at, at + len(name))
             if is_use and kind != "comment" and not any(_is_live(v, span) for v in views):
-                raise Refusal(f"'#ifdef' hides the '{name}' at {span}")
+                yield span
+
+
+def _not_of_other_defs(
+    search: Search, builds: list[Build], hidden: list[Span], edits: list[Edit]
+) -> list[Span]:
+    """Leaves out each hidden `$name` whose `def` has no part in the rename, in any build.
+
+    A hidden `def` that has the name of an edited one is another version of it, and so has a part.
+    """
+    real, edited = search.texts.real, set[str]()
+    owners = {span: set[str]() for span in hidden}
+    for build in builds:
+        view = open_view(build.files[0].path, build.context, search.texts, search.checkpoint)
+        for record, names, _ in all_namespaces(view):
+            if any(
+                start <= edit.span.start < end and real(file.path) == real(edit.span.file.path)
+                for _, (file, start, end) in names
+                for edit in edits
+            ):
+                edited.add(record.name)
+        for span, found in owners.items():
+            if (seen := view.of_path(span.file.path)) and _is_live(seen, span):
+                found.update(record.name for record in seen.records_at(span.start))
+    return [span for span, found in owners.items() if not found or found & edited]
 
 
 def _is_live(view: View, span: Span) -> bool:
@@ -97,17 +127,30 @@ def _require_same_bindings(
     moved = old.span.start + earlier * (len(name) - len(old.name))
     for view, expected in zip(inputs, before, strict=True):
         after = open_view(view.file.path, view.context, texts, search.checkpoint)
-        if _meaning(after, old, moved) != expected:
+        meaning = _meaning(after, old, moved)
+        if meaning.code != expected.code:
+            raise Refusal(f"{_NOT_THE_SAME.format(name)}: their C++ would change")
+        if meaning != expected:
             raise Refusal(f"{_NOT_THE_SAME.format(name)}: another name would be hidden or exposed")
 
 
-def _meaning(view: View, old: Mention | Symbol, offset: int) -> object:
-    """Sums up which mentions are of one name, in a way that a correct rename leaves the same."""
+class _Meaning(NamedTuple):
+    """What a correct rename leaves the same, even in text that has errors."""
+
+    use_count: int
+    shapes: list[list[int]]
+    """For each rule and PatFrag, which of its `$names` are the same."""
+    code: list[list[str]]
+    """The C++ of each rule and PatFrag. It is left out for an operand, whose name is in it."""
+
+
+def _meaning(view: View, old: Mention | Symbol, offset: int) -> _Meaning:
     # A symbol gains or loses uses if its new name hides another, or is hidden by one.
     symbol = None if isinstance(old, Mention) else view.symbol_at(offset)
     use_count = len(view.uses(symbol).spans) if symbol else 0
-    shapes = []
-    for _, references in all_namespaces(view):
+    spaces, shapes = all_namespaces(view), []
+    for space in spaces:
         numbers: dict[str, int] = {}
-        shapes.append([numbers.setdefault(each.name, len(numbers)) for each in references])
-    return use_count, shapes
+        shapes.append([numbers.setdefault(each.name, len(numbers)) for each in space.names])
+    code = [] if isinstance(old, Mention) else [space.code for space in spaces]
+    return _Meaning(use_count, shapes, code)
