@@ -12,6 +12,7 @@ from tests.support.mir import function
 from tests.test_docs import PAGES, ROOT
 
 PRINTS = {
+    "lints.md": "0 fixes in []",
     "python.md": "Impl [",
     "tablegen.md": " def ['add_then_sub']",
     "testing-cxx-rules.md": "G_ADD %a, %b",

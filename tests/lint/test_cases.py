@@ -35,3 +35,8 @@ def test_case(path, select, request):
             text for d in there for text in (d.message, d.help or "", *(n.message for n in d.notes))
         ]
         assert any(words in text for text in said), shown
+
+
+def test_a_rule_that_fires_behind_a_hint_is_not_shadowed_in_the_listed_order():
+    (path,) = (path for path in CASES if path.stem == "shadow-hint")
+    assert gicomb.check(path, order="listed").diagnostics == []
