@@ -9,6 +9,7 @@ PRELUDE = """\
 class Mark; class Base; class Late; def Op;
 defvar Yes = true; defvar No = false;
 class Id<int n> { int V = n; }
+class First<list<int> l> { int V = !head(l); }
 class Text<string s> { string S = s; }
 class Has<string s = "m1"> { int V = !exists<Mark>(s); }
 class Count<string s> { int V = !size(!instances<Mark>()); }
@@ -69,7 +70,9 @@ class TimedProgram:
                 lambda: f"!if(!eq({string()}, {string()}), {inner()}, {inner()})",
                 lambda: f"!if(!exists<Mark>({string()}), {inner()}, {inner()})",
                 lambda: f"!cond(!eq({string()}, {string()}): {inner()}, true: {inner()})",
-                lambda: f"!head([{inner()}, {self.number(depth=2)}])",
+                lambda: f"!head([{inner()}, {inner()}])",
+                lambda: f"!size([{inner()}])",
+                lambda: f"First<[{inner()}, {inner()}]>.V",
                 lambda: f"Id<{inner()}>.V",
                 lambda: f"!add({inner()}, !mul(2, {inner()}))",
                 lambda: f"!head(!foreach(e{depth}, [{string()}, {string()}], {probe}<e{depth}>.V))",
@@ -152,6 +155,7 @@ class TimedProgram:
             f"!getdagarg<string>((Op {a}, {b}), {self.pick(0, 1)})",
             f"!strconcat({a}, {b})",
             f"!toupper({a})",
+            f"!subst({self.pick('s', 'NAME')}, {a}, {b})",
             f"Text<{a}>.S",
         )
 

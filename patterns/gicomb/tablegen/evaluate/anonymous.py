@@ -28,6 +28,8 @@ def instantiate(world: World, node: Instance, scope: Scope) -> Value:
     if INVALID in values.values():
         return INVALID
     if world.unresolved and first_unresolved(items(values.values())):
+        if progress.operation and progress.operation.waiting is not None:
+            progress.operation.waiting.add(node)
         return unresolved(node, scope)
     questions: dict[str, Value] = {}
     if timely != progress.timely:
@@ -43,7 +45,11 @@ def instantiate(world: World, node: Instance, scope: Scope) -> Value:
             world.make_instances(parent.name, time)
     key = parent, *[(name, _key(value, node, scope, time)) for name, value in forms.items()]
     key += tuple([value is None for _, value in node.arguments])
+    is_dropped = _is_dropped(node, scope, layout)
     record = world.by_arguments.get(key)
+    if is_dropped and (record is None or time < record.time):
+        progress.drops += 1
+        return unresolved(node, scope)
     if record is None:
         record = Def(world.anonymous_name(), node, scope, layout, None)
         record.visible_from = site.top.end
@@ -53,6 +59,16 @@ def instantiate(world: World, node: Instance, scope: Scope) -> Value:
         world.instances.append(record)
     record.time = min(record.time, time)
     return record
+
+
+def _is_dropped(node: Instance, scope: Scope, layout: Layout) -> bool:
+    """Whether llvm-tblgen never makes the record of this use, where that could be noticed."""
+    world, progress = scope.world, scope.world.progress
+    if progress.operation is None or world.timed_classes.isdisjoint(layout.ancestors):
+        return False
+    from gicomb.tablegen.evaluate.stages import is_dropped  # Few classes depend on the time.
+
+    return is_dropped(node, progress.operation)
 
 
 def _arguments(

@@ -10,7 +10,12 @@ from gicomb.tablegen.evaluate.world import Scope
 from gicomb.tablegen.syntax.tree import Name, Node, Type
 from gicomb.tablegen.values import INVALID, UNSET, Bits, Dag, Items, Record, Unresolved, Value
 
-UNKNOWN_NAME = Unresolved("NAME")
+
+class Unknown(Unresolved):
+    """A bare variable that has no value yet."""
+
+
+UNKNOWN_NAME = Unknown("NAME")
 """The value of `NAME` in a class or multiclass that has not been used yet."""
 
 

@@ -23,7 +23,7 @@ class Evaluator(World):
         self._first_uses(class_name)(now)
 
     def call(self, node: Call, scope: Scope) -> Value:
-        return self._call(node, scope)
+        return self.progress.operating(self._call, node, scope)
 
     @cached_property
     def _call(self) -> Callable[[Call, Scope], Value]:

@@ -280,7 +280,7 @@ _EVALUATORS: dict[type, Callable[[Any, Scope], Value]] = {
     ast.DagLiteral: _dag,
     Paste: _paste,
     ast.Member: _member,
-    ast.Slice: _slice,
+    ast.Slice: lambda node, scope: scope.world.progress.operating(_slice, node, scope),
     ast.Instance: lambda node, scope: scope.world.instantiate(node, scope),
     ast.Call: lambda node, scope: scope.world.call(node, scope),
 }

@@ -232,13 +232,19 @@ class _Search:
         progress.spend(1, node, scope.site)
         progress.descend(scope.site)
         try:
-            for part in self._parts(node, scope):
-                self.expression(*part)
+            if isinstance(node, Call | ast.Slice):
+                progress.operating(self._inside, node, scope)
+            else:
+                self._inside(node, scope)
         finally:
             progress.depth -= 1
         is_parsing = self._stage in (_Stage.PARSE, _Stage.TURN)
         if isinstance(node, Instance) and (is_parsing or node in self._uses.unfolded):
             self._uses.make(node, scope)
+
+    def _inside(self, node: Node, scope: Scope) -> None:
+        for part in self._parts(node, scope):
+            self.expression(*part)
 
     def _parts(self, node: Node, scope: Scope) -> Iterator[tuple[Node, Scope]]:
         match node:
@@ -246,7 +252,10 @@ class _Search:
                 found = scope.meaning(node)
                 if found and (key := (found.node, found.link)) not in self._followed:
                     self._followed.add(key)
+                    drops = scope.world.progress.drops
                     yield found.node, found.scope
+                    if drops != scope.world.progress.drops:  # Another mention may keep the use.
+                        self._followed.remove(key)
             case Call(name="if", arguments=[test, then, otherwise]) if (
                 self._stage is not _Stage.PARSE
             ):

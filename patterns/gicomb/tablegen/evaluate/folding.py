@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from gicomb.source.diagnostics import InputError
-from gicomb.tablegen.evaluate.convert import UNKNOWN_NAME, Blocked, unresolved, unresolved_parts
+from gicomb.tablegen.evaluate.convert import UNKNOWN_NAME, Blocked, Unknown, unresolved_parts
 from gicomb.tablegen.evaluate.expressions import evaluate, evaluate_name
 from gicomb.tablegen.evaluate.scopes import Lazy
 from gicomb.tablegen.evaluate.world import Scope, World
@@ -27,10 +27,10 @@ class Unbound(Lazy):
         self.world, self.site, self.parent, self.values = world, site, None, {}
         world.unresolved = True
 
-    def value_of(self, local: Local) -> Value:
+    def value_of(self, local: Local) -> Value | None:
         if meaning := self.expression_of(local):
             return self.force(local, *meaning)
-        return UNKNOWN_NAME if local.kind == "NAME" else unresolved(local.name, self)
+        return UNKNOWN_NAME if local.kind == "NAME" else Unknown(local.name)
 
     def expression_of(self, local: Local) -> tuple[Node, Scope] | None:
         binding = self.world.statements.tree(local.site) if local.kind == "block" else local.binding

@@ -14,11 +14,11 @@ from gicomb.source.diagnostics import InputError
 from gicomb.source.files import ERRORS, Span
 from gicomb.tablegen import values
 from gicomb.tablegen.evaluate import globals
-from gicomb.tablegen.evaluate.convert import first_unresolved, fit, unresolved
+from gicomb.tablegen.evaluate.convert import Unknown, first_unresolved, fit, unresolved
 from gicomb.tablegen.evaluate.expressions import as_text, join_lists, join_strings, sized, wrong
 from gicomb.tablegen.evaluate.printing import represent
 from gicomb.tablegen.evaluate.world import Scope
-from gicomb.tablegen.syntax.tree import Call, Type
+from gicomb.tablegen.syntax.tree import Call, Name, Node, String, Type
 from gicomb.tablegen.values import INVALID, UNSET, Bits, Dag, Items, Record, Text, Value
 
 
@@ -111,6 +111,26 @@ def _find(use: Use, text: str, wanted: str, start: int = 0) -> Value:
 
 
 def _subst(use: Use, old: Value, new: Value, value: Value) -> Value:
+    """Of three bare variables, llvm-tblgen compares the names and never looks at the values."""
+    given = [old, new, value]
+    variables = [each for each in given if isinstance(each, Unknown)]
+    if not variables and not any(_is_plain(each, use.scope) for each in use.node.arguments):
+        from gicomb.tablegen.evaluate.stages import substituted_by_name  # Few inputs need it.
+
+        variables = substituted_by_name(use.node, use.scope) or []
+    if len(variables) == len(given):
+        return new if variables[0].text == variables[2].text else value
+    return _replaced(use, old, new, value)
+
+
+def _is_plain(node: Node, scope: Scope) -> bool:
+    """Whether an expression is a string or a global name, and so is never a variable."""
+    if isinstance(node, Name):
+        return scope.world.scoping.resolve(node, scope.site) is None
+    return isinstance(node, String)
+
+
+def _replaced(use: Use, old: Value, new: Value, value: Value) -> Value:
     if isinstance(old, str) and isinstance(new, str) and isinstance(value, str):
         if not old:
             raise use.error("the text to replace is empty", 0)

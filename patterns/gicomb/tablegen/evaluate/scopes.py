@@ -56,7 +56,10 @@ class Lazy(Scope):
         if (value := self.values.get(timed)) is not None:
             progress.timely += 1
             return value
+        drops = progress.drops
         value, lasting = force(node, scope, type)
+        if drops != progress.drops:
+            return value
         if lasting:
             self.values[key] = value
         elif self.has_fixed_time and not progress.cycles:

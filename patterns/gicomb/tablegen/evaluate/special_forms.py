@@ -6,7 +6,7 @@ from typing import Any, cast
 
 from gicomb.source.wording import counted
 from gicomb.tablegen import values
-from gicomb.tablegen.evaluate.convert import UNKNOWN_NAME
+from gicomb.tablegen.evaluate.convert import UNKNOWN_NAME, Unknown
 from gicomb.tablegen.evaluate.dag_operators import DAG_OPERATORS
 from gicomb.tablegen.evaluate.expressions import evaluate, wrong
 from gicomb.tablegen.evaluate.operators import OPERATORS, Use
@@ -108,6 +108,8 @@ def _stand_in(node: Call, index: int, blocked: _Blocked) -> Value:
     """Gives what takes the place of an unknown argument, in an operator that needs no value."""
     value: Value = blocked.args[0]
     if node.name == "listsplat" and index == 0 and isinstance(value, Unresolved):
+        return value
+    if node.name == "subst" and isinstance(value, Unknown):
         return value
     if node.name == "isa" and value is UNKNOWN_NAME:
         return ""

@@ -6,12 +6,14 @@ those below it, and reaches the ones above through the abstract methods of `Worl
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
+from functools import cached_property
 from itertools import count
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from gicomb.source.diagnostics import Diagnostics
 from gicomb.source.files import Span
 from gicomb.tablegen.lookup.budget import Budget
+from gicomb.tablegen.lookup.derived import timed_classes
 from gicomb.tablegen.lookup.evaluation import ANONYMOUS, END, MadeRecord, Time
 from gicomb.tablegen.lookup.finder import Finder
 from gicomb.tablegen.lookup.program import Program
@@ -21,7 +23,23 @@ from gicomb.tablegen.syntax.sites import Site
 from gicomb.tablegen.syntax.tree import Call, Instance, Name, Node
 from gicomb.tablegen.values import Value
 
-_Work = tuple[MadeRecord | None, Time, int, bool]
+N = TypeVar("N", bound=Node)
+T = TypeVar("T")
+
+
+class Operation:
+    """A bang operator or a slice that is being evaluated, which may drop some of its operands."""
+
+    def __init__(self, node: Node, scope: "Scope", outer: "Operation | None") -> None:
+        self.node, self.scope, self.outer = node, scope, outer
+        self.waiting: set[Node] | None = outer.waiting if outer else None
+        """In a replay of an earlier stage, the uses of `Class<...>` that lacked an argument."""
+        is_replay = self.waiting is not None
+        self.dropped: set[Node] | None = outer.dropped if outer and is_replay else None
+        """The uses that folding drops here or further out, once that has been asked."""
+
+
+_Work = tuple[MadeRecord | None, Time, int, bool, Operation | None]
 
 
 class Progress(Budget):
@@ -40,17 +58,29 @@ class Progress(Budget):
         """Counts the answers that depend on `now`. A variable that took one is not cached."""
         self.tentative = False
         """Whether a record that is not made by `now` leaves an expression unresolved."""
+        self.operation: Operation | None = None
+        """The innermost operation that is under way in the present field or statement."""
+        self.drops = 0
+        """Counts the dropped uses that were met. A variable that held one is not cached."""
 
     def enter(self, site: Site, record: MadeRecord | None, now: Time) -> _Work:
         """Starts work on a record or a statement, at its own time. Gives what `leave` needs."""
         self.descend(site)
-        outer = self.record, self.now, self.timely, self.tentative
-        self.record, self.now, self.tentative = record, now, False
+        outer = self.record, self.now, self.timely, self.tentative, self.operation
+        self.record, self.now, self.tentative, self.operation = record, now, False, None
         return outer
 
     def leave(self, outer: _Work) -> None:
         self.depth -= 1
-        self.record, self.now, self.timely, self.tentative = outer
+        self.record, self.now, self.timely, self.tentative, self.operation = outer
+
+    def operating(self, work: Callable[[N, "Scope"], T], node: N, scope: "Scope") -> T:
+        """Calls `work`, with `node` as the innermost operation."""
+        outer, self.operation = self.operation, Operation(node, scope, self.operation)
+        try:
+            return work(node, scope)
+        finally:
+            self.operation = outer
 
     def at_statement(self, site: Site, work: Callable[..., None], *arguments: object) -> None:
         """Does the work of an outermost statement, at its own time and with steps of its own."""
@@ -85,6 +115,10 @@ class World(Program, ABC):
         self.unresolved = False
         """Whether anything has been unresolved yet. Until then no value is searched for that."""
         self._numbers, self._anonymous_names = count(), dict[Site, str]()
+
+    @cached_property
+    def timed_classes(self) -> set[str]:
+        return timed_classes(self)
 
     def anonymous_name(self, site: Site | None = None) -> str:
         """Gives a new name; or that of a statement with none, which a loop does not change."""

@@ -77,6 +77,25 @@ def users_of(program: Program, class_name: str) -> tuple[set[str], list[Site]]:
     return set(names), sorted(sites, key=lambda site: site.position)
 
 
+def timed_classes(program: Program) -> set[str]:
+    """Names the classes for which it may matter when a `Class<...>` is made, less their heirs.
+
+    An `!instances` counts such a class, or it leads to an `!exists` or an `!instances`.
+    """
+    statements, names, asking = program.statements, set[str](), set[str]()
+    for unit in statements.units:
+        for offset, counted in unit.cached.questions:
+            names.update([counted] if counted else ())
+            site = statements.at(unit, offset)
+            if site and site.top.kind == "class" and statements.tree(site.top):
+                asking.add(statements.name_of(site.top))
+    found: set[str] = set()
+    for name in asking:
+        if name not in found:
+            found |= users_of(program, name)[0]
+    return names | found
+
+
 def _mentions(statements: Statements, word: str, after: int) -> Iterator[tuple[Unit, int]]:
     """Finds a whole word in the live text of the files that end after a position."""
     for unit in statements.units:

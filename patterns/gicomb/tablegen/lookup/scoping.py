@@ -191,7 +191,9 @@ class Scoping:
 def _needs_every_operand(node: Node) -> bool:
     """Whether an expression is sure to stay unfolded, and whole, while an operand is unknown."""
     if isinstance(node, ast.Call):
-        return node.name in ("strconcat", "subst", "substr", "tolower", "toupper", "cast")
+        if node.name == "subst":
+            return any(isinstance(each, ast.String) for each in node.arguments)
+        return node.name in ("strconcat", "substr", "tolower", "toupper", "cast")
     return isinstance(node, ast.Paste | ast.Member | ast.Instance)
 
 

@@ -39,6 +39,12 @@ class CachedFile:
     def may_hold_rules(self) -> bool:
         return "GICombine" in self.file.text
 
+    @cached_property
+    def questions(self) -> list[tuple[int, str]]:
+        """The offset of each `!exists` and `!instances`, with the class that the latter counts."""
+        found = re.finditer(r"!(?:exists|instances\W*(\w+))", self.file.text)
+        return [(each.start(), each[1] or "") for each in found]
+
     def mentions(self, word: str) -> list[int]:
         """Finds a whole word, even in comments, literals and text that `#ifdef` hides."""
         if word not in self._mentions:
