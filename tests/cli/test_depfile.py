@@ -73,3 +73,20 @@ def test_a_name_that_ninja_would_split_into_real_files_is_always_remade(tmp_path
     (tmp_path / "a").touch()
     (tmp_path / "b").touch()
     assert depfile(["out"], ["a&b"], phony=False) == f"out: \\\n  {ALWAYS}\n\n{ALWAYS}:\n"
+
+
+def test_ninja_follows_a_path_that_leaves_a_linked_folder(tmp_path, monkeypatch, program):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "real/inner").mkdir(parents=True)
+    (tmp_path / "link").symlink_to("real/inner")
+    for name in "real/a.td", "a.td":
+        (tmp_path / name).touch()
+    (tmp_path / "made.d").write_text(depfile(["out"], ["link/../a.td"], phony=False))
+    rule = "rule r\n command = touch out\n depfile = made.d\nbuild out: r\n"
+    (tmp_path / "build.ninja").write_text(rule)
+    ninja = [program("ninja"), "-d", "keepdepfile"]
+    subprocess.run(ninja, check=True, capture_output=True)
+    assert b"no work to do" in subprocess.check_output(ninja)
+    later = (tmp_path / "out").stat().st_mtime + 10
+    os.utime("real/a.td", (later, later))
+    assert b"touch out" in subprocess.check_output([*ninja, "-n"])

@@ -51,6 +51,9 @@ def _target(path: str) -> str:
 
 
 def _prerequisite(path: str) -> str:
+    # Ninja and CMake strike `link/..` from a path, though it is the folder above the link's target.
+    if ".." in path and os.path.realpath(os.path.normpath(path)) != os.path.realpath(path):
+        path = os.path.join(os.path.realpath(os.path.dirname(path)), os.path.basename(path))
     pattern = _pattern(path, _UNSAYABLE)
     if pattern == path and re.fullmatch(_PLAIN, path):
         return path
