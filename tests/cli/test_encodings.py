@@ -42,6 +42,17 @@ def test_text_that_was_appended_in_utf_16(folder, gicomb_):
     assert CAUSE in gicomb_("compile --combiner A top.td -I inc").err
 
 
+def test_a_comment_may_be_latin_1_and_a_stray_nul_is_placed(folder, gicomb_):
+    rules, line = folder / "inc/rules.td", "compile --combiner A top.td -I inc"
+    text = rules.read_bytes()
+    rules.write_bytes(b"//\n// cafe\n" + text)
+    plain = gicomb_(line)
+    rules.write_bytes(b"//\n// caf\xe9\n" + text)
+    assert gicomb_(line) == plain and plain.status == 0
+    rules.write_bytes(b"//\n// caf\0\n" + text)
+    assert "rules.td': line 2 has a NUL byte" in gicomb_(line).err
+
+
 def test_the_settings(folder, gicomb_, resave):
     (folder / "gicomb.toml").write_text('include-dirs = ["inc"]\n')
     resave(folder / "gicomb.toml")

@@ -35,8 +35,13 @@ class EncodingError(OSError):
 
 def require_utf8(text: str, path: str | int) -> None:
     """Refuses text, decoded with `ERRORS`, that has the NULs or the BOM of a wider encoding."""
-    if "\0" in text or text.startswith(("\udcff\udcfe", "\udcfe\udcff")):
-        raise EncodingError(0, "it is UTF-16 or UTF-32, or has a NUL byte; save it as UTF-8", path)
+    nul = text.find("\0")
+    near = text[nul + 1 : nul + 3] if nul >= 0 else ""
+    if "\0" in near or text.startswith(("\udcff\udcfe", "\udcfe\udcff")):
+        raise EncodingError(0, "it is UTF-16 or UTF-32, or is not text; save it as UTF-8", path)
+    if nul >= 0:
+        line = text.count("\n", 0, nul) + 1
+        raise EncodingError(0, f"line {line} has a NUL byte; remove it", path)
 
 
 class SourceFile:
