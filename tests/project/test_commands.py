@@ -3,11 +3,13 @@
 import json
 import os
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 
 import gicomb
-from gicomb.cli import main, tblgen
+from gicomb.api import compile_combiners
+from gicomb.cli import main, tblgen, verify_run
 from tests.support.mir import function
 
 PRELUDE = 'include "gicomb/Prelude.td"\n'
@@ -75,7 +77,7 @@ def test_proofs(command):
     assert command("verify", FILE, "--rule", "same", "-j1")[0] == 0
 
 
-def test_runs_in_llc_take_the_llvm_and_the_order_from_the_settings(command, llvm):
+def test_runs_in_llc_take_the_llvm_and_the_order_from_the_settings(command, llvm, monkeypatch):
     write("gicomb.toml", SETTINGS + f'order = "listed"\nllvm = "{llvm.prefix}"\n')
     body = "%x:_(s32) = COPY $w0\n%d:_(s32) = G_UMIN %x, %x\n$w0 = COPY %d"
     write("in.mir", function(body))
@@ -85,10 +87,13 @@ def test_runs_in_llc_take_the_llvm_and_the_order_from_the_settings(command, llvm
     assert status == 0 and "'general' fired first" in why
     status, by_llvm, _ = command("try", FILE, "in.mir", "--triple=aarch64", "--order=llvm")
     assert status == 0 and "G_UMAX" not in by_llvm
+    # No verdict shows the order, since each rule is also run alone, where nothing hides it.
+    monkeypatch.setattr(verify_run, "compile_combiners", spy := Mock(wraps=compile_combiners))
     status, report, _ = command("verify", FILE, "--run", "--firings=5", "-j1", "--rule=general")
     assert status == 1 and report.startswith("refuted")
     run = "verify", FILE, "--run", "--firings=5", "-j1", "--rule=same"
-    assert command(*run)[1].startswith("tested")  # It is also run alone, where nothing hides it.
+    assert command(*run, "--order=llvm")[1].startswith("tested")
+    assert [call.args[2] for call in spy.call_args_list] == ["listed", "llvm"]
 
 
 def test_a_reader_that_serves_no_file_from_the_disk():
