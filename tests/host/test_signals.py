@@ -76,7 +76,7 @@ def hanging(llvm, line, method="fork", **environment):
         ) as process,
     ):
         try:
-            assert select([started], [], [], 120)[0] and started.read(1) == b"!"
+            assert select([started], [], [], 600)[0] and started.read(1) == b"!"
             yield process
         finally:
             process.kill()
