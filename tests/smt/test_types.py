@@ -7,6 +7,7 @@ import pytest
 from gicomb.smt.machine import Machine, Unsupported, unknown
 from gicomb.smt.opcodes import LANEWISE, SEMANTICS, execute, predicate
 from gicomb.target.flags import REWRITE_FLAGS
+from gicomb.target.llt import LLT
 from gicomb.target.opcodes import OPCODES
 from gicomb.target.requirements import NEWEST, bind, valid_types, why_invalid
 from gicomb.target.rows import Role
@@ -69,3 +70,10 @@ def test_a_meaning_covers_its_row(opcode):
             except Unsupported:
                 is_scalable = any(type.scalable for type in case.types.values())
                 assert is_scalable or why_invalid(row.meaningful, case.types, case.repeats)
+
+
+def test_a_shuffle_chooses_again_only_for_the_lanes_that_it_takes():
+    machine, type = Machine(), LLT(8, 16)
+    [value] = execute(machine, "G_IMPLICIT_DEF", [type], []).values
+    operands = [value, value, tuple(range(15, -1, -1))]
+    assert len(execute(machine, "G_SHUFFLE_VECTOR", [type], operands).values[0].undefs) == 3 * 16

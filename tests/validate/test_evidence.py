@@ -34,3 +34,10 @@ def test_evidence(old, new, rest, counts):
     before, after = functions(*sides)
     assert check_refinement(before, after, ENVIRONMENT).verdict == "proved"
     assert is_evidence(before, after, ENVIRONMENT) == counts
+
+
+def test_doubling_undefined_values_ends_with_no_evidence():
+    chain = [f"%u{n + 1}:_(s8) = G_ADD %u{n}, %u{n}" for n in range(40)]
+    start = [*START, "%u0:_(s8) = G_IMPLICIT_DEF", *chain]
+    sides = ([*start, f"%r:_(s8) = {each}", "RET %r"] for each in ("G_ADD %u40, %c0", "COPY %u40"))
+    assert not is_evidence(*functions(*sides), ENVIRONMENT)

@@ -29,6 +29,13 @@ _SAMPLE_BITS = ~0x1F, 7
 
 def is_evidence(before: Function, after: Function, environment: Environment) -> bool:
     """Whether, at some input, other values than those that were rewritten would be noticed."""
+    try:
+        return _is_noticed(before, after, environment)
+    except (Timeout, Unsupported):
+        return False
+
+
+def _is_noticed(before: Function, after: Function, environment: Environment) -> bool:
     old = FunctionTranslator(Graph(), ControlFlow(before), environment, {}).run({})
     rewritten = {old.named[name] for name in _rewritten(before, after) if name in old.named}
     nodes, affected = cone(old.blocks, lambda node: node.args), set(rewritten)
@@ -42,12 +49,9 @@ def is_evidence(before: Function, after: Function, environment: Environment) -> 
     unnoticed = FALSE if is_jump else all_of(_agreements(old, affected, first, second))
     is_hidden = any_of([unnoticed, *map(first.fails, old.hazards)])
     seconds = environment.seconds / 4
-    try:
-        trials = _trials(is_hidden, first.machine.choices, second.machine.choices, seconds)
-        closed = (z3.simplify(trial) for trial in trials)
-        return any(not z3.is_true(each) and satisfy(each, seconds) is None for each in closed)
-    except Timeout:
-        return False
+    trials = _trials(is_hidden, first.machine.choices, second.machine.choices, seconds)
+    closed = (z3.simplify(trial) for trial in trials)
+    return any(not z3.is_true(each) and satisfy(each, seconds) is None for each in closed)
 
 
 def _rewritten(before: Function, after: Function) -> set[str]:
@@ -77,6 +81,7 @@ def _run(nodes: Sequence[Node], encoding: Encoding, replaced: Collection[Node]) 
             encoding.define(node, machine)
         except Unsupported:
             encoding.leave_unknown(node)
+        goals.limit_choices(machine)
         if node.kind is Kind.MEMORY:
             encoding.memories[node] = partial(_byte, encoding.memories[node])
         elif node in replaced or node.kind is Kind.INPUT:

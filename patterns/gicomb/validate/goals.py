@@ -5,12 +5,20 @@ from typing import NamedTuple
 
 import z3
 
-from gicomb.smt.machine import Machine, Value
+from gicomb.smt.machine import Machine, Unsupported, Value
 from gicomb.smt.opcodes import refines
 from gicomb.smt.terms import FALSE, Bits, Bool, all_of, any_of, both, either, negate
 from gicomb.validate.encoding import Encoding
 from gicomb.validate.function_pair import Pair, Unproved
 from gicomb.validate.value_graph import BYTE, Effect, Hazard, Node
+
+_MOST_CHOICES = 2000
+
+
+def limit_choices(machine: Machine) -> None:
+    """Raises `Unsupported` before the choices explode: reading a value twice doubles its own."""
+    if len(machine.choices) > _MOST_CHOICES:
+        raise Unsupported("too many values are undefined")
 
 
 class Side(NamedTuple):

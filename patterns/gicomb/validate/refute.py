@@ -33,7 +33,6 @@ from gicomb.validate.queries import Hints, Queries
 from gicomb.validate.unmodelled_flags import INEXACT
 from gicomb.validate.value_graph import MEMORY_LABEL, Effect, Hazard, Kind, Node, Operation, cone
 
-_MOST_CHOICES = 2000
 _MOST_SHOWN = 12
 
 
@@ -100,8 +99,7 @@ class Refuter:
         for side, roots in (old, old_roots + hazards), (new, new_roots):
             for node in cone(roots, self.inputs):
                 self._define(side, node)
-                if len(old.machine.choices) > _MOST_CHOICES:
-                    raise Unsupported("too many values are undefined")
+                goals.limit_choices(side.machine)
 
         self.address = goals.any_address(old.encoding)
         if lost:

@@ -4,11 +4,14 @@ import operator
 from collections.abc import Callable, Sequence
 from functools import partial, reduce
 
+import z3
+
 from gicomb.smt import terms
 from gicomb.smt.machine import Lane, Meaning, Step, Value
 from gicomb.smt.opcodes.casts import any_extend
 from gicomb.smt.opcodes.ieee import loosened, promise_finite
 from gicomb.smt.opcodes.integers import greatest, least
+from gicomb.smt.solver import variables_in
 from gicomb.smt.terms import FALSE, TRUE, Bits, Bool
 from gicomb.smt.widths import most
 from gicomb.target.facts import Fact
@@ -134,9 +137,18 @@ def _insert_lane(step: Step, vector: Value, element: Value, index: Value) -> lis
 
 def _shuffle(step: Step, a: Value, b: Value, mask: tuple[Bits, ...]) -> list[Lane]:
     """Each lane of the result is a use of its own, so copies of an undefined lane may differ."""
-    count, read = len(a.lanes + b.lanes), step.machine.read
-    step.required += [terms.both(index >= -1, index < count) for index in mask]
-    return [_lane_at(read(a).lanes + read(b).lanes, index) for index in mask]
+    sources, undefs = a.lanes + b.lanes, a.undefs + b.undefs
+    step.required += [terms.both(index >= -1, index < len(sources)) for index in mask]
+
+    def taken(index: Bits) -> Lane:
+        is_known = z3.is_bv_value(index) and index.as_long() < len(sources)
+        lane = sources[index.as_long()] if is_known else _lane_at(sources, index)
+        # Choosing again for lanes that are not taken would multiply the choices at each shuffle.
+        used = variables_in(terms.held(lane.bits)) | variables_in(lane.poison) if undefs else {}
+        own = tuple(choice for choice in undefs if choice.get_id() in used)
+        return step.machine.read(Value(a.type.element, (lane,), own)).lanes[0]
+
+    return [taken(index) for index in mask]
 
 
 def _compress(step: Step, vector: Value, mask: Value, rest: Value) -> list[Lane]:
