@@ -48,7 +48,9 @@ def inputs():
 
 
 def work(rewrite):
-    return [line for line in instructions(rewrite.after) if not re.search("CONSTANT|= COPY", line)]
+    """A freeze is selected as a copy."""
+    free = "CONSTANT|= COPY|G_FREEZE"
+    return [line for line in instructions(rewrite.after) if not re.search(free, line)]
 
 
 @pytest.fixture(scope="module")

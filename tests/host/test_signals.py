@@ -76,7 +76,8 @@ def hanging(llvm, line, method="fork", **environment):
         ) as process,
     ):
         try:
-            assert select([started], [], [], 600)[0] and started.read(1) == b"!"
+            ready = select([started, process.stderr], [], [], 600)[0]
+            assert started in ready and started.read(1) == b"!", ready and process.stderr.read1()
             yield process
         finally:
             process.kill()

@@ -37,12 +37,13 @@ class Fault(NamedTuple):
 class _Signature(NamedTuple):
     """What goes wrong, and what the input has that may be the cause."""
 
-    symptom: Hashable
+    symptoms: frozenset[Hashable]
+    """The rule's own mistake has one of these."""
     causes: frozenset[str]
 
     def explains(self, other: "_Signature") -> bool:
         """A fault that needs no vector and no flag is also seen with vectors and with flags."""
-        return self.symptom == other.symptom and self.causes <= other.causes
+        return self.symptoms <= other.symptoms and self.causes <= other.causes
 
 
 def distinct_faults(
@@ -76,7 +77,7 @@ def _in_turns(findings: Sequence[Finding]) -> list[tuple[_Signature, Finding]]:
     for finding in findings:
         found = finding.found
         signature = _signature(found if isinstance(found, Miscompile) else found.failure)
-        groups.setdefault(signature.symptom, []).append((signature, finding))
+        groups.setdefault(signature.symptoms, []).append((signature, finding))
     turns = zip_longest(*(sorted(group, key=complexity) for group in groups.values()))
     return [item for turn in turns for item in turn if item]
 
@@ -106,20 +107,22 @@ def _reduced(
 
 def _signature(shown: Miscompile | RuleFailure) -> _Signature:
     if isinstance(shown, RuleFailure):
-        return _Signature((shown.code, shown.frame, shown.complaint), frozenset(shown.rules))
+        failure = shown.code, shown.frame, shown.complaint
+        return _Signature(frozenset([failure]), frozenset(shown.rules))
     before, after = shown.before, shown.after
     kept = {each.identity for each in before.instructions}
     built = [each for each in _edited(after, before) if each.identity not in kept]
     built = [each for each in built if each.opcode not in INCIDENTAL]
     opcodes, rewritten = frozenset(each.opcode for each in built), _edited(before, after)
-    symptom = shown.counterexample.symptom
-    if symptom in (Symptom.POISON, Symptom.UNDEFINED_BEHAVIOUR) and _have_users(rewritten, before):
-        symptom = Symptom.VALUE  # A wrong value is enough to make its user go wrong in these ways.
+    symptoms = {shown.counterexample.symptom}
+    if symptoms <= {Symptom.POISON, Symptom.UNDEFINED_BEHAVIOUR} and _have_users(rewritten, before):
+        symptoms.add(Symptom.VALUE)  # A wrong value can make its user go wrong in these ways.
     # An operand of 0, such as a divisor or a width, is another cause than one that is too large.
-    has_zero = symptom is not Symptom.VALUE and any("zero" in features(i, after) for i in built)
+    has_zero = any("zero" in features(i, after) for i in built)
     causes = {cause for each in rewritten for cause in features(each, before)}
     causes |= {f"new {opcode}" for opcode in opcodes & _CASTS}
-    return _Signature((symptom, opcodes - _CASTS, has_zero), frozenset(causes))
+    kinds = ((s, opcodes - _CASTS, has_zero and s is not Symptom.VALUE) for s in symptoms)
+    return _Signature(frozenset(kinds), frozenset(causes))
 
 
 def _have_users(instructions: Sequence[Instruction], function: Function) -> bool:
