@@ -174,8 +174,8 @@ class _Campaign:
         tally = self.tallies[name]
         checks = min(ceil(self.firings - tally.own), max(8, self.firings // 4))
         rate = (tally.hits + 1) / (tally.inputs + 2)
-        if tally.seeds:
-            rate = max(rate, 0.15)
+        if tally.seeds:  # Variations of an input that fired are likelier to fire than the average.
+            rate = max(rate, min(0.15, 3 * rate))
         count = min(round(_SPARE * checks / rate), 2 * _BATCH, self.patience - tally.inputs)
         seeds = random.sample(tally.seeds, min(len(tally.seeds), 30))
         styles: list[Style] = ["any", "any", "any", "any", "narrow", "wide", "native", "legalized"]

@@ -144,7 +144,7 @@ class _Generator(Trees):
         self.writer.add(Instruction(defs, opcode, tuple(operands), flags, memory=root.memory))
         return defs
 
-    def _matched(self, key: str, node: Node, depth: int) -> Instruction:
+    def _matched(self, key: str, node: Node, depth: int, limit: int | None = None) -> Instruction:
         """Writes an instruction that the rule matches, at the types that are settled so far."""
         assert node.instruction
         known = {
@@ -152,7 +152,7 @@ class _Generator(Trees):
             for slot, value in zip(node.slots, node, strict=True)
             if slot.type_index is not None and (type := self._settled(value))
         }
-        return self.instruction(key, node.instruction, depth, known, node=node)
+        return self.instruction(key, node.instruction, depth, known, node=node, limit=limit)
 
     def _settled(self, value: Value) -> LLT | None:
         return value.type.llt or self.types.get(value.type)
@@ -167,8 +167,12 @@ class _Generator(Trees):
         node: Node | None = None,
         first: Register | None = None,
         on_floats: bool = False,
+        limit: int | None = None,
     ) -> Instruction:
-        """`node` is the part of the rule's match that the instruction stands for, if any."""
+        """`node` is the part of the rule's match that the instruction stands for, if any.
+
+        If the instruction is a constant, `limit` is the bound that its user wants it below.
+        """
         opcode, row = instruction.opcode, instruction.row
         count = instruction.repeats(len(node)) if node and node.most == len(node) else None
         types = self.palette.complete(key, instruction, known, count)
@@ -200,7 +204,7 @@ class _Generator(Trees):
                 opcode,
                 role is Role.FLOAT
                 or (on_floats and Trait.MOVES in row.traits and slot.type_index == 0),
-                _limit(role, types),
+                limit if Trait.CONSTANT in row.traits else _limit(role, types),
                 number == def_count and len(slots) > def_count + 1 and not instruction.extra,
             )
             if operands and isinstance(operands[-1], Register):
@@ -245,7 +249,7 @@ class _Generator(Trees):
             pass
         elif value.source:
             self.types.setdefault(value.type, type)
-            made = self._matched(place.key, value.source, place.depth)
+            made = self._matched(place.key, value.source, place.depth, place.limit)
             self.operands.setdefault(value, made.defs[0])
         elif slot.kind not in _REGISTERS or (is_untyped and value.literal == 0):
             self.operands[value] = self.immediate(place, slot.kind, types, value)
