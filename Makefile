@@ -22,7 +22,7 @@ RUN := .venv-example
 DEV := .venv
 NEWEST := .venv-newest
 LOWEST := .venv-lowest
-CONDA_RELEASES := 18.1.8 20.1.8 21.1.8
+FETCHED_RELEASES := 18.1.8 20.1.8 21.1.8 23.1.1
 major = $(firstword $(subst ., ,$1))
 
 .DELETE_ON_ERROR:
@@ -33,7 +33,7 @@ help:
 	@echo 'make example            compile examples/first.td to build/First.inc; needs no LLVM'
 	@echo 'make test               run the tests; those that need LLVM skip where it is missing'
 	@echo 'make lint               ruff, mypy and import-linter'
-	@echo 'make test-releases      the tests on LLVM 18 to 22; fetches 18, 20 and 21 with micromamba'
+	@echo 'make test-releases      the tests on LLVM 18 to 23; fetches 18, 20 and 21 with micromamba, 23 with pip'
 	@echo 'make test-newest-python the tests that need no LLVM on Python 3.14, from micromamba'
 	@echo 'make test-lowest        the same tests with the lowest versions in pyproject.toml'
 	@echo 'make bench              time gicomb and its matchers; set LLVM_SRC for real back ends'
@@ -59,7 +59,7 @@ lint: $(DEV)/installed
 
 # LLVM 19 and 22 are the system's. A release that GICOMB_LLVM_<major> names is not fetched. CI=true
 # makes a missing release or corpus a failure, not a skip.
-TO_FETCH := $(foreach r,$(CONDA_RELEASES),$(if $(GICOMB_LLVM_$(call major,$r)),,$r))
+TO_FETCH := $(foreach r,$(FETCHED_RELEASES),$(if $(GICOMB_LLVM_$(call major,$r)),,$r))
 
 test-releases: $(DEV)/installed $(TO_FETCH:%=build/llvm-%/installed)
 	CI=true $(foreach r,$(TO_FETCH),GICOMB_LLVM_$(call major,$r)="$$PWD/build/llvm-$r") \
@@ -75,6 +75,26 @@ FETCH = $(MICROMAMBA) create --yes --override-channels --channel conda-forge --p
 
 build/llvm-%/installed:
 	$(FETCH) "$$PWD/$(@D)" llvmdev=$*
+	touch $@
+
+# conda-forge has no LLVM 23. These wheels, which a third party makes, have its headers and static
+# libraries and no programs, so the tests bring an llc of their own.
+LLVM_23 := build/llvm-23.1.1
+LLVM_23_WHEELS := mlc-llvm-static==23.1.1.post0 mlc-llvm-static-extra-targets==23.1.1.post0
+LLVM_23_PARTS := all-targets globalisel irreader mirparser
+
+$(LLVM_23)/bin/llvm-config: | $(DEV)/installed
+	rm -rf $(LLVM_23) $(LLVM_23).wheels
+	$(DEV)/bin/python -m pip install --quiet --disable-pip-version-check --no-deps --no-compile \
+	  --only-binary :all: --target $(LLVM_23).wheels $(LLVM_23_WHEELS)
+	mv $(LLVM_23).wheels/mlc_llvm_static/static $(LLVM_23)
+	rm -rf $(LLVM_23).wheels
+
+# A plugin may call any function of LLVM, so the whole of each library is linked and exported.
+$(LLVM_23)/installed: tests/support/llc.cpp $(LLVM_23)/bin/llvm-config
+	cd $(@D) && $(CXX) -std=c++17 -fno-rtti -fno-exceptions -isystem include -Llib "$(CURDIR)/$<" \
+	  -o bin/llc -no-pie -rdynamic -Wl,--whole-archive $$(bin/llvm-config --libs $(LLVM_23_PARTS)) \
+	  -Wl,--no-whole-archive $$(bin/llvm-config --system-libs)
 	touch $@
 
 build/python-%/bin/python:

@@ -9,7 +9,7 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
-from gicomb.host.toolchain import RELEASES
+from gicomb.host.toolchain import RELEASES, Llvm
 from tests.support.installs import (
     NEWEST,
     REQUIRED_IN_CI,
@@ -66,10 +66,20 @@ def missing():
     return _stop
 
 
+class _Install(Llvm):
+    """Skips a test that asks for an llvm-tblgen which is not there, as in the wheels of LLVM 23."""
+
+    @property
+    def tblgen(self):
+        if not (program := super().tblgen).exists():
+            _stop(f"this LLVM {self.major} has no llvm-tblgen", self.major in REQUIRED_IN_CI)
+        return program
+
+
 @pytest.fixture(scope="session")
 def llvm_release(uses_llvm):
     """`llvm_release(19)` gives that release, as a `gicomb.host.toolchain.Llvm`."""
-    return lambda major: _need(find_llvm, major, required=major in REQUIRED_IN_CI)
+    return lambda major: _Install(*_need(find_llvm, major, required=major in REQUIRED_IN_CI))
 
 
 @pytest.fixture(scope="session")

@@ -9,6 +9,7 @@ import pytest
 
 import gicomb
 from gicomb.host.toolchain import RELEASES
+from tests.support.installs import NEWEST
 
 INCLUDE_DIR = Path(gicomb.__file__).parent / "include"
 PRELUDE = 'include "gicomb/Prelude.td"\n'
@@ -65,7 +66,7 @@ def test_opcodes_have_llvms_operands_and_properties(each_llvm):
 
 
 def test_it_has_every_opcode_that_the_releases_share(llvm_release):
-    oldest, newest = llvm_release(min(RELEASES)), llvm_release(max(RELEASES))
+    oldest, newest = llvm_release(min(RELEASES)), llvm_release(NEWEST)
     shared = [members(theirs(llvm), "GenericInstruction") for llvm in (oldest, newest)]
     assert members(ours(newest), "GenericInstruction") == set.intersection(*shared)
 

@@ -6,7 +6,7 @@ At the top of a file:
     helpers      C++ to put before the matcher
     order        gicomb's `--order`
     llvm_tblgen  true if llvm-tblgen's matcher must give the same results
-    since        run on every release from this one, and not only on the newest
+    since        the first release to run on; by default 22
 
 In a `[[case]]`:
 
@@ -27,6 +27,7 @@ from pathlib import Path
 import pytest
 
 from gicomb.host.toolchain import RELEASES
+from tests.support.installs import NEWEST
 from tests.support.matchers import Lab
 from tests.support.mir import AARCH64, function, instructions, returned
 
@@ -39,8 +40,8 @@ RUNS = [
     (name, generator, release)
     for name, file in FILES.items()
     for generator in ("gicomb", "table")
-    for release in range(file.get("since", RELEASES[-1]), RELEASES.stop)
-    if generator == "gicomb" or (file.get("llvm_tblgen") and release == RELEASES[-1])
+    for release in range(file.get("since", NEWEST), RELEASES.stop)
+    if generator == "gicomb" or (file.get("llvm_tblgen") and release == NEWEST)
 ]
 
 

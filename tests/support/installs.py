@@ -7,6 +7,7 @@ from pathlib import Path
 from gicomb.host import Compiler, Llvm, SetupError
 
 NEWEST = 22
+"""The newest release that CI has, with all its programs. Most tests run on this one."""
 REQUIRED_IN_CI = (19, NEWEST)
 
 

@@ -12,7 +12,7 @@ from gicomb.cleanup import scratch_folder
 from gicomb.host.errors import SetupError
 from gicomb.host.process import Finished, execute
 
-RELEASES = range(18, 23)
+RELEASES = range(18, 24)
 
 
 class Llvm(NamedTuple):
