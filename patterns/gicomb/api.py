@@ -39,12 +39,14 @@ def compile(
     defines: Sequence[str] = (),
     llvm: StrPath | None = None,
     order: Order = "llvm",
+    extended_llt: bool = False,
     subtarget_class: str | None = None,
     reader: Reader = read_text,
 ) -> Compilation:
     """Compiles the named combiners of a file, or its only one, from one read of it.
 
     `llvm` is the prefix of an install whose headers are searched after `include_dirs`.
+    `extended_llt` gives types the kinds that LLVM 23 can tell apart, such as `i16` and `bf16`.
     `subtarget_class` is what rule predicates call `Subtarget`; by default, `<Target>Subtarget`.
     """
     if subtarget_class and not all(
@@ -52,7 +54,7 @@ def compile(
     ):
         message = f"the subtarget class '{subtarget_class}' is not a C++ name"
         raise InputError(Diagnostic("bad-combiner", message, None))
-    book = open_rules(path, include_dirs, defines, llvm, reader)
+    book = open_rules(path, include_dirs, defines, llvm, reader, extended_llt=extended_llt)
     book.diagnostics.extend(order_mismatch(os.fspath(path), order))
     return compile_combiners(book, read_combiners(book, combiners), order, subtarget_class)
 
@@ -84,6 +86,7 @@ def dump(
     defines: Sequence[str] = (),
     llvm: StrPath | None = None,
     order: Order | None = None,
+    extended_llt: bool | None = None,
     reader: Reader = read_text,
 ) -> str:
     """Gives what a stage made: text for people, or the JSON of `llvm-tblgen -dump-json`.
@@ -92,7 +95,16 @@ def dump(
     """
     from gicomb.matcher.dump import dump_order, dump_rules, dump_tree
 
-    open_file = partial(open_in_project, path, include_dirs, defines, llvm, cache(reader), order)
+    open_file = partial(
+        open_in_project,
+        path,
+        include_dirs,
+        defines,
+        llvm,
+        cache(reader),
+        order,
+        extended_llt=extended_llt,
+    )
     if stage == "records":
         # A file that needs no root has the records that llvm-tblgen would give for it.
         with suppress(InputError):

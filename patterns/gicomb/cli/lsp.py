@@ -35,7 +35,8 @@ def run(args: argparse.Namespace) -> int:
         gc.enable()
         folders = tuple(map(os.path.abspath, args.include_dirs))
         llvm = args.llvm and os.path.abspath(args.llvm)
+        settings = Settings(folders, tuple(args.defines), llvm, args.extended_llt)
         with replies:
-            return serve(Settings(folders, tuple(args.defines), llvm), worker, replies)
+            return serve(settings, worker, replies)
     finally:
         worker.stop()

@@ -22,11 +22,15 @@ def add_input_options(parser: Group) -> None:
     add_list(parser, "-D", "NAME", "define NAME for #ifdef", dest="defines")
     help = "use the LLVM installed in PREFIX, and its headers"
     parser.add_argument("--llvm", metavar="PREFIX", help=help)
+    help = "tell integers and each format of float apart, as LLVM 23 can"
+    parser.add_argument("--extended-llt", action=argparse.BooleanOptionalAction, help=help)
 
 
 def input_keywords(args: argparse.Namespace) -> dict[str, Any]:
     """Gives the options of `add_input_options` as keyword arguments for the API."""
     given = {name: getattr(args, name) for name in ("include_dirs", "defines", "llvm")}
+    if args.extended_llt is not None:
+        given["extended_llt"] = args.extended_llt
     return {**given, "reader": read_input}
 
 

@@ -35,6 +35,7 @@ def check(
     defines: Sequence[str] = (),
     llvm: StrPath | None = None,
     order: Order | None = None,
+    extended_llt: bool | None = None,
     select: Iterable[str] | None = None,
     ignore: Iterable[str] = (),
     fix: bool = False,
@@ -47,7 +48,16 @@ def check(
     """
     selection, cache = CODES.choose(select, ignore), ParseCache()
     texts = Texts(reader)
-    finder = ContextFinder(include_dirs, defines, llvm, texts.read, cache, order=order, codes=CODES)
+    finder = ContextFinder(
+        include_dirs,
+        defines,
+        llvm,
+        texts.read,
+        cache,
+        order=order,
+        extended_llt=extended_llt,
+        codes=CODES,
+    )
     found: list[Diagnostic] = []
     groups: dict[Context, list[str]] = {}
     given = [paths] if isinstance(paths, str | os.PathLike) else paths

@@ -160,7 +160,12 @@ class Documents:
             document.setup_faults = list(error.diagnostics)
             with suppress(InputError):  # The fault may be in the command line too.
                 folders = search_path(self.settings.include_dirs, self.settings.llvm)
-                document.context = Context(path, folders, self.settings.defines)
+                document.context = Context(
+                    path,
+                    folders,
+                    self.settings.defines,
+                    extended_llt=bool(self.settings.extended_llt),
+                )
         return before != (document.context, [*map(render, document.setup_faults)])
 
     def _set_text(self, document: Document, text: str | None) -> None:

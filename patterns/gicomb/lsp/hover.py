@@ -14,7 +14,6 @@ from gicomb.rules.read_values import is_type
 from gicomb.source.files import Span
 from gicomb.tablegen.navigation import Group, Symbol
 from gicomb.target.fields import field
-from gicomb.target.llt import read_llt
 
 _MOST_LINES = 24
 _MOST_RULES = 8
@@ -37,7 +36,7 @@ def describe(view: View, symbol: Symbol, standings: Standings) -> str:
         listed = "\n".join(f"- `{a.label}`: {a.about}" for a in form.arguments if a.about)
         return _join([_code(form.label), form.summary, listed, _comment(view, symbol.span), source])
     parts = [_code(_source(view, symbol)), _comment(view, symbol.span)]
-    if record and record.is_a("ValueType") and (llt := read_llt(record)):
+    if view.book and record and record.is_a("ValueType") and (llt := view.book.target.type(record)):
         parts.insert(1, f"`{llt}` in MIR")
     if record:
         parts[1:1] = standings.get(record.name, ())

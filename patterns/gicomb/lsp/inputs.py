@@ -63,8 +63,15 @@ class Settings(NamedTuple):
     include_dirs: tuple[str, ...] = ()
     defines: tuple[str, ...] = ()
     llvm: str | None = None
+    extended_llt: bool | None = None
 
     def finder(self, texts: Texts) -> ContextFinder:
         return ContextFinder(
-            self.include_dirs, self.defines, self.llvm, texts.read, texts.cache, codes=CODES
+            self.include_dirs,
+            self.defines,
+            self.llvm,
+            texts.read,
+            texts.cache,
+            extended_llt=self.extended_llt,
+            codes=CODES,
         )

@@ -10,10 +10,9 @@ from typing import NamedTuple
 from gicomb.lsp.mentions import DECLARATIONS, Mention, same_as, section
 from gicomb.lsp.signatures import argument_at, replaces_register, signature_named
 from gicomb.lsp.view import View
-from gicomb.rules.operands import TypeOf
 from gicomb.rules.patterns import Reference
 from gicomb.rules.read_code import read_code
-from gicomb.rules.read_values import read_type
+from gicomb.rules.read_values import read_type_of
 from gicomb.rules.reporter import Reporter
 from gicomb.source.diagnostics import Diagnostics, InputError
 from gicomb.source.files import Span
@@ -81,7 +80,7 @@ def _namespace(record: Record, values: list[Value]) -> Namespace:
                 names += read_code(value, span, None, quiet).references
                 code.append(str(value))
             case Record() if value.is_a("GITypeOf"):
-                if isinstance(written := read_type(value, span, quiet), TypeOf):
+                if written := read_type_of(value, span, quiet):
                     names.append(Reference(written.operand, written.operand_span))
     return Namespace(record, names, code)
 

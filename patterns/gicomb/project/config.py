@@ -15,6 +15,8 @@ CONFIG = "gicomb.toml"
 
 _LISTS = ("roots", "include-dirs", "defines", "select", "ignore")
 _STRINGS = ("llvm", "compile-commands", "order")
+_SWITCHES = ("extended-llt",)
+_KEYS = _LISTS + _STRINGS + _SWITCHES
 
 
 class Config(NamedTuple):
@@ -29,6 +31,7 @@ class Config(NamedTuple):
     order: Order | None = None
     select: tuple[str, ...] | None = None
     ignore: tuple[str, ...] = ()
+    extended_llt: bool = False
 
     def place(self, key: str) -> Span:
         """Gives the place where a setting's name is written."""
@@ -87,9 +90,13 @@ def _read(file: SourceFile) -> Config:
         if key in _LISTS:
             if not isinstance(value, list) or not all(isinstance(item, str) for item in value):
                 raise fault(key, f"'{key}' must be a list of strings")
+        elif key in _SWITCHES:
+            if not isinstance(value, bool):
+                raise fault(key, f"'{key}' is either true or false")
+            continue
         elif key not in _STRINGS:
-            guess = closest(key, _LISTS + _STRINGS)
-            known = f"the settings are {', '.join(_LISTS + _STRINGS)}"
+            guess = closest(key, _KEYS)
+            known = f"the settings are {', '.join(_KEYS)}"
             raise fault(
                 key, f"unknown setting '{key}'", f"did you mean '{guess}'?" if guess else known
             )
@@ -117,6 +124,7 @@ def _read(file: SourceFile) -> Config:
         table.get("order"),
         tuple(table["select"]) if "select" in table else None,
         tuple(table.get("ignore", ())),
+        table.get("extended-llt", False),
     )
 
 

@@ -27,6 +27,8 @@ class Context(NamedTuple):
     """Whether other roots include the file too."""
     in_llvm: bool = False
     """Whether the file is part of LLVM, whose build cannot find gicomb's includes."""
+    extended_llt: bool = False
+    """Whether types have kinds, as with llvm-tblgen's `-gisel-extended-llt`."""
 
     def reading(self, reader: Reader) -> Reader:
         """Gives a reader that knows `root_text` as well as the files of `reader`."""

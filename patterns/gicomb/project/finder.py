@@ -26,7 +26,7 @@ _BUILD_FOLDERS = ("build", "cmake-build")
 class ContextFinder:
     """Finds the contexts of files, and reads each folder and each file of settings once.
 
-    The folders, macros, LLVM and order that it is given come before those that it finds. `codes`
+    The folders, macros, LLVM and settings that it is given come before those that it finds. `codes`
     gives `select` and `ignore` their meaning; a caller that reports no lints leaves it out.
     """
 
@@ -39,11 +39,12 @@ class ContextFinder:
         cache: ParseCache | None = None,
         *,
         order: Order | None = None,
+        extended_llt: bool | None = None,
         codes: Catalogue | None = None,
     ) -> None:
         self._include_dirs = [os.fspath(folder) for folder in include_dirs]
         self._defines, self._llvm, self._reader = tuple(defines), llvm, reader
-        self._order, self._codes = order, codes
+        self._order, self._extended_llt, self._codes = order, extended_llt, codes
         self._cache = cache or ParseCache()
         self._config = memoised(partial(find_config, reader=reader))
         self._commands = memoised(self._find_commands)
@@ -104,6 +105,7 @@ class ContextFinder:
             self._order or config.order or "llvm",
             self._selection(config),
             in_llvm=tree is not None and _is_below(folder, os.path.join(tree, "lib")),
+            extended_llt=config.extended_llt if self._extended_llt is None else self._extended_llt,
         )
 
     def _header_context(self, path: str, headers: str, alone: Context) -> Context:

@@ -45,7 +45,7 @@ def open_book(
         exhaustive=exhaustive,
         checkpoint=checkpoint,
     )
-    return RuleBook(records, diagnostics)
+    return RuleBook(records, diagnostics, context.extended_llt)
 
 
 def open_rules(
@@ -54,10 +54,12 @@ def open_rules(
     defines: Sequence[str] = (),
     llvm: StrPath | None = None,
     reader: Reader = read_text,
+    *,
+    extended_llt: bool = False,
 ) -> RuleBook:
     """Opens a root with exactly these settings, as a build does."""
     context = Context(os.fspath(path), search_path(include_dirs, llvm), tuple(defines))
-    return open_book(context, reader=reader)
+    return open_book(context._replace(extended_llt=extended_llt), reader=reader)
 
 
 def open_in_project(
@@ -68,6 +70,7 @@ def open_in_project(
     reader: Reader = read_text,
     order: Order | None = None,
     *,
+    extended_llt: bool | None = None,
     as_root: bool = False,
 ) -> RuleFile:
     """Opens a file with the settings of its project, and in its root unless `as_root` is set."""
@@ -78,7 +81,9 @@ def open_in_project(
     def nearby(name: str) -> str:  # The search for a root meets files that `reader` may not know.
         return reader(name) if name == path else read_text(name)
 
-    finder = ContextFinder(include_dirs, defines, llvm, nearby, cache, order=order)
+    finder = ContextFinder(
+        include_dirs, defines, llvm, nearby, cache, order=order, extended_llt=extended_llt
+    )
     context = finder.rooted_at(path, os.path.abspath(path)) if as_root else finder.find(path)
     book = open_book(context, reader=reader, cache=cache)
     return RuleFile(book, file_named(path, book.records.files) or book.records.root, context)

@@ -177,7 +177,9 @@ class PatternReader:
         self._spend(arg, depth)
         value, span, written_type = arg.value, arg.span, None
         if isinstance(value, Dag) and is_type(value.operator):
-            written_type = read_type(value.operator, value.operator_span, self.reporter)
+            written_type = read_type(
+                value.operator, value.operator_span, self.target, self.reporter
+            )
             if len(value.args) != 1 or value.args[0].value is UNSET:
                 help = f"write ({value.operator_span.text} 0) or {value.operator_span.text}:$name"
                 self.reporter.error("bad-operand", "a type takes one value", span, help=help)
@@ -221,7 +223,7 @@ class PatternReader:
             message = "an intrinsic is the operator of its pattern, not an operand"
             self.reporter.error("bad-operand", message, arg.span, help=help)
             return None
-        written = read_type(record, arg.span, self.reporter)
+        written = read_type(record, arg.span, self.target, self.reporter)
         if written and not arg.name:
             help = f"write {arg.span.text}:$name"
             self.reporter.error("bad-operand", "this operand has no name", arg.span, help=help)

@@ -10,7 +10,8 @@ from gicomb.source.files import Span
 from gicomb.tablegen.values import INVALID, UNSET, Dag, DagArg, Record, Value, text_span
 from gicomb.target.fields import field, is_def
 from gicomb.target.flags import FLOAT_PREDICATES, INT_PREDICATES, flag_name
-from gicomb.target.llt import LLT, POINTER, SCALAR, VECTORS, read_llt
+from gicomb.target.llt import LLT, POINTER, SCALAR, VECTORS
+from gicomb.target.target import Target
 
 _TYPE_CLASSES = {"GIScalar": SCALAR, "GIVector": VECTORS, "GIPointer": POINTER}
 _FLOAT = (
@@ -22,25 +23,16 @@ def is_type(value: Value) -> TypeGuard[Record]:
     return isinstance(value, Record) and (value.is_a("ValueType") or value.is_a("GISpecialType"))
 
 
-def read_type(record: Record, span: Span, reporter: Reporter) -> operands.PatternType | None:
+def read_type(
+    record: Record, span: Span, target: Target, reporter: Reporter
+) -> operands.PatternType | None:
     if record.is_a("ValueType"):
-        if llt := read_llt(record):
+        if llt := target.type(record):
             return operands.ValueType(span, llt, str(llt) if record.anonymous else record.name)
         message = f"'{record.name}' is not the type of a register: it has no size in MIR"
         reporter.error("bad-type", message, span, help="leave the type out to match any")
     elif record.is_a("GITypeOf"):
-        name = field(record, "OpName", str)
-        if name.startswith("$") and name[1:]:
-            # Equal instances are one record, so the record's own spans may be another rule's.
-            start = span.start + span.text.find(f'"{name}"') + 1
-            written = start > span.start
-            return operands.TypeOf(
-                span, name[1:], Span(span.file, start, start + len(name)) if written else span
-            )
-        message = "GITypeOf takes the name of an operand, with its '$'"
-        reporter.error(
-            "bad-type", message, span, help=f'write GITypeOf<"${name.lstrip("$") or "x"}">'
-        )
+        return read_type_of(record, span, reporter)
     elif record.is_a("GIVariadic"):
         fewest, most = field(record, "MinArgs", int), field(record, "MaxArgs", int)
         if not 0 < fewest < 1 << 24 or most >= 1 << 24:
@@ -62,6 +54,20 @@ def read_type(record: Record, span: Span, reporter: Reporter) -> operands.Patter
         return operands.TypeClass(span, _TYPE_CLASSES[record.name], record.name)
     else:
         reporter.error("bad-type", f"'{record.name}' is not a type", span)
+    return None
+
+
+def read_type_of(record: Record, span: Span, reporter: Reporter) -> operands.TypeOf | None:
+    name = field(record, "OpName", str)
+    if name.startswith("$") and name[1:]:
+        # Equal instances are one record, so the record's own spans may be another rule's.
+        start = span.start + span.text.find(f'"{name}"') + 1
+        written = start > span.start
+        return operands.TypeOf(
+            span, name[1:], Span(span.file, start, start + len(name)) if written else span
+        )
+    message = "GITypeOf takes the name of an operand, with its '$'"
+    reporter.error("bad-type", message, span, help=f'write GITypeOf<"${name.lstrip("$") or "x"}">')
     return None
 
 

@@ -24,9 +24,11 @@ T = TypeVar("T")
 class RuleBook:
     """Reads records as rules. Where a method gives None, the reason is in `diagnostics`."""
 
-    def __init__(self, records: Records, diagnostics: Diagnostics) -> None:
+    def __init__(
+        self, records: Records, diagnostics: Diagnostics, extended_llt: bool = False
+    ) -> None:
         self.records = records
-        self.target = Target(records)
+        self.target = Target(records, extended_llt)
         self.diagnostics = diagnostics
         self._rules: dict[Record, Rule | None] = {}
         self._fragments: dict[Record, PatFrag | None] = {}
