@@ -12,6 +12,7 @@
 #include "llvm/CodeGen/MachineFunctionPass.h"
 #include "llvm/CodeGen/TargetPassConfig.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
+#include "llvm/Config/llvm-config.h"
 
 #define DEBUG_TYPE "example-combiner"
 
@@ -64,9 +65,14 @@ private:
 #undef GET_GICOMBINER_IMPL
 
 ExampleCombinerImpl::ExampleCombinerImpl(MachineFunction &MF, CombinerInfo &CInfo,
-                                         const TargetPassConfig *TPC,
+                                         [[maybe_unused]] const TargetPassConfig *TPC,
                                          const ExampleCombinerImplRuleConfig &RuleConfig)
-    : Combiner(MF, CInfo, TPC, nullptr), RuleConfig(RuleConfig), STI(MF.getSubtarget()),
+#if LLVM_VERSION_MAJOR >= 23
+    : Combiner(MF, CInfo, nullptr),
+#else
+    : Combiner(MF, CInfo, TPC, nullptr),
+#endif
+      RuleConfig(RuleConfig), STI(MF.getSubtarget()),
 #define GET_GICOMBINER_CONSTRUCTOR_INITS
 #include "ExampleCombiner.inc"
 #undef GET_GICOMBINER_CONSTRUCTOR_INITS

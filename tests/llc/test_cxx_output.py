@@ -9,9 +9,7 @@ import pytest
 
 from gicomb import host
 from tests.support import random_rules
-from tests.support.matchers import PREAMBLE
-
-WARNINGS = ["-Wall", "-Wextra", "-Werror"]
+from tests.support.matchers import PREAMBLE, WARNINGS
 
 
 def many_kinds_of_rule():

@@ -24,6 +24,9 @@ def ToyISA : InstrInfo;
 def Toy : Target { let InstructionSet = ToyISA; }
 """
 
+WARNINGS = ["-Wall", "-Wextra", "-Wsuggest-override", "-Werror"]
+"""LLVM's own build turns these on."""
+
 ALL_COMBINES = 'def C : GICombiner<"CImpl", [all_combines]>;\n'
 
 
