@@ -5,6 +5,7 @@ At the top of a file:
     rules        the rules; by default, those of `tests/cases/matcher/<same name>.td`
     helpers      C++ to put before the matcher
     order        gicomb's `--order`
+    extended_llt true for gicomb's `--extended-llt`, which needs `since = 23`
     llvm_tblgen  true if llvm-tblgen's matcher must give the same results
     since        the first release to run on; by default 22
 
@@ -31,6 +32,8 @@ from tests.support.installs import NEWEST
 from tests.support.matchers import Lab
 from tests.support.mir import AARCH64, function, instructions, returned
 
+BUILD_OPTIONS = ("helpers", "order", "extended_llt")
+HEX_FLOAT = r"\(\w+\) = G_FCONSTANT \w+ 0x\w+"
 SHARED_RULES = Path(__file__).parent.parent / "cases/matcher"
 FILES = {
     path.stem: tomllib.loads(path.read_text("utf-8"))
@@ -52,9 +55,9 @@ def test_every_shared_rule_file_has_cases():
 @pytest.mark.parametrize(("name", "generator", "release"), RUNS)
 def test_cases(name, generator, release, llvm_release, tmp_path):
     file = FILES[name]
-    assert set(file) <= {"rules", "helpers", "order", "llvm_tblgen", "since", "case"}
+    assert set(file) <= {"rules", *BUILD_OPTIONS, "llvm_tblgen", "since", "case"}
     build = getattr(Lab(llvm_release(release), tmp_path), generator)
-    options = {key: file[key] for key in ("helpers", "order") if key in file}
+    options = {key: file[key] for key in BUILD_OPTIONS if key in file}
     built = build(file.get("rules", SHARED_RULES / f"{name}.td"), **options)
     found, wanted = {}, {}
     for _, batch in groupby(enumerate(file["case"]), key=batch_key):
@@ -67,7 +70,7 @@ def test_cases(name, generator, release, llvm_release, tmp_path):
         )
         for case, rewrite in zip(batch.values(), outcome.functions, strict=True):
             title = f"{rewrite.name}: {lines(case['before'])[-1]}"
-            wanted[title] = expectation(case, rewrite)
+            wanted[title] = expectation(case, rewrite, built)
             found[title] = {key: result(rewrite, outcome)[key] for key in wanted[title]}
     wrong = [title for title in wanted if found[title] != wanted[title]]
     assert not wrong, "\n".join(f"{t}\n  wanted {wanted[t]}\n  found  {found[t]}" for t in wrong)
@@ -79,10 +82,19 @@ def batch_key(numbered):
     return case.get("flags"), case.get("stop_after"), "prints" in case and [number]
 
 
-def expectation(case, rewrite):
+def expectation(case, rewrite, built):
     checks = {key: case[key] for key in case.keys() - {"before", "flags", "stop_after"}}
     after = lines(case["after"]) if "after" in case else instructions(rewrite.before)
+    after = [re.sub(HEX_FLOAT, lambda found: respelt(found, built), line) for line in after]
     return {"fires": [], "prints": "", **checks, "after": after}
+
+
+def respelt(constant, built):
+    """LLVM 23 reads a float in the older hexadecimal forms, but prints it in another."""
+    if built.lab.llvm.major < 23:
+        return constant[0]
+    [read] = built.read(function(f"%k:_{constant[0]}")).functions
+    return instructions(read.body)[0].removeprefix("%k:_")
 
 
 def result(rewrite, outcome):

@@ -47,9 +47,10 @@ class Lab:
         self.llvm = llvm
         self.folder = folder
 
-    def gicomb(self, rules, helpers="", order="llvm", **build):
+    def gicomb(self, rules, helpers="", order="llvm", extended_llt=False, **build):
         """gicomb's matcher. Other keywords go to `host.build_plugin`."""
-        compilation = gicomb.compile(self._rules(rules), llvm=self.llvm.prefix, order=order)
+        options = {"llvm": self.llvm.prefix, "order": order, "extended_llt": extended_llt}
+        compilation = gicomb.compile(self._rules(rules), **options)
         return self.build(compilation.matchers[0], helpers, **build)
 
     def table(self, rules, helpers="", **build):
