@@ -32,6 +32,11 @@ async def test_cases(editor, case, before_cursor, name, reason):
     ("text", "others", "reason"),
     [
         (FIRST + SECOND + f"#ifdef X\n{BY_NAME}#endif\n", {}, "with -DX: 'b' would be tried"),
+        (
+            FIRST + SECOND + 'def C : GICombiner<"C", !sort(r, [b, a], !cast<string>(r))>;\n',
+            {},
+            "'b' would be tried before 'a'",
+        ),
         (FIRST + "#ifdef X\ndef z;\n#endif\n", {}, "hides the 'z'"),
         (
             FIRST + SECOND,

@@ -42,6 +42,10 @@ SOUND = {
     "a class": "class «!K»<list<GICombine> l> : GICombineGroup<l>;\ndef g : «K‸»<[]>;\n",
     "a template parameter": "class K<list<GICombine> «!l»> : GICombineGroup<«l‸»>;\n"
     "def g : K<«l» = []>;\ndef l;\n",
+    "the variable of a sort": "defvar l = !sort(«!x», [G_OR], «x‸».Size);\ndef x;\n",
+    "the key of a switch": "class K<int «!n»> { int N = !switch(«n‸», 1: «n», 2: 3, «n»); }\n",
+    "a parameter named append": "class K<list<GICombine> «!append»> : GICombineGroup<[]> {\n"
+    "let append Rules = «append‸»; }\n",
     "a variable": "defvar «!ops» = [G_OR];\nforeach op = «ops‸» in\n"
     + rule("(op $d, $a, 0)", name="r#op"),
 }

@@ -92,6 +92,11 @@ async def test_hover_gives_a_rules_number_and_its_turn(editor):
         (START + "(wip_match_opcode G_ADD, ‸", "G_SUB", "twice"),
         ("def r : GICombineRule<(defs root:$d, ‸", "data", "twice"),
         ("def r : GICombineRule<(defs root:$d), (‸", "match combine", "apply G_ADD"),
+        ("let ‸", "append prepend Predicates MaxPermutations", "def"),
+        ("let MaxPermutations = 2, append P‸", "Predicates", "MaxPermutations prepend"),
+        ("def g : GICombineGroup<[]> { let prepend ‸ }", "Rules", "Predicates append"),
+        ('def C : GICombiner<"C", !so‸>;', "!sort !switch", "G_ADD"),
+        (START + "(G_OR $d, $a, !‸", "!switch", "$a"),
         ("def r : ‸", "GICombineRule GICommutative", "G_ADD"),
         (rule("(G_OR $d, $a, 0)") + "def g : GICombineGroup<[‸]>;", "r", "later g twice"),
         (

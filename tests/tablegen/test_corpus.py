@@ -43,7 +43,9 @@ def test_all_generic_rules_are_read_and_little_else(each_llvm, tmp_path):
     assert len(records._world.finder.records) < 2000
 
 
-def test_every_named_record_of_llvms_own_files(llvm, tmp_path):
+@pytest.mark.parametrize("fixture", ["llvm", "reader_23"])
+def test_every_named_record_of_llvms_own_files(fixture, request, uses_llvm, tmp_path):
+    llvm = request.getfixturevalue(fixture)
     path = tmp_path / "main.td"
     path.write_text(GENERIC)
     options = [str(llvm.include_dir)], ["TEST_INTRINSICS_SUPPRESS_DEFS"]

@@ -34,8 +34,8 @@ def test_assertions_hold(path):
 
 
 @good
-def test_records_are_those_of_llvm(path, llvm):
-    theirs = reference_dump(llvm, path)
+def test_records_are_those_of_llvm(path, reference):
+    theirs = reference_dump(reference(path.read_text()), path)
     assert isinstance(theirs, dict), theirs
     assert list(differences(dump(path), theirs)) == []
 
@@ -74,6 +74,6 @@ def test_errors_are_where_they_are_marked(text, tmp_path):
 
 
 @bad
-def test_llvm_refuses_them_too(text, llvm, tmp_path):
+def test_llvm_refuses_them_too(text, reference, tmp_path):
     (tmp_path / "main.td").write_text(text)
-    assert isinstance(reference_dump(llvm, tmp_path / "main.td"), str)
+    assert isinstance(reference_dump(reference(text), tmp_path / "main.td"), str)

@@ -14,9 +14,18 @@ from gicomb.tablegen.records import dump_json
 from tests.tablegen.agreement import differences
 from tests.tablegen.loading import Loaded, reference_dump
 from tests.tablegen.programs import Program
+from tests.tablegen.programs_23 import Program23, TimedProgram23
 from tests.tablegen.timed_programs import TimedProgram
 
 randoms = st.integers(0, 1 << 32).map(Random)
+
+
+@pytest.fixture(scope="session", params=[22, 23])
+def dialect(request, llvm_release):
+    """An LLVM, and the two kinds of random program in the language that it reads."""
+    if request.param == 23:
+        return request.getfixturevalue("reader_23"), Program23, TimedProgram23
+    return llvm_release(22), Program, TimedProgram
 
 
 def in_full(program):
@@ -26,7 +35,7 @@ def in_full(program):
 @settings(max_examples=200)
 @given(randoms)
 def test_lookups_in_any_order_agree_with_full_evaluation(random):
-    program = Program(random)
+    program = random.choice([Program] * 7 + [Program23])(random)
     full = in_full(program)
     names = sorted(program.wanted)
     random.shuffle(names)
@@ -50,8 +59,9 @@ def test_derived_records_agree_with_full_evaluation(random):
 
 @settings(max_examples=120)
 @given(random=randoms)
-def test_full_evaluation_agrees_with_llvm(llvm, tmp_path_factory, random):
-    program, folder = Program(random), tmp_path_factory.mktemp("program")
+def test_full_evaluation_agrees_with_llvm(dialect, tmp_path_factory, random):
+    llvm, kind, _ = dialect
+    program, folder = kind(random), tmp_path_factory.mktemp("program")
     for name, text in {"main.td": program.text, **program.files}.items():
         (folder / name).write_text(text)
     theirs = reference_dump(llvm, folder / "main.td", [folder])
@@ -61,8 +71,9 @@ def test_full_evaluation_agrees_with_llvm(llvm, tmp_path_factory, random):
 
 @settings(max_examples=100)
 @given(random=randoms)
-def test_values_that_depend_on_time_or_folding_agree_with_llvm(llvm, tmp_path_factory, random):
-    program, path = TimedProgram(random), tmp_path_factory.mktemp("program") / "main.td"
+def test_values_that_depend_on_time_or_folding_agree_with_llvm(dialect, tmp_path_factory, random):
+    llvm, _, kind = dialect
+    program, path = kind(random), tmp_path_factory.mktemp("program") / "main.td"
     path.write_text(program.text)
     theirs = reference_dump(llvm, path)
     assume(isinstance(theirs, dict))
@@ -88,6 +99,16 @@ def test_a_cast_in_an_instance_is_made_as_of_its_first_use():
     )
     loaded["late"].get("N")
     assert loaded.errors == [("unknown-name", '"x"')]
+
+
+def test_a_loop_operator_that_waits_for_a_record_keeps_its_variable():
+    text = """
+        class Mark; class Id<int n> { int V = n; }
+        defvar v = !head(!foreach(e, !filter(e, [1, 2], !exists<Mark>("m")) # [3], e));
+        def a { int N = Id<v>.V; }
+        def b { int N = !size(!instances<Id>()); }"""
+    loaded = Loaded(text)
+    assert (loaded["b"].get("N"), loaded["a"].get("N"), loaded.errors) == (1, 3, [])
 
 
 def test_only_what_is_read_is_evaluated():

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from typing import Literal
 
 from gicomb.lsp.mentions import (
@@ -18,11 +19,13 @@ from gicomb.lsp.signatures import argument_at, replaces_register
 from gicomb.lsp.view import View
 from gicomb.rules.builtins import BUILTINS, CONSTANT_OPERATORS, BuiltinKind
 from gicomb.source.files import Span
-from gicomb.tablegen.navigation import Brackets, Group, tokens
+from gicomb.tablegen.navigation import ALL_OPERATORS, JOINS, Brackets, Group, tokens
 from gicomb.target.flags import FLOAT_PREDICATES, INT_PREDICATES
 from gicomb.target.instructions import SlotKind
 
-Kind = Literal["Variable", "Function", "Method", "Keyword", "EnumMember", "Class", "Reference"]
+Kind = Literal[
+    "Variable", "Function", "Method", "Keyword", "EnumMember", "Class", "Reference", "Field"
+]
 """These are names of the protocol's kinds of completion item."""
 
 _PREDICATES = {"GIIntPred": INT_PREDICATES, "GIFloatPred": FLOAT_PREDICATES}
@@ -65,6 +68,9 @@ def complete(view: View, offset: int) -> tuple[Span, list[tuple[str, Kind]]]:
                 offers = _names(view, brackets, group, offset, in_code=True)
         case _ if dollar:
             word, offers = dollar, _names(view, brackets, group, offset)
+        case _ if text.endswith("!", 0, start):
+            word = word._replace(start=start - 1)
+            offers = [("Keyword", (f"!{name}" for name in ALL_OPERATORS))]
         case _ if group.is_dag and (start <= group.head_end if group.head else not group.commas):
             offers = _operators(view, group, word)
         case _ if group.is_dag:
@@ -195,6 +201,8 @@ def _values(view: View, brackets: Brackets, group: Group, word: Span) -> _Offers
     before = [token for token, _ in brackets.tokens if token.start < word.start]
     if group is brackets.root and all(token.kind == "symbol" for token in before):
         yield "Keyword", _STATEMENTS
+    elif (mode := _let_mode(brackets, group, word)) is not None:
+        yield from _fields(view, brackets, mode)
     elif group is brackets.root:
         if any(token.text == ":" for token in before):
             wanted = sorted(n for n in view.class_names() if n.startswith(word.text or "GI"))
@@ -207,3 +215,22 @@ def _values(view: View, brackets: Brackets, group: Group, word: Span) -> _Offers
         yield "Reference", _by_prefix(view, word, "Instruction", "ValueType")
     elif group.bracket == "[":
         yield "Reference", _by_prefix(view, word, "Instruction", "Predicate", "ValueType")
+
+
+def _let_mode(brackets: Brackets, group: Group, word: Span) -> str | None:
+    """Where a `let` expects a field, gives the `append` or `prepend` before it, or else ""."""
+    before = [t.text for t, inside in brackets.tokens if inside is group and t.start < word.start]
+    mode = before.pop() if before and before[-1] in tokens.LET_MODES else ""
+    is_next_item = before[:1] == ["let"] and before[-1] == ","
+    return mode if is_next_item or before[-1:] == ["let"] else None
+
+
+def _fields(view: View, brackets: Brackets, mode: str) -> _Offers:
+    """Offers the fields of a record's parents; or those of a rule, in a `let` around records."""
+    outer = [token.text for token, inside in brackets.tokens if inside is brackets.root]
+    parents = [name for before, name in pairwise(outer) if before in (":", ",")]
+    if outer[:1] == ["let"]:
+        parents = ["GICombineRule"]
+    yield "Keyword", () if mode else tokens.LET_MODES
+    for parent in filter(None, map(view.class_named, parents)):
+        yield "Field", (name for name, kind in parent.fields().items() if not mode or kind in JOINS)

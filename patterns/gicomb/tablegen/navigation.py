@@ -12,6 +12,8 @@ from typing import NamedTuple
 
 from gicomb.source.diagnostics import InputError
 from gicomb.source.files import Reader, SourceFile, Span
+from gicomb.tablegen.evaluate.special_forms import ALL_OPERATORS
+from gicomb.tablegen.evaluate.updates import JOINS
 from gicomb.tablegen.lookup.evaluation import END
 from gicomb.tablegen.lookup.finder import Finder
 from gicomb.tablegen.lookup.identifiers import Identifiers, Reference, Symbol, symbol_of
@@ -27,7 +29,7 @@ from gicomb.tablegen.values import Record
 
 __all__ = ["Brackets", "Group", "Heading", "Navigator", "Reference", "Statement", "Symbol", "Uses"]
 __all__ += ["definitions", "flattened", "included_files", "reference_at", "references"]
-__all__ += ["tokens", "uses"]
+__all__ += ["ALL_OPERATORS", "JOINS", "tokens", "uses"]
 
 
 class Statement:
@@ -84,6 +86,14 @@ class Statement:
             f"{each.type} {name}" + (f" = {site.span(each.value).text}" if each.value else "")
             for name, each in (tree.parameters.items() if isinstance(tree, Definition) else ())
         ]
+
+    def fields(self) -> dict[str, str]:
+        """Gives each field of a class, inherited or not, with the kind of its type, as `list`."""
+        classes = self._finder.program.classes
+        if self.kind != "class" or not self.parses():
+            return {}
+        slots = self._finder.request(classes.layout, self._site).fields.items()
+        return {name: classes.resolve(type).kind for name, slot in slots if (type := slot[0].type)}
 
     def records(self) -> list[Record]:
         """Runs the statement, and gives those of its records whose classes have no errors.

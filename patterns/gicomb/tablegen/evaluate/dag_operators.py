@@ -1,27 +1,16 @@
 """The bang operators on dags. Each keeps the places of the parts that it passes on."""
 
 from collections.abc import Callable
-from itertools import chain
 from typing import Any
 
 from gicomb.tablegen.evaluate.convert import fit
-from gicomb.tablegen.evaluate.expressions import sized
+from gicomb.tablegen.evaluate.expressions import join_dags, sized
 from gicomb.tablegen.evaluate.operators import Use
 from gicomb.tablegen.values import INVALID, UNSET, Dag, DagArg, Marker, Record, Value, items
 
 
 def _con(use: Use, *dags: Dag) -> Value:
-    named = [dag for dag in dags if dag.operator is not UNSET]
-    lead = named[0] if named else dags[0]
-    if any(dag.operator is INVALID for dag in named):
-        return INVALID
-    for index, dag in enumerate(dags):
-        if dag.operator is not UNSET and dag.operator is not lead.operator:
-            raise use.error("this dag's operator is not that of the first", index)
-    sized("dag", sum(len(dag.args) for dag in dags), use.node, use.scope)
-    args = list(chain.from_iterable(dag.args for dag in dags))
-    name = next((dag.operator_name for dag in dags if dag.operator_name), None)
-    return Dag(lead.operator, name, lead.operator_span, args, use.scope.site.span(use.node))
+    return join_dags(dags, use.node, use.scope, use.node.arguments)
 
 
 def _dag(use: Use, head: Value, values: Any, names: Any) -> Value:

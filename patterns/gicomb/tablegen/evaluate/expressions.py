@@ -6,7 +6,7 @@ from typing import Any
 from gicomb.source.diagnostics import Diagnostic, InputError, Note
 from gicomb.tablegen import limits, values
 from gicomb.tablegen.evaluate.convert import convert, first_unresolved, fit, mismatch, unresolved
-from gicomb.tablegen.evaluate.printing import represent
+from gicomb.tablegen.evaluate.printing import describe, represent
 from gicomb.tablegen.evaluate.world import Scope
 from gicomb.tablegen.lookup.evaluation import MadeRecord
 from gicomb.tablegen.syntax import tree as ast
@@ -198,6 +198,23 @@ def join_lists(lists: Sequence[Any], node: Node, scope: Scope) -> Items:
         spans += each.spans
     joined.spans = spans
     return joined
+
+
+def join_dags(dags: Sequence[Any], node: Node, scope: Scope, parts: Sequence[Node] = ()) -> Value:
+    """`parts` are the dags' own expressions, if they have them, for an error to point at."""
+    named = [dag for dag in dags if dag.operator is not UNSET]
+    lead = named[0] if named else dags[0]
+    if any(dag.operator is INVALID for dag in named):
+        return INVALID
+    for index, dag in enumerate(dags):
+        if dag.operator is not UNSET and dag.operator is not lead.operator:
+            both = f"{describe(lead.operator)} and {describe(dag.operator)}"
+            message = f"dags that are joined need the same operator, and these have {both}"
+            raise scope.site.error("bad-value", message, parts[index] if parts else node)
+    sized("dag", sum(len(dag.args) for dag in dags), node, scope)
+    args = [each for dag in dags for each in dag.args]
+    name = next((dag.operator_name for dag in dags if dag.operator_name), None)
+    return Dag(lead.operator, name, lead.operator_span, args, scope.site.span(node))
 
 
 def _member(node: ast.Member, scope: Scope) -> Value:

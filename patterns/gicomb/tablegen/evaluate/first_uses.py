@@ -264,6 +264,8 @@ class _Search:
                     yield each, scope
             case Call(name="cond") if self._stage is not _Stage.PARSE:
                 yield from ((each, scope) for each in self._cases(node, scope))
+            case Call(name="switch") if self._stage is not _Stage.PARSE:
+                yield from ((each, scope) for each in self._cases(_as_cond(node), scope))
             case Call() if node.name in BINDS and len(node.arguments) > BINDS[node.name][-1] + 1:
                 yield from self._turns(node, scope)
             case _:
@@ -307,6 +309,16 @@ class _Search:
 
     def _value(self, node: Node, scope: Scope) -> Value:
         return fold(node, scope, tentative=self._stage is not _Stage.FINISH)
+
+
+def _as_cond(switch: Call) -> Call:
+    """Gives the `!cond` that llvm-tblgen makes of a `!switch` when it parses one."""
+    key, *cases, default = switch.arguments
+    arguments: list[Node] = []
+    for case, value in zip(cases[::2], cases[1::2], strict=True):
+        arguments += Call(case.start, "eq", None, [key, case], case.end), value
+    arguments += ast.Literal(default.start, 1, default.end), default
+    return Call(switch.start, "cond", None, arguments, switch.end)
 
 
 def _taken(test: Value, then: T, otherwise: T) -> list[T]:

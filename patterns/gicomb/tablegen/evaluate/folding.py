@@ -10,11 +10,11 @@ from contextlib import contextmanager
 from gicomb.source.diagnostics import InputError
 from gicomb.tablegen.evaluate.convert import UNKNOWN_NAME, Blocked, Unknown, unresolved_parts
 from gicomb.tablegen.evaluate.expressions import evaluate, evaluate_name
-from gicomb.tablegen.evaluate.scopes import Lazy
+from gicomb.tablegen.evaluate.scopes import Lazy, Variable
 from gicomb.tablegen.evaluate.world import Scope, World
-from gicomb.tablegen.lookup.scoping import Local
+from gicomb.tablegen.lookup.scoping import BINDS, Local
 from gicomb.tablegen.syntax.sites import Site
-from gicomb.tablegen.syntax.tree import Node, Paste, children
+from gicomb.tablegen.syntax.tree import Call, Name, Node, Paste, children
 from gicomb.tablegen.values import INVALID, Unresolved, Value
 
 
@@ -68,7 +68,13 @@ def operands(blocked: Blocked) -> list[Value]:
     """Folds the operands of an operation that cannot be folded itself."""
     node, scope = blocked.node, blocked.scope
     how = evaluate_name if isinstance(node, Paste) else evaluate
-    return [fold(each, scope, how=how) for each in children(node)]
+    parts, inner = children(node), scope
+    variables = [parts[at] for at in BINDS.get(node.name, ())] if isinstance(node, Call) else []
+    for each in variables:
+        assert isinstance(each, Name)
+        inner = Variable(inner, each.text, Unknown(each.text))
+    sees_them = [*variables, *parts[-1:]]
+    return [fold(each, inner if each in sees_them else scope, how=how) for each in parts]
 
 
 def residue(value: Value) -> Iterator[Unresolved]:

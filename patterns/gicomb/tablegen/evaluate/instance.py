@@ -9,16 +9,17 @@ from typing import NamedTuple
 from gicomb.source.diagnostics import Diagnostic, InputError, Note
 from gicomb.source.files import Span
 from gicomb.tablegen.evaluate.convert import convert, fixed_bits, require_resolved
-from gicomb.tablegen.evaluate.expressions import evaluate, expand_ranges, run_check
+from gicomb.tablegen.evaluate.expressions import evaluate, run_check
 from gicomb.tablegen.evaluate.printing import show
 from gicomb.tablegen.evaluate.scopes import Arguments, scope_around, scope_of
+from gicomb.tablegen.evaluate.updates import updated
 from gicomb.tablegen.evaluate.world import Scope
 from gicomb.tablegen.lookup.evaluation import MadeRecord
 from gicomb.tablegen.lookup.layout import Layout, Owner, Slot
 from gicomb.tablegen.lookup.scoping import Local
 from gicomb.tablegen.syntax.sites import Site
-from gicomb.tablegen.syntax.tree import Binding, List, Literal, Name, Node, String, Type
-from gicomb.tablegen.values import INVALID, UNSET, Bits, Unresolved, Value
+from gicomb.tablegen.syntax.tree import List, Literal, Name, Node, String, Type
+from gicomb.tablegen.values import UNSET, Bits, Unresolved, Value
 
 
 class Step(NamedTuple):
@@ -117,7 +118,11 @@ class Def(MadeRecord):
             if slot is None:
                 message = f"'{self.name}' has no field '{field}'"
                 raise InputError(Diagnostic("unknown-name", message, self.span, self.origin))
-            if self._checked and (value := world.constants.get(slot)) is not None:
+            if (
+                self._checked
+                and slot[3] is None
+                and (value := world.constants.get(slot)) is not None
+            ):
                 return value
             try:
                 value = world.progress.request(self.read, field)
@@ -272,7 +277,7 @@ class Def(MadeRecord):
             if type.kind == "bits":
                 value = fixed_bits(value, type.width)
         for _, item, owner, _ in reversed(parts):
-            value = _set_bits(value, item, self.frame(owner))
+            value = updated(value, item, type, self.frame(owner))
         return value
 
 
@@ -280,24 +285,3 @@ def _is_constant(node: Node | None) -> bool:
     return (
         not node.items if isinstance(node, List) else isinstance(node, (Literal, String, NoneType))
     )
-
-
-def _set_bits(old: Value, let: Binding, scope: Scope) -> Value:
-    name, node = let.name, let.value
-    assert node and let.bits
-    places = expand_ranges(let.bits, scope)
-    if old is INVALID or places is None:
-        return INVALID
-    if not isinstance(old, Bits):
-        raise scope.site.error("type-mismatch", f"'{name.text}' has no bits to set", name)
-    if len(set(places)) < len(places) or max(places) >= len(old):
-        message = f"the bits to set must be distinct, and among the {len(old)} of '{name.text}'"
-        raise scope.site.error("bad-value", message, name)
-    type = Type(0, "bits", 0, width=len(places))
-    new = fixed_bits(convert(evaluate(node, scope), type, node, scope), len(places))
-    if not isinstance(new, Bits):
-        return INVALID
-    bits = list(old.bits)
-    for place, bit in zip(reversed(places), new.bits, strict=True):
-        bits[place] = bit
-    return Bits(bits)

@@ -66,24 +66,29 @@ def _logtwo(use: Use, number: int) -> Value:
     return number.bit_length() - 1
 
 
+def require_comparable(use: Use, a: Value, b: Value, argument: int) -> None:
+    """Refuses `b`, which is the value of an argument, unless it is of the same kind as `a`."""
+    for kind, wanted in ((int, "an integer"), (str, "a string"), (Record, "a record")):
+        if isinstance(a, kind) and not isinstance(b, kind):
+            raise use.wrong(wanted, b, argument)
+
+
 def _compare(function: Callable[[Any, Any], bool]) -> Callable[..., Value]:
     def compare(use: Use, a: Value, b: Value) -> Value:
-        for kind, wanted in ((int, "an integer"), (str, "a string"), (Record, "a record")):
-            if isinstance(a, kind) and not isinstance(b, kind):
-                raise use.wrong(wanted, b, 1)
+        require_comparable(use, a, b, 1)
         return int(function(a, b))
 
     return compare
 
 
-def _bytes(text: str) -> bytes:
-    """Lengths and offsets count bytes."""
+def as_bytes(text: str) -> bytes:
+    """Lengths, offsets and the order of strings go by bytes."""
     return text.encode("utf-8", ERRORS)
 
 
 def _size(use: Use, value: Value) -> int:
     if isinstance(value, str):
-        return len(value if value.isascii() else _bytes(value))
+        return len(value if value.isascii() else as_bytes(value))
     if not isinstance(value, list | Dag):
         raise use.wrong("a string, list or dag", value, 0)
     return len(value.args if isinstance(value, Dag) else value)
@@ -97,7 +102,7 @@ def _start(use: Use, text: bytes, start: int, argument: int) -> int:
 
 
 def _substr(use: Use, text: str, start: int, length: int = 1 << 62) -> Value:
-    data = _bytes(text)
+    data = as_bytes(text)
     if length < 0:
         raise use.error("a length cannot be negative", 2)
     part = Text(data[_start(use, data, start, 1) :][:length].decode("utf-8", ERRORS))
@@ -106,8 +111,8 @@ def _substr(use: Use, text: str, start: int, length: int = 1 << 62) -> Value:
 
 
 def _find(use: Use, text: str, wanted: str, start: int = 0) -> Value:
-    data = _bytes(text)
-    return data.find(_bytes(wanted), _start(use, data, start, 2))
+    data = as_bytes(text)
+    return data.find(as_bytes(wanted), _start(use, data, start, 2))
 
 
 def _subst(use: Use, old: Value, new: Value, value: Value) -> Value:
@@ -286,8 +291,8 @@ OPERATORS: dict[str, tuple[str, Callable[..., Value]]] = {
     "substr": ("si/i", _substr),
     "find": ("ss/i", _find),
     "subst": ("aaa", _subst),
-    "tolower": ("s", lambda _, text: _bytes(text).lower().decode("utf-8", ERRORS)),
-    "toupper": ("s", lambda _, text: _bytes(text).upper().decode("utf-8", ERRORS)),
+    "tolower": ("s", lambda _, text: as_bytes(text).lower().decode("utf-8", ERRORS)),
+    "toupper": ("s", lambda _, text: as_bytes(text).upper().decode("utf-8", ERRORS)),
     "interleave": ("ls", _interleave),
     "match": ("ss", lambda use, text, pattern: int(_matcher(use, pattern)(text))),
     "head": ("l", _first),

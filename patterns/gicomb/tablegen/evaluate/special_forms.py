@@ -9,7 +9,7 @@ from gicomb.tablegen import values
 from gicomb.tablegen.evaluate.convert import UNKNOWN_NAME, Unknown
 from gicomb.tablegen.evaluate.dag_operators import DAG_OPERATORS
 from gicomb.tablegen.evaluate.expressions import evaluate, wrong
-from gicomb.tablegen.evaluate.operators import OPERATORS, Use
+from gicomb.tablegen.evaluate.operators import OPERATORS, Use, as_bytes, require_comparable
 from gicomb.tablegen.evaluate.scopes import Variable
 from gicomb.tablegen.evaluate.world import Scope
 from gicomb.tablegen.lookup.scoping import BINDS
@@ -41,7 +41,7 @@ def call(node: Call, scope: Scope) -> Value:
     kinds = letters(node, scope)
     if kinds is None:
         return INVALID
-    use, function = Use(node, scope), _ALL[node.name][1]
+    use, function = Use(node, scope), ALL_OPERATORS[node.name][1]
     use.spend(2)
     try:
         if node.name in _FORMS:
@@ -62,11 +62,11 @@ def call(node: Call, scope: Scope) -> Value:
 
 def letters(node: Call, scope: Scope) -> str | None:
     """Checks a call's form, and gives each argument's letter; None for an unknown operator."""
-    if node.name not in _ALL:
+    if node.name not in ALL_OPERATORS:
         span = scope.site.span(Name(node.start + 1, node.name, node.start + 1 + len(node.name)))
-        scope.world.errors.unknown("operator", node.name, span, _ALL)
+        scope.world.errors.unknown("operator", node.name, span, ALL_OPERATORS)
         return None
-    kinds, least, most = _arity(_ALL[node.name][0])
+    kinds, least, most = _arity(ALL_OPERATORS[node.name][0])
     problem = None
     if not least <= len(node.arguments) <= most:
         if most > 9:
@@ -138,6 +138,18 @@ def _has_unknown_operand(test: Node, scope: Scope) -> bool:
     return isinstance(evaluate(test, scope), Unresolved)
 
 
+def _switch(use: Use) -> Value:
+    arguments = use.node.arguments
+    key = _argument(arguments[0], "c", use.scope)
+    for index in range(1, len(arguments) - 1, 2):
+        use.spend(1)
+        case = _argument(arguments[index], "c", use.scope)
+        require_comparable(use, key, case, index)
+        if case == key:
+            return evaluate(arguments[index + 1], use.scope)
+    return evaluate(arguments[-1], use.scope)
+
+
 def _turns(use: Use) -> Callable[..., Scope]:
     """Gives a function that binds an operator's variables for one turn, and counts its steps."""
     arguments = use.node.arguments
@@ -186,6 +198,17 @@ def _filter(use: Use) -> Value:
     return values.select(given, kept)
 
 
+def _sort(use: Use) -> Value:
+    _, over, key = use.node.arguments
+    turn = _turns(use)
+    given = _argument(over, "l", use.scope)
+    keys = [_argument(key, "k", turn(value)) for value in given]
+    for each in keys:
+        require_comparable(use, keys[0], each, 2)
+    keys = [as_bytes(each) if isinstance(each, str) else each for each in keys]
+    return values.select(given, sorted(range(len(keys)), key=keys.__getitem__))
+
+
 def _foldl(use: Use) -> Value:
     start, over, _, _, body = use.node.arguments
     turn = _turns(use)
@@ -198,8 +221,10 @@ def _foldl(use: Use) -> Value:
 _FORMS: dict[str, tuple[str, Callable[..., Value]]] = {
     "if": ("iAA", _if),
     "cond": ("iA+", _cond),
+    "switch": ("cAAA+", _switch),
+    "sort": ("alk", _sort),
     "foreach": ("aqA", _foreach),
     "filter": ("ali", _filter),
     "foldl": ("AlaaA", _foldl),
 }
-_ALL = OPERATORS | DAG_OPERATORS | _FORMS
+ALL_OPERATORS = OPERATORS | DAG_OPERATORS | _FORMS

@@ -211,7 +211,7 @@ class Classes:
     def _assign(self, layout: Layout, item: Binding, site: Site, owner: Owner) -> None:
         name = item.name.text
         if slot := layout.fields.get(name):
-            layout.fields[name] = (slot[0], item, owner, slot if item.bits else None)
+            layout.fields[name] = (slot[0], item, owner, slot if item.bits or item.mode else None)
         else:
             notes = () if site is layout.site else (Note("it is set on this", layout.site.keyword),)
             self._errors.unknown("field", name, site.span(item.name), layout.fields, notes)

@@ -167,7 +167,7 @@ class Identifiers:
                 tree = self._statements.tree(site) if isinstance(site, Site) else None
                 return bool(tree and (tree.kind == "defset" or isinstance(tree.value, ast.List)))
             case ast.Call():
-                return node.name.startswith("list")
+                return node.name.startswith("list") or node.name in ("filter", "sort")
         return isinstance(node, ast.List)
 
     def _name(self, name: ast.Name, verbatim: bool) -> Layout | None:

@@ -16,8 +16,8 @@ Owner = str | Site
 """The class, by name, or the `def`, `defm` or `let` in whose scope an expression is evaluated."""
 
 Slot = tuple[Binding, Binding, Owner, "Slot | None"]
-"""A field's first declaration, its last assignment, and the owner of that assignment. If only some
-bits were assigned, the fourth part is the slot that gives the other bits."""
+"""A field's first declaration, its last assignment, and the owner of that assignment. If that sets
+only some bits, appends or prepends, the fourth part is the slot that gives the value before it."""
 
 
 class Layout:

@@ -3,7 +3,7 @@
 The evaluator, the type checker, the search for computed names and editors all ask here. From the
 innermost outwards, a name may mean:
 
-1. a variable of a `!foreach`, `!filter` or `!foldl`, in that operator's last argument;
+1. a variable of a `!foreach`, `!filter`, `!sort` or `!foldl`, in that operator's last argument;
 2. an earlier `defvar` in the record's body;
 3. a field that the record has so far, unless a `foreach` around it has a variable of that name;
 4. an earlier template parameter, or `NAME`, of the class or multiclass that is being defined;
@@ -22,7 +22,7 @@ from gicomb.tablegen.syntax.index import Entry
 from gicomb.tablegen.syntax.sites import Site, Statements
 from gicomb.tablegen.syntax.tree import Name, Node
 
-BINDS = {"foreach": (0,), "filter": (0,), "foldl": (2, 3)}
+BINDS = {"foreach": (0,), "filter": (0,), "sort": (0,), "foldl": (2, 3)}
 """For each bang operator that has variables, the positions of the arguments that name them."""
 _MAY_HOLD_VARIABLES = frozenset({"defvar", "include", "let", "defset"})
 

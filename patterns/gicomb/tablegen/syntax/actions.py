@@ -65,6 +65,18 @@ def call(start: int, parts: list[Any], end: int) -> tree.Call:
     return tree.Call(start, operator.text, typed and typed[0], arguments, end)
 
 
+def switch(start: int, parts: list[Any], end: int) -> tree.Call:
+    """The parts are the key, and then pairs. All but the last are a case and its value."""
+    key, *cases, (default, extra) = parts
+    if extra:
+        raise Refusal(end - 1, "'!switch' needs a default value after its cases")
+    for case, value in cases or [(default, None)]:
+        if value is None:
+            raise Refusal(case.start, "expected 'case: value' here, before the default value")
+    arguments = [key, *(node for case in cases for node in case), default]
+    return tree.Call(start, "switch", None, arguments, end)
+
+
 def apply_suffixes(_: int, node: Node, *suffixes: Suffix) -> Node:
     for suffix in suffixes:
         node = suffix(node)
@@ -93,8 +105,15 @@ def declaration(kind: str, _: int, type: Type, name: Name, value: Node | None = 
     return Binding(kind, type, name, value)
 
 
-def let(_: int, name: Name, bits: list[Pair] | None, value: Node) -> Binding:
-    return Binding("let", None, name, value, bits)
+def let(
+    _: int, mode: Match[str] | None, name: Name, bits: list[Pair] | None, value: Node
+) -> Binding:
+    binding = Binding("let", None, name, value, bits)
+    if mode:
+        if bits:
+            raise Refusal(mode.start(), f"'let {mode[0]}' cannot take a range of bits")
+        binding.mode = mode[0]
+    return binding
 
 
 def distinct(_: int, parameters: list[Binding], __: int) -> list[Binding]:

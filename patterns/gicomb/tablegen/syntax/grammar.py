@@ -123,6 +123,8 @@ list_ = (
 )
 case = (value - colon + value).set_name("a value")
 cond = symbol("!cond") - open_paren + up_to(")", case, empty=False, trailing_comma=True)
+case_or_default = rule(value + Opt(colon - value), actions.pair).set_name("a value")
+switch = symbol("!switch") - open_paren + value + comma + up_to(")", case_or_default, empty=False)
 call = (
     terminals.operator - Opt(type_argument, None) + open_paren + up_to(")", value, phrases.values)
 )
@@ -140,6 +142,7 @@ simple = Choice(
     ("[", rule(list_, actions.list_)),
     ("[", terminals.code),
     ("!", enclosed(cond, lambda start, parts, end: tree.Call(start, "cond", None, parts, end))),
+    ("!", enclosed(switch, actions.switch)),
     ("!", pp.Empty() - enclosed(call, actions.call)),
 )
 
@@ -177,7 +180,8 @@ declaration = Choice(
     (WORD, rule(pp.And([declarator]), partial(actions.declaration, "declare"))),
 )
 braced_spans = enclosed(open_brace - spans, actions.inside)
-assignment = symbol("let") - identifier + Opt(braced_spans, None) + equals + value + semicolon
+assigned = Opt(terminals.let_mode, None) + identifier
+assignment = symbol("let") - assigned + Opt(braced_spans, None) + equals + value + semicolon
 defvar = rule(
     symbol("defvar") - identifier + equals + value + semicolon,
     lambda _, name, value: Binding("defvar", None, name, value),
@@ -210,7 +214,8 @@ after_parent = Choice(
 heading = identifier - parameters + Opt(parents)
 record_name = rule(Opt(name), actions.record_name)
 angled_spans = enclosed(open_angle - up_to(">", span, empty=False), actions.inside)
-let_item = rule(identifier - Opt(angled_spans, None) + equals + value, actions.let)
+let_bits = Choice("a range", ("<", angled_spans), ("{", braced_spans))
+let_item = rule(assigned - Opt(let_bits, None) + equals + value, actions.let)
 iterated = Choice(
     "a list or a range", ("{", braced_spans), (VALUE, rule(pp.And([span]), actions.as_list))
 )

@@ -41,6 +41,8 @@ KEYWORDS = (
     | SIMPLE_TYPES
     | {"bits", "else", "false", "field", "in", "list", "then", "true"}
 )
+LET_MODES = ("append", "prepend")
+"""These are keywords only between `let` and a field's name."""
 
 Kind = Literal[
     "comment", "code", "string", "variable", "operator", "number", "word", "directive", "symbol"

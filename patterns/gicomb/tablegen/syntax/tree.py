@@ -100,7 +100,11 @@ class DagLiteral(Node):
 
 
 class Call(Node):
-    """A bang operator. The arguments of `!cond` alternate between tests and values."""
+    """A bang operator.
+
+    The arguments of `!cond` alternate between tests and values. Those of `!switch` are its key,
+    then each case and its value, and then the default.
+    """
 
     def __init__(
         self, start: int, name: str, type: Type | None, arguments: list[Node], end: int
@@ -133,6 +137,9 @@ class Binding:
     `kind` is `declare` for a field or template parameter, `field` for a field that may stay
     unresolved, or the keyword: `let`, `defvar`, `deftype` or `defset`.
     """
+
+    mode: str | None = None
+    """`append` or `prepend`, for a `let` that adds to the field's value."""
 
     def __init__(
         self,
