@@ -1,6 +1,7 @@
 """What the builder, the lints and the prover print reads back equal, and llc accepts it."""
 
 import math
+import struct
 from contextlib import suppress
 from pathlib import Path
 from random import Random
@@ -23,7 +24,7 @@ from gicomb.simulate.example import as_mir
 from gicomb.simulate.sketch import sketch
 from gicomb.simulate.witness import close
 from gicomb.source.files import SourceFile
-from gicomb.target.llt import LLT
+from gicomb.target.llt import IEEE_FORMATS, LLT
 from tests.mir.test_reader import reprinted
 
 POINTER = DataLayout().pointer()
@@ -119,10 +120,11 @@ def test_the_counterexamples_of_the_prover(llvm, rules):
 @settings(derandomize=True)
 @given(st.floats(allow_nan=False), st.sampled_from([16, 32, 64]))
 def test_a_literal_rounds_as_the_processor_does(value, width):
-    expected = floats.pack(math.copysign(math.inf, value), width)
+    code = {16: ">e", 32: ">f", 64: ">d"}[width]
+    expected = struct.pack(code, math.copysign(math.inf, value))
     with suppress(OverflowError):
-        expected = floats.pack(value, width)
-    assert floats.nearest(value.hex(), width) == expected
+        expected = struct.pack(code, value)
+    assert floats.nearest(value.hex(), IEEE_FORMATS[width]) == int.from_bytes(expected)
 
 
 def test_a_comment_cannot_break_out_of_its_line():

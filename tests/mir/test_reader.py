@@ -14,7 +14,7 @@ from gicomb.mir.printer import print_module
 from gicomb.mir.reader import read_module
 from gicomb.source.diagnostics import InputError
 from gicomb.source.files import SourceFile
-from gicomb.target.llt import LLT
+from gicomb.target.llt import FORMATS, LLT, Kind
 from tests.support.compiled import SOURCES, compiled_mir
 from tests.support.installs import Missing
 from tests.support.mir import AARCH64
@@ -75,13 +75,19 @@ def test_compiled_c_as_llc_reads_it_back(llvm, missing):
         ("%fixed-the-slot$1", mir.Register("%fixed-the-slot$1")),
         ("%a(tied-def 3)", mir.Register("%a", tied_to=3)),
         ("%v(<vscale x 2 x p1>)", mir.Register("%v", LLT(64, 2, True, 1))),
+        ("%i(i7)", mir.Register("%i", LLT(7, kind=Kind.INTEGER))),
+        ("%v(<4 x bf16>)", mir.Register("%v", LLT(16, 4, kind=Kind.BF16))),
+        ("%p(ppcf128)", mir.Register("%p", LLT(128, kind=Kind.PPCF128))),
         ("-5", mir.Immediate(-5)),
         ("i8 -1", mir.IntConstant(8, 255)),
         ("i1 true", mir.IntConstant(1, 1)),
-        ("float -1.500000e+00", mir.FloatConstant("float", 0xBFC00000)),
-        ("float 0x7FF4000000000000", mir.FloatConstant("float", 0x7FA00000)),
-        ("half 0xH3C00", mir.FloatConstant("half", 0x3C00)),
-        ("fp128 0xL00000000000000003FFF000000000000", mir.FloatConstant("fp128", 0x3FFF << 112)),
+        ("float -1.500000e+00", mir.FloatConstant(FORMATS[Kind.F32], 0xBFC00000)),
+        ("float 0x7FF4000000000000", mir.FloatConstant(FORMATS[Kind.F32], 0x7FA00000)),
+        ("half 0xH3C00", mir.FloatConstant(FORMATS[Kind.F16], 0x3C00)),
+        (
+            "fp128 0xL00000000000000003FFF000000000000",
+            mir.FloatConstant(FORMATS[Kind.F128], 0x3FFF << 112),
+        ),
         ("floatpred(ueq)", mir.Predicate(True, "ueq")),
         ("shufflemask(1, undef)", mir.ShuffleMask((1, None))),
         ("intrinsic(@llvm.abs.v4i32)", mir.Intrinsic("llvm.abs.v4i32")),
@@ -157,7 +163,7 @@ def test_pointer_widths_come_from_the_data_layout():
         (wrapped("%a:_(q32) = COPY $w0"), "5:5", "expected a register"),
         (wrapped("%a:_(s32) = G_ADD %b %c"), "5:26", "expected ',' or the end of the line"),
         (wrapped("OP intpred(oeq)"), "5:8", "'intpred(oeq)' is not valid as a predicate"),
-        (wrapped("OP float 1.0e-01"), "5:8", "'float 1.0e-01' is not valid as a float constant"),
+        (wrapped("OP float 1.0e-99"), "5:8", "'float 1.0e-99' is not valid as a float constant"),
         (wrapped("OP :: (loud (s8))"), "5:11", "expected a memory operand"),
         (
             wrapped("OP :: (load (s8), align x)"),
@@ -222,9 +228,9 @@ def test_the_shortcut_for_registers_agrees_with_the_full_rule(results, opcode, o
     assert outcome(GRAMMAR.instruction) == outcome(GRAMMAR.instruction.exprs[-1])
 
 
-@given(st.sampled_from(list(mir.FLOAT_BITS)), st.integers(0, 2**128 - 1))
+@given(st.sampled_from(list(FORMATS.values())), st.integers(0, 2**128 - 1))
 def test_every_float_survives_printing(format, bits):
-    constant = mir.FloatConstant(format, bits >> 128 - mir.FLOAT_BITS[format])
+    constant = mir.FloatConstant(format, bits >> 128 - format.bits)
     assert instruction(f"OP {constant}").operands == (constant,)
 
 

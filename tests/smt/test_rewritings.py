@@ -21,7 +21,7 @@ from gicomb.smt.opcodes import execute
 from gicomb.smt.terms import TRUE, unsigned_remainder, variable
 from gicomb.smt.widths import Width
 from gicomb.target.facts import Fact
-from gicomb.target.llt import FLOAT_FORMATS, LLT
+from gicomb.target.llt import FORMATS, Kind, float_type
 from tests.smt.evaluate import evaluator, settings_of
 
 SHIFTS = [operator.lshift, operator.rshift, z3.LShR]
@@ -203,15 +203,17 @@ REFERENCES = {
 @pytest.mark.parametrize("opcode", REFERENCES)
 def test_rough_floats_are_exact_if_their_functions_are_the_real_ones(opcode, monkeypatch):
     """So what is proved for all functions holds of real arithmetic."""
-    monkeypatch.setitem(FLOAT_FORMATS, 5, (2, 3))
+    tiny = FORMATS[Kind.F16]._replace(bits=5, exponent_bits=2, precision=3)
+    monkeypatch.setitem(FORMATS, Kind.F16, tiny)
+    type = float_type(Kind.F16)
     real = {
-        name: lambda *bits, op=op: nearest(str(op(*map(as_float, bits))))
+        f"{name} f16": lambda *bits, op=op: nearest(str(op(*map(as_float, bits))))
         for name, op in REFERENCES.items()
     }
-    operands = [unknown(LLT(5), name) for name in "abc"[: REFERENCES[opcode].__code__.co_argcount]]
+    operands = [unknown(type, name) for name in "abc"[: REFERENCES[opcode].__code__.co_argcount]]
     machine = Machine(known={Fact.FLUSHES_DENORMALS: False}, rough=True)
-    rough = evaluator(execute(machine, opcode, [LLT(5)], operands).values[0].lanes[0].bits)
+    rough = evaluator(execute(machine, opcode, [type], operands).values[0].lanes[0].bits)
     chosen = {str(choice): 0 for choice in machine.choices}
     for known in settings_of(*(each.lanes[0].bits for each in operands)):
-        found, wanted = rough(known | real | chosen), real[opcode](*known.values())
+        found, wanted = rough(known | real | chosen), real[f"{opcode} f16"](*known.values())
         assert found % SIGN > INFINITY if wanted == NAN else found == wanted, known

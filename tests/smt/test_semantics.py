@@ -7,6 +7,7 @@ that the table allows; where `opt` finds poison, so must the table.
 import random
 import re
 import subprocess
+from itertools import product
 from typing import NamedTuple
 
 import pytest
@@ -15,13 +16,12 @@ import z3
 from gicomb.mir.floats import nearest
 from gicomb.smt.machine import Lane, Machine, Value
 from gicomb.smt.opcodes import execute, predicate
-from gicomb.smt.opcodes.ieee import fraction_bits, infinity
 from gicomb.smt.solver import satisfy
 from gicomb.target.facts import Fact
 from gicomb.target.flags import FLOAT_PREDICATES, INT_PREDICATES
-from gicomb.target.llt import LLT
+from gicomb.target.llt import FORMATS, LLT, Kind, float_type
 
-FLOATS = {"half": 16, "float": 32, "double": 64, "fp128": 128}
+FLOATS = {each.ir_name: each for each in FORMATS.values() if each.kind is not Kind.PPCF128}
 SAMPLES = 10
 
 
@@ -151,7 +151,7 @@ def float_forms(t):
     yield Form("fmad", t, (t, t, t), f"fmul {t} %a, %b; fadd {t} %v0, %c")
     yield Form("fma", t, (t, t, t), call("fma", t, t, t, t))
     yield Form("fabs", t, (t,), call("fabs", t, t))
-    if t != "fp128":  # LLVM does not fold these at that width.
+    if t in ("half", "float", "double"):  # LLVM does not fold these in the other formats.
         for op in ("ceil", "floor", "rint", "nearbyint", "sqrt"):
             yield Form("f" + op, t, (t,), call(op, t, t))
         for op in ("trunc", "round", "roundeven"):
@@ -164,9 +164,9 @@ def float_forms(t):
         yield Form(
             "is_fpclass", "i1", (t,), call("is.fpclass", "i1", t, f"i32 {mask}"), after=(mask,)
         )
-    for other, bits in FLOATS.items():
-        if other != t:
-            op = "fpext" if bits > FLOATS[t] else "fptrunc"
+    for other, format in FLOATS.items():
+        if format.bits != FLOATS[t].bits:
+            op = "fpext" if format.bits > FLOATS[t].bits else "fptrunc"
             yield Form(op, other, (t,), f"{op} {t} %a to {other}")
     for s in "su":
         for n in ("i8", "i64"):
@@ -208,26 +208,29 @@ def vector_forms(_):
 def llt(type):
     if vector := re.fullmatch(r"<(\d+) x i(\d+)>", type):
         return LLT(int(vector[2]), int(vector[1]))
-    return LLT(FLOATS.get(type) or int(type[1:]))
+    return float_type(FLOATS[type].kind) if type in FLOATS else LLT(int(type[1:]))
 
 
 def sample(type, rng):
-    bits = llt(type).bits
+    if type == "x86_fp80":  # This is a float of 79 bits, with its leading bit made explicit.
+        high, fraction = divmod(sample_bits(79, 63, rng), 1 << 63)
+        return [high << 64 | bool(high % 0x8000) << 63 | fraction]
+    fraction_bits = FLOATS[type].precision - 1 if type in FLOATS else None
+    return [sample_bits(llt(type).bits, fraction_bits, rng) for _ in range(llt(type).lanes or 1)]
+
+
+def sample_bits(bits, fraction_bits, rng):
     top = 1 << bits - 1
     edges = [0, 1, 2, bits - 1, bits, top - 1, top, top + 1, -1, -2]
-    if type in FLOATS:
-        unit, inf = 1 << fraction_bits(bits), infinity(bits)
+    if fraction_bits:
+        unit, inf = 1 << fraction_bits, top - (1 << fraction_bits)
         one = (inf - unit) >> 1 & -unit
         near = [
             one + n * unit + quarter * unit // 4 for n in (-1, 0, 1, 7, 8) for quarter in range(3)
         ]
         edges = [0, 0, 1, unit, inf - 1, inf, inf + 1, inf + unit // 2 + 5, *near]
         edges += [edge | top for edge in edges]
-    lanes = range(llt(type).lanes or 1)
-    return [
-        rng.choice(edges) % (2 * top) if rng.random() < 0.7 else rng.getrandbits(bits)
-        for _ in lanes
-    ]
+    return rng.choice(edges) % (2 * top) if rng.random() < 0.7 else rng.getrandbits(bits)
 
 
 def function(index, form, values):
@@ -241,7 +244,7 @@ def function(index, form, values):
         lines.append(f"%{name} = bitcast {given} to {type}")
     steps = form.ir.split("; ")
     lines += [f"%v{number} = {step}" for number, step in enumerate(steps)]
-    result = f"i{FLOATS[form.result]}" if form.result in FLOATS else form.result
+    result = f"i{FLOATS[form.result].bits}" if form.result in FLOATS else form.result
     lines += [f"%r = bitcast {form.result} %v{len(steps) - 1} to {result}", f"ret {result} %r"]
     return f"define {result} @f{index}() {{\n" + "\n".join(lines) + "\n}\n"
 
@@ -299,7 +302,22 @@ def test_against_the_constant_folder(llvm, forms, parameter):
         for form in forms(parameter)
         for _ in range(SAMPLES)
     ]
-    text = f'target datalayout = "{"E" if parameter == "E" else "e"}"\n'
+    compare(llvm, cases, is_big=parameter == "E")
+
+
+def test_odd_encodings_of_x86_fp80_against_the_constant_folder(llvm):
+    """In these the leading bit disagrees with the exponent. Some are numbers, and some NaNs."""
+    odd = [1 << 63, 1 << 63 | 5, 0x3FFF << 64, 0xBFFF << 64 | 1 << 62, 0x7FFF << 64]
+    values = [[each] for each in (*odd, 1 << 64 | 1 << 63)]
+    # The folder and the processor encode results from these differently, so none is a float here.
+    forms = [form for form in float_forms("x86_fp80") if form.opcode in ("fcmp", "is_fpclass")]
+    forms = forms[::2]
+    cases = [(form, each) for form in forms for each in product(values, repeat=len(form.operands))]
+    compare(llvm, cases, is_big=False)
+
+
+def compare(llvm, cases, is_big):
+    text = f'target datalayout = "{"E" if is_big else "e"}"\n'
     answers = folded(llvm, text + "".join(function(n, *case) for n, case in enumerate(cases)))
     known = [
         (*case, answer) for case, answer in zip(cases, answers, strict=True) if "%" not in answer
@@ -307,20 +325,18 @@ def test_against_the_constant_folder(llvm, forms, parameter):
     print(len(known), "cases of", len({form.opcode for form, _, _ in known}), "opcodes")
     assert {form.opcode for form, _, _ in known} == {form.opcode for form, _ in cases}
     wrong = [
-        (form.opcode, form.flag, *rest)
-        for form, *rest in known
-        if not agrees(form, *rest, parameter == "E")
+        (form.opcode, form.flag, *rest) for form, *rest in known if not agrees(form, *rest, is_big)
     ]
     assert wrong == []
 
 
 def test_float_literals_round_as_z3_does():
     texts = "0.1 -1.5 65519.9 65520 1e-8 3e-8 5.97e-8 1e39 1e-46 2.0009765625 1.00048828125 -0.0"
-    for width in FLOATS.values():
-        sort = z3.FPSort(width - fraction_bits(width) - 1, fraction_bits(width) + 1)
+    for format in (each for each in FLOATS.values() if each.regular):
+        sort = z3.FPSort(format.exponent_bits, format.precision)
         for text in texts.split():
             size = z3.fpRealToFP(z3.RNE(), z3.RealVal(text.lstrip("-")), sort)
             wanted = z3.fpToIEEEBV(z3.fpNeg(size) if text[0] == "-" else size)
-            assert nearest(text, width) == z3.simplify(wanted).as_long()
-    assert nearest("0x1.8p1", 32) == 0x40400000
-    assert nearest("-inf", 16) == 0xFC00
+            assert nearest(text, format) == z3.simplify(wanted).as_long()
+    assert nearest("0x1.8p1", FLOATS["float"]) == 0x40400000
+    assert nearest("-inf", FLOATS["half"]) == 0xFC00

@@ -57,9 +57,7 @@ def test_an_opcode_with_no_model_is_suspect_where_it_is_built(old, new, is_suspe
     assert (result.verdict, result.is_suspect) == ("unsupported", is_suspect)
 
 
-@pytest.mark.parametrize(
-    ("mode", "verdict"), [("ieee", "proved"), ("preserve-sign", "unsupported")]
-)
+@pytest.mark.parametrize(("mode", "verdict"), [("ieee", "proved"), ("preservesign", "unsupported")])
 def test_a_product_may_flush_denormals_as_canonicalizing_does(mode, verdict):
     codes = "G_FCANONICALIZE %x(s16)", "G_FMUL %x(s16), %one"
     sides = (

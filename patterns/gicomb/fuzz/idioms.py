@@ -12,7 +12,7 @@ from typing import NamedTuple
 from gicomb.fuzz.accesses import Accesses
 from gicomb.fuzz.draws import Unfit
 from gicomb.fuzz.leaves import Place
-from gicomb.mir import floats
+from gicomb.fuzz.palette import format_for
 from gicomb.mir import operands as mir
 from gicomb.mir.builder import use
 from gicomb.mir.function import Instruction
@@ -263,7 +263,7 @@ class Idioms(Accesses, ABC):
         type, condition = site.types[0], site.types[1]
         if condition.lanes != type.lanes:
             raise Unfit
-        is_float = type.bits in floats.CODES and bool(self._pick(site, "floats", 0, 1))
+        is_float = type.is_float or bool(format_for(type) and self._pick(site, "floats", 0, 1))
         site = site._replace(place=site.place._replace(is_float=is_float))
         key, opcode = f"{site.place.key}/idiom/test", "G_FCMP" if is_float else "G_ICMP"
         bound = self.constant if self._pick(site, "bound", 0, 1) else self.register

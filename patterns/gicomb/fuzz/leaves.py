@@ -3,7 +3,6 @@
 Most constants are at the edges where rules go wrong.
 """
 
-import math
 from collections.abc import Mapping, Sequence
 from random import Random
 from typing import Literal, NamedTuple
@@ -11,6 +10,7 @@ from typing import Literal, NamedTuple
 from gicomb.fuzz.draws import Draws, Unfit
 from gicomb.fuzz.hints import Hints
 from gicomb.fuzz.opcodes import Vocabulary
+from gicomb.fuzz.palette import format_for
 from gicomb.mir import floats
 from gicomb.mir import operands as mir
 from gicomb.mir.builder import Builder, constant, spell_flags, use
@@ -27,8 +27,8 @@ from gicomb.target.opcodes import row_of
 from gicomb.target.rows import Role, Trait
 
 _MAX_IMMEDIATE = 1023
-_FLOATS: tuple[float, ...] = (0.0, -0.0, 1.0, -1.0) * 3 + (2.0, 0.5, -2.0, 3.0, 0.1, 65504.0, 6e-8)
-_FLOATS += (math.inf, -math.inf, math.nan, math.nan)
+_FLOATS = ["0", "-0", "1", "-1"] * 3 + ["2", "0.5", "-2", "3", "0.1", "65504", "6e-8"]
+_FLOATS += ["inf", "-inf", "nan", "nan"]
 
 
 class Place(NamedTuple):
@@ -63,18 +63,19 @@ class Leaves:
     ) -> mir.Operand:
         """Makes an operand that is no register. `value` says what the rule asks of it."""
         key, opcode = f"{place.key}/constant", place.user
-        bits, literal = types[0].bits if types else 64, value.literal
+        type, literal = types[0] if types else LLT(64), value.literal
+        bits = type.bits
         match kind:
             case SlotKind.IMMEDIATE | SlotKind.ANY:
                 given = literal if isinstance(literal, int) else None
                 return self._plain(key, opcode, types, given)
             case _ if literal not in (None, SOME_CONSTANT):
-                return operand_of(literal, opcode, bits)
+                return operand_of(literal, opcode, type)
             case SlotKind.INT_CONSTANT:
                 number = self._integer(place, bits) % 2**bits
                 return mir.IntConstant.of(bits, number or int(opcode != "G_CONSTANT"))
             case SlotKind.FLOAT_CONSTANT:
-                return self._float(key, bits)
+                return self._float(key, type)
             case SlotKind.INT_PREDICATE | SlotKind.FLOAT_PREDICATE:
                 return self.predicate(key, kind is SlotKind.FLOAT_PREDICATE)
             case SlotKind.OTHER if opcode == "G_SHUFFLE_VECTOR":
@@ -135,8 +136,8 @@ class Leaves:
         """Makes the constant, or the splat, that a rule asks for."""
         if isinstance(literal, int):
             bits = literal
-        elif type.bits in floats.CODES and type.address_space is None:
-            bits = floats.nearest(literal.text, type.bits)
+        elif format := format_for(type):
+            bits = floats.nearest(literal.text, format)
         else:
             raise Unfit
         result = self.writer.result(type)
@@ -154,15 +155,18 @@ class Leaves:
                 lanes[-1] = self.simple("G_IMPLICIT_DEF", type.element)
             return self.simple("G_BUILD_VECTOR", type, *map(use, lanes))
         if place.is_float and type.address_space is None:
-            return self.simple("G_FCONSTANT", type, self._float(key, type.bits))
+            return self.simple("G_FCONSTANT", type, self._float(key, type))
         number = self._integer(place, type.bits)
         return self.simple("G_CONSTANT", type, mir.IntConstant.of(type.bits, number))
 
-    def _float(self, key: str, bits: int) -> mir.FloatConstant:
-        if bits not in floats.CODES:
+    def _float(self, key: str, type: LLT) -> mir.FloatConstant:
+        if not (format := format_for(type)):
             raise Unfit
-        value = self.draws.pick(f"{key}/constant/float", _FLOATS)
-        return mir.FloatConstant.of(bits, floats.pack(value, bits))
+        text = self.draws.pick(f"{key}/constant/float", _FLOATS)
+        if text == "nan":
+            bits = floats.not_finite(False, floats.quiet_bit(format), format)
+            return mir.FloatConstant(format, bits)
+        return mir.FloatConstant(format, floats.nearest(text, format))
 
     def _integer(self, place: Place, bits: int) -> int:
         """Many rules want two constants that fit together, so some are made from earlier ones."""

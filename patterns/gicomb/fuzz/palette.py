@@ -6,11 +6,10 @@ from typing import Literal
 
 from gicomb.fuzz.draws import Draws, Unfit
 from gicomb.fuzz.opcodes import Vocabulary
-from gicomb.mir import floats
 from gicomb.mir.layout import DataLayout
 from gicomb.target import relations as r
 from gicomb.target.instructions import Instruction, SlotKind
-from gicomb.target.llt import LLT
+from gicomb.target.llt import LLT, FloatFormat, Kind
 from gicomb.target.requirements import Relation, Requirement, bind, valid_types, why_invalid
 from gicomb.target.rows import Role, Trait
 
@@ -29,10 +28,17 @@ _LANES = {0: 14, 2: 3, 3: 0.5, 4: 2, 8: 0.3}
 _MAX_SIZE, _MAX_LANES, _REGISTER_BITS = 512, 8, 128
 
 
+def format_for(type: LLT) -> FloatFormat | None:
+    """Gives the format of the floats that an input may keep in a type, if it may keep any."""
+    is_usual = type.kind is Kind.ANY and type.address_space is None and type.bits <= 64
+    return type.float_format if type.is_float or is_usual else None
+
+
 def _width_in(*widths: int) -> Relation:
     return Relation(f"have a width in {widths}", lambda a, *_: a.bits in widths)
 
 
+_HOLDS_FLOATS = Relation("hold floats", lambda a, *_: bool(format_for(a)))
 _BYTES = Relation("be whole bytes", lambda a, *_: a.bits % 8 == 0)
 _WIDER_THAN_BYTE = Relation("be wider than a byte", lambda a, *_: a.bits > 8)
 _FEW_PARTS = Relation("have few parts of {}", lambda a, b, _: 2 <= a.size // b.size <= _MAX_LANES)
@@ -154,7 +160,7 @@ def _requirements(instruction: Instruction, layout: DataLayout, release: int) ->
             case Role.ANY if Trait.MOVES not in row.traits and instruction.opcode != "G_ICMP":
                 needs.append(r.NUMBERS(index))
             case Role.FLOAT:
-                needs.append(_width_in(*floats.CODES)(index))
+                needs.append(_HOLDS_FLOATS(index))
             case Role.BOOL:
                 is_comparison = index == 0 and instruction.defs
                 needs.append(_width_in(1, *(_USUAL if is_comparison else ()))(index))

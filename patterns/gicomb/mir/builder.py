@@ -8,7 +8,7 @@ from gicomb.mir.function import Block, Function, Instruction, Module, Successor
 from gicomb.mir.operands import BlockRef, Register
 from gicomb.target.flags import FLAG_WORDS
 from gicomb.target.instructions import CONSTANT_OPCODES, SPLAT_OPCODES
-from gicomb.target.llt import FLOAT_FORMATS, LLT
+from gicomb.target.llt import LLT
 
 INPUT, OUTPUT, RETURN = "G_VAARG", "LOCAL_ESCAPE", "PATCHABLE_RET"
 """These opcodes give or take values of any type in no fixed register, and no rule rewrites them."""
@@ -39,11 +39,11 @@ def spell_flags(names: Iterable[str]) -> tuple[str, ...]:
     return tuple(FLAG_WORDS.get(name, name) for name in names)
 
 
-def typed_constant(width: int, bits: int, is_float: bool = False) -> mir.Operand:
+def typed_constant(type: LLT, bits: int, is_float: bool = False) -> mir.Operand:
     """Gives the operand of a `G_CONSTANT` or a `G_FCONSTANT`."""
     if not is_float:
-        return mir.IntConstant.of(width, bits)
-    return mir.FloatConstant.of(width, bits) if width in FLOAT_FORMATS else UNKNOWN
+        return mir.IntConstant.of(type.bits, bits)
+    return mir.FloatConstant.of(type.float_format, bits) if type.float_format else UNKNOWN
 
 
 def constant(result: Register, bits: int, is_float: bool = False) -> list[Instruction]:
@@ -52,7 +52,7 @@ def constant(result: Register, bits: int, is_float: bool = False) -> list[Instru
     assert type
     if not type.lanes:
         opcode = CONSTANT_OPCODES[is_float]
-        return [Instruction((result,), opcode, (typed_constant(type.bits, bits, is_float),))]
+        return [Instruction((result,), opcode, (typed_constant(type, bits, is_float),))]
     lane = define(f"{result.name}__lane", type.element)
     opcode, count = SPLAT_OPCODES[type.scalable], 1 if type.scalable else type.lanes
     return [*constant(lane, bits, is_float), Instruction((result,), opcode, (use(lane),) * count)]

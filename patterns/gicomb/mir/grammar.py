@@ -15,7 +15,7 @@ from gicomb.mir import operands as mir
 from gicomb.mir.function import Instruction
 from gicomb.mir.layout import DataLayout
 from gicomb.target.flags import FLAG_WORDS, FLOAT_PREDICATES, INT_PREDICATES
-from gicomb.target.llt import LLT
+from gicomb.target.llt import FORMATS, LLT, Kind, float_type
 
 MAX_BITS = 1 << 23
 """The width of LLVM's widest integer."""
@@ -25,7 +25,9 @@ _REMEMBERED = 4096
 _STRING = r'"[^"]*"'
 _NAME = rf"(?:[-\w.$]+|{_STRING})"
 _BLOCK = r"%bb\.(\d{1,9})(?:\.[-\w.$]+)?"
-_TYPE = r"[sp]\d{1,9}|<(?:vscale x )?\d{1,9} x [sp]\d{1,9}>"
+_ELEMENT = rf"(?:[sip]\d{{1,9}}|{'|'.join(FORMATS)})"
+_TYPE = rf"{_ELEMENT}|<(?:vscale x )?\d{{1,9}} x {_ELEMENT}>"
+_FORMATS_BY_NAME = {format.ir_name: format for format in FORMATS.values()}
 _OFFSET = r"(?: ([-+]) (\d{1,20}))?"
 _REGISTER_FLAGS = (
     "(?:implicit-def|implicit|def|dead|killed|undef|internal|early-clobber|debug-use|renamable) +"
@@ -151,8 +153,12 @@ class Grammar:
         if text is None:
             return None
         *counts, element = text.strip("<>").split(" x ")
-        number = int(element[1:])
-        single = self.layout.pointer(number) if element[0] == "p" else LLT(number)
+        if element in FORMATS:
+            single = float_type(Kind(element))
+        elif element[0] == "p":
+            single = self.layout.pointer(int(element[1:]))
+        else:
+            single = LLT(int(element[1:]), kind=Kind(element[0]))
         lanes = int(counts[-1]) if counts else 0
         if single.bits > MAX_BITS or (counts and not 0 < lanes < 1 << 16):
             raise ValueError
@@ -181,13 +187,17 @@ class Grammar:
 
 def _other_operands() -> list[pp.ParserElement]:
     """The operands that are not registers, in the order in which they are tried."""
-    floats = "|".join(mir.FLOAT_BITS)
+    floats = "|".join(_FORMATS_BY_NAME)
     return [
         _token("an integer constant", r"i(\d{1,7}) +(-?\w+)", _integer),
         _token("an immediate", r"(-?\d{1,20})\b", lambda n: mir.Immediate(int(n))),
         _token("a block", _BLOCK, lambda number: mir.BlockRef(int(number))),
         _token("a predicate", r"(int|float)pred\((\w*)\)", _predicate),
-        _token("a float constant", rf"({floats}) +([-+.\w]+)", mir.FloatConstant.read),
+        _token(
+            "a float constant",
+            rf"({floats}) +([-+.\w]+(?:\(\w*\))?)",
+            lambda name, text: mir.FloatConstant.read(_FORMATS_BY_NAME[name], text),
+        ),
         _token("a shuffle mask", r"shufflemask\(([^()]*)\)", _mask),
         _token("an intrinsic", r"intrinsic\(@([\w.]+)\)", mir.Intrinsic),
         _token(

@@ -1,17 +1,12 @@
 """The operands of a machine instruction. `str` gives each as MIR writes it."""
 
-import math
 from typing import Literal, TypeAlias
 
 import attrs
 
-from gicomb.mir.floats import NAMES, nearest, pack, unpack
+from gicomb.mir.float_text import read_float, write_float
 from gicomb.rules.integers import signed
-from gicomb.target.llt import FLOAT_FORMATS, LLT
-
-FLOAT_BITS = {name: width for width, name in NAMES.items()}
-FLOAT_BITS |= {"bfloat": 16, "x86_fp80": 80, "ppc_fp128": 128}
-_HEX_LETTERS = {"half": "H", "bfloat": "R", "x86_fp80": "K", "fp128": "L", "ppc_fp128": "M"}
+from gicomb.target.llt import LLT, FloatFormat
 
 
 @attrs.frozen
@@ -77,66 +72,21 @@ class IntConstant:
 class FloatConstant:
     """A floating-point number with its format, such as `double 1.5e+00`."""
 
-    format: str
-    """A key of `FLOAT_BITS`."""
+    format: FloatFormat
     bits: int
 
     @classmethod
-    def of(cls, width: int, bits: int) -> "FloatConstant":
-        """Takes the low bits as a number in the IEEE format of that width."""
-        return cls(NAMES[width], bits % (1 << width))
+    def of(cls, format: FloatFormat, bits: int) -> "FloatConstant":
+        """Takes the low bits as a number in that format."""
+        return cls(format, bits % (1 << format.bits))
 
     @classmethod
-    def read(cls, format: str, text: str) -> "FloatConstant":
+    def read(cls, format: FloatFormat, text: str) -> "FloatConstant":
         """Raises `ValueError` for a number that the format cannot hold, as LLVM refuses it."""
-        letter = _HEX_LETTERS.get(format)
-        if letter and text.startswith(f"0x{letter}"):
-            bits = int(text[3:], 16)
-            if bits >> FLOAT_BITS[format]:
-                raise ValueError
-            return cls(format, _swap_halves(bits) if FLOAT_BITS[format] == 128 else bits)
-        double = int(text, 16) if text.startswith("0x") else pack(float(text), 64)
-        if double >> 64 or format not in ("half", "float", "double"):
-            raise ValueError
-        return cls(format, _narrow(double, FLOAT_BITS[format]))
+        return cls(format, read_float(text, format))
 
     def __str__(self) -> str:
-        width = FLOAT_BITS[self.format]
-        if letter := _HEX_LETTERS.get(self.format):
-            bits = _swap_halves(self.bits) if width == 128 else self.bits
-            return f"{self.format} 0x{letter}{bits:0{width // 4}X}"
-        double = _widen(self.bits, width)
-        value = unpack(double, 64)
-        is_short = math.isfinite(value) and float(f"{value:e}") == value
-        return f"{self.format} {value:e}" if is_short else f"{self.format} 0x{double:X}"
-
-
-def _swap_halves(bits: int) -> int:
-    """LLVM writes the low 64 bits of a 128-bit number first."""
-    return bits >> 64 | bits % (1 << 64) << 64
-
-
-def _narrow(double: int, width: int) -> int:
-    """Raises `ValueError` unless the conversion is exact."""
-    if math.isfinite(value := unpack(double, 64)):
-        bits = nearest(value.hex(), width)
-    else:
-        bits = double >> 63 << width - 1 | (double >> _lost_bits(width)) % (1 << width - 1)
-    if _widen(bits, width) != double:
-        raise ValueError
-    return bits
-
-
-def _widen(bits: int, width: int) -> int:
-    """Infinities and NaNs are moved bit by bit, since a conversion would quieten a NaN."""
-    if math.isfinite(value := unpack(bits, width)):
-        return pack(value, 64)
-    return bits >> width - 1 << 63 | 0x7FF << 52 | (bits << _lost_bits(width)) % (1 << 52)
-
-
-def _lost_bits(width: int) -> int:
-    """Gives how many more bits of precision a double has than the IEEE format of this width."""
-    return FLOAT_FORMATS[64][1] - FLOAT_FORMATS[width][1]
+        return f"{self.format.ir_name} {write_float(self.bits, self.format)}"
 
 
 @attrs.frozen

@@ -21,7 +21,7 @@ from gicomb.smt.machine import Value
 from gicomb.smt.terms import any_of
 from gicomb.target.flags import FLOAT_PREDICATES, INT_PREDICATES
 from gicomb.target.instructions import CONSTANT_OPCODES
-from gicomb.target.llt import FLOAT_FORMATS, LLT
+from gicomb.target.llt import LLT
 from gicomb.target.rows import Role
 
 _MESSAGES: dict[Fault, str] = {
@@ -142,7 +142,7 @@ class _Case(Solution):
             defs = tuple(map(self.register, node.defs))
             if node.opcode in CONSTANT_OPCODES:
                 is_float = node.opcode == "G_FCONSTANT"
-                has_value = not is_float or code.types[node.defs[0]].bits in FLOAT_FORMATS
+                has_value = not is_float or code.types[node.defs[0]].float_format
                 value = code.argument(node, node.uses[0], code.before) if has_value else 0
                 yield from builder.constant(defs[0], self.number(value), is_float)
                 continue

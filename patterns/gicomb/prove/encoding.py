@@ -22,6 +22,7 @@ from gicomb.smt import terms
 from gicomb.smt.builtins import CONDITIONS, OPERATORS, RESIZING
 from gicomb.smt.machine import Lane, Machine, Unsupported, Value, constant, unknown
 from gicomb.smt.opcodes import PREDICATE_BITS, Outcome, execute, predicate, refines
+from gicomb.smt.opcodes.double_double import NO_MODEL
 from gicomb.smt.solver import Timeout, variables_in
 from gicomb.smt.terms import (
     FALSE,
@@ -39,6 +40,7 @@ from gicomb.smt.terms import (
 from gicomb.smt.widths import assumed_of
 from gicomb.target.facts import BIT_0_FACTS, Fact
 from gicomb.target.instructions import CONSTANT_OPCODES, SlotKind
+from gicomb.target.llt import LLT, Kind
 
 _PREDICATES = (SlotKind.INT_PREDICATE, SlotKind.FLOAT_PREDICATE)
 _SHUFFLE = "G_SHUFFLE_VECTOR"
@@ -181,7 +183,7 @@ class Encoding:
             case c.ConstantIs(at, value):
                 bits = number(value, self._width(at))
             case c.FloatIs(at, literal):
-                bits = number(nearest(literal.text, self._width(at)), self._width(at))
+                bits = _float(literal, self.types[self.claim.variables[at]])
             case c.PredicateIs(at, (is_float, name)):
                 bits = predicate(name, is_float)
             case c.ImmediateIs(at, value):
@@ -230,7 +232,7 @@ class Encoding:
             case Immediate(value):
                 return self._computed(value, width)
             case FloatLiteral():
-                return number(nearest(use.text, width), width)
+                return _float(use, self.types[node.defs[0]])
             case ComparePredicate(is_float, name):
                 return predicate(name, is_float)
         return values[use]
@@ -296,6 +298,13 @@ class Encoding:
         varies = [_differ(v, first) for first, *rest in self.inputs.values() for v in rest]
         oddities = (*self.facts.values(), *varies, *poison, *self.flags.free)
         return [negate(odd) for odd in oddities if odd is not FALSE]
+
+
+def _float(literal: FloatLiteral, type: LLT) -> Bits:
+    if type.kind is Kind.PPCF128:
+        raise Unsupported(NO_MODEL)
+    assert type.float_format
+    return number(nearest(literal.text, type.float_format), type.bits)
 
 
 def _differ(one: Value, other: Value) -> Bool:

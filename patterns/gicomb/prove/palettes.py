@@ -9,12 +9,13 @@ from gicomb.matcher.values import leaves_of
 from gicomb.prove.claim import Claim, Variable
 from gicomb.rules.integers import SIGNED_ABOVE, UNSIGNED_ABOVE
 from gicomb.smt.machine import Unsupported
-from gicomb.target.llt import LLT
+from gicomb.target.llt import LLT, Kind
 from gicomb.target.rows import Role
 
 WIDEST, LONG_VECTOR = 1024, 8
 USUAL_POINTER = LLT(64, address_space=0)
 
+_KINDS = tuple(Kind)
 _LANES, _MOST_LANES = 4, 256
 _USUAL_SIZE, _VERY_WIDE = 128, 256
 _USUAL_WIDTHS = (1, 8, 16, 32, 64, 128)
@@ -98,7 +99,8 @@ def last_resort(claim: Claim, widths: Sequence[int] | None) -> Palette:
 
 def rank(type: LLT) -> tuple[int, ...]:
     """Orders scalars before vectors, and then from the narrowest."""
-    return type.lanes, type.bits, -1 if type.address_space is None else type.address_space
+    space = -1 if type.address_space is None else type.address_space
+    return type.lanes, type.bits, space, _KINDS.index(type.kind)
 
 
 def unusual_pointers(types: Iterable[LLT]) -> list[LLT]:

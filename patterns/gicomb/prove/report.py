@@ -6,10 +6,11 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from attrs import evolve
 
-from gicomb.mir import floats
 from gicomb.mir.builder import standalone
+from gicomb.mir.float_text import python_float
 from gicomb.mir.operands import IntConstant
 from gicomb.mir.printer import print_module
+from gicomb.prove.palettes import rank
 from gicomb.prove.verdicts import VERDICTS, Assignment, Counterexample, Result, Shown
 from gicomb.source.render import printable
 from gicomb.source.wording import Style, counted, paint
@@ -92,9 +93,13 @@ def _types(assignments: Sequence[Assignment]) -> str:
     return f"{len(assignments)} assignments, with {'; '.join(ranges)}"
 
 
+def _listed_order(type: LLT) -> tuple[int, ...]:
+    return type.lanes, type.address_space is not None, type.is_float, *rank(type)
+
+
 def _list(types: Iterable[LLT]) -> str:
     by_lanes: dict[int, list[str]] = {}
-    for type in sorted(set(types), key=lambda t: (t.lanes, t.address_space is not None, t.bits)):
+    for type in sorted(set(types), key=_listed_order):
         by_lanes.setdefault(type.lanes, []).append(str(type.element))
     return ", ".join(
         f"<{lanes} x {'|'.join(names)}>" if lanes else ", ".join(names)
@@ -125,8 +130,9 @@ def _readings(shown: Shown, bits: int) -> dict[str, object]:
         "unsigned": bits,
         "signed": IntConstant(width, bits).signed,
     }
-    if shown.is_float and width in floats.CODES:
-        lane["float"] = repr(floats.unpack(bits, width))
+    format = shown.type.float_format if shown.is_float or shown.type.is_float else None
+    if format and (value := python_float(bits, format)) is not None:
+        lane["float"] = repr(value)
     return lane
 
 

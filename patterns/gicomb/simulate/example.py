@@ -9,7 +9,7 @@ from gicomb.mir.intrinsics import llvm_name
 from gicomb.rules.operands import ComparePredicate, FloatLiteral
 from gicomb.simulate.graph import Graph, Literal, Node, Value
 from gicomb.simulate.holds import bits_of
-from gicomb.target.llt import FLOAT_FORMATS
+from gicomb.target.llt import LLT
 from gicomb.target.opcodes import row_of
 from gicomb.target.rows import Role
 
@@ -32,7 +32,7 @@ def as_mir(
         if isinstance(value.literal, str) and node.instruction:
             return mir.Intrinsic(llvm_name(node.instruction.record))
         if value.literal is not None or not value.is_register:
-            return operand_of(value.literal, node.opcode, bits_of(value))
+            return operand_of(value.literal, node.opcode, value.type.llt or LLT(bits_of(value)))
         is_new_input = value not in names and not value.source
         return mir.Register(name(value), value.type.llt if is_new_input else None)
 
@@ -47,16 +47,16 @@ def as_mir(
     ]
 
 
-def operand_of(literal: Literal | None, opcode: str, width: int) -> mir.Operand:
+def operand_of(literal: Literal | None, opcode: str, type: LLT) -> mir.Operand:
     """Spells a literal as an operand of an opcode that is no register."""
     roles = [port.role for port in row_of(opcode).ports]
     match literal:
         case int(number) if Role.INT_CONSTANT in roles or Role.FLOAT_CONSTANT in roles:
-            return builder.typed_constant(width, number, is_float=Role.FLOAT_CONSTANT in roles)
+            return builder.typed_constant(type, number, is_float=Role.FLOAT_CONSTANT in roles)
         case int(number):
-            return mir.Immediate(mir.IntConstant.of(width, number).signed)
-        case FloatLiteral(text) if width in FLOAT_FORMATS:
-            return mir.FloatConstant.of(width, floats.nearest(text, width))
+            return mir.Immediate(mir.IntConstant.of(type.bits, number).signed)
+        case FloatLiteral(text) if format := type.float_format:
+            return mir.FloatConstant.of(format, floats.nearest(text, format))
         case ComparePredicate(is_float, name):
             return mir.Predicate(is_float, name)
     return builder.UNKNOWN

@@ -20,7 +20,7 @@ from gicomb.smt.terms import (
 )
 from gicomb.smt.widths import most
 from gicomb.target.facts import Fact, boolean_facts
-from gicomb.target.llt import LLT
+from gicomb.target.llt import LLT, FloatFormat
 
 
 class Lane(NamedTuple):
@@ -151,6 +151,8 @@ class Step:
         self.width = types[0].bits
         self.operand_types: Sequence[LLT] = ()
         """The types of the operands that are registers."""
+        self.by_index: Mapping[int, LLT] = {}
+        """The type of each type index in the opcode's row."""
         self.flags = flags
         self.undefined_behaviour: list[Bool] = []
         self.required: list[Bool] = []
@@ -159,6 +161,16 @@ class Step:
         """What makes the current lane poison. The list starts with the poison of each operand."""
         self.is_undefined = False
         """Whether each use of the result makes the instruction's choices afresh."""
+
+    def format_of(self, type_index: int) -> FloatFormat:
+        format = self.by_index[type_index].float_format
+        assert format
+        return format
+
+    @property
+    def format(self) -> FloatFormat:
+        """The format of a result that is a float."""
+        return self.format_of(0)
 
     def undefined(self, width: int) -> Bits:
         """Gives bits that may differ between the uses of the result."""

@@ -37,6 +37,7 @@ FLAG_WORDS = {
     "NoMerge": "nomerge",
     "Unpredictable": "unpredictable",
     "NoConvergent": "noconvergent",
+    "LRSplit": "lr-split",
     "FrameSetup": "frame-setup",
     "FrameDestroy": "frame-destroy",
 }

@@ -1,7 +1,7 @@
 """The relations between types that the opcode table is written in."""
 
 from gicomb.target import llt
-from gicomb.target.llt import FLOAT_FORMATS, LLT
+from gicomb.target.llt import LLT
 from gicomb.target.requirements import Relation
 
 
@@ -25,7 +25,7 @@ def _is_multiple(whole: int, part: int, repeats: int | None) -> bool:
 SCALAR, POINTER, VECTOR = map(has_shape, (llt.SCALAR, llt.POINTER, llt.VECTORS))
 NUMBERS, POINTERS, SINGLE = map(has_shape, (llt.NUMBERS, llt.POINTERS, llt.SINGLES))
 NO_POINTER = has_shape(llt.ANY_SHAPE & ~llt.POINTER)
-FLOAT_WIDTH = Relation("have the width of a float", lambda a, *_: a.bits in FLOAT_FORMATS)
+FLOAT_WIDTH = Relation("have the width of a float", lambda a, *_: a.float_format is not None)
 INDEX_WIDTH = Relation("have 32 or 64 bits", lambda a, *_: a.bits in (32, 64))
 TWO_BITS = Relation("have at least 2 bits", lambda a, *_: a.bits >= 2)
 EXTENSIBLE = Relation("be larger than 1 bit", lambda a, *_: a.size >= 2 or a.scalable)

@@ -5,7 +5,6 @@ from typing import TypeAlias
 
 import z3
 
-from gicomb.mir import floats
 from gicomb.mir import operands as mir
 from gicomb.smt import terms
 from gicomb.smt.machine import Argument, Lane, Machine, Unsupported, Value, unknown
@@ -109,7 +108,7 @@ class Encoding:
     def _compute(self, node: Node, machine: Machine, flags: Sequence[str]) -> None:
         operation, args = node.operation, iter(node.args)
         operands = [
-            self.values[next(args)][0] if operand is None else _argument(operand)
+            self.values[next(args)][0] if operand is None else _argument(operand, node.type)
             for operand in operation.operands
         ]
         types = [*operation.types, *(arg.type for arg in node.args)]
@@ -176,11 +175,11 @@ def one_of(conditions: Sequence[Bool], values: Sequence[Value]) -> Value:
     return Value(values[0].type, lanes, tuple(undefs.values()))
 
 
-def _argument(operand: mir.Operand) -> Argument:
+def _argument(operand: mir.Operand, result: LLT | None) -> Argument:
     match operand:
         case mir.Immediate(value) | mir.IntConstant(_, value):
             return value
-        case mir.FloatConstant(format, bits) if format in floats.NAMES.values():
+        case mir.FloatConstant(format, bits) if result and format == result.float_format:
             return bits
         case mir.Predicate(is_float, name):
             return predicate(name, is_float)

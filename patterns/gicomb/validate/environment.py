@@ -29,7 +29,9 @@ _RELAXED = re.compile(
     re.M,
 )
 _DENORMAL_MODE = re.compile(r'(?:^--?|")denormal-fp-math(-f32)?"?="?([-\w,]+)', re.M)
-_IEEE, _FLUSHING = "ieee", {"preserve-sign": False, "positive-zero": True}
+_DENORMAL_ENVIRONMENT = re.compile(r"\bdenormal_fpenv\(([^()]*)\)")
+"""LLVM 23 has this attribute in place of the two that `_DENORMAL_MODE` finds."""
+_IEEE, _FLUSHING = "ieee", {"preservesign": False, "positivezero": True}
 """`_FLUSHING` has the modes that flush a denormal, each with whether that loses its sign."""
 
 
@@ -44,7 +46,7 @@ class Environment(NamedTuple):
     seconds: float = DEFAULT_SECONDS
     """The time limit of each query."""
     denormal_modes: frozenset[str] = frozenset({_IEEE})
-    """The modes in which the code may run, as `denormal-fp-math` spells them."""
+    """The modes in which the code may run, as `denormal_fpenv` spells them."""
     float_settings: Mapping[str, str] = {}
     """For each function that has IR, the text of its attributes and of llc's options."""
 
@@ -94,7 +96,10 @@ def _denormal_modes(settings: str) -> set[str]:
     `G_FCANONICALIZE` flushes a denormal if either the mode of its input or that of its result does.
     """
     by_type = {"": _IEEE} | dict(_DENORMAL_MODE.findall(settings))
-    return {mode for pair in by_type.values() for mode in {*pair.split(",")} - {_IEEE} or {_IEEE}}
+    for listed in _DENORMAL_ENVIRONMENT.findall(settings):
+        by_type |= re.findall(r"(?:(\w+): *)?([\w|]+)", listed)
+    pairs = (re.split("[,|]", pair.replace("-", "")) for pair in by_type.values())
+    return {mode for pair in pairs for mode in {*pair} - {_IEEE} or {_IEEE}}
 
 
 def generic_instructions(target: Target) -> dict[str, Instruction]:

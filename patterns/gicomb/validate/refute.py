@@ -17,11 +17,11 @@ from gicomb.prove.obligations import Solution
 from gicomb.prove.verdicts import Shown
 from gicomb.smt.machine import Lane, Machine, Unsupported, Value, constant
 from gicomb.smt.opcodes import refines
-from gicomb.smt.opcodes.ieee import is_nan
+from gicomb.smt.opcodes.ieee import Float
 from gicomb.smt.solver import variables_in
 from gicomb.smt.terms import FALSE, TRUE, Bool, all_of, any_of, both, negate
 from gicomb.target.facts import Fact
-from gicomb.target.llt import FLOAT_FORMATS, LLT, POINTERS
+from gicomb.target.llt import LLT, POINTERS
 from gicomb.target.opcodes import row_of
 from gicomb.target.rows import Role
 from gicomb.validate import goals
@@ -134,21 +134,26 @@ class Refuter:
             for lane in value.lanes
             if choices.isdisjoint(variables_in(lane.bits) | variables_in(lane.poison))
         ]
-        floats, pointers = self._float_widths(), (lane for t, lane in lanes if t.shape & POINTERS)
+        floats, pointers = self._float_types(), (lane for t, lane in lanes if t.shape & POINTERS)
+        numbers = (
+            Float(format, lane.bits)
+            for type, lane in lanes
+            if type.element in floats and (format := type.float_format) and format.regular
+        )
         return [
             all_of(negate(lane.poison) for _, lane in lanes),
-            all_of(negate(is_nan(lane.bits)) for type, lane in lanes if type.bits in floats),
+            all_of(negate(number.is_nan) for number in numbers),
             all_of(both(lane.bits > 0xFF, lane.bits & 15 == 0) for lane in pointers),
         ]
 
-    def _float_widths(self) -> set[int]:
-        """Gives the widths at which a value is likely to be a floating-point number."""
+    def _float_types(self) -> set[LLT]:
+        """Gives the types of lanes at which a value is likely to be a floating-point number."""
         return {
-            arg.type.bits
+            arg.type.element
             for node in self.relevant
             if Role.FLOAT in _register_roles(node)
             for arg in node.args
-            if arg.type and arg.type.bits in FLOAT_FORMATS
+            if arg.type and arg.type.float_format
         }
 
     def _values(self, kind: Kind) -> list[Value]:
@@ -282,9 +287,9 @@ class Refuter:
 
     def _describe(self, solution: Solution, wanted: list[Goal]) -> Counterexample:
         def show(label: str, value: Value) -> Shown:
-            return Shown(label, value.type, solution.lanes(value), value.type.bits in floats)
+            return Shown(label, value.type, solution.lanes(value), value.type.element in floats)
 
-        floats = self._float_widths()
+        floats = self._float_types()
         broken = next(goal for goal in wanted if not solution.holds(goal.holds))
         about, difference = broken.about, None
         symptom = Symptom.UNDEFINED_BEHAVIOUR if isinstance(about, Hazard) else Symptom.EFFECTS

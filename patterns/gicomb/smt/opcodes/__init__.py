@@ -65,6 +65,7 @@ def execute(
     first_choice = len(machine.choices)
     step = Step(machine, opcode, types, flags or {})
     step.operand_types = [operand.type for operand in operands if isinstance(operand, Value)]
+    step.by_index = by_index
     immediate_bits = step.width if Trait.CONSTANT in row.traits else 64
     read = [_read(machine, operand, immediate_bits) for operand in operands]
     if row.most:
@@ -95,6 +96,8 @@ def _model_types(opcode: str, types: Sequence[LLT], operands: Sequence[Argument]
     row = OPCODES[opcode]
     given = [(row.port(True, n), type) for n, type in enumerate(types)]
     given += [(row.port(False, n), o.type) for n, o in enumerate(operands) if isinstance(o, Value)]
+    # Where `s16` stands beside `bf16` in one index, it is the latter that says what both hold.
+    given.sort(key=lambda each: each[1].is_float)
     by_index = {port.type_index or 0: type for port, type in given}
     needed = [each for each in row.beyond if not each.relation.shapes]
     for index, role in row.roles.items():

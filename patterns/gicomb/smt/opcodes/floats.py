@@ -2,25 +2,25 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from typing import Any
 
 import z3
 
 from gicomb.smt.machine import Meaning, Step
+from gicomb.smt.opcodes import double_double
 from gicomb.smt.opcodes.ieee import (
+    Float,
+    canonical,
+    computed,
     flushed,
-    format_of,
-    is_denormal,
-    is_infinite,
-    is_nan,
-    is_signalling,
-    is_zero,
+    from_value,
+    in_some_encoding,
     loosened,
-    magnitude,
+    pick_float,
     promise_finite,
     rounded,
-    sign_bit,
     some_nan,
-    to_float,
+    sort_of,
 )
 from gicomb.smt.opcodes.integers import by_predicate, greatest, least
 from gicomb.smt.terms import (
@@ -34,7 +34,6 @@ from gicomb.smt.terms import (
     both,
     either,
     is_negative,
-    join,
     limits,
     negate,
     number,
@@ -42,108 +41,127 @@ from gicomb.smt.terms import (
     resize,
 )
 from gicomb.target.flags import FLOAT_PREDICATES
+from gicomb.target.llt import Kind
 from gicomb.target.opcodes import OPCODES, generic
 from gicomb.target.rows import Role
 
 
-def _floats(step: Step, operands: Sequence[Bits]) -> dict[int, Bits]:
-    """Picks out the operands that are floats, by position."""
-    row = OPCODES[step.opcode]
-    return {n: each for n, each in enumerate(operands) if row.port(False, n).role is Role.FLOAT}
+def _in_formats(run: Meaning) -> Meaning:
+    """Makes a meaning on bits of one that takes and gives a `Float` for each float."""
+
+    def meaning(step: Step, *operands: Bits) -> Bits:
+        row = OPCODES[step.opcode]
+        formats = {n: step.format_of(n) for n in step.by_index if row.roles[n] is Role.FLOAT}
+        if any(format.kind is Kind.PPCF128 for format in formats.values()):
+            return double_double.any_result(step, *operands)
+        indices = (row.port(False, position).type_index for position in range(len(operands)))
+        given = zip(indices, operands, strict=True)
+        result = run(
+            step, *(Float(formats[n], bits) if n in formats else bits for n, bits in given)
+        )
+        return result.bits if isinstance(result, Float) else result
+
+    return meaning
 
 
-def _flagged(run: Callable[..., Bits], signs_matter: bool = False) -> Meaning:
+def _floats(operands: Sequence[Any]) -> list[Float]:
+    return [each for each in operands if isinstance(each, Float)]
+
+
+def _flagged(run: Callable[..., Float], signs_matter: bool = False) -> Meaning:
     """Adds the fast-math flags to a meaning. The sign of a zero operand matters only if it can
     change more than the sign of a zero result."""
 
-    def flagged(step: Step, *operands: Bits) -> Bits:
-        floats = _floats(step, operands)
+    def flagged(step: Step, *operands: Float | Bits) -> Float:
         seen = [
-            loosened(step, operand) if signs_matter and index in floats else operand
-            for index, operand in enumerate(operands)
+            loosened(step, operand) if signs_matter and isinstance(operand, Float) else operand
+            for operand in operands
         ]
         result = run(step, *seen)
-        promise_finite(step, [result, *floats.values()])
+        promise_finite(step, [result, *_floats(operands)])
         return loosened(step, result)
 
     return flagged
 
 
-def _arithmetic(op: Callable[..., Term], commutes: bool = False) -> Callable[..., Bits]:
-    def run(step: Step, *operands: Bits) -> Bits:
+def _arithmetic(op: Callable[..., Term], commutes: bool = False) -> Callable[..., Float]:
+    def run(step: Step, *operands: Float) -> Float:
         ordered = list(operands)
         if not step.machine.rough:
             if commutes:  # Both orders give one term, which a solver could take hours to see.
-                ordered[:2] = sorted(ordered[:2], key=lambda term: term.get_id())
-            return rounded(step, op(z3.RNE(), *map(to_float, ordered)), operands)
+                ordered[:2] = sorted(ordered[:2], key=lambda each: each.bits.get_id())
+            return rounded(step, op(z3.RNE(), *(each.value for each in ordered)), operands)
         # The operation is left as any function, so a proof holds for the real one, if that obeys
         # what is built in here. It does: a - b is a + -b, sums and products commute, and since
         # rounding to nearest is symmetric, the sign of a product or a quotient can be set apart.
-        name, sign = step.opcode, number(0, step.width)
+        name, sign = step.opcode, number(0, 1)
         if name == "G_FSUB":
-            name, ordered[1] = "G_FADD", ordered[1] ^ sign_bit(step.width)
+            name, ordered[1] = "G_FADD", ordered[1].negated()
         elif name in ("G_FMUL", "G_FDIV"):
-            sign = (ordered[0] ^ ordered[1]) & sign_bit(step.width)
-            ordered = [_with_sign(operand, number(0, 1)) for operand in ordered]
+            sign = ordered[0].sign ^ ordered[1].sign
+            ordered = [operand.with_sign(number(0, 1)) for operand in ordered]
+        words = [each.packed for each in ordered]
         if commutes or name == "G_FADD":
-            ordered[:2] = least(False, *ordered[:2]), greatest(False, *ordered[:2])
-        result = _some_function(name, ordered) ^ sign
-        return pick(is_nan(result), some_nan(step, operands), flushed(step, result))
+            words[:2] = least(False, *words[:2]), greatest(False, *words[:2])
+        result = _some_function(step, name, words)
+        result = result.with_sign(result.sign ^ sign)
+        return computed(step, result, result.is_nan, operands)
 
     return run
 
 
-def _some_function(name: str, operands: Sequence[Bits]) -> Bits:
+def _some_function(step: Step, name: str, operands: Sequence[Bits]) -> Float:
+    """Formats of one width have the same sort, so the name must tell their functions apart."""
     sorts = [operand.sort() for operand in operands]
-    return z3.Function(name, *sorts, sorts[0])(*operands)
+    function = z3.Function(f"{name} {step.format.kind}", *sorts, sorts[0])
+    return Float.from_packed(step.format, function(*operands))
 
 
 def _to_integral(mode: Callable[[], Term]) -> Meaning:
     return _flagged(_arithmetic(lambda _, a: z3.fpRoundToIntegral(mode(), a)))
 
 
-def _convert(step: Step, a: Bits) -> Bits:
-    return rounded(step, z3.fpFPToFP(z3.RNE(), to_float(a), format_of(step.width)), [a])
+def _convert(step: Step, a: Float) -> Float:
+    return rounded(step, z3.fpFPToFP(z3.RNE(), a.value, sort_of(step.format)), [a])
 
 
-def _canonicalize(step: Step, a: Bits) -> Bits:
-    return pick(is_nan(a), some_nan(step, [a], must_be_quiet=True), flushed(step, a, always=True))
+def _canonicalize(step: Step, a: Float) -> Float:
+    nan = some_nan(step, [a], must_be_quiet=True)
+    return pick_float(a.is_nan, nan, flushed(step, canonical(a), always=True))
 
 
-def _with_sign(a: Bits, sign: Bits) -> Bits:
-    return join([magnitude(a), z3.Extract(sign.size() - 1, sign.size() - 1, sign)])
-
-
-def _absolute(step: Step, a: Bits) -> Bits:
+def _absolute(step: Step, a: Float) -> Float:
     """The sign of the result is clear even under `nsz`."""
     promise_finite(step, [a])
-    return _with_sign(a, number(0, 1))
+    return a.with_sign(number(0, 1))
 
 
-def _below(a: Bits, b: Bits) -> Bool:
+def _below(a: Float, b: Float) -> Bool:
     """Orders two floats that are not NaN, with -0 below +0."""
-    from_negative = either(negate(is_negative(b)), z3.UGT(a, b))
-    return pick(is_negative(a), from_negative, both(negate(is_negative(b)), z3.ULT(a, b)))
+    from_negative = either(negate(b.is_negative), z3.UGT(a.packed, b.packed))
+    from_positive = both(negate(b.is_negative), z3.ULT(a.packed, b.packed))
+    return pick(a.is_negative, from_negative, from_positive)
 
 
-def _extreme(is_max: bool, style: str, step: Step, a: Bits, b: Bits) -> Bits:
+def _extreme(is_max: bool, style: str, step: Step, a: Float, b: Float) -> Float:
     takes_b = _below(a, b) if is_max else _below(b, a)
-    gives_nan, signals = both(is_nan(a), is_nan(b)), either(is_signalling(a), is_signalling(b))
+    gives_nan, signals = both(a.is_nan, b.is_nan), either(a.is_signalling, b.is_signalling)
     if style == "IMUM":
-        gives_nan = either(is_nan(a), is_nan(b))
+        gives_nan = either(a.is_nan, b.is_nan)
     elif style == "NUM_IEEE":
         gives_nan = either(gives_nan, signals)
     elif style == "NUM":  # LLVM's documents differ on these two points, so either may happen.
         gives_nan = either(gives_nan, both(signals, step.machine.toss()))
-        takes_b = pick(both(is_zero(a), is_zero(b)), step.machine.toss(), takes_b)
-    chosen = pick(is_nan(a), b, pick(is_nan(b), a, pick(takes_b, b, a)))
-    return pick(gives_nan, some_nan(step, [a, b], must_be_quiet=style == "NUM_IEEE"), chosen)
+        takes_b = pick(both(a.is_zero, b.is_zero), step.machine.toss(), takes_b)
+    chosen = pick_float(a.is_nan, b, pick_float(b.is_nan, a, pick_float(takes_b, b, a)))
+    nan = some_nan(step, [a, b], must_be_quiet=style == "NUM_IEEE")
+    return in_some_encoding(step, pick_float(gives_nan, nan, chosen), [a, b])
 
 
-def _compare(step: Step, predicate: Bits, a: Bits, b: Bits) -> Bits:
+def _compare(step: Step, predicate: Bits, a: Float, b: Float) -> Bits:
     promise_finite(step, [a, b])
-    unordered = either(is_nan(a), is_nan(b))
-    equal = both(negate(unordered), either(a == b, both(is_zero(a), is_zero(b))))
+    unordered = either(a.is_nan, b.is_nan)
+    equal = both(negate(unordered), either(a.packed == b.packed, both(a.is_zero, b.is_zero)))
     differ = both(negate(unordered), negate(equal))
     # The bits of a predicate's number say which of these outcomes it accepts.
     outcomes = equal, both(differ, _below(b, a)), both(differ, _below(a, b)), unordered
@@ -156,44 +174,45 @@ def _compare(step: Step, predicate: Bits, a: Bits, b: Bits) -> Bits:
     return step.boolean(holds, step.types[0], from_floats=True)
 
 
-def _is_class(step: Step, a: Bits, mask: Bits) -> Bits:
-    is_normal = negate(either(is_zero(a), is_denormal(a), is_infinite(a), is_nan(a)))
-    by_size = [is_zero(a), is_denormal(a), is_normal, is_infinite(a)]
+def _is_class(step: Step, a: Float, mask: Bits) -> Bits:
+    is_normal = negate(either(a.is_zero, a.is_denormal, a.is_infinite, a.is_nan))
+    by_size = [a.is_zero, a.is_denormal, is_normal, a.is_infinite]
     classes = [
-        is_signalling(a),
-        both(is_nan(a), negate(is_signalling(a))),
-        *(both(is_negative(a), size) for size in reversed(by_size)),
-        *(both(negate(is_negative(a)), size) for size in by_size),
+        a.is_signalling,
+        both(a.is_nan, negate(a.is_signalling)),
+        *(both(a.is_negative, size) for size in reversed(by_size)),
+        *(both(negate(a.is_negative), size) for size in by_size),
     ]
     holds = any_of(both(bit(mask, index), test) for index, test in enumerate(classes))
     return step.boolean(holds, step.types[0])
 
 
-def _to_integer(signed: bool, saturates: bool, step: Step, a: Bits) -> Bits:
+def _to_integer(signed: bool, saturates: bool, step: Step, a: Float) -> Bits:
     low, high = limits(step.width, signed)
-    whole, format = z3.fpRoundToIntegral(z3.RTZ(), to_float(a)), format_of(a.size())
+    whole, format = z3.fpRoundToIntegral(z3.RTZ(), a.value), sort_of(a.format)
     # Rounded towards zero, each limit is the last number of the format that is in range.
     least, greatest = (z3.fpRealToFP(z3.RTZ(), z3.RealVal(n), format) for n in (low, high))
     under, over = z3.fpLT(whole, least), z3.fpGT(whole, greatest)
     result = (z3.fpToSBV if signed else z3.fpToUBV)(z3.RTZ(), whole, z3.BitVecSort(step.width))
-    for is_outside, nearest in ((under, low), (over, high), (is_nan(a), 0)):
+    for is_outside, nearest in ((under, low), (over, high), (a.is_nan, 0)):
         result = pick(is_outside, number(nearest, step.width), result)
         step.poison.append(FALSE if saturates else is_outside)
     return result
 
 
-def _from_integer(signed: bool, step: Step, a: Bits) -> Bits:
+def _from_integer(signed: bool, step: Step, a: Bits) -> Float:
     if not signed:
         step.promises("NonNeg", lambda: is_negative(a))
     wide = resize(a, a.size() + 1, signed)
-    return z3.fpToIEEEBV(z3.fpSignedToFP(z3.RNE(), wide, format_of(step.width)))
+    return from_value(step.format, z3.fpSignedToFP(z3.RNE(), wide, sort_of(step.format)))
 
 
-def _uninterpreted(step: Step, *operands: Bits) -> Bits:
+def _uninterpreted(step: Step, *operands: Float | Bits) -> Float:
     """The result is some function of the operands, which proves a rewrite of what is around it."""
     step.machine.inexact.append((TRUE, f"the values of {step.opcode} have no model"))
-    result = flushed(step, _some_function(step.opcode, operands))
-    return pick(is_nan(result), some_nan(step, list(_floats(step, operands).values())), result)
+    words = [each.packed if isinstance(each, Float) else each for each in operands]
+    result = _some_function(step, step.opcode, words)
+    return computed(step, result, result.is_nan, _floats(operands))
 
 
 _LIBRARY = generic(
@@ -201,11 +220,11 @@ _LIBRARY = generic(
     " FSIN FCOS FTAN FASIN FACOS FATAN FATAN2 FSINH FCOSH FTANH"
 )
 
-FLOATS: dict[str, Meaning] = {
+_ON_FLOATS: dict[str, Meaning] = {
     "G_FCONSTANT": lambda step, bits: resize(bits, step.width),
-    "G_FNEG": _flagged(lambda step, a: a ^ sign_bit(step.width)),
+    "G_FNEG": _flagged(lambda _, a: a.negated()),
     "G_FABS": _absolute,
-    "G_FCOPYSIGN": _flagged(lambda _, a, sign: _with_sign(a, sign), signs_matter=True),
+    "G_FCOPYSIGN": _flagged(lambda _, a, sign: a.with_sign(sign.sign), signs_matter=True),
     "G_FCANONICALIZE": _flagged(_canonicalize),
     "G_FADD": _flagged(_arithmetic(z3.fpAdd, commutes=True)),
     "G_FSUB": _flagged(_arithmetic(z3.fpSub)),
@@ -240,3 +259,4 @@ FLOATS: dict[str, Meaning] = {
     "G_UITOFP": partial(_from_integer, False),
     **dict.fromkeys(_LIBRARY, _flagged(_uninterpreted, signs_matter=True)),
 }
+FLOATS = {opcode: _in_formats(run) for opcode, run in _ON_FLOATS.items()}

@@ -9,14 +9,15 @@ import z3
 from gicomb.smt import terms
 from gicomb.smt.machine import Lane, Meaning, Step, Value
 from gicomb.smt.opcodes.casts import any_extend
-from gicomb.smt.opcodes.ieee import loosened, promise_finite
+from gicomb.smt.opcodes.double_double import under_flags
+from gicomb.smt.opcodes.ieee import Float, loosened, promise_finite
 from gicomb.smt.opcodes.integers import greatest, least
 from gicomb.smt.solver import variables_in
 from gicomb.smt.terms import FALSE, TRUE, Bits, Bool
 from gicomb.smt.widths import most
 from gicomb.target.facts import Fact
 from gicomb.target.flags import FAST_MATH_FLAGS
-from gicomb.target.llt import FLOAT_FORMATS
+from gicomb.target.llt import Kind
 
 
 def _freeze(step: Step, a: Bits) -> Bits:
@@ -33,10 +34,13 @@ def _select(step: Step, condition: Bits, a: Bits, b: Bits) -> Bits:
         result = terms.pick(by_mask, a & mask | b & ~mask, result)
     step.poison[1:] = map(terms.both, (takes_a, takes_b), step.poison[1:])
     is_plain = all(step.flag(name) is FALSE for name in FAST_MATH_FLAGS)
-    if is_plain or step.types[0].address_space is not None or step.width not in FLOAT_FORMATS:
+    if is_plain or step.types[0].address_space is not None or not step.types[0].float_format:
         return result
-    promise_finite(step, [result])
-    return loosened(step, result)
+    if step.format.kind is Kind.PPCF128:
+        return under_flags(step, result)
+    number = Float(step.format, result)
+    promise_finite(step, [number])
+    return loosened(step, number).bits
 
 
 def _selects_by_mask(step: Step) -> Bool:
