@@ -112,8 +112,12 @@ class Statement:
 
     def identifiers(self) -> list[Reference]:
         """Gives the definitions and uses in the head of the statement."""
-        self._finder.program.budget.checkpoint()
-        return self._finder.request(Identifiers, self._finder, self._site).found
+        return _identifiers(self._finder, self._site).found
+
+
+def _identifiers(finder: Finder, site: Site) -> Identifiers:
+    finder.program.budget.checkpoint()
+    return finder.request(Identifiers, finder, site)
 
 
 class Navigator:
@@ -227,6 +231,7 @@ def uses(records: Records, symbol: Symbol) -> Uses:
     finder, name = records._finder, symbol.name
     known: dict[Site | None, dict[Span, Symbol | None]] = {None: {}}
     meanings: dict[Span, Symbol | None] = {}
+    keywords: set[Span] = set()
     for unit in finder.program.statements.units:
         text, offsets = unit.file.text, unit.cached.mentions(name)
         for offset, kind in zip(offsets, tokens.kinds_at(text, offsets), strict=True):
@@ -234,13 +239,15 @@ def uses(records: Records, symbol: Symbol) -> Uses:
             if kind == "word":
                 site = finder.program.statements.at(unit, offset)
                 if site and site not in known:
-                    known[site] = dict(Statement(finder, site).identifiers())
+                    identifiers = _identifiers(finder, site)
+                    known[site] = dict(identifiers.found)
+                    keywords.update(identifiers.let_modes)
                 meanings[span] = known[site].get(span) or meanings.get(span)
             elif kind == "string" and text.startswith(f'"{name}"', offset - 1):
                 meanings.setdefault(span, None)  # `!cast` may look the string up.
     return Uses(
         [span for span, meaning in meanings.items() if meaning == symbol],
-        [span for span, meaning in meanings.items() if meaning is None],
+        [span for span, meaning in meanings.items() if meaning is None and span not in keywords],
     )
 
 

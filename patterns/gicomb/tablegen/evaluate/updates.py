@@ -23,10 +23,10 @@ def updated(old: Value, let: Binding, type: Type, scope: Scope) -> Value:
 
 
 def _extend(old: Value, let: Binding, type: Type, scope: Scope) -> Value:
-    name, node = let.name, let.value
-    assert node
+    assert let.value and let.mode
+    name, node, mode = let.name, let.value, let.mode.text
     if old is not UNSET and type.kind not in JOINS:
-        message = f"'let {let.mode}' needs a list, a string or a dag, and '{name.text}' is '{type}'"
+        message = f"'let {mode}' needs a list, a string or a dag, and '{name.text}' is '{type}'"
         raise scope.site.error("type-mismatch", message, name)
     new = convert(evaluate(node, scope), type, node, scope)
     if old is UNSET:
@@ -37,7 +37,7 @@ def _extend(old: Value, let: Binding, type: Type, scope: Scope) -> Value:
         return unresolved(old.text, scope)
     if new is UNSET or isinstance(new, Unresolved):
         return unresolved(node, scope)
-    return JOINS[type.kind]([old, new] if let.mode == "append" else [new, old], node, scope)
+    return JOINS[type.kind]([old, new] if mode == "append" else [new, old], node, scope)
 
 
 def _set_bits(old: Value, let: Binding, scope: Scope) -> Value:

@@ -53,6 +53,8 @@ class Identifiers:
         self._finder, self._program, self._site = finder, finder.program, site
         self._statements, self._classes = finder.program.statements, finder.program.classes
         self.found: list[Reference] = []
+        self.let_modes: list[Span] = []
+        """Each `append` or `prepend` that is a keyword, and no identifier."""
         match tree := self._statements.tree(site):
             case ast.Definition():
                 self._definition(tree)
@@ -101,7 +103,9 @@ class Identifiers:
         return None
 
     def _item(self, item: object) -> None:
-        self._type(item.type if isinstance(item, ast.Binding) else None)
+        if isinstance(item, ast.Binding):
+            self._type(item.type)
+            self.let_modes += [self._site.span(item.mode)] if item.mode else []
         for node in expressions(item):
             self._value(node)
 

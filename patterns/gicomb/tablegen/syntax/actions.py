@@ -105,14 +105,12 @@ def declaration(kind: str, _: int, type: Type, name: Name, value: Node | None = 
     return Binding(kind, type, name, value)
 
 
-def let(
-    _: int, mode: Match[str] | None, name: Name, bits: list[Pair] | None, value: Node
-) -> Binding:
+def let(_: int, mode: Name | None, name: Name, bits: list[Pair] | None, value: Node) -> Binding:
     binding = Binding("let", None, name, value, bits)
     if mode:
         if bits:
-            raise Refusal(mode.start(), f"'let {mode[0]}' cannot take a range of bits")
-        binding.mode = mode[0]
+            raise Refusal(mode.start, f"'let {mode.text}' cannot take a range of bits")
+        binding.mode = mode
     return binding
 
 

@@ -136,7 +136,7 @@ string = _atom("a string", _STRING, '"', "this string is not closed on its line"
 code = _atom("code", _CODE, "[{", "this code block has no closing '}]'")
 unset = _atom("'?'", _UNSET)
 identifier = token("a name", WORD, name_in)
-let_mode = token("a name", rf"(?:{'|'.join(tokens.LET_MODES)})(?={tokens.BLANK}+{WORD})")
+let_mode = token("a name", rf"(?:{'|'.join(tokens.LET_MODES)})(?={tokens.BLANK}+{WORD})", name_in)
 template_opening = token("a name", rf"({WORD}){tokens.BLANK}*<", lambda found: name_in(found, 1))
 named_type = token("a type", WORD, type_in)
 variable = token("a '$name'", VARIABLE, _without_sigil)

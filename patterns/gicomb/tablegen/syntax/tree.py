@@ -138,7 +138,7 @@ class Binding:
     unresolved, or the keyword: `let`, `defvar`, `deftype` or `defset`.
     """
 
-    mode: str | None = None
+    mode: Name | None = None
     """`append` or `prepend`, for a `let` that adds to the field's value."""
 
     def __init__(
