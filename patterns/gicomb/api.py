@@ -64,7 +64,7 @@ def compile_combiners(
     book: RuleBook, combiners: Sequence[Combiner], order: Order, subtarget_class: str | None = None
 ) -> Compilation:
     """Takes combiners that have been read and checked through the rest of the pipeline."""
-    generator, lowered, matchers = Generator(), cache(lower), []
+    generator, lowered, matchers = Generator(book.target.extended_llt), cache(lower), []
     for combiner in combiners:
         if not subtarget_class and any(rule.predicates for rule in combiner.rules):
             subtarget_class = book.target.subtarget_class()

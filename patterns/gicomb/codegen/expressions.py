@@ -9,10 +9,11 @@ from jinja2 import Environment
 
 from gicomb.codegen.environment import string_literal
 from gicomb.matcher.actions import BuildConstant, Immediate, Replace
-from gicomb.matcher.checks import SuitsMemory
+from gicomb.matcher.checks import SuitsMemory, TypeIs
 from gicomb.matcher.values import Code, Computed, Local, Temp, operand_leading_to, operands_in
 from gicomb.rules.builtins import Reads
 from gicomb.source.files import SourceFile
+from gicomb.target.llt import LLT, Kind
 
 _MAX_MARGIN = 120
 
@@ -29,16 +30,14 @@ class Snippet(NamedTuple):
 class Expressions:
     """Rules repeat each other, so each distinct piece of C++ is rendered once."""
 
-    def __init__(self, environment: Environment) -> None:
+    def __init__(self, environment: Environment, extended_llt: bool) -> None:
         self._texts: dict[tuple[object, ...], str] = {}
         self._file_name: Callable[[SourceFile], str] = cache(lambda file: string_literal(file.path))
         helpers = {
+            "extended_llt": extended_llt,
             "cxx": self.render,
             "join": self.join,
             "number": lambda value, width: self.render(value, width, part="_number"),
-            "constant_part": lambda x: (
-                "_float" if x.is_float and isinstance(x.value, int) else "_number"
-            ),
             "name": lambda path: "_".join(str(step) if step >= 0 else "Last" for step in path),
             "operand_leading_to": operand_leading_to,
             "operands_in": lambda constant: list(dict.fromkeys(operands_in(constant))),
@@ -80,6 +79,10 @@ def _form(value: object) -> str:
             return "_named"
         case Computed() if value.row.reads is Reads.OWN_WIDTH:
             return "_own_width"
+        case LLT(lanes=0) if value.kind is not Kind.ANY:
+            return "_float" if value.is_float else "_integer"
+        case TypeIs(_, llt) if llt.needs_kind:
+            return "_exactly"
         case BuildConstant(_, literal, _, None):
             return "_shared_literal" if isinstance(literal, int) else "_shared"
         case Immediate(literal, None):

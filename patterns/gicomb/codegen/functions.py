@@ -34,6 +34,7 @@ class Function(NamedTuple):
     """Whether its code may be in the dialect of LLVM 18. The C++ preprocessor then decides."""
     erases_root: bool
     builds: bool
+    needs_kinds: bool
 
 
 class Functions:
@@ -76,6 +77,7 @@ class Functions:
                 rule.is_old,
                 rewrite.erases_root,
                 rewrite.builds,
+                rewrite.needs_kinds,
             )
             (self.user_code if codes or rewrite.match_data else self.rewrites).append(function)
             self._calls[key] = f"{function.name}({', '.join(function.parameters)})"

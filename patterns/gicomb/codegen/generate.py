@@ -14,6 +14,7 @@ from gicomb.rules.rule import Combiner
 from gicomb.tablegen.values import Record
 from gicomb.target.flags import LICENCE_FLAGS, POISON_FLAGS, VALUE_FLAGS
 from gicomb.target.instructions import Instruction
+from gicomb.target.llt import SECOND_FORMATS, USUAL_FORMATS
 from gicomb.target.opcodes import opcodes_with, row_of
 from gicomb.target.rows import Role, Trait
 from gicomb.target.target import Predicate
@@ -32,6 +33,8 @@ class Matcher(NamedTuple):
     """The name of each rule, indexed by its number."""
     text: str
     """The file that the combiner pass includes."""
+    extended_llt: bool = False
+    """Whether its types have kinds, so that it needs LLVM 23 or later."""
 
 
 class _Feature(NamedTuple):
@@ -52,9 +55,10 @@ class _Root(NamedTuple):
 class Generator:
     """Holds the loaded templates, for any number of combiners."""
 
-    def __init__(self) -> None:
+    def __init__(self, extended_llt: bool = False) -> None:
+        self.extended_llt = extended_llt
         self.templates = environment()
-        self.cxx = Expressions(self.templates)
+        self.cxx = Expressions(self.templates, extended_llt)
         self.statements = vars(self.templates.get_template("statements.cpp.j2").module)
         self.more_runtime = ""
         """C++ that a subclass's writers need, beyond the usual runtime."""
@@ -104,11 +108,20 @@ class Generator:
             constant_casts=opcodes_with(Trait.CASTS_CONSTANT),
             lane_joins=opcodes_with(Trait.JOINS_LANES),
             conditions={o: row_of(o).index_of(Role.BOOL) for o in opcodes_with(Trait.CONDITION)},
+            extended_llt=self.extended_llt,
+            usual_formats=USUAL_FORMATS.values(),
+            second_formats=SECOND_FORMATS,
             max_built=MAX_PATTERNS,
         )
         named_class = subtarget_class if features else None
         return Matcher(
-            combiner.name, combiner.class_name, combiner.method_name, named_class, rule_names, text
+            combiner.name,
+            combiner.class_name,
+            combiner.method_name,
+            named_class,
+            rule_names,
+            text,
+            self.extended_llt,
         )
 
     def _feature(self, predicate: Predicate, identifiers: Identifiers) -> _Feature:

@@ -80,7 +80,7 @@ def _looked_at(test: _Tested) -> list[Operand] | list[Path]:
 
 class Tracer(Generator):
     def __init__(self, combiner: Combiner, rule: Rule) -> None:
-        super().__init__()
+        super().__init__(rule.extended_llt)
         self.combiner = combiner
         self.rule = rule
         self.steps: list[Step] = []

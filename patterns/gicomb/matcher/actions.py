@@ -7,6 +7,7 @@ import attrs
 from gicomb.matcher.values import Code, Constant, Operand, Pack, Path, Temp, Type
 from gicomb.rules.operands import ComparePredicate, FloatLiteral
 from gicomb.target.instructions import CONSTANT_OPCODES, Instruction
+from gicomb.target.llt import LLT
 
 
 class CopiedFlags(NamedTuple):
@@ -43,6 +44,9 @@ class Immediate(NamedTuple):
 class NewRegister:
     temp: Temp
     type: Type
+    peers: tuple[Operand, ...] = ()
+    """For a float constant, the matched registers of its format. If LLVM gives one of them a kind
+    that `type` lacks, such as `bf16` for `s16`, the new register has that kind."""
 
 
 @attrs.frozen(slots=False, repr=False)
@@ -100,3 +104,9 @@ class Rewrite(NamedTuple):
     def builds(self) -> bool:
         """Whether patterns build any instruction, as opposed to only replacing registers."""
         return any(not isinstance(action, Replace) for action in self.actions)
+
+    @property
+    def needs_kinds(self) -> bool:
+        """Whether it makes a register, such as a `bf16`, that LLVM cannot have with kinds off."""
+        made = (action.type for action in self.actions if isinstance(action, NewRegister))
+        return any(isinstance(type, LLT) and type.needs_kind for type in made)

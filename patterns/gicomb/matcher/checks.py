@@ -46,6 +46,8 @@ class FlagsAre:
 
 @attrs.frozen(slots=False, repr=False)
 class TypeIs:
+    """The operand is a register, and `type.accepts` its type."""
+
     operand: Operand
     type: LLT
 
@@ -229,6 +231,8 @@ def subject(check: Check) -> object:
     match check:
         case OpcodeIs(instruction):
             return instruction
-        case IntrinsicIs(operand) | TypeIs(operand) | PredicateIs(operand):
+        case IntrinsicIs(operand) | PredicateIs(operand):
             return type(check), operand
+        case TypeIs(operand, llt) if not llt.needs_kind:
+            return TypeIs, operand, llt.kind  # An `s32` passes the checks for both `i32` and `f32`.
     return check

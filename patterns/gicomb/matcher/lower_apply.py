@@ -11,7 +11,7 @@ from gicomb.rules.rule import Rule
 from gicomb.source.files import Span
 from gicomb.target.flags import LICENCE_FLAGS, NO_CONVERGENT
 from gicomb.target.instructions import CONSTANT_OPCODES, Slot, SlotKind
-from gicomb.target.llt import ANY_SHAPE, LLT
+from gicomb.target.llt import ANY_SHAPE, LLT, SECOND_FORMATS
 from gicomb.target.rows import MEMORY_TRAITS, Role, Trait
 
 
@@ -150,9 +150,17 @@ class ApplyLowering:
 
     def _new_register(self, operand: InstructionOperand) -> Temp:
         temp = Temp(len(self._types))
-        self._types[temp] = self._type(operand)
-        self.actions.insert(0, actions.NewRegister(temp, self._types[temp]))
+        type = self._types[temp] = self._type(operand)
+        self.actions.insert(0, actions.NewRegister(temp, type, self._peers(operand, type)))
         return temp
+
+    def _peers(self, operand: InstructionOperand, type: Type) -> tuple[Operand, ...]:
+        """The registers that may know more of a float constant's format than its type does."""
+        peers = map(self.match.operand, self.match.alternative.peers.get(operand.key, ()))
+        if isinstance(type, TypeFrom):
+            return tuple(peer for peer in peers if peer != type.operand)
+        is_open = not type.is_float and any(each.bits == type.bits for each in SECOND_FORMATS)
+        return tuple(peers) if is_open else ()
 
     def _type(self, operand: InstructionOperand) -> Type:
         alternative = self.match.alternative

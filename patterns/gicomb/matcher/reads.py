@@ -39,8 +39,8 @@ def reads(step: Step) -> Iterator[Operand | Pack | Path]:
             yield from (*_within(*types), *memory)
         case c.UserPredicate(Code(pieces)) | Code(pieces):
             yield from _within(*pieces)
-        case NewRegister(_, type):
-            yield from _within(type)
+        case NewRegister(_, type, peers):
+            yield from _within(type, *peers)
         case BuildConstant(result, value, _, flags):
             yield from (*_within(result, value), *(flags.sources if flags else ()))
         case Build(_, defs, uses, flags, memory):

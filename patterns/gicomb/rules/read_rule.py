@@ -41,6 +41,7 @@ def read_rule(record: Record, reader: PatternReader) -> Rule | None:
         commutative=record.is_a("GICommutative"),
         only_if_legal=record.is_a("GIOnlyIfLegal"),
         is_old=is_old,
+        extended_llt=reader.target.extended_llt,
     )
     if not match and not reader.lost_names:
         return None

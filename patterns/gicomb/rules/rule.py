@@ -61,6 +61,8 @@ class Alternative:
     """The different types written on each name, anywhere in the rule."""
     types: dict[OperandKey, LLT | DerivedType] = attrs.Factory(dict)
     """The types of the registers and constants that the apply makes, and all that are fixed."""
+    peers: dict[OperandKey, list[str]] = attrs.Factory(dict)
+    """For each float constant that the apply makes, the matched registers of its format."""
     maybe_untyped: set[str] = attrs.Factory(set)
     """Matched names that may be physical registers, or no registers, and so have no type."""
     impossible: Diagnostic | None = None
@@ -88,6 +90,8 @@ class Rule:
     only_if_legal: bool
     is_old: bool
     """Whether the rule has the class of LLVM 20 or earlier, and so may do what LLVM 18 allows."""
+    extended_llt: bool
+    """Whether its types have kinds."""
     root: Pattern = attrs.field(init=False)
     builds: list[InstructionPattern] = attrs.Factory(list)
     """The apply's instructions and replacements of registers, each after those that it uses."""

@@ -25,13 +25,12 @@ from gicomb.rules.unify import Demand, TypeSet, Unifier
 from gicomb.source.files import Span
 from gicomb.source.wording import counted
 from gicomb.target.instructions import SlotKind
-from gicomb.target.llt import ANY_SHAPE, FLOAT_FORMATS, LLT
+from gicomb.target.llt import ANY_SHAPE, LLT
 from gicomb.target.relations import ELEMENT, ELEMENT_OR_NARROWER, LANES, WIDER
 from gicomb.target.requirements import Requirement, bind
 from gicomb.target.rows import Role, Trait
 
 _TYPED = (SlotKind.REGISTER, SlotKind.INT_CONSTANT, SlotKind.FLOAT_CONSTANT, SlotKind.ANY)
-_FLOAT_WIDTHS = (*FLOAT_FORMATS, 80)
 _CANNOT_REPLACE = "{a} is {a_type}, so it cannot be replaced by {b}, which is {b_type}"
 
 
@@ -200,6 +199,29 @@ class OperandTypeChecker:
             elif self.unifier[operand.key] not in reported:
                 reported.add(self.unifier[operand.key])
                 self._cannot_infer(operand)
+        self._find_peers()
+
+    def _find_peers(self) -> None:
+        """A constant has the format of the registers that share its type, or have it as a lane."""
+        for pattern in self.built:
+            for operand in pattern.operands:
+                is_result = operand.is_def and pattern.operator == "G_FCONSTANT"
+                if is_result or isinstance(operand.value, FloatLiteral):
+                    alike = self._same_format(self.unifier[operand.key])
+                    peers = [name for name in self._registers if self.unifier[name] in alike]
+                    self.alternative.peers[operand.key] = peers
+
+    def _same_format(self, start: TypeSet) -> list[TypeSet]:
+        """Follows lanes to their vectors, and vectors to their lanes."""
+        links = [
+            (self.unifier[lane.key], self.unifier[vector.key])
+            for lane, how, vector in self._derivations
+            if how == "element"
+        ]
+        found = [start]
+        for known in found:
+            found += {each for link in links if known in link for each in link}.difference(found)
+        return found
 
     def _written_type(self, operand: InstructionOperand) -> LLT | DerivedType | None:
         written = self.alternative.annotations.get(operand.name or "", [operand.type])
@@ -222,7 +244,7 @@ class OperandTypeChecker:
             if self.unifier[derived.key] is known:
                 match self._direct_type(self.unifier[source.key]):
                     case LLT() as llt:
-                        return llt.derive(how)
+                        return llt.derive(how, self.rule.extended_llt)
                     case DerivedType(operand):
                         return DerivedType(operand, how)
         return None
@@ -264,7 +286,7 @@ class OperandTypeChecker:
                 elif isinstance(value, int) and llt and not fits(value, llt.bits):
                     message = f"{misfit(value, llt.bits)}, so only its low bits count"
                     self.reporter.warning("literal-truncated", message, span)
-                if is_float and llt and llt.bits not in _FLOAT_WIDTHS and pattern in self.built:
+                if is_float and llt and not llt.float_format and pattern in self.built:
                     message = f"no floating-point type has {counted(llt.bits, 'bit')}"
                     self.reporter.error("type-conflict", message, span)
 

@@ -80,6 +80,12 @@ FORMATS = {
 IEEE_FORMATS = {FORMATS[k].bits: FORMATS[k] for k in (Kind.F16, Kind.F32, Kind.F64, Kind.F128)}
 """The format that LLVM takes a float to have when it knows only the width."""
 
+USUAL_FORMATS = {**IEEE_FORMATS, 80: FORMATS[Kind.F80]}
+"""The format that a matcher takes a float to have when it knows only the width."""
+
+SECOND_FORMATS = tuple(each for each in FORMATS.values() if each not in USUAL_FORMATS.values())
+"""The formats that share their width with a usual one, and so are known only by their kind."""
+
 FLOAT_FORMATS = {bits: (each.exponent_bits, each.precision) for bits, each in IEEE_FORMATS.items()}
 """The bits of the exponent and of the significand, for the IEEE float of each width."""
 
@@ -121,8 +127,13 @@ class LLT(NamedTuple):
 
     @property
     def float_format(self) -> FloatFormat | None:
-        """The format of a float in this type: its own, or else the IEEE format of its width."""
-        return FORMATS.get(self.kind) or IEEE_FORMATS.get(self.bits)
+        """The format of a float in this type: its own, or else the usual one of its width."""
+        return FORMATS.get(self.kind) or USUAL_FORMATS.get(self.bits)
+
+    @property
+    def needs_kind(self) -> bool:
+        """Whether the type holds floats of another format than its `plain` form would."""
+        return FORMATS.get(self.kind) in SECOND_FORMATS
 
     @property
     def plain(self) -> "LLT":
@@ -136,9 +147,16 @@ class LLT(NamedTuple):
         """
         return self == other or (Kind.ANY in (self.kind, other.kind) and self[:4] == other[:4])
 
-    def derive(self, how: str) -> "LLT":
+    def accepts(self, found: "LLT") -> bool:
+        """Whether a register of the type `found` matches where a rule has this type.
+
+        An `s16` agrees with a `bf16`, but LLVM computes on it as a half, so it is not accepted.
+        """
+        return self == found if self.needs_kind else self.agrees_with(found)
+
+    def derive(self, how: str, extended_llt: bool = False) -> "LLT":
         """Gives the `same` type, its `element`, or the `mask` that has one bit for each lane."""
-        kind = Kind.ANY if self.kind is Kind.ANY else Kind.INTEGER
+        kind = Kind.INTEGER if extended_llt or self.kind is not Kind.ANY else Kind.ANY
         mask = LLT(1, self.lanes, self.scalable, kind=kind)
         return {"same": self, "element": self.element, "mask": mask}[how]
 

@@ -11,11 +11,15 @@ def has_shape(shapes: int) -> Relation:
 
 
 def has_type(type: LLT) -> Relation:
-    return Relation(f"be {type}", lambda a, *_: a == type)
+    return Relation(f"be {type}", lambda a, *_: a.agrees_with(type))
 
 
 def _same_lanes(a: LLT, b: LLT, _: object = None) -> bool:
     return a.lanes == b.lanes and a.scalable == b.scalable
+
+
+def _same_element(a: LLT, b: LLT, _: object = None) -> bool:
+    return a.element.agrees_with(b.element)
 
 
 def _is_multiple(whole: int, part: int, repeats: int | None) -> bool:
@@ -52,7 +56,8 @@ SCALABLE_ALIKE = Relation(
     "be scalable if and only if {} is", lambda a, b, _: a.scalable == b.scalable
 )
 ELEMENT = Relation(
-    "be a vector whose lanes have the type of {}", lambda a, b, _: a.lanes > 0 and a.element == b
+    "be a vector whose lanes have the type of {}",
+    lambda a, b, _: a.lanes > 0 and a.element.agrees_with(b),
 )
 ELEMENT_OR_NARROWER = Relation(
     "be a vector whose lanes have the type of {}, or are narrower scalars",
@@ -61,10 +66,11 @@ ELEMENT_OR_NARROWER = Relation(
         or ((a.shape, b.shape) == (llt.SCALAR_VECTOR, llt.SCALAR) and a.bits < b.bits)
     ),
 )
-SAME_ELEMENT = Relation("have the element type of {}", lambda a, b, _: a.element == b.element)
+SAME_ELEMENT = Relation("have the element type of {}", _same_element)
 OTHER_SPACE = Relation(
     "be in another address space than {}", lambda a, b, _: a.address_space != b.address_space
 )
+# A change of kind alone is enough for a bitcast, even that from `s32` to `f32`.
 SAME_SIZE = Relation(
     "be another type of the same size as {}",
     lambda a, b, _: (
@@ -83,7 +89,7 @@ PARTS_LANES = Relation(
 )
 SUBVECTORS = Relation(
     "be a vector with the element type of {}",
-    lambda a, b, _: not b.lanes or (a.lanes > 0 and a.element == b.element),
+    lambda a, b, _: not b.lanes or (a.lanes > 0 and _same_element(a, b)),
 )
 SUBVECTORS_OR_POINTERS = SUBVECTORS._replace(
     holds=lambda a, b, n: a.shape == llt.POINTER_VECTOR or SUBVECTORS.holds(a, b, n)
