@@ -14,7 +14,7 @@ from gicomb.codegen.generate import Generator, Matcher
 from gicomb.matcher.lower import lower
 from gicomb.matcher.order import order_candidates
 from gicomb.matcher.tree import build_trees
-from gicomb.project.config import order_mismatch
+from gicomb.project.config import mismatches
 from gicomb.project.context import Order, StrPath
 from gicomb.rules.load import open_in_project, open_rules, read_combiners
 from gicomb.rules.rule import Combiner
@@ -55,7 +55,7 @@ def compile(
         message = f"the subtarget class '{subtarget_class}' is not a C++ name"
         raise InputError(Diagnostic("bad-combiner", message, None))
     book = open_rules(path, include_dirs, defines, llvm, reader, extended_llt=extended_llt)
-    book.diagnostics.extend(order_mismatch(os.fspath(path), order))
+    book.diagnostics.extend(mismatches(os.fspath(path), order, extended_llt))
     return compile_combiners(book, read_combiners(book, combiners), order, subtarget_class)
 
 

@@ -15,6 +15,10 @@ ROOT = Path(__file__).parent.parent.parent
 EXAMPLES = [entry for entry in CODES.values() if entry.language == "tablegen"]
 
 
+def settings_of(entry):
+    return {"extended_llt": "checked with `--extended-llt`" in entry.details}
+
+
 def strings(node):
     match node:
         case ast.Constant(str(text)):
@@ -68,14 +72,14 @@ def test_codes_are_distinct_and_in_order():
 
 @pytest.mark.parametrize("entry", EXAMPLES, ids=lambda entry: entry.name)
 def test_the_bad_example_fires(entry, findings):
-    found = findings(entry.bad, select=["default", entry.name])
+    found = findings(entry.bad, select=["default", entry.name], **settings_of(entry))
     assert [(d.code, d.severity) for d in found] == [(entry.name, entry.severity)]
-    assert len(findings(entry.bad)) == (entry.by_default != "off")
+    assert len(findings(entry.bad, **settings_of(entry))) == (entry.by_default != "off")
 
 
 @pytest.mark.parametrize("entry", EXAMPLES, ids=lambda entry: entry.name)
 def test_the_good_example_is_quiet(entry, findings):
-    assert findings(entry.good, select=["default", entry.name]) == []
+    assert findings(entry.good, select=["default", entry.name], **settings_of(entry)) == []
 
 
 def test_the_examples_of_a_configuration(write, findings):

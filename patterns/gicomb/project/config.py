@@ -66,8 +66,8 @@ def _nearest_file(folder: str, reader: Reader) -> SourceFile:
         raise InputError(Diagnostic("bad-config", message, None)) from None
 
 
-def order_mismatch(path: str, order: Order) -> list[Diagnostic]:
-    """Warns if a file is compiled in another order than it is checked in, or if that is unknown.
+def mismatches(path: str, order: Order, extended_llt: bool) -> list[Diagnostic]:
+    """Warns if a file is compiled and checked with different settings, or if that is unknown.
 
     A build depends only on its command line, so a faulty `gicomb.toml` does not stop it.
     """
@@ -75,13 +75,25 @@ def order_mismatch(path: str, order: Order) -> list[Diagnostic]:
         file = _nearest_file(os.path.dirname(os.path.abspath(path)), read_text)
     except InputError as error:
         return [each._replace(severity="warning") for each in error.diagnostics]
+    table: dict[str, Any] = {}
     with suppress(InputError):
-        if file.text and (named := _parse(file).get("order")) in get_args(Order) and named != order:
-            message = f"the order here is '{named}', but the matcher has the order '{order}'"
-            help = f"builds do not read this file: pass --order={named}, or change it here"
-            place = Config(file).place("order")
-            return [Diagnostic("order-mismatch", message, place, help=help, severity="warning")]
-    return []
+        table = _parse(file) if file.text else {}
+    found = []
+
+    def warn(code: str, key: str, message: str, remedy: str) -> None:
+        help = f"builds do not read this file: {remedy}, or change it here"
+        place = Config(file).place(key)
+        found.append(Diagnostic(code, message, place, help=help, severity="warning"))
+
+    if (named := table.get("order")) in get_args(Order) and named != order:
+        message = f"the order here is '{named}', but the matcher has the order '{order}'"
+        warn("order-mismatch", "order", message, f"pass --order={named}")
+    if table.get("extended-llt") is (not extended_llt):
+        here, there, verb = ("off", "with", "drop") if extended_llt else ("on", "without", "pass")
+        message = f"extended types are {here} here, but the matcher is written {there} them"
+        remedy = f"{verb} --extended-llt (-gisel-extended-llt for gicomb-tblgen)"
+        warn("extended-llt-mismatch", "extended-llt", message, remedy)
+    return found
 
 
 def _read(file: SourceFile) -> Config:

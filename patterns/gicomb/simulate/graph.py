@@ -177,8 +177,11 @@ class Fact(NamedTuple):
 
 
 class Graph:
-    def __init__(self, root: Node) -> None:
+    def __init__(self, root: Node, extended_llt: bool = False) -> None:
         self._root = root
+        self.extended_llt = extended_llt
+        """Whether types have kinds. The graph then stands for inputs in which each number has one,
+        so that `i32` and `f32` exclude each other."""
         self.conditions: list[Fact] = []
         self.program: list[Node] | None = None
         """All the instructions in order, or None while anything is left open."""

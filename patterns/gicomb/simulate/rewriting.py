@@ -68,7 +68,7 @@ class Rewriting:
             value = Value()
             source.merge(value.type)
             return value
-        return Value(source.llt and source.llt.derive(type_.how))
+        return Value(source.llt and source.llt.derive(type_.how, self._graph.extended_llt))
 
     def _number(self, constant: Constant | FloatLiteral, place: Value) -> Literal:
         if isinstance(constant, int | FloatLiteral):

@@ -52,7 +52,7 @@ def sketch(candidate: Candidate) -> Graph:
         return at(operand)
 
     # The layout already has the opcodes and the repeated names.
-    graph = Graph(nodes[ROOT])
+    graph = Graph(nodes[ROOT], candidate.rule.extended_llt)
     for check in (*candidate.checks, *(guard for guard, _ in candidate.guards)):
         match check:
             case c.IsConstant(operand):

@@ -3,6 +3,7 @@
 A lint reports that something can happen only after it has found such an input, its witness.
 """
 
+from collections.abc import Iterable
 from contextlib import suppress
 from itertools import islice, product
 
@@ -12,9 +13,10 @@ from gicomb.rules.operands import ComparePredicate, FloatLiteral
 from gicomb.simulate.graph import SOME_CONSTANT, Conflict, Graph, Literal, Node, Type, Value, leaves
 from gicomb.simulate.holds import is_true
 from gicomb.target.instructions import CONSTANT_OPCODES, SPLAT_OPCODES, SlotKind
-from gicomb.target.llt import LLT, SCALAR
+from gicomb.target.llt import LLT, SCALAR, Kind
 from gicomb.target.relations import WIDER
 from gicomb.target.requirements import Requirement, SearchTooLong, bind, valid_types
+from gicomb.target.rows import Role
 
 _TRIES = 300
 _TYPES = (
@@ -60,10 +62,11 @@ def close(graph: Graph, preferred: tuple[LLT, int] | None = None) -> None:
     rows = [(BUILTINS[fact.name], fact) for fact in facts]
     wider = [WIDER(*(each.type for each in fact.registers[:2])) for row, fact in rows if row.wider]
     types = list(dict.fromkeys(value.type for value in values))
+    floats = _floats(program) if graph.extended_llt else None
     # Types that only the verifier accepts are chosen only if the rule allows no others.
     for meaningful in (True, False):
         required = [each for node in program for each in requirements(node, meaningful)]
-        if _choose_types(types, required + wider, [*first_types, *_TYPES]):
+        if _choose_types(types, required + wider, [*first_types, *_TYPES], floats):
             break
     else:
         raise Conflict
@@ -134,18 +137,54 @@ def in_order(*roots: Node) -> list[Node]:
     return list(finished)
 
 
-def _choose_types(types: list[Type], required: list[Requirement], pool: list[LLT]) -> bool:
-    """Gives each open type the first of `pool` that is valid. Returns whether it could."""
+def _floats(program: list[Node]) -> set[Type]:
+    """The types of the values that are float constants, or that an opcode takes to be floats."""
+    return {
+        value.type
+        for node in program
+        if node.instruction
+        for value, slot in zip(node, node.slots, strict=True)
+        if node.instruction.row.roles.get(slot.type_index) is Role.FLOAT
+        or isinstance(value.literal, FloatLiteral)
+    }
+
+
+def _with_kinds(pool: Iterable[LLT], prefers_floats: bool) -> list[LLT]:
+    """Gives each number of a pool as an integer and as a float, with the preferred kind first."""
+    found: list[LLT] = []
+    for llt in pool:
+        if llt.address_space is not None:
+            found.append(llt)
+            continue
+        found.append(llt._replace(kind=Kind.INTEGER))
+        if format := llt.float_format:
+            found.append(llt._replace(kind=format.kind))
+    return sorted(dict.fromkeys(found), key=lambda llt: llt.is_float != prefers_floats)
+
+
+def _choose_types(
+    types: list[Type], required: list[Requirement], pool: list[LLT], floats: set[Type] | None
+) -> bool:
+    """Gives each open type the first of `pool` that is valid. Returns whether it could.
+
+    `floats` has the types that should be floats, or is None if types have no kinds.
+    """
     related = {each for _, a, b, _, _ in required if a is not b for each in (a, b)}
     if related:
         for llt in filter(None, (each.llt for each in types)):
-            pool += [llt, llt.element, *(llt._replace(bits=b) for b in (llt.bits * 2, 1))]
+            pool += [llt, llt.element, *(llt.plain._replace(bits=b) for b in (llt.bits * 2, 1))]
         for repeats in filter(None, dict.fromkeys(each.repeats for each in required)):
             pool[1:1] = [LLT(32, repeats), LLT(32 * repeats), LLT(32, 2 * repeats)][repeats == 1 :]
-    shapes = {llt: llt.shape for llt in pool}
+    pools = [pool] if floats is None else [_with_kinds(pool, False), _with_kinds(pool, True)]
+    shapes = [{llt: llt.shape for llt in each} for each in pools]
+
+    def open_options(each: Type) -> list[LLT]:
+        offered = shapes[each in (floats or ())]
+        return [llt for llt, shape in offered.items() if shape & each.shapes]
+
     # Known types come first, and unrelated ones last, so that the search seldom backtracks.
     options = {
-        each: [each.llt] if each.llt else [llt for llt in shapes if shapes[llt] & each.shapes]
+        each: [each.llt] if each.llt else open_options(each)
         for each in sorted(types, key=lambda each: (not each.llt, each not in related))
     }
     with suppress(SearchTooLong):

@@ -60,6 +60,8 @@ class FloatFormat(NamedTuple):
     """The letter after `0x` in a constant. With none, the digits are those of a double."""
     semantics: str
     """The name of the format in `APFloat`."""
+    factory: str
+    """The static method of LLVM's `LLT` that gives the type."""
     regular: bool = True
     """Whether the bits are just a sign, an exponent and a fraction, as in IEEE's binary formats."""
 
@@ -67,13 +69,15 @@ class FloatFormat(NamedTuple):
 FORMATS = {
     format.kind: format
     for format in (
-        FloatFormat(Kind.F16, 16, 5, 11, "half", "H", "IEEEhalf"),
-        FloatFormat(Kind.BF16, 16, 8, 8, "bfloat", "R", "BFloat"),
-        FloatFormat(Kind.F32, 32, 8, 24, "float", "", "IEEEsingle"),
-        FloatFormat(Kind.F64, 64, 11, 53, "double", "", "IEEEdouble"),
-        FloatFormat(Kind.F80, 80, 15, 64, "x86_fp80", "K", "x87DoubleExtended", regular=False),
-        FloatFormat(Kind.F128, 128, 15, 113, "fp128", "L", "IEEEquad"),
-        FloatFormat(Kind.PPCF128, 128, 11, 106, "ppc_fp128", "M", "PPCDoubleDouble", regular=False),
+        FloatFormat(Kind.F16, 16, 5, 11, "half", "H", "IEEEhalf", "float16"),
+        FloatFormat(Kind.BF16, 16, 8, 8, "bfloat", "R", "BFloat", "bfloat16"),
+        FloatFormat(Kind.F32, 32, 8, 24, "float", "", "IEEEsingle", "float32"),
+        FloatFormat(Kind.F64, 64, 11, 53, "double", "", "IEEEdouble", "float64"),
+        FloatFormat(Kind.F80, 80, 15, 64, "x86_fp80", "K", "x87DoubleExtended", "x86fp80", False),
+        FloatFormat(Kind.F128, 128, 15, 113, "fp128", "L", "IEEEquad", "float128"),
+        FloatFormat(
+            Kind.PPCF128, 128, 11, 106, "ppc_fp128", "M", "PPCDoubleDouble", "ppcf128", False
+        ),
     )
 }
 
