@@ -62,8 +62,11 @@ class FloatFormat(NamedTuple):
     """The name of the format in `APFloat`."""
     factory: str
     """The static method of LLVM's `LLT` that gives the type."""
-    regular: bool = True
-    """Whether the bits are just a sign, an exponent and a fraction, as in IEEE's binary formats."""
+
+    @property
+    def regular(self) -> bool:
+        """Whether the bits are just a sign, an exponent and a fraction, as in IEEE's formats."""
+        return self.exponent_bits + self.precision == self.bits
 
 
 FORMATS = {
@@ -73,11 +76,9 @@ FORMATS = {
         FloatFormat(Kind.BF16, 16, 8, 8, "bfloat", "R", "BFloat", "bfloat16"),
         FloatFormat(Kind.F32, 32, 8, 24, "float", "", "IEEEsingle", "float32"),
         FloatFormat(Kind.F64, 64, 11, 53, "double", "", "IEEEdouble", "float64"),
-        FloatFormat(Kind.F80, 80, 15, 64, "x86_fp80", "K", "x87DoubleExtended", "x86fp80", False),
+        FloatFormat(Kind.F80, 80, 15, 64, "x86_fp80", "K", "x87DoubleExtended", "x86fp80"),
         FloatFormat(Kind.F128, 128, 15, 113, "fp128", "L", "IEEEquad", "float128"),
-        FloatFormat(
-            Kind.PPCF128, 128, 11, 106, "ppc_fp128", "M", "PPCDoubleDouble", "ppcf128", False
-        ),
+        FloatFormat(Kind.PPCF128, 128, 11, 106, "ppc_fp128", "M", "PPCDoubleDouble", "ppcf128"),
     )
 }
 

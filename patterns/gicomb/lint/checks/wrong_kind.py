@@ -51,7 +51,7 @@ def _wrong_kind(rule: Rule, _: list[Candidate]) -> Iterator[Diagnostic]:
     faults = [next(_faults(rule, each), None) for each in rule.alternatives if not each.impossible]
     if faults and all(faults) and faults[0]:
         message, span = faults[0]
-        yield finding(_ENTRY.name, message, rule.record, span)
+        yield finding("wrong-kind", message, rule.record, span)
 
 
 def _faults(rule: Rule, alternative: Alternative) -> Iterator[tuple[str, Span]]:
