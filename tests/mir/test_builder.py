@@ -24,7 +24,7 @@ from gicomb.simulate.example import as_mir
 from gicomb.simulate.sketch import sketch
 from gicomb.simulate.witness import close
 from gicomb.source.files import SourceFile
-from gicomb.target.llt import IEEE_FORMATS, LLT
+from gicomb.target.llt import LLT, USUAL_FORMATS
 from tests.mir.test_reader import reprinted
 
 POINTER = DataLayout().pointer()
@@ -124,7 +124,7 @@ def test_a_literal_rounds_as_the_processor_does(value, width):
     expected = struct.pack(code, math.copysign(math.inf, value))
     with suppress(OverflowError):
         expected = struct.pack(code, value)
-    assert floats.nearest(value.hex(), IEEE_FORMATS[width]) == int.from_bytes(expected)
+    assert floats.nearest(value.hex(), USUAL_FORMATS[width]) == int.from_bytes(expected)
 
 
 def test_a_comment_cannot_break_out_of_its_line():

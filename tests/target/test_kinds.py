@@ -5,7 +5,7 @@ from random import Random
 from gicomb.target.llt import FORMATS, LLT, Kind
 from gicomb.target.opcodes import OPCODES
 from tests.target.samples import objection, samples
-from tests.target.verifier import complaints
+from tests.target.verifier import Case, complaints
 
 SPELLABLE = (Kind.F16, Kind.BF16, Kind.F32, Kind.F64, Kind.F128)
 """LLVM 23's MIR parser reads no other float types."""
@@ -32,6 +32,8 @@ def test_rows_agree_with_the_machine_verifier(llvm_release):
         if not any(type.scalable for type in case.types.values())
         for _ in range(3)
     ]
+    same_width = [LLT(16, kind=kind) for kind in (Kind.ANY, Kind.INTEGER, Kind.F16, Kind.BF16)]
+    cases += [Case("G_BITCAST", {0: a, 1: b}, None, 0) for a in same_width for b in same_width]
     found = dict(zip(map(repr, cases), complaints(llc, cases), strict=True))
     assert [c for c in cases if bool(objection(c, 23)) != bool(found[repr(c)])] == []
 

@@ -82,17 +82,14 @@ FORMATS = {
     )
 }
 
-IEEE_FORMATS = {FORMATS[k].bits: FORMATS[k] for k in (Kind.F16, Kind.F32, Kind.F64, Kind.F128)}
-"""The format that LLVM takes a float to have when it knows only the width."""
-
-USUAL_FORMATS = {**IEEE_FORMATS, 80: FORMATS[Kind.F80]}
-"""The format that a matcher takes a float to have when it knows only the width."""
+USUAL_FORMATS = {
+    FORMATS[kind].bits: FORMATS[kind]
+    for kind in (Kind.F16, Kind.F32, Kind.F64, Kind.F80, Kind.F128)
+}
+"""The format that a float is taken to have when only its width is known."""
 
 SECOND_FORMATS = tuple(each for each in FORMATS.values() if each not in USUAL_FORMATS.values())
 """The formats that share their width with a usual one, and so are known only by their kind."""
-
-FLOAT_FORMATS = {bits: (each.exponent_bits, each.precision) for bits, each in IEEE_FORMATS.items()}
-"""The bits of the exponent and of the significand, for the IEEE float of each width."""
 
 
 class LLT(NamedTuple):
