@@ -258,3 +258,9 @@ _OPERATORS = (
 
 BUILTINS = {row.name: row for row in _BUILTINS}
 CONSTANT_OPERATORS = {row.name: row for row in _OPERATORS}
+
+CONSTANT_BUILDERS = {
+    "GIReplaceRegWithConstant": "G_CONSTANT",
+    "GIReplaceRegWithFConstant": "G_FCONSTANT",
+}
+"""Builtins that are read as the instruction which does the same. Only LLVM defines them."""

@@ -53,8 +53,10 @@ def has_operator(value: Value, operator: str, span: Span, reporter: Reporter) ->
     if value is INVALID or (isinstance(value, Dag) and value.operator is INVALID):
         reporter.failed = True
     else:
-        span = value.operator_span if isinstance(value, Dag) else span
-        reporter.error("bad-rule", f"expected '({operator} ...)' here", span)
+        message = f"expected '({operator} ...)' here"
+        if isinstance(value, Dag):
+            message, span = f"{message}, not '({value.operator!r} ...)'", value.operator_span
+        reporter.error("bad-rule", message, span)
     return False
 
 
@@ -68,7 +70,9 @@ def _read_parameters(record: Record, reporter: Reporter) -> dict[str, Parameter]
             if arg.value is INVALID:
                 reporter.failed = True
             elif not plain and not is_def(arg.value, special):
-                message = f"a parameter in '{side}' is either {special} or gi_mo"
+                message = (
+                    f"a parameter in '{side}' is either {special} or gi_mo, not '{arg.value!r}'"
+                )
                 reporter.error("bad-fragment", message, arg.span)
             if not arg.name:
                 reporter.error("bad-fragment", "this parameter has no name", span)

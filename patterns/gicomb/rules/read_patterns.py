@@ -3,7 +3,16 @@
 from collections.abc import Callable
 from typing import Literal
 
-from gicomb.rules.builtins import BUILTINS, CONSTANT_OPERATORS, BuiltinKind, Operator, Takes
+from gicomb.rules.builtins import (
+    BUILTINS,
+    CONSTANT_BUILDERS,
+    CONSTANT_OPERATORS,
+    Builtin,
+    BuiltinKind,
+    Operator,
+    Takes,
+)
+from gicomb.rules.language import require_known_fields, unknown_record
 from gicomb.rules.limits import MAX_NESTING, MAX_OPERANDS, MAX_PATTERNS
 from gicomb.rules.operands import Expression, InstructionOperand, PatternType
 from gicomb.rules.patterns import (
@@ -28,7 +37,7 @@ from gicomb.source.diagnostics import Diagnostic, InputError, Note
 from gicomb.source.files import Span
 from gicomb.source.wording import counted
 from gicomb.tablegen.values import INVALID, UNSET, Bits, Dag, DagArg, Record
-from gicomb.target.fields import is_def
+from gicomb.target.fields import field, is_def
 from gicomb.target.target import Target
 
 Place = Literal["match", "apply", "combine", "pattern"]
@@ -62,8 +71,7 @@ class PatternReader:
         if not dag.args:
             self.reporter.error("bad-pattern", f"this '{dag.operator!r}' is empty", dag.span)
         for arg in dag.args:
-            label = Reference(arg.name, arg.name_span or arg.span) if arg.name else None
-            pattern = self._read_pattern(arg, label)
+            pattern = self._read_pattern(arg, _label(arg))
             if pattern is None:
                 self.reporter.failed = True
                 self._lose(arg, 0)
@@ -97,7 +105,50 @@ class PatternReader:
             return None
         if is_def(arg.value.operator, "wip_match_opcode"):
             return self._read_any_opcode(arg.value, label)
+        operator = arg.value.operator
+        builtin = BUILTINS.get(operator.name) if isinstance(operator, Record) else None
+        if builtin and builtin.sole_use and self._place != "apply" and self._wraps(arg.value):
+            return self._read_wrapped(builtin, arg.value, label)
         return self._read_call(arg.value, label, None, 0)
+
+    def _wraps(self, dag: Dag) -> bool:
+        """Whether the one argument of a condition is a whole pattern, with its results.
+
+        A nested pattern leaves its result out. It must then have a name, or nothing could use it.
+        """
+        if len(dag.args) != 1 or not isinstance(inner := dag.args[0].value, Dag):
+            return False
+        if not isinstance(operator := inner.operator, Record):
+            return False
+        if instruction := self.target.instruction(operator):
+            arity, is_open = instruction.arity, instruction.extra and not instruction.variadic_defs
+        elif operator.is_a("GICombinePatFrag"):
+            sides = (field(operator, side, Dag) for side in ("OutOperands", "InOperands"))
+            arity, is_open = sum(len(side.args) for side in sides), False
+        else:
+            return False
+        given = sum(not _is_flags(arg) for arg in inner.args)
+        return not dag.args[0].name or (given >= arity and not is_open)
+
+    def _read_wrapped(self, builtin: Builtin, dag: Dag, label: Reference | None) -> Pattern | None:
+        """Adds the inner pattern to the list, and gives the condition on its first result.
+
+        A label on either of them names the inner pattern.
+        """
+        [arg] = dag.args
+        assert isinstance(arg.value, Dag)
+        inner_label, label = (_label(arg), label) if arg.name else (label, None)
+        inner = self._read_call(arg.value, inner_label, None, 1)
+        if inner is None:
+            return None
+        if not inner.defs:
+            message = f"'{inner.operator}' has no result for '{builtin.name}' to ask about"
+            self.reporter.error("bad-operand", message, inner.operator_span)
+            return None
+        self._patterns.append(inner)
+        result = inner.defs[0]
+        use = InstructionOperand(result.span, result.name, result.name_span, None, None)
+        return BuiltinPattern(dag.span, label, builtin.name, dag.operator_span, [use], builtin)
 
     def _read_any_opcode(self, dag: Dag, label: Reference | None) -> Pattern | None:
         if self._place not in ("match", "combine"):
@@ -121,7 +172,7 @@ class PatternReader:
         """Reads an instruction, PatFrag or builtin. `result` is the def of a nested one."""
         flags, read = [], []
         for arg in dag.args:
-            if isinstance(arg.value, Dag) and is_def(arg.value.operator, "MIFlags"):
+            if isinstance(arg.value, Dag) and _is_flags(arg):
                 flags.append(arg.value)
             else:
                 read.append(self._read_operand(arg, depth))
@@ -137,6 +188,7 @@ class PatternReader:
                 first = Note("the first is here", flags[0].span)
                 self.reporter.error("bad-flags", "a pattern takes one MIFlags", written.span, first)
             else:
+                _require_known_flags(written)
                 pattern.flags = read_flags(written, self.reporter)
                 for name, span in pattern.flags.copied if self._place != "apply" else ():
                     message = f"only an apply can copy the flags of '${name}'"
@@ -165,18 +217,51 @@ class PatternReader:
             elif fragment := self.find_fragment(operator, user):
                 return PatFragPattern(*common, fragment)
         elif builtin := BUILTINS.get(operator.name):
+            require_known_fields(operator)
             is_condition = builtin.kind is BuiltinKind.CONDITION
             if is_condition != (self._place == "apply"):
                 return BuiltinPattern(*common, builtin)
             self._misplaced(builtin.name, "a match" if is_condition else "an apply", dag)
+        elif operator.name in CONSTANT_BUILDERS and operator.is_a("GIBuiltinInst"):
+            require_known_fields(operator)
+            return self._make_constant(operator.name, dag, label, operands)
+        elif operator.is_a("GIBuiltinInst"):
+            self.reporter.add(unknown_record("builtin", operator, dag.operator_span))
         else:
             self._not_an_instruction(operator, dag.operator_span)
+        return None
+
+    def _make_constant(
+        self, name: str, dag: Dag, label: Reference | None, operands: list[InstructionOperand]
+    ) -> InstructionPattern | None:
+        """Reads one of `CONSTANT_BUILDERS` as its instruction."""
+        opcode, span = CONSTANT_BUILDERS[name], dag.operator_span
+        record = self.target.records.lookup(opcode)
+        instruction = self.target.instruction(record) if record else None
+        value = operands[1].value if len(operands) == len(dag.args) == 2 else None
+        if self._place != "apply":
+            self._misplaced(name, "an apply", dag)
+        elif instruction is None:
+            self.reporter.error("bad-pattern", f"'{name}' needs the instruction '{opcode}'", span)
+        elif value is None:
+            self.reporter.error("bad-operand", f"'{name}' takes a result and a literal", dag.span)
+        elif instruction.row.has_floats and isinstance(value, int) and value != 0:
+            # LLVM has not settled whether the integer is the number or its bits. For 0, both agree.
+            message = f"gicomb does not know what the integer {value} means to '{name}'"
+            help = f"for that number, write ({opcode} {operands[0]}, {value})"
+            self.reporter.error("unknown-construct", message, operands[1].span, help=help)
+        else:
+            slots = instruction.slots(2)
+            return CodeGenInstructionPattern(
+                dag.span, label, opcode, span, operands, instruction, slots
+            )
         return None
 
     def _read_operand(self, arg: DagArg, depth: int) -> InstructionOperand | None:
         self._spend(arg, depth)
         value, span, written_type = arg.value, arg.span, None
         if isinstance(value, Dag) and is_type(value.operator):
+            require_known_fields(value.operator)
             written_type = read_type(
                 value.operator, value.operator_span, self.target, self.reporter
             )
@@ -223,6 +308,7 @@ class PatternReader:
             message = "an intrinsic is the operator of its pattern, not an operand"
             self.reporter.error("bad-operand", message, arg.span, help=help)
             return None
+        require_known_fields(record)
         written = read_type(record, arg.span, self.target, self.reporter)
         if written and not arg.name:
             help = f"write {arg.span.text}:$name"
@@ -269,6 +355,21 @@ class PatternReader:
             message = f"'{value.name}' is {kind}not an instruction"
             known = self.target.records.names("G_")
             self.reporter.misspelt("bad-pattern", message, span, f"g_{value.name}", known)
+
+
+def _label(arg: DagArg) -> Reference | None:
+    return Reference(arg.name, arg.name_span or arg.span) if arg.name else None
+
+
+def _is_flags(arg: DagArg) -> bool:
+    return isinstance(arg.value, Dag) and is_def(arg.value.operator, "MIFlags")
+
+
+def _require_known_flags(flags: Dag) -> None:
+    for arg in flags.args:
+        for each in arg.value.args if isinstance(arg.value, Dag) else [arg]:
+            if isinstance(each.value, Record):
+                require_known_fields(each.value)
 
 
 def _too_large(limit: str, span: Span) -> InputError:

@@ -5,6 +5,7 @@ from gicomb.rules.check_access_size import check_access_size
 from gicomb.rules.check_graph import find_root, order_apply
 from gicomb.rules.check_kinds import KindChecker
 from gicomb.rules.check_names import check_rule_names
+from gicomb.rules.language import require_known_fields, unknown_record
 from gicomb.rules.operand_table import OperandTable
 from gicomb.rules.patterns import CXXPattern, Pattern, Reference
 from gicomb.rules.read_fragment import has_operator
@@ -75,6 +76,8 @@ def _read_defs(record: Record, reader: PatternReader) -> tuple[Reference, list[M
     sound = has_operator(dag, "defs", dag.span, reporter)
     for arg in dag.args:
         name_span = arg.name_span or arg.span
+        if isinstance(arg.value, Record):
+            require_known_fields(arg.value)
         if arg.name and is_def(arg.value, "root"):
             roots.append(Reference(arg.name, name_span))
         elif arg.name and isinstance(arg.value, Record) and arg.value.is_a("GIDefMatchData"):
@@ -84,8 +87,12 @@ def _read_defs(record: Record, reader: PatternReader) -> tuple[Reference, list[M
         else:
             sound, reporter.failed = False, True
             reader.lost_names.add(arg.name or "")
-            if arg.value is not INVALID:
+            kind = arg.value.operator if isinstance(arg.value, Dag) else arg.value
+            if isinstance(kind, Record) and _is_new_def_kind(kind):
+                reporter.add(unknown_record("kind of def", kind, arg.span))
+            elif arg.value is not INVALID:
                 message = "expected 'root:$name', or a GIDefMatchData and a name"
+                message += f", not '{kind.name}'" if isinstance(kind, Record) and arg.name else ""
                 reporter.error("bad-rule", message, arg.span)
     if len(roots) > 1:
         note = Note("the first is here", roots[0].span)
@@ -93,6 +100,11 @@ def _read_defs(record: Record, reader: PatternReader) -> tuple[Reference, list[M
     elif sound and not roots:
         reporter.error("bad-root", "this rule has no root", dag.span, help="add 'root:$name'")
     return roots[0] if roots else Reference("", dag.span), match_data
+
+
+def _is_new_def_kind(record: Record) -> bool:
+    is_known = record.name == "root" or record.is_a("GIDefMatchData")
+    return not is_known and (record.is_a("GIDefKind") or record.is_a("GIDefKindWithArgs"))
 
 
 def _read_actions(reader: PatternReader, first: Dag, second: Dag) -> tuple[list[Pattern], ...]:

@@ -4,6 +4,7 @@ import re
 from typing import TypeGuard
 
 from gicomb.rules import operands
+from gicomb.rules.language import unknown_record
 from gicomb.rules.patterns import MIFlagsInfo, Reference
 from gicomb.rules.reporter import Reporter
 from gicomb.source.files import Span
@@ -52,6 +53,8 @@ def read_type(
         reporter.error("bad-type", f"no pointer has address space {space} and {bits} bits", span)
     elif record.name in _TYPE_CLASSES:
         return operands.TypeClass(span, _TYPE_CLASSES[record.name], record.name)
+    elif record.is_a("GISpecialType"):
+        reporter.add(unknown_record("type", record, span))
     else:
         reporter.error("bad-type", f"'{record.name}' is not a type", span)
     return None

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import TypeVar
 
+from gicomb.rules.language import require_known_fields
 from gicomb.rules.limits import MAX_NESTING
 from gicomb.rules.patterns import PatFrag, Reference
 from gicomb.rules.read_fragment import read_fragment
@@ -64,6 +65,7 @@ class RuleBook:
     ) -> T | None:
         reporter = Reporter(diagnostics, record)
         try:
+            require_known_fields(record)
             return read(record, PatternReader(self.target, reporter, self.fragment))
         except InputError as error:
             for diagnostic in error.diagnostics:
@@ -117,6 +119,7 @@ class RuleBook:
 
     def _members(self, group: Record) -> Iterator[tuple[Record, Span]]:
         try:
+            require_known_fields(group)
             members = field(group, "Rules", list)
         except InputError as error:
             self.diagnostics.extend(error.diagnostics)

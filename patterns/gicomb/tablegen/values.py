@@ -4,7 +4,7 @@ A `bit` or `int` is an `int`, a `string` or `code` is a `str`, and a `list` is a
 of the last two remember where their parts were written. No value is changed once it is made.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence, Set
 from typing import TypeAlias
 
 from gicomb.source.diagnostics import Note
@@ -155,6 +155,19 @@ class Record:
     @property
     def defm_spans(self) -> list[Span]:
         """The name of the multiclass in each `defm` that led to the record, innermost first."""
+        raise NotImplementedError
+
+    @property
+    def classes(self) -> Collection[str]:
+        """The names of the record's classes, each after its own superclasses."""
+        raise NotImplementedError
+
+    def class_fields(self, class_name: str) -> Set[str]:
+        """Gives the fields that one of the record's classes declares or inherits."""
+        raise NotImplementedError
+
+    def declaration_span(self, class_name: str, field: str) -> Span:
+        """Gives the name of one of those fields, where it is first declared."""
         raise NotImplementedError
 
     def is_a(self, class_name: str) -> bool:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Set
 from types import MappingProxyType, NoneType
 from typing import NamedTuple
 
@@ -104,6 +104,19 @@ class Def(MadeRecord):
             found.append(step)
             step = step.outer
         return found
+
+    @property
+    def classes(self) -> Collection[str]:
+        return self.layout.ancestors
+
+    def class_fields(self, class_name: str) -> Set[str]:
+        return self.layout.ancestors[class_name][0].fields.keys()
+
+    def declaration_span(self, class_name: str, field: str) -> Span:
+        layout = self.layout.ancestors[class_name][0]
+        while field not in layout.declared:
+            layout = next(parent for parent, _ in layout.parents if field in parent.fields)
+        return layout.site.span(layout.fields[field][0].name)
 
     def is_a(self, class_name: str) -> bool:
         return class_name in self.layout.ancestors

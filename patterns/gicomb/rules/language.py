@@ -1,0 +1,56 @@
+"""Refuses what a newer LLVM has added to the rule language, since ignoring it could miscompile."""
+
+from gicomb.source.diagnostics import Diagnostic, InputError
+from gicomb.source.files import Span
+from gicomb.tablegen.values import Record
+
+_FIELDS = {
+    name: frozenset(fields.split())
+    for name, fields in {
+        "GICombine": "Rules",
+        "GICombineGroup": "Rules",
+        "GICombiner": "Rules Classname CombineAllMethodName",
+        "GICombineRule": "Rules Defs Match Apply Action0 Action1 Predicates MaxPermutations",
+        "GICombinePatFrag": "InOperands OutOperands Alternatives",
+        "GIDefKind": "",
+        "GIDefMatchData": "Type",
+        "GIBuiltinInst": "",
+        "GISpecialType": "",
+        "GITypeOf": "OpName",
+        "GIVariadic": "MinArgs MaxArgs",
+        "MIFlagEnum": "EnumName",
+    }.items()
+}
+"""The fields that each of LLVM's rule classes has in some supported release, inherited or not."""
+
+_HELP = "it may come from a newer LLVM than this version of gicomb supports"
+
+
+def require_known_fields(record: Record) -> None:
+    """Raises `InputError` if one of LLVM's rule classes gives a record a field that is not known.
+
+    A class that LLVM's own Combine.td adds is one of those. A user's class may have any field.
+    """
+    known = frozenset().union(*(_FIELDS.get(name, ()) for name in record.classes))
+    found: dict[Span, Diagnostic] = {}
+    for name in record.classes:
+        for field in sorted(record.class_fields(name) - _FIELDS.get(name, known)):
+            span = record.declaration_span(name, field)
+            if span not in found and (name in _FIELDS or _is_in_llvms_file(span)):
+                found[span] = _unknown(f"the field '{field}' of the class '{name}'", span)
+    if found:
+        raise InputError(*found.values())
+
+
+def unknown_record(what: str, record: Record, span: Span) -> Diagnostic:
+    """`what` is the part that the record plays where it is used, such as "builtin"."""
+    name = [*record.classes][-1] if record.anonymous and record.classes else record.name
+    return _unknown(f"the {what} '{name}'", span)
+
+
+def _unknown(what: str, span: Span) -> Diagnostic:
+    return Diagnostic("unknown-construct", f"gicomb does not know {what}", span, help=_HELP)
+
+
+def _is_in_llvms_file(span: Span) -> bool:
+    return span.file.path.replace("\\", "/").endswith("GlobalISel/Combine.td")
