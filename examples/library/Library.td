@@ -173,7 +173,7 @@ def or_of_complements : LibraryRule<
   (apply (G_XOR $out, (G_AND $a, $b), -1))>;
 
 // (a | b) ^ (a & b)  ->  a ^ b
-def or_xor_and : LibraryRule<
+def xor_of_or_and : LibraryRule<
   (match (G_XOR $out, (G_OR $a, $b), (G_AND $a, $b))),
   (apply (G_XOR $out, $a, $b))>, GICommutative;
 
@@ -234,7 +234,7 @@ def cttz_of_reversed : LibraryRule<
 
 def library_bitwise : GICombineGroup<[
   and_absorbs_or, or_absorbs_and, and_with_complement, or_with_complement, xor_undone,
-  and_of_complements, or_of_complements, or_xor_and, or_xor_xor, and_or_xor, either_but_not_both,
+  and_of_complements, or_of_complements, xor_of_or_and, or_xor_xor, and_or_xor, either_but_not_both,
   and_drops_complement, or_drops_complement, both_halves, masked_carry_free_add, order_restored,
   ctpop_ignores_order, cttz_of_reversed]>;
 
