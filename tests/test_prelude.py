@@ -8,8 +8,10 @@ from pathlib import Path
 import pytest
 
 import gicomb
-from gicomb.host.toolchain import RELEASES
-from tests.support.installs import NEWEST
+from gicomb.rules.load import open_rules
+from gicomb.tablegen.values import UNSET, Dag
+from gicomb.target.opcodes import OPCODES
+from gicomb.target.releases import RENAMED, name_in
 
 INCLUDE_DIR = Path(gicomb.__file__).parent / "include"
 PRELUDE = 'include "gicomb/Prelude.td"\n'
@@ -59,16 +61,35 @@ def facts(record, fields):
 def test_opcodes_have_llvms_operands_and_properties(each_llvm):
     prelude, llvm = ours(each_llvm), theirs(each_llvm)
     for name in members(prelude, "Instruction"):
-        stated, expected = facts(prelude[name], prelude[name]), facts(llvm[name], prelude[name])
+        if not (there := name_in(each_llvm.major, name)):
+            continue
+        stated, expected = facts(prelude[name], prelude[name]), facts(llvm[there], prelude[name])
         if each_llvm.major < POINTER_SINCE.get(name, 0):
             stated["OutOperandList"] = ["type0"]
-        assert stated == expected, name
+        if (name, each_llvm.major) != ("G_EXTRACT_SUBVECTOR", 19):  # It had one type index.
+            assert stated == expected, name
 
 
-def test_it_has_every_opcode_that_the_releases_share(llvm_release):
-    oldest, newest = llvm_release(min(RELEASES)), llvm_release(NEWEST)
-    shared = [members(theirs(llvm), "GenericInstruction") for llvm in (oldest, newest)]
-    assert members(ours(newest), "GenericInstruction") == set.intersection(*shared)
+def test_opcodes_are_those_of_llvm_23(llvm, llvm_release, tmp_path):
+    """That release comes without llvm-tblgen, so gicomb reads its files."""
+    (tmp_path / "llvm.td").write_text(LLVM_FILES)
+    found = open_rules(tmp_path / "llvm.td", llvm=llvm_release(23).prefix).records
+
+    def simple(value):
+        return [arg.value.name for arg in value.args] if isinstance(value, Dag) else value
+
+    for name in members(ours(llvm), "Instruction"):
+        stated, record = facts(ours(llvm)[name], ours(llvm)[name]), found.lookup(name_in(23, name))
+        stated.pop("variadicOpsType", None)
+        # LLVM leaves the bits that it would infer as `?`.
+        given = {field: simple(record.get(field)) for field in stated}
+        assert stated == {field: 0 if v is UNSET else v for field, v in given.items()}, name
+
+
+def test_it_has_every_opcode_of_the_table(llvm):
+    prelude = ours(llvm)
+    assert members(prelude, "Instruction") == {*OPCODES} - {new for _, new in RENAMED.values()}
+    assert members(prelude, "_Renamed") == {*RENAMED}
 
 
 def test_flags_have_llvms_names(each_llvm):

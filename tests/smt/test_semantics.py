@@ -61,6 +61,13 @@ def integer_forms(bits):
     for op in ("ctlz", "cttz"):
         yield Form(op, t, (t,), call(op, t, t, "i1 false"))
         yield Form(op + "_zero_undef", t, (t,), call(op, t, t, "i1 true"))
+        yield Form(op + "_zero_poison", t, (t,), call(op, t, t, "i1 true"))
+    # A word and its left shift first differ where the copies of the sign end.
+    ir = f"shl {t} %a, 1; xor {t} %a, %v0; or {t} %v1, 1; call {t} @llvm.ctlz({t} %v2, i1 false)"
+    yield Form("ctls", t, (t,), ir)
+    rows = (f"and {t} %b, {1 << n}; mul {t} %a, %v{3 * n}" for n in range(bits))
+    sums = (f"xor {t} %v{3 * n + 1}, {f'%v{3 * n - 1}' if n else 0}" for n in range(bits))
+    yield Form("clmul", t, (t, t), "; ".join(map("{}; {}".format, rows, sums)))
     for op in ("ctpop", "bitreverse", *["bswap"] * (bits % 16 == 0)):
         yield Form(op, t, (t,), call(op, t, t))
     yield Form("abs", t, (t,), call("abs", t, t, "i1 false"))

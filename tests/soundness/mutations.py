@@ -19,11 +19,13 @@ from gicomb.target.flags import (
     REWRITE_FLAGS,
 )
 from gicomb.target.opcodes import OPCODES
+from gicomb.target.releases import name_in
 from gicomb.target.rows import Role
 from tests.soundness.choose_types import choose_types, classes, with_written_types
 from tests.soundness.rules import ANY_CONSTANT, REPLACE, ROOT, Pattern, names_in
 from tests.soundness.seeds import seed_families
 from tests.soundness.synthesis import synthesised_rule
+from tests.support.installs import NEWEST
 
 _LITERALS = (0, 1, -1, 2, 3, 4, 7, -2, -8)
 _CHEAP = ("G_ADD", "G_SUB", "G_AND", "G_OR", "G_XOR", "G_UMIN", "G_SMAX", "G_SHL", "G_LSHR")
@@ -272,7 +274,7 @@ def _offer_alternative(rule, rng):
 @cache
 def _kin(opcode):
     alike = [name for name in SEMANTICS if OPCODES[name].signature == OPCODES[opcode].signature]
-    return sorted(name for name in alike if name != opcode)
+    return sorted(name for name in alike if name != opcode and name_in(NEWEST, name) == name)
 
 
 def _other_opcode(rule, rng):

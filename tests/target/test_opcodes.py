@@ -23,6 +23,7 @@ from gicomb.target.fields import is_set
 from gicomb.target.flags import FLAG_WORDS
 from gicomb.target.instructions import SlotKind
 from gicomb.target.opcodes import OPCODES
+from gicomb.target.releases import RENAMED, name_in
 from gicomb.target.requirements import why_invalid
 from gicomb.target.rows import Trait
 from tests.support.matchers import PREAMBLE
@@ -55,8 +56,18 @@ def test_every_opcode_of_a_release_has_a_row(each_llvm):
     assert set(opcodes_of(each_llvm)) - set(OPCODES) == set()
 
 
-def test_every_row_is_an_opcode(llvm):
-    assert set(OPCODES) - set(opcodes_of(llvm)) == set()
+def test_a_release_has_the_opcodes_that_are_listed_for_it(each_llvm):
+    assert {name_in(each_llvm.major, name) for name in OPCODES} - {None} == {*opcodes_of(each_llvm)}
+
+
+def test_both_names_of_a_renamed_opcode_share_a_row():
+    assert all(OPCODES[old] is OPCODES[new] for old, (_, new) in RENAMED.items())
+
+
+def test_every_flag_of_a_release_has_its_word(each_llvm):
+    header = (each_llvm.include_dir / "llvm/CodeGen/MachineInstr.h").read_text()
+    listed = re.findall(r"(\w+) += 1 << \d", re.search(r"enum MIFlag .*?};", header, re.S)[0])
+    assert {*listed} - {*FLAG_WORDS} == {"BundledPred", "BundledSucc"}
 
 
 def test_whatever_names_an_opcode_names_a_row():
@@ -107,8 +118,8 @@ def test_the_type_checkers_probes_find_each_relation_that_a_type_has_with_itself
                 assert any(relation.holds(t, t, repeats) for t in probes), relation.wording
 
 
-def test_the_lints_find_meaningful_types_for_every_opcode(llvm, rules_of):
-    for name, candidate in rules_of(llvm).items():
+def test_the_lints_find_meaningful_types_for_every_opcode(each_llvm, rules_of):
+    for name, candidate in rules_of(each_llvm).items():
         graph = sketch(candidate)
         close(graph)
         node = graph.root

@@ -86,11 +86,14 @@ def _memory(case):
     def access(kind, index):
         return f"({kind} (s1), addrspace {case.types[index].address_space or 0})"
 
-    if case.opcode in ("G_LOAD", "G_SEXTLOAD", "G_ZEXTLOAD", "G_STORE"):
-        return " :: " + access("store" if case.opcode == "G_STORE" else "load", 1)
+    if case.opcode in ("G_LOAD", "G_SEXTLOAD", "G_ZEXTLOAD", "G_FPEXTLOAD"):
+        return " :: " + access("load", 1)
+    if case.opcode in ("G_STORE", "G_FPTRUNCSTORE"):
+        return " :: " + access("store", 1)
     if case.opcode in ("G_MEMCPY", "G_MEMMOVE", "G_MEMCPY_INLINE"):
         return f" :: {access('store', 0)}, {access('load', 1)}"
-    return " :: " + access("store", 0) if case.opcode in ("G_MEMSET", "G_BZERO") else ""
+    fills = case.opcode in ("G_MEMSET", "G_MEMSET_INLINE", "G_BZERO")
+    return " :: " + access("store", 0) if fills else ""
 
 
 def _blocks(number, case):

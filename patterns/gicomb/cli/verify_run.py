@@ -16,6 +16,7 @@ from gicomb.mir.reader import read_module
 from gicomb.prove.chosen_rules import chosen_rules
 from gicomb.rules.load import RuleFile, read_combiners
 from gicomb.source.files import SourceFile, read_text
+from gicomb.target.releases import name_in
 from gicomb.validate.environment import Environment, generic_instructions
 
 _QUERY_SECONDS = 1.0
@@ -46,11 +47,12 @@ def _run(args: argparse.Namespace, rules: RuleFile) -> int:
         llc, empty = host.Llc(plugin, flags, settings, combiner.name).with_target()
         module = read_module(SourceFile("llc's output", empty.text))
         banks = tuple(find_banks(llc, module.triple, module.layout))
-        instructions = generic_instructions(book.target)
+        defined, release = generic_instructions(book.target), plugin.llvm.major
+        instructions = {name: each for name, each in defined.items() if name_in(release, name)}
         results = run_campaign(
             combiner.rules,
             chosen,
-            Vocabulary(instructions, module.layout, plugin.llvm.major, banks),
+            Vocabulary(instructions, module.layout, release, banks),
             llc,
             Environment.of(module, llc.flags, book.target, args.timeout or _QUERY_SECONDS),
             helpers="\n".join(read_text(str(header)) for header in args.helpers),

@@ -1,5 +1,6 @@
 """Writes the C++ of one combiner."""
 
+from collections.abc import Iterable
 from itertools import groupby
 from typing import NamedTuple
 
@@ -10,12 +11,14 @@ from gicomb.codegen.trees import Context, Gate, TreeWriter
 from gicomb.matcher.tree import Node
 from gicomb.matcher.values import verbatim
 from gicomb.rules.limits import MAX_PATTERNS
+from gicomb.rules.patterns import CodeGenInstructionPattern
 from gicomb.rules.rule import Combiner
 from gicomb.tablegen.values import Record
 from gicomb.target.flags import LICENCE_FLAGS, POISON_FLAGS, VALUE_FLAGS
 from gicomb.target.instructions import Instruction
 from gicomb.target.llt import SECOND_FORMATS, USUAL_FORMATS
 from gicomb.target.opcodes import opcodes_with, row_of
+from gicomb.target.releases import RENAMED
 from gicomb.target.rows import Role, Trait
 from gicomb.target.target import Predicate
 
@@ -103,6 +106,7 @@ class Generator:
             user_code=functions.user_code,
             needs_extensions=any(rule.computes for rule in combiner.rules),
             value_flags=[(n, [*flags]) for n, flags in groupby(VALUE_FLAGS, VALUE_FLAGS.get)],
+            renamed_opcodes=_renamed_opcodes(combiner, trees),
             poison_flags=POISON_FLAGS,
             licence_flags=LICENCE_FLAGS,
             constant_casts=opcodes_with(Trait.CASTS_CONSTANT),
@@ -128,3 +132,18 @@ class Generator:
         record, condition, per_function = predicate
         code = self.cxx.snippet(verbatim(condition, record.span))
         return _Feature(identifiers.make(record.name), record, code, per_function)
+
+
+def _renamed_opcodes(
+    combiner: Combiner, roots: Iterable[Instruction]
+) -> dict[str, tuple[int, str]]:
+    """Finds the opcodes of the prelude that a matcher names, and that some release has renamed.
+
+    An opcode from LLVM's own files already has the name that the headers beside them use.
+    """
+    used = {*roots}
+    for rule in combiner.rules:
+        used.update(p.instruction for p in rule.builds if isinstance(p, CodeGenInstructionPattern))
+        used.update(p.instruction for each in rule.alternatives for p in each.instructions)
+    names = {each.name for each in used if each.record.is_a("_Renamed")}
+    return {old: change for old, change in RENAMED.items() if old in names}

@@ -8,6 +8,8 @@ from functools import lru_cache
 from random import Random
 from typing import NamedTuple
 
+import attrs
+
 from gicomb.fuzz import opcodes
 from gicomb.fuzz.banks import with_banks
 from gicomb.fuzz.draws import Draws, Unfit
@@ -32,6 +34,7 @@ from gicomb.target.instructions import Slot, SlotKind
 from gicomb.target.llt import LLT
 from gicomb.target.opcodes import row_of
 from gicomb.target.relations import LANE_EACH
+from gicomb.target.releases import name_in
 from gicomb.target.rows import Role, Trait
 
 _ATTEMPTS = 60
@@ -58,12 +61,21 @@ def generate(
         draws = Draws(random, kept)
         try:
             function = _Generator(candidate, vocabulary, hints, draws, style).function(name)
-            return Generated(function, draws.made)
+            return Generated(_spelt_for(vocabulary.release, function), draws.made)
         except Conflict:
             break
         except Unfit:
             kept = {key: value for key, value in kept.items() if random.random() < 0.8}
     return None
+
+
+def _spelt_for(release: int, function: Function) -> Function:
+    """Gives each opcode the name that a release has for it. The prelude's name may be older."""
+    for block in function.blocks:
+        for position, instruction in enumerate(block.instructions):
+            if (name := name_in(release, instruction.opcode)) and name != instruction.opcode:
+                block.instructions[position] = attrs.evolve(instruction, opcode=name)
+    return function
 
 
 @lru_cache(maxsize=64)

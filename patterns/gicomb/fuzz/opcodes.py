@@ -44,6 +44,7 @@ FLOAT_TREE = (*(name for name in ANY_TREE if row_of(name).roles[0] is Role.FLOAT
 GROWABLE = {
     *ANY_TREE,
     *generic("SSHLSAT USHLSAT SBFX UBFX UADDE SADDE USUBE SSUBE CTLZ_ZERO_UNDEF CTTZ_ZERO_UNDEF"),
+    *generic("CTLZ_ZERO_POISON CTTZ_ZERO_POISON CTLS CLMUL"),
     *generic("BUILD_VECTOR_TRUNC PHI IMPLICIT_DEF FCOPYSIGN FSQRT SCMP UCMP PTRMASK"),
 }
 """The opcodes that a hint may add to a random tree."""

@@ -175,4 +175,6 @@ def _requirements(instruction: Instruction, layout: DataLayout, release: int) ->
         needs.append(r.AS_WIDE(0, 1))
     if Trait.LOAD in row.traits or Trait.STORE in row.traits:
         needs += [_BYTES(0), *([r.SCALAR(0), _WIDER_THAN_BYTE(0)] * (Trait.EXTENDS in row.traits))]
+    if Trait.CONVERTS in row.traits:
+        needs += [r.SCALAR(0), _width_in(32, 64)(0)]
     return needs

@@ -40,6 +40,7 @@ FLAG_WORDS = {
     "LRSplit": "lr-split",
     "FrameSetup": "frame-setup",
     "FrameDestroy": "frame-destroy",
+    "LRSplit": "lr-split",
 }
 """How MIR spells each flag."""
 

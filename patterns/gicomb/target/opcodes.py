@@ -1,4 +1,4 @@
-"""The table of the generic opcodes of LLVM 18 to 22. Opcodes that are alike share a row.
+"""The table of the generic opcodes of LLVM 18 to 23. Opcodes that are alike share a row.
 
 A row has these columns:
 
@@ -46,7 +46,7 @@ _ROWS = {
     "ADD SUB MUL": Row("int0 = int0 int0", flags=_WRAP),
     "OR": Row("int0 = int0 int0", flags=("Disjoint",)),
     "AND XOR ABDS ABDU SMULH UMULH SADDSAT UADDSAT SSUBSAT USUBSAT SAVGFLOOR UAVGFLOOR SAVGCEIL"
-    " UAVGCEIL": Row("int0 = int0 int0"),
+    " UAVGCEIL CLMUL": Row("int0 = int0 int0"),
     "SMIN SMAX UMIN UMAX": Row("int0 = int0 int0", *_since(22, NUMBERS(0))),
     "SDIV UDIV": Row("int0 = int0 int0", flags=_EXACT, traits=_DIVIDES),
     "SREM UREM": Row("int0 = int0 int0", traits=_DIVIDES),
@@ -59,7 +59,7 @@ _ROWS = {
     "SDIVFIX UDIVFIX SDIVFIXSAT UDIVFIXSAT": Row("int0 = int0 int0 bits", traits=_DIVIDES),
     "ABS BITREVERSE": Row("int0 = int0"),
     "BSWAP": Row("int0 = int0", r.EVEN_BYTES(0)),
-    "CTPOP CTLZ CTTZ CTLZ_ZERO_UNDEF CTTZ_ZERO_UNDEF":
+    "CTPOP CTLZ CTTZ CTLS CTLZ_ZERO_UNDEF CTTZ_ZERO_UNDEF CTLZ_ZERO_POISON CTTZ_ZERO_POISON":
         Row("int0 = int1", beyond=[LANES(1, 0), r.COUNTS_BITS(0, 1)]),
     "SHL": Row("int0 = int0 amount1", _SHIFTS, beyond=_LANEWISE, flags=_WRAP),
     "LSHR ASHR": Row("int0 = int0 amount1", _SHIFTS, beyond=_LANEWISE, flags=_EXACT),
@@ -71,6 +71,8 @@ _ROWS = {
     # Conditions
     "ICMP": Row("bool0 = intpred any1 any1", LANES(0, 1), flags=("SameSign",), traits=_CONDITION),
     "FCMP": Row("bool0 = floatpred float1 float1", LANES(0, 1), flags=_FAST, traits=_CONDITION),
+    "STRICT_FCMP STRICT_FCMPS":
+        Row("bool0 = floatpred float1 float1", beyond=[LANES(0, 1)], flags=_FAST),
     "SCMP UCMP":
         Row("int0 = int1 int1", NUMBERS(0), NUMBERS(1), LANES(0, 1), *_since(20, r.TWO_BITS(0))),
     "IS_FPCLASS": Row("bool0 = float1 imm", NUMBERS(0), NUMBERS(1), LANES(0, 1),
@@ -148,9 +150,11 @@ _ROWS = {
     "SHUFFLE_VECTOR": Row("any0 = any1 any1 other", r.SAME_ELEMENT(0, 1), r.FIXED(0), r.FIXED(1),
         *_since(22, VECTOR(0), VECTOR(1)), traits=_MOVES),
     "EXTRACT_SUBVECTOR": Row("any0 = any1 imm", *_SUBVECTOR, *_since(19, LANES(0, 1), last=19),
-        *_since(20, r.SCALABLE_ALIKE(0, 1), r.NO_MORE_LANES(0, 1))),
+        *_since(20, r.SCALABLE_ALIKE(0, 1), last=22), *_since(20, r.NO_MORE_LANES(0, 1)),
+        *_since(23, r.SCALABLE_ONLY_IF(0, 1))),
     "INSERT_SUBVECTOR": Row("any0 = any0 any1 imm", *_SUBVECTOR,
-        *_since(20, r.SCALABLE_ALIKE(1, 0), r.NO_MORE_LANES(1, 0))),
+        *_since(20, r.SCALABLE_ALIKE(1, 0), last=22), *_since(20, r.NO_MORE_LANES(1, 0)),
+        *_since(23, r.SCALABLE_ONLY_IF(1, 0))),
     "VECTOR_COMPRESS": Row("any0 = any0 bool1 any0", beyond=[VECTOR(0), LANES(1, 0)]),
     "VECREDUCE_ADD VECREDUCE_MUL VECREDUCE_AND VECREDUCE_OR VECREDUCE_XOR VECREDUCE_SMAX"
     " VECREDUCE_SMIN VECREDUCE_UMAX VECREDUCE_UMIN":
@@ -182,6 +186,10 @@ _ROWS = {
     "SEXTLOAD ZEXTLOAD":
         Row("int0 = ptr1", POINTER(1), r.EXTENSIBLE(0), traits=[Trait.LOAD, Trait.EXTENDS]),
     "STORE": Row("= any0 ptr1", POINTER(1), traits=[Trait.STORE, Trait.MOVES]),
+    "FPEXTLOAD":
+        Row("float0 = ptr1", POINTER(1), r.EXTENSIBLE(0), traits=[Trait.LOAD, Trait.CONVERTS]),
+    "FPTRUNCSTORE":
+        Row("= float0 ptr1", POINTER(1), r.EXTENSIBLE(0), traits=[Trait.STORE, Trait.CONVERTS]),
     "INDEXED_LOAD": Row("any0 ptr1 = ptr1 offset2 imm", traits=_ACCESS),
     "INDEXED_SEXTLOAD INDEXED_ZEXTLOAD": Row("int0 ptr1 = ptr1 offset2 imm", traits=_ACCESS),
     "INDEXED_STORE": Row("ptr0 = any1 ptr0 offset2 imm", traits=_ACCESS),
@@ -193,10 +201,12 @@ _ROWS = {
     " ATOMICRMW_UDEC_WRAP ATOMICRMW_USUB_COND ATOMICRMW_USUB_SAT":
         Row("int0 = ptr1 int0", traits=_ACCESS),
     "ATOMICRMW_FADD ATOMICRMW_FSUB ATOMICRMW_FMAX ATOMICRMW_FMIN ATOMICRMW_FMAXIMUM"
-    " ATOMICRMW_FMINIMUM": Row("float0 = ptr1 float0", traits=_ACCESS),
+    " ATOMICRMW_FMINIMUM ATOMICRMW_FMAXIMUMNUM ATOMICRMW_FMINIMUMNUM":
+        Row("float0 = ptr1 float0", traits=_ACCESS),
     "MEMCPY MEMMOVE": Row("= ptr0 ptr1 int2 imm", POINTER(0), POINTER(1), traits=[Trait.BLOCK]),
     "MEMCPY_INLINE": Row("= ptr0 ptr1 int2", POINTER(0), POINTER(1), traits=[Trait.BLOCK]),
     "MEMSET": Row("= ptr0 int1 int2 imm", POINTER(0), traits=[Trait.BLOCK]),
+    "MEMSET_INLINE": Row("= ptr0 int1 int2", POINTER(0), traits=[Trait.BLOCK]),
     "BZERO": Row("= ptr0 int1 imm", POINTER(0), traits=[Trait.BLOCK]),
     "PREFETCH": Row("= ptr0 imm imm imm", POINTER(0)),
     "FENCE": Row("= imm imm"),

@@ -48,12 +48,17 @@ LANES = Relation("have as many lanes as {}", _same_lanes)
 LANES_OR_SCALAR = Relation(
     "be a scalar, or have as many lanes as {}", lambda a, b, _: not a.lanes or _same_lanes(a, b)
 )
-NO_MORE_LANES = Relation("have no more lanes than {}", lambda a, b, _: a.lanes <= b.lanes)
+NO_MORE_LANES = Relation(
+    "have no more lanes than {}", lambda a, b, _: a.lanes <= b.lanes or a.scalable != b.scalable
+)
 VECTOR_ALIKE = Relation(
     "be a vector if and only if {} is one", lambda a, b, _: (not a.lanes) == (not b.lanes)
 )
 SCALABLE_ALIKE = Relation(
     "be scalable if and only if {} is", lambda a, b, _: a.scalable == b.scalable
+)
+SCALABLE_ONLY_IF = Relation(
+    "have a fixed size, unless {} is scalable", lambda a, b, _: b.scalable or not a.scalable
 )
 ELEMENT = Relation(
     "be a vector whose lanes have the type of {}",

@@ -62,6 +62,8 @@ class Trait(Enum):
     """The opcode copies or fills a block of memory, and has a memory operand for each pointer."""
     EXTENDS = auto()
     """The opcode widens an integer, which it may first load."""
+    CONVERTS = auto()
+    """The `LOAD` or `STORE` converts between its register's float and a narrower one in memory."""
     DIVIDES = auto()
     """The opcode divides integers, so some operands give undefined behaviour."""
     MOVES = auto()

@@ -18,7 +18,7 @@ from gicomb.validate.environment import Environment
 from gicomb.validate.value_graph import BOOL, MEMORY_LABEL, Effect, Graph, Kind, Node, Operation
 
 _EXTENSIONS = {"G_LOAD": "G_ANYEXT", "G_SEXTLOAD": "G_SEXT", "G_ZEXTLOAD": "G_ZEXT"}
-_ACCESSES = opcodes_with(Trait.LOAD, Trait.STORE)
+_ACCESSES = {*opcodes_with(Trait.LOAD, Trait.STORE)} - {*opcodes_with(Trait.CONVERTS)}
 _HAZARDS = opcodes_with(Trait.DIVIDES, Trait.HINT)
 _CALLS, _DIVISIONS = ("CALL", "INLINEASM"), ("DIV", "REM")
 """A target's own opcodes have no row in the table, so these parts of their names must tell."""

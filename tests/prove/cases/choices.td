@@ -108,11 +108,6 @@ def difference_of_undefs : GICombineRule<(defs root:$d),
   (match (G_SUB $d, (G_IMPLICIT_DEF), (G_IMPLICIT_DEF))),
   (apply (G_IMPLICIT_DEF $d))>;
 
-def G_VECTOR_COMPRESS : GenericInstruction {
-  let OutOperandList = (outs type0:$dst);
-  let InOperandList = (ins type0:$vector, type1:$mask, type0:$rest);
-}
-
 // expect: proved
 def compressed_by_undef : GICombineRule<(defs root:$d),
   (match (G_IMPLICIT_DEF v2i1:$m), (G_VECTOR_COMPRESS v2i8:$d, $v, $m, $rest)),

@@ -108,6 +108,19 @@ def _count_zeros(intrinsic, zero_is_poison, k, a):
     return a.call(intrinsic, Term(k, 1, "false")).to(k.bits)
 
 
+def _count_signs(k, a):
+    """Counts the shifts to the left, by 1 up to the width, that an arithmetic shift undoes."""
+    undone = (a.binary("shl", by).binary("ashr", by).eq(a).to(k.bits) for by in range(1, a.bits))
+    return sum(undone, k.constant(k.bits, 0))
+
+
+def _carryless_product(k, a, b):
+    product = k.constant(k.bits, 0)
+    for place in range(k.bits):
+        product ^= a * (b & 1 << place)
+    return product
+
+
 def _compare(k, predicate, a, b):
     k.poison_under("samesign", lambda: (a ^ b).is_negative())
     return k.boolean(a.test(predicate, b), k.bits)
@@ -222,6 +235,10 @@ INTEGERS = {
     "CTTZ": partial(_count_zeros, "cttz", False),
     "CTLZ_ZERO_UNDEF": partial(_count_zeros, "ctlz", True),
     "CTTZ_ZERO_UNDEF": partial(_count_zeros, "cttz", True),
+    "CTLZ_ZERO_POISON": partial(_count_zeros, "ctlz", True),
+    "CTTZ_ZERO_POISON": partial(_count_zeros, "cttz", True),
+    "CTLS": _count_signs,
+    "CLMUL": _carryless_product,
     "ICMP": _compare,
     "TRUNC": _truncate,
     "TRUNC_SSAT_S": partial(_saturate, "s", "s"),

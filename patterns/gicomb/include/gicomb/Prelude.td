@@ -1,11 +1,13 @@
 // All that a rule file needs where LLVM's own .td files are not at hand: the rule classes, value
-// types, flags, and the generic opcodes that LLVM 18 to 22 share. No Target record is needed.
+// types, flags, and the generic opcodes of LLVM 18 to 23. No Target record is needed.
 //
 //   include "gicomb/Prelude.td"
 //
 // Use it instead of LLVM's Target.td and Combine.td, never beside them. The names and fields that
 // it declares are LLVM's interface: they are spelt as there and mean the same, so that a rule moves
 // between the two unchanged. Names that start with `_` are private to this file.
+//
+// The matcher of a rule compiles with each release of LLVM that has the rule's opcodes and flags.
 
 #ifndef GICOMB_PRELUDE_TD
 #define GICOMB_PRELUDE_TD
@@ -339,11 +341,15 @@ class _Intrinsic : _Effect<(ins unknown:$id, variable_ops)>;
 def G_IMPLICIT_DEF : _Value<(ins)>;
 def G_CONSTANT : _Value<(ins unknown:$value)>;
 def G_FCONSTANT : _Value<(ins unknown:$value)>;
+def G_VSCALE : _Value<(ins unknown:$factor)>;
+def G_STEP_VECTOR : _Value<(ins unknown:$step)>;
 def G_BLOCK_ADDR : _Value<(ins unknown:$label)>;
 def G_CONSTANT_POOL : _Value<(ins unknown:$index)>;
 def G_JUMP_TABLE : _Value<(ins unknown:$index)>;
 def G_FRAME_INDEX : _Pointer<(ins unknown:$index)>;
 def G_GLOBAL_VALUE : _Pointer<(ins unknown:$global)>;
+def G_PTRAUTH_GLOBAL_VALUE
+    : _Value<(ins unknown:$address, i32imm:$key, type1:$context, i64imm:$discriminator)>;
 def G_PTR_ADD : _Pointer<(ins ptype0:$base, type1:$offset)>;
 def G_PTRMASK : _Pointer<(ins ptype0:$base, type1:$mask)>;
 
@@ -352,6 +358,8 @@ def G_PHI : _Value<(ins variable_ops)>;
 def G_SELECT : _Value<(ins type1:$condition, type0:$then, type0:$otherwise)>;
 def G_ICMP : _Compare;
 def G_FCMP : _Compare;
+def G_SCMP : _Value<(ins type1:$lhs, type1:$rhs)>;
+def G_UCMP : _Value<(ins type1:$lhs, type1:$rhs)>;
 def G_FREEZE : _Unary;
 def G_CONSTANT_FOLD_BARRIER : _Unary;
 def G_ASSERT_SEXT : _WithImm;
@@ -363,6 +371,9 @@ def G_ANYEXT : _Convert;
 def G_SEXT : _Convert;
 def G_ZEXT : _Convert;
 def G_TRUNC : _Convert;
+def G_TRUNC_SSAT_S : _Convert;
+def G_TRUNC_SSAT_U : _Convert;
+def G_TRUNC_USAT_U : _Convert;
 def G_BITCAST : _Convert;
 def G_INTTOPTR : _Convert;
 def G_PTRTOINT : _Convert;
@@ -371,11 +382,14 @@ def G_FPEXT : _Convert;
 def G_FPTRUNC : _Convert;
 def G_FPTOSI : _Convert;
 def G_FPTOUI : _Convert;
+def G_FPTOSI_SAT : _Convert;
+def G_FPTOUI_SAT : _Convert;
 def G_SITOFP : _Convert;
 def G_UITOFP : _Convert;
 def G_LROUND : _Convert;
 def G_LLROUND : _Convert;
 def G_INTRINSIC_LRINT : _Convert;
+def G_INTRINSIC_LLRINT : _Convert;
 def G_SEXT_INREG : _WithImm;
 def G_INTRINSIC_FPTRUNC_ROUND : _Value<(ins type1:$src, i32imm:$mode)>;
 
@@ -390,6 +404,12 @@ def G_UMIN : _Commutative;
 def G_UMAX : _Commutative;
 def G_SADDSAT : _Commutative;
 def G_UADDSAT : _Commutative;
+def G_ABDS : _Commutative;
+def G_ABDU : _Commutative;
+def G_SAVGFLOOR : _Binary;
+def G_UAVGFLOOR : _Binary;
+def G_SAVGCEIL : _Binary;
+def G_UAVGCEIL : _Binary;
 def G_SUB : _Binary;
 def G_SSUBSAT : _Binary;
 def G_USUBSAT : _Binary;
@@ -425,6 +445,7 @@ let isCommutable = true in {
 def G_AND : _Commutative;
 def G_OR : _Commutative;
 def G_XOR : _Commutative;
+def G_CLMUL : _Commutative;
 def G_SHL : _Mixed;
 def G_LSHR : _Mixed;
 def G_ASHR : _Mixed;
@@ -441,8 +462,13 @@ def G_BITREVERSE : _Unary;
 def G_CTPOP : _Convert;
 def G_CTLZ : _Convert;
 def G_CTTZ : _Convert;
-def G_CTLZ_ZERO_UNDEF : _Convert;
-def G_CTTZ_ZERO_UNDEF : _Convert;
+def G_CTLS : _Convert;
+// LLVM 23 renamed these two. Here each has both names, and either compiles with every release.
+class _Renamed;
+def G_CTLZ_ZERO_UNDEF : _Convert, _Renamed;
+def G_CTTZ_ZERO_UNDEF : _Convert, _Renamed;
+defvar G_CTLZ_ZERO_POISON = G_CTLZ_ZERO_UNDEF;
+defvar G_CTTZ_ZERO_POISON = G_CTTZ_ZERO_UNDEF;
 
 // Floating point.
 def G_FADD : _Commutative;
@@ -453,10 +479,13 @@ def G_FMINNUM_IEEE : _Commutative;
 def G_FMAXNUM_IEEE : _Commutative;
 def G_FMINIMUM : _Commutative;
 def G_FMAXIMUM : _Commutative;
+def G_FMINIMUMNUM : _Commutative;
+def G_FMAXIMUMNUM : _Commutative;
 def G_FSUB : _Binary;
 def G_FDIV : _Binary;
 def G_FREM : _Binary;
 def G_FPOW : _Binary;
+def G_FATAN2 : _Binary;
 def G_FMA : _Ternary;
 def G_FMAD : _Ternary;
 def G_FCOPYSIGN : _Mixed;
@@ -468,6 +497,13 @@ def G_FCANONICALIZE : _Unary;
 def G_FSQRT : _Unary;
 def G_FSIN : _Unary;
 def G_FCOS : _Unary;
+def G_FTAN : _Unary;
+def G_FASIN : _Unary;
+def G_FACOS : _Unary;
+def G_FATAN : _Unary;
+def G_FSINH : _Unary;
+def G_FCOSH : _Unary;
+def G_FTANH : _Unary;
 def G_FEXP : _Unary;
 def G_FEXP2 : _Unary;
 def G_FEXP10 : _Unary;
@@ -481,6 +517,8 @@ def G_FNEARBYINT : _Unary;
 def G_INTRINSIC_ROUND : _Unary;
 def G_INTRINSIC_ROUNDEVEN : _Unary;
 def G_INTRINSIC_TRUNC : _Unary;
+def G_FSINCOS : _Op<(outs type0:$sine, type0:$cosine), (ins type0:$src)>;
+def G_FMODF : _Op<(outs type0:$fraction, type0:$whole), (ins type0:$src)>;
 def G_FFREXP : _Op<(outs type0:$fraction, type1:$exponent), (ins type0:$src)>;
 def G_IS_FPCLASS : _Value<(ins type1:$src, unknown:$classes)>;
 let hasSideEffects = true, mayRaiseFPException = true in {
@@ -492,6 +530,8 @@ let hasSideEffects = true, mayRaiseFPException = true in {
   def G_STRICT_FMA : _Ternary;
   def G_STRICT_FLDEXP : _Mixed;
   def G_STRICT_FSQRT : _Unary;
+  def G_STRICT_FCMP : _Compare;
+  def G_STRICT_FCMPS : _Compare;
 }
 
 // Aggregates and vectors.
@@ -509,6 +549,10 @@ def G_INSERT : _Value<(ins type0:$whole, type1:$part, untyped_imm_0:$offset)>;
 def G_EXTRACT_VECTOR_ELT : _Value<(ins type1:$vector, type2:$index)>;
 def G_INSERT_VECTOR_ELT : _Value<(ins type0:$vector, type1:$element, type2:$index)>;
 def G_SHUFFLE_VECTOR : _Value<(ins type1:$lhs, type1:$rhs, unknown:$mask)>;
+def G_SPLAT_VECTOR : _Convert;
+def G_EXTRACT_SUBVECTOR : _Value<(ins type1:$vector, untyped_imm_0:$index)>;
+def G_INSERT_SUBVECTOR : _Value<(ins type0:$vector, type1:$part, untyped_imm_0:$index)>;
+def G_VECTOR_COMPRESS : _Value<(ins type0:$vector, type1:$mask, type0:$rest)>;
 def G_VECREDUCE_ADD : _Convert;
 def G_VECREDUCE_MUL : _Convert;
 def G_VECREDUCE_AND : _Convert;
@@ -532,14 +576,17 @@ let mayLoad = true in {
   def G_LOAD : _Load;
   def G_SEXTLOAD : _Load;
   def G_ZEXTLOAD : _Load;
+  def G_FPEXTLOAD : _Load;
   def G_INDEXED_LOAD : _IndexedLoad;
   def G_INDEXED_SEXTLOAD : _IndexedLoad;
   def G_INDEXED_ZEXTLOAD : _IndexedLoad;
 }
 let mayStore = true in {
   def G_STORE : _Effect<(ins type0:$value, ptype1:$address)>;
+  def G_FPTRUNCSTORE : _Effect<(ins type0:$value, ptype1:$address)>;
   def G_INDEXED_STORE : _Pointer<(ins type1:$value, ptype0:$base, ptype2:$offset, unknown:$pre)>;
   def G_MEMSET : _Effect<(ins ptype0:$to, type1:$byte, type2:$size, untyped_imm_0:$tail)>;
+  def G_MEMSET_INLINE : _Effect<(ins ptype0:$to, type1:$byte, type2:$size)>;
   def G_BZERO : _Effect<(ins ptype0:$to, type1:$size, untyped_imm_0:$tail)>;
   def G_VASTART : _Effect<(ins type0:$list)>;
 }
@@ -561,10 +608,16 @@ let mayLoad = true, mayStore = true in {
   def G_ATOMICRMW_UMAX : _Update;
   def G_ATOMICRMW_UINC_WRAP : _Update;
   def G_ATOMICRMW_UDEC_WRAP : _Update;
+  def G_ATOMICRMW_USUB_COND : _Update;
+  def G_ATOMICRMW_USUB_SAT : _Update;
   def G_ATOMICRMW_FADD : _Update;
   def G_ATOMICRMW_FSUB : _Update;
   def G_ATOMICRMW_FMIN : _Update;
   def G_ATOMICRMW_FMAX : _Update;
+  def G_ATOMICRMW_FMINIMUM : _Update;
+  def G_ATOMICRMW_FMAXIMUM : _Update;
+  def G_ATOMICRMW_FMINIMUMNUM : _Update;
+  def G_ATOMICRMW_FMAXIMUMNUM : _Update;
   def G_ATOMIC_CMPXCHG : _Value<(ins ptype1:$address, type0:$expected, type0:$desired)>;
   def G_ATOMIC_CMPXCHG_WITH_SUCCESS
       : _Op<(outs type0:$dst, type1:$swapped),
@@ -578,12 +631,18 @@ let hasSideEffects = true in {
   def G_STACKSAVE : _Pointer<(ins)>;
   def G_STACKRESTORE : _Effect<(ins ptype0:$saved)>;
   def G_READCYCLECOUNTER : _Value<(ins)>;
+  def G_READSTEADYCOUNTER : _Value<(ins)>;
+  def G_GET_ROUNDING : _Value<(ins)>;
   def G_GET_FPENV : _Value<(ins)>;
   def G_GET_FPMODE : _Value<(ins)>;
   def G_SET_FPENV : _Effect<(ins type0:$state)>;
   def G_SET_FPMODE : _Effect<(ins type0:$state)>;
+  def G_SET_ROUNDING : _Effect<(ins type0:$mode)>;
   def G_RESET_FPENV : _Effect<(ins)>;
   def G_RESET_FPMODE : _Effect<(ins)>;
+  def G_TRAP : _Effect<(ins)> { let mayStore = true; }
+  def G_DEBUGTRAP : _Effect<(ins)>;
+  def G_UBSANTRAP : _Effect<(ins i8imm:$kind)>;
 }
 let hasSideEffects = true, isConvergent = true in {
   def G_READ_REGISTER : _Value<(ins unknown:$name)>;

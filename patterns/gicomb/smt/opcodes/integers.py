@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Callable
-from functools import partial
+from functools import partial, reduce
 
 import z3
 
@@ -102,6 +102,18 @@ def _or(step: Step, a: Bits, b: Bits) -> Bits:
     return a | b
 
 
+def _carryless_product(step: Step, a: Bits, b: Bits) -> Bits:
+    """Takes the xor of one operand shifted by the place of each set bit of the other.
+
+    The operands are put in a fixed order, as Z3 cannot find out that the product commutes. No bit
+    depends on a higher one, so a word of unknown width needs no mask.
+    """
+    a, b = sorted(map(terms.held, (a, b)), key=lambda term: (z3.is_bv_value(term), term.hash()))
+    zero = terms.number(0, a.size())
+    rows = (terms.pick(terms.bit(b, place), a << place, zero) for place in range(a.size()))
+    return terms.resize(reduce(operator.xor, rows), step.width)
+
+
 def by_predicate(predicate: Bits, names: tuple[str, ...], test: Callable[[str], Bool]) -> Bool:
     if z3.is_bv_value(predicate):
         return test(names[predicate.as_long()])
@@ -153,6 +165,7 @@ INTEGERS: dict[str, Meaning] = {
     "G_ADD": partial(_wrapping, operator.add),
     "G_SUB": partial(_wrapping, operator.sub),
     "G_MUL": partial(_wrapping, operator.mul),
+    "G_CLMUL": _carryless_product,
     "G_AND": plain(operator.and_),
     "G_OR": _or,
     "G_XOR": plain(operator.xor),

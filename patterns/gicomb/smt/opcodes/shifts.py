@@ -59,6 +59,11 @@ def _zeros(leading: bool, needs_a_one: bool, step: Step, a: Bits) -> Bits:
     return terms.count_zeros(a, step.width, leading)
 
 
+def _spare_signs(step: Step, a: Bits) -> Bits:
+    """Counts the bits below the sign bit that equal it, up to the first that does not."""
+    return terms.count_zeros(terms.pick(terms.is_negative(a), ~a, a), step.width, True) - 1
+
+
 SHIFTS: dict[str, Meaning] = {
     "G_SHL": _shift_left,
     "G_LSHR": partial(_shift_right, False),
@@ -71,6 +76,9 @@ SHIFTS: dict[str, Meaning] = {
     "G_CTTZ": partial(_zeros, False, False),
     "G_CTLZ_ZERO_UNDEF": partial(_zeros, True, True),
     "G_CTTZ_ZERO_UNDEF": partial(_zeros, False, True),
+    "G_CTLZ_ZERO_POISON": partial(_zeros, True, True),
+    "G_CTTZ_ZERO_POISON": partial(_zeros, False, True),
+    "G_CTLS": _spare_signs,
     "G_CTPOP": lambda step, a: terms.count_ones(a, step.width),
     "G_BSWAP": plain(partial(terms.reverse, unit=8)),
     "G_BITREVERSE": plain(terms.reverse),

@@ -1,0 +1,34 @@
+"""Which releases of LLVM have each generic opcode, and under what name."""
+
+from gicomb.target.opcodes import generic
+
+_ADDED = {
+    19: "DEBUGTRAP EXTRACT_SUBVECTOR FACOS FASIN FATAN FCOSH FSINH FTAN FTANH INSERT_SUBVECTOR"
+    " INTRINSIC_LLRINT PTRAUTH_GLOBAL_VALUE READSTEADYCOUNTER SCMP SPLAT_VECTOR TRAP UBSANTRAP UCMP"
+    " VECTOR_COMPRESS VSCALE",
+    20: "ABDS ABDU ATOMICRMW_USUB_COND ATOMICRMW_USUB_SAT FATAN2 FPTOSI_SAT FPTOUI_SAT FSINCOS"
+    " STEP_VECTOR",
+    21: "ATOMICRMW_FMAXIMUM ATOMICRMW_FMINIMUM FMAXIMUMNUM FMINIMUMNUM GET_ROUNDING TRUNC_SSAT_S"
+    " TRUNC_SSAT_U TRUNC_USAT_U",
+    22: "FMODF SAVGCEIL SAVGFLOOR SET_ROUNDING UAVGCEIL UAVGFLOOR",
+    23: "ATOMICRMW_FMAXIMUMNUM ATOMICRMW_FMINIMUMNUM CLMUL CTLS FPEXTLOAD FPTRUNCSTORE"
+    " MEMSET_INLINE STRICT_FCMP STRICT_FCMPS",
+}
+_FIRST_RELEASE = {opcode: first for first, names in _ADDED.items() for opcode in generic(names)}
+
+RENAMED = {
+    "G_CTLZ_ZERO_UNDEF": (23, "G_CTLZ_ZERO_POISON"),
+    "G_CTTZ_ZERO_UNDEF": (23, "G_CTTZ_ZERO_POISON"),
+}
+"""For the old name of an opcode, the release that renamed it and the new name."""
+
+
+def name_in(release: int, opcode: str) -> str | None:
+    """Gives a release's name for an opcode, or None if the opcode came later.
+
+    An opcode that LLVM does not define, such as a target's own, keeps its name.
+    """
+    for old, (since, new) in RENAMED.items():
+        if opcode in (old, new):
+            return new if release >= since else old
+    return opcode if release >= _FIRST_RELEASE.get(opcode, 0) else None
