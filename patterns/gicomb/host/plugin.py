@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from gicomb.codegen.environment import environment
 from gicomb.codegen.generate import Matcher
-from gicomb.host.errors import BuildError
+from gicomb.host.errors import BuildError, SetupError
 from gicomb.host.precompiled import HEADER, cache_folder, precompiled_flags
-from gicomb.host.toolchain import Compiler, Llvm
+from gicomb.host.toolchain import EXTENDED_LLT_SINCE, Compiler, Llvm
 from gicomb.source.files import ERRORS
 
 PASS_NAME = "gicomb"
@@ -55,6 +55,11 @@ def build_plugin(
     `name_rules` the matcher is compiled just as a back end would, so firings have no names.
     Without `cache` LLVM's headers are not precompiled, which suits flags that are used only once.
     """
+    if matcher.extended_llt and llvm.major < EXTENDED_LLT_SINCE:
+        raise SetupError(
+            f"extended types need LLVM {EXTENDED_LLT_SINCE} or later, "
+            f"and '{llvm.prefix}' is LLVM {llvm.major}"
+        )
     compiler = compiler or Compiler.find(llvm)
     folder = folder.absolute()
     folder.mkdir(parents=True, exist_ok=True)

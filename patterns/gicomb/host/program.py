@@ -9,6 +9,7 @@ from tempfile import mkdtemp
 from typing import NamedTuple
 
 from gicomb.host.errors import BuildError, ProgramError
+from gicomb.host.not_finite import with_readable_floats
 from gicomb.host.plugin import Plugin
 from gicomb.host.process import execute
 from gicomb.host.unnamed import with_names
@@ -55,7 +56,7 @@ def read_program(plugin: Plugin, path: Path, flags: Sequence[str] = ()) -> Progr
             path = _scratch_file(plugin, path.name, clean)
         translated = _llc(plugin, path, name, [*flags, "-global-isel", "-stop-after=irtranslator"])
         clean, name = translated.encode("utf-8", ERRORS), f"{name} (as MIR)"
-    mir = with_names(clean)
+    mir = with_readable_floats(with_names(clean).decode("utf-8", ERRORS)).encode("utf-8", ERRORS)
     if mir != data or is_special or path.suffix != ".mir":  # llc knows MIR by that exact suffix.
         path = _scratch_file(plugin, "input.mir" if is_mir else "translated.mir", mir)
     return read_mir(plugin, path, name, flags)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from gicomb.host.blame import failure_of
 from gicomb.host.errors import ProgramError, RuleFailure, SetupError
 from gicomb.host.monitor import Settings, monitored
+from gicomb.host.not_finite import with_readable_floats
 from gicomb.host.plugin import Plugin
 from gicomb.host.program import Program, as_valid_yaml, names_target, read_mir
 from gicomb.mir.builder import standalone
@@ -39,7 +40,7 @@ class Rewrite(NamedTuple):
 
 class Outcome(NamedTuple):
     text: str
-    """The whole rewritten file."""
+    """The whole rewritten file, in a form that llc can read again."""
     functions: tuple[Rewrite, ...]
     messages: str
     """What llc, or the rules' C++, wrote to standard error."""
@@ -64,7 +65,7 @@ def run(plugin: Plugin, program: Program, settings: Settings = DEFAULTS) -> Outc
         Rewrite(old.name, old.body, new.body, tuple(done.firings[n]), tuple(done.blocks[n]))
         for n, (old, new) in enumerate(zip(program.functions, after, strict=True))
     )
-    return Outcome(as_valid_yaml(done.llc.stdout), rewrites, done.llc.stderr)
+    return Outcome(with_readable_floats(as_valid_yaml(done.llc.stdout)), rewrites, done.llc.stderr)
 
 
 class Llc(NamedTuple):

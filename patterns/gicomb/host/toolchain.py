@@ -13,6 +13,7 @@ from gicomb.host.errors import SetupError
 from gicomb.host.process import Finished, execute
 
 RELEASES = range(18, 24)
+EXTENDED_LLT_SINCE = 23
 
 
 class Llvm(NamedTuple):
