@@ -9,7 +9,7 @@ import pytest
 
 from gicomb import host
 from tests.support import random_rules
-from tests.support.matchers import PREAMBLE, WARNINGS
+from tests.support.matchers import PREAMBLE, WARNINGS, Lab
 
 
 def many_kinds_of_rule():
@@ -42,6 +42,18 @@ def test_no_warnings(lab, compiler, flags, request):
     compiler = request.getfixturevalue(compiler)
     flags = [*WARNINGS, *flags, *["-Qunused-arguments"] * compiler.is_clang]
     options = {"compiler": compiler, "flags": flags, "name_rules": False, "cache": False}
+    assert lab.gicomb(*many_kinds_of_rule(), **options).plugin.warnings == ""
+
+
+@pytest.mark.parametrize("extended_llt", [False, True], ids=["llvm23-plain", "llvm23-extended"])
+@pytest.mark.parametrize("compiler", ["clang", "gcc"])
+def test_no_warnings_with_kinds_of_type(llvm_release, tmp_path, compiler, extended_llt, request):
+    lab, compiler = Lab(llvm_release(23), tmp_path), request.getfixturevalue(compiler)
+    flags = [
+        *WARNINGS,
+        *(["-fsyntax-only", "-Qunused-arguments"] if compiler.is_clang else ["-g0"]),
+    ]
+    options = {"compiler": compiler, "flags": flags, "extended_llt": extended_llt, "cache": False}
     assert lab.gicomb(*many_kinds_of_rule(), **options).plugin.warnings == ""
 
 

@@ -13,7 +13,13 @@ _HOST_SPECIFIC = re.compile(r'^target .*|"(target-cpu|target-features|tune-cpu)"
 
 
 def compiled_mir(llvm, source):
-    """What AArch64's first combiner would be given.
+    """What AArch64's first combiner would be given."""
+    translate = [llvm.llc, *AARCH64, "-global-isel", "-stop-after=irtranslator", "-o", "-"]
+    return _output(translate, compiled_ir(llvm, source))
+
+
+def compiled_ir(llvm, source):
+    """IR that names no target.
 
     Only this machine's standard headers can be counted on, so the IR is made for this machine
     and then freed of its target.
@@ -23,8 +29,7 @@ def compiled_mir(llvm, source):
         raise Missing(f"needs the clang of LLVM {llvm.major}, at {clang}")
     language = ["-std=c++17", "-fno-exceptions"] if source.suffix == ".cpp" else []
     ir = _output([clang, "-O2", "-S", "-emit-llvm", *language, source, "-o", "-"])
-    translate = [llvm.llc, *AARCH64, "-global-isel", "-stop-after=irtranslator", "-o", "-"]
-    return _output(translate, _HOST_SPECIFIC.sub("", ir))
+    return _HOST_SPECIFIC.sub("", ir)
 
 
 def _output(command, text=None):
