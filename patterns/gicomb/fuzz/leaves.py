@@ -22,7 +22,7 @@ from gicomb.simulate.graph import SOME_CONSTANT, Node, Value
 from gicomb.smt.terms import limits
 from gicomb.target.flags import FLAG_WORDS, FLOAT_PREDICATES, INT_PREDICATES
 from gicomb.target.instructions import SlotKind
-from gicomb.target.llt import IEEE_FORMATS, LLT
+from gicomb.target.llt import LLT, USUAL_FORMATS
 from gicomb.target.opcodes import row_of
 from gicomb.target.rows import Role, Trait
 
@@ -244,7 +244,7 @@ class Leaves:
                 self.draws.pick(f"{key}/type/memory", [n for n in (8, 16, 32) if n < type.bits])
             )
         if Trait.CONVERTS in traits:
-            narrower = [bits for bits in IEEE_FORMATS if bits < type.bits]
+            narrower = [bits for bits in USUAL_FORMATS if bits < type.bits]
             type = LLT(self.draws.pick(f"{key}/type/memory", narrower))
         flags = ("volatile",) * self.draws.chance(f"{key}/flag/volatile", 0.15)
         alignment = self.draws.pick(f"{key}/alignment", (1, 1, 4, 16))

@@ -40,7 +40,6 @@ FLAG_WORDS = {
     "LRSplit": "lr-split",
     "FrameSetup": "frame-setup",
     "FrameDestroy": "frame-destroy",
-    "LRSplit": "lr-split",
 }
 """How MIR spells each flag."""
 
