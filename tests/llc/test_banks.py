@@ -5,6 +5,7 @@ import subprocess
 
 import pytest
 
+from tests.support.matchers import Lab
 from tests.support.mir import instructions
 
 RULES = """
@@ -93,7 +94,17 @@ def function(number, rule, type_, passing=""):
 )
 def test_new_code_is_selected(lab, matcher, target, passing):
     """On AMDGPU, `inreg` makes an argument uniform, which puts it in another bank."""
-    flags, cases = TARGETS[target]
+    check_selected(lab, matcher, *TARGETS[target], passing)
+
+
+def test_new_code_with_kinds_is_selected(llvm_release, tmp_path):
+    lab = Lab(llvm_release(23), tmp_path)
+    matcher = lab.gicomb(RULES, extended_llt=True)
+    for flags, cases in TARGETS["aarch64"], TARGETS["amdgcn"]:
+        check_selected(lab, matcher, flags, [each for each in cases if each not in FLOATS])
+
+
+def check_selected(lab, matcher, flags, cases, passing=""):
     source = "".join(function(n, *case, passing) for n, case in enumerate(cases))
     text = llc(lab, source, *flags, "-O0", "-stop-after=irtranslator")
     text = llc(lab, text, *flags, "-x=mir", "-run-pass=legalizer,regbankselect")

@@ -53,6 +53,17 @@ async def test_hover(editor, text, said):
     assert [part for part in said if part not in shown] == [], shown
 
 
+async def test_types_follow_the_setting_for_kinds(editor):
+    settings = editor.write("gicomb.toml", "")
+    buffer = editor.open(rule("(G_FADD $d, $a‸, bf16:$b), (G_FABS f16:$a, $x)"))
+    assert "Type: `s16`" in (await buffer.ask("hover")).contents.value
+    assert "never-fires" not in [d.code for d in await buffer.diagnostics()]
+    settings.write_text("extended-llt = true")
+    editor.client.text_document_did_save(types.DidSaveTextDocumentParams(buffer.id))
+    assert "never-fires" in [d.code for d in await buffer.diagnostics()]
+    assert "Type: `f16`" in (await buffer.ask("hover")).contents.value
+
+
 @pytest.mark.parametrize("text", ["// G_A‸DD\n", rule("(G_OR $d, $a, 1‸)"), "‸", rule("(G_N‸O)")])
 async def test_hover_on_nothing(editor, text):
     assert await editor.open(text).ask("hover") is None

@@ -30,7 +30,7 @@ Kind = Literal[
 
 _PREDICATES = {"GIIntPred": INT_PREDICATES, "GIFloatPred": FLOAT_PREDICATES}
 _PREDICATE_CLASS = {SlotKind.INT_PREDICATE: "GIIntPred", SlotKind.FLOAT_PREDICATE: "GIFloatPred"}
-_COMMON_TYPES = ("i1", "i8", "i16", "i32", "i64", "i128", "f16", "f32", "f64")
+_COMMON_TYPES = ("i1", "i8", "i16", "i32", "i64", "i128", "f16", "bf16", "f32", "f64")
 _OPERAND_CLASSES = ("GITypeOf", "GIVariadic", "GIPointerType", "GIFloat")
 _PARTS = {
     "GICombineRule": ("defs", "match combine", "apply"),
