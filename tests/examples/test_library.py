@@ -122,3 +122,10 @@ def test_llvm_tblgen_reads_a_target_with_the_library(llvm):
     )
     assert (done.returncode, done.stderr) == (0, "")
     assert sorted(re.findall(r"\w+", done.stdout)) == sorted(RULES)
+
+
+def test_the_library_compiles_beside_the_rules_of_each_release(each_llvm, tmp_path):
+    """A release may take the name of one of its rules."""
+    (tmp_path / "rules.td").write_text(TARGET + COMBINER)
+    options = {"include_dirs": [LIBRARY], "llvm": each_llvm.prefix}
+    assert {*RULES} < {*gicomb.compile(tmp_path / "rules.td", **options).matchers[0].rule_names}
