@@ -76,7 +76,18 @@ def test_coarse_terminals_on_llvms_rules(fine, llvm):
 
 
 ATOMS = ["a", "G_ADD", "1x", "0", "-1", "0b10", "0xF", "?", "true", '"s"', r'"\n,)"', "[{ ),$x }]"]
-ODD = [*'()[]{}<>,:;=.#"$-', "$x", "def", "NAME", "[{", "1" * 30, r'"\q"', "/* , */", "// )\n"]
+ODD = [
+    *'()[]{}<>,:;=.#"$-',
+    "$x",
+    "def",
+    "NAME",
+    "true",
+    "[{",
+    "1" * 30,
+    r'"\q"',
+    "/* , */",
+    "// )\n",
+]
 
 
 def joined(items, opening, closing):
@@ -89,6 +100,8 @@ def compound(value):
     return st.one_of(
         joined(operand, ["(", "op", " "], [")"]),
         joined(operand, ["(", "match", " "], [")"]),
+        joined(operand, ["(", 'T<"$x">', " "], [")"]),
+        joined(operand, ["C<"], [">"]),
         joined(value, ["["], ["]"]),
         joined(value, ["{"], ["}"]),
         joined(value, ["C", "<"], [">"]),
@@ -100,6 +113,7 @@ def compound(value):
 VALUES = st.recursive(st.sampled_from(ATOMS).map(lambda atom: [atom]), compound, max_leaves=8)
 STATEMENTS = st.one_of(
     joined(VALUES, ["def ", "r", ":", "C", "<"], [">", ";"]),
+    joined(VALUES, ["defm ", "r", ":", "M", "<"], [">", ";"]),
     joined(VALUES, ["def ", ":", "C", "<"], [">", ",", "D", "{", "}"]),
     joined(VALUES, ["def ", "r", ":", "C", "{", "let ", "x", "="], [";", "}"]),
     joined(VALUES, ["class ", "C", "{", "int ", "x", "="], [";", "}"]),

@@ -2,6 +2,7 @@
 
 import json
 from random import Random
+from unittest import mock
 
 import pytest
 from hypothesis import assume, given, settings
@@ -109,6 +110,14 @@ def test_a_loop_operator_that_waits_for_a_record_keeps_its_variable():
         def b { int N = !size(!instances<Id>()); }"""
     loaded = Loaded(text)
     assert (loaded["b"].get("N"), loaded["a"].get("N"), loaded.errors) == (1, 3, [])
+
+
+def test_statements_that_share_a_stem_are_not_visited_again_for_each_name():
+    loaded = Loaded("".join(f"foreach i = [{n}] in def r#i;\n" for n in range(200)))
+    statements = loaded.records._world.statements
+    with mock.patch.object(statements, "starting_at", wraps=statements.starting_at) as spy:
+        assert [loaded[f"r{n}"].name for n in range(200)] == [f"r{n}" for n in range(200)]
+    assert spy.call_count <= 2 * 200
 
 
 def test_only_what_is_read_is_evaluated():

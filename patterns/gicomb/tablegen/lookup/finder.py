@@ -166,8 +166,11 @@ class Finder:
 
     def _try_stems(self, name: str, places: Sequence[Place], before: int) -> None:
         for place in places:
-            if (site := self._statements.starting_at(*place)) and not self._cannot_make(name, site):
+            site = self._statements.starting_at(*place)
+            if site and not self._cannot_make(name, site):
                 self._try(site.top, before, at_once=False)
+            if site is None or site.top.kind not in MAKERS or site.top in self.made:
+                self._index.settled.add(place)
 
     def _cannot_make(self, name: str, site: Site) -> bool:
         """Whether a `def` pastes a loop's variable, whose values are strings that `name` lacks."""

@@ -40,6 +40,10 @@ class NameIndex:
         self._all = (*self._near, self._large)
         self._far = {search: Merged([search]) for search in large}
         self._searches = 0
+        self._unsettled: dict[tuple[Merged, str], list[Place]] = {}
+        """The places of each stem that has been sought, less some that are `settled`."""
+        self.settled: set[Place] = set()
+        """The places of stems that can make no more records. Searches leave them out."""
 
     def names(self, ordinary_only: bool) -> Iterator[str]:
         for search in self._units:
@@ -96,8 +100,13 @@ class NameIndex:
         found = []
         for group in groups:
             for length, stems in group.stems.get(name[:1], {}).items():
-                for search, offset in stems.get(name[:length], ()):
-                    found += [(unit, offset) for unit in self._units[search]]
+                if (stem := name[:length]) not in stems:
+                    continue
+                places = self._unsettled.get((group, stem))
+                if places is None:
+                    places = [(u, at) for search, at in stems[stem] for u in self._units[search]]
+                places = self._unsettled[group, stem] = [p for p in places if p not in self.settled]
+                found += places
         return sorted(found, key=lambda place: place[0].position(place[1])) if found else found
 
     def _having(self, word: str, searches: Iterable[Search]) -> Iterator[Search]:

@@ -143,3 +143,8 @@ def plain_def(start: int, name: Name | None, parent: Name, *parts: Any) -> Defin
     arguments = [each for each in parts if type(each) in (tuple, Match)]
     first = instance(start, parent, *arguments)
     return definition(start, name, None, first, *parts[len(arguments) :])
+
+
+def bodiless_def(name: Name | None, parent: Name, *parts: Any) -> Definition:
+    """The parts are the arguments of the only parent, and its closing bracket."""
+    return Definition(name, None, [Instance(parent, parts[:-1], parts[-1].end())])

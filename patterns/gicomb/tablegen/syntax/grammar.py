@@ -219,19 +219,26 @@ let_item = rule(assigned - Opt(let_bits, None) + equals + value, actions.let)
 iterated = Choice(
     "a list or a range", ("{", braced_spans), (VALUE, rule(pp.And([span]), actions.as_list))
 )
-one_run = phrases.run_before(">", phrases.untagged)
+one_run = phrases.run_before(">", phrases.untagged, whole=True)
+bodiless_def = (phrases.bodiless_def_head + one_run + phrases.last_angle).set_parse_action(
+    lambda _, __, parts: actions.bodiless_def(*parts)
+)
 end = pp.StringEnd().set_name("the end of the statement").set_whitespace_chars(BLANKS)
 
 STATEMENTS: dict[str, ParserElement] = {
     "class": rule(symbol("class") - heading + body + end, actions.definition),
     "def": Choice(
         "'def'",
-        ("d", rule(phrases.bodiless_def_head + one_run + phrases.last_angle, actions.plain_def)),
+        ("d", bodiless_def),
         ("d", rule(phrases.def_head - after_parent + end, actions.plain_def)),
         ("d", rule(phrases.templated_def_head - arguments + after_parent + end, actions.plain_def)),
         ("d", rule(symbol("def") - record_name + Opt(parents) + body + end, actions.record)),
     ),
-    "defm": rule(symbol("defm") - record_name + parents + semicolon + end, actions.record),
+    "defm": Choice(
+        "'defm'",
+        ("d", bodiless_def),
+        ("d", rule(symbol("defm") - record_name + parents + semicolon + end, actions.record)),
+    ),
     "multiclass": rule(symbol("multiclass") - heading + Opt(semicolon) + end, actions.definition),
     "defvar": defvar + end,
     "deftype": rule(
