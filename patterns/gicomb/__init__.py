@@ -5,9 +5,9 @@ None prints or exits: faults in the input raise `gicomb.InputError`.
 """
 
 import os
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
 
+# `gicomb-tblgen` hands most calls on at once, and `typing` would double the time until it does.
+TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gicomb.api import Compilation as Compilation
     from gicomb.api import compile as compile
@@ -39,7 +39,9 @@ def __dir__() -> list[str]:
     return [*_HOMES, "include_dir", "__version__"]
 
 
-def __getattr__(name: str) -> Any:
+def __getattr__(name: str) -> object:
+    from importlib import import_module
+
     if name not in _HOMES:
         raise AttributeError(f"module 'gicomb' has no attribute '{name}'")
     return getattr(import_module(f"gicomb.{_HOMES[name]}"), name)

@@ -131,6 +131,12 @@ class Bench(NamedTuple):
         print(f"{SIZES[1] // SIZES[0]}x the rules: {cpu:.1f}x the CPU, {memory:.1f}x the memory")
 
 
+def source_tree(argument):
+    """Gives the `llvm` folder of a source tree, from its own path or that of the tree's top."""
+    path = Path(argument)
+    return path / "llvm" if (path / "llvm" / "lib" / "Target").is_dir() else path
+
+
 def choose_llvm(args):
     if args.llvm:
         return Llvm.at(args.llvm)
@@ -144,15 +150,13 @@ def choose_llvm(args):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--llvm-src", type=Path, help="an LLVM source tree, for its back ends")
+    parser.add_argument("--llvm-src", type=source_tree, help="LLVM's source, for its back ends")
     parser.add_argument("--llvm", help="the LLVM whose llvm-tblgen is timed (default: 21)")
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--only", choices=PARTS, action="append")
     parser.add_argument("--programs", type=Path, help="time the gicomb installed in this folder")
     args = parser.parse_args()
     parts, llvm, source = args.only or PARTS, choose_llvm(args), args.llvm_src
-    if source and (source / "llvm" / "lib" / "Target").is_dir():
-        source /= "llvm"
     back_ends = list(inputs.back_ends(source)) if source else []
     if source and not back_ends:
         parser.error(f"{source} has no lib/Target/*/CMakeLists.txt that generates a combiner")

@@ -112,7 +112,7 @@ def test_several_combiners_from_one_command(folder, configure, program, generato
         f"""find_package(gicomb {gicomb.__version__} EXACT REQUIRED)
         add_custom_target(user ALL)
         gicomb_add_combiner(user SOURCE top.td COMBINERS A=a.inc "B=sub dir/b.inc"
-                            INCLUDE_DIRS "my inc" ORDER listed)
+                            INCLUDE_DIRS "my inc" ORDER listed EXTENDED_LLT)
         gicomb_add_combiner(user SOURCE top.td OUTPUT only.inc DEFINES ONLY_A
                             INCLUDE_DIRS "my inc")""",
     )

@@ -20,9 +20,15 @@ def test_a_compile_loads_no_extra_and_no_other_command(folder):
     assert not loaded & (unwanted | {f"gicomb.{name}" for name in others})
 
 
-def test_tblgen_hands_over_without_the_compiler():
-    loaded = modules_after(
-        "from gicomb.cli.tblgen import main\n"
-        "assert main(['-gen-instr-info', '--llvm-tblgen=./no such program']) == 1"
+def test_tblgen_hands_over_before_it_imports_a_library():
+    at_start = modules_after("")
+    at_hand_over = modules_after(
+        "import os, sys\n"
+        "sys.argv[1:] = '-gen-instr-info -I inc top.td --llvm-tblgen=real'.split()\n"
+        "os.execvpe = lambda *_: (print(*sys.modules, flush=True), os._exit(0))\n"
+        "from gicomb.cli.tblgen import run\n"
+        "run()"
     )
-    assert not loaded & {"pyparsing", "jinja2", "attrs", "argparse", "gicomb.tablegen"}
+    assert at_hand_over - at_start == {
+        *("gicomb", "gicomb.cli", "gicomb.cli.tblgen", "gicomb.cli.tblgen_flags")
+    }

@@ -11,8 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import gicomb
-from gicomb.cli.tblgen import REAL_TBLGEN
-from gicomb.cli.tblgen_flags import parse
+from gicomb.cli.tblgen_flags import REAL_TBLGEN, parse
 
 GEN = "-gen-global-isel-combiner"
 SPELLINGS = [

@@ -1,5 +1,6 @@
 # Include this in an LLVM back end's CMakeLists.txt, above its first tablegen() call. That folder's
 # combiners are then written by gicomb, and all else by the llvm-tblgen that the build already uses.
+# Those other generators read the target without its rules, so an edit to a rule does not run them.
 
 if(NOT LLVM_TABLEGEN_EXE)
   message(FATAL_ERROR "UseGicomb.cmake needs LLVM_TABLEGEN_EXE, which LLVM's build sets")
@@ -9,16 +10,27 @@ endif()
 
 find_package(gicomb REQUIRED CONFIG PATHS "${CMAKE_CURRENT_LIST_DIR}"
   NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH)
-cmake_path(GET GICOMB_EXECUTABLE PARENT_PATH _gicomb_programs)
-find_program(GICOMB_TBLGEN_EXECUTABLE gicomb-tblgen HINTS "${_gicomb_programs}"
+cmake_path(GET GICOMB_EXECUTABLE PARENT_PATH _gicomb_folder)
+find_program(GICOMB_TBLGEN_EXECUTABLE gicomb-tblgen HINTS "${_gicomb_folder}"
   REQUIRED NO_CMAKE_FIND_ROOT_PATH DOC "The gicomb-tblgen program")
-unset(_gicomb_programs)
+cmake_path(GET CMAKE_CURRENT_LIST_DIR PARENT_PATH _gicomb_folder)
+list(APPEND LLVM_TABLEGEN_FLAGS "-I${_gicomb_folder}/include")
+unset(_gicomb_folder)
 
-# LLVM_TABLEGEN_EXE names a target in a native build, and a file otherwise. tablegen() also
-# depends on LLVM_TABLEGEN_TARGET, which keeps the real program among the dependencies.
+# These settings alone make LLVM's own tablegen() right, as gicomb-tblgen hands other actions on.
+# They are what is left if a later include(TableGen) takes the place of gicomb's tablegen().
+# LLVM_TABLEGEN_EXE names a target in a native build, and a file otherwise.
+set(_gicomb_real_tblgen "${LLVM_TABLEGEN_EXE}")
 if(TARGET "${LLVM_TABLEGEN_EXE}")
   list(APPEND LLVM_TABLEGEN_FLAGS "--llvm-tblgen=$<TARGET_FILE:${LLVM_TABLEGEN_EXE}>")
 else()
   list(APPEND LLVM_TABLEGEN_FLAGS "--llvm-tblgen=${LLVM_TABLEGEN_EXE}")
 endif()
+# A dependency on the custom target that builds a host tool only orders the build. It takes one on
+# the file to remake an output when the tool has changed.
+list(APPEND LLVM_TABLEGEN_TARGET "${LLVM_TABLEGEN_EXE}")
 set(LLVM_TABLEGEN_EXE "${GICOMB_TBLGEN_EXECUTABLE}")
+
+if(COMMAND tablegen)
+  include("${CMAKE_CURRENT_LIST_DIR}/gicombTableGen.cmake")
+endif()

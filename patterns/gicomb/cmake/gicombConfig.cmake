@@ -4,7 +4,7 @@
 #   gicomb_add_combiner(<target> SOURCE <file.td>
 #                       {OUTPUT <file.inc> [COMBINER <name>] | COMBINERS <name>=<file.inc>...}
 #                       [INCLUDE_DIRS <dir>...] [DEFINES <name>...] [DEPENDS <file or target>...]
-#                       [ORDER llvm|listed] [SUBTARGET_CLASS <class>])
+#                       [ORDER llvm|listed] [SUBTARGET_CLASS <class>] [EXTENDED_LLT])
 #
 # GICOMB_EXECUTABLE is the program that it runs.
 
@@ -33,7 +33,7 @@ cmake_policy(PUSH)
 cmake_policy(VERSION 3.20...3.31)
 
 function(gicomb_add_combiner target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg ""
+  cmake_parse_arguments(PARSE_ARGV 1 arg EXTENDED_LLT
     "SOURCE;OUTPUT;COMBINER;ORDER;SUBTARGET_CLASS" "COMBINERS;INCLUDE_DIRS;DEFINES;DEPENDS")
   if(NOT TARGET "${target}")
     message(FATAL_ERROR "gicomb_add_combiner: '${target}' is not a target")
@@ -90,6 +90,9 @@ function(gicomb_add_combiner target)
   endif()
   if(DEFINED arg_SUBTARGET_CLASS)
     list(APPEND flags "--subtarget-class=${arg_SUBTARGET_CLASS}")
+  endif()
+  if(arg_EXTENDED_LLT)
+    list(APPEND flags --extended-llt)
   endif()
   # Only Ninja remembers that a command left its output alone. The others would run it every time.
   if(CMAKE_GENERATOR MATCHES "Ninja")

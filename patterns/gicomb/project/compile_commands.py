@@ -6,6 +6,8 @@ import re
 from gicomb.source.files import SourceFile
 
 COMPILE_COMMANDS = "tablegen_compile_commands.yml"
+_WRITTEN_BY_GICOMB = r"without-rules-[0-9a-f]{8}"
+"""`UseGicomb.cmake` gives other generators a root in such a folder. The real one is listed too."""
 
 
 def read_compile_commands(file: SourceFile) -> dict[str, tuple[str, ...]]:
@@ -20,5 +22,6 @@ def read_compile_commands(file: SourceFile) -> dict[str, tuple[str, ...]]:
         if fields.get("filepath"):
             written = [fields["filepath"], *filter(None, fields.get("includes", "").split(";"))]
             root, *include_dirs = (os.path.abspath(os.path.join(folder, p)) for p in written)
-            roots[root] = tuple(include_dirs)
+            if not re.fullmatch(_WRITTEN_BY_GICOMB, os.path.basename(os.path.dirname(root))):
+                roots[root] = tuple(include_dirs)
     return roots

@@ -1,0 +1,110 @@
+# Puts a tablegen() of gicomb's in front of LLVM's, which CMake then calls _tablegen(). It changes
+# nothing in a folder that has not included UseGicomb.cmake. Every command is still made by LLVM's
+# function, and so has the include folders, flags and dependencies that its release would give it.
+
+# A second definition would push LLVM's function out of reach.
+get_property(_gicomb_is_in_front GLOBAL PROPERTY GICOMB_TABLEGEN SET)
+if(_gicomb_is_in_front)
+  return()
+endif()
+set_property(GLOBAL PROPERTY GICOMB_TABLEGEN TRUE)
+
+cmake_policy(PUSH)
+cmake_policy(VERSION 3.20...3.31)
+
+function(tablegen project ofn)
+  set(tool "${project}")
+  if(NOT "${${project}_TABLEGEN_PROJECT}" STREQUAL "")
+    set(tool "${${project}_TABLEGEN_PROJECT}")
+  endif()
+  set(flags "")
+  if(tool STREQUAL "LLVM" AND DEFINED _gicomb_real_tblgen
+     AND LLVM_TABLEGEN_EXE STREQUAL GICOMB_TBLGEN_EXECUTABLE)
+    _gicomb_choose_program(${ARGN})
+  endif()
+  _tablegen(${project} ${ofn} ${flags} ${ARGN})
+  set(TABLEGEN_OUTPUT ${TABLEGEN_OUTPUT} PARENT_SCOPE)
+endfunction()
+
+# Sets `flags`, and the variables that LLVM's tablegen() reads, for a call with these arguments.
+function(_gicomb_choose_program)
+  list(FILTER LLVM_TABLEGEN_FLAGS EXCLUDE REGEX "^--llvm-tblgen=")
+  set(actions ${ARGN})
+  list(FILTER actions INCLUDE REGEX "^--?gen-")
+  if(actions MATCHES "gen-global-isel-combiner$")
+    # gicomb needs no llvm-tblgen, and so need not wait until that has been built.
+    set(LLVM_TABLEGEN_TARGET "")
+    if(CMAKE_GENERATOR MATCHES "Makefiles")
+      _gicomb_add_input_without_rules(input ${ARGN})
+      list(APPEND LLVM_TARGET_DEPENDS
+        "${CMAKE_CURRENT_BINARY_DIR}/${input}" "${CMAKE_CURRENT_BINARY_DIR}/${input}.watch")
+    endif()
+  else()
+    # An action such as -dump-json shows every record, and so reads the rules too.
+    if(actions)
+      _gicomb_add_input_without_rules(input ${ARGN})
+      set(LLVM_TARGET_DEFINITIONS "${CMAKE_CURRENT_BINARY_DIR}/${input}")
+      # llvm-tblgen does not escape a space in a depfile, so the build folder's path is left out.
+      # It runs in this folder or, up to LLVM 20 under Ninja, in the top one.
+      file(RELATIVE_PATH from_top "${CMAKE_BINARY_DIR}" "${LLVM_TARGET_DEFINITIONS}")
+      set(flags "-I${input}.copies" "-I${from_top}.copies")
+      list(REMOVE_DUPLICATES flags)
+    endif()
+    # gicomb's own options may be among the flags of the whole folder.
+    list(FILTER LLVM_TABLEGEN_FLAGS EXCLUDE REGEX "^--?(order|llvm)=")
+    set(LLVM_TABLEGEN_EXE "${_gicomb_real_tblgen}")
+  endif()
+  foreach(name flags LLVM_TABLEGEN_EXE LLVM_TABLEGEN_TARGET LLVM_TABLEGEN_FLAGS
+               LLVM_TARGET_DEFINITIONS LLVM_TARGET_DEPENDS)
+    set(${name} "${${name}}" PARENT_SCOPE)
+  endforeach()
+endfunction()
+
+# Adds the command that writes the current root without its rules, and gives its output relative to
+# the current binary folder. Calls that read the root in the same way share one command.
+function(_gicomb_add_input_without_rules result)
+  cmake_parse_arguments(arg "" "" "DEPENDS;EXTRA_INCLUDES" ${ARGN})
+  set(reading "")
+  set(previous "")
+  foreach(word IN LISTS arg_UNPARSED_ARGUMENTS)
+    if(word MATCHES "^(--?[ID]|@)" OR previous MATCHES "^--?[ID]$")
+      list(APPEND reading "${word}")
+    endif()
+    set(previous "${word}")
+  endforeach()
+  foreach(keyword DEPENDS EXTRA_INCLUDES)
+    if(DEFINED arg_${keyword})
+      list(APPEND reading ${keyword} ${arg_${keyword}})
+    endif()
+  endforeach()
+
+  get_directory_property(includes INCLUDE_DIRECTORIES)
+  string(SHA1 key "${LLVM_TARGET_DEFINITIONS}|${reading}|${includes}|\
+${LLVM_TABLEGEN_FLAGS}|${LLVM_TARGET_DEPENDS}|${CMAKE_CURRENT_BINARY_DIR}")
+  string(SUBSTRING "${key}" 0 8 key)
+  # Some generators write the root's name into their output, so it is kept.
+  cmake_path(GET LLVM_TARGET_DEFINITIONS FILENAME name)
+  set(input "without-rules-${key}/${name}")
+  set(${result} "${input}" PARENT_SCOPE)
+  get_directory_property(added GICOMB_INPUTS)
+  if(input IN_LIST added)
+    return()
+  endif()
+  set_property(DIRECTORY APPEND PROPERTY GICOMB_INPUTS "${input}")
+  set_property(DIRECTORY APPEND PROPERTY ADDITIONAL_CLEAN_FILES "${input}.copies")
+  file(MAKE_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/without-rules-${key}")
+
+  if(CMAKE_GENERATOR MATCHES "Makefiles")
+    # LLVM's tablegen() uses no depfile with Make, and its list of .td files misses some. This file
+    # is touched when any that was read has changed.
+    set(watch "${CMAKE_CURRENT_BINARY_DIR}/${input}.watch")
+    add_custom_command(OUTPUT "${watch}" COMMAND "${CMAKE_COMMAND}" -E touch "${watch}"
+      DEPFILE "${watch}.d" COMMENT "" VERBATIM)
+    list(PREPEND reading "--watch=${watch}")
+    list(APPEND LLVM_TARGET_DEPENDS "${watch}")
+  endif()
+  set(LLVM_TABLEGEN_TARGET "")
+  _tablegen(LLVM "${input}" -gen-input-without-rules ${reading})
+endfunction()
+
+cmake_policy(POP)
