@@ -3,6 +3,7 @@
 PYTHON ?= python3
 # Arguments for pytest, and for the benchmarks.
 PYTEST_ARGS ?= -n auto
+REBUILD_ARGS ?=
 GENERATOR_ARGS ?=
 MATCHER_ARGS ?=
 EDITOR_ARGS ?=
@@ -27,7 +28,7 @@ major = $(firstword $(subst ., ,$1))
 
 .DELETE_ON_ERROR:
 .PHONY: help example test lint test-releases test-newest-python test-lowest clean
-.PHONY: bench bench-generator bench-matcher bench-editor bench-miscompiles bench-soundness
+.PHONY: bench bench-rebuild bench-generator bench-matcher bench-editor bench-miscompiles bench-soundness
 
 help:
 	@echo 'make example            compile examples/first.td to build/First.inc; needs no LLVM'
@@ -36,7 +37,7 @@ help:
 	@echo 'make test-releases      the tests on LLVM 18 to 23; fetches 18, 20 and 21 with micromamba, 23 with pip'
 	@echo 'make test-newest-python the tests that need no LLVM on Python 3.14, from micromamba'
 	@echo 'make test-lowest        the same tests with the lowest versions in pyproject.toml'
-	@echo 'make bench              time gicomb and its matchers; set LLVM_SRC for real back ends'
+	@echo 'make bench              time a rebuild, gicomb and its matchers; set LLVM_SRC for real back ends'
 	@echo 'make bench-editor       time the language server; needs LLVM_SRC'
 	@echo 'make bench-miscompiles  count what try --verify and verify --run find'
 	@echo 'make bench-soundness    run 3,000 proved rules in llc, and look for a wrong one'
@@ -106,18 +107,22 @@ build/lowest.txt: pyproject.toml tests/packaging/lowest.py
 
 # Timings must not compete for the machine, even under `make -j`.
 bench:
+	$(MAKE) bench-rebuild
 	$(MAKE) bench-generator
 	$(MAKE) bench-matcher
 
 # Debian has no LLVM 21, so it is fetched where it is needed and can be.
 ifeq ($(LLVM)$(GICOMB_LLVM_21)$(shell command -v llvm-config-21),)
 ifneq ($(and $(LLVM_SRC),$(shell command -v $(MICROMAMBA))),)
-bench-generator bench-editor: build/llvm-21.1.8/installed
-bench-generator bench-editor: LLVM := build/llvm-21.1.8
+bench-rebuild bench-generator bench-editor: build/llvm-21.1.8/installed
+bench-rebuild bench-generator bench-editor: LLVM := build/llvm-21.1.8
 endif
 endif
 
 TREE_ARGS = $(if $(LLVM_SRC),--llvm-src "$(LLVM_SRC)") $(if $(LLVM),--llvm "$(LLVM)")
+
+bench-rebuild: $(DEV)/installed
+	$(DEV)/bin/python -m tests.bench.rebuild $(TREE_ARGS) $(REBUILD_ARGS)
 
 bench-generator: $(DEV)/installed
 	$(DEV)/bin/python -m tests.bench.generator $(TREE_ARGS) $(GENERATOR_ARGS)

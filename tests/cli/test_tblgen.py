@@ -60,6 +60,15 @@ def test_subtarget_class(tblgen_):
     assert "MyOwnSubtarget" in result.out
 
 
+def test_extended_types(tblgen_):
+    rules = Path("inc/rules.td")
+    rules.write_text(rules.read_text().replace("(G_UMIN $d", "(G_UMIN i32:$d"))
+    line = f"{GEN} -combiners=A -Iinc top.td -gisel-extended-llt"
+    assert tblgen_(line) == (0, matchers("A", extended_llt=True), "")
+    assert tblgen_(line + "=0") == (0, matchers("A"), "")
+    assert matchers("A") != matchers("A", extended_llt=True)
+
+
 def test_depfile_and_write_if_changed(tblgen_):
     line = f"{GEN} -combiners=A -Iinc top.td -o out -d out.d --write-if-changed"
     tblgen_(line)
