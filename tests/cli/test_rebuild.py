@@ -27,6 +27,7 @@ let Predicates = [IsFast] in def ADD : Op<[(set GPR:$d, (add GPR:$x, GPR:$y))]>;
 def ToyISA : InstrInfo;
 def Toy : Target { let InstructionSet = ToyISA; }
 """
+POINTERS = "defm : RemapAllTargetPseudoPointerOperands<GPR>;\n"
 RULE = """\
 def {} : GICombineRule<(defs root:$d),
   (match (G_UMIN $d, $x, 1)), (apply (G_UMIN $d, 1, $x))>;
@@ -69,7 +70,7 @@ class Toy:
         write_project(self.source, llvm, calls, [llvm.include_dir], more)
         self.root = self.source / TARGET_FOLDER / "Toy.td"
         self.rules, self.shared = self.root.with_name("ToyCombine.td"), self.source / COMBINE_TD
-        self.root.write_text(ROOT)
+        self.root.write_text(ROOT + POINTERS * (llvm.major >= 22))
         self.rules.write_text(RULES)
         self.shared.parent.mkdir(parents=True)
         self.shared.write_text(f'include "{llvm.prefix / COMBINE_TD}"\n' + RULE.format("shared"))
@@ -233,11 +234,11 @@ def test_each_call_reads_the_root_in_its_own_way(toy):
     back_end = toy(calls=CALLS.replace("-gen-dag-isel", calls + "tablegen(LLVM All.inc -dump-json"))
     replace(back_end.rules, r"\Z", '#ifdef MORE\ninclude "More.td"\n#endif\n')
     (back_end.source / "x").mkdir()
-    (back_end.source / "x" / "More.td").write_text("def EXTRA : Op;\ndefvar listed = [first];\n")
+    (back_end.source / "x" / "More.td").write_text("def ADDED : Op;\ndefvar listed = [first];\n")
     build = back_end.build()
     build.log()
     outputs = build.outputs()
-    assert ("EXTRA" in outputs["Instrs.inc"], "EXTRA" in outputs["ISel.inc"]) == (False, True)
+    assert ("ADDED" in outputs["Instrs.inc"], "ADDED" in outputs["ISel.inc"]) == (False, True)
     assert '"first"' in outputs["All.inc"]
 
 
@@ -249,7 +250,8 @@ def test_other_folders_and_a_second_back_end(toy):
     lists.write_text(lists.read_text().replace("Everything", "All${n}"))
     (back_end.source / "plain").mkdir()
     (back_end.source / "plain" / "CMakeLists.txt").write_text(
-        "set(LLVM_TARGET_DEFINITIONS Plain.td)\ntablegen(LLVM Plain.inc -gen-searchable-tables)"
+        "set(LLVM_TARGET_DEFINITIONS Plain.td)\ntablegen(LLVM Plain.inc -gen-searchable-tables)\n"
+        "add_public_tablegen_target(Plain)"
     )
     ninja = (back_end.build().folder / "build.ninja").read_text()
     programs = re.findall(r"COMMAND = .*/(\w+-tblgen) .*-o \S*?(\w+\.inc)", ninja)

@@ -10,6 +10,7 @@ TARGET_FOLDER = "lib/Target/Here"
 _TOP = """\
 cmake_minimum_required(VERSION 3.20)
 project(BackEnd NONE)
+cmake_policy(SET CMP0116 {policy})
 list(APPEND CMAKE_MODULE_PATH "{llvm}/lib/cmake/llvm")
 include(TableGen)
 function(get_subproject_title result)
@@ -32,9 +33,10 @@ def write_project(source, llvm, calls, includes=(), more=""):
     The back end uses gicomb if its build is configured with the path of `UseGicomb.cmake`.
     """
     quoted = " ".join(f'"{folder}"' for folder in includes)
-    top = _TOP.format(
-        llvm=llvm.prefix, tblgen=llvm.tblgen, includes=quoted, more=more, folder=TARGET_FOLDER
-    )
+    # This is the way with depfiles that the release's own build chooses.
+    policy = "NEW" if llvm.major >= 21 else "OLD"
+    facts = {"llvm": llvm.prefix, "tblgen": llvm.tblgen, "policy": policy}
+    top = _TOP.format(**facts, includes=quoted, more=more, folder=TARGET_FOLDER)
     (source / TARGET_FOLDER).mkdir(parents=True, exist_ok=True)
     (source / "CMakeLists.txt").write_text(top)
     (source / TARGET_FOLDER / "CMakeLists.txt").write_text(

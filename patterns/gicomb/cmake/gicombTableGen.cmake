@@ -44,11 +44,13 @@ function(_gicomb_choose_program)
     if(actions)
       _gicomb_add_input_without_rules(input ${ARGN})
       set(LLVM_TARGET_DEFINITIONS "${CMAKE_CURRENT_BINARY_DIR}/${input}")
-      # llvm-tblgen does not escape a space in a depfile, so the build folder's path is left out.
-      # It runs in this folder or, up to LLVM 20 under Ninja, in the top one.
-      file(RELATIVE_PATH from_top "${CMAKE_BINARY_DIR}" "${LLVM_TARGET_DEFINITIONS}")
-      set(flags "-I${input}.copies" "-I${from_top}.copies")
-      list(REMOVE_DUPLICATES flags)
+      set(flags "-I${LLVM_TARGET_DEFINITIONS}.copies")
+      if(CMAKE_BINARY_DIR MATCHES "[^-+./:_A-Za-z0-9]")
+        # llvm-tblgen escapes nothing in a depfile, so such a path is kept out of it. It runs in
+        # this folder, or in the top one with older releases of LLVM.
+        file(RELATIVE_PATH from_top "${CMAKE_BINARY_DIR}" "${LLVM_TARGET_DEFINITIONS}")
+        set(flags "-I${input}.copies" "-I${from_top}.copies")
+      endif()
     endif()
     # gicomb's own options may be among the flags of the whole folder.
     list(FILTER LLVM_TABLEGEN_FLAGS EXCLUDE REGEX "^--?(order|llvm)=")
