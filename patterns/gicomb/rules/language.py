@@ -31,10 +31,12 @@ def require_known_fields(record: Record) -> None:
 
     A class that LLVM's own Combine.td adds is one of those. A user's class may have any field.
     """
-    known = frozenset().union(*(_FIELDS.get(name, ()) for name in record.classes))
     found: dict[Span, Diagnostic] = {}
     for name in record.classes:
-        for field in sorted(record.class_fields(name) - _FIELDS.get(name, known)):
+        fields, known = record.class_fields(name), _FIELDS.get(name)
+        if known is None:
+            known = frozenset().union(*(_FIELDS.get(each, ()) for each in record.classes))
+        for field in () if fields <= known else sorted(fields - known):
             span = record.declaration_span(name, field)
             if span not in found and (name in _FIELDS or _is_in_llvms_file(span)):
                 found[span] = _unknown(f"the field '{field}' of the class '{name}'", span)
