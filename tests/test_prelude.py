@@ -136,3 +136,26 @@ def test_rule_classes_take_llvms_arguments_and_defaults(llvm):
     for name in (line.split()[1] for line in uses.strip().splitlines()):
         stated = {field: value for field, value in prelude[name].items() if field[0] != "!"}
         assert stated == {field: expected[name][field] for field in stated}, name
+
+
+@pytest.mark.parametrize(
+    "definition", ["def G_SCMP : Mine;", 'foreach sign = ["S", "U"] in def G_#sign#CMP : Mine;']
+)
+def test_a_file_may_define_an_opcode_that_came_after_llvm_18(tmp_path, definition):
+    """The prelude of release 0.1.0 had none of them, so that is what users' files do."""
+    path = tmp_path / "rules.td"
+    text = f"""{PRELUDE}class Mine : GenericInstruction {{
+          let OutOperandList = (outs type0:$dst);
+          let InOperandList = (ins type1:$mine, type1:$other);
+        }}
+        {definition}
+        def same : GICombineRule<(defs root:$d), (match (G_SCMP $d, $x, $x)), (apply (G_CONSTANT $d, 0))>;
+        def C : GICombiner<"Impl", [same]>;"""
+    path.write_text(text)
+    assert "TargetOpcode::G_SCMP" in gicomb.compile(path).matchers[0].text
+    assert "Mine" in json.loads(gicomb.dump(path, "records"))["G_SCMP"]["!superclasses"]
+    assert [each for each in gicomb.check([path]).diagnostics if each.severity == "error"] == []
+
+    path.write_text(text + "def G_SCMP : Mine;")
+    with pytest.raises(gicomb.InputError, match="already defined"):
+        gicomb.compile(path)

@@ -89,7 +89,7 @@ if !not(!exists<GIBuiltinInst>("GIHasOneUse")) then
 
 foreach flag = ["NoUWrap", "NoSWrap", "IsExact", "NonNeg", "Disjoint", "NoUSWrap", "SameSign",
                 "InBounds", "NoFPExcept", "NoMerge", "Unpredictable", "NoConvergent",
-                "FrameSetup", "FrameDestroy", "LRSplit"] in
+                "FrameSetup", "FrameDestroy"] in
   if !not(!exists<MIFlagEnum>(flag)) then
     def "" # flag : MIFlagEnum<flag>;
 

@@ -305,6 +305,9 @@ def COPY : StandardPseudoInstruction {
   let InOperandList = (ins unknown:$src);
 }
 
+// An opcode that came after LLVM 18. gicomb lets a rule file define one of these again.
+class _Replaceable;
+
 class _Op<dag results, dag operands> : GenericInstruction {
   let OutOperandList = results;
   let InOperandList = operands;
@@ -341,15 +344,16 @@ class _Intrinsic : _Effect<(ins unknown:$id, variable_ops)>;
 def G_IMPLICIT_DEF : _Value<(ins)>;
 def G_CONSTANT : _Value<(ins unknown:$value)>;
 def G_FCONSTANT : _Value<(ins unknown:$value)>;
-def G_VSCALE : _Value<(ins unknown:$factor)>;
-def G_STEP_VECTOR : _Value<(ins unknown:$step)>;
+def G_VSCALE : _Value<(ins unknown:$factor)>, _Replaceable;
+def G_STEP_VECTOR : _Value<(ins unknown:$step)>, _Replaceable;
 def G_BLOCK_ADDR : _Value<(ins unknown:$label)>;
 def G_CONSTANT_POOL : _Value<(ins unknown:$index)>;
 def G_JUMP_TABLE : _Value<(ins unknown:$index)>;
 def G_FRAME_INDEX : _Pointer<(ins unknown:$index)>;
 def G_GLOBAL_VALUE : _Pointer<(ins unknown:$global)>;
 def G_PTRAUTH_GLOBAL_VALUE
-    : _Value<(ins unknown:$address, i32imm:$key, type1:$context, i64imm:$discriminator)>;
+    : _Value<(ins unknown:$address, i32imm:$key, type1:$context, i64imm:$discriminator)>,
+      _Replaceable;
 def G_PTR_ADD : _Pointer<(ins ptype0:$base, type1:$offset)>;
 def G_PTRMASK : _Pointer<(ins ptype0:$base, type1:$mask)>;
 
@@ -358,8 +362,8 @@ def G_PHI : _Value<(ins variable_ops)>;
 def G_SELECT : _Value<(ins type1:$condition, type0:$then, type0:$otherwise)>;
 def G_ICMP : _Compare;
 def G_FCMP : _Compare;
-def G_SCMP : _Value<(ins type1:$lhs, type1:$rhs)>;
-def G_UCMP : _Value<(ins type1:$lhs, type1:$rhs)>;
+def G_SCMP : _Value<(ins type1:$lhs, type1:$rhs)>, _Replaceable;
+def G_UCMP : _Value<(ins type1:$lhs, type1:$rhs)>, _Replaceable;
 def G_FREEZE : _Unary;
 def G_CONSTANT_FOLD_BARRIER : _Unary;
 def G_ASSERT_SEXT : _WithImm;
@@ -371,9 +375,9 @@ def G_ANYEXT : _Convert;
 def G_SEXT : _Convert;
 def G_ZEXT : _Convert;
 def G_TRUNC : _Convert;
-def G_TRUNC_SSAT_S : _Convert;
-def G_TRUNC_SSAT_U : _Convert;
-def G_TRUNC_USAT_U : _Convert;
+def G_TRUNC_SSAT_S : _Convert, _Replaceable;
+def G_TRUNC_SSAT_U : _Convert, _Replaceable;
+def G_TRUNC_USAT_U : _Convert, _Replaceable;
 def G_BITCAST : _Convert;
 def G_INTTOPTR : _Convert;
 def G_PTRTOINT : _Convert;
@@ -382,14 +386,14 @@ def G_FPEXT : _Convert;
 def G_FPTRUNC : _Convert;
 def G_FPTOSI : _Convert;
 def G_FPTOUI : _Convert;
-def G_FPTOSI_SAT : _Convert;
-def G_FPTOUI_SAT : _Convert;
+def G_FPTOSI_SAT : _Convert, _Replaceable;
+def G_FPTOUI_SAT : _Convert, _Replaceable;
 def G_SITOFP : _Convert;
 def G_UITOFP : _Convert;
 def G_LROUND : _Convert;
 def G_LLROUND : _Convert;
 def G_INTRINSIC_LRINT : _Convert;
-def G_INTRINSIC_LLRINT : _Convert;
+def G_INTRINSIC_LLRINT : _Convert, _Replaceable;
 def G_SEXT_INREG : _WithImm;
 def G_INTRINSIC_FPTRUNC_ROUND : _Value<(ins type1:$src, i32imm:$mode)>;
 
@@ -404,12 +408,12 @@ def G_UMIN : _Commutative;
 def G_UMAX : _Commutative;
 def G_SADDSAT : _Commutative;
 def G_UADDSAT : _Commutative;
-def G_ABDS : _Commutative;
-def G_ABDU : _Commutative;
-def G_SAVGFLOOR : _Binary;
-def G_UAVGFLOOR : _Binary;
-def G_SAVGCEIL : _Binary;
-def G_UAVGCEIL : _Binary;
+def G_ABDS : _Commutative, _Replaceable;
+def G_ABDU : _Commutative, _Replaceable;
+def G_SAVGFLOOR : _Binary, _Replaceable;
+def G_UAVGFLOOR : _Binary, _Replaceable;
+def G_SAVGCEIL : _Binary, _Replaceable;
+def G_UAVGCEIL : _Binary, _Replaceable;
 def G_SUB : _Binary;
 def G_SSUBSAT : _Binary;
 def G_USUBSAT : _Binary;
@@ -445,7 +449,7 @@ let isCommutable = true in {
 def G_AND : _Commutative;
 def G_OR : _Commutative;
 def G_XOR : _Commutative;
-def G_CLMUL : _Commutative;
+def G_CLMUL : _Commutative, _Replaceable;
 def G_SHL : _Mixed;
 def G_LSHR : _Mixed;
 def G_ASHR : _Mixed;
@@ -462,7 +466,7 @@ def G_BITREVERSE : _Unary;
 def G_CTPOP : _Convert;
 def G_CTLZ : _Convert;
 def G_CTTZ : _Convert;
-def G_CTLS : _Convert;
+def G_CTLS : _Convert, _Replaceable;
 // LLVM 23 renamed these two. Here each has both names, and either compiles with every release.
 class _Renamed;
 def G_CTLZ_ZERO_UNDEF : _Convert, _Renamed;
@@ -479,13 +483,13 @@ def G_FMINNUM_IEEE : _Commutative;
 def G_FMAXNUM_IEEE : _Commutative;
 def G_FMINIMUM : _Commutative;
 def G_FMAXIMUM : _Commutative;
-def G_FMINIMUMNUM : _Commutative;
-def G_FMAXIMUMNUM : _Commutative;
+def G_FMINIMUMNUM : _Commutative, _Replaceable;
+def G_FMAXIMUMNUM : _Commutative, _Replaceable;
 def G_FSUB : _Binary;
 def G_FDIV : _Binary;
 def G_FREM : _Binary;
 def G_FPOW : _Binary;
-def G_FATAN2 : _Binary;
+def G_FATAN2 : _Binary, _Replaceable;
 def G_FMA : _Ternary;
 def G_FMAD : _Ternary;
 def G_FCOPYSIGN : _Mixed;
@@ -497,13 +501,13 @@ def G_FCANONICALIZE : _Unary;
 def G_FSQRT : _Unary;
 def G_FSIN : _Unary;
 def G_FCOS : _Unary;
-def G_FTAN : _Unary;
-def G_FASIN : _Unary;
-def G_FACOS : _Unary;
-def G_FATAN : _Unary;
-def G_FSINH : _Unary;
-def G_FCOSH : _Unary;
-def G_FTANH : _Unary;
+def G_FTAN : _Unary, _Replaceable;
+def G_FASIN : _Unary, _Replaceable;
+def G_FACOS : _Unary, _Replaceable;
+def G_FATAN : _Unary, _Replaceable;
+def G_FSINH : _Unary, _Replaceable;
+def G_FCOSH : _Unary, _Replaceable;
+def G_FTANH : _Unary, _Replaceable;
 def G_FEXP : _Unary;
 def G_FEXP2 : _Unary;
 def G_FEXP10 : _Unary;
@@ -517,8 +521,8 @@ def G_FNEARBYINT : _Unary;
 def G_INTRINSIC_ROUND : _Unary;
 def G_INTRINSIC_ROUNDEVEN : _Unary;
 def G_INTRINSIC_TRUNC : _Unary;
-def G_FSINCOS : _Op<(outs type0:$sine, type0:$cosine), (ins type0:$src)>;
-def G_FMODF : _Op<(outs type0:$fraction, type0:$whole), (ins type0:$src)>;
+def G_FSINCOS : _Op<(outs type0:$sine, type0:$cosine), (ins type0:$src)>, _Replaceable;
+def G_FMODF : _Op<(outs type0:$fraction, type0:$whole), (ins type0:$src)>, _Replaceable;
 def G_FFREXP : _Op<(outs type0:$fraction, type1:$exponent), (ins type0:$src)>;
 def G_IS_FPCLASS : _Value<(ins type1:$src, unknown:$classes)>;
 let hasSideEffects = true, mayRaiseFPException = true in {
@@ -530,8 +534,8 @@ let hasSideEffects = true, mayRaiseFPException = true in {
   def G_STRICT_FMA : _Ternary;
   def G_STRICT_FLDEXP : _Mixed;
   def G_STRICT_FSQRT : _Unary;
-  def G_STRICT_FCMP : _Compare;
-  def G_STRICT_FCMPS : _Compare;
+  def G_STRICT_FCMP : _Compare, _Replaceable;
+  def G_STRICT_FCMPS : _Compare, _Replaceable;
 }
 
 // Aggregates and vectors.
@@ -549,10 +553,11 @@ def G_INSERT : _Value<(ins type0:$whole, type1:$part, untyped_imm_0:$offset)>;
 def G_EXTRACT_VECTOR_ELT : _Value<(ins type1:$vector, type2:$index)>;
 def G_INSERT_VECTOR_ELT : _Value<(ins type0:$vector, type1:$element, type2:$index)>;
 def G_SHUFFLE_VECTOR : _Value<(ins type1:$lhs, type1:$rhs, unknown:$mask)>;
-def G_SPLAT_VECTOR : _Convert;
-def G_EXTRACT_SUBVECTOR : _Value<(ins type1:$vector, untyped_imm_0:$index)>;
-def G_INSERT_SUBVECTOR : _Value<(ins type0:$vector, type1:$part, untyped_imm_0:$index)>;
-def G_VECTOR_COMPRESS : _Value<(ins type0:$vector, type1:$mask, type0:$rest)>;
+def G_SPLAT_VECTOR : _Convert, _Replaceable;
+def G_EXTRACT_SUBVECTOR : _Value<(ins type1:$vector, untyped_imm_0:$index)>, _Replaceable;
+def G_INSERT_SUBVECTOR
+    : _Value<(ins type0:$vector, type1:$part, untyped_imm_0:$index)>, _Replaceable;
+def G_VECTOR_COMPRESS : _Value<(ins type0:$vector, type1:$mask, type0:$rest)>, _Replaceable;
 def G_VECREDUCE_ADD : _Convert;
 def G_VECREDUCE_MUL : _Convert;
 def G_VECREDUCE_AND : _Convert;
@@ -576,17 +581,17 @@ let mayLoad = true in {
   def G_LOAD : _Load;
   def G_SEXTLOAD : _Load;
   def G_ZEXTLOAD : _Load;
-  def G_FPEXTLOAD : _Load;
+  def G_FPEXTLOAD : _Load, _Replaceable;
   def G_INDEXED_LOAD : _IndexedLoad;
   def G_INDEXED_SEXTLOAD : _IndexedLoad;
   def G_INDEXED_ZEXTLOAD : _IndexedLoad;
 }
 let mayStore = true in {
   def G_STORE : _Effect<(ins type0:$value, ptype1:$address)>;
-  def G_FPTRUNCSTORE : _Effect<(ins type0:$value, ptype1:$address)>;
+  def G_FPTRUNCSTORE : _Effect<(ins type0:$value, ptype1:$address)>, _Replaceable;
   def G_INDEXED_STORE : _Pointer<(ins type1:$value, ptype0:$base, ptype2:$offset, unknown:$pre)>;
   def G_MEMSET : _Effect<(ins ptype0:$to, type1:$byte, type2:$size, untyped_imm_0:$tail)>;
-  def G_MEMSET_INLINE : _Effect<(ins ptype0:$to, type1:$byte, type2:$size)>;
+  def G_MEMSET_INLINE : _Effect<(ins ptype0:$to, type1:$byte, type2:$size)>, _Replaceable;
   def G_BZERO : _Effect<(ins ptype0:$to, type1:$size, untyped_imm_0:$tail)>;
   def G_VASTART : _Effect<(ins type0:$list)>;
 }
@@ -608,16 +613,16 @@ let mayLoad = true, mayStore = true in {
   def G_ATOMICRMW_UMAX : _Update;
   def G_ATOMICRMW_UINC_WRAP : _Update;
   def G_ATOMICRMW_UDEC_WRAP : _Update;
-  def G_ATOMICRMW_USUB_COND : _Update;
-  def G_ATOMICRMW_USUB_SAT : _Update;
+  def G_ATOMICRMW_USUB_COND : _Update, _Replaceable;
+  def G_ATOMICRMW_USUB_SAT : _Update, _Replaceable;
   def G_ATOMICRMW_FADD : _Update;
   def G_ATOMICRMW_FSUB : _Update;
   def G_ATOMICRMW_FMIN : _Update;
   def G_ATOMICRMW_FMAX : _Update;
-  def G_ATOMICRMW_FMINIMUM : _Update;
-  def G_ATOMICRMW_FMAXIMUM : _Update;
-  def G_ATOMICRMW_FMINIMUMNUM : _Update;
-  def G_ATOMICRMW_FMAXIMUMNUM : _Update;
+  def G_ATOMICRMW_FMINIMUM : _Update, _Replaceable;
+  def G_ATOMICRMW_FMAXIMUM : _Update, _Replaceable;
+  def G_ATOMICRMW_FMINIMUMNUM : _Update, _Replaceable;
+  def G_ATOMICRMW_FMAXIMUMNUM : _Update, _Replaceable;
   def G_ATOMIC_CMPXCHG : _Value<(ins ptype1:$address, type0:$expected, type0:$desired)>;
   def G_ATOMIC_CMPXCHG_WITH_SUCCESS
       : _Op<(outs type0:$dst, type1:$swapped),
@@ -631,18 +636,18 @@ let hasSideEffects = true in {
   def G_STACKSAVE : _Pointer<(ins)>;
   def G_STACKRESTORE : _Effect<(ins ptype0:$saved)>;
   def G_READCYCLECOUNTER : _Value<(ins)>;
-  def G_READSTEADYCOUNTER : _Value<(ins)>;
-  def G_GET_ROUNDING : _Value<(ins)>;
+  def G_READSTEADYCOUNTER : _Value<(ins)>, _Replaceable;
+  def G_GET_ROUNDING : _Value<(ins)>, _Replaceable;
   def G_GET_FPENV : _Value<(ins)>;
   def G_GET_FPMODE : _Value<(ins)>;
   def G_SET_FPENV : _Effect<(ins type0:$state)>;
   def G_SET_FPMODE : _Effect<(ins type0:$state)>;
-  def G_SET_ROUNDING : _Effect<(ins type0:$mode)>;
+  def G_SET_ROUNDING : _Effect<(ins type0:$mode)>, _Replaceable;
   def G_RESET_FPENV : _Effect<(ins)>;
   def G_RESET_FPMODE : _Effect<(ins)>;
-  def G_TRAP : _Effect<(ins)> { let mayStore = true; }
-  def G_DEBUGTRAP : _Effect<(ins)>;
-  def G_UBSANTRAP : _Effect<(ins i8imm:$kind)>;
+  def G_TRAP : _Effect<(ins)>, _Replaceable { let mayStore = true; }
+  def G_DEBUGTRAP : _Effect<(ins)>, _Replaceable;
+  def G_UBSANTRAP : _Effect<(ins i8imm:$kind)>, _Replaceable;
 }
 let hasSideEffects = true, isConvergent = true in {
   def G_READ_REGISTER : _Value<(ins unknown:$name)>;

@@ -23,6 +23,8 @@ from gicomb.tablegen.syntax.tree import Foreach, List, Name, Paste, String
 
 T = TypeVar("T")
 
+_REPLACEABLE = "_Replaceable"
+"""A `def` of this class, which only gicomb's prelude has, gives way to a later one of its name."""
 _FEW_MAKERS = 50
 """Running this many statements costs less than a proof that no statement makes a name."""
 
@@ -229,7 +231,11 @@ class Finder:
         other = self.records.setdefault(record.name, record)
         if other is not record:
             first, again = (other, record) if other.time <= record.time else (record, other)
-            self._errors.redefined(record.name, first.span, again.span, again.origin)
+            if first.is_a(_REPLACEABLE):
+                first, again = again, first
+                self.made[again.site.top] = []
+            else:
+                self._errors.redefined(record.name, first.span, again.span, again.origin)
             self.records[record.name] = first
         elif record.name in self.variables:
             self._clash(self.variables[record.name], record)
