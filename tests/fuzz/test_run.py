@@ -11,6 +11,7 @@ from gicomb.fuzz.blame import Blame
 from gicomb.fuzz.generate import generate
 from gicomb.fuzz.hints import Hints, read_hints
 from gicomb.fuzz.opcodes import Vocabulary
+from gicomb.fuzz.target_kinds import has_kinds
 from gicomb.host import Llc, RuleFailure, Settings
 from gicomb.matcher.lower import lower
 from gicomb.mir.builder import Builder, standalone, use
@@ -120,9 +121,14 @@ def test_usage(run, options):
 
 def test_inputs_for_each_of_llvms_rules_are_valid_and_repeatable(each_lab):
     llvm = each_lab.llvm
-    book = open_rules(each_lab.file("all.td", rule_file(ALL_COMBINES)), llvm=llvm.prefix)
+    llc = Llc(each_lab.gicomb(TROUBLE).plugin, [], Settings())
+    extended_llt = has_kinds(llc, "aarch64", DataLayout())
+    assert extended_llt == (llvm.major >= 23)
+    path = each_lab.file("all.td", rule_file(ALL_COMBINES))
+    book = open_rules(path, llvm=llvm.prefix, extended_llt=extended_llt)
     [combiner] = read_combiners(book, None)
     vocabulary = Vocabulary(generic_instructions(book.target), DataLayout(), llvm.major)
+    vocabulary = vocabulary._replace(extended_llt=extended_llt)
     random, functions = Random(llvm.major), []
     for rule in combiner.rules:
         candidate = random.choice(lower(rule))
@@ -131,9 +137,10 @@ def test_inputs_for_each_of_llvms_rules_are_valid_and_repeatable(each_lab):
             assert print_body(again.function) == print_body(made.function)
             functions.append(made.function)
     assert len(functions) > 0.95 * len(combiner.rules)
-    plugin = each_lab.gicomb(TROUBLE).plugin
-    program = Llc(plugin, [], Settings()).read(standalone(functions, "aarch64"))
-    assert len(program.functions) == len(functions)
+    assert len(llc.read(standalone(functions, "aarch64")).functions) == len(functions)
+    numbers = (t for each in functions for t in each.types.values() if t.address_space is None)
+    kinds = {str(type.kind) for type in numbers}
+    assert kinds == ({"i", "f16", "bf16", "f32", "f64"} if extended_llt else {"s"})
 
 
 def test_hints_follow_calls_into_the_helpers():

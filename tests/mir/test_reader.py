@@ -239,3 +239,9 @@ def test_the_package_exports_the_names_that_need_the_extra():
     exec("from gicomb.mir import *", names)
     assert (names["read_module"], names["print_module"]) == (read_module, print_module)
     assert {"ControlFlow", "nesting"} <= names.keys()
+
+
+def test_an_f80_is_printed_as_llc_can_read_it():
+    line = '%a:_(<2 x f80>) = G_LOAD %p :: (load (<2 x f80>) from @"(f80)")'
+    [again] = read(print_module(read(wrapped(line)))).functions[0].instructions
+    assert str(again) == line.replace("x f80", "x s80")

@@ -3,6 +3,8 @@
 // expect: proved at s1 s128        some of the types that are proved
 // expect: refuted poison at s8     the fault, and the type of the root's result
 // expect: unsupported is C++       words of the reason
+
+The rules in cases/kinds.td are read with extended types, and run in LLVM 23.
 """
 
 import re
@@ -16,7 +18,7 @@ from gicomb import host
 from gicomb.prove.prover import verify_one
 from gicomb.prove.report import as_mir, describe
 from gicomb.rules.load import open_rules
-from tests.support.matchers import rule_file
+from tests.support.matchers import Lab, rule_file
 from tests.test_docs import examples
 
 FILES = sorted(Path(__file__).parent.glob("cases/*.td"))
@@ -25,7 +27,12 @@ CASES = [
     for path in FILES
     for expected, name in re.findall(r"// expect: (.*)\ndef (\w+)", path.read_text())
 ]
-book_of = cache(open_rules)
+[KINDS] = (path for path in FILES if path.stem == "kinds")
+
+
+@cache
+def book_of(path):
+    return open_rules(path, extended_llt=path == KINDS)
 
 
 @cache
@@ -57,16 +64,31 @@ def test_verdict(path, name, expected):
 
 
 def test_each_counterexample_fires_its_rule_in_llc(lab):
-    """And where it claims invalid MIR that LLVM's verifier knows of, the verifier agrees."""
-    results = [result_of(*case.values[:2]) for case in CASES]
+    unknown = invalid_only_here(lab, [path for path in FILES if path != KINDS])
+    assert unknown == {"arithmetic_on_pointers"}
+
+
+def test_each_counterexample_with_kinds_fires_its_rule_in_llc(llvm_release, tmp_path):
+    assert not invalid_only_here(Lab(llvm_release(23), tmp_path), [KINDS], extended_llt=True)
+
+
+def test_a_proof_says_where_it_leaves_out_ppcf128():
+    assert result_of(KINDS, "times_one_in_every_format").warnings == ("undecided at ppcf128",)
+    assert result_of(KINDS, "negates_twice_in_every_format").warnings == ()
+
+
+def invalid_only_here(lab, files, **settings):
+    """Runs each counterexample. Gives the rules whose invalid MIR LLVM's verifier lets pass."""
+    results = [result_of(*case.values[:2]) for case in CASES if case.values[0] in files]
     refuted = [result for result in results if result.counterexample]
-    rules = "".join(re.sub(r"^include .*", "", path.read_text(), flags=re.M) for path in FILES)
+    rules = "".join(re.sub(r"^include .*", "", path.read_text(), flags=re.M) for path in files)
     names = ", ".join(result.rule for result in refuted)
     built = lab.gicomb(
         rule_file(
             f'include "gicomb/Prelude.td"\ninclude "gicomb/Extensions.td"\n{rules}'
             f'def C : GICombiner<"CImpl", [{names}]>;'
-        )
+        ),
+        **settings,
     )
     rejected = set()
     for result in refuted:
@@ -78,7 +100,8 @@ def test_each_counterexample_fires_its_rule_in_llc(lab):
             assert failure.rules == (result.rule,)
             rejected.add(result.rule)
     invalid = {result.rule for result in refuted if result.counterexample.fault == "invalid-mir"}
-    assert rejected == invalid - {"arithmetic_on_pointers", "inserts_a_wider_lane"}
+    assert rejected <= invalid
+    return invalid - rejected
 
 
 @pytest.mark.parametrize("page", ["docs/rules.md", "docs/extensions.md"])

@@ -19,7 +19,7 @@ from gicomb.matcher.checks import Condition
 from gicomb.matcher.lower import lower
 from gicomb.matcher.lowered import without_source
 from gicomb.matcher.values import ROOT, Operand
-from gicomb.prove.assignments import assignments
+from gicomb.prove.assignments import assignments, type_classes
 from gicomb.prove.encoding import Encoding
 from gicomb.prove.flags import ClaimFlags
 from gicomb.prove.read_claims import read_claims
@@ -227,7 +227,8 @@ def in_python(lowered, inputs):
 def in_the_prover(claim, inputs):
     places = [Operand(ROOT, 1), Operand(ROOT, 2)]
     wanted = {place: LLT(each.bits) for place, each in zip(places, inputs, strict=True)}
-    allowed = assignments(claim, sorted(set(wanted.values())))
+    wanted_types = sorted(set(wanted.values()))
+    allowed = assignments(claim, dict.fromkeys(type_classes(claim).values(), wanted_types))
     types = next((each for each in allowed if wanted.items() <= each.items()), None)
     given = dict(zip(places, inputs, strict=True))
     if types is None or any(given[place].uses != 1 for place in claim.used_once):

@@ -67,6 +67,20 @@ def test_a_product_may_flush_denormals_as_canonicalizing_does(mode, verdict):
     assert check_refinement(*functions(*sides), environment).verdict == verdict
 
 
+@pytest.mark.parametrize(
+    ("attribute", "modes"),
+    [
+        ("denormal_fpenv(preservesign)", {"preservesign"}),
+        ("denormal_fpenv(float: positivezero)", {"ieee", "positivezero"}),
+        ("denormal_fpenv(preservesign|ieee, float: ieee|dynamic)", {"preservesign", "dynamic"}),
+        ('"denormal-fp-math"="positive-zero,ieee"', {"positivezero"}),
+    ],
+)
+def test_denormal_modes_in_the_spelling_of_each_release(attribute, modes):
+    environment = ENVIRONMENT._replace(float_settings={"f": attribute})
+    assert environment.of_function("f").denormal_modes == modes
+
+
 def test_against_exhaustive_evaluation():
     """Random functions with branches, freezes and poison, each beside a variant of itself."""
     random, seen = Random(7), Counter()

@@ -12,6 +12,7 @@ from gicomb.fuzz import report as run_report
 from gicomb.fuzz.banks import find_banks
 from gicomb.fuzz.campaign import run_campaign
 from gicomb.fuzz.opcodes import Vocabulary
+from gicomb.fuzz.target_kinds import has_kinds
 from gicomb.mir.reader import read_module
 from gicomb.prove.chosen_rules import chosen_rules
 from gicomb.rules.load import RuleFile, read_combiners
@@ -47,12 +48,13 @@ def _run(args: argparse.Namespace, rules: RuleFile) -> int:
         llc, empty = host.Llc(plugin, flags, settings, combiner.name).with_target()
         module = read_module(SourceFile("llc's output", empty.text))
         banks = tuple(find_banks(llc, module.triple, module.layout))
+        extended_llt = has_kinds(llc, module.triple, module.layout)
         defined, release = generic_instructions(book.target), plugin.llvm.major
         instructions = {name: each for name, each in defined.items() if name_in(release, name)}
         results = run_campaign(
             combiner.rules,
             chosen,
-            Vocabulary(instructions, module.layout, release, banks),
+            Vocabulary(instructions, module.layout, release, banks, extended_llt),
             llc,
             Environment.of(module, llc.flags, book.target, args.timeout or _QUERY_SECONDS),
             helpers="\n".join(read_text(str(header)) for header in args.helpers),

@@ -5,7 +5,6 @@ from gicomb.mir import operands as mir
 from gicomb.mir.builder import use
 from gicomb.mir.function import Instruction
 from gicomb.mir.operands import Register
-from gicomb.target.llt import LLT
 from gicomb.target.opcodes import row_of
 from gicomb.target.rows import Trait
 
@@ -25,7 +24,7 @@ class Accesses(Leaves):
         layout = self.vocabulary.layout
         if not bytes:
             return pointer
-        offset = self.literal(LLT(layout.index_bits()), bytes)
+        offset = self.literal(self.vocabulary.integer(layout.index_bits()), bytes)
         return self.simple("G_PTR_ADD", layout.pointer(), use(pointer), use(offset))
 
     def _neighbour(self, key: str, access: Instruction, kind: str) -> None:
@@ -35,7 +34,7 @@ class Accesses(Leaves):
         match draws.weighted(f"{key}/where", {"same": 4, "part": 2, "next": 2, "any": 3}):
             case "part":
                 at = draws.between(f"{key}/byte", 0, type.size // 8 - 1)
-                type, pointer = LLT(8), self.offset(pointer, at)
+                type, pointer = self.vocabulary.integer(8), self.offset(pointer, at)
             case "next":
                 pointer = self.offset(pointer, type.size // 8)
             case "any":

@@ -41,6 +41,7 @@ def _oddities(register: Register, function: Function) -> list[str]:
     oddities = {
         "vector": type.lanes > 0,
         "pointer": type.address_space is not None,
+        type.kind.value: type.needs_kind,
         "wide": type.bits > 64,
         "odd": 1 < type.bits < 64 and type.bits not in (8, 16, 32),
         "zero": 0 in numbers,

@@ -31,7 +31,7 @@ from gicomb.simulate.sketch import sketch
 from gicomb.simulate.witness import in_order
 from gicomb.target import instructions as target
 from gicomb.target.instructions import Slot, SlotKind
-from gicomb.target.llt import LLT
+from gicomb.target.llt import LLT, Kind
 from gicomb.target.opcodes import row_of
 from gicomb.target.relations import LANE_EACH
 from gicomb.target.releases import name_in
@@ -101,7 +101,9 @@ class _Generator(Trees):
         for node in nodes:
             relations = (each.relation for each in row_of(node.opcode).meaningful)
             if len(node.uses) > 2 and LANE_EACH in relations:
-                asked += [LLT(bits, len(node.uses)) for bits in (8, 16, 32)]
+                asked += [vocabulary.integer(bits, len(node.uses)) for bits in (8, 16, 32)]
+        if any(type.kind is Kind.PPCF128 for type in asked):
+            raise Unfit  # llc does not read this type.
         self.palette = Palette(draws, vocabulary, asked, style)
 
     def function(self, name: str) -> Function:
@@ -164,10 +166,11 @@ class _Generator(Trees):
             for slot, value in zip(node.slots, node, strict=True)
             if slot.type_index is not None and (type := self._settled(value))
         }
+        known = self.palette.with_kinds(key, node.instruction, known)
         return self.instruction(key, node.instruction, depth, known, node=node, limit=limit)
 
     def _settled(self, value: Value) -> LLT | None:
-        return value.type.llt or self.types.get(value.type)
+        return self.types.get(value.type) or value.type.llt
 
     def instruction(
         self,
@@ -187,7 +190,7 @@ class _Generator(Trees):
         """
         opcode, row = instruction.opcode, instruction.row
         count = instruction.repeats(len(node)) if node and node.most == len(node) else None
-        types = self.palette.complete(key, instruction, known, count)
+        types = self.palette.complete(key, instruction, known, count, any_kind=bool(node))
         if opcode in ("G_BR", "G_BRCOND", "G_PHI"):
             tested = node[0] if node and opcode == "G_BRCOND" else Value()
             return self._control(key, opcode, types, depth, tested)
@@ -291,7 +294,9 @@ class _Generator(Trees):
             return found
 
         values = [value(n, types[0], Value()) for n in (1, 2)] if opcode == "G_PHI" else []
-        test, body = self.writer.branch(value(0, LLT(1), tested), returns=not values)
+        test, body = self.writer.branch(
+            value(0, self.vocabulary.integer(1), tested), returns=not values
+        )
         if not values:
             return Instruction((), opcode)
         result = self.writer.result(types[0])

@@ -19,7 +19,7 @@ from gicomb.mir.function import Instruction
 from gicomb.mir.operands import Register
 from gicomb.smt.terms import limits
 from gicomb.target.llt import LLT
-from gicomb.target.opcodes import OPCODES, generic
+from gicomb.target.opcodes import OPCODES, generic, row_of
 from gicomb.target.relations import LANE_EACH, TWO_PARTS
 from gicomb.target.rows import Role, Trait
 
@@ -50,6 +50,8 @@ class Idioms(Accesses, ABC):
         if not weights or not self.draws.chance(f"{key}/idiom", odds):
             return ()
         if any(type.address_space is not None for type in site.types.values()):
+            return ()
+        if Role.INT in row_of(site.place.user).roles.values() and site.types[0].is_float:
             return ()
         try:
             return self.draws.weighted(f"{key}/idiom/which", weights).make(self, site)
@@ -112,12 +114,12 @@ class Idioms(Accesses, ABC):
 
     def _split(self, site: Site, name: str, part: LLT, count: int) -> Callable[[int], Register]:
         """Makes a value of `count` parts, and gives a function that takes one of them out."""
-        vector, scalar = LLT(part.bits, count * (part.lanes or 1)), LLT(part.size * count)
+        vector = part._replace(lanes=count * (part.lanes or 1))
+        scalar = self.vocabulary.integer(part.size * count)
         if count < 2 or vector.lanes > 2 * _MOST_PARTS or scalar.bits > _WIDEST:
             raise Unfit
-        way = (
-            "unmerge" if part.lanes else self._choose(site, "split", unmerge=3, extract=1, shift=1)
-        )
+        ways = {"unmerge": 3, "extract": 1, "shift": not part.is_float}
+        way = "unmerge" if part.lanes else self._choose(site, "split", **ways)
         is_vector = part.lanes or way == "extract" or self._pick(site, "vector", 1, 1, 1, 0)
         whole = self._any(site, name, vector if is_vector else scalar)
         if way == "unmerge":
@@ -125,7 +127,7 @@ class Idioms(Accesses, ABC):
             self.writer.add(Instruction(parts, "G_UNMERGE_VALUES", (use(whole),)))
             return parts.__getitem__
         if way == "extract":
-            index = LLT(self.vocabulary.layout.index_bits())
+            index = self.vocabulary.integer(self.vocabulary.layout.index_bits())
             return lambda n: self.simple(
                 "G_EXTRACT_VECTOR_ELT", part, use(whole), use(self.literal(index, n))
             )
@@ -140,7 +142,7 @@ class Idioms(Accesses, ABC):
         used = self._pick(site, "used", count, count, count, half, half, count - 1)
         available = max(2, self._usually(site, "available", used, used, used, count, double), used)
         bits = self._pick(site, "type", *[type.bits] * 3, *[2 * type.bits] * 2, type.bits // 2 or 1)
-        part = type._replace(bits=bits)
+        part = type if type.is_float else type._replace(bits=bits)
         sources = [self._split(site, name, part, available) for name in self._sources(site)]
         pieces = [
             self._resized(site, sources[position * len(sources) // used](number), type)
@@ -176,7 +178,7 @@ class Idioms(Accesses, ABC):
             raise Unfit
         parts = [use(self._any(site, number, part)) for number in range(count)]
         if self._pick(site, "vector", 1, 1, 0):
-            vector = self.simple("G_BUILD_VECTOR", LLT(part.bits, count), *parts)
+            vector = self.simple("G_BUILD_VECTOR", part._replace(lanes=count), *parts)
             packed = self.simple("G_BITCAST", whole, use(vector))
         else:
             packed = self.simple("G_MERGE_VALUES", whole, *parts)
@@ -247,7 +249,7 @@ class Idioms(Accesses, ABC):
         if type.lanes or type.bits % (8 * count):
             raise Unfit
         size, base = type.bits // 8 // count, self.writer.input(self.vocabulary.layout.pointer())
-        memory = (mir.MemoryOperand("load", LLT(8 * size), attributes=("align 1",)),)
+        memory = (mir.MemoryOperand("load", type._replace(bits=8 * size), attributes=("align 1",)),)
         opcode, parts = self._choose(site, "load", G_ZEXTLOAD=6, G_SEXTLOAD=1), []
         for position, number in enumerate(self._order(site, count, count)):
             address, part = self.offset(base, number * size), self.writer.result(type)

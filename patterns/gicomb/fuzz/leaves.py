@@ -22,7 +22,7 @@ from gicomb.simulate.graph import SOME_CONSTANT, Node, Value
 from gicomb.smt.terms import limits
 from gicomb.target.flags import FLAG_WORDS, FLOAT_PREDICATES, INT_PREDICATES
 from gicomb.target.instructions import SlotKind
-from gicomb.target.llt import LLT, USUAL_FORMATS
+from gicomb.target.llt import LLT, USUAL_FORMATS, float_type
 from gicomb.target.opcodes import row_of
 from gicomb.target.rows import Role, Trait
 
@@ -154,7 +154,7 @@ class Leaves:
             if draws.chance(f"{key}/constant/hole", 0.05):
                 lanes[-1] = self.simple("G_IMPLICIT_DEF", type.element)
             return self.simple("G_BUILD_VECTOR", type, *map(use, lanes))
-        if place.is_float and type.address_space is None:
+        if type.is_float or (place.is_float and type.address_space is None):
             return self.simple("G_FCONSTANT", type, self._float(key, type))
         number = self._integer(place, type.bits)
         return self.simple("G_CONSTANT", type, mir.IntConstant.of(type.bits, number))
@@ -240,12 +240,13 @@ class Leaves:
             return ()
         type = types[0]
         if Trait.EXTENDS in traits:
-            type = LLT(
+            type = self.vocabulary.integer(
                 self.draws.pick(f"{key}/type/memory", [n for n in (8, 16, 32) if n < type.bits])
             )
         if Trait.CONVERTS in traits:
-            narrower = [bits for bits in USUAL_FORMATS if bits < type.bits]
-            type = LLT(self.draws.pick(f"{key}/type/memory", narrower))
+            narrower = [each for each in USUAL_FORMATS.values() if each.bits < type.bits]
+            type = float_type(self.draws.pick(f"{key}/type/memory", narrower).kind)
+            type = type if self.vocabulary.extended_llt else type.plain
         flags = ("volatile",) * self.draws.chance(f"{key}/flag/volatile", 0.15)
         alignment = self.draws.pick(f"{key}/alignment", (1, 1, 4, 16))
         access: Literal["load", "store"] = "store" if Trait.STORE in traits else "load"

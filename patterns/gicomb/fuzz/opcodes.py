@@ -6,6 +6,7 @@ from typing import NamedTuple
 from gicomb.mir.layout import DataLayout
 from gicomb.target.flags import POISON_FLAGS
 from gicomb.target.instructions import Instruction
+from gicomb.target.llt import LLT, Kind
 from gicomb.target.opcodes import generic, row_of
 from gicomb.target.rows import Role
 
@@ -61,6 +62,11 @@ class Vocabulary(NamedTuple):
     release: int
     banks: tuple[str, ...] = ()
     """The register banks of an integer and of a float, where the target has them."""
+    extended_llt: bool = False
+    """Whether types have kinds on this target."""
+
+    def integer(self, bits: int, lanes: int = 0) -> LLT:
+        return LLT(bits, lanes, kind=Kind.INTEGER if self.extended_llt else Kind.ANY)
 
     def flags(self, opcode: str) -> list[str]:
         """Lists an opcode's flags, but for `inbounds`, under which no fault could be confirmed."""

@@ -7,6 +7,7 @@ from typing import Literal
 from gicomb.fuzz.draws import Draws, Unfit
 from gicomb.fuzz.opcodes import Vocabulary
 from gicomb.mir.layout import DataLayout
+from gicomb.prove.kinds import with_each_kind
 from gicomb.target import relations as r
 from gicomb.target.instructions import Instruction, SlotKind
 from gicomb.target.llt import LLT, FloatFormat, Kind
@@ -38,7 +39,7 @@ def _width_in(*widths: int) -> Relation:
     return Relation(f"have a width in {widths}", lambda a, *_: a.bits in widths)
 
 
-_HOLDS_FLOATS = Relation("hold floats", lambda a, *_: bool(format_for(a)))
+_HOLDS_FLOATS = Relation("hold floats", lambda a, *_: bool(format_for(a) or format_for(a.plain)))
 _BYTES = Relation("be whole bytes", lambda a, *_: a.bits % 8 == 0)
 _WIDER_THAN_BYTE = Relation("be wider than a byte", lambda a, *_: a.bits > 8)
 _FEW_PARTS = Relation("have few parts of {}", lambda a, b, _: 2 <= a.size // b.size <= _MAX_LANES)
@@ -62,7 +63,7 @@ class Palette:
         self, draws: Draws, vocabulary: Vocabulary, asked: Sequence[LLT], style: Style
     ) -> None:
         self.draws, self.is_narrow = draws, style == "narrow"
-        self.target = vocabulary.layout, vocabulary.release
+        self.vocabulary, self.target = vocabulary, (vocabulary.layout, vocabulary.release)
         self.lanes = draws.weighted("type/lanes", _LANES)
         self.lanes = min(self.lanes, 2) if self.is_narrow else self.lanes
         widths: list[int] = []
@@ -80,24 +81,51 @@ class Palette:
         self.asked = tuple(asked)
 
     def complete(
-        self, key: str, instruction: Instruction, types: dict[int, LLT], count: int | None
+        self,
+        key: str,
+        instruction: Instruction,
+        types: dict[int, LLT],
+        count: int | None,
+        any_kind: bool = False,
     ) -> dict[int, LLT]:
-        """Adds the type indices that `types` lacks. Raises `Unfit`."""
-        needs = _requirements(instruction, *self.target)
-        if why_invalid(needs, types, count):
+        """Adds the type indices that `types` lacks. Raises `Unfit`.
+
+        With `any_kind`, the given types may be floats where integers are usual, or the reverse.
+        """
+        needs, has_kinds = _requirements(instruction, *self.target), self.vocabulary.extended_llt
+        suit = any_kind or all(_suits(instruction, *each) for each in types.items())
+        if not suit or why_invalid(needs, types, count):
             raise Unfit
         slots = instruction.defs + instruction.uses
         for index in sorted({s.type_index for s in slots if s.type_index is not None} - {*types}):
-            options = _options(instruction, index, tuple(types.items()), count, *self.target)
+            known = tuple(types.items())
+            options = _options(instruction, index, known, count, *self.target, has_kinds)
             weights = {t: odds * self._liking(t, bool(types)) for t, odds in options.items()}
             for asked in self.asked:
-                if not why_invalid(needs, {**types, index: asked}, count):
+                is_valid = not why_invalid(needs, {**types, index: asked}, count)
+                if is_valid and _suits(instruction, index, asked):
                     weights[asked] = weights.get(asked, 0) + 1
             types = {**types, index: self.draws.weighted(f"{key}/type{index}", weights)}
         return types
 
+    def with_kinds(
+        self, key: str, instruction: Instruction, types: dict[int, LLT]
+    ) -> dict[int, LLT]:
+        """Gives a kind to each type that has none, if the target has kinds.
+
+        A rule that was compiled without them names `s16`, and so meets `i16`, `f16` and `bf16`.
+        """
+        if not self.vocabulary.extended_llt:
+            return types
+        drawn = {}
+        for index, type in types.items():
+            if type.kind is Kind.ANY:
+                kinds = [each for each in _with_each_kind(type) if _suits(instruction, index, each)]
+                drawn[index] = self.draws.pick(f"{key}/type{index}/kind", kinds or [type])
+        return types | drawn
+
     def any(self, key: str) -> LLT:
-        return LLT(self.draws.pick(f"{key}/type", self.widths), self.lanes)
+        return self.vocabulary.integer(self.draws.pick(f"{key}/type", self.widths), self.lanes)
 
     def _liking(self, type: LLT, follows: bool) -> float:
         if self.is_native and (type.size > _REGISTER_BITS or type.bits not in (1, *_USUAL)):
@@ -105,6 +133,8 @@ class Palette:
         liking = self.widths.count(type.bits) + (0.02 if type.bits in _USUAL else 0.002)
         if type.address_space is not None:
             liking = 0.3
+        if type.is_float:
+            liking /= 3
         if self.is_narrow and type.bits > 16:
             liking /= 20
         return liking * (1 if type.lanes == self.lanes else 0.3 if follows else 0.01)
@@ -118,6 +148,7 @@ def _options(
     count: int | None,
     layout: DataLayout,
     release: int,
+    has_kinds: bool,
 ) -> dict[LLT, float]:
     """Maps each valid type of one index to how likely real code is to have it."""
     near = [type for _, type in known]
@@ -126,11 +157,30 @@ def _options(
     widths |= {t.bits for t in near} | {layout.index_bits()}
     lanes |= {count} if count and count > 1 else set()
     singles = [*map(LLT, sorted(widths)), layout.pointer()]
+    if has_kinds:
+        singles = [each for single in singles for each in _with_each_kind(single)]
+        singles = [each for each in singles if _suits(instruction, index, each)]
     types = (single._replace(lanes=n) for single in singles for n in sorted(lanes))
     options = {i: [type] for i, type in known} | {index: [t for t in types if t.size <= _MAX_SIZE]}
     needs = bind(_requirements(instruction, layout, release), {i: i for i in options}, count)
     valid = valid_types(needs, options)
     return {each[index]: _likelihood(instruction, index, each) for each in valid}
+
+
+def _with_each_kind(type: LLT) -> list[LLT]:
+    """Leaves out the floats of more than 64 bits, which are slow to decide."""
+    return [each for each in with_each_kind(type) if not each.is_float or each.bits <= 64]
+
+
+def _suits(instruction: Instruction, index: int, type: LLT) -> bool:
+    """Whether the translation from IR gives this type index a type of this kind."""
+    role, traits = instruction.row.roles.get(index, Role.ANY), instruction.row.traits
+    if type.kind is Kind.ANY:
+        return True
+    if role is not Role.ANY:
+        return type.is_float == (role is Role.FLOAT)
+    is_on_integers = instruction.opcode == "G_ICMP" or Trait.CONSTANT in traits
+    return not (type.is_float and (is_on_integers or Trait.HINT in traits))
 
 
 def _multiples(number: int) -> list[int]:

@@ -50,6 +50,7 @@ class Trees(Idioms):
     def register(self, place: Place, type: LLT) -> Register:
         """Makes what stands where a pattern names only a register."""
         draws, key = self.draws, place.key
+        place = place._replace(is_float=place.is_float or type.is_float)
         same = [value for value in self.writer.values if value.type == type]
         grows = place.depth > 0 and len(self.writer.values) < _MAX_VALUES
         is_eager = bool(self._awaited(place))
@@ -103,7 +104,7 @@ class Trees(Idioms):
             tuple(self.grown): 1.5,
             opcodes.FLOAT_TREE if place.is_float else opcodes.ANY_TREE: 3,
         }
-        if type.element == LLT(1):
+        if type.element.plain == LLT(1):
             sources[("G_ICMP", "G_ICMP", "G_FCMP")] = 8
         if type.lanes:
             sources[opcodes.relatives("G_BUILD_VECTOR")] = 2

@@ -5,8 +5,11 @@ from collections.abc import Iterator, Sequence
 from textwrap import indent
 
 from gicomb.mir.function import Block, Function, Instruction, Module
+from gicomb.target.llt import Kind
 
 _MOST_INLINE = 12
+_X87 = re.compile(r'("[^"]*")|(?:(?<=\()|(?<= x ))f80(?=[)>])')
+"""LLVM 23 prints `f80`, but reads it as `f128`. It computes on an `s80` in the same format."""
 
 
 def print_module(module: Module) -> str:
@@ -24,7 +27,10 @@ def print_function(function: Function) -> str:
         name = "'" + name.replace("'", "''") + "'"
     header = [f"# {line}" for comment in function.comments for line in comment.splitlines()]
     header += ["---", f"name: {name}", *function.properties.values(), "body: |"]
-    return "\n".join(header) + "\n" + indent(print_body(function), "  ") + "...\n"
+    body = print_body(function)
+    if Kind.F80 in body:
+        body = _X87.sub(lambda found: found[1] or "s80", body)
+    return "\n".join(header) + "\n" + indent(body, "  ") + "...\n"
 
 
 def print_body(function: Function) -> str:

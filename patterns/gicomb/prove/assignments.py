@@ -9,7 +9,8 @@ from gicomb.matcher import checks as c
 from gicomb.matcher.lowered import first_of_class
 from gicomb.matcher.values import Operand, Type
 from gicomb.prove.claim import SAME_TYPE, TYPED_KINDS, Claim, Demand, Node, Types, Variable
-from gicomb.prove.palettes import Palette, rank, unusual_pointers
+from gicomb.prove.kinds import usual_kinds
+from gicomb.prove.palettes import Palette, named_types, rank, unusual_pointers
 from gicomb.rules.builtins import Asks, Builtin, RegisterFacts
 from gicomb.rules.integers import fits
 from gicomb.smt.machine import Unsupported
@@ -21,6 +22,10 @@ from gicomb.target.rows import Role
 MOST_ASSIGNMENTS = 20_000
 _MOST_STEPS = 40 * MOST_ASSIGNMENTS
 _USUAL_INDEX = 64
+_CAST_OR_COPY = Relation(
+    "be as large as {}", lambda a, b, n: a == b or relations.SAME_SIZE.holds(a, b, n)
+)
+"""With extended types, the matcher builds a `COPY` for a `G_BITCAST` that would change nothing."""
 
 
 Classes: TypeAlias = dict[Variable, Operand]
@@ -45,13 +50,14 @@ def all_assignments(claim: Claim, palettes: Sequence[Palette]) -> tuple[list[Typ
     Conditions and shift amounts keep to the widths of the first palette, unless they must have the
     type of another operand. No target has others, and each would multiply the work.
     """
-    usual, *others = (palette.types(claim) for palette in palettes)
-    widths, minor = {type.bits for type in usual}, conditions_and_amounts(claim)
-    found = {tuple(types.values()): types for types in assignments(claim, usual)}
+    first, *others = palettes
+    widths, minor = {type.bits for type in first.types(claim)}, conditions_and_amounts(claim)
+    found = {tuple(types.values()): types for types in assignments(claim, _options(claim, first))}
     count = len(found)
     for palette in others:
-        fewer = [type for type in palette if type.bits in widths]
-        for types in assignments(claim, palette, dict.fromkeys(minor, fewer)):
+        options = _options(claim, palette)
+        options |= {each: [type for type in options[each] if type.bits in widths] for each in minor}
+        for types in assignments(claim, options):
             found.setdefault(tuple(types.values()), types)
     listed = list(found.values())
     return listed[:count], listed[count:]
@@ -68,16 +74,24 @@ def conditions_and_amounts(claim: Claim) -> set[Operand]:
     return minor - shifted
 
 
-def assignments(
-    claim: Claim, types: Sequence[LLT], own: Mapping[Operand, Sequence[LLT]] | None = None
-) -> list[Types]:
-    """Lists the assignments at which the match is valid and passes its checks, smallest first.
+def _options(claim: Claim, palette: Palette) -> dict[Operand, list[LLT]]:
+    """Gives the types of a palette that each class takes."""
+    classes, types = type_classes(claim), palette.types(claim)
+    if not claim.extended_llt:
+        return dict.fromkeys(classes.values(), types)
+    named, kinds = named_types(claim), usual_kinds(claim, classes)
+    free = kinds.keys() - conditions_and_amounts(claim) if palette.any_kind else set()
+    own = {each for type in named for each in (type, type.element)}
+    return {
+        first: [type for type in types if first in free or type.kind in usual or type in own]
+        for first, usual in kinds.items()
+    }
 
-    Each class takes each of the types, or each of its `own` if it has some.
-    """
+
+def assignments(claim: Claim, options: Mapping[Operand, Sequence[LLT]]) -> list[Types]:
+    """Lists the assignments at which the match is valid and passes its checks, smallest first."""
     classes = type_classes(claim)
-    order, requirements = list(dict.fromkeys(classes.values())), _requirements(claim, classes)
-    options = {**dict.fromkeys(order, types), **(own or {})}
+    requirements = _requirements(claim, classes)
     found: list[Types] = []
     try:
         for chosen in valid_types(requirements, options, _MOST_STEPS):
@@ -91,7 +105,7 @@ def assignments(
 
     def size(each: Types) -> tuple[object, ...]:
         # A counterexample that assumes nothing of the target can be run as it is.
-        ranks = sorted((rank(each[first]) for first in order), reverse=True)
+        ranks = sorted((rank(each[first]) for first in options), reverse=True)
         return bool(assumed_of_target(claim, each)), ranks
 
     return sorted(found, key=size)
@@ -138,7 +152,9 @@ def assumed_of_target(claim: Claim, types: Types) -> list[str]:
 def to_build(claim: Claim, types: Types) -> Iterator[Demand]:
     """Lists what the new code needs of these types to be valid and to have a meaning."""
     for node in claim.built:
-        yield from () if node.load else node.demands(types)
+        for demand in () if node.load else node.demands(types):
+            may_copy = claim.extended_llt and demand.relation is relations.SAME_SIZE
+            yield demand._replace(relation=_CAST_OR_COPY) if may_copy else demand
     complaint = "a target has one type for lane indices, not both {0} and {1}"
     for one, other in pairwise(lane_indices(claim.nodes)):
         yield Demand(SAME_TYPE, types[one], types[other], None, complaint)
@@ -155,7 +171,7 @@ def flaw(claim: Claim, types: Types) -> str | None:
 def _derive(claim: Claim, type: Type, types: Types) -> LLT:
     if isinstance(type, LLT):
         return type
-    return types[claim.variables[type.operand]].derive(type.how)
+    return types[claim.variables[type.operand]].derive(type.how, claim.extended_llt)
 
 
 def _checked(claim: Claim) -> Iterator[Requirement]:

@@ -1,20 +1,20 @@
 """Decides claims, one assignment of types after another."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from gicomb.prove import flags
 from gicomb.prove.assignments import all_assignments, assumed_of_target, type_classes
-from gicomb.prove.attempts import Attempts
+from gicomb.prove.attempts import Attempts, Proof
 from gicomb.prove.claim import Claim, Types
 from gicomb.prove.counterexample import counterexample
 from gicomb.prove.every_width import EveryWidth
 from gicomb.prove.obligations import Failure
-from gicomb.prove.palettes import is_large, last_resort, palettes
+from gicomb.prove.palettes import is_large, last_resort, named_types, palettes
 from gicomb.prove.verdicts import Assignment, Decision, combine
 from gicomb.smt.machine import Unsupported
 from gicomb.smt.solver import Timeout
-from gicomb.target.llt import LLT
+from gicomb.target.llt import LLT, Kind
 
 _SHARE_OF_LARGE_TYPES = 0.1
 
@@ -54,6 +54,14 @@ def decide(
     return combine(decisions) if has_types else None
 
 
+class _NoModel(Exception):
+    """A rule is undecided at `ppcf128`, which it does not call for. Its other types still count."""
+
+
+def _has_double_double(types: Iterable[LLT]) -> bool:
+    return any(type.kind is Kind.PPCF128 for type in types)
+
+
 class _Trial:
     def __init__(self, claim: Claim, settings: Settings, deadline: float | None) -> None:
         self.claim, self.settings = claim, settings
@@ -62,6 +70,7 @@ class _Trial:
         self.optional: set[tuple[LLT, ...]] = set()
         """The assignments with very large types that the rule does not call for. They get less
         time, and the rule is still proved at the others if one of them stays undecided."""
+        self.names_double_double = _has_double_double(named_types(claim))
 
     def decide(self, usual: list[Types], further: list[Types], is_last_resort: bool) -> Decision:
         everything = usual + further
@@ -102,8 +111,8 @@ class _Trial:
         for types in everything:
             share = _SHARE_OF_LARGE_TYPES if self._is_optional(types) else 1
             try:
-                found = self.attempts.at(types, self.settings.timeout * share)
-            except Timeout:
+                found = self._at(types, self.settings.timeout * share)
+            except (Timeout, _NoModel):
                 undecided.append(self._named(types))
                 is_incomplete |= not self._is_optional(types)
                 continue
@@ -117,8 +126,22 @@ class _Trial:
             return Decision("vacuous", "its conditions hold at none of the types that are tried")
         return Decision("proved", None, tuple(proved), tuple(undecided))
 
+    def _at(self, types: Types, timeout: float) -> Proof | Failure:
+        if not self._adds_double_double(types):
+            return self.attempts.at(types, timeout)
+        try:
+            found = self.attempts.at(types, timeout)
+        except Unsupported:
+            raise _NoModel from None
+        if isinstance(found, Failure) and found.doubts:
+            raise _NoModel
+        return found
+
+    def _adds_double_double(self, types: Types) -> bool:
+        return _has_double_double(types.values()) and not self.names_double_double
+
     def _is_optional(self, types: Types) -> bool:
-        return tuple(types.values()) in self.optional
+        return tuple(types.values()) in self.optional or self._adds_double_double(types)
 
     def _named(self, types: Types) -> Assignment:
         return tuple((self.claim.names[first], types[first]) for first in self.firsts)

@@ -27,7 +27,7 @@ Types: TypeAlias = dict[Variable, LLT]
 TYPED_KINDS = (SlotKind.REGISTER, SlotKind.INT_CONSTANT, SlotKind.FLOAT_CONSTANT)
 
 
-SAME_TYPE = Relation("be {}", lambda a, b, _: a == b)
+SAME_TYPE = Relation("be {}", lambda a, b, _: a.agrees_with(b))
 
 
 class Demand(NamedTuple):
@@ -113,6 +113,8 @@ class Claim(NamedTuple):
     """Descriptions of what narrows the match but is left out of the claim."""
     in_root_block: frozenset[Path]
     """The matched instructions that a guard requires to be in the root's block."""
+    extended_llt: bool
+    """Whether types have kinds."""
 
     @property
     def root(self) -> Node:

@@ -4,6 +4,7 @@ from gicomb.matcher import checks as c
 from gicomb.matcher.actions import Immediate
 from gicomb.matcher.values import Operand, Temp, operands_in
 from gicomb.prove.claim import Claim, Types, Variable
+from gicomb.prove.kinds import read_as_floats
 from gicomb.rules.builtins import Asks
 from gicomb.smt.opcodes import LANEWISE
 from gicomb.smt.widths import least, most
@@ -12,11 +13,12 @@ from gicomb.target.rows import Role
 
 
 class Covers:
-    """Maps an assignment of types to one that covers it, by three arguments.
+    """Maps an assignment of types to one that covers it, by four arguments.
 
     - If every instruction works lane by lane, a proof for one lane is a proof for any vector.
     - An operand that is only ever a shift amount may be widened: its zero extension means the same.
     - A pointer means what an integer of its width does, except to the flags of a select.
+    - A kind means nothing, unless it gives a float another format than the usual one of its width.
     """
 
     def __init__(self, claim: Claim) -> None:
@@ -25,13 +27,17 @@ class Covers:
         selects = [node for node in claim.nodes if node.opcode == "G_SELECT"]
         self.address_space = 0 if any(node.flags.set for node in selects) else None
         self.conditions = [each for node in selects for each in node.with_role(Role.BOOL)]
+        self.sees_formats = bool(selects or read_as_floats(claim))
 
     def of(self, types: Types) -> Types:
         # A wide condition may be a bit mask only in a vector, so its lane must remain a vector.
         lanes = int(
             any(types[each].lanes and most(types[each].bits) > 1 for each in self.conditions)
         )
-        cover = dict(types)
+        cover = {
+            variable: type if self.sees_formats and type.needs_kind else type.plain
+            for variable, type in types.items()
+        }
         for variable, type in types.items():
             if self.is_lanewise and type.lanes:
                 cover[variable] = cover[variable]._replace(lanes=lanes)

@@ -20,7 +20,7 @@ from gicomb.prove.verdicts import ANY_WIDTHS, Widths
 from gicomb.smt.solver import Timeout
 from gicomb.smt.terms import Size
 from gicomb.smt.widths import NeedsWidth, Width
-from gicomb.target.llt import LLT
+from gicomb.target.llt import LLT, Kind
 
 # These are shares of the time that one query at a listed type may take.
 _FOR_ONE_QUERY = 0.3
@@ -228,7 +228,10 @@ def _cases(claim: Claim, listed: Sequence[Types]) -> list[_Case]:
     # A target has one width for lane indices, and both of those are listed.
     kept = {*named, *(classes[index] for index in assignments.lane_indices(claim.matched))}
     firsts = list(dict.fromkeys(classes.values()))
-    scalars: Types = {first: named.get(first, LLT(64)) for first in firsts}
+    scalar = LLT(64, kind=Kind.INTEGER if claim.extended_llt else Kind.ANY)
+    scalars: Types = {first: named.get(first, scalar) for first in firsts}
+    # A float has no width to vary.
+    listed = [each for each in listed if not any(each[n].is_float for n in {*firsts} - kept)]
 
     def outline(types: Types) -> tuple[LLT, ...]:
         return tuple(

@@ -7,6 +7,7 @@ from gicomb.matcher import checks as c
 from gicomb.matcher.actions import Immediate
 from gicomb.matcher.values import leaves_of
 from gicomb.prove.claim import Claim, Variable
+from gicomb.prove.kinds import read_as_floats, with_each_kind
 from gicomb.rules.integers import SIGNED_ABOVE, UNSIGNED_ABOVE
 from gicomb.smt.machine import Unsupported
 from gicomb.target.llt import LLT, Kind
@@ -33,15 +34,17 @@ class Palette(NamedTuple):
     wide_lanes: bool = False
     """Whether any lane may have 64 bits or a type of the claim's own. If not, lanes have up to 32
     bits, or 64 in a pair."""
+    any_kind: bool = False
+    """Whether an operand may have a kind that is unusual for it, as a float has in a `G_XOR`."""
 
     def types(self, claim: Claim) -> list[LLT]:
         """Lists the types from the smallest. Raises `Unsupported` for one that has no model."""
-        named = _named(claim)
+        named = named_types(claim)
         for type in named:
-            if type.scalable or type.bits == 80 or type.size > WIDEST:
+            if type.scalable or type.size > WIDEST:
                 raise Unsupported(f"the type {type} has no model")
         # A pointer's offsets are as wide as it is.
-        singles = [each for type in named for each in (type.element, LLT(type.bits))]
+        singles = [each for type in named for each in (type.element.plain, LLT(type.bits))]
         singles += map(LLT, [*self.widths, *_holding(claim, Role.AMOUNT, _USUAL_SIZE, WIDEST)])
         # An address space has one width on a target.
         spaces = {type.address_space for type in named}
@@ -56,7 +59,10 @@ class Palette(NamedTuple):
             for count in {2, *counts} - {0, 1}
             if single.bits <= (widest if self.wide_lanes else 64 if count == 2 else 32)
         ]
-        return sorted({*singles, *vectors, *named}, key=rank)
+        found = {*singles, *vectors}
+        if claim.extended_llt:
+            found = {each for type in found for each in with_each_kind(type)}
+        return sorted({*found, *named}, key=rank)
 
 
 _PALETTES = (
@@ -68,6 +74,9 @@ _PALETTES = (
 )
 """The usual types come first. Each other palette adds one kind of type to some of them, since all
 the combinations of all the types would be too many."""
+_X87 = Palette(widths=(1, 16, 32, 64, 80, 128), lanes=())
+_ANY_KIND = Palette(widths=(1, 16, 32), lanes=(), any_kind=True)
+"""These two palettes are for extended types."""
 
 
 def palettes(claim: Claim, widths: Sequence[int] | None) -> list[Palette]:
@@ -76,6 +85,8 @@ def palettes(claim: Claim, widths: Sequence[int] | None) -> list[Palette]:
     longer = _beyond(claim, Role.LANE, LONG_VECTOR, _MOST_LANES)
     own = [Palette([8, 64, *wider], ())] if wider else []
     own += [Palette([8, 64], [*longer], wide_lanes=True)] if longer else []
+    if claim.extended_llt:
+        own += [_X87, _ANY_KIND] if read_as_floats(claim) else [_ANY_KIND]
     return [palette._replace(widths=widths or palette.widths) for palette in (*_PALETTES, *own)]
 
 
@@ -90,7 +101,7 @@ def last_resort(claim: Claim, widths: Sequence[int] | None) -> Palette:
     written = [n for check in conditions for n in _literals_of(check)]
     near = (n + step for n in written for step in (0, 1) if 0 < n + step <= WIDEST)
     parts = (8 * node.repeats for node in claim.matched if node.repeats)
-    each = {2, *(type.lanes for type in _named(claim))}
+    each = {2, *(type.lanes for type in named_types(claim))}
     lanes = (n * node.repeats for node in claim.matched if node.repeats for n in each)
     return Palette(
         [*(widths or ()), *_USUAL_WIDTHS, 2, 3, 24, 256, *near, *parts], [_LANES, *lanes]
@@ -115,7 +126,7 @@ def pack_lengths(claim: Claim) -> set[int]:
     return {LONG_VECTOR, *reached, *_beyond(claim, Role.LANE, LONG_VECTOR, _MOST_LANES)}
 
 
-def _named(claim: Claim) -> list[LLT]:
+def named_types(claim: Claim) -> list[LLT]:
     tested = [check.type for check in claim.checks if isinstance(check, c.TypeIs)]
     return tested + [type for type in claim.temps.values() if isinstance(type, LLT)]
 

@@ -41,10 +41,13 @@ def verify_rules(
     include_dirs: Sequence[StrPath] = (),
     defines: Sequence[str] = (),
     llvm: StrPath | None = None,
+    extended_llt: bool | None = None,
     reader: Reader = read_text,
 ) -> list[Result]:
     """Proves or refutes rules: see `chosen_rules` for which. `timeout` is for each query."""
-    book, file, _ = open_in_project(path, include_dirs, defines, llvm, reader)
+    book, file, _ = open_in_project(
+        path, include_dirs, defines, llvm, reader, extended_llt=extended_llt
+    )
     chosen = chosen_rules(book, rules, combiners, file)
     return verify_all(
         chosen, Settings(inherit_flags, timeout, widths and tuple(widths)), jobs, progress
@@ -97,7 +100,9 @@ def _parts(rule: Rule) -> Iterator[_Part]:
         if impossible := candidate.alternative.impossible:
             otherwise = Decision("vacuous", impossible.message)
         try:
-            claims = [] if never_fires else read_claims(without_source(candidate))
+            claims = (
+                [] if never_fires else read_claims(without_source(candidate), rule.extended_llt)
+            )
         except Unsupported as error:
             otherwise = Decision("unsupported", str(error))
         except Vacuous as error:

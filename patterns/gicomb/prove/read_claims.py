@@ -32,7 +32,7 @@ class Vacuous(Exception):
     """The candidate can never match. The message says why."""
 
 
-def read_claims(lowered: Lowered) -> list[Claim]:
+def read_claims(lowered: Lowered, extended_llt: bool = False) -> list[Claim]:
     """Returns a claim for each choice of operand counts. Raises `Unsupported` or `Vacuous`."""
     if lowered.rewrite.apply_code:
         raise Unsupported("its apply is C++")
@@ -45,10 +45,11 @@ def read_claims(lowered: Lowered) -> list[Claim]:
     root = matched[ROOT].instruction.name
     if root not in SEMANTICS and _rebuilt_load(lowered, matched) != ROOT:
         raise Unsupported(f"{root} has no model")
-    claims = _claims(lowered, matched, ())
+    claims = _claims(lowered, matched, (), extended_llt)
     if all(outline.fewest == outline.most for outline in matched.values()):
         return claims
-    return _claims(lowered, matched, {count for claim in claims for count in pack_lengths(claim)})
+    lanes = {count for claim in claims for count in pack_lengths(claim)}
+    return _claims(lowered, matched, lanes, extended_llt)
 
 
 def _rebuilt_load(lowered: Lowered, matched: dict[Path, Outline]) -> Path | None:
@@ -61,14 +62,17 @@ def _rebuilt_load(lowered: Lowered, matched: dict[Path, Outline]) -> Path | None
     return None
 
 
-def _claims(lowered: Lowered, matched: dict[Path, Outline], lanes: Collection[int]) -> list[Claim]:
+def _claims(
+    lowered: Lowered, matched: dict[Path, Outline], lanes: Collection[int], extended_llt: bool
+) -> list[Claim]:
     counts = [_counts(lowered, path, outline, lanes) for path, outline in matched.items()]
     if prod(map(len, counts)) > _MOST_CLAIMS:
         raise Unsupported(f"its packs have more than {_MOST_CLAIMS} combinations of lengths")
     choices = (dict(zip(matched, each, strict=True)) for each in product(*counts))
     layouts = (Layout(lowered.checks, matched, chosen) for chosen in choices)
     load = _rebuilt_load(lowered, matched)
-    return [_Reader(lowered, layout, load).claim() for layout in layouts if layout.packs_agree]
+    readers = (_Reader(lowered, layout, load) for layout in layouts if layout.packs_agree)
+    return [reader.claim(extended_llt) for reader in readers]
 
 
 def _counts(lowered: Lowered, path: Path, outline: Outline, lanes: Collection[int]) -> list[int]:
@@ -117,7 +121,7 @@ class _Reader:
         if self.memory:
             self.variables[self.memory] = self.memory
 
-    def claim(self) -> Claim:
+    def claim(self, extended_llt: bool) -> Claim:
         lowered, layout = self.lowered, self.layout
         matched = self._in_order([n for path in layout.operands if (n := self._matched(path))])
         temps: dict[Temp, Type] = {}
@@ -148,6 +152,7 @@ class _Reader:
             lowered.has_predicates,
             tuple(self.unmodelled),
             frozenset(each.instruction for each in lowered.guards if isinstance(each, c.SameBlock)),
+            extended_llt,
         )
         uses = Counter(variable for node in matched for variable in node.inputs)
         for variable in claim.used_once:

@@ -1,6 +1,7 @@
 """Encodes nodes as Z3 terms. The caller decides which to define, and which to leave unknown."""
 
 from collections.abc import Callable, Sequence
+from itertools import chain, repeat
 from typing import TypeAlias
 
 import z3
@@ -12,6 +13,7 @@ from gicomb.smt.opcodes import LANEWISE, execute, predicate
 from gicomb.smt.terms import FALSE, TRUE, Bits, Bool, any_of, both, negate, number, pick
 from gicomb.target.flags import FLAG_WORDS
 from gicomb.target.llt import LLT
+from gicomb.target.llt import Kind as TypeKind
 from gicomb.validate.environment import Environment
 from gicomb.validate.value_graph import BOOL, BYTE, Access, Kind, Node, Operation
 
@@ -106,9 +108,12 @@ class Encoding:
         self.values[node] = [Value(BOOL, (Lane(pick(truth, number(1, 1), number(0, 1))),))]
 
     def _compute(self, node: Node, machine: Machine, flags: Sequence[str]) -> None:
-        operation, args = node.operation, iter(node.args)
+        operation, kinds = node.operation, chain(node.operation.kinds, repeat(TypeKind.ANY))
+        results = [type._replace(kind=next(kinds)) for type in types_of(node)]
+        values = (self.values[arg][0] for arg in node.args)
+        args = (value._replace(type=value.type._replace(kind=next(kinds))) for value in values)
         operands = [
-            self.values[next(args)][0] if operand is None else _argument(operand, node.type)
+            next(args) if operand is None else _argument(operand, results[0])
             for operand in operation.operands
         ]
         types = [*operation.types, *(arg.type for arg in node.args)]
@@ -121,7 +126,7 @@ class Encoding:
             if operation.opcode not in LANEWISE:
                 raise Unsupported(f"{operation.opcode} has no model for scalable vectors")
         named = {_FLAGS[flag]: True for flag in flags if flag in _FLAGS}
-        outcome = execute(machine, operation.opcode, types_of(node), operands, named)
+        outcome = execute(machine, operation.opcode, results, operands, named)
         self.values[node] = outcome.values
         self.undefined_behaviour[node] = outcome.undefined_behaviour
 
@@ -175,11 +180,11 @@ def one_of(conditions: Sequence[Bool], values: Sequence[Value]) -> Value:
     return Value(values[0].type, lanes, tuple(undefs.values()))
 
 
-def _argument(operand: mir.Operand, result: LLT | None) -> Argument:
+def _argument(operand: mir.Operand, result: LLT) -> Argument:
     match operand:
         case mir.Immediate(value) | mir.IntConstant(_, value):
             return value
-        case mir.FloatConstant(format, bits) if result and format == result.float_format:
+        case mir.FloatConstant(format, bits) if format == result.float_format:
             return bits
         case mir.Predicate(is_float, name):
             return predicate(name, is_float)

@@ -77,7 +77,7 @@ def _phis(before: ControlFlow, after: ControlFlow) -> dict[str, Widening | None]
         if old.get(name) == (header, type):
             continue
         found = before.function.definitions.get(name)
-        made = found.instruction if found and before.function.types.get(name) == type else None
+        made = found.instruction if found and _plain_type(before, name) == type else None
         if not (made and type and made.opcode in _EXTENSIONS and made.read[0].name in old):
             raise Unsupported(f"the rewrite changes what a loop carries: {name} is new")
         source, (its_header, narrow) = made.read[0].name, old[made.read[0].name]
@@ -91,4 +91,9 @@ def _loop_phis(flow: ControlFlow) -> Iterator[tuple[str, tuple[int, LLT | None]]
     for loop in flow.loops:
         for phi in flow.blocks[loop.header].instructions:
             if phi.is_phi:
-                yield phi.defs[0].name, (loop.header, flow.function.types.get(phi.defs[0].name))
+                yield phi.defs[0].name, (loop.header, _plain_type(flow, phi.defs[0].name))
+
+
+def _plain_type(flow: ControlFlow, register: str) -> LLT | None:
+    type = flow.function.types.get(register)
+    return type and type.plain

@@ -287,7 +287,9 @@ class Refuter:
 
     def _describe(self, solution: Solution, wanted: list[Goal]) -> Counterexample:
         def show(label: str, value: Value) -> Shown:
-            return Shown(label, value.type, solution.lanes(value), value.type.element in floats)
+            type = self.pair.old.types.get(label.rstrip("'"), value.type)
+            type = type if type.plain == value.type.plain else value.type
+            return Shown(label, type, solution.lanes(value), type.element in floats)
 
         floats = self._float_types()
         broken = next(goal for goal in wanted if not solution.holds(goal.holds))

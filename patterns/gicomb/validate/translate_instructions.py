@@ -11,8 +11,9 @@ from gicomb.mir.operands import Register
 from gicomb.smt.opcodes import SEMANTICS
 from gicomb.target.instructions import CONSTANT_OPCODES
 from gicomb.target.llt import LLT
-from gicomb.target.opcodes import OPCODES, opcodes_with
-from gicomb.target.rows import Trait
+from gicomb.target.llt import Kind as TypeKind
+from gicomb.target.opcodes import OPCODES, opcodes_with, row_of
+from gicomb.target.rows import Role, Trait
 from gicomb.validate import value_graph
 from gicomb.validate.environment import Environment
 from gicomb.validate.value_graph import BOOL, MEMORY_LABEL, Effect, Graph, Kind, Node, Operation
@@ -37,9 +38,10 @@ class InstructionTranslator:
     """Adds to a graph, and tracks control and memory at the current instruction."""
 
     def __init__(self, graph: Graph, flow: ControlFlow, environment: Environment) -> None:
-        self.graph, self.environment, self.types = graph, environment, flow.function.types
+        self.graph, self.environment = graph, environment
+        self.types = {name: type.plain for name, type in flow.function.types.items()}
         loops = {block: loop.header for loop in flow.loops for block in loop.blocks}
-        self.made = value_graph.Behaviour(loops=loops)
+        self.made = value_graph.Behaviour(flow.function.types, loops=loops)
         self.block = flow.order[0]
         self.guard = self.always = self.node(Kind.ALWAYS, BOOL)
         self.memory, self.turn = self.node(Kind.MEMORY, None, data="start"), 0
@@ -173,6 +175,7 @@ class InstructionTranslator:
             instruction.flags,
             types,
             (names[0], self.block) if is_modelled and opcode not in CONSTANT_OPCODES else None,
+            self._kinds(instruction),
         )
         kind = Kind.COMPUTE if is_modelled else Kind.OPAQUE
         node = self.node(kind, types[0] if len(types) == 1 else None, *args, data=operation)
@@ -184,6 +187,21 @@ class InstructionTranslator:
         self.made.named["all", names[0]] = node
         for index, name in enumerate(names):
             self.made.named[name] = self.node(Kind.RESULT, types[index], node, data=index)
+
+    def _kinds(self, instruction: Instruction) -> tuple[TypeKind, ...]:
+        """Gives the kinds of an instruction's registers, or none if they cannot affect its meaning.
+
+        They give the format of a float, and choose between the overloads of an intrinsic.
+        """
+        registers = (*instruction.written, *instruction.read)
+        types = [self.made.types.get(register.name, BOOL) for register in registers]
+        row = row_of(instruction.opcode)
+        if instruction.opcode not in OPCODES or any(p.role is Role.UNKNOWN for p in row.ports):
+            is_generic = instruction.opcode.startswith("G_")
+            return tuple(type.kind for type in types) if is_generic else ()
+        if (row.has_floats or "FmNsz" in row.flags) and any(type.needs_kind for type in types):
+            return tuple(type.kind if type.needs_kind else TypeKind.ANY for type in types)
+        return ()
 
     def _access(self, instruction: Instruction) -> bool:
         """Translates a load or a store. Gives False for one that must be an opaque effect."""
@@ -249,7 +267,10 @@ class InstructionTranslator:
             instruction.opcode,
             tuple(self._shape(operand) for operand in operands),
             instruction.flags,
-            tuple((m.access, m.type, m.flags, m.ordering) for m in instruction.memory),
+            self._kinds(instruction),
+            tuple(
+                (m.access, m.type and m.type.plain, m.flags, m.ordering) for m in instruction.memory
+            ),
         )
         if instruction.opcode == "COPY":
             self.effect(shape, args, str(instruction))

@@ -4,7 +4,7 @@ Memory, and whether control reaches a point, are values too. Equal nodes are one
 functions in one `Graph` share all that they compute in the same way.
 """
 
-from collections.abc import Callable, Container, Hashable, Iterable
+from collections.abc import Callable, Container, Hashable, Iterable, Mapping
 from enum import Enum, auto
 from math import inf
 from typing import NamedTuple, TypeVar
@@ -13,6 +13,7 @@ import attrs
 
 from gicomb.mir.operands import Operand
 from gicomb.target.llt import LLT
+from gicomb.target.llt import Kind as TypeKind
 from gicomb.target.opcodes import opcodes_with
 from gicomb.target.rows import Trait
 
@@ -52,6 +53,8 @@ class Operation(NamedTuple):
     types: tuple[LLT | None, ...]
     name: Hashable = None
     """This separates equal instructions that may give different values, such as two freezes."""
+    kinds: tuple[TypeKind, ...] = ()
+    """The kinds of the results and then of the arguments, if they affect what is computed."""
 
 
 class Access(NamedTuple):
@@ -66,7 +69,10 @@ class Node:
     """A node's number is higher than those of its arguments."""
     kind: Kind
     type: LLT | None
-    """This is None for memory, for a register with only a class, and for several results."""
+    """This is None for memory, for a register with only a class, and for several results.
+
+    A value is just its bits, so its type has no kind. An `Operation` says how it reads them.
+    """
     args: "tuple[Node, ...]"
     data: Hashable
     is_memory: bool
@@ -169,6 +175,8 @@ class Carried(NamedTuple):
 class Behaviour:
     """The translation of one function."""
 
+    types: Mapping[str, LLT]
+    """The types of the registers, as the function has them."""
     effects: list[Effect] = attrs.Factory(list)
     hazards: list[Hazard] = attrs.Factory(list)
     named: dict[Hashable, Node] = attrs.Factory(dict)

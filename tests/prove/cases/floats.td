@@ -113,3 +113,9 @@ def licence_of_another_instruction : GICombineRule<(defs root:$d),
 def licence_copied_from_another : GICombineRule<(defs root:$d),
   (match (G_FNEG $n, $b):$neg, (G_FADD $d, $a, $n)),
   (apply (G_FSUB $d, $a, $b, (MIFlags $neg, (not FmNoNans, FmNoInfs, FmNsz))))>;
+
+// Without extended types, a float of 80 bits can only be an x86_fp80.
+// expect: proved at s80
+def adds_negative_zero_to_80_bits : GICombineRule<(defs root:$d),
+  (match (G_FADD f80:$d, $x, GIFloat<"-0.0">)),
+  (apply (GIReplaceReg $d, $x))>;

@@ -1,0 +1,20 @@
+"""Finds out whether a target gives types kinds. No option of llc says so: each target decides."""
+
+from contextlib import suppress
+
+from gicomb.host import Llc, ProgramError
+from gicomb.mir.builder import constant, define, standalone
+from gicomb.mir.function import Block, Function
+from gicomb.mir.layout import DataLayout
+from gicomb.mir.reader import read_body
+from gicomb.target.llt import LLT, Kind
+
+
+def has_kinds(llc: Llc, triple: str, layout: DataLayout) -> bool:
+    """Whether llc keeps the type `i32`, as opposed to reading it as `s32`."""
+    integer = LLT(32, kind=Kind.INTEGER)
+    probe = Function("f", [Block(0, instructions=constant(define("%value", integer), 0))])
+    with suppress(ProgramError):  # Releases before 23 refuse it.
+        [printed] = llc.read(standalone([probe], triple)).functions
+        return integer in read_body(printed.body, layout, {}).types.values()
+    return False
