@@ -1,4 +1,4 @@
-"""The verdicts on the rules of LLVM 22's own `Combine.td`."""
+"""The verdicts on the rules of LLVM's own `Combine.td`."""
 
 import pytest
 
@@ -43,6 +43,19 @@ def test_every_pattern_apply_is_decided(verify):
     assert {r.rule: r.verdict for r in results if r.verdict != "proved"} == dict.fromkeys(
         GUARDED, "guarded"
     )
+
+
+@pytest.mark.parametrize("extended_llt", [False, True])
+def test_every_pattern_apply_of_llvm_23_is_decided(llvm_release, tmp_path, extended_llt):
+    """`select_not` is wrong where a wide condition is tested against 0, as on RISC-V."""
+    (tmp_path / "all.td").write_text(PREAMBLE + ALL_COMBINES)
+    options = {"llvm": llvm_release(23).prefix, "extended_llt": extended_llt}
+    results = gicomb.verify_rules(tmp_path / "all.td", widths=(1, 8, 16), **options)
+    results = [result for result in results if result.reason != "its apply is C++"]
+    assert len(results) == 68
+    assert {r.rule: r.verdict for r in results if r.verdict not in ("proved", "guarded")} == {
+        "select_not": "refuted"
+    }
 
 
 def test_inherited_flags_miscompile(verify):
