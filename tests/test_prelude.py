@@ -149,7 +149,8 @@ def test_a_file_may_define_an_opcode_that_came_after_llvm_18(tmp_path, definitio
           let InOperandList = (ins type1:$mine, type1:$other);
         }}
         {definition}
-        def same : GICombineRule<(defs root:$d), (match (G_SCMP $d, $x, $x)), (apply (G_CONSTANT $d, 0))>;
+        def same : GICombineRule<(defs root:$d),
+          (match (G_SCMP $d, $x, $x)), (apply (G_CONSTANT $d, 0))>;
         def C : GICombiner<"Impl", [same]>;"""
     path.write_text(text)
     assert "TargetOpcode::G_SCMP" in gicomb.compile(path).matchers[0].text
