@@ -15,6 +15,7 @@ list(APPEND CMAKE_MODULE_PATH "{llvm}/lib/cmake/llvm")
 include(TableGen)
 function(get_subproject_title result)
 endfunction()
+set(LLVM_VERSION_MAJOR {major})
 set(LLVM_ENABLE_WARNINGS ON)
 set(LLVM_MAIN_INCLUDE_DIR "${{CMAKE_SOURCE_DIR}}/include")
 add_executable(llvm-tblgen IMPORTED)
@@ -35,7 +36,7 @@ def write_project(source, llvm, calls, includes=(), more=""):
     quoted = " ".join(f'"{folder}"' for folder in includes)
     # This is the way with depfiles that the release's own build chooses.
     policy = "NEW" if llvm.major >= 21 else "OLD"
-    facts = {"llvm": llvm.prefix, "tblgen": llvm.tblgen, "policy": policy}
+    facts = {"llvm": llvm.prefix, "tblgen": llvm.tblgen, "policy": policy, "major": llvm.major}
     top = _TOP.format(**facts, includes=quoted, more=more, folder=TARGET_FOLDER)
     (source / TARGET_FOLDER).mkdir(parents=True, exist_ok=True)
     (source / "CMakeLists.txt").write_text(top)

@@ -22,10 +22,11 @@ unset(_gicomb_folder)
 # LLVM_TABLEGEN_EXE names a target in a native build, and a file otherwise.
 set(_gicomb_real_tblgen "${LLVM_TABLEGEN_EXE}")
 if(TARGET "${LLVM_TABLEGEN_EXE}")
-  list(APPEND LLVM_TABLEGEN_FLAGS "--llvm-tblgen=$<TARGET_FILE:${LLVM_TABLEGEN_EXE}>")
+  set(_gicomb_hand_over_flag "--llvm-tblgen=$<TARGET_FILE:${LLVM_TABLEGEN_EXE}>")
 else()
-  list(APPEND LLVM_TABLEGEN_FLAGS "--llvm-tblgen=${LLVM_TABLEGEN_EXE}")
+  set(_gicomb_hand_over_flag "--llvm-tblgen=${LLVM_TABLEGEN_EXE}")
 endif()
+list(APPEND LLVM_TABLEGEN_FLAGS "${_gicomb_hand_over_flag}")
 # A dependency on the custom target that builds a host tool only orders the build. It takes one on
 # the file to remake an output when the tool has changed.
 list(APPEND LLVM_TABLEGEN_TARGET "${LLVM_TABLEGEN_EXE}")

@@ -2,6 +2,22 @@
 # nothing in a folder that has not included UseGicomb.cmake. Every command is still made by LLVM's
 # function, and so has the include folders, flags and dependencies that its release would give it.
 
+# The copies are used only where the step that writes them is sure to hear of every edit. With Ninja
+# that takes a depfile, which LLVM's tablegen() asks for only on these terms from LLVM 21.
+cmake_policy(GET CMP0116 _gicomb_policy)
+set(_gicomb_can_use_copies FALSE)
+if(CMAKE_GENERATOR MATCHES "Makefiles")
+  set(_gicomb_can_use_copies TRUE)
+elseif(CMAKE_GENERATOR MATCHES "Ninja")
+  if(LLVM_VERSION_MAJOR LESS 21)
+    set(_gicomb_can_use_copies TRUE)
+  elseif(_gicomb_policy STREQUAL "NEW" AND CMAKE_VERSION VERSION_GREATER_EQUAL 3.23
+         AND (NOT CMAKE_HOST_WIN32 OR CMAKE_VERSION VERSION_GREATER_EQUAL 3.30))
+    set(_gicomb_can_use_copies TRUE)
+  endif()
+endif()
+unset(_gicomb_policy)
+
 # A second definition would push LLVM's function out of reach.
 get_property(_gicomb_is_in_front GLOBAL PROPERTY GICOMB_TABLEGEN SET)
 if(_gicomb_is_in_front)
@@ -28,33 +44,43 @@ endfunction()
 
 # Sets `flags`, and the variables that LLVM's tablegen() reads, for a call with these arguments.
 function(_gicomb_choose_program)
-  list(FILTER LLVM_TABLEGEN_FLAGS EXCLUDE REGEX "^--llvm-tblgen=")
-  set(actions ${ARGN})
+  set(actions "${ARGN}")
   list(FILTER actions INCLUDE REGEX "^--?gen-")
+  if(NOT actions)
+    # The action is one that shows the rules too, such as -dump-json, or else it is in a response
+    # file or a generator expression. gicomb-tblgen finds out which when it runs.
+    return()
+  endif()
+
+  list(REMOVE_ITEM LLVM_TABLEGEN_FLAGS "${_gicomb_hand_over_flag}")
   if(actions MATCHES "gen-global-isel-combiner$")
     # gicomb needs no llvm-tblgen, and so need not wait until that has been built.
     set(LLVM_TABLEGEN_TARGET "")
     if(CMAKE_GENERATOR MATCHES "Makefiles")
+      # A combiner reads no copy, but the step's .watch file tells it of every edit.
       _gicomb_add_input_without_rules(input ${ARGN})
       list(APPEND LLVM_TARGET_DEPENDS
         "${CMAKE_CURRENT_BINARY_DIR}/${input}" "${CMAKE_CURRENT_BINARY_DIR}/${input}.watch")
     endif()
   else()
-    # An action such as -dump-json shows every record, and so reads the rules too.
-    if(actions)
+    # A generator expression may hide a -D or an -I, without which the copies would be wrong.
+    if(_gicomb_can_use_copies AND NOT ARGN MATCHES "[$]<")
       _gicomb_add_input_without_rules(input ${ARGN})
       set(LLVM_TARGET_DEFINITIONS "${CMAKE_CURRENT_BINARY_DIR}/${input}")
       set(flags "-I${LLVM_TARGET_DEFINITIONS}.copies")
-      if(CMAKE_BINARY_DIR MATCHES "[^-+./:_A-Za-z0-9]")
+      if(LLVM_TARGET_DEFINITIONS MATCHES "[^-+./:_A-Za-z0-9]")
         # llvm-tblgen escapes nothing in a depfile, so such a path is kept out of it. It runs in
         # this folder, or in the top one with older releases of LLVM.
         file(RELATIVE_PATH from_top "${CMAKE_BINARY_DIR}" "${LLVM_TARGET_DEFINITIONS}")
         set(flags "-I${input}.copies" "-I${from_top}.copies")
       endif()
     endif()
-    # gicomb's own options may be among the flags of the whole folder.
-    list(FILTER LLVM_TABLEGEN_FLAGS EXCLUDE REGEX "^--?(order|llvm)=")
-    set(LLVM_TABLEGEN_EXE "${_gicomb_real_tblgen}")
+    if(";${ARGN};${LLVM_TABLEGEN_FLAGS}" MATCHES ";(--?(order|llvm|llvm-tblgen)[=;]|@)")
+      # llvm-tblgen would refuse an option of gicomb's, so gicomb-tblgen must take it out.
+      list(PREPEND LLVM_TABLEGEN_FLAGS "${_gicomb_hand_over_flag}")
+    else()
+      set(LLVM_TABLEGEN_EXE "${_gicomb_real_tblgen}")
+    endif()
   endif()
   foreach(name flags LLVM_TABLEGEN_EXE LLVM_TABLEGEN_TARGET LLVM_TABLEGEN_FLAGS
                LLVM_TARGET_DEFINITIONS LLVM_TARGET_DEPENDS)
@@ -66,6 +92,7 @@ endfunction()
 # the current binary folder. Calls that read the root in the same way share one command.
 function(_gicomb_add_input_without_rules result)
   cmake_parse_arguments(arg "" "" "DEPENDS;EXTRA_INCLUDES" ${ARGN})
+  # These are the arguments that decide which text is read.
   set(reading "")
   set(previous "")
   foreach(word IN LISTS arg_UNPARSED_ARGUMENTS)
