@@ -1,5 +1,7 @@
 """Lowers the patterns of an apply to actions, and to the guards that they need."""
 
+from itertools import starmap
+
 from gicomb.matcher import actions
 from gicomb.matcher.assumptions import has_floats
 from gicomb.matcher.checks import CanReplace, Guard, Legal, ShapeIs, SuitsMemory
@@ -55,18 +57,18 @@ class ApplyLowering:
             self._require_legal(instruction.name, (self._type_at(defs[0]),), pattern.span)
             return
 
-        given = list(pattern.with_slots())[len(defs) :]
-        uses = tuple(self._use(operand, slot) for operand, slot in given)
+        uses = tuple(starmap(self._use, pattern.with_slots[len(defs) :]))
         memory = tuple(self.match.matched) if instruction.accesses_memory else ()
         self.actions.append(actions.Build(instruction, defs, uses, flags, memory))
-        if instruction.has_legality:
+        row = instruction.row
+        needs_memory = not MEMORY_TRAITS.isdisjoint(row.traits)
+        if (needs_memory or self.rule.only_if_legal) and instruction.has_legality:
             types: dict[int, Type] = {}
             for value_there, slot in zip((*defs, *uses), pattern.slots, strict=True):
                 if slot.type_index is not None and isinstance(value_there, Operand | Pack | Temp):
                     types.setdefault(slot.type_index, self._type_at(value_there))
             ordered = tuple(types[index] for index in sorted(types))
-            row = instruction.row
-            if not MEMORY_TRAITS.isdisjoint(row.traits):
+            if needs_memory:
                 is_block = Trait.BLOCK in row.traits
                 pointers = tuple(types[i] for i in sorted(types) if row.roles[i] is Role.POINTER)
                 suits = SuitsMemory(
@@ -79,7 +81,7 @@ class ApplyLowering:
         """A generic opcode takes no physical or untyped register, as a matched `COPY` may have."""
         untyped, instruction = self.match.alternative.maybe_untyped, pattern.instruction
         if untyped and instruction.checked and instruction.name.startswith("G_"):
-            for operand, slot in pattern.with_slots():
+            for operand, slot in pattern.with_slots:
                 if operand.name in untyped and slot.kind is SlotKind.REGISTER:
                     typed = ShapeIs(self.match.operand(operand.name), ANY_SHAPE)
                     self.match.require(typed, operand.span)

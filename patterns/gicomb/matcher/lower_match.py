@@ -23,10 +23,9 @@ from gicomb.rules.operands import (
 from gicomb.rules.patterns import BuiltinPattern, CodeGenInstructionPattern, CXXPattern, Pattern
 from gicomb.rules.rule import Alternative
 from gicomb.source.files import Span
-from gicomb.target.instructions import SlotKind
+from gicomb.target.instructions import REGISTER_KINDS, SlotKind
 from gicomb.target.llt import LLT
 
-_REGISTERS = (SlotKind.REGISTER, SlotKind.ANY)
 _CONSTANTS = (SlotKind.INT_CONSTANT, SlotKind.FLOAT_CONSTANT)
 
 _STAGES: dict[type, int] = {
@@ -57,7 +56,8 @@ class MatchLowering:
         self._instruction(alternative.root, ROOT)
         for matched in self.matched.values():
             for placed in matched.operands:
-                self._types(placed)
+                if placed.written.type or placed.written.name in alternative.annotations:
+                    self._types(placed)
         for condition in alternative.conditions:
             self._condition(condition)
 
@@ -123,7 +123,7 @@ class MatchLowering:
         # The only result of a nested instruction is the operand that led to it.
         implied = path != ROOT and len(instruction.defs) == 1 and not instruction.variadic_defs
         for written, slot, place in operands:
-            if slot.kind in _REGISTERS:
+            if slot.kind in REGISTER_KINDS:
                 self._registers.add(place)
             if written.value is not None and isinstance(place, Operand):
                 self._value(written, slot.kind, place)
@@ -138,16 +138,17 @@ class MatchLowering:
                 self._instruction(source.pattern, self.operand(written.name).definition)
 
     def _place(self, pattern: CodeGenInstructionPattern, path: Path) -> list[Placed]:
-        operands, first_use = list(pattern.operands), len(pattern.defs)
+        operands, instruction = list(pattern.operands), pattern.instruction
+        first_use = instruction.def_count(len(operands))
         if pattern in self.commuted:
             operands[first_use : first_use + 2] = operands[first_use + 1], operands[first_use]
         placed, after_pack = [], False
-        for index, (written, slot) in enumerate(zip(operands, pattern.slots, strict=True)):
-            position = index + (pattern.instruction.intrinsic is not None and index >= first_use)
+        for index, written in enumerate(operands):
+            position = index + (instruction.intrinsic is not None and index >= first_use)
             place: Operand | Pack = Operand(path, index - len(operands) if after_pack else position)
-            if pattern.instruction.extra and self.alternative.pack(written.name):
+            if instruction.extra and self.alternative.pack(written.name):
                 place, after_pack = Pack(path, position, written.is_def), True
-            placed.append(Placed(written, slot, place))
+            placed.append(Placed(written, pattern.slots[index], place))
         return placed
 
     def _count(self, pattern: CodeGenInstructionPattern, path: Path) -> c.OperandCount:
@@ -160,10 +161,10 @@ class MatchLowering:
 
     def _value(self, written: InstructionOperand, kind: SlotKind, place: Operand) -> None:
         value, span = written.value, written.span
-        if kind in _REGISTERS and isinstance(value, int | AnyConstant):
+        if kind in REGISTER_KINDS and isinstance(value, int | AnyConstant):
             self.require(c.IsConstant(place), span)
         match value:
-            case int() if kind in _REGISTERS:
+            case int() if kind in REGISTER_KINDS:
                 # Where the rule fixes a type that its literal does not fit, the low bits count.
                 known = self.alternative.types.get(written.key)
                 if isinstance(known, LLT) and not fits(value, known.bits):
@@ -186,7 +187,7 @@ class MatchLowering:
         for each in types:
             if slot.kind in _CONSTANTS:  # Such an immediate has the type of the result.
                 self._type(Operand(place.instruction, 0), each)
-            elif slot.kind in _REGISTERS:
+            elif slot.kind in REGISTER_KINDS:
                 self._type(place.first if isinstance(place, Pack) else place, each)
 
     def _type(self, operand: Operand, written: PatternType) -> None:

@@ -10,7 +10,7 @@ from gicomb.matcher.values import ROOT, Pack, Path
 from gicomb.rules.operands import AnyConstant, ComparePredicate, TypeOf
 from gicomb.rules.patterns import CodeGenInstructionPattern
 from gicomb.rules.rule import Rule
-from gicomb.target.instructions import SlotKind
+from gicomb.target.instructions import REGISTER_KINDS, SlotKind
 
 Priority: TypeAlias = tuple[int, str, "InstructionTests", tuple[Any, ...]]
 """A lower priority is more specific. It holds an instruction's operand count, negated; its opcode;
@@ -119,7 +119,7 @@ def types_read_by(rule: Rule) -> set[str]:
 
     read: set[str | None] = set()
     for pattern in built:
-        given = list(pattern.with_slots())
+        given = pattern.with_slots
         for operand, slot in given:
             if operand.name in table or (operand.name and not operand.is_def):
                 continue
@@ -142,9 +142,8 @@ def _names_of_one_type(rule: Rule) -> dict[str, list[str]]:
         if pattern.instruction.intrinsic or pattern.operator == "COPY":
             continue
         by_index: dict[int, list[str]] = {}
-        for operand, slot in pattern.with_slots():
-            is_register = slot.kind in (SlotKind.REGISTER, SlotKind.ANY)
-            if operand.name and slot.type_index is not None and is_register:
+        for operand, slot in pattern.with_slots:
+            if operand.name and slot.type_index is not None and slot.kind in REGISTER_KINDS:
                 by_index.setdefault(slot.type_index, []).append(operand.name)
         for first, *others in by_index.values():
             names = alike.setdefault(first, [first])

@@ -114,10 +114,11 @@ def _alternative(rule: Rule, inlined: list[_Inlined], reporter: Reporter) -> Alt
     instructions = [p for p in reached if isinstance(p, CodeGenInstructionPattern)]
 
     # A PatFrag's C++ runs in the order that its root is found, and the rest after it, as listed.
-    order = {d.name: i for i, pattern in enumerate(instructions) for d in pattern.defs}
     code = [item for item in inlined if isinstance(item.pattern, CXXPattern)]
-    code.sort(key=lambda item: order.get(item.anchor, len(instructions)))
-    own = rule.match if rule.fuses_code else ()
+    if len(code) > 1:
+        order = {d.name: i for i, pattern in enumerate(instructions) for d in pattern.defs}
+        code.sort(key=lambda item: order.get(item.anchor, len(instructions)))
+    own = rule.match if code and rule.fuses_code else ()
 
     annotations: dict[str, list[PatternType]] = {}
     for operand in operands_of(everything + rule.apply):

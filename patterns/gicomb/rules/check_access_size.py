@@ -7,6 +7,7 @@ from gicomb.source.diagnostics import Note
 from gicomb.target.rows import Trait
 
 _Instruction = CodeGenInstructionPattern
+_ACCESS_TRAITS = frozenset((Trait.LOAD, Trait.STORE))
 
 
 def check_access_size(rule: Rule, alternative: Alternative, reporter: Reporter) -> None:
@@ -15,12 +16,13 @@ def check_access_size(rule: Rule, alternative: Alternative, reporter: Reporter) 
     So a rule is suspect if it folds into the access an instruction that selects or changes bits,
     such as a mask: that names a size of its own. Match C++ may compare the two.
     """
-    if alternative.predicates or any(isinstance(pattern, CXXPattern) for pattern in rule.match):
+    accesses = [*filter(_is_access, alternative.instructions)]
+    if not accesses or alternative.predicates or any(isinstance(p, CXXPattern) for p in rule.match):
         return
     built = [pattern for pattern in rule.builds if isinstance(pattern, _Instruction)]
     rebuilt = {pattern.operator for pattern in built}
     for new in filter(_is_access, built):
-        for old in filter(_is_access, alternative.instructions):
+        for old in accesses:
             way = _users(old, alternative) if old.defs else _stored(old, alternative, rule)
             folded = (pattern for pattern in way if pattern.operator not in rebuilt)
             if culprit := next((p for p in folded if _names_size(p, old, new, way)), None):
@@ -28,8 +30,7 @@ def check_access_size(rule: Rule, alternative: Alternative, reporter: Reporter) 
 
 
 def _is_access(pattern: _Instruction) -> bool:
-    traits = pattern.instruction.row.traits
-    return Trait.LOAD in traits or Trait.STORE in traits
+    return not _ACCESS_TRAITS.isdisjoint(pattern.instruction.row.traits)
 
 
 def _users(load: _Instruction, alternative: Alternative) -> list[_Instruction]:

@@ -9,11 +9,12 @@ from gicomb.rules.signatures import check_value
 from gicomb.source.diagnostics import Diagnostic, Note
 from gicomb.source.files import Span
 from gicomb.target.flags import NO_CONVERGENT
-from gicomb.target.instructions import SlotKind
+from gicomb.target.instructions import REGISTER_KINDS, SlotKind
 from gicomb.target.opcodes import opcodes_with
 from gicomb.target.rows import Trait
 
 _IMMEDIATES = (SlotKind.IMMEDIATE, SlotKind.INT_CONSTANT)
+_INTEGERS = int | AnyConstant
 _NEED_MEMORY_OPERAND = opcodes_with(Trait.LOAD, Trait.STORE)
 
 
@@ -43,7 +44,7 @@ class KindChecker:
 
     def _check_matched(self, pattern: CodeGenInstructionPattern) -> None:
         last_def = len(pattern.defs) - 1 if pattern.instruction.variadic_defs else None
-        for position, (operand, slot) in enumerate(pattern.with_slots()):
+        for position, (operand, slot) in enumerate(pattern.with_slots):
             name = operand.name
             if operand.value is not None:  # The value may have come in as a PatFrag's argument.
                 check_value(pattern.operator, operand, slot, False, self.reporter)
@@ -56,7 +57,7 @@ class KindChecker:
                     message = f"a pack must be the last {'result' if operand.is_def else 'operand'}"
                     self.reporter.error("bad-variadic", message, operand.span)
             is_immediate = slot.kind in _IMMEDIATES or pattern.operator == "G_CONSTANT"
-            if is_immediate or isinstance(operand.value, int | AnyConstant):
+            if is_immediate or isinstance(operand.value, _INTEGERS):
                 self.constants.add(name)
             if slot.kind is not SlotKind.ANY:
                 kind, first = self.kinds.setdefault(name, (slot.kind, operand.span))
@@ -89,8 +90,9 @@ class KindChecker:
 
     def _check_built(self, pattern: CodeGenInstructionPattern) -> None:
         packed = False
-        for operand, slot in pattern.with_slots():
-            self._check_inputs(operand)
+        for operand, slot in pattern.with_slots:
+            if operand.value is not None:
+                self._check_inputs(operand)
             self._check_type(operand.type)
             if operand.name is None:
                 continue
@@ -160,7 +162,7 @@ class KindChecker:
         kind = self.kinds[name][0] if name in self.kinds else SlotKind.ANY
         if self.alternative.pack(name):
             what = "a pack"
-        elif kind not in (SlotKind.REGISTER, SlotKind.ANY):
+        elif kind not in REGISTER_KINDS:
             what = kind.value
         else:
             return

@@ -82,10 +82,8 @@ def stands_for_instruction(pattern: Pattern) -> bool:
     return isinstance(pattern, AnyOpcodePattern | CodeGenInstructionPattern)
 
 
-def operands_of(patterns: Iterable[Pattern]) -> Iterator[InstructionOperand]:
-    for pattern in patterns:
-        if isinstance(pattern, InstructionPattern):
-            yield from pattern.operands
+def operands_of(patterns: Iterable[Pattern]) -> list[InstructionOperand]:
+    return [o for p in patterns if isinstance(p, InstructionPattern) for o in p.operands]
 
 
 def check_annotations(patterns: Iterable[Pattern], reporter: Reporter) -> None:
@@ -110,13 +108,15 @@ def check_reads(patterns: Iterable[Pattern], matched: Collection[str], reporter:
 
 def reads(pattern: Pattern) -> Iterator[Reference]:
     """Yields the names that a pattern reads without binding them."""
+    binds = not is_condition(pattern)
     for operand in pattern.operands if isinstance(pattern, InstructionPattern) else ():
         if isinstance(operand.type, TypeOf):
             yield Reference(operand.type.operand, operand.type.operand_span)
-        if operand.name and is_condition(pattern):
+        if operand.name and not binds:
             yield Reference(operand.name, operand.span)
         if operand.value is not None:
-            yield from (Reference(a.name or "", a.span) for a, _ in operand.named_arguments())
+            for argument, _ in operand.named_arguments():
+                yield Reference(argument.name or "", argument.span)
 
 
 def check_match_code(

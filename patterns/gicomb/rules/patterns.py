@@ -92,9 +92,11 @@ class CodeGenInstructionPattern(InstructionPattern):
     slots: tuple[Slot, ...]
     """What each of `operands` holds."""
     flags: MIFlagsInfo | None = None
+    with_slots: list[tuple[InstructionOperand, Slot]] = attrs.field(init=False)
+    """Each operand with its slot. A wrong count of operands is reported before this is read."""
 
-    def with_slots(self) -> Iterator[tuple[InstructionOperand, Slot]]:
-        return zip(self.operands, self.slots, strict=True)
+    def __attrs_post_init__(self) -> None:
+        self.with_slots = [*zip(self.operands, self.slots, strict=False)]
 
     def __str__(self) -> str:
         return dag_text(self.operator, [*self.operands, *filter(None, [self.flags])])

@@ -260,6 +260,8 @@ class PatternReader:
     def _read_operand(self, arg: DagArg, depth: int) -> InstructionOperand | None:
         self._spend(arg, depth)
         value, span, written_type = arg.value, arg.span, None
+        if value is UNSET and arg.name:
+            return InstructionOperand(arg.name_span or span, arg.name, arg.name_span)
         if isinstance(value, Dag) and is_type(value.operator):
             require_known_fields(value.operator)
             written_type = read_type(
@@ -292,8 +294,6 @@ class PatternReader:
                 operand.type = self._read_named_type(value, arg)
                 operand.span = arg.name_span or span
                 return operand if operand.type else None
-            case _ if value is UNSET and arg.name:
-                operand.span = arg.name_span or span
             case _:
                 if value is not INVALID:
                     help = "an operand is '$name', 'type:$name', a literal or '(type literal)'"

@@ -70,8 +70,10 @@ class Alternative:
 
     def pack(self, name: str | None) -> Variadic | None:
         """Returns the bounds of the pack that a name stands for, or None if it is no pack."""
-        written = self.annotations.get(name, ()) if name else ()
-        return next((t for t in written if isinstance(t, Variadic)), None)
+        for written in self.annotations.get(name, ()) if name else ():
+            if isinstance(written, Variadic):
+                return written
+        return None
 
 
 @attrs.define(eq=False, repr=False, slots=False)
@@ -114,12 +116,11 @@ class Rule:
     def computes(self) -> bool:
         """Whether the rule has a condition, an expression, a float literal or a legality test."""
         patterns = self.builds + [p for a in self.alternatives for p in a.instructions]
+        values = [o.value for p in patterns for o in p.operands if o.value is not None]
         return (
             self.only_if_legal
             or any(alternative.conditions for alternative in self.alternatives)
-            or any(
-                isinstance(o.value, Expression | FloatLiteral) for p in patterns for o in p.operands
-            )
+            or any(isinstance(value, Expression | FloatLiteral) for value in values)
         )
 
     def __repr__(self) -> str:

@@ -24,7 +24,7 @@ from gicomb.rules.signatures import misfit
 from gicomb.rules.unify import Demand, TypeSet, Unifier
 from gicomb.source.files import Span
 from gicomb.source.wording import counted
-from gicomb.target.instructions import SlotKind
+from gicomb.target.instructions import REGISTER_KINDS, SlotKind
 from gicomb.target.llt import ANY_SHAPE, LLT
 from gicomb.target.relations import ELEMENT, ELEMENT_OR_NARROWER, LANES, WIDER
 from gicomb.target.requirements import Requirement, bind
@@ -70,8 +70,8 @@ class OperandTypeChecker:
             self._annotate_literals(pattern)
             self._constrain(pattern, matched=True)
             sure = pattern.instruction.checked and pattern.operator != "COPY"
-            for operand, slot in pattern.with_slots():
-                if operand.name and slot.kind in (SlotKind.REGISTER, SlotKind.ANY):
+            for operand, slot in pattern.with_slots:
+                if operand.name and slot.kind in REGISTER_KINDS:
                     typed = sure and slot.kind is SlotKind.REGISTER
                     self._registers[operand.name] = self._registers.get(operand.name) or typed
         for condition in alternative.conditions:
@@ -122,8 +122,7 @@ class OperandTypeChecker:
         """A rule that some supported release accepts must compile, so these are no errors."""
         self.unifier.demands.clear()
         for pattern in self.built:
-            row = pattern.instruction.row
-            self._require(pattern, [r for r in row.required_by() if r not in row.required])
+            self._require(pattern, pattern.instruction.row.newly_required)
         for conflict in self.unifier.take_conflicts():
             help = "only older releases of LLVM accept this"
             self.reporter.add(conflict._replace(severity="warning", help=help))
@@ -139,7 +138,7 @@ class OperandTypeChecker:
                 self.unifier.join(operand, key, span, "GITypeOf")
 
     def _annotate_literals(self, pattern: CodeGenInstructionPattern) -> None:
-        for operand, slot in pattern.with_slots():
+        for operand, slot in pattern.with_slots:
             if operand.name is None and operand.type and slot.kind in _TYPED:
                 self._annotate(operand, operand.type)
 
@@ -148,7 +147,7 @@ class OperandTypeChecker:
         if not instruction.checked:
             return
         self._join_indices(pattern)
-        for operand, slot in pattern.with_slots():
+        for operand, slot in pattern.with_slots:
             if slot.type or slot.shapes != ANY_SHAPE:
                 self.unifier.narrow(operand.key, slot.type or slot.shapes, operand.span, user)
         # A new constant with a literal value may have a vector type, and is then built as a splat.
@@ -158,15 +157,18 @@ class OperandTypeChecker:
     def _join_indices(self, pattern: CodeGenInstructionPattern) -> None:
         """Gives one type to the operands that share a type index."""
         first = self._indexed.setdefault(pattern, {})
-        for operand, slot in pattern.with_slots():
+        for operand, slot in pattern.with_slots:
             is_source = pattern.instruction.variadic_defs and not operand.is_def
             if is_source and self.alternative.pack(operand.name):
                 break  # This pack runs from the results into the sources.
             if slot.type_index is not None:
                 leader = first.setdefault(slot.type_index, operand)
-                self.unifier.join(leader.key, operand.key, operand.span, pattern.operator)
+                if leader is not operand:
+                    self.unifier.join(leader.key, operand.key, operand.span, pattern.operator)
 
     def _require(self, pattern: CodeGenInstructionPattern, requirements: list[Requirement]) -> None:
+        if not requirements:
+            return
         user, repeats = pattern.operator, pattern.instruction.repeats(len(pattern.operands))
         if repeats and any(self.alternative.pack(operand.name) for operand in pattern.operands):
             repeats = None
@@ -180,9 +182,9 @@ class OperandTypeChecker:
         made = [
             (operand, slot)
             for pattern in self.built
-            for operand, slot in pattern.with_slots()
-            if operand.name not in self.alternative.table
-            and (operand.is_def or operand.name is None)
+            for operand, slot in pattern.with_slots
+            if (operand.is_def or operand.name is None)
+            and operand.name not in self.alternative.table
             and slot.kind in _TYPED
         ]
         # A computed constant whose place leaves its type open has that of the first that it reads.
@@ -277,8 +279,10 @@ class OperandTypeChecker:
     def _check_literals(self) -> None:
         """Looks at the literals whose widths were found by propagation."""
         for pattern in self.alternative.instructions + self.built:
-            for operand, slot in pattern.with_slots():
+            for operand, slot in pattern.with_slots:
                 value, span = operand.value, operand.span
+                if value is None and slot.kind in REGISTER_KINDS:
+                    continue
                 is_float = isinstance(value, FloatLiteral) or slot.kind is SlotKind.FLOAT_CONSTANT
                 llt = self.unifier[operand.key].llt if is_float or value is not None else None
                 if isinstance(value, int) and slot.kind not in _TYPED:

@@ -71,8 +71,12 @@ class Unifier:
         self, a: OperandKey, b: OperandKey, span: Span, user: str, wording: str = _NEEDS_ONE_TYPE
     ) -> None:
         """Records that `a` and `b` have one type. `wording` is the message if they cannot."""
-        kept, other = self[a], self[b]
-        if kept is other:
+        kept = self[a]
+        other = self.sets.get(b)
+        if other is None:  # Nothing is known of `b` yet, so nothing can conflict.
+            kept.members.append(b)
+            self.sets[b] = kept
+        if other is None or other is kept:
             return
         if not kept.shapes & other.shapes or (kept.llt and other.llt and kept.llt != other.llt):
             words = {"a": shown(a), "b": shown(b), "a_type": kept.name, "b_type": other.name}
@@ -88,7 +92,7 @@ class Unifier:
 
     def take_conflicts(self) -> list[Diagnostic]:
         """Returns the conflicts so far, or else the first unmet demand, which could repeat one."""
-        if not self.conflicts:
+        if self.demands and not self.conflicts:
             self._check_demands()
         taken, self.conflicts = self.conflicts, []
         return taken

@@ -28,6 +28,10 @@ class SlotKind(Enum):
     ANY = "any operand"
 
 
+REGISTER_KINDS = (SlotKind.REGISTER, SlotKind.ANY)
+"""The kinds of slot that may hold a register."""
+
+
 class Slot(NamedTuple):
     """One operand of an instruction's signature."""
 

@@ -148,6 +148,11 @@ class Row:
         return [each for each in self.verifier if release in each.releases]
 
     @cached_property
+    def newly_required(self) -> list[Requirement]:
+        """What the newest machine verifier requires, and some older one does not."""
+        return [each for each in self.required_by() if each not in self.required]
+
+    @cached_property
     def meaningful(self) -> list[Requirement]:
         """What the newest verifier requires, and what the instruction needs to have a meaning."""
         of_roles = [

@@ -58,7 +58,7 @@ def _faults(rule: Rule, alternative: Alternative) -> Iterator[tuple[str, Span]]:
     built = [p for p in rule.builds if isinstance(p, CodeGenInstructionPattern)]
     for pattern in alternative.instructions + built:
         row = pattern.instruction.row
-        for operand, slot in pattern.with_slots():
+        for operand, slot in pattern.with_slots:
             llt, role = alternative.types.get(operand.key), row.roles.get(slot.type_index, Role.ANY)
             if not isinstance(llt, LLT) or role is Role.ANY:
                 continue
