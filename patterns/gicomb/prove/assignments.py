@@ -15,7 +15,7 @@ from gicomb.rules.builtins import Asks, Builtin, RegisterFacts
 from gicomb.rules.integers import fits
 from gicomb.smt.machine import Unsupported
 from gicomb.target import relations
-from gicomb.target.llt import LLT
+from gicomb.target.llt import LLT, Kind
 from gicomb.target.requirements import Relation, Requirement, SearchTooLong, bind, valid_types
 from gicomb.target.rows import Role
 
@@ -82,9 +82,11 @@ def _options(claim: Claim, palette: Palette) -> dict[Operand, list[LLT]]:
     named, kinds = named_types(claim), usual_kinds(claim, classes)
     free = kinds.keys() - conditions_and_amounts(claim) if palette.any_kind else set()
     own = {each for type in named for each in (type, type.element)}
+    # Where ppcf128 is unusual, it would show no more than f128 does, and it has no model.
+    kinds |= {first: kinds[first] | (set(Kind) - {Kind.PPCF128}) for first in free}
     return {
-        first: [type for type in types if first in free or type.kind in usual or type in own]
-        for first, usual in kinds.items()
+        first: [type for type in types if type.kind in allowed or type in own]
+        for first, allowed in kinds.items()
     }
 
 

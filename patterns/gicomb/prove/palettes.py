@@ -75,8 +75,11 @@ _PALETTES = (
 """The usual types come first. Each other palette adds one kind of type to some of them, since all
 the combinations of all the types would be too many."""
 _X87 = Palette(widths=(1, 16, 32, 64, 80, 128), lanes=())
-_ANY_KIND = Palette(widths=(1, 16, 32), lanes=(), any_kind=True)
-"""These two palettes are for extended types."""
+_ANY_KIND = tuple(
+    Palette(widths, lanes=(), wide_lanes=True, any_kind=True)
+    for widths in ((1, 16, 32), (1, 32, 64), (1, 64, 80, 128))
+)
+"""These palettes are for extended types. Each width that a float can have is in one of them."""
 
 
 def palettes(claim: Claim, widths: Sequence[int] | None) -> list[Palette]:
@@ -86,7 +89,7 @@ def palettes(claim: Claim, widths: Sequence[int] | None) -> list[Palette]:
     own = [Palette([8, 64, *wider], ())] if wider else []
     own += [Palette([8, 64], [*longer], wide_lanes=True)] if longer else []
     if claim.extended_llt:
-        own += [_X87, _ANY_KIND] if read_as_floats(claim) else [_ANY_KIND]
+        own += [_X87, *_ANY_KIND] if read_as_floats(claim) else _ANY_KIND
     return [palette._replace(widths=widths or palette.widths) for palette in (*_PALETTES, *own)]
 
 

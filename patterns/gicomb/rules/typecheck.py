@@ -26,7 +26,7 @@ from gicomb.source.files import Span
 from gicomb.source.wording import counted
 from gicomb.target.instructions import REGISTER_KINDS, SlotKind
 from gicomb.target.llt import ANY_SHAPE, LLT
-from gicomb.target.relations import ELEMENT, ELEMENT_OR_NARROWER, LANES, WIDER
+from gicomb.target.relations import ELEMENT, ELEMENT_OR_NARROWER, LANES, SHARE_LANES, WIDER
 from gicomb.target.requirements import Requirement, bind
 from gicomb.target.rows import Role, Trait
 
@@ -214,11 +214,12 @@ class OperandTypeChecker:
                     self.alternative.peers[operand.key] = peers
 
     def _same_format(self, start: TypeSet) -> list[TypeSet]:
-        """Follows lanes to their vectors, and vectors to their lanes."""
+        """Follows the links between vectors, their lanes and other vectors of those lanes."""
         links = [
-            (self.unifier[lane.key], self.unifier[vector.key])
-            for lane, how, vector in self._derivations
-            if how == "element"
+            (self.unifier[a.key], self.unifier[b.key])
+            for pattern, first in self._indexed.items()
+            for relation, a, b, _, _ in bind(pattern.instruction.row.meaningful, first)
+            if relation in SHARE_LANES
         ]
         found = [start]
         for known in found:

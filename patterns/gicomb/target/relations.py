@@ -99,3 +99,6 @@ SUBVECTORS = Relation(
 SUBVECTORS_OR_POINTERS = SUBVECTORS._replace(
     holds=lambda a, b, n: a.shape == llt.POINTER_VECTOR or SUBVECTORS.holds(a, b, n)
 )
+
+SHARE_LANES = (ELEMENT, ELEMENT_OR_NARROWER, SAME_ELEMENT, SUBVECTORS, SUBVECTORS_OR_POINTERS)
+"""The relations between two operands that hold the same scalars or lanes."""

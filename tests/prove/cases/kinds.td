@@ -69,3 +69,16 @@ def copies_across_kinds : GICombineRule<(defs root:$d),
 def casts_across_kinds : GICombineRule<(defs root:$d),
   (match (G_BITCAST v2i16:$middle, GIScalar:$x), (G_BITCAST i32:$d, $middle)),
   (apply (G_BITCAST $d, $x))>;
+
+// Only a float of 64 bits or more shows the fault, and the rule names no type.
+// expect: refuted invalid-mir
+def copies_across_wide_kinds : GICombineRule<(defs root:$d),
+  (match (G_BITCAST $middle, GIScalar:$x), (G_BITCAST GIScalar:$d, $middle),
+         (GIEq (GIWidthOf $x), 64)),
+  (apply (COPY $d, $x))>;
+
+// expect: refuted invalid-mir
+def copies_across_the_widest_kinds : GICombineRule<(defs root:$d),
+  (match (G_BITCAST $middle, GIScalar:$x), (G_BITCAST GIScalar:$d, $middle),
+         (GIUgt (GIWidthOf $x), 80)),
+  (apply (COPY $d, $x))>;
