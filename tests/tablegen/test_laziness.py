@@ -245,3 +245,10 @@ def test_the_records_of_each_statement_of_a_file():
     outermost = [s for s in Navigator(records.root, records).statements() if s.stands_alone]
     made = [[each.name for each in statement.records()] for statement in outermost]
     assert made == [[], ["a1", "a2"], [], ["c"]]
+
+
+@pytest.mark.parametrize(("mode", "name"), [("append", "ab"), ("prepend", "ba")])
+def test_a_name_may_come_from_a_field_that_a_let_adds_to(mode, name):
+    named = f'class N<string s> {{ string V = s; let {mode} V = "b"; }}'
+    files = {"a.td": named + 'def !strconcat(N<"a">.V, "c");'}
+    assert Loaded('include "a.td"', files)[f"{name}c"]

@@ -111,7 +111,10 @@ class _Reader:
 
 def _own_value(layout: Layout, field: str, context: _Context) -> tuple[Node, _Context] | str:
     slot = layout.fields.get(field)
-    return (slot[1].value, context) if slot and slot[1].value and slot[2] == layout.name else ANY
+    # A `let append` or a `let prepend` holds only a part of the value.
+    if slot and slot[1].value and not slot[1].mode and slot[2] == layout.name:
+        return slot[1].value, context
+    return ANY
 
 
 def _substituted(pattern: str, old: str, new: str) -> str:
