@@ -77,6 +77,10 @@ def test_a_proof_says_where_it_leaves_out_ppcf128():
     assert result_of(KINDS, "negates_twice_in_every_format").warnings == ()
 
 
+def test_a_counterexample_gives_the_format_of_an_input():
+    assert "%x(f16) = 0x" in "".join(describe(result_of(KINDS, "widens_a_half_by_a_shift")))
+
+
 def invalid_only_here(lab, files, **settings):
     """Runs each counterexample. Gives the rules whose invalid MIR LLVM's verifier lets pass."""
     results = [result_of(*case.values[:2]) for case in CASES if case.values[0] in files]

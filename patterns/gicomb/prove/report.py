@@ -117,9 +117,15 @@ def _explain(found: Counterexample) -> Iterator[str]:
     yield from labelled("match", found.matched)
     yield from labelled("apply", found.built)
     for label, values in ("with", found.operands), ("before", found.before), ("after", found.after):
-        yield from labelled(label, (f"%{each.name} = {value_text(each)}" for each in values))
+        yield from labelled(label, map(_holding, values))
     for note in found.notes:
         yield from labelled("note", [note])
+
+
+def _holding(shown: Shown) -> str:
+    """The digits show a register's width. Its format, if its type has one, must be written."""
+    format = f"({shown.type})" if shown.type.is_float else ""
+    return f"%{shown.name}{format} = {value_text(shown)}"
 
 
 def _readings(shown: Shown, bits: int) -> dict[str, object]:
