@@ -234,16 +234,57 @@ def test_cycles_never_end(lab, seed):
     _, listing, _, matcher = prepare(lab, seed, 22, ([*ARITY], [*ARITY]), [*ARITY])
     cycles = list(find_cycles(listing))
     possible = [candidate for candidate in candidates_of(listing) if own_input(candidate)]
-    runs = [
-        run_from(candidate, sketch(candidate), listing.indexes, for_checks())
-        for candidate in possible
-    ]
     inputs = [cycle.start for cycle in cycles] + [as_mir(own_input(c)) for c in possible]
-    outcomes = run(matcher, inputs, stop_after=ENDLESS)
-    for cycle, firings in zip(cycles, outcomes, strict=False):
-        assert len(firings) == ENDLESS, cycle.start
-        assert set(firings[-100:]) == {step.candidate.rule.name for step in cycle.steps}
-    assert sum(bool(steps) for _, steps in runs) > 15
-    for (cycle, steps), firings in zip(runs, outcomes[len(cycles) :], strict=True):
-        assert list(firings[: len(steps)]) == [step.candidate.rule.name for step in steps]
-        assert len(firings) == ENDLESS or not cycle
+    for single_pass in False, True:
+        mode = {"single_pass": single_pass, "max_iterations": int(single_pass)}
+        outcomes = run(matcher, inputs, stop_after=ENDLESS, **mode)
+        for cycle, firings in zip(cycles, outcomes, strict=False):
+            if cycle.single_pass == single_pass:
+                assert set(firings[-100:]) == {step.candidate.rule.name for step in cycle.steps}
+            if cycle.single_pass == single_pass or cycle.in_both_modes:
+                assert len(firings) == ENDLESS, cycle.start
+        runs = [
+            run_from(each, sketch(each), listing.indexes, for_checks(), single_pass=single_pass)
+            for each in possible
+        ]
+        assert sum(bool(steps) for _, steps in runs) > 15
+        for (cycle, steps), firings in zip(runs, outcomes[len(cycles) :], strict=True):
+            assert list(firings[: len(steps)]) == [step.candidate.rule.name for step in steps]
+            assert len(firings) == ENDLESS or not cycle
+
+
+REBUILDS = """\
+def widen : GICombineRule<(defs root:$d), (match (G_ABS $d, $x)),
+  (apply (G_BSWAP $t, $x), (G_BITREVERSE $d, $t))>;
+def narrow : GICombineRule<(defs root:$d),
+  (match (G_BSWAP $t, $x), (G_BITREVERSE $d, $t)), (apply (G_ABS $d, $x))>;
+"""
+THROUGH_DEAD_CODE = f"""{PREAMBLE}include "gicomb/Extensions.td"
+def hide : GICombineRule<(defs root:$d), (match (G_ABS $d, $x)),
+  (apply (G_BSWAP $t, $x), (G_BITREVERSE $d, $t))>;
+def drop : GICombineRule<(defs root:$d), (match (G_BITREVERSE $d, $x)),
+  (apply (G_IMPLICIT_DEF $d))>;
+def stop : GICombineRule<(defs root:$d), (match (G_BSWAP $d, $x), (GIHasOneUse $d)),
+  (apply (G_IMPLICIT_DEF $d))>;
+def revive : GICombineRule<(defs root:$d), (match (G_BSWAP $d, $x)), (apply (G_ABS $d, $x))>;
+"""
+
+
+@pytest.mark.parametrize(
+    ("rules", "said", "endless"),
+    [
+        (REBUILDS, "it happens with both worklists", [True, True]),
+        (THROUGH_DEAD_CODE, "it happens with the worklist fixed-point", [True, False]),
+    ],
+    ids=["both", "through dead code"],
+)
+def test_a_cycle_names_its_worklist(lab, rules, said, endless):
+    path = lab.file("rules.td", rule_file(rules))
+    [found] = gicomb.check(path, llvm=lab.llvm.prefix, select="rewrite-cycle").diagnostics
+    assert sum(note.message.startswith(said) for note in found.notes) == 1
+    [start] = (
+        note.message.partition(" is ")[2] for note in found.notes if "settles" in note.message
+    )
+    matcher, modes = lab.gicomb(path), [{}, {"single_pass": True, "max_iterations": 1}]
+    runs = [run(matcher, [start.split("; ")], stop_after=ENDLESS, **mode)[0] for mode in modes]
+    assert [len(firings) == ENDLESS for firings in runs] == endless

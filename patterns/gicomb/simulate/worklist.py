@@ -1,11 +1,15 @@
 """Runs rules on a concrete input as LLVM's combiner does, to see whether they ever stop.
 
 The combiner tries each instruction from the top. What a rewrite builds or changes is tried next,
-the last first. If anything fired, it erases what is dead and starts again. This is
-`ObserverLevel::Basic`, the default.
+the last first. Then there are two modes:
+
+- Fixed point, LLVM's default: if anything fired, it erases what is dead and starts again.
+- Single pass, which most targets use: each firing at once erases what it left dead, and has the
+  neighbours of the change tried again. The function is gone over only once.
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Collection, Mapping
 from contextlib import suppress
 from typing import NamedTuple
@@ -16,7 +20,7 @@ from gicomb.mir.function import Instruction
 from gicomb.rules.rule import Rule
 from gicomb.simulate.budget import Budget
 from gicomb.simulate.example import as_mir
-from gicomb.simulate.graph import Conflict, Graph, Node, matched_at
+from gicomb.simulate.graph import Conflict, Graph, Node, Value, matched_at
 from gicomb.simulate.holds import Undecided, can_replace, has_code, literal_of, matches
 from gicomb.simulate.index import Index
 from gicomb.simulate.rewriting import Rewriting
@@ -38,8 +42,6 @@ class Step(NamedTuple):
     """The constant values of the operands of the matched instructions."""
     passed: list[Rule]
     """Rules that matched and were tried first. Their C++ or predicates are taken to say no."""
-    is_dead: bool
-    """Whether the root was already dead when the rule fired."""
 
 
 class Cycle(NamedTuple):
@@ -47,6 +49,10 @@ class Cycle(NamedTuple):
     """The input, as MIR."""
     steps: list[Step]
     """The steps that repeat for ever."""
+    single_pass: bool
+    """The mode in which they do."""
+    in_both_modes: bool = False
+    """Whether the other mode does not stop on this input either."""
 
 
 def run_from(
@@ -55,6 +61,7 @@ def run_from(
     indexes: Mapping[str, Index],
     budget: Budget,
     preferred: tuple[LLT, int] | None = None,
+    single_pass: bool = False,
 ) -> tuple[Cycle | None, list[Step]]:
     """Runs the rules on one of a graph's inputs. Gives the cycle, if any, and all the steps."""
     steps: list[Step] = []
@@ -65,8 +72,8 @@ def run_from(
             start = as_mir(graph)
             simulation = Simulation(graph, indexes, candidate.rule.predicates, budget)
             steps = simulation.steps
-            if period := simulation.run():
-                return Cycle(start, period), steps
+            if period := simulation.run(single_pass):
+                return Cycle(start, period, single_pass), steps
     return None, steps
 
 
@@ -91,24 +98,50 @@ class Simulation:
         self.may_go_on = False
         """Whether C++ or a predicate was taken to refuse an instruction that a rewrite changed."""
 
-    def run(self) -> list[Step] | None:
+    def run(self, single_pass: bool = False) -> list[Step] | None:
         """Gives the steps that repeat for ever, if there are any. May raise `Undecided`."""
         waiting: dict[Node, None] = {}
         start = -1
         while len(self.steps) < _MOST_STEPS and len(self._program) < _MOST_INSTRUCTIONS:
             if not waiting:
                 self._program[:] = self._live()
-                if start == len(self.steps) or not self._program:
+                if start == len(self.steps) or (single_pass and start >= 0) or not self._program:
                     self.has_settled = True
                     break
                 start, waiting = len(self.steps), dict.fromkeys(reversed(self._program))
             node, _ = waiting.popitem()
             if node.opcode in self._indexes:
                 touched = self._try(node)
-                waiting.update(dict.fromkeys(touched or ()))
-                if touched is not None and (period := self._period()):
+                if touched is None:
+                    continue
+                if single_pass:
+                    touched = self._follow_up(node, touched)
+                    waiting = dict.fromkeys(filter(set(self._program).__contains__, waiting))
+                waiting.update(dict.fromkeys(touched))
+                if period := self._period():
                     return self.steps[-period:]
         return None
+
+    def _follow_up(self, root: Node, touched: list[Node]) -> list[Node]:
+        """Erases what a firing left dead. Gives what a single pass then adds to its worklist."""
+        live = self._live()
+        alive = set(live)
+        dead = [node for node in reversed(self._program) if node not in alive]
+        self._program[:] = live
+        users: dict[Value, dict[Node, None]] = defaultdict(dict)
+        for node in live:
+            for value in node.uses:
+                users[value][node] = None
+        added: list[Node] = []
+        for node in filter(alive.__contains__, reversed(touched)):
+            added += [*(user for value in node.results for user in users[value]), node]
+        # An instruction that has lost a use may now match, and so may its one remaining user.
+        sources = {value: node for node in live for value in node.results}
+        changed = (node for node in touched if node not in self.steps[-1].built)
+        lost = dict.fromkeys(value for node in (*changed, root, *dead) for value in node.uses)
+        for value in filter(sources.__contains__, reversed(lost)):
+            added += [*users[value]] * (len(users[value]) == 1) + [sources[value]]
+        return added
 
     def _try(self, node: Node) -> list[Node] | None:
         """Fires the first rule that applies. Gives the instructions that are new or changed."""
@@ -131,7 +164,6 @@ class Simulation:
         if any(map(_may_be_unsafe_to_fold, matched[1:])):
             raise Undecided
         literals = tuple(literal_of(value, graph) for node in matched for value in node.uses)
-        is_dead = root not in self._live()
         rewriting = Rewriting(candidate, graph, root)
         place, touched = program.index(root), list(rewriting.built)
         program[place : place + 1] = rewriting.built
@@ -145,7 +177,7 @@ class Simulation:
                     touched += [] if new in rebuilt else [user]
         self._changed.update(rewriting.built)
         self._seen.setdefault(candidate, []).append(len(self.steps))
-        self.steps.append(Step(candidate, matched, rewriting.built, literals, passed, is_dead))
+        self.steps.append(Step(candidate, matched, rewriting.built, literals, passed))
         return touched
 
     def _live(self) -> list[Node]:

@@ -23,6 +23,7 @@ _STARTS = 32
 """At most this many candidates of one rule start a run."""
 _LONG_RUN = 16
 _STEPS_SHOWN = 12
+_MODES = ("fixed-point (LLVM's default)", "single-pass (most targets' own)")
 
 _ENTRY = Entry(
     "rewrite-cycle",
@@ -31,8 +32,9 @@ _ENTRY = Entry(
     summary="rules that rewrite each other, or themselves, without end",
     details="""\
 The rules were run on the input that the note shows, in the order that they are tried,
-and went round for ever. The compiler would hang on it. Rules with C++ are never blamed;
-if one of them is tried first and might break the cycle, a note names it.
+and went round for ever. A compiler would hang on it, if its combiner has the worklist
+that a note names. Rules with C++ are never blamed; if one of them is tried first and
+might break the cycle, a note names it.
 """,
     bad="""\
 def to_shift : GICombineRule<
@@ -70,11 +72,16 @@ def find_cycles(rule_set: RuleSet) -> Iterator[Cycle]:
             rule_set.checkpoint()
             cycle, fired = run_from(candidate, graph, indexes, budget)
             meant = {candidate, *(other for _, other in chain)}
-            for preferred in UNUSUAL:
+            preferred = None
+            for unusual in UNUSUAL:
                 if cycle or not any(map(_is_special_case, {s.candidate for s in fired} - meant)):
                     break
-                graph, _ = input_of(candidate, chain)
+                (graph, _), preferred = input_of(candidate, chain), unusual
                 cycle, fired = run_from(candidate, graph, indexes, budget, preferred)
+            if len(fired) > 1:  # The modes only differ in what follows the first firing.
+                graph, _ = input_of(candidate, chain)
+                other, _ = run_from(candidate, graph, indexes, budget, preferred, single_pass=True)
+                cycle = cycle._replace(in_both_modes=bool(other)) if cycle else other
             # A run from any rule of a long run would repeat most of it, so those are skipped.
             if len(fired) > _LONG_RUN:
                 done.update(step.candidate for step in fired)
@@ -124,8 +131,11 @@ def _report_cycle(rule_set: RuleSet, cycle: Cycle) -> Iterator[Diagnostic]:
         notes.append(
             Note(f"it ends only if C++ or a predicate lets one of these fire first: {shown}")
         )
-    if any(step.is_dead for step in steps):
-        notes.append(Note("it goes through dead code, which a pass with ObserverLevel::DCE erases"))
+    if cycle.in_both_modes:
+        notes.append(Note(f"it happens with both worklists: {' and '.join(_MODES)}"))
+    else:
+        mode, other = _MODES[::-1] if cycle.single_pass else _MODES
+        notes.append(Note(f"it happens with the worklist {mode}, but was not seen with {other}"))
     help = "choose one form as canonical, and rewrite only towards it"
     yield finding("rewrite-cycle", message, rules[0].record, None, notes, help=help)
 
