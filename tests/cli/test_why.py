@@ -1,5 +1,6 @@
 """`gicomb try --why`."""
 
+import json
 import re
 import subprocess
 import sys
@@ -72,7 +73,7 @@ def test_each_miss_has_its_first_failed_check(why):
     for visit, (_, place, reason) in zip(visits, CASES, strict=False):
         assert re.findall(r"^r\.td:(\S+): note", visit, re.M) == [place]
         assert reason in visit
-    assert visits[len(CASES) :] == ["f8: %r:_(s32) = G_SUB %t, %a\n  r fired"]
+    assert visits[len(CASES) :] == ["1 instruction in f8: %r:_(s32) = G_SUB %t, %a\n  r fired"]
     assert summary == f"r fired 1 time, and missed {len(CASES)} instructions\n"
     # The rule's C++ runs just as often as without tracing.
     assert done.stderr == why().stderr == "asked\n" * 3
@@ -80,18 +81,32 @@ def test_each_miss_has_its_first_failed_check(why):
 
 def test_a_disabled_rule(why):
     done = why("--why", "r", "--llc-flag=-c-disable-rule=r")
-    assert done.stdout.count("r.td:6:5: note: the rule is disabled") == len(CASES)
+    first, second, *_ = done.stdout.splitlines()
+    assert first == f"{len(CASES)} instructions, such as in f0: %r:_(s32) = G_SUB %t, %a"
+    assert second == "r.td:6:5: note: the rule is disabled"
+
+
+def test_misses_are_grouped_by_their_check_and_the_largest_group_is_first(why, tmp_path):
+    bodies = [product(other="%b"), *(product(constant=n) for n in (3, 5, 7)), product()]
+    (tmp_path / "f.mir").write_text("".join(function(b, f"f{n}") for n, b in enumerate(bodies)))
+    found = json.loads(why("--why", "r", "--format=json").stdout)
+    assert found["fired"] == 1
+    assert [(group["count"], group["checks"]) for group in found["missed"]] == [
+        (3, [{"place": "r.td:7:72", "found": "this does not hold for %k = 3"}]),
+        (1, [{"place": "r.td:7:67", "found": "wanted %a again, found %b"}]),
+    ]
+    assert [each["function"] for each in found["missed"][0]["instructions"]] == ["f1", "f2", "f3"]
 
 
 def test_a_rule_that_is_never_tried(why):
     assert why("--why", "unused").stdout == "unused was never tried: the input has no live G_FABS\n"
 
 
-def test_a_crash_comes_after_the_visits_before_it(why, tmp_path):
+def test_a_crash_hides_no_other_function(why, tmp_path):
     (tmp_path / "r.td").write_text(RULES.replace("(16)) return false", "(16)) abort()"))
     done = why("--why", "r")
     assert (done.returncode, "llc crashed in function 'f6'" in done.stderr) == (1, True)
-    assert re.findall(r"^f\d", done.stdout, re.M) == [f"f{n}" for n in range(6)]
+    assert re.findall(r" in f(\d): ", done.stdout) == [*"01234578"]
     assert "gicomb-trace" not in done.stdout + done.stderr
 
 

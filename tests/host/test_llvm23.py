@@ -68,7 +68,7 @@ def test_without_the_option_the_target_decides_and_the_rules_ignore_kinds(try_):
 def test_an_older_llvm_is_refused(try_):
     status, out, err = try_(22, "in.ll", "--extended-llt")
     assert (status, out) == (2, "")
-    assert "extended types need LLVM 23 or later" in err
+    assert "extended types needs LLVM 23 or later" in err
 
 
 def test_infinities_and_nans_can_be_read_and_so_can_the_output(try_):

@@ -74,13 +74,7 @@ def test_report(rules):
         "-    %r:_(s32) = G_UMIN %a, %a",
         "+    %r:_(s32) = COPY %a(s32)",
         "",
-        "--- dead (before)",
-        "+++ dead (after; no rule fired, but dead code was removed)",
-        "-    %inputs:_(p0) = COPY $x0",
-        "-    %u:_(s32) = G_IMPLICIT_DEF",
-        "-    %d:_(s32) = G_ADD %u, %u",
-        "",
-        "1 firing; 2 of 3 functions changed",
+        "1 firing; 1 of 3 functions changed",
     ]
     assert "      1  same\n      0  gone\n" in text
 

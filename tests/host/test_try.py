@@ -114,7 +114,7 @@ def test_the_input_may_be_a_pipe(try_):
     with open(writer, "w") as pipe:
         pipe.write("define void @f() {\n  ret void\n}\n")
     with open(reader):
-        status, out, err = try_("", *HELPED, input=f"/dev/fd/{reader}")
+        status, out, err = try_("", *HELPED, "--replace", input=f"/dev/fd/{reader}")
     assert (status, err) == (0, "")
     assert out.endswith("0 of 1 function changed\n")
 

@@ -96,14 +96,8 @@ class Built:
 
     def survey(self, mir, flags=AARCH64, **settings):
         """Like `run`, but goes on past a function that fails. Also gives the failures, by index."""
-        program, failures = self.read(mir, flags), {}
-        while True:
-            try:
-                return self.run(program, skip=failures, **settings), failures
-            except host.RuleFailure as failure:
-                if failure.function in failures:
-                    raise
-                failures[failure.function] = failure
+        outcome = host.survey(self.plugin, self.read(mir, flags), host.Settings(**settings))
+        return outcome, {failure.function: failure for failure in outcome.failures}
 
     def on(self, instructions, flags=AARCH64, **settings):
         """The `host.Rewrite` of one `mir.function`."""

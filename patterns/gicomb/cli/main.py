@@ -51,6 +51,8 @@ COMMANDS = {
     ),
     "verify": Command("verify", "prove or refute rules", extra="verify"),
     "try": Command("try_", "run the rules on MIR or IR in llc"),
+    "measure": Command("measure", "show what each rule does to the size of real code"),
+    "plugin": Command("plugin", "build a plugin that runs the rules in a stock llc or clang"),
     "lsp": Command(
         "lsp", "run the language server", extra="lsp", gc_thresholds=_PER_EDIT, teardown=False
     ),

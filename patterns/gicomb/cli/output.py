@@ -14,13 +14,16 @@ from gicomb.source.wording import reason
 STDOUT = "-"
 
 
-def write_output(path: str, text: str, *, inputs: Iterable[str] = ()) -> None:
+def write_output(path: str, text: str | bytes, *, inputs: Iterable[str] = ()) -> None:
     """Writes one file; see `write_outputs`."""
     write_outputs([(path, text)], inputs=inputs)
 
 
 def write_outputs(
-    outputs: Sequence[tuple[str, str]], *, inputs: Iterable[str] = (), if_changed: bool = False
+    outputs: Sequence[tuple[str, str | bytes]],
+    *,
+    inputs: Iterable[str] = (),
+    if_changed: bool = False,
 ) -> None:
     """Writes each `(path, text)`, in order. No output may be one of `inputs`.
 
@@ -29,16 +32,10 @@ def write_outputs(
     """
     streams: list[tuple[str, bytes]] = []
     files: dict[str, tuple[str, bytes, os.stat_result | None]] = {}
-    sources = [found for path in inputs if (found := _stat(0 if path == STDIN else path))]
+    sources = _stats(inputs)
     for path, text in outputs:
-        if not path:
-            raise CommandError("the name of an output is empty", code="io")
-        data, old = text.encode("utf-8", ERRORS), _stat(path)
-        if path != STDOUT and old and stat.S_ISREG(old.st_mode):
-            if any(os.path.samestat(old, source) for source in sources):
-                raise CommandError(f"cannot write '{path}': it is also an input", code="io")
-        elif path != STDOUT and (os.path.isdir(path) or not os.path.basename(path)):
-            raise CommandError(f"cannot write '{path}': it names a folder", code="io")
+        data = text if isinstance(text, bytes) else text.encode("utf-8", ERRORS)
+        old = _existing(path, sources)
         if path == STDOUT or _names_a_descriptor(path) or (old and not stat.S_ISREG(old.st_mode)):
             streams.append((path, data))
         elif (real := os.path.realpath(path)) in files:
@@ -71,6 +68,30 @@ def write_outputs(
             with suppress(OSError):
                 os.unlink(scratch)
         raise
+
+
+def require_writable(path: str, inputs: Iterable[str]) -> None:
+    """Raises the errors of `write_output` that are known before a long job has made its text."""
+    if not _existing(path, _stats(inputs)) and path != STDOUT:
+        with writing(path):
+            os.stat(os.path.dirname(os.path.abspath(path)))
+
+
+def _stats(inputs: Iterable[str]) -> list[os.stat_result]:
+    return [found for path in inputs if (found := _stat(0 if path == STDIN else path))]
+
+
+def _existing(path: str, sources: Sequence[os.stat_result]) -> os.stat_result | None:
+    """Gives what is now at an output's path, and refuses a folder or one of the inputs."""
+    if not path:
+        raise CommandError("the name of an output is empty", code="io")
+    old = _stat(path)
+    if path != STDOUT and old and stat.S_ISREG(old.st_mode):
+        if any(os.path.samestat(old, source) for source in sources):
+            raise CommandError(f"cannot write '{path}': it is also an input", code="io")
+    elif path != STDOUT and (os.path.isdir(path) or not os.path.basename(path)):
+        raise CommandError(f"cannot write '{path}': it names a folder", code="io")
+    return old
 
 
 def _write_stream(path: str, data: bytes) -> None:

@@ -1,18 +1,21 @@
 """`gicomb try`: runs the rules on MIR or IR in llc, and shows what they did."""
 
 import argparse
+import json
 import sys
 from pathlib import Path
 
 from gicomb import host
-from gicomb.api import compile_combiners
 from gicomb.cli import llc_options, options
-from gicomb.cli.console import UsageError, report, use_colour
+from gicomb.cli.console import UsageError, use_colour
 from gicomb.cli.output import STDOUT, write_output
 from gicomb.cli.signals import ending_cleanly
 from gicomb.cli.stdin import STDIN
-from gicomb.host.report import report as outcome_report
-from gicomb.rules.load import RuleFile, read_combiners
+from gicomb.cli.try_input import note_context, read_program
+from gicomb.host import report
+from gicomb.host.assembly import before_and_after
+from gicomb.host.plugin import require_pipeline
+from gicomb.rules.load import RuleFile
 
 _STDIN = Path("/dev/stdin")
 
@@ -25,15 +28,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=lambda word: _STDIN if word == "-" else Path(word),
         help="a .mir, .ll or .bc file, or - for standard input",
     )
-    parser.add_argument("--combiner", metavar="NAME", help="the GICombiner, if there are several")
-    options.add_order_option(parser)
+    llc_options.add_rule_choice(parser)
     parser.add_argument(
         "-o", "--output", metavar="OUT", help="write the rewritten MIR to OUT; - is stdout"
     )
+    parser.add_argument("--format", choices=("text", "json"), default="text")
     parser.add_argument(
-        "--why", metavar="RULE", help="say what stopped RULE at each instruction, not what changed"
+        "--asm", action="store_true", help="show the diff of the assembly, not of MIR"
     )
-    llc_options.add_arguments(parser, "--timeout", host.Settings().timeout)
+    parser.add_argument("--why", metavar="RULE", help="say what stopped RULE, not what changed")
+    llc_options.add_place_arguments(parser)
+    llc_options.add_llc_arguments(parser, "--timeout", host.Settings().timeout)
+    llc_options.add_build_arguments(parser)
     group = parser.add_argument_group("checking the result")
     help = "prove that each changed function still does the same"
     group.add_argument("--verify", action="store_true", help=help)
@@ -47,8 +53,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     if args.file == STDIN and args.input == _STDIN:
         raise UsageError("FILE and INPUT cannot both be standard input")
-    if args.verify and args.why:
-        raise UsageError("--verify and --why cannot be used together")
+    views = [f"--{name}" for name in ("verify", "why", "asm") if getattr(args, name)]
+    if len(views) > 1:
+        raise UsageError(f"{views[0]} and {views[1]} cannot be used together")
     if args.why and args.output:
         raise UsageError("--why goes with neither -o nor --verify")
     if not args.verify:
@@ -61,29 +68,37 @@ def _try(args: argparse.Namespace, rules: RuleFile) -> int:
     # A missing input is reported before the slow build. Closing a pipe would stop its writer.
     if not args.input.is_fifo():
         args.input.open("rb").close()
-    book, file, context = rules
-    [combiner] = read_combiners(book, args.combiner and [args.combiner], file)
+    combiner = llc_options.chosen_combiner(args, rules, args.combiner)
     if args.why:
         from gicomb.cli import why
 
-        return why.run(args, book, combiner, context.order)
-    compilation = compile_combiners(book, [combiner], context.order)
-    report(compilation.warnings)
-    [matcher] = compilation.matchers
-    with llc_options.built_plugin(args, matcher) as plugin:
-        program = host.read_program(plugin, args.input, llc_options.llc_flags(args))
-        settings = llc_options.host_settings(args)
-        outcome = host.run(plugin, program, settings)
+        return why.run(args, rules.book, combiner, rules.context.order)
+    stream = sys.stderr if args.output == STDOUT else sys.stdout
+    with llc_options.runner_of(args, rules, combiner) as runner:
+        program, settings = read_program(args, runner), llc_options.host_settings(args)
+        if args.asm and program.ir and not args.pass_name:
+            require_pipeline(runner.llvm)
+        outcome = host.survey(runner, program, settings)
         llc_options.relay(outcome.messages)
-
-        if args.output:
-            inputs = [*compilation.inputs, *map(str, [args.input, *args.helpers])]
+        for failure in outcome.failures:
+            llc_options.report_failure(failure)
+        if args.output and not outcome.failures:
+            inputs = [*llc_options.files_read(args, rules), str(args.input)]
             write_output(args.output, outcome.text, inputs=inputs)
-        stream = sys.stderr if args.output == STDOUT else sys.stdout
         if args.verify:
             from gicomb.cli import try_verify
 
-            llc = host.Llc(plugin, program.flags, settings)
-            return try_verify.run(args, book.target, llc, program, outcome, stream)
-    stream.write(outcome_report(outcome, matcher.rule_names, use_colour(stream)))
-    return 0
+            llc = host.Llc(runner, program.flags, settings)
+            status = try_verify.run(args, rules.book.target, llc, program, outcome, stream)
+            return status or int(bool(outcome.failures))
+        place = llc_options.place(args)
+        assembly = before_and_after(runner, program, outcome, place, settings) if args.asm else None
+    if args.format == "json":
+        print(
+            json.dumps(report.as_data(outcome, runner.rule_names, assembly), indent=2), file=stream
+        )
+    elif len(outcome.failures) < max(1, len(outcome.functions)):
+        stream.write(report.report(outcome, runner.rule_names, use_colour(stream), assembly))
+    stream.flush()
+    note_context(args, program, is_idle=not outcome.counts and not outcome.failures)
+    return int(bool(outcome.failures))

@@ -1,11 +1,13 @@
 """`gicomb try --verify`: checks that each function which the rules changed still does the same."""
 
 import argparse
+import json
 from typing import TextIO
 
 from gicomb import host
 from gicomb.cli.console import use_colour
 from gicomb.cli.llc_options import write_inputs
+from gicomb.host.report import as_data
 from gicomb.mir.reader import read_module
 from gicomb.source.files import SourceFile
 from gicomb.target.target import Target
@@ -25,11 +27,21 @@ def run(
     module = read_module(SourceFile(f"{args.input} (as llc prints it)", program.text))
     seconds = args.query_timeout or DEFAULT_SECONDS
     environment = Environment.of(module, program.flags, target, seconds)
+    fired = {function.name for function in outcome.functions if function.firings}
     results = []
     for checked in check_changes(llc, program, module, outcome.functions, environment, args.jobs):
-        print(report.function_text(checked, use_colour(stream)), end="", file=stream, flush=True)
-        results.append(checked)
-    stream.write(report.summary(results))
+        # C++ can change a function and then say that it did not fire, so those are checked too.
+        if checked.name in fired or checked.result.verdict == "refuted":
+            results.append(checked)
+            if args.format == "text":
+                stream.write(report.function_text(checked, use_colour(stream)))
+                stream.flush()
+    if args.format == "json":
+        verdicts = {checked.name: report.function_data(checked) for checked in results}
+        data = as_data(outcome, llc.plugin.rule_names, verdicts=verdicts)
+        print(json.dumps(data, indent=2), file=stream)
+    else:
+        stream.write(report.summary(results))
     if args.write_inputs:
         files = ((each.name, each.miscompile.file) for each in results if each.miscompile)
         write_inputs(args.write_inputs, files, [args.file, str(args.input)])

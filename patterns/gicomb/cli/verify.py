@@ -52,7 +52,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--seed", type=int, metavar="N", help="make other inputs (default: 0)")
     help = "write the reduced input of each finding into DIR"
     group.add_argument("--write-inputs", metavar="DIR", help=help)
-    llc_options.add_arguments(parser, "--llc-timeout", _LLC_SECONDS)
+    llc_options.add_llc_arguments(parser, "--llc-timeout", _LLC_SECONDS)
+    llc_options.add_build_arguments(parser)
     options.add_order_option(group)
 
 
@@ -64,7 +65,9 @@ def run(args: argparse.Namespace) -> int:
         return verify_run.run(args)
     # A proof runs no C++, so an option for llc means that --run was forgotten.
     for_llc = "firings", "seed", "write_inputs", "triple", "helpers", "llc_flag", "cxx", "keep"
-    options.refuse_without("--run", args, *for_llc, "order")
+    options.refuse_without("--run", args, *for_llc, "order", "worklist")
+    if args.pass_name:
+        raise UsageError("--pass needs --run")
     if args.write_mir == STDOUT:
         raise UsageError("--write-mir needs a file, since the verdicts go to standard output")
     book, file, _ = open_in_project(args.file, **options.input_keywords(args))

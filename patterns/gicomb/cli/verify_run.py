@@ -4,9 +4,8 @@ import argparse
 import sys
 
 from gicomb import host
-from gicomb.api import compile_combiners
 from gicomb.cli import llc_options
-from gicomb.cli.console import CommandError, UsageError, progress_bar, report, use_colour
+from gicomb.cli.console import CommandError, UsageError, progress_bar, use_colour
 from gicomb.cli.output import STDOUT, write_output
 from gicomb.fuzz import report as run_report
 from gicomb.fuzz.banks import find_banks
@@ -15,7 +14,7 @@ from gicomb.fuzz.opcodes import Vocabulary
 from gicomb.fuzz.target_kinds import has_kinds
 from gicomb.mir.reader import read_module
 from gicomb.prove.chosen_rules import chosen_rules
-from gicomb.rules.load import RuleFile, read_combiners
+from gicomb.rules.load import RuleFile
 from gicomb.source.files import SourceFile, read_text
 from gicomb.target.releases import name_in
 from gicomb.validate.environment import Environment, generic_instructions
@@ -34,18 +33,15 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _run(args: argparse.Namespace, rules: RuleFile) -> int:
-    book, file, context = rules
-    [combiner] = read_combiners(book, args.combiners, file)
-    compilation = compile_combiners(book, [combiner], context.order)
-    report(compilation.warnings)
+    book = rules.book
+    combiner = llc_options.chosen_combiner(args, rules, next(iter(args.combiners), None))
     chosen = chosen_rules(book, args.rules) if args.rules else combiner.rules
     if strays := [rule.name for rule in chosen if rule not in combiner.rules]:
         raise CommandError(f"'{strays[0]}' is not a rule of the combiner '{combiner.name}'")
 
-    [matcher] = compilation.matchers
-    with llc_options.built_plugin(args, matcher) as plugin, progress_bar() as bar:
+    with llc_options.runner_of(args, rules, combiner) as plugin, progress_bar() as bar:
         flags, settings = llc_options.llc_flags(args), llc_options.host_settings(args)
-        llc, empty = host.Llc(plugin, flags, settings, combiner.name).with_target()
+        llc, empty = host.Llc(plugin, flags, settings).with_target()
         module = read_module(SourceFile("llc's output", empty.text))
         banks = tuple(find_banks(llc, module.triple, module.layout))
         extended_llt = has_kinds(llc, module.triple, module.layout)
@@ -69,6 +65,6 @@ def _run(args: argparse.Namespace, rules: RuleFile) -> int:
         write_output(STDOUT, run_report.as_text(results, use_colour(sys.stdout)))
     if args.write_inputs:
         files = run_report.input_files(results)
-        llc_options.write_inputs(args.write_inputs, files, compilation.inputs)
+        llc_options.write_inputs(args.write_inputs, files, llc_options.files_read(args, rules))
     asked = {rule.name for rule in chosen}
     return int(any(result.faults for result in results if result.rule in asked))

@@ -40,6 +40,11 @@ class Matcher(NamedTuple):
     """Whether its types have kinds, so that it needs LLVM 23 or later."""
 
 
+def option_prefix(combiner: str) -> str:
+    """Gives how the names of a combiner's options start, as in `-NAME-disable-rule`."""
+    return combiner.lower()
+
+
 class _Feature(NamedTuple):
     name: str
     record: Record
@@ -95,7 +100,7 @@ class Generator:
         text = self.templates.get_template("matcher.inc.j2").render(
             class_name=combiner.class_name,
             combiner=combiner,
-            option_prefix=combiner.name.lower(),
+            option_prefix=option_prefix(combiner.name),
             rule_names=map(string_literal, rule_names),
             subtarget=subtarget_class or "TargetSubtargetInfo",
             features=list(features.values()),

@@ -6,10 +6,10 @@ from typing import get_args
 
 from gicomb.fuzz.campaign import Tested, Verdict
 from gicomb.fuzz.faults import Fault
-from gicomb.prove.report import entry, labelled, tally, value_json
+from gicomb.prove.report import entry, labelled, tally
 from gicomb.source.wording import counted
 from gicomb.validate.reduce_input import Miscompile
-from gicomb.validate.report import explain, input_lines
+from gicomb.validate.report import counterexample_data, explain, input_lines
 
 
 def as_text(results: Sequence[Tested], colour: bool = False) -> str:
@@ -80,19 +80,11 @@ def _fault_json(fault: Fault) -> dict[str, object]:
     shown = fault.shown
     failure = None if isinstance(shown, Miscompile) else shown
     found = shown.counterexample if isinstance(shown, Miscompile) else None
-    before, after = (found and found.difference) or (None, None)
     return {
         "verdict": "failed" if failure else "refuted",
         "reason": failure and failure.summary,
         "failure": failure and failure.code,
-        "counterexample": found
-        and {
-            "fault": found.complaint,
-            "operands": [*map(value_json, found.inputs)],
-            "before": before and value_json(before),
-            "after": after and value_json(after),
-            "notes": found.notes,
-        },
+        "counterexample": found and counterexample_data(found),
         "input": fault.file,
         "llc_flag": fault.option or None,
     }

@@ -4,14 +4,18 @@ import re
 import shutil
 import signal
 from collections import Counter
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
 from gicomb.host.errors import HostError, ProgramError, RuleFailure
-from gicomb.host.monitor import Log, Settings, monitored
+from gicomb.host.monitor import Log, monitored
 from gicomb.host.plugin import GENERATED_FILES, Plugin
-from gicomb.host.process import execute
+from gicomb.host.process import Finished, execute
 from gicomb.host.program import Program
+from gicomb.host.settings import Settings
+
+BAD_RULE_OPTION = "a flag that enables or disables rules names no rule of this combiner"
 
 _LIBRARY = re.compile(r"/include/(llvm|llvm-\w+|c\+\+)/|^/usr/include/")
 _VERIFIER_COMPLAINT = re.compile(r"^\*\*\* Bad machine code: .*\n(?:(?!\*\*\*|LLVM ).+\n)*", re.M)
@@ -21,15 +25,14 @@ def failure_of(plugin: Plugin, program: Program, settings: Settings, log: Log) -
     """Gives the error for a run that failed. Finding the cause may take more runs of llc."""
     llc = log.llc
     if log.last_event == "bad-rule-option":
-        return ProgramError("a flag that enables or disables rules names no rule of this combiner")
+        return ProgramError(BAD_RULE_OPTION)
     if not 0 < len(log.firings) <= len(program.functions):
         problem = f"did not start within {settings.timeout:g} s" if llc.timed_out else "failed"
         return ProgramError(f"llc {problem} before any rule ran", llc.complaint)
     index, firings = len(log.firings) - 1, log.firings[-1]
     failure = partial(RuleFailure, index, program.functions[index].name)
     if log.last_event == "endless":
-        # Only the rules in the last half of the firings are blamed, when all others have settled.
-        rules, counts = tuple(sorted({*firings[len(firings) // 2 :]})), Counter(firings)
+        rules, counts = endless_rules(firings), Counter(firings)
         notes = [f"'{rule}' kept firing, {counts[rule]:,} times" for rule in rules]
         event, cause = "the rules never stop", f"ended after {len(firings):,} firings"
         return failure(event, code="endless-rewrite", cause=cause, rules=rules, notes=tuple(notes))
@@ -68,16 +71,38 @@ def failure_of(plugin: Plugin, program: Program, settings: Settings, log: Log) -
 
     if instruction:
         notes.append(f"the rules were being tried on: {instruction}")
-    how = signal.strsignal(-llc.status) if llc.status < 0 else f"exit status {llc.status}"
     return failure(
         "llc crashed",
         code="llc-crash",
-        cause=str(how).lower(),
+        cause=_ending(llc),
         frame=frame,
         instruction=instruction,
         detail=llc.complaint,
         notes=tuple(notes),
     )
+
+
+def endless_rules(firings: Sequence[str]) -> tuple[str, ...]:
+    """Blames the rules in the last half of the firings, when all others have settled."""
+    return tuple(sorted({*firings[len(firings) // 2 :]}))
+
+
+def unlogged_failure(llc: Finished, index: int, name: str, rule: str | None) -> RuleFailure:
+    """Gives the error for a run of which only llc's own words are known, and perhaps the rule."""
+    failure = partial(RuleFailure, index, name, rules=(rule,) if rule else ())
+    notes = (f"the rule at fault is '{rule}'",) if rule else ()
+    if llc.timed_out:
+        return failure("llc did not finish in time", code="llc-timeout", notes=notes)
+    if complaints := "".join(_VERIFIER_COMPLAINT.findall(llc.stderr)):
+        event = f"rule '{rule}' made invalid MIR" if rule else "the MIR is invalid after the pass"
+        return failure(event, code="invalid-mir", detail=complaints)
+    cause, detail = _ending(llc), llc.complaint
+    return failure("llc crashed", code="llc-crash", cause=cause, detail=detail, notes=notes)
+
+
+def _ending(llc: Finished) -> str:
+    how = signal.strsignal(-llc.status) if llc.status < 0 else f"exit status {llc.status}"
+    return str(how).lower()
 
 
 def _user_frame(plugin: Plugin, offsets: list[int]) -> str | None:

@@ -16,6 +16,9 @@ from gicomb.source.files import ERRORS
 _GRACE = 10
 """A program that was aborted has this many seconds to print its stack."""
 
+QUICK_CRASHES = {"LLVM_DISABLE_SYMBOLIZATION": "1"}
+"""In this environment, an LLVM program that crashes does not spend seconds on naming its frames."""
+
 
 class Finished(NamedTuple):
     status: int
@@ -37,6 +40,7 @@ def execute(
     timeout: float | None = None,
     environment: Mapping[str, str] | None = None,
     pass_fds: Sequence[int] = (),
+    folder: str | None = None,
 ) -> Finished:
     """Runs a command to its end, with `environment` added to this process's.
 
@@ -55,6 +59,7 @@ def execute(
                 errors=ERRORS,
                 env={**os.environ, **(environment or {})},
                 pass_fds=pass_fds,
+                cwd=folder,
                 process_group=0,
             )
         except OSError as error:

@@ -1,26 +1,25 @@
-"""The input of a run: MIR, or IR that llc translates to it."""
+"""The input of a run: MIR, or IR that llc takes to the point at which the rules run."""
 
 import re
 import shutil
-from codecs import BOM_UTF8
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from tempfile import mkdtemp
 from typing import NamedTuple
 
 from gicomb.host.errors import BuildError, ProgramError
+from gicomb.host.input_files import InputFile, read_input, scratch_file
 from gicomb.host.not_finite import with_readable_floats
-from gicomb.host.plugin import Plugin
-from gicomb.host.process import execute
+from gicomb.host.pipeline import GLOBAL_ISEL, Pipeline
+from gicomb.host.process import QUICK_CRASHES, Finished, execute
+from gicomb.host.runner import Runner
+from gicomb.host.stages import STAGES, Place, point_of_function
+from gicomb.host.stock_pass import StockPass
 from gicomb.host.unnamed import with_names
-from gicomb.mir.split import FunctionText, split_functions
-from gicomb.source.files import ERRORS, EncodingError, require_utf8
+from gicomb.mir.split import FunctionText, split_functions, triple_of, without_failed_bodies
+from gicomb.source.files import ERRORS
 from gicomb.source.render import printable
-from gicomb.source.wording import reason
 
-_BITCODE = (b"BC\xc0\xde", b"\xde\xc0\x17\x0b")
-_START_OF_MIR = re.compile(rb"(?:\s|#.*+)*+---")
-"""MIR is YAML, and no IR starts as a document of YAML does."""
+_TRANSLATOR = STAGES["before-legalizer"].first_pass
 
 
 class Program(NamedTuple):
@@ -33,37 +32,79 @@ class Program(NamedTuple):
     functions: tuple[FunctionText, ...]
     stdin: str | None = None
     """The text that llc is given on its standard input, where `path` is `-`."""
+    ir: Path | None = None
+    """The file of IR that it was made from, if any."""
+    last_pass: str | None = None
+    """The pass that it was taken through last, for a `Place`."""
 
 
-def read_program(plugin: Plugin, path: Path, flags: Sequence[str] = ()) -> Program:
+def read_program(
+    plugin: Runner,
+    path: Path,
+    flags: Sequence[str] = (),
+    place: Place | None = None,
+    move_mir: bool = False,
+) -> Program:
     """Has llc read MIR, or translate any other input as IR. Raises `ProgramError`.
 
-    The plugin is loaded, since `flags` may hold its options, and a translation is kept in its
+    IR is then taken through the target's passes up to the `place`, if there is one, and so is MIR
+    with `move_mir`. IR for a `StockPass` is taken up to that pass.
+
+    A plugin is loaded, since `flags` may hold its options, and a translation is kept in its
     folder. The program may then be run with any plugin for the same LLVM that knows the flags.
     """
-    name, data = str(path), path.read_bytes()
-    if not data.startswith(_BITCODE):
-        try:
-            require_utf8(data.decode("utf-8", ERRORS), name)
-        except EncodingError as error:
-            raise ProgramError(f"cannot read '{name}': {reason(error)}") from None
-    clean = data if data.startswith(_BITCODE) else _as_llc_needs(data)
-    is_mir = path.suffix.lower() == ".mir" or bool(_START_OF_MIR.match(clean))
-    # A pipe can be read only once, and llc has none of this process's descriptors.
-    is_special = not path.is_file() or name == "-" or name.startswith(("/dev/", "/proc/"))
-    if not is_mir:
-        if clean != data or is_special:
-            path = _scratch_file(plugin, path.name, clean)
-        translated = _llc(plugin, path, name, [*flags, "-global-isel", "-stop-after=irtranslator"])
-        clean, name = translated.encode("utf-8", ERRORS), f"{name} (as MIR)"
-    mir = with_readable_floats(with_names(clean).decode("utf-8", ERRORS)).encode("utf-8", ERRORS)
-    if mir != data or is_special or path.suffix != ".mir":  # llc knows MIR by that exact suffix.
-        path = _scratch_file(plugin, "input.mir" if is_mir else "translated.mir", mir)
-    return read_mir(plugin, path, name, flags)
+    given = read_input(path)
+    if given.is_mir:
+        program = _read_text(plugin, given, flags)
+        if isinstance(plugin, StockPass):
+            pipeline = Pipeline.of(plugin, flags, triple_of(program.text))
+            return program._replace(flags=pipeline.flags)
+        return _advanced(plugin, program, given.name, place) if place and move_mir else program
+
+    ir, last_pass = given.on_disk(plugin.folder), None
+    text = _llc(plugin, ir, given.name, [*flags, *GLOBAL_ISEL, f"-stop-after={_TRANSLATOR}"])
+    if place or isinstance(plugin, StockPass):
+        pipeline = Pipeline.of(plugin, flags, triple_of(text))
+        if isinstance(plugin, StockPass) or not place:
+            flags, stop, environment = pipeline.flags, f"-stop-before={plugin.pass_name}", {}
+        else:
+            last_pass, environment = pipeline.last_pass(place.point), place.environment(False)
+            stop = f"-stop-after={last_pass}"
+        text = _llc(plugin, ir, given.name, [*flags, *GLOBAL_ISEL, stop], None, environment)
+    return _read_printed(plugin, text, given.name, flags)._replace(ir=ir, last_pass=last_pass)
+
+
+def _advanced(plugin: Runner, program: Program, name: str, place: Place) -> Program:
+    """Takes MIR from the start of the stage that it is in to a place."""
+    points = {point_of_function(each.document) for each in program.functions if not each.has_failed}
+    if len(points) > 1:
+        raise ProgramError(f"the functions of '{name}' are at different points of the pipeline")
+    order, point = list(STAGES), next(iter(points), place.point)
+    if order.index(point) > order.index(place.point):
+        raise ProgramError(f"'{name}' is already past the point {place.point}: it is {point}")
+    pipeline = Pipeline.of(plugin, program.flags, triple_of(program.text))
+    first, last = STAGES[point].first_pass, pipeline.last_pass(place.point)
+    if first != last:
+        flags = [*program.flags, *GLOBAL_ISEL, f"-start-after={first}", f"-stop-after={last}"]
+        text = _llc(plugin, program.path, name, flags, None, place.environment(False))
+        program = _read_printed(plugin, text, name, program.flags)
+    return program._replace(last_pass=last)
+
+
+def _read_printed(plugin: Runner, text: str, name: str, flags: Sequence[str]) -> Program:
+    mir = with_readable_floats(without_failed_bodies(with_names(text))).encode("utf-8", ERRORS)
+    path = scratch_file(plugin.folder, "translated.mir", mir)
+    return read_mir(plugin, path, f"{name} (as MIR)", flags)
+
+
+def _read_text(plugin: Runner, given: InputFile, flags: Sequence[str]) -> Program:
+    text = with_readable_floats(with_names(given.data.decode("utf-8", ERRORS)))
+    path = given.with_data(text.encode("utf-8", ERRORS)).on_disk(plugin.folder)
+    return read_mir(plugin, path, given.name, flags)
 
 
 def read_mir(
-    plugin: Plugin,
+    plugin: Runner,
     path: Path,
     name: str,
     flags: Sequence[str],
@@ -84,28 +125,18 @@ def as_valid_yaml(printed: str) -> str:
     return re.sub(r"(?m)^ *; ModuleID = .*", lambda line: printable(line[0]), printed, count=1)
 
 
-def _as_llc_needs(text: bytes) -> bytes:
-    """Removes a BOM, which IR may not have, and non-ASCII comments, which may not be UTF-8.
-
-    Ends the last line, since MIR's closing `...` is an error without a line break.
-    """
-    text += b"" if text.endswith(b"\n") else b"\n"
-    return re.sub(
-        rb"(?m)^([ \t]*[#;])[^\n\x80-\xff]*[\x80-\xff].*", rb"\1", text.removeprefix(BOM_UTF8)
-    )
-
-
-def _scratch_file(plugin: Plugin, name: str, data: bytes) -> Path:
-    path = Path(mkdtemp(prefix="gicomb-", dir=plugin.path.parent), name)
-    path.write_bytes(data)
-    return path
-
-
-def _llc(plugin: Plugin, path: Path, name: str, flags: list[str], stdin: str | None = None) -> str:
+def _llc(
+    plugin: Runner,
+    path: Path,
+    name: str,
+    flags: list[str],
+    stdin: str | None = None,
+    environment: Mapping[str, str] = {},
+) -> str:
     """Gives what llc prints for `path`. Errors call it `name`, as a scratch file is soon gone."""
-    done = execute([*plugin.llc, *flags, "-o", "-", "--", path], stdin=stdin)
-    if "-load request ignored" in done.stderr:
-        raise _load_error(done.stderr)
+    command = [*plugin.llc, *flags, "-o", "-", "--", str(path)]
+    done = execute(command, stdin=stdin, environment={**QUICK_CRASHES, **environment})
+    _require_loaded(done)
     if done.status:
         note = "no triple was given, so llc took the one in the file, or else this machine's"
         detail = done.complaint.replace("<stdin>" if stdin else str(path), name)
@@ -113,11 +144,19 @@ def _llc(plugin: Plugin, path: Path, name: str, flags: list[str], stdin: str | N
     return as_valid_yaml(done.stdout)
 
 
-def _load_error(stderr: str) -> BuildError:
-    missing = re.search(r"undefined symbol: (\w+)", stderr)
+def require_loads(plugin: Runner) -> None:
+    """Raises `BuildError` if llc cannot load a plugin."""
+    _require_loaded(execute([*plugin.llc, "--version"]))
+
+
+def _require_loaded(llc: Finished) -> None:
+    """Raises `BuildError` if llc has gone on without the plugin that it was to load."""
+    if "-load request ignored" not in llc.stderr:
+        return
+    missing = re.search(r"undefined symbol: (\w+)", llc.stderr)
     if not missing:
-        return BuildError("llc cannot load the matcher", stderr)
+        raise BuildError("llc cannot load the matcher", llc.stderr)
     name = missing[1]
     if demangler := shutil.which("c++filt") or shutil.which("llvm-cxxfilt"):
         name = execute([demangler, name]).stdout.strip()
-    return BuildError(f"the rules use '{name}', which neither the helpers nor llc define")
+    raise BuildError(f"the rules use '{name}', which neither the helpers nor llc define")

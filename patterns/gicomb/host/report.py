@@ -1,21 +1,34 @@
-"""Describes a run as text for people."""
+"""Describes a run, as text for people and as data."""
 
-from collections.abc import Iterator, Sequence
-from difflib import unified_diff
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import TypeAlias
 
-from gicomb.host.running import Outcome, Rewrite
+from gicomb.host.assembly import difference
+from gicomb.host.errors import RuleFailure
+from gicomb.host.outcome import Outcome, Rewrite
 from gicomb.source.render import printable
 from gicomb.source.wording import Style, counted, paint
+
+Assembly: TypeAlias = Mapping[str, tuple[list[str], list[str]]]
+"""The code of some functions, without the rules and with them."""
 
 _STYLES: dict[str, Style] = {"-": "red", "+": "green", "@": "cyan"}
 _MAX_IDLE_RULES = 10
 """Rules that never fired are listed up to this number, and only counted beyond it."""
 
 
-def report(outcome: Outcome, rule_names: Sequence[str], colour: bool = False) -> str:
-    """Gives a diff of each function that changed, then how often each rule fired."""
-    changed = [function for function in outcome.functions if function.changed]
-    lines = [line for function in changed for line in [*_diff(function, colour), ""]]
+def report(
+    outcome: Outcome,
+    rule_names: Sequence[str],
+    colour: bool = False,
+    assembly: Assembly | None = None,
+) -> str:
+    """Gives a diff of each function in which a rule fired, then how often each rule did.
+
+    The diffs are of MIR, unless there is `assembly`.
+    """
+    changed = [function for function in outcome.functions if function.firings]
+    lines = [line for function in changed for line in [*_diff(function, assembly, colour), ""]]
     counts = outcome.counts
     idle = [name for name in rule_names if name not in counts]
     rows = sorted(counts.items(), key=lambda row: (-row[1], row[0]))
@@ -25,18 +38,65 @@ def report(outcome: Outcome, rule_names: Sequence[str], colour: bool = False) ->
     if len(idle) > _MAX_IDLE_RULES:
         lines.append(f"{0:7}  ({len(idle):,} {'other ' if counts else ''}rules)")
     functions = counted(len(outcome.functions), "function")
-    lines.append(f"{counted(counts.total(), 'firing')}; {len(changed):,} of {functions} changed")
-    return "\n".join(lines) + "\n"
+    summary = f"{counted(counts.total(), 'firing')}; {len(changed):,} of {functions} changed"
+    if assembly:
+        summary += f", {sum(old != new for old, new in assembly.values()):,} in the assembly"
+    if outcome.failures:
+        summary += f"; {len(outcome.failures):,} failed"
+    return "\n".join([*lines, summary]) + "\n"
 
 
-def _diff(function: Rewrite, colour: bool) -> Iterator[str]:
-    fired = "after" if function.firings else "after; no rule fired, but dead code was removed"
-    lines = unified_diff(
-        function.before.rstrip().split("\n"),
-        function.after.rstrip().split("\n"),
-        f"{function.name} (before)",
-        f"{function.name} ({fired})",
-        lineterm="",
-    )
-    for number, line in enumerate(map(printable, lines)):
-        yield paint(line, "bold" if number < 2 else _STYLES.get(line[:1]), colour)
+def _diff(function: Rewrite, assembly: Assembly | None, colour: bool) -> Iterator[str]:
+    name = printable(function.name)
+    if assembly is None:
+        hunks = difference(
+            *(text.rstrip().split("\n") for text in (function.before, function.after))
+        )
+    else:
+        hunks = difference(*assembly[function.name])
+    if not hunks:
+        rules = printable(", ".join(dict.fromkeys(function.firings)))
+        yield f"{name}: the {'MIR' if assembly is None else 'assembly'} is the same after {rules}"
+        return
+    yield paint(f"--- {name} (before)", "bold", colour)
+    yield paint(f"+++ {name} (after)", "bold", colour)
+    for line in map(printable, hunks):
+        yield paint(line, _STYLES.get(line[:1]), colour)
+
+
+def as_data(
+    outcome: Outcome,
+    rule_names: Sequence[str],
+    assembly: Assembly | None = None,
+    verdicts: Mapping[str, Mapping[str, object]] = {},
+) -> dict[str, object]:
+    """Gives what `report` does, for JSON. `verdicts` has more keys for some functions."""
+    functions = []
+    for each in outcome.functions:
+        if each.firings or each.name in verdicts:
+            entry = {"function": each.name, "firings": each.firings}
+            entry |= {"before": each.before, "after": each.after}
+            texts = map(_text, (assembly or {}).get(each.name, ()))
+            entry |= dict(zip(("assembly_before", "assembly_after"), texts, strict=False))
+            functions.append({**entry, **verdicts.get(each.name, {})})
+    counts = outcome.counts
+    return {
+        "functions": functions,
+        "rules": [{"rule": name, "fired": counts[name]} for name in rule_names],
+        "failures": [*map(failure_data, outcome.failures)],
+    }
+
+
+def failure_data(failure: RuleFailure) -> dict[str, object]:
+    return {
+        "function": failure.function_name,
+        "code": failure.code,
+        "message": failure.summary,
+        "rules": failure.rules,
+        "notes": failure.notes,
+        "llc": failure.detail,
+    }
+
+
+def _text(lines: Iterable[str]) -> str:
+    return "".join(f"{line}\n" for line in lines)

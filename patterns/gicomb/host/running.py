@@ -1,60 +1,73 @@
-"""Runs a plugin on a program: once, or many times to get past failures and to replay firings."""
+"""Runs rules on a program: once, or many times to get past failures and to replay firings."""
 
-from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from gicomb.host.blame import failure_of
-from gicomb.host.errors import ProgramError, RuleFailure, SetupError
-from gicomb.host.monitor import Settings, monitored
+from gicomb.host.errors import ProgramError, RuleFailure
+from gicomb.host.monitor import monitored
 from gicomb.host.not_finite import with_readable_floats
+from gicomb.host.outcome import Outcome, Rewrite
 from gicomb.host.plugin import Plugin
 from gicomb.host.program import Program, as_valid_yaml, names_target, read_mir
+from gicomb.host.runner import Runner, disabling, rule_numbers
+from gicomb.host.settings import DEFAULTS, Settings
+from gicomb.host.stock_pass import StockPass
+from gicomb.host.trials import Trials
 from gicomb.mir.builder import standalone
 from gicomb.mir.function import Block, Function, Module
 from gicomb.mir.printer import print_module
 from gicomb.mir.split import split_functions
 
-DEFAULTS = Settings()
 _DEFAULT_TRIPLE = "aarch64"
 """This target has the most complete GlobalISel."""
 
 
-class Rewrite(NamedTuple):
-    """What the rules did to one function. Dead instructions are erased even if no rule fires."""
-
-    name: str
-    before: str
-    after: str
-    firings: tuple[str, ...]
-    """The rules, in the order in which they fired."""
-    blocks: tuple[int, ...] = ()
-    """For each firing, the number of the block that its root was in."""
-
-    @property
-    def changed(self) -> bool:
-        return self.before != self.after
-
-
-class Outcome(NamedTuple):
-    text: str
-    """The whole rewritten file, in a form that llc can read again."""
-    functions: tuple[Rewrite, ...]
-    messages: str
-    """What llc, or the rules' C++, wrote to standard error."""
-
-    @property
-    def counts(self) -> Counter[str]:
-        """How often each rule fired."""
-        return Counter(rule for function in self.functions for rule in function.firings)
-
-
-def run(plugin: Plugin, program: Program, settings: Settings = DEFAULTS) -> Outcome:
+def run(plugin: Runner, program: Program, settings: Settings = DEFAULTS) -> Outcome:
     """Combines every function with the verifier on. Raises `RuleFailure` at the first to fail."""
-    if settings.max_iterations and plugin.llvm.major < 19:
-        raise SetupError("the combiner of LLVM 18 cannot limit its iterations")
+    if isinstance(plugin, Plugin):
+        return _run_plugin(plugin, program, settings)
+    outcome = Trials(plugin, program, settings.timeout).survey(settings.skip)
+    if outcome.failures:
+        raise outcome.failures[0]
+    return outcome
+
+
+def survey(plugin: Runner, program: Program, settings: Settings = DEFAULTS) -> Outcome:
+    """Like `run`, but goes on after a function that fails, and gives that among the `failures`."""
+    if isinstance(plugin, StockPass):
+        return Trials(plugin, program, settings.timeout).survey(settings.skip)
+    everything, failures = range(len(program.functions)), dict[int, RuleFailure]()
+    start = 0  # The functions before this one have been seen to pass, or are among the failures.
+    while True:
+        skip = {*settings.skip, *failures, *range(start)}
+        try:
+            outcome = _run_plugin(plugin, program, settings._replace(skip=skip))
+        except RuleFailure as failure:
+            index = failure.function
+            if index in skip:
+                raise
+            if failure.code == "llc-timeout" and len(skip) + 1 < len(everything):
+                others = {*everything} - {index}
+                with suppress(RuleFailure):
+                    _run_plugin(plugin, program, settings._replace(skip=others))
+                    raise _too_slow(settings) from None
+            failures[index], start = failure.with_traceback(None), index + 1
+            continue
+        if not start:
+            return outcome._replace(failures=tuple(failures[index] for index in sorted(failures)))
+        start = 0
+
+
+def _too_slow(settings: Settings) -> ProgramError:
+    note = "no one function is at fault, so give the whole input a longer time limit"
+    return ProgramError(f"llc was stopped after {settings.timeout:g} s", notes=(note,))
+
+
+def _run_plugin(plugin: Plugin, program: Program, settings: Settings) -> Outcome:
+    settings.check(plugin.llvm)
     done = monitored(plugin, program, settings)
     if done.llc.status:
         raise failure_of(plugin, program, settings, done)
@@ -71,18 +84,21 @@ def run(plugin: Plugin, program: Program, settings: Settings = DEFAULTS) -> Outc
 class Llc(NamedTuple):
     """An llc with a combiner loaded. It returns a failure of the rules, and does not raise it."""
 
-    plugin: Plugin
+    plugin: Runner
     flags: Sequence[str]
     settings: Settings
-    combiner: str = ""
-    """The name of the `GICombiner` record, from which the option that disables rules is named."""
+
+    @property
+    def sees_firings(self) -> bool:
+        """Whether each firing is seen. If not, a rule is only known to fire when it runs alone."""
+        return isinstance(self.plugin, Plugin)
 
     def without(self, rules: Collection[str]) -> "Llc":
         """Gives an llc that turns these rules off in the programs that it reads."""
         return self._replace(flags=[*self.flags, *self.options_without(rules)])
 
     def options_without(self, rules: Collection[str]) -> list[str]:
-        return [f"-{self.combiner.lower()}-disable-rule={rule}" for rule in rules]
+        return disabling(self.plugin, rule_numbers(self.plugin, rules))
 
     def alone(self, rules: Sequence[str]) -> "Llc":
         """Gives an llc that runs one rule in each function. The last is for all later functions."""
@@ -90,7 +106,9 @@ class Llc(NamedTuple):
 
     def option_for_only(self, rule: str) -> str:
         """Gives the option with which a user has llc run one rule alone."""
-        return f"-{self.combiner.lower()}-only-enable-rule={rule}"
+        # Unless it has assertions, an llc knows its own rules only by their numbers.
+        [known_as] = [rule] if self.sees_firings else rule_numbers(self.plugin, [rule])
+        return f"-{self.plugin.option_prefix}-only-enable-rule={known_as}"
 
     def read(self, module: Module, after: str = "none") -> Program:
         """Raises `ProgramError` if llc rejects the module, or if the pass `after` fails on it."""
@@ -116,7 +134,9 @@ class Llc(NamedTuple):
         skip = set(range(len(program.functions))).difference(only)
         settings = self.settings._replace(stop_after=stop_after, skip=skip)
         try:
-            return run(self.plugin, program, settings).functions
+            if isinstance(self.plugin, StockPass):
+                return Trials(self.plugin, program, settings.timeout).rewrites(only, settings.alone)
+            return _run_plugin(self.plugin, program, settings).functions
         except RuleFailure as failure:
             return failure.with_traceback(None)
 

@@ -14,10 +14,14 @@ from gicomb.host.process import Finished, execute
 
 RELEASES = range(18, 24)
 EXTENDED_LLT_SINCE = 23
+SINGLE_PASS_SINCE = 20
+"""This release has the worklist that combiners now use, `ObserverLevel::SinglePass`."""
+PIPELINE_SINCE = 21
+"""From this release, a plugin can add a pass to a target's pipeline."""
 
 
 class Llvm(NamedTuple):
-    """An LLVM with its headers and llc."""
+    """An install or a build tree of LLVM, with its headers and llc."""
 
     prefix: Path
     major: int
@@ -29,7 +33,7 @@ class Llvm(NamedTuple):
             raise SetupError("rules cannot be run in llc on Windows, where it loads no plugins")
         root = Path(prefix).absolute()
         config = root / "include/llvm/Config/llvm-config.h"
-        for needed in config, root / "bin/llc", root / "bin/llvm-config":
+        for needed in config, root / "bin/llc":
             if not needed.is_file():
                 raise SetupError(
                     f"'{prefix}' is not an LLVM install with headers: "
@@ -56,10 +60,25 @@ class Llvm(NamedTuple):
         """Where this install keeps a program, if it has it."""
         return self.prefix / "bin" / name
 
+    def needed_tool(self, name: str) -> Path:
+        """Gives a program that a job cannot do without. Raises `SetupError`."""
+        if not (path := self.tool(name)).is_file():
+            note = f"in a build tree, build the target '{name}'"
+            raise SetupError(f"the LLVM in '{self.prefix}' has no bin/{name}", notes=(note,))
+        return path
+
+    def require(self, major: int, purpose: str) -> None:
+        """Raises `SetupError` if this release is older. `purpose` is the subject of "needs"."""
+        if self.major < major:
+            raise SetupError(
+                f"{purpose} needs LLVM {major} or later, and '{self.prefix}' is LLVM {self.major}"
+            )
+
     def cxx_flags(self) -> list[str]:
         """Gives llvm-config's flags, with LLVM's headers as system headers, which never warn."""
         # Paths are printed unquoted, so only a space before a dash separates two flags.
-        flags = re.split(r"\s+(?=-)", _ask([self.tool("llvm-config"), "--cxxflags"]).strip())
+        printed = _ask([self.needed_tool("llvm-config"), "--cxxflags"])
+        flags = re.split(r"\s+(?=-)", printed.strip())
         return [f"-isystem{flag[2:]}" if flag.startswith("-I") else flag for flag in flags]
 
 

@@ -2,13 +2,14 @@
 
 import re
 
-_NO_NAME = re.compile(rb"(?m)^(name: +)''(?=\r?$)")
-_DEFINITION = re.compile(rb"(?m)^ +define (?!available_externally )[^@\n]*@(\d+)\(")
+from gicomb.mir.ir_text import with_named_globals
+
+_NO_NAME = re.compile(r"(?m)^(name: +)''(?=\r?$)")
+_DEFINITION = re.compile(r"(?m)^ +define (?!available_externally )[^@\n]*@(\d+)\(")
 """llc makes no MIR for a function that is `available_externally`."""
-_STRING_OR_NUMBERED = re.compile(rb'"[^"\n]*"|@(\d+)\b')
 
 
-def with_names(mir: bytes) -> bytes:
+def with_names(mir: str) -> str:
     """Calls `@0` `@__unnamed_0`, in MIR that llc printed, if it has a function with no name.
 
     All numbered globals are named, since their numbers would otherwise have gaps.
@@ -16,9 +17,6 @@ def with_names(mir: bytes) -> bytes:
     numbers = _DEFINITION.findall(mir)
     if not numbers or len(numbers) != len(_NO_NAME.findall(mir)):
         return mir
-    prefix = b"__unnamed_"
-    while prefix in mir:
-        prefix += b"_"
+    mir, prefix = with_named_globals(mir)
     names = (prefix + number for number in numbers)
-    mir = _NO_NAME.sub(lambda found: found[1] + next(names), mir)
-    return _STRING_OR_NUMBERED.sub(lambda f: b"@" + prefix + f[1] if f[1] else f[0], mir)
+    return _NO_NAME.sub(lambda found: found[1] + next(names), mir)

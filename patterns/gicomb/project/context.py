@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from gicomb import include_dir
 from gicomb.source.diagnostics import Diagnostic, InputError, Selection
-from gicomb.source.files import Reader
+from gicomb.source.files import Reader, read_text
 
 StrPath: TypeAlias = str | os.PathLike[str]
 Order: TypeAlias = Literal["llvm", "listed"]
@@ -37,10 +37,19 @@ class Context(NamedTuple):
 
 
 def search_path(include_dirs: Sequence[StrPath], llvm: StrPath | None) -> tuple[str, ...]:
-    """Gives the user's folders, then the headers of an LLVM install, then gicomb's own files."""
+    """Gives the user's folders, then the headers of an LLVM, then gicomb's own files."""
     headers = [os.path.join(llvm, "include")] if llvm is not None else []
     if headers and not os.path.isdir(os.path.join(headers[0], "llvm")):
         message = f"'{llvm}' is not an LLVM install: it has no include/llvm"
         help = "give the folder that 'llvm-config --prefix' prints, with LLVM's headers installed"
         raise InputError(Diagnostic("include", message, None, help=help))
+    if llvm is not None and (source := _source_of_build_tree(llvm)):
+        headers += [os.path.join(source, "include"), os.path.join(source, "lib", "Target")]
     return *(os.fspath(folder) for folder in include_dirs), *headers, include_dir()
+
+
+def _source_of_build_tree(prefix: StrPath) -> str | None:
+    """A build tree has only the headers that are generated, and its cache names the source."""
+    cache = os.path.join(prefix, "CMakeCache.txt")
+    lines = read_text(cache).splitlines() if os.path.isfile(cache) else ()
+    return next((x.partition("=")[2] for x in lines if x.startswith("LLVM_SOURCE_DIR:")), None)

@@ -81,8 +81,17 @@ def _check(llc: Llc, program: Program, environment: Environment, change: _Change
         done = llc.run(program, [number], firings)
         return None if isinstance(done, RuleFailure) else read(done[number].after)
 
+    def alone(rule: str) -> Function | None:
+        done = llc.alone([rule]).run(program, [number])
+        if isinstance(done, RuleFailure) or not done[number].firings:
+            return None
+        return read(done[number].after)
+
     try:
-        checked = _bisect(rewrite, state, 0, last, environment)
+        if llc.sees_firings:
+            checked = _bisect(rewrite, state, 0, last, environment)
+        else:
+            checked = _rule_by_rule(rewrite, read, alone, environment)
     except InputError as error:
         reason = f"llc's print of it cannot be read: {error.diagnostics[0].message}"
         return Checked(rewrite.name, Result("unsupported", reason))
@@ -124,7 +133,28 @@ def _bisect(
     return doubtful[0]._replace(suspects=suspects) if doubtful else Checked(name, Result("proved"))
 
 
+def _rule_by_rule(
+    rewrite: Rewrite,
+    read: Callable[[str], Function],
+    alone: Callable[[str], Function | None],
+    environment: Environment,
+) -> Checked:
+    """A pass of llc's own cannot be stopped between firings, so each rule is run alone instead."""
+    before = read(rewrite.before)
+    result = check_refinement(before, read(rewrite.after), environment)
+    if result.verdict == "proved":
+        return Checked(rewrite.name, result)
+    for rule in rewrite.firings if result.counterexample else ():
+        after = alone(rule)
+        if after and (own := check_refinement(before, after, environment)).counterexample:
+            found = Miscompile(rule, before, after, own.counterexample)
+            return Checked(rewrite.name, own, suspects=(rule,), miscompile=found)
+    return Checked(rewrite.name, result, suspects=rewrite.firings)
+
+
 def _sites(function: Function, rewrite: Rewrite) -> tuple[Site, ...]:
+    if not rewrite.blocks:
+        return ()
     try:
         regions = nesting(ControlFlow(function))
     except InputError:

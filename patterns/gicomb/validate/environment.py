@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Self
 
-from gicomb.mir.attributes import function_attributes
 from gicomb.mir.function import Module
+from gicomb.mir.ir_text import function_attributes
 from gicomb.mir.layout import DataLayout
 from gicomb.target.facts import BIT_0_FACTS, MASK_FACTS, Fact
 from gicomb.target.fields import is_set

@@ -14,7 +14,7 @@ from gicomb.mir.reader import read_body
 from gicomb.validate import smaller_functions as smaller
 from gicomb.validate.environment import Environment
 from gicomb.validate.refinement import check_refinement
-from gicomb.validate.refute import Counterexample
+from gicomb.validate.refute import Counterexample, Symptom
 
 T = TypeVar("T")
 _Faults = Iterator[tuple[int, T]]
@@ -38,6 +38,9 @@ class Miscompile(NamedTuple):
 
 def reduce_miscompile(found: Miscompile, llc: Llc, environment: Environment) -> Miscompile:
     layout, quick = environment.layout, environment._replace(seconds=environment.seconds / 3)
+    llc = llc if llc.sees_firings else llc.alone([found.rule])
+    # An input may show poison and a wrong value at once, and the solver then reports either.
+    symptoms = found.counterexample.symptom, Symptom.VALUE
 
     def miscompiles(program: Program, functions: Sequence[Function]) -> _Faults[Miscompile]:
         runs = islice(llc.attempts(program, range(len(functions)), _MOST_FIRINGS), _MOST_FAILURES)
@@ -52,7 +55,7 @@ def reduce_miscompile(found: Miscompile, llc: Llc, environment: Environment) -> 
             given = evolve(functions[index], name="reduced")
             before, after = (read_body(body, layout, given.properties) for body in bodies)
             counterexample = check_refinement(before, after, quick).counterexample
-            if counterexample and counterexample.symptom is found.counterexample.symptom:
+            if counterexample and counterexample.symptom in symptoms:
                 file = print_module(standalone([given], environment.triple))
                 yield index, Miscompile(rule, before, after, counterexample, file)
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import get_args
 
 from gicomb.mir.regions import Region
-from gicomb.prove.report import entry, labelled, tally, value_text
+from gicomb.prove.report import entry, labelled, tally, value_json, value_text
 from gicomb.prove.verdicts import Shown
 from gicomb.validate.bisection import Checked, Site
 from gicomb.validate.reduce_input import Miscompile
@@ -21,7 +21,8 @@ def function_text(checked: Checked, colour: bool = False) -> str:
     if found:
         regions = next((site.regions for site in checked.sites if site.block == checked.block), ())
         where = f"bb.{checked.block}" + (f" ({', '.join(map(str, regions))})" if regions else "")
-        title = f"{checked.name}: rule '{found.rule}' is wrong, in {where}"
+        title = f"{checked.name}: rule '{found.rule}' is wrong"
+        title += "" if checked.block is None else f", in {where}"
         details += explain(found)
     elif result.counterexample:
         title = f"{checked.name}: one of these rules is wrong: {suspects}"
@@ -30,6 +31,30 @@ def function_text(checked: Checked, colour: bool = False) -> str:
         title = checked.name + (f": {result.reason}" if result.reason else "")
         title += f" (after {suspects})" if suspects else ""
     return entry(result.verdict, title, details, colour)
+
+
+def function_data(checked: Checked) -> dict[str, object]:
+    """Gives the verdict on a function, for JSON."""
+    result, found = checked.result, checked.miscompile
+    counterexample = found.counterexample if found else result.counterexample
+    return {
+        "verdict": result.verdict,
+        "reason": result.reason or None,
+        "suspects": [found.rule] if found else checked.suspects,
+        "counterexample": counterexample and counterexample_data(counterexample),
+        "input": found and found.file,
+    }
+
+
+def counterexample_data(found: Counterexample) -> dict[str, object]:
+    before, after = found.difference or (None, None)
+    return {
+        "fault": found.complaint,
+        "operands": [*map(value_json, found.inputs)],
+        "before": before and value_json(before),
+        "after": after and value_json(after),
+        "notes": found.notes,
+    }
 
 
 def summary(all_checked: Sequence[Checked]) -> str:
