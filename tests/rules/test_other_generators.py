@@ -265,10 +265,12 @@ def test_the_digest_changes_with_what_stays(old, new, is_noticed):
     assert (prune().digest != before) == is_noticed
 
 
-def test_an_instruction_that_moves_is_noticed():
-    write(BEFORE + "def I : Instruction;")
+@pytest.mark.parametrize("moved", ["def r", "I :"])
+def test_an_instruction_that_moves_is_noticed(moved):
+    """LLVM writes the line of a record's name, which need not be that of its `def`."""
+    write(rules := BEFORE + "def I : Instruction;")
     before = prune().digest
-    write("\n" + BEFORE + "def I : Instruction;")
+    write(rules.replace(moved, "\n" + moved))
     assert prune().digest != before
 
 

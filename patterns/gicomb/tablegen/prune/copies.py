@@ -58,7 +58,7 @@ def prune(path: str, include_dirs: Sequence[str], defines: Sequence[str], kinds:
             staying = (site for site in statements.within(unit) if live[site.base] != " ")
             placed: list[Site] = finder.request(list, filter(classifier.is_placed, staying))
             noticed = [token.text for token in tokenize(live) if token.kind != "comment"]
-            noticed += [str(site.extent.line) for site in placed]
+            noticed += [str(line) for site in placed for line in _token_lines(site)]
         else:
             # The two texts differ where the preprocessor has hidden something.
             noticed = list(dict.fromkeys((unit.file.text, unit.index.text)))
@@ -146,6 +146,12 @@ def _without(unit: Unit, gaps: Sequence[tuple[int, int]]) -> tuple[str, str]:
         seen += [live[at:start], " " * (end - start)]
         at = end
     return "".join([*copy, text[at:]]), "".join([*seen, live[at:]])
+
+
+def _token_lines(site: Site) -> list[int]:
+    """Gives the line of each token of a statement's head. Any of them may be a record's place."""
+    tokens = tokenize(site.unit.index.text, site.base, site.entry.head_end)
+    return [site.file.position(token.start)[0] for token in tokens if token.kind != "comment"]
 
 
 def _with_origins(copy: str, live: str, file: SourceFile) -> str:
