@@ -74,6 +74,10 @@ class Toy:
         self.rules.write_text(RULES)
         self.shared.parent.mkdir(parents=True)
         self.shared.write_text(f'include "{llvm.prefix / COMBINE_TD}"\n' + RULE.format("shared"))
+        # The intrinsics of real targets would be most of llvm-tblgen's work, so they are hidden.
+        (intrinsics := self.source / "include/llvm/IR").mkdir()
+        for path in llvm.include_dir.glob("llvm/IR/Intrinsics?*.td"):
+            (intrinsics / path.name).touch()
         self.included = []
 
     def build(self, name="build", generator="Ninja"):
@@ -240,6 +244,50 @@ def test_each_call_reads_the_root_in_its_own_way(toy):
     outputs = build.outputs()
     assert ("ADDED" in outputs["Instrs.inc"], "ADDED" in outputs["ISel.inc"]) == (False, True)
     assert '"first"' in outputs["All.inc"]
+
+
+@pytest.mark.parametrize("generator", ["Ninja", "Unix Makefiles"])
+def test_a_generator_expression_may_decide_what_is_read(toy, generator):
+    hidden = " $<1:-DMORE> $<1:-I${CMAKE_SOURCE_DIR}/x>)"
+    back_end = toy(calls=re.sub(r"(?m)(?<=[o\"l])\)$", hidden, CALLS))
+    replace(back_end.rules, "def ToyCombiner", r'#ifdef MORE\ninclude "More.td"\n#endif\n\g<0>')
+    replace(back_end.root, "def ToyISA", r'include "Late.td"\n\g<0>')
+    replace(back_end.rules, r"\[first,", "[more, first,")
+    (folder := back_end.source / "x").mkdir()
+    (folder / "More.td").write_text(RULE.format("more") + "def ADDED : Op;\n")
+    (folder / "Late.td").write_text("def LATE : Op;\n")
+    build = back_end.build("build", generator)
+    build.log()
+    before = build.outputs()
+    assert "ADDED" in before["Instrs.inc"]
+    back_end.edit_rule(2, folder / "More.td")
+    build.log()
+    assert build.outputs()["Combiner.inc"] != before["Combiner.inc"]
+
+
+def test_options_of_gicomb_do_not_reach_llvm_tblgen(toy):
+    calls = CALLS.replace("-gen-dag-isel", "-gen-dag-isel @${CMAKE_SOURCE_DIR}/flags")
+    calls = calls.replace("-gen-instr-info", "-gen-instr-info --order listed")
+    back_end = toy(calls=calls)
+    # The last action counts, and the step that writes the copies must not take this one.
+    (back_end.source / "flags").write_text("--order=listed -DMORE -gen-instr-info")
+    replace(back_end.rules, r"\A", "#ifdef MORE\ndef ADDED : Op;\n#endif\n")
+    build = back_end.build()
+    build.log()
+    outputs = build.outputs()
+    assert ("ADDED" in outputs["Instrs.inc"], "ADDED" in outputs["ISel.inc"]) == (False, True)
+    back_end.edit_rule(2)
+    assert build.steps() == FOR_A_RULE
+
+
+@pytest.mark.parametrize("policy", ["NEW", "OLD"])
+@pytest.mark.parametrize("knows_release", [True, False])
+def test_ninja_uses_copies_only_with_a_depfile(toy, each_llvm, policy, knows_release):
+    back_end = toy(each_llvm, more="" if knows_release else "unset(LLVM_VERSION_MAJOR)")
+    replace(back_end.source / "CMakeLists.txt", r"CMP0116 \w+", f"CMP0116 {policy}")
+    ninja = (back_end.build().folder / "build.ninja").read_text()
+    has_depfiles, has_copies = "depfile =" in ninja, "without-rules" in ninja
+    assert has_copies == (has_depfiles and (knows_release or policy == "NEW"))
 
 
 def test_other_folders_and_a_second_back_end(toy):

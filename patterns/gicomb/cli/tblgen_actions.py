@@ -32,11 +32,11 @@ An option takes one dash or two, and a value with or without '='.
   -D NAME                       define NAME for #ifdef
   -o OUT                        write to OUT, not to standard output
   -d PATH                       list the files read in PATH, for Make or Ninja
+  --watch=PATH                  list the files read in PATH.d, as the inputs of PATH
   --write-if-changed            leave OUT alone if its text would be the same
   -gisel-subtarget-class=CLASS  the C++ class that predicates are asked of
   -gisel-extended-llt           tell integers and the formats of floats apart, as LLVM 23 can
   --order=llvm|listed           the order in which rules are tried
-  --watch=PATH                  with the second action, write PATH.d: a depfile for PATH
   --llvm=PREFIX                 add the headers of the LLVM installed in PREFIX
   --llvm-tblgen=PROGRAM         the real llvm-tblgen, which is given any other action
                                 (default: ${REAL_TBLGEN})
@@ -70,6 +70,11 @@ class _Given:
             raise UsageError(f"-{name} takes 0, 1, true or false, not '{value}'")
         return truth
 
+    def depfiles(self, output: str) -> dict[str, str]:
+        """Maps the path of each depfile to write to the target that it names."""
+        watches = {f"{target}.d": target for target in self.all("watch")}
+        return {self.last("d"): output, **watches} if self.last("d") else watches
+
     def allow_only(self, known: Container[str]) -> None:
         for option in self._options:
             if option.name and option.name not in known:
@@ -81,8 +86,7 @@ def write_combiners(options: list[Option]) -> None:
     given.allow_only(VALUED | _SWITCHES)
     if len(inputs := given.all("")) > 1:
         raise UsageError("there is more than one input file: " + ", ".join(map(repr, inputs)))
-    output, dependencies = given.last("o", STDOUT), given.last("d")
-    if dependencies and output == STDOUT:
+    if (output := given.last("o", STDOUT)) == STDOUT and given.last("d"):
         raise UsageError("-d needs an output file: give -o OUT")
     if (order := given.last("order", "llvm")) not in ("llvm", "listed"):
         raise UsageError(f"--order takes llvm or listed, not '{order}'")
@@ -100,9 +104,11 @@ def write_combiners(options: list[Option]) -> None:
         reader=read_input,
     )
     report(compilation.warnings)
-    outputs = [(output, "".join(matcher.text for matcher in compilation.matchers))]
-    if dependencies:
-        outputs.insert(0, (dependencies, depfile([output], compilation.inputs, phony=False)))
+    outputs = [
+        (path, depfile([target], compilation.inputs, phony=False))
+        for path, target in given.depfiles(output).items()
+    ]
+    outputs.append((output, "".join(matcher.text for matcher in compilation.matchers)))
     write_outputs(outputs, inputs=compilation.inputs, if_changed=if_changed)
 
 
@@ -114,9 +120,7 @@ def write_input_without_rules(options: list[Option]) -> None:
     root, output = given.last("", "-"), given.last("o", STDOUT)
     if root == "-" or output == STDOUT:
         raise UsageError(f"-{WITHOUT_RULES} needs an input file and -o OUT")
-    depfiles = dict.fromkeys(given.all("d"), output)
-    depfiles |= {f"{target}.d": target for target in given.all("watch")}
-    write(root, given.all("I"), given.all("D"), output, depfiles)
+    write(root, given.all("I"), given.all("D"), output, given.depfiles(output))
 
 
 JOBS = {

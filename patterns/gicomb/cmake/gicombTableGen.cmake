@@ -36,14 +36,14 @@ function(tablegen project ofn)
   set(flags "")
   if(tool STREQUAL "LLVM" AND DEFINED _gicomb_real_tblgen
      AND LLVM_TABLEGEN_EXE STREQUAL GICOMB_TBLGEN_EXECUTABLE)
-    _gicomb_choose_program(${ARGN})
+    _gicomb_choose_program("${ofn}" ${ARGN})
   endif()
   _tablegen(${project} ${ofn} ${flags} ${ARGN})
   set(TABLEGEN_OUTPUT ${TABLEGEN_OUTPUT} PARENT_SCOPE)
 endfunction()
 
 # Sets `flags`, and the variables that LLVM's tablegen() reads, for a call with these arguments.
-function(_gicomb_choose_program)
+function(_gicomb_choose_program output)
   set(actions "${ARGN}")
   list(FILTER actions INCLUDE REGEX "^--?gen-")
   if(NOT actions)
@@ -56,12 +56,7 @@ function(_gicomb_choose_program)
   if(actions MATCHES "gen-global-isel-combiner$")
     # gicomb needs no llvm-tblgen, and so need not wait until that has been built.
     set(LLVM_TABLEGEN_TARGET "")
-    if(CMAKE_GENERATOR MATCHES "Makefiles")
-      # A combiner reads no copy, but the step's .watch file tells it of every edit.
-      _gicomb_add_input_without_rules(input ${ARGN})
-      list(APPEND LLVM_TARGET_DEPENDS
-        "${CMAKE_CURRENT_BINARY_DIR}/${input}" "${CMAKE_CURRENT_BINARY_DIR}/${input}.watch")
-    endif()
+    _gicomb_watch_inputs("${output}")
   else()
     # A generator expression may hide a -D or an -I, without which the copies would be wrong.
     if(_gicomb_can_use_copies AND NOT ARGN MATCHES "[$]<")
@@ -101,6 +96,8 @@ function(_gicomb_add_input_without_rules result)
     endif()
     set(previous "${word}")
   endforeach()
+  # The last action counts, so this one follows any that is in a response file.
+  list(APPEND reading -gen-input-without-rules)
   foreach(keyword DEPENDS EXTRA_INCLUDES)
     if(DEFINED arg_${keyword})
       list(APPEND reading ${keyword} ${arg_${keyword}})
@@ -123,17 +120,21 @@ ${LLVM_TABLEGEN_FLAGS}|${LLVM_TARGET_DEPENDS}|${CMAKE_CURRENT_BINARY_DIR}")
   set_property(DIRECTORY APPEND PROPERTY ADDITIONAL_CLEAN_FILES "${input}.copies")
   file(MAKE_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/without-rules-${key}")
 
+  _gicomb_watch_inputs("${input}")
+  set(LLVM_TABLEGEN_TARGET "")
+  _tablegen(LLVM "${input}" ${reading})
+endfunction()
+
+# LLVM's tablegen() uses no depfile with Make, and its list of .td files misses some. This makes an
+# output of gicomb-tblgen's depend on a file that is touched when any that was read has changed.
+function(_gicomb_watch_inputs output)
   if(CMAKE_GENERATOR MATCHES "Makefiles")
-    # LLVM's tablegen() uses no depfile with Make, and its list of .td files misses some. This file
-    # is touched when any that was read has changed.
-    set(watch "${CMAKE_CURRENT_BINARY_DIR}/${input}.watch")
+    set(watch "${CMAKE_CURRENT_BINARY_DIR}/${output}.watch")
     add_custom_command(OUTPUT "${watch}" COMMAND "${CMAKE_COMMAND}" -E touch "${watch}"
       DEPFILE "${watch}.d" COMMENT "" VERBATIM)
-    list(PREPEND reading "--watch=${watch}")
-    list(APPEND LLVM_TARGET_DEPENDS "${watch}")
+    set(LLVM_TABLEGEN_FLAGS ${LLVM_TABLEGEN_FLAGS} "--watch=${watch}" PARENT_SCOPE)
+    set(LLVM_TARGET_DEPENDS ${LLVM_TARGET_DEPENDS} "${watch}" PARENT_SCOPE)
   endif()
-  set(LLVM_TABLEGEN_TARGET "")
-  _tablegen(LLVM "${input}" -gen-input-without-rules ${reading})
 endfunction()
 
 cmake_policy(POP)
