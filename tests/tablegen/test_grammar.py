@@ -197,3 +197,12 @@ def test_pyparsings_settings_are_neither_changed_nor_obeyed():
     printed = subprocess.check_output([sys.executable, "-c", program], cwd=root, text=True)
     usual = re.sub(r"(?m)^ *(pp\.|assert).*", "", program)
     assert printed == subprocess.check_output([sys.executable, "-c", usual], cwd=root, text=True)
+
+
+@pytest.mark.parametrize(
+    "name", ["", "a", '""', 'a # "b:" # c', r'"\":"', "a /* : */ # b", "!cond(a: b)", "a // :\n# b"]
+)
+def test_a_name_alone_is_read_as_in_its_statement(name):
+    for rest in ': M<"x:">;', ": N;":
+        text = f"defm {name} {rest}"
+        assert plain(grammar.parse_record_name(text)) == plain(parse(text).name)

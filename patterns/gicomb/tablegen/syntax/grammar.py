@@ -6,8 +6,9 @@ matched, so an error is reported where it is and nested text is not parsed again
 shortcut for those after it.
 """
 
+import re
 from collections.abc import Callable, Iterable
-from functools import partial
+from functools import lru_cache, partial
 from string import digits
 from typing import Any
 
@@ -17,7 +18,7 @@ from pyparsing import Opt, ParserElement
 from gicomb.tablegen.stack import deep_stack
 from gicomb.tablegen.syntax import actions, errors, phrases, terminals, tree
 from gicomb.tablegen.syntax.terminals import BLANKS, identifier, symbol, token
-from gicomb.tablegen.syntax.tokens import BLANK
+from gicomb.tablegen.syntax.tokens import BLANK, STRING
 from gicomb.tablegen.syntax.tokens import WORD_CHARACTERS as WORD
 from gicomb.tablegen.syntax.tree import Binding, Node, Slice
 
@@ -279,6 +280,14 @@ def parse(kind: str, text: str) -> tree.Statement:
 
 def parse_record_name(text: str) -> Node | tree.Fault | None:
     """Parses only the name of the `def` or `defm` with which `text` starts."""
+    # Thousands of statements start alike, as `defm "" :` does. A name with no brackets or comments
+    # ends at its colon, and is parsed once without what follows.
+    head = re.match(rf'(?>[\w\s#]+|{STRING}")*:', text)
+    return _record_name(head[0] if head else text)
+
+
+@lru_cache(1024)
+def _record_name(text: str) -> Node | tree.Fault | None:
     try:
         name: Node | None = _run(named_record, terminals.blank_comments(text))[1]
     except (pp.ParseBaseException, RecursionError):
