@@ -88,6 +88,7 @@ def try_(llvm, tmp_path, monkeypatch, capfd):
     def run(name, text, *options):
         if text:
             Path(name).write_text(text)
+        options = *options, *["--replace"] * name.endswith(".ll")
         status = main(["try", "rules.td", name, "--llvm", str(llvm.prefix), *options])
         return status, capfd.readouterr().out
 

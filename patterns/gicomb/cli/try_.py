@@ -85,20 +85,30 @@ def _try(args: argparse.Namespace, rules: RuleFile) -> int:
         if args.output and not outcome.failures:
             inputs = [*llc_options.files_read(args, rules), str(args.input)]
             write_output(args.output, outcome.text, inputs=inputs)
+        is_refuted = False
         if args.verify:
             from gicomb.cli import try_verify
 
             llc = host.Llc(runner, program.flags, settings)
-            status = try_verify.run(args, rules.book.target, llc, program, outcome, stream)
-            return status or int(bool(outcome.failures))
-        place = llc_options.place(args)
-        assembly = before_and_after(runner, program, outcome, place, settings) if args.asm else None
-    if args.format == "json":
-        print(
-            json.dumps(report.as_data(outcome, runner.rule_names, assembly), indent=2), file=stream
-        )
-    elif len(outcome.failures) < max(1, len(outcome.functions)):
-        stream.write(report.report(outcome, runner.rule_names, use_colour(stream), assembly))
+            is_refuted = try_verify.run(args, rules.book.target, llc, program, outcome, stream)
+        else:
+            place = llc_options.place(args)
+            code = before_and_after(runner, program, outcome, place, settings) if args.asm else None
+            stream.write(_report(args, outcome, runner, code, use_colour(stream)))
     stream.flush()
     note_context(args, program, is_idle=not outcome.counts and not outcome.failures)
-    return int(bool(outcome.failures))
+    return int(is_refuted or bool(outcome.failures))
+
+
+def _report(
+    args: argparse.Namespace,
+    outcome: host.Outcome,
+    runner: host.Runner,
+    assembly: report.Assembly | None,
+    colour: bool,
+) -> str:
+    if args.format == "json":
+        return json.dumps(report.as_data(outcome, runner.rule_names, assembly), indent=2) + "\n"
+    if outcome.failures and len(outcome.failures) == len(outcome.functions):
+        return ""  # The errors have said all that there is to say.
+    return report.report(outcome, runner.rule_names, colour, assembly)

@@ -23,7 +23,8 @@ def run(
     program: host.Program,
     outcome: host.Outcome,
     stream: TextIO,
-) -> int:
+) -> bool:
+    """Prints the verdicts, and tells whether a function was refuted."""
     module = read_module(SourceFile(f"{args.input} (as llc prints it)", program.text))
     seconds = args.query_timeout or DEFAULT_SECONDS
     environment = Environment.of(module, program.flags, target, seconds)
@@ -45,4 +46,4 @@ def run(
     if args.write_inputs:
         files = ((each.name, each.miscompile.file) for each in results if each.miscompile)
         write_inputs(args.write_inputs, files, [args.file, str(args.input)])
-    return int(any(checked.result.verdict == "refuted" for checked in results))
+    return any(checked.result.verdict == "refuted" for checked in results)

@@ -180,7 +180,7 @@ class Refuter:
             return self._leave_to_old(side, node, side.machine.inexact[-1][1])
         if side is self.old:
             self._expect_boolean(node)
-            self._loosen_zero(node, first_choice)
+            self._loosen_float(node, first_choice)
         elif node.kind is Kind.COMPUTE:
             self._undefined_lanes(node)
         return None
@@ -194,9 +194,15 @@ class Refuter:
             lanes = condition.lanes if condition.type.bits > 1 else ()
             self._impossible += [both(lane.bits != 0, lane.bits != true) for lane in lanes]
 
-    def _loosen_zero(self, node: Node, first_choice: int) -> None:
-        """Under `nsz`, each use of a zero result may see a different sign."""
-        if node.kind is Kind.COMPUTE and "nsz" in node.operation.flags:
+    def _loosen_float(self, node: Node, first_choice: int) -> None:
+        """Each use of a float result may see another NaN, or under `nsz` another sign of zero.
+
+        LLVM computes such an instruction again wherever that suits it, and so may a proved rule.
+        """
+        if node.kind is not Kind.COMPUTE:
+            return
+        operation = node.operation
+        if "nsz" in operation.flags or row_of(operation.opcode).roles.get(0) is Role.FLOAT:
             values, made = self.old.encoding.values, self.old.machine.choices[first_choice:]
             values[node] = [value._replace(undefs=tuple(made)) for value in values[node]]
 
