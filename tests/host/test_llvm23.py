@@ -44,7 +44,8 @@ def try_(llvm_release, tmp_path, monkeypatch, capsys):
 
     def run(release, *arguments):
         prefix = str(llvm_release(release).prefix)
-        return main(["try", "rules.td", "--llvm", prefix, *arguments]), *capsys.readouterr()
+        status = main(["try", "rules.td", "--llvm", prefix, "--replace", *arguments])
+        return status, *capsys.readouterr()
 
     return run
 

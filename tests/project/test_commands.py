@@ -9,7 +9,7 @@ import pytest
 
 import gicomb
 from gicomb.api import compile_combiners
-from gicomb.cli import main, tblgen, verify_run
+from gicomb.cli import llc_options, main, tblgen
 from tests.support.mir import function
 
 PRELUDE = 'include "gicomb/Prelude.td"\n'
@@ -88,7 +88,7 @@ def test_runs_in_llc_take_the_llvm_and_the_order_from_the_settings(command, llvm
     status, by_llvm, _ = command("try", FILE, "in.mir", "--triple=aarch64", "--order=llvm")
     assert status == 0 and "G_UMAX" not in by_llvm
     # No verdict shows the order, since each rule is also run alone, where nothing hides it.
-    monkeypatch.setattr(verify_run, "compile_combiners", spy := Mock(wraps=compile_combiners))
+    monkeypatch.setattr(llc_options, "compile_combiners", spy := Mock(wraps=compile_combiners))
     status, report, _ = command("verify", FILE, "--run", "--firings=5", "-j1", "--rule=general")
     assert status == 1 and report.startswith("refuted")
     run = "verify", FILE, "--run", "--firings=5", "-j1", "--rule=same"
