@@ -61,7 +61,7 @@ def parallel_map(
         announce.send(None)
         if not isinstance(error, BrokenExecutor):
             raise
-        message = "a process of the prover was ended, perhaps for lack of memory"
+        message = "a worker process was ended, perhaps for lack of memory"
         raise InputError(Diagnostic("limit", message, None)) from None
     finally:
         pool.shutdown(cancel_futures=True)

@@ -80,11 +80,23 @@ def stock_size(lab, plugin, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "triple", [AARCH64, "riscv64", "arm64-apple-macosx", "aarch64-windows-msvc", "x86_64"]
+    "triple",
+    [
+        AARCH64,
+        "riscv64",
+        "arm64-apple-macosx",
+        "i686-windows-msvc",
+        "x86_64",
+        "thumbv7",
+        "amdgcn--amdhsa",
+    ],
 )
 def test_totals_and_rules_are_those_of_whole_compiles(measured, stock_size, triple):
-    """x86 pads each function, Mach-O has no sizes, and COFF has many sections of one name."""
-    ir = GOOD.replace(LONGER, SHORTER) if triple == "x86_64" else GOOD
+    """x86 pads each function, Mach-O has no sizes, and COFF has many sections of one name.
+
+    A symbol of Thumb is odd, and LLVM cannot disassemble for an AMDGPU that has no name.
+    """
+    ir = GOOD if triple.startswith(("a", "r")) else GOOD.replace(LONGER, SHORTER)
     found = measured(ir, triple)
     assert (found.functions, found.apart) == (15, [])
     assert found.before == stock_size(ir, triple)
@@ -116,12 +128,52 @@ def test_functions_that_have_no_symbol_or_no_code(measured, stock_size):
     assert (found.before, found.after) == (stock_size(ir), stock_size(ir, off=[]))
 
 
+def test_odd_names_and_sections(measured):
+    names = ['"a\\0Ab"', '"a\\0Db"', ".Lhidden", '"x\\FF (1)"', '"\\01raw"']
+    ir = 'module asm ".section .text.z,\\22ax\\22,@nobits\\0A.zero 8\\0A.text"\n'
+    ir += "".join(define(name, intrinsic("smin")) for name in names) + define("a", SHORTER)
+    found = measured(ir)
+    apart = [each.function for each in found.apart]
+    assert apart == ["a\\0Ab", "a\\0Db", "_.Lhidden", "x\udcff (1)", "\x01raw"]
+    assert (found.before, found.after, found.fired_only_apart) == (24, 16, ["unselectable"])
+    assert "1 rule fired only in functions that are set apart: unsel" in report.as_text(found)
+
+
+TAIL = "".join(f"\n  store volatile i32 %r, ptr inttoptr (i64 {n}00 to ptr)" for n in range(1, 7))
+
+
+def smallest(name, body):
+    return define(name, body).replace(") {", ") minsize {")
+
+
+def test_code_outlined_from_functions_apart_does_not_count(measured):
+    ir = "".join(smallest(f"f{n}", intrinsic("smin") + TAIL) for n in range(3))
+    found = measured(ir + define("a", SHORTER))
+    assert (*found[:3], found.fired[0].bytes, len(found.apart)) == (16, 8, 16, -8, 3)
+
+
+def test_outlining_that_a_rule_prevents_counts(measured, stock_size):
+    """The rule cannot fire in `g`. Without the rule, `f` has the same code, which is outlined."""
+    hidden = SHORTER.replace("%r = sub i32 %o", "%h = freeze i32 %o\n  %r = sub i32 %h")
+    ir = smallest("f", SHORTER) + smallest("g", hidden) + FILLER
+    found = measured(ir)
+    [effect] = found.fired
+    assert (effect.fired, effect.bytes) == (1, found.after - stock_size(ir, off=["shorter"]))
+    assert effect.bytes > -8
+
+
+def test_two_faults_in_each_function_need_few_compiles(measured, monkeypatch):
+    calls, compile = [], Compiles.to_object
+    monkeypatch.setattr(Compiles, "to_object", lambda *a, **k: calls.append(a) or compile(*a, **k))
+    body = intrinsic("smin").replace("%r", "%q") + "\n  " + intrinsic("umax").replace("%x", "%q")
+    found = measured("".join(define(f"f{n}", body) for n in range(8)))
+    assert {each.rules for each in found.apart} == {("unselectable",), ("crash",)}
+    assert len(calls) < 20
+
+
 def test_outlined_code_counts(measured, stock_size):
-    tail = "".join(
-        f"\n  store volatile i32 %r, ptr inttoptr (i64 {n}00 to ptr)" for n in range(1, 7)
-    )
-    ir = "".join(define(f"f{n}", SHORTER + tail).replace(") {", ") minsize {") for n in range(3))
-    ir += FILLER + "".join(define(f"more{n}", PLAIN + tail) for n in range(9))
+    ir = "".join(smallest(f"f{n}", SHORTER + TAIL) for n in range(3))
+    ir += FILLER + "".join(define(f"more{n}", PLAIN + TAIL) for n in range(9))
     found = measured(ir)
     assert found.fired[0].bytes == stock_size(ir, off=[]) - stock_size(ir, off=["shorter"])
 
@@ -210,6 +262,7 @@ def test_c_and_cxx_from_a_database(llvm, command, tmp_path):
     Path("src/bad.c").write_text("int bad(void) { return missing; }\n")
     folder = str(tmp_path / "src")
     line = "ccache aarch64-linux-gnu-gcc -Iinclude -DNAME=3 -O2 -MD -MF a.d -o a.o -c 'a b.c'"
+    line += " -fconserve-stack -fno-tree-vrp -mno-red-zone -msse4.2 -mindirect-branch=thunk"
     entries = [
         {"directory": folder, "file": "a b.c", "command": line},
         {"directory": folder, "file": "b.cpp", "arguments": ["c++", "-O2", "-c", "b.cpp"]},

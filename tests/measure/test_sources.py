@@ -41,11 +41,18 @@ def test_a_folder_gives_each_file_once():
         ("cc -c ./a.c -oa.o -DX='1 2' -I inc", "-DX=1 2 -I inc"),
         ("cc -MD -MT a.o -MF a.d -MFb.d -Wp,-MMD,c.d -save-temps=obj -flto=thin a.c", ""),
         ("/usr/bin/ccache /opt/riscv64-linux-gnu-gcc-12 a.c", "--target=riscv64-linux-gnu"),
+        ("cc -mllvm -opt-x -Xclang -include-pch -Xclang h.pch a.c", "-mllvm -opt-x"),
         ("clang++-22 -Os a.c", "--driver-mode=g++ -Os"),
     ],
 )
 def test_a_command_keeps_only_the_flags_that_write_nothing(command, flags):
     assert flags_of(command) == flags
+
+
+def test_response_files_are_read_for_flags_that_write():
+    Path("a.rsp").write_text("-DX='1 2' -MD -MF a.d\n@b.rsp a.c")
+    Path("b.rsp").write_text("-O1 -o a.o @a.rsp")
+    assert flags_of("cc @a.rsp @gone") == "-DX=1 2 -O1 @a.rsp @gone"
 
 
 def test_a_file_that_is_built_in_two_ways_has_two_names():

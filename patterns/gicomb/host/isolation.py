@@ -49,7 +49,7 @@ def failed_function(llc: Finished) -> str | None:
     return found and (found[1] or unescaped(found[2]))
 
 
-def first_at_fault(suspects: Sequence[T], fails_with: Callable[[Sequence[T]], bool]) -> T | None:
+def first_at_fault(suspects: Sequence[T], fails_with: Callable[[Sequence[T]], object]) -> T | None:
     """Gives the last rule of the shortest start of `suspects` with which llc still fails.
 
     The caller has seen it fail with them all. The result is None if it fails with none.

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import NamedTuple, get_args
 
-from gicomb.measure.compiles import Compiled, Compiles
+from gicomb.measure.compiles import Compiled, Compiles, Variant
 from gicomb.measure.measurement import Build, SetApart
 from gicomb.measure.units import Unit
 
@@ -34,6 +34,20 @@ class Baseline(NamedTuple):
     def counted(self) -> list[str]:
         apart = self.apart()
         return [name for name in self.unit.functions if name not in apart]
+
+    @property
+    def shares_code(self) -> bool:
+        return any(each.sizes.shares_code for each in self.builds.values())
+
+    def without_apart(self) -> "Baseline":
+        """Compiles only the functions that count, so that no code is outlined from the others."""
+        builds, counted = dict(self.builds), self.counted()
+        for build, old in builds.items():
+            new = self.compiles.to_object(self.unit, Variant(build), counted)
+            builds[build] = old._replace(
+                sizes=new.sizes, kept=new.kept, failed=new.failed | old.failed
+            )
+        return self._replace(builds=builds)
 
     def firings_by_rule(self) -> dict[str, Counter[str]]:
         """Gives how often each rule fired in each function that counts."""

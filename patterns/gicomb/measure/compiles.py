@@ -44,6 +44,8 @@ class Compiled(NamedTuple):
     failed: dict[str, Failed]
     firings: dict[str, Counter[str]]
     """How often each rule fired in each function. A pass of llc's own does not say."""
+    kept: Sequence[str] | None
+    """The functions whose code is in the object, unless all are."""
     combiner_seconds: float = 0
     seconds: float = 0
 
@@ -78,7 +80,8 @@ class Compiles(NamedTuple):
                 names = [*unit.functions] if only is None else only
                 failed = self._failures(unit, variant, names, log.llc, flags)
                 times.unlink(missing_ok=True)
-                log = self._run(unit, variant, [n for n in names if n not in failed], stubs, flags)
+                only = [name for name in names if name not in failed]
+                log = self._run(unit, variant, only, stubs, flags)
                 _require_success(unit, log)
             sizes = read_sizes(self.runner.llvm, output, unit.functions)
             seconds = self._seconds(times) if timed else ()
@@ -87,7 +90,8 @@ class Compiles(NamedTuple):
         }
         failed |= dict.fromkeys(_FALLBACK.findall(log.llc.stderr), Failed("fallback"))
         failed |= {name: Failed("endless", "", endless_rules(fired[name])) for name in log.endless}
-        return Compiled(sizes, failed, {name: Counter(fired[name]) for name in fired}, *seconds)
+        counts = {name: Counter(rules) for name, rules in fired.items()}
+        return Compiled(sizes, failed, counts, only, *seconds)
 
     def to_assembly(
         self, unit: Unit, variant: Variant, only: Sequence[str]

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -31,8 +32,8 @@ class Trial(NamedTuple):
     firings: Counter[str]
     apart: frozenset[str]
     """The functions that do not count."""
-    broken: frozenset[str]
-    """Those of them that llc cannot finish with all the rules."""
+    kept: Sequence[str] | None
+    """The functions that `sizes` were compiled from, unless all were."""
 
 
 def effect_of(trial: Trial) -> RuleEffect:
@@ -40,19 +41,19 @@ def effect_of(trial: Trial) -> RuleEffect:
 
     It may not: llc merges globals and outlines code by what the whole module has.
     """
-    compiles, unit, sizes, rule, firings, apart, broken = trial
+    compiles, unit, sizes, rule, firings, apart, kept = trial
     names = [name for name in unit.functions if name in firings]
     off, part = Variant("after", tuple(rule_numbers(compiles.runner, [rule]))), None
     # The padding after a function depends on the alignment of the one that follows it.
     stubs = [after for name, after in pairwise(sizes.functions) if name in firings]
     is_small = 2 * sum(map(unit.functions.__getitem__, names)) < sum(unit.functions.values())
-    if is_small and not sizes.shares_code:
+    # Code that is not outlined now may be with the rule off.
+    if is_small and not sizes.shares_code and unit.smallest.isdisjoint(names):
         part = compiles.to_object(unit, Variant("after"), names, stubs).sizes
     if part and all(part.functions.get(name) == sizes.functions.get(name) for name in names):
         sizes, without = part, compiles.to_object(unit, off, names, stubs)
     else:
-        only = [name for name in unit.functions if name not in broken] if broken else None
-        without = compiles.to_object(unit, off, only)
+        without = compiles.to_object(unit, off, kept)
     needy = without.failed.keys() - apart
     changes = [
         Change(unit.name, name, size - without.sizes.functions.get(name, 0), size)
@@ -66,24 +67,29 @@ def effect_of(trial: Trial) -> RuleEffect:
 def rules_at_fault(compiles: Compiles, unit: Unit, names: Sequence[str]) -> dict[str, str]:
     """Gives a rule without which each of these functions would not fail, where there is one.
 
-    One rule is often at fault in many functions, so each that is found is tried on all the rest.
+    One rule is often at fault in many functions, so each that is found is turned off in all the
+    rest, and stays off. There are thus no more searches than rules, however many functions fail.
     """
-    rules, left = range(len(compiles.runner.rule_names)), list(names)
-    found: dict[str, str] = {}
+    numbers = range(len(compiles.runner.rule_names))
     seconds = min(compiles.settings.timeout, _SECONDS_FOR_ONE)
     quick = compiles._replace(settings=compiles.settings._replace(timeout=seconds))
-    while left:
+
+    def failing(some: Sequence[str], on: Sequence[int]) -> list[str]:
+        off = Variant("after", tuple({*numbers}.difference(on)))
+        failed = quick.to_object(unit, off, some).failed if some else {}
+        return [name for name in some if name in failed]
+
+    found: dict[str, str] = {}
+    blameless = set(failing(names, ()))
+    suspects, left = list(numbers), [name for name in names if name not in blameless]
+    while left and suspects:
         name = left.pop(0)
-
-        def fails_with(numbers: Sequence[int], name: str = name) -> bool:
-            off = Variant("after", tuple(rules[len(numbers) :]))
-            return name in quick.to_object(unit, off, [name]).failed
-
-        if (number := first_at_fault(rules, fails_with)) is not None:
-            still = quick.to_object(unit, Variant("after", (number,)), left).failed if left else {}
-            cured = [name, *(other for other in left if other not in still)]
-            found |= dict.fromkeys(cured, compiles.runner.rule_names[number])
-            left = [other for other in left if other in still]
+        number = first_at_fault(suspects, partial(failing, [name]))
+        if number is not None:
+            suspects.remove(number)
+            still = failing(left, suspects)
+            found |= dict.fromkeys({name, *left} - {*still}, compiles.runner.rule_names[number])
+            left = still
     return found
 
 

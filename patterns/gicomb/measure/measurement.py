@@ -88,6 +88,12 @@ class Measurement(NamedTuple):
         return sorted((each for each in self.rules if each.fired), key=lambda each: each.bytes)
 
     @property
+    def fired_only_apart(self) -> list[str]:
+        """The rules that fired, but in no function that counts."""
+        idle = set(self.never_fired)
+        return [each.rule for each in self.rules if not each.fired and each.rule not in idle]
+
+    @property
     def has_faults(self) -> bool:
         """Whether the rules made a function fall back, loop or crash."""
         return any(each.build == "after" for each in self.apart)

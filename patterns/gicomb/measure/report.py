@@ -49,9 +49,18 @@ def _rules(measured: Measurement, colour: bool) -> Iterator[str]:
         needed = f" (needed by {counted(each.needed_by, 'function')})" * (each.needed_by > 0)
         counts = f"{each.fired:10,}{each.smaller:9,}{each.larger:8,}"
         yield f"{saved}{counts}  {printable(each.rule)}{needed}"
-    if idle := measured.never_fired:
-        listed = f"{counted(len(idle), 'rule')} never fired: {printable(', '.join(idle))}"
+    for title, rules in unmeasured(measured).items():
+        listed = f"{title}: {printable(', '.join(rules))}"
         yield from wrap(listed, 100, subsequent_indent="  ", break_long_words=False)
+
+
+def unmeasured(measured: Measurement) -> dict[str, Sequence[str]]:
+    """Gives the rules that have no figures, under titles that say why."""
+    groups = {
+        "fired only in functions that are set apart": measured.fired_only_apart,
+        "never fired": measured.never_fired,
+    }
+    return {f"{counted(len(rules), 'rule')} {why}": rules for why, rules in groups.items() if rules}
 
 
 def _losses(measured: Measurement) -> Iterator[str]:
@@ -134,7 +143,7 @@ def _changes_data(changes: Sequence[Change]) -> list[dict[str, object]]:
 
 def as_page(measured: Measurement, title: str) -> str:
     """Gives one file of HTML, with no script and nothing to fetch."""
-    helpers = (causes, combiner_time, counted, printable, relative, scope, signed)
+    helpers = (causes, combiner_time, counted, printable, relative, scope, signed, unmeasured)
     sizes = [effect.bytes for effect in measured.fired]
     template = environment().get_template("measure_page.html.j2")
     return template.render(

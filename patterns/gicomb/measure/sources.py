@@ -5,6 +5,7 @@ import os
 import re
 import shlex
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,11 +18,13 @@ _C = frozenset((".c", ".i", ".C", ".cc", ".cp", ".cpp", ".cxx", ".c++", ".ii"))
 _IR = frozenset((".ll", ".bc"))
 _LAUNCHERS = frozenset(("ccache", "sccache", "distcc", "icecc"))
 _WRITES_WITH_VALUE = frozenset(
-    ("-o", "-MF", "-MT", "-MQ", "-MJ", "--serialize-diagnostics", "-serialize-diagnostics")
-)
+    ("-o", "--output", "-MF", "-MT", "-MQ", "-MJ", "--serialize-diagnostics")
+) | {"-serialize-diagnostics"}
+_FOR_ANOTHER_TOOL = frozenset(("-mllvm", "-Xclang", "-Xassembler", "-Xlinker", "-Xpreprocessor"))
 _WRITES = re.compile(
     r"-(c|S|E|M|MM|MD|MMD|MP|MG|M[FTQJ].+|o.+|Wp,-M.*|-?save-temps.*|gsplit-dwarf.*|ftime-trace.*"
-    r"|flto.*|-coverage|ftest-coverage|fstack-usage|fsave-optimization-record.*|-)"
+    r"|flto.*|-coverage|ftest-coverage|fstack-usage|fsave-optimization-record.*|-output=.*"
+    r"|foptimization-record-.*|fmodule-output.*|fproc-stat-report.*|-?save-stats.*|-)"
 )
 """These flags choose what a compiler writes. A measurement must leave the user's build alone."""
 _CROSS_COMPILER = re.compile(r"(\w+-[-\w]+?)-(?:gcc|g\+\+|cc|c\+\+|clang|clang\+\+)(?:-[\d.]+)?")
@@ -86,13 +89,24 @@ def _database(path: Path) -> Iterator[Source]:
             folder = path.parent / entry["directory"]
             file = Path(os.path.abspath(folder / entry["file"]))
             words = entry.get("arguments") or shlex.split(entry["command"])
-            if file.suffix in _C:
+            words = [*_expanded(words, folder)]
+            if file.suffix in _C and {"c-header", "c++-header"}.isdisjoint(words):
                 name = os.path.relpath(file) if file.is_relative_to(Path.cwd()) else str(file)
                 yield Source(name, file, _flags(words, folder, file), str(folder))
     except KeyError as error:
         raise _error(f"'{path}' has a command with no {error}") from None
     except (ValueError, TypeError, AttributeError, IndexError, RecursionError) as error:
         raise _error(f"'{path}' is not a compilation database: {error}") from None
+
+
+def _expanded(words: Iterable[str], folder: Path, within: Sequence[Path] = ()) -> Iterator[str]:
+    """Puts the words of each response file in its place. clang will report one that is unfit."""
+    for word in words:
+        path, inside = folder / word[1:], None
+        if word.startswith("@") and path not in within:
+            with suppress(OSError, ValueError):
+                inside = shlex.split(read_text(str(path)))
+        yield from [word] if inside is None else _expanded(inside, folder, [*within, path])
 
 
 def _flags(words: Sequence[str], folder: Path, file: Path) -> tuple[str, ...]:
@@ -105,9 +119,18 @@ def _flags(words: Sequence[str], folder: Path, file: Path) -> tuple[str, ...]:
     for word in rest:
         if word in _WRITES_WITH_VALUE:
             next(rest, None)
-        elif not _WRITES.fullmatch(word) and Path(os.path.abspath(folder / word)) != file:
+        elif word in _FOR_ANOTHER_TOOL:
+            flags += [word, next(rest, "")]
+            # CMake also includes the header itself, and its compiled form fits only one clang.
+            if flags[-4:-1] == ["-Xclang", "-include-pch", "-Xclang"]:
+                del flags[-4:]
+        elif not _WRITES.fullmatch(word) and not _is_file(word, folder, file):
             flags.append(word)
     return tuple(flags)
+
+
+def _is_file(word: str, folder: Path, file: Path) -> bool:
+    return word.endswith(file.name) and os.path.realpath(folder / word) == os.path.realpath(file)
 
 
 def _error(message: str) -> InputError:

@@ -113,6 +113,9 @@ def _baselines(
             baselines.append(Baseline(unit, way, builds))
     if errors and not baselines:
         raise next(iter(errors.values()))
+    mixed = [(each,) for each in baselines if each.shares_code and each.apart()]
+    again = {each.unit.name: each for each in pool.map(Baseline.without_apart, mixed)}
+    baselines = [again.get(each.unit.name, each) for each in baselines]
     return baselines, [Skipped(name, error.message, error.detail) for name, error in errors.items()]
 
 
@@ -161,10 +164,9 @@ def _pieces(baseline: Baseline) -> Iterable[list[str]]:
 def _effects(pool: _Pool, compiles: Compiles, baselines: Sequence[Baseline]) -> list[RuleEffect]:
     trials = []
     for each in baselines:
-        failed, apart = each.after.failed, frozenset(each.apart())
-        broken = frozenset(name for name in failed if failed[name].trouble in ("crash", "timeout"))
+        sizes, kept, apart = each.after.sizes, each.after.kept, frozenset(each.apart())
         trials += [
-            (Trial(each.compiles, each.unit, each.after.sizes, rule, firings, apart, broken),)
+            (Trial(each.compiles, each.unit, sizes, rule, firings, apart, kept),)
             for rule, firings in each.firings_by_rule().items()
         ]
     by_rule: dict[str, list[RuleEffect]] = {rule: [] for rule in compiles.runner.rule_names}

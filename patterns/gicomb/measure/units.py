@@ -12,12 +12,19 @@ from gicomb.host import Llvm, ProgramError, SetupError
 from gicomb.host.input_files import read_input
 from gicomb.host.process import QUICK_CRASHES, execute
 from gicomb.measure.sources import Source
-from gicomb.mir.ir_text import IrText, with_named_globals
+from gicomb.mir.ir_text import IrText, function_attributes, with_named_globals
 from gicomb.mir.split import triple_of
 from gicomb.source.files import ERRORS
 from gicomb.source.wording import reason
 
-_NO_SYMBOL = re.compile(r"(?m)^define (?:private |[^@\n]*@\d+\()")
+_NUMBERED = re.compile(r"(?m)^define [^@\n]*@\d+\(")
+_STRING_OR_NAME = re.compile(r'([@$])("[^"\n]*"|\.L[-\w$.]*)|"[^"\n]*"')
+_DEFINES_UNFIT_NAME = re.compile(r'(?m)^define [^@\n]*@(?:"?(?:\\01)?\.L|"[^"\n]*\\0[AD])')
+"""A name may have a line break, or may start as the labels that an assembler drops."""
+_REFUSED_FLAG = re.compile(
+    r"error: (?:unknown argument:?|unsupported option|the clang compiler does not support)"
+    r" '([^']+)'"
+)
 
 
 class Unit(NamedTuple):
@@ -31,6 +38,8 @@ class Unit(NamedTuple):
     triple: str
     functions: dict[str, int]
     """The length of each function's text, in the module's order."""
+    smallest: frozenset[str]
+    """The functions that are `minsize`, from which llc may outline code."""
 
     @property
     def text(self) -> IrText:
@@ -51,8 +60,7 @@ def make_unit(
         path = _ir_file(source, folder)
     else:
         path = folder / "input.bc"
-        flags = [*source.clang_flags, *([f"--target={triple}"] if triple else []), *clang_flags]
-        _clang(llvm, flags, source, path)
+        _clang(llvm, [*([f"--target={triple}"] if triple else []), *clang_flags], source, path)
     # The target gives the data layout, which decides the alignments that the IR leaves out.
     aim = [f"-mtriple={triple}"] if triple else []
     command = [str(llvm.needed_tool("opt")), *aim, "-S", "-strip-debug", "--", str(path)]
@@ -60,13 +68,33 @@ def make_unit(
     if done.status:
         detail = done.complaint.replace(str(path), source.name)
         raise ProgramError(f"LLVM rejects '{source.name}'", detail)
-    text, printed = done.stdout, folder / "printed.ll"
-    if _NO_SYMBOL.search(text):  # A function is found in an object by the name of its symbol.
-        text, _ = with_named_globals(re.sub(r"(?m)^define private ", "define internal ", text))
+    text, printed = _with_symbols(done.stdout), folder / "printed.ll"
+    if text != done.stdout:
         path = printed
     printed.write_text(text, "utf-8", ERRORS)
     lengths = {name: len(each.body) for name, each in _read(printed).functions.items()}
-    return Unit(source.name, path, printed, triple_of(text), lengths)
+    attributes = function_attributes(text)
+    smallest = frozenset(name for name in lengths if re.search(r"\bminsize\b", attributes[name]))
+    return Unit(source.name, path, printed, triple_of(text), lengths, smallest)
+
+
+def _with_symbols(text: str) -> str:
+    """Gives each function a symbol and a name of one line, to be found by in LLVM's output."""
+    text = re.sub(r"(?m)^define private ", "define internal ", text)
+    if _NUMBERED.search(text):
+        text, _ = with_named_globals(text)
+    if not _DEFINES_UNFIT_NAME.search(text):
+        return text
+
+    def renamed(found: re.Match[str]) -> str:
+        if not found[1]:
+            return found[0]
+        name = re.sub(r"^(?:\\01)?\.L", "_.L", found[2].strip('"'))
+        # The escape of a line break becomes three plain characters.
+        name = re.sub(r"\\\\|\\(0[AD])", lambda each: r"\\" + (each[1] or ""), name)
+        return f'{found[1]}"{name}"'
+
+    return _STRING_OR_NAME.sub(renamed, text)
 
 
 def _ir_file(source: Source, folder: Path) -> Path:
@@ -87,9 +115,16 @@ def _clang(llvm: Llvm, flags: Sequence[str], source: Source, output: Path) -> No
             f"'{source.name}' needs clang {llvm.major}, and '{llvm.prefix}' has no bin/clang",
             notes=("IR and bitcode need no clang",),
         )
-    quiet = ["-w", "-fno-crash-diagnostics"]
-    command = [clang, *flags, *quiet, "-c", "-emit-llvm", "-o", str(output)]
-    done = execute([*command, str(source.path.absolute())], folder=source.folder)
+    quiet = ["-w", "-fno-crash-diagnostics", "-fno-color-diagnostics"]
+    rest = [*flags, *quiet, "-c", "-emit-llvm", "-o", str(output), str(source.path.absolute())]
+    own = source.clang_flags or ()
+    while (done := execute([clang, *own, *rest], folder=source.folder)).status:
+        # A database's flags may be for GCC or for another target. clang names those it refuses.
+        refused = _REFUSED_FLAG.findall(done.stderr)
+        known = tuple(f for f in own if f not in refused and f"{f.split('=')[0]}=" not in refused)
+        if known == own:
+            break
+        own = known
     if done.status or not output.exists():
         note = "--clang-flag passes a flag, such as an include folder or a sysroot"
         raise ProgramError(f"clang cannot compile '{source.name}'", done.stderr, (note,))
