@@ -49,7 +49,7 @@ def read_sizes(llvm: Llvm, path: Path, functions: Iterable[str]) -> Sizes:
             address = int(symbol["Value"], 0) & ~int(found[0].endswith("arm"))
             section = int(symbol["Section"].rpartition("(")[2].removesuffix(")"), 0)
             starts[section].append((address, *known.get(name, (len(known), ""))))
-    total, sizes = 0, {}
+    total, sizes = 0, dict[str, int]()
     # Only ELF has a section with the number 0.
     for number, (text, header) in enumerate(_records(done.stdout, "Section"), is_mach_o or is_coff):
         if _HOLDS_CODE.search(text):
