@@ -15,7 +15,9 @@ def shift : GICombineRule<(defs root:$d), (match (G_MUL $d, $x, 2)), (apply (G_A
 def wide : GICombineRule<(defs root:$d), (match (G_XOR i32:$d, $x, $y)), (apply (G_OR $d, $x, $y))>;
 def swap : GICombineRule<(defs root:$d), (match (G_SMAX $d, $x, $y)), (apply (G_SMAX $d, $y, $x))>;
 def crash : GICombineRule<(defs root:$d), (combine (G_UMAX $d, $x, $y), [{ abort(); }])>;
-def RISCVPostLegalizerCombiner : GICombiner<"Impl", [shift, wide, swap, crash]>;
+def odd : GICombineRule<(defs root:$d), (match (G_SMIN $d, $x, $y)),
+  (apply (G_SMULFIX $d, $x, $y, 1))>;
+def RISCVPostLegalizerCombiner : GICombiner<"Impl", [shift, wide, swap, crash, odd]>;
 """
 OWN = 'def RISCVPreLegalizerCombiner : GICombiner<"Impl", [{}]>;\n'
 RISCV = "--triple=riscv64", "--pass=riscv-prelegalizer-combiner"
@@ -108,6 +110,22 @@ def test_it_goes_on_after_failures(try_):
     status, out, err = try_(text, "--at=after-legalizer")
     assert (status, out.splitlines()[-1]) == (0, "1 firing; 1 of 4 functions changed")
     assert "GlobalISel gave up on 1 function before the rules ran: c" in err
+
+
+def test_assembly_of_fallbacks_and_unnamed_functions(try_):
+    text = define("0", "%r = xor i32 %x, %y") + define("f", call("smin"))
+    status, out, _ = try_(text, "--asm")
+    assert (status, "+        orr" in out) == (1, True)
+    assert "f: GlobalISel falls back to SelectionDAG after odd\n" in out
+
+
+def test_assembly_goes_on_after_a_later_pass_fails(try_):
+    """No selector for RISC-V knows this intrinsic of AArch64's."""
+    late = "%t = mul i32 %x, 2\n  %r = call i32 @llvm.aarch64.crc32b(i32 %t, i32 %y)"
+    text, rules = define("late", late) + TWICE, rule_file(OWN.format("all_combines"))
+    status, out, _ = try_(text, *RISCV, "--asm", "--format=json", rules=rules)
+    assert (status, fired(out)) == (1, {"twice": ["mul_to_shl"]})
+    assert [each["function"] for each in json.loads(out)["failures"]] == ["late"]
 
 
 def test_llvms_rules_stop_as_they_do_in_a_real_pass(try_):

@@ -13,7 +13,7 @@ from gicomb.cli.signals import ending_cleanly
 from gicomb.cli.stdin import STDIN
 from gicomb.cli.try_input import note_context, read_program
 from gicomb.host import report
-from gicomb.host.assembly import before_and_after
+from gicomb.host.final_code import before_and_after
 from gicomb.host.plugin import require_pipeline
 from gicomb.rules.load import RuleFile
 
@@ -79,6 +79,10 @@ def _try(args: argparse.Namespace, rules: RuleFile) -> int:
         if args.asm and program.ir and not args.pass_name:
             require_pipeline(runner.llvm)
         outcome = host.survey(runner, program, settings)
+        code = None
+        if args.asm:
+            place = llc_options.place(args)
+            outcome, code = before_and_after(runner, program, outcome, place, settings)
         llc_options.relay(outcome.messages)
         for failure in outcome.failures:
             llc_options.report_failure(failure)
@@ -92,12 +96,11 @@ def _try(args: argparse.Namespace, rules: RuleFile) -> int:
             llc = host.Llc(runner, program.flags, settings)
             is_refuted = try_verify.run(args, rules.book.target, llc, program, outcome, stream)
         else:
-            place = llc_options.place(args)
-            code = before_and_after(runner, program, outcome, place, settings) if args.asm else None
             stream.write(_report(args, outcome, runner, code, use_colour(stream)))
     stream.flush()
     note_context(args, program, is_idle=not outcome.counts and not outcome.failures)
-    return int(is_refuted or bool(outcome.failures))
+    falls_back = any(new.falls_back and not old.falls_back for old, new in (code or {}).values())
+    return int(is_refuted or falls_back or bool(outcome.failures))
 
 
 def _report(

@@ -6,13 +6,18 @@ from collections.abc import Sequence
 from typing import NamedTuple, Self
 
 from gicomb.host.errors import ProgramError
-from gicomb.host.process import QUICK_CRASHES, execute
+from gicomb.host.process import QUICK_CRASHES, Finished, execute
 from gicomb.host.runner import Runner
 from gicomb.host.stages import STAGES, Point, point_of_pass
 from gicomb.host.stock_pass import StockPass
 
 GLOBAL_ISEL = ("-global-isel", "-global-isel-abort=2")
 """With these flags, llc warns of each function that GlobalISel gives up on, and goes on."""
+
+
+def fallbacks(llc: Finished) -> list[str]:
+    """Gives the functions that GlobalISel gave up on, and left to SelectionDAG."""
+    return re.findall(r"(?m)Instruction selection used fallback path for (.+)$", llc.stderr)
 
 
 class Pipeline(NamedTuple):

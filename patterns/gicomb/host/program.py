@@ -14,6 +14,7 @@ from gicomb.host.process import QUICK_CRASHES, Finished, execute
 from gicomb.host.runner import Runner
 from gicomb.host.stages import STAGES, Place, point_of_function
 from gicomb.host.stock_pass import StockPass
+from gicomb.host.toolchain import Llvm
 from gicomb.host.unnamed import with_names
 from gicomb.mir.split import FunctionText, split_functions, triple_of, without_failed_bodies
 from gicomb.source.files import ERRORS
@@ -114,6 +115,17 @@ def read_mir(
     """Has llc read and verify MIR, and print it `after` a pass. Errors refer to it by `name`."""
     text = _llc(plugin, path, name, [*flags, f"-run-pass={after}", "-verify-machineinstrs"], stdin)
     return Program(path, tuple(flags), text, split_functions(text), stdin)
+
+
+def printed_ir(llvm: Llvm, path: Path, name: str, triple: str | None) -> str:
+    """Gives IR or bitcode as LLVM prints it, with no debug information. Raises `ProgramError`."""
+    # The target gives the data layout, which decides the alignments that the IR leaves out.
+    aim = [f"-mtriple={triple}"] if triple else []
+    command = [str(llvm.needed_tool("opt")), *aim, "-S", "-strip-debug", "--", str(path)]
+    done = execute(command, environment=QUICK_CRASHES)
+    if done.status:
+        raise ProgramError(f"LLVM rejects '{name}'", done.complaint.replace(str(path), name))
+    return done.stdout
 
 
 def names_target(flags: Sequence[str]) -> bool:

@@ -5,11 +5,12 @@ from typing import TypeAlias
 
 from gicomb.host.assembly import difference
 from gicomb.host.errors import RuleFailure
+from gicomb.host.final_code import Code
 from gicomb.host.outcome import Outcome, Rewrite
 from gicomb.source.render import printable
 from gicomb.source.wording import Style, counted, paint
 
-Assembly: TypeAlias = Mapping[str, tuple[list[str], list[str]]]
+Assembly: TypeAlias = Mapping[str, tuple[Code, Code]]
 """The code of some functions, without the rules and with them."""
 
 _STYLES: dict[str, Style] = {"-": "red", "+": "green", "@": "cyan"}
@@ -40,22 +41,30 @@ def report(
     functions = counted(len(outcome.functions), "function")
     summary = f"{counted(counts.total(), 'firing')}; {len(changed):,} of {functions} changed"
     if assembly:
-        summary += f", {sum(old != new for old, new in assembly.values()):,} in the assembly"
+        summary += (
+            f", {sum(old.lines != new.lines for old, new in assembly.values()):,} in the assembly"
+        )
     if outcome.failures:
         summary += f"; {len(outcome.failures):,} failed"
     return "\n".join([*lines, summary]) + "\n"
 
 
 def _diff(function: Rewrite, assembly: Assembly | None, colour: bool) -> Iterator[str]:
-    name = printable(function.name)
+    name, rules = printable(function.name), printable(", ".join(dict.fromkeys(function.firings)))
     if assembly is None:
         hunks = difference(
             *(text.rstrip().split("\n") for text in (function.before, function.after))
         )
     else:
-        hunks = difference(*assembly[function.name])
+        old, new = assembly[function.name]
+        hunks = difference(old.lines, new.lines)
+        if old.falls_back or new.falls_back:
+            when = f"after {rules}" if new.falls_back else "without the rules"
+            when = "with or without the rules" if old.falls_back and new.falls_back else when
+            yield paint(f"{name}: GlobalISel falls back to SelectionDAG {when}", "error", colour)
+            if not hunks:
+                return
     if not hunks:
-        rules = printable(", ".join(dict.fromkeys(function.firings)))
         yield f"{name}: the {'MIR' if assembly is None else 'assembly'} is the same after {rules}"
         return
     yield paint(f"--- {name} (before)", "bold", colour)
@@ -74,10 +83,12 @@ def as_data(
     functions = []
     for each in outcome.functions:
         if each.firings or each.name in verdicts:
-            entry = {"function": each.name, "firings": each.firings}
+            entry: dict[str, object] = {"function": each.name, "firings": each.firings}
             entry |= {"before": each.before, "after": each.after}
-            texts = map(_text, (assembly or {}).get(each.name, ()))
-            entry |= dict(zip(("assembly_before", "assembly_after"), texts, strict=False))
+            codes = (assembly or {}).get(each.name, ())
+            for side, code in zip(("before", "after"), codes, strict=False):
+                entry[f"assembly_{side}"] = _text(code.lines)
+                entry[f"falls_back_{side}"] = code.falls_back
             functions.append({**entry, **verdicts.get(each.name, {})})
     counts = outcome.counts
     return {

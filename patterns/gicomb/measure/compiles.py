@@ -12,7 +12,7 @@ from gicomb.host.assembly import functions_in
 from gicomb.host.blame import BAD_RULE_OPTION, endless_rules
 from gicomb.host.isolation import in_parts
 from gicomb.host.monitor import Log, logged
-from gicomb.host.pipeline import GLOBAL_ISEL
+from gicomb.host.pipeline import GLOBAL_ISEL, fallbacks
 from gicomb.host.process import Finished
 from gicomb.host.runner import disabling
 from gicomb.measure.measurement import Build, Trouble
@@ -20,7 +20,6 @@ from gicomb.measure.sizes import Sizes, read_sizes
 from gicomb.measure.units import Unit
 
 _SELECTION_DAG = ("-global-isel=false", "-fast-isel=false")
-_FALLBACK = re.compile(r"(?m)Instruction selection used fallback path for (.+)$")
 _TIMER = re.compile(r"(?m)([\d.]+) \( *[\d.]+%\) +(?:\d+ +)*([A-Za-z][^(\n]*?)(?: #\d+)?$")
 """This finds the last column of times, which is that of the clock, and the name of the pass."""
 _TEXT_PER_SECOND = 20_000
@@ -88,7 +87,7 @@ class Compiles(NamedTuple):
         fired = {
             name: rules for name, rules in zip(log.functions, log.firings, strict=True) if rules
         }
-        failed |= dict.fromkeys(_FALLBACK.findall(log.llc.stderr), Failed("fallback"))
+        failed |= dict.fromkeys(fallbacks(log.llc), Failed("fallback"))
         failed |= {name: Failed("endless", "", endless_rules(fired[name])) for name in log.endless}
         counts = {name: Counter(rules) for name, rules in fired.items()}
         return Compiled(sizes, failed, counts, only, *seconds)

@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 from gicomb.host import Llvm, ProgramError, SetupError
 from gicomb.host.input_files import read_input
-from gicomb.host.process import QUICK_CRASHES, execute
+from gicomb.host.process import execute
+from gicomb.host.program import printed_ir
 from gicomb.measure.sources import Source
 from gicomb.mir.ir_text import IrText, function_attributes, with_named_globals
 from gicomb.mir.split import triple_of
@@ -61,15 +62,9 @@ def make_unit(
     else:
         path = folder / "input.bc"
         _clang(llvm, [*([f"--target={triple}"] if triple else []), *clang_flags], source, path)
-    # The target gives the data layout, which decides the alignments that the IR leaves out.
-    aim = [f"-mtriple={triple}"] if triple else []
-    command = [str(llvm.needed_tool("opt")), *aim, "-S", "-strip-debug", "--", str(path)]
-    done = execute(command, environment=QUICK_CRASHES)
-    if done.status:
-        detail = done.complaint.replace(str(path), source.name)
-        raise ProgramError(f"LLVM rejects '{source.name}'", detail)
-    text, printed = _with_symbols(done.stdout), folder / "printed.ll"
-    if text != done.stdout:
+    given = printed_ir(llvm, path, source.name, triple)
+    text, printed = _with_symbols(given), folder / "printed.ll"
+    if text != given:
         path = printed
     printed.write_text(text, "utf-8", ERRORS)
     lengths = {name: len(each.body) for name, each in _read(printed).functions.items()}
