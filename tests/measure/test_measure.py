@@ -206,6 +206,11 @@ def test_troubles_are_set_apart_with_their_rules(measured):
     assert "1 function set apart: GlobalISel falls back to SelectionDAG without the rules" in text
 
 
+def test_rules_that_loop_take_no_time_that_counts(measured):
+    found = measured(define("f", intrinsic("smax")))
+    assert (len(found.apart), found.combiner_seconds) == (1, 0)
+
+
 def test_a_hang_does_not_stop_the_run(measured):
     found = measured(define("first", SHORTER) + define("slow", intrinsic("umin")), timeout=1)
     assert [each[1:5] for each in found.apart] == [("slow", "timeout", "after", ("hang",))]
@@ -281,9 +286,7 @@ def test_c_and_cxx_from_a_database(llvm, command, tmp_path):
 
 
 def test_a_fallback_that_a_rule_causes_is_status_1(command):
-    Path("in.ll").write_bytes(
-        b"\xef\xbb\xbf; caf\xe9\r\n" + define("f", intrinsic("smin")).encode()
-    )
+    Path("in.ll").write_bytes(b"\xef\xbb\xbf; caf\xe9\r" + define("f", intrinsic("smin")).encode())
     status, out, err = command("in.ll", "--triple=aarch64")
     assert (status, err) == (1, "")
     assert "because of 'unselectable'\n  f in in.ll\n" in out

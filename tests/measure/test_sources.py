@@ -71,6 +71,7 @@ def test_a_file_that_is_built_in_two_ways_has_two_names():
         ("[3]", "is not a compilation database"),
         ('[{"file": "a.c"}]', "has a command with no 'directory'"),
         ('[{"directory": ".", "file": "a.c", "command": ""}]', "is not a compilation database"),
+        ('[{"directory": ".", "file": "a.c", "command": "cc \\u0000"}]', "a null character"),
         ("[]", "has no C, C\\+\\+, IR or bitcode files"),
     ],
 )

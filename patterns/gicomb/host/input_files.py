@@ -13,6 +13,8 @@ from gicomb.source.wording import reason
 _BITCODE = (b"BC\xc0\xde", b"\xde\xc0\x17\x0b")
 _START_OF_MIR = re.compile(rb"(?:\s|#.*+)*+---")
 """MIR is YAML, and no IR starts as a document of YAML does."""
+_ODD_COMMENT = re.compile(rb"(?<![^\r\n])([ \t]*[#;])[^\r\n\x80-\xff]*[\x80-\xff][^\r\n]*")
+"""A carriage return alone also ends a comment, in both IR and YAML."""
 
 
 class InputFile(NamedTuple):
@@ -54,9 +56,7 @@ def _as_llc_needs(text: bytes) -> bytes:
     Ends the last line, since MIR's closing `...` is an error without a line break.
     """
     text += b"" if text.endswith(b"\n") else b"\n"
-    return re.sub(
-        rb"(?m)^([ \t]*[#;])[^\n\x80-\xff]*[\x80-\xff].*", rb"\1", text.removeprefix(BOM_UTF8)
-    )
+    return _ODD_COMMENT.sub(rb"\1", text.removeprefix(BOM_UTF8))
 
 
 def scratch_file(folder: Path, name: str, data: bytes) -> Path:

@@ -35,18 +35,24 @@ class Baseline(NamedTuple):
         apart = self.apart()
         return [name for name in self.unit.functions if name not in apart]
 
-    @property
-    def shares_code(self) -> bool:
-        return any(each.sizes.shares_code for each in self.builds.values())
+    def distorted(self) -> list[Build]:
+        """Gives the builds whose figures cannot be freed of the functions apart by subtraction.
+
+        Code may have been outlined from those functions, and rules that loop take time.
+        """
+        if any(each.sizes.shares_code for each in self.builds.values()) and self.apart():
+            return list(BUILDS)
+        return ["after"] if any(f.trouble == "endless" for f in self.after.failed.values()) else []
 
     def without_apart(self) -> "Baseline":
-        """Compiles only the functions that count, so that no code is outlined from the others."""
-        builds, counted = dict(self.builds), self.counted()
-        for build, old in builds.items():
-            new = self.compiles.to_object(self.unit, Variant(build), counted)
-            builds[build] = old._replace(
-                sizes=new.sizes, kept=new.kept, failed=new.failed | old.failed
-            )
+        """Makes those builds again, from only the functions that count."""
+        builds, distorted = dict(self.builds), self.distorted()
+        for build in distorted:
+            old, timed = builds[build], build == "after"
+            new = self.compiles.to_object(self.unit, Variant(build), self.counted(), timed=timed)
+            if len(distorted) < len(BUILDS):  # Sizes that are compared must be of one module.
+                new = new._replace(sizes=old.sizes, kept=old.kept)
+            builds[build] = new._replace(failed=new.failed | old.failed, firings=old.firings)
         return self._replace(builds=builds)
 
     def firings_by_rule(self) -> dict[str, Counter[str]]:

@@ -14,7 +14,7 @@ from gicomb.source.diagnostics import Diagnostic, InputError
 from gicomb.source.files import read_text
 
 DATABASE = "compile_commands.json"
-_C = frozenset((".c", ".i", ".C", ".cc", ".cp", ".cpp", ".cxx", ".c++", ".ii"))
+_C = frozenset((".c", ".i", ".C", ".cc", ".CC", ".cp", ".cpp", ".CPP", ".cxx", ".c++", ".ii"))
 _IR = frozenset((".ll", ".bc"))
 _LAUNCHERS = frozenset(("ccache", "sccache", "distcc", "icecc"))
 _WRITES_WITH_VALUE = frozenset(
@@ -69,7 +69,7 @@ def _sources_in(path: Path) -> Iterator[Source]:
             below[:] = sorted(name for name in below if not name.startswith("."))
             each = (Path(folder, name) for name in sorted(files) if not name.startswith("."))
             yield from (_file(file) for file in each if file.suffix in _C | _IR)
-    elif path.suffix == ".json":
+    elif path.suffix.lower() == ".json":
         yield from _database(path)
     else:
         path.stat()
@@ -90,6 +90,8 @@ def _database(path: Path) -> Iterator[Source]:
             file = Path(os.path.abspath(folder / entry["file"]))
             words = entry.get("arguments") or shlex.split(entry["command"])
             words = [*_expanded(words, folder)]
+            if any(b"\0" in os.fsencode(word) for word in (folder, file, *words)):
+                raise ValueError("a command has a null character")
             if file.suffix in _C and {"c-header", "c++-header"}.isdisjoint(words):
                 name = os.path.relpath(file) if file.is_relative_to(Path.cwd()) else str(file)
                 yield Source(name, file, _flags(words, folder, file), str(folder))

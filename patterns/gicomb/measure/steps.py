@@ -113,7 +113,7 @@ def _baselines(
             baselines.append(Baseline(unit, way, builds))
     if errors and not baselines:
         raise next(iter(errors.values()))
-    mixed = [(each,) for each in baselines if each.shares_code and each.apart()]
+    mixed = [(each,) for each in baselines if each.distorted()]
     again = {each.unit.name: each for each in pool.map(Baseline.without_apart, mixed)}
     baselines = [again.get(each.unit.name, each) for each in baselines]
     return baselines, [Skipped(name, error.message, error.detail) for name, error in errors.items()]
