@@ -25,7 +25,9 @@ def unselectable : GICombineRule<(defs root:$d), (match (G_SMIN $d, $x, $y)),
 def swap : GICombineRule<(defs root:$d), (match (G_SMAX $d, $x, $y)), (apply (G_SMAX $d, $y, $x))>;
 def crash : GICombineRule<(defs root:$d), (combine (G_UMAX $d, $x, $y), [{ abort(); }])>;
 def hang : GICombineRule<(defs root:$d), (combine (G_UMIN $d, $x, $y), [{ for (;;) sleep(9); }])>;
-def C : GICombiner<"CImpl", [shorter, longer, idle, unselectable, swap, crash, hang]>;
+def as_bad : GICombineRule<(defs root:$d), (match (G_SADDSAT $d, $x, $y)),
+  (apply (G_SMULFIX $d, $x, $y, 1))>;
+def C : GICombiner<"CImpl", [shorter, longer, idle, unselectable, swap, crash, hang, as_bad]>;
 """
 
 SHORTER = "%o = or i32 %x, %y\n  %a = and i32 %x, %y\n  %r = sub i32 %o, %a"
@@ -112,7 +114,7 @@ def test_each_rule_has_its_counts(measured):
     found = measured(GOOD)
     rows = [(each.rule, each.fired, each.smaller, each.larger, each.bytes) for each in found.fired]
     assert rows == [("shorter", 2, 2, 0, -16), ("longer", 1, 0, 1, 8)]
-    assert found.never_fired == ["idle", "unselectable", "swap", "crash", "hang"]
+    assert found.never_fired == ["idle", "unselectable", "swap", "crash", "hang", "as_bad"]
     assert [(each.function, each.bytes) for each in found.losses] == [("b", 8)]
 
 
@@ -162,12 +164,22 @@ def test_outlining_that_a_rule_prevents_counts(measured, stock_size):
     assert effect.bytes > -8
 
 
+def both(first, second):
+    return intrinsic(first).replace("%r", "%q") + "\n  " + intrinsic(second).replace("%x", "%q")
+
+
+def test_a_fallback_neither_hides_a_crash_nor_takes_its_blame(measured):
+    never = "%q = call i32 @llvm.smul.fix.i32(i32 %x, i32 %y, i32 1)\n  "
+    ir = define("f", never + intrinsic("umax").replace("%x", "%q"))
+    found = measured(ir + define("g", both("smin", "umax")))
+    assert [each[2:5] for each in found.apart] == [("crash", "after", ("crash",))] * 2
+
+
 def test_two_faults_in_each_function_need_few_compiles(measured, monkeypatch):
     calls, compile = [], Compiles.to_object
     monkeypatch.setattr(Compiles, "to_object", lambda *a, **k: calls.append(a) or compile(*a, **k))
-    body = intrinsic("smin").replace("%r", "%q") + "\n  " + intrinsic("umax").replace("%x", "%q")
-    found = measured("".join(define(f"f{n}", body) for n in range(8)))
-    assert {each.rules for each in found.apart} == {("unselectable",), ("crash",)}
+    found = measured("".join(define(f"f{n}", both("smin", "sadd.sat")) for n in range(8)))
+    assert [bool(each.rules) for each in found.apart] == [True] * 8
     assert len(calls) < 20
 
 
@@ -197,7 +209,7 @@ def test_troubles_are_set_apart_with_their_rules(measured):
     assert found[:3] == clean[:3]
     assert [each[:3] for each in found.rules] == [each[:3] for each in clean.rules]
     assert (found.never_fired, found.has_faults, clean.has_faults) == (
-        ["idle", "hang"],
+        ["idle", "hang", "as_bad"],
         True,
         False,
     )

@@ -26,9 +26,10 @@ class Baseline(NamedTuple):
         found: dict[str, SetApart] = {}
         for build in BUILDS:
             for name, (trouble, detail, rules) in self.builds[build].failed.items():
-                found.setdefault(
-                    name, SetApart(self.unit.name, name, trouble, build, rules, detail)
-                )
+                # A fallback without the rules does not excuse a loop or a crash with them.
+                is_worse = build == "after" and trouble != "fallback"
+                if name not in found or (is_worse and found[name].trouble == "fallback"):
+                    found[name] = SetApart(self.unit.name, name, trouble, build, rules, detail)
         return {name: found[name] for name in self.unit.functions if name in found}
 
     def counted(self) -> list[str]:

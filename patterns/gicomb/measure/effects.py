@@ -1,7 +1,7 @@
 """Finds what one rule does in one unit, by compiling again with that rule off."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
@@ -12,7 +12,7 @@ from gicomb.host.isolation import first_at_fault
 from gicomb.host.runner import rule_numbers
 from gicomb.host.trials import Trials
 from gicomb.measure.compiles import Compiles, Variant
-from gicomb.measure.measurement import Change, RuleEffect
+from gicomb.measure.measurement import Change, RuleEffect, Trouble
 from gicomb.measure.sizes import Sizes
 from gicomb.measure.units import Unit
 from gicomb.source.files import ERRORS
@@ -64,8 +64,10 @@ def effect_of(trial: Trial) -> RuleEffect:
     return RuleEffect(rule, firings.total(), saved, changes, len(needy))
 
 
-def rules_at_fault(compiles: Compiles, unit: Unit, names: Sequence[str]) -> dict[str, str]:
-    """Gives a rule without which each of these functions would not fail, where there is one.
+def rules_at_fault(
+    compiles: Compiles, unit: Unit, troubles: Mapping[str, Trouble]
+) -> dict[str, str]:
+    """Gives a rule without which each function would not have its trouble, where there is one.
 
     One rule is often at fault in many functions, so each that is found is turned off in all the
     rest, and stays off. There are thus no more searches than rules, however many functions fail.
@@ -77,11 +79,11 @@ def rules_at_fault(compiles: Compiles, unit: Unit, names: Sequence[str]) -> dict
     def failing(some: Sequence[str], on: Sequence[int]) -> list[str]:
         off = Variant("after", tuple({*numbers}.difference(on)))
         failed = quick.to_object(unit, off, some).failed if some else {}
-        return [name for name in some if name in failed]
+        return [name for name in some if name in failed and failed[name].trouble == troubles[name]]
 
     found: dict[str, str] = {}
-    blameless = set(failing(names, ()))
-    suspects, left = list(numbers), [name for name in names if name not in blameless]
+    blameless = set(failing([*troubles], ()))
+    suspects, left = list(numbers), [name for name in troubles if name not in blameless]
     while left and suspects:
         name = left.pop(0)
         number = first_at_fault(suspects, partial(failing, [name]))

@@ -47,7 +47,7 @@ class SetApart(NamedTuple):
     function: str
     trouble: Trouble
     build: Build
-    """The first compile that had the trouble. If that is `after`, the rules are its cause."""
+    """The first compile that had this trouble. If that is `after`, the rules are its cause."""
     rules: tuple[str, ...] = ()
     """The rules at fault."""
     detail: str = ""

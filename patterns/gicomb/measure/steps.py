@@ -187,9 +187,11 @@ def _effects(pool: _Pool, compiles: Compiles, baselines: Sequence[Baseline]) -> 
 def _set_apart(pool: _Pool, baselines: Sequence[Baseline]) -> list[SetApart]:
     apart = [[*each.apart().values()] for each in baselines]
     jobs = [
-        (each.compiles, each.unit, names)
+        (each.compiles, each.unit, troubles)
         for each, found in zip(baselines, apart, strict=True)
-        if (names := [one.function for one in found if one.build == "after" and not one.rules])
+        if (
+            troubles := {f.function: f.trouble for f in found if f.build == "after" and not f.rules}
+        )
     ]
     blamed = {
         (unit.name, name): (rule,)
