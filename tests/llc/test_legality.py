@@ -19,6 +19,16 @@ def test_only_if_legal(only_if_legal, legalized, type_, fires):
     assert rewrite.functions[0].firings == ("r",) * fires
 
 
+@pytest.mark.parametrize(("type_", "fires"), [("s64", True), ("s16", False)])
+def test_a_constant_that_the_target_handles_itself(only_if_legal, type_, fires):
+    """On 64-bit RISC-V no integer constant is plainly legal."""
+    lines = ["%w:_(s64) = COPY $x10", f"%x:_({type_}) = {'COPY' if fires else 'G_TRUNC'} %w"]
+    lines += [f"%r:_({type_}) = G_ASSERT_ZEXT %x, 4", "PseudoRET implicit %r"]
+    text = "---\nname: f\nlegalized: true\nbody: |\n  bb.0:\n    " + "\n    ".join(lines)
+    rewrite = only_if_legal.run(text, ["-mtriple=riscv64", "-disable-gisel-legality-check"])
+    assert rewrite.functions[0].firings == ("r",) * fires
+
+
 @pytest.fixture(scope="module")
 def only_if_legal(each_lab):
     return each_lab.gicomb(
