@@ -223,6 +223,16 @@ def test_rules_that_loop_take_no_time_that_counts(measured):
     assert (len(found.apart), found.combiner_seconds) == (1, 0)
 
 
+def test_a_plugin_that_the_user_loads_is_part_of_every_compile(lab, plugin, stock_size):
+    rules = RULES[: RULES.index("def idle")] + 'def Kept : GICombiner<"KeptImpl", [longer]>;\n'
+    kept = lab.gicomb(rules, place=host.Place("before-legalizer")).plugin
+    settings = host.Settings().as_in_real_passes(lab.llvm)
+    compiles = Compiles(plugin, kept.llc[1:], host.Place("after-legalizer"), settings)
+    found = measure(compiles, find_sources([lab.file("input.ll", GOOD)]), triple=AARCH64, jobs=1)
+    assert (found.before, found.after) == (stock_size(GOOD) + 8, stock_size(GOOD) + 8 - 16)
+    assert [each.rule for each in found.fired] == ["shorter"]
+
+
 def test_a_hang_does_not_stop_the_run(measured):
     found = measured(define("first", SHORTER) + define("slow", intrinsic("umin")), timeout=1)
     assert [each[1:5] for each in found.apart] == [("slow", "timeout", "after", ("hang",))]
