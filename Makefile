@@ -9,8 +9,8 @@ MATCHER_ARGS ?=
 EDITOR_ARGS ?=
 MISCOMPILES_ARGS ?=
 SOUNDNESS_ARGS ?=
-# What bench-miscompiles measures. The first two need GICOMB_CORPUS.
-MISCOMPILES ?= corpus generated planted
+# What bench-miscompiles measures. The first two need GICOMB_CORPUS, and `own` needs LLVM_SRC.
+MISCOMPILES ?= corpus generated planted $(if $(LLVM_SRC),own)
 # The `llvm` folder of an LLVM source tree, for the benchmark on real back ends.
 LLVM_SRC ?=
 # The LLVM whose llvm-tblgen is timed. It must be able to read LLVM_SRC. The default is LLVM 21.

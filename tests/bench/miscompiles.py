@@ -3,6 +3,7 @@
 python -m tests.bench.miscompiles corpus      verdicts on LLVM's own combiner tests
 python -m tests.bench.miscompiles generated   the rules of all_combines that fire, and the findings
 python -m tests.bench.miscompiles planted     the planted faults that are found
+python -m tests.bench.miscompiles own         AArch64's own rules that fire in llc's own passes
 """
 
 import argparse
@@ -17,7 +18,7 @@ from tempfile import TemporaryDirectory
 
 from gicomb import host
 from gicomb.mir.reader import read_module
-from gicomb.rules.load import open_rules
+from gicomb.rules.load import open_in_project, open_rules, read_combiners
 from gicomb.source.files import SourceFile
 from gicomb.validate import report
 from gicomb.validate.bisection import check_changes
@@ -26,6 +27,12 @@ from tests.support.installs import find_corpus, find_llvm
 from tests.support.matchers import ALL_COMBINES, Lab, rule_file
 
 PLANTED = Path(__file__).parents[1] / "fuzz/planted.td"
+OWN_PASSES = {
+    "AArch64PreLegalizerCombiner": "aarch64-prelegalizer-combiner",
+    "AArch64O0PreLegalizerCombiner": "aarch64-O0-prelegalizer-combiner",
+    "AArch64PostLegalizerCombiner": "aarch64-postlegalizer-combiner",
+    "AArch64PostLegalizerLowering": "aarch64-postlegalizer-lowering",
+}
 
 
 def corpus_runs(lab):
@@ -59,8 +66,8 @@ def corpus(lab, args):
     print(f"{len(fired)} rules fired: {' '.join(sorted(fired))}")
 
 
-def run(lab, args, *arguments):
-    command = [sys.executable, "-m", "gicomb", "verify", "--run", "--llvm", lab.llvm.prefix]
+def run(lab, args, *arguments, llvm=None):
+    command = [sys.executable, "-m", "gicomb", "verify", "--run", "--llvm", llvm or lab.llvm.prefix]
     command += ["--format=json", *([f"-j{args.jobs}"] if args.jobs else []), *arguments]
     return json.loads(subprocess.run(command, stdout=subprocess.PIPE, text=True).stdout)
 
@@ -89,8 +96,30 @@ def planted(lab, args):
         print(" ", dict(Counter(result["verdict"] for result in results)), flush=True)
 
 
+def own(lab, args):
+    """A combiner with no rule of the target's own is run on a few inputs for each of its rules."""
+    if not (source := os.environ.get("LLVM_SRC")) or not (llvm := os.environ.get("GICOMB_LLVM_21")):
+        sys.exit("this needs LLVM_SRC, and GICOMB_LLVM_21 to name an LLVM that was built from it")
+    path = Path(source, "lib/Target/AArch64/AArch64Combine.td").absolute()
+    book, fired, total = open_in_project(str(path), llvm=llvm).book, 0, 0
+    for name, pass_name in OWN_PASSES.items():
+        [combiner], start = read_combiners(book, [name]), time.monotonic()
+        rules = [rule.name for rule in combiner.rules if path.samefile(rule.record.span.file.path)]
+        chosen = [f"--rule={rule}" for rule in rules] + [f"--firings={20 if rules else 2}"]
+        results = run(lab, args, path, f"--pass={pass_name}", *chosen, llvm=llvm)
+        for result in results:
+            print(result["verdict"], result["rule"], result["fired"], result["reason"] or "")
+            for fault in result["faults"]:
+                print(fault["reason"] or "it miscompiles", fault["llc_flag"] or "")
+                print(fault["input"], end="")
+        count = sum(result["rule"] in rules and result["fired"] > 0 for result in results)
+        seconds, fired, total = time.monotonic() - start, fired + count, total + len(rules)
+        print(f"{pass_name}: {count} of {len(rules)} own rules fired, {seconds:.0f} s", flush=True)
+    print(f"{fired} of {total} own rules fired: {fired / total:.0%}")
+
+
 def main():
-    measures = {measure.__name__: measure for measure in (corpus, generated, planted)}
+    measures = {measure.__name__: measure for measure in (corpus, generated, planted, own)}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("measure", choices=measures)
     parser.add_argument("-j", "--jobs", type=int)

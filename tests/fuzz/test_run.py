@@ -122,7 +122,7 @@ def test_usage(run, options):
 def test_inputs_for_each_of_llvms_rules_are_valid_and_repeatable(each_lab):
     llvm = each_lab.llvm
     llc = Llc(each_lab.gicomb(TROUBLE).plugin, [], Settings())
-    extended_llt = has_kinds(llc, "aarch64", DataLayout())
+    extended_llt = has_kinds(llc, "aarch64")
     assert extended_llt == (llvm.major >= 23)
     path = each_lab.file("all.td", rule_file(ALL_COMBINES))
     book = open_rules(path, llvm=llvm.prefix, extended_llt=extended_llt)

@@ -173,7 +173,7 @@ def test_a_miscompile_of_llcs_own_pass_has_its_rule(try_):
 @pytest.mark.parametrize(
     ("listed", "said"),
     [
-        ("copy_prop", "a rule beyond the file's 1 fired in function 'twice'"),
+        ("copy_prop", "a rule beyond the file's 1 fired in"),
         ("form_bitfield_extract, all_combines", "cannot match"),
     ],
 )

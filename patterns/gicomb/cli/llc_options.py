@@ -21,6 +21,7 @@ from gicomb.host.toolchain import SINGLE_PASS_SINCE
 from gicomb.project.config import find_config
 from gicomb.rules.load import RuleFile, open_in_project, read_combiners
 from gicomb.rules.rule import Combiner
+from gicomb.source.files import read_text
 from gicomb.source.render import printable
 
 OPTIMIZED = ("-O2",)
@@ -120,15 +121,35 @@ def files_read(args: argparse.Namespace, rules: RuleFile) -> list[str]:
 
 @contextmanager
 def runner_of(
-    args: argparse.Namespace, rules: RuleFile, combiner: Combiner, flags: Sequence[str] = ()
+    args: argparse.Namespace,
+    rules: RuleFile,
+    combiner: Combiner,
+    flags: Sequence[str] = (),
+    probe_inputs: int = 400,
 ) -> Iterator[host.Runner]:
-    """Gives the pass that `--pass` names, or else a plugin that is built with these flags."""
+    """Gives the pass that `--pass` names, or else a plugin that is built with these flags.
+
+    The pass is first tried on about `probe_inputs` functions, to see that it has the file's rules.
+    """
     if pass_name := _pass_name(args):
+        from gicomb.fuzz.numbering import require_same_numbers
+
         with _folder(args) as folder:
-            yield host.StockPass.of(combiner, host.Llvm.at(args.llvm), pass_name, folder)
+            stock = host.StockPass.of(combiner, host.Llvm.at(args.llvm), pass_name, folder)
+            code, target = helper_code(args), rules.book.target
+            require_same_numbers(stock, combiner.rules, target, code, probe_inputs)
+            yield stock
     else:
         with built_plugin(args, compiled(rules, combiner), flags) as plugin:
             yield plugin
+
+
+def helper_code(args: argparse.Namespace) -> str:
+    """Gives the C++ that the rules may call. With `--pass`, that includes the back end's own."""
+    from gicomb.fuzz.back_end import combiner_sources
+
+    own = [combiner_sources(Path(args.file))] if _pass_name(args) else []
+    return "\n".join([*(read_text(str(header)) for header in args.helpers), *own])
 
 
 def compiled(rules: RuleFile, combiner: Combiner) -> Matcher:

@@ -8,18 +8,18 @@ from gicomb.cli import llc_options
 from gicomb.cli.console import CommandError, UsageError, progress_bar, use_colour
 from gicomb.cli.output import STDOUT, write_output
 from gicomb.fuzz import report as run_report
-from gicomb.fuzz.banks import find_banks
 from gicomb.fuzz.campaign import run_campaign
-from gicomb.fuzz.opcodes import Vocabulary
-from gicomb.fuzz.target_kinds import has_kinds
+from gicomb.fuzz.discovery import find_vocabulary
+from gicomb.host.subtargets import feature_flags
 from gicomb.mir.reader import read_module
 from gicomb.prove.chosen_rules import chosen_rules
 from gicomb.rules.load import RuleFile
-from gicomb.source.files import SourceFile, read_text
-from gicomb.target.releases import name_in
-from gicomb.validate.environment import Environment, generic_instructions
+from gicomb.source.files import SourceFile
+from gicomb.validate.environment import Environment
 
 _QUERY_SECONDS = 1.0
+_PROBE_INPUTS = 1200
+"""The numbers of the rules in llc's own pass are checked on about this many inputs."""
 
 
 def run(args: argparse.Namespace) -> int:
@@ -39,21 +39,24 @@ def _run(args: argparse.Namespace, rules: RuleFile) -> int:
     if strays := [rule.name for rule in chosen if rule not in combiner.rules]:
         raise CommandError(f"'{strays[0]}' is not a rule of the combiner '{combiner.name}'")
 
-    with llc_options.runner_of(args, rules, combiner) as plugin, progress_bar() as bar:
+    with (
+        llc_options.runner_of(args, rules, combiner, probe_inputs=_PROBE_INPUTS) as plugin,
+        progress_bar() as bar,
+    ):
         flags, settings = llc_options.llc_flags(args), llc_options.host_settings(args)
         llc, empty = host.Llc(plugin, flags, settings).with_target()
+        if isinstance(plugin, host.StockPass):
+            for flag in feature_flags(plugin, combiner.rules, llc.flags):
+                print(f"note: running with --llc-flag={flag}, which rules ask for", file=sys.stderr)
+                llc = llc._replace(flags=[*llc.flags, flag])
         module = read_module(SourceFile("llc's output", empty.text))
-        banks = tuple(find_banks(llc, module.triple, module.layout))
-        extended_llt = has_kinds(llc, module.triple, module.layout)
-        defined, release = generic_instructions(book.target), plugin.llvm.major
-        instructions = {name: each for name, each in defined.items() if name_in(release, name)}
         results = run_campaign(
             combiner.rules,
             chosen,
-            Vocabulary(instructions, module.layout, release, banks, extended_llt),
+            find_vocabulary(llc, empty, book.target),
             llc,
             Environment.of(module, llc.flags, book.target, args.timeout or _QUERY_SECONDS),
-            helpers="\n".join(read_text(str(header)) for header in args.helpers),
+            helpers=llc_options.helper_code(args),
             firings=args.firings,
             seed=args.seed or 0,
             jobs=args.jobs,

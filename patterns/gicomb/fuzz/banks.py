@@ -1,5 +1,6 @@
 """Puts generated functions in the state that register-bank selection leaves them in."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 
@@ -8,23 +9,20 @@ from attrs import evolve
 from gicomb.host import Llc, ProgramError
 from gicomb.mir.builder import constant, define, properties, standalone
 from gicomb.mir.function import Block, Function, Instruction
-from gicomb.mir.layout import DataLayout
-from gicomb.mir.reader import read_body
 from gicomb.target.llt import LLT
 from gicomb.target.opcodes import row_of
 from gicomb.target.rows import Role
 
 
-def find_banks(llc: Llc, triple: str, layout: DataLayout) -> Iterator[str]:
+def find_banks(llc: Llc, triple: str) -> Iterator[str]:
     """Gives the banks that the target selects for an integer, and then for a float."""
     for is_float in False, True:
         code = constant(define("%value", LLT(32)), 0, is_float)
         probe = Function("f", [Block(0, instructions=code)], properties("legalized"))
         with suppress(ProgramError):  # A target may have no floats, or no GlobalISel at all.
             [selected] = llc.read(standalone([probe], triple), "regbankselect").functions
-            [instruction] = read_body(selected.body, layout, {}).instructions
-            if (bank := instruction.defs[0].bank) and bank != "_":
-                yield bank
+            if (found := re.search(r"%value:(\w+)", selected.body)) and found[1] != "_":
+                yield found[1]
 
 
 def with_banks(function: Function, banks: tuple[str, ...]) -> Function:

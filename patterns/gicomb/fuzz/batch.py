@@ -19,7 +19,8 @@ from gicomb.mir.function import Function
 from gicomb.mir.reader import read_body
 from gicomb.validate.environment import Environment
 from gicomb.validate.evidence import is_evidence
-from gicomb.validate.reduce_input import Miscompile
+from gicomb.validate.reachable import reachable
+from gicomb.validate.reduce_input import Miscompile, is_wrong_anyway
 from gicomb.validate.refinement import check_refinement
 
 _MOST_FIRINGS = 5
@@ -99,10 +100,20 @@ class Tally:
 def run_batch(llc: Llc, environment: Environment, batch: Batch) -> dict[str, Tally]:
     """Gives what the batch showed of each rule. This runs in a worker process."""
     run = _Run(llc.without(batch.hanging), environment, batch)
-    functions = [each.function for each in batch.inputs]
+    inputs = _reachable(batch.inputs, run.llc, environment)
+    functions = [each.function for each in inputs]
     for program, part in run.llc.read_valid(functions, environment.triple):
-        run.test(program, batch.inputs[part])
+        run.test(program, inputs[part])
     return run.tallies
+
+
+def _reachable(inputs: Sequence[Input], llc: Llc, environment: Environment) -> list[Input]:
+    found: dict[str, Function] = {}
+    for feeders in dict.fromkeys(each.feeders for each in inputs):
+        functions = [each.function for each in inputs if each.feeders == feeders]
+        found |= {each.name: each for each in reachable(functions, llc, environment, feeders)}
+    kept = (each for each in inputs if each.function.name in found)
+    return [each._replace(function=found[each.function.name]) for each in kept]
 
 
 class _Firing(NamedTuple):
@@ -205,6 +216,8 @@ class _Run:
         before, after = (read_body(body, environment.layout, properties) for body in bodies)
         start = time.process_time()
         result = check_refinement(before, after, environment)
+        if result.counterexample and is_wrong_anyway(given.function, self.llc, environment):
+            return
         is_trivial = result.verdict == "proved" and not is_evidence(before, after, environment)
         tally.slow += time.process_time() - start > environment.seconds / 2
         tally.own += (rule == given.rule) * (0.5 if is_trivial else 1)
@@ -233,7 +246,7 @@ class _Run:
         while isinstance(done := llc.run(program, only), RuleFailure):
             if done.function not in only:
                 return ()
-            rule, function, _ = inputs[done.function]
+            rule, function = inputs[done.function][:2]
             only.remove(done.function)
             if done.code == "llc-timeout":  # The limit was for all the functions together.
                 again = llc.run(program, [done.function])

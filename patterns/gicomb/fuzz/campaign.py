@@ -13,7 +13,7 @@ from gicomb.fuzz.faults import Fault, distinct_faults
 from gicomb.fuzz.opcodes import Vocabulary
 from gicomb.fuzz.orders import Generator, Input, Order
 from gicomb.fuzz.palette import Style
-from gicomb.host import Llc, RuleFailure
+from gicomb.host import Llc, RuleFailure, StockPass
 from gicomb.mir.printer import print_body
 from gicomb.rules.rule import Rule
 from gicomb.validate.environment import Environment
@@ -36,6 +36,18 @@ inputs of other rules."""
 _MOST_CRASHES = 3
 """A rule is only run alone once the combiner has failed on this many of its inputs, or has run a
 quarter of those that the rule may get."""
+_ANY_STYLES: list[Style] = ["any", "any", "any", "any", "narrow", "wide", "native", "legalized"]
+_TARGET_STYLES: list[Style] = [
+    "any",
+    "any",
+    "wide",
+    "native",
+    "native",
+    "vector",
+    "vector",
+    "vector",
+]
+"""The rules of a target's own pass are mostly about the types of its registers."""
 _TRIVIAL = "what it rewrote was always undefined, poison or unused, so any new code would pass"
 
 
@@ -78,9 +90,10 @@ def run_campaign(
 
     `helpers` is C++ that the rules call. Any other rule that goes wrong is reported too.
     """
-    generator = Generator(chosen, helpers, vocabulary)
+    is_own_pass = isinstance(llc.plugin, StockPass)
+    generator = Generator(chosen, helpers, vocabulary, rules if is_own_pass else ())
     firings = firings or default_firings(len(chosen))
-    campaign = _Campaign(rules, generator, Blame(rules, llc, environment), firings)
+    campaign = _Campaign(rules, generator, Blame(rules, llc, environment), firings, is_own_pass)
     with parallel_map(jobs, len(chosen)) as run:
         for number in range(_ROUNDS):
             batches = campaign.batches(number, Random(f"{seed}/{number}"))
@@ -99,10 +112,17 @@ def run_campaign(
 
 class _Campaign:
     def __init__(
-        self, rules: Sequence[Rule], generator: Generator, blame: Blame, firings: int
+        self,
+        rules: Sequence[Rule],
+        generator: Generator,
+        blame: Blame,
+        firings: int,
+        is_own_pass: bool,
     ) -> None:
         self.rules = {rule.name: rule for rule in rules}
         self.generator, self.blame, self.firings = generator, blame, firings
+        self.is_own_pass = is_own_pass
+        """Whether llc's earlier passes, and not the styles, make inputs legal and give banks."""
         self.patience = max(firings * _INPUTS_PER_FIRING, min(_LEAST_PATIENCE, firings * 100))
         self.most_slow = 4 + firings // 40
         self.most_crashes = 6 + firings // 20
@@ -178,13 +198,13 @@ class _Campaign:
             rate = max(rate, min(0.15, 3 * rate))
         count = min(round(_SPARE * checks / rate), 2 * _BATCH, self.patience - tally.inputs)
         seeds = random.sample(tally.seeds, min(len(tally.seeds), 30))
-        styles: list[Style] = ["any", "any", "any", "any", "narrow", "wide", "native", "legalized"]
+        styles = [*(_TARGET_STYLES if self.is_own_pass else _ANY_STYLES)]
         if tally.slow:
             styles = ["narrow" if n else "any" for n in range(8)]
             seeds = [seed._replace(style="narrow") for seed in seeds]
-        elif number and not tally.fired:
+        elif number and not tally.fired and not self.is_own_pass:
             styles += ["native", "native", "legalized", "legalized"]
-        if self.generator.wants_banks(name):
+        if self.generator.wants_banks(name) and not self.is_own_pass:
             styles += ["selected"] * (len(styles) // 2)
         return Order(name, count, checks, seeds, 0.6 if rate > 0.2 else 0.25, styles)
 

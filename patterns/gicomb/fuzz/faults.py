@@ -7,14 +7,21 @@ from typing import NamedTuple
 from gicomb.fuzz.batch import Crash, Finding
 from gicomb.fuzz.features import INCIDENTAL, features
 from gicomb.host import Llc, RuleFailure
-from gicomb.mir.builder import is_scaffolding, standalone
+from gicomb.mir.builder import is_scaffolding
 from gicomb.mir.function import Function, Instruction
 from gicomb.mir.printer import print_module
+from gicomb.mir.self_contained import self_contained
 from gicomb.target.opcodes import opcodes_with
 from gicomb.target.rows import Trait
 from gicomb.validate import smaller_functions as smaller
 from gicomb.validate.environment import Environment
-from gicomb.validate.reduce_input import Miscompile, failure_on, reduce_failure, reduce_miscompile
+from gicomb.validate.reduce_input import (
+    Miscompile,
+    failure_on,
+    is_miscompiled,
+    reduce_failure,
+    reduce_miscompile,
+)
 from gicomb.validate.refute import Symptom
 
 _MOST_REDUCTIONS = 8
@@ -55,11 +62,13 @@ def distinct_faults(
     """
     rule, findings = item
     faults: dict[_Signature, Fault] = {}
-    reductions = 0
+    tried: list[_Signature] = []  # A finding like one of these would reduce to the same fault.
     for signature, (found, is_alone) in _in_turns(findings):
-        if reductions < _MOST_REDUCTIONS and not any(s.explains(signature) for s in faults):
-            reductions += 1
-            fault = _reduced(rule, found, is_alone, llc, environment)
+        is_known = any(each.explains(signature) for each in (*faults, *tried))
+        if len(tried) < _MOST_REDUCTIONS and not is_known:
+            tried.append(signature)
+            reduce = _reduced if llc.sees_firings else _reduced_in_own_pass
+            fault = reduce(rule, found, is_alone, llc, environment)
             faults.setdefault(_signature(fault.shown), fault)
     kept = [f for s, f in faults.items() if not any(o != s and o.explains(s) for o in faults)]
     return sorted(kept, key=lambda fault: isinstance(fault.shown, RuleFailure))
@@ -91,7 +100,7 @@ def _reduced(
         small = reduce_miscompile(found, llc, environment)
         is_hidden = is_alone and not small.file
         small = reduce_miscompile(found, alone, environment) if is_hidden else small
-        file = small.file or print_module(standalone([found.before], environment.triple))
+        file = small.file or print_module(self_contained([found.before], environment.triple))
         return Fault(small._replace(file=file), file, option * is_hidden)
     function, failure = found
     is_hidden = is_alone
@@ -101,7 +110,33 @@ def _reduced(
         function, failure = reduce_failure(
             function, failure, alone if is_hidden else llc, environment
         )
-    file = print_module(standalone([function], environment.triple))
+    file = print_module(self_contained([function], environment.triple))
+    return Fault(failure, file, option * is_hidden)
+
+
+def _reduced_in_own_pass(
+    rule: str, found: Miscompile | Crash, is_alone: bool, llc: Llc, environment: Environment
+) -> Fault:
+    """Only a run of the rule alone shows that it is at fault, so an input is reduced in those.
+
+    The whole pass is then run on the result, to see whether other rules hide the fault.
+    """
+    alone, option = llc.alone([rule]), llc.option_for_only(rule)
+    if isinstance(found, Miscompile):
+        small = reduce_miscompile(found, alone, environment)
+        file = small.file or print_module(self_contained([small.before], environment.triple))
+        is_hidden = not is_miscompiled(small.before, llc, environment)
+        return Fault(small._replace(file=file), file, option * is_hidden)
+    function, failure = found
+    if not is_alone and failure.code != "llc-timeout":
+        again = failure_on(function, alone, environment)
+        is_alone, failure = bool(again), again or failure
+    if failure.code != "llc-timeout":
+        runner = alone if is_alone else llc
+        function, failure = reduce_failure(function, failure, runner, environment)
+    whole = failure_on(function, llc, environment) if is_alone else failure
+    is_hidden = not whole or (whole.code, whole.complaint) != (failure.code, failure.complaint)
+    file = print_module(self_contained([function], environment.triple))
     return Fault(failure, file, option * is_hidden)
 
 

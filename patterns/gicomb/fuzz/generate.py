@@ -38,6 +38,7 @@ from gicomb.target.releases import name_in
 from gicomb.target.rows import Role, Trait
 
 _ATTEMPTS = 60
+_USERS = GROWABLE - {"G_PHI"} | {"G_STORE"}
 _REGISTERS = (SlotKind.REGISTER, SlotKind.ANY)
 
 
@@ -115,32 +116,35 @@ class _Generator(Trees):
         if len(results) > 1 and draws.chance("dead", 0.3):
             del results[draws.pick("alive", (1, 1, 0)) :]
             results = results or [root.defs[-1]]
-        match draws.weighted("company", {"none": 12, "user": 3, "twin": 2}):
-            case "user" if root.defs:
-                results[:1] = self._user(root.defs[0]) or results[:1]
+        # A rule whose root reads no register has little to look at but its users.
+        match draws.weighted("company", {"none": 12, "user": 3 if root.read else 24, "twin": 2}):
+            case "user" if root.defs and (user := self._user(root.defs[0])):
+                results[:1] = user.defs
             case "twin" if root.defs and not root.is_phi:
                 for number in range(draws.between("twins", 1, 3)):
                     results += self._twin(f"twin{number}", root)
         if draws.chance("shared", 0.15):
             results.append(draws.pick("shared/which", writer.values))
-        function = writer.finish(name, [*results, *self.observed], self.style == "legalized")
+        function = writer.finish(name, [*results, *self.observed], "legalized" in self.style)
         return with_banks(function, self.vocabulary.banks) if self.style == "selected" else function
 
-    def _user(self, value: Register) -> tuple[Register, ...]:
+    def _user(self, value: Register) -> Instruction | None:
         """Adds a user of the root, which some rules look at."""
         assert value.type
         opcode = self.draws.pick("user/opcode", self.hints.opcodes + opcodes.FAMILIES[3])
+        if value.type.address_space is not None and self.draws.chance("user/offset", 0.5):
+            opcode = "G_PTR_ADD"
         instruction = self.vocabulary.instructions.get(opcode)
-        if not instruction or opcode not in GROWABLE - {"G_PHI"} or not instruction.uses:
-            return ()
+        if not instruction or opcode not in _USERS or not instruction.uses:
+            return None
         slot = instruction.uses[0]
         if slot.kind is not SlotKind.REGISTER or slot.type_index is None:
-            return ()
+            return None
         known = {slot.type_index: value.type}
         try:
-            return self.instruction("user", instruction, 0, known, first=value).defs
+            return self.instruction("user", instruction, 0, known, first=value)
         except Unfit:
-            return ()
+            return None
 
     def _twin(self, key: str, root: Instruction) -> tuple[Register, ...]:
         """Adds an instruction like the root, perhaps with another first operand.
@@ -161,6 +165,12 @@ class _Generator(Trees):
     def _matched(self, key: str, node: Node, depth: int, limit: int | None = None) -> Instruction:
         """Writes an instruction that the rule matches, at the types that are settled so far."""
         assert node.instruction
+        if sources := self.hints.makers.get(node.opcode):
+            source = self.vocabulary.instructions[self.draws.pick(f"{key}/maker", sources)]
+            if not node.defs or not source.defs:
+                raise Unfit
+            type = self._settled(node[0])
+            return self.instruction(key, source, depth, {0: type} if type else {})
         known = {
             slot.type_index: type
             for slot, value in zip(node.slots, node, strict=True)

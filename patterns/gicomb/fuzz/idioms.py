@@ -17,7 +17,6 @@ from gicomb.mir import operands as mir
 from gicomb.mir.builder import use
 from gicomb.mir.function import Instruction
 from gicomb.mir.operands import Register
-from gicomb.smt.terms import limits
 from gicomb.target.llt import LLT
 from gicomb.target.opcodes import OPCODES, generic, row_of
 from gicomb.target.relations import LANE_EACH, TWO_PARTS
@@ -127,7 +126,7 @@ class Idioms(Accesses, ABC):
             self.writer.add(Instruction(parts, "G_UNMERGE_VALUES", (use(whole),)))
             return parts.__getitem__
         if way == "extract":
-            index = self.vocabulary.integer(self.vocabulary.layout.index_bits())
+            index = self.vocabulary.lane_index
             return lambda n: self.simple(
                 "G_EXTRACT_VECTOR_ELT", part, use(whole), use(self.literal(index, n))
             )
@@ -187,8 +186,9 @@ class Idioms(Accesses, ABC):
 
     def clamped(self, site: Site) -> Sequence[Register]:
         """A value is brought into the range of the narrower type that it is then cut to."""
-        is_signed = bool(self._pick(site, "signed", 0, 1))
-        low, high = limits(site.types[0].bits, is_signed)
+        is_signed, count = bool(self._pick(site, "signed", 0, 1)), 1 << site.types[0].bits
+        low = -count // 2 if is_signed else 0
+        high = low + count - 1
         least = "G_SMIN" if is_signed else self._choose(site, "least", G_SMIN=1, G_UMIN=1)
         steps = [
             ("G_SMAX", low + self._error(site, "low")),
@@ -242,6 +242,34 @@ class Idioms(Accesses, ABC):
         any_width = self._pick(site, "any", *range(1, type.bits + 1))
         width = self._pick(site, "width", type.bits // 2, type.bits // 2, 8, any_width, any_width)
         return self._any(site, "value", type), self.literal(type, (1 << width) - 1)
+
+    def blended(self, site: Site) -> Sequence[Register]:
+        """A mask takes some bits from one value, and its complement takes the rest from another."""
+        type = site.types[0]
+        bits = self.draws.bits(f"{site.place.key}/idiom/constant/mask", type.bits)
+        masks: list[Register | int] = [bits, ~bits + self._error(site, "rest")]
+        if self._pick(site, "variable", 0, 0, 1):
+            masks = [mask := self.writer.input(type), self._apply("G_XOR", mask, -1)]
+        return [self._apply("G_AND", self._any(site, n, type), masks[n]) for n in range(2)]
+
+    def shuffled_alone(self, site: Site) -> Sequence[Register]:
+        """A shuffle has one source, and its other operand is undefined."""
+        type = site.types[1]
+        return self._any(site, "value", type), self.simple("G_IMPLICIT_DEF", type)
+
+    def reduced(self, site: Site) -> Sequence[Register]:
+        """A vector is combined with its own lanes, moved down, and the first lane is taken."""
+        type, key = site.types[1], f"{site.place.key}/idiom"
+        fitting = ["G_FADD", "G_FMUL"] * bool(format_for(type))
+        fitting += ["G_ADD", "G_OR", "G_UMAX"] * (not type.is_float)
+        opcode = self.draws.pick(f"{key}/opcode", fitting)
+        value, undefined = self._any(site, "value", type), self.simple("G_IMPLICIT_DEF", type)
+        for step in (2, 1)[-self._pick(site, "steps", 1, 1, 2) :]:
+            lanes = tuple((n + step) % type.lanes if n < step else None for n in range(type.lanes))
+            operands = use(value), use(undefined), mir.ShuffleMask(lanes)
+            moved = self.simple("G_SHUFFLE_VECTOR", type, *operands)
+            value = self._apply(opcode, *self._either_way(site, value, moved))
+        return value, self.literal(site.types[2], self._usually(site, "lane", 0, 1))
 
     def gathered(self, site: Site) -> Sequence[Register]:
         """Neighbours in memory are loaded one by one, and each is shifted into its place."""
@@ -308,5 +336,8 @@ _IDIOMS = (
     _Idiom(Idioms.funnelled, _JOINS, generic("SHL LSHR FSHL FSHR ROTL ROTR")),
     _Idiom(Idioms.masked, generic("AND"), generic("LSHR TRUNC ZEXT ADD LOAD")),
     _Idiom(Idioms.gathered, _JOINS, generic("LOAD ZEXTLOAD BSWAP")),
+    _Idiom(Idioms.blended, _JOINS, generic("AND")),
+    _Idiom(Idioms.shuffled_alone, generic("SHUFFLE_VECTOR")),
+    _Idiom(Idioms.reduced, generic("EXTRACT_VECTOR_ELT"), generic("SHUFFLE_VECTOR")),
     _Idiom(Idioms.compared, generic("SELECT")),
 )

@@ -16,10 +16,10 @@ from gicomb.mir import operands as mir
 from gicomb.mir.builder import Builder, constant, spell_flags, use
 from gicomb.mir.function import Instruction
 from gicomb.mir.operands import Register
+from gicomb.mir.self_contained import GLOBAL
 from gicomb.rules.operands import FloatLiteral
 from gicomb.simulate.example import operand_of
 from gicomb.simulate.graph import SOME_CONSTANT, Node, Value
-from gicomb.smt.terms import limits
 from gicomb.target.flags import FLAG_WORDS, FLOAT_PREDICATES, INT_PREDICATES
 from gicomb.target.instructions import SlotKind
 from gicomb.target.llt import LLT, USUAL_FORMATS, float_type
@@ -80,6 +80,8 @@ class Leaves:
                 return self.predicate(key, kind is SlotKind.FLOAT_PREDICATE)
             case SlotKind.OTHER if opcode == "G_SHUFFLE_VECTOR":
                 return self._mask(key, types[0].lanes, types[1].lanes)
+            case SlotKind.OTHER if opcode == "G_GLOBAL_VALUE":
+                return mir.Symbol(GLOBAL, self.draws.pick(key, (0, 0, 0, 1, 8, 4096, -4)))
         raise Unfit
 
     def predicate(self, key: str, is_float: bool) -> mir.Predicate:
@@ -112,20 +114,33 @@ class Leaves:
         )
         random, positions = Random(draws.fraction(f"{key}/lanes")), range(lanes)
         shuffled = random.sample(range(each), each)
+        block, moved = 2 << random.randrange(3), random.randrange(lanes)
         patterns: dict[str, Sequence[int | None]] = {
             "any": [random.randrange(total) for _ in positions],
             "one source": [odd * each + random.randrange(each) for _ in positions],
             "run": [start + n for n in positions],
             "reversed": [start + lanes - 1 - n for n in positions],
+            "reversed in blocks": [n ^ (min(block, each) - 1) for n in positions],
+            "rotated": [(moved + n) % each for n in positions],
+            "slid": [moved + odd * each + n for n in positions],
+            "inserted": [random.randrange(total) if n == moved else start + n for n in positions],
             "permuted": [odd * each + shuffled[n % each] for n in positions],
-            "splat": [random.randrange(total)] * lanes,
+            "splat": [random.randrange(random.choice((each, total)))] * lanes,
             "blend": [n + each * random.randrange(2) for n in positions],
             "interleaved": [odd * each // 2 + n // 2 + n % 2 * each for n in positions],
             "strided": [odd + 2 * n for n in positions],
             "transposed": [odd + n - n % 2 + n % 2 * each for n in positions],
             "undefined": [None] * lanes,
         }
-        way = draws.pick(key, [*patterns, "any", "one source", "one source", "run", "run"])
+        usual = [
+            "any",
+            "one source",
+            "one source",
+            "run",
+            "run",
+            *["splat"] * 12 * self.hints.splats,
+        ]
+        way = draws.pick(key, [*patterns, *usual])
         mask = [None if index is None else index % total for index in patterns[way]]
         if draws.chance(f"{key}/miss", 0.15):
             mask[random.randrange(lanes)] = random.randrange(total)
@@ -204,7 +219,8 @@ class Leaves:
                     options += [((1 << bits) - 1) >> c % bits, (1 << c % bits >> 1) - 1]
             case "narrower":
                 width = draws.pick(f"{key}/width", narrower)
-                options = [*limits(width, True), *[limits(width, False)[1]] * 3, 1 << width]
+                top = 1 << width - 1
+                options = [-top, top - 1, *[2 * top - 1] * 3, 2 * top]
                 options = [width, width, width - 1, span - width] if limit else options
             case "hinted":
                 c = draws.pick(f"{key}/hint", hinted)

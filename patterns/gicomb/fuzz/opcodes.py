@@ -64,6 +64,12 @@ class Vocabulary(NamedTuple):
     """The register banks of an integer and of a float, where the target has them."""
     extended_llt: bool = False
     """Whether types have kinds on this target."""
+    lane_bits: int = 0
+    """The width of a lane's index, if it is not that of a pointer's offset."""
+
+    @property
+    def lane_index(self) -> LLT:
+        return self.integer(self.lane_bits or self.layout.index_bits())
 
     def integer(self, bits: int, lanes: int = 0) -> LLT:
         return LLT(bits, lanes, kind=Kind.INTEGER if self.extended_llt else Kind.ANY)

@@ -8,15 +8,16 @@ from collections.abc import Mapping, Sequence
 from random import Random
 from typing import NamedTuple
 
+from gicomb.fuzz.back_end import find_makers, names_in
 from gicomb.fuzz.draws import forget_some
 from gicomb.fuzz.generate import generate
-from gicomb.fuzz.hints import Hints, read_hints
+from gicomb.fuzz.hints import Hints, code_of, read_hints, with_callees
 from gicomb.fuzz.opcodes import Vocabulary
 from gicomb.fuzz.palette import Style
 from gicomb.matcher.candidate import Candidate
+from gicomb.matcher.checks import OpcodeIs
 from gicomb.matcher.lower import lower
 from gicomb.mir.function import Function
-from gicomb.rules.patterns import CXXPattern
 from gicomb.rules.rule import Rule
 
 
@@ -49,23 +50,58 @@ class Input(NamedTuple):
     """The rule that the input was ordered for. Other rules may fire on it too."""
     function: Function
     seed: Seed
+    feeders: tuple[str, ...] = ()
+    """The rules that must run first, to build the target's opcodes that the rule looks for."""
 
 
 class Generator:
-    """Makes inputs for some rules. `helpers` is the C++ that those rules call."""
+    """Makes inputs for some rules. `helpers` is the C++ that those rules call.
 
-    def __init__(self, rules: Sequence[Rule], helpers: str, vocabulary: Vocabulary) -> None:
+    An opcode of the target is left for one of the `feeders` to build, if one seems to.
+    """
+
+    def __init__(
+        self,
+        rules: Sequence[Rule],
+        helpers: str,
+        vocabulary: Vocabulary,
+        feeders: Sequence[Rule] = (),
+    ) -> None:
         self._vocabulary = vocabulary
+        self._makers = find_makers(feeders, helpers, vocabulary.instructions)
+        self._splatters = {
+            rule.name
+            for rule in feeders
+            if self._makers and read_hints(rule.name, code_of(rule.match), helpers, ()).splats
+        }
+        self._feeders: dict[str, tuple[str, ...]] = {}
         self.shapes: dict[str, tuple[Sequence[Candidate], Hints]] = {}
         """The candidates and hints of each rule that can match at all."""
         for rule in rules:
             code = [*rule.match, *(p for each in rule.alternatives for p in each.predicates)]
-            texts = [pattern.span.text for pattern in code if isinstance(pattern, CXXPattern)]
             # The C++ of a `combine` both matches and applies.
-            texts = texts or [each.span.text for each in rule.apply if isinstance(each, CXXPattern)]
+            texts = code_of(code) or code_of(rule.apply)
             if candidates := lower(rule):
                 hints = read_hints(rule.name, texts, helpers, vocabulary.instructions)
-                self.shapes[rule.name] = candidates, hints
+                tested = names_in(with_callees(texts, helpers), in_tests=True)
+                self.shapes[rule.name] = candidates, self._fed(rule.name, candidates, hints, tested)
+
+    def _fed(
+        self, rule: str, candidates: Sequence[Candidate], hints: Hints, tested: set[str]
+    ) -> Hints:
+        """Finds a rule's feeders. One with the rule's own root would only take its inputs."""
+        roots = {candidate.root.opcode for candidate in candidates}
+        nested = {c.opcode for each in candidates for c in each.checks if isinstance(c, OpcodeIs)}
+        feeders, makers = set[str](), dict[str, tuple[str, ...]]()
+        for opcode in sorted({*roots, *nested, *tested} & self._makers.keys()):
+            for name, sources in self._makers[opcode].items():
+                if name != rule and roots.isdisjoint(sources):
+                    feeders.add(name)
+                    makers[opcode] = (*makers.get(opcode, ()), *sources)
+        self._feeders[rule] = tuple(sorted(feeders))
+        opcodes = (each for name in hints.opcodes for each in makers.get(name, (name,)))
+        splats = hints.splats or not feeders.isdisjoint(self._splatters)
+        return hints._replace(opcodes=tuple(dict.fromkeys(opcodes)), splats=splats, makers=makers)
 
     def wants_banks(self, rule: str) -> bool:
         """A rule that never looks at banks is not meant to keep them, so it gets none."""
@@ -82,4 +118,7 @@ class Generator:
         candidates, hints = self.shapes[seed.rule]
         candidate = candidates[seed.candidate]
         made = generate(name, candidate, self._vocabulary, hints, random, seed.choices, seed.style)
-        return made and Input(order.rule, made.function, seed._replace(choices=made.choices))
+        if not made:
+            return None
+        seed = seed._replace(choices=made.choices)
+        return Input(order.rule, made.function, seed, self._feeders[order.rule])

@@ -14,11 +14,14 @@ from gicomb.target.llt import LLT, FloatFormat, Kind
 from gicomb.target.requirements import Relation, Requirement, bind, valid_types, why_invalid
 from gicomb.target.rows import Role, Trait
 
-Style = Literal["any", "narrow", "wide", "native", "legalized", "selected"]
+Style = Literal[
+    "any", "narrow", "wide", "native", "vector", "legalized", "legalized vector", "selected"
+]
 """C++ often goes wrong where a type is too narrow for a number, or too wide for `uint64_t`.
 
-The last three styles keep to types that fill a usual register, for rules that ask what is legal. A
-`legalized` function says that it is, and a `selected` one has register banks too.
+The other styles keep to types that fill a usual register, for rules that ask what is legal. In a
+`vector` one the main type is a vector, with up to 16 lanes. A `legalized` function says that it is,
+and a `selected` one has register banks too.
 """
 
 _WIDE = {65: 1, 128: 2}
@@ -63,7 +66,8 @@ class Palette:
         self, draws: Draws, vocabulary: Vocabulary, asked: Sequence[LLT], style: Style
     ) -> None:
         self.draws, self.is_narrow = draws, style == "narrow"
-        self.vocabulary, self.target = vocabulary, (vocabulary.layout, vocabulary.release)
+        self.vocabulary = vocabulary
+        self.target = vocabulary.layout, vocabulary.release, vocabulary.lane_index.bits
         self.lanes = draws.weighted("type/lanes", _LANES)
         self.lanes = min(self.lanes, 2) if self.is_narrow else self.lanes
         widths: list[int] = []
@@ -77,6 +81,12 @@ class Palette:
             widths = [width, width // 2, draws.pick("type/half", (width, width // 2))]
             lanes = draws.pick("type/register", (0, 0, 0, 64, 128, 128, 128)) // width
             self.lanes = lanes if lanes > 1 else 0
+        if style in ("vector", "legalized vector"):
+            width = draws.pick("type/native", (8, 16, 32, 32, 64))
+            others = [other for other in (width // 4, width // 2, 2 * width) if other in _USUAL]
+            widths = [width, width, draws.pick("type/half", others)]
+            size = draws.pick("type/register", (64, 64, 128, 128, 128, 256))
+            self.lanes = min(max(size // width, 2), 2 * _MAX_LANES)
         self.widths = tuple(widths)
         self.asked = tuple(asked)
 
@@ -99,7 +109,8 @@ class Palette:
         slots = instruction.defs + instruction.uses
         for index in sorted({s.type_index for s in slots if s.type_index is not None} - {*types}):
             known = tuple(types.items())
-            options = _options(instruction, index, known, count, *self.target, has_kinds)
+            most = max(self.lanes, _MAX_LANES)
+            options = _options(instruction, index, known, count, *self.target, has_kinds, most)
             weights = {t: odds * self._liking(t, bool(types)) for t, odds in options.items()}
             for asked in self.asked:
                 is_valid = not why_invalid(needs, {**types, index: asked}, count)
@@ -148,12 +159,15 @@ def _options(
     count: int | None,
     layout: DataLayout,
     release: int,
+    lane_bits: int,
     has_kinds: bool,
+    most_lanes: int,
 ) -> dict[LLT, float]:
     """Maps each valid type of one index to how likely real code is to have it."""
     near = [type for _, type in known]
     widths = {*_USUAL, *_ODD, *(size for t in near for size in _multiples(t.size) if size <= 256)}
-    lanes = {*_LANES, *(n for t in near for n in _multiples(t.lanes) if 1 < n <= _MAX_LANES)}
+    lanes = {n for t in near for n in _multiples(t.lanes) if 1 < n <= most_lanes}
+    lanes |= {*_LANES, most_lanes}
     widths |= {t.bits for t in near} | {layout.index_bits()}
     lanes |= {count} if count and count > 1 else set()
     singles = [*map(LLT, sorted(widths)), layout.pointer()]
@@ -162,7 +176,9 @@ def _options(
         singles = [each for each in singles if _suits(instruction, index, each)]
     types = (single._replace(lanes=n) for single in singles for n in sorted(lanes))
     options = {i: [type] for i, type in known} | {index: [t for t in types if t.size <= _MAX_SIZE]}
-    needs = bind(_requirements(instruction, layout, release), {i: i for i in options}, count)
+    needs = bind(
+        _requirements(instruction, layout, release, lane_bits), {i: i for i in options}, count
+    )
     valid = valid_types(needs, options)
     return {each[index]: _likelihood(instruction, index, each) for each in valid}
 
@@ -200,7 +216,9 @@ def _likelihood(instruction: Instruction, index: int, types: dict[int, LLT]) -> 
 
 
 @cache
-def _requirements(instruction: Instruction, layout: DataLayout, release: int) -> list[Requirement]:
+def _requirements(
+    instruction: Instruction, layout: DataLayout, release: int, lane_bits: int
+) -> list[Requirement]:
     """Adds to the table what the translation from IR keeps to, and so what C++ may rely on."""
     row, slots = instruction.row, instruction.defs + instruction.uses
     needs = [*row.meaningful, *row.required_by(release), *_HABITS.get(instruction.opcode, ())]
@@ -214,7 +232,9 @@ def _requirements(instruction: Instruction, layout: DataLayout, release: int) ->
             case Role.BOOL:
                 is_comparison = index == 0 and instruction.defs
                 needs.append(_width_in(1, *(_USUAL if is_comparison else ()))(index))
-            case Role.LANE | Role.OFFSET:
+            case Role.LANE:
+                needs.append(_width_in(lane_bits)(index))
+            case Role.OFFSET:
                 needs.append(_width_in(layout.index_bits())(index))
             case Role.AMOUNT:
                 needs.append(r.COUNTS_BITS(index, 0))

@@ -5,16 +5,14 @@ from contextlib import suppress
 from gicomb.host import Llc, ProgramError
 from gicomb.mir.builder import constant, define, standalone
 from gicomb.mir.function import Block, Function
-from gicomb.mir.layout import DataLayout
-from gicomb.mir.reader import read_body
 from gicomb.target.llt import LLT, Kind
 
 
-def has_kinds(llc: Llc, triple: str, layout: DataLayout) -> bool:
+def has_kinds(llc: Llc, triple: str) -> bool:
     """Whether llc keeps the type `i32`, as opposed to reading it as `s32`."""
     integer = LLT(32, kind=Kind.INTEGER)
     probe = Function("f", [Block(0, instructions=constant(define("%value", integer), 0))])
     with suppress(ProgramError):  # Releases before 23 refuse it.
         [printed] = llc.read(standalone([probe], triple)).functions
-        return integer in read_body(printed.body, layout, {}).types.values()
+        return f"({integer})" in printed.body
     return False

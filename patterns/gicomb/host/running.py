@@ -10,16 +10,18 @@ from gicomb.host.errors import ProgramError, RuleFailure
 from gicomb.host.monitor import monitored
 from gicomb.host.not_finite import with_readable_floats
 from gicomb.host.outcome import Outcome, Rewrite
+from gicomb.host.pipeline import Pipeline
 from gicomb.host.plugin import Plugin
 from gicomb.host.program import Program, as_valid_yaml, names_target, read_mir
 from gicomb.host.runner import Runner, disabling, rule_numbers
 from gicomb.host.settings import DEFAULTS, Settings
 from gicomb.host.stock_pass import StockPass
+from gicomb.host.subtargets import triple_for
 from gicomb.host.trials import Trials
-from gicomb.mir.builder import standalone
 from gicomb.mir.function import Block, Function, Module
 from gicomb.mir.printer import print_module
-from gicomb.mir.split import split_functions
+from gicomb.mir.self_contained import self_contained
+from gicomb.mir.split import split_functions, triple_of
 
 _DEFAULT_TRIPLE = "aarch64"
 """This target has the most complete GlobalISel."""
@@ -121,7 +123,8 @@ class Llc(NamedTuple):
         """Gives programs that hold all the functions that llc accepts, each with its part."""
         try:
             if functions:
-                yield self.read(standalone(functions, triple)), slice(start, start + len(functions))
+                program = self.read(self_contained(functions, triple))
+                yield program, slice(start, start + len(functions))
         except ProgramError:
             if half := len(functions) // 2:
                 yield from self.read_valid(functions[:half], triple, start)
@@ -175,13 +178,25 @@ class Llc(NamedTuple):
                 yield index, rule, (states[index, position], states[index, position + 1])
 
     def with_target(self) -> tuple["Llc", Program]:
-        """Picks a target unless the flags name one. The program shows its triple and layout."""
+        """Picks a target unless the flags name one. The program shows its triple and layout.
+
+        For a `StockPass` the flags are made such that llc runs it, or `ProgramError` is raised.
+        """
         empty = Module(None, [Function("f", [Block(0)])])
+        if isinstance(self.plugin, StockPass):
+            triple = None if names_target(self.flags) else triple_for(self.plugin)
+            flags = [f"-mtriple={triple}", *self.flags] if triple else self.flags
+            sample = self._replace(flags=flags)._sample(empty)
+            pipeline = Pipeline.of(self.plugin, flags, triple_of(sample.text))
+            return self._replace(flags=pipeline.flags), sample
         if not names_target(self.flags):
             aimed = self._replace(flags=[f"-mtriple={_DEFAULT_TRIPLE}", *self.flags])
             with suppress(ProgramError):  # This llc may have been built without that target.
                 return aimed, aimed.read(empty)
+        return self, self._sample(empty)
+
+    def _sample(self, empty: Module) -> Program:
         try:
-            return self, self.read(empty)
+            return self.read(empty)
         except ProgramError as error:
             raise ProgramError("llc rejects the triple or the flags", error.detail) from None

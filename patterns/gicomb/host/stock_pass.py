@@ -31,7 +31,7 @@ class StockPass(NamedTuple):
     def of(cls, combiner: Combiner, llvm: Llvm, name: str, folder: Path) -> Self:
         """Finds the pass that was built from a combiner. Raises `SetupError` if llc has none."""
         prefix = option_prefix(combiner.name)
-        if execute([llvm.llc, f"-{prefix}-disable-rule=*", "--version"]).stderr:
+        if not has_combiner(llvm, prefix):
             note = "a combiner that is not built into llc runs without --pass"
             raise SetupError(f"'{llvm.llc}' has no combiner '{combiner.name}'", notes=(note,))
         names = tuple(rule.name for rule in combiner.rules)
@@ -42,9 +42,9 @@ class StockPass(NamedTuple):
     def llc(self) -> list[str]:
         return [str(self.llvm.llc)]
 
-    def can_match(self, number: int, words: Collection[str]) -> bool:
+    def can_match(self, number: int, words: frozenset[str]) -> bool:
         """Whether a rule may match in a function whose text has these words."""
-        return any(all(opcode in words for opcode in needed) for needed in self.needs[number])
+        return any(map(words.issuperset, self.needs[number]))
 
     def other_rules(self, evidence: str) -> SetupError:
         """Gives the error for an llc whose pass does not have the file's rules."""
@@ -53,10 +53,15 @@ class StockPass(NamedTuple):
         return SetupError(message, notes=(evidence, note))
 
 
-def _needs(rule: Rule, release: int) -> set[frozenset[str]]:
+def has_combiner(llvm: Llvm, prefix: str) -> bool:
+    """Whether llc has a combiner whose options start so."""
+    return not execute([llvm.llc, f"-{prefix}-disable-rule=*", "--version"]).stderr
+
+
+def _needs(rule: Rule, release: int) -> frozenset[frozenset[str]]:
     found = set()
     for candidate in lower(rule):
         nested = (check.opcode for check in candidate.checks if isinstance(check, OpcodeIs))
         names = (name_in(release, each) or each for each in (candidate.root.opcode, *nested))
         found.add(frozenset(name for name in names if not name.startswith(_INTRINSIC)))
-    return found
+    return frozenset(found)

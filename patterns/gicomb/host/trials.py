@@ -4,10 +4,10 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cache, cached_property
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from gicomb.host.blame import unlogged_failure
-from gicomb.host.errors import RuleFailure
+from gicomb.host.errors import RuleFailure, SetupError
 from gicomb.host.isolation import Part, first_at_fault, in_parts
 from gicomb.host.not_finite import with_readable_floats
 from gicomb.host.outcome import Outcome, Rewrite
@@ -26,6 +26,18 @@ _SECONDS_FOR_ONE = 5
 """While a failure is being traced to a rule, one function gets this long."""
 _MOST_PROBES = 100
 """A rule is run on this many functions that it cannot match, to see that it does not fire."""
+_REACH = 1
+"""A function is tried with at least the rules whose numbers are this near to that of its own."""
+
+
+class _Run(NamedTuple):
+    """Some functions that are tried together with all the rules that can match none of them."""
+
+    plain: dict[str, str | None]
+    able: set[int]
+    """The rules that can match one of the functions."""
+    near: set[int]
+    """The rules that the run must have."""
 
 
 class Trials:
@@ -86,10 +98,10 @@ class Trials:
                     rewrites[index] = Rewrite(name, functions[index].body, after.body, fired)
         return rewrites
 
-    def bodies(self, names: Iterable[str], off: _Off) -> _Bodies:
+    def bodies(self, names: Iterable[str], off: _Off, verify: bool = False) -> _Bodies:
         """Runs the pass on some functions, with some rules turned off."""
         found: dict[str, str | None] = dict.fromkeys(names)
-        for part in self._parts([*found], off):
+        for part in self._parts([*found], off, verify):
             found |= {name: after.body for name, after in _results(part).items()}
         return found
 
@@ -100,10 +112,7 @@ class Trials:
         """
         plain = self.bodies(full, None)
         if more := _differing(plain, self.bodies(full, self._rules)):
-            count = len(self._rules)
-            raise self._stock.other_rules(
-                f"a rule beyond the file's {count:,} fired in function '{min(more)}'"
-            )
+            raise self._beyond(f"function '{min(more)}'")
         found = sorted(self._search((), self._rules, _differing(full, plain)))
         fired: dict[str, tuple[str, ...]] = defaultdict(tuple)
         for number, names in found:
@@ -111,10 +120,31 @@ class Trials:
                 fired[name] += (self._stock.rule_names[number],)
         for number in dict(found):
             suspects = [name for each, names in found if each == number for name in names]
-            self.require_same_rules([number], {name: plain[name] for name in (*suspects, *plain)})
+            likeliest = {name: plain[name] for name in (*suspects, *plain)}
+            self._require_same_rules([number], likeliest, _MOST_PROBES)
         return fired
 
-    def require_same_rules(self, numbers: Sequence[int], plain: _Bodies) -> None:
+    def require_same_numbers(self, made_for: Mapping[str, int]) -> None:
+        """Raises `SetupError` if a function fires a neighbour of the rule that it was made for.
+
+        Only the neighbours that cannot match it count. Functions share a run of llc wherever they
+        can, and each run has every rule that can match none of them.
+        """
+        plain = self.bodies(self._functions, None)
+        runs: list[_Run] = []
+        for name, body in plain.items():
+            able = {number for number in self._rules if self._can_match(number, name, body)}
+            near = {*range(made_for[name] - _REACH, made_for[name] + _REACH + 1)} - able
+            fitting = (r for r in runs if r.able.isdisjoint(near) and r.near.isdisjoint(able))
+            if not (run := next(fitting, None)):
+                runs.append(run := _Run({}, set(), set()))
+            run.plain[name] = body
+            run.able.update(able)
+            run.near.update(near)
+        for run in runs:
+            self._require_same_rules(sorted(self._all_but(run.able)), run.plain, len(run.plain))
+
+    def _require_same_rules(self, numbers: Sequence[int], plain: _Bodies, most: int) -> None:
         """Raises `SetupError` if one of these rules fires in a function that none can match.
 
         `plain` has the functions, the likeliest first, as the pass leaves them with no rules.
@@ -124,7 +154,7 @@ class Trials:
             for name, body in plain.items()
             if body and not any(self._can_match(number, name, body) for number in numbers)
         ]
-        changed = _differing(self.bodies(unmatched[:_MOST_PROBES], self._all_but(numbers)), plain)
+        changed = _differing(self.bodies(unmatched[:most], self._all_but(numbers)), plain)
         for name in (name for name, body in changed.items() if body):
 
             def fires(some: Sequence[int], name: str = name) -> bool:
@@ -132,6 +162,12 @@ class Trials:
 
             if (number := first_at_fault(numbers, fires)) is not None:
                 self._require_match(number, name, plain[name])
+            elif self.bodies([name], self._rules) != self.bodies([name], None):
+                raise self._beyond("a function that none of them can match")
+
+    def _beyond(self, where: str) -> SetupError:
+        evidence = f"a rule beyond the file's {len(self._rules):,} fired in {where}"
+        return self._stock.other_rules(evidence)
 
     def _search(
         self, off: Sequence[int], rules: range, expected: _Bodies
@@ -153,8 +189,7 @@ class Trials:
 
     def _can_match(self, number: int, name: str, plain: str | None) -> bool:
         """The pass may have C++ beside its rules, so what that builds counts as input too."""
-        words = self._words(self._functions[name].body) | self._words(plain or "")
-        return self._stock.can_match(number, words)
+        return self._stock.can_match(number, self._words(self._functions[name].body, plain or ""))
 
     def _require_match(self, number: int, name: str, plain: str | None) -> None:
         if not self._can_match(number, name, plain):
@@ -201,8 +236,8 @@ def _results(part: Part) -> dict[str, FunctionText]:
     return {function.name: function for function in printed if function.name in asked}
 
 
-def _opcode_words(body: str) -> frozenset[str]:
-    return frozenset(re.findall(r"\b[A-Z]\w*", body))
+def _opcode_words(*bodies: str) -> frozenset[str]:
+    return frozenset(re.findall(r"\b[A-Z]\w*", " ".join(bodies)))
 
 
 def _differing(bodies: _Bodies, others: _Bodies) -> _Bodies:

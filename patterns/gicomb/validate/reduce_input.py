@@ -2,17 +2,19 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
+from math import inf
 from typing import NamedTuple, TypeVar
 
 from attrs import evolve
 
 from gicomb.host import Llc, Program, RuleFailure
-from gicomb.mir.builder import standalone
 from gicomb.mir.function import Function
 from gicomb.mir.printer import print_body, print_module
 from gicomb.mir.reader import read_body
+from gicomb.mir.self_contained import self_contained
 from gicomb.validate import smaller_functions as smaller
 from gicomb.validate.environment import Environment
+from gicomb.validate.reachable import reachable
 from gicomb.validate.refinement import check_refinement
 from gicomb.validate.refute import Counterexample, Symptom
 
@@ -55,8 +57,10 @@ def reduce_miscompile(found: Miscompile, llc: Llc, environment: Environment) -> 
             given = evolve(functions[index], name="reduced")
             before, after = (read_body(body, layout, given.properties) for body in bodies)
             counterexample = check_refinement(before, after, quick).counterexample
-            if counterexample and counterexample.symptom in symptoms:
-                file = print_module(standalone([given], environment.triple))
+            if not counterexample or counterexample.symptom not in symptoms:
+                continue
+            if not is_wrong_anyway(given, llc, quick):
+                file = print_module(self_contained([given], environment.triple))
                 yield index, Miscompile(rule, before, after, counterexample, file)
 
     changed, pointer = {*found.before.lines_not_in(found.after)}, layout.pointer()
@@ -66,6 +70,23 @@ def reduce_miscompile(found: Miscompile, llc: Llc, environment: Environment) -> 
     ]
     smallest = _smallest(starts, miscompiles, llc, environment)
     return smallest[1] if smallest else found
+
+
+def is_miscompiled(function: Function, llc: Llc, environment: Environment) -> bool:
+    """Whether all that a run does to a function is wrong, taken together."""
+    for program, _ in llc.read_valid([function], environment.triple):
+        if not isinstance(done := llc.run(program, [0]), RuleFailure):
+            bodies = done[0].before, done[0].after
+            before, after = (read_body(b, environment.layout, function.properties) for b in bodies)
+            return bool(check_refinement(before, after, environment).counterexample)
+    return False
+
+
+def is_wrong_anyway(function: Function, llc: Llc, environment: Environment) -> bool:
+    """Whether the C++ that llc's own pass has beside its rules miscompiles a function."""
+    if llc.sees_firings:
+        return False
+    return is_miscompiled(function, llc.alone(()).without(llc.plugin.rule_names), environment)
 
 
 def failure_on(function: Function, llc: Llc, environment: Environment) -> RuleFailure | None:
@@ -83,7 +104,10 @@ def reduce_failure(
                 yield again.function, again
 
     starts = smaller.edits(function, environment.layout.pointer())
-    return _smallest(starts, failures, llc, environment) or (function, failure)
+    return _smallest(starts, failures, llc, environment, smaller.size(function)) or (
+        function,
+        failure,
+    )
 
 
 def _smallest(
@@ -91,12 +115,18 @@ def _smallest(
     faults: Callable[[Program, Sequence[Function]], _Faults[T]],
     llc: Llc,
     environment: Environment,
+    limit: tuple[float, float] = (inf, inf),
 ) -> tuple[Function, T] | None:
-    """Each round runs its candidates in one llc, and the next reduces the smallest faulty one."""
+    """Each round runs its candidates in one llc, and the next reduces the smallest faulty one.
+
+    A candidate must be smaller than `limit` after any earlier passes, which may add to it.
+    """
     best = None
     for _ in range(_MOST_ROUNDS):
-        distinct = sorted({print_body(f): f for f in candidates}.values(), key=smaller.size)
+        distinct = {print_body(f): f for f in candidates}.values()
         named = [evolve(function, name=f"f{number}") for number, function in enumerate(distinct)]
+        named = [f for f in reachable(named, llc, environment) if smaller.size(f) < limit]
+        named.sort(key=smaller.size)
         faulty = (
             (named[part][index], fault)
             for program, part in llc.read_valid(named, environment.triple)
