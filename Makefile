@@ -7,6 +7,7 @@ REBUILD_ARGS ?=
 GENERATOR_ARGS ?=
 MATCHER_ARGS ?=
 EDITOR_ARGS ?=
+MEASURE_ARGS ?=
 MISCOMPILES_ARGS ?=
 SOUNDNESS_ARGS ?=
 # What bench-miscompiles measures. The first two need GICOMB_CORPUS, and `own` needs LLVM_SRC.
@@ -29,6 +30,7 @@ major = $(firstword $(subst ., ,$1))
 .DELETE_ON_ERROR:
 .PHONY: help example test lint test-releases test-newest-python test-lowest clean
 .PHONY: bench bench-rebuild bench-generator bench-matcher bench-editor bench-miscompiles bench-soundness
+.PHONY: bench-measure
 
 help:
 	@echo 'make example            compile examples/first.td to build/First.inc; needs no LLVM'
@@ -39,6 +41,7 @@ help:
 	@echo 'make test-lowest        the same tests with the lowest versions in pyproject.toml'
 	@echo 'make bench              time a rebuild, gicomb and its matchers; set LLVM_SRC for real back ends'
 	@echo 'make bench-editor       time the language server; needs LLVM_SRC'
+	@echo 'make bench-measure      time gicomb measure against one plain compile'
 	@echo 'make bench-miscompiles  count what try --verify and verify --run find'
 	@echo 'make bench-soundness    run 3,000 proved rules in llc, and look for a wrong one'
 	@echo 'make clean              remove all that these made'
@@ -132,6 +135,9 @@ bench-editor: $(DEV)/installed
 
 bench-matcher: $(DEV)/installed
 	$(DEV)/bin/python -m tests.bench.matcher $(MATCHER_ARGS)
+
+bench-measure: $(DEV)/installed
+	$(DEV)/bin/python -m tests.bench.measure $(MEASURE_ARGS)
 
 bench-miscompiles: $(DEV)/installed
 	set -e; for measure in $(MISCOMPILES); do \

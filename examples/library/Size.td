@@ -35,11 +35,6 @@ def equals_true : SizeRule<
   (match (G_ICMP i1:$out, GIIntPred<"eq">, i1:$c, -1)),
   (apply (GIReplaceReg $out, $c))>;
 
-// sext(c) + k  ->  c ? k - 1 : k
-def constant_less_condition : SizeRule<
-  (match (G_ADD $out, (G_SEXT i1:$c):$minus, GIConstant:$k), (GIHasOneUse $minus)),
-  (apply (G_SELECT $out, $c, (GISub $k, 1), $k))>;
-
 // x < 2^n  ->  (x >> n) == 0, and so for >=. From n = 24, neither target has such an immediate.
 class PowerOfTwoBound<string order, string test> : SizeRule<
   (match (G_ICMP i1:$out, GIIntPred<order>, GIScalar:$x, GIConstant:$bound),
@@ -48,25 +43,28 @@ class PowerOfTwoBound<string order, string test> : SizeRule<
 def below_large_power : PowerOfTwoBound<"ult", "eq">;
 def reaches_large_power : PowerOfTwoBound<"uge", "ne">;
 
-// (x & (1 << n)) == 0  ->  ((x >> n) & 1) == 0, and so for !=
-class VariableBitTest<string test> : SizeRule<
-  (match (G_ICMP i1:$out, GIIntPred<test>, (G_AND (G_SHL 1, $n):$bit, $x):$masked, 0),
-         (GIHasOneUse $bit), (GIHasOneUse $masked)),
-  (apply (G_ICMP $out, GIIntPred<test>, (G_AND (G_LSHR $x, $n), 1), 0))>, GICommutative;
-def variable_bit_is_clear : VariableBitTest<"eq">;
-
 def size_before_legalizer : GICombineGroup<[
-  differs_from_true, equals_true, constant_less_condition, below_large_power, reaches_large_power,
-  variable_bit_is_clear]>;
+  differs_from_true, equals_true, below_large_power, reaches_large_power]>;
 
 //--------------------------------------------------------------------------------------------------
 // Before the legalizer, on one target.
 //--------------------------------------------------------------------------------------------------
 
-// AArch64 tests the lowest bit in the branch. On RISC-V, this rule makes code larger.
+// sext(c) + k  ->  c ? k - 1 : k. AArch64 has a conditional increment.
+def constant_less_condition : SizeRule<
+  (match (G_ADD $out, (G_SEXT i1:$c):$minus, GIConstant:$k), (GIHasOneUse $minus)),
+  (apply (G_SELECT $out, $c, (GISub $k, 1), $k))>;
+
+// (x & (1 << n)) == 0  ->  ((x >> n) & 1) == 0, and so for !=. AArch64 can branch on one bit.
+class VariableBitTest<string test> : SizeRule<
+  (match (G_ICMP i1:$out, GIIntPred<test>, (G_AND (G_SHL 1, $n):$bit, $x):$masked, 0),
+         (GIHasOneUse $bit), (GIHasOneUse $masked)),
+  (apply (G_ICMP $out, GIIntPred<test>, (G_AND (G_LSHR $x, $n), 1), 0))>, GICommutative;
+def variable_bit_is_clear : VariableBitTest<"eq">;
 def variable_bit_is_set : VariableBitTest<"ne">;
 
-def aarch64_size_before_legalizer : GICombineGroup<[size_before_legalizer, variable_bit_is_set]>;
+def aarch64_size_before_legalizer : GICombineGroup<[
+  size_before_legalizer, constant_less_condition, variable_bit_is_clear, variable_bit_is_set]>;
 
 // !c  ->  c == false. A branch on that needs no `xori`.
 def not_as_zero_test : SizeRule<
@@ -118,18 +116,13 @@ def riscv_size_before_legalizer : GICombineGroup<[
 // After the legalizer, on both targets.
 //--------------------------------------------------------------------------------------------------
 
-// p + -x  ->  p - x. MIR cannot subtract from a pointer, so this goes through an integer.
-def backward_offset : SizeRule<
-  (match (G_PTR_ADD $out, GIPointerType<0, 64>:$p, (G_SUB 0, i64:$x):$minus), (GIHasOneUse $minus)),
-  (apply (G_INTTOPTR $out, (G_SUB (i64 (G_PTRTOINT $p)), $x)))>;
-
-// p + (-x << n)  ->  p - (x << n)
+// p + (-x << n)  ->  p - (x << n). MIR cannot subtract from a pointer, so this uses an integer.
 def backward_index : SizeRule<
   (match (G_PTR_ADD $out, GIPointerType<0, 64>:$p, (G_SHL (G_SUB 0, i64:$x):$minus, $n):$offset),
          (GIHasOneUse $minus), (GIHasOneUse $offset)),
   (apply (G_INTTOPTR $out, (G_SUB (i64 (G_PTRTOINT $p)), (G_SHL $x, $n))))>;
 
-def size_after_legalizer : GICombineGroup<[backward_offset, backward_index]>;
+def size_after_legalizer : GICombineGroup<[backward_index]>;
 
 //--------------------------------------------------------------------------------------------------
 // After the legalizer, on one target.
@@ -142,6 +135,11 @@ def masked_before_widening : SizeRule<
   (apply (G_ZEXT $out, $narrow))>;
 
 def aarch64_size_after_legalizer : GICombineGroup<[size_after_legalizer, masked_before_widening]>;
+
+// p + -x  ->  p - x. AArch64's selector does this itself.
+def backward_offset : SizeRule<
+  (match (G_PTR_ADD $out, GIPointerType<0, 64>:$p, (G_SUB 0, i64:$x):$minus), (GIHasOneUse $minus)),
+  (apply (G_INTTOPTR $out, (G_SUB (i64 (G_PTRTOINT $p)), $x)))>;
 
 // RISC-V's legalizer clears the high bits of a narrow value before it shifts it right. These rules
 // drop that step where nothing reads the bits that it cleared.
@@ -160,7 +158,7 @@ def truncated_field_needs_no_mask : SizeRule<
   (apply (G_TRUNC $out, (G_LSHR $x, $c)))>;
 
 def riscv_size_after_legalizer : GICombineGroup<[
-  size_after_legalizer, field_needs_one_mask, truncated_field_needs_no_mask]>;
+  size_after_legalizer, backward_offset, field_needs_one_mask, truncated_field_needs_no_mask]>;
 
 #ifdef SIZE_STANDS_ALONE
 def AArch64SizeBefore : GICombiner<"AArch64SizeBeforeImpl", [aarch64_size_before_legalizer]>;

@@ -1,5 +1,10 @@
-"""Each rule of the library is right, adds something to `all_combines`, and settles beside it."""
+"""Each rule of the library is right, and does what its file promises.
 
+A rule of Library.td adds something to `all_combines`, and settles beside it. A rule of Size.td
+saves bytes in the real pipeline.
+"""
+
+import json
 import re
 import subprocess
 from pathlib import Path
@@ -17,6 +22,7 @@ from tests.support.mir import AARCH64, function, instructions
 LIBRARY = Path(__file__).parents[2] / "examples/library"
 FILE = LIBRARY / "Library.td"
 RULES = re.findall(r"def (\w+) : LibraryRule", FILE.read_text())
+SIZE_FILE = LIBRARY / "Size.td"
 TARGET = PREAMBLE + 'include "gicomb/Extensions.td"\ninclude "Library.td"\n'
 COMBINER = 'def C : GICombiner<"CImpl", [all_combines, library_combines]>;\n'
 WITHOUT_LIBRARY = f"-c-disable-rule={','.join(RULES)}"
@@ -71,9 +77,34 @@ def test_every_rule_is_proved_and_has_no_cxx():
     assert "[{" not in FILE.read_text()
 
 
-def test_the_library_has_no_findings(capsys):
-    assert main(["check", str(FILE)]) == 0
+def test_every_size_rule_is_proved_and_has_no_cxx():
+    results = gicomb.verify_rules(SIZE_FILE, widths=[1, 3, 8, 32, 64])
+    assert {(result.verdict, result.warnings) for result in results} == {("proved", ())}
+    assert "[{" not in SIZE_FILE.read_text()
+
+
+@pytest.mark.parametrize("path", [FILE, SIZE_FILE], ids=lambda path: path.name)
+def test_the_library_has_no_findings(path, capsys):
+    assert main(["check", str(path)]) == 0
     assert "warning" not in "".join(capsys.readouterr())
+
+
+@pytest.mark.parametrize("stage", ["Before", "After"])
+@pytest.mark.parametrize(
+    ("target", "options"),
+    [
+        ("AArch64", ["--triple=aarch64-linux-gnu"]),
+        ("RISCV", ["--triple=riscv64-linux-gnu", "--llc-flag=-mattr=+m,+d,+c"]),
+    ],
+    ids=["aarch64", "riscv64"],
+)
+def test_every_size_rule_saves_bytes_in_the_pipeline(llvm, capsys, target, options, stage):
+    line = ["measure", str(SIZE_FILE), str(Path(__file__).with_name("size_inputs.ll")), *options]
+    line += [f"--combiner={target}Size{stage}", f"--at={stage.lower()}-legalizer"]
+    assert main([*line, f"--llvm={llvm.prefix}", "--cxx-flag=-O0", "--format=json", "-j1"]) == 0
+    report = json.loads(capsys.readouterr().out)
+    assert [rule["rule"] for rule in report["rules"] if rule["bytes"] >= 0] == []
+    assert (report["apart"], report["after"] < report["before"]) == ([], True)
 
 
 def test_every_rule_folds_what_all_combines_leaves(combiner):
@@ -126,6 +157,6 @@ def test_llvm_tblgen_reads_a_target_with_the_library(llvm):
 
 def test_the_library_compiles_beside_the_rules_of_each_release(each_llvm, tmp_path):
     """A release may take the name of one of its rules."""
-    (tmp_path / "rules.td").write_text(TARGET + COMBINER)
+    (tmp_path / "rules.td").write_text(TARGET + 'include "Size.td"\n' + COMBINER)
     options = {"include_dirs": [LIBRARY], "llvm": each_llvm.prefix}
     assert {*RULES} < {*gicomb.compile(tmp_path / "rules.td", **options).matchers[0].rule_names}
