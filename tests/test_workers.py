@@ -32,7 +32,7 @@ assert sys.modules["__main__"].gicomb is gicomb
 @pytest.mark.parametrize(
     ("method", "command", "expected"),
     [
-        ("spawn", "try rules.td in.ll --combiner=C --verify", ["proved", "refuted"]),
+        ("spawn", "try rules.td in.ll --combiner=C --replace --verify", ["proved", "refuted"]),
         ("forkserver", "verify rules.td --combiner=D --run --firings=10", ["refuted", "failed"]),
     ],
 )

@@ -39,7 +39,7 @@ def test_verdicts(name):
 def test_a_refuted_rule_goes_wrong_in_llc(name, outcome, llvm, capsys):
     files = [str(FOLDER / f"{name}.{suffix}") for suffix in ("td", "ll")]
     triple = [] if name == "pointer-widths" else ["--triple=aarch64"]
-    main(["try", *files, f"--llvm={llvm.prefix}", "--verify", *triple])
+    main(["try", *files, f"--llvm={llvm.prefix}", "--replace", "--verify", *triple])
     assert outcome in "".join(capsys.readouterr())
 
 

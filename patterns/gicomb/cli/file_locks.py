@@ -37,15 +37,15 @@ class Lease:
         self.was_denied = False
         """On a local disk, this means that the file is open elsewhere. NFS denies most leases."""
         if sys.platform == "linux":
-            import fcntl
-
-            kind = fcntl.F_WRLCK if is_writing else fcntl.F_RDLCK
             try:
+                import fcntl
+
+                kind = fcntl.F_WRLCK if is_writing else fcntl.F_RDLCK
                 # The holder is told of a waiting program by a signal, by default a fatal one.
                 fcntl.fcntl(descriptor, fcntl.F_SETSIG, signal.SIGURG)
                 fcntl.fcntl(descriptor, fcntl.F_SETLEASE, kind)
                 self._is_held = True
-            except OSError as error:
+            except (ImportError, OSError) as error:
                 self.was_denied = isinstance(error, BlockingIOError)
 
     @property
