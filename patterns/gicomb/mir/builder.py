@@ -10,7 +10,7 @@ from gicomb.target.flags import FLAG_WORDS
 from gicomb.target.instructions import CONSTANT_OPCODES, SPLAT_OPCODES
 from gicomb.target.llt import LLT
 
-INPUT, OUTPUT, RETURN = "G_VAARG", "LOCAL_ESCAPE", "PATCHABLE_RET"
+INPUT, OUTPUT, RETURN = "G_VAARG", "PATCHABLE_FUNCTION_ENTER", "PATCHABLE_RET"
 """These opcodes give or take values of any type in no fixed register, and no rule rewrites them."""
 ARGUMENT_LIST = "G_STACKSAVE"
 """This opcode gives the pointer that each `INPUT` reads from."""
