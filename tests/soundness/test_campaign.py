@@ -26,7 +26,7 @@ def test_proved_rules_are_right_in_llc(llvm, tmp_path):
     [
         ("no-banks", 100, [VERIFIER]),
         ("inherited-poison-flags", 100, [VALIDATOR, CONCRETE]),
-        ("anyext-is-zext", 400, [CONCRETE]),
+        ("nsw-never-poison", 400, [CONCRETE]),
     ],
 )
 def test_each_judge_finds_a_planted_fault(llvm, name, draws, judges):
