@@ -24,6 +24,8 @@ RUN := .venv-example
 DEV := .venv
 NEWEST := .venv-newest
 LOWEST := .venv-lowest
+# The environment that `make test` runs in. With .venv-lowest, it tests the lowest versions.
+TEST_ENV ?= $(DEV)
 FETCHED_RELEASES := 18.1.8 20.1.8 21.1.8 23.1.1
 major = $(firstword $(subst ., ,$1))
 
@@ -52,8 +54,8 @@ example: $(RUN)/installed
 	$(RUN)/bin/gicomb dump examples/first.td --tree
 	@echo 'The matcher is in build/First.inc.'
 
-test: $(DEV)/installed
-	$(DEV)/bin/pytest $(PYTEST_ARGS)
+test: $(TEST_ENV)/installed
+	$(TEST_ENV)/bin/pytest $(PYTEST_ARGS)
 
 lint: $(DEV)/installed
 	$(DEV)/bin/ruff check .
