@@ -11,9 +11,9 @@ from gicomb.fuzz import opcodes as fuzz
 from gicomb.fuzz.generate import generate
 from gicomb.fuzz.hints import Hints
 from gicomb.matcher.lower import lower
+from gicomb.mir.builder import standalone
 from gicomb.mir.layout import DataLayout
 from gicomb.mir.printer import print_module
-from gicomb.mir.self_contained import self_contained
 from gicomb.rules.load import open_rules
 from gicomb.rules.unify import PROBES
 from gicomb.simulate.sketch import sketch
@@ -143,7 +143,7 @@ def test_generated_inputs_are_valid_for_every_opcode(each_llvm, rules_of):
         for seed in range(2)
     ]
     assert {*fuzz.GROWABLE, *SEMANTICS} & {*candidates} <= {name for name, each in made if each}
-    text = print_module(self_contained([each.function for _, each in made if each], "aarch64"))
+    text = print_module(standalone([each.function for _, each in made if each], "aarch64"))
     command = [each_llvm.llc, "-mtriple=aarch64", "-run-pass=none", "-x=mir", "-o=-"]
     done = subprocess.run(command, input=text, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stderr

@@ -7,10 +7,9 @@ from typing import NamedTuple
 from gicomb.fuzz.batch import Crash, Finding
 from gicomb.fuzz.features import INCIDENTAL, features
 from gicomb.host import Llc, RuleFailure
-from gicomb.mir.builder import is_scaffolding
+from gicomb.mir.builder import is_scaffolding, standalone
 from gicomb.mir.function import Function, Instruction
 from gicomb.mir.printer import print_module
-from gicomb.mir.self_contained import self_contained
 from gicomb.target.opcodes import opcodes_with
 from gicomb.target.rows import Trait
 from gicomb.validate import smaller_functions as smaller
@@ -100,7 +99,7 @@ def _reduced(
         small = reduce_miscompile(found, llc, environment)
         is_hidden = is_alone and not small.file
         small = reduce_miscompile(found, alone, environment) if is_hidden else small
-        file = small.file or print_module(self_contained([found.before], environment.triple))
+        file = small.file or print_module(standalone([found.before], environment.triple))
         return Fault(small._replace(file=file), file, option * is_hidden)
     function, failure = found
     is_hidden = is_alone
@@ -110,7 +109,7 @@ def _reduced(
         function, failure = reduce_failure(
             function, failure, alone if is_hidden else llc, environment
         )
-    file = print_module(self_contained([function], environment.triple))
+    file = print_module(standalone([function], environment.triple))
     return Fault(failure, file, option * is_hidden)
 
 
@@ -124,7 +123,7 @@ def _reduced_in_own_pass(
     alone, option = llc.alone([rule]), llc.option_for_only(rule)
     if isinstance(found, Miscompile):
         small = reduce_miscompile(found, alone, environment)
-        file = small.file or print_module(self_contained([small.before], environment.triple))
+        file = small.file or print_module(standalone([small.before], environment.triple))
         is_hidden = not is_miscompiled(small.before, llc, environment)
         return Fault(small._replace(file=file), file, option * is_hidden)
     function, failure = found
@@ -136,7 +135,7 @@ def _reduced_in_own_pass(
         function, failure = reduce_failure(function, failure, runner, environment)
     whole = failure_on(function, llc, environment) if is_alone else failure
     is_hidden = not whole or (whole.code, whole.complaint) != (failure.code, failure.complaint)
-    file = print_module(self_contained([function], environment.triple))
+    file = print_module(standalone([function], environment.triple))
     return Fault(failure, file, option * is_hidden)
 
 

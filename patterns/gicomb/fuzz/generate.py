@@ -30,7 +30,7 @@ from gicomb.simulate.graph import SOME_CONSTANT, Conflict, Node, Type, Value
 from gicomb.simulate.sketch import sketch
 from gicomb.simulate.witness import in_order
 from gicomb.target import instructions as target
-from gicomb.target.instructions import Slot, SlotKind
+from gicomb.target.instructions import REGISTER_KINDS, Slot, SlotKind
 from gicomb.target.llt import LLT, Kind
 from gicomb.target.opcodes import row_of
 from gicomb.target.relations import LANE_EACH
@@ -39,7 +39,6 @@ from gicomb.target.rows import Role, Trait
 
 _ATTEMPTS = 60
 _USERS = GROWABLE - {"G_PHI"} | {"G_STORE"}
-_REGISTERS = (SlotKind.REGISTER, SlotKind.ANY)
 
 
 class Generated(NamedTuple):
@@ -276,7 +275,7 @@ class _Generator(Trees):
             self.types.setdefault(value.type, type)
             made = self._matched(place.key, value.source, place.depth, place.limit)
             self.operands.setdefault(value, made.defs[0])
-        elif slot.kind not in _REGISTERS or (is_untyped and value.literal == 0):
+        elif slot.kind not in REGISTER_KINDS or (is_untyped and value.literal == 0):
             self.operands[value] = self.immediate(place, slot.kind, types, value)
         elif isinstance(value.literal, int | FloatLiteral):
             self.operands[value] = self.literal(type, value.literal)
@@ -290,7 +289,7 @@ class _Generator(Trees):
                 raise Unfit
             return found
         has_type = is_untyped or (found.type == type and type.shape & value.type.shapes)
-        if slot.kind not in _REGISTERS or not has_type:
+        if slot.kind not in REGISTER_KINDS or not has_type:
             raise Unfit
         return use(found)
 

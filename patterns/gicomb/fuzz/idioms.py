@@ -17,6 +17,7 @@ from gicomb.mir import operands as mir
 from gicomb.mir.builder import use
 from gicomb.mir.function import Instruction
 from gicomb.mir.operands import Register
+from gicomb.rules.integers import limits
 from gicomb.target.llt import LLT
 from gicomb.target.opcodes import OPCODES, generic, row_of
 from gicomb.target.relations import LANE_EACH, TWO_PARTS
@@ -186,9 +187,8 @@ class Idioms(Accesses, ABC):
 
     def clamped(self, site: Site) -> Sequence[Register]:
         """A value is brought into the range of the narrower type that it is then cut to."""
-        is_signed, count = bool(self._pick(site, "signed", 0, 1)), 1 << site.types[0].bits
-        low = -count // 2 if is_signed else 0
-        high = low + count - 1
+        is_signed = bool(self._pick(site, "signed", 0, 1))
+        low, high = limits(site.types[0].bits, is_signed)
         least = "G_SMIN" if is_signed else self._choose(site, "least", G_SMIN=1, G_UMIN=1)
         steps = [
             ("G_SMAX", low + self._error(site, "low")),

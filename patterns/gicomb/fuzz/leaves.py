@@ -13,10 +13,10 @@ from gicomb.fuzz.opcodes import Vocabulary
 from gicomb.fuzz.palette import format_for
 from gicomb.mir import floats
 from gicomb.mir import operands as mir
-from gicomb.mir.builder import Builder, constant, spell_flags, use
+from gicomb.mir.builder import GLOBAL, Builder, constant, spell_flags, use
 from gicomb.mir.function import Instruction
 from gicomb.mir.operands import Register
-from gicomb.mir.self_contained import GLOBAL
+from gicomb.rules.integers import limits
 from gicomb.rules.operands import FloatLiteral
 from gicomb.simulate.example import operand_of
 from gicomb.simulate.graph import SOME_CONSTANT, Node, Value
@@ -219,8 +219,7 @@ class Leaves:
                     options += [((1 << bits) - 1) >> c % bits, (1 << c % bits >> 1) - 1]
             case "narrower":
                 width = draws.pick(f"{key}/width", narrower)
-                top = 1 << width - 1
-                options = [-top, top - 1, *[2 * top - 1] * 3, 2 * top]
+                options = [*limits(width, True), *[limits(width, False)[1]] * 3, 1 << width]
                 options = [width, width, width - 1, span - width] if limit else options
             case "hinted":
                 c = draws.pick(f"{key}/hint", hinted)

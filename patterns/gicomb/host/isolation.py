@@ -9,6 +9,9 @@ from gicomb.mir.ir_text import unescaped
 
 T = TypeVar("T")
 
+SECONDS_FOR_ONE = 5
+"""While a failure is being traced to a rule, one function gets this long."""
+
 _FUNCTION = re.compile(r"^- function: +(.+)|^\d+\.\tRunning pass '.*' on function '@(.+)'$", re.M)
 
 

@@ -18,9 +18,9 @@ from gicomb.host.settings import DEFAULTS, Settings
 from gicomb.host.stock_pass import StockPass
 from gicomb.host.subtargets import triple_for
 from gicomb.host.trials import Trials
+from gicomb.mir.builder import standalone
 from gicomb.mir.function import Block, Function, Module
 from gicomb.mir.printer import print_module
-from gicomb.mir.self_contained import self_contained
 from gicomb.mir.split import split_functions, triple_of
 
 _DEFAULT_TRIPLE = "aarch64"
@@ -123,7 +123,7 @@ class Llc(NamedTuple):
         """Gives programs that hold all the functions that llc accepts, each with its part."""
         try:
             if functions:
-                program = self.read(self_contained(functions, triple))
+                program = self.read(standalone(functions, triple))
                 yield program, slice(start, start + len(functions))
         except ProgramError:
             if half := len(functions) // 2:

@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeAlias
 
 from gicomb.host.blame import unlogged_failure
 from gicomb.host.errors import RuleFailure, SetupError
-from gicomb.host.isolation import Part, first_at_fault, in_parts
+from gicomb.host.isolation import SECONDS_FOR_ONE, Part, first_at_fault, in_parts
 from gicomb.host.not_finite import with_readable_floats
 from gicomb.host.outcome import Outcome, Rewrite
 from gicomb.host.process import QUICK_CRASHES, Finished, execute
@@ -22,8 +22,6 @@ _Bodies: TypeAlias = Mapping[str, str | None]
 _Off: TypeAlias = Iterable[int] | None
 """The numbers of the rules to turn off. None stands for all that llc has."""
 
-_SECONDS_FOR_ONE = 5
-"""While a failure is being traced to a rule, one function gets this long."""
 _MOST_PROBES = 100
 """A rule is run on this many functions that it cannot match, to see that it does not fire."""
 _REACH = 1
@@ -200,7 +198,7 @@ class Trials:
             )
 
     def _at_fault(self, name: str) -> str | None:
-        seconds = min(self._timeout, _SECONDS_FOR_ONE)
+        seconds = min(self._timeout, SECONDS_FOR_ONE)
 
         def fails_with(numbers: Sequence[int]) -> bool:
             return bool(self._llc([name], self._all_but(numbers), True, seconds).status)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from gicomb.cleanup import scratch_folder
 from gicomb.host import StockPass, read_program
-from gicomb.host.isolation import first_at_fault
+from gicomb.host.isolation import SECONDS_FOR_ONE, first_at_fault
 from gicomb.host.runner import rule_numbers
 from gicomb.host.trials import Trials
 from gicomb.measure.compiles import Compiles, Variant
@@ -16,9 +16,6 @@ from gicomb.measure.measurement import Change, RuleEffect, Trouble
 from gicomb.measure.sizes import Sizes
 from gicomb.measure.units import Unit
 from gicomb.source.files import ERRORS
-
-_SECONDS_FOR_ONE = 5
-"""While a failure is being traced to a rule, one function gets this long."""
 
 
 class Trial(NamedTuple):
@@ -73,7 +70,7 @@ def rules_at_fault(
     rest, and stays off. There are thus no more searches than rules, however many functions fail.
     """
     numbers = range(len(compiles.runner.rule_names))
-    seconds = min(compiles.settings.timeout, _SECONDS_FOR_ONE)
+    seconds = min(compiles.settings.timeout, SECONDS_FOR_ONE)
     quick = compiles._replace(settings=compiles.settings._replace(timeout=seconds))
 
     def failing(some: Sequence[str], on: Sequence[int]) -> list[str]:

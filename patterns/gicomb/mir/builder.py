@@ -17,6 +17,9 @@ ARGUMENT_LIST = "G_STACKSAVE"
 UNKNOWN = mir.Verbatim("...")
 """This stands for an operand that cannot be spelt. It is for people: llc does not accept it."""
 
+GLOBAL = "@gicomb.data"
+"""A function for `standalone` may take the address of this variable."""
+
 _ARGUMENTS = "%arguments"
 
 
@@ -74,9 +77,12 @@ def is_scaffolding(instruction: Instruction) -> bool:
 
 
 def standalone(functions: Sequence[Function], triple: str) -> Module:
-    """Gives a module that names its target, for functions that refer to nothing in its IR."""
+    """Gives a module that names its target, for functions that refer to no IR but `GLOBAL`."""
     stubs = (f"define void @{_ir_name(each.name)}() {{ unreachable }}\n" for each in functions)
     ir = f'target triple = "{triple}"\n{"".join(stubs)}' if triple else None
+    operands = (o for each in functions for i in each.instructions for o in i.operands)
+    if ir and any(type(operand) is mir.Symbol and operand.name == GLOBAL for operand in operands):
+        ir += f"{GLOBAL} = dso_local global [65536 x i8] zeroinitializer, align 16\n"
     return Module(ir, list(functions), triple=triple)
 
 

@@ -20,6 +20,11 @@ def fits(value: int, bits: int) -> bool:
     return -(1 << bits - 1) <= value < 1 << bits
 
 
+def limits(width: int, signed: bool) -> tuple[int, int]:
+    """The least and the greatest integer of a width."""
+    return (-(1 << width - 1), (1 << width - 1) - 1) if signed else (0, (1 << width) - 1)
+
+
 def outcome(a: int, b: int, bits: int) -> int:
     """Returns the bit of the one outcome that comparing `a` with `b` has."""
     if a == b:

@@ -12,7 +12,7 @@ from gicomb.rules.integers import truncated
 from gicomb.rules.operands import ComparePredicate, FloatLiteral
 from gicomb.simulate.graph import SOME_CONSTANT, Conflict, Graph, Literal, Node, Type, Value, leaves
 from gicomb.simulate.holds import is_true
-from gicomb.target.instructions import CONSTANT_OPCODES, SPLAT_OPCODES, SlotKind
+from gicomb.target.instructions import CONSTANT_OPCODES, REGISTER_KINDS, SPLAT_OPCODES, SlotKind
 from gicomb.target.llt import LLT, SCALAR, Kind
 from gicomb.target.relations import WIDER
 from gicomb.target.requirements import Requirement, SearchTooLong, bind, valid_types
@@ -49,7 +49,7 @@ def close(graph: Graph, preferred: tuple[LLT, int] | None = None) -> None:
             node[1].fix(node[0].literal)
             node[0].literal = None
         for value, slot in zip(node, node.slots, strict=True):
-            value.is_register |= slot.kind in (SlotKind.REGISTER, SlotKind.ANY)
+            value.is_register |= slot.kind in REGISTER_KINDS
             if value.literal is None:
                 value.fix(_UNNAMED.get(slot.kind))
         if node.opcode == "COPY":

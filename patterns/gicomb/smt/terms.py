@@ -11,6 +11,7 @@ from typing import Any, TypeAlias
 
 import z3
 
+from gicomb.rules.integers import limits
 from gicomb.smt import widths
 from gicomb.smt.widths import NeedsWidth, Width, Word, most
 
@@ -192,11 +193,6 @@ def at_least(bits: Bits, bound: Size) -> Bool:
         size = max(bits.size(), bound.most.bit_length())
         return z3.UGE(resize(bits, size), number(bound, size))
     return FALSE if bound >> bits.size() else z3.UGE(bits, bound)
-
-
-def limits(width: int, signed: bool) -> tuple[int, int]:
-    """The least and the greatest integer of a width."""
-    return (-(1 << width - 1), (1 << width - 1) - 1) if signed else (0, (1 << width) - 1)
 
 
 def extremes(width: Size, signed: bool) -> tuple[Bits, Bits]:

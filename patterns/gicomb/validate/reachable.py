@@ -18,12 +18,11 @@ from gicomb.host.process import QUICK_CRASHES, Finished, execute
 from gicomb.host.stages import STAGES, option_prefix_of_pass
 from gicomb.host.stock_pass import has_combiner
 from gicomb.host.trials import Trials
-from gicomb.mir.builder import OUTPUT, Builder, properties, use
+from gicomb.mir.builder import OUTPUT, Builder, properties, standalone, use
 from gicomb.mir.function import Function, Instruction
 from gicomb.mir.operands import MemoryOperand
 from gicomb.mir.printer import print_module
 from gicomb.mir.reader import read_body
-from gicomb.mir.self_contained import self_contained
 from gicomb.mir.split import split_functions
 from gicomb.target.llt import LLT, Kind
 from gicomb.validate.environment import Environment
@@ -90,7 +89,7 @@ def _travel(
     named = {function.name: function for function in functions}
 
     def run(names: Sequence[str]) -> Finished:
-        text = print_module(self_contained([named[name] for name in names], environment.triple))
+        text = print_module(standalone([named[name] for name in names], environment.triple))
         command = [*llc.plugin.llc, *trip.flags, "-x=mir", "-o", "-"]
         seconds = min(llc.settings.timeout, _SECONDS + _SECONDS_EACH * len(names))
         return execute(command, stdin=text, timeout=seconds, environment=QUICK_CRASHES)

@@ -8,10 +8,10 @@ from typing import NamedTuple, TypeVar
 from attrs import evolve
 
 from gicomb.host import Llc, Program, RuleFailure
+from gicomb.mir.builder import standalone
 from gicomb.mir.function import Function
 from gicomb.mir.printer import print_body, print_module
 from gicomb.mir.reader import read_body
-from gicomb.mir.self_contained import self_contained
 from gicomb.validate import smaller_functions as smaller
 from gicomb.validate.environment import Environment
 from gicomb.validate.reachable import reachable
@@ -60,7 +60,7 @@ def reduce_miscompile(found: Miscompile, llc: Llc, environment: Environment) -> 
             if not counterexample or counterexample.symptom not in symptoms:
                 continue
             if not is_wrong_anyway(given, llc, quick):
-                file = print_module(self_contained([given], environment.triple))
+                file = print_module(standalone([given], environment.triple))
                 yield index, Miscompile(rule, before, after, counterexample, file)
 
     changed, pointer = {*found.before.lines_not_in(found.after)}, layout.pointer()

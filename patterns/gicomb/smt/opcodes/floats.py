@@ -6,6 +6,7 @@ from typing import Any
 
 import z3
 
+from gicomb.rules.integers import limits
 from gicomb.smt.machine import Meaning, Step
 from gicomb.smt.opcodes import double_double
 from gicomb.smt.opcodes.ieee import (
@@ -34,7 +35,6 @@ from gicomb.smt.terms import (
     both,
     either,
     is_negative,
-    limits,
     negate,
     number,
     pick,
