@@ -298,7 +298,11 @@ class Refuter:
             return Shown(label, type, solution.lanes(value), type.element in floats)
 
         floats = self._float_types()
-        broken = next(goal for goal in wanted if not solution.holds(goal.holds))
+        # An effect that only one side has is named first, as it can be why a later value differs.
+        broken = min(
+            (goal for goal in wanted if not solution.holds(goal.holds)),
+            key=lambda goal: any(solution.holds(each.is_made) for each in goal.comparisons),
+        )
         about, difference = broken.about, None
         symptom = Symptom.UNDEFINED_BEHAVIOUR if isinstance(about, Hazard) else Symptom.EFFECTS
         for is_made, label, was, now in broken.comparisons:
