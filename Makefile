@@ -10,6 +10,7 @@ EDITOR_ARGS ?=
 MEASURE_ARGS ?=
 MISCOMPILES_ARGS ?=
 SOUNDNESS_ARGS ?=
+PORT_ARGS ?=
 # What bench-miscompiles measures. The first two need GICOMB_CORPUS, and `own` needs LLVM_SRC.
 MISCOMPILES ?= corpus generated planted $(if $(LLVM_SRC),own)
 # The `llvm` folder of an LLVM source tree, for the benchmark on real back ends.
@@ -32,7 +33,7 @@ major = $(firstword $(subst ., ,$1))
 .DELETE_ON_ERROR:
 .PHONY: help example test lint test-releases test-newest-python test-lowest clean
 .PHONY: bench bench-rebuild bench-generator bench-matcher bench-editor bench-miscompiles bench-soundness
-.PHONY: bench-measure
+.PHONY: bench-measure bench-port
 
 help:
 	@echo 'make example            compile examples/first.td to build/First.inc; needs no LLVM'
@@ -46,6 +47,7 @@ help:
 	@echo 'make bench-measure      time gicomb measure against one plain compile'
 	@echo 'make bench-miscompiles  count what try --verify and verify --run find'
 	@echo 'make bench-soundness    run 3,000 proved rules in llc, and look for a wrong one'
+	@echo 'make bench-port         compare gicomb_combines with all_combines; needs GICOMB_CORPUS'
 	@echo 'make clean              remove all that these made'
 
 example: $(RUN)/installed
@@ -148,6 +150,9 @@ bench-miscompiles: $(DEV)/installed
 
 bench-soundness: $(DEV)/installed
 	$(DEV)/bin/python -m tests.bench.soundness $(SOUNDNESS_ARGS)
+
+bench-port: $(DEV)/installed
+	$(DEV)/bin/python -m tests.bench.port $(PORT_ARGS)
 
 $(RUN)/installed: PACKAGE := .
 $(DEV)/installed $(NEWEST)/installed $(LOWEST)/installed: PACKAGE := .[dev]

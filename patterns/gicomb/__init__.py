@@ -13,6 +13,9 @@ if TYPE_CHECKING:
     from gicomb.api import compile as compile
     from gicomb.api import dump as dump
     from gicomb.codegen.generate import Matcher as Matcher
+    from gicomb.diff.driver import Diff as Diff
+    from gicomb.diff.driver import diff_rules as diff_rules
+    from gicomb.diff.options import RunOptions as RunOptions
     from gicomb.lint.driver import Report as Report
     from gicomb.lint.driver import check as check
     from gicomb.prove.prover import verify_rules as verify_rules
@@ -25,6 +28,8 @@ _HOMES = {
     **dict.fromkeys(("Compilation", "compile", "dump"), "api"),
     **dict.fromkeys(("Report", "check"), "lint.driver"),
     **dict.fromkeys(("Diagnostic", "InputError"), "source.diagnostics"),
+    **dict.fromkeys(("Diff", "diff_rules"), "diff.driver"),
+    "RunOptions": "diff.options",
     "Matcher": "codegen.generate",
     "verify_rules": "prove.prover",
 }

@@ -60,11 +60,14 @@ def add_place_arguments(parser: argparse.ArgumentParser) -> None:
     place.add_argument("--replace", action="store_true", default=None, help=help)
 
 
-def add_llc_arguments(parser: argparse.ArgumentParser, timeout_option: str, seconds: float) -> None:
+def add_llc_arguments(
+    parser: argparse.ArgumentParser, timeout_option: str, seconds: float, with_pass: bool = True
+) -> None:
     """`timeout_option` is the command's name for llc's time limit, and `seconds` its default."""
     llc = parser.add_argument_group("running llc")
-    help = "use llc's own pass NAME, which was built from FILE, and compile no C++"
-    llc.add_argument("--pass", dest="pass_name", metavar="NAME", help=help)
+    if with_pass:
+        help = "use llc's own pass NAME, which was built from FILE, and compile no C++"
+        llc.add_argument("--pass", dest="pass_name", metavar="NAME", help=help)
     llc.add_argument("--triple", metavar="T", help="the target, unless the input names it")
     help = "pass a flag to llc, as in --llc-flag=-mattr=+sve"
     options.add_list(llc, "--llc-flag", "FLAG", help)

@@ -17,7 +17,7 @@ class Command(NamedTuple):
     """A module of this package with `add_arguments(parser)` and `run(args) -> int`.
 
     The module may have `respell(argv)`, for a spelling that argparse cannot read.
-    `run` may raise `InputError`, `CommandError` or `OSError` (status 1) and `UsageError` (2).
+    `run` may raise `InputError`, `CommandError` or `OSError`, and `UsageError` (status 2).
     """
 
     module: str
@@ -28,6 +28,8 @@ class Command(NamedTuple):
     """When the garbage collector runs, as for `gc.set_threshold`. None keeps Python's choice."""
     teardown: bool = True
     """Whether Python must shut down in order. Without that, the process ends much sooner."""
+    failure: int = 1
+    """The exit status after an error in the input or from the system."""
 
 
 _NEVER = 0, 0, 0
@@ -51,6 +53,7 @@ COMMANDS = {
     ),
     "verify": Command("verify", "prove or refute rules", extra="verify"),
     "try": Command("try_", "run the rules on MIR or IR in llc"),
+    "diff": Command("diff", "compare what two sets of rules do", failure=2),
     "measure": Command("measure", "show what each rule does to the size of real code"),
     "plugin": Command("plugin", "build a plugin that runs the rules in a stock llc or clang"),
     "lsp": Command(
@@ -70,7 +73,7 @@ def run() -> NoReturn:
 def main(argv: Sequence[str]) -> int:
     """Runs a command line, and gives its exit status."""
     if argv and argv[0] in COMMANDS:
-        return process.status_of(lambda: _run_command(argv[0], argv[1:]))
+        return process.status_of(lambda: _run_command(argv[0], argv[1:]), COMMANDS[argv[0]].failure)
     return process.status_of(lambda: _run_top_level(argv))
 
 
@@ -92,7 +95,7 @@ def _run_command(name: str, argv: Sequence[str]) -> int:
     except ModuleNotFoundError as error:
         if not error.name or error.name.startswith("gicomb"):
             raise
-        extra = command.extra or "verify"  # `try` needs that one for --verify.
+        extra = command.extra or "verify"  # `try --verify` and `diff --llvm` need that one.
         raise CommandError(
             f"'gicomb {name}' needs the '{extra}' extra: there is no module '{error.name}'",
             help=f"in gicomb's source folder, run: {sys.executable} -m pip install '.[{extra}]'",

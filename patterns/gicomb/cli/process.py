@@ -18,8 +18,8 @@ BROKEN_PIPE = 141
 """These are the statuses that a shell reports for a process that SIGINT or SIGPIPE ended."""
 
 
-def status_of(job: Callable[[], int]) -> int:
-    """Runs a job, reports what stopped it, and gives the exit status."""
+def status_of(job: Callable[[], int], failure: int = 1) -> int:
+    """Runs a job, and gives its exit status. If an error stops it, that is `failure`."""
     _prepare_streams()
     try:
         try:
@@ -42,7 +42,7 @@ def status_of(job: Callable[[], int]) -> int:
         diagnostics = CommandError("out of memory", code="limit").diagnostics
     with suppress(OSError):
         report(diagnostics)
-    return 1
+    return failure
 
 
 def _prepare_streams() -> None:

@@ -5,8 +5,9 @@ made of are gone. The results are plain values, so those of two inputs can be co
 """
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from contextlib import suppress
+from functools import partial
 from typing import NamedTuple
 
 import attrs
@@ -17,8 +18,10 @@ from gicomb.matcher.lower import lower
 from gicomb.matcher.order import order_candidates
 from gicomb.matcher.values import Code, Local
 from gicomb.project.context import Order
+from gicomb.rules.rule import Rule
 from gicomb.rules.rulebook import RuleBook
 from gicomb.source.diagnostics import Diagnostic, InputError
+from gicomb.source.files import Span
 from gicomb.tablegen.records import deep_stack
 from gicomb.tablegen.values import Record
 from gicomb.target.instructions import Instruction
@@ -76,8 +79,7 @@ def behaviour_of(
     def is_sound(record: Record) -> bool:
         checkpoint()
         if name_of(record) not in rules and (rule := book.rule(record)):
-            candidates = lower(rule)
-            rules[name_of(record)] = RuleBehaviour(candidates, [*map(_form, candidates)])
+            rules[name_of(record)] = rule_behaviour(rule)
         return name_of(record) in rules
 
     for record in _all_of(book, "GICombinePatFrag"):
@@ -89,13 +91,25 @@ def behaviour_of(
     for group in _outermost_lists(book):
         listed = book.listed_rules(group)
         names = [name_of(record) for record in listed if is_sound(record)]
-        places = {c: (n, i) for n in names for i, c in enumerate(rules[n].candidates)}
-        ordered = order_candidates((rules[name].candidates for name in names), order)
-        tried = {opcode: [places[c] for c in each] for opcode, each in ordered.items()}
+        tried = order_tried({name: rules[name] for name in names}, order)
         combiner = book.combiner(group) if group.is_a("GICombiner") else None
         cxx_names = (combiner.class_name, combiner.method_name) if combiner else ()
         lists[name_of(group)] = ListBehaviour(cxx_names, [*map(name_of, listed)], tried)
     return Behaviour(rules, lists, [d for d in book.diagnostics if d.severity == "error"])
+
+
+def rule_behaviour(rule: Rule) -> RuleBehaviour:
+    candidates = lower(rule)
+    return RuleBehaviour(candidates, [*map(_form, candidates)])
+
+
+def order_tried(
+    listed: Mapping[str, RuleBehaviour], order: Order
+) -> dict[str, list[tuple[str, int]]]:
+    """Gives the `tried` of a `ListBehaviour` that has these rules, in this order."""
+    places = {c: (n, i) for n, rule in listed.items() for i, c in enumerate(rule.candidates)}
+    ordered = order_candidates((rule.candidates for rule in listed.values()), order)
+    return {opcode: [places[c] for c in each] for opcode, each in ordered.items()}
 
 
 def _all_of(book: RuleBook, class_name: str) -> list[Record]:
@@ -119,26 +133,8 @@ def _outermost_lists(book: RuleBook) -> Iterator[Record]:
 def _form(candidate: Candidate) -> Form:
     rewrite, guards = candidate.rewrite, [guard for guard, _ in candidate.guards]
     used_data: dict[object, int] = {}
-
-    def plain(value: object) -> Hashable:
-        match value:
-            case Instruction():
-                return value.namespace, value.opcode, value.intrinsic
-            case Code():
-                return tuple(map(plain, value.pieces))
-            case Local("data", name):
-                return "data", used_data.setdefault(name, len(used_data))
-            case tuple():
-                return type(value).__name__, *map(plain, value)
-            case str():
-                return str(value)
-            case _ if attrs.has(kind := type(value)):
-                return kind.__name__, *(plain(getattr(value, f.name)) for f in attrs.fields(kind))
-        return value
-
-    # Match code is a guard or a part of the rewrite, depending on where its match data must live.
-    match_code = [g.code for g in guards if isinstance(g, UserPredicate)] + [*rewrite.match_code]
-    code = plain((tuple(match_code), rewrite.apply_code))
+    plain = partial(plain_value, used_data=used_data)
+    code = plain((match_code_of(candidate), rewrite.apply_code))
     types = dict(rewrite.match_data)
     tests = (
         plain(candidate.root),
@@ -148,3 +144,41 @@ def _form(candidate: Candidate) -> Form:
     )
     data = tuple(plain(types[str(name)]) for name in used_data)
     return Form(tests, plain((rewrite.actions, rewrite.erases_root)), (code, data))
+
+
+def match_code_of(candidate: Candidate) -> tuple[Code, ...]:
+    """Match code is a guard or part of the rewrite, depending on where its match data must live."""
+    guards = (guard.code for guard, _ in candidate.guards if isinstance(guard, UserPredicate))
+    return *guards, *candidate.rewrite.match_code
+
+
+def plain_value(value: object, used_data: dict[object, int]) -> Hashable:
+    """Gives a part of a candidate in a form that does not depend on the input it was read from.
+
+    `used_data` numbers the names of match data, and gains those that are met for the first time.
+    """
+
+    def plain(value: object) -> Hashable:
+        match value:
+            case Instruction():
+                return value.namespace, value.opcode, value.intrinsic
+            case Code():
+                return tuple(map(plain, value.pieces))
+            case Local("data", name):
+                return "data", used_data.setdefault(name, len(used_data))
+            case Span():
+                return None
+            case Record():
+                return value.name
+            case tuple() | list():
+                return type(value).__name__, *map(plain, value)
+            case frozenset():
+                return frozenset(map(plain, value))
+            case str():
+                return str(value)
+            case _ if attrs.has(kind := type(value)):
+                compared = (field.name for field in attrs.fields(kind) if field.eq)
+                return kind.__name__, *(plain(getattr(value, name)) for name in compared)
+        return value
+
+    return plain(value)

@@ -74,6 +74,7 @@ def build_plugin(
     cache: bool = True,
     place: Place | None = None,
     settings: Settings = DEFAULTS,
+    traced: bool = False,
 ) -> Plugin:
     """Writes the plugin and its sources into `folder`. Raises `SetupError` or `BuildError`.
 
@@ -81,7 +82,7 @@ def build_plugin(
     `name_rules` the matcher is compiled just as a back end would, so firings have no names.
     Without `cache` LLVM's headers are not precompiled, which suits flags that are used only once.
     With a `place`, the plugin joins the pipeline of any llc or clang that loads it, and there uses
-    the worklist of `settings`.
+    the worklist of `settings`. Only a plugin that is `traced` can serve `gicomb.host.trace`.
     """
     if matcher.extended_llt:
         llvm.require(EXTENDED_LLT_SINCE, "the use of extended types")
@@ -96,7 +97,7 @@ def build_plugin(
     template = environment().get_template
     prefix = option_prefix(matcher.name)
     names = {"matcher_file": _MATCHER_FILE, "option_prefix": prefix, "name_rules": name_rules}
-    choices = {"matcher": matcher, "place": place, "settings": settings}
+    choices = {"matcher": matcher, "place": place, "settings": settings, "traced": traced}
     source.write_text(template("host_plugin.cpp.j2").render(_FACTS, **names, **choices))
 
     common = [*llvm.cxx_flags(), *_FLAGS, *flags]

@@ -98,6 +98,11 @@ def dump_tree(combiner: Combiner, order: Order) -> Iterator[str]:
         yield from lines(build_tree(candidates), "  ")
 
 
+def describe_step(step: c.Check | c.Guard | Action) -> str:
+    """Gives the line that the dump of a tree has for a check, a guard or an action."""
+    return _action(step) if isinstance(step, Action) else f"if {_test(step)}"
+
+
 def _tail(candidate: Candidate) -> Iterator[str]:
     rewrite = candidate.rewrite
     yield from (f"if {_test(guard)}" for guard, _ in candidate.guards)

@@ -68,7 +68,7 @@ def reduce_miscompile(found: Miscompile, llc: Llc, environment: Environment) -> 
         *smaller.slices(found.before, changed, pointer),
         smaller.detached(found.before, pointer),
     ]
-    smallest = _smallest(starts, miscompiles, llc, environment)
+    smallest = smallest_input(starts, miscompiles, llc, environment)
     return smallest[1] if smallest else found
 
 
@@ -104,13 +104,13 @@ def reduce_failure(
                 yield again.function, again
 
     starts = smaller.edits(function, environment.layout.pointer())
-    return _smallest(starts, failures, llc, environment, smaller.size(function)) or (
+    return smallest_input(starts, failures, llc, environment, smaller.size(function)) or (
         function,
         failure,
     )
 
 
-def _smallest(
+def smallest_input(
     candidates: Iterable[Function],
     faults: Callable[[Program, Sequence[Function]], _Faults[T]],
     llc: Llc,
