@@ -165,10 +165,12 @@ def test_the_command(llvm, clang, tmp_path, monkeypatch, capsys):
     Path("in/b.c").write_text("unsigned f(unsigned x, unsigned y) { return x ^ y; }\n")
     Path("c.ll").write_text("define i32 @g(i32 %x) {\n %r = or i32 %x, 0\n ret i32 %r\n}\n")
     words = f"--old Old --new New --llvm {llvm.prefix} --triple aarch64 --replace -j2 --generate 12"
-    words += " --rule lost --rule idle --rule min_by_copy --write-inputs out --format json in c.ll"
+    words += " --rule lost --rule idle --rule crashes --rule min_by_copy"
+    words += " --write-inputs out --format json in c.ll"
     assert main(["diff", str(RULES), str(RULES), *words.split()]) == 1
     data = json.loads(capsys.readouterr().out)
-    [kind] = data["kinds"]
+    kind, crash = data["kinds"]
+    assert (crash["old_rules"], crash["failure"]) == (["crashes"], "llc-crash")
     assert (kind["way"], kind["old_rules"], kind["new_rules"]) == ("only-old", ["lost"], [])
     assert {each["input"] for each in kind["functions"]} == {"in/a.mir", "c.ll"}
     assert kind["count"] > 2 and kind["example"]["is_reduced"]
@@ -186,6 +188,7 @@ def test_rules_that_differ_only_in_form_pass_a_run(llvm, tmp_path):
     assert found.changes and not found.differs
     assert found.runs.generated["same"] > 5
     assert report.as_text(found).endswith("the same\n0 kinds of difference\n")
+    assert found._replace(runs=found.runs._replace(generated={})).differs  # Nothing was run.
 
 
 def test_the_benchmark_of_a_port_reuses_what_has_not_changed(llvm, tmp_path, monkeypatch, capsys):

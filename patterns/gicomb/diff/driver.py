@@ -28,8 +28,8 @@ class Diff(NamedTuple):
 
     @property
     def differs(self) -> bool:
-        """Whether the runs found a difference, or with no runs, whether a rule differs."""
-        if self.runs:
+        """Whether a function came out differently, or if none was run, whether a rule differs."""
+        if self.runs and (self.runs.given or self.runs.generated):
             return bool(self.runs.kinds)
         return any(change.how != "renamed" for change in self.changes)
 

@@ -15,7 +15,7 @@ from gicomb.diff.kinds import kinds_of, ranked_cases, verdicts_of
 from gicomb.diff.options import RunOptions
 from gicomb.diff.results import Chosen, Runs
 from gicomb.diff.rule_sets import RuleSet
-from gicomb.diff.side import Result, Side
+from gicomb.diff.side import Side
 from gicomb.host.program import require_loads
 from gicomb.mir.function import Module
 from gicomb.source.files import read_text
@@ -41,7 +41,9 @@ def run_both(
             for each, name in zip(sets, ("old", "new"), strict=True)
         )
         pair = pair_of(old, new, sets[1], changes.alike)
-        with parallel_map(options.jobs, len(sources)) as run:
+        # A worker may lack the descriptor that a path such as /dev/stdin stands for.
+        has_pipe = any(not s.path.is_file() or s.path.is_relative_to("/dev") for s in sources)
+        with parallel_map(1 if has_pipe else options.jobs, len(sources)) as run:
             found = list(run(partial(compare_input, pair, options), sources))
         given = [each for each in found if isinstance(each, Compared)]
         flags = llc_flags(options)
@@ -89,12 +91,12 @@ def _side(rules: RuleSet, llvm: host.Llvm, folder: Path, options: RunOptions) ->
 
 def _unfired(targets: Chosen, programs: Sequence[Compared], alike: Mapping[str, str]) -> list[str]:
     """Gives the rules that fired on neither side, under either of their names."""
-    old = _fired(result for each in programs for result in each.old)
-    fired = old | _fired(result for each in programs for result in each.new)
+    fired = set[str]()
+    for each in programs:
+        for result in *each.old, *each.new:
+            if result:
+                fired.update(result.firings if isinstance(result, host.Rewrite) else result.rules)
+        for _, cause, _ in each.differences:  # A rule that crashes or hangs has no firing.
+            fired.update(cause.old_rules, cause.new_rules)
     fired |= {name for names in alike.items() if not fired.isdisjoint(names) for name in names}
     return [name for name in dict.fromkeys([*targets.old, *targets.new]) if name not in fired]
-
-
-def _fired(results: Iterable[Result]) -> set[str]:
-    lists = (r.firings if isinstance(r, host.Rewrite) else r.rules for r in results if r)
-    return {rule for rules in lists for rule in rules}

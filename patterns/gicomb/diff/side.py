@@ -44,10 +44,15 @@ class Side:
         while isinstance(done := llc.run(program, left), RuleFailure):
             if (index := done.function) not in left:
                 raise done
+            is_hang = done.code == "llc-timeout"
+            if is_hang and not isinstance(llc.run(program, [index]), RuleFailure):
+                # The limit was for all the functions together, and they were too many.
+                left = {earlier for earlier in left if earlier < index}
+                continue
             failures[index] = done
             left.remove(index)
             counts[family := families[index]] += 1
-            if counts[family] >= _MOST_FAILURES or done.code == "llc-timeout":
+            if counts[family] >= _MOST_FAILURES or is_hang:
                 left -= {later for later in left if later > index and families[later] == family}
         return [each if index in left else failures.get(index) for index, each in enumerate(done)]
 
