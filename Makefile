@@ -13,6 +13,8 @@ SOUNDNESS_ARGS ?=
 PORT_ARGS ?=
 # What bench-miscompiles measures. The first two need GICOMB_CORPUS, and `own` needs LLVM_SRC.
 MISCOMPILES ?= corpus generated planted $(if $(LLVM_SRC),own)
+# More arguments for the `pip install` of each virtual environment.
+PIP_ARGS ?=
 # The `llvm` folder of an LLVM source tree, for the benchmark on real back ends.
 LLVM_SRC ?=
 # The LLVM whose llvm-tblgen is timed. It must be able to read LLVM_SRC. The default is LLVM 21.
@@ -27,6 +29,8 @@ NEWEST := .venv-newest
 LOWEST := .venv-lowest
 # The environment that `make test` runs in. With .venv-lowest, it tests the lowest versions.
 TEST_ENV ?= $(DEV)
+# Each worker starts with one stretch of the tests, so few fixtures are built twice, and none idles.
+PYTEST = pytest --dist worksteal
 FETCHED_RELEASES := 18.1.8 20.1.8 21.1.8 23.1.1
 major = $(firstword $(subst ., ,$1))
 
@@ -57,7 +61,7 @@ example: $(RUN)/installed
 	@echo 'The matcher is in build/First.inc.'
 
 test: $(TEST_ENV)/installed
-	$(TEST_ENV)/bin/pytest $(PYTEST_ARGS)
+	$(TEST_ENV)/bin/$(PYTEST) $(PYTEST_ARGS)
 
 lint: $(DEV)/installed
 	$(DEV)/bin/ruff check .
@@ -71,13 +75,13 @@ TO_FETCH := $(foreach r,$(FETCHED_RELEASES),$(if $(GICOMB_LLVM_$(call major,$r))
 
 test-releases: $(DEV)/installed $(TO_FETCH:%=build/llvm-%/installed)
 	CI=true $(foreach r,$(TO_FETCH),GICOMB_LLVM_$(call major,$r)="$$PWD/build/llvm-$r") \
-	  $(DEV)/bin/pytest $(PYTEST_ARGS)
+	  $(DEV)/bin/$(PYTEST) $(PYTEST_ARGS)
 
 test-newest-python: $(NEWEST)/installed
-	$(NEWEST)/bin/pytest --without-llvm $(PYTEST_ARGS)
+	$(NEWEST)/bin/$(PYTEST) --without-llvm $(PYTEST_ARGS)
 
 test-lowest: $(LOWEST)/installed
-	$(LOWEST)/bin/pytest --without-llvm $(PYTEST_ARGS)
+	$(LOWEST)/bin/$(PYTEST) --without-llvm $(PYTEST_ARGS)
 
 FETCH = $(MICROMAMBA) create --yes --override-channels --channel conda-forge --prefix
 
@@ -166,7 +170,8 @@ $(addsuffix /installed,$(RUN) $(DEV) $(NEWEST) $(LOWEST)): pyproject.toml setup.
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \
 	  { echo 'gicomb needs Python 3.11 or later: set PYTHON' >&2; exit 1; }
 	$(PYTHON) -m venv $(@D)
-	$(@D)/bin/python -m pip install --quiet --disable-pip-version-check --editable '$(PACKAGE)'
+	$(@D)/bin/python -m pip install --quiet --disable-pip-version-check $(PIP_ARGS) \
+	  --editable '$(PACKAGE)'
 	touch $@
 
 clean:

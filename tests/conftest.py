@@ -4,6 +4,7 @@ What is missing skips the test with a reason. In CI it fails the test instead, s
 machine cannot pass by running nothing.
 """
 
+import gc
 import os
 
 import pytest
@@ -30,6 +31,18 @@ settings.load_profile("gicomb")
 def pytest_addoption(parser):
     help = "run only the tests that need neither an install of LLVM nor its test files"
     parser.addoption("--without-llvm", action="store_true", help=help)
+
+
+def pytest_configure(config):
+    meaning = "most of its time is spent in Z3, so CI runs it once for each version of Z3"
+    config.addinivalue_line("markers", f"solver_bound: {meaning}")
+
+
+def pytest_collection_finish():
+    """Keeps the garbage collector from going over all modules and tests again and again."""
+    gc.collect()
+    gc.freeze()
+    gc.set_threshold(50_000, 10, 10)
 
 
 def pytest_collection_modifyitems(config, items):

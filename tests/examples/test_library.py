@@ -66,6 +66,7 @@ def combiner(lab):
     return lab.build(compilation.matchers[0])
 
 
+@pytest.mark.solver_bound
 def test_every_rule_is_proved_and_has_no_cxx():
     """Three bits stand for the widths that are no power of two."""
     widths = [1, 3, 8, 16, 32, 64, 128]
@@ -77,6 +78,7 @@ def test_every_rule_is_proved_and_has_no_cxx():
     assert "[{" not in FILE.read_text()
 
 
+@pytest.mark.solver_bound
 def test_every_size_rule_is_proved_and_has_no_cxx():
     results = gicomb.verify_rules(SIZE_FILE, widths=[1, 3, 8, 32, 64])
     assert {(result.verdict, result.warnings) for result in results} == {("proved", ())}

@@ -48,6 +48,7 @@ def test_every_rule_has_an_expectation():
 
 
 @pytest.mark.parametrize(("path", "name", "expected"), CASES)
+@pytest.mark.solver_bound
 def test_verdict(path, name, expected):
     result = result_of(path, name)
     words, _, types = expected.partition(" at ")
@@ -72,6 +73,7 @@ def test_each_counterexample_with_kinds_fires_its_rule_in_llc(llvm_release, tmp_
     assert not invalid_only_here(Lab(llvm_release(23), tmp_path), [KINDS], extended_llt=True)
 
 
+@pytest.mark.solver_bound
 def test_a_proof_says_where_it_leaves_out_ppcf128():
     assert result_of(KINDS, "times_one_in_every_format").warnings == ("undecided at ppcf128",)
     assert result_of(KINDS, "negates_twice_in_every_format").warnings == ()
@@ -83,7 +85,11 @@ def test_a_counterexample_gives_the_format_of_an_input():
 
 def invalid_only_here(lab, files, **settings):
     """Runs each counterexample. Gives the rules whose invalid MIR LLVM's verifier lets pass."""
-    results = [result_of(*case.values[:2]) for case in CASES if case.values[0] in files]
+    results = [
+        result_of(path, name)
+        for path, name, expected in (case.values for case in CASES)
+        if path in files and not expected.startswith("proved")
+    ]
     refuted = [result for result in results if result.counterexample]
     rules = "".join(re.sub(r"^include .*", "", path.read_text(), flags=re.M) for path in files)
     names = ", ".join(result.rule for result in refuted)

@@ -90,6 +90,7 @@ def instruction_named(book, name):
     return record and book.target.instruction(record)
 
 
+@pytest.mark.solver_bound
 def test_the_rules_are_proved_with_all_their_checks(candidates, verdict):
     assert {verdict(each, each.checks).verdict for each in candidates} == {"proved"}
 
@@ -123,6 +124,7 @@ def test_a_check_that_comes_too_late_is_refused(candidates, verdict):
     assert late > 50
 
 
+@pytest.mark.solver_bound
 def test_a_changed_opcode_is_never_still_proved(book, candidates, verdict):
     """None of the rules stays true when a nested instruction becomes one of these."""
     verdicts = Counter()
@@ -137,6 +139,7 @@ def test_a_changed_opcode_is_never_still_proved(book, candidates, verdict):
     assert verdicts["proved"] == 0 and verdicts["refuted"] > 200
 
 
+@pytest.mark.solver_bound
 def test_any_changed_opcode_gets_a_verdict(book, candidates, verdict):
     instructions = [found for name in sorted(SEMANTICS) if (found := instruction_named(book, name))]
     rng, verdicts = random.Random(0), Counter()
@@ -165,6 +168,7 @@ def test_a_changed_count_is_what_is_decided(candidates, verdict):
     assert found["last_lane", (1,), -1] == "unsupported"
 
 
+@pytest.mark.solver_bound
 def test_a_dropped_check_on_values_or_types_loses_the_proof(candidates, verdict):
     """Apart from the checks for one use, these few are all that no rule needs to be right."""
     needless = set()

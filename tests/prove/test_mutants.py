@@ -102,6 +102,7 @@ def rule_text(name, match, built):
 
 
 @pytest.mark.parametrize("inherit", [False, True])
+@pytest.mark.solver_bound
 def test_no_false_proof_and_no_false_refutation(inherit, tmp_path):
     rng = random.Random(inherit)
     seeds = [tuple(map(parse, line.split(">"))) for line in SEEDS.strip().splitlines()]

@@ -244,6 +244,7 @@ def in_the_prover(claim, inputs):
 
 
 @pytest.mark.parametrize("row", ROWS.values(), ids=ROWS)
+@pytest.mark.solver_bound
 def test_python_and_z3_agree(row, lowered):
     """Z3 knows the value of a register, so it may allow what the analysis cannot show."""
     (claim,) = read_claims(lowered[row.name])

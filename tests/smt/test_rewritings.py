@@ -64,6 +64,7 @@ def test_the_evaluator_agrees_with_z3():
 
 
 @pytest.mark.parametrize("width", [1, 2, 3])
+@pytest.mark.solver_bound
 def test_one_bit_keeps_every_solution(width):
     leaves, tried = z3.BitVecs("x y", width), 0
     for formula in formulas(80, leaves, SHIFTS * 3 + OTHERS):

@@ -116,6 +116,7 @@ def some_widths(region, random):
 
 
 @pytest.mark.parametrize("opcode", ON_INTEGERS)
+@pytest.mark.solver_bound
 def test_an_opcode_means_the_same(opcode):
     row, random = OPCODES[opcode], Random(opcode)
     case = Case(opcode, {}, 2 if "..." in row.signature else None, 0)

@@ -36,6 +36,7 @@ def decide(before, after):
 @pytest.mark.parametrize(
     "case", CASES, ids=lambda case: re.match(r"\w+: ([^|\n]*)", case)[1].strip()
 )
+@pytest.mark.solver_bound
 def test_case(case):
     title, *lines = case.strip().splitlines()
     result = decide(*([line[2:] for line in lines if line[0] != other] for other in "+-"))
@@ -81,6 +82,7 @@ def test_denormal_modes_in_the_spelling_of_each_release(attribute, modes):
     assert environment.of_function("f").denormal_modes == modes
 
 
+@pytest.mark.solver_bound
 def test_against_exhaustive_evaluation():
     """Random functions with branches, freezes and poison, each beside a variant of itself."""
     random, seen = Random(7), Counter()
