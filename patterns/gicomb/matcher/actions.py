@@ -4,7 +4,19 @@ from typing import NamedTuple, TypeAlias
 
 import attrs
 
-from gicomb.matcher.values import Code, Constant, Operand, Pack, Path, Temp, Type
+from gicomb.matcher.values import (
+    Chosen,
+    Code,
+    Constant,
+    Element,
+    Operand,
+    Pack,
+    Path,
+    PredicateFrom,
+    Temp,
+    TempPack,
+    Type,
+)
 from gicomb.rules.operands import ComparePredicate, FloatLiteral
 from gicomb.target.instructions import CONSTANT_OPCODES, Instruction
 from gicomb.target.llt import LLT
@@ -18,17 +30,22 @@ class CopiedFlags(NamedTuple):
 
 class Flags(NamedTuple):
     """A new instruction has the root's flags, less `POISON_FLAGS` and those `withheld`; then the
-    `copied` flags and those in `set` are added; then those in `cleared` are taken away."""
+    `copied` and `shared` flags and those in `set` are added; then those in `cleared` are taken
+    away."""
 
     copied: tuple[CopiedFlags, ...] = ()
     set: tuple[str, ...] = ()
     cleared: tuple[str, ...] = ()
     withheld: tuple[str, ...] = ()
+    shared: tuple[tuple[CopiedFlags, ...], ...] = ()
+    """Each group gives the flags that every instruction in it would give if it were copied."""
+    inherits: bool = True
+    """If this is false, nothing comes from the root unasked."""
 
     @property
     def sources(self) -> tuple[Path, ...]:
         """The instructions whose flags are copied."""
-        return tuple(each.source for each in self.copied)
+        return tuple(each.source for group in (self.copied, *self.shared) for each in group)
 
 
 class Immediate(NamedTuple):
@@ -38,6 +55,44 @@ class Immediate(NamedTuple):
 
     def __str__(self) -> str:
         return str(self.value)
+
+
+class Mask(NamedTuple):
+    """A shuffle's mask with an entry for each lane of the result, computed at 64 bits.
+
+    An entry that names no lane of the sources becomes -1.
+    """
+
+    value: Constant
+    lanes: tuple[Operand, ...]
+    """The masks and constants that `value` reads lane by lane. Each has the result's lanes."""
+
+
+class Resized(NamedTuple):
+    """The opcode that changes the width of a lane: an extension, a `G_TRUNC` or a `COPY`.
+
+    Of the flags that are set, the new instruction gets those that have a meaning for that opcode.
+    """
+
+    extension: Instruction | Chosen
+    truncation: Instruction
+    copy: Instruction
+    result: Type
+    source: Type
+
+
+class Access(NamedTuple):
+    """A part of the memory that a matched load or store reaches. Checks show that it is in range."""
+
+    source: Path
+    bits: Constant
+    offset: Constant
+    """The bytes from the start of the matched access. Both numbers are computed at 64 bits."""
+
+
+Use: TypeAlias = (
+    Operand | Pack | Element | Temp | TempPack | Immediate | Mask | ComparePredicate | PredicateFrom
+)
 
 
 @attrs.frozen(slots=False, repr=False)
@@ -59,6 +114,10 @@ class BuildConstant:
     """Whether the constant is a `G_FCONSTANT`. An integer `value` then gives its bits."""
     flags: Flags | None
     """These are None for a literal in a register's place, which may reuse a constant."""
+    lanes: tuple[Operand, ...] = ()
+    """The constants and masks that `value` reads lane by lane. Each has the result's lanes."""
+    by_lane: bool = False
+    """Whether the lanes of the result may differ, as `lanes` or `GIIndex` makes them."""
 
     @property
     def opcode(self) -> str:
@@ -70,11 +129,18 @@ class Build:
     """Puts a new instruction before the root. A matched operand among `defs` is the root's."""
 
     instruction: Instruction
-    defs: tuple[Operand | Pack | Temp, ...]
-    uses: tuple[Operand | Pack | Temp | Immediate | ComparePredicate, ...]
+    """The opcode. If there is a `choice`, this is one of those that it may give."""
+    defs: tuple[Operand | Pack | Temp | TempPack, ...]
+    uses: tuple[Use, ...]
     flags: Flags
     memory: tuple[Path, ...]
     """The matched instructions whose memory operands the new instruction gets."""
+    choice: Chosen | Resized | None = None
+    access: Access | None = None
+    """If this is given, it is the only memory operand, and `memory` is empty."""
+    folded: bool = False
+    """Whether the constants that the instruction would give are built in its place. Each register
+    in `uses` is then a matched constant, and a `Folds` guard has passed."""
 
 
 @attrs.frozen(slots=False, repr=False)
@@ -82,10 +148,22 @@ class Replace:
     """Replaces every use of a result of the root. Later reads of `old` see `new`."""
 
     old: Operand
-    new: Operand | Temp
+    new: Operand | Element | Temp
 
 
-Action: TypeAlias = NewRegister | BuildConstant | Build | Replace
+@attrs.frozen(slots=False, repr=False)
+class ForEach:
+    """Runs the actions once for each element of some packs, which have one length.
+
+    In the actions, the `first` operand of each pack stands for its element, and a register that an
+    earlier `ForEach` made stands for the one that it made for that element.
+    """
+
+    packs: tuple[Pack, ...]
+    actions: "tuple[Action, ...]"
+
+
+Action: TypeAlias = NewRegister | BuildConstant | Build | Replace | ForEach
 
 
 class Rewrite(NamedTuple):
@@ -99,6 +177,9 @@ class Rewrite(NamedTuple):
     apply_code: tuple[Code, ...]
     erases_root: bool
     """Whether the matcher erases the root. An apply that is all C++ must do that itself."""
+    reuses: bool = False
+    """Whether instructions are built in their written order through the pass's builder, which may
+    fold one on constants or give an equal one that the block has already."""
 
     @property
     def builds(self) -> bool:

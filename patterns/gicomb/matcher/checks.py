@@ -9,9 +9,22 @@ from typing import TypeAlias
 
 import attrs
 
-from gicomb.matcher.values import Code, Constant, Operand, Pack, Path, Type
+from gicomb.matcher.actions import Access, Build, Resized
+from gicomb.matcher.values import (
+    Chosen,
+    Code,
+    ComputedType,
+    Constant,
+    Element,
+    Operand,
+    Pack,
+    Path,
+    PredicateFrom,
+    Type,
+)
 from gicomb.rules.builtins import BUILTINS, Builtin
 from gicomb.rules.operands import ComparePredicate, FloatLiteral
+from gicomb.target.instructions import Instruction
 from gicomb.target.llt import LLT
 
 
@@ -22,6 +35,22 @@ class OpcodeIs:
     instruction: Path
     opcode: str
     namespace: str
+
+
+@attrs.frozen(slots=False, repr=False)
+class OpcodeIn:
+    """The instruction is found as for `OpcodeIs`, or is the root, and has one of these opcodes."""
+
+    instruction: Path
+    opcodes: tuple[Instruction, ...]
+
+
+@attrs.frozen(slots=False, repr=False)
+class OpcodeFollows:
+    """The instruction is found as for `OpcodeIs`, and has the opcode that an earlier one gives."""
+
+    instruction: Path
+    opcode: Chosen
 
 
 @attrs.frozen(slots=False, repr=False)
@@ -74,6 +103,28 @@ class IsConstant:
 
 
 @attrs.frozen(slots=False, repr=False)
+class AreConstants:
+    """The operand passes `IsConstant`, or is a fixed vector whose every lane does."""
+
+    operand: Operand
+
+
+@attrs.frozen(slots=False, repr=False)
+class IsFloatConstant:
+    """The operand is found as for `FloatIs`, and holds any number, or if `is_nan` any NaN."""
+
+    operand: Operand
+    is_nan: bool = False
+
+
+@attrs.frozen(slots=False, repr=False)
+class TypeExists:
+    """The operator gives a type. If it changes a vector's lanes, the result has as many."""
+
+    type: ComputedType
+
+
+@attrs.frozen(slots=False, repr=False)
 class ConstantIs:
     """The operand is a constant of at most 64 bits, and `value` is those, signed or unsigned.
 
@@ -108,6 +159,18 @@ class PredicateIs:
 
 
 @attrs.frozen(slots=False, repr=False)
+class PredicateIn:
+    operand: Operand
+    predicates: tuple[ComparePredicate, ...]
+
+
+@attrs.frozen(slots=False, repr=False)
+class PredicateFollows:
+    operand: Operand
+    predicate: PredicateFrom
+
+
+@attrs.frozen(slots=False, repr=False)
 class SameOperand:
     """Registers are the same, ignoring copies; other operands are identical."""
 
@@ -121,21 +184,64 @@ class Condition:
 
     name: str
     registers: tuple[Operand, ...]
+    """The arguments that are registers. Operand 0 of an instruction stands for the instruction."""
     constants: tuple[Constant, ...]
-    """The arguments that are constants. They follow the registers."""
+    """The arguments that are constants. They follow all the others."""
     width: tuple[Operand, ...]
     """The constants are computed at the width of the widest of these, or else at 64 bits.
 
     An immediate has 64 bits, and a vector those of one lane.
     """
+    types: tuple[Type, ...] = ()
+    """The arguments that are types. They follow the registers."""
+    subject: Instruction | Chosen | ComparePredicate | PredicateFrom | None = None
+    """The first argument, if it is an opcode or a predicate."""
 
     @property
     def row(self) -> Builtin:
         return BUILTINS[self.name]
 
 
+@attrs.frozen(slots=False, repr=False)
+class Either:
+    """All the checks of some case hold, or if it is `negated`, of no case.
+
+    Each case is evaluated in order, and what it establishes holds only within it.
+    """
+
+    cases: "tuple[tuple[Check, ...], ...]"
+    negated: bool = False
+
+
+@attrs.frozen(slots=False, repr=False)
+class InElements:
+    """The checks hold for every element of some packs of one length, or if `some`, for one.
+
+    In the checks, the `first` operand of each pack stands for its element, in paths too.
+    """
+
+    packs: tuple[Pack, ...]
+    checks: "tuple[Check, ...]"
+    some: bool = False
+
+
+@attrs.frozen(slots=False, repr=False)
+class InLanes:
+    """The checks hold in every lane of some constants or masks, or if `some`, in one.
+
+    In the checks, the value of each of these operands is that of its lane. The check fails if two
+    of them have different numbers of lanes. A scalar or a scalable splat has one lane.
+    """
+
+    operands: tuple[Operand, ...]
+    checks: "tuple[Check, ...]"
+    some: bool = False
+
+
 Check: TypeAlias = (
     OpcodeIs
+    | OpcodeIn
+    | OpcodeFollows
     | OperandCount
     | IntrinsicIs
     | FlagsAre
@@ -147,8 +253,16 @@ Check: TypeAlias = (
     | ImmediateIs
     | FloatIs
     | PredicateIs
+    | PredicateIn
+    | PredicateFollows
+    | AreConstants
+    | IsFloatConstant
+    | TypeExists
     | SameOperand
     | Condition
+    | Either
+    | InElements
+    | InLanes
 )
 
 
@@ -159,10 +273,23 @@ class UserPredicate:
 
 @attrs.frozen(slots=False, repr=False)
 class CanReplace:
-    """Both are virtual registers of one type, and their classes or banks agree."""
+    """Both are virtual registers of one type, and their classes or banks agree.
 
-    old: Operand
-    new: Operand
+    A pack stands for each of its elements, and two packs for each pair.
+    """
+
+    old: Operand | Pack
+    new: Operand | Pack | Element
+
+
+@attrs.frozen(slots=False, repr=False)
+class Folds:
+    """The constants that a folded instruction gives can be computed exactly, and the instruction
+    would give neither poison nor undefined behaviour."""
+
+    build: Build
+    results: tuple[Type, ...]
+    """The type of each of its `defs`."""
 
 
 @attrs.frozen(slots=False, repr=False)
@@ -203,6 +330,7 @@ class SuitsMemory:
     """The type of each type index. For a copy or fill of a block, those of its pointers alone."""
     memory: tuple[Path, ...]
     is_block: bool
+    access: Access | None = None
 
 
 @attrs.frozen(slots=False, repr=False)
@@ -212,11 +340,15 @@ class Legal:
     opcode: str
     types: tuple[Type, ...]
     memory: tuple[Path, ...]
+    choice: Chosen | Resized | None = None
+    """As in the `Build` that this is for. A `COPY` is always legal."""
+    access: Access | None = None
 
 
 Guard: TypeAlias = (
     UserPredicate
     | CanReplace
+    | Folds
     | SafeToFold
     | SameBlock
     | Available

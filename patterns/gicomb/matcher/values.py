@@ -1,14 +1,18 @@
 """How checks and actions refer to matched instructions, operands, types and constants."""
 
 from collections.abc import Iterator
-from typing import Literal, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
 
-from gicomb.rules.builtins import CONSTANT_OPERATORS, Operator, Reads
+from gicomb.rules.builtins import CONSTANT_OPERATORS, TYPE_OPERATORS, Operator, Reads, TypeOperator
 from gicomb.rules.operands import dag_text
 from gicomb.rules.rule import Derivation
 from gicomb.source.files import Span
 from gicomb.tablegen.values import text_span
+from gicomb.target.instructions import Instruction
 from gicomb.target.llt import LLT
+
+if TYPE_CHECKING:
+    from gicomb.matcher.checks import Check
 
 Path: TypeAlias = tuple[int, ...]
 """A matched instruction: the operands whose defs lead to it from the root, ignoring copies.
@@ -47,6 +51,19 @@ class Pack(NamedTuple):
         return f"{self.first}..."
 
 
+class Element(NamedTuple):
+    """One operand of a pack. A check has shown that the index is in range.
+
+    The index is unsigned, and is computed at the width of the widest name in it, or else at 64 bits.
+    """
+
+    pack: Pack
+    at: "Constant"
+
+    def __str__(self) -> str:
+        return f"{self.pack}[{self.at}]"
+
+
 class Temp(NamedTuple):
     """A register that a rewrite makes."""
 
@@ -54,6 +71,43 @@ class Temp(NamedTuple):
 
     def __str__(self) -> str:
         return f"%{self.number}"
+
+
+class TempPack(NamedTuple):
+    """All the registers that a `ForEach` has made as `temp`, one for each element of `pack`."""
+
+    temp: Temp
+    pack: Pack
+
+    def __str__(self) -> str:
+        return f"{self.temp}..."
+
+
+class Chosen(NamedTuple):
+    """An opcode that follows from that of a matched instruction."""
+
+    source: Path
+    table: tuple[tuple[Instruction, Instruction], ...]
+    """Each opcode that the matched instruction may have, with the one that follows from it."""
+
+    def __str__(self) -> str:
+        if all(matched == result for matched, result in self.table):
+            return f"opcode({describe_path(self.source)})"
+        pairs = ", ".join(f"{matched.name}: {result.name}" for matched, result in self.table)
+        return f"opcode({describe_path(self.source)}; {pairs})"
+
+
+class PredicateFrom(NamedTuple):
+    """The predicate of a matched comparison, perhaps inverted, swapped or both."""
+
+    operand: Operand
+    is_float: bool
+    inverted: bool = False
+    swapped: bool = False
+
+    def __str__(self) -> str:
+        text = f"swapped({self.operand})" if self.swapped else str(self.operand)
+        return f"inverse({text})" if self.inverted else text
 
 
 class TypeFrom(NamedTuple):
@@ -64,7 +118,23 @@ class TypeFrom(NamedTuple):
         return f"{'type' if self.how == 'same' else self.how}({self.operand})"
 
 
-Type: TypeAlias = LLT | TypeFrom
+class ComputedType(NamedTuple):
+    """A type operator applied to its operands. A `TypeExists` check has shown that it gives one."""
+
+    operator: str
+    source: "Type | None" = None
+    amount: "Constant | None" = None
+    """This is unsigned, and has the width of the widest name in it, or else 64 bits."""
+
+    @property
+    def row(self) -> TypeOperator:
+        return TYPE_OPERATORS[self.operator]
+
+    def __str__(self) -> str:
+        return dag_text(self.operator, (x for x in (self.source, self.amount) if x is not None))
+
+
+Type: TypeAlias = LLT | TypeFrom | ComputedType
 
 
 class Computed(NamedTuple):
@@ -85,8 +155,53 @@ class Computed(NamedTuple):
         return dag_text(self.operator, self.args)
 
 
-Constant: TypeAlias = int | Operand | Computed
-"""An integer: a literal, the value of a matched constant or immediate, or one computed."""
+class Measure(NamedTuple):
+    """An operator that reads only a type, such as `GIWidthOf`, on one that no register has."""
+
+    operator: str
+    type: Type
+
+    @property
+    def row(self) -> Operator:
+        return CONSTANT_OPERATORS[self.operator]
+
+    def __str__(self) -> str:
+        return dag_text(self.operator, (self.type,))
+
+
+class Length(NamedTuple):
+    """The number of operands in a pack."""
+
+    pack: Pack
+
+    def __str__(self) -> str:
+        return f"length({self.pack})"
+
+
+class LaneOf(NamedTuple):
+    """One lane of a constant, or one entry of a mask. The index is read as an `Element`'s is."""
+
+    operand: Operand
+    at: "Constant"
+
+    def __str__(self) -> str:
+        return f"{self.operand}[{self.at}]"
+
+
+class Choice(NamedTuple):
+    """`then` if all the checks hold, and `otherwise` if not. They test only constants and types."""
+
+    checks: "tuple[Check, ...]"
+    then: "Constant"
+    otherwise: "Constant"
+
+
+Constant: TypeAlias = int | Operand | Computed | Measure | Length | LaneOf | Choice
+"""An integer: a literal, the value of a matched constant or immediate, or one computed.
+
+An entry of a shuffle's mask is an immediate of 64 bits. A mask, or a constant whose lanes may
+differ, is read only by a `LaneOf` or where something that lists it gives the lane.
+"""
 
 
 class Local(NamedTuple):

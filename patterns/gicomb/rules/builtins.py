@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from gicomb.rules import integers
 from gicomb.rules.integers import EQUAL, SIGNED_ABOVE, SIGNED_BELOW, UNSIGNED_ABOVE, UNSIGNED_BELOW
+from gicomb.target.llt import LLT
 
 
 class BuiltinKind(Enum):
@@ -25,14 +26,29 @@ class Takes(Enum):
     REGISTER = auto()
     CONSTANT = auto()
     """The argument is a literal, the name of a matched constant, or an expression."""
+    INSTRUCTION = auto()
+    """The argument is the label or a result of a matched instruction."""
+    TYPE = auto()
+    """The argument is a register or a pack, whose type is meant, or a computed type."""
+    TYPES = auto()
+    """The remaining arguments are types, one for each type index of the opcode before them."""
+    OPCODE = auto()
+    PREDICATE = auto()
 
 
 class Asks(Enum):
-    """What a condition asks about its registers. Only `KNOWN_BITS` bears on their values."""
+    """What a condition asks about its arguments."""
 
     WIDTH = auto()
     USES = auto()
     KNOWN_BITS = auto()
+    VALUE = auto()
+    """Another analysis has shown something of a register's value. It may fail to show a truth."""
+    TYPES = auto()
+    ACCESS = auto()
+    """It reads the memory operand of a load or a store."""
+    TARGET = auto()
+    """The target or the pass decides, so the condition has no concrete meaning here."""
 
 
 class RegisterFacts(NamedTuple):
@@ -44,6 +60,7 @@ class RegisterFacts(NamedTuple):
     zeros: int = 0
     """The mask of the bits that are known to be 0 in every lane. `ones` is its counterpart."""
     ones: int = 0
+    is_stored: bool = False
 
 
 class Builtin(NamedTuple):
@@ -53,8 +70,9 @@ class Builtin(NamedTuple):
     signature: tuple[tuple[str, Takes], ...]
     summary: str
     holds: Callable[..., bool] = bool
-    """The concrete meaning. It takes the width of the constants, then the `RegisterFacts` of each
-    register, then each constant as an unsigned number."""
+    """The concrete meaning. It takes the width of the constants, then any predicate, the
+    `RegisterFacts` of each register, each type, and each constant as an unsigned number. A row
+    that asks the target, about an access or for another analysis has none."""
     asks: Asks | None = None
     outcomes: int = 0
     """If the condition compares two constants, these are the outcomes for which it holds."""
@@ -79,7 +97,20 @@ class Reads(Enum):
     NAMED_VALUE = auto()
     """The operand is the name of a constant, which is read at its own width."""
     NAMED_WIDTH = auto()
-    """The operand is the name of any register, and its value is not read."""
+    """The operand is the name of any register, or a type, and only the width of a lane is read."""
+    NAMED_TYPE = auto()
+    """As `NAMED_WIDTH`, but the operator gets the whole type, which may not be scalable."""
+    KNOWN_BITS = auto()
+    """The operand is the name of any register, and the operator gets its `RegisterFacts`. The
+    result has the register's width, and is then treated as a matched constant is."""
+    VALUE = auto()
+    """As `KNOWN_BITS`, but another analysis gives the result, which has no concrete meaning."""
+    ACCESS = auto()
+    """The operand is a matched load or store with one memory operand of a fixed size."""
+    TARGET = auto()
+    """There is no operand. The target gives the result, for the type of the expression's place."""
+    LANE = auto()
+    """There is no operand. The operator gets the number of the lane that is being computed."""
 
 
 class Operator(NamedTuple):
@@ -95,11 +126,44 @@ class Operator(NamedTuple):
 
     @property
     def takes_name(self) -> bool:
-        return self.reads in (Reads.NAMED_VALUE, Reads.NAMED_WIDTH)
+        return self.arity == 1 and self.reads not in (Reads.VALUES, Reads.OWN_WIDTH)
+
+
+class TypeOperator(NamedTuple):
+    """An operator that gives a type."""
+
+    name: str
+    signature: tuple[tuple[str, Takes], ...]
+    summary: str
+    compute: Callable[..., LLT | None] | None = None
+    """The concrete meaning, which gives None if there is no such type. If the target chooses, there
+    is none: the result is then an integer of any width, in as many lanes as the operand has."""
 
 
 _REGISTER = (("reg", Takes.REGISTER),)
 _VALUE = (("value", Takes.CONSTANT),)
+_INSTRUCTION = (("inst", Takes.INSTRUCTION),)
+_TYPE = (("type", Takes.TYPE),)
+_CAST = (("from", Takes.TYPE), ("to", Takes.TYPE))
+_OPCODE = (("opcode", Takes.OPCODE),)
+_QUERY = (*_OPCODE, ("types", Takes.TYPES))
+_TWO_REGISTERS = (("a", Takes.REGISTER), ("b", Takes.REGISTER))
+
+
+def _hook(name: str, signature: tuple[tuple[str, Takes], ...], summary: str) -> Builtin:
+    return Builtin(name, signature, summary, asks=Asks.TARGET)
+
+
+def _analysis(name: str, summary: str) -> Builtin:
+    return Builtin(name, _REGISTER, summary, asks=Asks.VALUE)
+
+
+def _known(name: str, summary: str, compute: Callable[[RegisterFacts], int]) -> Operator:
+    return Operator(name, 1, summary, lambda _, reg: compute(reg), Reads.KNOWN_BITS)
+
+
+def _sign(reg: RegisterFacts) -> int:
+    return 1 << reg.bits - 1
 
 
 def _comparison(name: str, summary: str, outcomes: int) -> Builtin:
@@ -172,9 +236,69 @@ _BUILTINS = (
         lambda _, value: value != 0 and value & value + 1 == 0,
         solutions=lambda bits: ((2 << n) - 1 for n in range(bits)),
     ),
-    _comparison("GIEq", "a == b", EQUAL),
+    Builtin(
+        "GIUnused",
+        _REGISTER,
+        "reg has no use, apart from debug uses",
+        lambda _, reg: reg.uses == 0,
+        Asks.USES,
+    ),
+    Builtin(
+        "GIHasMoreUses",
+        _TWO_REGISTERS,
+        "a has more uses",
+        lambda _, a, b: a.uses > b.uses,
+        Asks.USES,
+    ),
+    Builtin("GIIsStored", _REGISTER, "a G_STORE uses reg", lambda _, reg: reg.is_stored, Asks.USES),
+    Builtin(
+        "GIAlways",
+        (("predicate", Takes.PREDICATE), *_TWO_REGISTERS),
+        "the known bits of a and b show that the integer comparison holds",
+        asks=Asks.KNOWN_BITS,
+    ),
+    _analysis("GINonZero", "no lane of reg is 0"),
+    _analysis("GIKnownPowerOf2", "each lane of reg has exactly one bit set"),
+    _analysis("GINeverNaN", "no lane of reg is a NaN"),
+    _analysis("GINeverPoison", "no lane of reg is poison"),
+    _analysis("GINeverUndefOrPoison", "no lane of reg is poison or undefined"),
+    Builtin(
+        "GIHoldsWidthOf",
+        (("amount", Takes.TYPE), ("value", Takes.TYPE)),
+        "a lane of amount can hold the width of a lane of value",
+        lambda _, amount, value: value.bits >> amount.bits == 0,
+        Asks.TYPES,
+    ),
+    Builtin(
+        "GIIsScalable", _TYPE, "type is a scalable vector", lambda _, t: t.scalable, Asks.TYPES
+    ),
+    Builtin("GIIsSimple", _INSTRUCTION, "inst is neither volatile nor atomic", asks=Asks.ACCESS),
+    _hook("GIIsLegal", _QUERY, "the legalizer calls the opcode legal at these types"),
+    _hook("GIIsLegalOrCustom", _QUERY, "the legalizer calls the opcode legal or custom"),
+    _hook("GIIsLegalized", (), "the legalizer has run"),
+    _hook("GIIsLittleEndian", (), "the first byte in memory is the lowest"),
+    _hook("GIIsIntegral", _TYPE, "a pointer of this type is no more than its address"),
+    _hook("GITruncIsFree", _CAST, "the truncation costs nothing"),
+    _hook("GIZExtIsFree", _CAST, "the zero extension costs nothing"),
+    _hook("GISExtIsCheaper", _CAST, "a sign extension is cheaper than a zero extension"),
+    _hook(
+        "GIPrefersLaneSources", _TYPE, "a lane is best read from the source that it was built of"
+    ),
+    _hook(
+        "GIMayReassociate",
+        _TWO_REGISTERS,
+        "it pays to regroup the operation that gives a with the operand b",
+    ),
+    _hook("GIMayDistributeShift", _INSTRUCTION, "it pays to shift the operands of inst's source"),
+    _hook("GIMayShiftBeforeExtending", _INSTRUCTION, "it pays to extend after the shift inst"),
+    _hook("GIFusesTo", (*_OPCODE, *_INSTRUCTION), "opcode is the best multiply-add for inst"),
+    _hook("GIFusesAggressively", _TYPE, "it pays to fuse a product that has other uses"),
+    _hook("GIFPExtIsFoldable", (*_OPCODE, *_CAST[::-1]), "opcode widens its factors for nothing"),
+    _hook("GIMayContract", _INSTRUCTION, "inst has `contract`, or the options let all fuse"),
+    _hook("GIMayFuse", (*_OPCODE, *_INSTRUCTION), "opcode is G_FMAD, or inst may contract"),
+    EQUALS := _comparison("GIEq", "a == b", EQUAL),
     _comparison("GINe", "a != b", UNSIGNED_BELOW | UNSIGNED_ABOVE),
-    _comparison("GIUlt", "a < b, unsigned", UNSIGNED_BELOW),
+    BELOW := _comparison("GIUlt", "a < b, unsigned", UNSIGNED_BELOW),
     _comparison("GIUle", "a <= b, unsigned", UNSIGNED_BELOW | EQUAL),
     _comparison("GIUgt", "a > b, unsigned", UNSIGNED_ABOVE),
     AT_LEAST := _comparison("GIUge", "a >= b, unsigned", UNSIGNED_ABOVE | EQUAL),
@@ -254,10 +378,67 @@ _OPERATORS = (
         lambda bits: bits,
         Reads.NAMED_WIDTH,
     ),
+    Operator(
+        "GIZExt",
+        1,
+        "a matched constant, zero-extended to the width of the expression",
+        lambda _, a: a,
+        Reads.NAMED_VALUE,
+    ),
+    LANES_OF := Operator(
+        "GILanesOf",
+        1,
+        "the lanes of a register, which are 1 for a scalar, or the length of a pack",
+        lambda type: type.lanes or 1,
+        Reads.NAMED_TYPE,
+    ),
+    Operator("GISizeOf", 1, "the bits of a whole register", lambda t: t.size, Reads.NAMED_TYPE),
+    _known("GIKnownZeros", "the bits that are known to be 0", lambda reg: reg.zeros),
+    _known("GIKnownOnes", "the bits that are known to be 1", lambda reg: reg.ones),
+    _known(
+        "GIKnownUMax",
+        "the greatest unsigned value that the known bits allow",
+        lambda reg: 2 * _sign(reg) - 1 & ~reg.zeros,
+    ),
+    _known(
+        "GIKnownSMin",
+        "the least signed value that the known bits allow",
+        lambda reg: reg.ones | _sign(reg) & ~reg.zeros,
+    ),
+    _known(
+        "GIKnownSMax",
+        "the greatest signed value that the known bits allow",
+        lambda reg: _sign(reg) - 1 & ~reg.zeros | _sign(reg) & reg.ones,
+    ),
+    Operator("GISignBits", 1, "how many top bits are known to equal the sign", int, Reads.VALUE),
+    Operator("GIAccessBits", 1, "the bits that a load or store moves", int, Reads.ACCESS),
+    Operator("GIAlignOf", 1, "the alignment of a load or store, in bytes", int, Reads.ACCESS),
+    Operator("GITrue", 0, "what a G_ICMP gives for true: 1 or -1", int, Reads.TARGET),
+    Operator("GIFloatTrue", 0, "what a G_FCMP gives for true: 1 or -1", int, Reads.TARGET),
+    Operator("GIIndex", 0, "the number of the lane", lambda _, lane: lane, Reads.LANE),
+)
+
+_TYPE_OPERATORS = (
+    TypeOperator(
+        "GIWithWidth",
+        (*_TYPE, ("bits", Takes.CONSTANT)),
+        "integers of this width, in as many lanes as type has",
+        lambda type, bits: LLT(bits, type.lanes, type.scalable) if 0 < bits < 1 << 16 else None,
+    ),
+    TypeOperator(
+        "GIWithLanes",
+        (*_TYPE, ("lanes", Takes.CONSTANT)),
+        "this many lanes of type's; one lane is a scalar",
+        lambda type, n: type.element._replace(lanes=n * (n > 1)) if 0 < n < 1 << 16 else None,
+    ),
+    TypeOperator("GIElementOf", _TYPE, "one lane of type", lambda type: type.element),
+    TypeOperator("GIShiftType", _TYPE, "the target's type for an amount that shifts type"),
+    TypeOperator("GIIndexType", (), "the target's type for the index of a lane"),
 )
 
 BUILTINS = {row.name: row for row in _BUILTINS}
 CONSTANT_OPERATORS = {row.name: row for row in _OPERATORS}
+TYPE_OPERATORS = {row.name: row for row in _TYPE_OPERATORS}
 
 CONSTANT_BUILDERS = {
     "GIReplaceRegWithConstant": "G_CONSTANT",
