@@ -24,10 +24,11 @@ from tests.support.installs import Missing, find_llvm
 
 GOALS = {"AMDGPU": 30, "RISCV": 7, "AArch64": 2.5, "Mips": 2.5, "SPIRV": 2, inputs.GENERIC: 1}
 GOAL_FOR_ALL, GOAL_FOR_ERRORS, GOAL_MB = 25, 0.5, 60
+GOAL_FOR_PATTERNS, COMBINER_FOR_PATTERNS = 2, "AArch64PreLegalizerCombiner"
 SECONDS = 15
 """A combiner is timed for at least this long, since a few short runs vary by a tenth."""
 SIZES = 2_000, 20_000
-PARTS = "combiners", "errors", "scale"
+PARTS = "combiners", "patterns", "errors", "scale"
 
 
 class Cost(NamedTuple):
@@ -87,11 +88,14 @@ class Bench(NamedTuple):
     folder: Path
     rounds: int
 
-    def compare(self, source, combiners, rounds=None, fault="", seconds=0):
-        """Gives both programs the same command line."""
-        line = ["-gen-global-isel-combiner", f"-combiners={','.join(combiners)}"]
-        line += [*source.includes(), source.path, "-o", self.folder / "out.inc"]
-        commands = [[self.tblgen, *line], [self.programs / "gicomb-tblgen", *line]]
+    def compare(self, source, combiners, rounds=None, fault="", seconds=0, ours=None):
+        """Gives both programs the same command line, unless gicomb has an input of its own."""
+        action = ["-gen-global-isel-combiner", f"-combiners={','.join(combiners)}"]
+        inputs_of = {self.tblgen: source, self.programs / "gicomb-tblgen": ours or source}
+        commands = [
+            [program, *action, *given.includes(), given.path, "-o", self.folder / "out.inc"]
+            for program, given in inputs_of.items()
+        ]
         return race(commands, rounds or self.rounds, fault, seconds)
 
     def combiners(self, generic, back_ends):
@@ -110,6 +114,15 @@ class Bench(NamedTuple):
         if back_ends:
             label = f"all {len(separate)}, gicomb in {len(together)} calls"
             row(label, total(separate), total(together), GOAL_FOR_ALL, GOAL_MB)
+
+    def patterns(self, back_ends):
+        """gicomb compiles its own group of rules, and llvm-tblgen the stock `all_combines`."""
+        for stock in back_ends:
+            if COMBINER_FOR_PATTERNS in stock.combiners:
+                edited = inputs.with_gicomb_combines(stock, self.folder, find_llvm(22).include_dir)
+                heading("With gicomb_combines in gicomb")
+                costs = self.compare(stock, [COMBINER_FOR_PATTERNS], seconds=SECONDS, ours=edited)
+                row(COMBINER_FOR_PATTERNS, *costs, GOAL_FOR_PATTERNS, GOAL_MB)
 
     def errors(self, sources):
         heading("A misspelt opcode")
@@ -173,6 +186,8 @@ def main():
         generic = inputs.generic(folder, include_dir)
         if "combiners" in parts:
             bench.combiners(generic, back_ends)
+        if "patterns" in parts:
+            bench.patterns(back_ends)
         if "errors" in parts:
             bench.errors([generic, *back_ends])
         if "scale" in parts:

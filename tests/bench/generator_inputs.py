@@ -2,6 +2,7 @@
 
 import random
 import re
+import shutil
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ def Bench : Target { let InstructionSet = BenchISA; }
 OPCODES = ("ADD", "SUB", "MUL", "AND", "OR", "XOR", "SMIN", "SMAX", "UMIN", "UMAX", "SDIV", "UDIV")
 GENERIC = "no target"
 MISSPELT = "G_UMNI"
+COMBINE = "llvm/Target/GlobalISel/Combine.td"
 
 
 class Input(NamedTuple):
@@ -47,17 +49,29 @@ def generic(folder, include_dir):
     return Input(GENERIC, path, [include_dir], ["Generic"])
 
 
+def with_gicomb_combines(stock, folder, include_dir):
+    """`stock` with `gicomb_combines` in place of `all_combines`, in a copy of its rule file.
+
+    That group lists records of LLVM 22, so the generic rules and opcodes come from `include_dir`.
+    """
+    shadow, name = folder / f"{stock.target} with gicomb_combines", f"{stock.target}Combine.td"
+    (shadow / COMBINE).parent.mkdir(parents=True)
+    for header in COMBINE, "llvm/Target/GenericOpcodes.td":
+        shutil.copy(Path(include_dir, header), shadow / header)
+    text, line = (stock.path.parent / name).read_text(), f'include "{COMBINE}"\n'
+    assert line in text and "all_combines" in text, f"{name} does not list all_combines"
+    text = text.replace(line, line + 'include "gicomb/Combines.td"\n')
+    (shadow / name).write_text(re.sub(r"\ball_combines\b", "gicomb_combines", text))
+    return stock._replace(include_dirs=[shadow, *stock.include_dirs])
+
+
 def misspelt(good, folder):
     """`good` with a misspelt opcode, in a copy of its rule file that is first on the include path.
 
     A target whose rule file has no patterns gets a faulty rule after all else.
     """
     first_opcode = re.compile(r"(?m)^( *\(match \((?:wip_match_opcode )?)G_\w+")
-    name = (
-        "llvm/Target/GlobalISel/Combine.td"
-        if good.target == GENERIC
-        else f"{good.target}Combine.td"
-    )
+    name = COMBINE if good.target == GENERIC else f"{good.target}Combine.td"
     shadow = folder / f"misspelt {good.target}"
     (shadow / name).parent.mkdir(parents=True)
     for path in (directory / name for directory in good.include_dirs):
