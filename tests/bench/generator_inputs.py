@@ -53,6 +53,7 @@ def with_gicomb_combines(stock, folder, include_dir):
     """`stock` with `gicomb_combines` in place of `all_combines`, in a copy of its rule file.
 
     That group lists records of LLVM 22, so the generic rules and opcodes come from `include_dir`.
+    A generic rule that the back end lists, and that LLVM 22 no longer has, is left out.
     """
     shadow, name = folder / f"{stock.target} with gicomb_combines", f"{stock.target}Combine.td"
     (shadow / COMBINE).parent.mkdir(parents=True)
@@ -61,8 +62,15 @@ def with_gicomb_combines(stock, folder, include_dir):
     text, line = (stock.path.parent / name).read_text(), f'include "{COMBINE}"\n'
     assert line in text and "all_combines" in text, f"{name} does not list all_combines"
     text = text.replace(line, line + 'include "gicomb/Combines.td"\n')
+    older = next(path for each in stock.include_dirs if (path := each / COMBINE).is_file())
+    for gone in _defined_in(older) - _defined_in(shadow / COMBINE):
+        text = re.sub(rf"\b{gone},", "", text)
     (shadow / name).write_text(re.sub(r"\ball_combines\b", "gicomb_combines", text))
     return stock._replace(include_dirs=[shadow, *stock.include_dirs])
+
+
+def _defined_in(path):
+    return set(re.findall(r"(?m)^def +(\w+)", path.read_text()))
 
 
 def misspelt(good, folder):
