@@ -6,10 +6,11 @@ from gicomb.project.context import search_path
 from gicomb.tablegen.prune.copies import Kinds, Pruned, prune
 
 _KINDS = Kinds(
-    unwanted=("GICombine", "GICombinePatFrag", "GIDefMatchData"),
+    unwanted=("GICombine", "GICombinePatFrag", "GIDefMatchData", "GIOpcodeSet", "GIMeaning"),
     harmless=(
         *("GIDefKind", "GISpecialType", "GIBuiltinInst", "MIFlagEnum", "Requires"),
         *("GICommutative", "GIOnlyIfLegal", "GIOperandValue", "GIConstantOperator"),
+        *("GIListed", "GIInheritsNoFlags", "GIReusing", "GIResize", "GIForm", "GITypeOperator"),
     ),
     # From LLVM 22, the line of an instruction or an intrinsic is a comment in generated code.
     unplaced=("Predicate", "AssemblerPredicate"),

@@ -279,7 +279,8 @@ def untyped_imm_0 : TypedOperand<"OPERAND_GENERIC_IMM_0"> { let IsImmediate = tr
 
 // ---- Instructions -------------------------------------------------------------------------------
 
-class Instruction {
+class InstructionEncoding;
+class Instruction : InstructionEncoding {
   string Namespace = "";
   dag OutOperandList = (outs);
   dag InOperandList = (ins);
