@@ -77,6 +77,7 @@ def test_coarse_terminals_on_llvms_rules(fine, llvm):
 
 ATOMS = ["a", "G_ADD", "1x", "0", "-1", "0b10", "0xF", "?", "true", '"s"', r'"\n,)"', "[{ ),$x }]"]
 ODD = [
+    "",
     *'()[]{}<>,:;=.#"$-',
     "$x",
     "def",
@@ -101,7 +102,11 @@ def compound(value):
         joined(operand, ["(", "op", " "], [")"]),
         joined(operand, ["(", "match", " "], [")"]),
         joined(operand, ["(", 'T<"$x">', " "], [")"]),
+        joined(operand, ["(", "T<", "[", "a", ",", "b", "]", ">", " "], [")"]),
         joined(operand, ["C<"], [">"]),
+        joined(operand, ["!con("], [")"]),
+        joined(value, ["!cond("], [")"]),
+        joined(value, ["["], [",", "]"]),
         joined(value, ["["], ["]"]),
         joined(value, ["{"], ["}"]),
         joined(value, ["C", "<"], [">"]),
@@ -115,6 +120,10 @@ STATEMENTS = st.one_of(
     joined(VALUES, ["def ", "r", ":", "C", "<"], [">", ";"]),
     joined(VALUES, ["defm ", "r", ":", "M", "<"], [">", ";"]),
     joined(VALUES, ["def ", ":", "C", "<"], [">", ",", "D", "{", "}"]),
+    joined(VALUES, ["def ", ":", "C<"], [">", ",", "D", ",", "E<", "1", ">", ";"]),
+    joined(VALUES, ["class ", "D", ":", "C<"], [">", ",", "E", "{", "int ", "x", ";", "}"]),
+    joined(VALUES, ["def ", "r", ":"], [";"]),
+    joined(VALUES, ["defm ", "r", ":", "M<"], [">", "{", "}"]),
     joined(VALUES, ["def ", "r", ":", "C", "{", "let ", "x", "="], [";", "}"]),
     joined(VALUES, ["class ", "C", "{", "int ", "x", "="], [";", "}"]),
 )

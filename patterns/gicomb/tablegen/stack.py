@@ -2,7 +2,11 @@
 
 import sys
 from _thread import allocate_lock, get_ident
+from collections.abc import Callable
 from contextlib import ContextDecorator
+from typing import TypeVar
+
+T = TypeVar("T")
 
 _FRAMES = 40_000
 """This many frames hold `limits.DEPTH`. A call between Python functions uses no C stack."""
@@ -19,6 +23,13 @@ class _DeepStack(ContextDecorator):
         self._before = 0
         self.users: list[int] = []
         """The threads that are inside, each as often as it has entered."""
+
+    def call(self, work: Callable[..., T], *arguments: object) -> T:
+        """Calls `work` inside. That takes no lock in a thread that is inside already."""
+        if get_ident() in self.users:
+            return work(*arguments)
+        with self:
+            return work(*arguments)
 
     def __enter__(self) -> None:
         with self._lock:

@@ -5,7 +5,6 @@ a closing bracket is its `re.Match`.
 """
 
 from collections.abc import Callable
-from re import Match
 from typing import Any
 
 from gicomb.tablegen import limits
@@ -136,15 +135,3 @@ def definition(_: int, name: Node | None, parameters: Any, *parts: Any) -> Defin
 
 def record(start: int, name: Node | None, *parts: Any) -> Definition:
     return definition(start, name, None, *parts)
-
-
-def plain_def(start: int, name: Name | None, parent: Name, *parts: Any) -> Definition:
-    """The parts start with the first parent's arguments and closing bracket, if it has any."""
-    arguments = [each for each in parts if type(each) in (tuple, Match)]
-    first = instance(start, parent, *arguments)
-    return definition(start, name, None, first, *parts[len(arguments) :])
-
-
-def bodiless_def(name: Name | None, parent: Name, *parts: Any) -> Definition:
-    """The parts are the arguments of the only parent, and its closing bracket."""
-    return Definition(name, None, [Instance(parent, parts[:-1], parts[-1].end())])

@@ -193,7 +193,7 @@ assert_ = rule(
 dump = rule(symbol("dump") - value + semicolon, lambda _, message: tree.Check(None, message))
 item = Choice(
     "a field, 'let' or '}'",
-    (WORD, phrases.flat_fields),
+    (WORD, phrases.plain_fields),
     ("l", rule(assignment, actions.let)),
     ("d", defvar),
     ("a", assert_),
@@ -208,10 +208,7 @@ body = Choice("'{' or ';'", (";", semicolon), ("{", items))
 parameter = Choice("a type", (WORD, phrases.flat_parameter), (WORD, declaration))
 parameters = Opt(enclosed(open_angle - up_to(">", parameter, empty=False), actions.distinct), None)
 parent = Choice("a name", (WORD, instance), (WORD, rule(pp.And([identifier]), actions.instance)))
-parents = colon - commas(parent)
-after_parent = Choice(
-    body.name, (";", semicolon), ("{", items), (",", comma - commas(parent) + body)
-)
+parents = Choice("':'", (":", phrases.plain_parents), (":", colon - commas(parent)))
 heading = identifier - parameters + Opt(parents)
 record_name = rule(Opt(name), actions.record_name)
 angled_spans = enclosed(open_angle - up_to(">", span, empty=False), actions.inside)
@@ -220,24 +217,18 @@ let_item = rule(assigned - Opt(let_bits, None) + equals + value, actions.let)
 iterated = Choice(
     "a list or a range", ("{", braced_spans), (VALUE, rule(pp.And([span]), actions.as_list))
 )
-one_run = phrases.run_before(">", phrases.untagged, whole=True)
-bodiless_def = (phrases.bodiless_def_head + one_run + phrases.last_angle).set_parse_action(
-    lambda _, __, parts: actions.bodiless_def(*parts)
-)
 end = pp.StringEnd().set_name("the end of the statement").set_whitespace_chars(BLANKS)
 
 STATEMENTS: dict[str, ParserElement] = {
     "class": rule(symbol("class") - heading + body + end, actions.definition),
     "def": Choice(
         "'def'",
-        ("d", bodiless_def),
-        ("d", rule(phrases.def_head - after_parent + end, actions.plain_def)),
-        ("d", rule(phrases.templated_def_head - arguments + after_parent + end, actions.plain_def)),
+        ("d", phrases.plain_def),
         ("d", rule(symbol("def") - record_name + Opt(parents) + body + end, actions.record)),
     ),
     "defm": Choice(
         "'defm'",
-        ("d", bodiless_def),
+        ("d", phrases.plain_def),
         ("d", rule(symbol("defm") - record_name + parents + semicolon + end, actions.record)),
     ),
     "multiclass": rule(symbol("multiclass") - heading + Opt(semicolon) + end, actions.definition),
@@ -265,8 +256,7 @@ named_record = token("'def'", r"defm?\b") - record_name
 
 
 def _run(element: ParserElement, text: str) -> Any:
-    with deep_stack:
-        return element.parse_with_tabs().parse_string(text)
+    return deep_stack.call(element.parse_with_tabs().parse_string, text)
 
 
 def parse(kind: str, text: str) -> tree.Statement:

@@ -5,9 +5,9 @@ are few. These terminals are made of the patterns and builders in `terminals`, a
 the same trees and errors without them. They decline text that is wrong, and the fine terminals
 then report the error.
 
-An atom is a value of one token. A flat value is an atom, or a list, dag or `Class<...>` of atoms,
-such as `(G_ADD $d, i32:$a, 0)`. The values of a run may have three levels of brackets, as
-`(apply (G_ADD $d, $a, (i32 0)))` has.
+An atom is a value of one token. A plain value is an atom, or a list, dag, `Class<...>` or
+`!operator(...)` of plain values, such as `(apply (G_ADD $d, $a, (i32 0)))`. A pattern says which
+token may follow which, and `_operands` pairs the brackets.
 """
 
 import re
@@ -16,88 +16,114 @@ from typing import Any
 
 import pyparsing as pp
 
+from gicomb.tablegen.syntax import tree
 from gicomb.tablegen.syntax.terminals import ATOMS, BLANKS, Match, name_in, token, type_in
-from gicomb.tablegen.syntax.tokens import BLANK, STRING, VARIABLE, WORD
-from gicomb.tablegen.syntax.tree import Binding, DagLiteral, Instance, List, Name, Node, Type
+from gicomb.tablegen.syntax.tokens import BLANK, CODE, KEYWORDS, NAME, OPERATOR, STRING, WORD
+from gicomb.tablegen.syntax.tree import Binding, DagLiteral, Instance, Name, Node, Type
 
 _LONGEST_RUN = 32
-"""A run that is declined is matched again from its next value, so its length must be bounded."""
+"""A run that is declined is matched again from its next item, so its length must be bounded."""
+_MOST_PIECES = 10_000
+"""A match keeps some memory for each piece, so a longer phrase is left to the other terminals."""
 _GAP = f"{BLANK}*+"
-_NAME = rf"(?!\d){WORD}"
-_OPERATOR = rf'\({_GAP}{_NAME}(?:<{STRING}">)?(?!{_GAP}\[(?!\{{))'
-"""The start of a dag, as `(G_ADD` or `(GITypeOf<"$x">`. A `[` after it would be a subscript."""
 _ATOM = f"(?>{'|'.join(ATOMS)})"
+_TAG = rf"(?:{_GAP}:{_GAP}\${NAME})?"
+_NO_SUBSCRIPT = rf"(?!{_GAP}\[(?!\{{))"
+
+_SHORT_ARGUMENT = rf'(?:{NAME}|{STRING}"|\[(?:{NAME}(?:,{_GAP}|(?=]))){{1,{_LONGEST_RUN}}}])'
+_DAG_OPENING = rf"\({_GAP}{NAME}(?:<{_SHORT_ARGUMENT}>)?{_NO_SUBSCRIPT}"
+"""The start of a dag, as `(G_ADD`, `(GITypeOf<"$x">` or `(GIOneOf<[G_ADD, G_SUB]>`."""
+_OPENING = rf"{_DAG_OPENING}|{NAME}<|\[(?!\{{)|(?!!cond|!switch){OPERATOR}\("
+_ITEM_END = rf"(?:\${NAME}|(?:[])>]|{_ATOM}){_TAG})(?:{_GAP},(?!{_GAP}[)>])|(?={_GAP}[])>;{{]))"
+_VALUES = rf"(?>(?:{_GAP}(?:{_OPENING}|{_ITEM_END})){{1,{_MOST_PIECES}}})(?<!,)"
+"""Plain values of any depth, with commas between them. A `;` or `{` must show where they end."""
 
 
 def _operand(value: str) -> str:
     """The pattern of a dag's operand, up to a closing bracket or with the comma after it."""
-    tagged = f"{value}(?:{_GAP}:{_GAP}{VARIABLE})?"
-    return f"{_GAP}(?:{VARIABLE}|{tagged}){_GAP}(?:,|(?=[])>}}]))"
+    return rf"{_GAP}(?:\${NAME}|{value}{_TAG}){_GAP}(?:,|(?=[])>}}]))"
 
 
-def _bracketed(item: str) -> str:
-    """The pattern of an atom, or of items in brackets. `_close` checks that the brackets pair."""
-    return rf"(?:{_ATOM}|(?:{_OPERATOR}|\[|{_NAME}<)(?>(?:{_operand(item)})*)(?<!,){_GAP}[])>])"
+_FLAT_OPENING = rf"(?:\({_GAP}{NAME}{_NO_SUBSCRIPT}|\[|{NAME}<)"
+_FLAT = rf"(?:{_ATOM}|{_FLAT_OPENING}(?>(?:{_operand(_ATOM)})*)(?<!,){_GAP}[])>])"
+_RUN = f"(?:{_operand(_FLAT)}){{1,{_LONGEST_RUN}}}"
+"""Plain values with at most one level of brackets, which may therefore end at any other bracket."""
 
-
-_FLAT = _bracketed(_ATOM)
-_RUN = f"(?:{_operand(_bracketed(_bracketed(_FLAT)))}){{1,{_LONGEST_RUN}}}"
 _PIECE = re.compile(
-    rf"[\s,]*+(?:({VARIABLE})|:\s*+({VARIABLE})|(\()\s*+({WORD})|({')|('.join(ATOMS)})|(.))",
+    rf"[\s,]*+(?:\$({NAME})|\(\s*+({NAME})|\)()|({NAME})|:\s*+\$({NAME})"
+    rf"|({')|('.join(ATOMS)})|([<[]|{OPERATOR}\()|(.))",
     re.ASCII,
 )
-_BARE_NAME, _TAG, _PAREN, _DAG_OPERATOR, _FIRST_ATOM = range(1, 6)
-"""These are groups of `_PIECE`. Its last group is any other bracket."""
+_BARE_NAME, _DAG_OPERATOR, _CLOSING_PAREN, _NAME, _TAG_NAME, _FIRST_ATOM = range(1, 7)
+_OTHER_OPENING = _FIRST_ATOM + len(ATOMS)
+"""These are groups of `_PIECE`. Its last group is any other closing bracket."""
 _BUILDERS = dict(enumerate(ATOMS.values(), _FIRST_ATOM))
 """The function that makes a node of each group that is an atom."""
+
+
+def _declined() -> pp.ParseException:
+    return pp.ParseException("")
 
 
 def _operands(text: str, start: int, end: int) -> list[Any]:
     """Gives each value in some matched text, paired with its `$name`. Either may be None."""
     operands: list[Any] = []
-    outer = []
+    outer: list[tuple[list[Any], int]] = []
     try:
         for piece in _PIECE.finditer(text, start, end):
             group: Any = piece.lastindex
             start, end = piece.span(group)
             if group == _BARE_NAME:
-                operands.append((None, Name(start, text[start + 1 : end], end)))
-            elif group == _TAG:
-                operands[-1] = operands[-1][0], Name(start, text[start + 1 : end], end)
+                operands.append((None, Name(start - 1, piece[group], end)))
             elif group == _DAG_OPERATOR:
-                outer.append((operands, piece.start(_PAREN)))
-                operands = [(ATOMS[WORD](start, text[start:end], end), None)]
+                if (word := piece[group]) in KEYWORDS:
+                    raise _declined()
+                outer.append((operands, text.rindex("(", 0, start)))
+                operands = [(Name(start, word, end), None)]
+            elif group == _CLOSING_PAREN and outer and text[outer[-1][1]] == "(":
+                inner, (operands, opening) = operands, outer.pop()
+                operands.append((DagLiteral(opening, inner.pop(0), inner, end), None))
+            elif group == _NAME:
+                make = ATOMS[WORD] if (word := piece[group]) in KEYWORDS else Name
+                operands.append((make(start, word, end), None))
+            elif group == _TAG_NAME:
+                operands[-1] = operands[-1][0], Name(start - 1, piece[group], end)
             elif group in _BUILDERS:
-                operands.append((_BUILDERS[group](start, text[start:end], end), None))
-            elif text[start] in "[<":
+                operands.append((_BUILDERS[group](start, piece[group], end), None))
+            elif group == _OTHER_OPENING:
                 outer.append((operands, start))
                 operands = []
-            else:
+            elif outer:
                 inner, (operands, opening) = operands, outer.pop()
                 name = operands.pop()[0] if text[opening] == "<" else None
-                brackets = text[opening] + text[start]
-                operands.append((_close(brackets, name, opening, inner, end), None))
+                operands.append((_close(text, name, opening, inner, end), None))
+            else:
+                raise _declined()
     except pp.ParseSyntaxException:
-        raise pp.ParseException("") from None
+        raise _declined() from None
+    if outer:
+        raise _declined()
     return operands
 
 
-def _close(brackets: str, name: Node | None, start: int, operands: list[Any], end: int) -> Node:
-    """`name` is the word before a `<`."""
-    if brackets == "()":
-        return DagLiteral(start, operands[0], operands[1:], end)
-    if brackets == "[]":
-        return List(start, values(operands), None, end)
+def _close(text: str, name: Node | None, start: int, operands: list[Any], end: int) -> Node:
+    """Makes the node of `text[start:end]`, which is no dag. `name` is the word before a `<`."""
+    brackets = text[start] + text[end - 1]
     if brackets == "<>" and isinstance(name, Name):
-        return Instance(name, tuple(untagged(operands)), end)
-    raise pp.ParseException("")
+        return Instance(name, untagged(operands), end)
+    if brackets == "[]":
+        return tree.List(start, values(operands), None, end)
+    if brackets == "!)":
+        operator = text[start + 1 : text.index("(", start)]
+        return tree.Call(start, operator, None, values(operands), end)
+    raise _declined()
 
 
 def untagged(operands: list[Any]) -> list[Any]:
     """Declines operands that have a `$name`, which only those of a dag may have."""
     for _, name in operands:
         if name:
-            raise pp.ParseException("")
+            raise _declined()
     return operands
 
 
@@ -105,26 +131,29 @@ def values(operands: list[Any]) -> list[Node]:
     return [value for value, _ in untagged(operands)]
 
 
-def run_before(
-    bracket: str, convert: Callable[[list[Any]], list[Any]], *, whole: bool = False
-) -> pp.ParserElement:
-    """Values and their commas, in a list that `bracket` closes. `convert` takes the pairs.
+def _operands_in(found: Match, group: int) -> list[Any]:
+    start = found.start(group)
+    return _operands(found.string, start, start + len(found[group].rstrip(BLANKS + ",")))
 
-    With `whole`, a run that stops before the end of the list is declined, and no node is built.
-    """
+
+def run_before(bracket: str, convert: Callable[[list[Any]], list[Any]]) -> pp.ParserElement:
+    """Values and their commas, in a list that `bracket` closes. `convert` takes the pairs."""
 
     def build(found: Match) -> list[Any]:
-        text, (start, end) = found.string, found.span()
-        if (whole or text[end - 1] != ",") and not text.startswith(bracket, end):
-            raise pp.ParseException("")
-        return convert(_operands(text, start, start + len(found[0].rstrip(BLANKS + ","))))
+        text, end = found.string, found.end()
+        if text[end - 1] != "," and not text.startswith(bracket, end):
+            raise _declined()
+        return convert(_operands_in(found, 0))
 
     return token("a value", _RUN, build)
 
 
 def _field(found: Match) -> Binding:
-    name = name_in(found, 4)
-    value = _operands(found.string, *found.span(5))[0][0] if found[5] else None
+    name, value = name_in(found, 4), None
+    if found[5]:
+        (value, tag), *others = _operands_in(found, 5)
+        if tag or others:
+            raise _declined()
     if found[1] == "let" and value:
         return Binding("let", None, name, value)
     if found[1]:
@@ -133,28 +162,50 @@ def _field(found: Match) -> Binding:
     return Binding("declare", type, name, value)
 
 
+def _fields(run: Match, group: int = 0) -> list[Binding]:
+    return [*map(_field, _MATCHED_FIELD.finditer(run.string, *run.span(group)))]
+
+
+def _parents(found: Match, group: int = 1) -> list[Instance]:
+    parents = []
+    for node, tag in _operands(found.string, *found.span(group)):
+        if tag or type(node) not in (Instance, Name):
+            raise _declined()
+        parents.append(Instance(node, (), node.end) if type(node) is Name else node)
+    return parents
+
+
+def _plain_def(found: Match) -> tree.Definition:
+    is_defm, name, parents, fields = found.group(1, 2, 3, 4)
+    if is_defm and (fields is not None or not parents):
+        raise _declined()
+    return tree.Definition(
+        name_in(found, 2) if name else None,
+        None,
+        _parents(found, 3) if parents else None,
+        _fields(found, 4) if fields else None,
+    )
+
+
 _DECLARATOR = rf"(?:({WORD})|list<({WORD})(>)){_GAP}(?!NAME\b)({WORD}){_GAP}"
-_FIELD = re.compile(rf"{_DECLARATOR}(?:={_GAP}({_FLAT}){_GAP})?;{_GAP}", re.ASCII)
-flat_fields = token(
-    "a field",
-    f"(?:{_FIELD.pattern}){{1,{_LONGEST_RUN}}}",
-    lambda run: [*map(_field, _FIELD.finditer(run.string, *run.span()))],
+_FIELDS = rf"(?>(?:{_DECLARATOR}(?:={_VALUES}{_GAP})?;{_GAP}){{1,{_LONGEST_RUN}}})"
+_MATCHED_FIELD = re.compile(
+    rf'{_DECLARATOR}(?:=((?:[^;"[]++|{STRING}"|{CODE}\}}\]|\[)*))?;{_GAP}', re.ASCII
 )
-"""A run of fields such as `let x = 1;`, `int x;` or `list<T> x = [];`, with any flat values."""
+"""Splits text that `_FIELDS` has matched, and so need not check it."""
+plain_fields = token("a field", _FIELDS, _fields)
+"""A run of fields such as `let x = 1;`, `int x;` or `list<T> x = [];`, with any plain values."""
 _PARAMETER = rf"(?!let\b){_DECLARATOR}(?:={_GAP}({_ATOM}){_GAP})?(?=[,>])"
 flat_parameter = token("a type", _PARAMETER, _field)
 """A template parameter such as `int x` or `bit y = 1`."""
-dag_opening = token("'('", rf"\({_GAP}({_NAME}){_GAP}(?=[($\w])", lambda it: (name_in(it, 1), None))
+dag_opening = token("'('", rf"\({_GAP}({NAME}){_GAP}(?=[($\w])", lambda it: (name_in(it, 1), None))
 """`(match`, where no suffix or `$name` follows the operator."""
-_HEAD = rf"defm?\b{_GAP}({_NAME})?{_GAP}:{_GAP}({WORD}){_GAP}"
-_BODILESS = rf">{_GAP};{_GAP}\Z"
-def_head, templated_def_head, bodiless_def_head = (
-    token("'def'", _HEAD + last, lambda found: [found[1] and name_in(found, 1), name_in(found, 2)])
-    for last in ("(?!<)", "<", f"<(?![^>]*+>{_GAP},)(?=(?s:.*){_BODILESS})")
+plain_parents = token("':'", rf":({_VALUES})(?={_GAP}[;{{])", _parents)
+"""A colon and all the parents of a record, if their arguments are plain values."""
+_BODY = rf"(?:;|\{{{_GAP}({_FIELDS}|)\}})"
+plain_def = token(
+    "'def'",
+    rf"def(m)?\b{_GAP}({NAME})?{_GAP}(?::({_VALUES}){_GAP})?{_BODY}{_GAP}\Z",
+    _plain_def,
 )
-"""`def name : Class`, `def name : Class<`, and the latter where a lone parent ends in `>;`.
-
-They take `defm` too.
-"""
-last_angle = token("'>'", rf"(?<!,){_GAP}(?={_BODILESS})>").leave_whitespace()
-"""The `>` that only a `;` follows."""
+"""A whole `def` or `defm` whose name is one word, and whose parents and fields are plain."""
