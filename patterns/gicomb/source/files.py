@@ -4,6 +4,7 @@ import os
 from bisect import bisect_right
 from collections.abc import Callable
 from functools import cached_property
+from io import TextIOWrapper
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -19,10 +20,14 @@ Reader = Callable[[str], str]
 
 def read_text(path: str | int) -> str:
     """Reads a file or descriptor, with no BOM and with `\\n` for every line ending."""
-    with open(path, encoding="utf-8-sig", errors=ERRORS, closefd=isinstance(path, str)) as stream:
-        # A bounded read reserves its whole bound, so it is used only where the size is in doubt.
-        is_small = 0 < os.fstat(stream.fileno()).st_size <= MAX_FILE_SIZE
-        text = stream.read(-1 if is_small else MAX_FILE_SIZE + 1)
+    with open(path, "rb", closefd=isinstance(path, str)) as stream:
+        # A text stream is slower, so it is used only to bound a read whose size is in doubt.
+        if 0 < os.fstat(stream.fileno()).st_size <= MAX_FILE_SIZE:
+            text = stream.read().decode("utf-8", ERRORS).removeprefix("\ufeff")
+            text = text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+        else:
+            with TextIOWrapper(stream, "utf-8-sig", ERRORS) as decoded:
+                text = decoded.read(MAX_FILE_SIZE + 1)
     if len(text) > MAX_FILE_SIZE:
         raise OSError(0, f"it is larger than the limit of {MAX_FILE_SIZE >> 20} MiB", path)
     require_utf8(text, path)

@@ -6,11 +6,15 @@ Whatever derives from a class names it, or names a class or multiclass that deri
 from collections.abc import Iterator
 
 from gicomb.source.files import Span
+from gicomb.tablegen.lookup.evaluation import END
 from gicomb.tablegen.lookup.program import Program
 from gicomb.tablegen.syntax.preprocess import Unit
 from gicomb.tablegen.syntax.sites import MAKERS, Site, Statements
 from gicomb.tablegen.syntax.tokens import skip
 from gicomb.tablegen.syntax.tree import Definition
+
+_MOST_RUN, _MOST_PASSED = 50, 500
+"""Running, or passing over, this many statements costs less than a proof that a name is unknown."""
 
 
 def makers_of(program: Program, class_name: str, before: int) -> Iterator[Site]:
@@ -19,7 +23,7 @@ def makers_of(program: Program, class_name: str, before: int) -> Iterator[Site]:
     bases = program.classes.definitions("class", class_name)[:1]
     seen: set[Site] = set()
     for base in bases:
-        for site in heirs(statements, base):
+        for site in heirs(statements, base, before):
             if site in seen or site.position > before:
                 continue
             seen.add(site)
@@ -32,9 +36,23 @@ def makers_of(program: Program, class_name: str, before: int) -> Iterator[Site]:
                 yield site
 
 
-def heirs(statements: Statements, base: Site) -> Iterator[Site]:
-    """Finds the outermost statements in which a class or multiclass may be a parent."""
-    for unit, offset in _mentions(statements, statements.name_of(base), base.position):
+def hidden_makers_of(program: Program, class_name: str, before: int) -> list[Site] | None:
+    """Gives `makers_of`, less the `def`s that spell out their names; or None if there are many."""
+    hidden = []
+    for count, site in enumerate(makers_of(program, class_name, before)):
+        if site.parent or not site.unit.index.search.is_plain_def(site.base):
+            hidden.append(site)
+        if len(hidden) >= _MOST_RUN or count >= _MOST_PASSED:
+            return None
+    return hidden
+
+
+def heirs(statements: Statements, base: Site, before: int = END) -> Iterator[Site]:
+    """Finds the outermost statements in which a class or multiclass may be a parent.
+
+    Those that start after `before` may be missed.
+    """
+    for unit, offset in _mentions(statements, statements.name_of(base), base.position, before):
         lead = unit.index.text[max(0, offset - 200) : offset].rstrip(" \t\r\f")
         if not lead or lead.endswith((":", ",", "\n", "*/")):
             site = statements.at(unit, offset)
@@ -96,9 +114,14 @@ def timed_classes(program: Program) -> set[str]:
     return names | found
 
 
-def _mentions(statements: Statements, word: str, after: int) -> Iterator[tuple[Unit, int]]:
-    """Finds a whole word in the live text of the files that end after a position."""
+def _mentions(
+    statements: Statements, word: str, after: int, before: int = END
+) -> Iterator[tuple[Unit, int]]:
+    """Finds a whole word in live text. It may miss statements that lie outside two positions."""
     for unit in statements.units:
+        # A later file matters only if the statement that includes it is in range.
+        if unit.position(0) > before and statements.start_around(unit) > before:
+            continue
         for offset in unit.cached.mentions(word) if unit.end > after else ():
             if unit.index.text.startswith(word, offset):
                 yield unit, offset

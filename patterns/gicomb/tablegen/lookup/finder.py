@@ -12,7 +12,7 @@ from typing import TypeVar
 
 from gicomb.source.diagnostics import InputError, Note
 from gicomb.source.files import SourceFile, Span
-from gicomb.tablegen.lookup.derived import makers_of
+from gicomb.tablegen.lookup.derived import hidden_makers_of, makers_of
 from gicomb.tablegen.lookup.evaluation import END, Evaluation, MadeRecord
 from gicomb.tablegen.lookup.name_index import Place
 from gicomb.tablegen.lookup.program import Program
@@ -25,8 +25,8 @@ T = TypeVar("T")
 
 _REPLACEABLE = "_Replaceable"
 """A `def` of this class, which only gicomb's prelude has, gives way to a later one of its name."""
-_FEW_MAKERS = 50
-"""Running this many statements costs less than a proof that no statement makes a name."""
+_HORIZONS = 16
+"""This many searches for a class's records stop at their question. Later ones read all the input."""
 
 
 class Finder:
@@ -46,7 +46,7 @@ class Finder:
         self._spoiled_stems: set[str] = set()
         self._sought: dict[str, int] = {}
         """For each name, the position up to which all that may make it has been run."""
-        self._few_makers: dict[str, list[Site]] = {}
+        self._hidden_makers: dict[tuple[str, int], list[Site] | None] = {}
 
     @cached_property
     def _candidates(self) -> Callable[[str, int], Iterator[Site]]:
@@ -122,13 +122,12 @@ class Finder:
         self.search(name, before)
         if name in self.records:
             return
-        if class_name not in self._few_makers:
-            sites = makers_of(self.program, class_name, END)
-            self._few_makers[class_name] = list(islice(sites, _FEW_MAKERS))
-        if len(self._few_makers[class_name]) == _FEW_MAKERS:
+        key = class_name, before if len(self._hidden_makers) < _HORIZONS else END
+        if key not in self._hidden_makers:
+            self._hidden_makers[key] = hidden_makers_of(self.program, *key)
+        if (sites := self._hidden_makers[key]) is None:
             self.find(name, before)
-            return
-        for site in self._few_makers[class_name]:
+        for site in sites or ():
             if site.position <= before:
                 self.run(site)
 

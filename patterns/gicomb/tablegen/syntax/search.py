@@ -15,6 +15,7 @@ _KEYWORD_END = r"(?:\s++|var\s+|type\s+|set\s[^=;]{0,200}>\s*)"
 _ORDINARY_NAME = re.compile(rf"def(?={_KEYWORD_END}(?!int_)({WORD})(?!\s*#))", re.ASCII)
 _NAME = re.compile(rf"def(?={_KEYWORD_END}({WORD})(?!\s*#))", re.ASCII)
 _STEM = re.compile(r'def(?=(?:m\s++"?|\s++(?:"|(?=\w++\s*#)))(\w+))', re.ASCII)
+_PLAIN_DEF = rf"(?a)def\s++{WORD}\s*+:"
 _CLASS = re.compile(rf"class(?=\s*(/|\b{WORD}))", re.ASCII)
 
 
@@ -46,6 +47,10 @@ class Search:
         """Gives the whole name and the stem of the statement at an offset, where it has them."""
         name, stem = _NAME.match(self.text, offset), _STEM.match(self.text, offset)
         return name[1] if name else None, stem[1] if stem else None
+
+    def is_plain_def(self, offset: int) -> bool:
+        """Whether a `def` starts at an offset, and has only a word before its parents."""
+        return re.compile(_PLAIN_DEF).match(self.text, offset) is not None
 
     @cached_property
     def class_names(self) -> frozenset[str]:

@@ -182,6 +182,11 @@ class Statements:
             self._includers[unit] = unit.parent and self.at(*unit.parent)
         return self._includers[unit]
 
+    def start_around(self, unit: Unit) -> int:
+        """Gives the position of the outermost statement that includes a file, or is part of it."""
+        includer = self._includer(unit)
+        return includer.top.position if includer else 0
+
     def _host(self, unit: Unit) -> Site | None:
         """Finds the statement of which a whole file is only a part, if there is one."""
         includer = None if unit.holds_statements else self._includer(unit)
