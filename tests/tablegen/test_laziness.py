@@ -183,6 +183,26 @@ def test_exists_needs_no_proof_for_a_class_with_few_records(others):
     assert quick.records.skipped_proof == bool(others)
 
 
+def test_exists_needs_no_proof_beside_many_records_that_spell_out_their_names():
+    plain = "".join(f"def r{each} : C;" for each in range(200))
+    asked = ", ".join(f'!exists<C>("{name}")' for name in ("r7", "made", "absent", "late"))
+    files = {"a.td": f'class C; {plain} foreach s = ["made"] in def s : C;'}
+    text = f'include "a.td" def a {{ list<bit> N = [{asked}]; }} def late : C;' + "def : C;" * 100
+    quick = Loaded(text, files, exhaustive=False)
+    assert quick["a"].get("N") == [1, 1, 0, 0]
+    assert not quick.records.skipped_proof
+
+
+def test_exists_sees_a_record_from_a_later_file_of_an_earlier_turn():
+    files = {
+        "a.td": 'class C; foreach s = ["x", "y"] in { include "b.td" } def last;',
+        "b.td": 'def seen # s { bit N = !exists<C>("x"); } include "c.td"',
+        "c.td": "def s : C;",
+    }
+    loaded = Loaded('include "a.td"', files)
+    assert [loaded[name].get("N") for name in ("seenx", "seeny")] == [0, 1]
+
+
 def test_a_needed_name_written_twice_is_an_error_in_any_file():
     loaded = Loaded('include "a.td" include "b.td"', {"a.td": "def r;", "b.td": "def r;"})
     assert loaded["r"].span.file.path == "a.td"

@@ -11,9 +11,20 @@ from gicomb.tablegen.evaluate.world import Scope
 from gicomb.tablegen.lookup.evaluation import MadeRecord
 from gicomb.tablegen.syntax import tree as ast
 from gicomb.tablegen.syntax.tree import Name, Node, Pair, Paste
-from gicomb.tablegen.values import INVALID, UNSET, Bits, Dag, Items, Record, Unresolved, Value
+from gicomb.tablegen.values import (
+    INVALID,
+    UNSET,
+    Bits,
+    Dag,
+    DagArg,
+    Items,
+    Record,
+    Unresolved,
+    Value,
+)
 
 BIT = ast.Type(0, "bit", 0)
+_NO_OPERATORS = frozenset({ast.String, ast.DagLiteral, ast.BitList})
 
 
 def evaluate(node: Node, scope: Scope) -> Value:
@@ -93,9 +104,10 @@ def run_check(check: ast.Check, scope: Scope, record: Record | None = None) -> N
 
 def _name(node: Name, scope: Scope) -> Value:
     world, site = scope.world, scope.site
-    local = world.scoping.resolve(node, site)
-    if local and (value := scope.find(local)) is not None:
-        return value
+    if node.start >= world.scoping.global_before.get(site, 0):
+        local = world.scoping.resolve(node, site)
+        if local and (value := scope.find(local)) is not None:
+            return value
     known = world.globals.get(node.text)
     return known[1] if known and known[0] <= site.position else world.global_value(node, site)
 
@@ -133,22 +145,23 @@ def _bits(node: ast.BitList, scope: Scope) -> Value:
     return Bits(bits)
 
 
-def _dag(node: ast.DagLiteral, scope: Scope) -> Value:
+def _dag(node: ast.DagLiteral, scope: Scope) -> Dag:
     span = scope.site.span
     args = []
     for value, name in node.arguments:
         if value is None:
             assert name
             place = span(name)
-            args.append(values.DagArg(UNSET, name.text, place, place))
-        elif name is None:
-            args.append(values.DagArg(_EVALUATORS[type(value)](value, scope), None, span(value)))
+            args.append(DagArg(UNSET, name.text, place, place))
+        elif type(value) is ast.DagLiteral:
+            inner = _dag(value, scope)
+            args.append(DagArg(inner, name and name.text, inner.span, name and span(name)))
         else:
             operand = _EVALUATORS[type(value)](value, scope)
-            args.append(values.DagArg(operand, name.text, span(value), span(name)))
+            args.append(DagArg(operand, name and name.text, span(value), name and span(name)))
     operator, name = node.operator, node.operator_name
     head = _EVALUATORS[type(operator)](operator, scope)
-    if type(operator) in (ast.String, ast.DagLiteral, ast.BitList) or isinstance(head, int):
+    if type(operator) in _NO_OPERATORS or isinstance(head, int):
         raise wrong("a record as the dag's operator", head, operator, scope)
     return Dag(head, name.text if name else None, span(operator), args, span(node))
 

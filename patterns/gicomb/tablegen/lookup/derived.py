@@ -118,9 +118,15 @@ def _mentions(
     statements: Statements, word: str, after: int, before: int = END
 ) -> Iterator[tuple[Unit, int]]:
     """Finds a whole word in live text. It may miss statements that lie outside two positions."""
+    later: set[Unit] = set()
     for unit in statements.units:
         # A later file matters only if the statement that includes it is in range.
-        if unit.position(0) > before and statements.start_around(unit) > before:
+        if (
+            unit.parent
+            and unit.position(0) > before
+            and (unit.parent[0] in later or statements.start_around(unit) > before)
+        ):
+            later.add(unit)
             continue
         for offset in unit.cached.mentions(word) if unit.end > after else ():
             if unit.index.text.startswith(word, offset):

@@ -26,7 +26,7 @@ T = TypeVar("T")
 _REPLACEABLE = "_Replaceable"
 """A `def` of this class, which only gicomb's prelude has, gives way to a later one of its name."""
 _HORIZONS = 16
-"""This many searches for a class's records stop at their question. Later ones read all the input."""
+"""This many searches for the records of a class stop at their question, and the rest go on."""
 
 
 class Finder:

@@ -55,6 +55,8 @@ class Scoping:
     def __init__(self, statements: Statements, classes: Classes, errors: NameErrors) -> None:
         self._statements, self._classes, self._errors = statements, classes, errors
         self._resolved: dict[Site, dict[Name, Local | None]] = {}
+        self.global_before: dict[Site, int] = {}
+        """For some statements, an offset before which every name is global."""
         self._bound: dict[tuple[Site, Name], Mapping[str, Local]] = {}
         """For each name in the body of a bang operator, the operators' variables that it sees."""
         self._variables: dict[tuple[Site, int], dict[str, Site]] = {}
@@ -65,6 +67,10 @@ class Scoping:
         resolved = self._resolved.get(use)
         if resolved is None:
             resolved = self._resolved[use] = self._bind_operator_variables(use)
+            tree = use.entry.tree
+            is_plain = use.kind == "def" and not use.parent and not resolved
+            if is_plain and isinstance(tree, ast.Definition) and tree.parents:
+                self.global_before[use] = tree.parents[0].end
         if name in resolved:
             return resolved[name]
         local = self._declaration(name.text, name.start, use)
