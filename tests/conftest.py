@@ -27,6 +27,9 @@ settings.register_profile(
 )
 settings.load_profile("gicomb")
 
+# By default the collector would go over every module and test again and again.
+gc.set_threshold(50_000, 10, 10)
+
 
 def pytest_addoption(parser):
     help = "run only the tests that need neither an install of LLVM nor its test files"
@@ -36,13 +39,6 @@ def pytest_addoption(parser):
 def pytest_configure(config):
     meaning = "most of its time is spent in Z3, so CI runs it once for each version of Z3"
     config.addinivalue_line("markers", f"solver_bound: {meaning}")
-
-
-def pytest_collection_finish():
-    """Keeps the garbage collector from going over all modules and tests again and again."""
-    gc.collect()
-    gc.freeze()
-    gc.set_threshold(50_000, 10, 10)
 
 
 def pytest_collection_modifyitems(config, items):

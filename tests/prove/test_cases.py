@@ -8,7 +8,9 @@ The rules in cases/kinds.td are read with extended types, and run in LLVM 23.
 """
 
 import re
+from concurrent.futures import ProcessPoolExecutor
 from functools import cache
+from multiprocessing import get_context
 from pathlib import Path
 
 import pytest
@@ -36,11 +38,23 @@ def book_of(path):
 
 
 @cache
-def result_of(path, name):
+def rule_of(path, name):
     book = book_of(path)
     rule = book.rule(book.records.lookup(name))
     book.diagnostics.raise_errors()
-    return verify_one(rule)
+    return rule
+
+
+def verified(path, name):
+    return verify_one(rule_of(path, name))
+
+
+@cache
+def result_of(path, name):
+    """Verifies in a child process, as one large formula slows all later queries of a process."""
+    rule_of(path, name)  # The child inherits the rule, so each file is read once.
+    with ProcessPoolExecutor(1, get_context("fork")) as child:
+        return child.submit(verified, path, name).result()
 
 
 def test_every_rule_has_an_expectation():
