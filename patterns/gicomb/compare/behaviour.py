@@ -143,7 +143,7 @@ def _form(candidate: Candidate) -> Form:
         frozenset((str(p.condition), p.per_function) for p in candidate.rule.predicates),
     )
     data = tuple(plain(types[str(name)]) for name in used_data)
-    return Form(tests, plain((rewrite.actions, rewrite.erases_root)), (code, data))
+    return Form(tests, plain((rewrite.actions, rewrite.erases_root, rewrite.reuses)), (code, data))
 
 
 def match_code_of(candidate: Candidate) -> tuple[Code, ...]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from gicomb.compare.behaviour import RuleBehaviour, match_code_of, plain_value
 from gicomb.matcher.candidate import Candidate
 from gicomb.matcher.checks import UserPredicate
-from gicomb.matcher.dump import describe_step
+from gicomb.matcher.describe import REUSING, describe_step
 from gicomb.matcher.values import Code, Local, describe_path
 
 _NEAREST = 16
@@ -65,6 +65,8 @@ def _steps(candidate: Candidate) -> Iterator[_Step]:
             yield _Step(plain_value(test, data), describe_step(test), False)
     for code in match_code_of(candidate):
         yield from _code_steps("match C++", code, data)
+    if rewrite.reuses:
+        yield _Step(REUSING, REUSING)
     yield from (_Step(plain_value(each, data), describe_step(each)) for each in rewrite.actions)
     for code in rewrite.apply_code:
         yield from _code_steps("apply C++", code, data)

@@ -57,7 +57,8 @@ class Immediate(NamedTuple):
         return str(self.value)
 
 
-class Mask(NamedTuple):
+@attrs.frozen(slots=False)
+class Mask:
     """A shuffle's mask with an entry for each lane of the result, computed at 64 bits.
 
     An entry that names no lane of the sources becomes -1.
@@ -81,8 +82,9 @@ class Resized(NamedTuple):
     source: Type
 
 
-class Access(NamedTuple):
-    """A part of the memory that a matched load or store reaches. Checks show that it is in range."""
+@attrs.frozen(slots=False)
+class Access:
+    """A part of the memory that a matched load or store reaches. Checks show that it is within."""
 
     source: Path
     bits: Constant
@@ -156,7 +158,7 @@ class ForEach:
     """Runs the actions once for each element of some packs, which have one length.
 
     In the actions, the `first` operand of each pack stands for its element, and a register that an
-    earlier `ForEach` made stands for the one that it made for that element.
+    earlier `ForEach` made stands for the one that it made for that element. Loops do not nest.
     """
 
     packs: tuple[Pack, ...]
@@ -182,12 +184,18 @@ class Rewrite(NamedTuple):
     fold one on constants or give an equal one that the block has already."""
 
     @property
+    def single_actions(self) -> list[Action]:
+        """The actions, with each `ForEach` replaced by one round of it."""
+        rounds = (a.actions if isinstance(a, ForEach) else (a,) for a in self.actions)
+        return [action for each in rounds for action in each]
+
+    @property
     def builds(self) -> bool:
         """Whether patterns build any instruction, as opposed to only replacing registers."""
-        return any(not isinstance(action, Replace) for action in self.actions)
+        return any(not isinstance(action, Replace) for action in self.single_actions)
 
     @property
     def needs_kinds(self) -> bool:
         """Whether it makes a register, such as a `bf16`, that LLVM cannot have with kinds off."""
-        made = (action.type for action in self.actions if isinstance(action, NewRegister))
+        made = (action.type for action in self.single_actions if isinstance(action, NewRegister))
         return any(isinstance(type, LLT) and type.needs_kind for type in made)

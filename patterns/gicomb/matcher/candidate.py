@@ -44,6 +44,8 @@ class Candidate:
     """The checks after that of the root's opcode, in a valid order, each with its source text."""
     guards: list[tuple[Guard, Span]]
     rewrite: Rewrite
+    tested: tuple[Instruction, ...] = ()
+    """Each instruction that an `OpcodeIs` names, at any depth, and that `matched` lacks."""
 
     @property
     def title(self) -> str:

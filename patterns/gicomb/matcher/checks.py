@@ -238,6 +238,9 @@ class InLanes:
     some: bool = False
 
 
+FindsOpcode: TypeAlias = OpcodeIs | OpcodeIn | OpcodeFollows
+"""The checks that find an instruction. All those on one path can share the lookup."""
+
 Check: TypeAlias = (
     OpcodeIs
     | OpcodeIn

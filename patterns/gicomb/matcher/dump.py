@@ -5,18 +5,16 @@ from copy import copy
 
 import attrs
 
-from gicomb.matcher import checks as c
-from gicomb.matcher.actions import Action, Build, BuildConstant, Flags, NewRegister, Replace
 from gicomb.matcher.candidate import Candidate
+from gicomb.matcher.describe import REUSING, describe_checks, describe_step
 from gicomb.matcher.lower import lower
 from gicomb.matcher.order import order_candidates
 from gicomb.matcher.tree import Attempt, Node, Switch, Test, build_tree
-from gicomb.matcher.values import describe_path
 from gicomb.project.context import Order
-from gicomb.rules.operands import OperandKey, dag_text, nested_operator, shown
+from gicomb.rules.operands import OperandKey, nested_operator, shown
 from gicomb.rules.patterns import InstructionPattern, Pattern
 from gicomb.rules.rule import Combiner, DerivedType, Rule
-from gicomb.target.llt import ANY_SHAPE, LLT, describe_shapes
+from gicomb.target.llt import LLT
 
 
 def dump_rules(combiner: Combiner) -> Iterator[str]:
@@ -82,15 +80,15 @@ def dump_tree(combiner: Combiner, order: Order) -> Iterator[str]:
         for node in nodes:
             match node:
                 case Test(checks, body):
-                    yield f"{indent}if {' and '.join(map(_test, checks))}"
+                    yield f"{indent}if {describe_checks(checks)}"
                     yield from lines(body, indent + "  ")
                 case Switch(cases):
                     for position, (check, body) in enumerate(cases.items()):
-                        yield f"{indent}{'else ' * (position > 0)}if {_test(check)}"
+                        yield f"{indent}{'else ' * (position > 0)}{describe_step(check)}"
                         yield from lines(body, indent + "  ")
                 case Attempt(checks, candidate):
                     yield f"{indent}rule {numbers[candidate.rule]}: {candidate.title}"
-                    yield from (f"{indent}  if {_test(check)}" for check in checks)
+                    yield from (f"{indent}  {describe_step(check)}" for check in checks)
                     yield from (f"{indent}  {step}" for step in _tail(candidate))
 
     for opcode, candidates in order_candidates(map(lower, combiner.rules), order).items():
@@ -98,87 +96,13 @@ def dump_tree(combiner: Combiner, order: Order) -> Iterator[str]:
         yield from lines(build_tree(candidates), "  ")
 
 
-def describe_step(step: c.Check | c.Guard | Action) -> str:
-    """Gives the line that the dump of a tree has for a check, a guard or an action."""
-    return _action(step) if isinstance(step, Action) else f"if {_test(step)}"
-
-
 def _tail(candidate: Candidate) -> Iterator[str]:
     rewrite = candidate.rewrite
-    yield from (f"if {_test(guard)}" for guard, _ in candidate.guards)
+    yield from (describe_step(guard) for guard, _ in candidate.guards)
     yield from (f"if the C++ at {code.span} returns true" for code in rewrite.match_code)
-    yield from map(_action, rewrite.actions)
+    if rewrite.reuses:
+        yield REUSING
+    yield from map(describe_step, rewrite.actions)
     yield from (f"run the C++ at {code.span}" for code in rewrite.apply_code)
     if rewrite.erases_root:
         yield "erase root"
-
-
-def _test(test: c.Check | c.Guard) -> str:
-    match test:
-        case c.OpcodeIs(instruction, opcode):
-            return f"{describe_path(instruction)} is {opcode}"
-        case c.OperandCount(path, fewest, most):
-            bounds = f"at least {fewest}" if most is None else f"{fewest} to {most}"
-            return f"{describe_path(path)} has {fewest if fewest == most else bounds} operands"
-        case c.FlagsAre(instruction, set_flags, cleared):
-            return f"{describe_path(instruction)} has{_flags(Flags((), set_flags, cleared))}"
-        case c.IntrinsicIs(operand, intrinsic):
-            return f"{operand} is int_{intrinsic}"
-        case c.TypeIs(operand, llt):
-            return f"{operand} has type {llt}"
-        case c.ShapeIs(operand, shapes):
-            shape = "a register with a type" if shapes == ANY_SHAPE else describe_shapes(shapes)
-            return f"{operand} is {shape}"
-        case c.SameType(operand, other):
-            return f"{operand} has the type of {other}"
-        case c.IsConstant(operand):
-            return f"{operand} is a constant"
-        case c.ConstantIs(operand, value) | c.ImmediateIs(operand, value):
-            return f"{operand} == {value}"
-        case c.FloatIs(operand, literal):
-            return f"{operand} == {literal.text}"
-        case c.PredicateIs(operand, predicate):
-            return f"{operand} is {predicate.name}"
-        case c.SameOperand(first, second):
-            return f"{first} is {second}"
-        case c.Condition(name, registers, constants):
-            return dag_text(name, (*registers, *constants))
-        case c.UserPredicate(code):
-            return f"the C++ at {code.span} returns true"
-        case c.CanReplace(old, new):
-            return f"{new} can replace {old}"
-        case c.SafeToFold(instruction):
-            return f"{describe_path(instruction)} is safe to fold"
-        case c.SameBlock(instruction):
-            return f"{describe_path(instruction)} is in the root's block"
-        case c.Available(operand):
-            return f"{operand} is defined on every path to the root"
-        case c.SimpleAccess(instruction):
-            return f"{describe_path(instruction)} is neither volatile nor atomic"
-        case c.SuitsMemory(opcode, types):
-            return f"the memory operands suit {opcode} for {_list(types)}"
-        case c.Legal(opcode, types):
-            return f"{opcode} is legal for {_list(types)}"
-
-
-def _action(action: Action) -> str:
-    match action:
-        case NewRegister(temp, llt):
-            return f"new {temp}: {llt}"
-        case BuildConstant(result, value):
-            return f"{result} = {action.opcode} {value}"
-        case Build(instruction, defs, uses, flags):
-            results = f"{_list(defs)} = " if defs else ""
-            return f"{results}{instruction.name} {_list(uses)}".rstrip() + _flags(flags)
-        case Replace(old, new):
-            return f"replace {old} by {new}"
-
-
-def _list(values: tuple[object, ...]) -> str:
-    return ", ".join(map(str, values))
-
-
-def _flags(flags: Flags) -> str:
-    copied = [f"flags({describe_path(path)})" for path in flags.sources]
-    words = [*copied, *flags.set, *(f"no {flag}" for flag in flags.cleared)]
-    return f" [{', '.join(words)}]" if words else ""

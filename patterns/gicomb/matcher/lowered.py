@@ -4,16 +4,16 @@ The generated C++ is made of the checks, guards and actions alone. Whatever read
 the same, so a check that lowering lost is lost to it too.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from gicomb.matcher import checks as c
 from gicomb.matcher import values
-from gicomb.matcher.actions import Rewrite
+from gicomb.matcher.actions import Build, Rewrite
 from gicomb.matcher.candidate import Candidate
-from gicomb.matcher.reads import Step, path_of, reads, values_read
+from gicomb.matcher.reads import Step, nested_checks, path_of, reads, values_read
 from gicomb.matcher.values import ROOT, Operand, Pack, Path
-from gicomb.target.instructions import Instruction, Slot, SlotKind
+from gicomb.target.instructions import CONSTANT_OPCODES, REGISTER_KINDS, Instruction, Slot
 
 
 class Lowered(NamedTuple):
@@ -33,12 +33,13 @@ class Lowered(NamedTuple):
     @property
     def steps(self) -> tuple[Step, ...]:
         """All that the matcher does for this candidate, in order."""
-        _, match_code, actions, apply_code, _ = self.rewrite
-        return (*self.checks, *self.guards, *match_code, *actions, *apply_code)
+        tests, rewrite = (*self.checks, *self.guards), self.rewrite
+        return (*tests, *rewrite.match_code, *rewrite.actions, *rewrite.apply_code)
 
 
 def without_source(candidate: Candidate) -> Lowered:
-    named = (candidate.root, *(each.pattern.instruction for each in candidate.matched.values()))
+    matched = (each.pattern.instruction for each in candidate.matched.values())
+    named = (candidate.root, *matched, *candidate.tested)
     return Lowered(
         candidate.root.opcode,
         tuple(candidate.checks),
@@ -68,37 +69,64 @@ class Outline(NamedTuple):
 def outlines(lowered: Lowered) -> dict[Path, Outline]:
     """Finds the matched instructions, each before the defs of its operands.
 
+    One member stands for a set of opcodes. Instructions that only nested checks find are left out.
     Raises `Unestablished` unless every step reads only what is known to exist when it runs.
     """
-    intrinsics = {k.operand.instruction: k for k in lowered.checks if isinstance(k, c.IntrinsicIs)}
+    known = {ROOT: _outline(lowered, lowered.checks, ROOT, lowered.root)}
+    _follow(lowered, lowered.steps, known, {})
+    return known
 
-    def outline(path: Path, opcode: str) -> Outline:
-        check = intrinsics.get(path)
-        found = lowered.signatures.get((opcode, check.intrinsic if check else None))
-        if found is None or (check and check.operand.position != len(found.defs)):
-            raise Unestablished(f"no check establishes what kind of {opcode} it matches")
-        count = found.arity + (check is not None)
-        is_counted = not (found.extra or check)
-        return Outline(found, count, count if is_counted else None, is_counted)
 
-    known, constants = {ROOT: outline(ROOT, lowered.root)}, set[Operand]()
-    for step in lowered.steps:
-        for read in reads(step):
+def _outline(lowered: Lowered, steps: Iterable[Step], path: Path, opcode: str) -> Outline:
+    ids = (step for step in steps if isinstance(step, c.IntrinsicIs))
+    check = next((each for each in ids if each.operand.instruction == path), None)
+    found = lowered.signatures.get((opcode, check.intrinsic if check else None))
+    if found is None or (check and check.operand.position != len(found.defs)):
+        raise Unestablished(f"no check establishes what kind of {opcode} it matches")
+    return _uncounted(found)
+
+
+def _uncounted(instruction: Instruction) -> Outline:
+    count = instruction.arity + (instruction.intrinsic is not None)
+    is_counted = not (instruction.extra or instruction.intrinsic)
+    return Outline(instruction, count, count if is_counted else None, is_counted)
+
+
+def _follow(
+    lowered: Lowered,
+    steps: Sequence[Step],
+    known: dict[Path, Outline],
+    constants: dict[Operand, bool],
+) -> None:
+    """Adds what the steps establish. `constants` says of each whether its integer can be read."""
+    for step in steps:
+        for read in reads(step, deep=False):
             _check_exists(read, known)
-        for operand in values_read(step):
-            if operand not in constants and not _is_immediate(operand, known[operand.instruction]):
-                raise Unestablished(f"no check establishes that {operand} is a constant")
+        is_fold = isinstance(step, c.Folds) or (isinstance(step, Build) and step.folded)
+        for at in values_read(step, deep=False):
+            if not (constants.get(at, False) or (is_fold and at in constants)):
+                _check_immediate(at, known[at.instruction])
+        for checks in nested_checks(step):
+            _follow(lowered, checks, dict(known), dict(constants))
         match step:
             case c.OpcodeIs(path, opcode) if path not in known:
-                known[path] = outline(path, opcode)
+                known[path] = _outline(lowered, steps, path, opcode)
+            case c.OpcodeIn(path, (member, *_)) if path not in known:
+                known[path] = _uncounted(member)
+            case c.OpcodeFollows(path, chosen) if path not in known:
+                known[path] = _uncounted(chosen.table[0][1])
             case c.OperandCount(path, fewest, most):
                 instruction, at_least, at_most, _ = known[path]
                 bounds = (bound for bound in (most, at_most) if bound is not None)
                 tightest = max(fewest, at_least), min(bounds, default=None)
                 known[path] = Outline(instruction, *tightest, True)
-            case c.IsConstant(operand):
-                constants.add(operand)
-    return known
+            case c.IsConstant(operand) | c.AreConstants(operand):
+                constants[operand] = True
+            case c.IsFloatConstant(operand) | c.FloatIs(operand):
+                constants.setdefault(operand, False)
+        found = step.instruction if isinstance(step, c.FindsOpcode) else ROOT
+        if found != ROOT and known[found].instruction.name in CONSTANT_OPCODES:
+            constants.setdefault(values.operand_leading_to(found), False)
 
 
 def _check_exists(read: Operand | Pack | Path, known: dict[Path, Outline]) -> None:
@@ -113,12 +141,13 @@ def _check_exists(read: Operand | Pack | Path, known: dict[Path, Outline]) -> No
             raise Unestablished(f"no check establishes that {read} exists")
 
 
-def _is_immediate(operand: Operand, outline: Outline) -> bool:
+def _check_immediate(operand: Operand, outline: Outline) -> None:
     instruction, position = outline.instruction, operand.position
     has_id = instruction.intrinsic is not None
     slots = instruction.slots(outline.fewest - has_id)
     slot = slots[position - (has_id and position > len(instruction.defs))]
-    return slot.kind in (SlotKind.IMMEDIATE, SlotKind.INT_CONSTANT)
+    if slot.kind in REGISTER_KINDS:
+        raise Unestablished(f"no check establishes that {operand} is a constant")
 
 
 class Layout:

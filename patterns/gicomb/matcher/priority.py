@@ -5,7 +5,7 @@ from enum import IntEnum
 from typing import Any, TypeAlias
 
 from gicomb.matcher.candidate import Candidate, Placed
-from gicomb.matcher.checks import UserPredicate
+from gicomb.matcher.checks import OpcodeFollows, OpcodeIn, UserPredicate
 from gicomb.matcher.values import ROOT, Pack, Path
 from gicomb.rules.operands import AnyConstant, ComparePredicate, TypeOf
 from gicomb.rules.patterns import CodeGenInstructionPattern
@@ -47,16 +47,31 @@ class InstructionTests(tuple[OnInstruction, ...]):
     __hash__ = None  # type: ignore[assignment]
 
 
+_PREDICATES = (SlotKind.INT_PREDICATE, SlotKind.FLOAT_PREDICATE)
 _NO_TESTS = InstructionTests()
 """Tuples skip items that are identical, so sharing this saves most calls of `__eq__`."""
 
 
+def is_listed(candidate: Candidate) -> bool:
+    """Whether a candidate goes before those with ranked patterns, in the order of the list."""
+    return not candidate.matched or candidate.rule.record.is_a("GIListed")
+
+
 def priority(candidate: Candidate, types_read: Collection[str]) -> Priority:
-    """Ranks a candidate. `types_read` is the result of `types_read_by` for its rule."""
+    """Ranks a candidate. `types_read` is the result of `types_read_by` for its rule.
+
+    Conditions and logic do not count, so rules that differ only in those keep their listed order.
+    """
     code = [OnInstruction.CODE for guard, _ in candidate.guards if isinstance(guard, UserPredicate)]
 
-    if not candidate.matched:
+    if is_listed(candidate):
         return 0, candidate.root.opcode, InstructionTests(code) if code else _NO_TESTS, ()
+
+    # The root's opcode is the candidate's own. An inner set sorts after any single opcode.
+    opcodes = {ROOT: candidate.root.opcode}
+    for check in candidate.checks:
+        if isinstance(check, OpcodeIn | OpcodeFollows):
+            opcodes.setdefault(check.instruction, "one of a set")
 
     def of_instruction(path: Path) -> Priority:
         pattern, placed = candidate.matched[path]
@@ -72,7 +87,7 @@ def priority(candidate: Candidate, types_read: Collection[str]) -> Priority:
         if pattern.instruction.intrinsic:
             operands.insert(0, (-1, (OnOperand.INTRINSIC_OR_PREDICATE,)))
         on_it = InstructionTests(tests) if tests else _NO_TESTS
-        return -len(operands), pattern.instruction.opcode, on_it, tuple(operands)
+        return -len(operands), opcodes.get(path, pattern.instruction.opcode), on_it, tuple(operands)
 
     def on_operand(placed: Placed) -> list[tuple[Any, ...]]:
         (written, slot, place), name = placed, placed.written.name
@@ -83,7 +98,9 @@ def priority(candidate: Candidate, types_read: Collection[str]) -> Priority:
         tests: list[tuple[Any, ...]] = []
         if isinstance(written.value, AnyConstant):
             tests.append((OnOperand.ANY_CONSTANT, ()))
-        elif isinstance(written.value, ComparePredicate):
+        elif isinstance(written.value, ComparePredicate) or (
+            written.value is not None and slot.kind in _PREDICATES
+        ):
             tests.append((OnOperand.INTRINSIC_OR_PREDICATE,))
         elif written.value is not None:
             on_constant = slot.kind in (SlotKind.INT_CONSTANT, SlotKind.FLOAT_CONSTANT)
@@ -109,7 +126,7 @@ def types_read_by(rule: Rule) -> set[str]:
     """
     built = [p for p in rule.apply if isinstance(p, CodeGenInstructionPattern)]
     table = rule.match_table
-    if all(operand.name in table for pattern in built for operand in pattern.operands):
+    if rule.record.is_a("GIListed") or all(o.name in table for p in built for o in p.operands):
         return set()
     alike = _names_of_one_type(rule)
 

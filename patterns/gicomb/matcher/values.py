@@ -1,13 +1,18 @@
-"""How checks and actions refer to matched instructions, operands, types and constants."""
+"""How checks and actions refer to matched instructions, operands, types and constants.
+
+These are tuples, which are equal whatever their classes if their fields are. So no two classes here
+or in `actions.py` may have fields that can be equal. A class that would is written with attrs.
+"""
 
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
 
 from gicomb.rules.builtins import CONSTANT_OPERATORS, TYPE_OPERATORS, Operator, Reads, TypeOperator
-from gicomb.rules.operands import dag_text
+from gicomb.rules.operands import ComparePredicate, dag_text
 from gicomb.rules.rule import Derivation
 from gicomb.source.files import Span
 from gicomb.tablegen.values import text_span
+from gicomb.target.flags import FLOAT_PREDICATES
 from gicomb.target.instructions import Instruction
 from gicomb.target.llt import LLT
 
@@ -54,7 +59,7 @@ class Pack(NamedTuple):
 class Element(NamedTuple):
     """One operand of a pack. A check has shown that the index is in range.
 
-    The index is unsigned, and is computed at the width of the widest name in it, or else at 64 bits.
+    The index is unsigned, and is computed at the width that `widths_of` gives.
     """
 
     pack: Pack
@@ -105,6 +110,18 @@ class PredicateFrom(NamedTuple):
     inverted: bool = False
     swapped: bool = False
 
+    def applied_to(self, matched: ComparePredicate) -> ComparePredicate:
+        """Gives the predicate that this stands for, if the operand holds `matched`."""
+        name = matched.name
+        if self.swapped and name[1:] in ("gt", "ge", "lt", "le"):
+            name = name[0] + {"g": "l", "l": "g"}[name[1]] + name[2]
+        if self.inverted and self.is_float:
+            name = FLOAT_PREDICATES[~FLOAT_PREDICATES.index(name)]
+        elif self.inverted:
+            opposite = {"eq": "ne", "ne": "eq", "gt": "le", "le": "gt", "ge": "lt", "lt": "ge"}
+            name = name[:-2] + opposite[name[-2:]]
+        return ComparePredicate(self.is_float, name)
+
     def __str__(self) -> str:
         text = f"swapped({self.operand})" if self.swapped else str(self.operand)
         return f"inverse({text})" if self.inverted else text
@@ -124,7 +141,7 @@ class ComputedType(NamedTuple):
     operator: str
     source: "Type | None" = None
     amount: "Constant | None" = None
-    """This is unsigned, and has the width of the widest name in it, or else 64 bits."""
+    """This is unsigned, and is computed at the width that `widths_of` gives."""
 
     @property
     def row(self) -> TypeOperator:
@@ -195,6 +212,11 @@ class Choice(NamedTuple):
     then: "Constant"
     otherwise: "Constant"
 
+    def __str__(self) -> str:
+        from gicomb.matcher.describe import describe_checks
+
+        return f"({self.then} if {describe_checks(self.checks)} else {self.otherwise})"
+
 
 Constant: TypeAlias = int | Operand | Computed | Measure | Length | LaneOf | Choice
 """An integer: a literal, the value of a matched constant or immediate, or one computed.
@@ -233,14 +255,39 @@ def describe_path(path: Path) -> str:
     return f"def({operand_leading_to(path)})" if path else "root"
 
 
+OF_TYPES = (Reads.NAMED_WIDTH, Reads.NAMED_TYPE, Reads.ACCESS)
+"""The ways to read a name that give a number which has nothing to do with its value."""
+
+
 def operands_in(constant: Constant) -> Iterator[Operand]:
+    """Yields the names of a constant: the operands whose widths bear on its own."""
     return (leaf for leaf in leaves_of(constant) if isinstance(leaf, Operand))
 
 
-def leaves_of(constant: Constant, apart_from: Reads | None = None) -> Iterator[int | Operand]:
-    """Yields the literals and operands of a constant, except those that are read in one way."""
-    if not isinstance(constant, Computed):
-        yield constant
-    elif constant.row.reads is not apart_from:
-        for arg in constant.args:
-            yield from leaves_of(arg, apart_from)
+def leaves_of(constant: Constant, *apart_from: Reads) -> Iterator[int | Operand]:
+    """Yields the literals and operands of a constant, except those that are read in some ways.
+
+    An index, a type and the checks of a `Choice` have widths of their own, and are left out.
+    """
+    match constant:
+        case int() | Operand():
+            yield constant
+        case Computed(_, args) if constant.row.reads not in apart_from:
+            for arg in args:
+                yield from leaves_of(arg, *apart_from)
+        case LaneOf(operand):
+            yield operand
+        case Choice(_, then, otherwise):
+            yield from leaves_of(then, *apart_from)
+            yield from leaves_of(otherwise, *apart_from)
+
+
+def widths_of(*constants: Constant) -> tuple[Operand, ...]:
+    """Gives the operands at the widest of which an index, an amount or a comparison is computed.
+
+    There are none if only literals and types are read. The width is then 64 bits.
+    """
+    values = (leaf for each in constants for leaf in leaves_of(each, *OF_TYPES))
+    if not any(isinstance(leaf, Operand) for leaf in values):
+        return ()
+    return tuple(dict.fromkeys(name for each in constants for name in operands_in(each)))
