@@ -30,7 +30,7 @@ def results(run, path, *options):
 def test_an_opcode_with_no_model_is_not_tested(run):
     _, found = results(run, CASES / "tested-but-wrong.td", "--firings=30")
     result = found["bad_trn"]
-    assert (result["verdict"], result["reason"]) == ("unsupported", "G_SMULFIX has no model")
+    assert (result["verdict"], result["reason"]) == ("unsupported", "G_SDIVFIX has no model")
     assert result["checked"] == 0
 
 

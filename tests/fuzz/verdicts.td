@@ -29,7 +29,7 @@ def only_undefined : GICombineRule<(defs root:$d),
 // It is right for scalars, and for vectors builds an opcode that has no model.
 def half_judged : GICombineRule<(defs root:$d), (combine (G_UMAX $d, $x, $x):$mi, [{
   if (MRI.getType(${d}.getReg()).isVector())
-    B.buildInstr(TargetOpcode::G_SMULFIX, {${d}}, {${x}, ${x}}).addImm(0);
+    B.buildInstr(TargetOpcode::G_SDIVFIX, {${d}}, {${x}, ${x}}).addImm(0);
   else
     B.buildCopy(${d}, ${x});
   ${mi}->eraseFromParent();

@@ -110,6 +110,7 @@ def signed_forms(s, ext, shift, bits):
     yield Form(s + "cmp", "i8", (t, t), call(s + "cmp", "i8", t, t))
     ir = f"{call(s + 'max', t, t, t)}; {call(s + 'min', t, t, t)}; sub {t} %v0, %v1"
     yield Form("abd" + s, t, (t, t), ir)
+    yield from fixed_point_forms(s, bits)
     ir = f"{widen}; mul {wide} %v0, %v1; lshr {wide} %v2, {bits}; trunc {wide} %v3 to {t}"
     yield Form(s + "mulh", t, (t, t), ir)
     for up, name in enumerate(("floor", "ceil")):
@@ -149,6 +150,21 @@ def signed_forms(s, ext, shift, bits):
     ir = f"shl {t} 0, %b; or {t} %v0, %b; {ext} {t} %a to {wide}; zext {t} %v1 to {wide}"
     ir += f"; shl {wide} %v2, %v3; {clamped('%v4', wide, t, bits, s == 's', 5)}"
     yield Form(s + "shlsat", t, (t, t), ir)
+
+
+def fixed_point_forms(s, bits):
+    """The folder knows only the signed products, so an unsigned one is a wider signed one."""
+    t, wide, ext = f"i{bits}", f"i{2 * bits + 2}", "sext" if s == "s" else "zext"
+    for scale in (0, 3, bits - (s == "s")):
+        exact = f"{ext} {t} %a to {wide}; {ext} {t} %b to {wide}"
+        exact += f"; call {wide} @llvm.smul.fix({wide} %v0, {wide} %v1, i32 {scale})"
+        ir = f"{exact}; trunc {wide} %v2 to {t}; {ext} {t} %v3 to {wide}; icmp eq {wide} %v4, %v2"
+        # Where the product does not fit, the shift by the width gives poison.
+        poisoned = f"{ir}; select i1 %v5, {t} 0, {t} {bits}; shl {t} %v3, %v6"
+        yield Form(f"{s}mulfix", t, (t, t), poisoned, after=(scale,))
+        ir += f"; select i1 %v5, {t} %v3, {t} -1"
+        ir = call("smul.fix.sat", t, t, t, f"i32 {scale}") if s == "s" else ir
+        yield Form(f"{s}mulfixsat", t, (t, t), ir, after=(scale,))
 
 
 def float_forms(t):

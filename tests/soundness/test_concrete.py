@@ -42,7 +42,11 @@ value | %o:s16 = G_FMINIMUM %h, %g            | %o:s16 = G_FMINNUM %h, %g
 poison | %o:s16 = G_FMUL %h, %g                | %o:s16 = nnan G_FMUL %h, %g
 value | %o:s8 = G_MERGE_VALUES %a, %two       | %o:s8 = G_MERGE_VALUES %two, %a
 agrees | %m:s8 = G_MERGE_VALUES %a, %b; %x, %o = G_UNMERGE_VALUES %m | %o = COPY %b
-unmodelled| %o = G_SMULFIX %a, %b, 1 | %o = COPY %a
+agrees | %o = G_SMULFIXSAT %a, %two, 2         | %k = G_CONSTANT i4 1; %o = G_ASHR %a, %k
+value | %k = G_CONSTANT i4 1; %o = G_ASHR %a, %k | %o = G_SMULFIXSAT %a, %two, 2
+trap | %o = G_UMULFIXSAT %a, %b, 1           | %o = G_UMULFIX %a, %b, 1
+agrees | %v = G_VSCALE i4 1; %o = G_ADD %v, %v | %o = G_VSCALE i4 2
+unmodelled| %o = G_SDIVFIX %a, %b, 1 | %o = COPY %a
 """
 START = """%list:p0 = G_STACKSAVE; %a = G_VAARG %list, 1; %b = G_VAARG %list, 1
 %h:s16 = G_VAARG %list, 1; %g:s16 = G_VAARG %list, 1; %u = G_IMPLICIT_DEF

@@ -55,7 +55,8 @@ _ROWS = {
         Row("int0 bool1 = int0 int0", beyond=_LANEWISE, traits=_CONDITION),
     "SADDE UADDE SSUBE USUBE":
         Row("int0 bool1 = int0 int0 bool1", beyond=_LANEWISE, traits=_CONDITION),
-    "SMULFIX UMULFIX SMULFIXSAT UMULFIXSAT": Row("int0 = int0 int0 bits"),
+    "SMULFIX UMULFIX": Row("int0 = int0 int0 bits", traits=[Trait.MUST_FIT]),
+    "SMULFIXSAT UMULFIXSAT": Row("int0 = int0 int0 bits"),
     "SDIVFIX UDIVFIX SDIVFIXSAT UDIVFIXSAT": Row("int0 = int0 int0 bits", traits=_DIVIDES),
     "ABS BITREVERSE": Row("int0 = int0"),
     "BSWAP": Row("int0 = int0", r.EVEN_BYTES(0)),

@@ -66,6 +66,8 @@ class Trait(Enum):
     """The `LOAD` or `STORE` converts between its register's float and a narrower one in memory."""
     DIVIDES = auto()
     """The opcode divides integers, so some operands give undefined behaviour."""
+    MUST_FIT = auto()
+    """A result that is too large for its type is undefined behaviour."""
     MOVES = auto()
     """The opcode moves whole values or lanes of any kind, and computes nothing from them."""
     JUMP = auto()
@@ -137,6 +139,11 @@ class Row:
     @cached_property
     def has_floats(self) -> bool:
         return Role.FLOAT in self.roles.values()
+
+    @cached_property
+    def has_wide_immediate(self) -> bool:
+        """Whether its immediate is as wide as its result. Any other has 64 bits."""
+        return any(port.role in (Role.INT_CONSTANT, Role.FLOAT_CONSTANT) for port in self.ports)
 
     @cached_property
     def required(self) -> list[Requirement]:

@@ -20,7 +20,7 @@ from gicomb.validate.value_graph import BOOL, MEMORY_LABEL, Effect, Graph, Kind,
 
 _EXTENSIONS = {"G_LOAD": "G_ANYEXT", "G_SEXTLOAD": "G_SEXT", "G_ZEXTLOAD": "G_ZEXT"}
 _ACCESSES = {*opcodes_with(Trait.LOAD, Trait.STORE)} - {*opcodes_with(Trait.CONVERTS)}
-_HAZARDS = opcodes_with(Trait.DIVIDES, Trait.HINT)
+_HAZARDS = opcodes_with(Trait.DIVIDES, Trait.MUST_FIT, Trait.HINT)
 _CALLS, _DIVISIONS = ("CALL", "INLINEASM"), ("DIV", "REM")
 """A target's own opcodes have no row in the table, so these parts of their names must tell."""
 _ZERO_REGISTERS = ("$wzr", "$xzr")
@@ -157,6 +157,7 @@ class InstructionTranslator:
         return self.compute("G_PTR_ADD", type, base, self.constant(LLT(type.bits), place.offset))
 
     def _scaled(self, type: LLT, factor: mir.Operand) -> Node:
+        """A function's attributes may bound vscale, so no counterexample may choose its value."""
         assert isinstance(factor, mir.IntConstant)
         vscale = self.node(Kind.OPAQUE, type, data=Operation("G_VSCALE", (), (), (type,)))
         return self.compute("G_MUL", type, vscale, self.constant(type, factor.bits))

@@ -53,6 +53,17 @@ def _high_product(sign, k, a, b):
     return product.binary("lshr", a.bits).to(a.bits)
 
 
+def _fixed_point_product(sign, saturates, k, a, b, scale):
+    """The product is rounded up by adding all ones below the point."""
+    bits = 2 * a.bits + 2
+    product, by = a.to(bits, sign == "s") * b.to(bits, sign == "s"), scale.to(bits)
+    if not saturates:
+        k.trap(_loses(product.binary("ashr", by), a.bits, sign) & ~k.poison[0] & ~k.poison[1])
+    fraction = k.constant(bits, 1).binary("shl", by) - 1
+    rounded = product.where(k.choose(1, (product & fraction).ne(0)), product + fraction)
+    return _saturate("s", sign, k, rounded.binary("ashr", by))
+
+
 def _average(sign, rounding, k, a, b):
     total = a.to(a.bits + 2, sign == "s") + b.to(a.bits + 2, sign == "s") + rounding
     return total.binary("lshr", 1).to(a.bits)
@@ -204,6 +215,8 @@ def _signed_or_not(sign):
         f"{s}AVGFLOOR": partial(_average, sign, 0),
         f"{s}AVGCEIL": partial(_average, sign, 1),
         f"{s}MULH": partial(_high_product, sign),
+        f"{s}MULFIX": partial(_fixed_point_product, sign, False),
+        f"{s}MULFIXSAT": partial(_fixed_point_product, sign, True),
         f"{s}CMP": partial(_three_way, sign),
         f"{s}BFX": partial(_field, sign),
         **{

@@ -26,8 +26,8 @@ _MEANINGFUL = {
 } | _FAST_MATH
 _UNDEFINED = ("IMPLICIT_DEF", "ANYEXT")
 _FIXED = ("FREEZE", "PHI", "VAARG")
-_MAY_TRAP = re.compile("[SU](DIV|REM)|ASSERT_")
-_SLOTS = 1024
+_MAY_TRAP = re.compile("[SU](DIV|REM|MULFIX$)|ASSERT_")
+_SLOTS, _VSCALE = 1024, 3
 _RUNTIME = {"argument": 3, "observe": 2, "set": 5, "copy": 2, "make_poison": 1, "move_bits": 5}
 _RUNTIME |= {"extract": 4, "insert": 4, "compress": 4, "is_taken": 1}
 """The functions of `runtime.cpp` that translations call, with their numbers of arguments."""
@@ -167,6 +167,8 @@ class _Translation:
                     self.arguments += 1
             case "CONSTANT":
                 lanes = self._constant(constant_value(operands[0]))
+            case "VSCALE":
+                lanes = self._constant(_VSCALE * constant_value(operands[0]))
             case "FCONSTANT":
                 lanes = self._constant(0)
                 place = f"getelementptr ({SLOT}, ptr @slots, i64 {lanes[0]})"

@@ -19,7 +19,7 @@ from gicomb.target.llt import LLT
 from gicomb.target.opcodes import OPCODES
 from gicomb.target.relations import FIXED, FLOAT_WIDTH, NUMBERS
 from gicomb.target.requirements import why_invalid
-from gicomb.target.rows import Role, Trait
+from gicomb.target.rows import Role
 
 LANEWISE = {**INTEGERS, **SHIFTS, **CASTS, **FLOATS, **SELECTIONS}
 """The meanings in which each lane of a result follows from that lane of the operands alone."""
@@ -66,7 +66,7 @@ def execute(
     step = Step(machine, opcode, types, flags or {})
     step.operand_types = [operand.type for operand in operands if isinstance(operand, Value)]
     step.by_index = by_index
-    immediate_bits = step.width if Trait.CONSTANT in row.traits else 64
+    immediate_bits = step.width if row.has_wide_immediate else 64
     read = [_read(machine, operand, immediate_bits) for operand in operands]
     if row.most:
         step.required.append(

@@ -81,6 +81,31 @@ def _average(signed: bool, up: int, step: Step, a: Bits, b: Bits) -> Bits:
     return terms.extract(_exactly(operator.add, signed, a, b) + up, 1, step.width)
 
 
+def _fixed_point_product(
+    signed: bool, saturates: bool, step: Step, a: Bits, b: Bits, scale: Bits
+) -> Bits:
+    """Rounds either way. Without saturation, the product must fit when it is rounded down."""
+    step.required.append(terms.at_most(scale, terms.number(step.width, 64) - int(signed)))
+    exact = _exactly(operator.mul, signed, a, b)
+    exact = terms.resize(exact, exact.size() + 1, signed)
+    by = terms.resize(scale, exact.size())
+    floor, is_inexact = exact >> by, exact & ~(terms.number(-1, exact.size()) << by) != 0
+    if not saturates:
+        is_defined = terms.negate(terms.any_of(step.poison))
+        step.undefined_behaviour.append(
+            terms.both(is_defined, terms.loses_bits(floor, step.width, signed))
+        )
+    rounds_up = terms.both(is_inexact, step.machine.toss())
+    return terms.clamp(terms.pick(rounds_up, floor + 1, floor), step.width, signed)
+
+
+def _scaled(step: Step, factor: Bits) -> Bits:
+    """Every machine sees the same vscale, which is not 0."""
+    step.required.append(factor != 0)
+    vscale = terms.variable("vscale", 64)
+    return terms.resize(terms.pick(vscale == 0, terms.number(1, 64), vscale), step.width) * factor
+
+
 def _divide(signed: bool, step: Step, a: Bits, b: Bits) -> tuple[Bits, Bits]:
     a_poison, b_poison = step.poison
     step.undefined_behaviour += [b_poison, b == 0]
@@ -152,6 +177,8 @@ def _family(signed: bool) -> dict[str, Meaning]:
         f"G_{s}SUBE": partial(_with_carry, sub, signed),
         f"G_{s}MULO": partial(_with_carry, mul, signed),
         f"G_{s}MULH": partial(_high_half, signed),
+        f"G_{s}MULFIX": partial(_fixed_point_product, signed, False),
+        f"G_{s}MULFIXSAT": partial(_fixed_point_product, signed, True),
         f"G_{s}ADDSAT": partial(_saturating, add, signed),
         f"G_{s}SUBSAT": partial(_saturating, sub, signed),
         f"G_{s}CMP": partial(_order, signed),
@@ -162,6 +189,7 @@ INTEGERS: dict[str, Meaning] = {
     **_family(signed=False),
     **_family(signed=True),
     "G_CONSTANT": lambda step, bits: terms.resize(bits, step.width),
+    "G_VSCALE": _scaled,
     "G_ADD": partial(_wrapping, operator.add),
     "G_SUB": partial(_wrapping, operator.sub),
     "G_MUL": partial(_wrapping, operator.mul),
