@@ -209,6 +209,8 @@ class _Case(Solution):
         if isinstance(use, Operand | Temp) and port.type_index is not None:
             return mir.Register(f"%{self.code.claim.names[use]}")
         argument: Any = self.code.argument(node, use, self.code.before)
+        if port.role is Role.INT_CONSTANT:
+            return mir.IntConstant.of(argument.size(), self.number(argument))
         if isinstance(argument, tuple):
             lanes = (signed(self.number(lane), 64) for lane in argument)
             return mir.ShuffleMask(tuple(None if lane < 0 else lane for lane in lanes))

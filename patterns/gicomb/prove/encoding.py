@@ -225,7 +225,7 @@ class Encoding:
         return outcome
 
     def argument(self, node: Node, use: Use, values: dict[Variable, Any]) -> Any:
-        width = self.types[node.defs[0]].bits if node.opcode in CONSTANT_OPCODES else 64
+        width = self.types[node.defs[0]].bits if node.row.has_wide_immediate else 64
         match use:
             case Immediate(int(bits)) if node.opcode == "G_FCONSTANT":
                 return resize(number(bits, 64), width)
