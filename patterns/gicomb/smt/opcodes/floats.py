@@ -9,6 +9,7 @@ import z3
 from gicomb.rules.integers import limits
 from gicomb.smt.machine import Meaning, Step
 from gicomb.smt.opcodes import double_double
+from gicomb.smt.opcodes.arithmetic import OPERATIONS, converted, result_of, some_function
 from gicomb.smt.opcodes.ieee import (
     Float,
     canonical,
@@ -19,17 +20,15 @@ from gicomb.smt.opcodes.ieee import (
     loosened,
     pick_float,
     promise_finite,
-    rounded,
     some_nan,
     sort_of,
 )
-from gicomb.smt.opcodes.integers import by_predicate, greatest, least
+from gicomb.smt.opcodes.integers import by_predicate
 from gicomb.smt.terms import (
     FALSE,
     TRUE,
     Bits,
     Bool,
-    Term,
     any_of,
     bit,
     both,
@@ -84,45 +83,12 @@ def _flagged(run: Callable[..., Float], signs_matter: bool = False) -> Meaning:
     return flagged
 
 
-def _arithmetic(op: Callable[..., Term], commutes: bool = False) -> Callable[..., Float]:
-    def run(step: Step, *operands: Float) -> Float:
-        ordered = list(operands)
-        if not step.machine.rough:
-            if commutes:  # Both orders give one term, which a solver could take hours to see.
-                ordered[:2] = sorted(ordered[:2], key=lambda each: each.bits.get_id())
-            return rounded(step, op(z3.RNE(), *(each.value for each in ordered)), operands)
-        # The operation is left as any function, so a proof holds for the real one, if that obeys
-        # what is built in here. It does: a - b is a + -b, sums and products commute, and since
-        # rounding to nearest is symmetric, the sign of a product or a quotient can be set apart.
-        name, sign = step.opcode, number(0, 1)
-        if name == "G_FSUB":
-            name, ordered[1] = "G_FADD", ordered[1].negated()
-        elif name in ("G_FMUL", "G_FDIV"):
-            sign = ordered[0].sign ^ ordered[1].sign
-            ordered = [operand.with_sign(number(0, 1)) for operand in ordered]
-        words = [each.packed for each in ordered]
-        if commutes or name == "G_FADD":
-            words[:2] = least(False, *words[:2]), greatest(False, *words[:2])
-        result = _some_function(step, name, words)
-        result = result.with_sign(result.sign ^ sign)
-        return computed(step, result, result.is_nan, operands)
-
-    return run
-
-
-def _some_function(step: Step, name: str, operands: Sequence[Bits]) -> Float:
-    """Formats of one width have the same sort, so the name must tell their functions apart."""
-    sorts = [operand.sort() for operand in operands]
-    function = z3.Function(f"{name} {step.format.kind}", *sorts, sorts[0])
-    return Float.from_packed(step.format, function(*operands))
-
-
-def _to_integral(mode: Callable[[], Term]) -> Meaning:
-    return _flagged(_arithmetic(lambda _, a: z3.fpRoundToIntegral(mode(), a)))
+def _arithmetic(step: Step, *operands: Float) -> Float:
+    return computed(step, *result_of(step, step.opcode, operands), operands)
 
 
 def _convert(step: Step, a: Float) -> Float:
-    return rounded(step, z3.fpFPToFP(z3.RNE(), a.value, sort_of(step.format)), [a])
+    return computed(step, converted(a, step.format), a.is_nan, [a])
 
 
 def _canonicalize(step: Step, a: Float) -> Float:
@@ -211,7 +177,7 @@ def _uninterpreted(step: Step, *operands: Float | Bits) -> Float:
     """The result is some function of the operands, which proves a rewrite of what is around it."""
     step.machine.inexact.append((TRUE, f"the values of {step.opcode} have no model"))
     words = [each.packed if isinstance(each, Float) else each for each in operands]
-    result = _some_function(step, step.opcode, words)
+    result = some_function(step, step.opcode, words)
     return computed(step, result, result.is_nan, _floats(operands))
 
 
@@ -226,22 +192,7 @@ _ON_FLOATS: dict[str, Meaning] = {
     "G_FABS": _absolute,
     "G_FCOPYSIGN": _flagged(lambda _, a, sign: a.with_sign(sign.sign), signs_matter=True),
     "G_FCANONICALIZE": _flagged(_canonicalize),
-    "G_FADD": _flagged(_arithmetic(z3.fpAdd, commutes=True)),
-    "G_FSUB": _flagged(_arithmetic(z3.fpSub)),
-    "G_FMUL": _flagged(_arithmetic(z3.fpMul, commutes=True)),
-    "G_FDIV": _flagged(_arithmetic(z3.fpDiv), signs_matter=True),
-    "G_FSQRT": _flagged(_arithmetic(z3.fpSqrt)),
-    "G_FMA": _flagged(_arithmetic(z3.fpFMA, commutes=True)),
-    "G_FMAD": _flagged(
-        _arithmetic(lambda mode, a, b, c: z3.fpAdd(mode, z3.fpMul(mode, a, b), c), commutes=True)
-    ),
-    "G_FCEIL": _to_integral(z3.RTP),
-    "G_FFLOOR": _to_integral(z3.RTN),
-    "G_FRINT": _to_integral(z3.RNE),
-    "G_FNEARBYINT": _to_integral(z3.RNE),
-    "G_INTRINSIC_ROUNDEVEN": _to_integral(z3.RNE),
-    "G_INTRINSIC_ROUND": _to_integral(z3.RNA),
-    "G_INTRINSIC_TRUNC": _to_integral(z3.RTZ),
+    **{name: _flagged(_arithmetic, signs_matter=name == "G_FDIV") for name in OPERATIONS},
     **{
         f"G_F{end}{style}": _flagged(partial(_extreme, end == "MAX", style))
         for end in ("MIN", "MAX")

@@ -115,18 +115,22 @@ def from_value(format: FloatFormat, value: Term) -> Float:
     return Float.from_packed(format, z3.fpToIEEEBV(value))
 
 
+def _payload(operand: Float, size: int) -> Bits:
+    """Gives the fraction of a NaN as it is in a format with `size` bits of fraction."""
+    payload = terms.resize(operand.packed, operand.fraction_bits)
+    if (more := size - payload.size()) > 0:
+        return terms.join([terms.number(0, more), payload])
+    return terms.extract(payload, -more, size) if more else payload
+
+
 def some_nan(step: Step, operands: Sequence[Float], must_be_quiet: bool = False) -> Float:
     """Gives a NaN of either sign, whose payload is zero or that of a NaN operand."""
     format, machine = step.format, step.machine
     size = format.precision - 1
     quiet = fraction = terms.number(1 << size - 1, size)
     for operand in operands:
-        payload = terms.resize(operand.packed, operand.fraction_bits)
-        if (more := size - payload.size()) > 0:
-            payload = terms.join([terms.number(0, more), payload])
-        elif more:
-            payload = z3.Extract(payload.size() - 1, -more, payload)
-        fraction = terms.pick(terms.both(operand.is_nan, machine.toss()), payload, fraction)
+        is_taken = terms.both(operand.is_nan, machine.toss())
+        fraction = terms.pick(is_taken, _payload(operand, size), fraction)
     if operands:
         # A narrowed payload may be all zero, which would be an infinity.
         stays = FALSE if must_be_quiet else terms.both(machine.toss(), fraction != 0)
@@ -135,14 +139,22 @@ def some_nan(step: Step, operands: Sequence[Float], must_be_quiet: bool = False)
     return Float.from_packed(format, terms.join([fraction, exponent, machine.choose(1)]))
 
 
+def is_some_nan(number: Float, operands: Sequence[Float]) -> Bool:
+    """Whether `some_nan` can give the number."""
+    size = number.fraction_bits
+    fraction, quiet = _payload(number, size), 1 << size - 1
+    taken = (
+        terms.both(operand.is_nan, fraction == _payload(operand, size) | quieted)
+        for operand in operands
+        for quieted in (0, quiet)
+    )
+    return terms.both(number.is_nan, terms.either(fraction == quiet, *taken))
+
+
 def computed(step: Step, result: Float, is_nan: Bool, operands: Sequence[Float]) -> Float:
     """Gives what arithmetic may leave in a register, from the result of rounding."""
     chosen = pick_float(is_nan, some_nan(step, operands), flushed(step, result))
     return in_some_encoding(step, chosen, operands)
-
-
-def rounded(step: Step, value: Term, operands: Sequence[Float]) -> Float:
-    return computed(step, from_value(step.format, value), z3.fpIsNaN(value), operands)
 
 
 def canonical(number: Float) -> Float:
@@ -161,6 +173,14 @@ def in_some_encoding(step: Step, result: Float, operands: Sequence[Float]) -> Fl
         is_kept = terms.both(operand.magnitude == result.magnitude, step.machine.toss())
         chosen = pick_float(is_kept, operand.with_sign(result.sign), chosen)
     return chosen
+
+
+def is_some_encoding(number: Float, operands: Sequence[Float]) -> Bool:
+    """Whether `in_some_encoding` can give these bits for the number."""
+    if number.format.kind is not Kind.F80:
+        return TRUE
+    encodings = (each.with_sign(number.sign).bits for each in (canonical(number), *operands))
+    return terms.any_of(number.bits == each for each in encodings)
 
 
 def flushed(step: Step, number: Float, always: bool = False) -> Float:
