@@ -17,8 +17,8 @@ from gicomb.project.finder import ContextFinder
 from gicomb.simulate.budget import for_checks
 from gicomb.simulate.example import as_mir
 from gicomb.simulate.graph import Conflict
-from gicomb.simulate.holds import Undecided
 from gicomb.simulate.sketch import sketch
+from gicomb.simulate.unknowns import Undecided
 from gicomb.simulate.witness import close
 from gicomb.simulate.worklist import run_from
 from tests.support.matchers import PREAMBLE, rule_file

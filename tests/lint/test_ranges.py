@@ -5,7 +5,8 @@ from hypothesis import strategies as st
 
 from gicomb.rules.builtins import BUILTINS
 from gicomb.rules.integers import truncated
-from gicomb.simulate.graph import SOME_CONSTANT, Fact, Value
+from gicomb.simulate.facts import Fact
+from gicomb.simulate.graph import SOME_CONSTANT, Value
 from gicomb.simulate.ranges import can_hold, follows
 from gicomb.target.llt import LLT
 

@@ -7,7 +7,7 @@ is tried first cannot refuse, and leaves the other no input at all.
 
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import groupby
+from itertools import groupby, islice, product
 from typing import NamedTuple
 
 from gicomb.lint.rule_set import RuleSet, depends_on_target
@@ -16,12 +16,17 @@ from gicomb.rules.rule import Rule
 from gicomb.simulate.budget import Budget, for_checks
 from gicomb.simulate.covering import covers
 from gicomb.simulate.graph import Conflict, Graph, unify
-from gicomb.simulate.holds import Undecided, can_replace, has_code, matches
+from gicomb.simulate.holds import can_rewrite, has_code, matches
 from gicomb.simulate.index import Index
 from gicomb.simulate.outcome import Outcome, Trials
 from gicomb.simulate.sketch import sketch
+from gicomb.simulate.unknowns import Undecided
+from gicomb.simulate.variants import examples
 from gicomb.simulate.witness import close
 from gicomb.simulate.worklist import cannot_refuse, fires_with
+
+_MOST_PAIRS, _MOST_WITNESSES = 36, 2
+"""For two candidates, the most pairs of their variants to compare, and to seek an input for."""
 
 
 class Difference(NamedTuple):
@@ -109,25 +114,33 @@ def _passed_over(rule_set: RuleSet, index: Index) -> Iterator[tuple[Candidate, i
 
 def _likely(rule_set: RuleSet, index: Index, first: Candidate, among: int) -> Iterator[Candidate]:
     """Yields the candidates of a set that may have an input in common with `first`."""
-    if among and (graph := rule_set.graph(first)):
-        yield from index.each(index.possible(graph, graph.root, among))
+    possible = 0
+    for graph in filter(None, map(rule_set.graph, examples(first))):
+        possible |= index.possible(graph, graph.root, among)
+    return index.each(possible)
 
 
 def common_input(a: Candidate, b: Candidate) -> Graph | None:
     """Gives an input that passes the checks of both candidates, if one is found."""
     if a.alternative.impossible or b.alternative.impossible:
         return None
-    try:
-        graph, other = sketch(a), sketch(b)
-        unify(graph.root, other.root)
-        graph.conditions += other.conditions
-        close(graph)
-        root = graph.root
-        if all(matches(c, graph, root) and can_replace(c, graph, root) for c in (a, b)):
-            return graph
-    except (Conflict, Undecided):
-        pass
+    for graph in islice(_overlaps(a, b), _MOST_WITNESSES):
+        with suppress(Conflict, Undecided):
+            close(graph)
+            root = graph.root
+            if all(matches(c, graph, root) and can_rewrite(c, graph, root) for c in (a, b)):
+                return graph
     return None
+
+
+def _overlaps(a: Candidate, b: Candidate) -> Iterator[Graph]:
+    for one, two in islice(product(examples(a), examples(b)), _MOST_PAIRS):
+        with suppress(Conflict):
+            graph, other = sketch(one), sketch(two)
+            unify(graph.root, other.root)
+            graph.tests += [test._replace(root=graph.root) for test in other.tests]
+            graph.given = {**one.checks, **two.checks}
+            yield graph
 
 
 def _always_fires(candidate: Candidate) -> bool:
@@ -135,8 +148,11 @@ def _always_fires(candidate: Candidate) -> bool:
 
 
 def _taking_all(rule_set: RuleSet, first: Candidate, second: Candidate) -> Overtaking | None:
-    graph = rule_set.graph(second)
-    if graph and matches(first, graph, graph.root) and covers(first, second, graph):
+    def takes(instance: Candidate) -> bool:
+        graph = rule_set.graph(instance)
+        return bool(graph and matches(first, graph, graph.root) and covers(first, instance, graph))
+
+    if (parts := rule_set.instances(second)) and all(map(takes, parts)):
         both = common_input(first, second)
         return Overtaking(first, second, both, takes_all=True) if both else None
     return None
@@ -154,12 +170,13 @@ def _in_both_orders(
         # An input that a third rule takes first shows nothing, and is not worth two runs.
         root, index = both.root, rule_set.indexes[both.root.opcode]
         matching = index.matching(both, root, index.everything, budget)
-        sure = (c.rule for c in matching if fires_with(c, more) and can_replace(c, both, root))
+        sure = (c.rule for c in matching if fires_with(c, more) and can_rewrite(c, both, root))
         if next(sure, None) is not first.rule:
             return None
         trials = Trials(both, more, budget)
         tried, listed = trials.run(rule_set.indexes), trials.run(rule_set.indexes_as_listed)
-        if tried.form != listed.form:
+        may_differ = any(step.needs_plain_builder for step in tried.steps + listed.steps)
+        if tried.form != listed.form and not may_differ:
             example = _parting(both, tried, listed)
             if example and example.first.rule is first.rule and _is_reportable(rule_set, example):
                 return example

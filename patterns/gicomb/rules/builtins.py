@@ -166,6 +166,17 @@ def _sign(reg: RegisterFacts) -> int:
     return 1 << reg.bits - 1
 
 
+def _always(outcomes: int, a: RegisterFacts, b: RegisterFacts) -> bool:
+    """Whether all the numbers that the known bits allow compare with one of these outcomes."""
+    if outcomes == integers.PREDICATES["ne"]:
+        return bool(a.zeros & b.ones | a.ones & b.zeros)
+    # Any other comparison that holds of the least and the greatest numbers holds of all.
+    sign, every = _sign(a), 2 * _sign(a) - 1
+    flip = sign if outcomes & ~EQUAL in (SIGNED_BELOW, SIGNED_ABOVE) else 0
+    ends = [(r.ones | ~r.zeros & flip, every & ~r.zeros & ~flip | r.ones) for r in (a, b)]
+    return all(outcomes & integers.outcome(x, y, a.bits) for x in ends[0] for y in ends[1])
+
+
 def _comparison(name: str, summary: str, outcomes: int) -> Builtin:
     return Builtin(
         name,
@@ -255,7 +266,8 @@ _BUILTINS = (
         "GIAlways",
         (("predicate", Takes.PREDICATE), *_TWO_REGISTERS),
         "the known bits of a and b show that the integer comparison holds",
-        asks=Asks.KNOWN_BITS,
+        lambda _, predicate, a, b: _always(integers.PREDICATES[predicate.name], a, b),
+        Asks.KNOWN_BITS,
     ),
     _analysis("GINonZero", "no lane of reg is 0"),
     _analysis("GIKnownPowerOf2", "each lane of reg has exactly one bit set"),

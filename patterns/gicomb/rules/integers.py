@@ -6,6 +6,20 @@ SIGNED_BELOW, SIGNED_ABOVE = 2 | 8, 4 | 16
 """Comparing two integers has five outcomes: they are equal, or they are in either order as unsigned
 numbers and in either order as signed ones. A set of outcomes is a mask with a bit for each."""
 
+PREDICATES = {
+    "eq": EQUAL,
+    "ne": UNSIGNED_BELOW | UNSIGNED_ABOVE,
+    "ult": UNSIGNED_BELOW,
+    "ule": UNSIGNED_BELOW | EQUAL,
+    "ugt": UNSIGNED_ABOVE,
+    "uge": UNSIGNED_ABOVE | EQUAL,
+    "slt": SIGNED_BELOW,
+    "sle": SIGNED_BELOW | EQUAL,
+    "sgt": SIGNED_ABOVE,
+    "sge": SIGNED_ABOVE | EQUAL,
+}
+"""The outcomes for which each predicate of a `G_ICMP` holds."""
+
 
 def signed(value: int, bits: int) -> int:
     return value - (value >> (bits - 1) << bits)

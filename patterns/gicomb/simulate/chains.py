@@ -4,25 +4,38 @@ that a second rule matches what it builds, a third what the second builds, and s
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from itertools import islice
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
-from gicomb.matcher.actions import Build, BuildConstant
+from gicomb.matcher.actions import Build, BuildConstant, Resized
 from gicomb.matcher.candidate import Candidate
+from gicomb.matcher.values import Chosen
 from gicomb.simulate.budget import Budget
-from gicomb.simulate.graph import Conflict, Graph, Node, Value, leaves, unify
-from gicomb.simulate.holds import Undecided, has_code
+from gicomb.simulate.facts import values_of
+from gicomb.simulate.graph import Conflict, Graph, Node, Test, unify
+from gicomb.simulate.holds import has_code
 from gicomb.simulate.index import Index
 from gicomb.simulate.rewriting import Rewriting
 from gicomb.simulate.sketch import sketch
+from gicomb.simulate.unknowns import Undecided
+from gicomb.simulate.variants import examples
 from gicomb.simulate.witness import in_order
-from gicomb.target.instructions import CONSTANT_OPCODES, SPLAT_OPCODES
+from gicomb.target.instructions import CONSTANT_OPCODES, SPLAT_OPCODES, Instruction
 
 _LONGEST = 4
 _DETOURS = 4
 """The most rules that are tried next, of those that do not lead back to the first rule."""
+_VARIANTS = 2
+"""The most variants of one candidate that are tried next."""
 
-Link: TypeAlias = tuple[int, Candidate]
-"""The index of an instruction that the previous rule builds, and a rule that matches it."""
+
+class Link(NamedTuple):
+    place: int
+    """The index of an instruction that the previous rule builds."""
+    candidate: Candidate
+    variant: Candidate
+    """The variant of the candidate that may match that instruction."""
+
+
 Chain: TypeAlias = tuple[Link, ...]
 """The rules that fire after the first rule, in order."""
 
@@ -33,7 +46,7 @@ def suspects_of(ordered: Mapping[str, list[Candidate]]) -> dict[Candidate, None]
     Each firing erases its root, so an endless run must keep building roots of this kind.
     """
     builds = {
-        candidate: _opcodes_built(candidate)
+        candidate: opcodes_built(candidate)
         for candidates in ordered.values()
         for candidate in candidates
         if not has_code(candidate) and not candidate.alternative.impossible
@@ -56,14 +69,26 @@ def suspects_of(ordered: Mapping[str, list[Candidate]]) -> dict[Candidate, None]
     }
 
 
-def _opcodes_built(candidate: Candidate) -> set[str]:
-    opcodes = set()
-    for action in candidate.rewrite.actions:
-        if isinstance(action, Build):
-            opcodes.add(action.instruction.opcode)
-        elif isinstance(action, BuildConstant):
-            opcodes |= {CONSTANT_OPCODES[action.is_float], *SPLAT_OPCODES}
+def opcodes_built(candidate: Candidate) -> set[str]:
+    opcodes: set[str] = set()
+    for action in candidate.rewrite.single_actions:
+        match action:
+            case Build(folded=True):
+                opcodes |= {*CONSTANT_OPCODES, *SPLAT_OPCODES}
+            case Build(instruction, choice=choice):
+                opcodes.update(_choices(choice or instruction, candidate.root))
+            case BuildConstant(is_float=is_float):
+                opcodes |= {CONSTANT_OPCODES[is_float], *SPLAT_OPCODES}
     return opcodes
+
+
+def _choices(choice: Instruction | Chosen | Resized, root: Instruction) -> list[str]:
+    match choice:
+        case Chosen(source, table):
+            return [new.opcode for old, new in table if source or old.opcode == root.opcode]
+        case Resized(extension, truncation, copy):
+            return [*_choices(extension, root), truncation.opcode, copy.opcode]
+    return [choice.opcode]
 
 
 class Chains:
@@ -74,14 +99,15 @@ class Chains:
         }
         self._bits = {c: bit for i in indexes.values() for bit, c in enumerate(i.candidates)}
         self._followers: dict[Candidate, dict[str, int]] = {}
+        self._variants: dict[Candidate, Index] = {}
         self._tries, self._looks = Budget(8, 1_500), Budget(32, 500_000)
 
-    def starting_at(self, first: Candidate) -> Iterator[tuple[Chain, Graph]]:
-        """The chains that are worth a run, with their inputs. Short ones come first."""
+    def starting_at(self, first: Candidate, variant: Candidate) -> Iterator[tuple[Chain, Graph]]:
+        """The chains that are worth a run from a variant, with their inputs, the shortest first."""
         chains: list[Chain] = [()]
         for chain in self._tries.limit(chains):
             with suppress(Conflict, Undecided):
-                graph, built = input_of(first, chain)
+                graph, built = input_of(variant, chain)
                 # Some rule of a cycle leaves as much as it matches, so the search may start there.
                 may_start = chain or len(in_order(*built)) >= len(in_order(graph.root))
                 if may_start and len(chain) < _LONGEST:
@@ -95,8 +121,9 @@ class Chains:
 
     def _links(self, first: Candidate, chain: Chain, graph: Graph, built: list[Node]) -> list[Link]:
         """Lists the rules that may fire next, starting with those that lead back to `first`."""
-        closing, detours = list[Link](), list[Link]()
-        used = {first, *(candidate for _, candidate in chain)}
+        closing: list[tuple[int, Candidate]] = []
+        detours: list[tuple[int, Candidate]] = []
+        used = {first, *(link.candidate for link in chain)}
         for place, node in reversed(list(enumerate(built))):
             if index := self._indexes.get(node.opcode):
                 for other in self._looks.limit(index.each(self._possible(graph, node))):
@@ -106,7 +133,19 @@ class Chains:
                     elif other not in used and any(followers.values()):
                         closes = followers.get(first.root.opcode, 0) >> self._bits[first] & 1
                         (closing if closes else detours).append((place, other))
-        return [*closing, *islice(detours, _DETOURS)]
+        return [
+            Link(place, other, variant)
+            for place, other in (*closing, *islice(detours, _DETOURS))
+            for variant in self._variants_for(other, graph, built[place])
+        ]
+
+    def _variants_for(self, candidate: Candidate, graph: Graph, node: Node) -> list[Candidate]:
+        if len(variants := examples(candidate)) < 2:
+            return variants
+        if candidate not in self._variants:
+            self._variants[candidate] = Index(variants)
+        index = self._variants[candidate]
+        return [*islice(index.each(index.possible(graph, node, index.everything)), _VARIANTS)]
 
     def _possible(self, graph: Graph, node: Node) -> int:
         return self._indexes[node.opcode].possible(graph, node, self._suspects[node.opcode])
@@ -115,21 +154,22 @@ class Chains:
         """Maps each opcode to the mask of suspects that may match what a candidate builds."""
         if candidate not in self._followers:
             found = self._followers[candidate] = {}
-            with suppress(Conflict, Undecided):
-                graph, built = input_of(candidate, ())
-                for node in (node for node in built if node.opcode in self._indexes):
-                    found[node.opcode] = found.get(node.opcode, 0) | self._possible(graph, node)
+            for variant in examples(candidate):
+                with suppress(Conflict, Undecided):
+                    graph, built = input_of(variant, ())
+                    for node in (node for node in built if node.opcode in self._indexes):
+                        found[node.opcode] = found.get(node.opcode, 0) | self._possible(graph, node)
         return self._followers[candidate]
 
 
 def input_of(first: Candidate, chain: Chain) -> tuple[Graph, list[Node]]:
-    """Gives the input on which a chain fires, and what its last rule builds.
+    """Gives the input on which a variant and a chain fire, and what the last rule builds.
 
     Raises `Conflict` or `Undecided` if there is no such input.
     """
     graph = sketch(first)
     built, later = Rewriting(first, graph, graph.root).built, []
-    for place, other in chain:
+    for place, _, other in chain:
         wanted = sketch(other)
         unify(built[place].find(), wanted.root)
         later.append(wanted)
@@ -137,7 +177,7 @@ def input_of(first: Candidate, chain: Chain) -> tuple[Graph, list[Node]]:
     if chain:
         # A condition on a constant that a rule computes cannot steer the choice of the input.
         ours = {value for node in in_order(graph.root) for value in node}
-        for fact in (fact for wanted in later for fact in wanted.facts()):
-            if ours.issuperset([*fact.registers, *leaves(fact.constants, Value)]):
-                graph.conditions.append(fact)
+        for check, root in (test for wanted in later for test in wanted.tests):
+            if ours.issuperset(values_of(check, root.find())):
+                graph.tests.append(Test(check, root.find()))
     return graph, built

@@ -5,7 +5,9 @@ from gicomb.matcher.candidate import Candidate
 from gicomb.matcher.lowered import outlines, without_source
 from gicomb.matcher.values import Operand, Pack
 from gicomb.rules.integers import EQUAL, mirrored
-from gicomb.simulate.graph import Conflict, Fact, Graph, fact_of, matched_at
+from gicomb.simulate.facts import Fact, fact_of, in_every_lane
+from gicomb.simulate.graph import Conflict, Graph, matched_at
+from gicomb.simulate.implication import Given
 from gicomb.simulate.ranges import bounded, can_hold
 from gicomb.simulate.sketch import sketch
 from gicomb.source.diagnostics import Diagnostic, Note
@@ -13,12 +15,13 @@ from gicomb.source.files import Span
 from gicomb.target.opcodes import row_of
 from gicomb.target.rows import Trait
 
+LOGIC = c.Either | c.InLanes | c.InElements
 _MOST_BOUNDS = 16
 
 
 def contradiction(candidate: Candidate) -> Diagnostic | None:
-    """Returns the reason why a candidate can never match, if its checks show one."""
-    checks = candidate.checks
+    """Returns the reason why an instance can never match, if its checks show one."""
+    checks = _in_every_lane(candidate)
     first = {each.operand: each.other for each in checks if isinstance(each, c.SameOperand)}
     values: dict[Operand | Pack, c.ConstantIs | c.PredicateIs] = {}
     orders: dict[object, tuple[int, c.Check]] = {}
@@ -47,19 +50,37 @@ def contradiction(candidate: Candidate) -> Diagnostic | None:
                     note = Note("the other is here", checks[earlier])
                     return _never("this contradicts another condition", span, note)
                 orders[key] = before & allowed, check
-    if not any(isinstance(check, c.Condition | c.OperandCount) for check in checks):
+    has_logic = any(isinstance(check, LOGIC) for check in checks)
+    if not has_logic and not any(isinstance(k, c.Condition | c.OperandCount) for k in checks):
         return None
     try:
         graph = sketch(candidate)
     except Conflict:
         return None
-    return _empty_range(candidate, graph) or _wrong_count(candidate, graph)
+    found = _empty_range(candidate, graph) or _wrong_count(candidate, graph)
+    return found or (_false_test(candidate, graph) if has_logic else None)
+
+
+def _in_every_lane(candidate: Candidate) -> dict[c.Check | c.Guard, Span]:
+    return {k: span for check, span in candidate.checks.items() for k in in_every_lane([check])}
+
+
+def apart_from(test: c.Check, graph: Graph) -> Given:
+    """Gives what the other checks of a sketch say."""
+    return Given(graph.root, tuple(in_every_lane(k for k in graph.given if k != test)))
+
+
+def _false_test(candidate: Candidate, graph: Graph) -> Diagnostic | None:
+    for check, span in reversed(candidate.checks.items()):
+        if isinstance(check, LOGIC) and apart_from(check, graph).refutes([check]):
+            return _never("nothing that the rest of it matches passes this test", span)
+    return None
 
 
 def _empty_range(candidate: Candidate, graph: Graph) -> Diagnostic | None:
     facts, spans = list[Fact](), list[Span]()
-    for check, span in candidate.checks.items():
-        fact = fact_of(check, graph.root) if isinstance(check, c.Condition) else None
+    for check, span in _in_every_lane(candidate).items():
+        fact = fact_of(check, graph.root)
         if fact and (value := bounded(fact)) and len(facts) < _MOST_BOUNDS:
             facts.append(fact)
             spans.append(span)

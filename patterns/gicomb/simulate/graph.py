@@ -1,10 +1,10 @@
 """Instructions as a graph that may leave things open, and so stands for a set of inputs."""
 
-from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple, Self, TypeAlias, TypeVar
+from collections.abc import Collection, Iterator
+from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeAlias
 
-from gicomb.matcher.checks import Condition
-from gicomb.matcher.values import Constant, Operand, Pack, Path
+from gicomb.matcher.checks import Check, Folds
+from gicomb.matcher.values import Operand, Path
 from gicomb.rules.operands import AnyConstant, ComparePredicate, FloatLiteral
 from gicomb.target.instructions import Instruction, Slot, SlotKind
 from gicomb.target.llt import ANY_SHAPE, LLT
@@ -12,11 +12,22 @@ from gicomb.target.opcodes import opcodes_with
 from gicomb.target.requirements import NEWEST
 from gicomb.target.rows import Trait
 
-T = TypeVar("T")
-Literal: TypeAlias = int | AnyConstant | FloatLiteral | ComparePredicate | str
+if TYPE_CHECKING:
+    from gicomb.simulate.facts import Fact
+
+
+class Lanes(NamedTuple):
+    """A shuffle's mask, or a vector of constants that are not all the same."""
+
+    numbers: tuple[int, ...]
+
+
+Literal: TypeAlias = int | AnyConstant | FloatLiteral | Lanes | ComparePredicate | str
 """The value of a constant operand. A string is an intrinsic's ID."""
 
 SOME_CONSTANT = AnyConstant()
+SOME_FLOAT = FloatLiteral("any")
+NAN = FloatLiteral("nan")
 _INTRINSIC_ID = Slot("id", SlotKind.OTHER)
 _PLAIN_IMMEDIATE = LLT(64)
 _LOOKED_THROUGH = ("COPY", *opcodes_with(Trait.HINT))
@@ -24,6 +35,12 @@ _LOOKED_THROUGH = ("COPY", *opcodes_with(Trait.HINT))
 
 class Conflict(Exception):
     """No input was found that has all that is asked of it. That does not prove that none has."""
+
+
+def _allows(wide: Literal | None, narrow: Literal | None) -> bool:
+    if wide is SOME_CONSTANT and isinstance(narrow, int | Lanes):
+        return True
+    return wide in (None, narrow) or (wide is SOME_FLOAT and isinstance(narrow, FloatLiteral))
 
 
 class _Part:
@@ -77,11 +94,9 @@ class Value(_Part):
         return None if self._source is None else self._source.find()
 
     def fix(self, literal: Literal | None) -> None:
-        if self.literal is None or (self.literal is SOME_CONSTANT and isinstance(literal, int)):
+        if _allows(self.literal, literal):
             self.literal = literal
-        elif literal is SOME_CONSTANT and isinstance(self.literal, int):
-            pass
-        elif literal is not None and literal != self.literal:
+        elif not _allows(literal, self.literal):
             raise Conflict
 
     def merge(self, other: "Value") -> None:
@@ -163,17 +178,19 @@ class Node(_Part):
                 by_index[index].type.narrow(None, relation.shapes)
 
 
-Term: TypeAlias = "int | Value | tuple[str, tuple[Term, ...]]"
-"""A `Constant` with a value in place of each operand. A tuple is an operator and its arguments."""
+class Test(NamedTuple):
+    """A check or guard that a graph's shape does not show, and the root that it is about."""
+
+    check: Check | Folds
+    root: Node
 
 
-class Fact(NamedTuple):
-    """A `Condition`, on the values of a graph."""
+class Question(NamedTuple):
+    """Something that only the target, an analysis or the rest of the function can tell."""
 
     name: str
-    registers: tuple[Value, ...]
-    constants: tuple[Term, ...]
-    width: tuple[Value, ...]
+    """The name of the row that asks it, or else what it is about."""
+    args: tuple[object, ...] = ()
 
 
 class Graph:
@@ -182,19 +199,25 @@ class Graph:
         self.extended_llt = extended_llt
         """Whether types have kinds. The graph then stands for inputs in which each number has one,
         so that `i32` and `f32` exclude each other."""
-        self.conditions: list[Fact] = []
+        self.tests: list[Test] = []
+        self.facts: list[Fact] = []
+        """The conditions that hold of the values of a sketch, in every lane."""
+        self.given: Collection[Check] = ()
+        """The checks that hold at the root of every input of an open graph."""
         self.program: list[Node] | None = None
         """All the instructions in order, or None while anything is left open."""
-        self.assumed: list[Fact] = []
-        """The conditions on known bits that the closed graph is assumed to meet."""
+        self.outputs: list[Value] = []
+        """The values that the rest of the function uses, each as often as it does."""
+        self.is_choosing = False
+        """Whether the graph has its program, and its constants and answers are being chosen."""
+        self.assumed: dict[Question, Any] = {}
+        """The answers that a closed graph is taken to get."""
+        self.asked: set[object] = set()
+        """The conditions for which known bits were assumed. Those decide no other condition."""
 
     @property
     def root(self) -> Node:
         return self._root.find()
-
-    def facts(self) -> list[Fact]:
-        """Gives the conditions, with each value replaced by the one that it was merged into."""
-        return [_restated(fact, Value.find) for fact in self.conditions]
 
 
 def add_flags(node: Node, wanted: frozenset[str], cleared: frozenset[str]) -> None:
@@ -247,38 +270,7 @@ def matched_at(root: Node, path: Path, graph: Graph | None = None) -> Node:
     return node
 
 
-def value_at(root: Node, operand: Operand, graph: Graph | None = None) -> Value:
-    return matched_at(root, operand.instruction, graph)[operand.position]
-
-
-def values_at(root: Node, place: Operand | Pack, graph: Graph | None = None) -> list[Value]:
-    node = matched_at(root, place.instruction, graph)
-    if isinstance(place, Operand):
-        return [node[place.position]]
-    return list(node)[place.start : node.defs if place.are_defs else None]
-
-
-def fact_of(condition: Condition, root: Node, graph: Graph | None = None) -> Fact:
-    """Restates a condition on the values of a graph."""
-    return _restated(condition, lambda operand: value_at(root, operand, graph))
-
-
-def _restated(fact: Condition | Fact, at: Callable[[Any], Value]) -> Fact:
-    constants = tuple(term_of(constant, at) for constant in fact.constants)
-    return Fact(fact.name, tuple(map(at, fact.registers)), constants, tuple(map(at, fact.width)))
-
-
-def term_of(term: "Constant | Term", at: Callable[[Any], Value]) -> Term:
-    """Puts the value that `at` gives in place of each operand or value of a term."""
-    if isinstance(term, Operand | Value):
-        return at(term)
-    return term if isinstance(term, int) else (term[0], tuple(term_of(arg, at) for arg in term[1]))
-
-
-def leaves(terms: tuple[Term, ...], kind: type[T]) -> Iterator[T]:
-    """Yields the values, or the integers, that some terms are computed from."""
-    for term in terms:
-        if isinstance(term, tuple):
-            yield from leaves(term[1], kind)
-        elif isinstance(term, kind):
-            yield term
+def value_at(root: Node, operand: Operand, graph: Graph | None = None) -> Value | None:
+    """Finds an operand that the graph may lack."""
+    node = node_at(root, operand.instruction, graph)
+    return node[operand.position] if node and operand.position < len(node) else None

@@ -1,37 +1,34 @@
-"""Whether a check holds of every input that a graph stands for."""
+"""Whether a check holds of every input that a graph stands for.
+
+Of an open graph, False means only that it was not shown to. Of a closed one, the answer is exact,
+or else `Undecided` is raised.
+"""
 
 from gicomb.matcher import checks as c
 from gicomb.matcher.candidate import Candidate
-from gicomb.rules.builtins import BUILTINS, CONSTANT_OPERATORS, Asks, Reads, RegisterFacts
+from gicomb.matcher.values import Element, Operand, Pack
+from gicomb.mir import floats
 from gicomb.rules.integers import fits, signed, truncated
 from gicomb.rules.operands import FloatLiteral
+from gicomb.simulate.conditions import is_true
+from gicomb.simulate.constants import bits_of, is_unchosen, literal_of
+from gicomb.simulate.facts import fact_of, in_one_lane
+from gicomb.simulate.folding import can_fold
 from gicomb.simulate.graph import (
+    NAN,
     SOME_CONSTANT,
-    Fact,
+    SOME_FLOAT,
     Graph,
+    Lanes,
     Literal,
     Node,
-    Term,
     Value,
-    fact_of,
-    leaves,
-    matched_at,
-    node_at,
     past_copies,
-    value_at,
-    values_at,
 )
+from gicomb.simulate.implication import Given
 from gicomb.simulate.ranges import follows
-from gicomb.target.opcodes import opcodes_with
-from gicomb.target.rows import Trait
-
-_CASTS = opcodes_with(Trait.CASTS_CONSTANT)
-_JOINS = opcodes_with(Trait.JOINS_LANES)
-_HINTS = opcodes_with(Trait.HINT)
-
-
-class Undecided(Exception):
-    """What LLVM does with a concrete input depends on something that is not modelled."""
+from gicomb.simulate.scope import Scope
+from gicomb.simulate.unknowns import Undecided, every, some
 
 
 def has_code(candidate: Candidate) -> bool:
@@ -40,187 +37,184 @@ def has_code(candidate: Candidate) -> bool:
     return guarded or bool(rewrite.match_code or rewrite.apply_code)
 
 
+def scope_of(graph: Graph, root: Node) -> Scope:
+    return Scope(graph, root, _holds)
+
+
 def matches(candidate: Candidate, graph: Graph, root: Node) -> bool:
-    return all(holds(check, graph, root) for check in candidate.checks)
+    return every(scope_of(graph, root).holds, candidate.checks)
 
 
-def can_replace(candidate: Candidate, graph: Graph, root: Node) -> bool:
-    """Whether types allow a candidate's replacements. Classes and banks are not modelled."""
-    return all(
-        holds(c.SameType(guard.old, guard.new), graph, root)
-        for guard, _ in candidate.guards
-        if isinstance(guard, c.CanReplace)
-    )
+def can_rewrite(candidate: Candidate, graph: Graph, root: Node) -> bool:
+    """Whether types allow a candidate's replacements, and on a closed graph, whether it can fold.
+
+    Classes and banks are not modelled.
+    """
+    scope = scope_of(graph, root)
+    guards = (guard for guard, _ in candidate.guards if isinstance(guard, c.CanReplace | c.Folds))
+    return every(lambda guard: passes(guard, scope), guards)
+
+
+def passes(test: c.Check | c.CanReplace | c.Folds, scope: Scope) -> bool:
+    match test:
+        case c.CanReplace(old, new):
+            return all(_same_type(a, b) for a in _typed(old, scope) for b in _typed(new, scope))
+        case c.Folds():
+            return scope.graph.program is None or can_fold(test, scope)
+    return _holds(test, scope)
+
+
+def _typed(place: Operand | Pack | Element, scope: Scope) -> list[Value]:
+    """Gives registers that have the types of those at a place."""
+    return scope.values(place.pack if isinstance(place, Element) else place)
 
 
 def holds(check: c.Check, graph: Graph, root: Node) -> bool:
     """The checks that come before this one in its candidate must hold."""
+    return _holds(check, Scope(graph, root, _holds))
+
+
+def _holds(check: c.Check, scope: Scope) -> bool:
+    graph = scope.graph
     is_open = graph.program is None
     match check:
         case c.OpcodeIs(path, opcode):
-            node = node_at(root, path, graph)
+            node = scope.find(path)
             return node is not None and node.opcode == opcode
+        case c.OpcodeIn(path, opcodes):
+            node = scope.find(path)
+            return node is not None and any(node.opcode == each.opcode for each in opcodes)
+        case c.OpcodeFollows(path, chosen):
+            node = scope.find(path)
+            return node is not None and node.opcode == scope.opcode(chosen).opcode
         case c.SameOperand(first, second):
-            a, b = values_at(root, first, graph), values_at(root, second, graph)
-            return 0 < len(a) == len(b) and all(map(_same, a, b, [graph] * len(a)))
+            a, b = scope.values(first), scope.values(second)
+            pairs = zip(a, b, strict=True)
+            return 0 < len(a) == len(b) and every(lambda pair: _same(*pair, graph), pairs)
         case c.OperandCount(path, fewest, most):
-            node = matched_at(root, path, graph)
+            node = scope.node(path)
             is_bounded = most is None or (node.most is not None and node.most <= most)
             return len(node) >= fewest and is_bounded
         case c.FlagsAre(path, flags, cleared):
-            node = matched_at(root, path, graph)
+            node = scope.node(path)
             lacks = node.cleared.issuperset(cleared) if is_open else node.flags.isdisjoint(cleared)
             return node.flags.issuperset(flags) and lacks
-        case c.Condition() if is_open:
-            fact, facts = fact_of(check, root, graph), graph.facts()
-            return fact in facts or follows(fact, facts)
+        case c.Condition() | c.Either() | c.InLanes() | c.InElements() | c.TypeExists() if is_open:
+            return _follows(check, graph, scope.root)
         case c.Condition():
-            return is_true(fact_of(check, root, graph), graph)
-    value = value_at(root, check.operand, graph)
+            return is_true(check, scope)
+        case c.TypeExists(type):
+            return scope.computed_type(type) is not None
+        case c.Either(cases, negated):
+            return some(lambda case: every(scope.holds, case), cases) != negated
+        case c.InLanes(operands, checks, is_some):
+            return _in_each(scope.in_lanes(operands), checks, is_some)
+        case c.InElements(packs, checks, is_some):
+            return _in_each(scope.in_elements(packs), checks, is_some)
+
+    value = scope.value(check.operand)
     match check:
+        case c.TypeIs(_, llt):
+            if is_open or not value.type.llt:
+                return value.is_register and value.type.llt == llt
+            return value.is_register and llt.accepts(value.type.llt)
+        case c.ShapeIs(_, shapes):
+            return value.is_register and not value.type.shapes & ~shapes
+        case c.SameType(_, other):
+            return _same_type(value, scope.value(other))
         case c.IsConstant():
-            found = literal_of(value, graph)
+            found = _in_lane(literal_of(value, graph), scope)
+            if is_unchosen(found, graph) and scope.lane is None and scope.lane_count(value) > 1:
+                raise Undecided
             return found is SOME_CONSTANT or isinstance(found, int)
+        case c.AreConstants():
+            found = literal_of(value, graph)
+            return found is SOME_CONSTANT or isinstance(found, int | Lanes)
+        case c.IsFloatConstant(_, False):
+            return isinstance(literal_of(value, graph), FloatLiteral)
+        case c.IsFloatConstant():
+            return _chosen(literal_of(value, graph), graph) == NAN
         case c.ConstantIs(_, wanted):
-            found, bits = literal_of(value, graph), bits_of(value)
+            found, bits = _in_lane(_chosen(literal_of(value, graph), graph), scope), bits_of(value)
             if not isinstance(found, int) or bits > 64 or not fits(wanted, bits):
                 return False
             return truncated(found - wanted, bits) == 0
         case c.ImmediateIs(_, number):
-            if is_open or not isinstance(value.literal, int):
-                return value.literal == number
+            found = _in_lane(_chosen(value.literal, graph), scope)
+            if is_open or not isinstance(found, int):
+                return found == number
             bits = bits_of(value)
-            unsigned = truncated(value.literal, bits)
+            unsigned = truncated(found, bits)
             return number == (signed(unsigned, bits) if number < 0 else unsigned)
-        case c.TypeIs(_, llt):
-            return value.is_register and value.type.llt == llt
-        case c.ShapeIs(_, shapes):
-            return value.is_register and not value.type.shapes & ~shapes
-        case c.SameType(_, other):
-            peer, known = value_at(root, other, graph), value.type.llt
-            agree = value.type is peer.type or (known is not None and known == peer.type.llt)
-            return value.is_register and peer.is_register and agree
         case c.FloatIs(_, literal):
-            found = literal_of(value, graph)
-            if not is_open and isinstance(found, FloatLiteral) and found != literal:
-                raise Undecided  # Two texts may round to one number.
-            return found == literal
-        case c.PredicateIs(_, name) | c.IntrinsicIs(_, name):
+            found = _chosen(literal_of(value, graph), graph)
+            if is_open or not isinstance(found, FloatLiteral) or found in (literal, NAN):
+                return found == literal
+            if found is SOME_FLOAT or not (
+                format := value.type.llt and value.type.llt.float_format
+            ):
+                raise Undecided
+            return floats.nearest(found.text, format) == floats.nearest(literal.text, format)
+        case c.IntrinsicIs(_, name):
             return value.literal == name
+        case c.PredicateIs() | c.PredicateIn() | c.PredicateFollows() if value.literal is None:
+            if graph.is_choosing:
+                raise Undecided
+            return False
+        case c.PredicateIs(_, predicate):
+            return value.literal == predicate
+        case c.PredicateIn(_, predicates):
+            return value.literal in predicates
+        case c.PredicateFollows(_, source):
+            if is_open and scope.value(source.operand).literal is None:
+                return False
+            return value.literal == scope.predicate(source)
 
 
-def literal_of(value: Value, graph: Graph) -> Literal | None:
-    """Returns the literal that the matcher's search for a constant finds behind an operand."""
-    while graph.program is not None and value.source and value.source.opcode == "COPY":
-        value = value.source[1]
-    source, llt = value.source, value.type.llt
-    if value.literal is not None or source is None:
-        return value.literal
-    if source.opcode == "G_CONSTANT":
-        literal = source[1].literal
-        return literal if isinstance(literal, int) and llt and llt.bits <= 64 else SOME_CONSTANT
-    if graph.program is None:
-        return None
-    if source.opcode == "G_FCONSTANT":
-        if isinstance(source[1].literal, int):
-            raise Undecided
-        return source[1].literal
-    if source.opcode == "G_SPLAT_VECTOR":  # It is a constant, but equals no literal.
-        lane = _lane_of(source[1], graph)
-        if isinstance(lane, FloatLiteral):
-            raise Undecided
-        return None if lane is None else SOME_CONSTANT
-    is_vector = bool(llt and llt.lanes)
-    if source.opcode in _JOINS:
-        return _same_literal(source, {_lane_of(use, graph) for use in source.uses})
-    # The search looks through the casts of a scalar, and through the true hints on a vector.
-    if source.opcode in (_HINTS if is_vector else _CASTS):
-        return _same_literal(source, {literal_of(source[1], graph)})
-    return None
-
-
-def _lane_of(value: Value, graph: Graph) -> Literal | None:
-    """In a lane, the search also looks through a `G_ANYEXT` whose new bits are dropped again."""
-    found, source = literal_of(value, graph), value.source
-    while found is None and source and source.opcode in (*_CASTS, "COPY", "G_ANYEXT"):
-        if source.opcode == "G_ANYEXT" and literal_of(source[1], graph) is not None:
-            raise Undecided
-        source = source[1].source
-    return found
-
-
-def _same_literal(source: Node, inputs: set[Literal | None]) -> Literal | None:
-    """Zero keeps its value through every cast, and meets every flag and hint."""
-    if None in inputs:
-        return None
-    if inputs == {0} or (source.opcode == "G_BUILD_VECTOR" and len(inputs) == 1):
-        return inputs.pop()
-    if source.opcode == "G_BUILD_VECTOR" and all(isinstance(each, int) for each in inputs):
-        return None
-    raise Undecided
-
-
-def bits_of(value: Value) -> int:
-    llt = value.type.llt
-    return llt.bits if llt else 64
-
-
-def evaluate(term: Term, bits: int, graph: Graph) -> int:
-    """Computes a constant expression at a width, as an unsigned number."""
-    if isinstance(term, int):
-        return truncated(term, bits)
-    if isinstance(term, Value):
-        literal = literal_of(term, graph)
-        if not isinstance(literal, int):
-            raise Undecided
-        return truncated(literal, min(bits, bits_of(term)))
-    row, args = CONSTANT_OPERATORS[term[0]], term[1]
-    widths = () if row.reads is Reads.VALUES else map(bits_of, leaves(args, Value))
-    own = max(widths, default=bits)
-    read = () if row.reads is Reads.NAMED_WIDTH else args
-    return truncated(row.compute(own, *(evaluate(arg, own, graph) for arg in read)), bits)
-
-
-def is_true(fact: Fact, graph: Graph) -> bool:
-    """Decides a condition on a concrete graph.
-
-    No bit of an input is known, unless the graph assumes a condition on that input's known bits.
-    """
-    if _holds_with(fact, graph):
+def _follows(check: c.Check, graph: Graph, root: Node) -> bool:
+    """Whether the tests of an open graph imply a check."""
+    is_root = root is graph.root
+    if is_root and check in graph.given:
         return True
-    if BUILTINS[fact.name].asks is not Asks.KNOWN_BITS:
-        return False
-    unknown = {value for value in fact.registers if not isinstance(literal_of(value, graph), int)}
-    assumed = [other for other in graph.assumed if unknown.intersection(other.registers)]
-    # Assumptions can be made together if one value of the inputs meets them all.
-    if fact in assumed and any(all(_holds_with(f, graph, n) for f in assumed) for n in (0, -1)):
-        return True
-    if assumed or any(value.source for value in unknown):
+    facts = [fact_of(each, root) for each in _conditions_of(check)]
+    if all(facts):
+        known = graph.facts
+        return all(fact and (fact in known or follows(fact, known)) for fact in facts)
+    return is_root and Given.of(graph).implies(check)
+
+
+def _conditions_of(check: c.Check) -> tuple[c.Check, ...]:
+    return in_one_lane(check) if isinstance(check, c.InLanes) else (check,)
+
+
+def _in_each(scopes: list[Scope] | None, checks: tuple[c.Check, ...], is_some: bool) -> bool:
+    combine = some if is_some else every
+    return scopes is not None and combine(lambda scope: every(scope.holds, checks), scopes)
+
+
+def _in_lane(literal: Literal | None, scope: Scope) -> Literal | None:
+    if isinstance(literal, Lanes) and scope.lane is not None and scope.lane < len(literal.numbers):
+        return literal.numbers[scope.lane]
+    return literal
+
+
+def _chosen(literal: Literal | None, graph: Graph) -> Literal | None:
+    if is_unchosen(literal, graph):
         raise Undecided
-    return False
+    return literal
 
 
-def _holds_with(fact: Fact, graph: Graph, guess: int | None = None) -> bool:
-    """Applies a condition's meaning. Registers that are no constants are known to hold `guess`."""
-    assert graph.program is not None
-    row, registers = BUILTINS[fact.name], []
-    for value in fact.registers:
-        facts = RegisterFacts(bits_of(value), sum(n.uses.count(value) for n in graph.program))
-        literal = literal_of(value, graph) if row.asks is Asks.KNOWN_BITS else None
-        if (number := literal if isinstance(literal, int) else guess) is not None:
-            ones = truncated(number, facts.bits)
-            facts = facts._replace(zeros=truncated(~ones, facts.bits), ones=ones)
-        registers.append(facts)
-    bits = max(map(bits_of, fact.width), default=64)
-    return row.holds(bits, *registers, *(evaluate(each, bits, graph) for each in fact.constants))
+def _same_type(a: Value, b: Value) -> bool:
+    agree = a.type is b.type or (a.type.llt is not None and a.type.llt == b.type.llt)
+    return a.is_register and b.is_register and agree
 
 
 def _same(a: Value, b: Value, graph: Graph) -> bool:
     if past_copies(a, graph) is past_copies(b, graph):
         return True
-    if graph.program is None or (literal := literal_of(a, graph)) is None:
+    if graph.program is None or (literal := _chosen(literal_of(a, graph), graph)) is None:
         return False
-    if literal != literal_of(b, graph) or a.type.llt != b.type.llt:
+    if literal != _chosen(literal_of(b, graph), graph) or a.type.llt != b.type.llt:
         return False
     if a.is_register or b.is_register:
         raise Undecided  # Equal constants share a register only where the pass uses CSE.

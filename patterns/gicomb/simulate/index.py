@@ -5,18 +5,26 @@ takes a few operations on such sets for each operand that any of them tests.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import reduce
+from operator import or_
 from typing import Literal, TypeAlias
 
 from gicomb.matcher import checks as c
 from gicomb.matcher.candidate import Candidate
-from gicomb.matcher.values import Computed, Operand
+from gicomb.matcher.values import Computed, Operand, operand_leading_to
 from gicomb.rules.builtins import WIDTH_OF
 from gicomb.rules.integers import EQUAL, truncated
 from gicomb.simulate.budget import Budget
-from gicomb.simulate.graph import SOME_CONSTANT, Graph, Node, node_at, past_copies
-from gicomb.simulate.holds import Undecided, holds, literal_of
+from gicomb.simulate.constants import literal_of
+from gicomb.simulate.facts import in_every_lane, outline
+from gicomb.simulate.graph import SOME_CONSTANT, Graph, Lanes, Node, node_at, past_copies
+from gicomb.simulate.holds import scope_of
+from gicomb.simulate.unknowns import Undecided, every
 from gicomb.target.instructions import CONSTANT_OPCODES
+
+TESTS_OF_VALUES = (c.ConstantIs, c.ImmediateIs, c.Condition, c.InLanes, c.Either, c.InElements)
+"""The checks that may tell one constant from another."""
 
 _Aspect: TypeAlias = Literal["opcode", "literal", "type"]
 
@@ -56,14 +64,16 @@ class Index:
         for position, candidate in enumerate(candidates):
             bit = 1 << position
             for check in candidate.checks:
-                self.tests_values |= isinstance(check, c.ConstantIs | c.ImmediateIs | c.Condition)
+                self.tests_values |= isinstance(check, TESTS_OF_VALUES)
                 self._having[check] = self._having.get(check, 0) | bit
+            for check in in_every_lane(candidate.checks):
                 if question := _question(check):
                     column = columns[question[:2]]
                     column.asking |= bit
-                    column.wanting[question[2]] = column.wanting.get(question[2], 0) | bit
+                    for answer in question[2]:
+                        column.wanting[answer] = column.wanting.get(answer, 0) | bit
                 if isinstance(check, c.Condition):
-                    key = _outline((check.name, check.constants))
+                    key = outline(check)
                     if not _is_about_width(check):
                         self._by_outline[key] = self._by_outline.get(key, 0) | bit
                     self._conditional |= bit
@@ -80,11 +90,21 @@ class Index:
         among, later = self._filter(graph, root, among, unknown=()), 0
         if graph.program is None and among:
             alike = 0
-            for fact in graph.conditions:
-                alike |= self._by_outline.get(_outline((fact.name, fact.constants)), 0)
+            for test in in_every_lane(check for check, _ in graph.tests):
+                if isinstance(test, c.Condition):
+                    alike |= self._by_outline.get(outline(test), 0)
             later = among & self._conditional & ~alike
             among, later = among ^ later, later & ~self._computing
-        steps, passed = 0, set[c.Check]()
+        steps, passed, scope = 0, set[c.Check](), scope_of(graph, root)
+
+        def passes(check: c.Check) -> bool:
+            nonlocal among, later
+            if check in passed or scope.holds(check):
+                passed.add(check)
+                return True
+            among, later = among & ~self._having[check], later & ~self._having[check]
+            return False
+
         while among or later:
             if not among:
                 among, later = later, 0
@@ -92,12 +112,7 @@ class Index:
                 raise Undecided
             steps += 1
             candidate = next(self.each(among))
-            for check in candidate.checks:
-                if check not in passed and not holds(check, graph, root):
-                    among, later = among & ~self._having[check], later & ~self._having[check]
-                    break
-                passed.add(check)
-            else:
+            if every(passes, candidate.checks):
                 among &= among - 1
                 yield candidate
 
@@ -131,28 +146,28 @@ class Index:
         return among
 
 
-def _question(check: c.Check) -> tuple[_Aspect, Operand, object] | None:
+def _question(check: c.Check | c.Guard) -> tuple[_Aspect, Operand, Iterable[object]] | None:
+    """Gives what a check asks about an operand, and the answers that may pass it."""
     match check:
-        case c.OpcodeIs(path, opcode):
-            return "opcode", Operand(path[:-1], path[-1]), opcode
+        case c.OpcodeIs(path, opcode) if path:
+            return "opcode", operand_leading_to(path), [opcode]
+        case c.OpcodeIn(path, opcodes) if path:
+            return "opcode", operand_leading_to(path), [each.opcode for each in opcodes]
+        case c.OpcodeFollows(path, chosen) if path:
+            return "opcode", operand_leading_to(path), [each.opcode for _, each in chosen.table]
         case c.ConstantIs(operand, value) | c.ImmediateIs(operand, value):
-            return "literal", operand, value
+            return "literal", operand, [value]
         case c.PredicateIs(operand, predicate):
-            return "literal", operand, predicate
+            return "literal", operand, [predicate]
+        case c.PredicateIn(operand, predicates):
+            return "literal", operand, predicates
         case c.IntrinsicIs(operand, intrinsic):
-            return "literal", operand, intrinsic
+            return "literal", operand, [intrinsic]
         case c.TypeIs(operand, llt):
-            return "type", operand, llt
+            return "type", operand, [llt]
         case c.Condition(_, _, (Operand() as operand, int(value))) if check.row.outcomes == EQUAL:
-            return "literal", operand, value
+            return "literal", operand, [value]
     return None
-
-
-def _outline(term: object) -> object:
-    """Returns a condition without its operands, to compare a check with a graph's fact."""
-    if isinstance(term, tuple) and not isinstance(term, Operand):
-        return tuple(map(_outline, term))
-    return term if isinstance(term, int | str) else None
 
 
 def _is_about_width(check: c.Condition) -> bool:
@@ -162,9 +177,9 @@ def _is_about_width(check: c.Condition) -> bool:
 
 def _is_bound(check: c.Condition) -> bool:
     """Whether `ranges.follows` is worth asking. An equality seldom follows from anything else."""
-    computed = (each for each in check.constants if isinstance(each, Computed))
+    computed = (each for each in check.constants if not isinstance(each, int | Operand))
     is_order = check.row.outcomes not in (0, EQUAL)
-    return is_order and all(each.row is WIDTH_OF for each in computed)
+    return is_order and all(isinstance(k, Computed) and k.row is WIDTH_OF for k in computed)
 
 
 def _satisfied(
@@ -177,17 +192,17 @@ def _satisfied(
     value = node[operand.position]
     llt, source = value.type.llt, past_copies(value, graph).source
     if aspect == "type":
-        return llt and column.wanting.get(llt, 0)
+        return llt and column.wanting.get(llt, 0) | column.wanting.get(llt.plain, 0)
     if aspect == "opcode":
         if source:
             return column.wanting.get(source.opcode, 0)
         if value.literal is None:
             return None
-        return sum(column.wanting.get(opcode, 0) for opcode in CONSTANT_OPCODES)
+        return reduce(or_, (column.wanting.get(opcode, 0) for opcode in CONSTANT_OPCODES))
     literal = literal_of(value, graph)
     if isinstance(literal, int):
         return column.wanting_number(literal, min(llt.bits, 64) if llt else 64)
-    if literal is SOME_CONSTANT:
+    if literal is SOME_CONSTANT or isinstance(literal, Lanes):
         return column.asking
     if literal is None:
         return 0 if source else None

@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 from gicomb.rules.integers import truncated
 from gicomb.simulate.budget import Budget
+from gicomb.simulate.constants import bits_of
 from gicomb.simulate.graph import Graph, Node, Value, past_copies
-from gicomb.simulate.holds import Undecided, bits_of
 from gicomb.simulate.index import Index
+from gicomb.simulate.unknowns import Undecided
 from gicomb.simulate.worklist import Simulation, Step
 from gicomb.target.target import Predicate
 
@@ -33,6 +34,7 @@ class Trials:
         self._graph, self._predicates, self._budget = graph, predicates, budget
         self._program = graph.program
         self._operands = {node: list(node) for node in graph.program}
+        self._outputs = graph.outputs
         self._numbers: dict[object, int] = {}
 
     def run(self, indexes: Mapping[str, Index]) -> Outcome:
@@ -44,7 +46,7 @@ class Trials:
                 raise Undecided
             return self._outcome(simulation)
         finally:
-            self._program[:] = self._operands
+            self._program[:], self._graph.outputs = self._operands, self._outputs
             for node, operands in self._operands.items():
                 for position, value in enumerate(operands):
                     node.replace(position, value)
@@ -72,5 +74,5 @@ class Trials:
             forms[node] = number((node.opcode, node.flags, *uses))
         effects = (forms[node] for node in self._program if not node.defs)
         new = [node for node in self._program if node not in self._operands]
-        form = (*map(form_of, simulation.outputs), *effects)
-        return Outcome(simulation.steps, form, new, simulation.outputs)
+        form = (*map(form_of, self._graph.outputs), *effects)
+        return Outcome(simulation.steps, form, new, self._graph.outputs)

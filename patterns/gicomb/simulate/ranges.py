@@ -8,7 +8,8 @@ from collections.abc import Iterator, Sequence
 
 from gicomb.rules.builtins import BUILTINS, WIDTH_OF
 from gicomb.rules.integers import truncated
-from gicomb.simulate.graph import Fact, Value
+from gicomb.simulate.facts import Fact
+from gicomb.simulate.graph import Value
 
 _WIDEST = 128
 """The widest width that is tried. Literals have 64 bits, so they compare alike at any wider one."""

@@ -3,19 +3,31 @@
 A lint reports that something can happen only after it has found such an input, its witness.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import islice, product
 
-from gicomb.rules.builtins import BUILTINS, Asks
-from gicomb.rules.integers import truncated
-from gicomb.rules.operands import ComparePredicate, FloatLiteral
-from gicomb.simulate.graph import SOME_CONSTANT, Conflict, Graph, Literal, Node, Type, Value, leaves
-from gicomb.simulate.holds import is_true
-from gicomb.target.instructions import CONSTANT_OPCODES, REGISTER_KINDS, SPLAT_OPCODES, SlotKind
+from gicomb.matcher.checks import Condition
+from gicomb.rules.operands import FloatLiteral
+from gicomb.simulate.analyses import OTHER_USES
+from gicomb.simulate.constants import define_constant
+from gicomb.simulate.facts import values_of
+from gicomb.simulate.graph import (
+    SOME_CONSTANT,
+    SOME_FLOAT,
+    Conflict,
+    Graph,
+    Node,
+    Test,
+    Type,
+    Value,
+)
+from gicomb.simulate.holds import passes, scope_of
+from gicomb.simulate.search import Search, all_pass
+from gicomb.simulate.unknowns import Undecided
+from gicomb.target.instructions import CONSTANT_OPCODES, REGISTER_KINDS, SlotKind
 from gicomb.target.llt import LLT, SCALAR, Kind
 from gicomb.target.relations import WIDER
-from gicomb.target.requirements import Requirement, SearchTooLong, bind, valid_types
+from gicomb.target.requirements import Relation, Requirement, SearchTooLong, bind, valid_types
 from gicomb.target.rows import Role
 
 _TRIES = 300
@@ -26,21 +38,19 @@ _TYPES = (
     LLT(64, 2, address_space=0),
     LLT(32, 4, scalable=True),
 )
-_NUMBERS = (5, 3, 4, 2, 7, 1, 8, 0, -1, -2)
+_OTHER_LEADS = (LLT(32), LLT(32, 4), LLT(64), LLT(8), LLT(1), LLT(16, 2), LLT(128))
+"""If the usual types give no input, each of these is preferred in turn."""
 UNUSUAL = ((LLT(64), 1_000_003), (LLT(32), 1 << 21), (LLT(16), -12_345))
 """Types and constants to prefer where an input should avoid the rules for special cases."""
-_UNNAMED: dict[SlotKind, Literal] = {
+_UNNAMED = {
     SlotKind.IMMEDIATE: SOME_CONSTANT,
     SlotKind.INT_CONSTANT: SOME_CONSTANT,
-    SlotKind.FLOAT_CONSTANT: FloatLiteral("1.5"),
-    SlotKind.INT_PREDICATE: ComparePredicate(False, "ult"),
-    SlotKind.FLOAT_PREDICATE: ComparePredicate(True, "olt"),
+    SlotKind.FLOAT_CONSTANT: SOME_FLOAT,
 }
 
 
 def close(graph: Graph, preferred: tuple[LLT, int] | None = None) -> None:
     """Fills in `graph.program`. Raises `Conflict` or `Undecided` if no input is found."""
-    first_types, first_numbers = ([preferred[0]], [preferred[1]]) if preferred else ([], [])
     program = in_order(graph.root)
     for node in program:
         node.most = len(node)
@@ -58,51 +68,87 @@ def close(graph: Graph, preferred: tuple[LLT, int] | None = None) -> None:
     if any(value.literal is not None and value.source for value in values):
         raise Conflict
 
-    facts = graph.facts()
-    rows = [(BUILTINS[fact.name], fact) for fact in facts]
-    wider = [WIDER(*(each.type for each in fact.registers[:2])) for row, fact in rows if row.wider]
-    types = list(dict.fromkeys(value.type for value in values))
-    floats = _floats(program) if graph.extended_llt else None
-    # Types that only the verifier accepts are chosen only if the rule allows no others.
-    for meaningful in (True, False):
-        required = [each for node in program for each in requirements(node, meaningful)]
-        if _choose_types(types, required + wider, [*first_types, *_TYPES], floats):
-            break
-    else:
+    graph.program, graph.is_choosing = program, True
+    search = Search(graph, preferred[1:] if preferred else ())
+    if not any(
+        search.succeeds() for _ in _typings(graph, values, preferred[:1] if preferred else ())
+    ):
         raise Conflict
-
-    graph.program = program
-    graph.assumed = [fact for row, fact in rows if row.asks is Asks.KNOWN_BITS]
-    free = [value for value in values if value.literal is SOME_CONSTANT]
-    written = [n + step for f in facts for n in leaves(f.constants, int) for step in (0, -1, 1)]
-    options = [
-        (*first_numbers, *_NUMBERS[i % 4 :], *written, *_NUMBERS[: i % 4]) for i in range(len(free))
-    ]
-    for numbers in islice(product(*options), _TRIES):
-        for value, number in zip(free, numbers, strict=True):
-            value.literal = number
-        if all(is_true(fact, graph) for fact in facts):
-            break
-    else:
-        raise Conflict
+    graph.is_choosing = False
+    _add_outputs(graph)
     constants = [value for value in values if value.is_register and value.literal is not None]
     program[:0] = [node for value in constants for node in define_constant(value, value.literal)]
+    if not all_pass(graph):  # A test of shape may tell the new instructions from inputs.
+        raise Conflict
 
 
-def define_constant(value: Value, literal: Literal | None) -> list[Node]:
-    """Gives the instructions that make a register a constant, or a splat."""
-    llt = value.type.llt
-    assert llt
-    value.literal, lane = None, Value(llt.element) if llt.lanes else value
-    lane.is_register = True
-    opcode = CONSTANT_OPCODES[isinstance(literal, FloatLiteral)]
-    if isinstance(literal, int):
-        literal = truncated(literal, llt.bits)
-    nodes = [Node(opcode, None, [lane, Value(llt.element, literal)], 1)]
-    if llt.lanes:
-        count = 1 if llt.scalable else llt.lanes
-        nodes.append(Node(SPLAT_OPCODES[llt.scalable], None, [value, *[lane] * count], 1))
-    return [node.defining() for node in nodes]
+def _add_outputs(graph: Graph) -> None:
+    """The rest of the function uses each result of the root once, unless a test wants otherwise."""
+    usual: dict[object, int] = dict.fromkeys(graph.root.results, 1)
+    counts = dict(usual)
+    for question in [each for each in graph.assumed if each.name == OTHER_USES]:
+        (value,) = question.args
+        counts[value] = graph.assumed[question]
+        if counts[value] == usual.get(value, 0):
+            del graph.assumed[question]
+    graph.outputs = [v for v, count in counts.items() if isinstance(v, Value) for _ in range(count)]
+    if usual and usual.keys().isdisjoint(graph.outputs):
+        raise Conflict  # The combiner would erase the root.
+
+
+def _typings(graph: Graph, values: list[Value], first: tuple[LLT, ...]) -> Iterator[None]:
+    """Gives the open types other choices each time that it yields."""
+    program = graph.program or []
+    types = list(dict.fromkeys(value.type for value in values))
+    floats = _floats(program) if graph.extended_llt else None
+    before = {each: (each.llt, each.shapes) for each in types}
+    wider = [
+        WIDER(*(value.type for value in values_of(check, root, graph)[:2]))
+        for check, root in graph.tests
+        if isinstance(check, Condition) and check.row.wider
+    ]
+    # Types that only the verifier accepts are chosen only if the rule allows no others.
+    for meaningful in (True, False):
+        required = [each for node in program for each in requirements(node, meaningful)] + wider
+        if (chosen := _choose_types(types, required, [*first, *_TYPES], floats)) is not None:
+            break
+    else:
+        return
+    tried: list[dict[Type, LLT]] = []
+    for lead in (None, *_OTHER_LEADS):
+        if lead:
+            tested = [each for test in graph.tests for each in _as_requirements(test, graph, types)]
+            chosen = _choose_types(types, required + tested, [lead, *_TYPES], floats)
+        if chosen is not None and chosen not in tried:
+            tried.append(chosen)
+            for each, llt in chosen.items():
+                each.narrow(llt)
+            yield
+            for each in types:
+                each.llt, each.shapes = before[each]
+        elif chosen is None and lead == _OTHER_LEADS[0]:
+            return
+
+
+def _as_requirements(test: Test, graph: Graph, types: list[Type]) -> list[Requirement]:
+    """Restates a test that reads one or two open types, so that their search can use it."""
+    read = dict.fromkeys(value.type for value in values_of(*test, graph) if value.is_register)
+    ends = [each for each in read if each.llt is None and each in types]
+    if not 0 < len(ends) <= 2:
+        return []
+    scope, (a, b) = scope_of(graph, test.root), (ends[0], ends[-1])
+    shapes = a.shapes, b.shapes
+
+    def may_pass(one: LLT, other: LLT, _: object) -> bool:
+        a.llt, a.shapes, b.llt, b.shapes = one, one.shape, other, other.shape
+        try:
+            return passes(test.check, scope)
+        except Undecided:
+            return True
+        finally:
+            a.llt, b.llt, (a.shapes, b.shapes) = None, None, shapes
+
+    return [Relation("pass a test with {}", may_pass)(a, b)]
 
 
 def requirements(node: Node, meaningful: bool = False) -> list[Requirement]:
@@ -164,8 +210,8 @@ def _with_kinds(pool: Iterable[LLT], prefers_floats: bool) -> list[LLT]:
 
 def _choose_types(
     types: list[Type], required: list[Requirement], pool: list[LLT], floats: set[Type] | None
-) -> bool:
-    """Gives each open type the first of `pool` that is valid. Returns whether it could.
+) -> dict[Type, LLT] | None:
+    """Chooses for each open type the first of `pool` that is valid.
 
     `floats` has the types that should be floats, or is None if types have no kinds.
     """
@@ -188,8 +234,5 @@ def _choose_types(
         for each in sorted(types, key=lambda each: (not each.llt, each not in related))
     }
     with suppress(SearchTooLong):
-        for chosen in valid_types(required, options, len(types) + _TRIES):
-            for each, llt in chosen.items():
-                each.narrow(llt)
-            return True
-    return False
+        return next(valid_types(required, options, len(types) + _TRIES), None)
+    return None

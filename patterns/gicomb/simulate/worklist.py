@@ -15,15 +15,17 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from gicomb.matcher.candidate import Candidate
-from gicomb.matcher.checks import OpcodeIs, UserPredicate
+from gicomb.matcher.checks import FindsOpcode, UserPredicate
 from gicomb.mir.function import Instruction
 from gicomb.rules.rule import Rule
 from gicomb.simulate.budget import Budget
-from gicomb.simulate.example import as_mir
+from gicomb.simulate.constants import literal_of
+from gicomb.simulate.example import Names, as_mir, assumptions
 from gicomb.simulate.graph import Conflict, Graph, Node, Value, matched_at
-from gicomb.simulate.holds import Undecided, can_replace, has_code, literal_of, matches
+from gicomb.simulate.holds import can_rewrite, has_code, matches
 from gicomb.simulate.index import Index
 from gicomb.simulate.rewriting import Rewriting
+from gicomb.simulate.unknowns import Undecided
 from gicomb.simulate.witness import close
 from gicomb.target.fields import is_set
 from gicomb.target.llt import LLT
@@ -42,6 +44,8 @@ class Step(NamedTuple):
     """The constant values of the operands of the matched instructions."""
     passed: list[Rule]
     """Rules that matched and were tried first. Their C++ or predicates are taken to say no."""
+    needs_plain_builder: bool
+    """Whether a builder with CSE might have folded a new instruction, or reused an old one."""
 
 
 class Cycle(NamedTuple):
@@ -51,6 +55,8 @@ class Cycle(NamedTuple):
     """The steps that repeat for ever."""
     single_pass: bool
     """The mode in which they do."""
+    assumed: list[str]
+    """What the target, the analyses and the rest of the function were taken to say, in words."""
     in_both_modes: bool = False
     """Whether the other mode does not stop on this input either."""
 
@@ -68,12 +74,13 @@ def run_from(
     with suppress(Conflict, Undecided):
         close(graph, preferred)
         root = graph.root
-        if matches(candidate, graph, root) and can_replace(candidate, graph, root):
-            start = as_mir(graph)
+        if matches(candidate, graph, root) and can_rewrite(candidate, graph, root):
+            names = Names()
+            start = as_mir(graph, names)
             simulation = Simulation(graph, indexes, candidate.rule.predicates, budget)
             steps = simulation.steps
             if period := simulation.run(single_pass):
-                return Cycle(start, period, single_pass), steps
+                return Cycle(start, period, single_pass, assumptions(graph, names)), steps
     return None, steps
 
 
@@ -88,8 +95,6 @@ class Simulation:
         assert graph.program is not None
         self._graph, self._indexes, self._predicates = graph, indexes, predicates
         self._program, self._budget = graph.program, budget
-        self.outputs = graph.root.results
-        """The values that now stand for the results of the root."""
         self._changed: set[Node] = set()
         self._seen: dict[Candidate, list[int]] = {}
         self.steps: list[Step] = []
@@ -148,7 +153,7 @@ class Simulation:
         graph, index = self._graph, self._indexes[node.opcode]
         passed: list[Rule] = []
         for candidate in index.matching(graph, node, index.everything, self._budget):
-            if can_replace(candidate, graph, node):
+            if can_rewrite(candidate, graph, node):
                 if fires_with(candidate, self._predicates):
                     return self._fire(candidate, node, passed)
                 if _is_enabled(candidate, self._predicates) and cannot_refuse(candidate):
@@ -159,15 +164,16 @@ class Simulation:
 
     def _fire(self, candidate: Candidate, root: Node, passed: list[Rule]) -> list[Node]:
         graph, program = self._graph, self._program
-        paths = (check.instruction for check in candidate.checks if isinstance(check, OpcodeIs))
-        matched = [root, *(matched_at(root, path, graph) for path in paths)]
+        paths = (check.instruction for check in candidate.checks if isinstance(check, FindsOpcode))
+        matched = [root, *(matched_at(root, path, graph) for path in paths if path)]
         if any(map(_may_be_unsafe_to_fold, matched[1:])):
             raise Undecided
         literals = tuple(literal_of(value, graph) for node in matched for value in node.uses)
         rewriting = Rewriting(candidate, graph, root)
+        may_reuse = candidate.rewrite.reuses and any(map(self._may_reuse, rewriting.built))
         place, touched = program.index(root), list(rewriting.built)
         program[place : place + 1] = rewriting.built
-        self.outputs = [rewriting.replaced.get(value, value) for value in self.outputs]
+        graph.outputs = [rewriting.replaced.get(value, value) for value in graph.outputs]
         rebuilt = {value for node in rewriting.built for value in node.results}
         for user in program[place + len(rewriting.built) :]:
             for position, value in enumerate(user):
@@ -177,11 +183,20 @@ class Simulation:
                     touched += [] if new in rebuilt else [user]
         self._changed.update(rewriting.built)
         self._seen.setdefault(candidate, []).append(len(self.steps))
-        self.steps.append(Step(candidate, matched, rewriting.built, literals, passed))
+        self.steps.append(Step(candidate, matched, rewriting.built, literals, passed, may_reuse))
         return touched
 
+    def _may_reuse(self, new: Node) -> bool:
+        """Whether all of a new instruction's registers are constants, or an old one is like it."""
+        if not new.instruction or not (registers := [v for v in new.uses if v.is_register]):
+            return False
+        alike = (old for old in self._program if old.opcode == new.opcode)
+        return all(literal_of(value, self._graph) is not None for value in registers) or any(
+            [value for value in old.uses if value.is_register] == registers for old in alike
+        )
+
     def _live(self) -> list[Node]:
-        used, live = set(self.outputs), []
+        used, live = set(self._graph.outputs), []
         for node in reversed(self._program):
             if not node.defs or not used.isdisjoint(node.results):
                 used.update(node.uses)

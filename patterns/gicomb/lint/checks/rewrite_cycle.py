@@ -3,24 +3,26 @@
 A rule is only ever blamed once it has been run on an input and seen to go round.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import groupby, islice
 
 from gicomb.lint.definition import Lint
 from gicomb.lint.findings import finding
 from gicomb.lint.rule_set import RuleSet
 from gicomb.matcher.candidate import Candidate
-from gicomb.matcher.checks import Condition, ConstantIs, ImmediateIs, TypeIs
+from gicomb.matcher.checks import TypeIs
 from gicomb.mir.printer import print_inline
 from gicomb.simulate.budget import for_checks
 from gicomb.simulate.chains import Chains, input_of, suspects_of
+from gicomb.simulate.index import TESTS_OF_VALUES
+from gicomb.simulate.variants import examples
 from gicomb.simulate.witness import UNUSUAL
 from gicomb.simulate.worklist import Cycle, run_from
 from gicomb.source.catalogue import Entry
 from gicomb.source.diagnostics import Diagnostic, Note
 
 _STARTS = 32
-"""At most this many candidates of one rule start a run."""
+"""At most this many variants of one rule start a run."""
 _LONG_RUN = 16
 _STEPS_SHOWN = 12
 _MODES = ("fixed-point (LLVM's default)", "single-pass (most targets' own)")
@@ -66,20 +68,20 @@ def find_cycles(rule_set: RuleSet) -> Iterator[Cycle]:
     done: set[Candidate] = set()
     found = set()
     by_rule = groupby(sorted(suspects, key=lambda c: rule_set.numbers[c.rule]), lambda c: c.rule)
-    for candidate in (c for _, own in by_rule for c in islice(own, _STARTS)):
+    for candidate, variant in (start for _, own in by_rule for start in _starts(own)):
         rule_set.checkpoint()
-        for chain, graph in () if candidate in done else chains.starting_at(candidate):
+        for chain, graph in () if candidate in done else chains.starting_at(candidate, variant):
             rule_set.checkpoint()
             cycle, fired = run_from(candidate, graph, indexes, budget)
-            meant = {candidate, *(other for _, other in chain)}
+            meant = {candidate, *(link.candidate for link in chain)}
             preferred = None
             for unusual in UNUSUAL:
                 if cycle or not any(map(_is_special_case, {s.candidate for s in fired} - meant)):
                     break
-                (graph, _), preferred = input_of(candidate, chain), unusual
+                (graph, _), preferred = input_of(variant, chain), unusual
                 cycle, fired = run_from(candidate, graph, indexes, budget, preferred)
             if len(fired) > 1:  # The modes only differ in what follows the first firing.
-                graph, _ = input_of(candidate, chain)
+                graph, _ = input_of(variant, chain)
                 other, _ = run_from(candidate, graph, indexes, budget, preferred, single_pass=True)
                 cycle = cycle._replace(in_both_modes=bool(other)) if cycle else other
             # A run from any rule of a long run would repeat most of it, so those are skipped.
@@ -95,11 +97,15 @@ def find_cycles(rule_set: RuleSet) -> Iterator[Cycle]:
                 break
 
 
+def _starts(candidates: Iterable[Candidate]) -> list[tuple[Candidate, Candidate]]:
+    """Gives some variants of one rule's candidates. Each candidate has one before any has two."""
+    starts = [(n, c, v) for c in islice(candidates, _STARTS) for n, v in enumerate(examples(c))]
+    return [start[1:] for start in sorted(starts, key=lambda start: start[0])[:_STARTS]]
+
+
 def _is_special_case(candidate: Candidate) -> bool:
     """Whether a candidate may have fired only because of the type or constant that was chosen."""
-    return any(
-        isinstance(c, ConstantIs | ImmediateIs | Condition | TypeIs) for c in candidate.checks
-    )
+    return any(isinstance(check, (*TESTS_OF_VALUES, TypeIs)) for check in candidate.checks)
 
 
 def _report_cycle(rule_set: RuleSet, cycle: Cycle) -> Iterator[Diagnostic]:
@@ -126,6 +132,9 @@ def _report_cycle(rule_set: RuleSet, cycle: Cycle) -> Iterator[Diagnostic]:
         text = f"'{candidate.title}' turns {candidate.root.name} into {' and '.join(built)}"
         notes.append(Note(text, candidate.alternative.root.span))
     notes.append(Note(f"one input that never settles is {print_inline(cycle.start)}"))
+    reuses = any(step.needs_plain_builder for step in steps)
+    if assumed := cycle.assumed + ["the pass builds without CSE"] * reuses:
+        notes.append(Note(f"that is if {' and '.join(assumed)}"))
     if passed := [f"'{r.name}'" for r in dict.fromkeys(r for s in steps for r in s.passed)]:
         shown = ", ".join(passed[:3]) + f" and {len(passed) - 3} more" * (len(passed) > 3)
         notes.append(

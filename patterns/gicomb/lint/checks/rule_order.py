@@ -9,7 +9,7 @@ from gicomb.lint.overtaking import Overtaking, known_to_matter, overlapping
 from gicomb.lint.rule_set import RuleSet
 from gicomb.mir.printer import print_inline
 from gicomb.rules.rule import Rule
-from gicomb.simulate.example import Names, as_mir
+from gicomb.simulate.example import Names, as_mir, assumptions
 from gicomb.simulate.outcome import Outcome
 from gicomb.source.catalogue import Entry
 from gicomb.source.diagnostics import Diagnostic, Note
@@ -88,6 +88,8 @@ def _effects(example: Overtaking) -> Iterator[str]:
         return " and ".join([print_inline(built)] * bool(built) + kept) or "nothing"
 
     yield f"the patterns of both match {print_inline(as_mir(example.input, names))}"
+    if assumed := assumptions(example.input, names):
+        yield f"that is if {' and '.join(assumed)}"
     if difference := example.difference:
         yield f"once all rules have run, that is {shown(difference.as_tried)}"
         yield f"in the listed order, it would be {shown(difference.as_listed)}"

@@ -60,7 +60,7 @@ def _shadowed_rules(rule_set: RuleSet) -> Iterator[Diagnostic]:
         dead = [each for each in alternatives.values() if all(c in shadows for c in each)]
         whole = len(dead) == len(alternatives)
         for group in [[c for each in dead for c in each]] if whole else dead:
-            winners = {shadows[c].rule: shadows[c] for c in group}
+            winners = {winner.rule: winner for c in group for winner in shadows[c]}
             if whole:
                 winners.pop(rule, None)
             part = None if whole else group[0]
@@ -81,7 +81,13 @@ def _report(
     if part and isinstance(rule.root, AnyOpcodePattern):
         subject, span = f"on {part.root.name}, {subject}", rule.root.instructions[part.root]
     elif part:
-        subject = f"the alternative {', '.join(part.alternative.choices)} of {subject}"
+        if part.alternative.choices:
+            subject = f"the alternative {', '.join(part.alternative.choices)} of {subject}"
+        siblings = rule_set.analysis.candidates(rule)
+        if not part.alternative.choices or any(
+            c.alternative is part.alternative and c.root is not part.root for c in siblings
+        ):
+            subject = f"on {part.root.name}, {subject}"
     names = [
         f"its alternative {', '.join(w.variant)}" if w.rule is rule else f"'{w.rule.name}'"
         for w in winners
@@ -92,10 +98,11 @@ def _report(
     notes = [] if at is rule else [Note(f"'{rule.name}' is defined here", made_at(rule.record))]
     if part and part.alternative.choices:
         notes.append(Note("the alternative matches this", part.alternative.root.span))
+    is_alone = all(len({w.rule for w in rule_set.shadows[c]}) == 1 for c in losers)
     for winner in winners:
         later = rule_set.numbers[winner.rule] > rule_set.numbers[rule]
         text = (
-            f"'{winner.title}' matches all that it does"
+            f"'{winner.title}' matches {'all' if is_alone else 'some of the inputs'} that it does"
             + ", and is tried first although it is listed later" * later
         )
         notes.append(Note(text, winner.alternative.root.span))

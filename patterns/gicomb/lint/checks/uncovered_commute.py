@@ -10,14 +10,18 @@ from gicomb.lint.fixes.commutative import CommuteFixes, reads_instructions
 from gicomb.lint.rule_set import RuleSet
 from gicomb.matcher.candidate import Candidate
 from gicomb.matcher.lower import lower_alternative, operand_orders
+from gicomb.matcher.values import Path
 from gicomb.rules.patterns import CodeGenInstructionPattern
 from gicomb.rules.rule import Rule
 from gicomb.simulate.budget import Budget, for_checks
-from gicomb.simulate.chains import suspects_of
-from gicomb.simulate.graph import Conflict, Graph, Node, Value, node_at
-from gicomb.simulate.holds import Undecided, has_code, matches
+from gicomb.simulate.chains import opcodes_built, suspects_of
+from gicomb.simulate.graph import Conflict, Graph, Node, Value, matched_at
+from gicomb.simulate.holds import has_code, matches
 from gicomb.simulate.index import Index
 from gicomb.simulate.sketch import sketch
+from gicomb.simulate.unknowns import Undecided
+from gicomb.simulate.variants import examples
+from gicomb.simulate.witness import close
 from gicomb.simulate.worklist import run_from
 from gicomb.source.catalogue import Entry
 from gicomb.source.diagnostics import Diagnostic, Fix, Note
@@ -25,6 +29,7 @@ from gicomb.source.wording import counted
 
 _MOST_ORDERS = 64
 _MOST_ALTERNATIVES = 16
+_MOST_VARIANTS = 3
 
 _Order = Sequence[CodeGenInstructionPattern]
 
@@ -74,22 +79,19 @@ def _missed_orders(rule_set: RuleSet, candidates: list[Candidate], budget: Budge
     rule = candidates[0].rule
     if (
         rule.commutative
-        or len(candidates) > _MOST_ALTERNATIVES
+        or len({c.alternative for c in candidates}) > _MOST_ALTERNATIVES
         or reads_instructions(candidates[0])
     ):
         return []
-    missed = []
+    missed: list[_Order] = []
     for candidate in candidates:
         orders = list(islice(operand_orders(candidate.alternative), 1, _MOST_ORDERS))
-        if not orders or not (graph := rule_set.graph(candidate)):
-            continue
-        nodes = {m.pattern: node_at(graph.root, path) for path, m in candidate.matched.items()}
-        movable = {p: node for p, node in nodes.items() if node and _is_worth_commuting(node)}
-        for order in orders:
-            if all(pattern in movable for pattern in order):
-                commuted = [movable[pattern] for pattern in order]
-                if not _is_covered(rule_set, graph, commuted, candidate, budget):
-                    missed.append(order)
+        paths = {matched.pattern: path for path, matched in candidate.matched.items()}
+        for order in (each for each in orders if each not in missed):
+            places = [paths[pattern] for pattern in order]
+            variants = examples(candidate)[:_MOST_VARIANTS]
+            if any(_is_missed(rule_set, candidate, each, places, budget) for each in variants):
+                missed.append(order)
     return [] if missed and _chooses_an_order(rule, candidates) else missed
 
 
@@ -129,6 +131,28 @@ def _is_worth_commuting(node: Node) -> bool:
     return left is not right and not _is_constant(right)
 
 
+def _is_missed(
+    rule_set: RuleSet, candidate: Candidate, variant: Candidate, paths: list[Path], budget: Budget
+) -> bool:
+    """Whether no rule matches a variant's inputs once the instructions at some paths commute."""
+    if not (graph := rule_set.graph(variant)):
+        return False
+    commuted = [matched_at(graph.root, path) for path in paths]
+    if not all(map(_is_worth_commuting, commuted)):
+        return False
+    if _is_covered(rule_set, graph, commuted, candidate, budget):
+        return False
+    if not graph.tests:
+        return True
+    # Tests may hold in both orders although that cannot be shown, so one input has to confirm it.
+    try:
+        close(graph := sketch(variant))
+    except (Conflict, Undecided):
+        return False
+    commuted = [matched_at(graph.root, path) for path in paths]
+    return not _is_covered(rule_set, graph, commuted, candidate, budget)
+
+
 def _is_covered(
     rule_set: RuleSet, graph: Graph, commuted: list[Node], candidate: Candidate, budget: Budget
 ) -> bool:
@@ -137,6 +161,7 @@ def _is_covered(
     A rule with C++ counts only if it matches at least as many instructions as the candidate.
     """
     root, own = graph.root, rule_set.analysis.candidates(candidate.rule)
+    given, graph.given = graph.given, ()  # Those checks are about the places as they were.
     _exchange(commuted)
     try:
         if any(c.root is candidate.root and matches(c, graph, root) for c in own):
@@ -150,6 +175,7 @@ def _is_covered(
         return True
     finally:
         _exchange(commuted)
+        graph.given = given
 
 
 def _exchange(nodes: list[Node]) -> None:
@@ -162,8 +188,8 @@ def _exchange(nodes: list[Node]) -> None:
 
 def _chooses_an_order(rule: Rule, candidates: list[Candidate]) -> bool:
     """Whether a rule only puts operands in one order, so that matching both would never stop."""
-    roots = {candidate.root for candidate in candidates}
-    if not any(getattr(pattern, "instruction", None) in roots for pattern in rule.builds):
+    roots = {candidate.root.opcode for candidate in candidates}
+    if all(roots.isdisjoint(opcodes_built(candidate)) for candidate in candidates):
         return False
     by_opcode: dict[str, list[Candidate]] = {}
     for alternative in rule.alternatives:
@@ -172,9 +198,10 @@ def _chooses_an_order(rule: Rule, candidates: list[Candidate]) -> bool:
                 by_opcode.setdefault(each.root.opcode, []).append(each)
     indexes = {opcode: Index(each) for opcode, each in by_opcode.items()}
     for candidate in candidates:
-        with suppress(Conflict):
-            if run_from(candidate, sketch(candidate), indexes, for_checks())[0]:
-                return True
+        for variant in examples(candidate)[:_MOST_VARIANTS]:
+            with suppress(Conflict):
+                if run_from(candidate, sketch(variant), indexes, for_checks())[0]:
+                    return True
     return False
 
 

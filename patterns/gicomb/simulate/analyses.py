@@ -1,0 +1,74 @@
+"""What LLVM's analyses say of the registers of a closed graph, as far as that is known.
+
+They know all about a constant and nothing about an input. What they find of any other register is
+undecided, unless the graph assumes it.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import reduce
+from operator import and_
+from typing import TypeVar
+
+from gicomb.rules.builtins import RegisterFacts
+from gicomb.rules.integers import truncated
+from gicomb.simulate.constants import bits_of, literal_of
+from gicomb.simulate.graph import Graph, Lanes, Question, Value
+from gicomb.simulate.unknowns import Undecided, answer
+
+T = TypeVar("T")
+
+KNOWN_BITS = "known bits"
+OTHER_USES = "other uses"
+
+
+def known_bits(value: Value, graph: Graph, site: Callable[[], object]) -> RegisterFacts:
+    """`site` tells which condition asks.
+
+    A witness assumes that one number meets all the conditions on a register. Real code would have
+    only some of its bits known, so the number answers no other condition.
+    """
+    bits, literal = bits_of(value), literal_of(value, graph)
+    if isinstance(literal, int | Lanes):
+        return _facts(bits, literal.numbers if isinstance(literal, Lanes) else [literal])
+    if literal is not None:
+        raise Undecided
+    question, sign = Question(KNOWN_BITS, (value,)), 1 << bits - 1
+    if _is_opaque(value, graph) and graph.assumed.get(question) is None:
+        return RegisterFacts(bits)
+    number = answer(graph, question, (None, 0, -1, 1, sign, sign - 1))
+    if graph.is_choosing:
+        graph.asked.add(site())
+    elif site() not in graph.asked:
+        raise Undecided
+    return RegisterFacts(bits) if number is None else _facts(bits, [number])
+
+
+def _facts(bits: int, numbers: Sequence[int]) -> RegisterFacts:
+    zeros, ones = reduce(and_, (~n for n in numbers)), reduce(and_, numbers)
+    return RegisterFacts(bits, zeros=truncated(zeros, bits), ones=truncated(ones, bits))
+
+
+def analysed(name: str, value: Value, graph: Graph, options: Sequence[T]) -> T:
+    """Asks another analysis. The first option is what it says if it knows nothing."""
+    question = Question(name, (value,))
+    if literal_of(value, graph) is not None:
+        raise Undecided
+    has_known_bits = graph.assumed.get(Question(KNOWN_BITS, (value,))) is not None
+    if _is_opaque(value, graph) and question not in graph.assumed and not has_known_bits:
+        return options[0]
+    return answer(graph, question, options)
+
+
+def _is_opaque(value: Value, graph: Graph) -> bool:
+    return not value.source and not graph.is_choosing
+
+
+def uses(value: Value, graph: Graph) -> RegisterFacts:
+    users = [node for node in graph.program or () for each in node.uses if each is value]
+    if graph.is_choosing:
+        options = (1, 0, 2) if value in graph.root.results else (0, 1, 2)
+        others = answer(graph, Question(OTHER_USES, (value,)), options)
+    else:
+        others = graph.outputs.count(value)
+    is_stored = any(node.opcode == "G_STORE" for node in users)
+    return RegisterFacts(bits_of(value), len(users) + others, is_stored=is_stored)
