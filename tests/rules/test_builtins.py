@@ -34,8 +34,8 @@ from gicomb.rules.builtins import (
 )
 from gicomb.rules.integers import mirrored, outcome, signed, truncated
 from gicomb.rules.load import open_rules
-from gicomb.simulate.graph import Graph, Node, Value, fact_of, term_of
-from gicomb.simulate.holds import evaluate, is_true
+from gicomb.simulate.graph import Graph, Node, Value
+from gicomb.simulate.holds import scope_of
 from gicomb.smt import builtins as on_z3
 from gicomb.target.llt import LLT
 from tests.support.mir import function, returned
@@ -203,25 +203,24 @@ def in_python(lowered, inputs):
     graph, given = Graph(root), dict(zip(values, inputs, strict=True))
     others = [value for value in values for _ in range(1, given[value].uses)]
     graph.program = [root, *(Node("G_FREEZE", None, [Value(), value], 1) for value in others)]
+    scope = scope_of(graph, root)
     for check in lowered.checks:
         if isinstance(check, Condition):
-            fact = fact_of(check, root)
-            bits = max((given[value].bits for value in fact.width), default=64)
+            bits = scope.width(check.width)
             facts = [
                 RegisterFacts(
                     each.bits, each.uses, each.known & ~each.value, each.known & each.value
                 )
-                for each in map(given.get, fact.registers)
+                for each in map(given.get, map(scope.value, check.registers))
             ]
             holds = check.row.holds(
-                bits, *facts, *(evaluate(t, bits, graph) for t in fact.constants)
+                bits, *facts, *(scope.number(k, bits) for k in check.constants)
             )
             if all(each.is_constant or not each.known for each in inputs):
-                assert is_true(fact, graph) == holds
+                assert scope.holds(check) == holds
             if not holds:
                 return None
-    term = term_of(lowered.rewrite.actions[0].value, lambda at: root[at.position])
-    return evaluate(term, inputs[0].bits, graph)
+    return scope.number(lowered.rewrite.actions[0].value, inputs[0].bits)
 
 
 def in_the_prover(claim, inputs):
