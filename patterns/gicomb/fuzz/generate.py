@@ -4,7 +4,6 @@ The shape is the graph that the lints sketch from a candidate's checks.
 """
 
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
 from random import Random
 from typing import NamedTuple
 
@@ -17,8 +16,9 @@ from gicomb.fuzz.hints import Hints
 from gicomb.fuzz.idioms import Site
 from gicomb.fuzz.leaves import Place
 from gicomb.fuzz.opcodes import GROWABLE, Vocabulary
-from gicomb.fuzz.palette import Palette, Style
-from gicomb.fuzz.trees import Trees
+from gicomb.fuzz.palette import Style
+from gicomb.fuzz.plans import AIMS, Plans
+from gicomb.fuzz.shapes import Shape, draw_shape
 from gicomb.matcher.candidate import Candidate
 from gicomb.mir import operands as mir
 from gicomb.mir.builder import use
@@ -26,14 +26,10 @@ from gicomb.mir.function import Function, Instruction
 from gicomb.mir.intrinsics import llvm_name
 from gicomb.mir.operands import Register
 from gicomb.rules.operands import FloatLiteral
-from gicomb.simulate.graph import SOME_CONSTANT, Conflict, Node, Type, Value
-from gicomb.simulate.sketch import sketch
-from gicomb.simulate.witness import in_order
+from gicomb.simulate.graph import SOME_CONSTANT, Conflict, Node, Value
 from gicomb.target import instructions as target
 from gicomb.target.instructions import REGISTER_KINDS, Slot, SlotKind
-from gicomb.target.llt import LLT, Kind
-from gicomb.target.opcodes import row_of
-from gicomb.target.relations import LANE_EACH
+from gicomb.target.llt import LLT
 from gicomb.target.releases import name_in
 from gicomb.target.rows import Role, Trait
 
@@ -60,12 +56,15 @@ def generate(
     for _ in range(_ATTEMPTS):
         draws = Draws(random, kept)
         try:
-            function = _Generator(candidate, vocabulary, hints, draws, style).function(name)
+            shape = draw_shape(candidate, draws)
+            function = _Generator(shape, vocabulary, hints, draws, style).function(name)
             return Generated(_spelt_for(vocabulary.release, function), draws.made)
-        except Conflict:
-            break
-        except Unfit:
+        except (Conflict, Unfit):
+            if not draws.made:
+                break
             kept = {key: value for key, value in kept.items() if random.random() < 0.8}
+            # A planned input fails more often, and would be rare if each attempt drew this anew.
+            kept |= {key: value for key, value in draws.made.items() if key == AIMS}
     return None
 
 
@@ -78,33 +77,15 @@ def _spelt_for(release: int, function: Function) -> Function:
     return function
 
 
-@lru_cache(maxsize=64)
-def _nodes(candidate: Candidate) -> list[Node]:
-    """The inputs of one candidate share its graph, since nothing here changes that."""
-    return in_order(sketch(candidate).root)
-
-
-class _Generator(Trees):
+class _Generator(Plans):
     def __init__(
-        self, candidate: Candidate, vocabulary: Vocabulary, hints: Hints, draws: Draws, style: Style
+        self, shape: Shape, vocabulary: Vocabulary, hints: Hints, draws: Draws, style: Style
     ) -> None:
-        super().__init__(vocabulary, hints, draws)
-        self.style = style
-        self.nodes = nodes = _nodes(candidate)
-        """The instructions that the rule matches. The root is the last."""
+        super().__init__(shape, vocabulary, hints, draws, style)
+        self.style, self.nodes = style, shape.nodes
         self.operands: dict[Value, mir.Operand] = {}
-        self.types: dict[Type, LLT] = {}
-        """`operands` and `types` hold what has been chosen so far for the graph's open parts."""
+        """What has been written so far for the graph's values."""
         self.made: dict[str, tuple[Instruction, dict[int, LLT]]] = {}
-        known = {v.type: v.type.llt for node in nodes for v in node if v.is_register}
-        asked = [type for type in known.values() if type]
-        for node in nodes:
-            relations = (each.relation for each in row_of(node.opcode).meaningful)
-            if len(node.uses) > 2 and LANE_EACH in relations:
-                asked += [vocabulary.integer(bits, len(node.uses)) for bits in (8, 16, 32)]
-        if any(type.kind is Kind.PPCF128 for type in asked):
-            raise Unfit  # llc does not read this type.
-        self.palette = Palette(draws, vocabulary, asked, style)
 
     def function(self, name: str) -> Function:
         draws, writer = self.draws, self.writer
@@ -112,7 +93,9 @@ class _Generator(Trees):
         depth = max(depth, 2) if self.is_focused and len(self.nodes) == 1 else depth
         root = self._matched("root", self.nodes[-1], depth)
         results = list(root.defs)
-        if len(results) > 1 and draws.chance("dead", 0.3):
+        if unused := [self.operands.get(value) for value in self.unused]:
+            results = [each for each in results if each not in unused]
+        elif len(results) > 1 and draws.chance("dead", 0.3):
             del results[draws.pick("alive", (1, 1, 0)) :]
             results = results or [root.defs[-1]]
         # A rule whose root reads no register has little to look at but its users.
@@ -168,18 +151,10 @@ class _Generator(Trees):
             source = self.vocabulary.instructions[self.draws.pick(f"{key}/maker", sources)]
             if not node.defs or not source.defs:
                 raise Unfit
-            type = self._settled(node[0])
+            type = self.settled(node[0])
             return self.instruction(key, source, depth, {0: type} if type else {})
-        known = {
-            slot.type_index: type
-            for slot, value in zip(node.slots, node, strict=True)
-            if slot.type_index is not None and (type := self._settled(value))
-        }
-        known = self.palette.with_kinds(key, node.instruction, known)
+        known = self.settled_types(key, node)
         return self.instruction(key, node.instruction, depth, known, node=node, limit=limit)
-
-    def _settled(self, value: Value) -> LLT | None:
-        return self.types.get(value.type) or value.type.llt
 
     def instruction(
         self,
@@ -254,6 +229,7 @@ class _Generator(Trees):
     def _are_free(self, values: Sequence[Value]) -> bool:
         """Whether the rule's match asks nothing of these operands, beyond their types."""
         is_asked = any(v.source or v.literal is not None or v in self.operands for v in values)
+        is_asked = is_asked or any(map(self.is_planned, values))
         return not is_asked and len({*values}) == len(values)
 
     def _type(self, key: str, slot: Slot, types: Mapping[int, LLT], value: Value) -> LLT:
@@ -261,7 +237,7 @@ class _Generator(Trees):
             return types[slot.type_index]
         pointer = self.vocabulary.layout.pointer()
         default = pointer if slot.shapes == pointer.shape else self.palette.any(key)
-        return slot.type or self._settled(value) or default
+        return slot.type or self.settled(value) or default
 
     def _operand(
         self, place: Place, slot: Slot, types: Mapping[int, LLT], value: Value
@@ -275,12 +251,15 @@ class _Generator(Trees):
             self.types.setdefault(value.type, type)
             made = self._matched(place.key, value.source, place.depth, place.limit)
             self.operands.setdefault(value, made.defs[0])
+        elif self.is_planned(value) and (value.literal is None or value in self.plan):
+            self.operands[value] = self.planned(place, slot.kind, type, value)
         elif slot.kind not in REGISTER_KINDS or (is_untyped and value.literal == 0):
             self.operands[value] = self.immediate(place, slot.kind, types, value)
         elif isinstance(value.literal, int | FloatLiteral):
             self.operands[value] = self.literal(type, value.literal)
         elif value.literal is SOME_CONSTANT:
-            self.operands[value] = self.constant(place._replace(is_float=False), type)
+            place = place._replace(is_float=False, is_uneven=value in self.shape.uneven)
+            self.operands[value] = self.constant(place, type)
         else:
             self.operands[value] = self.register(place, type)
         found = self.operands[value]

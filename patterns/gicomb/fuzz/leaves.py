@@ -44,6 +44,9 @@ class Place(NamedTuple):
     is_first: bool = False
     sibling: tuple[Instruction, dict[int, LLT]] | None = None
     """The instruction that made the previous operand, with the types of its type indices."""
+    is_nan: bool = False
+    is_uneven: bool = False
+    """Whether the rule takes a constant whose lanes differ."""
 
 
 class Leaves:
@@ -162,7 +165,7 @@ class Leaves:
     def constant(self, place: Place, type: LLT) -> Register:
         draws, key = self.draws, place.key
         if type.lanes:
-            is_splat = draws.chance(f"{key}/constant/splat", 0.75)
+            is_splat = draws.chance(f"{key}/constant/splat", 0.3 if place.is_uneven else 0.75)
             keys = [key] + [f"{key}/lane{n}" for n in range(1, type.lanes)] * (not is_splat)
             lanes = [self.constant(place._replace(key=k), type.element) for k in keys]
             lanes *= type.lanes // len(lanes)
@@ -170,15 +173,15 @@ class Leaves:
                 lanes[-1] = self.simple("G_IMPLICIT_DEF", type.element)
             return self.simple("G_BUILD_VECTOR", type, *map(use, lanes))
         if type.is_float or (place.is_float and type.address_space is None):
-            return self.simple("G_FCONSTANT", type, self._float(key, type))
+            return self.simple("G_FCONSTANT", type, self._float(key, type, place.is_nan))
         number = self._integer(place, type.bits)
         return self.simple("G_CONSTANT", type, mir.IntConstant.of(type.bits, number))
 
-    def _float(self, key: str, type: LLT) -> mir.FloatConstant:
+    def _float(self, key: str, type: LLT, is_nan: bool = False) -> mir.FloatConstant:
         if not (format := format_for(type)):
             raise Unfit
         text = self.draws.pick(f"{key}/constant/float", _FLOATS)
-        if text == "nan":
+        if text == "nan" or is_nan:
             bits = floats.not_finite(False, floats.quiet_bit(format), format)
             return mir.FloatConstant(format, bits)
         return mir.FloatConstant(format, floats.nearest(text, format))

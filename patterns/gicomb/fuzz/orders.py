@@ -15,10 +15,15 @@ from gicomb.fuzz.hints import Hints, code_of, read_hints, with_callees
 from gicomb.fuzz.opcodes import Vocabulary
 from gicomb.fuzz.palette import Style
 from gicomb.matcher.candidate import Candidate
-from gicomb.matcher.checks import OpcodeIs
+from gicomb.matcher.checks import Condition, OpcodeIn, OpcodeIs
 from gicomb.matcher.lower import lower
+from gicomb.matcher.reads import parts_of
 from gicomb.mir.function import Function
+from gicomb.rules.builtins import Asks, Builtin, RegisterFacts
 from gicomb.rules.rule import Rule
+
+_LEGAL_STYLES: tuple[Style, ...] = ("native", "native", "vector", "legalized")
+"""A target's hooks seldom hold for any types but those of its registers."""
 
 
 class Seed(NamedTuple):
@@ -77,12 +82,20 @@ class Generator:
         self._feeders: dict[str, tuple[str, ...]] = {}
         self.shapes: dict[str, tuple[Sequence[Candidate], Hints]] = {}
         """The candidates and hints of each rule that can match at all."""
+        self._asking: set[str] = set()
+        """The rules with a condition that the target decides."""
         for rule in rules:
             code = [*rule.match, *(p for each in rule.alternatives for p in each.predicates)]
             # The C++ of a `combine` both matches and applies.
             texts = code_of(code) or code_of(rule.apply)
             if candidates := lower(rule):
                 hints = read_hints(rule.name, texts, helpers, vocabulary.instructions)
+                parts = parts_of(tuple({check: 0 for each in candidates for check in each.checks}))
+                rows = [part.row for part in parts if isinstance(part, Condition)]
+                if any(row.asks is Asks.TARGET for row in rows):
+                    self._asking.add(rule.name)
+                if any(map(_asks_about_stores, rows)):
+                    hints = hints._replace(opcodes=(*hints.opcodes, "G_STORE"))
                 tested = names_in(with_callees(texts, helpers), in_tests=True)
                 self.shapes[rule.name] = candidates, self._fed(rule.name, candidates, hints, tested)
 
@@ -91,7 +104,9 @@ class Generator:
     ) -> Hints:
         """Finds a rule's feeders. One with the rule's own root would only take its inputs."""
         roots = {candidate.root.opcode for candidate in candidates}
-        nested = {c.opcode for each in candidates for c in each.checks if isinstance(c, OpcodeIs)}
+        checks = [check for each in candidates for check in each.checks]
+        nested = {check.opcode for check in checks if isinstance(check, OpcodeIs)}
+        nested |= {op.opcode for k in checks if isinstance(k, OpcodeIn) for op in k.opcodes}
         feeders, makers = set[str](), dict[str, tuple[str, ...]]()
         for opcode in sorted({*roots, *nested, *tested} & self._makers.keys()):
             for name, sources in self._makers[opcode].items():
@@ -114,7 +129,10 @@ class Generator:
             seed = seed._replace(choices=forget_some(seed.choices, random))
         else:
             which = random.randrange(len(self.shapes[order.rule][0]))
-            seed = Seed(order.rule, which, {}, random.choice(order.styles))
+            style = random.choice(order.styles)
+            if style == "any" and order.rule in self._asking and random.random() < 0.6:
+                style = random.choice(_LEGAL_STYLES)
+            seed = Seed(order.rule, which, {}, style)
         candidates, hints = self.shapes[seed.rule]
         candidate = candidates[seed.candidate]
         made = generate(name, candidate, self._vocabulary, hints, random, seed.choices, seed.style)
@@ -122,3 +140,9 @@ class Generator:
             return None
         seed = seed._replace(choices=made.choices)
         return Input(order.rule, made.function, seed, self._feeders[order.rule])
+
+
+def _asks_about_stores(row: Builtin) -> bool:
+    if row.asks is not Asks.USES or len(row.signature) != 1:
+        return False
+    return len({row.holds(1, RegisterFacts(1, 1, is_stored=each)) for each in (True, False)}) > 1
