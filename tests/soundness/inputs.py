@@ -39,6 +39,19 @@ class Input(NamedTuple):
         return f"---\nname: {name}\n{properties}body: |\n{self.body.rstrip()}\n...\n"
 
 
+class Spelt(str):
+    """An operand that is no register, as MIR writes it."""
+
+
+def _stage(heat, rng):
+    return rng.choice(("legalized", "regBankSelected")) if rng.random() < heat * 0.6 else None
+
+
+def written_again(rule, types, unused, heat, rng):
+    """Gives an input for a match whose types and values are all given."""
+    return _Builder(rule, types, heat, _stage(heat, rng), rng, unused).finish()
+
+
 def hostile_input(rule, heat, rng):
     """Gives an input, or None if no types were found. `heat` is the chance of each hostility."""
     is_near_miss = rng.random() < heat / 4
@@ -54,7 +67,7 @@ def hostile_input(rule, heat, rng):
         each for each in rule.conditions if not is_near_miss or {*names_in(each)} <= matched
     ]
     rule = rule._replace(conditions=tuple(conditions))
-    stage = rng.choice(("legalized", "regBankSelected")) if rng.random() < heat * 0.6 else None
+    stage = _stage(heat, rng)
     if not (types := choose_types(rule, rule.match, rng, legal=bool(stage))):
         return None
     if any(rule.port_of(name).role is Role.LANE and types[name] != LLT(64) for name in types):
@@ -65,11 +78,13 @@ def hostile_input(rule, heat, rng):
 
 
 class _Builder:
-    def __init__(self, rule, types, heat, stage, rng):
+    def __init__(self, rule, types, heat, stage, rng, unused=()):
         self.rule, self.types, self.heat, self.stage, self.rng = rule, types, heat, stage, rng
         self.settings, self.registers, self.type_of, self.banks = set(), {}, {}, {}
         self.arguments, self.phis, self.entry, self.later = [], [], [], []
         self.constants = Constants(rule, types, rng, not self._tries("unmet conditions", 0.2))
+        self.lanes = {} if self._dares(1.5) else None
+        """The constants of each lane, if lanes are to differ."""
         # Only a freeze can tell one round of a loop from another.
         layouts = ["loop", "branch", "block"] + ["loop"] * 4 * any(
             p.opcode == "G_FREEZE" for p in rule.match
@@ -83,7 +98,7 @@ class _Builder:
             self._instruction(pattern)
         sole = {each[1] for each in rule.conditions if each[0] == "GIHasOneUse"}
         for name, register in self.registers.items():
-            is_used = any(name in pattern.operands for pattern in rule.match)
+            is_used = name in unused or any(name in pattern.operands for pattern in rule.match)
             if not is_used or self._tries("extra uses", 0.3 if name in sole else 0.5):
                 self._show(register)
 
@@ -152,6 +167,8 @@ class _Builder:
 
     def _immediate(self, pattern, name, role):
         word = self.rule.values.get(name)
+        if isinstance(word, Spelt):
+            return word
         if role in _PREDICATES:
             word = word.strip('"') if word else self.rng.choice(_PREDICATES[role])
             return f"{role.value}({word})"
@@ -177,6 +194,12 @@ class _Builder:
         if value is None:
             mask = self.constants.known_zeros(name)
             return self._with_zeros(type, mask) if mask else self._any_value(type)
+        if value == ANY_CONSTANT and type.lanes and self.lanes is not None:
+            self.settings.add("uneven lanes")
+            for lane in {*range(type.lanes)} - {*self.lanes}:
+                self.lanes[lane] = Constants(self.rule, self.types, self.rng, not self._dares(0.2))
+            lanes = [self._disguised(type.element, self.lanes[n][name]) for n in range(type.lanes)]
+            return self._emit(type, "G_BUILD_VECTOR", *lanes)
         if value == ANY_CONSTANT or isinstance(value, int):
             return self._constant(type, self.constants[name], self._disguised)
         return self._constant(type, value, self._float)

@@ -9,7 +9,7 @@ from difflib import get_close_matches
 from functools import cache
 from math import isqrt
 
-from gicomb.rules.builtins import BUILTINS, CONSTANT_OPERATORS
+from gicomb.rules.builtins import BUILTINS, CONSTANT_OPERATORS, Reads
 from gicomb.smt.opcodes import SEMANTICS
 from gicomb.target.flags import (
     FLAG_WORDS,
@@ -28,6 +28,12 @@ from tests.soundness.synthesis import synthesised_rule
 from tests.support.installs import NEWEST
 
 _LITERALS = (0, 1, -1, 2, 3, 4, 7, -2, -8)
+_OPERATORS = [
+    row
+    for row in CONSTANT_OPERATORS.values()
+    if row.reads in (Reads.VALUES, Reads.OWN_WIDTH, Reads.NAMED_VALUE, Reads.NAMED_WIDTH)
+]
+"""The operators that `Constants` computes. The others are in the rules of `written.txt`."""
 _CHEAP = ("G_ADD", "G_SUB", "G_AND", "G_OR", "G_XOR", "G_UMIN", "G_SMAX", "G_SHL", "G_LSHR")
 _UNARY = ("G_FREEZE", "G_FREEZE", "G_ABS", "G_BITREVERSE", "G_ZEXT", "G_ANYEXT", "G_TRUNC")
 
@@ -228,7 +234,7 @@ def _require_known_bits(rule, rng):
 def _random_expression(names, rng):
     if rng.random() < 0.5:
         return rng.choice(names)
-    row = rng.choice(list(CONSTANT_OPERATORS.values()))
+    row = rng.choice(_OPERATORS)
     return (row.name, rng.choice(names), rng.choice([*names, 1, 2]))[: 1 + row.arity]
 
 
@@ -272,20 +278,20 @@ def _offer_alternative(rule, rng):
 
 
 @cache
-def _kin(opcode):
+def kin(opcode):
     alike = [name for name in SEMANTICS if OPCODES[name].signature == OPCODES[opcode].signature]
     return sorted(name for name in alike if name != opcode and name_in(NEWEST, name) == name)
 
 
 def _other_opcode(rule, rng):
     pattern = rng.choice(_instructions(rule.match + rule.apply))
-    return _replacing(rule, pattern, pattern._replace(opcode=rng.choice(_kin(pattern.opcode))))
+    return _replacing(rule, pattern, pattern._replace(opcode=rng.choice(kin(pattern.opcode))))
 
 
 def _confused_opcode(rule, rng):
     """Takes an opcode that is spelt almost alike, such as the one of the other signedness."""
     pattern = rng.choice(_instructions(rule.match + rule.apply))
-    alike = get_close_matches(pattern.opcode, _kin(pattern.opcode), cutoff=0.7)
+    alike = get_close_matches(pattern.opcode, kin(pattern.opcode), cutoff=0.7)
     return _replacing(rule, pattern, pattern._replace(opcode=rng.choice(alike)))
 
 
@@ -310,7 +316,7 @@ def _other_value(rule, rng):
     name = rng.choice([n for n in rule.names() if rule.values.get(n, ANY_CONSTANT) != ANY_CONSTANT])
     value = rule.values[name]
     if isinstance(value, tuple):
-        rows = [row for row in CONSTANT_OPERATORS.values() if row.arity == len(value) - 1]
+        rows = [row for row in _OPERATORS if row.arity == len(value) - 1]
         return rule.with_value(name, (rng.choice(rows).name, *value[1:]))
     if isinstance(value, int):
         return rule.with_value(name, rng.choice((value + 1, value - 1, *_LITERALS)))

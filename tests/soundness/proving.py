@@ -3,14 +3,19 @@
 import random
 import re
 import time
+from collections.abc import Callable
+from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
+from gicomb.matcher.lower import lower
 from gicomb.prove.prover import verify_one
 from gicomb.rules.load import open_rules
+from tests.soundness.inputs import hostile_input
 from tests.soundness.mutations import candidates
-from tests.soundness.rules import Rule
+from tests.soundness.planned_inputs import planned_input
 from tests.soundness.tablegen import canonical, rule_file, rule_text
+from tests.soundness.written import written_candidates
 
 _SECONDS = 0.8
 """A candidate is dropped if its proof takes longer. All else about the proof is the default."""
@@ -21,18 +26,30 @@ class Subject(NamedTuple):
     """A rule that was proved."""
 
     name: str
-    rule: Rule
+    key: str
+    """Rules that have the same key count as one."""
     text: str
+    make_input: Callable | None = None
+    """This takes a heat and a `Random`. A rule that is only text gets it once it has been read."""
+
+
+def is_written(seed):
+    """Whether a seed's candidates come from `written.txt`, as every fourth seed's do."""
+    return seed % 4 == 3
 
 
 def drawn(seed):
     """Gives the seed's distinct candidates without end. A name says where in them a rule is."""
-    seen = set()
-    for number, rule in enumerate(candidates(random.Random(seed))):
-        if (key := canonical(rule)) not in seen:
+    seen, source = set(), written_candidates if is_written(seed) else candidates
+    for number, rule in enumerate(source(random.Random(seed))):
+        name, key = f"r{seed}_{number}", rule if is_written(seed) else canonical(rule)
+        if key not in seen:
             seen.add(key)
-            name = f"r{seed}_{number}"
-            yield Subject(name, rule, rule_text(rule, name, nest=number % 2))
+            if is_written(seed):
+                yield Subject(name, key, f"def {name} : {rule}")
+            else:
+                text = rule_text(rule, name, nest=number % 2)
+                yield Subject(name, key, text, partial(hostile_input, rule))
 
 
 def proved_rules(seed, draws, only, llvm, folder, counts):
@@ -47,7 +64,8 @@ def proved_rules(seed, draws, only, llvm, folder, counts):
             verdict = _verdict(rule) if rule else "refused"
             counts[verdict] += 1
             if verdict == "proved":
-                yield subject
+                make = subject.make_input or partial(planned_input, lower(rule), book.target)
+                yield subject._replace(make_input=make)
 
 
 def _verdict(rule):

@@ -17,7 +17,7 @@ def seed_families():
     """Gives a list of rules for each line of the identities, and for each rule of the library."""
     lines = re.sub("//.*", "", Path(__file__).with_name("identities.txt").read_text()).split("\n")
     lines = [*filter(str.strip, lines), *_library_lines()]
-    return [[read_rule(text) for text in _members(line)] for line in lines]
+    return [[read_rule(text) for text in members(line)] for line in lines]
 
 
 def _library_lines():
@@ -30,13 +30,16 @@ def _library_lines():
             yield re.sub(r'GI(?:IntPred|FloatPred|Float)<(".*?")>', r"\1", line)
 
 
-def _members(line):
-    for group in r"\{(.*?)\}", r"\[(.*?)\]":
+def members(line, groups=(r"\{(.*?)\}", r"\[(.*?)\]")):
+    """Gives a line for each choice in its groups, which are found by these expressions."""
+    for group in groups:
         if first := re.search(group, line):
             return [
                 member
                 for n in range(first[1].count("|") + 1)
-                for member in _members(re.sub(group, lambda m, n=n: m[1].split("|")[n], line))
+                for member in members(
+                    re.sub(group, lambda m, n=n: m[1].split("|")[n], line), groups
+                )
             ]
     if "xs..." in line:
         return [line.replace("xs...", " ".join(f"xs{n}" for n in range(k))) for k in (2, 3, 4)]

@@ -16,10 +16,9 @@ from tempfile import TemporaryDirectory
 
 from gicomb import host
 from tests.soundness.concrete.judge import FAULTS, Judge
-from tests.soundness.inputs import hostile_input
 from tests.soundness.proving import proved_rules
 from tests.soundness.running import MOST_FIRINGS, Runner, Trial
-from tests.soundness.tablegen import canonical, rule_file
+from tests.soundness.tablegen import rule_file
 from tests.soundness.validating import Validator
 from tests.support.installs import find_llvm
 
@@ -43,7 +42,7 @@ def run_shard(seed, draws, llvm, folder, only=""):
     if subjects:
         shard.test(subjects)
     return {
-        "proved": {_digest(each.rule): name in shard.fired for name, each in subjects.items()},
+        "proved": {_digest(each.key): name in shard.fired for name, each in subjects.items()},
         "features": Counter(f for name in shard.fired for f in _features(subjects[name].text)),
         "disagreements": list(shard.disagreements.values()),
         **{
@@ -53,8 +52,8 @@ def run_shard(seed, draws, llvm, folder, only=""):
     }
 
 
-def _digest(rule):
-    return sha256(canonical(rule).encode()).hexdigest()[:16]
+def _digest(key):
+    return sha256(key.encode()).hexdigest()[:16]
 
 
 def _features(text):
@@ -115,7 +114,7 @@ class _Shard:
         trials = []
         for name in names:
             rng = random.Random(f"{name} {heats}")
-            inputs = [hostile_input(self.subjects[name].rule, heat, rng) for heat in heats]
+            inputs = [self.subjects[name].make_input(heat, rng) for heat in heats]
             trials += [Trial((name,), each) for each in dict.fromkeys(inputs) if each]
         return trials
 

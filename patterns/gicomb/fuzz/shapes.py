@@ -19,6 +19,7 @@ from gicomb.matcher.values import Operand
 from gicomb.simulate.graph import Node, Value, node_at
 from gicomb.simulate.sketch import sketch
 from gicomb.simulate.witness import in_order
+from gicomb.source.files import Span
 
 _PACK_LENGTHS = (2, 4, 2, 3, 8)
 _MISSES = 0.08
@@ -100,7 +101,7 @@ def _with_case(candidate: Candidate, either: c.Either, case: tuple[c.Check, ...]
 @lru_cache(maxsize=1 << 10)
 def _shape(candidate: Candidate) -> Shape:
     """The inputs of one shape share its graph, since nothing here changes that."""
-    sketched = {
+    sketched: dict[c.Check, Span] = {
         c.IsConstant(check.operand) if isinstance(check, c.AreConstants) else check: span
         for check, span in candidate.checks.items()
         if not isinstance(check, _WISHES | c.IsFloatConstant)

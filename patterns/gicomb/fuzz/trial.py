@@ -108,7 +108,7 @@ class Trial:
     def _type(self, type: v.Type) -> LLT:
         match type:
             case v.TypeFrom(operand, how):
-                if (value := self.value(operand)) not in self.types:
+                if not (value := self.value(operand)) or value not in self.types:
                     raise _Unknown
                 return self.types[value].derive(how)
             case v.ComputedType(_, source, amount):

@@ -16,7 +16,6 @@ from gicomb.matcher.instance import Instance
 from gicomb.matcher.lowered import Lowered, without_source
 from gicomb.matcher.unrolling import has_loops, with_packs_unrolled
 from gicomb.matcher.values import Path
-from gicomb.source.files import Span
 from gicomb.target.instructions import Instruction
 
 Form = TypeVar("Form", Candidate, Lowered)
@@ -57,7 +56,6 @@ def _lowered(form: Candidate | Lowered) -> Lowered:
 
 
 def _like(form: Form, instance: Instance) -> Form:
-    variant, opcodes = (*form.variant, *instance.variant), instance.opcodes
     if isinstance(form, Lowered):
         named = {(each.opcode, each.intrinsic): each for each in instance.named}
         return form._replace(
@@ -65,9 +63,14 @@ def _like(form: Form, instance: Instance) -> Form:
             guards=tuple(guard for guard, _ in instance.guards),
             rewrite=instance.rewrite,
             signatures={**form.signatures, **named},
-            variant=variant,
+            variant=(*form.variant, *instance.variant),
         )
-    origins: list[Span] = [*form.checks.values(), form.rule.record.span]
+    return _as_candidate(form, instance)
+
+
+def _as_candidate(form: Candidate, instance: Instance) -> Candidate:
+    variant, opcodes = (*form.variant, *instance.variant), instance.opcodes
+    origins = [*form.checks.values(), form.rule.record.span]
     return attrs.evolve(
         form,
         variant=variant,

@@ -31,7 +31,8 @@ def fields_of(part: Any) -> Iterable[tuple[str, Any]]:
     """Gives the name and the value of each field. The items of a plain tuple have no names."""
     if type(part) is tuple:
         return [("", item) for item in part]
-    return zip(part._fields, part, strict=True) if isinstance(part, tuple) else vars(part).items()
+    names = getattr(part, "_fields", None)
+    return zip(names, part, strict=True) if names else vars(part).items()
 
 
 def parts_of(whole: object, deep: bool = True) -> list[object]:
