@@ -1,18 +1,17 @@
 """The ways to give types to the variables of a claim, at which its match is valid MIR."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from functools import cache, lru_cache
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import pairwise
-from typing import TypeAlias
+from typing import Any, TypeAlias, TypeGuard
 
 from gicomb.matcher import checks as c
 from gicomb.matcher.lowered import first_of_class
-from gicomb.matcher.values import Operand, Type
-from gicomb.prove.claim import SAME_TYPE, TYPED_KINDS, Claim, Demand, Node, Types, Variable
+from gicomb.matcher.values import Operand, Type, TypeFrom
+from gicomb.prove.claim import TYPED_KINDS, Claim, Demand, Node, Types, Variable
+from gicomb.prove.computed_types import is_index, with_computed
 from gicomb.prove.kinds import usual_kinds
 from gicomb.prove.palettes import Palette, named_types, rank, unusual_pointers
-from gicomb.rules.builtins import Asks, Builtin, RegisterFacts
-from gicomb.rules.integers import fits
+from gicomb.prove.type_tests import SAME_TYPE, can_be
 from gicomb.smt.machine import Unsupported
 from gicomb.target import relations
 from gicomb.target.llt import LLT, Kind
@@ -50,14 +49,17 @@ def all_assignments(claim: Claim, palettes: Sequence[Palette]) -> tuple[list[Typ
     Conditions and shift amounts keep to the widths of the first palette, unless they must have the
     type of another operand. No target has others, and each would multiply the work.
     """
+    if not claim.covers(claim.computed):
+        raise Unsupported("it computes a type from an instruction that has no model")
     first, *others = palettes
     widths, minor = {type.bits for type in first.types(claim)}, conditions_and_amounts(claim)
-    found = {tuple(types.values()): types for types in assignments(claim, _options(claim, first))}
+    usual = assignments(claim, _options(claim, first), widths)
+    found = {tuple(types.values()): types for types in usual}
     count = len(found)
     for palette in others:
         options = _options(claim, palette)
         options |= {each: [type for type in options[each] if type.bits in widths] for each in minor}
-        for types in assignments(claim, options):
+        for types in assignments(claim, options, widths):
             found.setdefault(tuple(types.values()), types)
     listed = list(found.values())
     return listed[:count], listed[count:]
@@ -90,24 +92,32 @@ def _options(claim: Claim, palette: Palette) -> dict[Operand, list[LLT]]:
     }
 
 
-def assignments(claim: Claim, options: Mapping[Operand, Sequence[LLT]]) -> list[Types]:
-    """Lists the assignments at which the match is valid and passes its checks, smallest first."""
+def assignments(
+    claim: Claim, options: Mapping[Operand, Sequence[LLT]], widths: Collection[int] = ()
+) -> list[Types]:
+    """Lists the assignments at which the match is valid and passes its checks, smallest first.
+
+    A computed type that may have any width is tried at `widths`, and near that of its source.
+    """
     classes = type_classes(claim)
     requirements = _requirements(claim, classes)
     found: list[Types] = []
     try:
         for chosen in valid_types(requirements, options, _MOST_STEPS):
-            each = completed(claim, classes, chosen)
-            if all(relation.holds(a, b, n) for relation, a, b, n, _ in _to_suit(claim, each)):
-                found.append(each)
+            for given in with_computed(claim, matched_types(classes, chosen), widths):
+                each = with_temps(claim, given)
+                if all(relation.holds(a, b, n) for relation, a, b, n, _ in _to_suit(claim, each)):
+                    found.append(each)
             if len(found) > MOST_ASSIGNMENTS:
                 raise SearchTooLong
     except SearchTooLong:
         raise Unsupported(f"it has more than {MOST_ASSIGNMENTS:,} assignments of types") from None
 
+    varied: list[Variable] = [*options, *claim.computed]
+
     def size(each: Types) -> tuple[object, ...]:
         # A counterexample that assumes nothing of the target can be run as it is.
-        ranks = sorted((rank(each[first]) for first in options), reverse=True)
+        ranks = sorted((rank(each[first]) for first in varied), reverse=True)
         return bool(assumed_of_target(claim, each)), ranks
 
     return sorted(found, key=size)
@@ -124,10 +134,14 @@ def _requirements(claim: Claim, classes: Classes) -> list[Requirement]:
     return requirements + [relations.AS_WIDE(index, indices[0]) for index in indices]
 
 
-def completed(claim: Claim, classes: Classes, chosen: Mapping[Operand, LLT]) -> Types:
-    """Gives the types of all variables, from one for each class."""
-    each = {variable: chosen[first] for variable, first in classes.items()}
-    return each | {temp: _derive(claim, of, each) for temp, of in claim.temps.items()}
+def matched_types(classes: Classes, chosen: Mapping[Any, LLT]) -> Types:
+    """Gives the types of the matched variables, from one for each class."""
+    return {variable: chosen[first] for variable, first in classes.items()}
+
+
+def with_temps(claim: Claim, types: Types) -> Types:
+    """Adds the types of the new registers to the matched and the computed ones."""
+    return types | {temp: claim.type_of(type, types) for temp, type in claim.temps.items()}
 
 
 def to_match(claim: Claim, classes: Classes, types: Types) -> list[Demand]:
@@ -136,8 +150,18 @@ def to_match(claim: Claim, classes: Classes, types: Types) -> list[Demand]:
 
 
 def _to_suit(claim: Claim, types: Types) -> list[Demand]:
-    """The matcher builds no load that the size in memory does not suit."""
-    return [demand for node in claim.built if node.load for demand in node.demands(types)]
+    """Lists what the match needs of the types that follow from those of the classes.
+
+    The matcher also builds no load that the size in memory does not suit.
+    """
+    needed = [demand for node in claim.built if node.load for demand in node.demands(types)]
+    for relation, a, b in claim.type_tests:
+        if not (_is_matched(a) and _is_matched(b)):
+            needed.append(Demand(relation, claim.type_of(a, types), claim.type_of(b, types)))
+    for type in filter(is_index, claim.computed):
+        indices = lane_indices(claim.matched)
+        needed += [Demand(relations.AS_WIDE, types[type], types[index]) for index in indices]
+    return needed
 
 
 def lane_indices(nodes: Sequence[Node]) -> list[Variable]:
@@ -147,7 +171,8 @@ def lane_indices(nodes: Sequence[Node]) -> list[Variable]:
 def assumed_of_target(claim: Claim, types: Types) -> list[str]:
     """Words the widths in an assignment that most targets do not have."""
     assumed = [f"{pointer} has {pointer.bits} bits" for pointer in unusual_pointers(types.values())]
-    widths = {types[index].bits for index in lane_indices(claim.matched)} - {_USUAL_INDEX}
+    indices = (*lane_indices(claim.matched), *filter(is_index, claim.computed))
+    widths = {types[index].bits for index in indices} - {_USUAL_INDEX}
     return [*assumed, *(f"a lane index has {width} bits" for width in widths)]
 
 
@@ -170,39 +195,18 @@ def flaw(claim: Claim, types: Types) -> str | None:
     return None
 
 
-def _derive(claim: Claim, type: Type, types: Types) -> LLT:
-    if isinstance(type, LLT):
-        return type
-    return types[claim.variables[type.operand]].derive(type.how, claim.extended_llt)
+def _is_matched(type: Type) -> TypeGuard[TypeFrom]:
+    return isinstance(type, TypeFrom) and type.how == "same"
 
 
 def _checked(claim: Claim) -> Iterator[Requirement]:
-    """Restates the checks on types as requirements on operands."""
+    """Restates the checks on the types of matched operands as requirements on them."""
+    for relation, a, b in claim.type_tests:
+        if _is_matched(a) and _is_matched(b):
+            yield relation(a.operand, b.operand)
     for check in claim.checks:
         match check:
-            case c.TypeIs(at, wanted):
-                yield relations.has_type(wanted)(at)
-            case c.ShapeIs(at, shapes):
-                yield relations.has_shape(shapes)(at)
             case c.ConstantIs(at, literal):
-                yield _can_be(literal)(at)
-            case c.FloatIs(at):
+                yield can_be(literal)(at)
+            case c.FloatIs(at) | c.IsFloatConstant(at):
                 yield from (relations.NUMBERS(at), relations.FLOAT_WIDTH(at))
-            case c.Condition(_, registers) if check.row.asks is Asks.WIDTH:
-                yield _on_widths(check.row)(*registers)
-
-
-@cache
-def _on_widths(row: Builtin) -> Relation:
-    """Restates a condition on one or two widths. Nothing else in the prover reads it."""
-
-    def holds(a: LLT, b: LLT, _: object) -> bool:
-        return row.holds(64, *(RegisterFacts(type.bits) for type in (a, b)[: len(row.signature)]))
-
-    return Relation(row.summary, holds)
-
-
-@lru_cache(1024)
-def _can_be(literal: int) -> Relation:
-    """The matcher compares a literal only with constants of at most 64 bits that it fits."""
-    return Relation(f"hold {literal}", lambda a, *_: a.bits <= 64 and fits(literal, a.bits))

@@ -76,7 +76,8 @@ class Attempts:
             return True
         chosen = (*self.rereads, *(each for node in self.claim.matched for each in node.defs))
         is_shared = proof.chooses and not all(types[each].lanes for each in chosen)
-        return not is_shared and not proof.compares
+        is_by_lane = any(node.lanes for node in self.claim.built)
+        return not (is_shared or proof.compares or is_by_lane)
 
     def _unless_too_hard(self, types: Types, timeout: float, tidy: bool) -> Proof | Failure:
         for hard, had in self.too_hard:

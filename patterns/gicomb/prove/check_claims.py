@@ -6,7 +6,8 @@ from typing import NamedTuple
 from gicomb.prove import flags
 from gicomb.prove.assignments import all_assignments, assumed_of_target, type_classes
 from gicomb.prove.attempts import Attempts, Proof
-from gicomb.prove.claim import Claim, Types
+from gicomb.prove.claim import Claim, Types, Variable
+from gicomb.prove.computed_types import is_chosen
 from gicomb.prove.counterexample import counterexample
 from gicomb.prove.every_width import EveryWidth
 from gicomb.prove.obligations import Failure
@@ -66,7 +67,8 @@ class _Trial:
     def __init__(self, claim: Claim, settings: Settings, deadline: float | None) -> None:
         self.claim, self.settings = claim, settings
         self.attempts = Attempts(claim, settings.inherit_flags, deadline)
-        self.firsts = list(dict.fromkeys(type_classes(claim).values()))
+        chosen = filter(is_chosen, claim.computed)
+        self.firsts: list[Variable] = [*dict.fromkeys(type_classes(claim).values()), *chosen]
         self.optional: set[tuple[LLT, ...]] = set()
         """The assignments with very large types that the rule does not call for. They get less
         time, and the rule is still proved at the others if one of them stays undecided."""

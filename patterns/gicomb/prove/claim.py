@@ -3,14 +3,21 @@
 A claim is plain data, with no records or spans, so that it can be sent to another process.
 """
 
-from collections.abc import Callable, Iterable, Iterator
-from typing import NamedTuple, TypeAlias
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from itertools import combinations
+from typing import Any, NamedTuple, TypeAlias
 
-from gicomb.matcher.actions import Flags, Immediate
-from gicomb.matcher.checks import Check, Condition, ConstantIs, FloatIs, IsConstant
-from gicomb.matcher.values import Operand, Path, Temp, Type
+import attrs
+
+from gicomb.matcher import checks as c
+from gicomb.matcher.actions import Flags, Immediate, Mask
+from gicomb.matcher.reads import parts_of
+from gicomb.matcher.values import Computed, ComputedType, Operand, Path, Temp, Type, TypeFrom
+from gicomb.prove.forms import all_in
 from gicomb.prove.loads import CASTS, Load
-from gicomb.rules.builtins import Asks, Builtin
+from gicomb.prove.type_tests import SAME_TYPE, TypeTest, type_test
+from gicomb.rules.builtins import Asks, Builtin, Reads, RegisterFacts
 from gicomb.rules.operands import ComparePredicate, FloatLiteral
 from gicomb.target.instructions import CONSTANT_OPCODES, SlotKind
 from gicomb.target.llt import LLT
@@ -18,16 +25,24 @@ from gicomb.target.opcodes import OPCODES
 from gicomb.target.requirements import Relation, bind
 from gicomb.target.rows import Role, Row
 
-Variable: TypeAlias = Operand | Temp
-"""A variable stands for all the operands that the checks require to be the same."""
+Variable: TypeAlias = Operand | Temp | ComputedType
+"""A variable stands for all the operands that the checks require to be the same. A computed type is
+a variable that has a type and no value."""
 
-Use: TypeAlias = Variable | Immediate | FloatLiteral | ComparePredicate
+Use: TypeAlias = Variable | Immediate | Mask | FloatLiteral | ComparePredicate
 Types: TypeAlias = dict[Variable, LLT]
 
 TYPED_KINDS = (SlotKind.REGISTER, SlotKind.INT_CONSTANT, SlotKind.FLOAT_CONSTANT)
+_USES = (0, False), (1, False), (1, True), (2, False)
+_ANALYSES = (Asks.KNOWN_BITS, Asks.VALUE)
 
 
-SAME_TYPE = Relation("be {}", lambda a, b, _: a.agrees_with(b))
+def is_for_unused(row: Builtin) -> bool:
+    """Whether a condition holds just if its one register has no use."""
+    if row.asks is not Asks.USES or len(row.signature) != 1:
+        return False
+    facts = (RegisterFacts(64, uses, is_stored=is_stored) for uses, is_stored in _USES)
+    return [row.holds(64, each) for each in facts] == [True, False, False, False]
 
 
 class Demand(NamedTuple):
@@ -56,6 +71,10 @@ class Node(NamedTuple):
     path: Path | None = None
     """The path of a matched instruction, or None for a built one."""
     load: Load | None = None
+    is_folded: bool = False
+    """Whether the matcher computes the results, and builds them as constants."""
+    lanes: tuple[Operand, ...] | None = None
+    """If it builds a constant lane by lane, these are the constants and masks that it so reads."""
 
     @property
     def inputs(self) -> list[Variable]:
@@ -93,12 +112,13 @@ class Node(NamedTuple):
             yield Demand(relation, a, b, self.repeats, complaint)
 
 
-class Claim(NamedTuple):
+@attrs.frozen(slots=False, eq=False)
+class Claim:
     variant: tuple[str, ...]
     matched: tuple[Node, ...]
     """The matched instructions that have a model. Defs come before uses, so the root is last."""
     built: tuple[Node, ...]
-    checks: tuple[Check, ...]
+    checks: tuple[c.Check, ...]
     """The checks on the types and values of variables."""
     variables: dict[Operand, Operand]
     kinds: dict[Operand, SlotKind]
@@ -115,6 +135,12 @@ class Claim(NamedTuple):
     """The matched instructions that a guard requires to be in the root's block."""
     extended_llt: bool
     """Whether types have kinds."""
+    computed: tuple[ComputedType, ...]
+    """The computed types that more than hooks depend on, each after those that it is made of."""
+    opcodes: dict[Path, str]
+    """The opcode of each matched instruction, whether it has a model or not."""
+    told_apart: frozenset[c.SameOperand]
+    """The tests inside logic for which another claim has both operands as one variable."""
 
     @property
     def root(self) -> Node:
@@ -124,45 +150,128 @@ class Claim(NamedTuple):
     def nodes(self) -> tuple[Node, ...]:
         return self.matched + self.built
 
+    @cached_property
+    def open_checks(self) -> tuple[c.Check, ...]:
+        """The checks that an assignment of types may still fail."""
+        return tuple(check for check in self.checks if not self.narrows_types(check))
+
+    @cached_property
+    def forms(self) -> tuple[Any, ...]:
+        """All the parts of the open checks, and of the expressions that the new code has."""
+        uses = tuple(u for n in self.built for u in n.uses if isinstance(u, Immediate | Mask))
+        amounts = (each.amount for each in self.computed)
+        return tuple(parts_of((*self.open_checks, *(use.value for use in uses), *amounts)))
+
+    def covers(self, form: object) -> bool:
+        """Whether the claim has a variable for each operand that a check or an expression reads."""
+        return all(self.variables.get(at) in self.kinds for at in all_in(form, Operand))
+
+    def has_type(self, *types: Type) -> bool:
+        """Whether each assignment gives all of these types."""
+        return all(
+            self.kinds.get(self.variables.get(type.operand, type.operand)) in TYPED_KINDS
+            if isinstance(type, TypeFrom)
+            else isinstance(type, LLT) or type in self.computed
+            for type in types
+        )
+
+    def type_of(self, type: Type, types: Types) -> LLT:
+        if isinstance(type, TypeFrom):
+            return types[self.variables[type.operand]].derive(type.how, self.extended_llt)
+        return type if isinstance(type, LLT) else types[type]
+
+    def narrows_types(self, check: c.Check) -> bool:
+        """Whether a check that the rule requires is decided when assignments are listed."""
+        return (test := type_test(check)) is not None and self.has_type(test.a, test.b)
+
+    @cached_property
+    def type_tests(self) -> list[TypeTest]:
+        return [test for k in self.checks if self.narrows_types(k) and (test := type_test(k))]
+
+    def tested_by(self, *kinds: type) -> set[Variable]:
+        """The variables that the rule requires to pass a check of one of these kinds."""
+        tests: Iterator[Any] = (check for check in self.checks if isinstance(check, kinds))
+        return {self.variables[test.operand] for test in tests}
+
     @property
     def free_inputs(self) -> list[Variable]:
         """The registers that the match reads, and that may hold anything."""
-        tests = (k for k in self.checks if isinstance(k, IsConstant | ConstantIs | FloatIs))
-        known = {self.variables[test.operand] for test in tests}
+        tests = c.IsConstant, c.AreConstants, c.ConstantIs, c.IsFloatConstant, c.FloatIs
+        known = self.tested_by(*tests)
         defined = {variable for node in self.matched for variable in node.defs}
         registers = (variable for variable, kind in self.kinds.items() if kind is SlotKind.REGISTER)
         return [each for each in registers if each not in known and each not in defined]
 
-    @property
+    @cached_property
     def used_once(self) -> set[Variable]:
         """The registers that a condition requires to have exactly one use."""
-        return self._registers_of(lambda row: row.sole_use)
+        return self._registers(k for k in self._conditions(self.checks) if k.row.sole_use)
+
+    @cached_property
+    def unused(self) -> set[Variable]:
+        """The registers that a condition requires to have no use."""
+        return self._registers(k for k in self._conditions(self.checks) if is_for_unused(k.row))
 
     @property
+    def results(self) -> list[Variable]:
+        """The results of the root that other code may read."""
+        return [each for each in self.root.defs if each not in self.unused]
+
+    @cached_property
+    def masked(self) -> set[Operand]:
+        """The operands whose known bits an expression reads."""
+        return self._read_by(Reads.KNOWN_BITS)
+
+    @cached_property
     def analysed(self) -> set[Variable]:
-        """The registers whose known bits a condition asks for."""
-        return self._registers_of(lambda row: row.asks is Asks.KNOWN_BITS)
+        """The registers that an analysis is asked about, wherever that is."""
+        asking = (k for k in self._conditions(self.forms) if k.row.asks in _ANALYSES)
+        read = (at for at in (*self.masked, *self._read_by(Reads.VALUE)) if self.covers(at))
+        return {*self._registers(asking), *(self.variables[at] for at in read)}
 
-    def _registers_of(self, has_trait: Callable[[Builtin], bool]) -> set[Variable]:
-        conditions = (k for k in self.checks if isinstance(k, Condition) and has_trait(k.row))
-        return {self.variables[register] for each in conditions for register in each.registers}
+    @cached_property
+    def twin_hooks(self) -> list[tuple[c.Condition, c.Condition]]:
+        """The pairs of hooks that are one question wherever their types are the same."""
+        asked = dict.fromkeys(k for k in self._conditions(self.forms) if k.row.asks is Asks.TARGET)
+        return [
+            (one, other)
+            for one, other in combinations((k for k in asked if self.has_type(*k.types)), 2)
+            if attrs.evolve(one, types=other.types) == other and len(one.types) == len(other.types)
+            if not (one in self.checks and other in self.checks)
+        ]
 
-    @property
+    @cached_property
+    def twin_types(self) -> list[tuple[ComputedType, ComputedType]]:
+        """The pairs of types that the target chooses alike wherever their sources are the same."""
+        pairs = combinations((each for each in self.computed if not each.row.compute), 2)
+        return [(one, other) for one, other in pairs if one.operator == other.operator]
+
+    def _conditions(self, forms: Iterable[object]) -> Iterator[c.Condition]:
+        return (each for each in forms if isinstance(each, c.Condition))
+
+    def _registers(self, conditions: Iterable[c.Condition]) -> set[Variable]:
+        return {self.variables[at] for k in conditions for at in k.registers if self.covers(at)}
+
+    def _read_by(self, reads: Reads) -> set[Operand]:
+        operators = (k for k in self.forms if isinstance(k, Computed) and k.row.reads is reads)
+        return {at for each in operators for at in all_in(each, Operand)}
+
+    @cached_property
     def kept(self) -> list[Node]:
         """The matched instructions whose results the new code depends on."""
         return self.feeding(variable for node in self.built for variable in node.inputs)
 
-    @property
+    @cached_property
     def shared(self) -> list[Node]:
         """The matched instructions that run once for both sides: each freeze whose result other
-        code may see, each def whose known bits are asked for, and all that these come from.
+        code may see, each def that is analysed, and all that these come from.
 
         A freeze that only the root sees counts too if it may be in another block. It may then be
         outside a loop, and what it chose lasts for all the rounds.
         """
         one_use = self.used_once
         hidden: set[Variable] = set(self.root.inputs)
-        seen = self.analysed
+        seen = set(self.analysed)
         for node in reversed(self.matched[:-1]):
             is_hidden = all(variable in one_use and variable in hidden for variable in node.defs)
             if node.opcode == "G_FREEZE" and not (is_hidden and node.path in self.in_root_block):

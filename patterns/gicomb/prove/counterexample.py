@@ -2,25 +2,23 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import product
 from typing import Any
 
-from gicomb.matcher.checks import FloatIs
 from gicomb.matcher.values import Operand, Temp
 from gicomb.mir import builder
 from gicomb.mir import operands as mir
 from gicomb.mir.function import Function, Instruction
 from gicomb.mir.layout import DataLayout
 from gicomb.prove.assignments import assumed_of_target
+from gicomb.prove.circumstances import Circumstances
 from gicomb.prove.claim import Node, Use, Variable
 from gicomb.prove.obligations import Failure, Solution
 from gicomb.prove.verdicts import Assignment, Counterexample, Fault, Shown
-from gicomb.rules.builtins import RegisterFacts
 from gicomb.rules.integers import signed
 from gicomb.smt.machine import Value
 from gicomb.smt.terms import any_of
 from gicomb.target.flags import FLOAT_PREDICATES, INT_PREDICATES
-from gicomb.target.instructions import CONSTANT_OPCODES
+from gicomb.target.instructions import CONSTANT_OPCODES, SPLAT_OPCODES
 from gicomb.target.llt import LLT
 from gicomb.target.rows import Role
 
@@ -35,8 +33,8 @@ def counterexample(failure: Failure, types: Assignment) -> Counterexample:
     """If the old code is nondeterministic, no run of it gives the new result; one run is shown."""
     case = _Case(failure)
     code, claim = case.code, case.code.claim
-    views = failure.obligations.views or [(code.before[v],) * 2 for v in claim.root.defs]
-    results = claim.root.defs * (len(views) // len(claim.root.defs))
+    views = failure.obligations.views or [(code.before[v],) * 2 for v in claim.results]
+    results = claim.results * (len(views) // max(1, len(claim.results)))
     before = [case.shown(v, old) for v, (old, _) in zip(results, views, strict=True)]
     after: list[Shown] = []
     fault: Fault = "invalid-mir"
@@ -48,7 +46,9 @@ def counterexample(failure: Failure, types: Assignment) -> Counterexample:
             fault = _difference(before, after)
 
     inputs = case.inputs
-    literals = {v for v in inputs if v in code.constants and re.fullmatch(r"_\d+", claim.names[v])}
+    literals = {
+        v for v in inputs if v in code.constants.single and re.fullmatch(r"_\d+", claim.names[v])
+    }
     inner = [variable for node in claim.matched[:-1] for variable in node.defs]
     matched = [*case.constants(), *case.instructions(claim.matched)]
     pinned = [n.defs[0] for n in code.common if n.opcode == "G_FREEZE" and n not in claim.kept]
@@ -62,7 +62,8 @@ def counterexample(failure: Failure, types: Assignment) -> Counterexample:
         f" use one (G_FREEZE ${name}) for all the new reads"
         for name in (claim.names[v] for v, values in inputs.items() if len(values) > 1)
     ]
-    if len(results) > len(claim.root.defs):
+    notes += case.around.notes()
+    if len(results) > len(claim.results):
         notes.append("each use of an undefined result may see another value; two uses are shown")
     facts = [name for name, fact in code.facts.items() if case.holds(fact)]
     return Counterexample(
@@ -78,9 +79,9 @@ def counterexample(failure: Failure, types: Assignment) -> Counterexample:
         ),
         tuple(before),
         tuple(after),
-        (*facts, *assumed_of_target(claim, code.types)),
+        (*facts, *case.around.answers(), *assumed_of_target(claim, code.types)),
         tuple(notes),
-        case.function(matched, [*claim.root.defs, *(pinned if notes else ())]),
+        case.function(matched, [*case.around.read_later(), *(pinned if notes else ())]),
     )
 
 
@@ -107,6 +108,16 @@ def _input(made: builder.Builder, type: LLT, name: str, count: int) -> mir.Regis
     return result
 
 
+def _constant(result: mir.Register, lanes: Sequence[int], is_float: bool) -> list[Instruction]:
+    if len(set(lanes)) == 1:
+        return builder.constant(result, lanes[0], is_float)
+    assert result.type
+    parts = [builder.define(f"{result.name}__{n}", result.type.element) for n in range(len(lanes))]
+    each = (builder.constant(part, n, is_float) for part, n in zip(parts, lanes, strict=True))
+    whole = Instruction((result,), SPLAT_OPCODES[False], tuple(map(builder.use, parts)))
+    return [*(instruction for made in each for instruction in made), whole]
+
+
 class _Case(Solution):
     """The values that the solver's model gives to one claim."""
 
@@ -119,6 +130,7 @@ class _Case(Solution):
             for variable, values in self.code.inputs.items()
         }
         """The different values that a read of each input may see."""
+        self.around = Circumstances(self, self.code)
 
     def register(self, variable: Variable) -> mir.Register:
         return builder.define(f"%{self.code.claim.names[variable]}", self.code.types[variable])
@@ -129,17 +141,18 @@ class _Case(Solution):
 
     def constants(self) -> Iterator[Instruction]:
         """Yields the definitions of the inputs that must be constants."""
-        code, claim = self.code, self.code.claim
-        floats = {claim.variables[k.operand] for k in claim.checks if isinstance(k, FloatIs)}
-        for variable in code.inputs:
-            if variable in code.constants:
-                bits = self.number(code.constants[variable])
-                yield from builder.constant(self.register(variable), bits, variable in floats)
+        for variable, is_float in self.around.constants.items():
+            lanes = [bits or 0 for bits in self.inputs[variable][0].lanes]
+            yield from _constant(self.register(variable), lanes, is_float)
 
     def instructions(self, nodes: Sequence[Node]) -> Iterator[Instruction]:
         code = self.code
         for node in nodes:
             defs = tuple(map(self.register, node.defs))
+            if node.lanes is not None:
+                lanes = [*map(self.number, code.built_lanes(node))]
+                yield from _constant(defs[0], lanes, node.opcode == "G_FCONSTANT")
+                continue
             if node.opcode in CONSTANT_OPCODES:
                 is_float = node.opcode == "G_FCONSTANT"
                 has_value = not is_float or code.types[node.defs[0]].float_format
@@ -160,8 +173,8 @@ class _Case(Solution):
         code = self.code
         names = [f"%{name}" for name in code.claim.names.values()]
         made = builder.Builder(DataLayout().pointer(), reserved=names)
-        known_bits = self._known_bits()
-        for variable in (each for each in code.inputs if each not in code.constants):
+        known_bits = self.around.known_bits
+        for variable in (each for each in code.inputs if each not in self.around.constants):
             known, masks = known_bits.get(variable), []
             if known and known.zeros:
                 masks.append(("G_AND", ~known.zeros))
@@ -177,32 +190,6 @@ class _Case(Solution):
                 made.add(*builder.constant(mask, bits), Instruction((value,), opcode, uses))
         made.add(*matched)
         return made.finish("counterexample", map(self.register, results))
-
-    def _known_bits(self) -> dict[Variable, RegisterFacts]:
-        """Finds few bits of each register that must be known for the rule to fire on these inputs.
-
-        It starts from all that the lanes have in common, and forgets each bit that it can.
-        """
-        code, known = self.code, dict[Variable, RegisterFacts]()
-        for variable in (v for _, variables, _ in code.analyses for v in variables):
-            width = code.types[variable].bits
-            zeros = ones = (1 << width) - 1
-            values = code.inputs.get(variable) or [code.before[variable]]
-            for lane in (lane for value in values for lane in self.lanes(value)):
-                if lane is not None:
-                    zeros, ones = zeros & ~lane, ones & lane
-            known[variable] = RegisterFacts(width, zeros=zeros, ones=ones)
-        asked = [(row, of, [*map(self.number, constants)]) for row, of, constants in code.analyses]
-        for each, facts in known.items():
-            for field, index in product(("ones", "zeros"), range(facts.bits)):
-                before = known[each]
-                known[each] = before._replace(**{field: getattr(before, field) & ~(1 << index)})
-                if not all(
-                    row.holds(max(known[v].bits for v in of), *(known[v] for v in of), *numbers)
-                    for row, of, numbers in asked
-                ):
-                    known[each] = before
-        return known
 
     def _operand(self, node: Node, use: Use, index: int) -> mir.Operand:
         port = node.row.port(False, index)

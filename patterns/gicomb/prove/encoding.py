@@ -1,54 +1,34 @@
 """A claim at one assignment of types, as Z3 terms."""
 
 from collections.abc import Mapping
-from itertools import product
 from typing import Any
 
-import z3
-
-from gicomb.matcher import checks as c
-from gicomb.matcher.actions import Immediate
-from gicomb.matcher.values import Constant, Operand, operands_in
-from gicomb.mir.floats import nearest
-from gicomb.prove.cases import few_values
-from gicomb.prove.claim import TYPED_KINDS, Claim, Node, Types, Use, Variable
+from gicomb.matcher.actions import Immediate, Mask
+from gicomb.matcher.values import Constant, Operand
+from gicomb.prove.analyses import Analyses
+from gicomb.prove.claim import Claim, Node, Types, Use, Variable
+from gicomb.prove.conditions import Conditions
+from gicomb.prove.constants import Constants, float_bits
+from gicomb.prove.expressions import Expressions, Place
 from gicomb.prove.flags import ClaimFlags
+from gicomb.prove.forms import all_in
 from gicomb.prove.palettes import LONG_VECTOR
 from gicomb.prove.undefined import any_one_of, each_read_its_own
-from gicomb.rules.builtins import Asks, Builtin, Reads
-from gicomb.rules.integers import fits
 from gicomb.rules.operands import ComparePredicate, FloatLiteral
 from gicomb.smt import terms
-from gicomb.smt.builtins import CONDITIONS, OPERATORS, RESIZING
-from gicomb.smt.machine import Lane, Machine, Unsupported, Value, constant, unknown
-from gicomb.smt.opcodes import PREDICATE_BITS, Outcome, execute, predicate, refines
-from gicomb.smt.opcodes.double_double import NO_MODEL
+from gicomb.smt.machine import Lane, Machine, Unsupported, Value, unknown
+from gicomb.smt.opcodes import Outcome, execute, predicate, refines
 from gicomb.smt.solver import Timeout, variables_in
-from gicomb.smt.terms import (
-    FALSE,
-    TRUE,
-    Bits,
-    Bool,
-    all_of,
-    both,
-    either,
-    negate,
-    number,
-    resize,
-    truth,
-)
+from gicomb.smt.terms import FALSE, TRUE, Bits, Bool, all_of, both, negate, number, resize, truth
 from gicomb.smt.widths import assumed_of
 from gicomb.target.facts import BIT_0_FACTS, Fact
 from gicomb.target.instructions import CONSTANT_OPCODES, SlotKind
-from gicomb.target.llt import LLT, Kind
+from gicomb.target.llt import LLT
 
-_PREDICATES = (SlotKind.INT_PREDICATE, SlotKind.FLOAT_PREDICATE)
 _SHUFFLE = "G_SHUFFLE_VECTOR"
 _MOST_UNDEFS = 256
 """The most undefined choices in one value, for each lane of the longest vector. An instruction
 that reads a value twice doubles them, and a shuffle multiplies them by its length."""
-_MOST_UNDEFINED_BITS = 6
-"""Known bits are stated of each value that a register may show, if so many bits choose it."""
 
 
 class Encoding:
@@ -83,12 +63,9 @@ class Encoding:
         )
         self.premises: list[Bool] = assumed_of(type.bits for type in types.values())
         """The facts that hold wherever the rule fires."""
-        self.analyses: list[tuple[Builtin, list[Operand], list[Bits]]] = []
-        """The conditions on known bits, each with its registers and its constants."""
-        self.constants: dict[Variable, Bits] = {}
-        """The value of each constant register, and of each operand that is no register."""
-        self.few_values: tuple[Bits, list[int]] | None = None
-        """A constant that the premises hold to a short list of values."""
+        self.constants = Constants(claim, types, self.assume)
+        self.expressions, self.analyses = Expressions(self), Analyses(self)
+        self.conditions = Conditions(self)
         self.old_faults: list[Bool] = []
         self.new_faults: list[Bool] = []
         """The conditions under which the old code, and the new code, have undefined behaviour."""
@@ -103,9 +80,7 @@ class Encoding:
         self.common = claim.shared
         for node in claim.matched:
             self._run_matched(node)
-        for check in claim.checks:
-            if isinstance(check, c.Condition):
-                self._assume(check)
+        self.conditions.assume_all()
         self.after = {v: value for v, value in self.before.items() if v not in claim.root.defs}
 
     @property
@@ -121,7 +96,15 @@ class Encoding:
         """The facts about the target that either side has consulted."""
         return {name: fact for machine in self.machines for name, fact in machine.facts.items()}
 
+    def assume(self, fact: Bool) -> None:
+        self.premises.append(fact)
+
+    def doubt(self, when: Bool, reason: str) -> None:
+        """Notes that a failure which meets a condition may not be real."""
+        self.shared.inexact.append((when, reason))
+
     def run_built(self) -> None:
+        """Encodes the new code. That may add premises, as a fold or an analysis in it does."""
         for node in self.claim.kept:
             # This matched instruction's undefined behaviour is also the old code's.
             if node not in self.common:
@@ -129,73 +112,55 @@ class Encoding:
         for node in self.claim.built:
             if not all(variable in self.after for variable in node.inputs):
                 raise Unsupported(f"its {node.opcode} reads a register that nothing defines")
-            outcome = self._run(self.new, node, self.after)
+            self.in_range.append((node, truth(self._lengths_agree(node))))
+            if node.lanes is not None:
+                lanes = tuple(map(Lane, self.built_lanes(node)))
+                self.after[node.defs[0]] = Value(self.types[node.defs[0]], lanes)
+                continue
+            outcome = self._fold(node) if node.is_folded else self._run(self.new, node, self.after)
             self.new_faults.append(outcome.undefined_behaviour)
             self.in_range.append((node, outcome.is_valid))
-            if node.opcode == _SHUFFLE:
-                mask = self.after[node.inputs[-1]]
-                self.in_range.append((node, truth(len(mask) == outcome.values[0].type.lanes)))
-        if not all(variable in self.after for variable in self.claim.root.defs):
+        if not all(variable in self.after for variable in self.claim.results):
             raise Unsupported("it leaves a result of the root undefined")
 
+    def _lengths_agree(self, node: Node) -> bool:
+        """Whether each mask or constant that gives the lanes of a result has one for each."""
+        read = list(node.lanes or ())
+        if node.opcode == _SHUFFLE:
+            mask = node.uses[-1]
+            read = [*mask.lanes] if isinstance(mask, Mask) else all_in(mask, Operand)
+        lengths = {len(self.constants.lanes(self.claim.variables[at])) for at in read}
+        return not lengths or lengths == {self.types[node.defs[0]].lanes or 1}
+
+    def _fold(self, node: Node) -> Outcome:
+        """Runs an instruction on constants, with no flags and with 0 for each undefined bit."""
+        outcome = self._run(self.new, node, self.after, {})
+        for variable, value in zip(node.defs, outcome.values, strict=True):
+            lanes = value.choosing([number(0, each.size()) for each in value.undefs]).lanes
+            self.premises += [negate(lane.poison) for lane in lanes]
+            self.after[variable] = Value(value.type, tuple(Lane(lane.bits) for lane in lanes))
+        self.assume(negate(outcome.undefined_behaviour))
+        return outcome._replace(undefined_behaviour=FALSE)
+
     def _bind_inputs(self, undefined: Mapping[Variable, int]) -> None:
-        claim = self.claim
-        for check in claim.checks:  # A literal stands in the terms, where it can be folded.
-            self._bind_literal(check)
-        wanted = {claim.variables[k.operand] for k in claim.checks if isinstance(k, c.IsConstant)}
+        claim, constants = self.claim, self.constants
         defined = {variable for node in claim.matched for variable in node.defs}
         for variable, kind in claim.kinds.items():
             name = f"${claim.names[variable]}"
             if kind is SlotKind.OTHER:
-                self.before[variable] = self._mask(variable, name)
-                continue
-            if variable in wanted or kind is not SlotKind.REGISTER:
-                self.constants.setdefault(variable, terms.variable(name, self._width(variable)))
-            if kind is not SlotKind.REGISTER:
-                self.before[variable] = self.constants[variable]
+                self.before[variable] = constants.by_lane[variable]
+            elif kind is not SlotKind.REGISTER:
+                self.before[variable] = constants.single[variable]
             elif variable not in defined:
                 values = self._values(variable, name, undefined.get(variable, 1))
                 self.inputs[variable] = values
                 self.before[variable] = any_one_of(values, f"{name}?")
 
     def _values(self, variable: Operand, name: str, count: int) -> list[Value]:
+        type = self.types[variable]
         if variable in self.constants:
-            return [constant(self.types[variable], self.constants[variable])]
-        return [unknown(self.types[variable], name + "'" * index) for index in range(count)]
-
-    def _mask(self, variable: Operand, name: str) -> tuple[Bits, ...]:
-        users = (node for node in self.claim.matched if variable in node.inputs)
-        lengths = {self.types[node.defs[0]].lanes for node in users}
-        if not lengths:
-            raise Unsupported(f"{name} has no model")
-        self.premises.append(truth(len(lengths) == 1))
-        return tuple(z3.BitVec(f"{name}[{index}]", 64) for index in range(max(lengths)))
-
-    def _width(self, place: Operand) -> int:
-        variable = self.claim.variables[place]
-        kind = self.claim.kinds[variable]
-        if kind in TYPED_KINDS:
-            return self.types[variable].bits
-        return PREDICATE_BITS if kind in _PREDICATES else 64
-
-    def _bind_literal(self, check: c.Check) -> None:
-        match check:
-            case c.ConstantIs(at, value):
-                bits = number(value, self._width(at))
-            case c.FloatIs(at, literal):
-                bits = _float(literal, self.types[self.claim.variables[at]])
-            case c.PredicateIs(at, (is_float, name)):
-                bits = predicate(name, is_float)
-            case c.ImmediateIs(at, value):
-                width, kind = self._width(at), self.claim.kinds[self.claim.variables[at]]
-                bits = number(value, width)
-                is_number = kind not in (*_PREDICATES, SlotKind.OTHER, SlotKind.REGISTER)
-                if not is_number or not fits(value, width):
-                    self.premises.append(FALSE)
-            case _:
-                return
-        if (known := self.constants.setdefault(self.claim.variables[at], bits)) is not bits:
-            self.premises.append(known == bits)
+            return [Value(type, tuple(map(Lane, self.constants.lanes(variable))))]
+        return [unknown(type, name + "'" * index) for index in range(count)]
 
     def _run_matched(self, node: Node) -> None:
         machine = self.shared if node in self.common else self.old
@@ -207,16 +172,23 @@ class Encoding:
         for variable, value in zip(node.defs, outcome.values, strict=True):
             if variable in self.constants:
                 if node.opcode not in CONSTANT_OPCODES:
-                    self._doubt(f"the search for a constant behind {node.opcode} has no model")
-                lanes = self.shared.read(value).lanes
-                self.premises += [bits == self.constants[variable] for bits, _ in lanes]
+                    self.doubt(TRUE, f"the search for a constant behind {node.opcode} has no model")
+                lanes = self.shared.read(value).lanes, self.constants.lanes(variable)
+                self.premises += [lane.bits == bits for lane, bits in zip(*lanes, strict=True)]
 
-    def _run(self, machine: Machine, node: Node, values: dict[Variable, Any]) -> Outcome:
+    def _run(
+        self,
+        machine: Machine,
+        node: Node,
+        values: dict[Variable, Any],
+        flags: dict[str, Bool] | None = None,
+    ) -> Outcome:
         operands = [self.argument(node, use, values) for use in node.uses]
         types = [self.types[variable] for variable in node.defs]
         if node.opcode == _SHUFFLE:  # A mask of the wrong length is reported elsewhere.
             operands[-1] = (operands[-1] + (-1,) * types[0].lanes)[: types[0].lanes]
-        outcome = execute(machine, node.opcode, types, operands, self.flags.of(node))
+        flags = self.flags.of(node) if flags is None else flags
+        outcome = execute(machine, node.opcode, types, operands, flags)
         if len(outcome.values[0].undefs) > _MOST_UNDEFS * self.lanes:
             if self.lanes > LONG_VECTOR:  # The rule may still be decided at the other types.
                 raise Timeout
@@ -225,62 +197,37 @@ class Encoding:
         return outcome
 
     def argument(self, node: Node, use: Use, values: dict[Variable, Any]) -> Any:
-        width = self.types[node.defs[0]].bits if node.row.has_wide_immediate else 64
+        type = self.types[node.defs[0]] if node.row.has_wide_immediate else LLT(64)
+        width = type.bits
         match use:
             case Immediate(int(bits)) if node.opcode == "G_FCONSTANT":
                 return resize(number(bits, 64), width)
             case Immediate(value):
-                return self._computed(value, width)
+                return self.expressions.value(value, width, Place(is_vector=bool(type.lanes)))
+            case Mask(value, read):
+                count = 2 * (self.types[node.inputs[0]].lanes or 1)
+                entries = self._each_lane(node, value, read, 64, Place())
+                none = number(-1, 64)
+                return tuple(terms.pick(terms.at_least(n, count), none, n) for n in entries)
             case FloatLiteral():
-                return _float(use, self.types[node.defs[0]])
+                return float_bits(use, self.types[node.defs[0]])
             case ComparePredicate(is_float, name):
                 return predicate(name, is_float)
         return values[use]
 
-    def _computed(self, value: Constant, width: int) -> Bits:
-        if isinstance(value, int):
-            return number(value, width)
-        if isinstance(value, Operand):
-            return resize(self.constants[self.claim.variables[value]], width)
-        row, args = value.row, value.args
-        if row.reads is Reads.VALUES:
-            return OPERATORS[row.name](*(self._computed(arg, width) for arg in args))
-        own = terms.widest(map(self._width, operands_in(value)), default=width)
-        operand = 0 if row.reads is Reads.NAMED_WIDTH else args[0]
-        return RESIZING[row.name](self._computed(operand, own), width)
+    def built_lanes(self, node: Node) -> list[Bits]:
+        """Gives the lanes of a constant that is built lane by lane."""
+        type, use = self.types[node.defs[0]], node.uses[0]
+        assert isinstance(use, Immediate) and node.lanes is not None
+        place = Place(is_vector=bool(type.lanes))
+        return self._each_lane(node, use.value, node.lanes, type.bits, place)
 
-    def _assume(self, condition: c.Condition) -> None:
-        row = condition.row
-        if row.asks in (Asks.WIDTH, Asks.USES):
-            return
-        width = terms.widest(map(self._width, condition.width), default=64)
-        constants = [self._computed(each, width) for each in condition.constants]
-        variables = [self.claim.variables[register] for register in condition.registers]
-        if variables:
-            self.analyses.append((row, variables, constants))
-        else:
-            self.few_values = self.few_values or few_values(row, constants[0])
-        for lanes in product(*map(self._analysed_lanes, variables)):
-            # The known-bits analysis may say anything of poison.
-            implied = CONDITIONS[row.name](*(lane.bits for lane in lanes), *constants)
-            self.premises.append(either(*(lane.poison for lane in lanes), implied))
-
-    def _analysed_lanes(self, variable: Operand) -> tuple[Lane, ...]:
-        """Returns the lanes of all that a read of a register may see, or else of one read."""
-        value, reason = self.before[variable], "the known bits of an undefined value have no model"
-        if variable in self.inputs:
-            return tuple(lane for each in self.inputs[variable] for lane in each.lanes)
-        if variable in self.claim.root.defs and self.old.choices:
-            self._doubt(reason)
-        elif sum(choice.size() for choice in value.undefs) <= _MOST_UNDEFINED_BITS:
-            each = ([number(n, c.size()) for n in range(1 << c.size())] for c in value.undefs)
-            return tuple(lane for made in product(*each) for lane in value.choosing(made).lanes)
-        else:
-            self._doubt(reason)
-        return self.shared.read(value).lanes
-
-    def _doubt(self, reason: str) -> None:
-        self.shared.inexact.append((TRUE, reason))
+    def _each_lane(
+        self, node: Node, value: Constant, read: tuple[Operand, ...], width: int, place: Place
+    ) -> list[Bits]:
+        variables = [self.claim.variables[at] for at in read]
+        lanes = range(self.types[node.defs[0]].lanes or 1)
+        return [self.expressions.value(value, width, place.in_lane(variables, n)) for n in lanes]
 
     def reads_differ(self, goal: Bool) -> Bool:
         """Gives each read of an undefined input that the old code cannot choose its own value."""
@@ -296,15 +243,9 @@ class Encoding:
         """Returns conditions that make a counterexample easier to believe if it meets them."""
         poison = [lane.poison for each in self.inputs.values() for v in each for lane in v.lanes]
         varies = [_differ(v, first) for first, *rest in self.inputs.values() for v in rest]
-        oddities = (*self.facts.values(), *varies, *poison, *self.flags.free)
+        found = [each.answer for each in self.conditions.found]
+        oddities = (*self.facts.values(), *varies, *poison, *self.flags.free, *found)
         return [negate(odd) for odd in oddities if odd is not FALSE]
-
-
-def _float(literal: FloatLiteral, type: LLT) -> Bits:
-    if type.kind is Kind.PPCF128:
-        raise Unsupported(NO_MODEL)
-    assert type.float_format
-    return number(nearest(literal.text, type.float_format), type.bits)
 
 
 def _differ(one: Value, other: Value) -> Bool:

@@ -11,9 +11,9 @@ from itertools import groupby, pairwise
 from typing import NamedTuple, TypeAlias
 
 from gicomb.matcher import checks as c
-from gicomb.prove import assignments
+from gicomb.prove import assignments, computed_types
 from gicomb.prove.attempts import Attempts
-from gicomb.prove.claim import Claim, Types
+from gicomb.prove.claim import Claim, Types, Variable
 from gicomb.prove.obligations import Failure
 from gicomb.prove.regions import EVERY_WIDTH, Region, Table, free, members, tables
 from gicomb.prove.verdicts import ANY_WIDTHS, Widths
@@ -68,7 +68,8 @@ class EveryWidth:
     ) -> None:
         self.attempts, self.timeout = attempts, timeout
         self.cases = sorted(_cases(claim, listed), key=lambda case: case.lanes)
-        minor = {claim.names[each] for each in assignments.conditions_and_amounts(claim)}
+        lesser: list[Variable] = [*assignments.conditions_and_amounts(claim), *claim.computed]
+        minor = {claim.names[each] for each in lesser}
         varying = dict.fromkeys(name for case in self.cases for name in case.region.varying)
         self.names = list(varying)
         self.main_first = sorted(self.names, key=lambda name: name not in minor)[::-1]
@@ -240,13 +241,28 @@ def _cases(claim: Claim, listed: Sequence[Types]) -> list[_Case]:
             for type in [types[first]]
         )
 
+    def sizes(types: Types) -> tuple[int, ...]:
+        """Gives the size of each computed type that keeps it, and 64 for the others."""
+        return tuple(
+            64 if computed_types.has_any_width(each) else computed_types.size_of(each, types[each])
+            for each in claim.computed
+        )
+
+    given = assignments.matched_types(classes, scalars)
+    tried = [*computed_types.with_computed(claim, given, ()), *listed]
     cases = []
-    for types in dict.fromkeys(map(outline, [scalars, *listed])):
+    for types, numbers in dict.fromkeys((outline(each), sizes(each)) for each in tried):
         chosen = {
             first: type if type.bits else free(type, claim.names[first])
             for first, type in zip(firsts, types, strict=True)
         }
-        shape = assignments.completed(claim, classes, chosen)
+        shape = assignments.matched_types(classes, chosen)
+        for each, size in zip(claim.computed, numbers, strict=True):
+            found = computed_types.at_size(claim, each, shape, size)
+            assert found
+            is_free = computed_types.has_any_width(each)
+            shape[each] = free(found, claim.names[each]) if is_free else found
+        shape = assignments.with_temps(claim, shape)
         if region := Region.of(shape, tables(assignments.to_match(claim, classes, shape))):
             cases.append(_Case(region, tables(assignments.to_build(claim, shape))))
     return cases

@@ -2,9 +2,11 @@
 
 import z3
 
+from gicomb.matcher.actions import CopiedFlags
+from gicomb.matcher.checks import FlagsAre
 from gicomb.matcher.values import ROOT, Path
 from gicomb.prove.claim import Claim, Node
-from gicomb.smt.terms import FALSE, TRUE, Bool, either
+from gicomb.smt.terms import FALSE, TRUE, Bool, all_of, either
 from gicomb.target.flags import FAST_MATH_FLAGS, MODELLED_FLAGS, POISON_FLAGS, REWRITE_FLAGS
 from gicomb.target.opcodes import opcodes_with
 from gicomb.target.rows import Trait
@@ -28,9 +30,12 @@ class ClaimFlags:
         exposed, as_floats = _exposed(claim, inherit), _taken_as_floats(claim)
         for node in claim.matched:
             flags = self.matched[node.path] = dict.fromkeys(node.flags.set, TRUE)
-            for name in _modelled(node):
+            tests = (k for k in tested(claim) if k.instruction == node.path)
+            asked = [name for test in tests for name in (*test.set, *test.cleared)]
+            for name in dict.fromkeys((*_modelled(node), *asked)):
                 is_moot = name in POISON_FLAGS and node.path not in exposed
                 is_moot |= name in FAST_MATH_FLAGS and node.path not in as_floats
+                is_moot &= name not in asked
                 if not is_moot and name not in (*node.flags.set, *node.flags.cleared):
                     flags[name] = z3.Bool(f"{name} on {node.path}")
                     self.free.append(flags[name])
@@ -41,9 +46,13 @@ class ClaimFlags:
         root, own = self.matched[ROOT], node.flags
         found = {}
         for name in _modelled(node):
-            is_passed = self.inherit or not (name in POISON_FLAGS or name in own.withheld)
+            is_withheld = name in POISON_FLAGS or name in own.withheld or not own.inherits
+            is_passed = self.inherit or not is_withheld
             inherited = root.get(name, FALSE) if is_passed else FALSE
-            copied = (self._copied(path, name) for path, kept in own.copied if name in kept)
+            copied = (
+                all_of(self._copied(path, name) if name in kept else FALSE for path, kept in group)
+                for group in _groups(node)
+            )
             if name in own.cleared:
                 found[name] = inherited if self.inherit else FALSE
             else:
@@ -54,6 +63,16 @@ class ClaimFlags:
         if path not in self.matched:  # An instruction with no model may have any flag.
             return z3.Bool(f"{name} on {path}")
         return self.matched[path].get(name, FALSE)
+
+
+def tested(claim: Claim) -> list[FlagsAre]:
+    """Lists the tests of flags inside logic."""
+    return [form for form in claim.forms if isinstance(form, FlagsAre)]
+
+
+def _groups(node: Node) -> list[tuple[CopiedFlags, ...]]:
+    """A new instruction gets each flag that all the instructions of some group have."""
+    return [*((each,) for each in node.flags.copied), *filter(None, node.flags.shared)]
 
 
 def _modelled(node: Node) -> list[str]:
@@ -75,7 +94,7 @@ def _taken_as_floats(claim: Claim) -> set[Path | None]:
     for node in filter(_takes_fast_math, claim.built):
         found.update(node.flags.sources)
         is_stopped = "FmNsz" in (*node.flags.withheld, *node.flags.cleared)
-        if not is_stopped and node.defs != claim.root.defs:
+        if node.flags.inherits and not is_stopped and node.defs != claim.root.defs:
             found.add(ROOT)
     return found
 
@@ -93,8 +112,10 @@ def _exposed(claim: Claim, inherit: bool) -> set[Path | None]:
 
 
 def relied_on(claim: Claim) -> list[str]:
-    """Returns the rewrite flags that the match requires."""
-    return [name for name in REWRITE_FLAGS if any(name in n.flags.set for n in claim.matched)]
+    """Returns the rewrite flags that the match requires, or that its logic asks about."""
+    asked = {name for node in claim.matched for name in node.flags.set}
+    asked.update(name for test in tested(claim) for name in (*test.set, *test.cleared))
+    return [name for name in REWRITE_FLAGS if name in asked]
 
 
 def invented(claim: Claim) -> list[str]:
@@ -111,11 +132,9 @@ def invented(claim: Claim) -> list[str]:
     ]
     for node in filter(_takes_fast_math, claim.built):
         kin = [old for old in claim.matched if old is claim.root or old.opcode == node.opcode]
-        strangers = [
-            old
-            for old in filter(_takes_fast_math, claim.matched)
-            if old.path in node.flags.sources and old not in kin
-        ]
+        groups = ({each.source for each in group} for group in _groups(node))
+        foreign = {at for group in groups if all(k.path not in group for k in kin) for at in group}
+        strangers = [old for old in filter(_takes_fast_math, claim.matched) if old.path in foreign]
         for name in REWRITE_FLAGS:
             is_added = name in node.flags.set or any(name not in s.flags.cleared for s in strangers)
             is_owned = any(name in old.flags.set for old in filter(_takes_fast_math, kin))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
-from gicomb.matcher.checks import FloatIs
+from gicomb.matcher.checks import FloatIs, IsFloatConstant
 from gicomb.matcher.values import Operand, TypeFrom
 from gicomb.prove.claim import Claim, Variable
 from gicomb.target.flags import FAST_MATH_FLAGS
@@ -21,9 +21,8 @@ def with_each_kind(type: LLT) -> Iterator[LLT]:
 
 def read_as_floats(claim: Claim) -> set[Variable]:
     """Finds the variables whose format may matter to the match or to the new code."""
-    found: set[Variable] = {
-        claim.variables[check.operand] for check in claim.checks if isinstance(check, FloatIs)
-    }
+    tests = (form for form in claim.forms if isinstance(form, FloatIs | IsFloatConstant))
+    found: set[Variable] = {claim.variables[k.operand] for k in tests if claim.covers(k)}
     for node in claim.nodes:
         found.update(node.with_role(Role.FLOAT))
         if node.opcode == "G_SELECT" and any(flag in FAST_MATH_FLAGS for flag in node.flags.set):

@@ -8,7 +8,7 @@ import z3
 from gicomb.prove.cases import by_cases
 from gicomb.prove.encoding import Encoding
 from gicomb.smt.exists_forall import search
-from gicomb.smt.machine import Value
+from gicomb.smt.machine import Lane, Value
 from gicomb.smt.opcodes import refines
 from gicomb.smt.solver import Model, Timeout, is_satisfiable, satisfy
 from gicomb.smt.terms import FALSE, TRUE, Bits, Bool, all_of, any_of, both, either, held, negate
@@ -64,6 +64,7 @@ class Obligations:
         """Searches for a failure at valid types. With `tidy`, it looks on for a plain one."""
         code = self.encoding
         code.run_built()
+        self.premise = all_of(code.premises)
         for node, is_valid in code.in_range:
             message = f"an immediate of {node.opcode} is out of range"
             if is_valid is not TRUE and (found := self._failure(is_valid, (), message, tidy)):
@@ -76,7 +77,8 @@ class Obligations:
         first_look = self.goal, code.old_choices, code.new.choices[settled:]
         if tells_apart:
             self._observe()
-        goal = by_cases(self.goal, *code.few_values) if code.few_values else self.goal
+        few_values = code.conditions.few_values
+        goal = by_cases(self.goal, *few_values) if few_values else self.goal
         goal = either(negate(code.reads_differ(goal)), goal)
         found = self._failure(goal, code.old_choices, None, tidy)
         if tells_apart and not found:
@@ -91,10 +93,12 @@ class Obligations:
 
     def _observe(self) -> None:
         code = self.encoding
-        for result in code.claim.root.defs:
-            self.views.append(
-                (code.old.read(code.before[result]), code.new.read(code.after[result]))
-            )
+        for result in code.claim.results:
+            old, new = code.old.read(code.before[result]), code.new.read(code.after[result])
+            # Anything may replace a result that nothing reads, as it may replace poison.
+            is_unused = code.conditions.is_unused(result)
+            lanes = tuple(Lane(bits, either(poison, is_unused)) for bits, poison in old.lanes)
+            self.views.append((old._replace(lanes=lanes), new))
         agree = all_of(refines(new, old) for old, new in self.views)
         self.goal = either(*code.old_faults, both(negate(any_of(code.new_faults)), agree))
 

@@ -7,6 +7,7 @@ from gicomb.matcher import checks as c
 from gicomb.matcher.actions import Immediate
 from gicomb.matcher.values import leaves_of
 from gicomb.prove.claim import Claim, Variable
+from gicomb.prove.forms import all_in
 from gicomb.prove.kinds import read_as_floats, with_each_kind
 from gicomb.rules.integers import SIGNED_ABOVE, UNSIGNED_ABOVE
 from gicomb.smt.machine import Unsupported
@@ -100,8 +101,7 @@ def is_large(type: LLT) -> bool:
 
 def last_resort(claim: Claim, widths: Sequence[int] | None) -> Palette:
     """Returns more types, for a claim that matches at none of those in `palettes`."""
-    conditions = (check for check in claim.checks if isinstance(check, c.Condition))
-    written = [n for check in conditions for n in _literals_of(check)]
+    written = [n for check in all_in(claim.checks, c.Condition) for n in _literals_of(check)]
     near = (n + step for n in written for step in (0, 1) if 0 < n + step <= WIDEST)
     parts = (8 * node.repeats for node in claim.matched if node.repeats)
     each = {2, *(type.lanes for type in named_types(claim))}
@@ -130,7 +130,7 @@ def pack_lengths(claim: Claim) -> set[int]:
 
 
 def named_types(claim: Claim) -> list[LLT]:
-    tested = [check.type for check in claim.checks if isinstance(check, c.TypeIs)]
+    tested = [check.type for check in all_in(claim.checks, c.TypeIs)]
     return tested + [type for type in claim.temps.values() if isinstance(type, LLT)]
 
 
@@ -169,10 +169,12 @@ def _beyond(claim: Claim, role: Role, usual: int, most: int) -> set[int]:
 
 def _tested(claim: Claim, variables: Container[Variable]) -> Iterator[int]:
     """Yields the literals that the checks compare these variables with."""
-    for check in claim.checks:
+    for check in claim.forms:
         match check:
             case c.ConstantIs(at, value) | c.ImmediateIs(at, value):
-                yield from [value] if claim.variables[at] in variables else []
-            case c.Condition(width=named) if any(claim.variables[at] in variables for at in named):
+                yield from [value] if claim.variables.get(at) in variables else []
+            case c.Condition(width=named) if any(
+                claim.variables.get(at) in variables for at in named
+            ):
                 step = check.row.outcomes in (UNSIGNED_ABOVE, SIGNED_ABOVE)
                 yield from (n + step for n in _literals_of(check))

@@ -3,11 +3,14 @@
 import time
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from itertools import groupby
+from typing import NamedTuple
 
 import attrs
 
+from gicomb.matcher.instances import instances
 from gicomb.matcher.lower import lower
-from gicomb.matcher.lowered import without_source
+from gicomb.matcher.lowered import Lowered, without_source
 from gicomb.project.context import StrPath
 from gicomb.prove.check_claims import Settings, decide
 from gicomb.prove.chosen_rules import chosen_rules
@@ -22,10 +25,11 @@ from gicomb.source.files import Reader, read_text
 from gicomb.workers import parallel_map
 
 Progress = Callable[[int, int], None]
-"""A callback that takes the number of candidates that are decided, and their total."""
+"""A callback that takes the number of instances that are decided, and their total."""
 
 DEFAULTS = Settings()
 _NO_TYPES = Decision("unsupported", "its match is valid at none of the types that are tried")
+_NO_INSTANCE = Decision("vacuous", "its tests rule out each of its opcodes and predicates")
 
 
 def verify_rules(
@@ -57,7 +61,7 @@ def verify_rules(
 def verify_one(rule: Rule, settings: Settings = DEFAULTS, seconds: float | None = None) -> Result:
     """Verifies a rule in this process. What is undecided after `seconds` in all is a `timeout`."""
     deadline = None if seconds is None else time.process_time() + seconds
-    return _result(rule, [_decide(settings, deadline, part) for part in _parts(rule)])
+    return _result(rule, {part: _decide(settings, deadline, part) for part in _parts(rule)})
 
 
 def verify_all(
@@ -68,7 +72,7 @@ def verify_all(
 ) -> list[Result]:
     parts = {rule: list(_parts(rule)) for rule in rules}
     work = [part for each in parts.values() for part in each if part.claims]
-    decided: dict[_Part, Decision] = {}
+    decided: dict[_Part, _Outcome] = {}
     with parallel_map(jobs, len(work)) as mapped:
         # Parts differ widely in cost, and a generator's items are handed out one at a time.
         decisions = mapped(partial(_decide, settings, None), (part for part in work))
@@ -76,49 +80,69 @@ def verify_all(
             decided[part] = decision
             if progress:
                 progress(len(decided), len(work))
-    return [_result(rule, [decided.get(p, p.otherwise) for p in parts[rule]]) for rule in parts]
+    return [_result(rule, {p: decided.get(p, _Outcome()) for p in parts[rule]}) for rule in parts]
 
 
 @attrs.define(eq=False)
 class _Part:
-    """The work for one candidate."""
+    """The work for one instance of a candidate."""
 
+    candidate: int
+    """The candidate's position among those of its rule."""
     claims: list[Claim]
     otherwise: Decision
     """The verdict if no claim can match at the types that are tried."""
 
 
+class _Outcome(NamedTuple):
+    decision: Decision | None = None
+    """This is None if no claim can match at the types that are tried."""
+    seconds: float = 0
+
+
 def _parts(rule: Rule) -> Iterator[_Part]:
-    """Reads the claims of each candidate.
+    """Reads the claims of each instance of each candidate.
 
     If the type checker found that no alternative can match, the rule is vacuous. Otherwise the rule
     might be proved, so even an impossible alternative is decided by its checks.
     """
     never_fires = all(alternative.impossible for alternative in rule.alternatives)
-    for candidate in lower(rule):
-        claims, otherwise = [], _NO_TYPES
-        if impossible := candidate.alternative.impossible:
-            otherwise = Decision("vacuous", impossible.message)
-        try:
-            claims = (
-                [] if never_fires else read_claims(without_source(candidate), rule.extended_llt)
-            )
-        except Unsupported as error:
-            otherwise = Decision("unsupported", str(error))
-        except Vacuous as error:
-            otherwise = Decision("vacuous", str(error))
-        yield _Part(claims, otherwise)
+    for number, candidate in enumerate(lower(rule)):
+        impossible = candidate.alternative.impossible
+        otherwise = Decision("vacuous", impossible.message) if impossible else _NO_TYPES
+        forms = [] if never_fires else list(instances(without_source(candidate)))
+        yield from (_part(number, form, rule.extended_llt, otherwise) for form in forms)
+        if not forms:
+            yield _Part(number, [], otherwise if impossible else _NO_INSTANCE)
 
 
-def _decide(settings: Settings, deadline: float | None, part: _Part) -> Decision:
+def _part(candidate: int, form: Lowered, extended_llt: bool, otherwise: Decision) -> _Part:
+    try:
+        return _Part(candidate, read_claims(form, extended_llt), otherwise)
+    except Unsupported as error:
+        return _Part(candidate, [], Decision("unsupported", str(error)))
+    except Vacuous as error:
+        return _Part(candidate, [], Decision("vacuous", str(error)))
+
+
+def _decide(settings: Settings, deadline: float | None, part: _Part) -> _Outcome:
     start = time.process_time()
-    decision = decide(part.claims, settings, deadline) or part.otherwise
-    return decision._replace(seconds=time.process_time() - start)
+    return _Outcome(decide(part.claims, settings, deadline), time.process_time() - start)
 
 
-def _result(rule: Rule, decisions: list[Decision]) -> Result:
-    verdict, reason, proved, undecided, example, _, widths = combine(decisions)
-    place, seconds = str(rule.record.span), sum(each.seconds for each in decisions)
+def _decisions(outcomes: dict[_Part, _Outcome]) -> list[Decision]:
+    """An instance that has no valid types is left out, if another of its candidate has some."""
+    decisions = []
+    for _, parts in groupby(outcomes, lambda part: part.candidate):
+        each = [outcomes[part].decision or part.otherwise for part in parts]
+        has_types = any(found.verdict != "vacuous" and found is not _NO_TYPES for found in each)
+        decisions += [found for found in each if not (has_types and found is _NO_TYPES)]
+    return decisions
+
+
+def _result(rule: Rule, outcomes: dict[_Part, _Outcome]) -> Result:
+    verdict, reason, proved, undecided, example, _, widths = combine(_decisions(outcomes))
+    place, seconds = str(rule.record.span), sum(each.seconds for each in outcomes.values())
     warnings = (undecided_at(undecided),) if undecided and verdict == "proved" else ()
     widths = widths if widths and widths.ranges else None
     return Result(

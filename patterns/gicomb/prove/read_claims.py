@@ -2,18 +2,29 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
-from itertools import product
-from math import prod
-from typing import assert_never
+from contextlib import suppress
 
+from gicomb.matcher import actions as a
 from gicomb.matcher import checks as c
-from gicomb.matcher.actions import Build, BuildConstant, Flags, Immediate, NewRegister, Replace
-from gicomb.matcher.lowered import Layout, Lowered, Outline, Unestablished, outlines
-from gicomb.matcher.reads import Step, path_of, reads
-from gicomb.matcher.values import ROOT, Operand, Pack, Path, Temp, Type, operand_leading_to
+from gicomb.matcher.actions import Build, Flags, Immediate
+from gicomb.matcher.lowered import Layout, Lowered, Outline
+from gicomb.matcher.reads import Step, parts_of, reads
+from gicomb.matcher.values import (
+    ROOT,
+    ComputedType,
+    Operand,
+    Pack,
+    Path,
+    Temp,
+    Type,
+    operand_leading_to,
+)
 from gicomb.prove.claim import Claim, Node, Use, Variable
+from gicomb.prove.forms import all_in, without_records
 from gicomb.prove.loads import CASTS, Load
-from gicomb.prove.palettes import pack_lengths
+from gicomb.prove.palettes import LONG_VECTOR, pack_lengths
+from gicomb.prove.plain_forms import compared_registers, laid_out, outlines_of, subsets
+from gicomb.rules.builtins import Asks
 from gicomb.rules.operands import ComparePredicate, FloatLiteral
 from gicomb.smt.machine import Unsupported
 from gicomb.smt.opcodes import SEMANTICS
@@ -21,10 +32,6 @@ from gicomb.target.instructions import SlotKind
 from gicomb.target.llt import POINTER
 from gicomb.target.rows import Trait
 
-LONGEST_PACK = 4
-"""Packs are tried up to this length, or at their shortest if that is more."""
-_MOST_CLAIMS = 256
-_MOST_OPERANDS = 257
 _STRUCTURAL = c.OpcodeIs | c.OperandCount | c.IntrinsicIs | c.FlagsAre | c.SameOperand
 
 
@@ -33,23 +40,21 @@ class Vacuous(Exception):
 
 
 def read_claims(lowered: Lowered, extended_llt: bool = False) -> list[Claim]:
-    """Returns a claim for each choice of operand counts. Raises `Unsupported` or `Vacuous`."""
+    """Returns the claims of an instance: one for each choice of operand counts, of indices into
+    packs and of registers that are the same. Raises `Unsupported` or `Vacuous`."""
     if lowered.rewrite.apply_code:
         raise Unsupported("its apply is C++")
     if not lowered.rewrite.erases_root:
         raise Unsupported("it leaves the root in place")
-    try:
-        matched = outlines(lowered)
-    except Unestablished as error:
-        raise Unsupported(str(error)) from None
+    matched = outlines_of(lowered)
     root = matched[ROOT].instruction.name
     if root not in SEMANTICS and _rebuilt_load(lowered, matched) != ROOT:
         raise Unsupported(f"{root} has no model")
-    claims = _claims(lowered, matched, (), extended_llt)
+    claims = _claims(lowered, {LONG_VECTOR}, extended_llt)
     if all(outline.fewest == outline.most for outline in matched.values()):
         return claims
     lanes = {count for claim in claims for count in pack_lengths(claim)}
-    return _claims(lowered, matched, lanes, extended_llt)
+    return _claims(lowered, lanes, extended_llt) if lanes - {LONG_VECTOR} else claims
 
 
 def _rebuilt_load(lowered: Lowered, matched: dict[Path, Outline]) -> Path | None:
@@ -62,37 +67,37 @@ def _rebuilt_load(lowered: Lowered, matched: dict[Path, Outline]) -> Path | None
     return None
 
 
-def _claims(
-    lowered: Lowered, matched: dict[Path, Outline], lanes: Collection[int], extended_llt: bool
-) -> list[Claim]:
-    counts = [_counts(lowered, path, outline, lanes) for path, outline in matched.items()]
-    if prod(map(len, counts)) > _MOST_CLAIMS:
-        raise Unsupported(f"its packs have more than {_MOST_CLAIMS} combinations of lengths")
-    choices = (dict(zip(matched, each, strict=True)) for each in product(*counts))
-    layouts = (Layout(lowered.checks, matched, chosen) for chosen in choices)
+def _claims(lowered: Lowered, lanes: Collection[int], extended_llt: bool) -> list[Claim]:
+    claims: list[Claim] = []
+    reasons: list[Vacuous] = []
+    for plain, counts in laid_out(lowered, lanes):
+        try:
+            claims += _split(plain, counts, extended_llt)
+        except Vacuous as reason:
+            reasons.append(reason)
+    if reasons and not claims:
+        raise reasons[0]
+    return claims
+
+
+def _split(lowered: Lowered, counts: dict[Path, int], extended_llt: bool) -> list[Claim]:
+    """Returns a claim for each way in which the registers that logic compares may be the same."""
+    matched = outlines_of(lowered)
     load = _rebuilt_load(lowered, matched)
-    readers = (_Reader(lowered, layout, load) for layout in layouts if layout.packs_agree)
-    return [reader.claim(extended_llt) for reader in readers]
-
-
-def _counts(lowered: Lowered, path: Path, outline: Outline, lanes: Collection[int]) -> list[int]:
-    """Returns the operand counts to try: those with short packs, and a source for each lane."""
-    instruction, fewest, most, is_counted = outline
-    if not is_counted:
-        raise Unsupported(f"no check establishes how many operands its {instruction.name} has")
-    if fewest > _MOST_OPERANDS:
-        raise Unsupported(f"its {instruction.name} has more than {_MOST_OPERANDS} operands")
-    if fewest == most:
-        return [fewest]
-    places = [read for step in lowered.steps for read in reads(step) if path_of(read) == path]
-    # The pack begins where a step says, or else past the operands that are read one by one.
-    read_alone = max((at.position + 1 for at in places if isinstance(at, Operand)), default=0)
-    others = next(
-        (at.start + at.are_defs * len(instruction.uses) for at in places if isinstance(at, Pack)),
-        min(fewest - 1, max(instruction.arity - 1, read_alone)),
-    )
-    tried = {fewest, *range(others + LONGEST_PACK + 1), *(n + 1 for n in lanes)}
-    return [count for count in sorted(tried) if fewest <= count and (most is None or count <= most)]
+    if not (layout := Layout(lowered.checks, matched, counts)).packs_agree:
+        return []
+    whole = _Reader(lowered, layout, load).claim(extended_llt, ())
+    if not (tests := compared_registers(lowered, layout)):
+        return [whole]
+    claims = []
+    try:
+        for same in subsets(tests):
+            reader = _Reader(lowered, Layout((*lowered.checks, *same), matched, counts), load)
+            with suppress(Vacuous):
+                claims.append(reader.claim(extended_llt, tests))
+    except Unsupported:  # The tests are then unknowns.
+        return [whole]
+    return claims
 
 
 def _kinds_tested(step: Step) -> dict[Operand, SlotKind]:
@@ -100,13 +105,49 @@ def _kinds_tested(step: Step) -> dict[Operand, SlotKind]:
     match step:
         case c.OpcodeIs(path):
             return {operand_leading_to(path): SlotKind.REGISTER}
-        case c.TypeIs(at) | c.ShapeIs(at) | c.IsConstant(at):
+        case c.TypeIs(at) | c.ShapeIs(at) | c.IsConstant(at) | c.AreConstants(at):
             return {at: SlotKind.REGISTER}
-        case c.SameType(one, other) | c.CanReplace(one, other):
+        case c.SameType(one, other) | c.CanReplace(Operand() as one, Operand() as other):
             return {one: SlotKind.REGISTER, other: SlotKind.REGISTER}
         case c.PredicateIs(at, predicate):
             return {at: predicate.kind}
     return {}
+
+
+def _expressions(built: Sequence[Node]) -> Iterator[object]:
+    return (use.value for node in built for use in node.uses if isinstance(use, Immediate | a.Mask))
+
+
+def _computed_types(checks: Sequence[c.Check], built: object) -> tuple[ComputedType, ...]:
+    """Finds the computed types that the new code, an expression or a test of types reads.
+
+    Those that only hooks read need no value. Nor does one that exists only inside logic get one.
+    """
+    existing = {check.type for check in checks if isinstance(check, c.TypeExists)}
+    conditions = (k for k in all_in(tuple(checks), c.Condition) if k.row.asks is not Asks.TARGET)
+    amounts = (type.amount for type in existing)
+    tested = all_in((*conditions, *amounts), ComputedType)
+    needed = all_in(built, ComputedType)
+
+    def exists(type: ComputedType) -> bool:
+        within = all_in(type, ComputedType)
+        return all(
+            each in existing or (each.amount is None and each.row.compute) for each in within
+        )
+
+    if missing := [type for type in needed if not exists(type)]:
+        raise Unsupported(f"no check establishes that there is a type {missing[0]}")
+    found = dict.fromkeys((*needed, *filter(exists, tested)))
+    return tuple(sorted(found, key=lambda type: len(parts_of(type))))
+
+
+def _type_names(computed: Sequence[ComputedType]) -> dict[Variable, str]:
+    """Names each type after its operator. No name in a rule has a dot."""
+    operators = [type.operator for type in computed]
+    return {
+        type: f"{type.operator}.{operators[:index].count(type.operator) + 1}"
+        for index, type in enumerate(computed)
+    }
 
 
 class _Reader:
@@ -121,14 +162,14 @@ class _Reader:
         if self.memory:
             self.variables[self.memory] = self.memory
 
-    def claim(self, extended_llt: bool) -> Claim:
+    def claim(self, extended_llt: bool, told_apart: Collection[c.SameOperand]) -> Claim:
         lowered, layout = self.lowered, self.layout
         matched = self._in_order([n for path in layout.operands if (n := self._matched(path))])
         temps: dict[Temp, Type] = {}
         built = tuple(self._built(temps))
         used = {v for node in (*matched, *built) for v in (*node.defs, *node.inputs)}
         also_read = (at for action in lowered.rewrite.actions for at in reads(action))
-        used.update(self.variables[at] for at in also_read if isinstance(at, Operand))
+        used.update(self.variables[at] for at in also_read if at in self.variables)
         kinds = {v: self._kind(v) for v in self.variables.values() if v in used}
         for at, wanted in self.tested:
             if (kind := kinds.get(self.variables[at], wanted)) is not wanted:
@@ -138,27 +179,34 @@ class _Reader:
             for name, place in self.bindings
             if isinstance(place, Pack)
         ]
+        checks = without_records(tuple(self._checks(kinds)))
+        computed = _computed_types(checks, without_records((*temps.values(), *_expressions(built))))
         claim = Claim(
             (*lowered.variant, *packs),
             matched,
             built,
-            tuple(self._checks(kinds)),
+            checks,
             self.variables,
             kinds,
-            self._names([*kinds, *temps]),
-            temps,
+            self._names([*kinds, *temps]) | _type_names(computed),
+            {temp: without_records(type) for temp, type in temps.items()},
             bool(lowered.rewrite.match_code)
             or any(isinstance(guard, c.UserPredicate) for guard in lowered.guards),
             lowered.has_predicates,
             tuple(self.unmodelled),
             frozenset(each.instruction for each in lowered.guards if isinstance(each, c.SameBlock)),
             extended_llt,
+            computed,
+            {path: instruction.opcode for path, instruction in layout.instructions.items()},
+            frozenset(told_apart),
         )
         uses = Counter(variable for node in matched for variable in node.inputs)
         for variable in claim.used_once:
             if uses[variable] > 1:
                 name = claim.names[variable]
                 raise Vacuous(f"it asks that ${name} has one use, and itself uses it again")
+        for variable in claim.unused.intersection(uses):
+            raise Vacuous(f"it asks that ${claim.names[variable]} has no use, and itself uses it")
         return claim
 
     def _kind(self, variable: Operand) -> SlotKind:
@@ -200,13 +248,17 @@ class _Reader:
                 return load._replace(path=path)
             self.unmodelled.append(f"{opcode} has no model")
             return None
-        wanted = (k for k in self.lowered.checks if isinstance(k, c.FlagsAre))
+        tests = [
+            k for k in self.lowered.checks if isinstance(k, c.FlagsAre) and k.instruction == path
+        ]
+        wanted = dict.fromkeys(name for test in tests for name in test.set)
+        cleared = dict.fromkeys(name for test in tests for name in test.cleared)
         return Node(
             opcode,
             variables[: len(defs)],
             variables[len(defs) :],
             tuple(self.layout.slots[place].type_index for place in places),
-            next((Flags((), k.set, k.cleared) for k in wanted if k.instruction == path), Flags()),
+            Flags((), tuple(wanted), tuple(cleared)),
             instruction.repeats(len(places)),
             path,
         )
@@ -239,10 +291,17 @@ class _Reader:
 
         A check on an operand of an instruction that has no model is left out, as it only narrows.
         """
-        replaced = (each for each in self.lowered.guards if isinstance(each, c.CanReplace))
-        for check in (*self.lowered.checks, *(c.SameType(g.old, g.new) for g in replaced)):
-            operands = (self.variables[at] for at in reads(check) if isinstance(at, Operand))
-            if not isinstance(check, _STRUCTURAL) and all(each in kinds for each in operands):
+        replaced = (
+            c.SameType(guard.old, guard.new)
+            for guard in self.lowered.guards
+            if isinstance(guard, c.CanReplace)
+            if isinstance(guard.old, Operand) and isinstance(guard.new, Operand)
+        )
+        for check in (*self.lowered.checks, *replaced):
+            operands = (at for at in reads(check, deep=False) if isinstance(at, Operand))
+            if not isinstance(check, _STRUCTURAL) and all(
+                self.variables[at] in kinds for at in operands
+            ):
                 yield check
         if self.memory:
             yield c.ShapeIs(Operand(self.memory.instruction, 1), POINTER)
@@ -250,24 +309,31 @@ class _Reader:
     def _built(self, temps: dict[Temp, Type]) -> Iterator[Node]:
         for action in self.lowered.rewrite.actions:
             match action:
-                case NewRegister(temp, type):
+                case a.NewRegister(temp, type):
                     temps[temp] = type
-                case BuildConstant(result, value):
+                case a.BuildConstant(result, value, _, _, lanes, by_lane):
                     use = value if isinstance(value, FloatLiteral) else Immediate(value, None)
-                    yield Node(action.opcode, self._variables(result), (use,), (0, None), Flags())
-                case Replace(old, new):
+                    uses, defs = (without_records(use),), self._variables(result)
+                    node = Node(action.opcode, defs, uses, (0, None), Flags())
+                    yield node._replace(lanes=lanes if by_lane or lanes else None)
+                case a.Replace(old, Operand() | Temp() as new):
                     yield Node("COPY", self._variables(old), self._variables(new), (0, 0), Flags())
-                case Build():
+                case Build(choice=None, access=None):
                     yield self._build(action)
                 case _:
-                    assert_never(action)
+                    raise Unsupported("a part of its apply has no model")
 
     def _build(self, action: Build) -> Node:
         instruction = action.instruction
         defs = tuple(variable for written in action.defs for variable in self._variables(written))
         uses: tuple[Use, ...] = ()
         for use in action.uses:
-            uses += self._variables(use) if isinstance(use, Operand | Pack | Temp) else (use,)
+            if isinstance(use, Operand | Pack | Temp):
+                uses += self._variables(use)
+            elif isinstance(use, Immediate | a.Mask | ComparePredicate):
+                uses += (without_records(use),)
+            else:
+                raise Unsupported(f"{use} has no model")
         if load := self._load(instruction.name, defs, uses):
             return load
         if instruction.name not in SEMANTICS:
@@ -280,16 +346,21 @@ class _Reader:
             if self._kind_of(given) is not slot.kind:
                 raise Unsupported(f"it gives {instruction.name} what is not {slot.kind.value}")
         indices = tuple(slot.type_index for slot in slots)
-        return Node(instruction.name, defs, uses, indices, action.flags, instruction.repeats(count))
+        node = Node(instruction.name, defs, uses, indices, action.flags, instruction.repeats(count))
+        return node._replace(is_folded=action.folded)
 
     def _kind_of(self, use: Use) -> SlotKind:
         if isinstance(use, ComparePredicate):
             return use.kind
+        if isinstance(use, a.Mask):
+            return SlotKind.OTHER
         if isinstance(use, Immediate):
             return SlotKind.INT_CONSTANT if use.type else SlotKind.IMMEDIATE
         return self._kind(use) if isinstance(use, Operand) else SlotKind.REGISTER
 
-    def _variables(self, written: Operand | Pack | Temp) -> tuple[Variable, ...]:
+    def _variables(self, written: object) -> tuple[Variable, ...]:
         if isinstance(written, Temp):
             return (written,)
+        if not isinstance(written, Operand | Pack):
+            raise Unsupported(f"{written} has no model")
         return tuple(self.variables[place] for place in self.layout.expand(written))

@@ -11,8 +11,8 @@ from operator import or_
 from typing import NamedTuple
 
 from gicomb.prove.claim import Demand, Types
-from gicomb.smt.terms import TRUE, Bool, Size, all_of, any_of, both, either, negate
-from gicomb.smt.widths import Width, count_of
+from gicomb.smt.terms import TRUE, Bool, Size, all_of, any_of, both, either, negate, truth
+from gicomb.smt.widths import Width, count_of, least, most
 from gicomb.target.llt import LLT
 from gicomb.target.requirements import Relation
 
@@ -66,6 +66,19 @@ def tables(demands: Iterable[Demand]) -> tuple[Table, ...]:
         if rows := _rows(relation, a, b, repeats, first == second):
             found.append(Table(first, _FIXED if first == second else second, rows))
     return tuple(dict.fromkeys(found))
+
+
+def is_met(demand: Demand) -> Bool:
+    """Says that a demand is met, by types whose widths may be unknown."""
+    relation, a, b, repeats, _ = demand
+    bounds = {name_of(t): range(least(t.bits), most(t.bits) + 1) for t in (a, b) if name_of(t)}
+    if not bounds:
+        return truth(relation.holds(a, b, repeats))
+    widths = {_FIXED: 1} | {name: as_set(each) for name, each in bounds.items()}
+    return all_of(
+        _met(table.rows, *((name, widths[name]) for name in table[:2]))
+        for table in tables([demand])
+    )
 
 
 @lru_cache(4096)
@@ -145,8 +158,8 @@ class Region(NamedTuple):
         given = all_of(parts)
         sizes: dict[str, Size] = {}
         for name in dict.fromkeys(same.values()):
-            least, *rest = members(self.widths[name])
-            sizes[name] = Width.unknown(name, least, rest[-1], given) if rest else least
+            first, *rest = members(self.widths[name])
+            sizes[name] = Width.unknown(name, first, rest[-1], given) if rest else first
         return {name: sizes[same[name]] for name in self.widths if name}
 
     def may_break(self, tables: Iterable[Table]) -> bool:
