@@ -48,6 +48,31 @@ SOUND = {
     "let append Rules = «append‸»; }\n",
     "a variable": "defvar «!ops» = [G_OR];\nforeach op = «ops‸» in\n"
     + rule("(op $d, $a, 0)", name="r#op"),
+    "a set": "def «!s» : GIOneOf<[G_AND, G_OR]>;\ndef t : GIInStep<«s», [G_OR, G_AND]>;\n"
+    + rule("(«s‸» $d, $a, 0), (GIIsLegal «s», $d)", "(t $d, $a, («s» $a, $a))"),
+    "a named expression": rule(
+        "(G_OR $d, $a, GIConstant:$c), (GINe $«n», 0), (GILet $«!n», (GINot $c))",
+        "(G_OR $d, $a, (GIAdd $«n‸», 1))",
+    ),
+    "a named type": rule(
+        "(G_OR $d, $a, $b), (GILet $«!t», (GIWithWidth $a, 8)), (GITruncIsFree $a, $«t‸»)",
+        '(G_TRUNC GITypeOf<"$«t»">:$low, $a), (G_ZEXT $d, $low)',
+    ),
+    "an operand that tests read": rule(
+        "(not (G_ABS $v):$«a»), (G_OR $d, $«!a», $b), (GIAnyOf 0:$«a‸», (GISame $«a», $b))",
+        "(COPY $d, $«a»)",
+    ),
+    "a local of one test": rule(
+        "(G_OR $d, $a, $b), (not (G_ABS $v):$b),\n"
+        "(GIAnyOf (GIAllOf (G_ABS $«!v»):$a, (not (GINonZero $«v‸»))), (G_BSWAP $v):$a)"
+    ),
+    "an operand that a class binds for tests": "class C<dag t> : GICombineRule<(defs root:$d),\n"
+    "(match (G_OR $d, $«!a», $b), t), (apply (COPY $d, $b))>;\n"
+    "def one : C<(GIAnyOf 0:$«a‸», (G_ABS $v):$«a»)>;\n",
+    "a new pack": rule(
+        "(G_BUILD_VECTOR $d, GIVariadic<>:$a)",
+        "(GIEach (G_FREEZE $«!new», $a)), (G_BUILD_VECTOR $d, $«new‸»)",
+    ),
 }
 HALF_TYPED = {
     "open brackets": "def r : GICombineRule<(defs root:$d), (match (G_OR $d, $«t», $b),\n"

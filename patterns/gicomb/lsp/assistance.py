@@ -23,6 +23,8 @@ _KINDS = {
     "GICombiner": types.SymbolKind.Module,
     "GICombinePatFrag": types.SymbolKind.Method,
     "GIDefMatchData": types.SymbolKind.Struct,
+    "GIOneOf": types.SymbolKind.Enum,
+    "GIInStep": types.SymbolKind.Enum,
     "class": types.SymbolKind.Class,
     "multiclass": types.SymbolKind.Class,
     "deftype": types.SymbolKind.Class,

@@ -5,23 +5,27 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import Literal
 
+from gicomb.lsp.forms import FORMS, Place
 from gicomb.lsp.mentions import (
     PATTERN_LISTS,
     SECTIONS,
     argument_index,
-    is_nested,
     mentions,
+    scope_at,
     section,
     visible_from,
 )
 from gicomb.lsp.operands import is_root, namespaces
-from gicomb.lsp.signatures import argument_at, replaces_register
+from gicomb.lsp.places import ROWS, place_at
+from gicomb.lsp.signatures import argument_at
 from gicomb.lsp.view import View
-from gicomb.rules.builtins import BUILTINS, CONSTANT_OPERATORS, BuiltinKind
+from gicomb.rules.builtins import BUILTINS, CONSTANT_OPERATORS
 from gicomb.source.files import Span
 from gicomb.tablegen.navigation import ALL_OPERATORS, JOINS, Brackets, Group, tokens
 from gicomb.target.flags import FLOAT_PREDICATES, INT_PREDICATES
 from gicomb.target.instructions import SlotKind
+from gicomb.target.opcodes import opcodes_with
+from gicomb.target.rows import Trait
 
 Kind = Literal[
     "Variable", "Function", "Method", "Keyword", "EnumMember", "Class", "Reference", "Field"
@@ -37,6 +41,10 @@ _PARTS = {
     "GICombinePatFrag": ("outs", "ins", ""),
 }
 _STATEMENTS = ("def", "defm", "defvar", "class", "multiclass", "foreach", "let", "include")
+_NULLARY = [name for name, row in CONSTANT_OPERATORS.items() if not row.arity]
+_EXTENSIONS = [x for x in opcodes_with(Trait.EXTENDS) if x not in opcodes_with(Trait.LOAD)]
+_MATCHED = (Place.MATCH, Place.TEST, Place.OPERAND)
+_BUILT = (Place.APPLY, Place.NEW_OPERAND)
 _MOST_LOOKUPS = 100
 
 _Offers = Iterator[tuple[Kind, Iterable[str]]]
@@ -105,13 +113,16 @@ def _names(
 ) -> _Offers:
     """Offers the `$names` in scope: operands in a pattern, instructions in flags, all in C++."""
     in_match, form = section(group) == "match", "${{{}}}" if in_code else "${}"
+    scope, takes_label = scope_at(group, offset), place_at(view, group, offset) is Place.INSTRUCTION
     for mention in visible_from(group, list(mentions(brackets))):
         declared, (_, start, end) = mention.group.head, mention.written
         if start < offset <= end or mention.form in ("code", "type"):
             continue
+        if mention.scope != scope[: len(mention.scope)] and section(mention.group):
+            continue
         if section(mention.group) == "apply" and (in_match or group.head == "GITypeOf"):
             continue
-        if group.head == "MIFlags":
+        if group.head == "MIFlags" or (mention.form == "label" and takes_label):
             suits = mention.form == "label"
         elif in_code or group.head in (*PATTERN_LISTS, "defs"):
             suits = True
@@ -122,13 +133,16 @@ def _names(
         if suits:
             yield "Variable", [form.format(mention.name)]
     for space in namespaces(view.records_at(offset)):
-        from_classes = (name for name, span in space.names if not brackets.span.contains(span))
+        from_classes = (
+            n for n, span, test in space.names if not (test or brackets.span.contains(span))
+        )
         yield "Variable", map(form.format, from_classes)
 
 
-def _opcodes(view: View, word: Span) -> _Offers:
+def _opcodes(view: View, word: Span, with_sets: bool = True) -> _Offers:
     yield "Function", (r.name for r in view.derived_from("GenericInstruction"))
     yield "Function", _defined(view, ["COPY"])
+    yield "Function", _of_class(view, "GIOpcodeSet", word) if with_sets else ()
     if not word.text.startswith("G_"):
         yield "Function", _by_prefix(view, word, "Instruction", "Intrinsic")
 
@@ -136,29 +150,32 @@ def _opcodes(view: View, word: Span) -> _Offers:
 def _operators(view: View, group: Group, word: Span) -> _Offers:
     """Offers what can follow the opening parenthesis of a dag."""
     assert group.parent
-    outer, place = group.parent, section(group.parent)
+    outer, part = group.parent, section(group.parent)
     if outer.head in _PARTS and outer.bracket == "<":
         parts = _PARTS[outer.head][min(2, argument_index(outer, group.start))]
         yield "Keyword", _defined(view, parts.split())
-    elif outer.head == "MIFlags":
-        yield "Keyword", ["not"]
-    elif place is None and any(each.head == "GICombinePatFrag" for each in outer.outwards()):
+        return
+    if part is None and any(each.head == "GICombinePatFrag" for each in outer.outwards()):
         yield "Keyword", ["pattern"]
-    elif outer.head in (*CONSTANT_OPERATORS, *BUILTINS) and not replaces_register(outer):
-        yield "Method", _defined(view, CONSTANT_OPERATORS)
-    else:
-        in_apply = place == "apply"
-        yield "Method", () if in_apply else _of_class(view, "GICombinePatFrag", word)
+        return
+    place = place_at(view, outer, group.start)
+    yield "Method", _of_class(view, "GICombinePatFrag", word) if place in _MATCHED else ()
+    if place in (*_MATCHED, *_BUILT, Place.FOLDED):
         yield from _opcodes(view, word)
-        if is_nested(group):
-            yield "Keyword", ["MIFlags"]
-            yield "Method", _defined(view, CONSTANT_OPERATORS if in_apply else ())
-            yield from _types(view, word)
-        else:
-            here = (b for b in BUILTINS.values() if (b.kind is BuiltinKind.CONDITION) != in_apply)
-            yield "Method", _defined(view, (builtin.name for builtin in here))
-            yield "Keyword", ["wip_match_opcode"] if place in (None, "match", "combine") else ()
-            yield "Keyword", _defined(view, () if place else SECTIONS)
+    yield (
+        "Class",
+        _defined(view, ["GIOneOf"] * (place in _MATCHED) + ["GIResize"] * (place in _BUILT)),
+    )
+    yield "Method", _defined(view, ROWS.get(place, ()))
+    alike = Place.CONSTANT if place is Place.VALUE else place
+    forms = [name for name, form in FORMS.items() if alike in form.stands]
+    yield (
+        "Keyword",
+        _defined(view, (n for n in forms if (n, part) != ("wip_match_opcode", "pattern"))),
+    )
+    if place in (Place.OPERAND, Place.NEW_OPERAND):
+        yield from _types(view, word)
+    yield "Keyword", _defined(view, SECTIONS if place is Place.MATCH and not part else ())
 
 
 def _types(view: View, word: Span) -> _Offers:
@@ -171,12 +188,12 @@ def _types(view: View, word: Span) -> _Offers:
 
 def _arguments(view: View, brackets: Brackets, group: Group, word: Span) -> _Offers:
     match group.head:
-        case "MIFlags" | "not":
+        case _ if (place := place_at(view, group, word.start)) is Place.FLAGS:
             yield "EnumMember", _of_class(view, "MIFlagEnum", word)
             if group.head == "MIFlags" and section(group) == "apply":
                 yield from _names(view, brackets, group, word.end)
         case "wip_match_opcode":
-            yield from _opcodes(view, word)
+            yield from _opcodes(view, word, with_sets=False)
         case "defs":
             yield "Keyword", ["root"]
             yield "Class", _of_class(view, "GIDefMatchData", word)
@@ -184,13 +201,18 @@ def _arguments(view: View, brackets: Brackets, group: Group, word: Span) -> _Off
             yield "Keyword", ["root" if group.head == "outs" else "gi_imm", "gi_mo"]
         case head if head in PATTERN_LISTS:
             yield from _values(view, brackets, group, word)
+        case _ if place is Place.OPCODE:
+            yield from _opcodes(view, word)
         case _:
             argument = argument_at(view, group, word.start)
             named = _PREDICATE_CLASS.get(argument.holds) if argument and argument.holds else None
             if named and view.class_named(named):
                 yield "EnumMember", (f'{named}<"{p}">' for p in _PREDICATES[named])
             yield from _names(view, brackets, group, word.end)
-            if not named and group.head not in (*BUILTINS, *CONSTANT_OPERATORS):
+            if place in (Place.CONSTANT, Place.VALUE, Place.NEW_OPERAND):
+                yield "Method", _defined(view, _NULLARY)
+            is_matched = place is Place.OPERAND and group.head not in BUILTINS
+            if is_matched or place in (Place.TEST, Place.NEW_OPERAND):
                 yield "EnumMember", _of_class(view, "GIOperandValue", word)
                 yield from _types(view, word)
 
@@ -207,6 +229,11 @@ def _values(view: View, brackets: Brackets, group: Group, word: Span) -> _Offers
         if any(token.text == ":" for token in before):
             wanted = sorted(n for n in view.class_names() if n.startswith(word.text or "GI"))
             yield "Class", filter(view.class_named, wanted[:_MOST_LOOKUPS])
+    elif owner in ("GIOneOf", "GIInStep") and group.bracket == "[":
+        yield from _opcodes(view, word, with_sets=False)
+    elif owner in ("GIInStep", "GIResize"):
+        yield "Function", _defined(view, _EXTENSIONS if owner == "GIResize" else ())
+        yield "Function", _of_class(view, "GIOpcodeSet", word)
     elif group.bracket == "[" and owner and owner not in _PARTS:
         listed = {
             t.text for t, inside in brackets.tokens if inside is group and t.start != word.start

@@ -4,6 +4,7 @@ import re
 import textwrap
 from collections.abc import Sequence
 
+from gicomb.lsp.forms import Place
 from gicomb.lsp.mentions import DECLARATIONS, Mention, section
 from gicomb.lsp.operand_types import types_of
 from gicomb.lsp.operands import declared_as, defines, definition, is_root, nested_named, operand_at
@@ -48,8 +49,11 @@ def _operand(view: View, mention: Mention) -> str:
     source = definition(view, operand.mentions)
     rules = view.rules([*dict.fromkeys(space.record for space in operand.namespaces)][:_MOST_RULES])
     root = ", the root" if any(map(is_root, operand.mentions)) else ""
+    spaces = (each for space in operand.namespaces for each in space.names)
+    is_local = any(each.scope for each in spaces if each.span == mention.written)
+    root += ", local to its test" * is_local
     role, shown = _role(view, source)
-    types = types_of(rules, name) if source.form == "operand" else []
+    types = types_of(rules, name) if source.form == "operand" and not is_local else []
     if not types and source.group.head not in DECLARATIONS:
         written = (declared_as(m) for m in operand.mentions if m.group.head != "defs")
         types = [f"`{text}`" for text in written if _is_type(view, text)][:1]
@@ -77,14 +81,17 @@ def _role(view: View, source: Mention) -> tuple[str, Group | None]:
     if group.head in ("outs", "ins"):
         return f"a parameter in `{group.head}`, of kind `{kind or 'gi_mo'}`", None
     in_apply = section(group) == "apply"
+    argument = argument_at(view, group, source.span.start)
+    if argument and argument.place is Place.NEW_NAME:
+        return "a name for an expression or a type", group
     if defines(view, source):
         role = "a new register, defined by" if in_apply else "defined by"
         return role, nested_named(source) or group
     if in_apply:
         return "nothing defines it", None
-    argument = argument_at(view, group, source.span.start)
     slot = f"`{argument.label}` of " if argument and argument.label != "..." else ""
-    what = "a constant" if kind == "GIConstant" else "an input"
+    what = "a constant" if view.is_a(kind, "GIOperandValue") else "an input"
+    what = "a predicate" if argument and argument.place is Place.PREDICATE else what
     return f"{what}, bound by {slot}".rstrip(), group
 
 

@@ -5,6 +5,8 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+from gicomb.lsp.forms import FORMS, Place
+from gicomb.lsp.scopes import Scope, home, scope_within
 from gicomb.source.files import Span
 from gicomb.tablegen.navigation import Brackets, Group
 
@@ -40,6 +42,11 @@ class Mention(NamedTuple):
         braces = self.form == "code"
         return Span(file, start - 1 - braces, end + braces)
 
+    @property
+    def scope(self) -> Scope:
+        around = self.group.parent if self.form == "label" else self.group
+        return scope_at(around, self.span.start) if around else ()
+
 
 def mentions(brackets: Brackets) -> Iterator[Mention]:
     file = brackets.span.file
@@ -63,7 +70,24 @@ def mentions(brackets: Brackets) -> Iterator[Mention]:
 def is_nested(group: Group) -> bool:
     """Whether a dag is an operand of a pattern, and so leaves out its result."""
     outer = group.parent
-    return bool(outer and outer.is_dag and outer.head not in PATTERN_LISTS)
+    if not outer or not outer.is_dag or outer.head in PATTERN_LISTS:
+        return False
+    form = FORMS.get(outer.head)
+    if form and Place.APPLY in form.stands and (Place.MATCH not in form.stands or in_apply(outer)):
+        return is_nested(outer)  # The form holds whole patterns if it is one itself.
+    return True
+
+
+def in_apply(group: Group) -> bool:
+    return section(group) == "apply"
+
+
+def scope_at(group: Group, offset: int) -> Scope:
+    scope: Scope = ()
+    for each in () if in_apply(group) else reversed([*group.outwards()]):
+        if each.is_dag:
+            scope = scope_within(scope, each.head, each.start, bisect_left(each.commas, offset))
+    return scope
 
 
 def section(group: Group) -> str | None:
@@ -73,7 +97,8 @@ def section(group: Group) -> str | None:
 
 def argument_index(group: Group, offset: int) -> int:
     """Gives the position of the argument at an offset. Flags are not counted."""
-    flags = sum(child.head == "MIFlags" and child.end < offset for child in group.children)
+    children = () if group.head in FORMS else group.children
+    flags = sum(child.head == "MIFlags" and child.end < offset for child in children)
     return max(0, bisect_left(group.commas, offset) - flags)
 
 
@@ -87,7 +112,9 @@ def same_as(mention: Mention, found: list[Mention]) -> list[Mention]:
     """Keeps the mentions of the thing that one of them names."""
     named = [each for each in found if each.name == mention.name]
     is_shared = any(_alternative(each.group) is None for each in named)
-    return named if is_shared else visible_from(mention.group, named)
+    named = named if is_shared else visible_from(mention.group, named)
+    scopes = {each.scope for each in named}
+    return [each for each in named if home(each.scope, scopes) == home(mention.scope, scopes)]
 
 
 def _alternative(group: Group) -> Group | None:

@@ -7,10 +7,17 @@ so statements are tied together by the rules and PatFrags that they make.
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from gicomb.lsp.forms import FORMS
 from gicomb.lsp.mentions import DECLARATIONS, Mention, same_as, section
-from gicomb.lsp.signatures import argument_at, replaces_register, signature_named
+from gicomb.lsp.scopes import Scope, home, scope_within
+from gicomb.lsp.signatures import (
+    argument_at,
+    operator_arguments,
+    replaces_register,
+    whole_signature,
+)
 from gicomb.lsp.view import View
-from gicomb.rules.patterns import Reference
+from gicomb.rules.builtins import BUILTINS, CONSTANT_OPERATORS
 from gicomb.rules.read_code import read_code
 from gicomb.rules.read_values import read_type_of
 from gicomb.rules.reporter import Reporter
@@ -23,11 +30,25 @@ _RULE_FIELDS = ("Defs", "Match", "Apply", "Action0", "Action1")
 _MOST_VALUES = 100_000
 
 
+class Name(NamedTuple):
+    """A `$name` in an evaluated dag, and where it is written, with its `$` or `${ }`."""
+
+    name: str
+    span: Span
+    scope: Scope
+    """The test that the name is local to, if any."""
+
+    @property
+    def key(self) -> tuple[str, Scope]:
+        """Two names of one namespace are the same operand if they have the same key."""
+        return self.name, self.scope
+
+
 class Namespace(NamedTuple):
     """The names in a rule, or in one alternative of a PatFrag, once it is evaluated."""
 
     record: Record
-    names: list[Reference]
+    names: list[Name]
     code: list[str]
     """The text of its C++."""
 
@@ -67,22 +88,33 @@ def all_namespaces(view: View) -> list[Namespace]:
 
 
 def _namespace(record: Record, values: list[Value]) -> Namespace:
-    quiet, names, code = Reporter(Diagnostics(), record), list[Reference](), list[str]()
+    quiet, names, code = Reporter(Diagnostics(), record), list[Name](), list[str]()
     # Dags can share parts, so a small file can make one that is too large to walk.
-    waiting = [(value, record.span) for value in values]
-    for _, (value, span) in zip(range(_MOST_VALUES), waiting, strict=False):
+    waiting: list[tuple[Value, Span, Scope | None]] = [(value, record.span, ()) for value in values]
+    for number, (value, span, scope) in zip(range(_MOST_VALUES), waiting, strict=False):
         match value:
             case Dag():
-                names += (Reference(a.name, a.name_span or a.span) for a in value.args if a.name)
-                waiting.append((value.operator, value.operator_span))
-                waiting += [(arg.value, arg.span) for arg in value.args]
+                operator = value.operator.name if isinstance(value.operator, Record) else ""
+                waiting.append((value.operator, value.operator_span, scope))
+                for position, arg in enumerate(value.args):
+                    inner = None  # An apply has no scopes.
+                    if scope is not None and operator != "apply":
+                        inner = scope_within(scope, operator, number, position)
+                    if arg.name:
+                        names.append(Name(arg.name, arg.name_span or arg.span, inner or ()))
+                    waiting.append((arg.value, arg.span, inner))
             case str():
-                names += read_code(value, span, None, quiet).references
+                names += (
+                    Name(*each, ()) for each in read_code(value, span, None, quiet).references
+                )
                 code.append(str(value))
             case Record() if value.is_a("GITypeOf"):
                 if written := read_type_of(value, span, quiet):
-                    names.append(Reference(written.operand, written.operand_span))
-    return Namespace(record, names, code)
+                    names.append(Name(written.operand, written.operand_span, scope or ()))
+    scopes: dict[str, set[Scope]] = {}
+    for each in names:
+        scopes.setdefault(each.name, set()).add(each.scope)
+    return Namespace(record, [n._replace(scope=home(n.scope, scopes[n.name])) for n in names], code)
 
 
 def operand_at(view: View, mention: Mention) -> Operand:
@@ -97,13 +129,13 @@ def operand_at(view: View, mention: Mention) -> Operand:
 
 def follow(view: View, name: str, starts: Iterable[Span], spaces: list[Namespace]) -> Operand:
     """Finds all the mentions that must have the same name as those at `starts`."""
-    users: dict[Span, list[int]] = {}
+    users: dict[Span, list[tuple[int, Scope]]] = {}
     for number, space in enumerate(spaces):
         for reference in space.names:
             if reference.name == name:
-                users.setdefault(reference.span, []).append(number)
+                users.setdefault(reference.span, []).append((number, reference.scope))
     mentions: dict[Span, Mention] = {}
-    entered: dict[int, Namespace] = {}
+    entered: dict[tuple[int, Scope], Namespace] = {}
     computed, waiting = [], list(starts)
     for span in waiting:
         if span in mentions:
@@ -115,10 +147,10 @@ def follow(view: View, name: str, starts: Iterable[Span], spaces: list[Namespace
             continue
         for mention in same_as(here, around):
             mentions[mention.written] = mention
-            for number in users.get(mention.written, ()):
-                if number not in entered:
-                    entered[number] = spaces[number]
-                    waiting += [r.span for r in spaces[number].names if r.name == name]
+            for number, scope in users.get(mention.written, ()):
+                if (number, scope) not in entered:
+                    entered[number, scope] = spaces[number]
+                    waiting += [r.span for r in spaces[number].names if r.key == (name, scope)]
     return Operand(list(mentions.values()), list(entered.values()), computed)
 
 
@@ -128,7 +160,7 @@ def defines(view: View, mention: Mention) -> bool:
     if mention.form != "operand" or replaces_register(group):
         return False
     if nested := nested_named(mention):
-        form = signature_named(view, nested.head)
+        form = whole_signature(view, nested)
         return form is not None and any(each.is_def for each in form.arguments)
     argument = argument_at(view, group, mention.span.start)
     return argument is not None and argument.is_def
@@ -147,17 +179,20 @@ def definition(view: View, mentions: list[Mention]) -> Mention:
     """Picks the mention that defines an operand.
 
     That is its declaration; or else its def, or its first use, in the match and then in the apply.
+    A test or a condition defines only a name that no pattern around it has.
     `root:$x` declares nothing: it points to something in the match.
     """
 
-    def rank(mention: Mention) -> tuple[int, bool]:
+    def rank(mention: Mention) -> tuple[int, int, int]:
         group = mention.group
         if group.head in DECLARATIONS:
-            return (3 if is_root(mention) and group.head == "defs" else 0), False
+            return (3 if is_root(mention) and group.head == "defs" else 0), 0, 0
         if mention.form in ("code", "type"):
-            return 4, False
-        binds = mention.form == "label" or defines(view, mention)
-        return (2 if section(group) == "apply" else 1), not binds
+            return 4, 0, 0
+        binds = (mention.form == "label" and group.head != "MIFlags") or defines(view, mention)
+        only_reads = any(group.head in table for table in (BUILTINS, CONSTANT_OPERATORS, FORMS))
+        stage = 2 if section(group) == "apply" else 1
+        return stage, len(mention.scope), 0 if binds else 1 + only_reads
 
     return min(mentions, key=rank)
 
@@ -169,6 +204,7 @@ def is_root(mention: Mention) -> bool:
 def declared_as(mention: Mention) -> str:
     """Gives the text before a mention's colon: `i32`, `root`, a kind of match data, or nothing."""
     group, (file, start, _) = mention.group, mention.written
-    begin = max([group.head_end, *(comma + 1 for comma in group.commas if comma < start)])
+    head_end = arguments.end + 1 if (arguments := operator_arguments(group)) else group.head_end
+    begin = max([head_end, *(comma + 1 for comma in group.commas if comma < start)])
     before = file.text[begin:start].strip()
     return before[:-1].strip() if mention.form == "operand" and before.endswith(":") else ""

@@ -103,7 +103,7 @@ def _require_all_evaluated(view: View, word: str, name: str, spaces: list[Namesp
     statement = view.class_named(word) or view.global_named(word)
     if not statement or not (symbol := statement.symbol()):
         return
-    evaluated = {span for space in spaces for _, span in space.names}
+    evaluated = {each.span for space in spaces for each in space.names}
     for use in _sure_uses(view, symbol):
         for mention in view.mentions_around(use):
             if mention.name == name and mention.written not in evaluated:

@@ -95,7 +95,7 @@ def _not_of_other_defs(
         for record, names, _ in all_namespaces(view):
             if any(
                 start <= edit.span.start < end and real(file.path) == real(edit.span.file.path)
-                for _, (file, start, end) in names
+                for _, (file, start, end), _ in names
                 for edit in edits
             ):
                 edited.add(record.name)
@@ -150,7 +150,7 @@ def _meaning(view: View, old: Mention | Symbol, offset: int) -> _Meaning:
     use_count = len(view.uses(symbol).spans) if symbol else 0
     spaces, shapes = all_namespaces(view), []
     for space in spaces:
-        numbers: dict[str, int] = {}
-        shapes.append([numbers.setdefault(each.name, len(numbers)) for each in space.names])
+        numbers: dict[object, int] = {}
+        shapes.append([numbers.setdefault(each.key, len(numbers)) for each in space.names])
     code = [] if isinstance(old, Mention) else [space.code for space in spaces]
     return _Meaning(use_count, shapes, code)

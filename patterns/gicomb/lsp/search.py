@@ -19,6 +19,7 @@ from gicomb.source.files import Span
 from gicomb.tablegen.navigation import Symbol, flattened, tokens
 
 _MOST_FOLDERS = 100_000
+_PARTS_OF_RULES = ("GICombine", "GICombinePatFrag", "GIDefMatchData", "GIOpcodeSet")
 
 
 class Query(NamedTuple):
@@ -107,7 +108,7 @@ class Search:
 def belongs_to_rules(view: View, symbol: Symbol) -> bool:
     """Whether a symbol is part of a set of rules, and not of LLVM or of the target."""
     if symbol.kind == "def":
-        return view.is_a(symbol.name, "GICombine", "GICombinePatFrag", "GIDefMatchData")
+        return view.is_a(symbol.name, *_PARTS_OF_RULES)
     language, owner = view.class_named("GICombineRule"), view.statement_of(symbol.span)
     in_language = language and language.extent.file is symbol.span.file
     is_builtin = in_language and owner and owner.name.startswith(("GI", "MIFlag"))

@@ -1,13 +1,22 @@
 """The arguments of a dag's operator or of a class, for hover, completion and signature help."""
 
+import re
 from string import ascii_lowercase
 from typing import NamedTuple
 
+from gicomb.lsp.forms import FORMS, Place
 from gicomb.lsp.mentions import argument_index, is_nested
 from gicomb.lsp.view import View
-from gicomb.rules.builtins import BUILTINS, CONSTANT_OPERATORS, BuiltinKind, Takes
+from gicomb.rules.builtins import (
+    BUILTINS,
+    CONSTANT_OPERATORS,
+    TYPE_OPERATORS,
+    BuiltinKind,
+    Reads,
+    Takes,
+)
 from gicomb.source.diagnostics import InputError
-from gicomb.tablegen.navigation import Group
+from gicomb.tablegen.navigation import Group, tokens
 from gicomb.tablegen.values import Dag, Record
 from gicomb.target.fields import field, is_def
 from gicomb.target.instructions import Instruction, Slot, SlotKind
@@ -19,6 +28,7 @@ class Argument(NamedTuple):
     about: str = ""
     is_def: bool = False
     holds: SlotKind | None = None
+    place: Place = Place.OPERAND
 
 
 class Signature(NamedTuple):
@@ -55,30 +65,43 @@ class Signature(NamedTuple):
         return written if written < len(self.arguments) else None
 
 
-_TAKES = {
-    Takes.DEF: "a result of the root",
-    Takes.REGISTER: "a register",
-    Takes.CONSTANT: "a literal, a matched constant or an expression",
+_PLACES = {
+    Takes.DEF: Place.NAME,
+    Takes.REGISTER: Place.OPERAND,
+    Takes.CONSTANT: Place.CONSTANT,
+    Takes.INSTRUCTION: Place.INSTRUCTION,
+    Takes.TYPE: Place.TYPE,
+    Takes.TYPES: Place.TYPE,
+    Takes.OPCODE: Place.OPCODE,
+    Takes.PREDICATE: Place.PREDICATE,
 }
-_LISTS = {
-    "wip_match_opcode": ("opcodes...", "matches any of these opcodes, whatever its operands"),
-    "MIFlags": ("flags...", "each is a flag, `(not flags...)`, or in an apply `$inst` to copy"),
+_READ_PLACES = {
+    Reads.NAMED_WIDTH: Place.TYPE,
+    Reads.NAMED_TYPE: Place.TYPE,
+    Reads.ACCESS: Place.INSTRUCTION,
 }
+_RESIZE = Signature(
+    "GIResize",
+    [Argument("$dst", "a result", True), Argument("$src", "a register")],
+    "the extension, a G_TRUNC or a COPY, as the widths require",
+)
 
 
 def signature_named(view: View, name: str) -> Signature | None:
-    """Gives the signature of an instruction, intrinsic, PatFrag, builtin or constant operator."""
-    if builtin := BUILTINS.get(name):
-        arguments = [Argument(f"${n}", _TAKES[t], t is Takes.DEF) for n, t in builtin.signature]
-        return Signature(name, arguments, builtin.summary)
+    """Gives the signature of an instruction, a set, a PatFrag, a builtin, an operator or a form."""
+    if row := BUILTINS.get(name) or TYPE_OPERATORS.get(name):
+        return _listing(name, [_taken(*each) for each in row.signature], row.summary)
     if operator := CONSTANT_OPERATORS.get(name):
-        about = "a matched operand" if operator.takes_name else _TAKES[Takes.CONSTANT]
-        arguments = [Argument(f"${letter}", about) for letter in ascii_lowercase[: operator.arity]]
+        named = _READ_PLACES.get(operator.reads, Place.NAME)
+        place = named if operator.takes_name else Place.CONSTANT
+        arguments = [_at(f"${letter}", place) for letter in ascii_lowercase[: operator.arity]]
         return Signature(name, arguments, operator.summary)
-    if name in _LISTS:
-        return Signature(name, [Argument(_LISTS[name][0])], _LISTS[name][1], 0)
+    if form := FORMS.get(name):
+        return _listing(name, [_at(*each) for each in form.arguments.items()], form.summary)
     record = view.record(name)
     try:
+        if record and record.is_a("GIOpcodeSet"):
+            return _set(view, name, record)
         if record and view.book and (instruction := view.book.target.instruction(record)):
             return _instruction(instruction)
         return _fragment(record) if record and record.is_a("GICombinePatFrag") else None
@@ -92,8 +115,60 @@ def signature_of(view: View, group: Group) -> Signature | None:
         if not (statement := view.class_named(group.head)) or not statement.parses():
             return None
         return Signature(group.head, [*map(Argument, statement.parameters())], brackets="<>")
-    form = signature_named(view, group.head) if group.is_dag else None
-    return form.nested() if form and is_nested(group) else form
+    form = whole_signature(view, group) if group.is_dag else None
+    if not form or group.head in FORMS or not is_nested(group):
+        return form
+    # `GIHasOneUse` may also stand around a whole pattern.
+    around = BUILTINS.get(group.parent.head) if group.parent else None
+    is_whole = form.repeated is None and argument_index(group, group.end) + 1 == len(form.arguments)
+    return form if around and around.sole_use and is_whole else form.nested()
+
+
+def whole_signature(view: View, dag: Group) -> Signature | None:
+    """Gives the signature of a dag's operator, which may be a class with its arguments."""
+    if dag.head == _RESIZE.name:
+        return _RESIZE
+    if arguments := operator_arguments(dag):
+        words = re.findall(tokens.WORD, view.file.text[arguments.start : arguments.end])
+        members = [word for word in words if view.is_a(word, "Instruction", "Intrinsic")]
+        first = signature_named(view, members[0]) if members else None
+        return first and first._replace(name=dag.head, summary=f"one of {', '.join(members)}")
+    if dag.parent and dag.parent.head == "MIFlags" and dag.head == "not":
+        return _listing(dag.head, [Argument("flags...", place=Place.FLAGS)], "flags that are clear")
+    return signature_named(view, dag.head)
+
+
+def operator_arguments(dag: Group) -> Group | None:
+    """Finds the angle brackets in `(Class<...> ...)`."""
+    first = next(iter(dag.children), None)
+    is_operator = first and first.bracket == "<" and first.head == dag.head
+    return first if is_operator and first and first.start <= dag.head_end + 1 else None
+
+
+def _at(label: str, place: Place) -> Argument:
+    return Argument(label, place.value, place is Place.NEW_NAME, place=place)
+
+
+def _taken(name: str, takes: Takes) -> Argument:
+    argument = _at(f"${name}" + "..." * (takes is Takes.TYPES), _PLACES[takes])
+    if takes is Takes.DEF:
+        return argument._replace(about="a result of the root", is_def=True)
+    return argument._replace(holds=SlotKind.INT_PREDICATE if takes is Takes.PREDICATE else None)
+
+
+def _listing(name: str, arguments: list[Argument], summary: str) -> Signature:
+    repeated = (n for n, argument in enumerate(arguments) if argument.label.endswith("..."))
+    return Signature(name, arguments, summary, next(repeated, None))
+
+
+def _set(view: View, name: str, record: Record) -> Signature | None:
+    """The first member stands for all."""
+    members = [each for each in field(record, "Opcodes", list) if isinstance(each, Record)]
+    first = view.book.target.instruction(members[0]) if view.book and members else None
+    summary = f"one of {', '.join(member.name for member in members)}"
+    if record.has("Leader") and isinstance(leader := record.get("Leader"), Record):
+        summary += "" if leader.anonymous else f", in step with `{leader.name}`"
+    return first and _instruction(first)._replace(name=name, summary=summary)
 
 
 def argument_at(view: View, group: Group, offset: int) -> Argument | None:
@@ -130,7 +205,9 @@ def _slot(slot: Slot, defines: bool) -> Argument:
         about.append(f"of type {slot.type_index}")
     if slot.shapes != ANY_SHAPE:
         about.append(describe_shapes(slot.shapes))
-    return Argument(f"${slot.name}", ", ".join(about), defines, slot.kind)
+    is_predicate = slot.kind in (SlotKind.INT_PREDICATE, SlotKind.FLOAT_PREDICATE)
+    place = Place.PREDICATE if is_predicate else Place.OPERAND
+    return Argument(f"${slot.name}", ", ".join(about), defines, slot.kind, place)
 
 
 def _fragment(record: Record) -> Signature:
