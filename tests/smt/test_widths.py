@@ -9,9 +9,9 @@ import pytest
 
 from gicomb.prove.claim import Demand
 from gicomb.prove.regions import Region, free, members, tables
-from gicomb.rules.builtins import BUILTINS, CONSTANT_OPERATORS, Reads, RegisterFacts, Takes
+from gicomb.rules.builtins import BUILTINS, CONSTANT_OPERATORS, RegisterFacts, Takes
 from gicomb.smt import terms
-from gicomb.smt.builtins import CONDITIONS, OPERATORS, RESIZING
+from gicomb.smt.builtins import BOUNDS, CONDITIONS, KNOWN_BITS, OPERATORS, RESIZING
 from gicomb.smt.machine import Machine, unknown
 from gicomb.smt.opcodes import SEMANTICS, execute
 from gicomb.smt.widths import NeedsWidth, Width, assumed_of
@@ -171,18 +171,32 @@ def samples(name):
         yield known | {"width of w": w, "width of v": v}, w, v, [n % 2**w for n in known.values()]
 
 
-@pytest.mark.parametrize("row", CONSTANT_OPERATORS.values(), ids=lambda row: row.name)
-def test_an_operator_means_the_same(row):
+@pytest.mark.parametrize("name", [*OPERATORS, *RESIZING])
+def test_an_operator_means_the_same(name):
+    row, resizes = CONSTANT_OPERATORS[name], name in RESIZING
     operands = [terms.variable(name, W) for name in "ab"[: row.arity]]
-    resizes = row.reads is not Reads.VALUES
-    result = RESIZING[row.name](*operands, V) if resizes else OPERATORS[row.name](*operands)
+    result = RESIZING[name](*operands, V) if resizes else OPERATORS[name](*operands)
     value = evaluator(result.unsigned)
-    for known, w, v, values in samples(row.name):
-        expected = row.compute(w, *values[: row.arity * (row.reads is not Reads.NAMED_WIDTH)])
-        assert value(known) == expected % 2 ** (v if resizes else w), known
+    for known, w, v, values in samples(name):
+        assert value(known) == row.compute(w, *values[: row.arity]) % 2 ** (v if resizes else w)
 
 
-@pytest.mark.parametrize("name", CONDITIONS)
+@pytest.mark.parametrize("name", KNOWN_BITS)
+def test_an_operator_on_known_bits_means_the_same(name):
+    value = evaluator(KNOWN_BITS[name](*(terms.variable(n, W) for n in "ab")).unsigned)
+    for known, w, _, (zeros, ones) in samples(name):
+        facts = RegisterFacts(w, zeros=zeros, ones=ones)
+        assert value(known) == CONSTANT_OPERATORS[name].compute(w, facts), known
+
+
+def test_sign_bits_are_the_top_bits_that_agree():
+    holds = evaluator(BOUNDS["GISignBits"](*(terms.variable(n, W) for n in "ab")))
+    for known, w, _, (value, count) in samples("GISignBits"):
+        top = f"{value:0{w}b}"[:count]
+        assert holds(known) == (len(set(top)) < 2), known
+
+
+@pytest.mark.parametrize("name", [name for name in CONDITIONS if BUILTINS[name].holds is not bool])
 def test_a_condition_means_the_same(name):
     row = BUILTINS[name]
     holds = evaluator(CONDITIONS[name](*(terms.variable(n, W) for n in "ab"[: len(row.signature)])))
