@@ -10,6 +10,7 @@ import pytest
 from gicomb.prove.claim import Demand
 from gicomb.prove.regions import Region, free, members, tables
 from gicomb.rules.builtins import BUILTINS, CONSTANT_OPERATORS, RegisterFacts, Takes
+from gicomb.rules.operands import ComparePredicate
 from gicomb.smt import terms
 from gicomb.smt.builtins import BOUNDS, CONDITIONS, KNOWN_BITS, OPERATORS, RESIZING
 from gicomb.smt.machine import Machine, unknown
@@ -196,16 +197,20 @@ def test_sign_bits_are_the_top_bits_that_agree():
         assert holds(known) == (len(set(top)) < 2), known
 
 
-@pytest.mark.parametrize("name", [name for name in CONDITIONS if BUILTINS[name].holds is not bool])
+@pytest.mark.parametrize("name", CONDITIONS)
 def test_a_condition_means_the_same(name):
     row = BUILTINS[name]
-    holds = evaluator(CONDITIONS[name](*(terms.variable(n, W) for n in "ab"[: len(row.signature)])))
+    takes = [each for _, each in row.signature if each is not Takes.PREDICATE]
+    subject = [ComparePredicate(False, "sle")] * (len(row.signature) - len(takes))
+    holds = evaluator(
+        CONDITIONS[name](*subject, *(terms.variable(n, W) for n in "ab"[: len(takes)]))
+    )
     for known, w, _, values in samples(name):
         arguments = (
-            RegisterFacts(w, zeros=~n % 2**w, ones=n) if takes is Takes.REGISTER else n
-            for n, (_, takes) in zip(values, row.signature, strict=False)
+            RegisterFacts(w, zeros=~n % 2**w, ones=n) if each is Takes.REGISTER else n
+            for n, each in zip(values, takes, strict=False)
         )
-        assert holds(known) == row.holds(w, *arguments), known
+        assert holds(known) == row.holds(w, *subject, *arguments), known
 
 
 @pytest.mark.parametrize("literal", [0, 1, -1, 2, -2, 127, 128, -128, -129, 1000, 2**100])

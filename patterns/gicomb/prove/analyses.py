@@ -73,7 +73,7 @@ class Analyses:
             if not isinstance(condition.subject, ComparePredicate | None):
                 raise Unsupported(f"{condition.subject} has no model")
             meaning = CONDITIONS[condition.name]
-            first = [condition.subject.name] if condition.subject else []
+            first = [condition.subject] if condition.subject else []
             implied = all_of(
                 either(
                     *(n.poison for n in lanes),

@@ -82,11 +82,11 @@ class Circumstances:
         return RegisterFacts(width, zeros=zeros, ones=ones)
 
     def _holds(self, question: Question, known: dict[Variable, RegisterFacts]) -> bool:
-        """A comparison is taken to need every bit."""
         facts = [known[variable] for variable in question.variables]
         numbers = map(self.solution.number, question.constants)
         condition, width = question.condition, max(each.bits for each in facts)
-        return condition.subject is None and condition.row.holds(width, *facts, *numbers)
+        first = [condition.subject] if condition.subject else []
+        return condition.row.holds(width, *first, *facts, *numbers)
 
     def read_later(self) -> list[Variable]:
         """Lists the registers that the rest of the function reads."""

@@ -119,14 +119,14 @@ CONDITIONS: dict[str, Callable[..., Bool]] = {
     "GINonNegative": lambda reg: terms.negate(terms.is_negative(reg)),
     "GIMaskIsZero": lambda reg, mask: reg & mask == 0,
     "GIIsPowerOf2": _is_power_of_2,
-    "GIAlways": lambda predicate, a, b: COMPARISONS[predicate](a, b),
+    "GIAlways": lambda predicate, a, b: COMPARISONS[predicate.name](a, b),
     "GIIsAllOnes": lambda a: a == -1,
     "GIIsLowMask": lambda a: both(a != 0, a & a + 1 == 0),
     **{f"GI{name.capitalize()}": test for name, test in COMPARISONS.items()},
 }
 """What each condition implies for one lane of each of its registers, and for its constants.
 
-A predicate comes first, by its name. A condition on types has only its concrete meaning.
+A predicate comes first. A condition on types has only its concrete meaning.
 """
 
 ANALYSES: dict[str, Callable[[Sequence[Value]], Bool]] = {
