@@ -32,6 +32,7 @@ class Attempts:
         self.flags = ClaimFlags(claim, inherit_flags)
         self.covers = Covers(claim)
         self.known: dict[Hashable, Proof | None] = {}
+        self.matching: dict[Hashable, bool] = {}
         self.too_hard: list[tuple[Types, float]] = []
         """The assignments at which a query timed out, each with the seconds that it had. None that
         is at least as large is tried, unless it gets more time."""
@@ -43,6 +44,14 @@ class Attempts:
         if why := flaw(self.claim, types):
             return self._obligations(types, timeout).firing(why, tidy=True) or Proof(False)
         return self._covered(types, timeout, is_listed=True)
+
+    def can_match(self, types: Types, timeout: float) -> bool:
+        cover = self.covers.of(types)
+        if proof := self.known.get(key := _key(cover)):
+            return proof.can_match
+        if key not in self.matching:
+            self.matching[key] = self._obligations(cover, timeout).can_match()
+        return self.matching[key]
 
     def firing(self, types: Types, timeout: float) -> Failure | None:
         """Finds inputs on which the rule fires. Widths may be unknown."""

@@ -1,10 +1,11 @@
 """Decides claims, one assignment of types after another."""
 
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from gicomb.prove import flags
-from gicomb.prove.assignments import all_assignments, assumed_of_target, type_classes
+from gicomb.prove.assignments import all_assignments, assumed_of_target, flaw, type_classes
 from gicomb.prove.attempts import Attempts, Proof
 from gicomb.prove.claim import Claim, Types, Variable
 from gicomb.prove.computed_types import is_chosen
@@ -18,6 +19,8 @@ from gicomb.smt.solver import Timeout
 from gicomb.target.llt import LLT, Kind
 
 _SHARE_OF_LARGE_TYPES = 0.1
+_BEFORE_EVERY_WIDTH = 3
+"""Once so many assignments are proved, all widths are tried. That spares most others a query."""
 
 
 class Settings(NamedTuple):
@@ -73,26 +76,33 @@ class _Trial:
         """The assignments with very large types that the rule does not call for. They get less
         time, and the rule is still proved at the others if one of them stays undecided."""
         self.names_double_double = _has_double_double(named_types(claim))
+        self.tries_every_width = not (settings.widths or self.attempts.has_floats)
+        self.listed: list[Types] = []
 
     def decide(self, usual: list[Types], further: list[Types], is_last_resort: bool) -> Decision:
         everything = usual + further
         keys = (tuple(types.values()) for types in further)
         self.optional = {key for key in keys if any(map(is_large, key))}
+        self.listed = everything
         decision = self._at_listed(everything)
-        if self.settings.widths or self.attempts.has_floats:
+        if not self.tries_every_width:
             return decision._replace(widths=None)
         if decision.verdict in ("proved", "timeout", "vacuous"):
-            return self._at_every_width(everything, decision, is_last_resort)
+            return self._at_every_width(decision, is_last_resort)
         return decision
 
-    def _at_every_width(self, listed: list[Types], decision: Decision, is_last: bool) -> Decision:
+    @cached_property
+    def search(self) -> EveryWidth:
+        return EveryWidth(self.claim, self.listed, self.attempts, self.settings.timeout)
+
+    def _at_every_width(self, decision: Decision, is_last: bool) -> Decision:
         """Adds what holds at other widths. A failure there is shown as at a listed type."""
-        search = EveryWidth(self.claim, listed, self.attempts, self.settings.timeout)
+        search = self.search
         if is_last and decision.verdict == "vacuous" and (types := search.some_match()):
             decision = self._at_listed([types])
             if decision.verdict not in ("proved", "timeout"):
                 return decision
-        covered, wrong = search.decide()
+        covered, wrong = search.findings
         self.attempts.too_hard.clear()  # A fault can be easy to find where a proof is hard.
         if wrong and (found := self._decide([wrong])).verdict not in ("proved", "vacuous"):
             decision = combine([found, decision])
@@ -112,8 +122,9 @@ class _Trial:
         proved, undecided, is_incomplete = [], [], False
         for types in everything:
             share = _SHARE_OF_LARGE_TYPES if self._is_optional(types) else 1
+            at = self._at_by_every_width if len(proved) >= _BEFORE_EVERY_WIDTH else self._at
             try:
-                found = self._at(types, self.settings.timeout * share)
+                found = at(types, self.settings.timeout * share)
             except (Timeout, _NoModel):
                 undecided.append(self._named(types))
                 is_incomplete |= not self._is_optional(types)
@@ -127,6 +138,15 @@ class _Trial:
         if not proved:
             return Decision("vacuous", "its conditions hold at none of the types that are tried")
         return Decision("proved", None, tuple(proved), tuple(undecided))
+
+    def _at_by_every_width(self, types: Types, timeout: float) -> Proof | Failure:
+        if (
+            self.tries_every_width
+            and self.search.findings.covered
+            and self.search.has_proved(types)
+        ):
+            return Proof(not flaw(self.claim, types) and self.attempts.can_match(types, timeout))
+        return self._at(types, timeout)
 
     def _at(self, types: Types, timeout: float) -> Proof | Failure:
         if not self._adds_double_double(types):

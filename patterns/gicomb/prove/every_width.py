@@ -5,8 +5,9 @@ value of a width, that width takes each value in turn, from the narrowest, while
 """
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from contextlib import suppress
+from functools import cached_property
 from itertools import groupby, pairwise
 from typing import NamedTuple, TypeAlias
 
@@ -80,6 +81,12 @@ class EveryWidth:
             self.cases = [case for case in self.cases if case.region.narrowest() not in listed]
         self.end = 0.0
         """The processor time at which the present step gives up."""
+        self.proved: dict[Hashable, list[Region]] = {}
+        """The regions in which the claim is right or cannot match, by the shapes of their types."""
+
+    def has_proved(self, types: Types) -> bool:
+        """Whether the search has covered an assignment at which the match is valid."""
+        return any(region.has(types) for region in self.proved.get(_shapes(types), ()))
 
     def some_match(self) -> Types | None:
         """Finds small types at which the rule fires."""
@@ -90,7 +97,8 @@ class EveryWidth:
                     return found
         return None
 
-    def decide(self) -> Findings:
+    @cached_property
+    def findings(self) -> Findings:
         try:
             return Findings(self._cover())
         except _Wrong as wrong:
@@ -129,6 +137,7 @@ class EveryWidth:
             try:
                 if self.too_hard not in varying:
                     self._check(case)
+                    self.proved.setdefault(_shapes(region.shape), []).append(region)
                     continue
                 suspects = [self.too_hard]
             except NeedsWidth as need:
@@ -211,6 +220,10 @@ class EveryWidth:
                         clear = middle
                 region = region.within({name: [best[name]]}) or region
         return region.at(best)
+
+
+def _shapes(types: Types) -> Hashable:
+    return tuple(type[1:] for type in types.values())
 
 
 def _widths_in(failure: Failure | None, sizes: dict[str, Size]) -> dict[str, int] | None:

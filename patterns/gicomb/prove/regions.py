@@ -139,6 +139,16 @@ class Region(NamedTuple):
             for variable, type in self.shape.items()
         }
 
+    def has(self, types: Types) -> bool:
+        """Whether an assignment that meets the tables is in the region."""
+        given: dict[str, int] = {}
+        for variable, type in self.shape.items():
+            found, name = types[variable], name_of(type)
+            bits = given.setdefault(name, found.bits) if name else type.bits
+            if found != with_bits(type, bits) or (name and not self.widths[name] >> bits & 1):
+                return False
+        return True
+
     def narrowest(self) -> Types:
         return self.at({name: members(widths)[0] for name, widths in self.widths.items()})
 
