@@ -1,16 +1,18 @@
-"""The member functions that hold the user's C++ and the actions. Equal ones are written once."""
+"""The member functions that the trees call. Equal ones are written once."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+import attrs
+
 from gicomb.codegen.environment import comment
-from gicomb.codegen.expressions import Expressions, Identifiers, Snippet
-from gicomb.matcher.actions import Action, Replace, Rewrite
+from gicomb.codegen.expressions import Expressions, Lookup, Snippet, lookups, path_to
+from gicomb.codegen.identifiers import Identifiers
+from gicomb.matcher.actions import Action, ForEach, NewRegister, Replace, Rewrite
 from gicomb.matcher.candidate import Candidate
-from gicomb.matcher.checks import OpcodeIs
-from gicomb.matcher.reads import path_of, reads, values_read
-from gicomb.matcher.values import ROOT, Code
+from gicomb.matcher.checks import FindsOpcode
+from gicomb.matcher.values import ROOT, Code, Operand
 from gicomb.rules.rule import Rule
 
 
@@ -18,9 +20,9 @@ class Function(NamedTuple):
     """The member function for a match predicate or a rewrite, with its parts already rendered."""
 
     name: str
-    parameters: Sequence[str]
     title: str
     place: str
+    parameters: Sequence[str]
     state: str
     """The initializer of `State.MIs`, or nothing if the user's code does not name `State`."""
     has_out_mis: bool
@@ -28,23 +30,63 @@ class Function(NamedTuple):
     is_test: bool
     match_data: Sequence[tuple[str, Snippet]]
     match_code: Sequence[Snippet]
-    actions: Sequence[str]
+    statements: Sequence[str]
     apply_code: Sequence[Snippet]
     may_be_18: bool
     """Whether its code may be in the dialect of LLVM 18. The C++ preprocessor then decides."""
     erases_root: bool
     builds: bool
     needs_kinds: bool
+    reuses: bool
+
+
+class SharedAttempt(NamedTuple):
+    """The member function that tries a candidate for all the root opcodes that it stands for."""
+
+    name: str
+    title: str
+    place: str
+    parameters: str
+    locals: Sequence[str]
+    tests: Sequence[str]
 
 
 class Functions:
     def __init__(self, expressions: Expressions) -> None:
         self.cxx = expressions
+        self.attempts: list[SharedAttempt] = []
         self.rewrites: list[Function] = []
         """The functions that hold only actions, and none of the user's C++."""
         self.user_code: list[Function] = []
         self._calls: dict[object, str] = {}
+        self._attempts: dict[object, tuple[str, list[Lookup]]] = {}
         self._identifiers = Identifiers()
+
+    def attempt(self, candidate: Candidate, tests: Callable[[], list[str]]) -> str:
+        """Returns the call of the function that makes these tests, and defines a new one.
+
+        The caller lends it the lookups of the root's own operands, which most rules make.
+        """
+        cxx, rule = self.cxx, candidate.rule
+        shared = id(candidate.checks), id(candidate.guards), id(candidate.rewrite)
+        if shared not in self._attempts:
+            with cxx.function() as needs:
+                body = tuple(tests())
+            if body not in self._attempts:
+                lent = [each for each in lookups(needs) if len(path_to(each)) == 1]
+                function = SharedAttempt(
+                    self._identifiers.make(f"gicTry_{rule.name}"),
+                    comment(rule.name),
+                    place_of(rule),
+                    cxx.render(ROOT, tuple(lent), part="_parameters"),
+                    cxx.declarations(each for each in needs if each not in lent),
+                    body,
+                )
+                self.attempts.append(function)
+                self._attempts[body] = function.name, lent
+            self._attempts[shared] = self._attempts[body]
+        name, lent = self._attempts[shared]
+        return f"{name}({', '.join([cxx.render(each, part='_variable') for each in (ROOT, *lent)])})"
 
     def call(self, body: Code | Rewrite, candidate: Candidate) -> str:
         """Returns the call of a match predicate or a rewrite, and defines a new function."""
@@ -55,42 +97,78 @@ class Functions:
         rewrite = Rewrite((), (body,), (), (), False) if isinstance(body, Code) else body
         codes = rewrite.match_code + rewrite.apply_code
         written = " ".join([p for code in codes for p in code.pieces if isinstance(p, str)])
-        paths = [ROOT, *(k.instruction for k in candidate.checks if isinstance(k, OpcodeIs))]
-        state = cxx.join(paths) if _names(written, "State") else ""
-        key = (body, state) if state else body
+        # Apply code may name each new instruction, so none may be folded away.
+        reuses = rewrite.reuses and not rewrite.apply_code and rewrite.builds
+        with cxx.function() as needs:
+            state = ""
+            if _names(written, "State"):
+                found = (k.instruction for k in candidate.checks if isinstance(k, FindsOpcode))
+                state = cxx.join(dict.fromkeys((ROOT, *found)))
+            match_code = [cxx.snippet(code) for code in rewrite.match_code]
+            actions = self._statements(rewrite, reuses)
+            apply_code = [cxx.snippet(code) for code in rewrite.apply_code]
+        constants = [need for need in needs if isinstance(need, Operand)]
+        paths = [ROOT, *sorted(path_to(each) for each in lookups(needs) if each not in constants)]
+        has_code = bool(codes or rewrite.match_data)
+        key = (body, state) if has_code else (*actions, reuses, rewrite.erases_root)
         if key not in self._calls:
-            if len(paths) > 1 and not state:
-                read = {path_of(at) for step in (*codes, *rewrite.actions) for at in reads(step)}
-                paths = [path for path in paths if path == ROOT or path in read]
             function = Function(
                 self._identifiers.make(f"{'gicTest' if is_test else 'gicApply'}_{rule.name}"),
-                [cxx.render(path) for path in paths],
                 comment(rule.name),
                 place_of(rule),
+                [cxx.render(path) for path in paths],
                 state,
                 rewrite.erases_root or _names(written, "OutMIs"),
                 is_test,
                 [(variable, cxx.snippet(type_name)) for variable, type_name in rewrite.match_data],
-                [cxx.snippet(code) for code in rewrite.match_code],
-                [cxx.render(action) for action in _in_running_order(rewrite.actions)],
-                [cxx.snippet(code) for code in rewrite.apply_code],
+                match_code,
+                [*cxx.declarations(constants), *actions] if constants else actions,
+                apply_code,
                 rule.is_old,
                 rewrite.erases_root,
                 rewrite.builds,
                 rewrite.needs_kinds,
+                reuses,
             )
-            (self.user_code if codes or rewrite.match_data else self.rewrites).append(function)
+            (self.user_code if has_code else self.rewrites).append(function)
             self._calls[key] = f"{function.name}({', '.join(function.parameters)})"
+        if not state:
+            self._calls[body] = self._calls[key]
         return self._calls[key]
 
+    def _statements(self, rewrite: Rewrite, reuses: bool) -> list[str]:
+        """Until the root is erased, it is a second def of each register that has replaced one of
+        its results, and hides a constant there. So replacing waits if values may yet be read."""
+        cxx, actions = self.cxx, rewrite.actions
+        loops = [action for action in actions if isinstance(action, ForEach)]
+        temps = frozenset(a.temp for f in loops for a in f.actions if isinstance(a, NewRegister))
 
-def _in_running_order(actions: Sequence[Action]) -> Sequence[Action]:
-    """Until the root is erased, it is a second def of each register that has replaced one of its
-    results, and hides a constant there. So replacing waits if a later action reads a constant."""
-    first = next((n for n, action in enumerate(actions) if isinstance(action, Replace)), None)
-    if first is None or not any(any(values_read(action)) for action in actions[first + 1 :]):
-        return actions
-    return sorted(actions, key=lambda action: isinstance(action, Replace))
+        def rendered(actions: Sequence[Action]) -> list[str]:
+            return [
+                cxx.render(each, reuses, temps)
+                if isinstance(each, ForEach)
+                else cxx.render(each, reuses)
+                for each in actions
+            ]
+
+        if len(actions) + len(loops) > 1 and (replacing := _only(actions, replacing=True)):
+            with cxx.function() as needs:
+                building = _only(actions, replacing=False)
+                rendered(building)
+            if reuses or any(isinstance(need, str) for need in needs):
+                return rendered([*building, *replacing])
+        return rendered(actions)
+
+
+def _only(actions: Sequence[Action], replacing: bool) -> list[Action]:
+    """Keeps the actions that replace a register, or else all the others."""
+    kept: list[Action] = []
+    for action in actions:
+        if not isinstance(action, ForEach):
+            kept += [action] * (isinstance(action, Replace) == replacing)
+        elif inside := _only(action.actions, replacing):
+            kept.append(attrs.evolve(action, actions=tuple(inside)))
+    return kept
 
 
 def _names(user_code: str, variable: str) -> bool:

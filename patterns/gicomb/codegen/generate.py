@@ -5,12 +5,13 @@ from itertools import groupby
 from typing import NamedTuple
 
 from gicomb.codegen.environment import environment, string_literal
-from gicomb.codegen.expressions import Expressions, Identifiers, Snippet
+from gicomb.codegen.expressions import Expressions, Snippet
+from gicomb.codegen.forms import RUNTIME_PARTS, with_callees
 from gicomb.codegen.functions import Functions, place_of
-from gicomb.codegen.trees import Context, Gate, TreeWriter
+from gicomb.codegen.identifiers import Identifiers
+from gicomb.codegen.trees import Context, Gate, TreeWriter, rules_with_root_sets
 from gicomb.matcher.tree import Node
 from gicomb.matcher.values import verbatim
-from gicomb.rules.limits import MAX_PATTERNS
 from gicomb.rules.patterns import CodeGenInstructionPattern
 from gicomb.rules.rule import Combiner
 from gicomb.tablegen.values import Record
@@ -84,17 +85,17 @@ class Generator:
             rule: Gate(number, place_of(rule), tuple(features[p].name for p in rule.predicates))
             for number, rule in enumerate(combiner.rules)
         }
-        context = Context(self.cxx, self.statements, functions, gates)
+        shared = rules_with_root_sets(trees.values())
+        context = Context(self.cxx, self.statements, functions, gates, shared)
 
         # A pass that names the method itself has code of its own around the call.
         is_wrapped = combiner.method_name != "tryCombineAll"
-        roots = []
-        for root, nodes in trees.items():
-            writer = self.writer(context, root.opcode)
-            body = writer.block(nodes, "  ", set())
-            name, opcode = identifiers.make(root.opcode), self.cxx.opcode(root)
-            places_builder = writer.runs_user_code and not is_wrapped
-            roots.append(_Root(name, opcode, [*writer.locals.values()], places_builder, body))
+        with self.cxx.function() as needs:
+            roots = [
+                self._root(identifiers.make(root.opcode), root, nodes, context, is_wrapped)
+                for root, nodes in trees.items()
+            ]
+        parts = with_callees(needs)
 
         rule_names = [rule.name for rule in combiner.rules]
         text = self.templates.get_template("matcher.inc.j2").render(
@@ -109,7 +110,9 @@ class Generator:
             more_runtime=self.more_runtime,
             rewrites=functions.rewrites,
             user_code=functions.user_code,
-            needs_extensions=any(rule.computes for rule in combiner.rules),
+            attempts=functions.attempts,
+            runtime_parts=[RUNTIME_PARTS[part][0] for part in parts],
+            has_facts="facts" in parts,
             value_flags=[(n, [*flags]) for n, flags in groupby(VALUE_FLAGS, VALUE_FLAGS.get)],
             renamed_opcodes=_renamed_opcodes(combiner, trees),
             poison_flags=POISON_FLAGS,
@@ -120,7 +123,6 @@ class Generator:
             extended_llt=self.extended_llt,
             usual_formats=USUAL_FORMATS.values(),
             second_formats=SECOND_FORMATS,
-            max_built=MAX_PATTERNS,
         )
         named_class = subtarget_class if features else None
         return Matcher(
@@ -132,6 +134,16 @@ class Generator:
             text,
             self.extended_llt,
         )
+
+    def _root(
+        self, name: str, root: Instruction, nodes: list[Node], context: Context, is_wrapped: bool
+    ) -> _Root:
+        writer = self.writer(context, root.opcode)
+        with self.cxx.function() as needs:
+            body = writer.block(nodes, "  ", set())
+        declared = [*writer.locals, *self.cxx.declarations(needs)]
+        places_builder = writer.runs_user_code and not is_wrapped
+        return _Root(name, self.cxx.render(root), declared, places_builder, body)
 
     def _feature(self, predicate: Predicate, identifiers: Identifiers) -> _Feature:
         record, condition, per_function = predicate

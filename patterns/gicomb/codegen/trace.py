@@ -5,7 +5,7 @@ seen. No C++ of the user's runs more or less often than in a normal build.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from typing import NamedTuple, TypeAlias
 
 import attrs
@@ -14,12 +14,22 @@ from gicomb.codegen.generate import Generator, Matcher
 from gicomb.codegen.trees import Context, TreeWriter
 from gicomb.matcher.actions import Rewrite
 from gicomb.matcher.candidate import Candidate
-from gicomb.matcher.checks import Check, Guard, Legal, SuitsMemory, UserPredicate
+from gicomb.matcher.checks import (
+    Check,
+    FindsOpcode,
+    Guard,
+    InElements,
+    Legal,
+    OpcodeFollows,
+    OpcodeIn,
+    SuitsMemory,
+    UserPredicate,
+)
 from gicomb.matcher.lower import lower
 from gicomb.matcher.order import order_candidates
 from gicomb.matcher.reads import path_of, reads
 from gicomb.matcher.tree import build_trees
-from gicomb.matcher.values import Code, Operand, Path
+from gicomb.matcher.values import ROOT, Code, Operand, Path, operand_leading_to
 from gicomb.project.context import Order
 from gicomb.rules.rule import Combiner, Rule
 from gicomb.source.files import Span
@@ -69,11 +79,18 @@ class Visit(NamedTuple):
     """The number of the rule that fired, which may be the traced one."""
 
 
-def _looked_at(test: _Tested) -> list[Operand] | list[Path]:
-    """Returns the operands, or else the one instruction, that show why a test failed."""
+def _looked_at(test: _Tested, matched: Container[Path]) -> list[Operand] | list[Path]:
+    """Returns the operands, or else the one instruction, that show why a test failed.
+
+    An instruction that only the test itself looks for may not be there, so it is not shown.
+    """
     if isinstance(test, Legal | SuitsMemory | UserPredicate | Predicate | Rewrite | None):
         return []
-    found = [*reads(test)]
+    if isinstance(test, InElements):
+        return [test.packs[0].instruction]
+    if isinstance(test, OpcodeIn | OpcodeFollows) and test.instruction != ROOT:
+        return [operand_leading_to(test.instruction)]
+    found = [each for each in reads(test) if path_of(each) in matched]
     operands = [each for each in dict.fromkeys(found) if isinstance(each, Operand)]
     return operands or [path_of(first) for first in found[:1]]
 
@@ -129,12 +146,15 @@ class _TracingWriter(TreeWriter):
     def __init__(self, context: Context, tracer: Tracer) -> None:
         super().__init__(context)
         self.tracer = tracer
-        self.locals[tracer] = tracer.macros["begin"]()
+        self.locals.append(tracer.macros["begin"]())
 
     def tail(self, candidate: Candidate, found: set[object]) -> list[str]:
         macros, original = self.tracer.macros, self.tracer.originals.get(candidate)
         tests = self._traced(original, found) if original else super().tail(candidate, found)
         return [*tests, macros["fired"](self.context.gates[candidate.rule].number)]
+
+    def is_shared(self, candidate: Candidate) -> bool:
+        return False
 
     def is_gated(self, candidate: Candidate) -> bool:
         return candidate not in self.tracer.originals
@@ -143,10 +163,11 @@ class _TracingWriter(TreeWriter):
         macros, steps, rule = self.tracer.macros, self.tracer.steps, candidate.rule
         number, _, features = self.context.gates[rule]
         rewrite, first = candidate.rewrite, len(steps)
+        matched = {ROOT, *(k.instruction for k in candidate.checks if isinstance(k, FindsOpcode))}
 
         def step(condition: str, test: _Tested, span: Span) -> str:
             steps.append(Step(candidate, len(steps) - first, test, span))
-            shown = self.context.cxx.join(_looked_at(test))
+            shown = self.context.cxx.join(_looked_at(test, matched))
             return str(macros["step"](condition, len(steps) - 1, shown))
 
         for predicate, name in zip(rule.predicates, features, strict=True):

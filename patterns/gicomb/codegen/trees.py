@@ -1,6 +1,7 @@
 """Renders the decision tree of one root opcode."""
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from gicomb.codegen.environment import comment
@@ -8,9 +9,23 @@ from gicomb.codegen.expressions import Expressions
 from gicomb.codegen.functions import Functions
 from gicomb.matcher.actions import Rewrite
 from gicomb.matcher.candidate import Candidate
-from gicomb.matcher.checks import Check, Guard, IsConstant, OpcodeIs, TypeIs, UserPredicate, subject
+from gicomb.matcher.checks import (
+    AreConstants,
+    Check,
+    FindsOpcode,
+    Guard,
+    IsConstant,
+    IsFloatConstant,
+    OperandCount,
+    TypeIs,
+    UserPredicate,
+)
 from gicomb.matcher.tree import Attempt, Node, Switch, Test
+from gicomb.matcher.values import ROOT
 from gicomb.rules.rule import Rule
+
+_Quick = FindsOpcode | IsConstant | AreConstants | IsFloatConstant | OperandCount
+"""The checks that most instructions fail, and that take less code than they would save time."""
 
 
 class Gate(NamedTuple):
@@ -29,14 +44,32 @@ class Context(NamedTuple):
     statements: dict[str, Any]
     functions: Functions
     gates: dict[Rule, Gate]
+    shared: set[Rule]
+    """The rules whose candidates are tried by functions, as each stands in several trees."""
+
+
+def rules_with_root_sets(trees: Iterable[list[Node]]) -> set[Rule]:
+    """Finds the rules with patterns of which one lowered form serves several root opcodes."""
+    candidates = [each for nodes in trees for each in _candidates(nodes) if each.matched]
+    uses = Counter(id(each.rewrite) for each in candidates)
+    return {each.rule for each in candidates if uses[id(each.rewrite)] > 1}
+
+
+def _candidates(nodes: list[Node]) -> Iterator[Candidate]:
+    for node in nodes:
+        if isinstance(node, Attempt):
+            yield node.candidate
+        else:
+            for body in node.cases.values() if isinstance(node, Switch) else [node.body]:
+                yield from _candidates(body)
 
 
 class TreeWriter:
     def __init__(self, context: Context) -> None:
         self.context = context
         self.render = context.cxx.render
-        self.locals: dict[object, str] = {}
-        """The declaration of each def and constant that the tree looks up."""
+        self.locals: list[str] = []
+        """The declarations that the tree needs, beyond those of its lookups."""
         self.runs_user_code = False
 
     def block(self, nodes: list[Node], pad: str, found: set[object]) -> str:
@@ -60,14 +93,12 @@ class TreeWriter:
 
     def _look_up(self, check: Check, found: set[object]) -> bool | None:
         """Records a check's lookup. Returns whether it was made before, or None if it has none."""
-        if not isinstance(check, OpcodeIs | IsConstant):
+        key = check.instruction if isinstance(check, FindsOpcode) else check
+        if key == ROOT or (key is check and not isinstance(check, IsConstant)):
             return None
-        key = subject(check)
         if key in found:
             return True
         found.add(key)
-        if key not in self.locals:
-            self.locals[key] = self.render(check, part="_declaration")
         return False
 
     def conditions(self, checks: Iterable[Check], found: set[object]) -> list[str]:
@@ -90,10 +121,29 @@ class TreeWriter:
 
     def _attempt(self, node: Attempt, pad: str, found: set[object]) -> str:
         candidate = node.candidate
-        checks, tail = self.conditions(node.checks, found), self.tail(candidate, found)
+        if self.is_shared(candidate):
+            quick = [check for check in node.checks[:1] if isinstance(check, _Quick)]
+            checks, tail = self.conditions(quick, found), [self._shared(candidate)]
+        else:
+            checks, tail = self.conditions(node.checks, found), self.tail(candidate, found)
         gate, attempt = self.context.gates[candidate.rule], self.context.statements["attempt"]
         title = comment(candidate.title)
         return str(attempt(pad, title, checks, gate, self.is_gated(candidate), tail))
+
+    def _shared(self, candidate: Candidate) -> str:
+        """Calls the function that makes all of a candidate's tests."""
+
+        def tests() -> list[str]:
+            found: set[object] = set()
+            return [*self.conditions(candidate.checks, found), *self.tail(candidate, found)]
+
+        rewrite, guards = candidate.rewrite, candidate.guards
+        self.runs_user_code |= bool(rewrite.match_code or rewrite.apply_code)
+        self.runs_user_code |= any(isinstance(guard, UserPredicate) for guard, _ in guards)
+        return self.context.functions.attempt(candidate, tests)
+
+    def is_shared(self, candidate: Candidate) -> bool:
+        return candidate.rule in self.context.shared
 
     def is_gated(self, candidate: Candidate) -> bool:
         """Whether the rule's `Gate` is tested between this candidate's checks and its guards."""
