@@ -10,11 +10,9 @@ from gicomb import host
 from gicomb.cli import llc_options
 from gicomb.cli.console import CommandError, report, use_colour
 from gicomb.cli.try_input import note_context, read_program
-from gicomb.codegen.trace import Failure, Found, Tracer, Visit
+from gicomb.cli.why_reasons import reason_for
+from gicomb.codegen.trace import Failure, Tracer, Visit
 from gicomb.host.report import failure_data
-from gicomb.matcher import checks
-from gicomb.matcher.actions import Rewrite
-from gicomb.matcher.values import Code
 from gicomb.project.context import Order
 from gicomb.rules.rule import Combiner, Rule
 from gicomb.rules.rulebook import RuleBook
@@ -22,8 +20,6 @@ from gicomb.source.files import Span
 from gicomb.source.render import printable, render_note
 from gicomb.source.spelling import closest
 from gicomb.source.wording import counted
-from gicomb.target.llt import describe_shapes
-from gicomb.target.target import Predicate
 
 _Reasons: TypeAlias = dict[tuple[Span, str], str]
 """For each place in the rule that stopped it, and the kind of test there, what was found."""
@@ -93,7 +89,7 @@ def _reasons(tracer: Tracer, visit: Visit) -> _Reasons:
     for key, (failure, *others) in alike.items():
         variant = failure.step.candidate.variant
         which = f"with {', '.join(variant)}: " if variant and not others else ""
-        reasons[key] = which + _reason(failure)
+        reasons[key] = which + reason_for(failure)
     return reasons
 
 
@@ -148,70 +144,3 @@ def _candidates_like(tracer: Tracer, failures: tuple[Failure, ...]) -> int:
         return 1
     opcode = failures[0].step.candidate.root.opcode
     return sum(candidate.root.opcode == opcode for candidate in tracer.originals)
-
-
-def _reason(failure: Failure) -> str:
-    test, found = failure.step.test, failure.operands
-    match test:
-        case None:
-            return "the rule is disabled"
-        case Predicate(record):
-            return f"the subtarget does not have {record.name}"
-        case Code() | checks.UserPredicate():
-            return "this C++ returned false"
-        case checks.OpcodeIs(_, opcode):
-            return f"wanted {opcode}, found {_source(found[0])}"
-        case checks.IsConstant():
-            return f"wanted a constant, found {_source(found[0])}"
-        case checks.ConstantIs(_, value) | checks.ImmediateIs(_, value):
-            wide = " (a literal matches at most 64 bits)" * (found[0].value == str(value))
-            return f"wanted {value}, found {found[0].value or found[0].operand}{wide}"
-        case checks.FloatIs(_, literal):
-            return f"wanted {literal.text}, found {_source(found[0])}"
-        case checks.PredicateIs(_, predicate):
-            return f"wanted {predicate.name}, found {found[0].operand}"
-        case checks.IntrinsicIs(_, intrinsic):
-            return f"wanted int_{intrinsic}, found {found[0].operand}"
-        case checks.TypeIs(_, llt):
-            return f"wanted the type {llt}, found {_typed(found[0])}"
-        case checks.ShapeIs(_, shapes):
-            return f"wanted {describe_shapes(shapes)}, found {_typed(found[0])}"
-        case checks.SameType():
-            return f"wanted the type of {_typed(found[1])}, found {_typed(found[0])}"
-        case checks.SameOperand() if found:
-            return f"wanted {found[1].operand} again, found {found[0].operand}"
-        case checks.SameOperand():
-            return f"these are not the operands that were found first: {failure.instruction}"
-        case checks.OperandCount():
-            return f"wanted another number of operands, found {failure.instruction}"
-        case checks.FlagsAre():
-            return f"wanted these flags, found {failure.instruction}"
-        case checks.Condition():
-            values = (f"{f.operand} = {f.value}" if f.value else _source(f) for f in found)
-            return "this does not hold" + (f" for {'; '.join(values)}" if found else "")
-        case checks.CanReplace():
-            return (
-                f"the type, bank or class of {_typed(found[1])} is not that of {_typed(found[0])}"
-            )
-        case checks.SafeToFold():
-            return f"it is not safe to fold {failure.instruction} into the root"
-        case checks.SameBlock():
-            return f"this freeze is in another block, which may run less: {failure.instruction}"
-        case checks.Available():
-            return "this comes through a G_PHI, and is not defined on every path to the root"
-        case checks.SimpleAccess():
-            return f"a volatile or atomic access would be repeated or lost: {failure.instruction}"
-        case checks.SuitsMemory(opcode):
-            return f"the matched memory operands would not be valid on this {opcode}"
-        case Rewrite():
-            return "the target wanted this form when it chose banks for a rule's new code"
-        case checks.Legal(opcode):
-            return f"the function is legalized, and this {opcode} would not be legal"
-
-
-def _source(found: Found) -> str:
-    return found.definition or found.operand
-
-
-def _typed(found: Found) -> str:
-    return f"{found.operand}({found.type})" if found.type else found.operand

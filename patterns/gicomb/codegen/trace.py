@@ -15,8 +15,10 @@ from gicomb.codegen.trees import Context, TreeWriter
 from gicomb.matcher.actions import Rewrite
 from gicomb.matcher.candidate import Candidate
 from gicomb.matcher.checks import (
+    CanReplace,
     Check,
     FindsOpcode,
+    Folds,
     Guard,
     InElements,
     Legal,
@@ -86,10 +88,16 @@ def _looked_at(test: _Tested, matched: Container[Path]) -> list[Operand] | list[
     """
     if isinstance(test, Legal | SuitsMemory | UserPredicate | Predicate | Rewrite | None):
         return []
+    if isinstance(test, CanReplace) and not all(
+        isinstance(x, Operand) for x in vars(test).values()
+    ):
+        return []
     if isinstance(test, InElements):
         return [test.packs[0].instruction]
     if isinstance(test, OpcodeIn | OpcodeFollows) and test.instruction != ROOT:
         return [operand_leading_to(test.instruction)]
+    if isinstance(test, Folds):
+        return [use for use in test.build.uses if isinstance(use, Operand)]
     found = [each for each in reads(test) if path_of(each) in matched]
     operands = [each for each in dict.fromkeys(found) if isinstance(each, Operand)]
     return operands or [path_of(first) for first in found[:1]]
