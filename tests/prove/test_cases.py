@@ -80,7 +80,11 @@ def test_verdict(path, name, expected):
 
 def test_each_counterexample_fires_its_rule_in_llc(lab):
     unknown = invalid_only_here(lab, [path for path in FILES if path != KINDS])
-    assert unknown == {"arithmetic_on_pointers", "fixed_point_has_no_sign_bit"}
+    assert unknown == {
+        "arithmetic_on_pointers",
+        "fixed_point_has_no_sign_bit",
+        "loads_from_another_space",
+    }
 
 
 def test_each_counterexample_with_kinds_fires_its_rule_in_llc(llvm_release, tmp_path):

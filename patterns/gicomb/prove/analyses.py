@@ -84,7 +84,7 @@ class Analyses:
         self.code.assume(either(negate(answer), implied))
 
     def seen(self, variable: Variable) -> list[Value]:
-        """Returns all that a read of a register may see, or else what one read does."""
+        """Returns all that a read of a register may see, or else what a few reads do."""
         code, reason = self.code, "what is known of an undefined value has no model"
         value = code.before[variable]
         if not isinstance(value, Value):
@@ -98,6 +98,8 @@ class Analyses:
             return [value.choosing(made) for made in product(*each)]
         else:
             code.doubt(TRUE, reason)
+            ends = ([number(n, each.size()) for each in value.undefs] for n in (0, -1))
+            return [code.shared.read(value), *map(value.choosing, ends)]
         return [code.shared.read(value)]
 
     def _lanes(self, at: Operand) -> list[Lane]:

@@ -150,11 +150,8 @@ def to_match(claim: Claim, classes: Classes, types: Types) -> list[Demand]:
 
 
 def _to_suit(claim: Claim, types: Types) -> list[Demand]:
-    """Lists what the match needs of the types that follow from those of the classes.
-
-    The matcher also builds no load that the size in memory does not suit.
-    """
-    needed = [demand for node in claim.built if node.load for demand in node.demands(types)]
+    """Lists what the match needs of the types that follow from those of the classes."""
+    needed = []
     for relation, a, b in claim.type_tests:
         if not (_is_matched(a) and _is_matched(b)):
             needed.append(Demand(relation, claim.type_of(a, types), claim.type_of(b, types)))
@@ -179,7 +176,7 @@ def assumed_of_target(claim: Claim, types: Types) -> list[str]:
 def to_build(claim: Claim, types: Types) -> Iterator[Demand]:
     """Lists what the new code needs of these types to be valid and to have a meaning."""
     for node in claim.built:
-        for demand in () if node.load else node.demands(types):
+        for demand in node.demands(types):
             may_copy = claim.extended_llt and demand.relation is relations.SAME_SIZE
             yield demand._replace(relation=_CAST_OR_COPY) if may_copy else demand
     complaint = "a target has one type for lane indices, not both {0} and {1}"

@@ -112,8 +112,6 @@ class _Trial:
         decision = self._decide(everything)
         if decision.verdict != "proved":
             return decision
-        if any(node.load for node in self.claim.built):
-            return Decision("unsupported", "the order of accesses to memory has no model")
         if invented := flags.invented(self.claim):
             return Decision("unsupported", f"it adds {invented[0]}, whose licence has no model")
         return decision

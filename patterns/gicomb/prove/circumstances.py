@@ -91,7 +91,8 @@ class Circumstances:
     def read_later(self) -> list[Variable]:
         """Lists the registers that the rest of the function reads."""
         claim, code = self.claim, self.code
-        found = [v for v in claim.results if not self.solution.holds(code.conditions.is_unused(v))]
+        results = [] if claim.root.memory and claim.root.memory.is_store else claim.results
+        found = [v for v in results if not self.solution.holds(code.conditions.is_unused(v))]
         for condition, answer in code.conditions.answers.items():
             wants_few = condition.row.sole_use or is_for_unused(condition.row)
             if wants_few and claim.covers(condition) and not self.solution.holds(answer):

@@ -15,7 +15,7 @@ from gicomb.matcher.actions import Flags, Immediate, Mask
 from gicomb.matcher.reads import parts_of
 from gicomb.matcher.values import Computed, ComputedType, Operand, Path, Temp, Type, TypeFrom
 from gicomb.prove.forms import all_in
-from gicomb.prove.loads import CASTS, Load
+from gicomb.prove.memory_use import MemoryUse
 from gicomb.prove.type_tests import SAME_TYPE, TypeTest, type_test
 from gicomb.rules.builtins import Asks, Builtin, Reads, RegisterFacts
 from gicomb.rules.operands import ComparePredicate, FloatLiteral
@@ -45,6 +45,10 @@ def is_for_unused(row: Builtin) -> bool:
     return [row.holds(64, each) for each in facts] == [True, False, False, False]
 
 
+class Vacuous(Exception):
+    """The candidate can never match. The message says why."""
+
+
 class Demand(NamedTuple):
     """A relation that must hold between two types."""
 
@@ -70,7 +74,7 @@ class Node(NamedTuple):
     """How often the repeating operand of a variadic instruction occurs."""
     path: Path | None = None
     """The path of a matched instruction, or None for a built one."""
-    load: Load | None = None
+    memory: MemoryUse | None = None
     is_folded: bool = False
     """Whether the matcher computes the results, and builds them as constants."""
     lanes: tuple[Operand, ...] | None = None
@@ -78,8 +82,7 @@ class Node(NamedTuple):
 
     @property
     def inputs(self) -> list[Variable]:
-        address = [self.load.address] if self.load else []
-        return [*address, *(use for use in self.uses if isinstance(use, Operand | Temp))]
+        return [use for use in self.uses if isinstance(use, Operand | Temp)]
 
     @property
     def is_splat(self) -> bool:
@@ -88,7 +91,7 @@ class Node(NamedTuple):
 
     @property
     def row(self) -> Row:
-        return CASTS[self.load.opcode][1] if self.load else OPCODES[self.opcode]
+        return OPCODES[self.opcode]
 
     def indexed(self) -> list[tuple[int, Variable]]:
         """Lists the operands that have a type index, each after that index."""
@@ -106,9 +109,12 @@ class Node(NamedTuple):
             if by_index.setdefault(index, type) is not type:
                 complaint = f"{self.opcode} needs one type where it has {{0}} and {{1}}"
                 yield Demand(SAME_TYPE, by_index[index], type, None, complaint)
-        opcode = (self.load or self).opcode
+        if self.memory:
+            complaint = f"{self.opcode} has a memory operand for {{0}}, and the address {{1}}"
+            addresses = types[self.memory.source.address], types[self.memory.address]
+            yield Demand(SAME_TYPE, *addresses, None, complaint)
         for relation, a, b, _, _ in bind(self.row.meaningful, by_index):
-            complaint = f"{opcode} needs {{0}} to {relation.wording.format('{1}')}"
+            complaint = f"{self.opcode} needs {{0}} to {relation.wording.format('{1}')}"
             yield Demand(relation, a, b, self.repeats, complaint)
 
 

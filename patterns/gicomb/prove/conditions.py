@@ -14,6 +14,7 @@ import z3
 
 from gicomb.matcher import checks as c
 from gicomb.matcher.values import ComputedType, Operand, Path, Type, operand_leading_to
+from gicomb.prove import licences
 from gicomb.prove.cases import few_values
 from gicomb.prove.claim import Demand, Variable, is_for_unused
 from gicomb.prove.computed_types import is_chosen, size_of
@@ -262,6 +263,11 @@ class Conditions:
             raise Unsupported(f"{condition.name} has no model")
         if meaning := HOOKS.get(condition.name):
             return meaning(self.code.shared)
+        for path, _ in condition.registers[:1]:
+            if condition.row.asks is Asks.ACCESS and path in self.code.memory.matched:
+                return self.code.memory.answer(condition.name, path)
+            if condition.name in licences.CONDITIONS and path in self.code.flags.matched:
+                return licences.holds(self.code, condition)
         if condition in self.claim.checks:
             return self.answers.setdefault(condition, TRUE)
         return self.answers.setdefault(condition, self._unknown())

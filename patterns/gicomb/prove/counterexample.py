@@ -9,6 +9,7 @@ from gicomb.mir import builder
 from gicomb.mir import operands as mir
 from gicomb.mir.function import Function, Instruction
 from gicomb.mir.layout import DataLayout
+from gicomb.prove import memory_report
 from gicomb.prove.assignments import assumed_of_target
 from gicomb.prove.circumstances import Circumstances
 from gicomb.prove.claim import Node, Use, Variable
@@ -38,8 +39,10 @@ def counterexample(failure: Failure, types: Assignment) -> Counterexample:
     before = [case.shown(v, old) for v, (old, _) in zip(results, views, strict=True)]
     after: list[Shown] = []
     fault: Fault = "invalid-mir"
+    message = failure.invalid and f"it builds invalid MIR: {failure.invalid}"
     if not failure.invalid:
-        fault = "undefined-behaviour"
+        message = memory_report.misuse(code.memory, case)
+        fault = "memory" if message else "undefined-behaviour"
         assert not case.holds(any_of(code.old_faults)), "the old code is undefined here"
         if not case.holds(any_of(code.new_faults)):
             after = [case.shown(v, new) for v, (_, new) in zip(results, views, strict=True)]
@@ -68,7 +71,7 @@ def counterexample(failure: Failure, types: Assignment) -> Counterexample:
     facts = [name for name, fact in code.facts.items() if case.holds(fact)]
     return Counterexample(
         fault,
-        f"it builds invalid MIR: {failure.invalid}" if failure.invalid else _MESSAGES[fault],
+        message or _MESSAGES[fault],
         claim.variant,
         types,
         tuple(matched),
@@ -137,6 +140,8 @@ class _Case(Solution):
 
     def shown(self, variable: Variable, value: Value) -> Shown:
         name, type = self.code.claim.names[variable], self.code.types[variable]
+        if value.lanes[0].bits.size() != type.bits:  # What a store leaves has whole bytes.
+            type = LLT(value.lanes[0].bits.size())
         return Shown(name, type, self.lanes(value), variable in self.floats)
 
     def constants(self) -> Iterator[Instruction]:
@@ -159,10 +164,8 @@ class _Case(Solution):
                 value = code.argument(node, node.uses[0], code.before) if has_value else 0
                 yield from builder.constant(defs[0], self.number(value), is_float)
                 continue
-            if node.load:
-                address = builder.use(self.register(node.load.address))
-                memory = mir.MemoryOperand("load", code.types[node.inputs[-1]])
-                yield Instruction(defs, node.load.opcode, (address,), memory=(memory,))
+            if node.memory:
+                yield memory_report.access(code.memory, self, node, self.register)
                 continue
             flags = (name for name, is_set in code.flags.of(node).items() if self.holds(is_set))
             uses = (self._operand(node, use, index) for index, use in enumerate(node.uses))

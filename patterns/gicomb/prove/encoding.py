@@ -5,6 +5,7 @@ from typing import Any
 
 from gicomb.matcher.actions import Immediate, Mask
 from gicomb.matcher.values import Constant, Operand
+from gicomb.prove import licences
 from gicomb.prove.analyses import Analyses
 from gicomb.prove.claim import Claim, Node, Types, Use, Variable
 from gicomb.prove.conditions import Conditions
@@ -12,6 +13,7 @@ from gicomb.prove.constants import Constants, float_bits
 from gicomb.prove.expressions import Expressions, Place
 from gicomb.prove.flags import ClaimFlags
 from gicomb.prove.forms import all_in
+from gicomb.prove.memory import Memory
 from gicomb.prove.palettes import LONG_VECTOR
 from gicomb.prove.undefined import any_one_of, each_read_its_own
 from gicomb.rules.operands import ComparePredicate, FloatLiteral
@@ -65,7 +67,7 @@ class Encoding:
         """The facts that hold wherever the rule fires."""
         self.constants = Constants(claim, types, self.assume)
         self.expressions, self.analyses = Expressions(self), Analyses(self)
-        self.conditions = Conditions(self)
+        self.conditions, self.memory = Conditions(self), Memory(self)
         self.old_faults: list[Bool] = []
         self.new_faults: list[Bool] = []
         """The conditions under which the old code, and the new code, have undefined behaviour."""
@@ -80,7 +82,9 @@ class Encoding:
         self.common = claim.shared
         for node in claim.matched:
             self._run_matched(node)
+        licences.contract_root(self)
         self.conditions.assume_all()
+        self.memory.assume_guards()
         self.after = {v: value for v, value in self.before.items() if v not in claim.root.defs}
 
     @property
@@ -120,6 +124,7 @@ class Encoding:
             outcome = self._fold(node) if node.is_folded else self._run(self.new, node, self.after)
             self.new_faults.append(outcome.undefined_behaviour)
             self.in_range.append((node, outcome.is_valid))
+        self.memory.finish()
         if not all(variable in self.after for variable in self.claim.results):
             raise Unsupported("it leaves a result of the root undefined")
 
@@ -183,6 +188,8 @@ class Encoding:
         values: dict[Variable, Any],
         flags: dict[str, Bool] | None = None,
     ) -> Outcome:
+        if node.memory:
+            return self.memory.run(machine, node, values)
         operands = [self.argument(node, use, values) for use in node.uses]
         types = [self.types[variable] for variable in node.defs]
         if node.opcode == _SHUFFLE:  # A mask of the wrong length is reported elsewhere.
@@ -245,7 +252,7 @@ class Encoding:
         varies = [_differ(v, first) for first, *rest in self.inputs.values() for v in rest]
         found = [each.answer for each in self.conditions.found]
         oddities = (*self.facts.values(), *varies, *poison, *self.flags.free, *found)
-        return [negate(odd) for odd in oddities if odd is not FALSE]
+        return [negate(odd) for odd in (*oddities, *self.memory.oddities()) if odd is not FALSE]
 
 
 def _differ(one: Value, other: Value) -> Bool:

@@ -90,6 +90,8 @@ class Expressions:
                 return resize(KNOWN_BITS[row.name](*analyses.masks(at)), width)
             case Reads.VALUE, [Operand() as at]:
                 return resize(analyses.bound(row.name, at), width)
+            case Reads.ACCESS, [Operand(path, 0)] if path in self.code.memory.matched:
+                return resize(self.code.memory.answer(row.name, path), width)
             case Reads.TARGET, _:
                 type = LLT(width, int(place.is_vector))
                 return TRUTHS[row.name](self.code.shared, type)

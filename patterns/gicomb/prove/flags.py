@@ -5,9 +5,16 @@ import z3
 from gicomb.matcher.actions import CopiedFlags
 from gicomb.matcher.checks import FlagsAre
 from gicomb.matcher.values import ROOT, Path
+from gicomb.prove import licences
 from gicomb.prove.claim import Claim, Node
 from gicomb.smt.terms import FALSE, TRUE, Bool, all_of, either
-from gicomb.target.flags import FAST_MATH_FLAGS, MODELLED_FLAGS, POISON_FLAGS, REWRITE_FLAGS
+from gicomb.target.flags import (
+    CONTRACT,
+    FAST_MATH_FLAGS,
+    MODELLED_FLAGS,
+    POISON_FLAGS,
+    REWRITE_FLAGS,
+)
 from gicomb.target.opcodes import opcodes_with
 from gicomb.target.rows import Trait
 
@@ -28,10 +35,12 @@ class ClaimFlags:
         self.free: list[Bool] = []
         self.matched: dict[Path | None, dict[str, Bool]] = {}
         exposed, as_floats = _exposed(claim, inherit), _taken_as_floats(claim)
+        may_contract = licences.is_asked_for(claim)
         for node in claim.matched:
             flags = self.matched[node.path] = dict.fromkeys(node.flags.set, TRUE)
             tests = (k for k in tested(claim) if k.instruction == node.path)
             asked = [name for test in tests for name in (*test.set, *test.cleared)]
+            asked += [CONTRACT] * may_contract
             for name in dict.fromkeys((*_modelled(node), *asked)):
                 is_moot = name in POISON_FLAGS and node.path not in exposed
                 is_moot |= name in FAST_MATH_FLAGS and node.path not in as_floats
@@ -112,10 +121,10 @@ def _exposed(claim: Claim, inherit: bool) -> set[Path | None]:
 
 
 def relied_on(claim: Claim) -> list[str]:
-    """Returns the rewrite flags that the match requires, or that its logic asks about."""
+    """Returns the rewrite flags with no model that the match requires or asks about."""
     asked = {name for node in claim.matched for name in node.flags.set}
     asked.update(name for test in tested(claim) for name in (*test.set, *test.cleared))
-    return [name for name in REWRITE_FLAGS if name in asked]
+    return [name for name in REWRITE_FLAGS if name in asked and name != CONTRACT]
 
 
 def invented(claim: Claim) -> list[str]:

@@ -14,8 +14,8 @@ from gicomb.matcher.lowered import Lowered, without_source
 from gicomb.project.context import StrPath
 from gicomb.prove.check_claims import Settings, decide
 from gicomb.prove.chosen_rules import chosen_rules
-from gicomb.prove.claim import Claim
-from gicomb.prove.read_claims import Vacuous, read_claims
+from gicomb.prove.claim import Claim, Vacuous
+from gicomb.prove.read_claims import read_claims
 from gicomb.prove.report import undecided_at
 from gicomb.prove.verdicts import Decision, Result, combine
 from gicomb.rules.load import open_in_project

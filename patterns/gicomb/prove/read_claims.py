@@ -7,7 +7,7 @@ from contextlib import suppress
 from gicomb.matcher import actions as a
 from gicomb.matcher import checks as c
 from gicomb.matcher.actions import Build, Flags, Immediate
-from gicomb.matcher.lowered import Layout, Lowered, Outline
+from gicomb.matcher.lowered import Layout, Lowered
 from gicomb.matcher.reads import Step, parts_of, reads
 from gicomb.matcher.values import (
     ROOT,
@@ -19,9 +19,9 @@ from gicomb.matcher.values import (
     Type,
     operand_leading_to,
 )
-from gicomb.prove.claim import Claim, Node, Use, Variable
+from gicomb.prove.claim import Claim, Node, Use, Vacuous, Variable
 from gicomb.prove.forms import all_in, without_records
-from gicomb.prove.loads import CASTS, Load
+from gicomb.prove.memory_claims import ACCESSES, Accesses
 from gicomb.prove.palettes import LONG_VECTOR, pack_lengths
 from gicomb.prove.plain_forms import compared_registers, laid_out, outlines_of, subsets
 from gicomb.rules.builtins import Asks
@@ -29,14 +29,9 @@ from gicomb.rules.operands import ComparePredicate, FloatLiteral
 from gicomb.smt.machine import Unsupported
 from gicomb.smt.opcodes import SEMANTICS
 from gicomb.target.instructions import SlotKind
-from gicomb.target.llt import POINTER
 from gicomb.target.rows import Trait
 
 _STRUCTURAL = c.OpcodeIs | c.OperandCount | c.IntrinsicIs | c.FlagsAre | c.SameOperand
-
-
-class Vacuous(Exception):
-    """The candidate can never match. The message says why."""
 
 
 def read_claims(lowered: Lowered, extended_llt: bool = False) -> list[Claim]:
@@ -48,23 +43,13 @@ def read_claims(lowered: Lowered, extended_llt: bool = False) -> list[Claim]:
         raise Unsupported("it leaves the root in place")
     matched = outlines_of(lowered)
     root = matched[ROOT].instruction.name
-    if root not in SEMANTICS and _rebuilt_load(lowered, matched) != ROOT:
+    if root not in SEMANTICS and root not in ACCESSES:
         raise Unsupported(f"{root} has no model")
     claims = _claims(lowered, {LONG_VECTOR}, extended_llt)
     if all(outline.fewest == outline.most for outline in matched.values()):
         return claims
     lanes = {count for claim in claims for count in pack_lengths(claim)}
     return _claims(lowered, lanes, extended_llt) if lanes - {LONG_VECTOR} else claims
-
-
-def _rebuilt_load(lowered: Lowered, matched: dict[Path, Outline]) -> Path | None:
-    """Finds the load whose memory operand a new load gets, if no other instruction may have one."""
-    built = (each for each in lowered.rewrite.actions if isinstance(each, Build))
-    names = {path: outline.instruction.name for path, outline in matched.items()}
-    match [path for path, name in names.items() if name not in SEMANTICS]:
-        case [path] if names[path] in CASTS and any(b.instruction.name in CASTS for b in built):
-            return path
-    return None
 
 
 def _claims(lowered: Lowered, lanes: Collection[int], extended_llt: bool) -> list[Claim]:
@@ -83,16 +68,15 @@ def _claims(lowered: Lowered, lanes: Collection[int], extended_llt: bool) -> lis
 def _split(lowered: Lowered, counts: dict[Path, int], extended_llt: bool) -> list[Claim]:
     """Returns a claim for each way in which the registers that logic compares may be the same."""
     matched = outlines_of(lowered)
-    load = _rebuilt_load(lowered, matched)
     if not (layout := Layout(lowered.checks, matched, counts)).packs_agree:
         return []
-    whole = _Reader(lowered, layout, load).claim(extended_llt, ())
+    whole = _Reader(lowered, layout).claim(extended_llt, ())
     if not (tests := compared_registers(lowered, layout)):
         return [whole]
     claims = []
     try:
         for same in subsets(tests):
-            reader = _Reader(lowered, Layout((*lowered.checks, *same), matched, counts), load)
+            reader = _Reader(lowered, Layout((*lowered.checks, *same), matched, counts))
             with suppress(Vacuous):
                 claims.append(reader.claim(extended_llt, tests))
     except Unsupported:  # The tests are then unknowns.
@@ -151,16 +135,15 @@ def _type_names(computed: Sequence[ComputedType]) -> dict[Variable, str]:
 
 
 class _Reader:
-    def __init__(self, lowered: Lowered, layout: Layout, load: Path | None) -> None:
+    def __init__(self, lowered: Lowered, layout: Layout) -> None:
         self.lowered, self.layout, self.variables = lowered, layout, dict(layout.first)
         self.unmodelled: list[str] = []
         named = lowered.bindings.items()
         self.bindings = [(name, at) for name, at in named if at.instruction in layout.operands]
         self.tested = [pair for step in lowered.steps for pair in _kinds_tested(step).items()]
-        self.memory = None if load is None else Operand(load, layout.counts[load])
-        """The bits that a rebuilt load reads. They stand where its memory operand does."""
-        if self.memory:
-            self.variables[self.memory] = self.memory
+        paths = [path for path in layout.operands if not self._is_behind_phi(path)]
+        self.accesses = Accesses(lowered, layout, paths)
+        self.variables.update((each, each) for each in self.accesses.names)
 
     def claim(self, extended_llt: bool, told_apart: Collection[c.SameOperand]) -> Claim:
         lowered, layout = self.lowered, self.layout
@@ -226,8 +209,9 @@ class _Reader:
                 full = f"{name}_{index}" if isinstance(place, Pack) else name
                 if name.isidentifier() and full not in names.values() and each in self.variables:
                     names.setdefault(self.variables[each], full)
-        if self.memory and "memory" not in names.values():
-            names[self.memory] = "memory"
+        names |= {
+            at: name for at, name in self.accesses.names.items() if name not in names.values()
+        }
         unnamed = (variable for variable in variables if variable not in names)
         return names | {variable: f"_{n}" for n, variable in enumerate(unnamed, 1)}
 
@@ -238,14 +222,13 @@ class _Reader:
             raise Vacuous(f"matching looks through {opcode}, and so never finds it")
         if opcode == "COPY" and (path != ROOT or (places[1], SlotKind.REGISTER) not in self.tested):
             raise Unsupported("the source of its COPY may be a physical register")
-        # What gives a phi its value on one path need not have run, so nothing follows from it.
-        if any(self.layout.instructions[path[:n]].name == "G_PHI" for n in range(len(path))):
+        if self._is_behind_phi(path):
             self.unmodelled.append("what leads to a G_PHI has no model")
             return None
         variables = tuple(self.variables[place] for place in places)
+        if opcode in ACCESSES:
+            return self.accesses.matched(path)
         if opcode not in SEMANTICS:
-            if load := self._load(opcode, variables[:1], variables[1:]):
-                return load._replace(path=path)
             self.unmodelled.append(f"{opcode} has no model")
             return None
         tests = [
@@ -263,13 +246,9 @@ class _Reader:
             path,
         )
 
-    def _load(self, opcode: str, defs: tuple[Variable, ...], uses: Sequence[Use]) -> Node | None:
-        """Gives a load as a cast, if it reads from the address of the load that is rebuilt."""
-        if not self.memory or opcode not in CASTS:
-            return None
-        load = Load(opcode, self.variables[Operand(self.memory.instruction, 1)])
-        cast = Node(CASTS[opcode][0], defs, (self.memory,), (0, 1), Flags(), load=load)
-        return cast if list(uses) == [load.address] else None
+    def _is_behind_phi(self, path: Path) -> bool:
+        """What gives a phi its value on one path need not have run, so nothing follows from it."""
+        return any(self.layout.instructions[path[:n]].name == "G_PHI" for n in range(len(path)))
 
     def _in_order(self, nodes: list[Node]) -> tuple[Node, ...]:
         defined = [variable for node in nodes for variable in node.defs]
@@ -303,8 +282,6 @@ class _Reader:
                 self.variables[at] in kinds for at in operands
             ):
                 yield check
-        if self.memory:
-            yield c.ShapeIs(Operand(self.memory.instruction, 1), POINTER)
 
     def _built(self, temps: dict[Temp, Type]) -> Iterator[Node]:
         for action in self.lowered.rewrite.actions:
@@ -318,12 +295,12 @@ class _Reader:
                     yield node._replace(lanes=lanes if by_lane or lanes else None)
                 case a.Replace(old, Operand() | Temp() as new):
                     yield Node("COPY", self._variables(old), self._variables(new), (0, 0), Flags())
-                case Build(choice=None, access=None):
-                    yield self._build(action)
+                case Build(choice=None):
+                    yield self._build(action, temps)
                 case _:
                     raise Unsupported("a part of its apply has no model")
 
-    def _build(self, action: Build) -> Node:
+    def _build(self, action: Build, temps: dict[Temp, Type]) -> Node:
         instruction = action.instruction
         defs = tuple(variable for written in action.defs for variable in self._variables(written))
         uses: tuple[Use, ...] = ()
@@ -334,9 +311,7 @@ class _Reader:
                 uses += (without_records(use),)
             else:
                 raise Unsupported(f"{use} has no model")
-        if load := self._load(instruction.name, defs, uses):
-            return load
-        if instruction.name not in SEMANTICS:
+        if instruction.name not in SEMANTICS and instruction.name not in ACCESSES:
             raise Unsupported(f"{instruction.name} has no model")
         count = len(defs) + len(uses)
         slots = instruction.slots(count)
@@ -345,6 +320,8 @@ class _Reader:
         for given, slot in zip(uses, slots[len(defs) :], strict=True):
             if self._kind_of(given) is not slot.kind:
                 raise Unsupported(f"it gives {instruction.name} what is not {slot.kind.value}")
+        if instruction.name in ACCESSES:
+            return self.accesses.built(action, (*defs, *uses), temps)
         indices = tuple(slot.type_index for slot in slots)
         node = Node(instruction.name, defs, uses, indices, action.flags, instruction.repeats(count))
         return node._replace(is_folded=action.folded)

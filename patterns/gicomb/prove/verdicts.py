@@ -11,7 +11,7 @@ from gicomb.target.llt import LLT
 Verdict = Literal["proved", "refuted", "guarded", "vacuous", "unsupported", "timeout"]
 VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
 
-Fault = Literal["invalid-mir", "undefined-behaviour", "poison", "value"]
+Fault = Literal["invalid-mir", "undefined-behaviour", "memory", "poison", "value"]
 
 Assignment = tuple[tuple[str, LLT], ...]
 """A type for each set of operands that must have one type, under the name of the first."""

@@ -15,6 +15,7 @@ class Fact(StrEnum):
     VECTOR_BIT_0 = "only bit 0 of each lane of a vector comparison is defined"
     FCMP_BIT_0 = "only bit 0 of a scalar G_FCMP is defined"
     SELECTS_BY_MASK = "a wide vector condition selects each bit on its own"
+    CONTRACTS = "the options let every product be fused"
     FLUSHES_DENORMALS = "denormals are flushed to zero"
     FLUSHES_TO_PLUS_ZERO = "a flushed denormal loses its sign"
 

@@ -43,7 +43,8 @@ FLAG_WORDS = {
 }
 """How MIR spells each flag."""
 
-REWRITE_FLAGS = ("FmReassoc", "FmContract", "FmArcp", "FmAfn")
+CONTRACT = "FmContract"
+REWRITE_FLAGS = ("FmReassoc", CONTRACT, "FmArcp", "FmAfn")
 """These flags allow a result to change, without saying to what."""
 FAST_MATH_FLAGS = tuple(flag for flag in FLAG_WORDS if flag.startswith("Fm"))
 LICENCE_FLAGS = tuple(flag for flag in FAST_MATH_FLAGS if flag not in POISON_FLAGS)

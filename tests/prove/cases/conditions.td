@@ -113,19 +113,19 @@ def apply_code : GICombineRule<(defs root:$d),
   (match (G_OR $d, $x, $x):$mi),
   (apply [{ ${mi}->eraseFromParent(); }])>;
 
-// expect: unsupported G_LOAD has no model
-def loads : GICombineRule<(defs root:$d),
-  (match (G_LOAD $d, (G_PTR_ADD $p, 0))),
-  (apply (G_LOAD $d, $p))>;
+// expect: unsupported G_ATOMICRMW_XCHG has no model
+def exchanges : GICombineRule<(defs root:$d),
+  (match (G_ATOMICRMW_XCHG $d, (G_PTR_ADD $p, 0), $x)),
+  (apply (G_ATOMICRMW_XCHG $d, $p, $x))>;
 
 // expect: proved
 def beside_a_load : GICombineRule<(defs root:$d),
   (match (G_OR $d, (G_LOAD $p):$x, $x)),
   (apply (GIReplaceReg $d, $x))>;
 
-// expect: unsupported G_SEXTLOAD has no model
-def depends_on_a_load : GICombineRule<(defs root:$d),
-  (match (G_SEXT_INREG i32:$d, (G_SEXTLOAD $p):$x, 16)),
+// expect: unsupported G_VAARG has no model
+def depends_on_an_argument : GICombineRule<(defs root:$d),
+  (match (G_SEXT_INREG i32:$d, (G_VAARG $p, $alignment):$x, 16)),
   (apply (GIReplaceReg $d, $x))>;
 
 // expect: refuted value

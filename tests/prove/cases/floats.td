@@ -63,7 +63,7 @@ def fuses : GICombineRule<(defs root:$d),
   (match (G_FADD $d, (G_FMUL f16:$a, $b), $c)),
   (apply (G_FMA $d, $a, $b, $c))>;
 
-// expect: unsupported relies on FmContract
+// expect: proved at s16
 def fuses_by_licence : GICombineRule<(defs root:$d),
   (match (G_FADD $d, (G_FMUL f16:$a, $b, (MIFlags FmContract)), $c, (MIFlags FmContract))),
   (apply (G_FMA $d, $a, $b, $c))>;

@@ -14,7 +14,7 @@ import z3
 from gicomb.smt.machine import Step
 from gicomb.smt.opcodes.ieee import Float, from_value, sort_of
 from gicomb.smt.opcodes.integers import greatest, least
-from gicomb.smt.terms import Bits, Bool, Term, any_of, number
+from gicomb.smt.terms import Bits, Bool, Term, any_of, extract, join, number, pick, resize
 from gicomb.target.llt import FloatFormat
 
 
@@ -93,5 +93,26 @@ def converted(a: Float, format: FloatFormat) -> Float:
     a negation give one term in either order."""
     if a.format == format:
         return a
+    if a.format.bits < format.bits:
+        return Float.from_packed(format, join([*_widened(a, format), a.sign]))
     size = z3.fpFPToFP(z3.RNE(), a.with_sign(number(0, 1)).value, sort_of(format))
     return from_value(format, size).with_sign(a.sign)
+
+
+def _widened(a: Float, format: FloatFormat) -> tuple[Bits, Bits]:
+    """Gives the fraction and the exponent. Z3's own conversion would slow every rough query."""
+    size, old, new = a.fraction_bits, a.format.exponent_bits, format.exponent_bits
+    fraction, exponent = resize(a.packed, size), resize(extract(a.packed, size, old), new)
+    if old < new:
+        # A denormal becomes normal: it moves up until its highest one bit is the leading bit.
+        bias = (1 << new - 1) - (1 << old - 1)
+        moved, lowered = resize(fraction, size + 1), number(bias + 1, new)
+        for places in (1 << n for n in reversed(range(size.bit_length()))):
+            kept = size + 1 - places
+            has_room = extract(moved, kept, places) == 0
+            moved = pick(has_room, join([number(0, places), resize(moved, kept)]), moved)
+            lowered = pick(has_room, lowered - places, lowered)
+        normal = pick(exponent == (1 << old) - 1, number(-1, new), exponent + bias)
+        fraction = pick(exponent == 0, resize(moved, size), fraction)
+        exponent = pick(exponent == 0, pick(a.is_zero, exponent, lowered), normal)
+    return join([number(0, format.precision - a.format.precision), fraction]), exponent

@@ -1,7 +1,7 @@
 """What a sum or a difference may give where it can be fused with a product that it reads."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import Generic, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from gicomb.smt.machine import Flags, Lane, Machine, Step, Value
 from gicomb.smt.opcodes.arithmetic import converted, result_of
@@ -32,7 +32,7 @@ class Shape(NamedTuple, Generic[R]):
 def shapes(
     opcode: str, operands: Sequence[R], source: Callable[[R], tuple[str, Sequence[R]]]
 ) -> Iterator[Shape[R]]:
-    """Finds the products of a sum. `source` gives the opcode and operands that define a register."""
+    """Finds the products of a sum. `source` gives the opcode and operands of a register's def."""
     if opcode not in _SUMS:
         return
     signs = False, _SUMS[opcode]
@@ -47,8 +47,9 @@ def shapes(
 
 
 class Fusion(NamedTuple):
-    shape: Shape[Value]
-    """Only the `operands` and the signs are read."""
+    operands: Sequence[Value]
+    """The values of the shape's operands."""
+    shape: Shape[Any]
     is_licensed: Bool
     """Whether both the sum and the product may be contracted."""
     product_flags: Flags
@@ -61,12 +62,12 @@ def contracted(machine: Machine, usual: Value, flags: Flags, fusions: Sequence[F
     for the old code's choices then needs one guess, the new code's result, and not one for each
     way to make a NaN.
     """
-    types = [each.type for fusion in fusions for each in fusion.shape.operands]
+    types = [each.type for fusion in fusions for each in fusion.operands]
     if not fusions or any(type.kind is Kind.PPCF128 for type in types):
         return usual
     first_choice, step = len(machine.choices), Step(machine, "G_FMA", [usual.type], flags)
     step.by_index = {0: usual.type}
-    reads = [[machine.read(each) for each in fusion.shape.operands] for fusion in fusions]
+    reads = [[machine.read(each) for each in fusion.operands] for fusion in fusions]
     lanes = []
     for index, (bits, poison) in enumerate(usual.lanes):
         proposed, stands = Float(step.format, machine.choose(step.width)), []
