@@ -4,51 +4,56 @@ Patterns, and proofs of them, speak of values in straight-line code. Real MIR al
 volatile accesses, and fast-math flags on a `G_SELECT` whose type looks like an integer's.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 
 from gicomb.matcher.checks import Available, Guard, SameBlock, SimpleAccess
 from gicomb.matcher.lower_match import MatchLowering
-from gicomb.matcher.values import ROOT, Operand, Path
-from gicomb.rules.builtins import Asks, Builtin
+from gicomb.matcher.values import ROOT, Operand, Pack, Path
+from gicomb.rules.operands import AccessPart, InstructionOperand, OneElement
 from gicomb.rules.patterns import CodeGenInstructionPattern, InstructionPattern
-from gicomb.rules.rule import Rule
 from gicomb.source.files import Span
 from gicomb.target.flags import MODELLED_FLAGS
 from gicomb.target.instructions import Instruction
 from gicomb.target.rows import MEMORY_TRAITS
 
 
-def has_floats(rule: Rule, match: MatchLowering) -> bool:
-    patterns = (*match.alternative.instructions, *_built(rule))
+def has_floats(match: MatchLowering) -> bool:
+    patterns = (*match.alternative.instructions, *_built(match))
     return any(pattern.instruction.row.has_floats for pattern in patterns)
 
 
-def assumptions(rule: Rule, match: MatchLowering) -> Iterator[tuple[Guard, Span]]:
+def assumptions(match: MatchLowering) -> Iterator[tuple[Guard, Span]]:
     """Yields the guards of a rule whose apply is patterns. It may also add checks to `match`."""
     matched = {path: each.pattern for path, each in match.matched.items()}
     opcodes = {pattern.operator for pattern in matched.values()}
     if "G_FREEZE" in opcodes:
         # Other code cannot see what such a freeze chose, so a proof lets the new code choose again.
         # In a loop that the freeze is outside of, it would choose again on each round.
-        used_once = _asked_about(match, lambda row: row.sole_use)
+        used_once = match.used_once
         for path, pattern in matched.items():
             if path and pattern.operator == "G_FREEZE" and pattern.defs[0].name in used_once:
                 yield SameBlock(path), pattern.operator_span
-    if "G_SELECT" in opcodes and not has_floats(rule, match):
-        for path in _lasting(rule, match):
+    if "G_SELECT" in opcodes and not has_floats(match):
+        for path in _lasting(match):
             if matched[path].operator == "G_SELECT":
                 match.forbid_flags(path, MODELLED_FLAGS.intersection(_flags_of(matched[path])))
     if "G_PHI" in opcodes:
-        yield from _behind_phis(rule, match)
+        yield from _behind_phis(match)
     if any(pattern.instruction.accesses_memory for pattern in matched.values()):
-        copies = sum(pattern.instruction.accesses_memory for pattern in _built(rule))
+        copies = sum(pattern.instruction.accesses_memory for pattern in _built(match))
+        parts = (each.access.value for each in _built(match) if each.access)
+        split = [match.path_of(part.args[0].name) for part in parts if isinstance(part, AccessPart)]
         for path, pattern in matched.items():
-            if _changes_count(pattern.instruction, path, copies):
+            if path in split or _changes_count(pattern.instruction, path, copies):
                 yield SimpleAccess(path), pattern.operator_span
 
 
-def _built(rule: Rule) -> list[CodeGenInstructionPattern]:
-    return [pattern for pattern in rule.builds if isinstance(pattern, CodeGenInstructionPattern)]
+def _built(match: MatchLowering) -> list[CodeGenInstructionPattern]:
+    return [
+        pattern
+        for pattern in match.alternative.builds
+        if isinstance(pattern, CodeGenInstructionPattern)
+    ]
 
 
 def _flags_of(pattern: CodeGenInstructionPattern) -> tuple[str, ...]:
@@ -56,22 +61,26 @@ def _flags_of(pattern: CodeGenInstructionPattern) -> tuple[str, ...]:
 
 
 def _names_read(patterns: Iterable[InstructionPattern]) -> list[str]:
-    return [o.name for pattern in patterns for o in pattern.operands if o.name and not o.is_def]
+    used = (o for pattern in patterns for o in pattern.operands if not o.is_def)
+    return [name for name in map(_register_of, used) if name]
 
 
-def _asked_about(match: MatchLowering, has_trait: Callable[[Builtin], bool]) -> list[str]:
-    return _names_read(each for each in match.alternative.conditions if has_trait(each.builtin))
+def _register_of(operand: InstructionOperand) -> str | None:
+    """Gives an operand's name, or for a `GIElement` the name that it is an element of."""
+    return operand.value.args[0].name if isinstance(operand.value, OneElement) else operand.name
 
 
-def _lasting(rule: Rule, match: MatchLowering) -> list[Path]:
+def _lasting(match: MatchLowering) -> list[Path]:
     """Returns the inner instructions whose results matter after the rewrite.
 
-    They are those that the apply reads, an inner freeze fixes or the known-bits analysis is asked
+    They are those that the apply reads, an inner freeze fixes or an analysis is asked
     about, and all that these are computed from.
     """
     inner = [each.pattern for path, each in match.matched.items() if path != ROOT]
-    waiting = _names_read((*rule.builds, *(p for p in inner if p.operator == "G_FREEZE")))
-    waiting += _asked_about(match, lambda row: row.asks is Asks.KNOWN_BITS)
+    waiting = _names_read(
+        (*match.alternative.builds, *(p for p in inner if p.operator == "G_FREEZE"))
+    )
+    waiting += match.analysed
     found: dict[InstructionPattern, None] = {}
     while waiting:
         source = match.alternative.table.defs.get(waiting.pop())
@@ -81,7 +90,7 @@ def _lasting(rule: Rule, match: MatchLowering) -> list[Path]:
     return [match.paths[pattern] for pattern in inner if pattern in found]
 
 
-def _behind_phis(rule: Rule, match: MatchLowering) -> Iterator[tuple[Guard, Span]]:
+def _behind_phis(match: MatchLowering) -> Iterator[tuple[Guard, Span]]:
     """What leads to a `G_PHI` is defined on one path to it, and perhaps not on the others."""
 
     def passes_phi(path: Path) -> bool:
@@ -92,10 +101,11 @@ def _behind_phis(rule: Rule, match: MatchLowering) -> Iterator[tuple[Guard, Span
     for path, (matched, _) in match.matched.items():
         if path != ROOT and matched.instruction.accesses_memory and passes_phi(path):
             yield Available(Operand(path, 0)), matched.operator_span
-    for pattern in rule.builds:
+    for pattern in match.alternative.builds:
         for operand in pattern.operands if pattern.operator != "G_PHI" else ():
-            place = match.bindings.get(operand.name or "")
-            if place and not operand.is_def and passes_phi(place.instruction):
+            place = match.bindings.get(_register_of(operand) or "")
+            is_register = operand.name or isinstance(place, Pack)
+            if place and is_register and not operand.is_def and passes_phi(place.instruction):
                 yield Available(place), operand.span
 
 

@@ -21,12 +21,21 @@ def lower(rule: Rule) -> list[Candidate]:
     if not rule.commutative:
         return [c for each in rule.alternatives for c in lower_alternative(rule, each)]
     # An order that tests just what an earlier one does would never be the one that fires.
-    distinct: dict[object, Candidate] = {}
-    for alternative in rule.alternatives:
-        for commuted in operand_orders(alternative):
-            for candidate in lower_alternative(rule, alternative, commuted):
-                distinct.setdefault(_tests(candidate), candidate)
-    return list(distinct.values())
+    orders = [(each, order) for each in rule.alternatives for order in operand_orders(each)]
+    if rule.alternatives[-1].rank < len(rule.alternatives):
+        orders.sort(key=lambda each: _position(*each))
+    distinct: dict[object, list[Candidate]] = {}
+    for alternative, commuted in orders:
+        candidates = lower_alternative(rule, alternative, commuted)
+        distinct.setdefault(_tests(candidates), candidates)
+    return [candidate for candidates in distinct.values() for candidate in candidates]
+
+
+def _position(
+    alternative: Alternative, commuted: Sequence[CodeGenInstructionPattern]
+) -> tuple[int, int, list[int]]:
+    """All the groups of a set are tried in one order of operands before any is in the next."""
+    return alternative.rank, len(commuted), [*map(alternative.instructions.index, commuted)]
 
 
 def operand_orders(alternative: Alternative) -> Iterator[Sequence[CodeGenInstructionPattern]]:
@@ -39,7 +48,7 @@ def operand_orders(alternative: Alternative) -> Iterator[Sequence[CodeGenInstruc
 def lower_alternative(
     rule: Rule, alternative: Alternative, commuted: Sequence[CodeGenInstructionPattern] = ()
 ) -> list[Candidate]:
-    """Returns one candidate, or for `wip_match_opcode` one for each opcode."""
+    """Returns one candidate, or one for each opcode if the root has several."""
     match = MatchLowering(alternative, commuted)
     data = [Local("data", each.name) for each in rule.match_data]
     match.meanings.update((str(local.key), local) for local in data)
@@ -52,7 +61,7 @@ def lower_alternative(
 
     apply = ApplyLowering(rule, match)
     apply_code = tuple(match.code(p) for p in rule.apply if isinstance(p, CXXPattern))
-    guards += assumptions(rule, match) if len(apply_code) < len(rule.apply) else ()
+    guards += assumptions(match) if len(apply_code) < len(rule.apply) else ()
     guards += apply.guards
     for path, matched in match.matched.items():
         if path != ROOT:
@@ -63,18 +72,24 @@ def lower_alternative(
         tuple(apply.actions),
         apply_code,
         erases_root=len(apply_code) < len(rule.apply),
+        reuses=rule.reuses,
     )
 
     root, checks = alternative.root, match.checks()
     variant = (*alternative.choices, *(f"{pattern.operator} commuted" for pattern in commuted))
-    opcodes = root.instructions if isinstance(root, AnyOpcodePattern) else [root.instruction]
-    shared = match.matched, match.bindings, checks, guards, rewrite
+    if isinstance(root, AnyOpcodePattern):
+        opcodes = list(root.instructions)
+    elif root.opcodes:
+        opcodes = [root.opcodes.members[at] for at in alternative.members[root.opcodes.leader]]
+    else:
+        opcodes = [root.instruction]
+    shared = match.matched, match.bindings, checks, guards, rewrite, tuple(match.tested)
     return [Candidate(rule, alternative, variant, opcode, *shared) for opcode in opcodes]
 
 
-def _tests(candidate: Candidate) -> object:
-    """Returns a key that is equal for two candidates if they fire on the same inputs."""
-    rewrite = candidate.rewrite
-    guards = frozenset(guard for guard, _ in candidate.guards)
-    code = rewrite.match_code, rewrite.apply_code
-    return candidate.root, frozenset(candidate.checks), guards, code
+def _tests(candidates: list[Candidate]) -> object:
+    """Returns a key that is equal for two orders if they fire on the same inputs."""
+    first = candidates[0]
+    guards = frozenset(guard for guard, _ in first.guards)
+    code = first.rewrite.match_code, first.rewrite.apply_code
+    return tuple(each.root for each in candidates), frozenset(first.checks), guards, code

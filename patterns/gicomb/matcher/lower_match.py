@@ -1,103 +1,145 @@
 """Lowers the patterns of a match to checks."""
 
-from collections.abc import Collection
-from functools import reduce
+from collections.abc import Collection, Iterable, Sequence
 
 from gicomb.matcher import checks as c
-from gicomb.matcher import values
 from gicomb.matcher.candidate import Matched, Placed
-from gicomb.matcher.values import ROOT, Code, Computed, Constant, Local, Operand, Pack, Path, Temp
-from gicomb.rules.builtins import AT_LEAST, MAXIMUM, SIGN_EXTEND, WIDTH_OF, Reads, Takes
+from gicomb.matcher.lower_level import Level, Stage
+from gicomb.matcher.lower_tests import lower_test
+from gicomb.matcher.lower_values import ValueLowering, is_scalable
+from gicomb.matcher.values import (
+    ROOT,
+    Chosen,
+    Code,
+    Computed,
+    Local,
+    Operand,
+    Pack,
+    Path,
+    PredicateFrom,
+    Temp,
+    TypeFrom,
+)
+from gicomb.rules.builtins import EQUALS, SAME_TYPE
 from gicomb.rules.integers import fits, truncated
 from gicomb.rules.operands import (
     AnyConstant,
+    AnyFloat,
     ComparePredicate,
+    DerivedPredicate,
     Expression,
     FloatLiteral,
     InstructionOperand,
+    Lanes,
     PatternType,
+    PredicateSet,
     TypeClass,
     TypeOf,
     ValueType,
 )
-from gicomb.rules.patterns import BuiltinPattern, CodeGenInstructionPattern, CXXPattern, Pattern
+from gicomb.rules.patterns import (
+    BuiltinPattern,
+    Case,
+    CodeGenInstructionPattern,
+    CXXPattern,
+    Logic,
+    MIFlagsInfo,
+    OperandTest,
+    Pattern,
+)
 from gicomb.rules.rule import Alternative
-from gicomb.source.files import Span
+from gicomb.rules.scope import Scope
+from gicomb.rules.signatures import gives_type
 from gicomb.target.instructions import REGISTER_KINDS, SlotKind
-from gicomb.target.llt import LLT
+from gicomb.target.llt import ANY_SHAPE, LLT
 
 _CONSTANTS = (SlotKind.INT_CONSTANT, SlotKind.FLOAT_CONSTANT)
 
-_STAGES: dict[type, int] = {
-    **dict.fromkeys((c.OpcodeIs, c.OperandCount, c.IntrinsicIs, c.IsConstant), 0),
-    **dict.fromkeys((c.TypeIs, c.ShapeIs), 1),
-    **dict.fromkeys((c.PredicateIs, c.ImmediateIs, c.ConstantIs, c.FlagsAre), 2),
-    **dict.fromkeys((c.SameType, c.FloatIs, c.SameOperand), 3),
-    c.Condition: 4,
-}
-"""Checks are sorted by these stages. Those on the shape of the match come first, as they make every
-other read valid and most rules share them. The rest follow, the cheapest first."""
 
+class MatchLowering(Level):
+    """Finds where each operand of one alternative is, and what must hold of it.
 
-class MatchLowering:
-    """Finds where each operand of one alternative is, and what must hold of it."""
+    With a `parent`, it starts as an empty level within that one.
+    """
 
-    def __init__(self, alternative: Alternative, commuted: Collection[Pattern] = ()) -> None:
-        self.alternative = alternative
+    def __init__(
+        self,
+        alternative: Alternative,
+        commuted: Collection[Pattern] = (),
+        parent: "MatchLowering | None" = None,
+    ) -> None:
+        super().__init__(alternative, parent.scope if parent else alternative.scope, parent)
         self.commuted = commuted
         self.matched: dict[Path, Matched] = {}
-        self.paths: dict[Pattern, Path] = {}
-        self.bindings: dict[str, Operand | Pack] = {}
         self.meanings: dict[str, Operand | Pack | Temp | Local] = {}
         """What each `${name}` stands for. Of two things with one name, the first has it."""
-        self._checks: dict[c.Check, Span] = {}
-        self._registers: set[Operand | Pack] = set()
+        self.reads_index = False
+        self.finds_instructions = False
+        if parent is None:
+            self._instruction(alternative.root, ROOT)
+            self._finish(self.matched.values(), alternative.tests)
 
-        self._instruction(alternative.root, ROOT)
-        for matched in self.matched.values():
-            for placed in matched.operands:
-                if placed.written.type or placed.written.name in alternative.annotations:
-                    self._types(placed)
-        for condition in alternative.conditions:
-            self._condition(condition)
+    def case(self, case: Case, scope: Scope | None, passes_up: bool) -> "MatchLowering":
+        """Lowers one case of a test. That of a `GIIf` binds nothing, and so has no scope."""
+        inner = self.over(scope.elements if scope else (), passes_up)
+        inner.members = {**self.members, **case.members}
+        found = []
+        if scope:
+            inner.scope, inner.learnt = scope, scope.learnt
+            for pattern in scope.matched:
+                path = inner._definer(pattern)
+                inner._instruction(pattern, path)
+                found.append(inner.matched[path])
+        inner.finds_instructions = bool(found)
+        inner._finish(found, case.patterns)
+        return inner
 
-    def require(self, check: c.Check, span: Span) -> None:
-        self._checks.setdefault(check, span)
+    def choice(self, test: Logic) -> "MatchLowering":
+        return self.case(test.cases[0], None, passes_up=True)
+
+    def over(self, packs: Iterable[str], passes_up: bool) -> "MatchLowering":
+        """Makes a level within this one, in which the name of each pack stands for its element."""
+        inner = MatchLowering(self.alternative, parent=self)
+        inner.passes_up = passes_up
+        for name in packs:
+            pack = self.pack(name)
+            inner.bindings[name] = pack.first
+            for known in (inner.registers, inner.results):
+                known.update([pack.first] if pack in known else ())
+        return inner
+
+    def require_flags(self, path: Path, flags: MIFlagsInfo) -> None:
+        if flags.set or flags.cleared:
+            wanted = c.FlagsAre(path, tuple(sorted(flags.set)), tuple(sorted(flags.cleared)))
+            self.require(wanted, flags.span)
 
     def forbid_flags(self, path: Path, names: Collection[str]) -> None:
         """Requires that an instruction has none of these flags, apart from those it must have."""
-        old = next(
-            (k for k in self._checks if isinstance(k, c.FlagsAre) and k.instruction == path),
-            c.FlagsAre(path, (), ()),
-        )
-        span = self._checks.pop(old, self.matched[path].pattern.operator_span)
-        cleared = {*names}.difference(old.set).union(old.cleared)
-        self.require(c.FlagsAre(path, old.set, tuple(sorted(cleared))), span)
+        old = [k for k in self.staged if isinstance(k, c.FlagsAre) and k.instruction == path]
+        spans = [*(self.staged.pop(k)[1] for k in old), self.matched[path].pattern.operator_span]
+        wanted = {flag for each in old for flag in each.set}
+        cleared = {*names}.difference(wanted).union(*(each.cleared for each in old))
+        self.require(c.FlagsAre(path, tuple(sorted(wanted)), tuple(sorted(cleared))), spans[0])
 
-    def checks(self) -> dict[c.Check, Span]:
-        return dict(sorted(self._checks.items(), key=lambda item: _STAGES[type(item[0])]))
-
-    def operand(self, name: str) -> Operand:
-        place = self.bindings[name]
-        return place.first if isinstance(place, Pack) else place
-
-    def constant(self, operand: InstructionOperand) -> Constant:
-        """Lowers a literal, a name or an expression. Each register in it must be a constant."""
-        match operand.value:
-            case int(literal):
-                return literal
-            case Expression(operator, (arg,)) if operator.reads is Reads.NAMED_WIDTH:
-                return Computed(operator.name, (self.operand(arg.name or ""),))
-            case Expression(operator, args):
-                return Computed(operator.name, tuple(map(self.constant, args)))
-        place = self.operand(operand.name or "")
-        if place in self._registers:
-            self.require(c.IsConstant(place), operand.span)
-        return place
+    def have_one_type(self, one: Operand, other: Operand) -> bool:
+        """Whether two operands are one, or share a type index of a matched instruction."""
+        if one == other:
+            return True
+        if not (matched := self.matched.get(one.instruction)):
+            return self.parent is not None and self.parent.have_one_type(one, other)
+        indices = {place: slot.type_index for _, slot, place in matched.operands}
+        is_sure = matched.pattern.instruction.checked and indices.get(one) is not None
+        return is_sure and indices[one] == indices.get(other)
 
     def code(self, pattern: CXXPattern) -> Code:
         pieces = (p if isinstance(p, str) else self.meanings[p.name] for p in pattern.pieces)
         return Code(tuple(pieces), pattern.span)
+
+    def _definer(self, pattern: CodeGenInstructionPattern) -> Path:
+        """Gives the instruction that a test of shape is about."""
+        name = next(each.name for each in pattern.defs if each.name in self.bindings)
+        place = self.operand(name)
+        return place.instruction if self.bindings[name or ""] in self.results else place.definition
 
     def _instruction(self, pattern: Pattern, path: Path) -> None:
         self.paths[pattern] = path
@@ -108,34 +150,64 @@ class MatchLowering:
             return
         instruction, operands = pattern.instruction, self._place(pattern, path)
         self.matched[path] = Matched(pattern, operands)
-        if path != ROOT:
+        is_found = path != ROOT or self.parent is not None
+        if pattern.opcodes or self.parent:
+            self._opcode(pattern, path, is_found)
+        elif is_found:
             opcode = c.OpcodeIs(path, instruction.opcode, instruction.namespace)
             self.require(opcode, pattern.operator_span)
         if instruction.extra or instruction.intrinsic:
-            self.require(self._count(pattern, path), pattern.span)
+            self.require(self._count(pattern, path, operands), pattern.span)
         if instruction.intrinsic:
             id_operand = Operand(path, len(instruction.defs))
             self.require(c.IntrinsicIs(id_operand, instruction.intrinsic), pattern.operator_span)
-        if (flags := pattern.flags) and (flags.set or flags.cleared):
-            wanted = c.FlagsAre(path, tuple(sorted(flags.set)), tuple(sorted(flags.cleared)))
-            self.require(wanted, flags.span)
+        if pattern.flags:
+            self.require_flags(path, pattern.flags)
 
         # The only result of a nested instruction is the operand that led to it.
-        implied = path != ROOT and len(instruction.defs) == 1 and not instruction.variadic_defs
+        implied = is_found and len(instruction.defs) == 1 and not instruction.variadic_defs
         for written, slot, place in operands:
             if slot.kind in REGISTER_KINDS:
-                self._registers.add(place)
+                self.registers.add(place)
             if written.value is not None and isinstance(place, Operand):
                 self._value(written, slot.kind, place)
             if written.name is None or (written.is_def and implied):
                 continue
+            if written.is_def:
+                self.results.add(place)
             first = self.bindings.setdefault(written.name, place)
-            self.meanings.setdefault(written.name, place)
             if first != place:
                 self.require(c.SameOperand(place, first), written.span)
-            source = self.alternative.table.defs.get(written.name)
-            if source and source.pattern not in self.paths:
-                self._instruction(source.pattern, self.operand(written.name).definition)
+            if self.parent is None:
+                self.meanings.setdefault(written.name, place)
+                source = self.alternative.table.defs.get(written.name)
+                if source and source.pattern not in self.paths:
+                    self._instruction(source.pattern, self.operand(written.name).definition)
+            elif first == place and not gives_type(pattern, slot):
+                self.untyped.add(written.name)
+
+    def _opcode(self, pattern: CodeGenInstructionPattern, path: Path, is_found: bool) -> None:
+        """Tests an opcode that is one of a set, or that of an instruction in a test."""
+        opcodes, span = pattern.opcodes, pattern.operator_span
+        if opcodes and opcodes.leader not in self.binders and len(self.members[opcodes.leader]) > 1:
+            self.binders[opcodes.leader] = path, opcodes
+            group = tuple(opcodes.members[position] for position in self.members[opcodes.leader])
+            if is_found:
+                self.require(c.OpcodeIn(path, group), span)
+        elif not is_found:
+            pass
+        elif not isinstance(opcode := self.opcode(opcodes or pattern.instruction), Chosen):
+            if self.parent:
+                self.tested[opcode] = None
+            named = c.OpcodeIs(path, opcode.opcode, opcode.namespace)
+            self.require(named if path else c.OpcodeIn(ROOT, (opcode,)), span)
+        elif path:
+            self.require(c.OpcodeFollows(path, opcode), span)
+        else:
+            pairs = (
+                (c.OpcodeIn(opcode.source, (a,)), c.OpcodeIn(ROOT, (b,))) for a, b in opcode.table
+            )
+            self.require(c.Either(tuple(pairs)), span, Stage.SHAPE)
 
     def _place(self, pattern: CodeGenInstructionPattern, path: Path) -> list[Placed]:
         operands, instruction = list(pattern.operands), pattern.instruction
@@ -146,27 +218,59 @@ class MatchLowering:
         for index, written in enumerate(operands):
             position = index + (instruction.intrinsic is not None and index >= first_use)
             place: Operand | Pack = Operand(path, index - len(operands) if after_pack else position)
-            if instruction.extra and self.alternative.pack(written.name):
+            if instruction.extra and written.name in self.scope.packs:
                 place, after_pack = Pack(path, position, written.is_def), True
             placed.append(Placed(written, pattern.slots[index], place))
         return placed
 
-    def _count(self, pattern: CodeGenInstructionPattern, path: Path) -> c.OperandCount:
-        count = len(pattern.operands) + (pattern.instruction.intrinsic is not None)
-        for operand in pattern.operands:
-            if pack := self.alternative.pack(operand.name):
+    def _count(
+        self, pattern: CodeGenInstructionPattern, path: Path, operands: list[Placed]
+    ) -> c.OperandCount:
+        count = len(operands) + (pattern.instruction.intrinsic is not None)
+        for written, _, _ in operands:
+            if pack := self.scope.packs.get(written.name or ""):
                 others = count - 1
                 return c.OperandCount(path, others + pack.fewest, pack.most and others + pack.most)
         return c.OperandCount(path, count, count)
 
+    def _finish(self, matched: Iterable[Matched], tests: Sequence[Pattern]) -> None:
+        """Adds the checks that may read any name, now that all are bound."""
+        annotations = self.alternative.annotations
+        for each in matched:
+            for placed in each.operands:
+                written, _, place = placed
+                if written.type or written.name in annotations:
+                    self._types(placed)
+                if isinstance(written.value, DerivedPredicate) and isinstance(place, Operand):
+                    self._follows(written, place)
+        for test in tests:
+            for operand in test.operands if isinstance(test, OperandTest | BuiltinPattern) else ():
+                if self.parent and operand.name and operand.type:
+                    self._type(self.operand(operand.name), operand.type)
+            if isinstance(test, OperandTest) and (operand := test.operands[0]).value is not None:
+                kind, _ = self.scope.kinds.get(operand.name or "", (SlotKind.ANY, None))
+                self._value(operand, kind, self.operand(operand.name))
+                if isinstance(operand.value, DerivedPredicate):
+                    self._follows(operand, self.operand(operand.name))
+        for test in tests:
+            lower_test(self, test)
+
+    def _follows(self, written: InstructionOperand, place: Operand) -> None:
+        predicate = ValueLowering(self).predicate(written)
+        assert isinstance(predicate, PredicateFrom)
+        self.require(c.PredicateFollows(place, predicate), written.span)
+
     def _value(self, written: InstructionOperand, kind: SlotKind, place: Operand) -> None:
         value, span = written.value, written.span
-        if kind in REGISTER_KINDS and isinstance(value, int | AnyConstant):
-            self.require(c.IsConstant(place), span)
+        if kind in REGISTER_KINDS and isinstance(value, int | AnyConstant | Expression):
+            lanes = value.lanes if isinstance(value, AnyConstant) else Lanes.GISplat
+            lanes = self.scope.constants.get(written.name or "", lanes)
+            self.require_constant(written.key, place, span, lanes)
         match value:
             case int() if kind in REGISTER_KINDS:
                 # Where the rule fixes a type that its literal does not fit, the low bits count.
-                known = self.alternative.types.get(written.key)
+                is_local = written.name is not None and written.name not in self.alternative.table
+                known = None if is_local else self.alternative.types.get(written.key)
                 if isinstance(known, LLT) and not fits(value, known.bits):
                     value = truncated(value, known.bits)
                 self.require(c.ConstantIs(place, value), span)
@@ -174,13 +278,23 @@ class MatchLowering:
                 self.require(c.ImmediateIs(place, value), span)
             case FloatLiteral():
                 self.require(c.FloatIs(place, value), span)
+            case AnyFloat():
+                self.require(c.IsFloatConstant(place, value.is_nan), span)
             case ComparePredicate():
                 self.require(c.PredicateIs(place, value), span)
+            case PredicateSet(members):
+                self.require(c.PredicateIn(place, members), span)
+            case Expression(operator):  # This is the target's `true`.
+                is_true = c.Condition(
+                    EQUALS.name, (), (place, Computed(operator.name, ())), (place,)
+                )
+                self.require(is_true, span, Stage.CONDITION)
 
     def _types(self, placed: Placed) -> None:
         written, slot, place = placed
-        if written.name is None:
+        if written.name is None or self.parent:
             types = [written.type] if written.type else []
+            place = self.bindings.get(written.name or "", place)
         else:
             first = self.bindings[written.name] == place
             types = self.alternative.annotations.get(written.name, []) if first else []
@@ -194,38 +308,14 @@ class MatchLowering:
         match written:
             case ValueType(span, llt):
                 self.require(c.TypeIs(operand, llt), span)
-            case TypeClass(span, shapes):
+            case TypeClass(span, shapes, _, only_scalable):
                 self.require(c.ShapeIs(operand, shapes), span)
+                if only_scalable:
+                    self.require(is_scalable(TypeFrom(operand)), span, Stage.CONDITION)
+            case TypeOf(span, computed=InstructionOperand() as computed):
+                values = ValueLowering(self)
+                types = TypeFrom(operand), values.type(computed)
+                self.require(c.ShapeIs(operand, ANY_SHAPE), span)
+                self.require(c.Condition(SAME_TYPE.name, (), (), (), types), span, values.stage)
             case TypeOf(span, name) if self.operand(name) != operand:
                 self.require(c.SameType(operand, self.operand(name)), span)
-
-    def _condition(self, pattern: BuiltinPattern) -> None:
-        """Chooses the width at which a condition is computed, so that it means what it seems to."""
-        row = pattern.builtin
-        given = list(zip(pattern.operands, row.signature, strict=True))
-        registers = tuple(self.operand(o.name or "") for o, (_, t) in given if t is Takes.REGISTER)
-        constants = [self.constant(o) for o, (_, t) in given if t is Takes.CONSTANT]
-        leaves = [leaf for each in constants for leaf in values.leaves_of(each, Reads.NAMED_WIDTH)]
-        if registers:
-            width = registers if constants else ()
-        elif any(isinstance(leaf, Operand) for leaf in leaves):
-            width = tuple(dict.fromkeys(o for each in constants for o in values.operands_in(each)))
-        else:
-            width = ()  # The condition is on widths and literals alone, which 64 bits hold.
-
-        # A literal must keep its value: `$c >= 256` is not `$c >= 0` for a byte.
-        needed = max((_bits(n, row.is_signed) for n in leaves if isinstance(n, int)), default=1)
-        if width and needed > 1:
-            widths = (Computed(WIDTH_OF.name, (operand,)) for operand in width)
-            widest = reduce(lambda a, b: Computed(MAXIMUM.name, (a, b)), widths)
-            self.require(c.Condition(AT_LEAST.name, (), (widest, needed), ()), pattern.span)
-
-        if row.is_signed and len(width) > 1:
-            constants = [
-                Computed(SIGN_EXTEND.name, (k,)) if isinstance(k, Operand) else k for k in constants
-            ]
-        self.require(c.Condition(row.name, registers, tuple(constants), width), pattern.span)
-
-
-def _bits(literal: int, signed: bool) -> int:
-    return (~literal).bit_length() + 1 if literal < 0 else literal.bit_length() + signed

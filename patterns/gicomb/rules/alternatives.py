@@ -1,28 +1,22 @@
 """Expands the PatFrags of a rule into its alternatives, and checks what differs between them."""
 
-from collections.abc import Iterator, Sequence
-from itertools import product
-from math import prod
-from typing import NamedTuple
-
-import attrs
-
+from gicomb.rules.builtins import Takes
 from gicomb.rules.check_graph import check_connected, results
 from gicomb.rules.check_names import (
     operands_of,
-    reads,
     report_label_as_operand,
     stands_for_instruction,
 )
+from gicomb.rules.inlining import Inlined, count_alternatives, count_patterns, inline
 from gicomb.rules.limits import limit_passed
+from gicomb.rules.names_read import reads
 from gicomb.rules.operand_table import OperandTable, is_condition
-from gicomb.rules.operands import Expression, InstructionOperand, PatternType, TypeOf, shown
+from gicomb.rules.operands import PatternType, shown
 from gicomb.rules.patterns import (
     AnyOpcodePattern,
-    BuiltinPattern,
     CodeGenInstructionPattern,
     CXXPattern,
-    InstructionPattern,
+    FormPattern,
     PatFragPattern,
     Pattern,
     Reference,
@@ -33,37 +27,27 @@ from gicomb.source.diagnostics import Note
 from gicomb.target.fields import field
 
 
-class _Inlined(NamedTuple):
-    """A pattern whose names have been changed to those of the rule that it is inlined into."""
-
-    pattern: Pattern
-    anchor: str | None = None
-    """The root operand of the PatFrag that the pattern came from, if that PatFrag has a root."""
-    choice: str | None = None
-    """If the pattern is a use of a PatFrag, this names the alternative that follows it."""
-
-
 def expand(rule: Rule, reporter: Reporter) -> list[Alternative]:
     total, span = count_alternatives(rule.match), rule.record.span
     allowed = field(rule.record, "MaxPermutations", int) if total > 1 else 1
-    _check_size(rule, total, reporter)
+    check_size(rule, total, reporter)
     if not reporter.failed and 0 < allowed < total:
         message = f"'{rule.name}' has {total} alternatives, but its MaxPermutations is {allowed}"
         help = f"if that is meant, write 'let MaxPermutations = {total} in' before it"
         reporter.error("too-many-alternatives", message, span, help=help)
 
     alternatives: list[Alternative] = []
-    for inlined in () if reporter.failed else _inline(rule.match):
+    for inlined in () if reporter.failed else inline(rule.match):
         alternatives.append(_alternative(rule, inlined, reporter))
         if reporter.failed:
             return []
     if rule.commutative and alternatives:
-        _check_size(rule, sum(2 ** len(commutable(a)) for a in alternatives), reporter)
+        check_size(rule, sum(2 ** len(commutable(a)) for a in alternatives), reporter)
         _report_uncommuted(alternatives, reporter)
     return alternatives
 
 
-def _check_size(rule: Rule, alternatives: int, reporter: Reporter) -> None:
+def check_size(rule: Rule, alternatives: int, reporter: Reporter) -> None:
     patterns = count_patterns(rule.match)
     if limit := limit_passed(alternatives, patterns, alternatives * (patterns + len(rule.apply))):
         message = f"expanded, '{rule.name}' is past the limit of {limit}"
@@ -92,7 +76,7 @@ def _report_uncommuted(alternatives: list[Alternative], reporter: Reporter) -> N
             reporter.warning("not-commuted", message, pattern.operator_span, note, help=help)
 
 
-def _alternative(rule: Rule, inlined: list[_Inlined], reporter: Reporter) -> Alternative:
+def _alternative(rule: Rule, inlined: list[Inlined], reporter: Reporter) -> Alternative:
     everything = [item.pattern for item in inlined]
     patterns = [p for p in everything if not isinstance(p, PatFragPattern)]
     table = rule.match_table
@@ -133,14 +117,14 @@ def _alternative(rule: Rule, inlined: list[_Inlined], reporter: Reporter) -> Alt
         instructions,
         table,
         {p.label.name: instruction_of(p) for p in everything if p.label},
-        [p for p in patterns if isinstance(p, BuiltinPattern) and is_condition(p)],
+        [p for p in patterns if isinstance(p, FormPattern) or is_condition(p)],
         [p for p, _, _ in code if isinstance(p, CXXPattern) and p not in own],
         annotations,
     )
 
 
 def _check_arguments_are_bound(
-    rule: Rule, inlined: list[_Inlined], table: OperandTable, reporter: Reporter
+    rule: Rule, inlined: list[Inlined], table: OperandTable, reporter: Reporter
 ) -> None:
     """Checks that each PatFrag argument is a matched operand, or else that only C++ uses it."""
     patterns, data = [item.pattern for item in inlined], [data.name for data in rule.match_data]
@@ -158,6 +142,9 @@ def _check_arguments_are_bound(
                 continue
             named = (p for p in patterns if p.label and p.label.name == name)
             if instruction := next(filter(stands_for_instruction, named), None):
+                spans = [
+                    r.span for r in read if r.name == name and r.takes is not Takes.INSTRUCTION
+                ]
                 spans += [o.span for o in operands_of(rule.apply) if o.name == name]
                 for span in spans:
                     report_label_as_operand(Reference(name, span), instruction, reporter)
@@ -165,81 +152,3 @@ def _check_arguments_are_bound(
                 note = Note(f"{choice} does not bind it to an operand", use.fragment.record.span)
                 message = f"{shown(name)} is not an operand of any matched instruction"
                 reporter.error("unbound-argument", message, argument.span, note)
-
-
-def count_alternatives(patterns: Sequence[Pattern]) -> int:
-    return prod(p.fragment.count for p in patterns if isinstance(p, PatFragPattern))
-
-
-def count_patterns(patterns: Sequence[Pattern]) -> int:
-    """Counts the patterns of the largest alternative."""
-    return sum(p.fragment.size if isinstance(p, PatFragPattern) else 1 for p in patterns)
-
-
-def _inline(
-    patterns: Sequence[Pattern], scope: str = "", anchor: str | None = None
-) -> Iterator[list[_Inlined]]:
-    """Yields the patterns of each combination of alternatives. The last PatFrag varies fastest."""
-    options = [
-        list(_inline_use(pattern, f"{scope}{position}", anchor))
-        if isinstance(pattern, PatFragPattern)
-        else [[_Inlined(pattern, anchor)]]
-        for position, pattern in enumerate(patterns)
-    ]
-    for parts in product(*options):
-        yield [inlined for part in parts for inlined in part]
-
-
-def _inline_use(use: PatFragPattern, place: str, anchor: str | None) -> Iterator[list[_Inlined]]:
-    fragment = use.fragment
-    arguments = {p.name: a for p, a in zip(fragment.parameters, use.operands, strict=True)}
-    renamer = _Renamer(arguments, f"{use.operator}{place}.")
-    if fragment.root is not None:
-        anchor = use.operands[fragment.root].name
-    for index, alternative in enumerate(fragment.alternatives):
-        chosen = _Inlined(use, anchor, f"{use.operator}[{index}]")
-        for inner in _inline([renamer.pattern(p) for p in alternative], f"{place}_", anchor):
-            yield [chosen, *inner]
-
-
-class _Renamer(NamedTuple):
-    """Gives a PatFrag's parameters their arguments, and its other names a scope of their own."""
-
-    arguments: dict[str, InstructionOperand]
-    scope: str
-
-    def name(self, name: str) -> str:
-        argument = self.arguments.get(name)
-        return argument.name if argument and argument.name else self.scope + name
-
-    def pattern(self, pattern: Pattern) -> Pattern:
-        label = pattern.label and pattern.label._replace(name=self.scope + pattern.label.name)
-        if isinstance(pattern, InstructionPattern):
-            operands = [*map(self.operand, pattern.operands)]
-            return attrs.evolve(pattern, label=label, operands=operands)
-        assert isinstance(pattern, CXXPattern)
-        return attrs.evolve(pattern, label=label, pieces=tuple(map(self.piece, pattern.pieces)))
-
-    def piece(self, piece: str | Reference) -> str | Reference:
-        if isinstance(piece, str):
-            return piece
-        argument = self.arguments.get(piece.name)
-        if argument and argument.name is None:
-            return str(argument.value)
-        return Reference(self.name(piece.name), piece.span)
-
-    def operand(self, operand: InstructionOperand) -> InstructionOperand:
-        value, written = operand.value, operand.type
-        if isinstance(written, TypeOf):
-            written = attrs.evolve(written, operand=self.name(written.operand))
-        if isinstance(value, Expression):
-            value = Expression(value.operator, tuple(map(self.operand, value.args)))
-        argument = self.arguments.get(operand.name or "")
-        if argument and argument.name is None:
-            return InstructionOperand(
-                argument.span, None, None, argument.value, argument.type or written
-            )
-        name = operand.name and self.name(operand.name)
-        return InstructionOperand(
-            operand.span, name, operand.name_span, value, written, operand.is_def
-        )

@@ -2,7 +2,7 @@
 
 A row has all that gicomb knows of a builtin, except its C++ (`extensions.cpp.j2`) and its meaning
 on Z3 (`smt/builtins.py`). Other code reads a row's traits and never tests its name.
-`docs/extensions.md` has the recipe for adding one.
+`docs/architecture.md` has the recipe for adding one.
 """
 
 from collections.abc import Callable, Iterable
@@ -12,6 +12,7 @@ from typing import NamedTuple
 from gicomb.rules import integers
 from gicomb.rules.integers import EQUAL, SIGNED_ABOVE, SIGNED_BELOW, UNSIGNED_ABOVE, UNSIGNED_BELOW
 from gicomb.target.llt import LLT
+from gicomb.target.opcodes import generic
 
 
 class BuiltinKind(Enum):
@@ -34,6 +35,8 @@ class Takes(Enum):
     """The remaining arguments are types, one for each type index of the opcode before them."""
     OPCODE = auto()
     PREDICATE = auto()
+    LIST = auto()
+    """The argument is a name, which may stand for a whole pack or mask. No condition takes one."""
 
 
 class Asks(Enum):
@@ -82,6 +85,8 @@ class Builtin(NamedTuple):
     """If it holds for few values of its one constant, this lists them for a width."""
     sole_use: bool = False
     """Whether it holds only if its register has exactly one use."""
+    no_use: bool = False
+    """Whether it holds only if its register has no use."""
     wider: bool = False
     """Whether it holds only if its first register has wider lanes than its second."""
     kind: BuiltinKind = BuiltinKind.CONDITION
@@ -128,6 +133,20 @@ class Operator(NamedTuple):
     def takes_name(self) -> bool:
         return self.arity == 1 and self.reads not in (Reads.VALUES, Reads.OWN_WIDTH)
 
+    @property
+    def takes(self) -> Takes:
+        """What each of its operands is."""
+        return _TAKES.get(self.reads, Takes.CONSTANT)
+
+
+_TAKES = {
+    Reads.NAMED_WIDTH: Takes.TYPE,
+    Reads.NAMED_TYPE: Takes.TYPE,
+    Reads.KNOWN_BITS: Takes.REGISTER,
+    Reads.VALUE: Takes.REGISTER,
+    Reads.ACCESS: Takes.INSTRUCTION,
+}
+
 
 class TypeOperator(NamedTuple):
     """An operator that gives a type."""
@@ -138,6 +157,8 @@ class TypeOperator(NamedTuple):
     compute: Callable[..., LLT | None] | None = None
     """The concrete meaning, which gives None if there is no such type. If the target chooses, there
     is none: the result is then an integer of any width, in as many lanes as the operand has."""
+    keeps_lanes: bool = False
+    """Whether the result has the lanes of the operand."""
 
 
 _REGISTER = (("reg", Takes.REGISTER),)
@@ -253,6 +274,7 @@ _BUILTINS = (
         "reg has no use, apart from debug uses",
         lambda _, reg: reg.uses == 0,
         Asks.USES,
+        no_use=True,
     ),
     Builtin(
         "GIHasMoreUses",
@@ -281,7 +303,14 @@ _BUILTINS = (
         lambda _, amount, value: value.bits >> amount.bits == 0,
         Asks.TYPES,
     ),
-    Builtin(
+    SAME_TYPE := Builtin(
+        "GISameType",
+        (("a", Takes.TYPE), ("b", Takes.TYPE)),
+        "a and b are one type",
+        lambda _, a, b: a.agrees_with(b),
+        Asks.TYPES,
+    ),
+    IS_SCALABLE := Builtin(
         "GIIsScalable", _TYPE, "type is a scalable vector", lambda _, t: t.scalable, Asks.TYPES
     ),
     Builtin("GIIsSimple", _INSTRUCTION, "inst is neither volatile nor atomic", asks=Asks.ACCESS),
@@ -322,17 +351,17 @@ _BUILTINS = (
 
 _OPERATORS = (
     Operator("GIAdd", 2, "a + b, which wraps", lambda _, a, b: a + b),
-    Operator("GISub", 2, "a - b, which wraps", lambda _, a, b: a - b),
+    SUBTRACT := Operator("GISub", 2, "a - b, which wraps", lambda _, a, b: a - b),
     Operator("GIMul", 2, "a * b, which wraps", lambda _, a, b: a * b),
     Operator(
         "GIUDiv", 2, "a / b, unsigned; all ones if b is 0", lambda _, a, b: a // b if b else -1
     ),
     Operator("GIURem", 2, "a % b, unsigned; a if b is 0", lambda _, a, b: a % b if b else a),
-    Operator("GIAnd", 2, "a & b", lambda _, a, b: a & b),
+    AND := Operator("GIAnd", 2, "a & b", lambda _, a, b: a & b),
     Operator("GIOr", 2, "a | b", lambda _, a, b: a | b),
     Operator("GIXor", 2, "a ^ b", lambda _, a, b: a ^ b),
     Operator("GIShl", 2, "a << b; 0 if b is the width or more", lambda n, a, b: a << min(b, n)),
-    Operator("GILShr", 2, "a >> b, filled with zeros", lambda _, a, b: a >> b),
+    SHIFT_DOWN := Operator("GILShr", 2, "a >> b, filled with zeros", lambda _, a, b: a >> b),
     Operator(
         "GIAShr", 2, "a >> b, filled with the sign", lambda n, a, b: integers.signed(a, n) >> b
     ),
@@ -423,7 +452,9 @@ _OPERATORS = (
         lambda reg: _sign(reg) - 1 & ~reg.zeros | _sign(reg) & reg.ones,
     ),
     Operator("GISignBits", 1, "how many top bits are known to equal the sign", int, Reads.VALUE),
-    Operator("GIAccessBits", 1, "the bits that a load or store moves", int, Reads.ACCESS),
+    ACCESS_BITS := Operator(
+        "GIAccessBits", 1, "the bits that a load or store moves", int, Reads.ACCESS
+    ),
     Operator("GIAlignOf", 1, "the alignment of a load or store, in bytes", int, Reads.ACCESS),
     Operator("GITrue", 0, "what a G_ICMP gives for true: 1 or -1", int, Reads.TARGET),
     Operator("GIFloatTrue", 0, "what a G_FCMP gives for true: 1 or -1", int, Reads.TARGET),
@@ -431,11 +462,12 @@ _OPERATORS = (
 )
 
 _TYPE_OPERATORS = (
-    TypeOperator(
+    WITH_WIDTH := TypeOperator(
         "GIWithWidth",
         (*_TYPE, ("bits", Takes.CONSTANT)),
         "integers of this width, in as many lanes as type has",
         lambda type, bits: LLT(bits, type.lanes, type.scalable) if 0 < bits < 1 << 16 else None,
+        keeps_lanes=True,
     ),
     TypeOperator(
         "GIWithLanes",
@@ -443,8 +475,10 @@ _TYPE_OPERATORS = (
         "this many lanes of type's; one lane is a scalar",
         lambda type, n: type.element._replace(lanes=n * (n > 1)) if 0 < n < 1 << 16 else None,
     ),
-    TypeOperator("GIElementOf", _TYPE, "one lane of type", lambda type: type.element),
-    TypeOperator("GIShiftType", _TYPE, "the target's type for an amount that shifts type"),
+    ELEMENT_OF := TypeOperator("GIElementOf", _TYPE, "one lane of type", lambda type: type.element),
+    TypeOperator(
+        "GIShiftType", _TYPE, "the target's type for an amount that shifts type", keeps_lanes=True
+    ),
     TypeOperator("GIIndexType", (), "the target's type for the index of a lane"),
 )
 
@@ -457,3 +491,11 @@ CONSTANT_BUILDERS = {
     "GIReplaceRegWithFConstant": "G_FCONSTANT",
 }
 """Builtins that are read as the instruction which does the same. Only LLVM defines them."""
+
+FOLDED_OPCODES = generic(
+    "ADD SUB MUL UDIV SDIV UREM SREM AND OR XOR SHL LSHR ASHR SMIN SMAX UMIN UMAX PTR_ADD"
+    " UADDO SADDO USUBO SSUBO UMULO SMULO ICMP FCMP ZEXT SEXT ANYEXT TRUNC UNMERGE_VALUES"
+    " FADD FSUB FMUL FDIV FREM FMA FMAD FNEG FABS FSQRT FPEXT FPTRUNC"
+    " FMINNUM FMAXNUM FMINIMUM FMAXIMUM"
+)
+"""The opcodes that `GIFold` takes."""

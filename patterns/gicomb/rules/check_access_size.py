@@ -1,5 +1,7 @@
 """Warns of a new load or store that is right only for some sizes of the matched access."""
 
+from gicomb.rules.builtins import ACCESS_BITS
+from gicomb.rules.names_read import reads
 from gicomb.rules.patterns import CodeGenInstructionPattern, CXXPattern
 from gicomb.rules.reporter import Reporter
 from gicomb.rules.rule import Alternative, Rule
@@ -11,19 +13,22 @@ _ACCESS_TRAITS = frozenset((Trait.LOAD, Trait.STORE))
 
 
 def check_access_size(rule: Rule, alternative: Alternative, reporter: Reporter) -> None:
-    """A new access has the matched one's size, which no pattern can test.
+    """A new access has the matched one's size, unless a `GIAccess` gives it another.
 
     So a rule is suspect if it folds into the access an instruction that selects or changes bits,
-    such as a mask: that names a size of its own. Match C++ may compare the two.
+    such as a mask: that names a size of its own. `GIAccessBits` or C++ may compare the two.
     """
     accesses = [*filter(_is_access, alternative.instructions)]
     if not accesses or alternative.predicates or any(isinstance(p, CXXPattern) for p in rule.match):
         return
-    built = [pattern for pattern in rule.builds if isinstance(pattern, _Instruction)]
+    asked = (use for test in alternative.tests for use in reads(test))
+    if any(use.operator is ACCESS_BITS for use in asked):
+        return
+    built = [pattern for pattern in alternative.builds if isinstance(pattern, _Instruction)]
     rebuilt = {pattern.operator for pattern in built}
-    for new in filter(_is_access, built):
+    for new in (each for each in built if _is_access(each) and not each.access):
         for old in accesses:
-            way = _users(old, alternative) if old.defs else _stored(old, alternative, rule)
+            way = _users(old, alternative) if old.defs else _stored(old, alternative)
             folded = (pattern for pattern in way if pattern.operator not in rebuilt)
             if culprit := next((p for p in folded if _names_size(p, old, new, way)), None):
                 _warn(new, old, culprit, reporter)
@@ -44,9 +49,9 @@ def _users(load: _Instruction, alternative: Alternative) -> list[_Instruction]:
     return found
 
 
-def _stored(store: _Instruction, alternative: Alternative, rule: Rule) -> list[_Instruction]:
+def _stored(store: _Instruction, alternative: Alternative) -> list[_Instruction]:
     """Returns the matched instructions that compute a stored value, and that the apply skips."""
-    read = {operand.name for pattern in rule.builds for operand in pattern.operands}
+    read = {operand.name for pattern in alternative.builds for operand in pattern.operands}
     found: list[_Instruction] = []
     names = [store.operands[0].name]
     while names:
@@ -86,5 +91,5 @@ def _warn(new: _Instruction, old: _Instruction, culprit: _Instruction, reporter:
         Note("it has the size of this access, which may be any", old.operator_span),
         Note("it also stands for this instruction, whatever that size is", culprit.operator_span),
     )
-    help = "test the size in the match's C++, with getMemSizeInBits"
+    help = "test the size with GIAccessBits, or in the match's C++ with getMemSizeInBits"
     reporter.warning("unfixed-access-size", message, new.operator_span, *notes, help=help)

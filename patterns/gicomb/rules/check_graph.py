@@ -9,8 +9,10 @@ from gicomb.rules.operands import InstructionOperand, shown
 from gicomb.rules.patterns import (
     AnyOpcodePattern,
     BuiltinPattern,
+    Connective,
     CXXPattern,
     InstructionPattern,
+    Logic,
     PatFragPattern,
     Pattern,
     Reference,
@@ -125,14 +127,17 @@ def order_apply(rule: Rule, reporter: Reporter) -> list[InstructionPattern]:
     if reporter.failed:
         return []
     _, uses_first = check_connected(roots, patterns, rule.apply_table, reporter)
+    if rule.reuses and not reporter.failed:
+        written = (pattern for pattern in patterns if not pattern.is_nested)
+        _, uses_first = check_connected(written, patterns, rule.apply_table, reporter)
     return uses_first
 
 
 def _check_erase(rule: Rule, erase: BuiltinPattern, reporter: Reporter) -> None:
-    if any(not isinstance(p, CXXPattern) and p is not erase for p in rule.apply):
+    if any(not isinstance(p, CXXPattern) and p is not erase for p in rule.apply) or erase.loop:
         message = "GIEraseRoot must be the only pattern of its apply"
         reporter.error("misplaced-pattern", message, erase.operator_span)
-    elif found := results(rule.root):
+    elif found := [r for r in results(rule.root) if r.name not in _unused(rule.match)]:
         note = Note(f"{shown(found[0].key)} would be left with no definition", found[0].span)
         message = "GIEraseRoot cannot erase a root that has a result"
         reporter.error("missing-def", message, erase.operator_span, note)
@@ -152,7 +157,11 @@ def _replacements(
                 "redefinition", message, operand.span, Note("this is the root", rule.root.span)
             )
     for result in needed:
-        if result.name not in defs and not reporter.failed:
+        if (
+            result.name not in defs
+            and result.name not in _unused(rule.match)
+            and not reporter.failed
+        ):
             help = f"define it with an instruction, or (GIReplaceReg {shown(result.key)}, $x)"
             note = Note("the root, which is erased, defines it here", result.span)
             message = f"the apply leaves {shown(result.key)} with no definition"
@@ -161,11 +170,26 @@ def _replacements(
     roots = [defs[name].pattern for name in names if name in defs]
     root_name = rule.root_name.name
     named = next((p for p in patterns if p.label and p.label.name == root_name), None)
-    if not needed and not named:
+    if not roots and not named and not (needed and reporter.failed):
         help = f"add ':${root_name}' to the instruction that takes its place"
-        message = f"the root has no result, and no pattern of the apply is named ${root_name}"
+        lacks = "no result that is used" if needed else "no result"
+        message = f"the root has {lacks}, and no pattern of the apply is named ${root_name}"
         reporter.error("missing-def", message, patterns[-1].span, help=help)
-    elif needed and named and named.label and named not in roots:
+    elif roots and named and named.label and named not in roots:
         message = "this pattern has the root's name, but defines none of the root's results"
         reporter.error("bad-root", message, named.label.span)
     return roots or ([named] if named else [])
+
+
+def _unused(patterns: Sequence[Pattern]) -> set[str | None]:
+    """Returns the names that have no use whenever these patterns hold."""
+    names: set[str | None] = set()
+    for pattern in patterns:
+        if isinstance(pattern, BuiltinPattern) and pattern.builtin.no_use:
+            names.add(pattern.operands[0].name)
+        elif isinstance(pattern, Logic) and pattern.connective not in (
+            Connective.NOT,
+            Connective.ANY,
+        ):
+            names |= set.intersection(*(_unused(case.patterns) for case in pattern.cases))
+    return names

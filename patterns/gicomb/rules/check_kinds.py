@@ -1,72 +1,71 @@
 """Checks that each operand is the kind of thing that its place needs: a register, a pack, ..."""
 
-from gicomb.rules.builtins import Reads, Takes
-from gicomb.rules.operands import AnyConstant, Expression, InstructionOperand, TypeOf, shown
-from gicomb.rules.patterns import BuiltinPattern, CodeGenInstructionPattern
+from collections.abc import Iterator
+
+from gicomb.rules.builtins import Takes
+from gicomb.rules.check_tests import MatchChecker, takes_pack
+from gicomb.rules.check_values import ValueChecker
+from gicomb.rules.names_read import mentions
+from gicomb.rules.operands import (
+    DerivedPredicate,
+    InstructionOperand,
+    OneElement,
+    OperandKey,
+    Variadic,
+    shown,
+)
+from gicomb.rules.patterns import CodeGenInstructionPattern, InstructionPattern, Loop
 from gicomb.rules.reporter import Reporter
 from gicomb.rules.rule import Alternative, Rule
-from gicomb.rules.signatures import check_value
-from gicomb.source.diagnostics import Diagnostic, Note
+from gicomb.rules.scope import Scope
+from gicomb.rules.signatures import holds_mask
+from gicomb.source.diagnostics import Note
 from gicomb.source.files import Span
 from gicomb.target.flags import NO_CONVERGENT
-from gicomb.target.instructions import REGISTER_KINDS, SlotKind
+from gicomb.target.instructions import REGISTER_KINDS, Slot, SlotKind
 from gicomb.target.opcodes import opcodes_with
-from gicomb.target.rows import Trait
+from gicomb.target.rows import Role, Trait
 
-_IMMEDIATES = (SlotKind.IMMEDIATE, SlotKind.INT_CONSTANT)
-_INTEGERS = int | AnyConstant
 _NEED_MEMORY_OPERAND = opcodes_with(Trait.LOAD, Trait.STORE)
 
 
 class KindChecker:
+    """Checks one alternative, and fills in its `scope`, `scopes`, `loops` and `new_packs`."""
+
     def __init__(self, rule: Rule, alternative: Alternative, reporter: Reporter) -> None:
         self.rule = rule
         self.alternative = alternative
         self.reporter = reporter
+        self.scope = alternative.scope = Scope()
         self.kinds: dict[str, tuple[SlotKind, Span]] = {}
-        """What each name holds, where that is known, and the operand that says so."""
-        self.constants: set[str] = set()
-        """The matched names whose integer values can be read."""
+        """What each name holds that the match does not say it of."""
 
     def check(self) -> None:
-        for pattern in self.alternative.instructions:
-            self._check_matched(pattern)
-        for name, written in self.alternative.annotations.items():
-            if pack := self.alternative.pack(name):
-                self._check_pack_is_matched_once(name, pack.span)
-            for of in written:
-                self._check_type(of)
-        for built in (*self.alternative.conditions, *self.rule.builds):
-            if isinstance(built, CodeGenInstructionPattern):
-                self._check_built(built)
-            elif isinstance(built, BuiltinPattern):
-                self._check_builtin(built)
+        alternative, scope = self.alternative, self.scope
+        for name, written in alternative.annotations.items():
+            for each in written:
+                if isinstance(each, Variadic):
+                    scope.packs.setdefault(name, each)
+        for name, labelled in alternative.labels.items():
+            if isinstance(labelled, CodeGenInstructionPattern):
+                scope.instructions[name] = labelled
+        match = MatchChecker(alternative, scope, self.reporter)
+        match.check(alternative.instructions, alternative.tests)
+        for name, pack in scope.packs.items():
+            self._check_pack_is_matched_once(name, pack.span)
+        for written in alternative.annotations.values():
+            for each in written:
+                match.values.type(each)
 
-    def _check_matched(self, pattern: CodeGenInstructionPattern) -> None:
-        last_def = len(pattern.defs) - 1 if pattern.instruction.variadic_defs else None
-        for position, (operand, slot) in enumerate(pattern.with_slots):
-            name = operand.name
-            if operand.value is not None:  # The value may have come in as a PatFrag's argument.
-                check_value(pattern.operator, operand, slot, False, self.reporter)
-            if name is None:
-                self._check_type(operand.type)
-                continue
-            if self.alternative.pack(name) and self._takes_pack(pattern, operand):
-                last_use = position == len(pattern.operands) - 1 and not operand.is_def
-                if not last_use and position != last_def:
-                    message = f"a pack must be the last {'result' if operand.is_def else 'operand'}"
-                    self.reporter.error("bad-variadic", message, operand.span)
-            is_immediate = slot.kind in _IMMEDIATES or pattern.operator == "G_CONSTANT"
-            if is_immediate or isinstance(operand.value, _INTEGERS):
-                self.constants.add(name)
-            if slot.kind is not SlotKind.ANY:
-                kind, first = self.kinds.setdefault(name, (slot.kind, operand.span))
-                if kind is not slot.kind and not self.alternative.impossible:
-                    message = f"{shown(name)} cannot be both {kind.value} and {slot.kind.value}"
-                    note = Note(f"it is {kind.value} here", first)
-                    self.alternative.impossible = Diagnostic(
-                        "never-fires", message, operand.span, (note,), severity="warning"
-                    )
+        loops = self._find_loops() if any(each.loop for each in alternative.builds) else {}
+        for built in alternative.builds:
+            values = loops[built.loop] if built.loop else match.values
+            if built.loop:
+                self._check_in_loop(built)
+            if isinstance(built, CodeGenInstructionPattern):
+                self._check_built(built, values)
+            else:
+                self._check_replacement(built, values)
 
     def _check_pack_is_matched_once(self, name: str, span: Span) -> None:
         """A pack of results may also be the sources of an instruction that it leads to."""
@@ -79,31 +78,61 @@ class KindChecker:
             message = f"the pack {shown(name)} can be matched only once"
             self.reporter.error("bad-variadic", message, uses[1].span, note)
 
-    def _takes_pack(self, pattern: CodeGenInstructionPattern, operand: InstructionOperand) -> bool:
-        instruction = pattern.instruction
-        if instruction.variadic_defs if operand.is_def else instruction.extra:
-            return True
-        what = "results" if operand.is_def else "operands"
-        message = f"'{pattern.operator}' has a fixed number of {what}, so it cannot take a pack"
-        self.reporter.error("bad-variadic", message, operand.span)
-        return False
+    def _find_loops(self) -> dict[Loop, ValueChecker]:
+        """A loop runs over the packs that it names, and over those of the new packs that it names."""
+        alternative = self.alternative
+        named: dict[Loop, list[str]] = {}
+        for pattern in alternative.builds:
+            if loop := pattern.loop:
+                used = (use.name for use in mentions(pattern) if use.takes is not Takes.LIST)
+                named.setdefault(loop, []).extend(used)
+                made = (d.name for d in pattern.defs if d.name and d.name not in alternative.table)
+                alternative.new_packs.update(dict.fromkeys(made, loop))
 
-    def _check_built(self, pattern: CodeGenInstructionPattern) -> None:
+        def packs_of(loop: Loop, seen: set[Loop]) -> Iterator[str]:
+            seen.add(loop)
+            for name in named[loop]:
+                if name in self.scope.packs:
+                    yield name
+                elif (maker := alternative.new_packs.get(name, loop)) not in seen:
+                    yield from packs_of(maker, seen)
+
+        for loop in named:
+            alternative.loops[loop] = [*dict.fromkeys(packs_of(loop, set()))]
+            if not alternative.loops[loop]:
+                self.reporter.error("bad-variadic", "this 'GIEach' names no pack", loop.span)
+        scopes = {loop: self.scope.inner(packs) for loop, packs in alternative.loops.items()}
+        return {loop: ValueChecker(scope, self.reporter) for loop, scope in scopes.items()}
+
+    def _check_in_loop(self, pattern: InstructionPattern) -> None:
+        for result in pattern.defs:
+            if result.name in self.alternative.table and result.name not in self.scope.packs:
+                message = f"{shown(result.key)} is no pack, so GIEach would define it many times"
+                self.reporter.error("redefinition", message, result.span)
+
+    def _is_pack(self, name: str, pattern: InstructionPattern) -> bool:
+        return not pattern.loop and (name in self.scope.packs or name in self.alternative.new_packs)
+
+    def _check_built(self, pattern: CodeGenInstructionPattern, values: ValueChecker) -> None:
         packed = False
         for operand, slot in pattern.with_slots:
             if operand.value is not None:
-                self._check_inputs(operand)
-            self._check_type(operand.type)
-            if operand.name is None:
+                self._check_value(pattern, operand, slot, values)
+            if operand.type:
+                values.type(operand.type)
+            if (name := operand.name) is None:
                 continue
-            if self.alternative.pack(operand.name):
-                packed = self._takes_pack(pattern, operand)
-            kind, first = self.kinds.setdefault(operand.name, (slot.kind, operand.span))
+            if self._is_pack(name, pattern):
+                packed = takes_pack(pattern, operand, self.reporter)
+            matched = self.scope.kinds.get(name)
+            kind, first = matched or self.kinds.setdefault(name, (slot.kind, operand.span))
             if kind is not slot.kind and SlotKind.ANY not in (kind, slot.kind):
                 message = f"this operand of '{pattern.operator}' holds {slot.kind.value}"
-                message += f", but {shown(operand.name)} is {kind.value}"
+                message += f", but {shown(name)} is {kind.value}"
                 note = Note("it is bound here", first)
                 self.reporter.error("operand-kind", message, operand.span, note)
+            elif pattern.folded and not operand.is_def and slot.kind is SlotKind.REGISTER:
+                self._check_folded(pattern, operand, slot)
 
         fewest = pattern.instruction.fewest
         if len(pattern.operands) < fewest and not packed:
@@ -113,8 +142,68 @@ class KindChecker:
         if flags and NO_CONVERGENT in flags.set and not pattern.instruction.convergent:
             message = f"'{pattern.operator}' is not convergent, so it cannot have {NO_CONVERGENT}"
             self.reporter.error("bad-flags", message, flags.span)
-        if pattern.operator in _NEED_MEMORY_OPERAND:
+        for source in (*flags.copied, *(e for g in flags.shared for e in g)) if flags else ():
+            if source.name not in self.scope.instructions:
+                values.instruction(*source, "MIFlags")
+        if pattern.access:
+            values.value(pattern.access)
+        elif pattern.operator in _NEED_MEMORY_OPERAND:
             self._check_memory_operands(pattern)
+
+    def _check_value(
+        self,
+        pattern: CodeGenInstructionPattern,
+        operand: InstructionOperand,
+        slot: Slot,
+        values: ValueChecker,
+    ) -> None:
+        value = operand.value
+        if isinstance(value, DerivedPredicate):
+            values.predicate(operand, slot.kind, pattern.operator)
+        elif isinstance(value, OneElement) and slot.kind in REGISTER_KINDS:
+            values.element(value, "a register", operand.span)
+        elif Trait.CONSTANT in pattern.instruction.row.traits or holds_mask(
+            pattern.instruction, slot
+        ):
+            self._check_lanes(operand, pattern.operands[0].key, values)
+        elif slot.kind is SlotKind.REGISTER or (slot.kind is SlotKind.ANY and operand.type):
+            self._check_lanes(operand, operand, values)
+        else:
+            values.value(operand, "an immediate")
+
+    def _check_lanes(
+        self, operand: InstructionOperand, result: OperandKey, values: ValueChecker
+    ) -> None:
+        """Checks a value that is computed for each lane of `result`."""
+        values.lanes = []
+        values.value(operand)
+        self.scope.lane_uses.into += [(name, result) for name in values.lanes]
+
+    def _check_folded(
+        self, pattern: CodeGenInstructionPattern, operand: InstructionOperand, slot: Slot
+    ) -> None:
+        role = pattern.instruction.row.roles.get(slot.type_index)
+        is_integer, is_float = (
+            operand.name in self.scope.constants,
+            operand.name in self.scope.floats,
+        )
+        splits = pattern.instruction.variadic_defs
+        if splits and is_integer and operand.name:
+            ValueChecker(self.scope, self.reporter).one_constant(
+                operand, "a constant that is split"
+            )
+        elif not (is_float if role is Role.FLOAT or splits else is_integer):
+            kind, form = (
+                ("a floating-point", "GIFloatConstant")
+                if role is Role.FLOAT
+                else ("an integer", "GIConstant")
+            )
+            message = (
+                f"{shown(operand.key)} is not known to be {kind} constant, so it cannot be folded"
+            )
+            is_matched = operand.name in self.scope.names
+            help = f"match it as {form}:{shown(operand.key)}" if is_matched else None
+            self.reporter.error("bad-fold", message, operand.span, help=help)
 
     def _check_memory_operands(self, pattern: CodeGenInstructionPattern) -> None:
         """A new load or store gets those of all matched instructions, and must have just one."""
@@ -130,41 +219,14 @@ class KindChecker:
         message = f"'{pattern.operator}' needs one memory operand, but {found}"
         self.reporter.error("missing-memory-operand", message, pattern.operator_span, *notes)
 
-    def _check_builtin(self, pattern: BuiltinPattern) -> None:
-        for operand, (_, takes) in zip(pattern.operands, pattern.builtin.signature, strict=True):
-            self._check_inputs(operand)
-            if operand.name and takes is Takes.CONSTANT:
-                self._need_constant(operand.name, operand.span)
-            elif operand.name:
-                self._need_register(operand.name, operand.span, pattern.operator)
-            elif takes is not Takes.CONSTANT or not isinstance(operand.value, int | Expression):
-                message = f"'{pattern.operator}' cannot take '{operand.value}' here"
+    def _check_replacement(self, pattern: InstructionPattern, values: ValueChecker) -> None:
+        for operand in pattern.operands:
+            if isinstance(operand.value, OneElement):
+                values.element(operand.value, "a register", operand.span)
+            elif operand.name in self.alternative.new_packs and not pattern.loop:
+                message = (
+                    f"{pattern.operator} takes one register, but {shown(operand.key)} is a pack"
+                )
                 self.reporter.error("operand-kind", message, operand.span)
-
-    def _check_type(self, written: object) -> None:
-        if isinstance(written, TypeOf):
-            self._need_register(written.operand, written.operand_span, "GITypeOf")
-
-    def _check_inputs(self, operand: InstructionOperand) -> None:
-        for arg, operator in operand.named_arguments():
-            if arg.name and operator.reads is not Reads.NAMED_WIDTH:
-                self._need_constant(arg.name, arg.span)
-            elif arg.name:
-                self._need_register(arg.name, arg.span, operator.name)
-
-    def _need_constant(self, name: str, span: Span) -> None:
-        if name not in self.constants:
-            help = f"match it as GIConstant:{shown(name)}"
-            message = f"{shown(name)} is not known to be a constant"
-            self.reporter.error("operand-kind", message, span, help=help)
-
-    def _need_register(self, name: str, span: Span, user: str) -> None:
-        kind = self.kinds[name][0] if name in self.kinds else SlotKind.ANY
-        if self.alternative.pack(name):
-            what = "a pack"
-        elif kind not in REGISTER_KINDS:
-            what = kind.value
-        else:
-            return
-        message = f"{user} takes one register, but {shown(name)} is {what}"
-        self.reporter.error("operand-kind", message, span)
+            elif operand.name:
+                values.register(operand.name, operand.span, pattern.operator)

@@ -1,18 +1,24 @@
 """Checks that every name in a rule or PatFrag means one thing, and that it means something."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Sequence
 
-from gicomb.rules.operand_table import is_condition
-from gicomb.rules.operands import InstructionOperand, PatternType, TypeClass, TypeOf, shown
+from gicomb.rules.builtins import Takes
+from gicomb.rules.names_read import Read, reads
+from gicomb.rules.operand_table import OperandTable
+from gicomb.rules.operands import InstructionOperand, PatternType, TypeClass, shown
 from gicomb.rules.patterns import (
     AnyOpcodePattern,
     CodeGenInstructionPattern,
     CXXPattern,
     InstructionPattern,
+    LetPattern,
+    Logic,
+    MIFlagsInfo,
     PatFragPattern,
     Pattern,
     Reference,
+    patterns_within,
 )
 from gicomb.rules.read_code import without_prose
 from gicomb.rules.reporter import Reporter
@@ -29,19 +35,20 @@ def check_rule_names(rule: Rule, lost: Collection[str], reporter: Reporter) -> N
     check_annotations(rule.match + rule.apply, reporter)
 
     matched = [*rule.match_table.occurrences, *lost]
-    check_reads(rule.match + rule.apply, matched, reporter)
+    check_reads(rule.match + rule.apply, matched, match_labels, reporter)
     data = [data.name for data in rule.match_data]
+    check_lets(
+        rule.match,
+        [*rule.match_table.occurrences, *rule.apply_table.defs, *match_labels, *data],
+        reporter,
+    )
     check_match_code(rule.match, [*matched, *match_labels, *data], reporter)
     built = [*rule.apply_table.defs, *apply_labels]
     for pattern in rule.apply:
         if isinstance(pattern, CXXPattern):
             _check_code(pattern, [*matched, *match_labels, *data, *built], reporter)
         elif isinstance(pattern, CodeGenInstructionPattern) and pattern.flags:
-            for copied in pattern.flags.copied:
-                if copied.name not in lost and copied.name not in match_labels:
-                    message = f"no matched instruction is named ${copied.name}"
-                    message += ", so it has no flags to copy"
-                    _unknown(message, copied, match_labels, reporter)
+            _check_flag_sources(pattern.flags, rule, match_labels, lost, reporter)
 
     for name in rule.apply_table.live_ins:
         if name not in matched:
@@ -50,10 +57,36 @@ def check_rule_names(rule: Rule, lost: Collection[str], reporter: Reporter) -> N
                 report_label_as_operand(use, match_labels[name], reporter)
             else:
                 message = f"${name} is not matched, and the apply does not define it"
-                _unknown(message, use, [*matched, *rule.apply_table.defs], reporter)
+                known = [*matched, *rule.apply_table.defs]
+                _unknown(message, use, known, reporter, rule.match)
 
     for position, (name, _, span) in enumerate(rule.match_data):
         if name in data[:position] or name in match_labels or _is_operand(name, rule):
+            reporter.error("redefinition", f"${name} is also the name of something else", span)
+
+
+def _check_flag_sources(
+    flags: MIFlagsInfo,
+    rule: Rule,
+    labels: Collection[str],
+    lost: Collection[str],
+    reporter: Reporter,
+) -> None:
+    """A nested pattern has no label, so the name of its result stands for it."""
+    defs, shared = rule.match_table.defs, [each for group in flags.shared for each in group]
+    for source in (*flags.copied, *shared):
+        if source.name in lost or source.name in labels:
+            continue
+        found = defs.get(source.name)
+        if not found or not (found.pattern.is_nested or source in shared):
+            message = f"no matched instruction is named ${source.name}"
+            _unknown(f"{message}, so it has no flags to copy", source, labels, reporter, rule.match)
+
+
+def check_lets(patterns: Iterable[Pattern], taken: Collection[str], reporter: Reporter) -> None:
+    for pattern in patterns:
+        if isinstance(pattern, LetPattern) and pattern.name.name in taken:
+            name, span = pattern.name
             reporter.error("redefinition", f"${name} is also the name of something else", span)
 
 
@@ -98,25 +131,35 @@ def check_annotations(patterns: Iterable[Pattern], reporter: Reporter) -> None:
                 reporter.error("type-conflict", message, operand.type.span, note)
 
 
-def check_reads(patterns: Iterable[Pattern], matched: Collection[str], reporter: Reporter) -> None:
-    """Conditions, expressions and `GITypeOf` can read only what the match binds."""
+def check_reads(
+    patterns: Sequence[Pattern],
+    matched: Collection[str],
+    labels: Collection[str],
+    reporter: Reporter,
+    whole: Sequence[Pattern] = (),
+) -> None:
+    """Conditions, tests, expressions and `GITypeOf` can read only what the match binds.
+
+    If the patterns are a case of a test, `whole` is the list that the outermost test is in.
+    """
     for pattern in patterns:
-        for use in reads(pattern):
-            if use.name not in matched:
-                _unknown(f"${use.name} is not a matched operand", use, matched, reporter)
+        if not isinstance(pattern, Logic):
+            for use in reads(pattern):
+                is_label = use.takes is Takes.INSTRUCTION and use.name in labels
+                if use.name not in matched and not is_label:
+                    message = f"${use.name} is not a matched operand"
+                    _unknown(message, use, matched, reporter, whole or patterns)
+            continue
+        for inner, _ in pattern.cases:
+            visible = [*matched, *_bound_in(inner)]
+            check_lets(inner, [*visible, *labels], reporter)
+            check_reads(inner, visible, labels, reporter, whole or patterns)
 
 
-def reads(pattern: Pattern) -> Iterator[Reference]:
-    """Yields the names that a pattern reads without binding them."""
-    binds = not is_condition(pattern)
-    for operand in pattern.operands if isinstance(pattern, InstructionPattern) else ():
-        if isinstance(operand.type, TypeOf):
-            yield Reference(operand.type.operand, operand.type.operand_span)
-        if operand.name and not binds:
-            yield Reference(operand.name, operand.span)
-        if operand.value is not None:
-            for argument, _ in operand.named_arguments():
-                yield Reference(argument.name or "", argument.span)
+def _bound_in(case: Sequence[Pattern]) -> dict[str, InstructionOperand]:
+    """Gives the names that the instructions of a test bind. Their results are bound before."""
+    found = OperandTable(case).occurrences.items()
+    return {name: o for name, each in found for _, o in each if not o.is_def}
 
 
 def check_match_code(
@@ -163,6 +206,19 @@ def report_label_as_operand(use: Reference, pattern: Pattern, reporter: Reporter
     )
 
 
-def _unknown(message: str, use: Reference, known: Iterable[str], reporter: Reporter) -> None:
+def _unknown(
+    message: str,
+    use: Reference | Read,
+    known: Iterable[str],
+    reporter: Reporter,
+    patterns: Sequence[Pattern],
+) -> None:
+    """Reports a name that is not known here. One of the tests among `patterns` may bind it."""
+    tests = (each for each in patterns_within(patterns) if isinstance(each, Logic))
+    local = (_bound_in(case.patterns).get(use.name) for test in tests for case in test.cases)
+    if first := next(filter(None, local), None):
+        note = Note("it is first met inside this test, so it is local to that", first.span)
+        reporter.error("unknown-operand", f"${use.name} is not visible here", use.span, note)
+        return
     written = (name for name in known if "." not in name)
     reporter.misspelt("unknown-operand", message, use.span, use.name, written, "${}")

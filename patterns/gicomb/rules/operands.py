@@ -1,14 +1,19 @@
 """The operands of a pattern, with the types and the values that may be written on them."""
 
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple, TypeAlias
+from enum import IntEnum
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 import attrs
 
-from gicomb.rules.builtins import Operator
+from gicomb.rules.builtins import LANES_OF, Operator, Takes, TypeOperator
+from gicomb.rules.opcode_sets import OpcodeSet
 from gicomb.source.files import Span
-from gicomb.target.instructions import SlotKind
+from gicomb.target.instructions import Instruction, SlotKind
 from gicomb.target.llt import LLT
+
+if TYPE_CHECKING:
+    from gicomb.rules.patterns import Logic
 
 
 @attrs.define(repr=False, slots=False)
@@ -35,6 +40,8 @@ class TypeOf(PatternType):
 
     operand: str
     operand_span: Span = attrs.field(eq=False)
+    computed: "InstructionOperand | None" = attrs.field(default=None, eq=False)
+    """The type expression, if `operand` is the name that a `GILet` gives one."""
 
     def __str__(self) -> str:
         return f'GITypeOf<"{shown(self.operand)}">'
@@ -53,10 +60,11 @@ class Variadic(PatternType):
 
 @attrs.define(repr=False, slots=False)
 class TypeClass(PatternType):
-    """`GIScalar`, `GIVector` or `GIPointer`: any type of some shapes."""
+    """`GIScalar`, `GIVector` and the like: any type of some shapes."""
 
     shapes: int
     name: str = attrs.field(eq=False)
+    only_scalable: bool = False
 
     def __str__(self) -> str:
         return self.name
@@ -85,11 +93,46 @@ class FloatLiteral(NamedTuple):
         return f'GIFloat<"{self.text}">'
 
 
-class AnyConstant:
-    """`GIConstant`: any integer constant, or splat of one."""
+class PredicateSet(NamedTuple):
+    """`GIIntPred<"ult|ule">`: any of several predicates."""
+
+    members: tuple[ComparePredicate, ...]
+
+    @property
+    def kind(self) -> SlotKind:
+        return self.members[0].kind
 
     def __str__(self) -> str:
-        return "GIConstant"
+        return str(self.members[0]._replace(name="|".join(each.name for each in self.members)))
+
+
+class Lanes(IntEnum):
+    """Whether the lanes of a matched constant may differ. Of two demands, the lesser holds."""
+
+    GISplat = 0
+    GIConstant = 1
+    """They may differ if the rule works lane by lane."""
+    GIConstants = 2
+
+
+class AnyConstant:
+    """`GIConstant`, `GISplat` or `GIConstants`: any integer constant, or vector of them."""
+
+    def __init__(self, lanes: Lanes = Lanes.GIConstant) -> None:
+        self.lanes = lanes
+
+    def __str__(self) -> str:
+        return self.lanes.name
+
+
+class AnyFloat:
+    """`GIFloatConstant` or `GINaN`: any such floating-point constant, or splat of one."""
+
+    def __init__(self, is_nan: bool) -> None:
+        self.is_nan = is_nan
+
+    def __str__(self) -> str:
+        return "GINaN" if self.is_nan else "GIFloatConstant"
 
 
 class Expression(NamedTuple):
@@ -98,11 +141,105 @@ class Expression(NamedTuple):
     operator: Operator
     args: "tuple[InstructionOperand, ...]"
 
+    @property
+    def signature(self) -> Iterable[Takes]:
+        return [Takes.LIST if self.operator is LANES_OF else self.operator.takes] * len(self.args)
+
     def __str__(self) -> str:
         return dag_text(self.operator.name, self.args)
 
 
-OperandValue: TypeAlias = int | ComparePredicate | FloatLiteral | AnyConstant | Expression
+class TypeExpression(NamedTuple):
+    """A type that is computed from matched ones: `(GIWithWidth $x, 32)`."""
+
+    operator: TypeOperator
+    args: "tuple[InstructionOperand, ...]"
+
+    @property
+    def signature(self) -> Iterable[Takes]:
+        return (takes for _, takes in self.operator.signature)
+
+    def __str__(self) -> str:
+        return dag_text(self.operator.name, self.args)
+
+
+class OneElement(NamedTuple):
+    """`(GIElement $list, index)`: a register of a pack, or a lane of a constant or a mask."""
+
+    args: "tuple[InstructionOperand, ...]"
+
+    @property
+    def signature(self) -> Iterable[Takes]:
+        return (Takes.LIST, Takes.CONSTANT)
+
+    def __str__(self) -> str:
+        return dag_text("GIElement", self.args)
+
+
+class Conditional(NamedTuple):
+    """`(GIIf test, a, b)`."""
+
+    test: "Logic"
+    args: "tuple[InstructionOperand, ...]"
+
+    @property
+    def signature(self) -> Iterable[Takes]:
+        return (Takes.CONSTANT, Takes.CONSTANT)
+
+    def __str__(self) -> str:
+        return dag_text("GIIf", (*self.test.cases, *self.args))
+
+
+class DerivedPredicate(NamedTuple):
+    """A named predicate inside any number of `GIInverse` and `GISwapped`."""
+
+    args: "tuple[InstructionOperand, ...]"
+    inverted: bool = False
+    swapped: bool = False
+
+    @property
+    def signature(self) -> Iterable[Takes]:
+        return (Takes.PREDICATE,)
+
+    def __str__(self) -> str:
+        text = dag_text("GISwapped", self.args) if self.swapped else str(self.args[0])
+        return dag_text("GIInverse", [text]) if self.inverted else text
+
+
+class AccessPart(NamedTuple):
+    """`(GIAccess $instruction, bits, offset)`."""
+
+    args: "tuple[InstructionOperand, ...]"
+
+    @property
+    def signature(self) -> Iterable[Takes]:
+        return (Takes.INSTRUCTION, Takes.CONSTANT, Takes.CONSTANT)
+
+    def __str__(self) -> str:
+        return dag_text("GIAccess", self.args)
+
+
+COMPUTED = (Expression, Conditional, OneElement)
+"""The values that compute an integer. A `OneElement` of a pack is the exception."""
+
+Compound: TypeAlias = (
+    Expression | TypeExpression | OneElement | Conditional | DerivedPredicate | AccessPart
+)
+"""The values that have operands of their own, in `args`. `signature` says what each is."""
+
+OperandValue: TypeAlias = (
+    int
+    | ComparePredicate
+    | PredicateSet
+    | FloatLiteral
+    | AnyConstant
+    | AnyFloat
+    | Compound
+    | ValueType
+    | Instruction
+    | OpcodeSet
+)
+"""A type or an opcode is a value only as the argument of a condition or an operator."""
 
 
 @attrs.define(eq=False, repr=False, slots=False)
@@ -122,12 +259,15 @@ class InstructionOperand:
         """The key of this operand's register. Operands that have the same name share a key."""
         return self if self.name is None else self.name
 
-    def named_arguments(self) -> "Iterator[tuple[InstructionOperand, Operator]]":
-        """Yields each name in this operand's expression, with the operator that reads it."""
-        if isinstance(self.value, Expression):
-            for arg in self.value.args:
+    def named_arguments(self) -> "Iterator[tuple[InstructionOperand, Takes]]":
+        """Yields each name in this operand's value, with what it is taken for there.
+
+        The test of a `GIIf` is left out.
+        """
+        if isinstance(self.value, Compound):
+            for arg, takes in zip(self.value.args, self.value.signature, strict=True):
                 if arg.name is not None:
-                    yield arg, self.value.operator
+                    yield arg, takes
                 yield from arg.named_arguments()
 
     def __str__(self) -> str:

@@ -3,12 +3,13 @@
 from typing import TypeGuard
 
 from gicomb.rules import check_names
-from gicomb.rules.alternatives import count_alternatives, count_patterns
+from gicomb.rules.builtins import Takes
 from gicomb.rules.check_graph import check_connected, results
+from gicomb.rules.inlining import count_alternatives, count_patterns
 from gicomb.rules.limits import limit_passed
+from gicomb.rules.names_read import reads
 from gicomb.rules.operand_table import OperandTable
-from gicomb.rules.operands import TypeOf
-from gicomb.rules.patterns import Parameter, PatFrag, Pattern
+from gicomb.rules.patterns import Logic, Parameter, PatFrag, Pattern, patterns_within
 from gicomb.rules.read_patterns import PatternReader
 from gicomb.rules.reporter import Reporter
 from gicomb.source.diagnostics import Note
@@ -97,10 +98,10 @@ def _check_alternative(
     table.check_defs(reporter)
     check_names.check_annotations(patterns, reporter)
     names = [*table.occurrences, *parameters, *reader.lost_names]
-    check_names.check_reads(patterns, names, reporter)
-    check_names.check_match_code(
-        patterns, [*names, *check_names.check_labels(patterns, reporter)], reporter
-    )
+    labels = check_names.check_labels(patterns, reporter)
+    check_names.check_reads(patterns, names, labels, reporter)
+    check_names.check_lets(patterns, [*table.occurrences, *parameters, *labels], reporter)
+    check_names.check_match_code(patterns, [*names, *labels], reporter)
     if reporter.failed:
         return
 
@@ -125,10 +126,7 @@ def _check_alternative(
 
 def _check_literal_parameter(name: str, patterns: list[Pattern], reporter: Reporter) -> None:
     """A `gi_imm` is a number with no operand of its own, so it has no type or width to give."""
-    for operand in check_names.operands_of(patterns):
-        named = operand.named_arguments()
-        spans = [arg.span for arg, operator in named if arg.name == name and operator.takes_name]
-        if isinstance(operand.type, TypeOf) and operand.type.operand == name:
-            spans.append(operand.type.operand_span)
-        for span in spans:
-            reporter.error("operand-kind", f"${name} is a gi_imm, so it has no type", span)
+    for pattern in patterns_within(patterns):
+        for use in () if isinstance(pattern, Logic) else reads(pattern):
+            if use.name == name and use.takes is not Takes.CONSTANT:
+                reporter.error("operand-kind", f"${name} is a gi_imm, so it has no type", use.span)

@@ -3,48 +3,50 @@
 from collections.abc import Callable
 from typing import Literal
 
-from gicomb.rules.builtins import (
-    BUILTINS,
-    CONSTANT_BUILDERS,
-    CONSTANT_OPERATORS,
-    Builtin,
-    BuiltinKind,
-    Operator,
-    Takes,
-)
+from gicomb.rules import read_builds
+from gicomb.rules.builtins import BUILTINS, CONSTANT_BUILDERS, Builtin, BuiltinKind
 from gicomb.rules.language import require_known_fields, unknown_record
 from gicomb.rules.limits import MAX_NESTING, MAX_OPERANDS, MAX_PATTERNS
-from gicomb.rules.operands import Expression, InstructionOperand, PatternType
+from gicomb.rules.opcode_sets import OpcodeSet, SetReader, members_of
+from gicomb.rules.operands import InstructionOperand
 from gicomb.rules.patterns import (
     AnyOpcodePattern,
     BuiltinPattern,
     CodeGenInstructionPattern,
     InstructionPattern,
+    Logic,
     PatFrag,
     PatFragPattern,
     Pattern,
     Reference,
 )
 from gicomb.rules.read_code import read_code
-from gicomb.rules.read_values import is_type, read_flags, read_type, read_value
+from gicomb.rules.read_lets import Let, declare_lets
+from gicomb.rules.read_operands import read_argument, read_operand
+from gicomb.rules.read_tests import TEST_FORMS, read_choice_test, read_test_form
+from gicomb.rules.read_values import form_of, read_flags
 from gicomb.rules.reporter import Reporter
-from gicomb.rules.signatures import (
-    check_arguments,
-    check_builtin_argument,
-    check_fragment_arguments,
-)
+from gicomb.rules.signatures import check_arguments, check_fragment_arguments
 from gicomb.source.diagnostics import Diagnostic, InputError, Note
 from gicomb.source.files import Span
-from gicomb.source.wording import counted
-from gicomb.tablegen.values import INVALID, UNSET, Bits, Dag, DagArg, Record
+from gicomb.tablegen.values import INVALID, Dag, DagArg, Record
 from gicomb.target.fields import field, is_def
 from gicomb.target.target import Target
 
-Place = Literal["match", "apply", "combine", "pattern"]
+Place = Literal["match", "apply", "combine", "pattern", "test"]
 """The operator of the list that a pattern stands in. `pattern` is an alternative of a PatFrag."""
 
 FindFragment = Callable[[Record, Reference], PatFrag | None]
 """Takes a PatFrag's record and where it is used. Returns the PatFrag, or None if it has errors."""
+
+_PLACES = {
+    "GIShared": "an MIFlags",
+    "MIFlags": "an instruction or a test",
+    "GIAccess": "a new load or store",
+    "GIEach": "a match or an apply, as a whole pattern",
+    **dict.fromkeys(("GIIf", "GIElement", "GIInverse", "GISwapped"), "an operand's place"),
+}
+"""Where each form can stand, for the message if it stands where an instruction should."""
 
 
 class PatternReader:
@@ -53,47 +55,70 @@ class PatternReader:
     A pattern with an error is left out, so later checks see only sound ones.
     """
 
-    def __init__(self, target: Target, reporter: Reporter, find_fragment: FindFragment) -> None:
+    def __init__(
+        self,
+        target: Target,
+        reporter: Reporter,
+        find_fragment: FindFragment,
+        sets: SetReader | None = None,
+    ) -> None:
         self.target = target
+        self.sets = sets or SetReader(target)
         self.reporter = reporter
         self.find_fragment = find_fragment
         self.lost_names: set[str] = set()
         """The names in patterns that were dropped for errors. Their uses are not reported."""
         self.literal_names: set[str] = set()
         """The `gi_imm` parameters of the PatFrag that is being read."""
-        self._patterns: list[Pattern] = []
-        self._place: Place = "match"
-        self._operands = 0
+        self.lets: dict[str, Let] = {}
+        """The names that `GILet` gives, as far as they are visible here."""
+        self.patterns: list[Pattern] = []
+        """The list that is being read. A nested pattern is added before the one that holds it."""
+        self.place: Place = "match"
+        self.spent = 0
+        """The operands that have been read."""
+        self.deepest = 0
 
     def read_list(self, dag: Dag, place: Place) -> list[Pattern]:
-        """Reads the patterns of a list. A nested pattern comes before the one that holds it."""
-        self._patterns, self._place = [], place
+        """Reads the patterns of a list. An apply sees the lets of the match before it."""
+        self.patterns, self.place = [], place
         if not dag.args:
             self.reporter.error("bad-pattern", f"this '{dag.operator!r}' is empty", dag.span)
+        if place != "apply":
+            self.lets = {}
+            declare_lets(self, dag.args)
         for arg in dag.args:
-            pattern = self._read_pattern(arg, _label(arg))
-            if pattern is None:
+            if not self._add_pattern(arg):
                 self.reporter.failed = True
                 self._lose(arg, 0)
-            else:
-                self._patterns.append(pattern)
-        if len(self._patterns) > MAX_PATTERNS:
+        if len(self.patterns) > MAX_PATTERNS:
             raise _too_large(f"{MAX_PATTERNS} patterns in a list", dag.operator_span)
-        return self._patterns
+        return self.patterns
 
     def _lose(self, arg: DagArg, depth: int) -> None:
-        self._spend(arg, depth)
+        self.spend(arg, depth)
         if arg.name:
             self.lost_names.add(arg.name)
         for inner in arg.value.args if isinstance(arg.value, Dag) else ():
             self._lose(inner, depth + 1)
 
-    def _spend(self, arg: DagArg, depth: int) -> None:
-        self._operands += 1
-        if depth > MAX_NESTING:
-            raise _too_large(f"{MAX_NESTING} levels of nesting", arg.span)
-        if self._operands > MAX_OPERANDS:
+    def spend(self, arg: DagArg, depth: int, operands: int = 1) -> None:
+        """Counts operands towards the limits."""
+        self.spent += operands
+        if depth > self.deepest:
+            self.deepest = depth
+            if depth > MAX_NESTING:
+                raise _too_large(f"{MAX_NESTING} levels of nesting", arg.span)
+        if self.spent > MAX_OPERANDS:
             raise _too_large(f"{MAX_OPERANDS} operands", self.reporter.record.span)
+
+    def _add_pattern(self, arg: DagArg) -> bool:
+        dag = arg.value
+        if self.place == "apply" and isinstance(dag, Dag) and form_of(dag.operator) == "GIEach":
+            return read_builds.read_loop(self, dag)
+        if pattern := self._read_pattern(arg, _label(arg)):
+            self.patterns.append(pattern)
+        return pattern is not None
 
     def _read_pattern(self, arg: DagArg, label: Reference | None) -> Pattern | None:
         if isinstance(arg.value, str):
@@ -103,13 +128,18 @@ class PatternReader:
                 help = "a pattern is '(instruction operands...)' or C++ in '[{ }]'"
                 self.reporter.error("bad-pattern", "this is not a pattern", arg.span, help=help)
             return None
-        if is_def(arg.value.operator, "wip_match_opcode"):
-            return self._read_any_opcode(arg.value, label)
         operator = arg.value.operator
+        if is_def(operator, "wip_match_opcode"):
+            return self._read_any_opcode(arg.value, label)
+        if self.place != "apply" and form_of(operator) in TEST_FORMS:
+            return read_test_form(self, arg.value, label, 0)
         builtin = BUILTINS.get(operator.name) if isinstance(operator, Record) else None
-        if builtin and builtin.sole_use and self._place != "apply" and self._wraps(arg.value):
+        if builtin and builtin.sole_use and self.place != "apply" and self._wraps(arg.value):
             return self._read_wrapped(builtin, arg.value, label)
-        return self._read_call(arg.value, label, None, 0)
+        return self.read_call(arg.value, label, None, 0)
+
+    def read_choice_test(self, arg: DagArg, depth: int) -> Logic | None:
+        return read_choice_test(self, arg, depth)
 
     def _wraps(self, dag: Dag) -> bool:
         """Whether the one argument of a condition is a whole pattern, with its results.
@@ -120,14 +150,15 @@ class PatternReader:
             return False
         if not isinstance(operator := inner.operator, Record):
             return False
-        if instruction := self.target.instruction(operator):
+        if opcodes := self.sets.opcodes(operator):
+            instruction = members_of(opcodes)[0]
             arity, is_open = instruction.arity, instruction.extra and not instruction.variadic_defs
         elif operator.is_a("GICombinePatFrag"):
             sides = (field(operator, side, Dag) for side in ("OutOperands", "InOperands"))
             arity, is_open = sum(len(side.args) for side in sides), False
         else:
             return False
-        given = sum(not _is_flags(arg) for arg in inner.args)
+        given = sum(_trailing_form(arg) is None for arg in inner.args)
         return not dag.args[0].name or (given >= arity and not is_open)
 
     def _read_wrapped(self, builtin: Builtin, dag: Dag, label: Reference | None) -> Pattern | None:
@@ -138,68 +169,93 @@ class PatternReader:
         [arg] = dag.args
         assert isinstance(arg.value, Dag)
         inner_label, label = (_label(arg), label) if arg.name else (label, None)
-        inner = self._read_call(arg.value, inner_label, None, 1)
+        inner = self.read_call(arg.value, inner_label, None, 1)
         if inner is None:
             return None
         if not inner.defs:
             message = f"'{inner.operator}' has no result for '{builtin.name}' to ask about"
             self.reporter.error("bad-operand", message, inner.operator_span)
             return None
-        self._patterns.append(inner)
+        self.patterns.append(inner)
         result = inner.defs[0]
         use = InstructionOperand(result.span, result.name, result.name_span, None, None)
         return BuiltinPattern(dag.span, label, builtin.name, dag.operator_span, [use], builtin)
 
     def _read_any_opcode(self, dag: Dag, label: Reference | None) -> Pattern | None:
-        if self._place not in ("match", "combine"):
-            self._misplaced("wip_match_opcode", "the match of a rule", dag)
+        if self.place not in ("match", "combine"):
+            self.misplaced("wip_match_opcode", "the match of a rule", dag)
             return None
         if not dag.args:
             self.reporter.error("bad-pattern", "wip_match_opcode lists no opcode", dag.span)
             return None
         pattern = AnyOpcodePattern(dag.span, label, {})
         for arg in dag.args:
-            found = self.target.instruction(arg.value) if isinstance(arg.value, Record) else None
-            if found and not found.intrinsic:
-                pattern.instructions.setdefault(found, arg.span)
+            found = self.sets.opcodes(arg.value) if isinstance(arg.value, Record) else None
+            if found and not members_of(found)[0].intrinsic:
+                for member in members_of(found):
+                    pattern.instructions.setdefault(member, arg.span)
             else:
                 self._not_an_instruction(arg.value, arg.span)
         return pattern
 
-    def _read_call(
+    def read_call(
         self, dag: Dag, label: Reference | None, result: InstructionOperand | None, depth: int
     ) -> InstructionPattern | None:
         """Reads an instruction, PatFrag or builtin. `result` is the def of a nested one."""
-        flags, read = [], []
+        if form := form_of(dag.operator):
+            if form == "GIFold":
+                return read_builds.read_fold(self, dag, label, result, depth)
+            self.misplaced(f"'{form}'", _PLACES.get(form, "a match, as a whole pattern"), dag)
+            return None
+        builtin = BUILTINS.get(dag.operator.name) if isinstance(dag.operator, Record) else None
+        signature = builtin.signature if builtin else ()
+        trailing: list[Dag] = []
+        read: list[InstructionOperand | None] = []
         for arg in dag.args:
-            if isinstance(arg.value, Dag) and _is_flags(arg):
-                flags.append(arg.value)
+            if isinstance(arg.value, Dag) and _trailing_form(arg):
+                trailing.append(arg.value)
+            elif signature:
+                _, takes = signature[min(len(read), len(signature) - 1)]
+                read.append(read_argument(self, arg, takes, depth))
             else:
-                read.append(self._read_operand(arg, depth))
-        operands = [operand for operand in (result, *read) if operand]
-        pattern = self._make_call(dag, label, operands)
+                read.append(read_operand(self, arg, depth))
+        pattern = self._make_call(dag, label, [operand for operand in (result, *read) if operand])
         if pattern is None:
             return None
-        for position, written in enumerate(flags):
-            if not isinstance(pattern, CodeGenInstructionPattern):
-                message = f"'{pattern.operator}' is not an instruction, so it has no flags"
-                self.reporter.error("bad-flags", message, written.span)
-            elif position:
-                first = Note("the first is here", flags[0].span)
-                self.reporter.error("bad-flags", "a pattern takes one MIFlags", written.span, first)
-            else:
-                _require_known_flags(written)
-                pattern.flags = read_flags(written, self.reporter)
-                for name, span in pattern.flags.copied if self._place != "apply" else ():
-                    message = f"only an apply can copy the flags of '${name}'"
-                    self.reporter.error("bad-flags", message, span)
-        if None in read:
+        if (
+            not all([self._read_trailing(pattern, each, depth) for each in trailing])
+            or None in read
+        ):
             return None
-        in_apply = self._place == "apply"
-        sound = check_arguments(pattern, bool(result), in_apply, self.reporter)
+        if builtin and builtin.kind is BuiltinKind.REPLACE_REG and not result:
+            assert isinstance(pattern, BuiltinPattern)
+            pattern = read_builds.with_constant_defined(self, pattern)
+        sound = check_arguments(pattern, bool(result), self.place == "apply", self.reporter)
         if sound and isinstance(pattern, PatFragPattern):
             sound = check_fragment_arguments(pattern, self.literal_names, self.reporter)
+            self._name_arguments(pattern)
         return pattern if sound else None
+
+    def _name_arguments(self, use: PatFragPattern) -> None:
+        """Makes up a name for an argument such as a bare `GISplat`, which stands for an operand."""
+        for parameter, operand in zip(use.fragment.parameters, use.operands, strict=False):
+            if operand.name is None and parameter.kind != "gi_imm":
+                self.spent += 1
+                operand.name = f"{self.spent}.{parameter.name}"
+
+    def _read_trailing(self, pattern: InstructionPattern, dag: Dag, depth: int) -> bool:
+        """Reads an `MIFlags` or a `GIAccess`, which stand among the operands and are none."""
+        if form_of(dag.operator) == "GIAccess":
+            return read_builds.read_access(self, pattern, dag, depth)
+        if not isinstance(pattern, CodeGenInstructionPattern):
+            message = f"'{pattern.operator}' is not an instruction, so it has no flags"
+            self.reporter.error("bad-flags", message, dag.span)
+        elif pattern.flags:
+            first = Note("the first is here", pattern.flags.span)
+            self.reporter.error("bad-flags", "a pattern takes one MIFlags", dag.span, first)
+        else:
+            pattern.flags = read_flags(dag, self.place == "apply", self.reporter)
+        return True
 
     def _make_call(
         self, dag: Dag, label: Reference | None, operands: list[InstructionOperand]
@@ -207,141 +263,59 @@ class PatternReader:
         if not isinstance(operator := dag.operator, Record):
             self._not_an_instruction(operator, dag.operator_span)
             return None
-        common = dag.span, label, operator.name, dag.operator_span, operands
-        if instruction := self.target.instruction(operator):
-            return CodeGenInstructionPattern(*common, instruction, instruction.slots(len(operands)))
+        name, opcodes, resize = operator.name, self.sets.opcodes(operator), None
+        if not opcodes and name not in BUILTINS and operator.is_a("GIResize"):
+            if not (found := read_builds.read_resize(self, dag, operator)):
+                return None
+            opcodes, resize = found
+            name = f"GIResize<{opcodes.name}>"
+        elif isinstance(opcodes, OpcodeSet):
+            name = opcodes.name
+        common = dag.span, label, name, dag.operator_span, operands
+        if opcodes:
+            several = opcodes if isinstance(opcodes, OpcodeSet) else None
+            first = members_of(opcodes)[0]
+            slots = first.slots(len(operands))
+            return CodeGenInstructionPattern(*common, first, slots, None, several, resize)
         if operator.is_a("GICombinePatFrag"):
             user = Reference(self.reporter.record.name, dag.operator_span)
-            if self._place == "apply":
-                self._misplaced(f"the PatFrag '{operator.name}'", "a match", dag)
+            if self.place == "apply":
+                self.misplaced(f"the PatFrag '{name}'", "a match", dag)
             elif fragment := self.find_fragment(operator, user):
                 return PatFragPattern(*common, fragment)
-        elif builtin := BUILTINS.get(operator.name):
+        elif builtin := BUILTINS.get(name):
             require_known_fields(operator)
             is_condition = builtin.kind is BuiltinKind.CONDITION
-            if is_condition != (self._place == "apply"):
+            if is_condition != (self.place == "apply"):
                 return BuiltinPattern(*common, builtin)
-            self._misplaced(builtin.name, "a match" if is_condition else "an apply", dag)
-        elif operator.name in CONSTANT_BUILDERS and operator.is_a("GIBuiltinInst"):
+            self.misplaced(builtin.name, "a match" if is_condition else "an apply", dag)
+        elif name in CONSTANT_BUILDERS and operator.is_a("GIBuiltinInst"):
             require_known_fields(operator)
-            return self._make_constant(operator.name, dag, label, operands)
+            return read_builds.make_constant(self, dag, InstructionPattern(*common))
         elif operator.is_a("GIBuiltinInst"):
             self.reporter.add(unknown_record("builtin", operator, dag.operator_span))
         else:
             self._not_an_instruction(operator, dag.operator_span)
         return None
 
-    def _make_constant(
-        self, name: str, dag: Dag, label: Reference | None, operands: list[InstructionOperand]
-    ) -> InstructionPattern | None:
-        """Reads one of `CONSTANT_BUILDERS` as its instruction."""
-        opcode, span = CONSTANT_BUILDERS[name], dag.operator_span
-        record = self.target.records.lookup(opcode)
-        instruction = self.target.instruction(record) if record else None
-        value = operands[1].value if len(operands) == len(dag.args) == 2 else None
-        if self._place != "apply":
-            self._misplaced(name, "an apply", dag)
-        elif instruction is None:
-            self.reporter.error("bad-pattern", f"'{name}' needs the instruction '{opcode}'", span)
-        elif value is None:
-            self.reporter.error("bad-operand", f"'{name}' takes a result and a literal", dag.span)
-        elif instruction.row.has_floats and isinstance(value, int) and value != 0:
-            # LLVM has not settled whether the integer is the number or its bits. For 0, both agree.
-            message = f"gicomb does not know what the integer {value} means to '{name}'"
-            help = f"for that number, write ({opcode} {operands[0]}, {value})"
-            self.reporter.error("unknown-construct", message, operands[1].span, help=help)
-        else:
-            slots = instruction.slots(2)
-            return CodeGenInstructionPattern(
-                dag.span, label, opcode, span, operands, instruction, slots
-            )
-        return None
-
-    def _read_operand(self, arg: DagArg, depth: int) -> InstructionOperand | None:
-        self._spend(arg, depth)
-        value, span, written_type = arg.value, arg.span, None
-        if value is UNSET and arg.name:
-            return InstructionOperand(arg.name_span or span, arg.name, arg.name_span)
-        if isinstance(value, Dag) and is_type(value.operator):
-            require_known_fields(value.operator)
-            written_type = read_type(
-                value.operator, value.operator_span, self.target, self.reporter
-            )
-            if len(value.args) != 1 or value.args[0].value is UNSET:
-                help = f"write ({value.operator_span.text} 0) or {value.operator_span.text}:$name"
-                self.reporter.error("bad-operand", "a type takes one value", span, help=help)
-                return None
-            if written_type is None:
-                return None
-            span = value.args[0].span
-            value = value.args[0].value
-        operand = InstructionOperand(span, arg.name, arg.name_span, None, written_type)
-
-        match value:
-            case int():
-                operand.value = value
-            case Bits() if value.known:
-                operand.value = int(value)
-            case Dag(operator=Record(name=name)) if name in CONSTANT_OPERATORS:
-                operand.value = self._read_expression(CONSTANT_OPERATORS[name], value, depth)
-                return operand if operand.value else None
-            case Dag():
-                return self._read_nested(value, operand, depth)
-            case Record() if value.is_a("GIOperandValue"):
-                operand.value = read_value(value, span, self.reporter)
-                return operand if operand.value else None
-            case Record() if not written_type:
-                operand.type = self._read_named_type(value, arg)
-                operand.span = arg.name_span or span
-                return operand if operand.type else None
-            case _:
-                if value is not INVALID:
-                    help = "an operand is '$name', 'type:$name', a literal or '(type literal)'"
-                    self.reporter.error("bad-operand", "this is not an operand", span, help=help)
-                return None
-        return operand
-
-    def _read_named_type(self, record: Record, arg: DagArg) -> PatternType | None:
-        if record.is_a("Intrinsic"):
-            called = self.target.instruction(record)
-            help = f"write {called.signature()}" if called else None
-            message = "an intrinsic is the operator of its pattern, not an operand"
-            self.reporter.error("bad-operand", message, arg.span, help=help)
-            return None
-        require_known_fields(record)
-        written = read_type(record, arg.span, self.target, self.reporter)
-        if written and not arg.name:
-            help = f"write {arg.span.text}:$name"
-            self.reporter.error("bad-operand", "this operand has no name", arg.span, help=help)
-            return None
-        return written
-
-    def _read_nested(
+    def read_nested(
         self, dag: Dag, use: InstructionOperand, depth: int
     ) -> InstructionOperand | None:
         """Adds the inner pattern to the list, and gives the use of its result."""
-        use.name = use.name or f"{self._operands}.({dag.operator!r}"
+        operator = repr(dag.operator)
+        if isinstance(dag.operator, Record) and dag.operator.anonymous:
+            operator = [operator, *dag.operator.classes][-1]
+        use.name = use.name or f"{self.spent}.({operator}"
         use.span = use.name_span or dag.operator_span
         result = InstructionOperand(use.span, use.name, use.name_span, None, use.type)
-        pattern = self._read_call(dag, None, result, depth + 1)
+        pattern = self.read_call(dag, None, result, depth + 1)
         if pattern is None:
             return None
-        self._patterns.append(pattern)
+        pattern.is_nested = True
+        self.patterns.append(pattern)
         return use
 
-    def _read_expression(self, operator: Operator, dag: Dag, depth: int) -> Expression | None:
-        if len(dag.args) != operator.arity:
-            message = f"'{operator.name}' takes {counted(operator.arity, 'operand')}"
-            self.reporter.error("operand-count", f"{message}, not {len(dag.args)}", dag.span)
-            return None
-        args, takes = [], Takes.REGISTER if operator.takes_name else Takes.CONSTANT
-        for arg in dag.args:
-            operand = self._read_operand(arg, depth + 1)
-            if operand and check_builtin_argument(operator.name, operand, takes, self.reporter):
-                args.append(operand)
-        return Expression(operator, tuple(args)) if len(args) == len(dag.args) else None
-
-    def _misplaced(self, what: str, place: str, dag: Dag) -> None:
+    def misplaced(self, what: str, place: str, dag: Dag) -> None:
         message = f"{what} can stand only in {place}"
         self.reporter.error("misplaced-pattern", message, dag.operator_span)
 
@@ -361,15 +335,9 @@ def _label(arg: DagArg) -> Reference | None:
     return Reference(arg.name, arg.name_span or arg.span) if arg.name else None
 
 
-def _is_flags(arg: DagArg) -> bool:
-    return isinstance(arg.value, Dag) and is_def(arg.value.operator, "MIFlags")
-
-
-def _require_known_flags(flags: Dag) -> None:
-    for arg in flags.args:
-        for each in arg.value.args if isinstance(arg.value, Dag) else [arg]:
-            if isinstance(each.value, Record):
-                require_known_fields(each.value)
+def _trailing_form(arg: DagArg) -> str | None:
+    form = form_of(arg.value.operator) if isinstance(arg.value, Dag) else None
+    return form if form in ("MIFlags", "GIAccess") else None
 
 
 def _too_large(limit: str, span: Span) -> InputError:

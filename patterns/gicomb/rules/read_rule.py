@@ -5,6 +5,7 @@ from gicomb.rules.check_access_size import check_access_size
 from gicomb.rules.check_graph import find_root, order_apply
 from gicomb.rules.check_kinds import KindChecker
 from gicomb.rules.check_names import check_rule_names
+from gicomb.rules.grouping import split_by_sets
 from gicomb.rules.language import require_known_fields, unknown_record
 from gicomb.rules.operand_table import OperandTable
 from gicomb.rules.patterns import CXXPattern, Pattern, Reference
@@ -43,6 +44,8 @@ def read_rule(record: Record, reader: PatternReader) -> Rule | None:
         only_if_legal=record.is_a("GIOnlyIfLegal"),
         is_old=is_old,
         extended_llt=reader.target.extended_llt,
+        reuses=record.is_a("GIReusing"),
+        inherits_flags=not record.is_a("GIInheritsNoFlags"),
     )
     if not match and not reader.lost_names:
         return None
@@ -57,6 +60,8 @@ def read_rule(record: Record, reader: PatternReader) -> Rule | None:
         rule.alternatives = expand(rule, reporter)
     if not reporter.failed:
         rule.builds = order_apply(rule, reporter)
+    if not reporter.failed:
+        rule.alternatives = split_by_sets(rule, reporter)
     for checker in (KindChecker, OperandTypeChecker):
         for alternative in () if reporter.failed else rule.alternatives:
             checker(rule, alternative, reporter).check()

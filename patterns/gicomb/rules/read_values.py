@@ -4,20 +4,45 @@ import re
 from typing import TypeGuard
 
 from gicomb.rules import operands
-from gicomb.rules.language import unknown_record
+from gicomb.rules.language import require_known_fields, unknown_record
 from gicomb.rules.patterns import MIFlagsInfo, Reference
 from gicomb.rules.reporter import Reporter
 from gicomb.source.files import Span
 from gicomb.tablegen.values import INVALID, UNSET, Dag, DagArg, Record, Value, text_span
 from gicomb.target.fields import field, is_def
 from gicomb.target.flags import FLOAT_PREDICATES, INT_PREDICATES, flag_name
-from gicomb.target.llt import LLT, POINTER, SCALAR, VECTORS
+from gicomb.target.llt import LLT, NUMBERS, POINTER, POINTERS, SCALAR, VECTORS
 from gicomb.target.target import Target
 
-_TYPE_CLASSES = {"GIScalar": SCALAR, "GIVector": VECTORS, "GIPointer": POINTER}
+_TYPE_CLASSES = {
+    "GIScalar": SCALAR,
+    "GIVector": VECTORS,
+    "GIPointer": POINTER,
+    "GIPointers": POINTERS,
+    "GINumbers": NUMBERS,
+    "GIScalable": VECTORS,
+}
+_CLASSES_OF_CONSTANTS: dict[str, operands.OperandValue] = {
+    **{lanes.name: operands.AnyConstant(lanes) for lanes in operands.Lanes},
+    "GIFloatConstant": operands.AnyFloat(is_nan=False),
+    "GINaN": operands.AnyFloat(is_nan=True),
+}
+_FORMS = frozenset(
+    "GIAnyOf GIAllOf GISame GIAny GIEach GILet GIFold GIIf GIElement GIInverse GISwapped GIShared"
+    " GIAccess".split()
+)
 _FLOAT = (
     r"-?(?:inf|\d{1,400}(?:\.\d{0,1100})?(?:e[-+]?\d{1,4})?|0x[\da-f]+(?:\.[\da-f]*)?p[-+]?\d{1,5})"
 )
+
+
+def form_of(operator: object) -> str | None:
+    """Gives the name of the form that a dag's operator is, such as `GIAnyOf`, `not` or `MIFlags`."""
+    if not isinstance(operator, Record):
+        return None
+    name = operator.name
+    is_form = name in ("not", "MIFlags") or (name in _FORMS and operator.is_a("GIForm"))
+    return name if is_form else None
 
 
 def is_type(value: Value) -> TypeGuard[Record]:
@@ -52,7 +77,8 @@ def read_type(
             )
         reporter.error("bad-type", f"no pointer has address space {space} and {bits} bits", span)
     elif record.name in _TYPE_CLASSES:
-        return operands.TypeClass(span, _TYPE_CLASSES[record.name], record.name)
+        name = record.name
+        return operands.TypeClass(span, _TYPE_CLASSES[name], name, name == "GIScalable")
     elif record.is_a("GISpecialType"):
         reporter.add(unknown_record("type", record, span))
     else:
@@ -75,6 +101,8 @@ def read_type_of(record: Record, span: Span, reporter: Reporter) -> operands.Typ
 
 
 def read_value(record: Record, span: Span, reporter: Reporter) -> operands.OperandValue | None:
+    if record.name in _CLASSES_OF_CONSTANTS:
+        return _CLASSES_OF_CONSTANTS[record.name]
     if record.is_a("GIFloat"):
         text = field(record, "Text", str)
         if re.fullmatch(_FLOAT, text, re.ASCII | re.IGNORECASE):
@@ -84,21 +112,30 @@ def read_value(record: Record, span: Span, reporter: Reporter) -> operands.Opera
         return None
     is_float = record.is_a("GIFloatPred")
     if not is_float and not record.is_a("GIIntPred"):
-        return operands.AnyConstant()
-    name, known = field(record, "Name", str), FLOAT_PREDICATES if is_float else INT_PREDICATES
-    if name in known:
-        return operands.ComparePredicate(is_float, name)
-    place = text_span(name, 0, len(name))
-    message = f"'{name}' is not {'a floating-point' if is_float else 'an integer'} predicate"
-    place = place if place and span.contains(place) else span
-    reporter.error("bad-operand", message, place, help=f"they are {', '.join(known)}")
-    return None
+        reporter.add(unknown_record("operand", record, span))
+        return None
+    text, known = field(record, "Name", str), FLOAT_PREDICATES if is_float else INT_PREDICATES
+    start, names = 0, text.split("|")
+    for name in names:
+        if name not in known:
+            place = text_span(text, start, start + len(name))
+            message = (
+                f"'{name}' is not {'a floating-point' if is_float else 'an integer'} predicate"
+            )
+            place = place if place and span.contains(place) else span
+            reporter.error("bad-operand", message, place, help=f"they are {', '.join(known)}")
+            return None
+        start += len(name) + 1
+    members = tuple(operands.ComparePredicate(is_float, name) for name in known if name in names)
+    return operands.PredicateSet(members) if len(members) > 1 else members[0]
 
 
-def read_flags(dag: Dag, reporter: Reporter) -> MIFlagsInfo:
+def read_flags(dag: Dag, in_apply: bool, reporter: Reporter) -> MIFlagsInfo:
     flags = MIFlagsInfo(dag.span)
 
     def read_flag(arg: DagArg, into: dict[str, Span]) -> None:
+        if isinstance(arg.value, Record):
+            require_known_fields(arg.value)
         if isinstance(arg.value, Record) and arg.value.is_a("MIFlagEnum"):
             into[flag_name(field(arg.value, "EnumName", str))] = arg.span
         elif arg.value is INVALID:
@@ -113,6 +150,16 @@ def read_flags(dag: Dag, reporter: Reporter) -> MIFlagsInfo:
         elif isinstance(arg.value, Dag) and is_def(arg.value.operator, "not"):
             for negated in arg.value.args:
                 read_flag(negated, flags.cleared)
+        elif isinstance(arg.value, Dag) and form_of(arg.value.operator) == "GIShared":
+            named = [(a.name, a) for a in arg.value.args if a.value is UNSET and a.name]
+            if len(named) < max(2, len(arg.value.args)):
+                message = "GIShared takes the names of two or more matched instructions"
+                reporter.error("bad-flags", message, arg.span)
+            flags.shared.append([Reference(name, a.name_span or a.span) for name, a in named])
         else:
             read_flag(arg, flags.set)
+    for name, span in (
+        () if in_apply else (*flags.copied, *(e for g in flags.shared for e in g[:1]))
+    ):
+        reporter.error("bad-flags", f"only an apply can copy the flags of '${name}'", span)
     return flags

@@ -1,25 +1,40 @@
 """A rule, once it has been read and checked."""
 
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import attrs
 
+from gicomb.rules.opcode_sets import Members
 from gicomb.rules.operand_table import OperandTable
-from gicomb.rules.operands import Expression, FloatLiteral, OperandKey, PatternType, Variadic
+from gicomb.rules.operands import (
+    ComparePredicate,
+    InstructionOperand,
+    OperandKey,
+    PatternType,
+    TypeClass,
+    Variadic,
+)
 from gicomb.rules.patterns import (
+    NO_MEMBERS,
     AnyOpcodePattern,
     BuiltinPattern,
     CodeGenInstructionPattern,
     CXXPattern,
     InstructionPattern,
+    Logic,
+    Loop,
     Pattern,
     Reference,
 )
+from gicomb.rules.scope import Scope
 from gicomb.source.diagnostics import Diagnostic
 from gicomb.source.files import Span
 from gicomb.tablegen.values import Record
 from gicomb.target.llt import LLT
 from gicomb.target.target import Predicate
+
+if TYPE_CHECKING:
+    from gicomb.rules.lanes import LaneClasses
 
 
 class MatchData(NamedTuple):
@@ -40,11 +55,14 @@ class DerivedType(NamedTuple):
 
     operand: str
     how: Derivation = "same"
+    computed: InstructionOperand | None = None
+    """The type expression, if `operand` is the name that a `GILet` gives one."""
 
 
 @attrs.define(eq=False, repr=False, slots=False)
 class Alternative:
-    """A rule's match, with each PatFrag replaced by one of its alternatives."""
+    """A rule with each PatFrag replaced by one of its alternatives, and each set of opcodes cut
+    down to a group of members that are alike."""
 
     choices: tuple[str, ...]
     """The PatFrag alternatives that were chosen, such as `('plus_zero[1]',)`."""
@@ -54,11 +72,26 @@ class Alternative:
     table: OperandTable
     labels: dict[str, Pattern]
     """The instruction that each `:$name` stands for."""
-    conditions: list[BuiltinPattern]
+    tests: list[Pattern]
+    """The conditions, tests and lets of the match, in their written order."""
     predicates: list[CXXPattern]
     """The match code that runs before the apply's checks, in order."""
     annotations: dict[str, list[PatternType]]
     """The different types written on each name, anywhere in the rule."""
+    rank: int = 0
+    """The position among a rule's choices. The groups of a matched set are one choice."""
+    builds: list[InstructionPattern] = attrs.Factory(list)
+    """The rule's `builds`, each with an opcode of this alternative's groups."""
+    members: Members = NO_MEMBERS
+    scope: Scope = attrs.field(init=False)
+    """What is known of the matched names. `scopes` has the same for each case of each test."""
+    scopes: dict[Logic, list[Scope]] = attrs.Factory(dict)
+    loops: dict[Loop, list[str]] = attrs.Factory(dict)
+    """The matched packs that each `GIEach` of the apply runs over."""
+    new_packs: dict[str, Loop] = attrs.Factory(dict)
+    """The names that a `GIEach` of the apply defines, and that are not matched."""
+    lanes: "LaneClasses | None" = attrs.field(default=None)
+    """Which registers have as many lanes, if the rule has a constant whose lanes may differ."""
     types: dict[OperandKey, LLT | DerivedType] = attrs.Factory(dict)
     """The types of the registers and constants that the apply makes, and all that are fixed."""
     peers: dict[OperandKey, list[str]] = attrs.Factory(dict)
@@ -67,6 +100,11 @@ class Alternative:
     """Matched names that may be physical registers, or no registers, and so have no type."""
     impossible: Diagnostic | None = None
     """The reason why no valid MIR can match this alternative, if there is one."""
+
+    @property
+    def conditions(self) -> list[BuiltinPattern]:
+        """The conditions that stand in the match itself, and not inside a test."""
+        return [test for test in self.tests if isinstance(test, BuiltinPattern)]
 
     def pack(self, name: str | None) -> Variadic | None:
         """Returns the bounds of the pack that a name stands for, or None if it is no pack."""
@@ -94,6 +132,8 @@ class Rule:
     """Whether the rule has the class of LLVM 20 or earlier, and so may do what LLVM 18 allows."""
     extended_llt: bool
     """Whether its types have kinds."""
+    reuses: bool = False
+    inherits_flags: bool = True
     root: Pattern = attrs.field(init=False)
     builds: list[InstructionPattern] = attrs.Factory(list)
     """The apply's instructions and replacements of registers, each after those that it uses."""
@@ -114,13 +154,18 @@ class Rule:
 
     @property
     def computes(self) -> bool:
-        """Whether the rule has a condition, an expression, a float literal or a legality test."""
-        patterns = self.builds + [p for a in self.alternatives for p in a.instructions]
-        values = [o.value for p in patterns for o in p.operands if o.value is not None]
+        """Whether the rule asks or builds more than instructions, types and plain literals."""
+        matched = (p for alternative in self.alternatives for p in alternative.instructions)
+        patterns = [*self.builds, *matched]
+        instructions = (p for p in patterns if isinstance(p, CodeGenInstructionPattern))
+        operands = [operand for pattern in patterns for operand in pattern.operands]
         return (
             self.only_if_legal
-            or any(alternative.conditions for alternative in self.alternatives)
-            or any(isinstance(value, Expression | FloatLiteral) for value in values)
+            or self.reuses
+            or any(each.tests or each.loops for each in self.alternatives)
+            or any(p.opcodes or p.resize or p.folded or p.access for p in instructions)
+            or not all(isinstance(o.value, int | ComparePredicate | None) for o in operands)
+            or any(isinstance(o.type, TypeClass) and o.type.only_scalable for o in operands)
         )
 
     def __repr__(self) -> str:

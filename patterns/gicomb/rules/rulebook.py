@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from gicomb.rules.language import require_known_fields
 from gicomb.rules.limits import MAX_NESTING
+from gicomb.rules.opcode_sets import SetReader
 from gicomb.rules.patterns import PatFrag, Reference
 from gicomb.rules.read_fragment import read_fragment
 from gicomb.rules.read_patterns import PatternReader
@@ -31,6 +32,7 @@ class RuleBook:
         self.records = records
         self.target = Target(records, extended_llt)
         self.diagnostics = diagnostics
+        self._sets = SetReader(self.target)
         self._rules: dict[Record, Rule | None] = {}
         self._fragments: dict[Record, PatFrag | None] = {}
         self._reading: list[Record] = []
@@ -66,7 +68,7 @@ class RuleBook:
         reporter = Reporter(diagnostics, record)
         try:
             require_known_fields(record)
-            return read(record, PatternReader(self.target, reporter, self.fragment))
+            return read(record, PatternReader(self.target, reporter, self.fragment, self._sets))
         except InputError as error:
             for diagnostic in error.diagnostics:
                 reporter.add(diagnostic)

@@ -7,9 +7,11 @@ brings means that whatever it matched, it would build invalid MIR, which is an e
 from functools import cached_property
 
 from gicomb.rules.integers import fits
+from gicomb.rules.lanes import LaneClasses
 from gicomb.rules.operands import (
     FloatLiteral,
     InstructionOperand,
+    OneElement,
     OperandKey,
     PatternType,
     TypeClass,
@@ -20,7 +22,7 @@ from gicomb.rules.operands import (
 from gicomb.rules.patterns import BuiltinPattern, CodeGenInstructionPattern
 from gicomb.rules.reporter import Reporter
 from gicomb.rules.rule import Alternative, Derivation, DerivedType, Rule
-from gicomb.rules.signatures import misfit
+from gicomb.rules.signatures import gives_type, misfit
 from gicomb.rules.unify import Demand, TypeSet, Unifier
 from gicomb.source.files import Span
 from gicomb.source.wording import counted
@@ -42,13 +44,17 @@ class OperandTypeChecker:
         self.alternative = alternative
         self.reporter = reporter
         self.unifier = Unifier()
-        self.built = [p for p in rule.builds if isinstance(p, CodeGenInstructionPattern)]
-        self.replacements = [p.operands for p in rule.builds if isinstance(p, BuiltinPattern)]
+        self.built = [p for p in alternative.builds if isinstance(p, CodeGenInstructionPattern)]
+        self.replacements = [
+            p.operands for p in alternative.builds if isinstance(p, BuiltinPattern)
+        ]
         self._indexed: dict[CodeGenInstructionPattern, dict[int, InstructionOperand]] = {}
         """The first operand of each type index, for each pattern."""
         self._compares_types = False
         self._registers: dict[str, bool] = {}
         """The matched names that may be registers, and whether each is sure to have a type."""
+        self._computed: dict[str, InstructionOperand] = {}
+        """The type expressions that `GITypeOf` names."""
 
     def check(self) -> None:
         self._check_match()
@@ -60,6 +66,8 @@ class OperandTypeChecker:
             if known.llt:
                 alternative.types.setdefault(key, known.llt)
         self._check_literals()
+        if alternative.scope.lane_uses.has_vectors:
+            alternative.lanes = LaneClasses(self.rule, alternative, self.unifier)
 
     def _check_match(self) -> None:
         alternative = self.alternative
@@ -69,10 +77,9 @@ class OperandTypeChecker:
         for pattern in alternative.instructions:
             self._annotate_literals(pattern)
             self._constrain(pattern, matched=True)
-            sure = pattern.instruction.checked and pattern.operator != "COPY"
             for operand, slot in pattern.with_slots:
                 if operand.name and slot.kind in REGISTER_KINDS:
-                    typed = sure and slot.kind is SlotKind.REGISTER
+                    typed = gives_type(pattern, slot)
                     self._registers[operand.name] = self._registers.get(operand.name) or typed
         for condition in alternative.conditions:
             if condition.builtin.wider:
@@ -95,6 +102,10 @@ class OperandTypeChecker:
 
     def _check_apply(self) -> None:
         # Written types come after those that opcodes imply, so that a conflict points at one.
+        for pattern in self.alternative.builds:
+            for operand in pattern.operands:
+                if pack := self._pack_read_by(operand):
+                    self.unifier.join(pack, operand, operand.span, "GIElement")
         for pattern in self.built:
             self._constrain(pattern, matched=False)
         for name, written in self.alternative.annotations.items():
@@ -118,6 +129,11 @@ class OperandTypeChecker:
                 self._join_indices(pattern)
         self._infer()
 
+    def _pack_read_by(self, operand: InstructionOperand) -> str | None:
+        """Gives the pack that an operand is one register of, if it is such a `GIElement`."""
+        name = operand.value.args[0].name if isinstance(operand.value, OneElement) else None
+        return name if name in self.alternative.scope.packs else None
+
     def _warn_of_newer_verifiers(self) -> None:
         """A rule that some supported release accepts must compile, so these are no errors."""
         self.unifier.demands.clear()
@@ -133,7 +149,9 @@ class OperandTypeChecker:
                 self.unifier.narrow(key, llt, span, name=name)
             case TypeClass(span, shapes):
                 self.unifier.narrow(key, shapes, span)
-            case TypeOf(span, operand):
+            case TypeOf(span, operand, _, computed):
+                if computed:
+                    self._computed[operand] = computed
                 self._compares_types = True
                 self.unifier.join(operand, key, span, "GITypeOf")
 
@@ -151,7 +169,9 @@ class OperandTypeChecker:
             if slot.type or slot.shapes != ANY_SHAPE:
                 self.unifier.narrow(operand.key, slot.type or slot.shapes, operand.span, user)
         # A new constant with a literal value may have a vector type, and is then built as a splat.
-        if matched or Trait.CONSTANT not in instruction.row.traits or pattern.operands[1].name:
+        if pattern.resize:
+            self._require(pattern, [r for r in instruction.row.required if r.relation is LANES])
+        elif matched or Trait.CONSTANT not in instruction.row.traits or pattern.operands[1].name:
             self._require(pattern, instruction.row.required)
 
     def _join_indices(self, pattern: CodeGenInstructionPattern) -> None:
@@ -159,7 +179,7 @@ class OperandTypeChecker:
         first = self._indexed.setdefault(pattern, {})
         for operand, slot in pattern.with_slots:
             is_source = pattern.instruction.variadic_defs and not operand.is_def
-            if is_source and self.alternative.pack(operand.name):
+            if is_source and not pattern.loop and self.alternative.pack(operand.name):
                 break  # This pack runs from the results into the sources.
             if slot.type_index is not None:
                 leader = first.setdefault(slot.type_index, operand)
@@ -170,7 +190,12 @@ class OperandTypeChecker:
         if not requirements:
             return
         user, repeats = pattern.operator, pattern.instruction.repeats(len(pattern.operands))
-        if repeats and any(self.alternative.pack(operand.name) for operand in pattern.operands):
+        packs = self.alternative.scope.packs, self.alternative.new_packs
+        if (
+            repeats
+            and not pattern.loop
+            and any(o.name in each for o in pattern.operands for each in packs)
+        ):
             repeats = None
         for each in bind(requirements, self._indexed.get(pattern, {}), repeats):
             if shapes := each.relation.shapes:
@@ -186,6 +211,7 @@ class OperandTypeChecker:
             if (operand.is_def or operand.name is None)
             and operand.name not in self.alternative.table
             and slot.kind in _TYPED
+            and not self._pack_read_by(operand)
         ]
         # A computed constant whose place leaves its type open has that of the first that it reads.
         for operand, slot in made:
@@ -229,15 +255,20 @@ class OperandTypeChecker:
     def _written_type(self, operand: InstructionOperand) -> LLT | DerivedType | None:
         written = self.alternative.annotations.get(operand.name or "", [operand.type])
         for each in written:
-            if isinstance(each, ValueType | TypeOf):
-                return each.llt if isinstance(each, ValueType) else DerivedType(each.operand)
+            if isinstance(each, ValueType):
+                return each.llt
+            if isinstance(each, TypeOf):
+                return DerivedType(each.operand, "same", each.computed)
         return None
 
     def _direct_type(self, known: TypeSet) -> LLT | DerivedType | None:
         if known.llt:
             return known.llt
         matched = [name for name in self._registers if self.unifier[name] is known]
-        return DerivedType(max(matched, key=self._registers.__getitem__)) if matched else None
+        if matched:
+            return DerivedType(max(matched, key=self._registers.__getitem__))
+        computed = (each for each in self._computed.items() if self.unifier[each[0]] is known)
+        return next((DerivedType(name, "same", expression) for name, expression in computed), None)
 
     def _type_of(self, key: OperandKey) -> LLT | DerivedType | None:
         known = self.unifier[key]
@@ -248,8 +279,8 @@ class OperandTypeChecker:
                 match self._direct_type(self.unifier[source.key]):
                     case LLT() as llt:
                         return llt.derive(how, self.rule.extended_llt)
-                    case DerivedType(operand):
-                        return DerivedType(operand, how)
+                    case DerivedType(operand, _, computed):
+                        return DerivedType(operand, how, computed)
         return None
 
     @cached_property

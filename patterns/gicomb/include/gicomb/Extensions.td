@@ -125,6 +125,7 @@ def GINeverNaN : GIBuiltinInst;
 def GINeverPoison : GIBuiltinInst;
 def GINeverUndefOrPoison : GIBuiltinInst;
 def GIHoldsWidthOf : GIBuiltinInst;
+def GISameType : GIBuiltinInst;
 def GIIsScalable : GIBuiltinInst;
 def GIIsSimple : GIBuiltinInst;
 def GIIsLegal : GIBuiltinInst;

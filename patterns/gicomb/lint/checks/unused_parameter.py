@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from gicomb.lint.definition import Lint
 from gicomb.lint.findings import finding, is_only_use, names_in_code
 from gicomb.lint.other_builds import names_in_other_builds
-from gicomb.rules.check_names import operands_of, reads
+from gicomb.rules.check_names import operands_of
+from gicomb.rules.names_read import reads
 from gicomb.rules.patterns import PatFrag
 from gicomb.source.catalogue import Entry
 from gicomb.source.diagnostics import Diagnostic
