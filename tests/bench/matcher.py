@@ -11,6 +11,8 @@ import resource
 import shutil
 import subprocess
 import sys
+from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -23,14 +25,24 @@ from tests.support.installs import Missing, find_llvm
 from tests.support.matchers import ALL_COMBINES, Lab
 from tests.support.mir import without_poison_flags
 
-RULE_SETS = {
-    "all_combines": (matcher_rules.all_combines, 1.6),
-    "patterns": (matcher_rules.pattern_rules, 6),
-    "synthetic": (matcher_rules.synthetic_rules, 40),
-}
-"""Each with the least factor by which `tryCombineAll` is to run fewer instructions."""
 
-MAX_COMPILE_FACTOR = 2
+class RuleSet(NamedTuple):
+    make: Callable
+    target: float
+    """The least factor by which `tryCombineAll` is to run fewer instructions."""
+    compile_target: float | None = None
+    """The least ratio of llvm-tblgen's C++ compile time to gicomb's."""
+    stands_for: str | None = None
+    """The rule set that llvm-tblgen is given, where it cannot compile this one."""
+
+
+RULE_SETS = {
+    "all_combines": RuleSet(matcher_rules.all_combines, 1.6, 0.5),
+    "gicomb_combines": RuleSet(matcher_rules.gicomb_combines, 2, 0.5, "all_combines"),
+    "patterns": RuleSet(matcher_rules.pattern_rules, 6),
+    "synthetic": RuleSet(matcher_rules.synthetic_rules, 40),
+}
+
 RELEASE_FLAGS = ("-O2", "-DNDEBUG", "-g0")
 
 START_PROFILE = """
@@ -47,7 +59,7 @@ class Figures(NamedTuple):
     size: int
     """Bytes of code and data in the plugin."""
     compile_seconds: float
-    """CPU time, with LLVM's headers precompiled: the least of three builds."""
+    """CPU time, with LLVM's headers precompiled: the least of several builds."""
 
 
 def main():
@@ -55,6 +67,7 @@ def main():
     parser.add_argument("--rules", action="append", choices=RULE_SETS, help="only this rule set")
     parser.add_argument("--cxx", help="the C++ compiler")
     parser.add_argument("--keep", type=Path, metavar="DIR", help="keep plugins and profiles here")
+    parser.add_argument("--builds", type=int, default=3, metavar="N", help="time N C++ builds")
     args = parser.parse_args()
     try:
         if not shutil.which("valgrind"):
@@ -63,35 +76,48 @@ def main():
             folder = args.keep or Path(scratch)
             folder.mkdir(parents=True, exist_ok=True)
             lab = Lab(find_llvm(), folder.absolute())
-            return benchmark(lab, args.rules or RULE_SETS, host.Compiler.find(lab.llvm, args.cxx))
+            compiler = host.Compiler.find(lab.llvm, args.cxx)
+            return benchmark(lab, args.rules or RULE_SETS, compiler, max(args.builds, 1))
     except Missing as error:
         return f"the matcher benchmark {error}"
 
 
-def benchmark(lab, rule_sets, compiler):
+def benchmark(lab, rule_sets, compiler, builds):
     workload = load_workload(lab)
     functions = [f for program, skip in workload for f in program.functions if f not in skip]
     instructions = sum(len(re.findall(r"^    (?!succ|livein)\S", f.body, re.M)) for f in functions)
     print(f"LLVM {lab.llvm.major}; {compiler.version.splitlines()[0]}; {' '.join(RELEASE_FLAGS)}")
     print(f"{instructions:,} instructions in {len(functions)} functions\n")
     print(f"{'':34}{'llvm-tblgen':>12}{'gicomb':>12}{'ratio':>9}  target")
+
+    @cache
+    def measured(name, side):
+        rules, label = RULE_SETS[name].make(lab), f"{name}.{side}"
+        return measure(lab, getattr(lab, side), rules, compiler, builds, workload, label)
+
     met = True
     for name in rule_sets:
-        make, target = RULE_SETS[name]
-        rules = make(lab)
-        table, expected = measure(lab, lab.table, rules, compiler, workload, f"{name}.table")
-        ours, found = measure(lab, lab.gicomb, rules, compiler, workload, f"{name}.gicomb")
-        if found != expected:
+        _, target, compile_target, stands_for = RULE_SETS[name]
+        table, expected = measured(stands_for or name, "table")
+        ours, found = measured(name, "gicomb")
+        if stands_for:
+            # tests/bench/port.py compares the MIR of these two.
+            print(f"{name}: {firings(found):,} firings; {stands_for}: {firings(expected):,}")
+        elif found == expected:
+            print(f"{name}: {firings(found):,} firings")
+        else:
             return f"the two matchers of {name} gave different MIR"
-        print(f"{name}: {sum(len(firings) for _, firings in found):,} firings")
         met &= row("tryCombineAll, M instructions", table.matching, ours.matching, 1e6, target)
         row("whole pass, M instructions", table.whole_pass, ours.whole_pass, 1e6)
         row("code size, kB", table.size, ours.size, 1e3)
-        compile_target = 1 / MAX_COMPILE_FACTOR if name == "all_combines" else None
         met &= row(
             "C++ compile, CPU s", table.compile_seconds, ours.compile_seconds, 1, compile_target
         )
     return 0 if met else 1
+
+
+def firings(results):
+    return sum(len(fired) for _, fired in results)
 
 
 def row(label, table, ours, unit, target=None):
@@ -116,11 +142,11 @@ def load_workload(lab):
     return workload
 
 
-def measure(lab, make, rules, compiler, workload, label):
+def measure(lab, make, rules, compiler, builds, workload, label):
     """The figures of one matcher, and what it made of each function."""
     options = {"compiler": compiler, "flags": RELEASE_FLAGS, "name_rules": False}
     built = make(rules, START_PROFILE, **options)
-    seconds = min(cpu_seconds(lambda: lab.build(built.matcher, **options)) for _ in range(3))
+    seconds = min(cpu_seconds(lambda: lab.build(built.matcher, **options)) for _ in range(builds))
     matching = whole_pass = 0
     results = []
     for number, (program, skip) in enumerate(workload):

@@ -4,12 +4,16 @@ import json
 import subprocess
 from random import Random
 
-from tests.support.matchers import ALL_COMBINES, rule_file
+from tests.support.matchers import ALL_COMBINES, GICOMB_COMBINES, rule_file
 from tests.support.table import table_matcher
 
 
 def all_combines(lab):
     return ALL_COMBINES
+
+
+def gicomb_combines(lab):
+    return GICOMB_COMBINES
 
 
 def pattern_rules(lab):

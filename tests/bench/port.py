@@ -40,13 +40,10 @@ from gicomb.validate.environment import DEFAULT_SECONDS, Environment
 from gicomb.workers import parallel_map
 from tests.support.compiled import SOURCES, compiled_mir
 from tests.support.installs import Missing, find_corpus, find_llvm
-from tests.support.matchers import ALL_COMBINES, PREAMBLE, rule_file
+from tests.support.matchers import ALL_COMBINES, GICOMB_COMBINES, rule_file
 from tests.support.mir import AARCH64
 from tests.support.table import table_matcher
 
-PORTED = (
-    PREAMBLE + 'include "gicomb/Combines.td"\ndef C : GICombiner<"CImpl", [gicomb_combines]>;\n'
-)
 GOAL = 0.95
 
 
@@ -160,9 +157,9 @@ def prove(pair, target, cases, jobs):
 
 def open_sets(args, llvm, folder):
     sets = []
-    for side, given, text in ("old", args.old, rule_file(ALL_COMBINES)), ("new", args.new, PORTED):
+    for side, given, text in ("old", args.old, ALL_COMBINES), ("new", args.new, GICOMB_COMBINES):
         if not given:
-            (given := folder / f"{side}.td").write_text(text)
+            (given := folder / f"{side}.td").write_text(rule_file(text))
         opened = open_in_project(given, args.include_dirs, llvm=llvm.prefix)
         sets.append(rule_set(opened, getattr(args, f"{side}_name")))
     return tuple(sets)

@@ -28,6 +28,9 @@ WARNINGS = ["-Wall", "-Wextra", "-Wsuggest-override", "-Werror"]
 """LLVM's own build turns these on."""
 
 ALL_COMBINES = 'def C : GICombiner<"CImpl", [all_combines]>;\n'
+GICOMB_COMBINES = (
+    PREAMBLE + 'include "gicomb/Combines.td"\ndef C : GICombiner<"CImpl", [gicomb_combines]>;\n'
+)
 
 
 def rule_file(rules):
