@@ -86,9 +86,8 @@ class Functions:
                 self._attempts[body] = function.name, lent
             self._attempts[shared] = self._attempts[body]
         name, lent = self._attempts[shared]
-        return (
-            f"{name}({', '.join([cxx.render(each, part='_variable') for each in (ROOT, *lent)])})"
-        )
+        arguments = [cxx.render(each, part="_variable") for each in (ROOT, *lent)]
+        return f"{name}({', '.join(arguments)})"
 
     def call(self, body: Code | Rewrite, candidate: Candidate) -> str:
         """Returns the call of a match predicate or a rewrite, and defines a new function."""

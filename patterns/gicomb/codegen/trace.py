@@ -88,9 +88,7 @@ def _looked_at(test: _Tested, matched: Container[Path]) -> list[Operand] | list[
     """
     if isinstance(test, Legal | SuitsMemory | UserPredicate | Predicate | Rewrite | None):
         return []
-    if isinstance(test, CanReplace) and not all(
-        isinstance(x, Operand) for x in vars(test).values()
-    ):
+    if isinstance(test, CanReplace) and {type(test.old), type(test.new)} != {Operand}:
         return []
     if isinstance(test, InElements):
         return [test.packs[0].instruction]
