@@ -4,6 +4,7 @@ import time
 from collections.abc import Hashable
 from typing import NamedTuple
 
+from gicomb.matcher.checks import Either
 from gicomb.prove.assignments import flaw
 from gicomb.prove.claim import Claim, Types
 from gicomb.prove.covers import Covers
@@ -37,6 +38,7 @@ class Attempts:
         """The assignments at which a query timed out, each with the seconds that it had. None that
         is at least as large is tried, unless it gets more time."""
         self.has_floats = any(node.row.has_floats for node in claim.nodes)
+        self.has_logic = any(isinstance(form, Either) for form in claim.forms)
         self.rereads = rereads(claim)
 
     def at(self, types: Types, timeout: float) -> Proof | Failure:

@@ -117,7 +117,8 @@ class _Trial:
         return decision
 
     def _decide(self, everything: list[Types]) -> Decision:
-        proved, undecided, is_incomplete = [], [], False
+        proved: list[Assignment] = []
+        undecided, is_incomplete, doubted = [], False, None
         for types in everything:
             share = _SHARE_OF_LARGE_TYPES if self._is_optional(types) else 1
             at = self._at_by_every_width if len(proved) >= _BEFORE_EVERY_WIDTH else self._at
@@ -128,9 +129,14 @@ class _Trial:
                 is_incomplete |= not self._is_optional(types)
                 continue
             if isinstance(found, Failure):
-                return self._blame(found, types)
-            if found.can_match:
+                # A test of shape may be in doubt at these types, and certain at later ones.
+                if not (found.doubts and self.attempts.has_logic):
+                    return self._blame(found, types)
+                doubted = doubted or self._blame(found, types)
+            elif found.can_match:
                 proved.append(self._named(types))
+        if doubted:
+            return doubted
         if is_incomplete or (undecided and not proved):
             return Decision("timeout", None, tuple(proved), tuple(undecided))
         if not proved:

@@ -235,11 +235,8 @@ class Conditions:
         self.found.append(Found(variable, is_float, answer))
 
     def _condition(self, condition: c.Condition, place: Place, is_required: bool) -> Bool:
-        row, read = condition.row, self.code.expressions
-        width = read.widest(condition.width, 64)
-        named = (self.code.types.get(self.claim.variables[at]) for at in condition.width)
-        place = place._replace(is_vector=any(type and type.lanes for type in named))
-        constants = [read.value(each, width, place) for each in condition.constants]
+        row = condition.row
+        constants = self.code.expressions.at_widest(condition.width, condition.constants, place)
         if row.asks is None:
             if is_required:
                 self.few_values = self.few_values or few_values(row, constants[0])

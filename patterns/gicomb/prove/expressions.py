@@ -1,6 +1,6 @@
 """Constant expressions as Z3 terms."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from gicomb.matcher.values import (
@@ -70,10 +70,17 @@ class Expressions:
 
     def amount(self, constant: Constant, place: Place) -> Bits:
         """Computes an index or a size."""
-        width = self.widest(widths_of(constant), 64)
-        return self.value(constant, width, place._replace(is_vector=False))
+        return self.at_widest(widths_of(constant), [constant], place)[0]
 
-    def widest(self, operands: Iterable[Operand], default: Size) -> Size:
+    def at_widest(
+        self, names: Sequence[Operand], read: Iterable[Constant], place: Place
+    ) -> list[Bits]:
+        """Computes at the width of the widest name, or at 64 bits, and for a vector if any is."""
+        types = (self.code.types.get(self.claim.variables[at]) for at in names)
+        place = place._replace(is_vector=any(type and type.lanes for type in types))
+        return [self.value(constant, self._widest(names, 64), place) for constant in read]
+
+    def _widest(self, operands: Iterable[Operand], default: Size) -> Size:
         return terms.widest(map(self.constants.width, operands), default)
 
     def _computed(self, value: Computed, width: Size, place: Place) -> Bits:
@@ -82,7 +89,7 @@ class Expressions:
             case Reads.VALUES, _:
                 return OPERATORS[row.name](*(self.value(arg, width, place) for arg in args))
             case Reads.OWN_WIDTH | Reads.NAMED_VALUE, [arg]:
-                own = self.widest(operands_in(value), width)
+                own = self._widest(operands_in(value), width)
                 return RESIZING[row.name](self.value(arg, own, place), width)
             case Reads.NAMED_WIDTH | Reads.NAMED_TYPE, [Operand() as at]:
                 return number(MEASURES[row.name](self._measured(at)), width)
