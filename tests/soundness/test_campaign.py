@@ -4,7 +4,7 @@ from itertools import islice
 
 import pytest
 
-from gicomb.rules.builtins import BUILTINS, CONSTANT_OPERATORS
+from gicomb.rules.builtins import BUILTINS, CONSTANT_OPERATORS, Asks, Reads
 from tests.soundness.faults import FAULTS, StaleFault, hunt
 from tests.soundness.proving import drawn
 from tests.soundness.shard import CONCRETE, VALIDATOR, VERIFIER, run_shard
@@ -19,6 +19,13 @@ def test_proved_rules_are_right_in_llc(llvm, tmp_path):
     assert not result["counts"]["dropped inputs"]
     for verdict in f"{VERIFIER}: valid", f"{VALIDATOR}: proved", f"{CONCRETE}: agrees":
         assert result["judged"][verdict] >= 100
+
+
+def test_proved_rules_with_sets_lanes_and_packs_are_right_in_llc(llvm, tmp_path):
+    result = run_shard(3, 30, llvm, tmp_path)
+    assert result["disagreements"] == []
+    assert sum(result["proved"].values()) >= max(10, 0.8 * len(result["proved"]))
+    assert result["judged"][f"{CONCRETE}: agrees"] >= 100
 
 
 @pytest.mark.parametrize(
@@ -43,9 +50,16 @@ def test_each_fault_still_applies(name):
 
 
 def test_candidates_repeat_with_their_seed_and_use_every_extension():
-    texts = [each.text for each in islice(drawn(1), 3000)]
-    assert texts[:100] == [each.text for each in islice(drawn(1), 100)]
-    words = [*BUILTINS.keys() - {"GIEraseRoot"}, *CONSTANT_OPERATORS, "GICommutative"]
+    texts = []
+    for seed in 1, 3:
+        texts += [each.text for each in islice(drawn(seed), 3000)]
+        assert texts[-3000:-2900] == [each.text for each in islice(drawn(seed), 100)]
+    # No rule of the campaign has memory, and the prover lets a hook give any answer.
+    words = [name for name, row in BUILTINS.items() if row.asks not in (Asks.ACCESS, Asks.TARGET)]
+    words += [name for name, row in CONSTANT_OPERATORS.items() if row.reads is not Reads.ACCESS]
+    words.remove("GIEraseRoot")
+    words += ["GICommutative", "GIOneOf", "GIInStep", "GIFold", "GIResize", "GIEach", "GIElement"]
+    words += ["GIAnyOf", "(not", "GIConstants", "GIIf", "GILet", "GIInverse", "GIShared"]
     words += ["GIOnlyIfLegal", "GICombinePatFrag", "GIVariadic", "GIConstant", "GIFloat<"]
     words += ["GIIntPred", "GIFloatPred", "GITypeOf", "GIScalar", "GIVector", "GIPointer:"]
     words += ["GIPointerType", "(MIFlags $", "(MIFlags (not"]
