@@ -46,13 +46,11 @@ _HOLDS_FLOATS = Relation("hold floats", lambda a, *_: bool(format_for(a) or form
 _BYTES = Relation("be whole bytes", lambda a, *_: a.bits % 8 == 0)
 _WIDER_THAN_BYTE = Relation("be wider than a byte", lambda a, *_: a.bits > 8)
 _FEW_PARTS = Relation("have few parts of {}", lambda a, b, _: 2 <= a.size // b.size <= _MAX_LANES)
+_INTO_LANES = Relation("split into lanes", lambda a, b, _: not a.lanes or a.element == b.element)
 _HABITS = {
     "G_MERGE_VALUES": [_FEW_PARTS(0, 1)],
     "G_CONCAT_VECTORS": [_FEW_PARTS(0, 1)],
-    "G_UNMERGE_VALUES": [
-        _FEW_PARTS(1, 0),
-        Relation("split into lanes", lambda a, b, _: not a.lanes or a.element == b.element)(1, 0),
-    ],
+    "G_UNMERGE_VALUES": [_FEW_PARTS(1, 0), _INTO_LANES(1, 0)],
     "G_EXTRACT": [r.SCALAR(0), r.SCALAR(1)],
     "G_INSERT": [r.SCALAR(0), r.SCALAR(1)],
 }
@@ -63,11 +61,18 @@ class Palette:
     """The few types of one input. Types often meet again, as they must for many rules to fire."""
 
     def __init__(
-        self, draws: Draws, vocabulary: Vocabulary, asked: Sequence[LLT], style: Style
+        self,
+        draws: Draws,
+        vocabulary: Vocabulary,
+        asked: Sequence[LLT],
+        style: Style,
+        splits_freely: bool = False,
     ) -> None:
+        """With `splits_freely`, a vector may be split into other parts than its lanes."""
         self.draws, self.is_narrow = draws, style == "narrow"
         self.vocabulary = vocabulary
-        self.target = vocabulary.layout, vocabulary.release, vocabulary.lane_index.bits
+        lane_bits = vocabulary.lane_index.bits
+        self.target = vocabulary.layout, vocabulary.release, lane_bits, splits_freely
         self.lanes = draws.weighted("type/lanes", _LANES)
         self.lanes = min(self.lanes, 2) if self.is_narrow else self.lanes
         widths: list[int] = []
@@ -160,6 +165,7 @@ def _options(
     layout: DataLayout,
     release: int,
     lane_bits: int,
+    splits_freely: bool,
     has_kinds: bool,
     most_lanes: int,
 ) -> dict[LLT, float]:
@@ -176,9 +182,8 @@ def _options(
         singles = [each for each in singles if _suits(instruction, index, each)]
     types = (single._replace(lanes=n) for single in singles for n in sorted(lanes))
     options = {i: [type] for i, type in known} | {index: [t for t in types if t.size <= _MAX_SIZE]}
-    needs = bind(
-        _requirements(instruction, layout, release, lane_bits), {i: i for i in options}, count
-    )
+    required = _requirements(instruction, layout, release, lane_bits, splits_freely)
+    needs = bind(required, {i: i for i in options}, count)
     valid = valid_types(needs, options)
     return {each[index]: _likelihood(instruction, index, each) for each in valid}
 
@@ -217,11 +222,12 @@ def _likelihood(instruction: Instruction, index: int, types: dict[int, LLT]) -> 
 
 @cache
 def _requirements(
-    instruction: Instruction, layout: DataLayout, release: int, lane_bits: int
+    instruction: Instruction, layout: DataLayout, release: int, lane_bits: int, splits_freely: bool
 ) -> list[Requirement]:
     """Adds to the table what the translation from IR keeps to, and so what C++ may rely on."""
     row, slots = instruction.row, instruction.defs + instruction.uses
     needs = [*row.meaningful, *row.required_by(release), *_HABITS.get(instruction.opcode, ())]
+    needs = [each for each in needs if not (splits_freely and each.relation is _INTO_LANES)]
     needs += [r.has_shape(s.shapes)(s.type_index) for s in slots if s.kind is SlotKind.REGISTER]
     for index, role in row.roles.items():
         match role:

@@ -53,7 +53,9 @@ class Plans(Trees):
                 asked += [vocabulary.integer(bits, len(node.uses)) for bits in (8, 16, 32)]
         if any(type.kind is Kind.PPCF128 for type in asked):
             raise Unfit  # llc does not read this type.
-        self.palette = Palette(draws, vocabulary, asked, style)
+        # A rule that tests types in its patterns does not rely on habit, as C++ may.
+        splits_freely = bool(shape.wishes) and draws.chance("type/splits", 0.4)
+        self.palette = Palette(draws, vocabulary, asked, style, splits_freely)
         if shape.wishes and draws.chance(AIMS, _PLANNED):
             self._make_plan()
 
@@ -75,7 +77,7 @@ class Plans(Trees):
         self._planned_types: dict[Value, LLT] = {}
         self._accesses: dict[Path, int] = {}
         self._settle("root", ROOT, self.shape.nodes[-1])
-        trial = Trial(self.shape, self._planned_types, self._accesses)
+        trial = Trial(self.shape, self._planned_types, self._accesses, self.palette.is_native)
         numbers = {trial.value(at) for wish in self.shape.wishes for at in values_read(wish)}
         masked: set[Value | None] = set()
         for part in parts_of(tuple(self.shape.wishes)):

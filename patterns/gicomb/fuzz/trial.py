@@ -38,9 +38,15 @@ class _Fails(Exception):
 
 class Trial:
     def __init__(
-        self, shape: Shape, types: Mapping[Value, LLT], accesses: Mapping[Path, int]
+        self,
+        shape: Shape,
+        types: Mapping[Value, LLT],
+        accesses: Mapping[Path, int],
+        is_native: bool,
     ) -> None:
-        self.shape, self.types, self._accesses = shape, types, accesses
+        """`accesses` has the bits that each load or store moves. In a native input, the target is
+        taken to refuse a computed type of an odd width."""
+        self.shape, self.types, self._accesses, self._is_native = shape, types, accesses, is_native
         self.plan: dict[Value, list[int] | Known] = {}
         """The lanes of each constant, immediate and mask, and the known bits of other registers."""
         self.seen: list[int] = []
@@ -76,6 +82,9 @@ class Trial:
     def _holds(self, check: c.Check, lane: int) -> bool | None:
         match check:
             case c.Condition(_, registers, constants, width, types, subject):
+                if check.row.asks is Asks.TARGET and self._is_native:
+                    made = (self._type(each) for each in types if isinstance(each, v.ComputedType))
+                    return False if any(each.bits.bit_count() > 1 for each in made) else None
                 if check.row.asks not in _DECIDED:
                     return None
                 bits, wants_bits = self._widest(width, 64), check.row.asks is Asks.KNOWN_BITS
