@@ -46,6 +46,8 @@ _HOLDS_FLOATS = Relation("hold floats", lambda a, *_: bool(format_for(a) or form
 _BYTES = Relation("be whole bytes", lambda a, *_: a.bits % 8 == 0)
 _WIDER_THAN_BYTE = Relation("be wider than a byte", lambda a, *_: a.bits > 8)
 _FEW_PARTS = Relation("have few parts of {}", lambda a, b, _: 2 <= a.size // b.size <= _MAX_LANES)
+_ANALYSABLE = Relation("suit a shift of {}", lambda a, b, _: a.bits <= 64 or b.bits > 1)
+"""LLVM's known-bits analysis crashes on one bit that is shifted by an amount of over 64 bits."""
 _INTO_LANES = Relation("split into lanes", lambda a, b, _: not a.lanes or a.element == b.element)
 _HABITS = {
     "G_MERGE_VALUES": [_FEW_PARTS(0, 1)],
@@ -243,7 +245,7 @@ def _requirements(
             case Role.OFFSET:
                 needs.append(_width_in(layout.index_bits())(index))
             case Role.AMOUNT:
-                needs.append(r.COUNTS_BITS(index, 0))
+                needs += r.COUNTS_BITS(index, 0), _ANALYSABLE(index, 0)
     # A count of bits from 1 up needs room, and a bit count or reduction keeps its source's width.
     if row.least and row.ports[-1].role is Role.BITS:
         needs.append(r.TWO_BITS(0))

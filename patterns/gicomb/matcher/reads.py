@@ -31,8 +31,7 @@ def fields_of(part: Any) -> Iterable[tuple[str, Any]]:
     """Gives the name and the value of each field. The items of a plain tuple have no names."""
     if type(part) is tuple:
         return [("", item) for item in part]
-    names = getattr(part, "_fields", None)
-    return zip(names, part, strict=True) if names else vars(part).items()
+    return [(name, getattr(part, name)) for name in part.__match_args__]
 
 
 def parts_of(whole: object, deep: bool = True) -> list[object]:

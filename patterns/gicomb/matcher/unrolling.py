@@ -12,7 +12,7 @@ from gicomb.matcher import values as v
 from gicomb.matcher.actions import Action, Build, ForEach, NewRegister
 from gicomb.matcher.instance import ADDED, NEVER, Instance, either
 from gicomb.matcher.lowered import Lowered, outlines
-from gicomb.matcher.reads import parts_of
+from gicomb.matcher.reads import fields_of, parts_of
 from gicomb.matcher.substitution import substituted, with_operands, within
 from gicomb.matcher.values import Element, Operand, Pack, Path, Temp, TempPack
 from gicomb.rules.builtins import AT_LEAST, EQUALS, MAXIMUM, WIDTH_OF
@@ -122,7 +122,7 @@ class _Unroller:
     def guards(self, guard: c.Guard) -> Sequence[c.Guard]:
         match guard:
             case c.CanReplace() | c.Available():
-                packs = [each for each in vars(guard).values() if isinstance(each, Pack)]
+                packs = [each for _, each in fields_of(guard) if isinstance(each, Pack)]
                 if packs and self.knows(*packs):
                     return [self._plain(_for_element(guard, r)) for r in self._rounds(packs)]
             case c.Folds(build, results):
