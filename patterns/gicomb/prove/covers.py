@@ -68,6 +68,8 @@ def _reads_whole_type(form: object) -> bool:
     match form:
         case c.TypeIs() | c.SameType() | LaneOf():
             return True
+        case c.Condition():
+            return form.row.asks is Asks.TYPES and len(form.types) > 1
         case c.InLanes(_, checks):
             return bool(all_in(checks, c.InLanes))
         case c.TypeExists(type):

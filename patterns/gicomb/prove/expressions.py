@@ -10,6 +10,7 @@ from gicomb.matcher.values import (
     LaneOf,
     Measure,
     Operand,
+    Type,
     TypeFrom,
     operands_in,
     widths_of,
@@ -53,7 +54,7 @@ class Expressions:
             case Computed():
                 return self._computed(constant, width, place)
             case Measure(operator, type):
-                return number(MEASURES[operator](self.claim.type_of(type, self.code.types)), width)
+                return number(MEASURES[operator](self._measured(type)), width)
             case LaneOf():
                 return resize(self._lane_of(constant, place), width)
             case Choice(checks, then, otherwise):
@@ -92,7 +93,7 @@ class Expressions:
                 own = self._widest(operands_in(value), width)
                 return RESIZING[row.name](self.value(arg, own, place), width)
             case Reads.NAMED_WIDTH | Reads.NAMED_TYPE, [Operand() as at]:
-                return number(MEASURES[row.name](self._measured(at)), width)
+                return number(MEASURES[row.name](self._measured(TypeFrom(at))), width)
             case Reads.KNOWN_BITS, [Operand() as at]:
                 return resize(KNOWN_BITS[row.name](*analyses.masks(at)), width)
             case Reads.VALUE, [Operand() as at]:
@@ -106,12 +107,14 @@ class Expressions:
                 return number(place.lane, width)
         raise Unsupported(f"{value} has no model")
 
-    def _measured(self, operand: Operand) -> LLT:
+    def _measured(self, type: Type) -> LLT:
         """An immediate is measured as an integer of 64 bits, and a mask as a vector of them."""
-        if self.claim.has_type(TypeFrom(operand)):
-            return self.claim.type_of(TypeFrom(operand), self.code.types)
-        entries = self.constants.by_lane.get(self.claim.variables[operand], ())
-        return LLT(self.constants.width(operand), len(entries))
+        if self.claim.has_type(type):
+            return self.claim.type_of(type, self.code.types)
+        if not isinstance(type, TypeFrom):
+            raise Unsupported(f"{type} has no model inside logic")
+        entries = self.constants.by_lane.get(self.claim.variables[type.operand], ())
+        return LLT(self.constants.width(type.operand), len(entries))
 
     def _lane_of(self, read: LaneOf, place: Place) -> Bits:
         """Gives any value for an index that is out of range, as only other checks rule one out."""
