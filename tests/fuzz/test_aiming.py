@@ -46,7 +46,10 @@ def fired(lab):
     [combiner] = read_combiners(book, None)
     llc, empty = Llc(lab.gicomb(text).plugin, ["-mtriple=aarch64"], Settings()).with_target()
     generator = Generator(combiner.rules, "", find_vocabulary(llc, empty, book.target))
-    random, orders = Random(0), [Order(name, INPUTS, 0, [], 1, ["any"]) for name in MATCHES]
+    random, orders = (
+        Random(0),
+        [Order(name, INPUTS, 0, [], 1, ["any", "vector"]) for name in MATCHES],
+    )
     made = [generator.make(order, f"f{n}", random) for n, order in enumerate(orders * INPUTS)]
     inputs = [each for each in made if each]
     program = llc.read(standalone([each.function for each in inputs], "aarch64"))
