@@ -181,7 +181,8 @@ def compare(args, folder):
     sides = (KeptSide(each, llvm, store) for each in (first or old.matcher(), new.matcher()))
     pair = pair_of(*sides, new, changes.alike)
 
-    suites = {"corpus": corpus_files, "compiled": lambda: [(path, AARCH64) for path in SOURCES]}
+    compiled = [(path, AARCH64) for path in args.sources or SOURCES]
+    suites = {"corpus": corpus_files, "compiled": lambda: compiled}
     everything, is_met = [], True
     for title in args.suites or suites:
         if title == "none":
@@ -214,6 +215,8 @@ def compare(args, folder):
 def main(argv=None):
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     add = parser.add_argument
+    help = "C, C++ or IR for the compiled suite, in place of tests/support/programs"
+    add("sources", nargs="*", type=Path, metavar="SOURCE", help=help)
     for side, group in ("old", "all_combines"), ("new", "gicomb_combines"):
         add(f"--{side}", type=Path, metavar="FILE", help=f"a rule file, in place of {group}")
         add(f"--{side}-name", metavar="NAME", help="the combiner, group or rule of that file")

@@ -24,6 +24,8 @@ def compiled_ir(llvm, source):
     Only this machine's standard headers can be counted on, so the IR is made for this machine
     and then freed of its target.
     """
+    if source.suffix == ".ll":
+        return _HOST_SPECIFIC.sub("", source.read_text("utf-8"))
     clang = llvm.tool("clang")
     if not clang.exists():
         raise Missing(f"needs the clang of LLVM {llvm.major}, at {clang}")

@@ -144,9 +144,11 @@ def negated_lesser_of_both_signs : GicombRule<
 //===- Products -------------------------------------------------------------------------------===//
 
 // x * 2^n = x << n, for the powers that pass the test, with these flags.
-class ScalesByShifting<dag test, dag flags> : GicombRule<
+// It is not GIReusing, since all_combines gives each such shift a constant of its own.
+class ScalesByShifting<dag test, dag flags> : GICombineRule<
+  (defs root:$out),
   (match (G_MUL $out, $x, GISplat:$c):$root, (not GIVector:$out), (GIIsPowerOf2 $c), test),
-  (apply (G_SHL $out, $x, (GILog2 $c), flags))>;
+  (apply (G_CONSTANT GITypeOf<"$c">:$n, (GILog2 $c)), (G_SHL $out, $x, $n, flags))>;
 
 // The shift overflows just where the product does.
 def scaled_by_shifting : ScalesByShifting<(GISge $c, 0), (MIFlags $root)>;

@@ -15,8 +15,8 @@ def field_shifted_and_masked : GicombRule<
          (GIHasOneUse $shifted), (GIIsLowMask $mask), (GIUle $n, (GICtlz $mask)),
          (GILet $amount, (GIShiftType $x)), (GIHoldsWidthOf $amount, $x),
          (GIIsLegalOrCustom G_UBFX, $x, $amount)),
-  (apply (G_CONSTANT GITypeOf<"$amount">:$start, (GIZExt $n)),
-         (G_UBFX $out, $x, $start, (GICtpop $mask)))>;
+  (apply (G_CONSTANT GITypeOf<"$amount">:$length, (GICtpop $mask)),
+         (G_UBFX $out, $x, (GIZExt $n), $length))>;
 
 def field_of_that_sign : GIInStep<rightward_shift, [G_UBFX, G_SBFX]>;
 
@@ -28,8 +28,8 @@ def field_shifted_up_and_down : GicombRule<
          (GIAnyOf (GINe $up, $down), (G_LSHR $value, $by):$out),
          (GILet $amount, (GIShiftType $x)), (GIHoldsWidthOf $amount, $x),
          (GIIsLegalOrCustom field_of_that_sign, $x, $amount)),
-  (apply (G_CONSTANT GITypeOf<"$amount">:$start, (GISub $down, $up)),
-         (field_of_that_sign $out, $x, $start, (GISub (GIWidthOf $x), $down)))>, GIListed;
+  (apply (G_CONSTANT GITypeOf<"$amount">:$length, (GISub (GIWidthOf $x), $down)),
+         (field_of_that_sign $out, $x, (GISub $down, $up), $length))>, GIListed;
 
 // A mask drops what is above a field, and a shift what is below it. The field is unsigned if the
 // mask clears the sign bit or the shift ignores it.
@@ -39,5 +39,5 @@ def field_masked_and_shifted : GicombRule<
          (GIAnyOf (GISge $mask, 0), (G_LSHR $value, $by):$out),
          (GILet $amount, (GIShiftType $x)), (GIHoldsWidthOf $amount, $x),
          (GIIsLegalOrCustom G_UBFX, $x, $amount)),
-  (apply (G_CONSTANT GITypeOf<"$amount">:$start, (GIZExt $n)),
-         (G_UBFX $out, $x, $start, (GICtpop $field)))>, GIListed;
+  (apply (G_CONSTANT GITypeOf<"$amount">:$length, (GICtpop $field)),
+         (G_UBFX $out, $x, (GIZExt $n), $length))>, GIListed;
