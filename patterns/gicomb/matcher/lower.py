@@ -22,7 +22,7 @@ def lower(rule: Rule) -> list[Candidate]:
         return [c for each in rule.alternatives for c in lower_alternative(rule, each)]
     # An order that tests just what an earlier one does would never be the one that fires.
     orders = [(each, order) for each in rule.alternatives for order in operand_orders(each)]
-    if rule.alternatives[-1].rank < len(rule.alternatives):
+    if any(each.members for each in rule.alternatives):
         orders.sort(key=lambda each: _position(*each))
     distinct: dict[object, list[Candidate]] = {}
     for alternative, commuted in orders:
@@ -59,17 +59,17 @@ def lower_alternative(
         predicates, match_code = [], (*predicates, *match_code)  # The data lives in the rewrite.
     guards: list[tuple[Guard, Span]] = [(UserPredicate(code), code.span) for code in predicates]
 
-    apply = ApplyLowering(rule, match)
+    apply = ApplyLowering(rule, match) if alternative.builds else None
     apply_code = tuple(match.code(p) for p in rule.apply if isinstance(p, CXXPattern))
     guards += assumptions(match) if len(apply_code) < len(rule.apply) else ()
-    guards += apply.guards
+    guards += apply.guards if apply else ()
     for path, matched in match.matched.items():
         if path != ROOT:
             guards.append((SafeToFold(path), matched.pattern.operator_span))
     rewrite = Rewrite(
         tuple((name, verbatim(type, span)) for name, type, span in rule.match_data),
         match_code,
-        tuple(apply.actions),
+        tuple(apply.actions) if apply else (),
         apply_code,
         erases_root=len(apply_code) < len(rule.apply),
         reuses=rule.reuses,

@@ -70,7 +70,7 @@ def lower_condition(level: "MatchLowering", pattern: BuiltinPattern) -> None:
 def _keep_values(
     values: ValueLowering, constants: list[Constant], width: tuple[Operand, ...], signed: bool
 ) -> Iterator[c.Condition]:
-    """Yields the checks that the width changes no number: `$c >= 256` is not `$c >= 0` on a byte."""
+    """Yields the checks that the width changes no number: on a byte, 256 must not become 0."""
     if not values.has_mask(width):
         leaves = (leaf for each in constants for leaf in leaves_of(each, *OF_TYPES))
         needed = max((_bits(n, signed) for n in leaves if isinstance(n, int)), default=1)

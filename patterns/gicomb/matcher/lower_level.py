@@ -44,23 +44,23 @@ _STAGES: dict[type, Stage] = {
 
 
 class Level:
-    """Where each name is, and what must hold. Each case of a test has a level within the match's."""
+    """Where each name is, and what must hold. Each case of a test is a level of its own."""
 
     def __init__(self, alternative: Alternative, scope: Scope, parent: Self | None) -> None:
         self.alternative = alternative
         self.scope = scope
         self.parent = parent
-        self.bindings: dict[str, Operand | Pack] = {**parent.bindings} if parent else {}
-        self.paths: dict[Pattern, Path] = {**parent.paths} if parent else {}
-        self.registers: set[Operand | Pack] = {*parent.registers} if parent else set()
-        self.results: set[Operand | Pack] = {*parent.results} if parent else set()
+        self.bindings: dict[str, Operand | Pack] = {}
+        self.paths: dict[Pattern, Path] = {}
+        self.registers: set[Operand | Pack] = set()
+        self.results: set[Operand | Pack] = set()
         """The operands that are defs of their instructions."""
-        self.constants: set[Operand] = {*parent.constants} if parent else set()
+        self.constants: set[Operand] = set()
         """The registers that a check has shown to be one constant in every lane."""
-        self.members: Members = parent.members if parent else alternative.members
-        self.binders: dict[OpcodeSet, tuple[Path, OpcodeSet]] = {**parent.binders} if parent else {}
+        self.members: Members = alternative.members
+        self.binders: dict[OpcodeSet, tuple[Path, OpcodeSet]] = {}
         """For each `GIOneOf`, the first instruction whose opcode tells the choice, and its set."""
-        self.untyped: set[str] = {*parent.untyped} if parent else alternative.maybe_untyped
+        self.untyped: set[str] = alternative.maybe_untyped
         self.learnt: Collection[str] = ()
         """The names that mean less in the enclosing level, or nothing."""
         self.passes_up = False
@@ -70,10 +70,23 @@ class Level:
         self.staged: dict[c.Check, tuple[Stage, Span]] = {}
 
         # All levels share these.
-        self.tested: dict[Instruction, None] = parent.tested if parent else {}
-        self.analysed: list[str] = parent.analysed if parent else []
+        self.tested: dict[Instruction, None] = {}
+        self.analysed: list[str] = []
         """The names whose values an analysis is asked about."""
-        self.used_once: list[str] = parent.used_once if parent else []
+        self.used_once: list[str] = []
+        if parent:
+            self._inherit(parent)
+
+    def _inherit(self, parent: Self) -> None:
+        self.bindings, self.paths = {**parent.bindings}, {**parent.paths}
+        self.registers, self.results = {*parent.registers}, {*parent.results}
+        self.constants, self.untyped = {*parent.constants}, {*parent.untyped}
+        self.members, self.binders = parent.members, {**parent.binders}
+        self.tested, self.analysed, self.used_once = (
+            parent.tested,
+            parent.analysed,
+            parent.used_once,
+        )
 
     def require(self, check: c.Check, span: Span, stage: Stage | None = None) -> None:
         entry = _STAGES[type(check)] if stage is None else stage, span
@@ -122,7 +135,7 @@ class Level:
         return lanes is Lanes.GIConstants
 
     def checks(self) -> dict[c.Check, Span]:
-        ordered = sorted(self.staged.items(), key=lambda item: item[1][0])
+        ordered = sorted(self.staged.items(), key=lambda item: item[1][0]) if self.staged else ()
         return {check: span for check, (_, span) in ordered}
 
     @property

@@ -1,4 +1,4 @@
-"""Lowers the tests of a match: its conditions, and the logic that joins those and tests of shape."""
+"""Lowers the tests of a match: its conditions, and the logic that joins tests."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING

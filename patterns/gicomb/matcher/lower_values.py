@@ -165,9 +165,9 @@ class ValueLowering:
             case OneElement((source, _)):
                 return self.type(source)
             case TypeExpression(operator, args):
-                source = self.type(args[0]) if args else None
+                of = self.type(args[0]) if args else None
                 amount = self._apart(args[1]) if args[1:] else None
-                return self.computed_type(operator, source, amount, operand)
+                return self.computed_type(operator, of, amount, operand)
         return TypeFrom(self._typed(operand))
 
     def computed_type(

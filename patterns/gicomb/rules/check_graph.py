@@ -166,6 +166,13 @@ def _replacements(
             note = Note("the root, which is erased, defines it here", result.span)
             message = f"the apply leaves {shown(result.key)} with no definition"
             reporter.error("missing-def", message, patterns[-1].span, note, help=help)
+        elif (
+            not reporter.failed
+            and result.name not in defs
+            and (uses := rule.apply_table.occurrences.get(result.name or ""))
+        ):
+            message = f"the root is erased, so the apply must define {shown(result.key)} to read it"
+            reporter.error("missing-def", message, uses[0].operand.span)
 
     roots = [defs[name].pattern for name in names if name in defs]
     root_name = rule.root_name.name

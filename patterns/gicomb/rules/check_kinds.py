@@ -79,7 +79,7 @@ class KindChecker:
             self.reporter.error("bad-variadic", message, uses[1].span, note)
 
     def _find_loops(self) -> dict[Loop, ValueChecker]:
-        """A loop runs over the packs that it names, and over those of the new packs that it names."""
+        """A loop runs over the packs that it names, and over those behind its new packs."""
         alternative = self.alternative
         named: dict[Loop, list[str]] = {}
         for pattern in alternative.builds:
@@ -161,7 +161,7 @@ class KindChecker:
         if isinstance(value, DerivedPredicate):
             values.predicate(operand, slot.kind, pattern.operator)
         elif isinstance(value, OneElement) and slot.kind in REGISTER_KINDS:
-            values.element(value, "a register", operand.span)
+            self._check_element(value, operand.span, values)
         elif Trait.CONSTANT in pattern.instruction.row.traits or holds_mask(
             pattern.instruction, slot
         ):
@@ -170,6 +170,13 @@ class KindChecker:
             self._check_lanes(operand, operand, values)
         else:
             values.value(operand, "an immediate")
+
+    def _check_element(self, element: OneElement, span: Span, values: ValueChecker) -> None:
+        values.element(element, "a register", span)
+        source, root = element.args[0], self.alternative.instructions[0]
+        if source.name in self.scope.packs and any(d.name == source.name for d in root.defs):
+            message = f"{shown(source.key)} are results of the root, which is erased"
+            self.reporter.error("operand-kind", message, source.span)
 
     def _check_lanes(
         self, operand: InstructionOperand, result: OperandKey, values: ValueChecker
@@ -188,11 +195,7 @@ class KindChecker:
             operand.name in self.scope.floats,
         )
         splits = pattern.instruction.variadic_defs
-        if splits and is_integer and operand.name:
-            ValueChecker(self.scope, self.reporter).one_constant(
-                operand, "a constant that is split"
-            )
-        elif not (is_float if role is Role.FLOAT or splits else is_integer):
+        if not (is_float if role is Role.FLOAT else is_integer or (splits and is_float)):
             kind, form = (
                 ("a floating-point", "GIFloatConstant")
                 if role is Role.FLOAT
@@ -222,7 +225,7 @@ class KindChecker:
     def _check_replacement(self, pattern: InstructionPattern, values: ValueChecker) -> None:
         for operand in pattern.operands:
             if isinstance(operand.value, OneElement):
-                values.element(operand.value, "a register", operand.span)
+                self._check_element(operand.value, operand.span, values)
             elif operand.name in self.alternative.new_packs and not pattern.loop:
                 message = (
                     f"{pattern.operator} takes one register, but {shown(operand.key)} is a pack"

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from gicomb.rules.builtins import Takes
 from gicomb.rules.check_values import ValueChecker
+from gicomb.rules.limits import MAX_NESTING
 from gicomb.rules.names_read import mentions
 from gicomb.rules.operands import (
     AnyConstant,
@@ -30,7 +31,7 @@ from gicomb.rules.reporter import Reporter
 from gicomb.rules.rule import Alternative
 from gicomb.rules.scope import Scope
 from gicomb.rules.signatures import check_value, holds_mask
-from gicomb.source.diagnostics import Diagnostic, Note
+from gicomb.source.diagnostics import Diagnostic, InputError, Note
 from gicomb.source.files import Span
 from gicomb.target.instructions import Slot, SlotKind
 from gicomb.target.rows import Trait
@@ -47,7 +48,7 @@ class MatchChecker:
         self.reporter = reporter
         self.values = ValueChecker(scope, reporter)
         self.lanes: list[str] = []
-        """The names that are read lane by lane here, and whose lanes an enclosing test runs over."""
+        """The names that are read lane by lane here, which an enclosing test runs over."""
         self.index: Span | None = None
         """A `GIIndex` that numbers such lanes."""
 
@@ -68,7 +69,7 @@ class MatchChecker:
 
     @property
     def _is_case(self) -> bool:
-        return self.scope is not self.alternative.scope
+        return self.scope.depth > 0
 
     def _bind(self, pattern: CodeGenInstructionPattern) -> None:
         scope, instruction = self.scope, pattern.instruction
@@ -114,7 +115,9 @@ class MatchChecker:
             self.alternative.impossible = found
 
     def _check_pack(self, pattern: CodeGenInstructionPattern, operand: InstructionOperand) -> None:
-        if takes_pack(pattern, operand, self.reporter):
+        if self._is_case and operand.is_def and not pattern.instruction.variadic_defs:
+            self.values.register(operand.name or "", operand.span, "a test of shape")
+        elif takes_pack(pattern, operand, self.reporter):
             last = pattern.defs[-1] if operand.is_def else pattern.operands[-1]
             if operand is not last:
                 message = f"a pack must be the last {'result' if operand.is_def else 'operand'}"
@@ -187,7 +190,7 @@ class MatchChecker:
             self.reporter.error("operand-kind", message, values.index)
 
     def _same(self, one: InstructionOperand, other: InstructionOperand) -> None:
-        if not all([self.values.is_bound(each.name or "", each.span) for each in (one, other)]):
+        if not all(self.values.is_bound(each.name or "", each.span) for each in (one, other)):
             return
         first, second = (
             "a pack" if each.name in self.scope.packs else self.values.kind(each.name or "").value
@@ -200,6 +203,9 @@ class MatchChecker:
             self.reporter.error("operand-kind", message, other.span)
 
     def _logic(self, test: Logic) -> None:
+        if self.scope.depth == MAX_NESTING:
+            message = f"with its PatFrags, this is past the limit of {MAX_NESTING} nested tests"
+            raise InputError(Diagnostic("limit", message, test.span))
         elements: list[str] = []
         if test.connective.loops:
             patterns = (pattern for case in test.cases for pattern in case.patterns)
@@ -250,7 +256,7 @@ class MatchChecker:
 
 
 def _plain(value: AnyConstant, kind: SlotKind) -> Lanes:
-    """An immediate has one value, and so may an operand of unknown kind unless the rule says not."""
+    """An immediate has one value, as has an operand of any kind, unless it is `GIConstants`."""
     is_explicit = kind is SlotKind.ANY and value.lanes is Lanes.GIConstants
     return value.lanes if is_explicit else Lanes.GISplat
 

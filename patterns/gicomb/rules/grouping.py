@@ -4,7 +4,7 @@ The members of a group take the same operands and types, so a rule is checked an
 all of them. A set that no instruction binds has a group for each member.
 """
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from itertools import product
 from math import prod
 from typing import NamedTuple, TypeVar
@@ -46,12 +46,11 @@ class _Choice(NamedTuple):
 
 
 def split_by_sets(rule: Rule, reporter: Reporter) -> list[Alternative]:
-    """Gives the rule's alternatives, each with its `builds` and one group of each set."""
+    """Gives the rule's alternatives, each with one group of each set."""
     splitter, split = _Splitter(rule), list[Alternative]()
     for alternative in rule.alternatives:
-        alternative.builds = rule.builds
         patterns = [*alternative.instructions, *alternative.tests, *rule.builds]
-        if uses := _uses(list(patterns_within(patterns))):
+        if uses := _uses(patterns_within(patterns)):
             split += splitter.alternatives(alternative, patterns, uses)
         else:
             alternative.rank = splitter.new_rank()
@@ -62,15 +61,15 @@ def split_by_sets(rule: Rule, reporter: Reporter) -> list[Alternative]:
     return split
 
 
-def _uses(patterns: Sequence[Pattern]) -> list[_Use]:
+def _uses(patterns: Iterable[Pattern]) -> list[_Use]:
     uses = []
     for pattern in patterns:
         if isinstance(pattern, CodeGenInstructionPattern):
             if pattern.opcodes:
                 uses.append(_Use(pattern.opcodes, pattern.operator_span, pattern))
-        elif isinstance(pattern, BuiltinPattern) and pattern.operands:
-            if isinstance((first := pattern.operands[0]).value, OpcodeSet):
-                uses.append(_Use(first.value, first.span, None))
+        elif isinstance(pattern, BuiltinPattern):
+            named = pattern.operands[:1]
+            uses += [_Use(o.value, o.span, None) for o in named if isinstance(o.value, OpcodeSet)]
     return uses
 
 
@@ -138,7 +137,7 @@ class _Splitter:
                 raise InputError(Diagnostic("bad-set", message, family[0].span, help=help))
             # An opcode that repeats in a matched set does not tell which position it has.
             tells = all(len({*use.opcodes.members}) == len(leader.members) for use in binders)
-            apart = [(position,) for position in range(len(leader.members))]
+            apart: list[tuple[int, ...]] = [(position,) for position in range(len(leader.members))]
             groups = self._groups(leader) if binders and tells else apart
             choices.append(_Choice(leader, groups, binders[0] if binders else None))
         return choices
@@ -173,7 +172,7 @@ class _Splitter:
             name = pattern.operator if pattern.resize else first.name
             slots = first.slots(len(pattern.operands))
             return attrs.evolve(pattern, operator=name, instruction=first, slots=slots)
-        if not isinstance(pattern, Logic) or not _uses(list(patterns_within([pattern]))):
+        if not isinstance(pattern, Logic) or not _uses(patterns_within([pattern])):
             return pattern
         cases = [
             Case([self._narrowed(each, {**members, **own}) for each in inner], own)

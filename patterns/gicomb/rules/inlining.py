@@ -21,6 +21,9 @@ from gicomb.rules.patterns import (
     patterns_within,
 )
 
+_HOLDERS = frozenset((PatFragPattern, Logic))
+"""The patterns that may be or hold a use of a PatFrag."""
+
 
 class Inlined(NamedTuple):
     """A pattern whose names have been changed to those of the rule that it is inlined into."""
@@ -51,6 +54,9 @@ def inline(
     patterns: Sequence[Pattern], scope: str = "", anchor: str | None = None
 ) -> Iterator[list[Inlined]]:
     """Yields the patterns of each combination of alternatives. The last PatFrag varies fastest."""
+    if _HOLDERS.isdisjoint(map(type, patterns)):
+        yield [Inlined(pattern, anchor) for pattern in patterns]
+        return
     options = [
         list(_inline_use(pattern, f"{scope}{position}", anchor))
         if isinstance(pattern, PatFragPattern)

@@ -57,6 +57,10 @@ class SetReader:
         self.target = target
         self._sets: dict[Record, OpcodeSet] = {}
 
+    @property
+    def has_read_any(self) -> bool:
+        return bool(self._sets)
+
     def opcodes(self, record: Record) -> Instruction | OpcodeSet | None:
         """Gives what a record defines, or None if it is no instruction, intrinsic or set."""
         found = self._sets.get(record) or self.target.instruction(record)

@@ -79,12 +79,12 @@ class Let:
 
 def declare_lets(reader: "PatternReader", args: Sequence[DagArg]) -> None:
     """Makes the names of the lets in a list visible, beside those that are visible already."""
-    found = [a.value for a in args if isinstance(a.value, Dag) and _name_of(a.value)]
-    if found:
-        reader.lets = dict(reader.lets)
-    for dag in found:
-        name = _name_of(dag)
-        assert name
+    outside = reader.lets
+    for arg in args:
+        if not (isinstance(dag := arg.value, Dag) and (name := _name_of(dag))):
+            continue
+        if reader.lets is outside:
+            reader.lets = dict(outside)
         if earlier := reader.lets.get(name.name):
             note = Note("the other is here", earlier.name.span)
             reader.reporter.error("redefinition", f"two lets name ${name.name}", name.span, note)
@@ -101,7 +101,7 @@ def read_let(
         reader.reporter.error("bad-operand", message, dag.span, help=help)
         return None
     operand = reader.lets[name.name].use(dag.args[1].span, depth)
-    return operand and LetPattern(dag.span, label, [operand], name)
+    return LetPattern(dag.span, label, [operand], name) if operand else None
 
 
 def _name_of(dag: Dag) -> Reference | None:

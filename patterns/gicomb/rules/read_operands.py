@@ -88,7 +88,7 @@ def read_argument(
         elif takes in (Takes.TYPE, Takes.TYPES) and is_type(record):
             written = read_type(record, arg.span, reader.target, reader.reporter)
             if written is None or isinstance(written, ValueType):
-                return written and InstructionOperand(arg.span, value=written)
+                return InstructionOperand(arg.span, value=written) if written else None
     return read_operand(reader, arg, depth)
 
 

@@ -88,7 +88,14 @@ class PatternReader:
             self.lets = {}
             declare_lets(self, dag.args)
         for arg in dag.args:
-            if not self._add_pattern(arg):
+            value = arg.value
+            if place == "apply" and isinstance(value, Dag) and form_of(value.operator) == "GIEach":
+                sound = read_builds.read_loop(self, value)
+            else:
+                pattern = self._read_pattern(arg, _label(arg))
+                sound = pattern is not None
+                self.patterns += [pattern] if pattern else []
+            if not sound:
                 self.reporter.failed = True
                 self._lose(arg, 0)
         if len(self.patterns) > MAX_PATTERNS:
@@ -111,14 +118,6 @@ class PatternReader:
                 raise _too_large(f"{MAX_NESTING} levels of nesting", arg.span)
         if self.spent > MAX_OPERANDS:
             raise _too_large(f"{MAX_OPERANDS} operands", self.reporter.record.span)
-
-    def _add_pattern(self, arg: DagArg) -> bool:
-        dag = arg.value
-        if self.place == "apply" and isinstance(dag, Dag) and form_of(dag.operator) == "GIEach":
-            return read_builds.read_loop(self, dag)
-        if pattern := self._read_pattern(arg, _label(arg)):
-            self.patterns.append(pattern)
-        return pattern is not None
 
     def _read_pattern(self, arg: DagArg, label: Reference | None) -> Pattern | None:
         if isinstance(arg.value, str):
@@ -190,10 +189,9 @@ class PatternReader:
             return None
         pattern = AnyOpcodePattern(dag.span, label, {})
         for arg in dag.args:
-            found = self.sets.opcodes(arg.value) if isinstance(arg.value, Record) else None
-            if found and not members_of(found)[0].intrinsic:
-                for member in members_of(found):
-                    pattern.instructions.setdefault(member, arg.span)
+            found = self.target.instruction(arg.value) if isinstance(arg.value, Record) else None
+            if found and not found.intrinsic:
+                pattern.instructions.setdefault(found, arg.span)
             else:
                 self._not_an_instruction(arg.value, arg.span)
         return pattern
@@ -222,10 +220,10 @@ class PatternReader:
         pattern = self._make_call(dag, label, [operand for operand in (result, *read) if operand])
         if pattern is None:
             return None
-        if (
-            not all([self._read_trailing(pattern, each, depth) for each in trailing])
-            or None in read
-        ):
+        sound = None not in read
+        for each in trailing:
+            sound &= self._read_trailing(pattern, each, depth)
+        if not sound:
             return None
         if builtin and builtin.kind is BuiltinKind.REPLACE_REG and not result:
             assert isinstance(pattern, BuiltinPattern)

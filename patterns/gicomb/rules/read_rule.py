@@ -60,7 +60,9 @@ def read_rule(record: Record, reader: PatternReader) -> Rule | None:
         rule.alternatives = expand(rule, reporter)
     if not reporter.failed:
         rule.builds = order_apply(rule, reporter)
-    if not reporter.failed:
+    for alternative in rule.alternatives:
+        alternative.builds = rule.builds
+    if not reporter.failed and reader.sets.has_read_any:
         rule.alternatives = split_by_sets(rule, reporter)
     for checker in (KindChecker, OperandTypeChecker):
         for alternative in () if reporter.failed else rule.alternatives:

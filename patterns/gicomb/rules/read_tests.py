@@ -51,8 +51,7 @@ def read_test_form(
         reader.reporter.error("operand-count", message, dag.span, help=help)
         return None
     groups = [[arg] for arg in dag.args] if connective is Connective.ANY_OF else [dag.args]
-    if connective is not Connective.ALL_OF and (let := next(_lets_among(dag.args), None)):
-        reader.reporter.error("misplaced-pattern", "GILet is not a test", let.operator_span)
+    if connective is not Connective.ALL_OF and _has_let(reader, dag.args):
         return None
     cases = [_read_case(reader, group, depth + 1) for group in groups]
     if None in cases:
@@ -62,8 +61,7 @@ def read_test_form(
 
 def read_choice_test(reader: "PatternReader", arg: DagArg, depth: int) -> Logic | None:
     """Reads the test of a `GIIf`, as a `GIAllOf` of that one test."""
-    if let := next(_lets_among([arg]), None):
-        reader.reporter.error("misplaced-pattern", "GILet is not a test", let.operator_span)
+    if _has_let(reader, [arg]):
         return None
     case = _read_case(reader, [arg], depth)
     if case is None:
@@ -75,9 +73,14 @@ def read_choice_test(reader: "PatternReader", arg: DagArg, depth: int) -> Logic 
     return Logic(arg.span, None, [], Connective.ALL_OF, [case])
 
 
-def _lets_among(args: Sequence[DagArg]) -> Iterator[Dag]:
-    dags = (arg.value for arg in args if isinstance(arg.value, Dag))
-    return (dag for dag in dags if form_of(dag.operator) == "GILet")
+def _has_let(reader: "PatternReader", tests: Sequence[DagArg]) -> bool:
+    """Reports a `GILet` that stands alone, where no other test could read its name."""
+    for arg in tests:
+        if isinstance(arg.value, Dag) and form_of(arg.value.operator) == "GILet":
+            help = "put it in the match, or in a GIAllOf with the tests that read it"
+            reader.reporter.error("misplaced-pattern", "GILet is not a test", arg.span, help=help)
+            return True
+    return False
 
 
 def _beyond_constants_and_types(case: Case) -> Iterator[Span]:
@@ -125,7 +128,7 @@ def _read_test(reader: "PatternReader", arg: DagArg, depth: int) -> Pattern | No
             reporter.error("bad-pattern", "this is not a test", arg.span, help=help)
         return None
     operand = read_operand(reader, arg, depth)
-    return operand and OperandTest(arg.span, None, [operand])
+    return OperandTest(arg.span, None, [operand]) if operand else None
 
 
 def _has_no_result(operator: object) -> bool:

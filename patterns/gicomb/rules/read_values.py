@@ -27,22 +27,20 @@ _CLASSES_OF_CONSTANTS: dict[str, operands.OperandValue] = {
     "GIFloatConstant": operands.AnyFloat(is_nan=False),
     "GINaN": operands.AnyFloat(is_nan=True),
 }
-_FORMS = frozenset(
-    "GIAnyOf GIAllOf GISame GIAny GIEach GILet GIFold GIIf GIElement GIInverse GISwapped GIShared"
-    " GIAccess".split()
-)
+_FORMS = {
+    *("GIAnyOf", "GIAllOf", "GISame", "GIAny", "GIEach", "GILet", "GIFold", "GIIf", "GIElement"),
+    *("GIInverse", "GISwapped", "GIShared", "GIAccess", "not", "MIFlags"),
+}
 _FLOAT = (
     r"-?(?:inf|\d{1,400}(?:\.\d{0,1100})?(?:e[-+]?\d{1,4})?|0x[\da-f]+(?:\.[\da-f]*)?p[-+]?\d{1,5})"
 )
 
 
 def form_of(operator: object) -> str | None:
-    """Gives the name of the form that a dag's operator is, such as `GIAnyOf`, `not` or `MIFlags`."""
-    if not isinstance(operator, Record):
+    """Gives the form that a dag's operator is, such as `GIAnyOf`, `not` or `MIFlags`."""
+    if not isinstance(operator, Record) or (name := operator.name) not in _FORMS:
         return None
-    name = operator.name
-    is_form = name in ("not", "MIFlags") or (name in _FORMS and operator.is_a("GIForm"))
-    return name if is_form else None
+    return name if name in ("not", "MIFlags") or operator.is_a("GIForm") else None
 
 
 def is_type(value: Value) -> TypeGuard[Record]:

@@ -7,11 +7,9 @@ import attrs
 from gicomb.rules.opcode_sets import Members
 from gicomb.rules.operand_table import OperandTable
 from gicomb.rules.operands import (
-    ComparePredicate,
     InstructionOperand,
     OperandKey,
     PatternType,
-    TypeClass,
     Variadic,
 )
 from gicomb.rules.patterns import (
@@ -79,7 +77,7 @@ class Alternative:
     annotations: dict[str, list[PatternType]]
     """The different types written on each name, anywhere in the rule."""
     rank: int = 0
-    """The position among a rule's choices. The groups of a matched set are one choice."""
+    """Orders the alternatives of a rule with sets. The groups of a matched set have one rank."""
     builds: list[InstructionPattern] = attrs.Factory(list)
     """The rule's `builds`, each with an opcode of this alternative's groups."""
     members: Members = NO_MEMBERS
@@ -151,22 +149,6 @@ class Rule:
     def fuses_code(self) -> bool:
         """Whether the rule's own match code runs as part of its apply, after all other tests."""
         return self.has_apply_code or bool(self.match_data)
-
-    @property
-    def computes(self) -> bool:
-        """Whether the rule asks or builds more than instructions, types and plain literals."""
-        matched = (p for alternative in self.alternatives for p in alternative.instructions)
-        patterns = [*self.builds, *matched]
-        instructions = (p for p in patterns if isinstance(p, CodeGenInstructionPattern))
-        operands = [operand for pattern in patterns for operand in pattern.operands]
-        return (
-            self.only_if_legal
-            or self.reuses
-            or any(each.tests or each.loops for each in self.alternatives)
-            or any(p.opcodes or p.resize or p.folded or p.access for p in instructions)
-            or not all(isinstance(o.value, int | ComparePredicate | None) for o in operands)
-            or any(isinstance(o.type, TypeClass) and o.type.only_scalable for o in operands)
-        )
 
     def __repr__(self) -> str:
         return self.name

@@ -40,6 +40,8 @@ class Scope:
         """The instruction that each label or result stands for."""
         self.lane_uses = LaneUses()
 
+        self.depth = 0
+        """The number of tests that the scope is within."""
         self.learnt: set[str] = set()
         """The names that mean more here than in the enclosing scope."""
         self.matched: Sequence[CodeGenInstructionPattern] = ()
@@ -53,7 +55,7 @@ class Scope:
         scope.names, scope.floats, scope.masks = {*self.names}, {*self.floats}, {*self.masks}
         scope.kinds, scope.constants = {**self.kinds}, {**self.constants}
         scope.instructions, scope.matched = {**self.instructions}, ()
-        scope.elements = [*elements]
+        scope.elements, scope.depth = [*elements], self.depth + 1
         scope.learnt = {*scope.elements}
         scope.packs = {name: pack for name, pack in self.packs.items() if name not in scope.learnt}
         return scope

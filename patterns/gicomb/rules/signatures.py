@@ -50,7 +50,7 @@ _ARGUMENTS: dict[Takes, tuple[tuple[type, ...], str]] = {
     Takes.OPCODE: ((Instruction, OpcodeSet), "an opcode"),
     Takes.PREDICATE: ((ComparePredicate, DerivedPredicate), "one predicate"),
 }
-"""The values that can be each kind of argument, and how a message names that. The rest are names."""
+"""The values that can be each kind of argument, and their name in a message. Others are names."""
 _PREDICATE_HELP = {
     SlotKind.INT_PREDICATE: 'name it, or write GIIntPred<"eq"> from gicomb/Extensions.td',
     SlotKind.FLOAT_PREDICATE: 'name it, or write GIFloatPred<"oeq"> from gicomb/Extensions.td',
@@ -171,9 +171,8 @@ def _members_agree(pattern: InstructionPattern, opcodes: OpcodeSet, reporter: Re
 def _check_query(pattern: BuiltinPattern, reporter: Reporter) -> bool:
     """Checks a question to the legalizer: an opcode, and a type for each of its type indices."""
     user, (subject, *types) = pattern.operator, pattern.operands
-    if not all(
-        [check_builtin_argument(user, o, takes, reporter) for o, takes in pattern.arguments]
-    ):
+    faults = sum(not check_builtin_argument(user, *each, reporter) for each in pattern.arguments)
+    if faults:
         return False
     assert isinstance(subject.value, Instruction | OpcodeSet)
     for member in members_of(subject.value):
