@@ -123,6 +123,7 @@ STATEMENTS = st.one_of(
     joined(VALUES, ["def ", ":", "C<"], [">", ",", "D", ",", "E<", "1", ">", ";"]),
     joined(VALUES, ["class ", "D", ":", "C<"], [">", ",", "E", "{", "int ", "x", ";", "}"]),
     joined(VALUES, ["def ", "r", ":"], [";"]),
+    joined(VALUES, ["class ", "D", "<", "int ", "a", ",", "dag ", "b", "="], [">", ":", "C", ";"]),
     joined(VALUES, ["defm ", "r", ":", "M<"], [">", "{", "}"]),
     joined(VALUES, ["def ", "r", ":", "C", "{", "let ", "x", "="], [";", "}"]),
     joined(VALUES, ["class ", "C", "{", "int ", "x", "="], [";", "}"]),

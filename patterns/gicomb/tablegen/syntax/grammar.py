@@ -221,16 +221,8 @@ end = pp.StringEnd().set_name("the end of the statement").set_whitespace_chars(B
 
 STATEMENTS: dict[str, ParserElement] = {
     "class": rule(symbol("class") - heading + body + end, actions.definition),
-    "def": Choice(
-        "'def'",
-        ("d", phrases.plain_def),
-        ("d", rule(symbol("def") - record_name + Opt(parents) + body + end, actions.record)),
-    ),
-    "defm": Choice(
-        "'defm'",
-        ("d", phrases.plain_def),
-        ("d", rule(symbol("defm") - record_name + parents + semicolon + end, actions.record)),
-    ),
+    "def": rule(symbol("def") - record_name + Opt(parents) + body + end, actions.record),
+    "defm": rule(symbol("defm") - record_name + parents + semicolon + end, actions.record),
     "multiclass": rule(symbol("multiclass") - heading + Opt(semicolon) + end, actions.definition),
     "defvar": defvar + end,
     "deftype": rule(
@@ -251,6 +243,8 @@ STATEMENTS: dict[str, ParserElement] = {
     "dump": dump + end,
     "include": symbol("include").suppress() - terminals.string + end,
 }
+SHORTCUTS = dict.fromkeys(("class", "def", "defm"), phrases.plain_record)
+"""What is tried before the rule of each kind of statement."""
 no_statement = pp.NoMatch().set_name("a statement, such as 'def' or 'class'")
 named_record = token("'def'", r"defm?\b") - record_name
 
@@ -262,10 +256,20 @@ def _run(element: ParserElement, text: str) -> Any:
 def parse(kind: str, text: str) -> tree.Statement:
     """Parses the statement that is all of `text`, whose first word is `kind`."""
     text = terminals.blank_comments(text)
+    if fault := errors.too_deep(text):
+        return fault
+    made: tree.Statement
+    if kind in SHORTCUTS:
+        try:
+            [made] = _run(SHORTCUTS[kind], text)
+            return made
+        except pp.ParseException:
+            pass
     try:
-        return errors.too_deep(text) or _run(STATEMENTS.get(kind, no_statement), text)[0]
+        made = _run(STATEMENTS.get(kind, no_statement), text)[0]
     except pp.ParseBaseException as error:
         return errors.describe(text, error, trailing=error.parser_element is end)
+    return made
 
 
 def parse_record_name(text: str) -> Node | tree.Fault | None:

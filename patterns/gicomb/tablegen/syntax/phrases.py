@@ -33,7 +33,7 @@ _NO_SUBSCRIPT = rf"(?!{_GAP}\[(?!\{{))"
 _SHORT_ARGUMENT = rf'(?:{NAME}|{STRING}"|\[(?:{NAME}(?:,{_GAP}|(?=]))){{1,{_LONGEST_RUN}}}])'
 _DAG_OPENING = rf"\({_GAP}{NAME}(?:<{_SHORT_ARGUMENT}>)?{_NO_SUBSCRIPT}"
 """The start of a dag, as `(G_ADD`, `(GITypeOf<"$x">` or `(GIOneOf<[G_ADD, G_SUB]>`."""
-_OPENING = rf"{_DAG_OPENING}|{NAME}<|\[(?!\{{)|(?!!cond|!switch){OPERATOR}\("
+_OPENING = rf"{_DAG_OPENING}|{NAME}{_GAP}<|\[(?!\{{)|(?!!cond|!switch){OPERATOR}\("
 _ITEM_END = rf"(?:\${NAME}|(?:[])>]|{_ATOM}){_TAG})(?:{_GAP},(?!{_GAP}[)>])|(?={_GAP}[])>;{{]))"
 _VALUES = rf"(?>(?:{_GAP}(?:{_OPENING}|{_ITEM_END})){{1,{_MOST_PIECES}}})(?<!,)"
 """Plain values of any depth, with commas between them. A `;` or `{` must show where they end."""
@@ -175,15 +175,24 @@ def _parents(found: Match, group: int = 1) -> list[Instance]:
     return parents
 
 
-def _plain_def(found: Match) -> tree.Definition:
-    is_defm, name, parents, fields = found.group(1, 2, 3, 4)
-    if is_defm and (fields is not None or not parents):
+def _parameters(found: Match, group: int) -> list[Binding]:
+    parameters = [*map(_field, _MATCHED_PARAMETER.finditer(found.string, *found.span(group)))]
+    if len({each.name.text for each in parameters}) < len(parameters):
+        raise _declined()
+    return parameters
+
+
+def _plain_record(found: Match) -> tree.Definition:
+    """The groups that are not read here are those inside `_PARAMETERS` and `_FIELDS`."""
+    keyword, name, parameters, parents, fields = found.group(1, 2, 3, 9, 10)
+    is_sound = name if keyword == "class" else not parameters
+    if not is_sound or (keyword == "defm" and (fields is not None or not parents)):
         raise _declined()
     return tree.Definition(
         name_in(found, 2) if name else None,
-        None,
-        _parents(found, 3) if parents else None,
-        _fields(found, 4) if fields else None,
+        _parameters(found, 3) if parameters else None,
+        _parents(found, 9) if parents else None,
+        _fields(found, 10) if fields else None,
     )
 
 
@@ -202,10 +211,13 @@ dag_opening = token("'('", rf"\({_GAP}({NAME}){_GAP}(?=[($\w])", lambda it: (nam
 """`(match`, where no suffix or `$name` follows the operator."""
 plain_parents = token("':'", rf":({_VALUES})(?={_GAP}[;{{])", _parents)
 """A colon and all the parents of a record, if their arguments are plain values."""
+_MATCHED_PARAMETER = re.compile(_PARAMETER, re.ASCII)
+_PARAMETERS = rf"<(?>(?:{_GAP}{_PARAMETER}(?:,(?!>)|(?=>))){{1,{_LONGEST_RUN}}})>"
 _BODY = rf"(?:;|\{{{_GAP}({_FIELDS}|)\}})"
-plain_def = token(
-    "'def'",
-    rf"def(m)?\b{_GAP}({NAME})?{_GAP}(?::({_VALUES}){_GAP})?{_BODY}{_GAP}\Z",
-    _plain_def,
+plain_record = token(
+    "a record",
+    rf"(defm?|class)\b{_GAP}({NAME})?{_GAP}({_PARAMETERS})?{_GAP}"
+    rf"(?::({_VALUES}){_GAP})?{_BODY}{_GAP}\Z",
+    _plain_record,
 )
-"""A whole `def` or `defm` whose name is one word, and whose parents and fields are plain."""
+"""A whole `def`, `defm` or `class` whose name is one word, and whose other parts are all plain."""

@@ -22,6 +22,8 @@ _COMMENT_OR_LITERAL = re.compile(rf'({tokens.LINE_COMMENT}|/\*)|{tokens.STRING}"
 
 def blank_comments(text: str) -> str:
     """Puts spaces in place of comments. Block comments nest, so no terminal could skip them."""
+    if "/" not in text:
+        return text
     kept, start, at = list[str](), 0, 0
     last = max(text.rfind("//"), text.rfind("/*"))
     while at <= last and (found := _COMMENT_OR_LITERAL.search(text, at)):
