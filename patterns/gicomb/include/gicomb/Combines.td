@@ -6,10 +6,7 @@
 
 include "gicomb/Extensions.td"
 
-// A rule whose root is $out. It builds as LLVM's helpers do, and so may reuse an instruction.
-class GicombRule<dag pattern, dag rewrite>
-    : GICombineRule<(defs root:$out), pattern, rewrite>, GIReusing;
-
+include "gicomb/Combines/Common.td"
 include "gicomb/Combines/Arithmetic.td"
 include "gicomb/Combines/Logic.td"
 include "gicomb/Combines/Shifts.td"

@@ -1,14 +1,15 @@
 // Values that are split into parts, or joined from them. The first part is the lowest.
 
-//===- Splitting what was joined. If there are as many parts as pieces, each part is one piece ===//
+//===- Splitting what was joined --------------------------------------------------------------===//
+// If there are as many parts as pieces, each part is one piece.
 
 // These put pieces side by side, and drop no bit of them.
-def from_pieces : GIOneOf<[G_MERGE_VALUES, G_BUILD_VECTOR, G_CONCAT_VECTORS]>;
+def GC_JOIN : GIOneOf<[G_MERGE_VALUES, G_BUILD_VECTOR, G_CONCAT_VECTORS]>;
 
-// split(join(x0, x1, ...))  ->  x0, x1, ...
+// split(join(x0, x1, ...)) = x0, x1, ...
 def split_of_join : GICombineRule<
   (defs root:$split),
-  (match (G_UNMERGE_VALUES GIVariadic<2>:$parts, (from_pieces GIVariadic<2>:$pieces)):$split,
+  (match (G_UNMERGE_VALUES GIVariadic<2>:$parts, (GC_JOIN GIVariadic<2>:$pieces)):$split,
          (GIEach GITypeOf<"$parts">:$pieces)),
   (apply (GIEach (GIReplaceReg $parts, $pieces)))>, GIReusing, GIListed;
 
@@ -16,24 +17,24 @@ def split_of_join : GICombineRule<
 def split_of_cast_join : GICombineRule<
   (defs root:$split),
   (match (G_UNMERGE_VALUES GIVariadic<2>:$parts,
-                           (G_BITCAST (from_pieces GIVariadic<2>:$pieces))):$split,
+                           (G_BITCAST (GC_JOIN GIVariadic<2>:$pieces))):$split,
          (GIEach GITypeOf<"$parts">:$pieces), (GIIsLittleEndian)),
   (apply (GIEach (GIReplaceReg $parts, $pieces)))>, GIReusing, GIListed;
 
 // Where `whole` is made of $pieces of another type than the parts, each piece is cast.
-class SplitIntoOtherType<dag whole> : GICombineRule<
+class GCSplitIntoOtherType<dag whole> : GICombineRule<
   (defs root:$split),
   (match (G_UNMERGE_VALUES GIVariadic<2>:$parts, whole):$split,
          (GIAllOf GINumbers:$parts, GINumbers:$pieces, (not GITypeOf<"$parts">:$pieces)),
          (GIIsLittleEndian)),
   (apply (GIEach (G_BITCAST $parts, $pieces)))>, GIReusing, GIListed;
 
-// split(concat(v0, v1, ...))  ->  bitcast(v0), bitcast(v1), ...
-def retyped_split_of_join : SplitIntoOtherType<(G_CONCAT_VECTORS GIVariadic<2>:$pieces)>;
+// split(concat(v0, v1, ...)) = bitcast(v0), bitcast(v1), ...
+def retyped_split_of_join : GCSplitIntoOtherType<(G_CONCAT_VECTORS GIVariadic<2>:$pieces)>;
 
-// split(bitcast(join(x0, x1, ...)))  ->  bitcast(x0), bitcast(x1), ...
+// split(bitcast(join(x0, x1, ...))) = bitcast(x0), bitcast(x1), ...
 def retyped_split_of_cast_join
-  : SplitIntoOtherType<(G_BITCAST (from_pieces GIVariadic<2>:$pieces))>;
+    : GCSplitIntoOtherType<(G_BITCAST (GC_JOIN GIVariadic<2>:$pieces))>;
 
 //===- Other splits ---------------------------------------------------------------------------===//
 
@@ -57,7 +58,7 @@ def split_for_lowest_part : GICombineRule<
          (GIEach (GIUnused $rest))),
   (apply (G_TRUNC $low, $x))>, GIReusing, GIListed;
 
-// split(zext(x))  ->  zext(x), 0, 0, ..., if x fits in the lowest part
+// split(zext(x)) = zext(x), 0, 0, ..., if x fits in the lowest part
 def split_of_zext : GICombineRule<
   (defs root:$low),
   (match (G_UNMERGE_VALUES GIScalar:$low, GIVariadic<>:$rest, (G_ZEXT GIScalar:$x)),
@@ -68,18 +69,18 @@ def split_of_zext : GICombineRule<
 
 //===- Joins ----------------------------------------------------------------------------------===//
 
-// join(split(x))  ->  x
-def join_of_split : GicombRule<
+// join(split(x)) = x
+def join_of_split : GCRule<
   (match (G_UNMERGE_VALUES GIVariadic<2>:$parts, GITypeOf<"$out">:$x),
          (G_MERGE_VALUES $out, $parts)),
   (apply (GIReplaceReg $out, $x))>, GIListed;
 
-// join(x, undef)  ->  anyext(x)
-def join_with_undef : GicombRule<
+// join(x, undef) = anyext(x)
+def join_with_undef : GCRule<
   (match (G_MERGE_VALUES GIScalar:$out, GIScalar:$x, (G_IMPLICIT_DEF))),
   (apply (G_ANYEXT $out, $x))>, GIOnlyIfLegal;
 
-// join(x, 0)  ->  zext(x)
-def join_with_zero : GicombRule<
+// join(x, 0) = zext(x)
+def join_with_zero : GCRule<
   (match (G_MERGE_VALUES GIScalar:$out, GIScalar:$x, (G_CONSTANT 0))),
   (apply (G_ZEXT $out, $x))>, GIOnlyIfLegal;
