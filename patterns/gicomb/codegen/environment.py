@@ -6,13 +6,31 @@ imports nothing of gicomb's, so that the install can load it.
 
 import os
 from binascii import crc32
+from collections.abc import Callable
 from functools import cache
 from importlib import import_module
+from typing import Any
 
 from jinja2 import BaseLoader, Environment, FileSystemLoader, ModuleLoader, StrictUndefined
+from jinja2.runtime import Context
 
 _modules_in = cache(ModuleLoader)
 """A `ModuleLoader` has an entry in `sys.modules`, so there is one for the life of the process."""
+
+
+class _PlainContext(Context):
+    """No function that the templates call takes a context, so this spares each call the search."""
+
+    def call(
+        self,
+        function: Callable[..., Any],
+        /,
+        *args: Any,
+        _loop_vars: object = None,
+        _block_vars: object = None,
+        **kwargs: Any,
+    ) -> Any:
+        return function(*args, **kwargs)
 
 
 def environment(loader: BaseLoader | None = None) -> Environment:
@@ -28,6 +46,7 @@ def environment(loader: BaseLoader | None = None) -> Environment:
         keep_trailing_newline=True,
         auto_reload=False,
     )
+    made.context_class = _PlainContext
     made.filters.update(string_literal=string_literal, comment=comment)
     return made
 
@@ -48,13 +67,13 @@ def _compiled_folder(folder: str) -> str:
     return os.path.join(folder, "compiled", f"tmpl_{checksum:08x}")
 
 
-_PLAIN = frozenset(range(32, 127)).difference(b'"\\?')
+_ESCAPES = {byte: f"\\{byte:03o}" for byte in (*range(32), *b'"\\?', *range(127, 256))}
 
 
 def string_literal(text: str) -> str:
     """Writes a C++ literal with the bytes of `text`. Octal escapes cannot run into what follows."""
     data = text.encode("utf-8", "surrogateescape")
-    return '"' + "".join(chr(byte) if byte in _PLAIN else f"\\{byte:03o}" for byte in data) + '"'
+    return f'"{data.decode("latin-1").translate(_ESCAPES)}"'
 
 
 def comment(text: str) -> str:

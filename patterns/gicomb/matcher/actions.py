@@ -126,7 +126,7 @@ class BuildConstant:
         return CONSTANT_OPCODES[self.is_float]
 
 
-@attrs.frozen(slots=False, repr=False)
+@attrs.frozen(slots=False, repr=False, cache_hash=True)
 class Build:
     """Puts a new instruction before the root. A matched operand among `defs` is the root's."""
 

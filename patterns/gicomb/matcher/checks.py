@@ -178,7 +178,7 @@ class SameOperand:
     other: Operand | Pack
 
 
-@attrs.frozen(slots=False, repr=False)
+@attrs.frozen(slots=False, repr=False, cache_hash=True)
 class Condition:
     """A condition of `BUILTINS`."""
 
