@@ -5,7 +5,8 @@ from bisect import bisect_right
 from collections.abc import Callable
 from functools import cached_property
 from io import TextIOWrapper
-from itertools import accumulate
+from itertools import accumulate, count
+from operator import add
 from typing import NamedTuple
 
 MAX_FILE_SIZE = 64 << 20
@@ -62,7 +63,8 @@ class SourceFile:
     @cached_property
     def line_starts(self) -> list[int]:
         """The offset at which each line starts."""
-        return [0, *accumulate(len(line) + 1 for line in self.text.split("\n")[:-1])]
+        lengths = map(len, self.text.split("\n")[:-1])
+        return [0, *map(add, accumulate(lengths), count(1))]
 
     @cached_property
     def checksum(self) -> int:

@@ -10,7 +10,7 @@ from gicomb.tablegen.evaluate.world import Scope, World
 from gicomb.tablegen.lookup.scoping import NameUse
 from gicomb.tablegen.syntax.index import Entry
 from gicomb.tablegen.syntax.sites import Site
-from gicomb.tablegen.syntax.tree import Check, Definition, Foreach, Instance, Node
+from gicomb.tablegen.syntax.tree import Check, Definition, Foreach, Instance, Name, Node
 from gicomb.tablegen.values import INVALID, Value
 
 
@@ -85,7 +85,10 @@ class Expansion:
 
     def _define(self, tree: Definition, scope: Scope, path: _Path) -> None:
         world = self.world
-        if tree.name:
+        name: str | None
+        if isinstance(tree.name, Name) and not scope.site.parent:
+            name = tree.name.text  # No variable is in scope here.
+        elif tree.name:
             name = self._name(tree.name, scope, path.prefix)
         elif (name := world.anonymous_name(scope.site)) in world.finder.records:
             name = world.anonymous_name()

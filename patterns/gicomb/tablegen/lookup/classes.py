@@ -193,7 +193,9 @@ class Classes:
         for use in uses:
             # A class may name itself in a value, whose owner is a site, but not as its own parent.
             parent = self.named(use.name, site, itself=owner is site)
-            given = self.arguments(site, use, parent.site) if parent else None
+            given: dict[str, Node] | None = {}
+            if parent and (use.arguments or parent.tree.parameters):
+                given = self.arguments(site, use, parent.site)
             if parent is None or given is None or not parent.sound:
                 layout.sound = False
                 continue

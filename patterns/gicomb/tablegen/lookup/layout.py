@@ -40,7 +40,8 @@ class Layout:
     def inherit(self, parent: Layout, given: dict[str, Node], owner: Owner, offset: int) -> None:
         """Adds a superclass. A field that both have keeps its first declaration."""
         fields = self.fields
-        first = {name: fields[name][0] for name in fields.keys() & parent.fields} if fields else {}
+        both = fields.keys() & parent.fields if fields and parent.fields else ()
+        first = {name: fields[name][0] for name in both} if both else {}
         fields.update(parent.fields)
         for name, declaration in first.items():
             if declaration is not fields[name][0]:

@@ -54,10 +54,12 @@ class NameIndex:
 
     def whole(self, name: str) -> list[Place]:
         """Finds the keywords that are followed by a global name, written whole."""
+        searches: list[Search] = []
         if is_ordinary(name):
-            searches = [each for group in self._all for each in group.ordinary.get(name, ())]
+            for group in self._all:
+                searches += group.ordinary.get(name, ())
         else:
-            searches = list(self._having(name, self._units))
+            searches += self._having(name, self._units)
         return [
             (unit, offset)
             for search in searches

@@ -36,12 +36,18 @@ def blank_comments(text: str) -> str:
     return "".join([*kept, text[start:]])
 
 
+def _regex(pattern: str, as_match: bool = False) -> pp.ParserElement:
+    element = pp.Regex(pattern, re.ASCII, as_match=as_match)
+    element.mayReturnEmpty = False  # To find that out, pyparsing would compile unused patterns too.
+    return element
+
+
 def token(name: str, pattern: str, build: Callable[[Match], Any] | None = None) -> pp.ParserElement:
     """A terminal whose value is its `re.Match`, or what `build` makes of that.
 
     `name` is what an error says was expected. If `build` gives a list, each item is a value.
     """
-    element = pp.Regex(pattern, re.ASCII, as_match=True).set_name(name)
+    element = _regex(pattern, as_match=True).set_name(name)
     if build:
         element.set_parse_action(lambda _, __, found: build(found[0]))
     return element.set_whitespace_chars(BLANKS)
@@ -50,7 +56,7 @@ def token(name: str, pattern: str, build: Callable[[Match], Any] | None = None) 
 def symbol(text: str, unless: str = "") -> pp.ParserElement:
     """Punctuation or a keyword that `unless` does not follow. Its value is its text."""
     boundary = r"\b" if text[-1].isalpha() else unless and f"(?!{re.escape(unless)})"
-    element = pp.Regex(re.escape(text) + boundary, re.ASCII) if boundary else pp.Literal(text)
+    element = _regex(re.escape(text) + boundary) if boundary else pp.Literal(text)
     return element.set_name(f"'{text}'").set_whitespace_chars(BLANKS)
 
 
