@@ -1,7 +1,14 @@
 """Says in words why LLVM's order tries one candidate before another."""
 
 from gicomb.matcher.candidate import Candidate
-from gicomb.matcher.priority import OnInstruction, OnOperand, Priority, priority, types_read_by
+from gicomb.matcher.priority import (
+    OnInstruction,
+    OnOperand,
+    Priority,
+    is_listed,
+    priority,
+    types_read_by,
+)
 
 _ON_OPERAND = {
     OnOperand.REPEATED_NAME: "a repeated name",
@@ -21,7 +28,9 @@ _ON_INSTRUCTION = {
 
 
 def why_first(first: Candidate, second: Candidate) -> str:
-    if second.matched and not first.matched:
+    if is_listed(first) and not is_listed(second):
+        if first.matched:
+            return "a GIListed rule goes before every other pattern"
         return "wip_match_opcode goes before every pattern"
     a, b = (priority(c, types_read_by(c.rule)) for c in (first, second))
     return _why(a, b, "the root") or "the rules between them sort it there"

@@ -18,6 +18,8 @@ _MOST_ALTERNATIVES = 32
 def in_words(known: LLT | DerivedType) -> str:
     if isinstance(known, LLT):
         return str(known)
+    if known.computed and known.how == "same":
+        return f"type {shown(known.operand)}"
     return _DERIVATIONS[known.how].format(shown(known.operand))
 
 

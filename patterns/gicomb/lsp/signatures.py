@@ -12,7 +12,6 @@ from gicomb.rules.builtins import (
     CONSTANT_OPERATORS,
     TYPE_OPERATORS,
     BuiltinKind,
-    Reads,
     Takes,
 )
 from gicomb.source.diagnostics import InputError
@@ -75,11 +74,6 @@ _PLACES = {
     Takes.OPCODE: Place.OPCODE,
     Takes.PREDICATE: Place.PREDICATE,
 }
-_READ_PLACES = {
-    Reads.NAMED_WIDTH: Place.TYPE,
-    Reads.NAMED_TYPE: Place.TYPE,
-    Reads.ACCESS: Place.INSTRUCTION,
-}
 _RESIZE = Signature(
     "GIResize",
     [Argument("$dst", "a result", True), Argument("$src", "a register")],
@@ -92,8 +86,8 @@ def signature_named(view: View, name: str) -> Signature | None:
     if row := BUILTINS.get(name) or TYPE_OPERATORS.get(name):
         return _listing(name, [_taken(*each) for each in row.signature], row.summary)
     if operator := CONSTANT_OPERATORS.get(name):
-        named = _READ_PLACES.get(operator.reads, Place.NAME)
-        place = named if operator.takes_name else Place.CONSTANT
+        is_named = operator.takes_name and operator.takes in (Takes.CONSTANT, Takes.REGISTER)
+        place = Place.NAME if is_named else _PLACES[operator.takes]
         arguments = [_at(f"${letter}", place) for letter in ascii_lowercase[: operator.arity]]
         return Signature(name, arguments, operator.summary)
     if form := FORMS.get(name):

@@ -24,6 +24,9 @@ from gicomb.target.instructions import CONSTANT_OPCODES, SPLAT_OPCODES, Instruct
 _LONGEST = 4
 _DETOURS = 4
 """The most rules that are tried next, of those that do not lead back to the first rule."""
+_BRIEF = 3
+_CROWD = 16
+"""Once a search has more chains than this, it makes none of them longer."""
 _VARIANTS = 2
 """The most variants of one candidate that are tried next."""
 
@@ -102,16 +105,25 @@ class Chains:
         self._variants: dict[Candidate, Index] = {}
         self._tries, self._looks = Budget(8, 1_500), Budget(32, 500_000)
 
-    def starting_at(self, first: Candidate, variant: Candidate) -> Iterator[tuple[Chain, Graph]]:
-        """The chains that are worth a run from a variant, with their inputs, the shortest first."""
+    def starting_at(
+        self, first: Candidate, variant: Candidate, is_brief: bool = False
+    ) -> Iterator[tuple[Chain, Graph]]:
+        """The chains that are worth a run from a variant, with their inputs, the shortest first.
+
+        A brief search has only the variant alone, or with one rule that leads back to it.
+        """
         chains: list[Chain] = [()]
-        for chain in self._tries.limit(chains):
+        for chain in islice(chains, _BRIEF) if is_brief else self._tries.limit(chains):
             with suppress(Conflict, Undecided):
                 graph, built = input_of(variant, chain)
                 # Some rule of a cycle leaves as much as it matches, so the search may start there.
                 may_start = chain or len(in_order(*built)) >= len(in_order(graph.root))
-                if may_start and len(chain) < _LONGEST:
-                    chains += [(*chain, link) for link in self._links(first, chain, graph, built)]
+                if is_brief and not may_start:
+                    return
+                longest = 1 if is_brief or len(chains) > _CROWD else _LONGEST
+                if may_start and len(chain) < longest:
+                    links = self._links(first, chain, graph, built, 0 if is_brief else _DETOURS)
+                    chains += [(*chain, link) for link in links]
                 if any(self._may_fire_on(graph, node) for node in built):
                     yield chain, graph
 
@@ -119,7 +131,9 @@ class Chains:
         index = self._indexes.get(node.opcode)
         return node.opcode == "COPY" or (index is not None and index.fits(graph, node))
 
-    def _links(self, first: Candidate, chain: Chain, graph: Graph, built: list[Node]) -> list[Link]:
+    def _links(
+        self, first: Candidate, chain: Chain, graph: Graph, built: list[Node], most_detours: int
+    ) -> list[Link]:
         """Lists the rules that may fire next, starting with those that lead back to `first`."""
         closing: list[tuple[int, Candidate]] = []
         detours: list[tuple[int, Candidate]] = []
@@ -135,8 +149,8 @@ class Chains:
                         (closing if closes else detours).append((place, other))
         return [
             Link(place, other, variant)
-            for place, other in (*closing, *islice(detours, _DETOURS))
-            for variant in self._variants_for(other, graph, built[place])
+            for place, other in (*closing, *islice(detours, most_detours))
+            for variant in self._variants_for(other, graph, built[place])[: 1 if chain else None]
         ]
 
     def _variants_for(self, candidate: Candidate, graph: Graph, node: Node) -> list[Candidate]:

@@ -1,21 +1,21 @@
 """Decides the conditions of the table of builtins on a closed graph."""
 
 from gicomb.matcher.checks import Condition
-from gicomb.matcher.values import Chosen
 from gicomb.rules.builtins import Asks, RegisterFacts, Takes
 from gicomb.simulate.analyses import analysed, known_bits, uses
 from gicomb.simulate.constants import bits_of
 from gicomb.simulate.graph import Question
 from gicomb.simulate.scope import Scope
-from gicomb.simulate.unknowns import Undecided, answer
-from gicomb.target.instructions import Instruction
+from gicomb.simulate.unknowns import answer
 
 
 def is_true(condition: Condition, scope: Scope) -> bool:
-    scope = scope._replace(condition=condition)
+    scope = Scope(scope.graph, scope.root, scope.decide, scope.lane, scope.elements, condition)
     row, graph, bits = condition.row, scope.graph, scope.width(condition.width)
+    if row.asks is None:
+        return row.holds(bits, *[scope.number(k, bits) for k in condition.constants])
     values = [scope.value(operand) for operand in condition.registers]
-    first = _subject(condition, scope)
+    first = scope.subject(condition)
     last = (
         *map(scope.type, condition.types),
         *(scope.number(k, bits) for k in condition.constants),
@@ -37,16 +37,5 @@ def is_true(condition: Condition, scope: Scope) -> bool:
             # What holds with no bit known holds with any, so no analysis need be asked.
             known = (known_bits(value, graph, scope.site) for value in values)
             return row.holds(bits, *first, *plain, *last) or row.holds(bits, *first, *known, *last)
-        case Asks.WIDTH | Asks.TYPES | None:
+        case Asks.WIDTH | Asks.TYPES:
             return row.holds(bits, *first, *plain, *last)
-    raise Undecided
-
-
-def _subject(condition: Condition, scope: Scope) -> tuple[object, ...]:
-    match condition.subject:
-        case None:
-            return ()
-        case Instruction() | Chosen() as opcode:
-            return (scope.opcode(opcode),)
-        case predicate:
-            return (scope.predicate(predicate),)

@@ -5,7 +5,7 @@ from gicomb.matcher.candidate import Candidate
 from gicomb.matcher.lowered import outlines, without_source
 from gicomb.matcher.values import Operand, Pack
 from gicomb.rules.integers import EQUAL, mirrored
-from gicomb.simulate.facts import Fact, fact_of, in_every_lane
+from gicomb.simulate.facts import LOGIC, Fact, fact_of, in_every_lane
 from gicomb.simulate.graph import Conflict, Graph, matched_at
 from gicomb.simulate.implication import Given
 from gicomb.simulate.ranges import bounded, can_hold
@@ -15,7 +15,6 @@ from gicomb.source.files import Span
 from gicomb.target.opcodes import row_of
 from gicomb.target.rows import Trait
 
-LOGIC = c.Either | c.InLanes | c.InElements
 _MOST_BOUNDS = 16
 
 
@@ -65,9 +64,9 @@ def _in_every_lane(candidate: Candidate) -> dict[c.Check | c.Guard, Span]:
     return {k: span for check, span in candidate.checks.items() for k in in_every_lane([check])}
 
 
-def apart_from(test: c.Check, graph: Graph) -> Given:
+def apart_from(test: c.Check, graph: Graph, in_lane: bool = False) -> Given:
     """Gives what the other checks of a sketch say."""
-    return Given(graph.root, tuple(in_every_lane(k for k in graph.given if k != test)))
+    return Given(graph.root, tuple(in_every_lane(k for k in graph.given if k != test)), in_lane)
 
 
 def _false_test(candidate: Candidate, graph: Graph) -> Diagnostic | None:

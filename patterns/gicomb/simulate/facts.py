@@ -9,6 +9,8 @@ from gicomb.matcher.values import Computed, Constant, Operand, Pack
 from gicomb.rules.builtins import Reads
 from gicomb.simulate.graph import Graph, Node, Value, value_at
 
+LOGIC = c.Either | c.InLanes | c.InElements
+"""The checks that hold others."""
 _PLAIN = (Reads.VALUES, Reads.OWN_WIDTH, Reads.NAMED_VALUE, Reads.NAMED_WIDTH)
 
 Term: TypeAlias = "int | Value | tuple[str, tuple[Term, ...]]"

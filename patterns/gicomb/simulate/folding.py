@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import TypeAlias
 
-from gicomb.matcher.actions import Build, Immediate
+from gicomb.matcher.actions import Build
 from gicomb.matcher.checks import Folds
 from gicomb.matcher.values import Operand, Pack, PredicateFrom
 from gicomb.rules.builtins import CONSTANT_OPERATORS
@@ -55,7 +55,6 @@ FOLDS: dict[str, _Fold] = {
     "G_SDIV": lambda bits, a, b: (both := _signed_division(bits, a, b)) and both[:1],
     "G_SREM": lambda bits, a, b: (both := _signed_division(bits, a, b)) and both[1:],
     "G_SEXT": lambda bits, a: [signed(a, bits)],
-    "G_SEXT_INREG": lambda _, a, low: [signed(truncated(a, low), low)] if low else None,
     "G_ICMP": lambda bits, name, a, b: [bool(PREDICATES[name] & outcome(a, b, bits))],
 }
 
@@ -65,7 +64,8 @@ def can_fold(guard: Folds, scope: Scope) -> bool:
     build, graph = guard.build, scope.graph
     instruction, types = _instruction(build, scope), [*map(scope.type, guard.results)]
     values = [scope.value(use) for use in build.uses if isinstance(use, Operand)]
-    if any(is_unchosen(literal_of(value, graph), graph) for value in values):
+    literals = [literal_of(value, graph) for value in values]
+    if any(literal is None or is_unchosen(literal, graph) for literal in literals):
         raise Undecided
     if _is_known(build, instruction, types):
         return _by_lane(build, types, scope) is not None
@@ -100,14 +100,17 @@ def _is_known(build: Build, instruction: Instruction, types: Sequence[LLT]) -> b
 
 def _by_lane(build: Build, types: Sequence[LLT], scope: Scope) -> list[Sequence[int]] | None:
     fold, lanes = FOLDS[_instruction(build, scope).opcode], []
-    bits = next(bits_of(scope.value(use)) for use in build.uses if isinstance(use, Operand))
+    values = [scope.value(use) for use in build.uses if isinstance(use, Operand)]
+    bits = next(bits_of(value) for value in values if value.is_register)
     for lane in range(1 if types[0].scalable else types[0].lanes or 1):
         here, uses = scope._replace(lane=lane), list[object]()
         for use in build.uses:
             if isinstance(use, ComparePredicate | PredicateFrom):
                 uses.append(here.predicate(use).name)
-            elif isinstance(use, Operand | Immediate):
-                uses.append(here.index(use if isinstance(use, Operand) else use.value))
+            elif isinstance(use, Operand) and not scope.value(use).is_register:
+                uses.append(here.predicate(PredicateFrom(use, is_float=False)).name)
+            elif isinstance(use, Operand):
+                uses.append(here.index(use))
             else:
                 raise Undecided
         if (results := fold(bits, *uses)) is None:

@@ -17,7 +17,7 @@ from gicomb.rules.builtins import WIDTH_OF
 from gicomb.rules.integers import EQUAL, truncated
 from gicomb.simulate.budget import Budget
 from gicomb.simulate.constants import literal_of
-from gicomb.simulate.facts import in_every_lane, outline
+from gicomb.simulate.facts import LOGIC, in_every_lane, outline
 from gicomb.simulate.graph import SOME_CONSTANT, Graph, Lanes, Node, node_at, past_copies
 from gicomb.simulate.holds import scope_of
 from gicomb.simulate.unknowns import Undecided, every
@@ -55,6 +55,7 @@ class Index:
         self.everything = (1 << len(candidates)) - 1
         self.tests_values = False
         """Whether any candidate tests the value of a constant."""
+        self.has_logic = any(isinstance(k, LOGIC) for each in candidates for k in each.checks)
         self._having: dict[c.Check, int] = {}
         self._by_outline: dict[object, int] = {}
         self._conditional = 0
@@ -80,9 +81,13 @@ class Index:
                     self._computing |= 0 if _is_bound(check) else bit
         self._columns = sorted(columns.items(), key=lambda item: len(item[0][1].instruction))
 
-    def matching(self, graph: Graph, root: Node, among: int, budget: Budget) -> Iterator[Candidate]:
-        """Yields the candidates in `among` that match every input of a graph. May raise
-        `Undecided`.
+    def matching(
+        self, graph: Graph, root: Node, among: int, budget: Budget, only_sure: bool = False
+    ) -> Iterator[Candidate]:
+        """Yields the candidates in `among` that match every input of a graph.
+
+        It raises `Undecided` once the budget is spent, and unless it is `only_sure`, at a candidate
+        that may or may not match.
 
         Of an open graph, those that share a condition with it come before the others that have one.
         A check that fails rules out every candidate that has it.
@@ -99,9 +104,13 @@ class Index:
 
         def passes(check: c.Check) -> bool:
             nonlocal among, later
-            if check in passed or scope.holds(check):
-                passed.add(check)
-                return True
+            try:
+                if check in passed or scope.holds(check):
+                    passed.add(check)
+                    return True
+            except Undecided:
+                if not only_sure:
+                    raise
             among, later = among & ~self._having[check], later & ~self._having[check]
             return False
 

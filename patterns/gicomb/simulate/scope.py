@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
+import attrs
+
 from gicomb.matcher import values as v
 from gicomb.matcher.actions import Resized
 from gicomb.matcher.checks import Check, Condition
@@ -59,7 +61,7 @@ class Scope(NamedTuple):
             if position >= len(values):
                 raise Undecided
             return values[position]
-        node = self.node(operand.instruction)
+        node = self.node(operand.instruction) if operand.instruction else self.root
         position = self._position(operand) if self.elements else operand.position
         if position >= len(node):
             raise Undecided
@@ -116,6 +118,16 @@ class Scope(NamedTuple):
         if not isinstance(found := self.value(predicate.operand).literal, ComparePredicate):
             raise Undecided
         return predicate.applied_to(found)
+
+    def subject(self, condition: Condition) -> tuple[Instruction | ComparePredicate, ...]:
+        """Gives the opcode or the predicate that a condition asks about, if it has one."""
+        match condition.subject:
+            case None:
+                return ()
+            case Instruction() | v.Chosen() as opcode:
+                return (self.opcode(opcode),)
+            case predicate:
+                return (self.predicate(predicate),)
 
     def type(self, type: v.Type) -> LLT:
         if isinstance(type, LLT):
@@ -215,4 +227,5 @@ class Scope(NamedTuple):
         """Tells the current condition from all others, whichever rule has it and wherever."""
         if self.condition is None:
             raise Undecided
-        return outline(self.condition), *values_of(self.condition, self.root, self.graph)
+        rest = attrs.evolve(self.condition, subject=None)
+        return outline(rest), self.subject(self.condition), *values_of(rest, self.root, self.graph)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import cached_property
 from itertools import permutations
 from typing import NamedTuple, TypeVar
 
@@ -11,9 +12,19 @@ from gicomb.matcher.values import Computed, Measure, Operand, leaves_of
 from gicomb.rules.operands import ComparePredicate, FloatLiteral
 from gicomb.simulate.constants import bits_of
 from gicomb.simulate.facts import values_of
-from gicomb.simulate.graph import NAN, SOME_CONSTANT, SOME_FLOAT, Graph, Lanes, Literal, Node, Value
+from gicomb.simulate.graph import (
+    NAN,
+    SOME_CONSTANT,
+    SOME_FLOAT,
+    Graph,
+    Lanes,
+    Literal,
+    Node,
+    Test,
+    Value,
+)
 from gicomb.simulate.holds import passes, scope_of
-from gicomb.simulate.unknowns import Unanswered, Undecided, every
+from gicomb.simulate.unknowns import Unanswered, Undecided
 from gicomb.target.flags import FLOAT_PREDICATES, INT_PREDICATES
 from gicomb.target.instructions import SlotKind
 
@@ -41,8 +52,8 @@ class _Free(NamedTuple):
     """The number of open integers before it. Neighbours start with different numbers."""
 
 
-def all_pass(graph: Graph) -> bool:
-    return every(lambda test: passes(test.check, scope_of(graph, test.root)), graph.tests)
+def is_passed(test: Test, graph: Graph) -> bool:
+    return passes(test.check, scope_of(graph, test.root))
 
 
 class Search:
@@ -59,36 +70,42 @@ class Search:
                 if is_open or value.literal is SOME_CONSTANT or value.literal is SOME_FLOAT:
                     rank = sum(each.unchosen is SOME_CONSTANT for each in free.values())
                     free.setdefault(value, _Free(value, value.literal, node, slot.kind, rank))
-        read = {value for test in graph.tests for value in values_of(*test, graph)}
-        read.update([use for value in read if value.source for use in value.source.uses])
-        self._tested = [each for each in free.values() if each.value in read]
-        self._others = [each for each in free.values() if each.value not in read]
+        # The tests that read the fewest open operands are decided first.
+        reads = [[v for v in _read_by(test, graph) if v in free] for test in graph.tests]
+        tested = dict.fromkeys(value for values in sorted(reads, key=len) for value in values)
+        self._tested = [free[value] for value in tested]
+        self._others = [each for each in free.values() if each.value not in tested]
 
     def succeeds(self) -> bool:
         """Searches with the types that the graph has now. It may be asked again with others."""
         self._last = min(self._steps + _STEPS, _STEPS_IN_ALL)
         for free in self._others:
             free.value.literal = next(self._options(free), None)
-        return all(free.value.literal is not None for free in self._others) and self._choose(0)
+        return all(free.value.literal is not None for free in self._others) and self._choose(
+            0, self._graph.tests
+        )
 
-    def _choose(self, done: int) -> bool:
-        doubt = None
-        try:
-            if not all_pass(self._graph):
-                return False
-        except Undecided as error:
-            doubt = error
+    def _choose(self, done: int, tests: Sequence[Test]) -> bool:
+        """A test that has passed stays so, whatever else is chosen."""
+        doubt, left = None, []
+        for test in tests:
+            try:
+                if not is_passed(test, self._graph):
+                    return False
+            except Undecided as error:
+                doubt = doubt if isinstance(doubt, Unanswered) else error
+                left.append(test)
         if done < len(self._tested):
             free = self._tested[done]
             for literal in self._limited(self._options(free)):
                 free.value.literal = literal
-                if self._choose(done + 1):
+                if self._choose(done + 1, left):
                     return True
             free.value.literal = free.unchosen
         elif isinstance(doubt, Unanswered):
             for option in self._limited(doubt.options):
                 self._graph.assumed[doubt.question] = option
-                if self._choose(done):
+                if self._choose(done, left):
                     return True
                 del self._graph.assumed[doubt.question]
         else:
@@ -110,7 +127,7 @@ class Search:
             yield from _PREDICATES[free.kind]
         elif free.unchosen is SOME_FLOAT:
             yield from _FLOATS
-            yield from (part.value for part in self._parts() if isinstance(part, c.FloatIs))
+            yield from (part.value for part in self._parts if isinstance(part, c.FloatIs))
         elif _is_mask(free.node, free.value):
             yield from _masks(free.node)
         elif free.kind is SlotKind.IMMEDIATE and (allowed := _immediates(free.node)) is not None:
@@ -127,7 +144,7 @@ class Search:
         """Yields usual numbers, then those near what the tests name, and what they compute."""
         turn, bits = free.rank % 4, bits_of(free.value)
         yield from (*self._preferred, *_NUMBERS[turn:])
-        parts = self._parts()
+        parts = self._parts
         terms = [k for part in parts if isinstance(part, c.Condition) for k in part.constants]
         terms += [part.value for part in parts if isinstance(part, c.ConstantIs | c.ImmediateIs)]
         literals = (n for term in terms for n in leaves_of(term) if isinstance(n, int))
@@ -146,6 +163,7 @@ class Search:
                     with suppress(Undecided):
                         yield scope_of(self._graph, root).number(part, bits)
 
+    @cached_property
     def _parts(self) -> list[object]:
         return parts_of(tuple(check for check, _ in self._graph.tests))
 
@@ -153,6 +171,12 @@ class Search:
         graph = self._graph
         splats = (check for check in graph.given if isinstance(check, c.IsConstant))
         return any(value in values_of(check, graph.root, graph) for check in splats)
+
+
+def _read_by(test: Test, graph: Graph) -> dict[Value, None]:
+    """A constant's literal may be on the instruction that defines it."""
+    values = values_of(*test, graph)
+    return dict.fromkeys([*values, *(use for v in values if v.source for use in v.source.uses)])
 
 
 def _is_mask(node: Node, value: Value) -> bool:

@@ -6,7 +6,7 @@ A lint reports that something can happen only after it has found such an input, 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
-from gicomb.matcher.checks import Condition
+from gicomb.matcher.checks import Condition, Either, InElements
 from gicomb.rules.operands import FloatLiteral
 from gicomb.simulate.analyses import OTHER_USES
 from gicomb.simulate.constants import define_constant
@@ -22,7 +22,7 @@ from gicomb.simulate.graph import (
     Value,
 )
 from gicomb.simulate.holds import passes, scope_of
-from gicomb.simulate.search import Search, all_pass
+from gicomb.simulate.search import Search, is_passed
 from gicomb.simulate.unknowns import Undecided
 from gicomb.target.instructions import CONSTANT_OPCODES, REGISTER_KINDS, SlotKind
 from gicomb.target.llt import LLT, SCALAR, Kind
@@ -78,7 +78,9 @@ def close(graph: Graph, preferred: tuple[LLT, int] | None = None) -> None:
     _add_outputs(graph)
     constants = [value for value in values if value.is_register and value.literal is not None]
     program[:0] = [node for value in constants for node in define_constant(value, value.literal)]
-    if not all_pass(graph):  # A test of shape may tell the new instructions from inputs.
+    # A test of shape may tell the instructions of the constants from inputs.
+    of_shape = (test for test in graph.tests if isinstance(test.check, Either | InElements))
+    if constants and not all(is_passed(test, graph) for test in of_shape):
         raise Conflict
 
 
@@ -114,10 +116,13 @@ def _typings(graph: Graph, values: list[Value], first: tuple[LLT, ...]) -> Itera
             break
     else:
         return
+    tested: list[Requirement] | None = None
     tried: list[dict[Type, LLT]] = []
     for lead in (None, *_OTHER_LEADS):
         if lead:
-            tested = [each for test in graph.tests for each in _as_requirements(test, graph, types)]
+            tested = tested or [
+                each for test in graph.tests for each in _as_requirements(test, graph, types)
+            ]
             chosen = _choose_types(types, required + tested, [lead, *_TYPES], floats)
         if chosen is not None and chosen not in tried:
             tried.append(chosen)

@@ -10,7 +10,8 @@ from gicomb.lint.findings import finding
 from gicomb.matcher.candidate import Candidate
 from gicomb.matcher.instances import instances
 from gicomb.rules.rule import Rule
-from gicomb.simulate.contradictions import LOGIC, contradiction
+from gicomb.simulate.contradictions import contradiction
+from gicomb.simulate.facts import LOGIC
 from gicomb.source.catalogue import Entry
 from gicomb.source.diagnostics import Diagnostic
 

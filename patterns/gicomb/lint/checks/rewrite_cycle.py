@@ -68,16 +68,24 @@ def find_cycles(rule_set: RuleSet) -> Iterator[Cycle]:
     done: set[Candidate] = set()
     found = set()
     by_rule = groupby(sorted(suspects, key=lambda c: rule_set.numbers[c.rule]), lambda c: c.rule)
+    searched = set()
     for candidate, variant in (start for _, own in by_rule for start in _starts(own)):
         rule_set.checkpoint()
-        for chain, graph in () if candidate in done else chains.starting_at(candidate, variant):
+        # The members of a set mostly behave alike, so only the first has a full search.
+        is_brief = (shape := (candidate.alternative, candidate.variant)) in searched
+        searched.add(shape)
+        for chain, graph in (
+            () if candidate in done else chains.starting_at(candidate, variant, is_brief)
+        ):
             rule_set.checkpoint()
             cycle, fired = run_from(candidate, graph, indexes, budget)
             meant = {candidate, *(link.candidate for link in chain)}
-            preferred = None
+            preferred, before = None, None
             for unusual in UNUSUAL:
-                if cycle or not any(map(_is_special_case, {s.candidate for s in fired} - meant)):
+                others = {step.candidate for step in fired} - meant
+                if cycle or others == before or not any(map(_is_special_case, others)):
                     break
+                before = others
                 (graph, _), preferred = input_of(variant, chain), unusual
                 cycle, fired = run_from(candidate, graph, indexes, budget, preferred)
             if len(fired) > 1:  # The modes only differ in what follows the first firing.

@@ -79,20 +79,22 @@ def _missed_orders(rule_set: RuleSet, candidates: list[Candidate], budget: Budge
     rule = candidates[0].rule
     if (
         rule.commutative
-        or len({c.alternative for c in candidates}) > _MOST_ALTERNATIVES
+        or len({c.alternative.choices for c in candidates}) > _MOST_ALTERNATIVES
         or reads_instructions(candidates[0])
     ):
         return []
-    missed: list[_Order] = []
+    # Each group of a set has its own copy of a pattern, so orders are told apart by their text.
+    missed: dict[object, _Order] = {}
     for candidate in candidates:
         orders = list(islice(operand_orders(candidate.alternative), 1, _MOST_ORDERS))
         paths = {matched.pattern: path for path, matched in candidate.matched.items()}
-        for order in (each for each in orders if each not in missed):
+        for order in orders:
             places = [paths[pattern] for pattern in order]
-            variants = examples(candidate)[:_MOST_VARIANTS]
+            key = candidate.alternative.choices, *((p.span, paths[p]) for p in order)
+            variants = () if key in missed else examples(candidate)[:_MOST_VARIANTS]
             if any(_is_missed(rule_set, candidate, each, places, budget) for each in variants):
-                missed.append(order)
-    return [] if missed and _chooses_an_order(rule, candidates) else missed
+                missed[key] = order
+    return [] if missed and _chooses_an_order(rule, candidates) else [*missed.values()]
 
 
 def _report_orders(rule: Rule, missed: Collection[_Order], fix: Fix | None) -> Iterator[Diagnostic]:
@@ -142,7 +144,7 @@ def _is_missed(
         return False
     if _is_covered(rule_set, graph, commuted, candidate, budget):
         return False
-    if not graph.tests:
+    if not graph.tests and not rule_set.indexes[graph.root.opcode].has_logic:
         return True
     # Tests may hold in both orders although that cannot be shown, so one input has to confirm it.
     try:
@@ -167,10 +169,8 @@ def _is_covered(
         if any(c.root is candidate.root and matches(c, graph, root) for c in own):
             return True
         index = rule_set.indexes[root.opcode]
-        return any(
-            not has_code(other) or len(other.matched) >= len(candidate.matched)
-            for other in index.matching(graph, root, index.everything, budget)
-        )
+        others = index.matching(graph, root, index.everything, budget, only_sure=True)
+        return any(not has_code(c) or len(c.matched) >= len(candidate.matched) for c in others)
     except Undecided:
         return True
     finally:

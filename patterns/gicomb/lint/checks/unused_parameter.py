@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from gicomb.lint.definition import Lint
 from gicomb.lint.findings import finding, is_only_use, names_in_code
 from gicomb.lint.other_builds import names_in_other_builds
-from gicomb.rules.check_names import operands_of
-from gicomb.rules.names_read import reads
+from gicomb.rules.names_read import mentions
 from gicomb.rules.patterns import PatFrag
 from gicomb.source.catalogue import Entry
 from gicomb.source.diagnostics import Diagnostic
@@ -33,8 +32,7 @@ def f : GICombinePatFrag<(outs root:$d), (ins $x, gi_imm:$n),
 def _unused_parameters(fragment: PatFrag) -> Iterator[Diagnostic]:
     record, used = fragment.record, set[str | None]()
     for patterns in fragment.alternatives:
-        used.update(operand.name for operand in operands_of(patterns))
-        used.update(read.name for pattern in patterns for read in reads(pattern))
+        used.update(read.name for pattern in patterns for read in mentions(pattern))
         used.update(names_in_code(patterns), names_in_other_builds(record, patterns))
     for parameter in fragment.parameters:
         if parameter.name not in used and is_only_use(record, parameter.name, parameter.span):

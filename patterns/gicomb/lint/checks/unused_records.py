@@ -1,4 +1,4 @@
-"""Finds rules, groups and PatFrags that nothing uses."""
+"""Finds rules, groups, PatFrags and sets of opcodes that nothing uses."""
 
 import os
 import re
@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from gicomb.lint.analysis import Analysis
 from gicomb.lint.definition import Lint
 from gicomb.lint.findings import finding, made_at
-from gicomb.rules.patterns import PatFragPattern
+from gicomb.rules.patterns import PatFragPattern, patterns_within
 from gicomb.source.catalogue import Entry
 from gicomb.source.diagnostics import Diagnostic
 from gicomb.source.files import SourceFile
@@ -51,6 +51,20 @@ library.
     good=_FRAGMENT + _UNLISTED_RULE.good.replace("G_UMIN $d, $x,", "f $d,"),
 )
 
+_SET = "def least : GIOneOf<[G_SMIN, G_UMIN]>;\n"
+_UNUSED_SET = Entry(
+    "unused-set",
+    "GC406",
+    "warning",
+    summary="a set of opcodes that nothing uses",
+    details="""\
+No rule, PatFrag or other set names it. Like `unlisted-rule`, this is not reported in a
+library.
+""",
+    bad=_SET + _UNLISTED_RULE.good,
+    good=_SET + _UNLISTED_RULE.good.replace("G_UMIN", "least"),
+)
+
 
 def _unused_records(analysis: Analysis) -> Iterator[Diagnostic]:
     """A library may serve inputs that are not in sight, so nothing in one is unused.
@@ -61,6 +75,11 @@ def _unused_records(analysis: Analysis) -> Iterator[Diagnostic]:
     book, closed = analysis.book, _closed_files(analysis)
     records = [
         r for r in analysis.defined if made_at(r).file in closed and not r.is_a("GICombiner")
+    ]
+    # A set whose name is written once has no use. The uses of a computed name are not known.
+    sets = analysis.all_of(["GIOpcodeSet"], [*closed.intersection(analysis.files.values())])
+    records += [
+        record for record in sets if not record.anonymous and record.span.text == record.name
     ]
     if not records:
         return
@@ -76,7 +95,11 @@ def _unused_records(analysis: Analysis) -> Iterator[Diagnostic]:
                 patterns = [p for alternative in fragment.alternatives for p in alternative]
             elif record.is_a("GICombineRule") and (rule := analysis.rule(record)):
                 patterns = rule.match
-            used.update(p.fragment.record for p in patterns if isinstance(p, PatFragPattern))
+            used.update(
+                p.fragment.record
+                for p in patterns_within(patterns)
+                if isinstance(p, PatFragPattern)
+            )
         suspects = [record for record in suspects if record not in used]
     if not suspects:
         return
@@ -109,6 +132,9 @@ def _closed_files(analysis: Analysis) -> set[SourceFile]:
 
 
 def _report(record: Record) -> Diagnostic:
+    if record.is_a("GIOpcodeSet"):
+        message = f"no rule uses the set '{record.name}'"
+        return finding("unused-set", message, record, help="use it as an opcode, or remove it")
     if record.is_a("GICombinePatFrag"):
         message = f"no rule uses the PatFrag '{record.name}'"
         return finding("unused-fragment", message, record, help="use it in a match, or remove it")
@@ -117,4 +143,4 @@ def _report(record: Record) -> Diagnostic:
     return finding("unlisted-rule", message, record, help="add it to a list, or remove it")
 
 
-LINT = Lint([_UNLISTED_RULE, _UNUSED_FRAGMENT], on_files=_unused_records)
+LINT = Lint([_UNLISTED_RULE, _UNUSED_FRAGMENT, _UNUSED_SET], on_files=_unused_records)

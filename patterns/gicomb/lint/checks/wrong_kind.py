@@ -48,14 +48,14 @@ def _wrong_kind(rule: Rule, _: list[Candidate]) -> Iterator[Diagnostic]:
     """Reports a rule once, and only if each alternative is wrong: a PatFrag may serve others."""
     if not rule.extended_llt:
         return
-    faults = [next(_faults(rule, each), None) for each in rule.alternatives if not each.impossible]
+    faults = [next(_faults(each), None) for each in rule.alternatives if not each.impossible]
     if faults and all(faults) and faults[0]:
         message, span = faults[0]
         yield finding("wrong-kind", message, rule.record, span)
 
 
-def _faults(rule: Rule, alternative: Alternative) -> Iterator[tuple[str, Span]]:
-    built = [p for p in rule.builds if isinstance(p, CodeGenInstructionPattern)]
+def _faults(alternative: Alternative) -> Iterator[tuple[str, Span]]:
+    built = [p for p in alternative.builds if isinstance(p, CodeGenInstructionPattern)]
     for pattern in alternative.instructions + built:
         row = pattern.instruction.row
         for operand, slot in pattern.with_slots:
