@@ -213,9 +213,7 @@ def in_python(lowered, inputs):
                 )
                 for each in map(given.get, map(scope.value, check.registers))
             ]
-            holds = check.row.holds(
-                bits, *facts, *(scope.number(k, bits) for k in check.constants)
-            )
+            holds = check.row.holds(bits, *facts, *(scope.number(k, bits) for k in check.constants))
             if all(each.is_constant or not each.known for each in inputs):
                 assert scope.holds(check) == holds
             if not holds:

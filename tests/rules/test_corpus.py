@@ -8,6 +8,7 @@ import gicomb
 from gicomb.rules.load import open_rules
 
 SUPPORTED_ON_PURPOSE = {
+    "builtinpat_immop": "GIReplaceReg takes a literal",
     "output_imm_must_be_typed": "the literal takes the type of the result",
     "untyped_new_reg_in_apply": "a COPY gives its result the type of its source",
 }

@@ -23,12 +23,18 @@ OPERANDS = [
     *('GIIntPred<"eq">', 'GIIntPred<"ne">:$x', 'GIFloat<"2">', "(GIWidthOf $x)", "(GISExt $n)"),
     *("(G_ABS $x)", "(G_CONSTANT 1)", "(G_CONSTANT $c)", "(G_FCONSTANT 1)", "(G_IMPLICIT_DEF)"),
     *("(COPY $a)", "(G_PHI $x, $a)", "(MIFlags $mi)", "(MIFlags NoSWrap)", "(GIVector 1)"),
+    *("GIConstants:$c", "GIFloatConstant:$x", "GITrue", "GIIndex", "$mask", "$lanes", "$p", "i32"),
+    *("(GIElement $mask, 0)", "(GIElement $lanes, $i)", "(GIInverse $p)", "(GILanesOf $a)"),
+    *("(GIKnownOnes $x)", "(GIIf (GIEq $c, 0), 1, $c)", "(GIElementOf $x)", "(not GIScalar:$x)"),
+    *("(GIFold (G_ABS $c))", "(GIResize<G_SEXT> $x)", "(GIAccess $out, 8, 0)", "GIScalable:$x"),
 ]
 OPERATORS = [
     *("G_ADD", "G_ABS", "COPY", "G_CONSTANT", "G_FCONSTANT", "G_SEXT_INREG", "G_ICMP", "G_PHI"),
     *("G_BUILD_VECTOR", "G_UNMERGE_VALUES", "G_UADDO", "G_STORE", "G_LOAD", "G_INTRINSIC", "G_BR"),
     *("GIReplaceReg", "GIEraseRoot", "GIHasOneUse", "GIEq", "GIMaskIsZero", "GINeg", "GISExt"),
     *("i32", "wip_match_opcode", "TARGET_OP", "TARGET_LIST", "int_pair"),
+    *("not", "GIAnyOf", "GIAllOf", "GIEach", "GIAny", "GISame", "GILet", "GIFold", "GIIsLegal"),
+    *("GIOneOf<[G_ADD, G_SHL]>", "GIOneOf<[G_ZEXT, G_FREEZE]>", "GIResize<G_ZEXT>", "GIUnused"),
 ]
 TARGET = """
 let Namespace = "Toy" in {
@@ -51,12 +57,14 @@ namespace llvm::Intrinsic { constexpr ID pair = 50000; }
 
 
 def seeds():
-    """Each rule of the manual that has no C++, with the PatFrags before it in its block."""
+    """Each rule of the manual that has no C++, with the PatFrags and sets before it in its block."""
     text = (DOCS / "extensions.md").read_text() + (DOCS / "rules.md").read_text()
     for block in re.findall(r"^```tablegen\n(.*?)^```", re.sub(r"//.*", "", text), re.M | re.S):
-        defs = re.findall(r"def \w+ : (?:GICombineRule|GICombinePatFrag)<.*?;\n", block, re.S)
-        fragments = "".join(d for d in defs if "PatFrag" in d)
-        yield from (fragments + d for d in defs if "PatFrag" not in d and "[{" not in d)
+        defs = re.findall(
+            r"def \w+ : GI(?:Combine(?:Rule|PatFrag)|OneOf|InStep)<.*?;\n", block, re.S
+        )
+        shared = "".join(d for d in defs if "GICombineRule" not in d)
+        yield from (shared + d for d in defs if "GICombineRule" in d and "[{" not in d)
 
 
 def mutate(rng, text):
@@ -99,7 +107,7 @@ def generate(combiner):
 
 
 def test_no_mutant_is_a_crash(tmp_path):
-    combiner = accepted(tmp_path, 0, 2500)
+    combiner = accepted(tmp_path, 0, 4000)
     assert 200 < len(generate(combiner).rule_names) < 2000
     assert len([*dump_rules(combiner), *dump_tree(combiner, "llvm")]) > len(combiner.rules)
 
