@@ -77,6 +77,11 @@ def test_a_lane_out_of_range_does_not_make_a_not_hold(read):
     assert negation.negated and len(negation.cases[0]) == 1
 
 
+def test_a_shape_that_the_match_rules_out_reads_no_operand(read):
+    [found] = read("(G_ABS $d, $x), (not (G_ADD $a, 1):$d)")
+    assert lines(found.checks) == ["if not (root is G_ADD)"]
+
+
 def test_a_test_holds_as_a_whole_in_each_lane(read):
     [found] = read("(G_ABS $d, GIConstants:$c), (not (GIEq $c, 0)), (not (GIAny (GIEq $c, 1)))")
     _, no_zero, no_one = found.checks

@@ -50,7 +50,7 @@ from gicomb.rules.patterns import (
 from gicomb.rules.rule import Alternative
 from gicomb.rules.scope import Scope
 from gicomb.rules.signatures import gives_type
-from gicomb.target.instructions import REGISTER_KINDS, SlotKind
+from gicomb.target.instructions import REGISTER_KINDS, Instruction, SlotKind
 from gicomb.target.llt import ANY_SHAPE, LLT
 
 _CONSTANTS = (SlotKind.INT_CONSTANT, SlotKind.FLOAT_CONSTANT)
@@ -88,6 +88,12 @@ class MatchLowering(Level):
             inner.scope, inner.learnt = scope, scope.learnt
             for pattern in scope.matched:
                 path = inner._definer(pattern)
+                known = inner._opcodes_at(path)
+                if known and known.isdisjoint(inner._opcodes_of(pattern)):
+                    # The case never holds, and the operands that it would read may not exist.
+                    inner._opcode(pattern, path, is_found=True)
+                    inner.finds_instructions = True
+                    return inner
                 inner._instruction(pattern, path)
                 found.append(inner.matched[path])
         inner.finds_instructions = bool(found)
@@ -140,6 +146,17 @@ class MatchLowering(Level):
         name = next(each.name for each in pattern.defs if each.name in self.bindings)
         place = self.operand(name)
         return place.instruction if self.bindings[name or ""] in self.results else place.definition
+
+    def _opcodes_at(self, path: Path) -> set[Instruction]:
+        """Gives the opcodes that an instruction may have, or none if it has not been matched."""
+        if matched := self.matched.get(path):
+            return self._opcodes_of(matched.pattern)
+        return self.parent._opcodes_at(path) if self.parent else set()
+
+    def _opcodes_of(self, pattern: CodeGenInstructionPattern) -> set[Instruction]:
+        if opcodes := pattern.opcodes:
+            return {opcodes.members[position] for position in self.members[opcodes.leader]}
+        return {pattern.instruction}
 
     def _instruction(self, pattern: Pattern, path: Path) -> None:
         self.paths[pattern] = path

@@ -56,7 +56,7 @@ def _lower_logic(level: "MatchLowering", test: Logic) -> None:
     checks: _Checks = cases[0] if len(cases) == 1 else (c.Either(cases),)
     some = connective is Connective.ANY
 
-    if connective.loops and not packs:
+    if connective.loops and lanes and not packs:
         level.require(c.InLanes(tuple(lanes), checks, some), span, stage)
         return
     level.reads_index |= any(each.reads_index for each in inner)
