@@ -94,7 +94,7 @@ def _try(args: argparse.Namespace, rules: RuleFile) -> int:
             from gicomb.cli import try_verify
 
             llc = host.Llc(runner, program.flags, settings)
-            is_refuted = try_verify.run(args, rules.book.target, llc, program, outcome, stream)
+            is_refuted = try_verify.run(args, rules.book, llc, program, outcome, stream)
         else:
             stream.write(_report(args, outcome, runner, code, use_colour(stream)))
     stream.flush()

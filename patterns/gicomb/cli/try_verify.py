@@ -9,8 +9,9 @@ from gicomb.cli.console import use_colour
 from gicomb.cli.llc_options import write_inputs
 from gicomb.host.report import as_data
 from gicomb.mir.reader import read_module
+from gicomb.prove.meanings_table import meanings_in
+from gicomb.rules.rulebook import RuleBook
 from gicomb.source.files import SourceFile
-from gicomb.target.target import Target
 from gicomb.validate import report
 from gicomb.validate.bisection import check_changes
 from gicomb.validate.environment import DEFAULT_SECONDS, Environment
@@ -18,7 +19,7 @@ from gicomb.validate.environment import DEFAULT_SECONDS, Environment
 
 def run(
     args: argparse.Namespace,
-    target: Target,
+    book: RuleBook,
     llc: host.Llc,
     program: host.Program,
     outcome: host.Outcome,
@@ -27,7 +28,7 @@ def run(
     """Prints the verdicts, and tells whether a function was refuted."""
     module = read_module(SourceFile(f"{args.input} (as llc prints it)", program.text))
     seconds = args.query_timeout or DEFAULT_SECONDS
-    environment = Environment.of(module, program.flags, target, seconds)
+    environment = Environment.of(module, program.flags, book.target, seconds, meanings_in(book))
     fired = {function.name for function in outcome.functions if function.firings}
     results = []
     for checked in check_changes(llc, program, module, outcome.functions, environment, args.jobs):

@@ -10,6 +10,7 @@ from gicomb.cli.signals import ending_cleanly
 from gicomb.prove import report
 from gicomb.prove.check_claims import Settings
 from gicomb.prove.chosen_rules import chosen_rules
+from gicomb.prove.meanings_table import meanings_in
 from gicomb.prove.palettes import WIDEST
 from gicomb.prove.prover import DEFAULTS, verify_all
 from gicomb.rules.load import open_in_project
@@ -72,9 +73,10 @@ def run(args: argparse.Namespace) -> int:
         raise UsageError("--write-mir needs a file, since the verdicts go to standard output")
     book, file, _ = open_in_project(args.file, **options.input_keywords(args))
     rules = chosen_rules(book, args.rules, args.combiners, file)
+    meanings = meanings_in(book)
     settings = Settings(args.inherit_flags, args.timeout or DEFAULTS.timeout, args.widths)
     with progress_bar() as progress:
-        results = verify_all(rules, settings, args.jobs, progress)
+        results = verify_all(rules, settings, args.jobs, progress, meanings)
     if args.format == "json":
         write_output(STDOUT, report.as_json(results))
     else:

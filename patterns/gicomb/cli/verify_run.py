@@ -13,6 +13,7 @@ from gicomb.fuzz.discovery import find_vocabulary
 from gicomb.host.subtargets import feature_flags
 from gicomb.mir.reader import read_module
 from gicomb.prove.chosen_rules import chosen_rules
+from gicomb.prove.meanings_table import meanings_in
 from gicomb.rules.load import RuleFile
 from gicomb.source.files import SourceFile
 from gicomb.validate.environment import Environment
@@ -39,6 +40,7 @@ def _run(args: argparse.Namespace, rules: RuleFile) -> int:
     if strays := [rule.name for rule in chosen if rule not in combiner.rules]:
         raise CommandError(f"'{strays[0]}' is not a rule of the combiner '{combiner.name}'")
 
+    meanings = meanings_in(book)
     with (
         llc_options.runner_of(args, rules, combiner, probe_inputs=_PROBE_INPUTS) as plugin,
         progress_bar() as bar,
@@ -55,7 +57,9 @@ def _run(args: argparse.Namespace, rules: RuleFile) -> int:
             chosen,
             find_vocabulary(llc, empty, book.target),
             llc,
-            Environment.of(module, llc.flags, book.target, args.timeout or _QUERY_SECONDS),
+            Environment.of(
+                module, llc.flags, book.target, args.timeout or _QUERY_SECONDS, meanings
+            ),
             helpers=llc_options.helper_code(args),
             firings=args.firings,
             seed=args.seed or 0,

@@ -9,6 +9,7 @@ from gicomb.lint.rule_set import rule_sets
 from gicomb.lint.suppress import Suppressions, places_of
 from gicomb.project.context import Context
 from gicomb.rules.load import file_named, open_book
+from gicomb.rules.read_meaning import MEANING, read_meanings
 from gicomb.rules.rulebook import RuleBook
 from gicomb.source.diagnostics import Diagnostic, Diagnostics, InputError
 from gicomb.source.files import Reader, SourceFile, read_text
@@ -114,6 +115,9 @@ def _check_all(analysis: Analysis, checked: _Checked) -> None:
                 _run(analysis, statement)
     for record in analysis.reached(analysis.defined):
         _check_record(analysis, record)
+    if any(MEANING in file.text for file in checked):
+        with reporting(analysis.book):
+            read_meanings(analysis.book)
 
 
 def _check_change(analysis: Analysis, change: Change, checked: _Checked) -> Iterator[Diagnostic]:
@@ -155,6 +159,9 @@ def _check_record(analysis: Analysis, record: Record) -> None:
             candidates = analysis.candidates(rule)
             for lint in active:
                 book.diagnostics.extend(lint.on_rule(rule, candidates) if lint.on_rule else ())
+    elif record.is_a(MEANING):
+        with reporting(book):
+            read_meanings(book)
     elif record.is_a("GICombiner") and analysis.complete:
         book.combiner(record)
     else:

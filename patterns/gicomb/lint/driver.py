@@ -110,7 +110,7 @@ def _below(top: str, reader: Reader) -> Iterator[str]:
 def may_have_rules(path: str, reader: Reader) -> bool:
     """Whether a file seems to have rules. An unreadable one counts, so that it is reported."""
     try:
-        return bool(re.search(r"GICombine|\((?:match|combine)\s*\(", reader(path)))
+        return bool(re.search(r"GICombine|GIMeaning|\((?:match|combine)\s*\(", reader(path)))
     except OSError:
         return True
 

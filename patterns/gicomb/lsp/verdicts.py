@@ -18,6 +18,7 @@ def verify(
 ) -> dict[str, tuple[str, Diagnostic]]:
     """Gives the verdict on each named rule, with its finding. This runs in a worker process."""
     try:
+        from gicomb.prove.meanings_table import lowered_meanings
         from gicomb.prove.prover import verify_one
         from gicomb.prove.report import describe
     except ModuleNotFoundError as error:
@@ -25,6 +26,7 @@ def verify(
         raise Refusal(message) from None
 
     view = open_view(path, context, texts, checkpoint)
+    meanings = lowered_meanings(view.book) if view.book else {}
     verdicts: dict[str, tuple[str, Diagnostic]] = {}
     for name in names:
         record = view.record(name)
@@ -32,7 +34,7 @@ def verify(
             raise Refusal(f"there is no rule '{name}' that can be read")
         if not (rules := view.rules([record])):
             raise Refusal(f"'{name}' has errors")
-        result = verify_one(rules[0], seconds=_SECONDS)
+        result = verify_one(rules[0], seconds=_SECONDS, meanings=meanings)
         message = f"{name}: {result.verdict}: " + "\n".join(describe(result))
         severity = _SEVERITIES.get(result.verdict, "hint")
         found = Diagnostic("verdict", message, record.span, record.origin, severity=severity)

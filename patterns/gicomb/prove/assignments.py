@@ -129,7 +129,9 @@ def _requirements(claim: Claim, classes: Classes) -> list[Requirement]:
     requirements = bind(_checked(claim), typed)
     for node in claim.matched:
         by_index = {index: classes[at] for index, at in node.indexed()}
-        requirements += bind(node.row.meaningful, by_index, node.repeats)
+        waived = relations.SINGLE if node.is_splat else None  # A meaning may have such a constant.
+        needed = (each for each in node.row.meaningful if each.relation is not waived)
+        requirements += bind(needed, by_index, node.repeats)
     indices = [classes[index] for index in lane_indices(claim.matched)]
     return requirements + [relations.AS_WIDE(index, indices[0]) for index in indices]
 

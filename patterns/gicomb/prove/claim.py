@@ -19,6 +19,7 @@ from gicomb.prove.memory_use import MemoryUse
 from gicomb.prove.type_tests import SAME_TYPE, TypeTest, type_test
 from gicomb.rules.builtins import Asks, Builtin, Reads, RegisterFacts
 from gicomb.rules.operands import ComparePredicate, FloatLiteral
+from gicomb.target.flags import VALUE_FLAGS
 from gicomb.target.instructions import CONSTANT_OPCODES, SlotKind
 from gicomb.target.llt import LLT
 from gicomb.target.opcodes import OPCODES
@@ -60,6 +61,30 @@ class Demand(NamedTuple):
     """What is wrong if it does not hold, with `{0}` and `{1}` for the types."""
 
 
+class Instance(NamedTuple):
+    """An instruction with a target's own opcode, as the rule has it."""
+
+    opcode: str
+    uses: tuple[Use, ...]
+    tests: tuple[c.Check, ...]
+    """The checks of its meaning that the types of a new one must pass."""
+
+    def demands(self, types: Types) -> Iterator[Demand]:
+        for relation, *read in filter(None, map(type_test, self.tests)):
+            a, b = (_type_in(types, each) for each in read)
+            complaint = f"{self.opcode} needs {{0}} to {relation.wording.format('{1}')}"
+            yield Demand(relation, a, b, None, complaint)
+
+
+def _type_in(types: Types, type: Type) -> LLT:
+    if isinstance(type, TypeFrom):
+        return types[type.operand].derive(type.how)
+    return type if isinstance(type, LLT) else types[type]
+
+
+_ANY_OPCODE = Row("any = any", flags=tuple(VALUE_FLAGS))
+
+
 class Node(NamedTuple):
     """A matched or built instruction. Replacing a register is modelled as a `COPY` to it."""
 
@@ -79,6 +104,10 @@ class Node(NamedTuple):
     """Whether the matcher computes the results, and builds them as constants."""
     lanes: tuple[Operand, ...] | None = None
     """If it builds a constant lane by lane, these are the constants and masks that it so reads."""
+    instance: Instance | None = None
+    """If this is given, the node copies the results of that instruction's meaning."""
+    within: "Node | None" = None
+    """If it is part of a meaning, this is the node that has the `instance`."""
 
     @property
     def inputs(self) -> list[Variable]:
@@ -91,7 +120,7 @@ class Node(NamedTuple):
 
     @property
     def row(self) -> Row:
-        return OPCODES[self.opcode]
+        return _ANY_OPCODE if self.instance else OPCODES[self.opcode]
 
     def indexed(self) -> list[tuple[int, Variable]]:
         """Lists the operands that have a type index, each after that index."""
@@ -109,6 +138,8 @@ class Node(NamedTuple):
             if by_index.setdefault(index, type) is not type:
                 complaint = f"{self.opcode} needs one type where it has {{0}} and {{1}}"
                 yield Demand(SAME_TYPE, by_index[index], type, None, complaint)
+        if self.instance:
+            yield from self.instance.demands(types)
         if self.memory:
             complaint = f"{self.opcode} has a memory operand for {{0}}, and the address {{1}}"
             addresses = types[self.memory.source.address], types[self.memory.address]
@@ -163,8 +194,8 @@ class Claim:
 
     @cached_property
     def forms(self) -> tuple[Any, ...]:
-        """All the parts of the open checks, and of the expressions that the new code has."""
-        uses = tuple(u for n in self.built for u in n.uses if isinstance(u, Immediate | Mask))
+        """All the parts of the open checks, and of the expressions that instructions have."""
+        uses = tuple(u for n in self.nodes for u in n.uses if isinstance(u, Immediate | Mask))
         amounts = (each.amount for each in self.computed)
         return tuple(parts_of((*self.open_checks, *(use.value for use in uses), *amounts)))
 

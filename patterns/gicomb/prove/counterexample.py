@@ -2,9 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import Any
 
-from gicomb.matcher.values import Operand, Temp
 from gicomb.mir import builder
 from gicomb.mir import operands as mir
 from gicomb.mir.function import Function, Instruction
@@ -12,14 +10,12 @@ from gicomb.mir.layout import DataLayout
 from gicomb.prove import memory_report
 from gicomb.prove.assignments import assumed_of_target
 from gicomb.prove.circumstances import Circumstances
-from gicomb.prove.claim import Node, Use, Variable
-from gicomb.prove.obligations import Failure, Solution
+from gicomb.prove.claim import Variable
+from gicomb.prove.obligations import Failure
 from gicomb.prove.verdicts import Assignment, Counterexample, Fault, Shown
-from gicomb.rules.integers import signed
+from gicomb.prove.write_nodes import Writer, lanes_as_mir
 from gicomb.smt.machine import Value
 from gicomb.smt.terms import any_of
-from gicomb.target.flags import FLOAT_PREDICATES, INT_PREDICATES
-from gicomb.target.instructions import CONSTANT_OPCODES, SPLAT_OPCODES
 from gicomb.target.llt import LLT
 from gicomb.target.rows import Role
 
@@ -52,7 +48,7 @@ def counterexample(failure: Failure, types: Assignment) -> Counterexample:
     literals = {
         v for v in inputs if v in code.constants.single and re.fullmatch(r"_\d+", claim.names[v])
     }
-    inner = [variable for node in claim.matched[:-1] for variable in node.defs]
+    inner = [variable for node in claim.matched[:-1] if not node.within for variable in node.defs]
     matched = [*case.constants(), *case.instructions(claim.matched)]
     pinned = [n.defs[0] for n in code.common if n.opcode == "G_FREEZE" and n not in claim.kept]
     notes = [
@@ -111,22 +107,11 @@ def _input(made: builder.Builder, type: LLT, name: str, count: int) -> mir.Regis
     return result
 
 
-def _constant(result: mir.Register, lanes: Sequence[int], is_float: bool) -> list[Instruction]:
-    if len(set(lanes)) == 1:
-        return builder.constant(result, lanes[0], is_float)
-    assert result.type
-    parts = [builder.define(f"{result.name}__{n}", result.type.element) for n in range(len(lanes))]
-    each = (builder.constant(part, n, is_float) for part, n in zip(parts, lanes, strict=True))
-    whole = Instruction((result,), SPLAT_OPCODES[False], tuple(map(builder.use, parts)))
-    return [*(instruction for made in each for instruction in made), whole]
-
-
-class _Case(Solution):
+class _Case(Writer):
     """The values that the solver's model gives to one claim."""
 
     def __init__(self, failure: Failure) -> None:
-        super().__init__(failure.solution.model)
-        self.code = failure.obligations.encoding
+        super().__init__(failure.solution.model, failure.obligations.encoding)
         self.floats = {at for node in self.code.claim.nodes for at in node.with_role(Role.FLOAT)}
         self.inputs = {
             variable: list(dict.fromkeys(self.shown(variable, value) for value in values))
@@ -134,9 +119,6 @@ class _Case(Solution):
         }
         """The different values that a read of each input may see."""
         self.around = Circumstances(self, self.code)
-
-    def register(self, variable: Variable) -> mir.Register:
-        return builder.define(f"%{self.code.claim.names[variable]}", self.code.types[variable])
 
     def shown(self, variable: Variable, value: Value) -> Shown:
         name, type = self.code.claim.names[variable], self.code.types[variable]
@@ -148,28 +130,7 @@ class _Case(Solution):
         """Yields the definitions of the inputs that must be constants."""
         for variable, is_float in self.around.constants.items():
             lanes = [bits or 0 for bits in self.inputs[variable][0].lanes]
-            yield from _constant(self.register(variable), lanes, is_float)
-
-    def instructions(self, nodes: Sequence[Node]) -> Iterator[Instruction]:
-        code = self.code
-        for node in nodes:
-            defs = tuple(map(self.register, node.defs))
-            if node.lanes is not None:
-                lanes = [*map(self.number, code.built_lanes(node))]
-                yield from _constant(defs[0], lanes, node.opcode == "G_FCONSTANT")
-                continue
-            if node.opcode in CONSTANT_OPCODES:
-                is_float = node.opcode == "G_FCONSTANT"
-                has_value = not is_float or code.types[node.defs[0]].float_format
-                value = code.argument(node, node.uses[0], code.before) if has_value else 0
-                yield from builder.constant(defs[0], self.number(value), is_float)
-                continue
-            if node.memory:
-                yield memory_report.access(code.memory, self, node, self.register)
-                continue
-            flags = (name for name, is_set in code.flags.of(node).items() if self.holds(is_set))
-            uses = (self._operand(node, use, index) for index, use in enumerate(node.uses))
-            yield Instruction(defs, node.opcode, tuple(uses), builder.spell_flags(flags))
+            yield from lanes_as_mir(self.register(variable), lanes, is_float)
 
     def function(self, matched: Sequence[Instruction], results: Sequence[Variable]) -> Function:
         """Gives the matched code its inputs, and masks the bits of them that must be known."""
@@ -193,19 +154,3 @@ class _Case(Solution):
                 made.add(*builder.constant(mask, bits), Instruction((value,), opcode, uses))
         made.add(*matched)
         return made.finish("counterexample", map(self.register, results))
-
-    def _operand(self, node: Node, use: Use, index: int) -> mir.Operand:
-        port = node.row.port(False, index)
-        if isinstance(use, Operand | Temp) and port.type_index is not None:
-            return mir.Register(f"%{self.code.claim.names[use]}")
-        argument: Any = self.code.argument(node, use, self.code.before)
-        if port.role is Role.INT_CONSTANT:
-            return mir.IntConstant.of(argument.size(), self.number(argument))
-        if isinstance(argument, tuple):
-            lanes = (signed(self.number(lane), 64) for lane in argument)
-            return mir.ShuffleMask(tuple(None if lane < 0 else lane for lane in lanes))
-        if port.role in (Role.INT_PREDICATE, Role.FLOAT_PREDICATE):
-            is_float = port.role is Role.FLOAT_PREDICATE
-            names = FLOAT_PREDICATES if is_float else INT_PREDICATES
-            return mir.Predicate(is_float, names[self.number(argument)])
-        return mir.Immediate(signed(self.number(argument), 64))

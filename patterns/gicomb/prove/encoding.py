@@ -188,6 +188,10 @@ class Encoding:
         values: dict[Variable, Any],
         flags: dict[str, Bool] | None = None,
     ) -> Outcome:
+        if node.instance:
+            results = tuple(values[each] for each in node.inputs)
+            values.update(zip(node.defs, results, strict=True))
+            return Outcome(results, FALSE, TRUE)
         if node.memory:
             return self.memory.run(machine, node, values)
         operands = [self.argument(node, use, values) for use in node.uses]

@@ -13,14 +13,13 @@ from gicomb.target.flags import (
     FAST_MATH_FLAGS,
     MODELLED_FLAGS,
     POISON_FLAGS,
+    READ_ON_ANY_OPCODE,
     REWRITE_FLAGS,
 )
 from gicomb.target.opcodes import opcodes_with
 from gicomb.target.rows import Trait
 
 _STOP_POISON = ("G_FREEZE", *opcodes_with(Trait.HINT))
-_READ_ON_ANY_OPCODE = ("FmNoNans", "FmNoInfs")
-"""LLVM's analyses of floats believe these flags without looking at the opcode."""
 
 
 class ClaimFlags:
@@ -50,6 +49,8 @@ class ClaimFlags:
                     self.free.append(flags[name])
 
     def of(self, node: Node) -> dict[str, Bool]:
+        if node.within:
+            return _of_part(node, self.of(node.within))
         if node.path is not None:
             return self.matched[node.path]
         root, own = self.matched[ROOT], node.flags
@@ -72,6 +73,22 @@ class ClaimFlags:
         if path not in self.matched:  # An instruction with no model may have any flag.
             return z3.Bool(f"{name} on {path}")
         return self.matched[path].get(name, FALSE)
+
+
+def _of_part(node: Node, given: dict[str, Bool]) -> dict[str, Bool]:
+    """Gives the flags of an instruction of a meaning, from those of the instance that it is for.
+
+    LLVM believes some flags of any opcode, so a new instance must keep what those promise.
+    """
+    passed = {name for group in _groups(node) for each in group for name in each.kept}
+    if node.row.has_floats or node.instance:
+        passed.update(("FmNsz", *(READ_ON_ANY_OPCODE if node.path is None else ())))
+    names = (name for name in _modelled(node) if name not in node.flags.cleared)
+    return {
+        name: TRUE if name in node.flags.set else given.get(name, FALSE)
+        for name in names
+        if name in passed or name in node.flags.set
+    }
 
 
 def tested(claim: Claim) -> list[FlagsAre]:
@@ -136,7 +153,7 @@ def invented(claim: Claim) -> list[str]:
     found = [
         name
         for node in claim.built
-        for name in _READ_ON_ANY_OPCODE
+        for name in READ_ON_ANY_OPCODE
         if name in node.flags.set and name not in node.row.flags
     ]
     for node in filter(_takes_fast_math, claim.built):

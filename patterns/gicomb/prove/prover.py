@@ -15,6 +15,8 @@ from gicomb.project.context import StrPath
 from gicomb.prove.check_claims import Settings, decide
 from gicomb.prove.chosen_rules import chosen_rules
 from gicomb.prove.claim import Claim, Vacuous
+from gicomb.prove.meanings import Meanings
+from gicomb.prove.meanings_table import meanings_in
 from gicomb.prove.read_claims import read_claims
 from gicomb.prove.report import undecided_at
 from gicomb.prove.verdicts import Decision, Result, combine
@@ -53,15 +55,21 @@ def verify_rules(
         path, include_dirs, defines, llvm, reader, extended_llt=extended_llt
     )
     chosen = chosen_rules(book, rules, combiners, file)
-    return verify_all(
-        chosen, Settings(inherit_flags, timeout, widths and tuple(widths)), jobs, progress
-    )
+    settings = Settings(inherit_flags, timeout, widths and tuple(widths))
+    return verify_all(chosen, settings, jobs, progress, meanings_in(book))
 
 
-def verify_one(rule: Rule, settings: Settings = DEFAULTS, seconds: float | None = None) -> Result:
+def verify_one(
+    rule: Rule,
+    settings: Settings = DEFAULTS,
+    seconds: float | None = None,
+    meanings: Meanings | None = None,
+) -> Result:
     """Verifies a rule in this process. What is undecided after `seconds` in all is a `timeout`."""
     deadline = None if seconds is None else time.process_time() + seconds
-    return _result(rule, {part: _decide(settings, deadline, part) for part in _parts(rule)})
+    return _result(
+        rule, {part: _decide(settings, deadline, part) for part in _parts(rule, meanings)}
+    )
 
 
 def verify_all(
@@ -69,8 +77,9 @@ def verify_all(
     settings: Settings = DEFAULTS,
     jobs: int | None = None,
     progress: Progress | None = None,
+    meanings: Meanings | None = None,
 ) -> list[Result]:
-    parts = {rule: list(_parts(rule)) for rule in rules}
+    parts = {rule: list(_parts(rule, meanings)) for rule in rules}
     work = [part for each in parts.values() for part in each if part.claims]
     decided: dict[_Part, _Outcome] = {}
     with parallel_map(jobs, len(work)) as mapped:
@@ -100,7 +109,7 @@ class _Outcome(NamedTuple):
     seconds: float = 0
 
 
-def _parts(rule: Rule) -> Iterator[_Part]:
+def _parts(rule: Rule, meanings: Meanings | None) -> Iterator[_Part]:
     """Reads the claims of each instance of each candidate.
 
     If the type checker found that no alternative can match, the rule is vacuous. Otherwise the rule
@@ -111,14 +120,20 @@ def _parts(rule: Rule) -> Iterator[_Part]:
         impossible = candidate.alternative.impossible
         otherwise = Decision("vacuous", impossible.message) if impossible else _NO_TYPES
         forms = [] if never_fires else list(instances(without_source(candidate)))
-        yield from (_part(number, form, rule.extended_llt, otherwise) for form in forms)
+        yield from (_part(number, form, rule.extended_llt, meanings, otherwise) for form in forms)
         if not forms:
             yield _Part(number, [], otherwise if impossible else _NO_INSTANCE)
 
 
-def _part(candidate: int, form: Lowered, extended_llt: bool, otherwise: Decision) -> _Part:
+def _part(
+    candidate: int,
+    form: Lowered,
+    extended_llt: bool,
+    meanings: Meanings | None,
+    otherwise: Decision,
+) -> _Part:
     try:
-        return _Part(candidate, read_claims(form, extended_llt), otherwise)
+        return _Part(candidate, read_claims(form, extended_llt, meanings), otherwise)
     except Unsupported as error:
         return _Part(candidate, [], Decision("unsupported", str(error)))
     except Vacuous as error:

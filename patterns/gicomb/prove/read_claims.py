@@ -21,6 +21,7 @@ from gicomb.matcher.values import (
 )
 from gicomb.prove.claim import Claim, Node, Use, Vacuous, Variable
 from gicomb.prove.forms import all_in, without_records
+from gicomb.prove.meanings import Meanings, expanded, kinds_of, with_kinds
 from gicomb.prove.memory_claims import ACCESSES, Accesses
 from gicomb.prove.palettes import LONG_VECTOR, pack_lengths
 from gicomb.prove.plain_forms import compared_registers, laid_out, outlines_of, subsets
@@ -34,30 +35,47 @@ from gicomb.target.rows import Trait
 _STRUCTURAL = c.OpcodeIs | c.OperandCount | c.IntrinsicIs | c.FlagsAre | c.SameOperand
 
 
-def read_claims(lowered: Lowered, extended_llt: bool = False) -> list[Claim]:
+def read_claims(
+    lowered: Lowered,
+    extended_llt: bool = False,
+    meanings: Meanings | None = None,
+    defines: str = "",
+) -> list[Claim]:
     """Returns the claims of an instance: one for each choice of operand counts, of indices into
-    packs and of registers that are the same. Raises `Unsupported` or `Vacuous`."""
+    packs and of registers that are the same. Raises `Unsupported` or `Vacuous`.
+
+    If the instance is itself a meaning, it `defines` the opcode of its root.
+    """
     if lowered.rewrite.apply_code:
         raise Unsupported("its apply is C++")
     if not lowered.rewrite.erases_root:
         raise Unsupported("it leaves the root in place")
+    meanings = meanings or {}
+    kinds = {name: kinds_of(each) for name, each in meanings.items() if isinstance(each, Claim)}
+    lowered, own = with_kinds(lowered, kinds), {*meanings, defines}
     matched = outlines_of(lowered)
     root = matched[ROOT].instruction.name
-    if root not in SEMANTICS and root not in ACCESSES:
+    if root not in SEMANTICS and root not in ACCESSES and root not in own:
         raise Unsupported(f"{root} has no model")
-    claims = _claims(lowered, {LONG_VECTOR}, extended_llt)
+
+    def claims_for(lanes: Collection[int]) -> list[Claim]:
+        return [expanded(each, meanings) for each in _claims(lowered, lanes, extended_llt, own)]
+
+    claims = claims_for({LONG_VECTOR})
     if all(outline.fewest == outline.most for outline in matched.values()):
         return claims
     lanes = {count for claim in claims for count in pack_lengths(claim)}
-    return _claims(lowered, lanes, extended_llt) if lanes - {LONG_VECTOR} else claims
+    return claims_for(lanes) if lanes - {LONG_VECTOR} else claims
 
 
-def _claims(lowered: Lowered, lanes: Collection[int], extended_llt: bool) -> list[Claim]:
+def _claims(
+    lowered: Lowered, lanes: Collection[int], extended_llt: bool, own: Collection[str]
+) -> list[Claim]:
     claims: list[Claim] = []
     reasons: list[Vacuous] = []
     for plain, counts in laid_out(lowered, lanes):
         try:
-            claims += _split(plain, counts, extended_llt)
+            claims += _split(plain, counts, extended_llt, own)
         except Vacuous as reason:
             reasons.append(reason)
     if reasons and not claims:
@@ -65,18 +83,20 @@ def _claims(lowered: Lowered, lanes: Collection[int], extended_llt: bool) -> lis
     return claims
 
 
-def _split(lowered: Lowered, counts: dict[Path, int], extended_llt: bool) -> list[Claim]:
+def _split(
+    lowered: Lowered, counts: dict[Path, int], extended_llt: bool, own: Collection[str]
+) -> list[Claim]:
     """Returns a claim for each way in which the registers that logic compares may be the same."""
     matched = outlines_of(lowered)
     if not (layout := Layout(lowered.checks, matched, counts)).packs_agree:
         return []
-    whole = _Reader(lowered, layout).claim(extended_llt, ())
+    whole = _Reader(lowered, layout, own).claim(extended_llt, ())
     if not (tests := compared_registers(lowered, layout)):
         return [whole]
     claims = []
     try:
         for same in subsets(tests):
-            reader = _Reader(lowered, Layout((*lowered.checks, *same), matched, counts))
+            reader = _Reader(lowered, Layout((*lowered.checks, *same), matched, counts), own)
             with suppress(Vacuous):
                 claims.append(reader.claim(extended_llt, tests))
     except Unsupported:  # The tests are then unknowns.
@@ -135,7 +155,9 @@ def _type_names(computed: Sequence[ComputedType]) -> dict[Variable, str]:
 
 
 class _Reader:
-    def __init__(self, lowered: Lowered, layout: Layout) -> None:
+    def __init__(self, lowered: Lowered, layout: Layout, own: Collection[str]) -> None:
+        self.own = own
+        """The target's opcodes that have a meaning."""
         self.lowered, self.layout, self.variables = lowered, layout, dict(layout.first)
         self.unmodelled: list[str] = []
         named = lowered.bindings.items()
@@ -228,7 +250,7 @@ class _Reader:
         variables = tuple(self.variables[place] for place in places)
         if opcode in ACCESSES:
             return self.accesses.matched(path)
-        if opcode not in SEMANTICS:
+        if opcode not in SEMANTICS and opcode not in self.own:
             self.unmodelled.append(f"{opcode} has no model")
             return None
         tests = [
@@ -311,6 +333,8 @@ class _Reader:
                 uses += (without_records(use),)
             else:
                 raise Unsupported(f"{use} has no model")
+        if instruction.name in self.own:
+            return Node(instruction.name, defs, uses, (), action.flags)
         if instruction.name not in SEMANTICS and instruction.name not in ACCESSES:
             raise Unsupported(f"{instruction.name} has no model")
         count = len(defs) + len(uses)

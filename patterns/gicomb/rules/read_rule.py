@@ -22,7 +22,7 @@ from gicomb.target.target import read_predicate
 
 
 def read_rule(record: Record, reader: PatternReader) -> Rule | None:
-    """Returns the rule, or None after errors. A check that an error would mislead is skipped."""
+    """Returns the rule, or None after errors."""
     reporter = reader.reporter
     root_name, match_data = _read_defs(record, reader)
     is_old = not record.has("Action0")
@@ -47,8 +47,12 @@ def read_rule(record: Record, reader: PatternReader) -> Rule | None:
         reuses=record.is_a("GIReusing"),
         inherits_flags=not record.is_a("GIInheritsNoFlags"),
     )
-    if not match and not reader.lost_names:
-        return None
+    return checked(rule, reader) if match or reader.lost_names else None
+
+
+def checked(rule: Rule, reader: PatternReader) -> Rule | None:
+    """Completes a rule whose patterns are read. A check that an error would mislead is skipped."""
+    reporter, root_name = reader.reporter, rule.root_name
     check_rule_names(rule, reader.lost_names, reporter)
     is_lost = not root_name.name or root_name.name in reader.lost_names
     root = None if is_lost else find_root(rule, reporter)

@@ -61,6 +61,10 @@ class RuleBook:
             )
         return self._fragments[record]
 
+    def read_with(self, record: Record, read: Callable[[Record, PatternReader], T]) -> T | None:
+        """Reads a record of another class that has patterns."""
+        return self._read(record, read, self.diagnostics)
+
     @deep_stack
     def _read(
         self, record: Record, read: Callable[[Record, PatternReader], T], diagnostics: Diagnostics

@@ -54,6 +54,8 @@ VALUE_FLAGS = dict.fromkeys(LICENCE_FLAGS, 18) | POISON_FLAGS
 means, if anything, depends on the opcode."""
 MODELLED_FLAGS = frozenset(VALUE_FLAGS).difference(REWRITE_FLAGS)
 """The flags that say exactly which results are allowed."""
+READ_ON_ANY_OPCODE = ("FmNoNans", "FmNoInfs")
+"""LLVM's analyses of floats believe these flags without looking at the opcode."""
 NO_CONVERGENT = "NoConvergent"
 """This flag is valid only on a convergent instruction."""
 

@@ -7,6 +7,7 @@ from typing import NamedTuple, Self
 from gicomb.mir.function import Module
 from gicomb.mir.ir_text import function_attributes
 from gicomb.mir.layout import DataLayout
+from gicomb.prove.meanings import Meanings
 from gicomb.target.facts import BIT_0_FACTS, MASK_FACTS, Fact
 from gicomb.target.fields import is_set
 from gicomb.target.instructions import Instruction
@@ -25,7 +26,7 @@ _TARGETS = {
 
 _RELAXED = re.compile(
     r'"(?:unsafe|no-nans|no-infs|no-signed-zeros|approx-func)-fp-math"="true"'
-    r'|"less-precise-fpmad"="true"|^--?(?:fp-contract=fast|enable-[-\w]+-fp-math)',
+    r'|"less-precise-fpmad"="true"|^--?(?:fp-contract[=\n]fast|enable-[-\w]+-fp-math)',
     re.M,
 )
 _DENORMAL_MODE = re.compile(r'(?:^--?|")denormal-fp-math(-f32)?"?="?([-\w,]+)', re.M)
@@ -49,9 +50,17 @@ class Environment(NamedTuple):
     """The modes in which the code may run, as `denormal_fpenv` spells them."""
     float_settings: Mapping[str, str] = {}
     """For each function that has IR, the text of its attributes and of llc's options."""
+    meanings: Meanings = {}
 
     @classmethod
-    def of(cls, module: Module, flags: Sequence[str], target: Target, seconds: float) -> Self:
+    def of(
+        cls,
+        module: Module,
+        flags: Sequence[str],
+        target: Target,
+        seconds: float,
+        meanings: Meanings | None = None,
+    ) -> Self:
         """`flags` are those that llc read the module with."""
         instructions = generic_instructions(target)
         pure = frozenset(name for name, each in instructions.items() if _is_pure(each))
@@ -60,7 +69,7 @@ class Environment(NamedTuple):
         texts = {name: "\n".join([*flags, text]) for name, text in attributes.items()}
         whole = cls(module.layout, module.triple, pure, commutative, False, seconds)
         return whole._with_floats([*texts.values()] or ["\n".join(flags)])._replace(
-            float_settings=texts
+            float_settings=texts, meanings=meanings or {}
         )
 
     def of_function(self, name: str) -> Self:

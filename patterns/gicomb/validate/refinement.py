@@ -10,6 +10,7 @@ from gicomb.source.diagnostics import InputError
 from gicomb.validate.environment import Environment
 from gicomb.validate.function_pair import Pair, Unproved
 from gicomb.validate.local_proofs import Prover
+from gicomb.validate.meanings import with_meanings
 from gicomb.validate.queries import Queries
 from gicomb.validate.refute import Counterexample, Refuter, Scope, Symptom
 from gicomb.validate.translate_instructions import has_model
@@ -34,6 +35,7 @@ class Result(NamedTuple):
 
 def check_refinement(before: Function, after: Function, environment: Environment) -> Result:
     """Decides whether `after` has no behaviour that `before` lacks."""
+    before, after = (with_meanings(each, environment) for each in (before, after))
     try:
         old = ControlFlow(before)
     except InputError as error:
