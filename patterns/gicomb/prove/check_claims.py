@@ -18,6 +18,7 @@ from gicomb.smt.machine import Unsupported
 from gicomb.smt.solver import Timeout
 from gicomb.target.llt import LLT, Kind
 
+_NO_LICENCE = "it relies on {}, whose licence has no model"
 _SHARE_OF_LARGE_TYPES = 0.1
 _BEFORE_EVERY_WIDTH = 3
 """Once so many assignments are proved, all widths are tried. That spares most others a query."""
@@ -119,12 +120,15 @@ class _Trial:
     def _decide(self, everything: list[Types]) -> Decision:
         proved: list[Assignment] = []
         undecided, is_incomplete, doubted = [], False, None
+        needed = flags.relied_on(self.claim)  # Such a rule is seldom right without its licence.
         for types in everything:
-            share = _SHARE_OF_LARGE_TYPES if self._is_optional(types) else 1
+            share = _SHARE_OF_LARGE_TYPES if needed or self._is_optional(types) else 1
             at = self._at_by_every_width if len(proved) >= _BEFORE_EVERY_WIDTH else self._at
             try:
                 found = at(types, self.settings.timeout * share)
             except (Timeout, _NoModel):
+                if needed and not self._is_optional(types):
+                    return Decision("unsupported", _NO_LICENCE.format(needed[0]))
                 undecided.append(self._named(types))
                 is_incomplete |= not self._is_optional(types)
                 continue
@@ -178,7 +182,7 @@ class _Trial:
         if failure.doubts:
             return Decision("unsupported", failure.doubts[0])
         if found.fault in ("value", "poison") and (needed := flags.relied_on(claim)):
-            return Decision("unsupported", f"it relies on {needed[0]}, whose licence has no model")
+            return Decision("unsupported", _NO_LICENCE.format(needed[0]))
         is_for_some_targets = bool(
             failure.obligations.encoding.facts or assumed_of_target(claim, types)
         )

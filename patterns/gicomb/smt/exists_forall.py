@@ -37,16 +37,17 @@ def search(
         return solve(premise, negate(goal))
     variables = variables_in(goal)
     choices = [choice for choice in choices if variables.pop(choice.get_id(), None) is not None]
-    if sum(choice.size() for choice in choices) <= _MOST_BITS_TO_EXPAND:
-        each = ([number(n, c.size()) for n in range(1 << c.size())] for c in choices)
-        return solve(premise, *map(fails_with, product(*each)))
-
     # A variable that the goal does not read is no help, and would put the others out of step.
     hints = [
         hint
         for hint in hints
         if not z3.is_app_of(hint, z3.Z3_OP_UNINTERPRETED) or hint.get_id() in variables
     ]
+    if sum(choice.size() for choice in choices) <= _MOST_BITS_TO_EXPAND:
+        each = ([number(n, c.size()) for n in range(1 << c.size())] for c in choices)
+        # The guess adds nothing, but where it is right the formula may fold to false at once.
+        return solve(premise, *map(fails_with, (_mirrored(choices, hints), *product(*each))))
+
     # Each round rules out the inputs that one more way of choosing would answer.
     tried = [fails_with(_mirrored(choices, hints))]
     tried += [fails_with([number(n, choice.size()) for choice in choices]) for n in (0, -1)]

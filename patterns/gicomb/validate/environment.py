@@ -50,7 +50,7 @@ class Environment(NamedTuple):
     """The modes in which the code may run, as `denormal_fpenv` spells them."""
     float_settings: Mapping[str, str] = {}
     """For each function that has IR, the text of its attributes and of llc's options."""
-    meanings: Meanings = {}
+    meanings: Meanings = {}  # noqa: RUF012 (never changed)
 
     @classmethod
     def of(

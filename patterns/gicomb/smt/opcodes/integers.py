@@ -86,6 +86,7 @@ def _fixed_point_product(
 ) -> Bits:
     """Rounds either way. Without saturation, the product must fit when it is rounded down."""
     step.required.append(terms.at_most(scale, terms.number(step.width, 64) - int(signed)))
+    a, b = sorted((a, b), key=lambda each: terms.held(each).hash())  # Both orders give one term.
     exact = _exactly(operator.mul, signed, a, b)
     exact = terms.resize(exact, exact.size() + 1, signed)
     by = terms.resize(scale, exact.size())
