@@ -29,6 +29,7 @@ class GCRoundsTowardZero<dag divisor, dag result> : GCRule<
          (GILet $n, (GICttz $c)), (GINe $n, 0),
          (GILet $amount, (GIShiftType $x)), (GIHoldsWidthOf $amount, $x)),
   (apply (G_FREEZE $once, $x),
+         (G_CONSTANT GITypeOf<"$amount">:$by, $n),
          (G_ASHR $signs, $once, (GITypeOf<"$amount"> (GISub (GIWidthOf $x), 1))),
          (G_LSHR $bias, $signs, (GITypeOf<"$amount"> (GISub (GIWidthOf $x), $n))),
          (G_ADD $biased, $once, $bias),
@@ -37,9 +38,9 @@ class GCRoundsTowardZero<dag divisor, dag result> : GCRule<
 // x / 2^n is that sum, shifted.
 def signed_quotient_by_shifting : GCRoundsTowardZero<
   (GIAllOf (GISge $c, 0), (GIIsPowerOf2 $c)),
-  (G_ASHR $out, $biased, (GITypeOf<"$amount"> (GICttz $c)))>;
+  (G_ASHR $out, $biased, $by)>;
 
 // x / -2^n = -(x / 2^n)
 def negated_quotient_by_shifting : GCRoundsTowardZero<
   (GIAllOf (GISlt $c, 0), (GIIsPowerOf2 (GINeg $c))),
-  (G_SUB $out, 0, (G_ASHR $biased, (GITypeOf<"$amount"> (GICttz $c))))>;
+  (G_SUB $out, 0, (G_ASHR $biased, $by))>;
