@@ -57,7 +57,7 @@ namespace llvm::Intrinsic { constexpr ID pair = 50000; }
 
 
 def seeds():
-    """Each rule of the manual that has no C++, with the PatFrags and sets before it in its block."""
+    """Each rule of the manual that has no C++, with the PatFrags and sets of its block."""
     text = (DOCS / "extensions.md").read_text() + (DOCS / "rules.md").read_text()
     for block in re.findall(r"^```tablegen\n(.*?)^```", re.sub(r"//.*", "", text), re.M | re.S):
         defs = re.findall(

@@ -5,55 +5,30 @@ from collections.abc import Collection, Iterable, Sequence
 from gicomb.matcher import checks as c
 from gicomb.matcher.candidate import Matched, Placed
 from gicomb.matcher.lower_level import Level, Stage
+from gicomb.matcher.lower_operands import lower_operands, lower_value
 from gicomb.matcher.lower_tests import lower_test
-from gicomb.matcher.lower_values import ValueLowering, is_scalable
 from gicomb.matcher.values import (
     ROOT,
     Chosen,
     Code,
-    Computed,
     Local,
     Operand,
     Pack,
     Path,
-    PredicateFrom,
     Temp,
-    TypeFrom,
-)
-from gicomb.rules.builtins import EQUALS, SAME_TYPE
-from gicomb.rules.integers import fits, truncated
-from gicomb.rules.operands import (
-    AnyConstant,
-    AnyFloat,
-    ComparePredicate,
-    DerivedPredicate,
-    Expression,
-    FloatLiteral,
-    InstructionOperand,
-    Lanes,
-    PatternType,
-    PredicateSet,
-    TypeClass,
-    TypeOf,
-    ValueType,
 )
 from gicomb.rules.patterns import (
-    BuiltinPattern,
     Case,
     CodeGenInstructionPattern,
     CXXPattern,
     Logic,
     MIFlagsInfo,
-    OperandTest,
     Pattern,
 )
 from gicomb.rules.rule import Alternative
 from gicomb.rules.scope import Scope
 from gicomb.rules.signatures import gives_type
-from gicomb.target.instructions import REGISTER_KINDS, Instruction, SlotKind
-from gicomb.target.llt import ANY_SHAPE, LLT
-
-_CONSTANTS = (SlotKind.INT_CONSTANT, SlotKind.FLOAT_CONSTANT)
+from gicomb.target.instructions import REGISTER_KINDS, Instruction
 
 
 class MatchLowering(Level):
@@ -187,7 +162,7 @@ class MatchLowering(Level):
             if slot.kind in REGISTER_KINDS:
                 self.registers.add(place)
             if written.value is not None and isinstance(place, Operand):
-                self._value(written, slot.kind, place)
+                lower_value(self, written, slot.kind, place)
             if written.name is None or (written.is_def and implied):
                 continue
             if written.is_def:
@@ -251,88 +226,6 @@ class MatchLowering(Level):
         return c.OperandCount(path, count, count)
 
     def _finish(self, matched: Iterable[Matched], tests: Sequence[Pattern]) -> None:
-        """Adds the checks that may read any name, now that all are bound."""
-        annotations = self.alternative.annotations
-        for each in matched:
-            for placed in each.operands:
-                written, _, place = placed
-                if written.type or written.name in annotations:
-                    self._types(placed)
-                if isinstance(written.value, DerivedPredicate) and isinstance(place, Operand):
-                    self._follows(written, place)
-        for test in tests:
-            for operand in test.operands if isinstance(test, OperandTest | BuiltinPattern) else ():
-                if self.parent and operand.name and operand.type:
-                    self._type(self.operand(operand.name), operand.type)
-            if isinstance(test, OperandTest) and (operand := test.operands[0]).value is not None:
-                kind, _ = self.scope.kinds.get(operand.name or "", (SlotKind.ANY, None))
-                self._value(operand, kind, self.operand(operand.name))
-                if isinstance(operand.value, DerivedPredicate):
-                    self._follows(operand, self.operand(operand.name))
+        lower_operands(self, matched, tests)
         for test in tests:
             lower_test(self, test)
-
-    def _follows(self, written: InstructionOperand, place: Operand) -> None:
-        predicate = ValueLowering(self).predicate(written)
-        assert isinstance(predicate, PredicateFrom)
-        self.require(c.PredicateFollows(place, predicate), written.span)
-
-    def _value(self, written: InstructionOperand, kind: SlotKind, place: Operand) -> None:
-        value, span = written.value, written.span
-        if kind in REGISTER_KINDS and isinstance(value, int | AnyConstant | Expression):
-            lanes = value.lanes if isinstance(value, AnyConstant) else Lanes.GISplat
-            lanes = self.scope.constants.get(written.name or "", lanes)
-            self.require_constant(written.key, place, span, lanes)
-        match value:
-            case int() if kind in REGISTER_KINDS:
-                # Where the rule fixes a type that its literal does not fit, the low bits count.
-                is_local = written.name is not None and written.name not in self.alternative.table
-                known = None if is_local else self.alternative.types.get(written.key)
-                if isinstance(known, LLT) and not fits(value, known.bits):
-                    value = truncated(value, known.bits)
-                self.require(c.ConstantIs(place, value), span)
-            case int():
-                self.require(c.ImmediateIs(place, value), span)
-            case FloatLiteral():
-                self.require(c.FloatIs(place, value), span)
-            case AnyFloat():
-                self.require(c.IsFloatConstant(place, value.is_nan), span)
-            case ComparePredicate():
-                self.require(c.PredicateIs(place, value), span)
-            case PredicateSet(members):
-                self.require(c.PredicateIn(place, members), span)
-            case Expression(operator):  # This is the target's `true`.
-                is_true = c.Condition(
-                    EQUALS.name, (), (place, Computed(operator.name, ())), (place,)
-                )
-                self.require(is_true, span, Stage.CONDITION)
-
-    def _types(self, placed: Placed) -> None:
-        written, slot, place = placed
-        if written.name is None or self.parent:
-            types = [written.type] if written.type else []
-            place = self.bindings.get(written.name or "", place)
-        else:
-            first = self.bindings[written.name] == place
-            types = self.alternative.annotations.get(written.name, []) if first else []
-        for each in types:
-            if slot.kind in _CONSTANTS:  # Such an immediate has the type of the result.
-                self._type(Operand(place.instruction, 0), each)
-            elif slot.kind in REGISTER_KINDS:
-                self._type(place.first if isinstance(place, Pack) else place, each)
-
-    def _type(self, operand: Operand, written: PatternType) -> None:
-        match written:
-            case ValueType(span, llt):
-                self.require(c.TypeIs(operand, llt), span)
-            case TypeClass(span, shapes, _, only_scalable):
-                self.require(c.ShapeIs(operand, shapes), span)
-                if only_scalable:
-                    self.require(is_scalable(TypeFrom(operand)), span, Stage.CONDITION)
-            case TypeOf(span, computed=InstructionOperand() as computed):
-                values = ValueLowering(self)
-                types = TypeFrom(operand), values.type(computed)
-                self.require(c.ShapeIs(operand, ANY_SHAPE), span)
-                self.require(c.Condition(SAME_TYPE.name, (), (), (), types), span, values.stage)
-            case TypeOf(span, name) if self.operand(name) != operand:
-                self.require(c.SameType(operand, self.operand(name)), span)
