@@ -187,8 +187,9 @@ def _types(view: View, word: Span) -> _Offers:
 
 
 def _arguments(view: View, brackets: Brackets, group: Group, word: Span) -> _Offers:
+    place = place_at(view, group, word.start)
     match group.head:
-        case _ if (place := place_at(view, group, word.start)) is Place.FLAGS:
+        case _ if place is Place.FLAGS:
             yield "EnumMember", _of_class(view, "MIFlagEnum", word)
             if group.head == "MIFlags" and section(group) == "apply":
                 yield from _names(view, brackets, group, word.end)

@@ -162,7 +162,7 @@ def _set(view: View, name: str, record: Record) -> Signature | None:
     summary = f"one of {', '.join(member.name for member in members)}"
     if record.has("Leader") and isinstance(leader := record.get("Leader"), Record):
         summary += "" if leader.anonymous else f", in step with `{leader.name}`"
-    return first and _instruction(first)._replace(name=name, summary=summary)
+    return _instruction(first)._replace(name=name, summary=summary) if first else None
 
 
 def argument_at(view: View, group: Group, offset: int) -> Argument | None:

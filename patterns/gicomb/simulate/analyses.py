@@ -7,18 +7,24 @@ undecided, unless the graph assumes it.
 from collections.abc import Callable, Sequence
 from functools import reduce
 from operator import and_
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from gicomb.rules.builtins import RegisterFacts
+from gicomb.rules.builtins import BUILTINS, CONSTANT_OPERATORS, Asks, Reads, RegisterFacts
 from gicomb.rules.integers import truncated
 from gicomb.simulate.constants import bits_of, literal_of
-from gicomb.simulate.graph import Graph, Lanes, Question, Value
+from gicomb.simulate.graph import Conflict, Graph, Lanes, Question, Value
 from gicomb.simulate.unknowns import Undecided, answer
 
 T = TypeVar("T")
 
 KNOWN_BITS = "known bits"
 OTHER_USES = "other uses"
+_OF_AN_INPUT: dict[str, Any] = {
+    KNOWN_BITS: None,
+    **{name: False for name, row in BUILTINS.items() if row.asks is Asks.VALUE},
+    **{name: 1 for name, row in CONSTANT_OPERATORS.items() if row.reads is Reads.VALUE},
+}
+"""What each analysis says of a register that it knows nothing about."""
 
 
 def known_bits(value: Value, graph: Graph, site: Callable[[], object]) -> RegisterFacts:
@@ -49,14 +55,15 @@ def _facts(bits: int, numbers: Sequence[int]) -> RegisterFacts:
 
 
 def analysed(name: str, value: Value, graph: Graph, options: Sequence[T]) -> T:
-    """Asks another analysis. The first option is what it says if it knows nothing."""
+    """Asks another analysis. `options` are the answers that would show some knowledge."""
+    nothing: T = _OF_AN_INPUT[name]
     question = Question(name, (value,))
     if literal_of(value, graph) is not None:
         raise Undecided
     has_known_bits = graph.assumed.get(Question(KNOWN_BITS, (value,))) is not None
     if _is_opaque(value, graph) and question not in graph.assumed and not has_known_bits:
-        return options[0]
-    return answer(graph, question, options)
+        return nothing
+    return answer(graph, question, (nothing, *options))
 
 
 def _is_opaque(value: Value, graph: Graph) -> bool:
@@ -72,3 +79,26 @@ def uses(value: Value, graph: Graph) -> RegisterFacts:
         others = graph.outputs.count(value)
     is_stored = any(node.opcode == "G_STORE" for node in users)
     return RegisterFacts(bits_of(value), len(users) + others, is_stored=is_stored)
+
+
+def settle(graph: Graph) -> None:
+    """Gives a new witness its outputs, and drops the assumptions that would be made anyway.
+
+    The rest of the function uses each result of the root once, unless a test wants otherwise.
+    """
+    results = graph.root.results
+    counts = dict.fromkeys(results, 1)
+    for question, assumed in [*graph.assumed.items()]:
+        name, args = question
+        if not args or not isinstance(value := args[0], Value):
+            continue
+        if name == OTHER_USES:
+            counts[value], is_usual = assumed, assumed == (value in results)
+        else:
+            is_input = not value.source and graph.assumed.get(Question(KNOWN_BITS, args)) is None
+            is_usual = is_input and name in _OF_AN_INPUT and assumed == _OF_AN_INPUT[name]
+        if is_usual:
+            del graph.assumed[question]
+    graph.outputs = [value for value, count in counts.items() for _ in range(count)]
+    if results and not any(counts[value] for value in results):
+        raise Conflict  # The combiner would erase the root.

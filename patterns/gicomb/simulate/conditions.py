@@ -30,7 +30,7 @@ def is_true(condition: Condition, scope: Scope) -> bool:
             )
             return answer(graph, Question(row.name, (*first, *registers, *last)), (True, False))
         case Asks.VALUE:
-            return analysed(row.name, values[0], graph, (False, True))
+            return analysed(row.name, values[0], graph, (True,))
         case Asks.USES:
             return row.holds(bits, *first, *(uses(value, graph) for value in values), *last)
         case Asks.KNOWN_BITS:

@@ -110,7 +110,7 @@ def _by_lane(build: Build, types: Sequence[LLT], scope: Scope) -> list[Sequence[
             elif isinstance(use, Operand) and not scope.value(use).is_register:
                 uses.append(here.predicate(PredicateFrom(use, is_float=False)).name)
             elif isinstance(use, Operand):
-                uses.append(here.index(use))
+                uses.append(here.own_number(use))
             else:
                 raise Undecided
         if (results := fold(bits, *uses)) is None:

@@ -67,18 +67,18 @@ class Index:
             for check in candidate.checks:
                 self.tests_values |= isinstance(check, TESTS_OF_VALUES)
                 self._having[check] = self._having.get(check, 0) | bit
-            for check in in_every_lane(candidate.checks):
-                if question := _question(check):
+            for test in in_every_lane(candidate.checks):
+                if question := _question(test):
                     column = columns[question[:2]]
                     column.asking |= bit
                     for answer in question[2]:
                         column.wanting[answer] = column.wanting.get(answer, 0) | bit
-                if isinstance(check, c.Condition):
-                    key = outline(check)
-                    if not _is_about_width(check):
+                if isinstance(test, c.Condition):
+                    key = outline(test)
+                    if not _is_about_width(test):
                         self._by_outline[key] = self._by_outline.get(key, 0) | bit
                     self._conditional |= bit
-                    self._computing |= 0 if _is_bound(check) else bit
+                    self._computing |= 0 if _is_bound(test) else bit
         self._columns = sorted(columns.items(), key=lambda item: len(item[0][1].instruction))
 
     def matching(

@@ -57,7 +57,7 @@ class Scope(NamedTuple):
 
     def value(self, operand: Operand | v.Element) -> Value:
         if isinstance(operand, v.Element):
-            values, position = self.values(operand.pack), self.index(operand.at)
+            values, position = self.values(operand.pack), self.own_number(operand.at)
             if position >= len(values):
                 raise Undecided
             return values[position]
@@ -145,7 +145,9 @@ class Scope(NamedTuple):
         """Gives None if there is no such type."""
         sources = [] if type.source is None else [self.type(type.source)]
         if compute := type.row.compute:
-            found = compute(*sources, *([] if type.amount is None else [self.index(type.amount)]))
+            found = compute(
+                *sources, *([] if type.amount is None else [self.own_number(type.amount)])
+            )
         else:
             like = sources[0] if sources else LLT(64)
             options = [LLT(bits, like.lanes, like.scalable) for bits in (like.bits, 64, 32)]
@@ -157,7 +159,7 @@ class Scope(NamedTuple):
     def width(self, operands: Iterable[Operand], otherwise: int = 64) -> int:
         return max((bits_of(self.value(operand)) for operand in operands), default=otherwise)
 
-    def index(self, constant: Constant) -> int:
+    def own_number(self, constant: Constant) -> int:
         """Computes a constant that has no place to give it a width."""
         return self.number(constant, self.width(v.widths_of(constant)))
 
@@ -169,7 +171,7 @@ class Scope(NamedTuple):
             case Operand():
                 found = self._lane_of(constant, self.lane)
             case v.LaneOf(operand, at):
-                found = self._lane_of(operand, self.index(at))
+                found = self._lane_of(operand, self.own_number(at))
             case v.Length(pack):
                 found = len(self.values(pack))
             case v.Measure(_, type):
@@ -207,7 +209,7 @@ class Scope(NamedTuple):
                 return truncated(row.compute(facts.bits, facts), facts.bits)
             case Reads.VALUE, (Operand() as operand,):
                 value = self.value(operand)
-                return analysed(row.name, value, graph, (1, bits_of(value), min(2, bits_of(value))))
+                return analysed(row.name, value, graph, (bits_of(value), min(2, bits_of(value))))
             case Reads.ACCESS, (Operand() as operand,):
                 question = Question(row.name, (self.node(operand.instruction),))
                 return answer(graph, question, _ACCESS_SIZES)

@@ -8,7 +8,7 @@ from contextlib import suppress
 
 from gicomb.matcher.checks import Condition, Either, InElements
 from gicomb.rules.operands import FloatLiteral
-from gicomb.simulate.analyses import OTHER_USES
+from gicomb.simulate.analyses import settle
 from gicomb.simulate.constants import define_constant
 from gicomb.simulate.facts import values_of
 from gicomb.simulate.graph import (
@@ -16,6 +16,7 @@ from gicomb.simulate.graph import (
     SOME_FLOAT,
     Conflict,
     Graph,
+    Literal,
     Node,
     Test,
     Type,
@@ -42,7 +43,7 @@ _OTHER_LEADS = (LLT(32), LLT(32, 4), LLT(64), LLT(8), LLT(1), LLT(16, 2), LLT(12
 """If the usual types give no input, each of these is preferred in turn."""
 UNUSUAL = ((LLT(64), 1_000_003), (LLT(32), 1 << 21), (LLT(16), -12_345))
 """Types and constants to prefer where an input should avoid the rules for special cases."""
-_UNNAMED = {
+_UNNAMED: dict[SlotKind, Literal] = {
     SlotKind.IMMEDIATE: SOME_CONSTANT,
     SlotKind.INT_CONSTANT: SOME_CONSTANT,
     SlotKind.FLOAT_CONSTANT: SOME_FLOAT,
@@ -75,27 +76,13 @@ def close(graph: Graph, preferred: tuple[LLT, int] | None = None) -> None:
     ):
         raise Conflict
     graph.is_choosing = False
-    _add_outputs(graph)
+    settle(graph)
     constants = [value for value in values if value.is_register and value.literal is not None]
     program[:0] = [node for value in constants for node in define_constant(value, value.literal)]
     # A test of shape may tell the instructions of the constants from inputs.
     of_shape = (test for test in graph.tests if isinstance(test.check, Either | InElements))
     if constants and not all(is_passed(test, graph) for test in of_shape):
         raise Conflict
-
-
-def _add_outputs(graph: Graph) -> None:
-    """The rest of the function uses each result of the root once, unless a test wants otherwise."""
-    usual: dict[object, int] = dict.fromkeys(graph.root.results, 1)
-    counts = dict(usual)
-    for question in [each for each in graph.assumed if each.name == OTHER_USES]:
-        (value,) = question.args
-        counts[value] = graph.assumed[question]
-        if counts[value] == usual.get(value, 0):
-            del graph.assumed[question]
-    graph.outputs = [v for v, count in counts.items() if isinstance(v, Value) for _ in range(count)]
-    if usual and usual.keys().isdisjoint(graph.outputs):
-        raise Conflict  # The combiner would erase the root.
 
 
 def _typings(graph: Graph, values: list[Value], first: tuple[LLT, ...]) -> Iterator[None]:

@@ -44,7 +44,7 @@ def r : GICombineRule<
 def _never_fires(rule: Rule, candidates: list[Candidate]) -> Iterator[Diagnostic]:
     """Reports a rule only if no alternative can match, since a PatFrag may serve other rules."""
     possible = [c for c in candidates if not c.alternative.impossible]
-    reasons = []
+    reasons: list[Diagnostic] = []
     for instance in (each for candidate in possible for each in instances(candidate)):
         if len(reasons) >= len(possible) + _MOST_INSTANCES or not (why := contradiction(instance)):
             return
