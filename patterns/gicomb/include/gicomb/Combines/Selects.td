@@ -4,8 +4,8 @@
 
 // Both arms are one value.
 def arms_agree : GCRule<
-  (match (G_SELECT $out, $c, $x, $x)),
-  (apply (GIReplaceReg $out, $x))>, GIListed;
+  (match (G_SELECT $out, $c, $t, $f), (gc_one_value $t, $f)),
+  (apply (GIReplaceReg $out, $t))>, GIListed;
 
 // A condition of 0 takes the second arm.
 def never_chosen : GCRule<
