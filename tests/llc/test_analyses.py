@@ -91,13 +91,30 @@ VALUES = [
 
 
 def random_value(rng):
-    opcodes = "ADD SUB MUL AND OR XOR SHL LSHR ASHR SMIN SMAX FADD FMINNUM FMAXIMUM".split()
+    opcodes = [
+        "ADD",
+        "SUB",
+        "MUL",
+        "AND",
+        "OR",
+        "XOR",
+        "SHL",
+        "LSHR",
+        "ASHR",
+        "SMIN",
+        "SMAX",
+        "FADD",
+        "FMINNUM",
+        "FMAXIMUM",
+    ]
     flags = {"ADD": "nuw ", "SHL": "nsw ", "ASHR": "exact ", "FADD": "nnan "}
     names, lines = ["x", "f", "f", "u", "one", "two", "sign", "half", "signalling"], []
     for result in "a", "b", "v":
         opcode = rng.choice(opcodes)
         flag = flags.get(opcode, "") * (rng.random() < 0.3)
-        lines.append(f"%{result}:_(s16) = {flag}G_{opcode} %{rng.choice(names)}, %{rng.choice(names)}")
+        lines.append(
+            f"%{result}:_(s16) = {flag}G_{opcode} %{rng.choice(names)}, %{rng.choice(names)}"
+        )
         names += [result] * 3
     return "\n".join(lines)
 
@@ -126,7 +143,9 @@ def test_each_analysis_is_asked():
 @pytest.mark.solver_bound
 def test_what_is_known_is_found_and_nothing_false(matcher):
     rng = Random(matcher.lab.llvm.major)
-    answers = ask(matcher, [*(value for value, _ in VALUES), *(random_value(rng) for _ in range(20))])
+    answers = ask(
+        matcher, [*(value for value, _ in VALUES), *(random_value(rng) for _ in range(20))]
+    )
     wanted = [(value, name) for value, names in VALUES for name in names.split()]
     assert [each for each in wanted if not answers[each].firings] == []
     verdicts = {key: verdict_on(rewrite) for key, rewrite in answers.items() if rewrite.firings}

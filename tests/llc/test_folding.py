@@ -19,7 +19,6 @@ from tests.support.mir import function, instructions, returned
 from tests.support.refinement import verdict_on
 
 
-
 def signed(n, bits):
     return n - (n >> bits - 1 << bits)
 
@@ -84,7 +83,9 @@ def divided(bits, a, b):
 
 def fused(bits, a, b, c):
     is_finite = math.isfinite(a) and math.isfinite(b)
-    return c if is_finite and math.isinf(c) else arithmetic(lambda a, b, c: a * b + c)(bits, a, b, c)
+    return (
+        c if is_finite and math.isinf(c) else arithmetic(lambda a, b, c: a * b + c)(bits, a, b, c)
+    )
 
 
 def root(bits, a):
@@ -191,7 +192,9 @@ def case(opcode, bits, sources, compute, widths=None, predicate=""):
         # On AArch64, true is -1 in a vector.
         return (-1 if value is True and lanes > 1 else value) % (1 << width)
 
-    return Case(opcode, body, [[held(each[n], w) for each in by_lane] for n, w in enumerate(widths)])
+    return Case(
+        opcode, body, [[held(each[n], w) for each in by_lane] for n, w in enumerate(widths)]
+    )
 
 
 def integer_cases(rng):
@@ -201,7 +204,11 @@ def integer_cases(rng):
         return [[rng.choice(edges) % (1 << bits) for _ in range(lanes)] for _ in range(count)]
 
     def checked(opcode, bits, a, b):
-        read = (lambda n: signed(n % (1 << bits), bits)) if "G_S" in opcode else lambda n: n % (1 << bits)
+        read = (
+            (lambda n: signed(n % (1 << bits), bits))
+            if "G_S" in opcode
+            else lambda n: n % (1 << bits)
+        )
         exact = INTEGERS[f"G_{opcode[3:6]}"](bits, read(a), read(b))
         return [exact, read(exact) != exact]
 
@@ -276,7 +283,9 @@ def other_cases():
         ("G_FNEG", 16, "bfloat 0xR4000"),
     ]:
         result = 32 if opcode == "G_FPTRUNC" else bits
-        yield Case(opcode, f"%a:_(s{bits}) = G_FCONSTANT {number}\n%r:_(s{result}) = {opcode} %a", None)
+        yield Case(
+            opcode, f"%a:_(s{bits}) = G_FCONSTANT {number}\n%r:_(s{result}) = {opcode} %a", None
+        )
 
 
 CASES = [*integer_cases(Random(0)), *float_cases(Random(0)), *other_cases()]

@@ -3,8 +3,6 @@
 import re
 from typing import NamedTuple
 
-import pytest
-
 from gicomb.rules.builtins import BUILTINS, CONSTANT_OPERATORS, TYPE_OPERATORS, Asks, Reads
 from tests.support.mir import function
 
@@ -53,7 +51,12 @@ EXAMPLES = [
     (SUM, "(GIFusesTo G_FMAD, $v)", [], [LATE, Where(flags=GPU)]),
     (SUM, "(GIFusesAggressively $v)", [Where(flags=GPU)], [PLAIN]),
     (SUM, f"(GIFPExtIsFoldable G_FMA, $v, {HALF})", [], [PLAIN, Where(flags=GPU)]),
-    (SUM, "(GIMayContract $v)", [FUSED, Where(flags="-mtriple=aarch64 -fp-contract=fast")], [PLAIN]),
+    (
+        SUM,
+        "(GIMayContract $v)",
+        [FUSED, Where(flags="-mtriple=aarch64 -fp-contract=fast")],
+        [PLAIN],
+    ),
     (SUM, "(GIMayFuse G_FMA, $v)", [FUSED], [PLAIN]),
     (SUM, "(GIMayFuse G_FMAD, $v)", [PLAIN], []),
     (SUM, "(GIEq GITrue, 1)", [PLAIN], []),
@@ -84,7 +87,7 @@ def text_of(number, where, name):
     type_ = re.match(r"%v:_\((.*?)\) =", where.value)[1]
     text = function(f"{where.value}\n%d:_({type_}) = G_ASSERT_ALIGN %v, {number + 1}", name)
     text = re.sub(r"G_LOAD %inputs.*|COPY \$x0", "G_IMPLICIT_DEF", text)
-    text = text.replace("RET_ReallyLR", "INLINEASM &\"\", 1,")
+    text = text.replace("RET_ReallyLR", 'INLINEASM &"", 1,')
     return text.replace("body:", f"legalized: {str(where.is_legalized).lower()}\nbody:")
 
 

@@ -8,7 +8,14 @@ from typing import Any, NamedTuple, TypeAlias
 from jinja2 import Environment
 
 from gicomb.codegen.environment import string_literal
-from gicomb.codegen.forms import Scope, form_of, opcodes_of, part_for, split_flags
+from gicomb.codegen.forms import (
+    Scope,
+    form_of,
+    has_plain_operands,
+    opcodes_of,
+    part_for,
+    split_flags,
+)
 from gicomb.matcher.actions import ForEach, NewRegister
 from gicomb.matcher.checks import Check, InElements
 from gicomb.matcher.values import (
@@ -66,6 +73,7 @@ class Expressions:
             "widths_of": widths_of,
             "part_for": part_for,
             "opcodes_of": opcodes_of,
+            "has_plain_operands": has_plain_operands,
             "split_flags": split_flags,
         }
         module = environment.get_template("expressions.cpp.j2").make_module(helpers)

@@ -58,7 +58,7 @@ def form_of(value: object, scope: Scope) -> str:
     """Gives what follows the name of the value's class in that of its macro."""
     match value:
         case Operand():
-            return "_element" if any(value == first for first, _ in scope.elements) else ""
+            return "_element" if scope.elements and value in dict(scope.elements) else ""
         case Temp():
             return "_element" if value in scope.temps else ""
         case Local(kind):
@@ -123,6 +123,12 @@ def opcodes_of(opcode: Instruction | Chosen | Resized) -> list[Instruction]:
         case Resized(extension, truncation, copy):
             return [*opcodes_of(extension), truncation, copy]
     return [opcode]
+
+
+def has_plain_operands(build: Build) -> bool:
+    """Whether a new instruction has one result and a few sources, which one call can then take."""
+    is_short = len(build.defs) == 1 and len(build.uses) <= 3 and not build.instruction.intrinsic
+    return is_short and {*map(type, build.defs + build.uses)} <= {Operand, Temp}
 
 
 def split_flags(build: Build) -> tuple[Flags, list[tuple[Instruction, list[str]]]]:

@@ -1,17 +1,18 @@
 """The member functions that the trees call. Equal ones are written once."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import attrs
 
 from gicomb.codegen.environment import comment
-from gicomb.codegen.expressions import Expressions, Lookup, Snippet, lookups, path_to
+from gicomb.codegen.expressions import Expressions, Lookup, Needs, Snippet, lookups, path_to
 from gicomb.codegen.identifiers import Identifiers
 from gicomb.matcher.actions import Action, ForEach, NewRegister, Replace, Rewrite
 from gicomb.matcher.candidate import Candidate
 from gicomb.matcher.checks import FindsOpcode
+from gicomb.matcher.reads import values_read
 from gicomb.matcher.values import ROOT, Code, Operand
 from gicomb.rules.rule import Rule
 
@@ -40,8 +41,8 @@ class Function(NamedTuple):
     reuses: bool
 
 
-class SharedAttempt(NamedTuple):
-    """The member function that tries a candidate for all the root opcodes that it stands for."""
+class TestsFunction(NamedTuple):
+    """The member function that makes the last tests of a candidate, and calls its rewrite."""
 
     name: str
     title: str
@@ -49,50 +50,58 @@ class SharedAttempt(NamedTuple):
     parameters: str
     locals: Sequence[str]
     tests: Sequence[str]
+    is_rare: bool
+
+
+class Call(NamedTuple):
+    name: str
+    arguments: tuple[Lookup, ...]
 
 
 class Functions:
     def __init__(self, expressions: Expressions) -> None:
         self.cxx = expressions
-        self.attempts: list[SharedAttempt] = []
+        self.attempts: list[TestsFunction] = []
         self.rewrites: list[Function] = []
         """The functions that hold only actions, and none of the user's C++."""
         self.user_code: list[Function] = []
-        self._calls: dict[object, str] = {}
-        self._attempts: dict[object, tuple[str, list[Lookup]]] = {}
+        self._calls: dict[object, Call] = {}
+        self._attempts: dict[object, Call] = {}
         self._identifiers = Identifiers()
 
-    def attempt(self, candidate: Candidate, tests: Callable[[], list[str]]) -> str:
-        """Returns the call of the function that makes these tests, and defines a new one.
+    def attempt(
+        self,
+        candidate: Candidate,
+        tests: Sequence[str],
+        needs: Needs,
+        starts_afresh: bool,
+        is_rare: bool,
+    ) -> Call:
+        """Defines the function that makes some of a candidate's tests, unless there is one.
 
-        The caller lends it the lookups of the root's own operands, which most rules make.
+        Its caller lends it its lookups. One that starts afresh takes only those of the root's own
+        operands, which most rules make.
         """
-        cxx, rule = self.cxx, candidate.rule
-        shared = id(candidate.checks), id(candidate.guards), id(candidate.rewrite)
-        if shared not in self._attempts:
-            with cxx.function() as needs:
-                body = tuple(tests())
-            if body not in self._attempts:
-                lent = [each for each in lookups(needs) if len(path_to(each)) == 1]
-                function = SharedAttempt(
-                    self._identifiers.make(f"gicTry_{rule.name}"),
-                    comment(rule.name),
-                    place_of(rule),
-                    cxx.render(ROOT, tuple(lent), part="_parameters"),
-                    cxx.declarations(each for each in needs if each not in lent),
-                    body,
-                )
-                self.attempts.append(function)
-                self._attempts[body] = function.name, lent
-            self._attempts[shared] = self._attempts[body]
-        name, lent = self._attempts[shared]
-        arguments = [cxx.render(each, part="_variable") for each in (ROOT, *lent)]
-        return f"{name}({', '.join(arguments)})"
+        cxx, rule, key = self.cxx, candidate.rule, (*tests, starts_afresh)
+        if key not in self._attempts:
+            lent = tuple(x for x in lookups(needs) if not starts_afresh or len(path_to(x)) == 1)
+            function = TestsFunction(
+                self._identifiers.make(f"gicTry_{rule.name}"),
+                comment(rule.name),
+                place_of(rule),
+                cxx.render(ROOT, lent, part="_parameters"),
+                cxx.declarations(each for each in needs if each not in lent),
+                tests,
+                is_rare,
+            )
+            self.attempts.append(function)
+            self._attempts[key] = Call(function.name, (ROOT, *lent))
+        return self._attempts[key]
 
     def call(self, body: Code | Rewrite, candidate: Candidate) -> str:
         """Returns the call of a match predicate or a rewrite, and defines a new function."""
         if known := self._calls.get(body):
-            return known
+            return self.cxx.render(known)
         cxx, rule = self.cxx, candidate.rule
         is_test = isinstance(body, Code)
         rewrite = Rewrite((), (body,), (), (), False) if isinstance(body, Code) else body
@@ -132,10 +141,10 @@ class Functions:
                 reuses,
             )
             (self.user_code if has_code else self.rewrites).append(function)
-            self._calls[key] = f"{function.name}({', '.join(function.parameters)})"
+            self._calls[key] = Call(function.name, tuple(paths))
         if not state:
             self._calls[body] = self._calls[key]
-        return self._calls[key]
+        return cxx.render(self._calls[key])
 
     def _statements(self, rewrite: Rewrite, reuses: bool) -> list[str]:
         """Until the root is erased, it is a second def of each register that has replaced one of
@@ -144,21 +153,14 @@ class Functions:
         loops = [action for action in actions if isinstance(action, ForEach)]
         temps = frozenset(a.temp for f in loops for a in f.actions if isinstance(a, NewRegister))
 
-        def rendered(actions: Sequence[Action]) -> list[str]:
-            return [
-                cxx.render(each, reuses, temps)
-                if isinstance(each, ForEach)
-                else cxx.render(each, reuses)
-                for each in actions
-            ]
-
-        if len(actions) + len(loops) > 1 and (replacing := _only(actions, replacing=True)):
-            with cxx.function() as needs:
-                building = _only(actions, replacing=False)
-                rendered(building)
-            if reuses or any(isinstance(need, str) for need in needs):
-                return rendered([*building, *replacing])
-        return rendered(actions)
+        if (loops or len(actions) > 1) and (replacing := _only(actions, replacing=True)):
+            building = _only(actions, replacing=False)
+            if reuses or any(any(values_read(action)) for action in building):
+                actions = (*building, *replacing)
+        return [
+            cxx.render(each, reuses, temps) if type(each) is ForEach else cxx.render(each, reuses)
+            for each in actions
+        ]
 
 
 def _only(actions: Sequence[Action], replacing: bool) -> list[Action]:

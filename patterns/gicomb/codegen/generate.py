@@ -86,7 +86,7 @@ class Generator:
             for number, rule in enumerate(combiner.rules)
         }
         shared = rules_with_root_sets(trees.values())
-        context = Context(self.cxx, self.statements, functions, gates, shared)
+        context = Context(self.cxx, self.statements, functions, gates, shared, {})
 
         # A pass that names the method itself has code of its own around the call.
         is_wrapped = combiner.method_name != "tryCombineAll"

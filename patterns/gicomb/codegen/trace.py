@@ -30,7 +30,7 @@ from gicomb.matcher.checks import (
 from gicomb.matcher.lower import lower
 from gicomb.matcher.order import order_candidates
 from gicomb.matcher.reads import path_of, reads
-from gicomb.matcher.tree import build_trees
+from gicomb.matcher.tree import Attempt, build_trees
 from gicomb.matcher.values import ROOT, Code, Operand, Path, operand_leading_to
 from gicomb.project.context import Order
 from gicomb.rules.rule import Combiner, Rule
@@ -159,8 +159,8 @@ class _TracingWriter(TreeWriter):
         tests = self._traced(original, found) if original else super().tail(candidate, found)
         return [*tests, macros["fired"](self.context.gates[candidate.rule].number)]
 
-    def is_shared(self, candidate: Candidate) -> bool:
-        return False
+    def tests(self, node: Attempt, found: set[object]) -> tuple[list[str], list[str]]:
+        return self.inline_tests(node, found)
 
     def is_gated(self, candidate: Candidate) -> bool:
         return candidate not in self.tracer.originals

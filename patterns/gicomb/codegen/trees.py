@@ -2,21 +2,27 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 from gicomb.codegen.environment import comment
 from gicomb.codegen.expressions import Expressions
-from gicomb.codegen.functions import Functions
+from gicomb.codegen.functions import Call, Functions
 from gicomb.matcher.actions import Rewrite
 from gicomb.matcher.candidate import Candidate
 from gicomb.matcher.checks import (
     AreConstants,
     Check,
+    Condition,
+    Either,
     FindsOpcode,
     Guard,
+    InElements,
+    InLanes,
     IsConstant,
     IsFloatConstant,
     OperandCount,
+    TypeExists,
     TypeIs,
     UserPredicate,
 )
@@ -26,6 +32,9 @@ from gicomb.rules.rule import Rule
 
 _Quick = FindsOpcode | IsConstant | AreConstants | IsFloatConstant | OperandCount
 """The checks that most instructions fail, and that take less code than they would save time."""
+_Computing = Condition | Either | InLanes | InElements | TypeExists
+_FEWEST_OUT_OF_LINE = 3
+"""Fewer tests than this take less code than a function does."""
 
 
 class Gate(NamedTuple):
@@ -46,6 +55,8 @@ class Context(NamedTuple):
     gates: dict[Rule, Gate]
     shared: set[Rule]
     """The rules whose candidates are tried by functions, as each stands in several trees."""
+    calls: dict[object, tuple[Call, bool]]
+    """The call for each of their lowered forms, and whether that runs any C++ of the user's."""
 
 
 def rules_with_root_sets(trees: Iterable[list[Node]]) -> set[Rule]:
@@ -121,29 +132,52 @@ class TreeWriter:
 
     def _attempt(self, node: Attempt, pad: str, found: set[object]) -> str:
         candidate = node.candidate
-        if self.is_shared(candidate):
-            quick = [check for check in node.checks[:1] if isinstance(check, _Quick)]
-            checks, tail = self.conditions(quick, found), [self._shared(candidate)]
-        else:
-            checks, tail = self.conditions(node.checks, found), self.tail(candidate, found)
+        checks, tail = self.tests(node, found)
         gate, attempt = self.context.gates[candidate.rule], self.context.statements["attempt"]
         title = comment(candidate.title)
         return str(attempt(pad, title, checks, gate, self.is_gated(candidate), tail))
 
+    def tests(self, node: Attempt, found: set[object]) -> tuple[list[str], list[str]]:
+        """Gives the tests that come before a rule's `Gate`, and those that come after it."""
+        checks, candidate = node
+        if candidate.rule in self.context.shared:
+            quick = [check for check in checks[:1] if isinstance(check, _Quick)]
+            return self.conditions(quick, found), [self._shared(candidate)]
+        # The builder's work dwarfs the last tests of a rule that reuses, so they go out of line.
+        if candidate.rewrite.reuses and not _has_code(candidate):
+            early = [*takewhile(_is_plain, checks)] if len(candidate.matched) > 1 else checks
+            if len(checks) - len(early) + len(candidate.guards) >= _FEWEST_OUT_OF_LINE:
+                first = self.conditions(early, found)
+                call = self._function(candidate, checks[len(early) :], found, is_rare=True)
+                return first, [self.render(call)]
+        return self.inline_tests(node, found)
+
+    def inline_tests(self, node: Attempt, found: set[object]) -> tuple[list[str], list[str]]:
+        return self.conditions(node.checks, found), self.tail(node.candidate, found)
+
     def _shared(self, candidate: Candidate) -> str:
-        """Calls the function that makes all of a candidate's tests."""
+        """Calls the one function that makes all of a candidate's tests, in every tree."""
+        calls = self.context.calls
+        key = id(candidate.checks), id(candidate.guards), id(candidate.rewrite)
+        if key not in calls:
+            is_rare = candidate.rewrite.reuses and len(candidate.matched) > 1
+            call = self._function(candidate, candidate.checks, None, is_rare)
+            calls[key] = call, _has_code(candidate)
+        self.runs_user_code |= calls[key][1]
+        return self.render(calls[key][0])
 
-        def tests() -> list[str]:
-            found: set[object] = set()
-            return [*self.conditions(candidate.checks, found), *self.tail(candidate, found)]
-
-        rewrite, guards = candidate.rewrite, candidate.guards
-        self.runs_user_code |= bool(rewrite.match_code or rewrite.apply_code)
-        self.runs_user_code |= any(isinstance(guard, UserPredicate) for guard, _ in guards)
-        return self.context.functions.attempt(candidate, tests)
-
-    def is_shared(self, candidate: Candidate) -> bool:
-        return candidate.rule in self.context.shared
+    def _function(
+        self,
+        candidate: Candidate,
+        checks: Iterable[Check],
+        found: set[object] | None,
+        is_rare: bool,
+    ) -> Call:
+        """With no lookups `found`, the function makes them all itself."""
+        starts_afresh, found = found is None, found or set()
+        with self.context.cxx.function() as needs:
+            tests = [*self.conditions(checks, found), *self.tail(candidate, found)]
+        return self.context.functions.attempt(candidate, tests, needs, starts_afresh, is_rare)
 
     def is_gated(self, candidate: Candidate) -> bool:
         """Whether the rule's `Gate` is tested between this candidate's checks and its guards."""
@@ -162,3 +196,13 @@ class TreeWriter:
     def rewrite(self, rewrite: Rewrite, candidate: Candidate) -> str:
         self.runs_user_code |= bool(rewrite.match_code or rewrite.apply_code)
         return self.context.functions.call(rewrite, candidate)
+
+
+def _is_plain(check: Check) -> bool:
+    return not isinstance(check, _Computing)
+
+
+def _has_code(candidate: Candidate) -> bool:
+    rewrite, guards = candidate.rewrite, candidate.guards
+    is_guarded = any(isinstance(guard, UserPredicate) for guard, _ in guards)
+    return is_guarded or bool(rewrite.match_code or rewrite.apply_code)
