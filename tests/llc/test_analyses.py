@@ -91,6 +91,7 @@ VALUES = [
 
 
 def random_value(rng):
+    """Three random instructions, of which the last gives `%v`."""
     opcodes = [
         "ADD",
         "SUB",

@@ -176,13 +176,14 @@ def constant(name, bits, lanes):
 
 
 def case(opcode, bits, sources, compute, widths=None, predicate=""):
-    """`sources` has the lanes of each operand, and `compute` gives one lane of each result."""
+    """`sources` has the lanes of each operand, and `compute` gives one lane of the results."""
     widths, lanes = widths or [bits], len(sources[0])
     names = "abc"[: len(sources)]
     body = "".join(constant(n, bits, each) for n, each in zip(names, sources, strict=True))
     body += ", ".join(f"%r{n}:_({type_of(w, lanes)})" for n, w in enumerate(widths))
     body += f" = {opcode} {predicate}%{', %'.join(names)}"
     by_lane = [compute(*numbers) for numbers in zip(*sources, strict=True)]
+    by_lane = [each if isinstance(each, list) else [each] for each in by_lane]
     if any(None in each for each in by_lane):
         return Case(opcode, body, None)
 
@@ -218,7 +219,7 @@ def integer_cases(rng):
 
     for bits, lanes in product((1, 8, 64, 72), (1, 1, 1, 2)):
         for opcode, compute in INTEGERS.items():
-            yield case(opcode, bits, draw(bits, lanes, 2), lambda *n: [compute(bits, *n)])
+            yield case(opcode, bits, draw(bits, lanes, 2), partial(compute, bits))
         for opcode in CHECKED:
             widths = [bits, rng.choice((1, 32))]
             yield case(opcode, bits, draw(bits, lanes, 2), partial(checked, opcode, bits), widths)
@@ -228,9 +229,9 @@ def integer_cases(rng):
         for opcode in CASTS:
             if width := bits // 2 if opcode == "G_TRUNC" else bits + 30:
                 read = partial(signed, bits=bits) if opcode == "G_SEXT" else int
-                yield case(opcode, bits, draw(bits, lanes, 1), lambda a: [read(a)], [width])
+                yield case(opcode, bits, draw(bits, lanes, 1), read, [width])
     for opcode in "G_SDIV", "G_SREM":
-        yield case(opcode, 8, [[7, 128], [1, 255]], lambda *n: [INTEGERS[opcode](8, *n)])
+        yield case(opcode, 8, [[7, 128], [1, 255]], partial(INTEGERS[opcode], 8))
 
 
 def float_cases(rng):
@@ -248,17 +249,17 @@ def float_cases(rng):
     for bits, lanes in product((16, 32, 64), (1, 1, 1, 1, 1, 2)):
         for count, opcodes in FLOATS.items():
             for opcode, compute in opcodes.items():
-                yield case(opcode, bits, draw(bits, lanes, count), lambda *n: [compute(bits, *n)])
+                yield case(opcode, bits, draw(bits, lanes, count), partial(compute, bits))
         for name in rng.sample(FLOAT_PREDICATES, 5):
             written = f"floatpred({name}), "
             yield case("G_FCMP", bits, draw(bits, lanes, 2), partial(compared, name), [8], written)
         for width in {16, 32, 64} - {bits}:
             opcode, convert = CONVERSIONS[width < bits], arithmetic(lambda a: a)
-            yield case(opcode, bits, draw(bits, lanes, 1), lambda a: [convert(width, a)], [width])
+            yield case(opcode, bits, draw(bits, lanes, 1), partial(convert, width), [width])
     # Only these tell one rounding from two.
     near = [[1 + 2.0**-23], [1 - 2.0**-23], [-1.0]]
     for opcode, compute in FLOATS[3].items():
-        yield case(opcode, 32, near, lambda *n: [compute(32, *n)])
+        yield case(opcode, 32, near, partial(compute, 32))
 
 
 def other_cases():

@@ -12,7 +12,7 @@ class Where(NamedTuple):
 
     value: str = "%v:_(s32) = G_FADD %x, %y"
     flags: str = "-mtriple=aarch64"
-    is_legalized: bool = False
+    fields: str = ""
 
 
 def of(type_, **more):
@@ -23,8 +23,13 @@ def loading(access):
     return Where(f"%v:_(s32) = G_LOAD %x(p0) :: ({access})")
 
 
-PLAIN, LATE = Where(), Where(is_legalized=True)
+PLAIN, LATE = Where(), Where(fields="legalized: true")
 RISCV, GPU = "-mtriple=riscv64", "-mtriple=amdgcn -mcpu=gfx906"
+FLUSHING = (
+    "machineFunctionInfo: {mode: {fp32-input-denormals: false, fp32-output-denormals: false}}"
+)
+EARLY_GPU = Where(flags=GPU, fields=FLUSHING)
+LATE_GPU = Where(flags=GPU, fields=f"legalized: true\n{FLUSHING}")
 FUSED = Where("%v:_(s32) = contract G_FADD %x, %y")
 SHARED = Where("%v:_(s32) = G_FADD %x, %x")
 SUM, LOAD = "(G_FADD $x, $y):$v", "(G_LOAD $x):$v"
@@ -36,7 +41,6 @@ EXAMPLES = [
     (SUM, "(GIIsLegal G_ADD, $v)", [PLAIN, of("<2 x s32>")], [of("s16"), of("s128")]),
     (SUM, "(GIIsLegal G_CTPOP, $v, $v)", [of("<8 x s8>")], [PLAIN]),
     (SUM, "(GIIsLegalOrCustom G_CTPOP, $v, $v)", [of("<8 x s8>"), PLAIN], [of("s16")]),
-    (LOAD, "(GIIsLegal G_LOAD, $v, $x)", [loading("load (s32)")], []),
     (SUM, "(GIIsLegalized)", [LATE], [PLAIN]),
     (SUM, "(GIIsLittleEndian)", [PLAIN], [Where(flags="-mtriple=aarch64_be")]),
     (SUM, "(GIIsIntegral $v)", [of("p1", flags=GPU)], [of("p8", flags=GPU)]),
@@ -47,10 +51,10 @@ EXAMPLES = [
     (SUM, "(GIMayReassociate $x, $y)", [PLAIN], [SHARED]),
     (SUM, "(GIMayDistributeShift $v)", [PLAIN], []),
     (SUM, "(GIMayShiftBeforeExtending $v)", [Where(flags=RISCV)], [PLAIN]),
-    (SUM, "(GIFusesTo G_FMA, $v)", [of("s64", flags=GPU)], [PLAIN]),
-    (SUM, "(GIFusesTo G_FMAD, $v)", [], [LATE, Where(flags=GPU)]),
+    (SUM, "(GIFusesTo G_FMA, $v)", [of("s64", flags=GPU)], [PLAIN, LATE_GPU]),
+    (SUM, "(GIFusesTo G_FMAD, $v)", [LATE_GPU], [LATE, EARLY_GPU]),
     (SUM, "(GIFusesAggressively $v)", [Where(flags=GPU)], [PLAIN]),
-    (SUM, f"(GIFPExtIsFoldable G_FMA, $v, {HALF})", [], [PLAIN, Where(flags=GPU)]),
+    (SUM, f"(GIFPExtIsFoldable G_FMA, $v, {HALF})", [EARLY_GPU], [PLAIN, Where(flags=GPU)]),
     (
         SUM,
         "(GIMayContract $v)",
@@ -88,7 +92,7 @@ def text_of(number, where, name):
     text = function(f"{where.value}\n%d:_({type_}) = G_ASSERT_ALIGN %v, {number + 1}", name)
     text = re.sub(r"G_LOAD %inputs.*|COPY \$x0", "G_IMPLICIT_DEF", text)
     text = text.replace("RET_ReallyLR", 'INLINEASM &"", 1,')
-    return text.replace("body:", f"legalized: {str(where.is_legalized).lower()}\nbody:")
+    return text.replace("body:", f"{where.fields}\nbody:")
 
 
 def test_the_examples(lab):

@@ -15,7 +15,8 @@ def function(instructions, name="f"):
     """An AArch64 function of one block.
 
     A register that nothing defines is an opaque input, of type `s32` unless a use says otherwise,
-    as in `%a(s64)`. A result that nothing uses is returned, so that it stays alive.
+    as in `%a(s64)`. A result that nothing uses is returned, so that it stays alive,
+    unless its name starts with `unused`.
     """
     lines = [line.strip() for line in instructions.strip().splitlines()]
     defined, used = {}, {}
@@ -25,7 +26,8 @@ def function(instructions, name="f"):
         for register, type_ in re.findall(_REGISTER + r"(?:\(([^)]*)\))?", operands):
             used[register] = used.get(register) or type_
     inputs = {name: type_ or "s32" for name, type_ in used.items() if name not in defined}
-    returned = ", ".join(f"implicit %{name}" for name in defined if name not in used)
+    alive = (name for name in defined if name not in used and not name.startswith("unused"))
+    returned = ", ".join(f"implicit %{name}" for name in alive)
     body = [
         "%inputs:_(p0) = COPY $x0",
         *(f"%{r}:_({t}) = G_LOAD %inputs :: (volatile load ({t}))" for r, t in inputs.items()),
