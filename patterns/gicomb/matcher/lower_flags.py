@@ -13,6 +13,8 @@ def lower_flags(match: MatchLowering, pattern: CodeGenInstructionPattern, inheri
     it has a meaning. Nor is a flag copied to where it has none."""
     new, own = pattern.instruction, pattern.flags
     flags = Flags(withheld=_withheld(match, pattern)) if inherits else Flags(inherits=False)
+    if not own and not match.matched[ROOT].pattern.instruction.convergent:
+        return flags
 
     def copied(source: Reference) -> CopiedFlags:
         path = match.path_of(source.name)

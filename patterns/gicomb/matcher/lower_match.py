@@ -1,6 +1,7 @@
 """Lowers the patterns of a match to checks."""
 
 from collections.abc import Collection, Iterable, Sequence
+from functools import lru_cache
 
 from gicomb.matcher import checks as c
 from gicomb.matcher.candidate import Matched, Placed
@@ -29,6 +30,9 @@ from gicomb.rules.rule import Alternative
 from gicomb.rules.scope import Scope
 from gicomb.rules.signatures import gives_type
 from gicomb.target.instructions import REGISTER_KINDS, Instruction
+
+_operand = lru_cache(1024)(Operand)
+"""Most rules look at the same few operands, and to find one costs less than to make it."""
 
 
 class MatchLowering(Level):
@@ -203,6 +207,11 @@ class MatchLowering(Level):
 
     def _place(self, pattern: CodeGenInstructionPattern, path: Path) -> list[Placed]:
         operands, instruction = list(pattern.operands), pattern.instruction
+        if not (instruction.extra or instruction.intrinsic or pattern in self.commuted):
+            return [
+                Placed(written, slot, _operand(path, position))
+                for position, (written, slot) in enumerate(pattern.with_slots)
+            ]
         first_use = instruction.def_count(len(operands))
         if pattern in self.commuted:
             operands[first_use : first_use + 2] = operands[first_use + 1], operands[first_use]

@@ -58,9 +58,10 @@ def lower_operands(
             if isinstance(written.value, DerivedPredicate) and isinstance(place, Operand):
                 _follows(level, written, place)
     for test in tests:
-        for operand in test.operands if isinstance(test, OperandTest | BuiltinPattern) else ():
-            if level.parent and operand.name and operand.type:
-                _type(level, level.operand(operand.name), operand.type)
+        if level.parent and isinstance(test, OperandTest | BuiltinPattern):
+            for operand in test.operands:
+                if operand.name and operand.type:
+                    _type(level, level.operand(operand.name), operand.type)
         if isinstance(test, OperandTest) and (operand := test.operands[0]).value is not None:
             kind, _ = level.scope.kinds.get(operand.name or "", (SlotKind.ANY, None))
             lower_value(level, operand, kind, level.operand(operand.name))

@@ -57,6 +57,8 @@ class ValueLowering:
     def constant(self, operand: InstructionOperand) -> Constant:
         """Lowers a literal, a name or an expression. Each register in it must be a constant."""
         match operand.value:
+            case None:
+                pass
             case int(literal):
                 return literal
             case Expression(operator, args):

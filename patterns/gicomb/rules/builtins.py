@@ -5,8 +5,10 @@ on Z3 (`smt/builtins.py`). Other code reads a row's traits and never tests its n
 `docs/architecture.md` has the recipe for adding one.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from enum import Enum, auto
+from itertools import chain, repeat
+from operator import itemgetter
 from typing import NamedTuple
 
 from gicomb.rules import integers
@@ -54,6 +56,9 @@ class Asks(Enum):
     """The target or the pass decides, so the condition has no concrete meaning here."""
 
 
+_SECOND = itemgetter(1)
+
+
 class RegisterFacts(NamedTuple):
     """What a condition can learn about a register. It reads `bits`, and what its `Asks` names."""
 
@@ -90,6 +95,11 @@ class Builtin(NamedTuple):
     wider: bool = False
     """Whether it holds only if its first register has wider lanes than its second."""
     kind: BuiltinKind = BuiltinKind.CONDITION
+
+    def argument_kinds(self) -> Iterator[Takes]:
+        """Gives what each argument is taken for. Any beyond the signature are like its last."""
+        kinds = map(_SECOND, self.signature)
+        return chain(kinds, repeat(self.signature[-1][1])) if self.signature else kinds
 
 
 class Reads(Enum):

@@ -145,8 +145,9 @@ def check_reads(
     for pattern in patterns:
         if not isinstance(pattern, Logic):
             for use in reads(pattern):
-                is_label = use.takes is Takes.INSTRUCTION and use.name in labels
-                if use.name not in matched and not is_label:
+                if use.name in matched:
+                    continue
+                if not (use.takes is Takes.INSTRUCTION and use.name in labels):
                     message = f"${use.name} is not a matched operand"
                     _unknown(message, use, matched, reporter, whole or patterns)
             continue

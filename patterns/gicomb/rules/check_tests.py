@@ -178,6 +178,8 @@ class MatchChecker:
             case CXXPattern():
                 message = "C++ cannot stand inside a test, and this PatFrag is used in one"
                 self.reporter.error("misplaced-pattern", message, test.span)
+        if not values.lanes and not values.index:
+            return
         # A test runs over its lanes in the scope that matched them, unless a loop comes first.
         explicit = [
             name for name in values.lanes if self.scope.constants[name] is Lanes.GIConstants

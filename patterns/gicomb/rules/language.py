@@ -1,5 +1,7 @@
 """Refuses what a newer LLVM has added to the rule language, since ignoring it could miscompile."""
 
+from functools import lru_cache
+
 from gicomb.source.diagnostics import Diagnostic, InputError
 from gicomb.source.files import Span
 from gicomb.tablegen.values import Record
@@ -33,15 +35,20 @@ def require_known_fields(record: Record) -> None:
     """
     found: dict[Span, Diagnostic] = {}
     for name in record.classes:
-        fields, known = record.class_fields(name), _FIELDS.get(name)
-        if known is None:
-            known = frozenset().union(*(_FIELDS.get(each, ()) for each in record.classes))
+        if not (fields := record.class_fields(name)):
+            continue
+        known = _FIELDS[name] if name in _FIELDS else _fields_of(*record.classes)
         for field in () if fields <= known else sorted(fields - known):
             span = record.declaration_span(name, field)
             if span not in found and (name in _FIELDS or _is_in_llvms_file(span)):
                 found[span] = _unknown(f"the field '{field}' of the class '{name}'", span)
     if found:
         raise InputError(*found.values())
+
+
+@lru_cache(256)
+def _fields_of(*classes: str) -> frozenset[str]:
+    return frozenset().union(*(_FIELDS.get(each, ()) for each in classes))
 
 
 def unknown_record(what: str, record: Record, span: Span) -> Diagnostic:

@@ -144,10 +144,8 @@ class BuiltinPattern(InstructionPattern):
 
     @property
     def arguments(self) -> Iterator[tuple[InstructionOperand, Takes]]:
-        """Yields each operand with what the builtin takes it for."""
-        signature = self.builtin.signature
-        for position, operand in enumerate(self.operands if signature else ()):
-            yield operand, signature[min(position, len(signature) - 1)][1]
+        """Gives each operand with what the builtin takes it for."""
+        return zip(self.operands, self.builtin.argument_kinds(), strict=False)
 
 
 @attrs.define(eq=False, repr=False, slots=False)

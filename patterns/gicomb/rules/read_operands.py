@@ -58,10 +58,10 @@ def read_operand(reader: "PatternReader", arg: DagArg, depth: int) -> Instructio
             operand.value = value
         case Bits() if value.known:
             operand.value = int(value)
-        case Dag(operator=Record() as operator) if _computes(operator):
-            operand.value = _read_computed(reader, operator.name, value.args, value.span, depth)
         case Dag():
-            return reader.read_nested(value, operand, depth)
+            if not (isinstance(operator := value.operator, Record) and _computes(operator)):
+                return reader.read_nested(value, operand, depth)
+            operand.value = _read_computed(reader, operator.name, value.args, value.span, depth)
         case Record() if value.is_a("GIOperandValue"):
             operand.value = read_value(value, span, reporter)
         case Record() if _computes(value):

@@ -206,18 +206,17 @@ class PatternReader:
             self.misplaced(f"'{form}'", _PLACES.get(form, "a match, as a whole pattern"), dag)
             return None
         builtin = BUILTINS.get(dag.operator.name) if isinstance(dag.operator, Record) else None
-        signature = builtin.signature if builtin else ()
+        kinds = builtin.argument_kinds() if builtin and builtin.signature else None
         trailing: list[Dag] = []
         read: list[InstructionOperand | None] = []
         for arg in dag.args:
             if isinstance(arg.value, Dag) and _trailing_form(arg):
                 trailing.append(arg.value)
-            elif signature:
-                _, takes = signature[min(len(read), len(signature) - 1)]
-                read.append(read_argument(self, arg, takes, depth))
+            elif kinds:
+                read.append(read_argument(self, arg, next(kinds), depth))
             else:
                 read.append(read_operand(self, arg, depth))
-        pattern = self._make_call(dag, label, [operand for operand in (result, *read) if operand])
+        pattern = self._make_call(dag, label, [*filter(None, (result, *read))])
         if pattern is None:
             return None
         sound = None not in read

@@ -1,7 +1,6 @@
 """What is known of the names in a match, or in one case of a test."""
 
 from collections.abc import Iterable, Sequence
-from copy import copy
 
 from gicomb.rules.operands import Lanes, OperandKey, Variadic
 from gicomb.rules.patterns import CodeGenInstructionPattern
@@ -51,7 +50,8 @@ class Scope:
 
     def inner(self, elements: Iterable[str] = ()) -> "Scope":
         """Makes a scope within this one, in which each of `elements` is one operand of its pack."""
-        scope = copy(self)
+        scope = Scope.__new__(Scope)  # Each attribute is set below.
+        scope.lane_uses = self.lane_uses
         scope.names, scope.floats, scope.masks = {*self.names}, {*self.floats}, {*self.masks}
         scope.kinds, scope.constants = {**self.kinds}, {**self.constants}
         scope.instructions, scope.matched = {**self.instructions}, ()

@@ -1,5 +1,7 @@
 """Holds one pattern's operands against the signature of its instruction, PatFrag or builtin."""
 
+from operator import countOf
+
 from gicomb.rules.builtins import BuiltinKind, Reads, Takes
 from gicomb.rules.integers import fits
 from gicomb.rules.opcode_sets import OpcodeSet, members_of
@@ -51,6 +53,7 @@ _ARGUMENTS: dict[Takes, tuple[tuple[type, ...], str]] = {
     Takes.PREDICATE: ((ComparePredicate, DerivedPredicate), "one predicate"),
 }
 """The values that can be each kind of argument, and their name in a message. Others are names."""
+_MAY_NEST = Takes.REGISTER, Takes.TYPE, Takes.TYPES, Takes.INSTRUCTION
 _PREDICATE_HELP = {
     SlotKind.INT_PREDICATE: 'name it, or write GIIntPred<"eq"> from gicomb/Extensions.td',
     SlotKind.FLOAT_PREDICATE: 'name it, or write GIFloatPred<"oeq"> from gicomb/Extensions.td',
@@ -63,7 +66,8 @@ def check_arguments(
     """Marks the defs of a pattern, and says whether its operands suit it."""
     given, variadic = len(pattern.operands), False
     match pattern:
-        case CodeGenInstructionPattern(instruction=instruction):
+        case CodeGenInstructionPattern():
+            instruction = pattern.instruction
             if pattern.opcodes and not _members_agree(pattern, pattern.opcodes, reporter):
                 return False
             arity, defs = instruction.arity, instruction.def_count(given)
@@ -71,9 +75,10 @@ def check_arguments(
         case PatFragPattern(fragment=fragment):
             names = [parameter.name for parameter in fragment.parameters]
             arity, defs = len(names), sum(p.is_out for p in fragment.parameters)
-        case BuiltinPattern(builtin=builtin):
-            names = [name for name, _ in builtin.signature]
-            arity, defs = len(names), sum(takes is Takes.DEF for _, takes in builtin.signature)
+        case BuiltinPattern():
+            builtin = pattern.builtin
+            names = [*(kinds := dict(builtin.signature))]
+            arity, defs = len(builtin.signature), countOf(kinds.values(), Takes.DEF)
             if arity and builtin.signature[-1][1] is Takes.TYPES and given:
                 return _check_query(pattern, reporter)
 
@@ -216,12 +221,11 @@ def check_fragment_arguments(
 def check_builtin_argument(
     operator: str, operand: InstructionOperand, takes: Takes, reporter: Reporter
 ) -> bool:
+    is_name = operand.value is None
+    if is_name and (takes in _MAY_NEST or (operand.name_span and takes is not Takes.OPCODE)):
+        return True
     values, wanted = _ARGUMENTS.get(takes, ((), "a name"))
-    if operand.value is None:
-        may_nest = takes in (Takes.REGISTER, Takes.TYPE, Takes.TYPES, Takes.INSTRUCTION)
-        if takes is not Takes.OPCODE and (operand.name_span or may_nest):
-            return True
-    elif isinstance(operand.value, values) and not (operand.name or operand.type):
+    if isinstance(operand.value, values) and not (operand.name or operand.type):
         return True
     reporter.error("operand-kind", f"'{operator}' takes {wanted} here", operand.span)
     return False

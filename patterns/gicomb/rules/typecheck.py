@@ -104,7 +104,7 @@ class OperandTypeChecker:
         # Written types come after those that opcodes imply, so that a conflict points at one.
         for pattern in self.alternative.builds:
             for operand in pattern.operands:
-                if pack := self._pack_read_by(operand):
+                if operand.value is not None and (pack := self._pack_read_by(operand)):
                     self.unifier.join(pack, operand, operand.span, "GIElement")
         for pattern in self.built:
             self._constrain(pattern, matched=False)
@@ -177,9 +177,9 @@ class OperandTypeChecker:
     def _join_indices(self, pattern: CodeGenInstructionPattern) -> None:
         """Gives one type to the operands that share a type index."""
         first = self._indexed.setdefault(pattern, {})
+        splits = pattern.instruction.variadic_defs and not pattern.loop
         for operand, slot in pattern.with_slots:
-            is_source = pattern.instruction.variadic_defs and not operand.is_def
-            if is_source and not pattern.loop and self.alternative.pack(operand.name):
+            if splits and not operand.is_def and self.alternative.pack(operand.name):
                 break  # This pack runs from the results into the sources.
             if slot.type_index is not None:
                 leader = first.setdefault(slot.type_index, operand)
@@ -215,6 +215,8 @@ class OperandTypeChecker:
         ]
         # A computed constant whose place leaves its type open has that of the first that it reads.
         for operand, slot in made:
+            if operand.value is None:
+                continue
             inputs = [arg.key for arg, _ in operand.named_arguments() if arg.key in self._registers]
             if inputs and slot.kind is SlotKind.REGISTER and not self._type_of(operand.key):
                 self.unifier.join(inputs[0], operand, operand.span, "")

@@ -57,7 +57,10 @@ class Unifier:
     ) -> None:
         """Records that `key` has a type or some shapes, as written or as `user` requires."""
         llt, shapes = (wanted, wanted.shape) if isinstance(wanted, LLT) else (None, wanted)
-        known, name = self[key], name or str(llt or describe_shapes(shapes))
+        known = self[key]
+        if not llt and known.shapes & shapes == known.shapes:
+            return
+        name = name or str(llt or describe_shapes(shapes))
         if not known.shapes & shapes or (llt and known.llt and llt != known.llt):
             said = f"'{user}' needs {name} here" if user else f"this type is {name}"
             self._conflict(f"{said}, but {shown(key)} must be {known.name}", span, _notes(known))

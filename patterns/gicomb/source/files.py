@@ -56,6 +56,7 @@ class SourceFile:
     def __init__(self, path: str, text: str) -> None:
         self.path = path
         self.text = text
+        self._has_placed = False
 
     def __repr__(self) -> str:
         return f"SourceFile({self.path!r})"
@@ -75,6 +76,9 @@ class SourceFile:
 
     def position(self, offset: int) -> tuple[int, int]:
         """The line and column of an offset, in characters, both counted from 1."""
+        if not self._has_placed:  # For one place, counting lines costs less than indexing them.
+            self._has_placed = True
+            return self.text.count("\n", 0, offset) + 1, offset - self.text.rfind("\n", 0, offset)
         line = bisect_right(self.line_starts, offset)
         return line, offset - self.line_starts[line - 1] + 1
 

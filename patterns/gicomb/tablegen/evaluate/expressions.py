@@ -153,12 +153,13 @@ def _dag(node: ast.DagLiteral, scope: Scope) -> Dag:
             assert name
             place = span(name)
             args.append(DagArg(UNSET, name.text, place, place))
-        elif type(value) is ast.DagLiteral:
-            inner = _dag(value, scope)
-            args.append(DagArg(inner, name and name.text, inner.span, name and span(name)))
-        else:
+        elif name:
             operand = _EVALUATORS[type(value)](value, scope)
-            args.append(DagArg(operand, name and name.text, span(value), name and span(name)))
+            args.append(DagArg(operand, name.text, span(value), span(name)))
+        elif type(value) is ast.DagLiteral:
+            args.append(DagArg(inner := _dag(value, scope), None, inner.span))
+        else:
+            args.append(DagArg(_EVALUATORS[type(value)](value, scope), None, span(value)))
     operator, name = node.operator, node.operator_name
     head = _EVALUATORS[type(operator)](operator, scope)
     if type(operator) in _NO_OPERATORS or isinstance(head, int):

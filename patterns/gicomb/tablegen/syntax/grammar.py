@@ -253,20 +253,22 @@ def _run(element: ParserElement, text: str) -> Any:
     return deep_stack.call(element.parse_with_tabs().parse_string, text)
 
 
+def _run_statement(kind: str, text: str) -> Any:
+    if kind in SHORTCUTS:
+        try:
+            return _run(SHORTCUTS[kind], text)
+        except pp.ParseException:
+            pass
+    return _run(STATEMENTS.get(kind, no_statement), text)
+
+
 def parse(kind: str, text: str) -> tree.Statement:
     """Parses the statement that is all of `text`, whose first word is `kind`."""
     text = terminals.blank_comments(text)
     if fault := errors.too_deep(text):
         return fault
-    made: tree.Statement
-    if kind in SHORTCUTS:
-        try:
-            [made] = _run(SHORTCUTS[kind], text)
-            return made
-        except pp.ParseException:
-            pass
     try:
-        made = _run(STATEMENTS.get(kind, no_statement), text)[0]
+        made: tree.Statement = _run_statement(kind, text)[0]
     except pp.ParseBaseException as error:
         return errors.describe(text, error, trailing=error.parser_element is end)
     return made
