@@ -28,9 +28,8 @@ def written_candidates(rng):
     while True:
         line = rng.choice(rng.choice(written_families()))
         for _ in range(rng.choice((0, 0, 1, 1, 2))):
-            line = rng.choice((_other_word, _other_word, _other_word, _without_condition))(
-                line, rng
-            )
+            change = _other_word if rng.random() < 0.75 else _without_condition
+            line = change(line, rng)
         mixins = [name for name, odds in _MIXINS.items() if rng.random() < odds]
         yield written_rule(line, rng.choice(_SCALARS + _VECTORS), rng.choice(_VECTORS), mixins)
 
@@ -72,7 +71,9 @@ def _others(word):
 
 def _other_word(line, rng):
     """Changes a word in one place, or in all, which is likelier to keep the rule right."""
-    found = rng.choice([each for each in _WORD.finditer(line) if _others(each[0])])
+    if not (words := [each for each in _WORD.finditer(line) if _others(each[0])]):
+        return line
+    found = rng.choice(words)
     other = rng.choice(_others(found[0]))
     if rng.random() < 0.4:
         return _WORD.sub(lambda each: other if each[0] == found[0] else each[0], line)

@@ -14,7 +14,7 @@ from gicomb.fuzz.banks import with_banks
 from gicomb.fuzz.draws import Draws, Unfit
 from gicomb.fuzz.hints import Hints
 from gicomb.fuzz.idioms import Site
-from gicomb.fuzz.leaves import Place
+from gicomb.fuzz.leaves import Place, limit_of
 from gicomb.fuzz.opcodes import GROWABLE, Vocabulary
 from gicomb.fuzz.palette import Style
 from gicomb.fuzz.plans import AIMS, Plans
@@ -203,7 +203,7 @@ class _Generator(Plans):
                 opcode,
                 role is Role.FLOAT
                 or (on_floats and Trait.MOVES in row.traits and slot.type_index == 0),
-                limit if Trait.CONSTANT in row.traits else _limit(role, types),
+                limit if Trait.CONSTANT in row.traits else limit_of(role, types),
                 number == def_count and len(slots) > def_count + 1 and not instruction.extra,
             )
             if operands and isinstance(operands[-1], Register):
@@ -308,9 +308,3 @@ def _spread(node: Node, count: int) -> list[Value]:
         raise Unfit
     end = node.defs if node.instruction and node.instruction.variadic_defs else len(values)
     return [*values[:end], *(Value() for _ in range(more)), *values[end:]]
-
-
-def _limit(role: Role | None, types: Mapping[int, LLT]) -> int | None:
-    if role is Role.LANE:
-        return max(types[0].lanes, types[1].lanes)
-    return types[0].bits if role is Role.AMOUNT else None

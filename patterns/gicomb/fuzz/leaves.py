@@ -49,6 +49,13 @@ class Place(NamedTuple):
     """Whether the rule takes a constant whose lanes differ."""
 
 
+def limit_of(role: Role | None, types: Mapping[int, LLT]) -> int | None:
+    """Gives the bound that an operand with this role should be below, if there is one."""
+    if role is Role.LANE:
+        return max(types[0].lanes, types[1].lanes)
+    return types[0].bits if role is Role.AMOUNT else None
+
+
 class Leaves:
     def __init__(self, vocabulary: Vocabulary, hints: Hints, draws: Draws) -> None:
         self.vocabulary, self.hints, self.draws = vocabulary, hints, draws

@@ -6,7 +6,7 @@ from random import Random
 from gicomb.fuzz.aiming import Cell, aim
 from gicomb.fuzz.draws import Draws, Unfit
 from gicomb.fuzz.hints import Hints
-from gicomb.fuzz.leaves import Place
+from gicomb.fuzz.leaves import Place, limit_of
 from gicomb.fuzz.opcodes import Vocabulary
 from gicomb.fuzz.palette import Palette, Style, format_for
 from gicomb.fuzz.shapes import Shape
@@ -138,7 +138,13 @@ class Plans(Trees):
             case SlotKind.OTHER if node.opcode == "G_SHUFFLE_VECTOR":
                 return Cell(_WORD, types[0].lanes, range(-1, 2 * types[1].lanes))
             case SlotKind.REGISTER if value.literal is SOME_CONSTANT:
-                return Cell(type.bits, type.lanes or 1 if value in self.shape.uneven else 1)
+                # An amount that is too large gives poison, where any rewrite would be right.
+                limit = limit_of(row.roles.get(slot.type_index), types)
+                is_inside = limit and self.draws.chance("plan/constant/inside", 0.7)
+                allowed = range(min(limit, 1 << type.bits)) if limit and is_inside else None
+                return Cell(
+                    type.bits, type.lanes or 1 if value in self.shape.uneven else 1, allowed
+                )
             case SlotKind.REGISTER if type.address_space is None:
                 return Cell(type.bits, 0)
         return None

@@ -132,5 +132,5 @@ class Trees(Idioms):
 
 def _same_signature(a: target.Instruction, b: target.Instruction) -> bool:
     slots = [[slot[1:] for slot in each.defs + each.uses] for each in (a, b)]
-    same_types = a.row.required == b.row.required
+    same_types = a.row.required == b.row.required and a.row.roles == b.row.roles
     return slots[0] == slots[1] and same_types and Trait.LOAD not in a.row.traits
