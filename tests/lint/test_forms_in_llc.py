@@ -132,7 +132,7 @@ def compare(listing, matcher, graphs):
             if simulation.has_settled:
                 fired = [step.candidate.rule.name for step in simulation.steps]
                 code = text_of(as_mir(graph, names)).partition("RET_ReallyLR")[0]
-                outputs = (names.get(value, "%input") for value in graph.outputs)
+                outputs = (names.setdefault(value, f"%v{len(names)}") for value in graph.outputs)
                 code += "RET_ReallyLR " + ", ".join(f"implicit {name}" for name in outputs)
                 inputs.append(start)
                 expected.append((fired, expression(code)))

@@ -25,6 +25,7 @@ _LONGEST = 4
 _DETOURS = 4
 """The most rules that are tried next, of those that do not lead back to the first rule."""
 _BRIEF = 3
+"""The most chains of a brief search."""
 _CROWD = 16
 """Once a search has more chains than this, it makes none of them longer."""
 _VARIANTS = 2
@@ -37,6 +38,8 @@ class Link(NamedTuple):
     candidate: Candidate
     variant: Candidate
     """The variant of the candidate that may match that instruction."""
+    closes: bool
+    """Whether the first rule may match what it builds."""
 
 
 Chain: TypeAlias = tuple[Link, ...]
@@ -113,7 +116,9 @@ class Chains:
         A brief search has only the variant alone, or with one rule that leads back to it.
         """
         chains: list[Chain] = [()]
-        for chain in islice(chains, _BRIEF) if is_brief else self._tries.limit(chains):
+        for count, chain in enumerate(
+            islice(chains, _BRIEF) if is_brief else self._tries.limit(chains)
+        ):
             with suppress(Conflict, Undecided):
                 graph, built = input_of(variant, chain)
                 # Some rule of a cycle leaves as much as it matches, so the search may start there.
@@ -124,7 +129,9 @@ class Chains:
                 if may_start and len(chain) < longest:
                     links = self._links(first, chain, graph, built, 0 if is_brief else _DETOURS)
                     chains += [(*chain, link) for link in links]
-                if any(self._may_fire_on(graph, node) for node in built):
+                # A detour is seldom a cycle itself, so only the first few and the longest are run.
+                is_likely = count < _BRIEF or chain[-1].closes or len(chain) == _LONGEST
+                if is_likely and any(self._may_fire_on(graph, node) for node in built):
                     yield chain, graph
 
     def _may_fire_on(self, graph: Graph, node: Node) -> bool:
@@ -148,8 +155,9 @@ class Chains:
                         closes = followers.get(first.root.opcode, 0) >> self._bits[first] & 1
                         (closing if closes else detours).append((place, other))
         return [
-            Link(place, other, variant)
-            for place, other in (*closing, *islice(detours, most_detours))
+            Link(place, other, variant, links is closing)
+            for links in (closing, detours[:most_detours])
+            for place, other in links
             for variant in self._variants_for(other, graph, built[place])[: 1 if chain else None]
         ]
 
@@ -183,7 +191,7 @@ def input_of(first: Candidate, chain: Chain) -> tuple[Graph, list[Node]]:
     """
     graph = sketch(first)
     built, later = Rewriting(first, graph, graph.root).built, []
-    for place, _, other in chain:
+    for place, _, other, _ in chain:
         wanted = sketch(other)
         unify(built[place].find(), wanted.root)
         later.append(wanted)

@@ -30,7 +30,7 @@ from gicomb.target.instructions import SlotKind
 
 T = TypeVar("T")
 
-_STEPS, _STEPS_IN_ALL = 300, 600
+_STEPS, _STEPS_IN_ALL = 200, 300
 """The most choices that are tried with one choice of types, and with all of them."""
 _MOST_SEEDS = 8
 _NUMBERS = (5, 3, 4, 2, 7, 1, 8, 0, -1, -2)

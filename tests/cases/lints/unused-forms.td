@@ -22,4 +22,7 @@ def lets : Rule<
          (GILet $rest, (GISub $bits, $n))), // <- unused-let: $rest
   (apply (G_ANYEXT GITypeOf<"$t">:$wide, $x), (G_TRUNC $d, $wide))>;
 
-def C : GICombiner<"CImpl", [of_a_class, lets]>;
+// A hook takes the label, which is then no operand's name.
+def labelled : Rule<(match (G_SHL $d, $x, $n):$root, (GIMayDistributeShift $root)), (apply (COPY $d, $x))>;
+
+def C : GICombiner<"CImpl", [of_a_class, lets, labelled]>;

@@ -10,6 +10,7 @@ from gicomb.matcher.candidate import Candidate
 from gicomb.matcher.lower_match import MatchLowering
 from gicomb.matcher.values import Local
 from gicomb.rules.check_names import operands_of, stands_for_instruction
+from gicomb.rules.operand_table import is_condition
 from gicomb.rules.patterns import CXXPattern, PatFrag, Pattern, Reference
 from gicomb.rules.read_code import without_prose
 from gicomb.rules.rule import Rule
@@ -91,7 +92,9 @@ def _in_fragment(fragment: PatFrag) -> Iterator[Diagnostic]:
 def _shared_names(match: list[Pattern]) -> Iterator[tuple[Reference, Note]]:
     """Yields each label that an operand also has, with a note at the first such operand."""
     labels = [p.label for p in match if p.label and stands_for_instruction(p)]
-    operands = {o.name: o for o in reversed(list(operands_of(match)))} if labels else {}
+    # A condition binds no name, and may take a label.
+    binding = [pattern for pattern in match if not is_condition(pattern)] if labels else []
+    operands = {o.name: o for o in reversed(list(operands_of(binding)))}
     for label in labels:
         if operand := operands.get(label.name):
             yield label, Note("the operand is here", operand.name_span or operand.span)

@@ -146,9 +146,11 @@ class _Trial:
         build, old, new = outcome
         if all(len(rule.forms) == len(old.rules[name].forms) for name, rule in new.rules.items()):
             return []
+        if not (harms := self._harms(outcome, self._rehearsal.edited(edits))):
+            return []
         if build.context not in self._old_harms:
             self._old_harms[build.context] = self._harms(outcome, self._around.roots.reader)
-        harms = self._harms(outcome, self._rehearsal.edited(edits)) - self._old_harms[build.context]
+        harms -= self._old_harms[build.context]
         return [_Fault(f"it would add a finding [{code}]") for code, _ in harms]
 
     def _harms(self, outcome: Outcome, reader: Reader) -> _Harms:
