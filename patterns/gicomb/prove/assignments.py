@@ -79,6 +79,18 @@ def conditions_and_amounts(claim: Claim) -> set[Operand]:
 def _options(claim: Claim, palette: Palette) -> dict[Operand, list[LLT]]:
     """Gives the types of a palette that each class takes."""
     classes, types = type_classes(claim), palette.types(claim)
+    options = _of_usual_kinds(claim, palette, classes, types)
+    # A lane index has no narrow type, so a list of narrow widths would leave nothing to try.
+    if not any(relations.INDEX_WIDTH.holds(LLT(n), LLT(n), None) for n in palette.widths):
+        usual = LLT(_USUAL_INDEX, kind=Kind.INTEGER if claim.extended_llt else Kind.ANY)
+        for first in {classes[index] for index in lane_indices(claim.matched)}:
+            options[first] = [*dict.fromkeys((*options[first], usual))]
+    return options
+
+
+def _of_usual_kinds(
+    claim: Claim, palette: Palette, classes: Classes, types: list[LLT]
+) -> dict[Operand, list[LLT]]:
     if not claim.extended_llt:
         return dict.fromkeys(classes.values(), types)
     named, kinds = named_types(claim), usual_kinds(claim, classes)

@@ -5,8 +5,9 @@ from collections.abc import Hashable
 from typing import NamedTuple
 
 from gicomb.matcher.checks import Either
+from gicomb.matcher.values import Operand
 from gicomb.prove.assignments import flaw
-from gicomb.prove.claim import Claim, Types
+from gicomb.prove.claim import TYPED_KINDS, Claim, Types, Variable
 from gicomb.prove.covers import Covers
 from gicomb.prove.encoding import Encoding
 from gicomb.prove.flags import ClaimFlags
@@ -33,6 +34,7 @@ class Attempts:
         self.flags = ClaimFlags(claim, inherit_flags)
         self.covers = Covers(claim)
         self.known: dict[Hashable, Proof | None] = {}
+        self.checked = _checked(claim)
         self.matching: dict[Hashable, bool] = {}
         self.too_hard: list[tuple[Types, float]] = []
         """The assignments at which a query timed out, each with the seconds that it had. None that
@@ -48,10 +50,9 @@ class Attempts:
         return self._covered(types, timeout, is_listed=True)
 
     def can_match(self, types: Types, timeout: float) -> bool:
+        """Only the types that the checks and the immediates depend on are told apart."""
         cover = self.covers.of(types)
-        if proof := self.known.get(key := _key(cover)):
-            return proof.can_match
-        if key not in self.matching:
+        if (key := _key({each: cover[each] for each in self.checked})) not in self.matching:
             self.matching[key] = self._obligations(cover, timeout).can_match()
         return self.matching[key]
 
@@ -127,6 +128,19 @@ class Attempts:
             raise Timeout
         code = Encoding(self.claim, types, self.flags, rough, self.rereads if undefined else None)
         return Obligations(code, timeout)
+
+
+def _checked(claim: Claim) -> list[Variable]:
+    """Lists the variables whose types may decide whether the rule fires, where its match is valid."""
+    typed = [each for each, kind in claim.kinds.items() if kind in TYPED_KINDS]
+    if claim.analysed or any(node.memory for node in claim.nodes):
+        return [*typed, *claim.computed]
+    operands = (form for form in claim.forms if isinstance(form, Operand) and claim.covers(form))
+    read = {claim.variables[operand] for operand in operands}
+    for node in claim.matched:
+        if not {*typed}.issuperset(node.inputs):
+            read.update(at for at in (*node.defs, *node.inputs) if isinstance(at, Operand))
+    return [*(each for each in typed if each in read), *claim.computed]
 
 
 def _key(types: Types) -> Hashable:
