@@ -1,7 +1,8 @@
 """The ways to give types to the variables of a claim, at which its match is valid MIR."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from itertools import pairwise
+from functools import lru_cache
+from itertools import islice, pairwise
 from typing import Any, TypeAlias, TypeGuard
 
 from gicomb.matcher import checks as c
@@ -115,7 +116,7 @@ def assignments(
     requirements = _requirements(claim, classes)
     found: list[Types] = []
     try:
-        for chosen in valid_types(requirements, options, _MOST_STEPS):
+        for chosen in _valid(tuple(requirements), tuple((v, tuple(t)) for v, t in options.items())):
             for given in with_computed(claim, matched_types(classes, chosen), widths):
                 each = with_temps(claim, given)
                 if all(relation.holds(a, b, n) for relation, a, b, n, _ in _to_suit(claim, each)):
@@ -133,6 +134,17 @@ def assignments(
         return bool(assumed_of_target(claim, each)), ranks
 
     return sorted(found, key=size)
+
+
+@lru_cache(64)
+def _valid(
+    requirements: tuple[Requirement, ...], options: tuple[tuple[Operand, tuple[LLT, ...]], ...]
+) -> list[dict[Operand, LLT]]:
+    """The instances of a rule mostly have the same requirements, and so share this search."""
+    found = valid_types(requirements, dict(options), _MOST_STEPS)
+    if len(listed := list(islice(found, MOST_ASSIGNMENTS + 1))) > MOST_ASSIGNMENTS:
+        raise SearchTooLong
+    return listed
 
 
 def _requirements(claim: Claim, classes: Classes) -> list[Requirement]:

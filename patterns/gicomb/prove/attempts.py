@@ -131,12 +131,11 @@ class Attempts:
 
 
 def _checked(claim: Claim) -> list[Variable]:
-    """Lists the variables whose types may decide whether the rule fires, where its match is valid."""
+    """Lists the variables whose types may decide whether a valid match fires."""
     typed = [each for each, kind in claim.kinds.items() if kind in TYPED_KINDS]
     if claim.analysed or any(node.memory for node in claim.nodes):
         return [*typed, *claim.computed]
-    operands = (form for form in claim.forms if isinstance(form, Operand) and claim.covers(form))
-    read = {claim.variables[operand] for operand in operands}
+    read = claim.inspected(lambda _: False)
     for node in claim.matched:
         if not {*typed}.issuperset(node.inputs):
             read.update(at for at in (*node.defs, *node.inputs) if isinstance(at, Operand))

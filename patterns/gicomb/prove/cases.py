@@ -1,4 +1,4 @@
-"""Splits a goal on a constant with few values, which turns products and quotients into shifts."""
+"""Splits a goal into cases, such as those that turn products and quotients into shifts."""
 
 from collections.abc import Sequence
 
@@ -7,7 +7,19 @@ import z3
 from gicomb.rules.builtins import Builtin
 from gicomb.smt.as_integers import DIVISIONS
 from gicomb.smt.solver import applications
-from gicomb.smt.terms import Bits, Bool, all_of, either, held, is_negative, number, pick, resize
+from gicomb.smt.terms import (
+    FALSE,
+    TRUE,
+    Bits,
+    Bool,
+    all_of,
+    either,
+    held,
+    is_negative,
+    number,
+    pick,
+    resize,
+)
 from gicomb.smt.widths import Word
 
 
@@ -49,9 +61,14 @@ def by_cases(goal: Bool, variable: Bits, values: Sequence[int]) -> Bool:
         if 1 < value < 1 << width - 1 and value.bit_count() == 1:
             case = z3.substitute(goal, *((d, _as_shift(d, value)) for d in divisions))
         same = [variable, word.unsigned] if isinstance(word, Word) else [variable]
-        case = z3.simplify(z3.substitute(case, *((term, known) for term in same)))
+        case = z3.simplify(z3.substitute(case, *((term, known) for term in same)), mul2concat=True)
         cases.append(either(*(term != known for term in same), case))
     return all_of(cases)
+
+
+def on_both_sides(goal: Bool, condition: Bool) -> list[Bool]:
+    """Returns the goal for each value of a condition. It holds wherever both of those do."""
+    return [z3.simplify(z3.substitute(goal, (condition, value))) for value in (TRUE, FALSE)]
 
 
 def _as_shift(division: Bits, power: int) -> Bits:

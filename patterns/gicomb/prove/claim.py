@@ -3,7 +3,8 @@
 A claim is plain data, with no records or spans, so that it can be sent to another process.
 """
 
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from itertools import combinations
 from typing import Any, NamedTuple, TypeAlias
@@ -202,6 +203,15 @@ class Claim:
     def covers(self, form: object) -> bool:
         """Whether the claim has a variable for each operand that a check or an expression reads."""
         return all(self.variables.get(at) in self.kinds for at in all_in(form, Operand))
+
+    def inspected(self, is_harmless: Callable[[Any], bool]) -> set[Operand]:
+        """Finds the variables that the `forms` read, but for hooks, uses and the harmless forms."""
+        reads = Counter(form for form in self.forms if isinstance(form, Operand))
+        for form in self.forms:
+            is_hook = isinstance(form, c.Condition) and form.row.asks in (Asks.USES, Asks.TARGET)
+            if (is_hook and not all_in(form, ComputedType)) or is_harmless(form):
+                reads.subtract(all_in(form, Operand))
+        return {self.variables[at] for at in +reads if self.covers(at)}
 
     def has_type(self, *types: Type) -> bool:
         """Whether each assignment gives all of these types."""

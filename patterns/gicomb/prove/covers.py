@@ -8,19 +8,31 @@ from gicomb.prove.assignments import type_classes
 from gicomb.prove.claim import Claim, Types, Variable
 from gicomb.prove.forms import all_in
 from gicomb.prove.kinds import read_as_floats
-from gicomb.rules.builtins import Asks, Reads
+from gicomb.prove.undefined import rereads
+from gicomb.rules.builtins import LANES_OF, Asks, Reads
 from gicomb.smt.builtins import COUNTS_LANES
 from gicomb.smt.opcodes import LANEWISE
-from gicomb.smt.widths import least, most
-from gicomb.target.instructions import SlotKind
+from gicomb.smt.widths import identity, least, most
+from gicomb.target.instructions import CONSTANT_OPCODES, SlotKind
+from gicomb.target.llt import LLT
 from gicomb.target.rows import Role
+
+_MOVES = frozenset(
+    (
+        *("COPY", "G_IMPLICIT_DEF", "G_FREEZE", "G_BUILD_VECTOR", "G_CONCAT_VECTORS"),
+        *("G_UNMERGE_VALUES", "G_SHUFFLE_VECTOR", "G_EXTRACT_VECTOR_ELT", "G_INSERT_VECTOR_ELT"),
+    )
+)
+"""Where all their lanes have one width, these opcodes move them whole and never look at them."""
+_MOVED_BITS = 8
 
 
 class Covers:
-    """Maps an assignment of types to one that covers it, by four arguments.
+    """Maps an assignment of types to one that covers it, by five arguments.
 
     - If every instruction works lane by lane, a proof for one lane is a proof for any vector.
     - An operand that is only ever a shift amount may be widened: its zero extension means the same.
+    - Where lanes are only moved, each of their bits is moved alike, so one width stands for all.
     - A pointer means what an integer of its width does, except to the flags of a select.
     - A kind means nothing, unless it gives a float another format than the usual one of its width.
 
@@ -34,7 +46,7 @@ class Covers:
             all(node.opcode in LANEWISE for node in claim.nodes) and not self.is_exact
         )
         self.lanes = _lanes_to_keep(claim)
-        self.amounts = _amounts(claim)
+        self.amounts, self.moved = _amounts(claim), _only_moved(claim)
         selects = [node for node in claim.nodes if node.opcode == "G_SELECT"]
         has_flags = any(node.flags.set or flags.tested(claim) for node in selects)
         sees_shapes = any(isinstance(form, c.ShapeIs) for form in claim.forms)
@@ -43,6 +55,8 @@ class Covers:
         self.sees_formats = bool(selects or read_as_floats(claim) or _asks_for_floats(claim))
 
     def of(self, types: Types) -> Types:
+        if len({identity(types[each].bits) for each in self.moved}) == 1:
+            return types | {each: LLT(_MOVED_BITS, types[each].lanes) for each in self.moved}
         if self.is_exact:
             return types
         # A wide condition may be a bit mask only in a vector, so its lane must remain a vector.
@@ -118,6 +132,28 @@ def _lanes_to_keep(claim: Claim) -> int:
         for form in claim.forms
     )
     return witnesses + 1 if witnesses else int(sees_vectors)
+
+
+def _only_moved(claim: Claim) -> set[Variable]:
+    """Finds the values of a claim that only rearranges lanes, or none if it may do more.
+
+    The old code must not choose which lane it moves, as it could then choose anew for each bit.
+    """
+    moving = [node for node in claim.nodes if node.opcode not in CONSTANT_OPCODES]
+    if not all(node.opcode in _MOVES for node in moving) or all(
+        n.opcode in LANEWISE for n in moving
+    ):
+        return set()
+    moved = {each for node in moving for each in node.with_role(Role.ANY)}
+    indices = {each for node in moving for each in node.with_role(Role.LANE)}
+    constants = {each for node in claim.nodes if node not in moving for each in node.defs}
+
+    def is_harmless(form: object) -> bool:
+        return isinstance(form, c.OpcodeIs) or (isinstance(form, Measure) and form.row is LANES_OF)
+
+    is_read = not moved.isdisjoint({*indices, *constants, *claim.inspected(is_harmless)})
+    is_read |= bool(claim.computed) or any(node.memory for node in claim.nodes)
+    return set() if is_read or rereads(claim) or _has_twins(claim) else moved
 
 
 def _amounts(claim: Claim) -> dict[Variable, int]:

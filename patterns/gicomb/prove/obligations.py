@@ -5,13 +5,14 @@ from typing import NamedTuple
 
 import z3
 
-from gicomb.prove.cases import by_cases
+from gicomb.prove.cases import by_cases, on_both_sides
 from gicomb.prove.encoding import Encoding
 from gicomb.smt.exists_forall import search
 from gicomb.smt.machine import Lane, Value
 from gicomb.smt.opcodes import refines
 from gicomb.smt.solver import Model, Timeout, is_satisfiable, satisfy
 from gicomb.smt.terms import FALSE, TRUE, Bits, Bool, all_of, any_of, both, either, held, negate
+from gicomb.target.rows import Role
 
 
 class Solution:
@@ -80,10 +81,25 @@ class Obligations:
         few_values = code.conditions.few_values
         goal = by_cases(self.goal, *few_values) if few_values else self.goal
         goal = either(negate(code.reads_differ(goal)), goal)
-        found = self._failure(goal, code.old_choices, None, tidy)
+        arms = self._arms(goal)
+        holds = arms and not any(self._failure(arm, code.old_choices, None, False) for arm in arms)
+        found = None if holds else self._failure(goal, code.old_choices, None, tidy)
         if tells_apart and not found:
             self._prove_for_all_uses(fixed, *first_look)
         return found
+
+    def _arms(self, goal: Bool) -> list[Bool]:
+        """Splits the goal of a fold on the condition of a matched select, if it can.
+
+        In each case the old code then computes the very term that is folded.
+        """
+        code, claim = self.encoding, self.encoding.claim
+        selects = [node for node in claim.matched if node.opcode == "G_SELECT"]
+        if len(selects) == 1 and any(node.is_folded for node in claim.built):
+            [condition] = selects[0].with_role(Role.BOOL)
+            if condition in code.inputs and not (value := code.before[condition]).undefs:
+                return on_both_sides(goal, code.shared.is_true(value.lanes[0].bits))
+        return []
 
     def _fixed(self, choices: Sequence[Bits]) -> list[Bits]:
         """Returns the choices that are made once, however often a result is used."""
@@ -118,7 +134,9 @@ class Obligations:
     ) -> Failure | None:
         code = self.encoding
         hints = self._hints() if choices else []
-        if (model := search(self.premise, goal, choices, hints, self.timeout)) is None:
+        lanes = (zip(old.lanes, new.lanes, strict=True) for old, new in self.views if old.undefs)
+        equal = [(held(old.bits), held(new.bits)) for pairs in lanes for old, new in pairs]
+        if (model := search(self.premise, goal, choices, hints, self.timeout, equal)) is None:
             return None
         found = Solution(model)
         inexact = [each for machine in code.machines for each in machine.inexact]
@@ -130,7 +148,7 @@ class Obligations:
         for wish in wishes:
             try:
                 if not found.holds(wish):
-                    better = search(both(premise, wish), goal, choices, hints, self.timeout)
+                    better = search(both(premise, wish), goal, choices, hints, self.timeout, equal)
                     found = found if better is None else Solution(better)
             except Timeout:
                 break

@@ -64,7 +64,8 @@ def read_claims(
     claims = claims_for({LONG_VECTOR})
     if all(outline.fewest == outline.most for outline in matched.values()):
         return claims
-    lanes = {count for claim in claims for count in pack_lengths(claim)}
+    # The other claims differ only in the literals that stand for the indices into their packs.
+    lanes = pack_lengths(claims[0]) if claims else set()
     return claims_for(lanes) if lanes - {LONG_VECTOR} else claims
 
 

@@ -6,25 +6,56 @@ from itertools import product
 
 import z3
 
+from gicomb.smt.slices import choices_giving
 from gicomb.smt.solver import Model, satisfy, variables_in
-from gicomb.smt.terms import TRUE, Bits, Bool, all_of, negate, number, resize
+from gicomb.smt.terms import TRUE, Bits, Bool, Term, all_of, negate, number, resize
 
 _MOST_BITS_TO_EXPAND = 6
 _MOST_ROUNDS = 24
+_MOST_REMEMBERED = 256
+
+_proved: dict[tuple[int, ...], tuple[Term, ...]] = {}
+"""The latest searches that found nothing. Types that differ often give one and the same."""
 
 
 def search(
-    premise: Bool, goal: Bool, choices: Sequence[Bits], hints: Sequence[Bits], timeout: float
+    premise: Bool,
+    goal: Bool,
+    choices: Sequence[Bits],
+    hints: Sequence[Bits],
+    timeout: float,
+    equal: Sequence[tuple[Bits, Bits]] = (),
 ) -> Model | None:
     """Finds values that meet `premise` and make `goal` false for all `choices`, or returns None.
 
     `hints` are terms that a good choice is likely to equal, the new code's own choices first. They
-    affect only speed. Neither they nor the premise may mention `choices`.
+    affect only speed. Neither they nor the premise may mention `choices`. A good choice is also
+    likely to make the first word of each pair in `equal` the same as the second.
 
     Values that defeat all choices also defeat any few of them, whatever terms stand for those. So
     if no values defeat the few that were tried, None is right. Values are returned only when all
     choices were tried, or when the solver has shown that at those values none meets the goal.
     """
+    # Z3 gives equal terms one ID for as long as one of them lives, so the entry keeps them alive.
+    asked = z3.simplify(premise), goal, *choices
+    key = tuple(term.get_id() for term in asked)
+    if key in _proved:
+        return None
+    if (model := _search(premise, goal, choices, hints, timeout, equal)) is None:
+        if len(_proved) == _MOST_REMEMBERED:
+            del _proved[next(iter(_proved))]
+        _proved[key] = asked
+    return model
+
+
+def _search(
+    premise: Bool,
+    goal: Bool,
+    choices: Sequence[Bits],
+    hints: Sequence[Bits],
+    timeout: float,
+    equal: Sequence[tuple[Bits, Bits]],
+) -> Model | None:
     deadline = time.process_time() + timeout
 
     def solve(*parts: Bool) -> Model | None:
@@ -43,14 +74,16 @@ def search(
         for hint in hints
         if not z3.is_app_of(hint, z3.Z3_OP_UNINTERPRETED) or hint.get_id() in variables
     ]
-    if sum(choice.size() for choice in choices) <= _MOST_BITS_TO_EXPAND:
-        each = ([number(n, c.size()) for n in range(1 << c.size())] for c in choices)
-        # The guess adds nothing, but where it is right the formula may fold to false at once.
-        return solve(premise, *map(fails_with, (_mirrored(choices, hints), *product(*each))))
-
-    # Each round rules out the inputs that one more way of choosing would answer.
     tried = [fails_with(_mirrored(choices, hints))]
+    if sum(choice.size() for choice in choices) <= _MOST_BITS_TO_EXPAND:
+        if len(choices) > 2 and solve(premise, *tried) is None:
+            return None
+        each = ([number(n, c.size()) for n in range(1 << c.size())] for c in choices)
+        return solve(premise, *tried, *map(fails_with, product(*each)))
+    # Each round rules out the inputs that one more way of choosing would answer.
     tried += [fails_with([number(n, choice.size()) for choice in choices]) for n in (0, -1)]
+    if sliced := choices_giving(equal, choices):
+        tried.append(fails_with(sliced))
     if spread := _spread(choices, hints):
         tried.append(fails_with(spread))
     for _ in range(_MOST_ROUNDS):

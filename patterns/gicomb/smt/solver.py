@@ -6,6 +6,7 @@ Limits are on processor time, so that a busy machine gives the verdicts of an id
 import time
 from collections.abc import Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
+from itertools import combinations
 from typing import Any, NamedTuple, TypeAlias
 
 import z3
@@ -18,6 +19,7 @@ from gicomb.tablegen.records import deep_stack
 Model: TypeAlias = Any
 
 _PAUSE = 0.005
+_MOST_PRODUCTS = 16
 _GLANCE = 0.05
 """The seconds for a first, plain attempt at a formula that has shifts, products or quotients."""
 _WIDE, _SMALL = 16, 3
@@ -99,6 +101,8 @@ def _attempts(formula: Bool, timeout: float) -> Iterator[_Attempt]:
     shifts = operators & {*SHIFTS} and _shifts(formula)
     if shifts and (narrowed := at_one_bit(_with_any_remainders(formula))) is not None:
         yield _Attempt(z3.SolverFor("QF_BV"), narrowed, max(timeout / 10, min(timeout / 2, 1)))
+    if multiplies and (loose := _with_any_products(formula)) is not None:
+        yield _Attempt(z3.SolverFor("QF_BV"), loose, timeout / 20)
     if multiplies or shifts:
         yield _Attempt(z3.SolverFor("QF_BV"), formula, _GLANCE)
     if shifts and (cases := _by_amount(formula)) is not None:
@@ -116,6 +120,23 @@ def _at_small_values(formula: Bool) -> Bool:
     wide = (v for v in variables_in(formula).values() if z3.is_bv(v) and v.size() >= _WIDE)
     changes = [(v, resize(z3.FreshConst(z3.BitVecSort(_SMALL)), v.size())) for v in wide]
     return all_of([z3.substitute(formula, *changes), *(old == new for old, new in changes)])
+
+
+def _with_any_products(formula: Bool) -> Bool | None:
+    """Keeps of each product, quotient and remainder only that equal operands give equal results.
+
+    That loses no solution, and is all that a rule needs which only moves or folds the operation.
+    """
+    hard = applications(formula, (z3.Z3_OP_BMUL, *DIVISIONS))
+    changes = [(t, z3.FreshConst(t.sort())) for t in hard if not z3.is_bv_value(t.arg(0))]
+    if not 0 < len(changes) <= _MOST_PRODUCTS:
+        return None
+    facts = [
+        either(a.arg(0) != b.arg(0), a.arg(1) != b.arg(1), x == y)
+        for (a, x), (b, y) in combinations(changes, 2)
+        if a.decl().eq(b.decl())
+    ]
+    return z3.substitute(both(formula, *facts), *changes)
 
 
 def _with_any_remainders(formula: Bool) -> Bool:
@@ -136,13 +157,14 @@ def _with_any_remainders(formula: Bool) -> Bool:
 
 
 def _shifts(formula: Bool) -> list[Bits]:
-    """Lists the shifts but those of all ones to the left, which are as cheap as comparisons."""
+    """Lists the shifts but the cheap ones: those by a literal, and of all ones to the left."""
 
     def is_mask(shift: Bits) -> bool:
         is_literal = z3.is_app_of(shift, z3.Z3_OP_BSHL) and z3.is_bv_value(shift.arg(0))
         return bool(is_literal and shift.arg(0).as_signed_long() == -1)
 
-    return [shift for shift in applications(formula, SHIFTS) if not is_mask(shift)]
+    found = applications(formula, SHIFTS)
+    return [shift for shift in found if not is_mask(shift) and not z3.is_bv_value(shift.arg(1))]
 
 
 def _by_amount(formula: Bool) -> Bool | None:
