@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterator, Sequence
-from itertools import product
+from itertools import product, takewhile
 
 import z3
 
@@ -75,6 +75,10 @@ def _search(
         if not z3.is_app_of(hint, z3.Z3_OP_UNINTERPRETED) or hint.get_id() in variables
     ]
     tried = [fails_with(_mirrored(choices, hints))]
+    # Where the old code has more choices, the extra ones are often its first.
+    theirs = list(takewhile(lambda hint: z3.is_app_of(hint, z3.Z3_OP_UNINTERPRETED), hints))
+    if 1 < len(theirs) < len(choices):
+        tried.append(fails_with(_mirrored(choices[::-1], theirs[::-1])[::-1]))
     if sum(choice.size() for choice in choices) <= _MOST_BITS_TO_EXPAND:
         if len(choices) > 2 and solve(premise, *tried) is None:
             return None
