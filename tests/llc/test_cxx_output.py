@@ -7,9 +7,11 @@ from random import Random
 
 import pytest
 
+import gicomb
 from gicomb import host
+from tests.llc import test_analyses, test_folding, test_hooks
 from tests.support import random_rules
-from tests.support.matchers import PREAMBLE, WARNINGS, Lab
+from tests.support.matchers import PREAMBLE, WARNINGS, Lab, rule_file
 
 
 def many_kinds_of_rule():
@@ -57,12 +59,50 @@ def test_no_warnings_with_kinds_of_type(llvm_release, tmp_path, compiler, extend
     assert lab.gicomb(*many_kinds_of_rule(), **options).plugin.warnings == ""
 
 
+def every_form():
+    """Rules that call every part of the runtime, and use only what LLVM 18 has."""
+    folder = Path(__file__).with_name("cases")
+    files = [folder / f"forms-{name}.toml" for name in ("lanes", "reusing")]
+    texts = [tomllib.loads(path.read_text("utf-8"))["rules"] for path in files]
+    texts += [test_folding.rules(", GIOnlyIfLegal"), test_analyses.RULES, test_hooks.rules()]
+    return "".join(
+        re.sub(r"def (\w+) : GICombineRule", rf"def \1_{number} : GICombineRule", text)
+        for number, text in enumerate(texts)
+    )
+
+
+def test_no_warnings_about_the_forms_from_an_optimiser(lab, gcc):
+    options = {"compiler": gcc, "flags": [*WARNINGS, "-O2", "-g0", "-DNDEBUG"], "cache": False}
+    assert lab.gicomb(every_form(), **options).plugin.warnings == ""
+
+
+@pytest.mark.parametrize(
+    ("test", "parts"),
+    [
+        ("(not GISplat:$a)", []),
+        ("(GIAnyOf GINaN:$a, i8:$a)", ["FLOATS"]),
+        ("(GIHasOneUse $a)", ["EXTENSIONS"]),
+        ("(GINonZero $a)", ["FLOATS", "EXTENSIONS", "ANALYSES"]),
+        ("(GIIsLegalized)", ["LEGALITY", "EXTENSIONS", "HOOKS"]),
+    ],
+)
+def test_a_part_of_the_runtime_is_written_only_if_it_is_used(tmp_path, test, parts):
+    rules = f"""include "gicomb/Prelude.td"\ninclude "gicomb/Extensions.td"
+def r : GICombineRule<(defs root:$d),
+  (match (GIOneOf<[G_AND, G_OR, G_SMIN]> $d, $a, $a), {test}), (apply (COPY $d, $a))>;"""
+    (tmp_path / "r.td").write_text(rule_file(rules))
+    text = gicomb.compile(tmp_path / "r.td").matchers[0].text
+    assert re.findall(r"^#ifndef GICOMB_(\w+)", text, re.M) == ["RUNTIME", *parts]
+    assert text.count("gicomb::same(") == 1, "the three root opcodes share their checks"
+
+
 def test_no_warnings_on_any_release(each_lab, clang):
     flags = [*WARNINGS, "-fsyntax-only", "-Qunused-arguments"]
+    forms = re.sub(r"^include .*", "", every_form(), flags=re.M)
+    names = ", ".join(re.findall(r"def (\w+) : GICombineRule", forms))
     rules = f"""{PREAMBLE}include "gicomb/Extensions.td"
-def halve : GICombineRule<(defs root:$d),
-  (match (G_FDIV $d, $x, GIFloat<"2.0">)), (apply (G_FMUL $d, $x, GIFloat<"0.5">))>, GIOnlyIfLegal;
-def C : GICombiner<"CImpl", [all_combines, halve]>;
+{forms}
+def C : GICombiner<"CImpl", [all_combines, {names}]>;
 """
     built = each_lab.gicomb(rules, compiler=clang, flags=flags, cache=False)
     assert built.plugin.warnings == ""

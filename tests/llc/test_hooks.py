@@ -95,15 +95,20 @@ def text_of(number, where, name):
     return text.replace("body:", f"{where.fields}\nbody:")
 
 
+def rules():
+    return 'include "gicomb/Prelude.td"\ninclude "gicomb/Extensions.td"\n' + "".join(
+        f"def r{n} : GICombineRule<(defs root:$d),"
+        f" (match (G_ASSERT_ALIGN $d, {pattern}, {n + 1}), {condition}), (apply (COPY $d, $v))>;\n"
+        for n, (pattern, condition, _, _) in enumerate(EXAMPLES)
+    )
+
+
 def test_the_examples(lab):
-    rules = 'include "gicomb/Prelude.td"\ninclude "gicomb/Extensions.td"\n'
     by_flags = {}
-    for n, (pattern, condition, yes, no) in enumerate(EXAMPLES):
-        match = f"(match (G_ASSERT_ALIGN $d, {pattern}, {n + 1}), {condition})"
-        rules += f"def r{n} : GICombineRule<(defs root:$d), {match}, (apply (COPY $d, $v))>;\n"
+    for n, (_, _, yes, no) in enumerate(EXAMPLES):
         for where in yes + no:
             by_flags.setdefault(where.flags, []).append((n, where, where in yes))
-    matcher, wrong = lab.gicomb(rules), []
+    matcher, wrong = lab.gicomb(rules()), []
     for flags, cases in by_flags.items():
         text = "".join(text_of(n, where, f"f{k}") for k, (n, where, _) in enumerate(cases))
         outcome = matcher.run(text, [*flags.split(), "-disable-gisel-legality-check"])

@@ -13,6 +13,7 @@ import gicomb
 from gicomb import host
 from gicomb.source.diagnostics import InputError
 from tests.support.matchers import PREAMBLE
+from tests.support.refinement import verdict_on
 
 FOLDER = Path(__file__).with_name("verdicts")
 PROVER_CASES = Path(__file__).parent.parent / "prove/verdicts"
@@ -126,3 +127,10 @@ def test_a_load_of_unfixed_size_is_reported(lab):
         %r:_(s16) = G_SEXT %t"""
     assert matcher.on(code.format(8)).firings == ("r",)
     assert not matcher.on(code.format(16)).firings
+
+
+def test_a_constant_whose_lanes_differ_is_widened(lab):
+    same, differing = run(lab, "lane-constants")
+    assert same.firings == differing.firings == ("widen",)
+    assert re.findall(r"G_CONSTANT i64 (\S+)", differing.after) == ["-7", "9"]
+    assert verdict_on(same) == verdict_on(differing) == "proved"
