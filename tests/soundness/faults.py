@@ -74,6 +74,18 @@ FAULTS = {
         "hasProperty(Property::Selected)",
         r"\(apply .*\(G_XOR.*\(G_XOR",
     ),
+    "unswapped-predicate": Fault(
+        "templates/expressions.cpp.j2",
+        '"CmpInst::getSwappedPredicate(" if',
+        '"(" if',
+        "GISwapped",
+    ),
+    "ones-may-be-unknown": Fault(
+        "templates/extensions_analysis.cpp.j2",
+        "return *known(F, MO).Ones;",
+        "return F.keep(~*known(F, MO).Zeros);",
+        "GIKnownOnes",
+    ),
     # In the model, which `try --verify` shares.
     "nsw-never-poison": Fault(
         "smt/opcodes/integers.py",

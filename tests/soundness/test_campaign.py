@@ -51,13 +51,14 @@ def test_each_fault_still_applies(name):
 
 def test_candidates_repeat_with_their_seed_and_use_every_extension():
     texts = []
-    for seed in 1, 3:
-        texts += [each.text for each in islice(drawn(seed), 3000)]
-        assert texts[-3000:-2900] == [each.text for each in islice(drawn(seed), 100)]
+    for seed, count in (1, 3000), (3, 1500):
+        texts += [each.text for each in islice(drawn(seed), count)]
+        assert texts[-count:][:100] == [each.text for each in islice(drawn(seed), 100)]
     # No rule of the campaign has memory, and the prover lets a hook give any answer.
     words = [name for name, row in BUILTINS.items() if row.asks not in (Asks.ACCESS, Asks.TARGET)]
     words += [name for name, row in CONSTANT_OPERATORS.items() if row.reads is not Reads.ACCESS]
-    words.remove("GIEraseRoot")
+    # Every root has a result, and lowering writes the other two for a test of a type.
+    words = [*{*words} - {"GIEraseRoot", "GISameType", "GIIsScalable"}]
     words += ["GICommutative", "GIOneOf", "GIInStep", "GIFold", "GIResize", "GIEach", "GIElement"]
     words += ["GIAnyOf", "(not", "GIConstants", "GIIf", "GILet", "GIInverse", "GIShared"]
     words += ["GIOnlyIfLegal", "GICombinePatFrag", "GIVariadic", "GIConstant", "GIFloat<"]
