@@ -18,7 +18,34 @@ def function(instructions, name="f"):
     as in `%a(s64)`. A result that nothing uses is returned, so that it stays alive,
     unless its name starts with `unused`.
     """
-    lines = [line.strip() for line in instructions.strip().splitlines()]
+    lines, inputs, returned = _parts(instructions.strip().splitlines())
+    body = [
+        "%inputs:_(p0) = COPY $x0",
+        *(f"%{r}:_({t}) = G_LOAD %inputs :: (volatile load ({t}))" for r, t in inputs.items()),
+        *lines,
+        f"RET_ReallyLR {returned}",
+    ]
+    text = "".join(f"    {line}\n" for line in body)
+    return f"---\nname: {name}\nbody: |\n  bb.0:\n{text}...\n"
+
+
+def portable_function(instructions, name="f"):
+    """The same for any target, and in the form that proofs of functions read best. A semicolon
+    also ends an instruction."""
+    lines, inputs, returned = _parts(re.split("[;\n]", instructions.strip()))
+    body = [
+        "%inputs:_(p0) = G_STACKSAVE",
+        *(f"%{register}:_({type_}) = G_VAARG %inputs, 1" for register, type_ in inputs.items()),
+        *lines,
+        f"PATCHABLE_RET {returned}",
+    ]
+    text = "".join(f"    {line}\n" for line in body)
+    return f"---\nname: {name}\ntracksRegLiveness: true\nbody: |\n  bb.0:\n{text}...\n"
+
+
+def _parts(lines):
+    """Gives the instructions, the type of each input, and the operands of the return."""
+    lines = [line.strip() for line in lines]
     defined, used = {}, {}
     for line in lines:
         results, _, operands = line.rpartition(" = ")
@@ -28,14 +55,7 @@ def function(instructions, name="f"):
     inputs = {name: type_ or "s32" for name, type_ in used.items() if name not in defined}
     alive = (name for name in defined if name not in used and not name.startswith("unused"))
     returned = ", ".join(f"implicit %{name}" for name in alive)
-    body = [
-        "%inputs:_(p0) = COPY $x0",
-        *(f"%{r}:_({t}) = G_LOAD %inputs :: (volatile load ({t}))" for r, t in inputs.items()),
-        *lines,
-        f"RET_ReallyLR {returned}",
-    ]
-    text = "".join(f"    {line}\n" for line in body)
-    return f"---\nname: {name}\nbody: |\n  bb.0:\n{text}...\n"
+    return lines, inputs, returned
 
 
 def instructions(body):

@@ -95,6 +95,8 @@ def reason_for(failure: Failure) -> str:
             return f"a volatile or atomic access would be repeated or lost: {failure.instruction}"
         case checks.SuitsMemory(opcode):
             return f"the matched memory operands would not be valid on this {opcode}"
+        case checks.OffsetFits():
+            return "this pointer is wider than its offsets, which the rule does not allow for"
         case Rewrite():
             return "the target wanted this form when it chose banks for a rule's new code"
         case checks.Legal(opcode, choice=choice):

@@ -22,6 +22,7 @@ from gicomb.matcher.checks import (
     Guard,
     InElements,
     Legal,
+    OffsetFits,
     OpcodeFollows,
     OpcodeIn,
     SuitsMemory,
@@ -86,7 +87,9 @@ def _looked_at(test: _Tested, matched: Container[Path]) -> list[Operand] | list[
 
     An instruction that only the test itself looks for may not be there, so it is not shown.
     """
-    if isinstance(test, Legal | SuitsMemory | UserPredicate | Predicate | Rewrite | None):
+    if isinstance(test, Legal | OffsetFits | SuitsMemory):
+        return []
+    if isinstance(test, UserPredicate | Predicate | Rewrite | None):
         return []
     if isinstance(test, CanReplace) and {type(test.old), type(test.new)} != {Operand}:
         return []

@@ -1,25 +1,51 @@
 """Adds the tests that keep a rewrite within what its patterns say.
 
 Patterns, and proofs of them, speak of values in straight-line code. Real MIR also has loops,
-volatile accesses, and fast-math flags on a `G_SELECT` whose type looks like an integer's.
+volatile accesses, pointers that are wider than their offsets, and fast-math flags on a `G_SELECT`
+whose type looks like an integer's.
 """
 
 from collections.abc import Iterable, Iterator
 
-from gicomb.matcher.checks import Available, Guard, SameBlock, SimpleAccess
+from gicomb.matcher.checks import Available, Guard, OffsetFits, SameBlock, SimpleAccess
 from gicomb.matcher.lower_match import MatchLowering
-from gicomb.matcher.values import ROOT, Operand, Pack, Path
+from gicomb.matcher.values import ROOT, Operand, Pack, Path, TypeFrom
 from gicomb.rules.operands import AccessPart, InstructionOperand, OneElement
 from gicomb.rules.patterns import CodeGenInstructionPattern, InstructionPattern
 from gicomb.source.files import Span
 from gicomb.target.flags import MODELLED_FLAGS
 from gicomb.target.instructions import Instruction
-from gicomb.target.rows import MEMORY_TRAITS
+from gicomb.target.rows import MEMORY_TRAITS, Role, Trait
 
 
 def has_floats(match: MatchLowering) -> bool:
     patterns = (*match.alternative.instructions, *_built(match))
     return any(pattern.instruction.row.has_floats for pattern in patterns)
+
+
+def takes_offset(instruction: Instruction) -> bool:
+    """Whether an instruction gives a pointer from another pointer and an offset or a mask."""
+    return Role.OFFSET in instruction.row.roles.values() and not instruction.accesses_memory
+
+
+def sees_addresses(match: MatchLowering) -> bool:
+    """Whether a rule takes a pointer for a number, by a cast or as a constant.
+
+    Where a pointer is wider than its offsets, those change only its low bits. A proof of such a
+    rule would not hold there.
+    """
+    defs = match.alternative.table.defs
+    for pattern in (*match.alternative.instructions, *_built(match)):
+        row = pattern.instruction.row
+        if Trait.REINTERPRETS in row.traits and Role.POINTER in row.roles.values():
+            return True
+        if takes_offset(pattern.instruction):
+            base = pattern.operands[1]
+            source = defs.get(base.name)
+            is_plain = not source or Trait.CONSTANT not in source.pattern.instruction.row.traits
+            if base.value is not None or base.name in match.scope.constants or not is_plain:
+                return True
+    return False
 
 
 def assumptions(match: MatchLowering) -> Iterator[tuple[Guard, Span]]:
@@ -37,6 +63,10 @@ def assumptions(match: MatchLowering) -> Iterator[tuple[Guard, Span]]:
         for path in _lasting(match):
             if matched[path].operator == "G_SELECT":
                 match.forbid_flags(path, MODELLED_FLAGS.intersection(_flags_of(matched[path])))
+    for path, pattern in matched.items():
+        if takes_offset(pattern.instruction) and sees_addresses(match):
+            pointer = TypeFrom(Operand(path, 0))
+            yield OffsetFits(pointer, pointer), pattern.operator_span
     if "G_PHI" in opcodes:
         yield from _behind_phis(match)
     if any(pattern.instruction.accesses_memory for pattern in matched.values()):

@@ -337,6 +337,14 @@ class SuitsMemory:
 
 
 @attrs.frozen(slots=False, repr=False)
+class OffsetFits:
+    """The offsets of such a pointer are as wide as the pointer itself, or as the other type."""
+
+    pointer: Type
+    offset: Type
+
+
+@attrs.frozen(slots=False, repr=False)
 class Legal:
     """The function is not legalized yet, or a generic opcode is legal with these types."""
 
@@ -357,6 +365,7 @@ Guard: TypeAlias = (
     | Available
     | SimpleAccess
     | SuitsMemory
+    | OffsetFits
     | Legal
 )
 

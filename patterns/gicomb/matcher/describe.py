@@ -93,6 +93,9 @@ def _guard(guard: c.Guard) -> str:
             return f"{describe_path(instruction)} is neither volatile nor atomic"
         case c.SuitsMemory(opcode, types, access=access):
             return f"the memory operands suit {opcode} for {_list(types)}{_access(access)}"
+        case c.OffsetFits(pointer, offset):
+            widths = _list(dict.fromkeys((pointer, offset)))
+            return f"the offsets of {pointer} are as wide as one of {widths}"
         case c.Legal(opcode, types, _, choice, access):
             return f"{_opcode(opcode, choice)} is legal for {_list(types)}{_access(access)}"
 

@@ -5,6 +5,7 @@ from itertools import groupby
 
 from gicomb.matcher import actions
 from gicomb.matcher import checks as c
+from gicomb.matcher.assumptions import sees_addresses, takes_offset
 from gicomb.matcher.lower_flags import lower_flags
 from gicomb.matcher.lower_match import MatchLowering
 from gicomb.matcher.lower_new_values import by_lane, lower_access, new_type, peers_of
@@ -114,6 +115,8 @@ class ApplyLowering:
             instruction, defs, uses, flags, memory, choice, access, pattern.folded
         )
         self.actions.append(build)
+        if takes_offset(instruction):
+            self._require_offset(pattern, build)
         if pattern.folded:
             self._require_folds(pattern, build)
         elif instruction.has_legality:
@@ -149,6 +152,12 @@ class ApplyLowering:
             self.guards.append((suits, pattern.span))
         legal = c.Legal(name, ordered, build.memory, build.choice, build.access)
         self._require_legal(legal, pattern.span)
+
+    def _require_offset(self, pattern: CodeGenInstructionPattern, build: actions.Build) -> None:
+        values = (*build.defs, *build.uses)
+        pointer, *_, offset = (self._type_at(v) for v in values if isinstance(v, _Register))
+        fits = c.OffsetFits(pointer, pointer if sees_addresses(self.match) else offset)
+        self.guards.append((fits, pattern.span))
 
     def _require_folds(self, pattern: CodeGenInstructionPattern, build: actions.Build) -> None:
         match, roles = self.match, build.instruction.row.roles

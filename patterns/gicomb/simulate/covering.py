@@ -16,8 +16,8 @@ from gicomb.simulate.facts import fact_of, in_every_lane, in_one_lane
 from gicomb.simulate.graph import Graph, Node, matched_at
 from gicomb.simulate.holds import can_rewrite
 
-_LIMITS = c.SameBlock | c.Available | c.SimpleAccess | c.SuitsMemory | c.Folds
-"""The guards that test what a sketch leaves out: blocks, memory operands and exact values."""
+_LIMITS = c.SameBlock | c.Available | c.SimpleAccess | c.SuitsMemory | c.OffsetFits | c.Folds
+"""The guards that test what a sketch leaves out: blocks, memory, the layout and exact values."""
 _SEARCHES: dict[type, tuple[type, ...]] = {
     c.IsConstant: (c.IsConstant, c.AreConstants),
     c.AreConstants: (c.AreConstants,),
