@@ -9,7 +9,6 @@ from gicomb.matcher.values import Type
 from gicomb.prove.analyses import Question
 from gicomb.prove.claim import Variable, is_for_unused
 from gicomb.prove.encoding import Encoding
-from gicomb.prove.kinds import read_as_floats
 from gicomb.prove.obligations import Solution
 from gicomb.rules.builtins import Asks, RegisterFacts
 
@@ -22,26 +21,20 @@ class Circumstances:
 
     @cached_property
     def constants(self) -> dict[Variable, bool]:
-        """Maps each input that is to be a constant to whether it is a float.
-
-        An analysis other than that of known bits is sure to see the value of a constant.
-        """
-        code, claim = self.code, self.claim
-        floats = claim.tested_by(c.FloatIs, c.IsFloatConstant)
+        """Maps each input that is to be a constant to whether it is a float."""
+        code = self.code
+        floats = self.claim.tested_by(c.FloatIs, c.IsFloatConstant)
         found = {each: each in floats for each in code.inputs if each in code.constants}
         for variable, is_float, answer in code.conditions.found:
-            if self.solution.holds(answer):
+            if variable in code.inputs and self.solution.holds(answer):
                 found.setdefault(variable, is_float)
-        analysed = (
-            v for q in self.shown if q.condition.row.asks is Asks.VALUE for v in q.variables
-        )
-        for variable in (each for each in analysed if each in code.inputs):
-            values = {self.solution.lanes(value) for value in code.inputs[variable]}
-            if len(values) == 1 and None not in values.pop():
-                found.setdefault(variable, variable in read_as_floats(claim))
-        return {
-            variable: is_float for variable, is_float in found.items() if variable in code.inputs
-        }
+        return found
+
+    @cached_property
+    def spelt_out(self) -> set[Variable]:
+        """The inputs to make of constants, whose values any analysis is sure to see."""
+        asked = (each for each in self.shown if each.condition.row.asks is Asks.VALUE)
+        return {variable for question in asked for variable in question.variables}
 
     @cached_property
     def known_bits(self) -> dict[Variable, RegisterFacts]:

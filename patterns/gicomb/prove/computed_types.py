@@ -4,17 +4,57 @@ One that the target chooses, or whose size an expression gives, is a type of its
 assignment. Its `TypeExists` check then keeps the expression to that size.
 """
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 
+from gicomb.matcher import checks as c
+from gicomb.matcher.actions import Immediate, Mask
+from gicomb.matcher.reads import parts_of
 from gicomb.matcher.values import Computed, ComputedType, Constant, Measure, Operand, Type, TypeFrom
-from gicomb.prove.claim import Claim, Types
+from gicomb.prove.claim import Claim, Node, Types, Variable
+from gicomb.prove.forms import all_in
 from gicomb.prove.palettes import LONG_VECTOR, WIDEST
-from gicomb.rules.builtins import Reads
+from gicomb.rules.builtins import Asks, Reads
 from gicomb.smt.builtins import COUNTS_LANES
 from gicomb.smt.machine import Unsupported
 from gicomb.target.llt import LLT, Kind
 
 _INDEX_WIDTHS = (64, 32)
+
+
+def expressions_of(built: Sequence[Node]) -> Iterator[object]:
+    return (use.value for node in built for use in node.uses if isinstance(use, Immediate | Mask))
+
+
+def needed_types(checks: Sequence[c.Check], built: object) -> tuple[ComputedType, ...]:
+    """Finds the computed types that the new code, an expression or a test of types reads.
+
+    Those that only hooks read need no value. Nor does one that exists only inside logic get one.
+    """
+    existing = {check.type for check in checks if isinstance(check, c.TypeExists)}
+    conditions = (k for k in all_in(tuple(checks), c.Condition) if k.row.asks is not Asks.TARGET)
+    amounts = (type.amount for type in existing)
+    tested = all_in((*conditions, *amounts), ComputedType)
+    needed = all_in(built, ComputedType)
+
+    def exists(type: ComputedType) -> bool:
+        within = all_in(type, ComputedType)
+        return all(
+            each in existing or (each.amount is None and each.row.compute) for each in within
+        )
+
+    if missing := [type for type in needed if not exists(type)]:
+        raise Unsupported(f"no check establishes that there is a type {missing[0]}")
+    found = dict.fromkeys((*needed, *filter(exists, tested)))
+    return tuple(sorted(found, key=lambda type: len(parts_of(type))))
+
+
+def type_names(computed: Sequence[ComputedType]) -> dict[Variable, str]:
+    """Names each type after its operator. No name in a rule has a dot."""
+    operators = [type.operator for type in computed]
+    return {
+        type: f"{type.operator}.{operators[:index].count(type.operator) + 1}"
+        for index, type in enumerate(computed)
+    }
 
 
 def is_chosen(type: ComputedType) -> bool:

@@ -95,11 +95,18 @@ def _difference(before: Sequence[Shown], after: Sequence[Shown]) -> Fault:
     return "poison" if None in changed else "value"
 
 
-def _input(made: builder.Builder, type: LLT, name: str, count: int) -> mir.Register:
-    """Defines a register of which each read sees one of `count` values that may be anything."""
-    if count == 1:
+def _input(
+    made: builder.Builder, type: LLT, name: str, values: Sequence[Shown], are_constants: bool
+) -> mir.Register:
+    """Defines a register of which each read sees one of as many values, or of just these."""
+    if len(values) == 1 and not are_constants:
         return made.input(type, name)
-    one, rest = made.input(type, f"{name}__one"), _input(made, type, f"{name}__rest", count - 1)
+    if len(values) == 1:
+        lanes = [bits or 0 for bits in values[0].lanes]
+        made.add(*lanes_as_mir(builder.define(name, type), lanes, values[0].is_float))
+        return builder.define(name, type)
+    one = _input(made, type, f"{name}__one", values[:1], are_constants)
+    rest = _input(made, type, f"{name}__rest", values[1:], are_constants)
     which = builder.define(f"{name}__which", type.derive("mask"))
     result = builder.define(name, type)
     uses = tuple(map(builder.use, (which, one, rest)))
@@ -146,7 +153,8 @@ class _Case(Writer):
                 masks.append(("G_OR", known.ones))
             name, type = self.register(variable).name, code.types[variable]
             stages = [*(f"{name}__{n}" for n in range(len(masks))), name]
-            value = _input(made, type, stages[0], len(self.inputs[variable]))
+            is_spelt = variable in self.around.spelt_out
+            value = _input(made, type, stages[0], self.inputs[variable], is_spelt)
             for (opcode, bits), result in zip(masks, stages[1:], strict=True):
                 mask = builder.define(f"{value.name}__mask", type)
                 uses = builder.use(value), builder.use(mask)

@@ -8,10 +8,9 @@ from gicomb.matcher import actions as a
 from gicomb.matcher import checks as c
 from gicomb.matcher.actions import Build, Flags, Immediate
 from gicomb.matcher.lowered import Layout, Lowered
-from gicomb.matcher.reads import Step, parts_of, reads
+from gicomb.matcher.reads import Step, reads
 from gicomb.matcher.values import (
     ROOT,
-    ComputedType,
     Operand,
     Pack,
     Path,
@@ -20,12 +19,12 @@ from gicomb.matcher.values import (
     operand_leading_to,
 )
 from gicomb.prove.claim import Claim, Node, Use, Vacuous, Variable
-from gicomb.prove.forms import all_in, without_records
+from gicomb.prove.computed_types import expressions_of, needed_types, type_names
+from gicomb.prove.forms import without_records
 from gicomb.prove.meanings import Meanings, expanded, kinds_of, with_kinds
 from gicomb.prove.memory_claims import ACCESSES, Accesses
 from gicomb.prove.palettes import LONG_VECTOR, pack_lengths
 from gicomb.prove.plain_forms import compared_registers, laid_out, outlines_of, subsets
-from gicomb.rules.builtins import Asks
 from gicomb.rules.operands import ComparePredicate, FloatLiteral
 from gicomb.smt.machine import Unsupported
 from gicomb.smt.opcodes import SEMANTICS
@@ -119,42 +118,6 @@ def _kinds_tested(step: Step) -> dict[Operand, SlotKind]:
     return {}
 
 
-def _expressions(built: Sequence[Node]) -> Iterator[object]:
-    return (use.value for node in built for use in node.uses if isinstance(use, Immediate | a.Mask))
-
-
-def _computed_types(checks: Sequence[c.Check], built: object) -> tuple[ComputedType, ...]:
-    """Finds the computed types that the new code, an expression or a test of types reads.
-
-    Those that only hooks read need no value. Nor does one that exists only inside logic get one.
-    """
-    existing = {check.type for check in checks if isinstance(check, c.TypeExists)}
-    conditions = (k for k in all_in(tuple(checks), c.Condition) if k.row.asks is not Asks.TARGET)
-    amounts = (type.amount for type in existing)
-    tested = all_in((*conditions, *amounts), ComputedType)
-    needed = all_in(built, ComputedType)
-
-    def exists(type: ComputedType) -> bool:
-        within = all_in(type, ComputedType)
-        return all(
-            each in existing or (each.amount is None and each.row.compute) for each in within
-        )
-
-    if missing := [type for type in needed if not exists(type)]:
-        raise Unsupported(f"no check establishes that there is a type {missing[0]}")
-    found = dict.fromkeys((*needed, *filter(exists, tested)))
-    return tuple(sorted(found, key=lambda type: len(parts_of(type))))
-
-
-def _type_names(computed: Sequence[ComputedType]) -> dict[Variable, str]:
-    """Names each type after its operator. No name in a rule has a dot."""
-    operators = [type.operator for type in computed]
-    return {
-        type: f"{type.operator}.{operators[:index].count(type.operator) + 1}"
-        for index, type in enumerate(computed)
-    }
-
-
 class _Reader:
     def __init__(self, lowered: Lowered, layout: Layout, own: Collection[str]) -> None:
         self.own = own
@@ -186,7 +149,7 @@ class _Reader:
             if isinstance(place, Pack)
         ]
         checks = without_records(tuple(self._checks(kinds)))
-        computed = _computed_types(checks, without_records((*temps.values(), *_expressions(built))))
+        computed = needed_types(checks, without_records((*temps.values(), *expressions_of(built))))
         claim = Claim(
             (*lowered.variant, *packs),
             matched,
@@ -194,7 +157,7 @@ class _Reader:
             checks,
             self.variables,
             kinds,
-            self._names([*kinds, *temps]) | _type_names(computed),
+            self._names([*kinds, *temps]) | type_names(computed),
             {temp: without_records(type) for temp, type in temps.items()},
             bool(lowered.rewrite.match_code)
             or any(isinstance(guard, c.UserPredicate) for guard in lowered.guards),
