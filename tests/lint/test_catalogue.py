@@ -54,7 +54,9 @@ def codes_in_source():
                 given = [args[place] for place in places.get(name, ()) if place < len(args)]
                 given += [keyword.value for keyword in keywords if keyword.arg == "code"]
                 found.update(text for value in given for text in strings(value))
-            case ast.Assign([ast.Name("code")], value) | ast.AnnAssign(ast.Name("code"), _, value):
+            case ast.Assign([ast.Name("code" | "_CODE")], value) | ast.AnnAssign(
+                ast.Name("code"), _, value
+            ):
                 found.update(strings(value))
             case ast.Assign([ast.Tuple([ast.Name("code"), *_])], ast.Tuple([value, *_])):
                 found.update(strings(value))

@@ -62,7 +62,7 @@ def test_the_scanner_finds_every_name_that_evaluation_does(view_of, llvm):
     spaces = all_namespaces(view)
     assert len(spaces) > 200
     for space in spaces:
-        for name, span in dict(space.names).items():
+        for name, span in {each.name: each.span for each in space.names}.items():
             operand = follow(view, name, [span], [space])
             assert not operand.computed
             written = {mention.written for mention in operand.mentions}
