@@ -202,6 +202,7 @@ def compare(args, folder):
         print_causes(ranked_cases(programs, chosen))
         everything += programs
 
+    is_met &= not any(cause.way == "new-fails" for cause in ranked_cases(everything))
     cases = ranked_cases(everything, chosen)
     kinds = kinds_of(pair, [*cases.values()][: args.show], not args.no_reduce, args.jobs)
     print("".join(f"\n{report.kind_text(kind)}" for kind in kinds), flush=True)

@@ -72,7 +72,7 @@ def factor_signs_cancel : GCRule<
 def subtracted_from_float_zero : GCRule<
   (match (G_FSUB $out, GIFloatConstant:$zero, $x):$root,
          (GIAnyOf GIFloat<"-0.0">:$zero, (GIAllOf GIFloat<"0.0">:$zero, (MIFlags FmNsz):$root))),
-  (apply (G_FNEG $out, (G_FCANONICALIZE $x)))>, GIListed, GIInheritsNoFlags;
+  (apply (G_FCANONICALIZE $out, (G_FNEG $x)))>, GIListed, GIInheritsNoFlags;
 
 //===- Conversions ----------------------------------------------------------------------------===//
 

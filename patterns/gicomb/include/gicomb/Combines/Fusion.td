@@ -43,13 +43,6 @@ def negated_product_minus : GCFusesProduct<
          (gc_worth_fusing $negated), (gc_worth_fusing $product)),
   (apply (GC_MULADD $out, (G_FNEG $x), $y, (G_FNEG $z)))>;
 
-// (x * y + u * v) + z regroups as x * y + (u * v + z).
-def two_products_plus : GCFusesProduct<
-  (match (G_FADD $out, (GC_MULADD $x, $y, (gc_fusable_product $u, $v):$product):$sum, $z,
-                 (MIFlags FmReassoc)),
-         (GIHasOneUse $sum), (GIHasOneUse $product)),
-  (apply (GC_MULADD $out, $x, $y, (GC_MULADD $u, $v, $z)))>, GICommutative;
-
 //===- With a product in a narrower format ----------------------------------------------------===//
 // Widening the factors skips the narrow rounding, so even G_FMAD needs the licence here.
 
@@ -61,21 +54,6 @@ def widened_product_plus : GCFusesWidenedProduct<
   (match (G_FADD $out, (G_FPEXT (G_FMUL $x, $y):$product), $z),
          (GIFPExtIsFoldable GC_MULADD, $out, $product)),
   (apply (GC_MULADD $out, (G_FPEXT $x), (G_FPEXT $y), $z))>, GICommutative;
-
-// (x * y + widen(u * v)) + z regroups as x * y + (u * v + z).
-def product_and_widened_plus : GCFusesWidenedProduct<
-  (match (G_FADD $out, (GC_MULADD $x, $y, (G_FPEXT (G_FMUL $u, $v):$product)), $z,
-                 (MIFlags FmReassoc)),
-         (GIFusesAggressively $out), (GIFPExtIsFoldable GC_MULADD, $out, $product)),
-  (apply (GC_MULADD $out, $x, $y, (GC_MULADD (G_FPEXT $u), (G_FPEXT $v), $z)))>, GICommutative;
-
-// widen(x * y + u * v) + z regroups in the same way.
-def two_widened_products_plus : GCFusesWidenedProduct<
-  (match (G_FADD $out, (G_FPEXT (GC_MULADD $x, $y, (G_FMUL $u, $v):$product)), $z,
-                 (MIFlags FmReassoc)),
-         (GIFusesAggressively $out), (GIFPExtIsFoldable GC_MULADD, $out, $product)),
-  (apply (GC_MULADD $out, (G_FPEXT $x), (G_FPEXT $y),
-                    (GC_MULADD (G_FPEXT $u), (G_FPEXT $v), $z)))>, GICommutative;
 
 // widen(x * y) - z is x * y + -z.
 def widened_product_minus : GCFusesWidenedProduct<

@@ -43,6 +43,7 @@ def right_side_clears_nothing
     : GCMaskChangesNothing<(GIOr (GIKnownZeros $x), (GIKnownOnes $y)), (GIReplaceReg $out, $x)>;
 
 // x clears no bit that y may have.
+// gicomb: ignore[uncovered-commute]
 def left_side_clears_nothing
     : GCMaskChangesNothing<(GIOr (GIKnownZeros $y), (GIKnownOnes $x)), (GIReplaceReg $out, $y)>;
 
@@ -69,6 +70,7 @@ def bits_combined_before_truncating : GCRule<
   (apply (G_TRUNC $out, (GC_BITWISE $x, $y)))>, GIOnlyIfLegal, GIListed;
 
 // (x << z) op (y << z) = (x op y) << z, and so for the other shifts and for a mask z.
+// gicomb: ignore[uncovered-commute]
 def bits_combined_before_moving : GCRule<
   (match (GC_BITWISE $out, (GC_SHIFT_OR_AND $x, $z):$left,
                            (GC_SHIFT_OR_AND $y, GITypeOf<"$z">:$again):$right),

@@ -28,9 +28,11 @@ def overflow_unread : GCRule<
   (match (GC_ADDO $out, $over, $a, $b), (GIUnused $over)),
   (apply (G_ADD $out, $a, $b))>, GIListed, GIOnlyIfLegal;
 
-// A lone constant goes on the right, where the rules below look for it.
+// A lone constant goes on the right, where the rules below look for it. It does not change places
+// with a hoisted one, since checked_constant_goes_right would move that back.
 def checked_addend_goes_right : GCRule<
-  (match (GC_ADDO $out, $over, GIConstants:$k, $x), (not GIConstants:$x)),
+  (match (GC_ADDO $out, $over, GIConstants:$k, $x),
+         (not GIConstants:$x), (not (G_CONSTANT_FOLD_BARRIER $hidden):$x)),
   (apply (GC_ADDO $out, $over, $x, $k))>, GIListed;
 
 // Two constants are added now.

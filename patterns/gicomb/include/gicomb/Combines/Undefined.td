@@ -60,11 +60,3 @@ def pointer_cast_of_undef : GCRule<
 def vector_of_undefs : GCRule<
   (match (G_BUILD_VECTOR $out, GIVariadic<>:$lanes), (GIEach (G_IMPLICIT_DEF):$lanes)),
   (apply (G_IMPLICIT_DEF $out))>, GIListed;
-
-//===- There is no result ---------------------------------------------------------------------===//
-
-// What the memory holds already will do for an undefined value.
-def store_of_undef : GICombineRule<
-  (defs root:$store),
-  (match (G_STORE (G_IMPLICIT_DEF), $address):$store, (GIIsSimple $store)),
-  (apply (GIEraseRoot))>, GIReusing, GIListed;
