@@ -130,3 +130,29 @@ def test_listed_order(tmp_path):
 
     assert names("llvm") == ["opcode", "specific", "general"]
     assert names("listed") == ["general", "specific", "opcode"]
+
+
+def test_sets_rank_after_one_opcode_and_listed_rules_come_first(tmp_path):
+    matches = {
+        "plain": "$x, $y",
+        "any_float": "$x, GIFloatConstant:$y",
+        "one_float": '$x, GIFloat<"1.0">',
+        "one_of_two": "(GIOneOf<[G_FABS, G_FNEG]> $x), $y",
+        "one_opcode": "(G_FSQRT $x), $y",
+        "listed_first": "$x, $y",
+        "listed_second": "(G_FNEG $x), $y",
+    }
+    lines = ['include "gicomb/Prelude.td"', 'include "gicomb/Extensions.td"']
+    lines += [
+        f"def {name} : GICombineRule<(defs root:$d), (match (G_FMUL $d, {operands})), "
+        f"(apply (G_IMPLICIT_DEF $d))>{', GIListed' * name.startswith('listed')};"
+        for name, operands in matches.items()
+    ]
+    lines.append(f'def C : GICombiner<"CImpl", [{", ".join(matches)}]>;')
+    (tmp_path / "rules.td").write_text("\n".join(lines))
+    [combiner] = read_combiners(open_rules(tmp_path / "rules.td"), None)
+    tried = order_candidates(map(lower, combiner.rules))["G_FMUL"]
+    assert [each.rule.name for each in tried] == [
+        *("listed_first", "listed_second", "one_opcode", "one_of_two"),
+        *("one_float", "any_float", "plain"),
+    ]

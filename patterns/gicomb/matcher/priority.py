@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 from gicomb.matcher.candidate import Candidate, Placed
 from gicomb.matcher.checks import OpcodeFollows, OpcodeIn, UserPredicate
 from gicomb.matcher.values import ROOT, Pack, Path
-from gicomb.rules.operands import AnyConstant, ComparePredicate, TypeOf
+from gicomb.rules.operands import AnyConstant, AnyFloat, ComparePredicate, TypeOf
 from gicomb.rules.patterns import CodeGenInstructionPattern
 from gicomb.rules.rule import Rule
 from gicomb.target.instructions import REGISTER_KINDS, SlotKind
@@ -96,7 +96,7 @@ def priority(candidate: Candidate, types_read: Collection[str]) -> Priority:
         if name is not None and candidate.bindings[name] != place:
             return [(OnOperand.REPEATED_NAME,)]
         tests: list[tuple[Any, ...]] = []
-        if isinstance(written.value, AnyConstant):
+        if isinstance(written.value, (AnyConstant, AnyFloat)):
             tests.append((OnOperand.ANY_CONSTANT, ()))
         elif isinstance(written.value, ComparePredicate) or (
             written.value is not None and slot.kind in _PREDICATES
