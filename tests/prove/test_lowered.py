@@ -184,7 +184,7 @@ def test_a_dropped_check_on_values_or_types_loses_the_proof(candidates, verdict)
         ("sign_survives_ashr", "SameType"),
         ("low_bits_cleared", "FlagsAre"),
         ("select_of_equals", "ShapeIs"),
-        ("umin_out_of_reach", "Condition"),
+        ("umin_out_of_reach", "InLanes"),
         ("rejoin", "ShapeIs"),
     }
 
