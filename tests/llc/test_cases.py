@@ -7,6 +7,7 @@ At the top of a file:
     order        gicomb's `--order`
     extended_llt true for gicomb's `--extended-llt`, which needs `since = 23`
     llvm_tblgen  true if llvm-tblgen's matcher must give the same results
+    any_kind     true if a new `sN` may be an `iN`, as it is where LLVM 23 has kinds turned on
     since        the first release to run on; by default 22
 
 In a `[[case]]`:
@@ -55,7 +56,7 @@ def test_every_shared_rule_file_has_cases():
 @pytest.mark.parametrize(("name", "generator", "release"), RUNS)
 def test_cases(name, generator, release, llvm_release, tmp_path):
     file = FILES[name]
-    assert set(file) <= {"rules", *BUILD_OPTIONS, "llvm_tblgen", "since", "case"}
+    assert set(file) <= {"rules", *BUILD_OPTIONS, "llvm_tblgen", "any_kind", "since", "case"}
     build = getattr(Lab(llvm_release(release), tmp_path), generator)
     options = {key: file[key] for key in BUILD_OPTIONS if key in file}
     built = build(file.get("rules", SHARED_RULES / f"{name}.td"), **options)
@@ -70,6 +71,8 @@ def test_cases(name, generator, release, llvm_release, tmp_path):
         )
         for case, rewrite in zip(batch.values(), outcome.functions, strict=True):
             title = f"{rewrite.name}: {lines(case['before'])[-1]}"
+            if file.get("any_kind"):
+                rewrite = rewrite._replace(after=re.sub(r"\bi(\d+>?\))", r"s\1", rewrite.after))
             wanted[title] = expectation(case, rewrite, built)
             found[title] = {key: result(rewrite, outcome)[key] for key in wanted[title]}
     wrong = [title for title in wanted if found[title] != wanted[title]]
