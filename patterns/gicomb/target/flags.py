@@ -1,5 +1,7 @@
 """Instruction flags and comparison predicates, by their names in LLVM's C++."""
 
+from collections.abc import Collection
+
 POISON_FLAGS = {
     "NoUWrap": 18,
     "NoSWrap": 18,
@@ -64,6 +66,11 @@ FLOAT_PREDICATES = (
     *("false", "oeq", "ogt", "oge", "olt", "ole", "one", "ord"),
     *("uno", "ueq", "ugt", "uge", "ult", "ule", "une", "true"),
 )
+
+
+def flags_named(words: Collection[str]) -> dict[str, bool]:
+    """Gives the flags that MIR spells with these words, each as set."""
+    return {name: True for name, word in FLAG_WORDS.items() if word in words}
 
 
 def flag_name(enumerator: str) -> str:

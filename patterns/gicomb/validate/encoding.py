@@ -11,7 +11,7 @@ from gicomb.smt import terms
 from gicomb.smt.machine import Argument, Lane, Machine, Unsupported, Value, unknown
 from gicomb.smt.opcodes import LANEWISE, execute, predicate
 from gicomb.smt.terms import FALSE, TRUE, Bits, Bool, any_of, both, negate, number, pick
-from gicomb.target.flags import FLAG_WORDS
+from gicomb.target.flags import flags_named
 from gicomb.target.llt import LLT
 from gicomb.target.llt import Kind as TypeKind
 from gicomb.validate.environment import Environment
@@ -20,7 +20,6 @@ from gicomb.validate.value_graph import BOOL, BYTE, Access, Kind, Node, Operatio
 Memory: TypeAlias = Callable[[Bits], Lane]
 """A memory is a function from an address to the byte there."""
 
-_FLAGS = {spelling: name for name, spelling in FLAG_WORDS.items()}
 _TOKEN = LLT(64)
 """This stands for the type of a register that has only a class."""
 
@@ -125,8 +124,7 @@ class Encoding:
                 return
             if operation.opcode not in LANEWISE:
                 raise Unsupported(f"{operation.opcode} has no model for scalable vectors")
-        named = {_FLAGS[flag]: True for flag in flags if flag in _FLAGS}
-        outcome = execute(machine, operation.opcode, results, operands, named)
+        outcome = execute(machine, operation.opcode, results, operands, flags_named(flags))
         self.values[node] = outcome.values
         self.undefined_behaviour[node] = outcome.undefined_behaviour
 

@@ -26,9 +26,10 @@ _TARGETS = {
 
 _RELAXED = re.compile(
     r'"(?:unsafe|no-nans|no-infs|no-signed-zeros|approx-func)-fp-math"="true"'
-    r'|"less-precise-fpmad"="true"|^--?(?:fp-contract[=\n]fast|enable-[-\w]+-fp-math)',
+    r'|"less-precise-fpmad"="true"|^--?enable-[-\w]+-fp-math',
     re.M,
 )
+_CONTRACTS = re.compile(r"^--?fp-contract[=\n]fast", re.M)
 _DENORMAL_MODE = re.compile(r'(?:^--?|")denormal-fp-math(-f32)?"?="?([-\w,]+)', re.M)
 _DENORMAL_ENVIRONMENT = re.compile(r"\bdenormal_fpenv\(([^()]*)\)")
 """LLVM 23 has this attribute in place of the two that `_DENORMAL_MODE` finds."""
@@ -51,6 +52,8 @@ class Environment(NamedTuple):
     float_settings: Mapping[str, str] = {}
     """For each function that has IR, the text of its attributes and of llc's options."""
     meanings: Meanings = {}  # noqa: RUF012 (never changed)
+    contracts: bool = False
+    """Whether an option lets every product be fused."""
 
     @classmethod
     def of(
@@ -79,9 +82,9 @@ class Environment(NamedTuple):
 
     def _with_floats(self, settings: Sequence[str]) -> Self:
         modes = frozenset(mode for text in settings for mode in _denormal_modes(text))
-        return self._replace(
-            relaxed_floats=any(map(_RELAXED.search, settings)), denormal_modes=modes
-        )
+        contracts = all(map(_CONTRACTS.search, settings))
+        is_relaxed = contracts or any(map(_RELAXED.search, settings))
+        return self._replace(relaxed_floats=is_relaxed, denormal_modes=modes, contracts=contracts)
 
     @property
     def keeps_denormals(self) -> bool:

@@ -17,10 +17,12 @@ from math import inf
 
 from gicomb.smt.machine import Machine, Unsupported, Value
 from gicomb.smt.opcodes import refines
+from gicomb.smt.opcodes.contraction import FUSED
 from gicomb.smt.terms import FALSE, TRUE, Bits, Bool, all_of, any_of, both, negate
 from gicomb.target.instructions import CONSTANT_OPCODES
 from gicomb.target.opcodes import row_of
 from gicomb.validate import goals
+from gicomb.validate.contraction import contract
 from gicomb.validate.encoding import Encoding, types_of
 from gicomb.validate.function_pair import Pair, Unproved
 from gicomb.validate.goals import Side
@@ -50,6 +52,8 @@ class Prover:
         self.known: dict[tuple[Node, Node], bool] = {}
         self.unvisited = {name for name in pair.new.named if isinstance(name, str)}
         """The new code's registers that the search for twins has not yet come to."""
+        added = (node.data for node in pair.new.blocks if not pair.is_shared(node))
+        self._fuses = any(isinstance(each, Operation) and each.opcode in FUSED for each in added)
 
     def run(self) -> Unproved:
         self._find_twins()
@@ -283,8 +287,10 @@ class Prover:
                 continue
             if node in defined or node.is_constant:
                 with suppress(Unsupported):
-                    encoding.define(node, self._machine(query, node, loop))
+                    encoding.define(node, machine := self._machine(query, node, loop))
                     query.defined.add(node)
+                    if machine is query.old.machine and self._fuses:
+                        contract(encoding, node, machine, query.defined)
                     continue
             if node in self.twins and (node not in defined or self.twins[node] in encoding.values):
                 encoding.alias(node, self.twins[node])

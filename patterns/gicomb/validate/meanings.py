@@ -21,7 +21,7 @@ from gicomb.smt.machine import Unsupported
 from gicomb.smt.opcodes import predicate
 from gicomb.smt.solver import Timeout, satisfy
 from gicomb.smt.terms import TRUE, Bits, all_of, truth
-from gicomb.target.flags import FLAG_WORDS
+from gicomb.target.flags import flags_named
 from gicomb.target.instructions import SlotKind
 from gicomb.target.llt import LLT
 from gicomb.target.opcodes import row_of
@@ -73,9 +73,7 @@ class _Expansion:
         if flaw(claim, types) or not all(relation.holds(a, b, None) for relation, a, b in read):
             raise Unsupported
         flags = ClaimFlags(claim, inherit=False)
-        flags.matched[ROOT] = {
-            n: TRUE for n, word in FLAG_WORDS.items() if word in instruction.flags
-        }
+        flags.matched[ROOT] = dict.fromkeys(flags_named(instruction.flags), TRUE)
         code = Encoding(claim, types, flags)
         code.run_built()
         facts, given = self.environment.facts, code.constants.single

@@ -62,3 +62,25 @@ def another_contraction : GICombineRule<(defs root:$d),
 def fused_signs_cancel : GICombineRule<(defs root:$d),
   (match (G_FMA $d, (G_FNEG $x), (G_FNEG $y), $z)),
   (apply (G_FMA $d, $x, $y, $z))>;
+
+def fused : GIOneOf<[G_FMAD, G_FMA]>;
+
+// expect: proved at s16 s64
+def fuses_where_it_may : GICombineRule<(defs root:$d),
+  (match (G_FSUB $d, (G_FMUL $x, $y):$product, $z), (GIMayFuse fused, $d), (GIMayFuse fused, $product)),
+  (apply (fused $d, $x, $y, (G_FNEG $z)))>, GIInheritsNoFlags;
+
+// expect: refuted value at s16
+def fuses_where_the_sum_may : GICombineRule<(defs root:$d),
+  (match (G_FADD $d, (G_FMUL $x, $y), $z), (GIMayFuse G_FMA, $d)),
+  (apply (G_FMA $d, $x, $y, $z))>;
+
+// expect: refuted value at s16
+def fuses_where_it_may_round : GICombineRule<(defs root:$d),
+  (match (G_FADD $d, (G_FMUL $x, $y):$product, $z), (GIMayFuse G_FMAD, $d), (GIMayContract $product)),
+  (apply (G_FMA $d, $x, $y, $z))>;
+
+// expect: refuted value at s16
+def fuses_where_it_may_not : GICombineRule<(defs root:$d),
+  (match (G_FADD $d, (G_FMUL $x, $y):$product, $z), (GIMayContract $d), (not (GIMayContract $product))),
+  (apply (G_FMA $d, $x, $y, $z))>;

@@ -35,7 +35,7 @@ def : GIMeaning<(G_SIGNS $d, $x, $bits), (apply (G_SEXT_INREG $d, $x, $bits))>;
 def : GIMeaning<(G_FNMUL $d, $a, $b), (apply (G_FNEG $d, (G_FMUL $a, $b)))>;
 def : GIMeaning<(G_NEXT $d, $list), (apply (G_READCYCLECOUNTER $d))>;
 
-// expect: proved at s1 s128 <4 x s32>
+// expect: proved at s1 s64 <4 x s32>
 def forms_andn : GICombineRule<(defs root:$d),
   (match (G_AND $d, $a, (G_XOR $b, -1))), (apply (G_ANDN $d, $a, $b))>;
 
@@ -115,7 +115,7 @@ def splits_sums_backwards : GICombineRule<(defs root:$s),
 
 // expect: proved at s32
 def signs_twice : GICombineRule<(defs root:$d),
-  (match (G_SIGNS $d, (G_SEXT_INREG $x, $bits), $bits)), (apply (G_SIGNS $d, $x, $bits))>;
+  (match (G_SIGNS i32:$d, (G_SEXT_INREG $x, $bits), $bits)), (apply (G_SIGNS $d, $x, $bits))>;
 
 // A new instruction inherits `nsz`, and so do those of the meaning.
 // expect: proved at s32

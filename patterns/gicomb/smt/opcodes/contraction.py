@@ -12,6 +12,7 @@ from gicomb.target.llt import Kind
 R = TypeVar("R")
 """However the caller names a register."""
 
+FUSED = ("G_FMA", "G_FMAD")
 _SUMS = {"G_FADD": False, "G_FSUB": True}
 """Each kind of sum, with whether it negates its second operand."""
 _ON_THE_WAY = {"G_FNEG": True, "G_FPEXT": False}
@@ -97,7 +98,7 @@ def _results(
     # A G_FMAD in the product's own format is the usual result.
     rounds_alike = TRUE if operands[0].format == step.format else fusion.is_licensed
     has_finite_factors = truth(fusion.product_flags.get("FmNoInfs", False))
-    for opcode, is_allowed in ("G_FMA", fusion.is_licensed), ("G_FMAD", rounds_alike):
+    for opcode, is_allowed in zip(FUSED, (fusion.is_licensed, rounds_alike), strict=True):
         result, is_nan = result_of(step, opcode, [x, y, addend])
         is_nan = either(is_nan, *(each.is_nan for each in operands))
         is_zero = both(step.flag("FmNsz"), result.is_zero, proposed.is_zero)
