@@ -179,10 +179,10 @@ class _Trial:
     def _blame(self, failure: Failure, types: Types) -> Decision:
         claim = self.claim
         found = counterexample(failure, self._named(types))
-        if failure.doubts:
-            return Decision("unsupported", failure.doubts[0])
         if found.fault in ("value", "poison") and (needed := flags.relied_on(claim)):
             return Decision("unsupported", _NO_LICENCE.format(needed[0]))
+        if failure.doubts:
+            return Decision("unsupported", failure.doubts[0])
         is_for_some_targets = bool(
             failure.obligations.encoding.facts or assumed_of_target(claim, types)
         )

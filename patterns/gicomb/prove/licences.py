@@ -40,7 +40,7 @@ def is_asked_for(claim: Claim) -> bool:
 
 
 def holds(code: "Encoding", condition: c.Condition) -> Bool:
-    opcode = condition.subject.name if condition.subject else None
+    opcode = str(condition.subject) if condition.subject else None
     return CONDITIONS[condition.name](_licence(code, condition.registers[0].instruction), opcode)
 
 

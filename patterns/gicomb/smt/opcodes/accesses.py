@@ -98,7 +98,7 @@ def _signs(_: Machine, bits: Bits, mask: Bits) -> Bits:
     return _mask_of(bits & (mask ^ terms.logical_shift(mask, 1)) != 0, bits.size())
 
 
-_FILLINGS = {
+_FILLINGS: dict[str, Callable[[Machine, Bits, Bits], Bits]] = {
     "G_LOAD": lambda machine, bits, _: machine.choose(bits.size()),
     "G_SEXTLOAD": _signs,
     "G_ZEXTLOAD": lambda _, bits, __: number(0, bits.size()),
