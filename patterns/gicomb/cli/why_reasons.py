@@ -97,6 +97,8 @@ def reason_for(failure: Failure) -> str:
             return f"the matched memory operands would not be valid on this {opcode}"
         case checks.OffsetFits():
             return "this pointer is wider than its offsets, which the rule does not allow for"
+        case checks.HoldsFloats():
+            return "no float has the width that this constant would get"
         case Rewrite():
             return "the target wanted this form when it chose banks for a rule's new code"
         case checks.Legal(opcode, choice=choice):

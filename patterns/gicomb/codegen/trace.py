@@ -20,6 +20,7 @@ from gicomb.matcher.checks import (
     FindsOpcode,
     Folds,
     Guard,
+    HoldsFloats,
     InElements,
     Legal,
     OffsetFits,
@@ -87,7 +88,7 @@ def _looked_at(test: _Tested, matched: Container[Path]) -> list[Operand] | list[
 
     An instruction that only the test itself looks for may not be there, so it is not shown.
     """
-    if isinstance(test, Legal | OffsetFits | SuitsMemory):
+    if isinstance(test, Legal | HoldsFloats | OffsetFits | SuitsMemory):
         return []
     if isinstance(test, UserPredicate | Predicate | Rewrite | None):
         return []

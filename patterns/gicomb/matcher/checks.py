@@ -345,6 +345,13 @@ class OffsetFits:
 
 
 @attrs.frozen(slots=False, repr=False)
+class HoldsFloats:
+    """A float has the width of this type's lanes. The machine verifier does not require that."""
+
+    type: Type
+
+
+@attrs.frozen(slots=False, repr=False)
 class Legal:
     """The function is not legalized yet, or a generic opcode is legal with these types."""
 
@@ -366,6 +373,7 @@ Guard: TypeAlias = (
     | SimpleAccess
     | SuitsMemory
     | OffsetFits
+    | HoldsFloats
     | Legal
 )
 

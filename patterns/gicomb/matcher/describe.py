@@ -96,6 +96,8 @@ def _guard(guard: c.Guard) -> str:
         case c.OffsetFits(pointer, offset):
             widths = _list(dict.fromkeys((pointer, offset)))
             return f"the offsets of {pointer} are as wide as one of {widths}"
+        case c.HoldsFloats(type):
+            return f"{type} has the width of a float"
         case c.Legal(opcode, types, _, choice, access):
             return f"{_opcode(opcode, choice)} is legal for {_list(types)}{_access(access)}"
 

@@ -35,7 +35,7 @@ from gicomb.rules.rule import Rule
 from gicomb.rules.signatures import holds_mask
 from gicomb.source.files import Span
 from gicomb.target.instructions import CONSTANT_OPCODES, Slot, SlotKind
-from gicomb.target.llt import ANY_SHAPE
+from gicomb.target.llt import ANY_SHAPE, LLT
 from gicomb.target.rows import MEMORY_TRAITS, Role, Trait
 
 _Register = Operand | Pack | Element | Temp | TempPack
@@ -241,6 +241,8 @@ class ApplyLowering:
             value, lanes, differs = by_lane(self._level, operand, key, type)
             built = actions.BuildConstant(result, value, is_float, flags, lanes, differs)
         self.actions.append(built)
+        if is_float and not isinstance(type, LLT):
+            self.guards.append((c.HoldsFloats(type), span))
         self._require_legal(c.Legal(built.opcode, (type,), ()), span)
 
     def _new_register(self, operand: InstructionOperand) -> Temp:
