@@ -18,10 +18,13 @@ from gicomb.mir.builder import Builder, standalone, use
 from gicomb.mir.function import Instruction
 from gicomb.mir.layout import DataLayout
 from gicomb.mir.printer import print_body
+from gicomb.mir.reader import read_module
 from gicomb.rules.load import open_rules, read_combiners
+from gicomb.source.files import SourceFile
 from gicomb.target.llt import LLT
 from gicomb.validate.environment import Environment, generic_instructions
 from tests.support.matchers import ALL_COMBINES, rule_file
+from tests.support.mir import AARCH64, portable_function
 
 PLANTED = Path(__file__).with_name("planted.td")
 
@@ -45,6 +48,16 @@ def hangs : GICombineRule<(defs root:$d), (combine (G_CTPOP $d, $x), [{
 def never : GICombineRule<(defs root:$d), (combine (G_FSQRT $d, $x), [{ return false; }])>;
 def sine : GICombineRule<(defs root:$d), (match (G_FSIN $d, $x)), (apply (G_FCOS $d, $x))>;
 def C : GICombiner<"CImpl", [hangs, never, sine]>;
+"""
+
+FED = """\
+include "gicomb/Prelude.td"
+def feeds : GICombineRule<(defs root:$d), (match (G_BSWAP $d, $x)), (apply (G_CTPOP $d, $x))>;
+def hangs : GICombineRule<(defs root:$d), (combine (G_ABS $d, (G_CTPOP $x)), [{
+  for (volatile int Spin = 1; Spin;) {}
+  return false;
+}])>;
+def C : GICombiner<"CImpl", [feeds, hangs]>;
 """
 
 LICENCE = """\
@@ -104,6 +117,18 @@ def test_a_hang_and_rules_that_cannot_be_tested(run, tmp_path):
         ("unfired", None),
         ("unsupported", None),
     ]
+
+
+def test_a_hang_is_not_laid_to_the_rule_that_fed_it(lab):
+    path = lab.file("rules.td", FED)
+    book = open_rules(path, llvm=lab.llvm.prefix)
+    [combiner] = read_combiners(book, ["C"])
+    llc = Llc(lab.gicomb(path).plugin, AARCH64, Settings(timeout=2))
+    text = portable_function("%a:_(s32) = G_BSWAP %x; %d:_(s32) = G_ABS %a")
+    module = read_module(SourceFile("input.mir", text))
+    crash = Crash(module.functions[0], llc.run(llc.read(module), [0]))
+    blame = Blame(combiner.rules, llc, Environment(triple="aarch64"))
+    assert blame.rule(crash, "feeds") == "hangs"
 
 
 def test_a_flag_that_is_made_up_now_and_then(run, tmp_path):

@@ -33,6 +33,10 @@ class Blame:
                 for rule in self._rules
                 if any(candidate.root.opcode in opcodes for candidate in lower(rule))
             ]
+        if failure.code == "llc-timeout":
+            # Turning off a rule that only fed the one that hangs is a cure too, so C++ goes first.
+            plain = {rule.name for rule in self._rules if not _code_of(rule)}
+            suspects.sort(key=plain.__contains__)
         if len(suspects) == 1:
             return suspects[0]
         for rule in self._found:
@@ -60,10 +64,14 @@ class Blame:
         return not failure_on(crash.function, self._llc.without(rules), self._environment)
 
 
+def _code_of(rule: Rule) -> list[CXXPattern]:
+    return [each for each in (*rule.match, *rule.apply) if isinstance(each, CXXPattern)]
+
+
 def _has_line(rule: Rule, frame: str | None) -> bool:
     """Whether a `file:line` is in the rule's C++, which the other rules of its class may share."""
     path, _, line = (frame or "").rpartition(":")
-    spans = (each.span for each in (*rule.match, *rule.apply) if isinstance(each, CXXPattern))
+    spans = (each.span for each in _code_of(rule))
     return any(
         basename(path) == basename(file.path)
         and file.position(start)[0] <= int(line) <= file.position(end)[0]
