@@ -12,7 +12,7 @@ MISCOMPILES_ARGS ?=
 SOUNDNESS_ARGS ?=
 PORT_ARGS ?=
 # What bench-miscompiles measures. The first two need GICOMB_CORPUS, and `own` needs LLVM_SRC.
-MISCOMPILES ?= corpus generated planted $(if $(LLVM_SRC),own)
+MISCOMPILES ?= corpus generated planted combines $(if $(LLVM_SRC),own)
 # More arguments for the `pip install` of each virtual environment.
 PIP_ARGS ?=
 # The `llvm` folder of an LLVM source tree, for the benchmark on real back ends.

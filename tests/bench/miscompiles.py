@@ -4,6 +4,7 @@ python -m tests.bench.miscompiles corpus      verdicts on LLVM's own combiner te
 python -m tests.bench.miscompiles generated   the rules of all_combines that fire, and the findings
 python -m tests.bench.miscompiles planted     the planted faults that are found
 python -m tests.bench.miscompiles own         AArch64's own rules that fire in llc's own passes
+python -m tests.bench.miscompiles combines    proofs and runs of the rules of gicomb_combines
 """
 
 import argparse
@@ -23,6 +24,7 @@ from gicomb.source.files import SourceFile
 from gicomb.validate import report
 from gicomb.validate.bisection import check_changes
 from gicomb.validate.environment import DEFAULT_SECONDS, Environment
+from tests.bench.combines_faults import PARTS, Group
 from tests.support.installs import find_corpus, find_llvm
 from tests.support.matchers import ALL_COMBINES, Lab, rule_file
 
@@ -118,11 +120,21 @@ def own(lab, args):
     print(f"{fired} of {total} own rules fired: {fired / total:.0%}")
 
 
+def combines(lab, args):
+    group = Group(lab, args)
+    for part in args.parts or PARTS:
+        getattr(group, part)()
+
+
 def main():
-    measures = {measure.__name__: measure for measure in (corpus, generated, planted, own)}
+    measures = {each.__name__: each for each in (corpus, generated, planted, own, combines)}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("measure", choices=measures)
     parser.add_argument("-j", "--jobs", type=int)
+    add = parser.add_argument_group("for combines").add_argument
+    add("--part", dest="parts", action="append", choices=PARTS, help="run only this part")
+    add("--rule", dest="rules", action="append", metavar="NAME", help="test only this rule")
+    add("--firings", type=int, metavar="N", help="as for verify --run")
     args, start = parser.parse_args(), time.monotonic()
     with TemporaryDirectory() as folder:
         measures[args.measure](Lab(find_llvm(), Path(folder)), args)
