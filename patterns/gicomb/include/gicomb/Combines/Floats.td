@@ -17,8 +17,7 @@ def float_of_two_constants : GCRule<
 
 // A multiply-add of constants is done now, with as many roundings as its opcode has.
 def float_of_three_constants : GCRule<
-  (match (GC_MULADD GIScalar:$out, GIFloatConstant:$a, GIFloatConstant:$b,
-                          GIFloatConstant:$c)),
+  (match (GC_MULADD GIScalar:$out, GIFloatConstant:$a, GIFloatConstant:$b, GIFloatConstant:$c)),
   (apply (GIFold (GC_MULADD $out, $a, $b, $c)))>, GIListed;
 
 // The integer 0 converts to +0.

@@ -68,7 +68,7 @@ class GCDecidedOverflow<Instruction checked, dag proof, dag rewrite> : GCRule<
 
 class GCNeverOverflows<Instruction checked, Instruction plain, MIFlagEnum exact, dag proof>
     : GCDecidedOverflow<checked, proof,
-                    (apply (plain $out, $a, $b, (MIFlags exact)), (GIReplaceReg $over, 0))>;
+                        (apply (plain $out, $a, $b, (MIFlags exact)), (GIReplaceReg $over, 0))>;
 
 class GCAlwaysOverflows<Instruction checked, Instruction plain, dag proof>
     : GCDecidedOverflow<checked, proof, (apply (plain $out, $a, $b), (GIReplaceReg $over, GITrue))>;

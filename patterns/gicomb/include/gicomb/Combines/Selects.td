@@ -58,8 +58,7 @@ def one_less_if_true : GCChoiceOfConstants<
 // c ? 1 << n : 0 shifts the number into place.
 def bit_if_true : GCChoiceOfConstants<
   (GIAllOf (GIIsPowerOf2 $t), (GIEq $f, 0)),
-  (apply (G_SHL $out, (GIResize<G_ZEXT> $c),
-                (GITypeOf<"$out"> (G_CONSTANT (GILog2 $t)))))>;
+  (apply (G_SHL $out, (GIResize<G_ZEXT> $c), (GITypeOf<"$out"> (G_CONSTANT (GILog2 $t)))))>;
 
 // c ? 0 : 1 << n shifts its opposite into place.
 def bit_if_false : GCChoiceOfConstants<
@@ -195,7 +194,7 @@ def constant_then_integer_arms : GCArmsFolded<
   (GC_INT_ORDERED $k, $t), (GC_INT_ORDERED $k, $f)>;
 def constant_then_float_arms : GCArmsFolded<
   (GC_FLOAT_ORDERED $out, GIFloatConstant:$k,
-                    (gc_sole_choice $c, GIFloatConstant:$t, GIFloatConstant:$f)),
+                          (gc_sole_choice $c, GIFloatConstant:$t, GIFloatConstant:$f)),
   (GC_FLOAT_ORDERED $k, $t), (GC_FLOAT_ORDERED $k, $f)>;
 
 def GC_MASKING : GIOneOf<[G_AND, G_OR]>;

@@ -55,7 +55,8 @@ def signed_shift_amounts_added : GCRule<
 
 // ((x << a) op y) << b = (x << (a + b)) op (y << b), whose shifts do not wait for each other.
 def shift_spread_over_logic : GCRule<
-  (match (GC_SHIFT $out, (GC_BITWISE (GC_SHIFT GIScalar:$x, GISplat:$a):$inner, $y):$logic, GISplat:$b),
+  (match (GC_SHIFT $out, (GC_BITWISE (GC_SHIFT GIScalar:$x, GISplat:$a):$inner, $y):$logic,
+                   GISplat:$b),
          (GIHasOneUse $logic), (GIHasOneUse $inner), (GINe $b, 0),
          (GIUlt $b, (GISub (GIWidthOf $x), $a)), (GIHoldsWidthOf $b, $x)),
   (apply (GC_BITWISE $out, (GC_SHIFT $x, (GIAdd $b, $a)), (GC_SHIFT $y, $b)))>,
