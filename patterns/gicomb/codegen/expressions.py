@@ -93,7 +93,7 @@ class Expressions:
             outer, self._needs = self._needs, {}
             known = self._texts[key] = macro(value, *options), self._needs
             self._needs = outer
-        self._needs.update(known[1])
+        self._needs |= known[1]
         return known[0]
 
     @contextmanager
@@ -103,11 +103,15 @@ class Expressions:
         needs = self._needs
         yield needs
         self._needs = outer
-        outer.update((need, None) for need in needs if isinstance(need, str))
+        for need in needs:
+            if isinstance(need, str):
+                outer[need] = None
 
     def declarations(self, needs: Iterable[Lookup | str]) -> list[str]:
-        with self.function():
-            return [self.render(each, part="_declaration") for each in lookups(needs)]
+        outer, self._needs = self._needs, {}  # What a declaration names, it does not need.
+        lines = [self.render(each, part="_declaration") for each in lookups(needs)]
+        self._needs = outer
+        return lines
 
     def snippet(self, code: Code) -> Snippet:
         file, start, _ = code.span

@@ -186,8 +186,10 @@ class Rewrite(NamedTuple):
     @property
     def single_actions(self) -> list[Action]:
         """The actions, with each `ForEach` replaced by one round of it."""
-        rounds = (a.actions if isinstance(a, ForEach) else (a,) for a in self.actions)
-        return [action for each in rounds for action in each]
+        single: list[Action] = []
+        for action in self.actions:
+            single += action.actions if isinstance(action, ForEach) else (action,)
+        return single
 
     @property
     def builds(self) -> bool:

@@ -381,8 +381,8 @@ Guard: TypeAlias = (
 def subject(check: Check) -> object:
     """Returns what a check tests. Two different checks with the same subject never both hold."""
     match check:
-        case OpcodeIs(instruction):
-            return instruction
+        case OpcodeIs():
+            return check.instruction
         case IntrinsicIs(operand) | PredicateIs(operand):
             return type(check), operand
         case TypeIs(operand, llt) if not llt.needs_kind:
