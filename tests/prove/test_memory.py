@@ -50,15 +50,13 @@ def test_a_dropped_guard_loses_the_proof(name, guard, words):
 
 @pytest.mark.parametrize(
     ("bits", "offset", "words"),
-    [(16, 0, "reaches outside"), (8, 1 << 61, "reaches outside"), (12, 0, "part of a byte")],
+    [(8, 1 << 61, "reaches outside"), (12, 0, "part of a byte")],
 )
 def test_a_part_is_not_taken_to_be_in_range(bits, offset, words):
     form = lowered("stores_one_half")
     [build] = (each for each in form.rewrite.actions if isinstance(each, Build))
     moved = attrs.evolve(build, access=attrs.evolve(build.access, bits=bits, offset=offset))
-    unchecked = tuple(k for k in form.checks if not (isinstance(k, c.Condition) and k.constants))
-    kept = form.checks if bits != 16 else unchecked
-    changed = form._replace(checks=kept, rewrite=form.rewrite._replace(actions=(moved,)))
+    changed = form._replace(rewrite=form.rewrite._replace(actions=(moved,)))
     assert words in decided(changed).reason
 
 

@@ -31,12 +31,15 @@ def is_asked_for(claim: Claim) -> bool:
     """
     if any(node.opcode == "G_FMAD" for node in claim.built):
         return True
-    return any(CONTRACT in node.flags.set for node in claim.matched) or any(
-        form.name in CONDITIONS
-        if isinstance(form, c.Condition)
-        else isinstance(form, c.FlagsAre) and CONTRACT in (*form.set, *form.cleared)
-        for form in claim.forms
-    )
+    is_named = (form.name in CONDITIONS for form in claim.forms if isinstance(form, c.Condition))
+    is_required = (CONTRACT in node.flags.set for node in claim.matched)
+    return any(is_named) or any(is_required) or _is_tested(claim)
+
+
+def _is_tested(claim: Claim) -> bool:
+    """Whether a test inside logic reads the flag."""
+    tests = (form for form in claim.forms if isinstance(form, c.FlagsAre))
+    return any(CONTRACT in (*test.set, *test.cleared) for test in tests)
 
 
 def holds(code: "Encoding", condition: c.Condition) -> Bool:
@@ -45,8 +48,11 @@ def holds(code: "Encoding", condition: c.Condition) -> Bool:
 
 
 def _licence(code: "Encoding", path: Path | None) -> Bool:
-    flag = code.flags.matched[path].get(CONTRACT, FALSE)
-    return either(flag, code.shared.fact(Fact.CONTRACTS))
+    """The option is like the flag on every instruction, unless the rule can tell them apart."""
+    claim, flag = code.claim, code.flags.matched[path].get(CONTRACT, FALSE)
+    if _is_tested(claim) or any(CONTRACT in node.flags.cleared for node in claim.matched):
+        return either(flag, code.shared.fact(Fact.CONTRACTS))
+    return flag
 
 
 def contract_root(code: "Encoding") -> None:

@@ -38,13 +38,14 @@ def widened_negation_fused : GICombineRule<(defs root:$d),
 
 // expect: refuted value at s32
 def widened_product_rounded_later : GICombineRule<(defs root:$d),
-  (match (G_FADD $d, (G_FPEXT (G_FMUL $x, $y)), $z)),
+  (match (G_FADD $d, (G_FPEXT (G_FMUL $x, GIFloat<"3.0">:$y)), $z)),
   (apply (G_FMAD $d, (G_FPEXT $x), (G_FPEXT $y), $z))>;
 
 // An exact 0 is +0, and its negation is not.
 // expect: refuted value at s16
 def fused_sum_negated : GICombineRule<(defs root:$d),
-  (match (G_FSUB $d, (G_FNEG (G_FMUL $x, $y, (MIFlags FmContract))), $z, (MIFlags FmContract))),
+  (match (G_FSUB $d, (G_FNEG (G_FMUL $x, GIFloat<"2.0">:$y, (MIFlags FmContract))), $z,
+                 (MIFlags FmContract))),
   (apply (G_FNEG $d, (G_FMA $x, $y, $z)))>;
 
 // Infinity times 0 breaks the `ninf` of a G_FMA, but not that of a sum which reads the NaN.
@@ -83,4 +84,10 @@ def fuses_where_it_may_round : GICombineRule<(defs root:$d),
 // expect: refuted value at s16
 def fuses_where_it_may_not : GICombineRule<(defs root:$d),
   (match (G_FADD $d, (G_FMUL $x, $y):$product, $z), (GIMayContract $d), (not (GIMayContract $product))),
+  (apply (G_FMA $d, $x, $y, $z))>;
+
+// The target's options give the licence where the flag does not.
+// expect: proved at s16
+def fuses_by_the_options : GICombineRule<(defs root:$d),
+  (match (G_FADD f16:$d, (G_FMUL $x, $y), $z, (MIFlags (not FmContract))), (GIMayContract $d)),
   (apply (G_FMA $d, $x, $y, $z))>;
