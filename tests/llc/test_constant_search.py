@@ -1,10 +1,10 @@
 """The matcher's search for a constant, against an evaluation of random casts and splats."""
 
-import re
 from random import Random
 
 import pytest
 
+from tests.llc.test_folding import results
 from tests.support.mir import function
 
 RULES = """
@@ -50,7 +50,7 @@ def scalar(rng, lines, value, last_width):
 
 
 def example(rng):
-    """Returns instructions, and the one value that their last operand holds, if it has one."""
+    """Returns instructions, and the value of each lane of their last operand, if all have one."""
     lines, width = [], rng.choice(WIDTHS[:-1])
     value = rng.choice([0, 1, 5, -1, -3, 200, 2**32, 2**64 + 1])
     opcode = rng.choice(["", "G_BUILD_VECTOR", "G_BUILD_VECTOR_TRUNC"])
@@ -58,35 +58,39 @@ def example(rng):
     lanes = [scalar(rng, lines, value, source) for _ in range(2 if opcode else 1)]
     type_ = f"<2 x s{width}>" if opcode else f"s{width}"
     lines.append(f"%c:_({type_}) = {opcode or 'COPY'} {', '.join(name for name, _ in lanes)}")
-    held, *others = {bits if bits == POISON else bits[:width] for _, bits in lanes}
-    is_one = not others and set(held) <= set("01")
+    held = [bits if bits == POISON else bits[:width] for _, bits in lanes]
+    is_known = set("".join(held)) <= set("01")
     text = "\n".join([*lines, f"%r:_({type_}) = G_FREEZE %c"])
-    return text, width, int(held[::-1], 2) if is_one else None
+    return text, [int(bits[::-1], 2) for bits in held] if is_known else None
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_a_constant_is_found_only_if_it_has_one_value(lab, seed):
-    rng = Random(seed)
+@pytest.mark.parametrize("kind", ["GISplat", "GIConstants"])
+def test_a_constant_is_found_only_if_each_lane_has_one_value(lab, kind):
+    rng = Random(kind)
     examples = [example(rng) for _ in range(600)]
     text = "".join(function(each[0], f"f{n}") for n, each in enumerate(examples))
-    rewrites = lab.gicomb(RULES).run(text).functions
-    for (code, width, value), rewrite in zip(examples, rewrites, strict=True):
+    rewrites = lab.gicomb(RULES.replace("GIConstant:", f"{kind}:")).run(text).functions
+    for (code, lanes), rewrite in zip(examples, rewrites, strict=True):
+        wanted = None if kind == "GISplat" and lanes and len({*lanes}) > 1 else lanes
         if rewrite.firings:
-            (found,) = re.findall(r"G_CONSTANT i\d+ (\S+)", rewrite.after)
-            assert int({"true": 1, "false": 0}.get(found, found)) % 2**width == value, code
+            assert results(rewrite.after) == [wanted], code
         else:
-            assert value is None or "G_ANYEXT" in code, code
+            assert wanted is None or "G_ANYEXT" in code, code
     assert 200 < sum(bool(rewrite.firings) for rewrite in rewrites) < 500
 
 
 @pytest.mark.parametrize(
     ("literal", "constant"),
-    [("7", "G_CONSTANT i32 7"), ('GIFloat<"1.5">', "G_FCONSTANT float 1.5")],
-    ids=["integer", "float"],
+    [
+        ("7)", "G_CONSTANT i32 7"),
+        ('GIFloat<"1.5">)', "G_FCONSTANT float 1.5"),
+        ("GIConstants:$c), (GIIsLowMask $c)", "G_CONSTANT i32 7"),
+    ],
+    ids=["integer", "float", "lanes"],
 )
 def test_a_shared_part_is_searched_once(lab, literal, constant):
     """Lane by lane, the search would follow the chain of copies 32,768 times for each root."""
-    rules = RULES.replace("GIConstant:$c", literal)
+    rules = RULES.replace("GIConstant:$c)", literal)
     rules = rules.replace("(G_CONSTANT $d, (GIAdd $c, 0))", "(G_IMPLICIT_DEF $d)")
     lines = [f"%c0:_(s32) = {constant}", *(f"%c{n + 1}:_(s32) = COPY %c{n}" for n in range(5000))]
     lines.append("%v1:_(<2 x s32>) = G_BUILD_VECTOR %c5000, %c5000")

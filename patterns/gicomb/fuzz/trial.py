@@ -10,14 +10,13 @@ from gicomb.fuzz.shapes import Shape
 from gicomb.matcher import checks as c
 from gicomb.matcher import values as v
 from gicomb.matcher.values import Constant, Operand, Path
-from gicomb.rules.builtins import CONSTANT_OPERATORS, Asks, Reads, RegisterFacts
+from gicomb.rules.builtins import ACCESS_BITS, Asks, Reads, RegisterFacts
 from gicomb.rules.integers import truncated
 from gicomb.simulate.graph import Value
 from gicomb.target.llt import LLT
 from gicomb.target.opcodes import row_of
 from gicomb.target.rows import Trait
 
-ACCESS_BITS = CONSTANT_OPERATORS["GIAccessBits"]
 _DECIDED = (None, Asks.WIDTH, Asks.TYPES, Asks.KNOWN_BITS)
 
 

@@ -77,7 +77,7 @@ def fold_of_a_literal : GICombineRule<(defs root:$d),
 
 def fold_of_a_fold : GICombineRule<(defs root:$d),
   (match (G_ADD $d, $x, GISplat:$c)),
-  (apply (GIFold (G_ADD $d, (GIFold (G_ABS $c)), $c)))>;
+  (apply (GIFold (G_ADD $d, (GIFold (G_XOR $c, $c)), $c)))>;
 //                           ^ error[bad-fold] name of a matched constant
 
 def fold_of_other_kind : GICombineRule<(defs root:$d),
