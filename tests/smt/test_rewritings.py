@@ -127,7 +127,7 @@ def test_cases_at_an_unknown_width_lose_no_counterexample(row):
     goals = [x * c == x, unsigned_remainder(x, c) == x & c - 1, x / c != -x]
     for term, goal in product([c, ~c, -c, ~-c], goals):
         value, before = evaluator(term.unsigned), evaluator(goal)
-        after = evaluator(by_cases(goal, *few_values(row, term)))
+        after = evaluator(z3.And(by_cases(goal, *few_values(row, term))))
         for bits, known in product([1, 2, 3, 4], settings_of(x.term, c.term)):
             known["width of w"] = bits
             if known["c"] >> bits == 0 and row.holds(bits, value(known)):
@@ -142,7 +142,7 @@ def test_cases_are_the_goal_wherever_their_condition_holds(row, width):
     goals = [op(x + c, c) == x >> 1 for op in PRODUCTS] + [x / c * c + z3.SRem(x, c) == x]
     for term, goal in product([c, ~c, -c], goals):
         value, before = evaluator(term), evaluator(goal)
-        after = evaluator(by_cases(goal, *few_values(row, term)))
+        after = evaluator(z3.And(by_cases(goal, *few_values(row, term))))
         for known in settings_of(*leaves):
             assert not row.holds(width, value(known)) or before(known) == after(known)
 

@@ -12,7 +12,6 @@ from gicomb.smt.terms import (
     TRUE,
     Bits,
     Bool,
-    all_of,
     either,
     held,
     is_negative,
@@ -43,14 +42,14 @@ def few_values(condition: Builtin, term: Bits) -> tuple[Bits, list[int]] | None:
     return (term, values) if z3.is_app_of(variable, z3.Z3_OP_UNINTERPRETED) else None
 
 
-def by_cases(goal: Bool, variable: Bits, values: Sequence[int]) -> Bool:
-    """Returns a formula that equals the goal wherever the variable has one of these values.
+def by_cases(goal: Bool, variable: Bits, values: Sequence[int]) -> list[Bool]:
+    """Lists cases that together equal the goal wherever the variable has one of these values.
 
-    Each case says that if the variable has its value, the goal holds with that value put in. The
-    formula is true elsewhere, so it may replace the goal only under a premise that rules that out.
+    Each case says that if the variable has its value, the goal holds with that value put in. They
+    are true elsewhere, so they may replace the goal only under a premise that rules that out.
     """
     if not any(True for _ in applications(goal, (z3.Z3_OP_BMUL, *DIVISIONS))):
-        return goal
+        return [goal]
     word, variable = variable, held(variable)
     width = variable.size()
     signed = applications(goal, (z3.Z3_OP_BSDIV, z3.Z3_OP_BSREM))
@@ -63,7 +62,7 @@ def by_cases(goal: Bool, variable: Bits, values: Sequence[int]) -> Bool:
         same = [variable, word.unsigned] if isinstance(word, Word) else [variable]
         case = z3.simplify(z3.substitute(case, *((term, known) for term in same)), mul2concat=True)
         cases.append(either(*(term != known for term in same), case))
-    return all_of(cases)
+    return cases
 
 
 def on_both_sides(goal: Bool, condition: Bool) -> list[Bool]:

@@ -1,5 +1,6 @@
 """What must hold for a claim to be true at one assignment of types."""
 
+import time
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -12,7 +13,10 @@ from gicomb.smt.machine import Lane, Value
 from gicomb.smt.opcodes import refines
 from gicomb.smt.solver import Model, Timeout, is_satisfiable, satisfy
 from gicomb.smt.terms import FALSE, TRUE, Bits, Bool, all_of, any_of, both, either, held, negate
+from gicomb.smt.widths import Width
 from gicomb.target.rows import Role
+
+_MOST_CASES = 64
 
 
 class Solution:
@@ -79,14 +83,31 @@ class Obligations:
         if tells_apart:
             self._observe()
         few_values = code.conditions.few_values
-        goal = by_cases(self.goal, *few_values) if few_values else self.goal
-        goal = either(negate(code.reads_differ(goal)), goal)
-        arms = self._arms(goal)
-        holds = arms and not any(self._failure(arm, code.old_choices, None, False) for arm in arms)
-        found = None if holds else self._failure(goal, code.old_choices, None, tidy)
+        cases = by_cases(self.goal, *few_values) if few_values else [self.goal]
+        reads_agree = negate(code.reads_differ(all_of(cases)))
+        goal = either(reads_agree, all_of(cases))
+        # One query for very many cases is far slower than one for each.
+        is_split = len(cases) > _MOST_CASES and not any(
+            isinstance(t.bits, Width) for t in code.types.values()
+        )
+        parts = [either(reads_agree, case) for case in cases] if is_split else self._arms(goal)
+        found = (
+            None
+            if parts and self._all_hold(parts)
+            else self._failure(goal, code.old_choices, None, tidy)
+        )
         if tells_apart and not found:
             self._prove_for_all_uses(fixed, *first_look)
         return found
+
+    def _all_hold(self, goals: Sequence[Bool]) -> bool:
+        """The goals share the time of one query."""
+        choices, deadline = self.encoding.old_choices, time.process_time() + self.timeout
+        hints = self._hints() if choices else []
+        return all(
+            search(self.premise, goal, choices, hints, deadline - time.process_time()) is None
+            for goal in goals
+        )
 
     def _arms(self, goal: Bool) -> list[Bool]:
         """Splits the goal of a fold on the condition of a matched select, if it can.

@@ -12,7 +12,7 @@ from gicomb.smt.terms import TRUE, Bits, Bool, Term, all_of, negate, number, res
 
 _MOST_BITS_TO_EXPAND = 6
 _MOST_ROUNDS = 24
-_MOST_REMEMBERED = 256
+_MOST_REMEMBERED = 512
 
 _proved: dict[tuple[int, ...], tuple[Term, ...]] = {}
 """The latest searches that found nothing. Types that differ often give one and the same."""
