@@ -75,7 +75,7 @@ def lowered_then_raised : GCRule<
 
 // (x + a) + b = x + (a + b). Where b is 0, the inner sum is the better result: it has its flags.
 def raised_twice : GCRule<
-  (match (G_ADD $out, (G_ADD $x, GISplat:$a), GISplat:$b), (GINe $b, 0), (not GISplat:$x)),
+  (match (G_ADD $out, (G_ADD $x, GISplat:$a), GISplat:$b), (not 0:$b), (not GISplat:$x)),
   (apply (G_ADD $out, $x, (GIAdd $a, $b)))>;
 
 // (x + a) + y or y + (x + a). GICommutative would also turn the inner sum round.
