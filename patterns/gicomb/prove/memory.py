@@ -134,11 +134,7 @@ class Memory:
             is_old = machine is self.code.old
             return accesses.read_by_bytes(machine, value) if is_old else machine.read(value)
 
-        if source.use.is_store:  # This is where a proof assumes that a store overwrites no poison.
-            names = (f"overwritten[{index}]" for index in range(source.type.lanes or 1))
-            lanes = tuple(Lane(terms.variable(name, source.type.bits)) for name in names)
-        else:
-            lanes = read(source).lanes
+        lanes = _overwritten(source) if source.use.is_store else read(source).lanes
         for earlier in reversed(self.matched.values()):
             if (are_twins := self._are_twins(earlier, source)) is not FALSE:
                 pairs = zip(read(earlier).lanes, lanes, strict=True)
@@ -204,9 +200,18 @@ class Memory:
 
     def oddities(self) -> Iterator[Bool]:
         """Yields what would make the accesses of a counterexample unusual."""
-        for path, (_, type, size, _) in self.matched.items():
+        for path, reach in self.matched.items():
+            use, type, size, _ = reach
+            yield from (lane.poison for lane in _overwritten(reach) if use.is_store)
             yield negate(self.is_simple(path))
             yield size & 7 != 0
             yield size & size - 1 != 0
             yield size != size_of(type)
         yield from (alignment != 1 for alignment in self.alignments.values())
+
+
+def _overwritten(store: Reach) -> tuple[Lane, ...]:
+    """Gives what memory holds before a store: in each lane, any bits or poison."""
+    names = (f"overwritten[{index}]" for index in range(store.type.lanes or 1))
+    bits = store.type.bits
+    return tuple(Lane(terms.variable(name, bits), z3.Bool(f"{name} is poison")) for name in names)

@@ -1,6 +1,6 @@
 """Encodes nodes as Z3 terms. The caller decides which to define, and which to leave unknown."""
 
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Sequence
 from itertools import chain, repeat
 from typing import TypeAlias
 
@@ -36,16 +36,10 @@ def types_of(node: Node) -> list[LLT]:
 
 class Encoding:
     def __init__(
-        self,
-        environment: Environment,
-        prefix: str = "",
-        permissive: bool = False,
-        gone: Container[Node] = (),
+        self, environment: Environment, prefix: str = "", permissive: bool = False
     ) -> None:
         self.environment, self.prefix, self.permissive = environment, prefix, permissive
         """A permissive encoding lets every address be accessed."""
-        self.gone = gone
-        """The nodes of the old code that the new code lacks."""
         self.values: dict[Node, Sequence[Value]] = {}
         self.memories: dict[Node, Memory] = {}
         self.undefined_behaviour: dict[Node, Bool] = {}
@@ -158,11 +152,6 @@ class Encoding:
             for lane in machine.read(self.values[node.args[2]][0]).lanes
             for low in range(0, type.bits, BYTE.bits)[::order]
         ]
-        value = node.args[2]
-        if node in self.gone and value.may_vary and (value.is_constant or self.permissive):
-            # As in a proof of a rule, a store of undefined bits is taken to overwrite no poison.
-            pairs = zip(data, places, strict=True)
-            data = [Lane(bits, any_of([p, memory(at).poison])) for (bits, p), at in pairs]
         self.stored[node] = places
         self.memories[node] = _cached(
             lambda at: first_of([at == place for place in places], [*data, memory(at)])

@@ -36,8 +36,6 @@ class Pair:
         self.registers = {
             node: name for name, node in reversed(self.old.named.items()) if isinstance(name, str)
         }
-        self.gone = self.old.blocks.keys() - self.new.blocks.keys()
-        """The nodes that only the old code has."""
         self.matched: list[tuple[Effect, Effect]] = []
         self.unmatched = Unproved([], [], [])
         """The effects of blocks that only one side can reach."""

@@ -311,7 +311,7 @@ class Prover:
 class _Query:
     def __init__(self, pair: Pair, rough: bool) -> None:
         facts = pair.environment.facts
-        self.encoding = Encoding(pair.environment, gone=pair.gone)
+        self.encoding = Encoding(pair.environment)
         old, new, self.common = (Machine(n, facts, rough=rough) for n in ("old", "new", "common"))
         self.old, self.new = Side(self.encoding, old), Side(self.encoding, new)
         self.defined: set[Node] = set()

@@ -79,7 +79,7 @@ class Refuter:
         old.known = {fact: old.toss() for fact in Fact if fact not in pair.environment.facts}
         old.known |= pair.environment.facts
         new = Machine("new", old.known, undef_per_use=scope is Scope.UNDEFINED_READS)
-        self.old = Side(Encoding(pair.environment, permissive=True, gone=pair.gone), old)
+        self.old = Side(Encoding(pair.environment, permissive=True), old)
         self.new = Side(Encoding(pair.environment, permissive=True), new)
 
     def inputs(self, node: Node) -> list[Node]:

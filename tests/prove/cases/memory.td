@@ -90,7 +90,7 @@ def store_drops_a_freeze : GICombineRule<(defs root:$store),
   (match (G_STORE (G_FREEZE i32:$x), $p):$store),
   (apply (G_STORE $x, $p):$store)>;
 
-// expect: proved at s1 s128 p0 <2 x s8>
+// expect: refuted poison
 def store_of_undef : GICombineRule<(defs root:$store),
   (match (G_STORE (G_IMPLICIT_DEF), $p):$store),
   (apply (GIEraseRoot))>;
