@@ -13,6 +13,8 @@ PROBES = (LLT(16), LLT(64, address_space=0), LLT(16, 2))
 _NEEDS_ONE_TYPE = (
     "'{user}' needs {b} to have the type of {a}, but it is {b_type} and {a} is {a_type}"
 )
+_Reason = tuple[str, OperandKey, str, Span]
+"""What `_note` puts into words, which only a conflict needs."""
 
 
 class TypeSet:
@@ -26,7 +28,7 @@ class TypeSet:
         self.shapes = ANY_SHAPE
         self.name = "of any type"
         """The type, or else the shapes, as messages give it."""
-        self.why: Note | None = None
+        self.why: _Reason | None = None
         """The place in the rule that gave the set its type or shapes."""
 
 
@@ -67,8 +69,7 @@ class Unifier:
         elif not known.llt and (llt or known.shapes & shapes != known.shapes):
             known.llt, known.shapes = llt, known.shapes & shapes
             known.name = name if llt else describe_shapes(known.shapes)
-            reason = f"'{user}' makes {shown(key)}" if user else f"{shown(key)} is"
-            known.why = Note(f"{reason} {name} here", span)
+            known.why = user, key, name, span
 
     def join(
         self, a: OperandKey, b: OperandKey, span: Span, user: str, wording: str = _NEEDS_ONE_TYPE
@@ -135,7 +136,12 @@ class Unifier:
 
 
 def _notes(*sets: TypeSet) -> tuple[Note, ...]:
-    return tuple(known.why for known in dict.fromkeys(sets) if known.why)
+    return tuple(_note(*known.why) for known in dict.fromkeys(sets) if known.why)
+
+
+def _note(user: str, key: OperandKey, name: str, span: Span) -> Note:
+    reason = f"'{user}' makes {shown(key)}" if user else f"{shown(key)} is"
+    return Note(f"{reason} {name} here", span)
 
 
 def _chain(

@@ -186,8 +186,11 @@ def reach(text: str, at: int, target: int) -> int:
 def whole_words(text: str, word: str) -> list[int]:
     """Finds a word wherever it is not part of a longer one, in comments and literals too."""
     found, at = [], -1
-    while word and (at := text.find(word, at + 1)) >= 0:
+    sought = word[:5] if len(word) < 8 else word  # Python finds six or seven letters more slowly.
+    while word and (at := text.find(sought, at + 1)) >= 0:
         end = at + len(word)
+        if text[at:end] != word:
+            continue
         if text[at - 1 : at] not in WORD_CHARACTERS and text[end : end + 1] not in WORD_CHARACTERS:
             found.append(at)
     return found
