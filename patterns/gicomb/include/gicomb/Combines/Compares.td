@@ -24,9 +24,10 @@ def float_bound_goes_right : GCRule<
 
 //===- Known bits -----------------------------------------------------------------------------===//
 
-// The right side is usually the simpler. If nothing is known of it, the left is not analysed.
+// The right side is usually the simpler. If nothing is known of it, which is the only way for its
+// known zeros to equal its known ones, the left is not analysed.
 class GCDecidedByKnownBits<dag proof, dag result> : GCRule<
-  (match (G_ICMP $out, $p, $a, $b), (GINe (GIOr (GIKnownZeros $b), (GIKnownOnes $b)), 0), proof),
+  (match (G_ICMP $out, $p, $a, $b), (GINe (GIKnownZeros $b), (GIKnownOnes $b)), proof),
   result>, GIListed;
 
 // The known bits make the comparison hold.

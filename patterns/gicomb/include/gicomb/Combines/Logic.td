@@ -34,8 +34,7 @@ def only_masked_bits_computed : GCRule<
 // x & y is the operand that the apply names, if the other has a 1 wherever that one may have.
 // Little is gained where no bit of y is known, and then x is not analysed.
 class GCMaskChangesNothing<dag harmless, dag result> : GCRule<
-  (match (G_AND $out, $x, $y), (GINe (GIOr (GIKnownZeros $y), (GIKnownOnes $y)), 0),
-         (GIIsAllOnes harmless)),
+  (match (G_AND $out, $x, $y), (GINe (GIKnownZeros $y), (GIKnownOnes $y)), (GIIsAllOnes harmless)),
   (apply result)>, GIListed;
 
 // y clears no bit that x may have.
