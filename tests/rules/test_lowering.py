@@ -5,6 +5,7 @@ import pytest
 from gicomb.matcher import checks as c
 from gicomb.matcher.describe import describe_step
 from gicomb.matcher.lower import lower
+from gicomb.matcher.reads import parts_of
 from gicomb.rules.load import open_rules
 
 HEADER = 'include "gicomb/Prelude.td"\ninclude "gicomb/Extensions.td"\n'
@@ -100,6 +101,8 @@ def test_a_test_holds_as_a_whole_in_each_lane(read):
         ("(G_SHL $d, $x, GIConstant:$c)", "(G_SEXT_INREG $d, $x, (GIZExt $c))", False),
         ("(G_SUB $d, $x, GIConstant:$c)", "(G_SELECT $d, (i1 (GIZExt $c)), $x, $c)", False),
         ("(G_SELECT $d, GIConstant:$c, $x, $y), (GIEq $c, 0)", "(COPY $d, $y)", False),
+        ("(G_SUB $d, $x, GIConstant:$c), (not 0:$c)", "(G_ADD $d, $x, (GINeg $c))", False),
+        ("(G_SUB $d, $x, GIConstant:$c), (not 0:$x)", "(G_ADD $d, $x, (GINeg $c))", True),
         ("(G_BITCAST $d, GIConstant:$c)", "(G_CONSTANT $d, (GIZExt $c))", False),
         ("(G_VECTOR_COMPRESS $d, GIConstant:$c, $m, $c)", "(COPY $d, $c)", False),
     ],
@@ -107,6 +110,29 @@ def test_a_test_holds_as_a_whole_in_each_lane(read):
 def test_the_lanes_of_a_constant_differ_only_where_that_is_safe(read, match, apply, differs):
     [found] = read(match, apply)
     assert any(isinstance(check, c.AreConstants) for check in found.checks) == differs
+
+
+@pytest.mark.parametrize(
+    ("test", "differs"),
+    [
+        ("(G_ADD $a, GIConstant:$k):$x", True),
+        ("(G_ZEXT (G_SHL $a, GIConstant)):$x", True),
+        ("(GIAllOf (G_ABS $a):$x, (GIAnyOf GIConstant:$a, (GIHasOneUse $a)))", True),
+        ("(G_ADD $a, GISplat:$k):$x", False),
+        ("(G_SELECT GIConstant:$k, $a, $b):$x", False),
+        ("(G_BITCAST (G_ADD $a, GIConstant:$k)):$x", False),
+        ("(GIAllOf (G_ADD $a, GIConstant:$k):$x, (not 0:$k))", False),
+    ],
+)
+def test_the_lanes_of_a_constant_in_a_test_differ_as_in_the_match(read, test, differs):
+    [found] = read(f"(G_ABS $d, $x), (not {test})", "(COPY $d, $x)")
+    assert any(isinstance(part, c.AreConstants) for part in parts_of((*found.checks,))) == differs
+
+
+def test_a_test_may_be_of_a_name_that_a_let_gives(read):
+    [direct] = read("(G_ABS $d, $x), (not (G_ABS $a):$x), (not i8:$x)")
+    [named] = read("(G_ABS $d, $x), (GILet $y, $x), (not (G_ABS $a):$y), (not i8:$y)")
+    assert [*named.checks] == [*direct.checks]
 
 
 def test_a_reusing_rule_builds_from_left_to_right(read):

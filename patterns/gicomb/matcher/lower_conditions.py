@@ -19,6 +19,7 @@ from gicomb.matcher.values import (
     widths_of,
 )
 from gicomb.rules.builtins import AT_LEAST, SIGN_EXTEND, SUBTRACT, Asks, Reads, Takes
+from gicomb.rules.names_read import reads
 from gicomb.rules.opcode_sets import OpcodeSet
 from gicomb.rules.operands import ComparePredicate
 from gicomb.rules.patterns import BuiltinPattern
@@ -57,7 +58,9 @@ def lower_condition(level: "MatchLowering", pattern: BuiltinPattern) -> None:
 
     width = () if not constants else tuple(registers) if registers else widths_of(*constants)
     for check in _keep_values(values, constants, width, row.is_signed) if width else ():
-        level.require(check, pattern.span, values.stage if values.counts else Stage.CONDITION)
+        names = (use.name for use in reads(pattern))
+        when = values.stage if values.counts else Stage.CONDITION
+        level.require_valid(check, pattern.span, when, names)
     if row.is_signed and len(width) > 1:
         constants = [
             Computed(SIGN_EXTEND.name, (k,)) if isinstance(k, Operand) else k for k in constants

@@ -67,6 +67,8 @@ class Level:
         """Whether a check that makes a value valid belongs outside, as it does for a `not`."""
         self.lanes: dict[Operand, str] = {}
         """The constants and masks that are read here, whose lanes an enclosing level runs over."""
+        self.widened: tuple[OperandKey, ...] = ()
+        """The operands that are local to tests, and whose lanes may differ as a `GIConstant`."""
         self.staged: dict[c.Check, tuple[Stage, Span]] = {}
 
         # All levels share these.
@@ -82,11 +84,8 @@ class Level:
         self.registers, self.results = {*parent.registers}, {*parent.results}
         self.constants, self.untyped = {*parent.constants}, {*parent.untyped}
         self.members, self.binders = parent.members, {**parent.binders}
-        self.tested, self.analysed, self.used_once = (
-            parent.tested,
-            parent.analysed,
-            parent.used_once,
-        )
+        self.widened, self.tested = parent.widened, parent.tested
+        self.analysed, self.used_once = parent.analysed, parent.used_once
 
     def require(self, check: c.Check, span: Span, stage: Stage | None = None) -> None:
         entry = _STAGES[type(check)] if stage is None else stage, span
@@ -131,7 +130,8 @@ class Level:
 
     def may_differ(self, key: OperandKey, lanes: Lanes) -> bool:
         if lanes is Lanes.GIConstant:
-            return self.alternative.lanes is not None and self.alternative.lanes.widens(key)
+            classes = self.alternative.lanes
+            return classes is not None and classes.widens(key, self.widened)
         return lanes is Lanes.GIConstants
 
     def checks(self) -> dict[c.Check, Span]:
@@ -141,7 +141,7 @@ class Level:
     @property
     def stage(self) -> Stage:
         """The stage of a check that holds all of this level's."""
-        return max(Stage.CONDITION, *(stage for stage, _ in self.staged.values()), Stage.SHAPE)
+        return max([Stage.CONDITION, *(stage for stage, _ in self.staged.values())])
 
     def operand(self, name: str | None) -> Operand:
         place = self.bindings[name or ""]

@@ -73,6 +73,8 @@ class MatchLowering(Level):
                     inner._opcode(pattern, path, is_found=True)
                     inner.finds_instructions = True
                     return inner
+                if classes := self.alternative.lanes:
+                    inner.widened += (*classes.widened_by(pattern, inner.widened),)
                 inner._instruction(pattern, path)
                 found.append(inner.matched[path])
         inner.finds_instructions = bool(found)

@@ -70,7 +70,7 @@ def lower_access(level: MatchLowering, written: InstructionOperand) -> Access:
     size = Computed(rows.ACCESS_BITS.name, (values.instruction(source),))
     room = Computed(rows.SHIFT_DOWN.name, (Computed(rows.SUBTRACT.name, (size, bits)), 3))
     checks = [compared(rows.AT_LEAST, size, bits)]
-    if not (isinstance(bits, int) and bits > 0 and bits % 8 == 0):
+    if not isinstance(bits, int):
         odd_bits = Computed(rows.AND.name, (bits, 7))
         checks += compared(rows.AT_LEAST, bits, 8), compared(rows.EQUALS, odd_bits, 0)
     if offset != 0:

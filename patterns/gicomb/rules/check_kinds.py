@@ -182,30 +182,30 @@ class KindChecker:
         self, operand: InstructionOperand, result: OperandKey, values: ValueChecker
     ) -> None:
         """Checks a value that is computed for each lane of `result`."""
-        values.lanes = []
+        values.lanes, values.index, uses = [], None, self.scope.lane_uses
         values.value(operand)
-        self.scope.lane_uses.into += [(name, result) for name in values.lanes]
+        uses.into += [(name, result) for name in values.lanes]
+        if values.index and values.scope.elements:
+            uses.has_vectors = True
+            uses.numbered.append((values.index, result))
 
     def _check_folded(
         self, pattern: CodeGenInstructionPattern, operand: InstructionOperand, slot: Slot
     ) -> None:
         role = pattern.instruction.row.roles.get(slot.type_index)
-        is_integer, is_float = (
-            operand.name in self.scope.constants,
-            operand.name in self.scope.floats,
-        )
-        splits = pattern.instruction.variadic_defs
-        if not (is_float if role is Role.FLOAT else is_integer or (splits and is_float)):
-            kind, form = (
-                ("a floating-point", "GIFloatConstant")
-                if role is Role.FLOAT
-                else ("an integer", "GIConstant")
-            )
-            message = (
-                f"{shown(operand.key)} is not known to be {kind} constant, so it cannot be folded"
-            )
-            is_matched = operand.name in self.scope.names
-            help = f"match it as {form}:{shown(operand.key)}" if is_matched else None
+        scope, name = self.scope, shown(operand.key)
+        if role is Role.FLOAT:
+            kind, form, suits = "a floating-point", "GIFloatConstant", operand.name in scope.floats
+        else:
+            is_split = pattern.instruction.variadic_defs and operand.name in scope.floats
+            kind, form = "an integer", "GIConstant"
+            suits = is_split or operand.name in scope.constants
+        if operand.name in scope.packs:
+            message = f"{name} is a pack, whose elements cannot be folded"
+            self.reporter.error("bad-fold", message, operand.span)
+        elif not suits:
+            message = f"{name} is not known to be {kind} constant, so it cannot be folded"
+            help = f"match it as {form}:{name}" if operand.name in scope.names else None
             self.reporter.error("bad-fold", message, operand.span, help=help)
 
     def _check_memory_operands(self, pattern: CodeGenInstructionPattern) -> None:

@@ -46,7 +46,7 @@ def check_rule_names(rule: Rule, lost: Collection[str], reporter: Reporter) -> N
     built = [*rule.apply_table.defs, *apply_labels]
     for pattern in rule.apply:
         if isinstance(pattern, CXXPattern):
-            _check_code(pattern, [*matched, *match_labels, *data, *built], reporter)
+            _check_code(pattern, [*matched, *match_labels, *data, *built], reporter, rule.match)
         elif isinstance(pattern, CodeGenInstructionPattern) and pattern.flags:
             _check_flag_sources(pattern.flags, rule, match_labels, lost, reporter)
 
@@ -78,9 +78,12 @@ def _check_flag_sources(
         if source.name in lost or source.name in labels:
             continue
         found = defs.get(source.name)
-        if not found or not (found.pattern.is_nested or source in shared):
-            message = f"no matched instruction is named ${source.name}"
-            _unknown(f"{message}, so it has no flags to copy", source, labels, reporter, rule.match)
+        message = f"no matched instruction is named ${source.name}, so it has no flags to copy"
+        if not found:
+            _unknown(message, source, labels, reporter, rule.match)
+        elif not (found.pattern.is_nested or source in shared):
+            help = f"write a label after its instruction, as in ({found.pattern.operator} ...):$mi"
+            reporter.error("unknown-operand", message, source.span, help=help)
 
 
 def check_lets(patterns: Iterable[Pattern], taken: Collection[str], reporter: Reporter) -> None:
@@ -164,11 +167,11 @@ def _bound_in(case: Sequence[Pattern]) -> dict[str, InstructionOperand]:
 
 
 def check_match_code(
-    patterns: Iterable[Pattern], known: Collection[str], reporter: Reporter
+    patterns: Sequence[Pattern], known: Collection[str], reporter: Reporter
 ) -> None:
     for pattern in patterns:
         if isinstance(pattern, CXXPattern):
-            _check_code(pattern, known, reporter)
+            _check_code(pattern, known, reporter, patterns)
             code = "".join(p if isinstance(p, str) else " " for p in pattern.pieces)
             returns_at_once = code.lstrip().startswith("return ")
             if not (returns_at_once or re.search(r"\breturn\b", without_prose(code))):
@@ -178,9 +181,11 @@ def check_match_code(
                 )
 
 
-def _check_code(pattern: CXXPattern, known: Collection[str], reporter: Reporter) -> None:
+def _check_code(
+    pattern: CXXPattern, known: Collection[str], reporter: Reporter, match: Sequence[Pattern]
+) -> None:
     for name, span in pattern.references:
-        if name not in known:
+        if name not in known and not _is_hidden(Reference(name, span), match, reporter):
             message = f"no operand, instruction or match data is named ${name}"
             reporter.misspelt("unknown-operand", message, span, name, known, "${{{}}}")
     for name, span in pattern.bare:
@@ -214,12 +219,23 @@ def _unknown(
     reporter: Reporter,
     patterns: Sequence[Pattern],
 ) -> None:
-    """Reports a name that is not known here. One of the tests among `patterns` may bind it."""
-    tests = (each for each in patterns_within(patterns) if isinstance(each, Logic))
-    local = (_bound_in(case.patterns).get(use.name) for test in tests for case in test.cases)
-    if first := next(filter(None, local), None):
-        note = Note("it is first met inside this test, so it is local to that", first.span)
+    if not _is_hidden(use, patterns, reporter):
+        written = (name for name in known if "." not in name)
+        reporter.misspelt("unknown-operand", message, use.span, use.name, written, "${}")
+
+
+def _is_hidden(use: Reference | Read, patterns: Sequence[Pattern], reporter: Reporter) -> bool:
+    """Reports an unknown name if a test or a `GILet` among the patterns has it."""
+    for each in patterns_within(patterns):
+        cases = each.cases if isinstance(each, Logic) else ()
+        local = (_bound_in(case.patterns).get(use.name) for case in cases)
+        if first := next(filter(None, local), None):
+            note = Note("it is first met inside this test, so it is local to that", first.span)
+        elif isinstance(each, LetPattern) and each.name.name == use.name:
+            reach = "the operands of patterns" if each in patterns else "its own GIAllOf"
+            note = Note(f"this GILet names it only for {reach}", each.name.span)
+        else:
+            continue
         reporter.error("unknown-operand", f"${use.name} is not visible here", use.span, note)
-        return
-    written = (name for name in known if "." not in name)
-    reporter.misspelt("unknown-operand", message, use.span, use.name, written, "${}")
+        return True
+    return False

@@ -132,6 +132,9 @@ class MatchChecker:
                 name, value.lanes if kind is SlotKind.REGISTER else _plain(value, kind)
             )
         elif isinstance(value, int | Expression):
+            if self._is_case and self.scope.constants.get(name) is Lanes.GIConstant:
+                # A literal is compared with the whole, so `(not 0:$c)` would allow a lane of 0.
+                self.scope.lane_uses.as_one_value.add(name)
             self._is_constant(name, Lanes.GISplat)
         elif isinstance(value, AnyFloat | FloatLiteral):
             self.scope.floats.add(name)
@@ -224,7 +227,10 @@ class MatchChecker:
             self.values.lanes, self.values.index = lanes, index
         elif not lanes and not self.reporter.failed:
             message = f"this '{test.connective.value}' reads no pack, no mask and no GIConstants"
-            self.reporter.error("operand-kind", message, test.span)
+            help = (
+                "a constant has lanes here only if it is matched as GIConstants, outside this test"
+            )
+            self.reporter.error("operand-kind", message, test.span, help=help)
 
     def _case(self, patterns: list[Pattern]) -> None:
         scope = self.scope

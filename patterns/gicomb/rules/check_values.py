@@ -24,6 +24,9 @@ from gicomb.rules.signatures import PREDICATE_KINDS, check_builtin_argument
 from gicomb.source.files import Span
 from gicomb.target.instructions import REGISTER_KINDS, SlotKind
 
+_HAVE_LANES = (*REGISTER_KINDS, SlotKind.OTHER)
+"""The kinds of operand that may be a constant vector or a mask."""
+
 
 class ValueChecker:
     """Checks operands within one scope, and notes what they read lane by lane."""
@@ -135,12 +138,10 @@ class ValueChecker:
                 self._error(f"an element of the pack {shown(name)} is not a constant", span)
             elif wanted == "a type":
                 self.register(name, source.span, "GIElement", only_type=True)
-        elif name not in self.scope.constants or self.kind(name) not in (
-            *REGISTER_KINDS,
-            SlotKind.OTHER,
-        ):
+        elif name not in self.scope.constants or self.kind(name) not in _HAVE_LANES:
             message = f"{shown(name)} is not a pack, a mask or a constant vector"
-            self._error(message, source.span)
+            help = f"inside this loop, {shown(name)} stands for one element of the pack"
+            self._error(message, source.span, help if name in self.scope.elements else None)
         elif wanted == "a type":
             self._error(f"a lane of {shown(name)} is an integer, and has no type", span)
         elif self.scope.constants[name] is Lanes.GIConstant:
@@ -171,7 +172,9 @@ class ValueChecker:
         pattern = self.scope.instructions.get(name)
         if pattern is None or not pattern.operands:
             message = f"'{user}' takes the label or a result of a matched instruction"
-            self._error(f"{message}, which {shown(name)} is not", span)
+            is_wip = pattern is None and name not in self.scope.names
+            help = "write the instruction as a pattern, and not with wip_match_opcode"
+            self._error(f"{message}, which {shown(name)} is not", span, help if is_wip else None)
         elif of_memory and not is_load_or_store(pattern.instruction):
             message = f"'{user}' takes a load or a store, but {shown(name)} is a"
             self._error(f"{message} '{pattern.operator}'", span)
@@ -201,6 +204,11 @@ class ValueChecker:
         lanes = self.scope.constants.get(name)
         if name in self.scope.packs:
             self.register(name, span, "an expression")
+        elif lanes is None and name in self.scope.floats:
+            message = (
+                f"{shown(name)} is a floating-point constant, and an expression reads integers"
+            )
+            self._error(message, span, "test it with GIFloat or GINaN, or compute with GIFold")
         elif lanes is None:
             help = f"match it as GIConstant:{shown(name)}"
             self._error(f"{shown(name)} is not known to be a constant", span, help)

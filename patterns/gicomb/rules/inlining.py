@@ -24,8 +24,6 @@ from gicomb.rules.patterns import (
 _HOLDERS = frozenset((PatFragPattern, Logic))
 """The patterns that may be or hold a use of a PatFrag."""
 
-_MAY_HOLD_FRAGMENTS = PatFragPattern, Logic
-
 
 class Inlined(NamedTuple):
     """A pattern whose names have been changed to those of the rule that it is inlined into."""
@@ -57,9 +55,6 @@ def inline(
 ) -> Iterator[list[Inlined]]:
     """Yields the patterns of each combination of alternatives. The last PatFrag varies fastest."""
     if _HOLDERS.isdisjoint(map(type, patterns)):
-        yield [Inlined(pattern, anchor) for pattern in patterns]
-        return
-    if not any(isinstance(pattern, _MAY_HOLD_FRAGMENTS) for pattern in patterns):
         yield [Inlined(pattern, anchor) for pattern in patterns]
         return
     options = [

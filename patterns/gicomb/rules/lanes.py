@@ -1,6 +1,6 @@
 """Finds which registers have as many lanes, and for which `GIConstant`s the lanes may differ."""
 
-from collections.abc import Hashable
+from collections.abc import Collection, Hashable
 from functools import cache
 
 from gicomb.rules.operands import InstructionOperand, OperandKey, TypeExpression, ValueType
@@ -20,6 +20,7 @@ class LaneClasses:
 
     def __init__(self, rule: Rule, alternative: Alternative, unifier: Unifier) -> None:
         self._types = alternative.types
+        self._matched = alternative.table.occurrences
         self._parents: dict[Hashable, Hashable] = {}
         """A class that has a known number of lanes is led by the pair `(lanes, scalable)`."""
         for pattern in alternative.instructions:
@@ -39,9 +40,31 @@ class LaneClasses:
         if not has_code and not has_loop and all(map(_works_by_lane, rows)):
             self._widen(alternative)
 
-    def widens(self, key: OperandKey) -> bool:
-        """Whether the lanes of a `GIConstant` may differ."""
-        return self._find(key) == self._widened and key not in self._splats
+    def widens(self, key: OperandKey, local: Collection[OperandKey]) -> bool:
+        """Whether the lanes of a `GIConstant` may differ. `local` is from `widened_by`."""
+        return self._is_widened(key, local) and key not in self._splats
+
+    def widened_by(
+        self, tested: CodeGenInstructionPattern, local: Collection[OperandKey]
+    ) -> list[OperandKey]:
+        """Gives the operands that an instruction in a test adds to the widened class.
+
+        They belong to it only within that test. `local` has those that were added before.
+        """
+        row = tested.instruction.row
+        if not _works_by_lane(row) or not self._is_widened(tested.operands[0].key, local):
+            return []
+        tied = {0}.union(
+            *((a, b) for is_a, a, b, _, _ in row.meaningful if is_a is relations.LANES)
+        )
+        keys = (operand.key for operand, slot in tested.with_slots if slot.type_index in tied)
+        return [key for key in keys if key not in self._matched]
+
+    def _is_widened(self, key: OperandKey, local: Collection[OperandKey]) -> bool:
+        return key in local or self._find(key) == self._widened
+
+    def is_scalar(self, key: OperandKey) -> bool:
+        return self.of(key) == _ONE_LANE
 
     def of(self, key: OperandKey) -> Hashable:
         """Gives a value that is equal for two registers only if they have as many lanes."""

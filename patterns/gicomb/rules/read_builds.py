@@ -104,9 +104,17 @@ def read_access(reader: "PatternReader", pattern: InstructionPattern, dag: Dag, 
         return False
     signature = Takes.INSTRUCTION, Takes.CONSTANT, Takes.CONSTANT
     given = read_arguments(reader, "GIAccess", dag.args, signature, dag.span, depth)
-    if given:
+    if not given:
+        return False
+    _, bits, offset = given
+    if isinstance(bits.value, int) and (bits.value <= 0 or bits.value % 8):
+        message = f"a part is one or more whole bytes, which {bits.value} bits are not"
+        reader.reporter.error("literal-range", message, bits.span)
+    elif isinstance(offset.value, int) and offset.value < 0:
+        reader.reporter.error("literal-range", "a part cannot start before its access", offset.span)
+    else:
         pattern.access = InstructionOperand(dag.span, value=AccessPart(given))
-    return given is not None
+    return pattern.access is not None
 
 
 def read_loop(reader: "PatternReader", dag: Dag) -> bool:

@@ -89,6 +89,10 @@ def read_argument(
             written = read_type(record, arg.span, reader.target, reader.reporter)
             if written is None or isinstance(written, ValueType):
                 return InstructionOperand(arg.span, value=written) if written else None
+            help = f"write just ${written.operand}" if isinstance(written, TypeOf) else None
+            message = f"{written} cannot stand here: write a name or one type, such as i32"
+            reader.reporter.error("operand-kind", message, arg.span, help=help)
+            return None
     return read_operand(reader, arg, depth)
 
 

@@ -29,7 +29,7 @@ from gicomb.rules.reporter import Reporter
 from gicomb.rules.signatures import check_arguments, check_fragment_arguments
 from gicomb.source.diagnostics import Diagnostic, InputError, Note
 from gicomb.source.files import Span
-from gicomb.tablegen.values import INVALID, Dag, DagArg, Record
+from gicomb.tablegen.values import INVALID, UNSET, Dag, DagArg, Record
 from gicomb.target.fields import field, is_def
 from gicomb.target.target import Target
 
@@ -125,6 +125,8 @@ class PatternReader:
         if not isinstance(arg.value, Dag):
             if arg.value is not INVALID:
                 help = "a pattern is '(instruction operands...)' or C++ in '[{ }]'"
+                if arg.name and arg.value is not UNSET and self.place != "apply":
+                    help = f"write it on the operand, or as (GIAllOf {arg.span.text}:${arg.name})"
                 self.reporter.error("bad-pattern", "this is not a pattern", arg.span, help=help)
             return None
         operator = arg.value.operator

@@ -110,6 +110,16 @@ def _read_case(reader: "PatternReader", args: Sequence[DagArg], depth: int) -> C
 
 def _read_test(reader: "PatternReader", arg: DagArg, depth: int) -> Pattern | None:
     reporter, value = reader.reporter, arg.value
+    if arg.name in reader.lets and value is not UNSET:
+        span = arg.name_span or arg.span
+        if not (meant := reader.lets[arg.name].use(span, depth)):
+            return None
+        if not meant.name:
+            message = f"${arg.name} stands for {meant.value}, which is no matched operand"
+            help = "ask about it with a condition, or test the name that it is made from"
+            reporter.error("bad-operand", message, span, help=help)
+            return None
+        arg = DagArg(value, meant.name, arg.span, span)
     if isinstance(value, str):
         reporter.error("misplaced-pattern", "C++ cannot stand inside a test", arg.span)
         return None

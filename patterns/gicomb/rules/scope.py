@@ -13,11 +13,13 @@ class LaneUses:
 
     def __init__(self) -> None:
         self.has_vectors = False
-        """Whether there is such a constant, or a mask."""
+        """Whether there is such a constant, a mask, or anything in `numbered`."""
         self.as_one_value: set[str] = set()
         """The names that are read where only one value will do."""
         self.into: list[tuple[str, OperandKey]] = []
         """Each name that the apply reads lane by lane, with the register that it computes."""
+        self.numbered: list[tuple[Span, OperandKey]] = []
+        """Each `GIIndex` in a loop of the apply, with the register that it computes."""
 
 
 class Scope:

@@ -68,6 +68,12 @@ class OperandTypeChecker:
         self._check_literals()
         if alternative.scope.lane_uses.has_vectors:
             alternative.lanes = LaneClasses(self.rule, alternative, self.unifier)
+            for span, result in alternative.scope.lane_uses.numbered:
+                if alternative.lanes.is_scalar(result):
+                    message = (
+                        "GIIndex numbers lanes and not a pack's elements, so here it is always 0"
+                    )
+                    self.reporter.error("operand-kind", message, span)
 
     def _check_match(self) -> None:
         alternative = self.alternative

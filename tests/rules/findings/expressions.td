@@ -106,3 +106,23 @@ def access_in_match : GICombineRule<(defs root:$d),
   (match (G_LOAD $d, $p, (GIAccess $d, 8, 0))),
 //                        ^ error[misplaced-pattern] only in an apply
   (apply "go();")>;
+
+def float_as_integer : GICombineRule<(defs root:$d),
+  (match (G_FADD $d, $x, GIFloatConstant:$c), (GIEq $c, 0)),
+//                                                  ^ error[operand-kind] is a floating-point constant
+  (apply "go();")>;
+
+def class_as_type : GICombineRule<(defs root:$d),
+  (match (G_ADD $d, $x, $y), (GISameType $x, GIScalar)),
+//                                           ^ error[operand-kind] a name or one type
+  (apply "go();")>;
+
+def part_of_a_byte : GICombineRule<(defs root:$d),
+  (match (G_LOAD $d, $p)),
+  (apply (G_ZEXTLOAD $d, $p, (GIAccess $d, 7, 0)))>;
+//                                         ^ error[literal-range] whole bytes
+
+def part_before_the_start : GICombineRule<(defs root:$d),
+  (match (G_LOAD $d, $p)),
+  (apply (G_ZEXTLOAD $d, $p, (GIAccess $d, 8, -1)))>;
+//                                            ^ error[literal-range] cannot start before

@@ -135,3 +135,23 @@ def shared_with_an_input : GICombineRule<(defs root:$d),
   (match (G_ADD $d, $x, $y):$mi),
   (apply (G_ADD $d, $y, $x, (MIFlags (GIShared $mi, $x))))>;
 //                                                  ^ error[unknown-operand] no flags
+
+def let_as_subject : GICombineRule<(defs root:$d),
+  (match (G_ICMP $d, $p, $x, $y), (GILet $q, (GIInverse $p)), (not GIIntPred<"eq">:$q)),
+//                                                                                 ^ error[bad-operand] $q stands for (GIInverse $p)
+  (apply "go();")>;
+
+def let_in_code : GICombineRule<(defs root:$d),
+  (match (G_ADD $d, $x, GISplat:$c), (GILet $n, (GIAdd $c, 1))),
+  (apply "go(${n});")>;
+//           ^ error[unknown-operand] not visible here
+
+def let_of_a_test : GICombineRule<(defs root:$d),
+  (match (G_ADD $d, $x, GISplat:$c), (GIAllOf (GILet $n, $c), (GINe $n, 0)), (GIEq $n, 1)),
+//                                                                                 ^ error[unknown-operand] not visible here
+  (apply "go();")>;
+
+def local_name_in_code : GICombineRule<(defs root:$d),
+  (match (G_ADD $d, $x, $y), (GIAllOf (G_ABS $v):$x)),
+  (apply "go(${v});")>;
+//           ^ error[unknown-operand] not visible here

@@ -66,3 +66,13 @@ def element_of_the_root : GICombineRule<(defs root:$d),
   (match (G_UNMERGE_VALUES $d, GIVariadic<>:$rest, $x), (GIEach (GIUnused $rest))),
   (apply (COPY $d, (GIElement $rest, 0)))>;
 //                            ^ error[operand-kind] erased
+
+def index_of_element : GICombineRule<(defs root:$d),
+  (match (G_BUILD_VECTOR $d, GIVariadic<>:$xs)),
+  (apply (GIEach (G_ADD $n, $xs, GIIndex)), (G_BUILD_VECTOR $d, $n))>;
+//                               ^ error[operand-kind] always 0
+
+def folded_elements : GICombineRule<(defs root:$d),
+  (match (G_BUILD_VECTOR $d, GIVariadic<>:$xs), (GIEach GISplat:$xs)),
+  (apply (GIEach (GIFold (G_ZEXT i8:$n, $xs))), (G_BUILD_VECTOR $d, $n))>;
+//                                      ^ error[bad-fold] is a pack
