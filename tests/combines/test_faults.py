@@ -41,6 +41,13 @@ FAULTS = {
         """%i:_(s16) = G_BITCAST %v(<2 x s8>); %low:_(s8) = G_TRUNC %i; %u:_(s8) = G_IMPLICIT_DEF
         %r:_(<2 x s8>) = G_BUILD_VECTOR %low, %u""",
     ),
+    "shifts_too_big": (
+        "refuted",
+        "only_zeros_shifted_down",
+        """%far:_(s16) = G_CONSTANT i16 31; %near:_(s16) = G_CONSTANT i16 8
+        %n:_(<2 x s16>) = G_BUILD_VECTOR %near, %far; %wide:_(<2 x s16>) = G_ZEXT %x(<2 x s8>)
+        %r:_(<2 x s16>) = G_LSHR %wide, %n""",
+    ),
     "shift_immed_chain": (
         "refuted",
         "shift_amounts_added",
@@ -76,6 +83,12 @@ FAULTS = {
         "failed",
         "float_of_undef",
         "%u:_(<2 x s32>) = G_IMPLICIT_DEF; %r:_(<2 x s1>) = G_UITOFP %u",
+    ),
+    "icmp_to_lhs_known_bits": (
+        "failed",
+        "bit_is_its_own_test",
+        """%bit:_(s64) = G_ZEXT %x(s1); %p:_(p0) = G_INTTOPTR %bit; %null:_(p0) = G_CONSTANT i64 0
+        %r:_(s1) = G_ICMP intpred(ne), %p, %null""",
     ),
     "shl_ashr_to_sext_inreg": (
         "failed",
