@@ -34,16 +34,16 @@ def sees_addresses(match: MatchLowering) -> bool:
     Where a pointer is wider than its offsets, those change only its low bits. A proof of such a
     rule would not hold there.
     """
-    defs = match.alternative.table.defs
-    for pattern in (*match.alternative.instructions, *_built(match)):
+    patterns = (*match.alternative.instructions, *_built(match))
+    made = (each for each in patterns if Trait.CONSTANT in each.instruction.row.traits)
+    constants = {*match.scope.constants, *(each.defs[0].name for each in made)}
+    for pattern in patterns:
         row = pattern.instruction.row
         if Trait.REINTERPRETS in row.traits and Role.POINTER in row.roles.values():
             return True
         if takes_offset(pattern.instruction):
             base = pattern.operands[1]
-            source = defs.get(base.name)
-            is_plain = not source or Trait.CONSTANT not in source.pattern.instruction.row.traits
-            if base.value is not None or base.name in match.scope.constants or not is_plain:
+            if base.value is not None or base.name in constants:
                 return True
     return False
 
