@@ -122,7 +122,7 @@ class Bench(NamedTuple):
                 edited = inputs.with_gicomb_combines(stock, self.folder, find_llvm(22).include_dir)
                 heading("With gicomb_combines in gicomb")
                 costs = self.compare(stock, [COMBINER_FOR_PATTERNS], seconds=SECONDS, ours=edited)
-                row(COMBINER_FOR_PATTERNS, *costs, GOAL_FOR_PATTERNS, GOAL_MB)
+                row(COMBINER_FOR_PATTERNS, *costs, GOAL_FOR_PATTERNS)
 
     def errors(self, sources):
         heading("A misspelt opcode")
