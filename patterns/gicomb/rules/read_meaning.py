@@ -14,6 +14,7 @@ from gicomb.rules.read_rule import checked
 from gicomb.rules.reporter import Reporter
 from gicomb.rules.rule import Rule
 from gicomb.rules.rulebook import RuleBook
+from gicomb.rules.steps import alone
 from gicomb.source.diagnostics import Note
 from gicomb.source.files import Span
 from gicomb.tablegen.values import Dag, DagArg, Record
@@ -78,7 +79,7 @@ def _read_meaning(record: Record, reader: PatternReader) -> Rule | None:
     tables = OperandTable(match), OperandTable(apply)
     is_extended = reader.target.extended_llt
     rule = Rule(record, root, [], match, apply, *tables, [], False, False, False, is_extended)
-    if not checked(rule, reader):
+    if not alone(checked(rule, reader)):
         return None
     for alternative in rule.alternatives:
         if why := alternative.impossible:

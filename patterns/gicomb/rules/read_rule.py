@@ -13,6 +13,7 @@ from gicomb.rules.read_fragment import has_operator
 from gicomb.rules.read_patterns import PatternReader
 from gicomb.rules.reporter import Reporter
 from gicomb.rules.rule import MatchData, Rule
+from gicomb.rules.steps import Steps
 from gicomb.rules.typecheck import OperandTypeChecker
 from gicomb.source.diagnostics import Note
 from gicomb.source.files import Span
@@ -21,13 +22,16 @@ from gicomb.target.fields import field, is_def
 from gicomb.target.target import read_predicate
 
 
-def read_rule(record: Record, reader: PatternReader) -> Rule | None:
+def read_rule(record: Record, reader: PatternReader) -> Steps[Rule | None]:
     """Returns the rule, or None after errors."""
     reporter = reader.reporter
     root_name, match_data = _read_defs(record, reader)
     is_old = not record.has("Action0")
     actions = ("Match", "Apply") if is_old else ("Action0", "Action1")
-    match, apply = _read_actions(reader, *(field(record, name, Dag) for name in actions))
+    first, second = [field(record, name, Dag) for name in actions]
+    yield
+    match, apply = _read_actions(reader, first, second)
+    yield
     listed = field(record, "Predicates", list)
     reporter.failed |= INVALID in listed
     predicates = [read_predicate(p) for p in dict.fromkeys(listed) if isinstance(p, Record)]
@@ -47,10 +51,10 @@ def read_rule(record: Record, reader: PatternReader) -> Rule | None:
         reuses=record.is_a("GIReusing"),
         inherits_flags=not record.is_a("GIInheritsNoFlags"),
     )
-    return checked(rule, reader) if match or reader.lost_names else None
+    return (yield from checked(rule, reader)) if match or reader.lost_names else None
 
 
-def checked(rule: Rule, reader: PatternReader) -> Rule | None:
+def checked(rule: Rule, reader: PatternReader) -> Steps[Rule | None]:
     """Completes a rule whose patterns are read. A check that an error would mislead is skipped."""
     reporter, root_name = reader.reporter, rule.root_name
     check_rule_names(rule, reader.lost_names, reporter)
@@ -60,8 +64,10 @@ def checked(rule: Rule, reader: PatternReader) -> Rule | None:
         return None
     rule.root = root
     _check_use_of_code(rule, reporter)
+    yield
     if not reporter.failed:
         rule.alternatives = expand(rule, reporter)
+    yield
     if not reporter.failed:
         rule.builds = order_apply(rule, reporter)
     for alternative in rule.alternatives:
@@ -69,6 +75,7 @@ def checked(rule: Rule, reader: PatternReader) -> Rule | None:
     if not reporter.failed and reader.sets.has_read_any:
         rule.alternatives = split_by_sets(rule, reporter)
     for checker in (KindChecker, OperandTypeChecker):
+        yield
         for alternative in () if reporter.failed else rule.alternatives:
             checker(rule, alternative, reporter).check()
     for alternative in () if reporter.failed else rule.alternatives:

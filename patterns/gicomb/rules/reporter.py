@@ -1,22 +1,33 @@
 """Reports findings about one rule or PatFrag."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, Self
 
-from gicomb.source.diagnostics import Diagnostic, Diagnostics, Edit, Fix, Note
+from gicomb.source.diagnostics import Diagnostic, Diagnostics, Edit, Fix, InputError, Note
 from gicomb.source.files import Span
 from gicomb.source.spelling import closest
 from gicomb.tablegen.values import Record
 
 
 class Reporter:
-    """Names the record in each finding, and says which `def` led to text outside it."""
+    """Names the record in each finding, and says which `def` led to text outside it.
+
+    In a `with` statement, it stops an `InputError` and reports that too.
+    """
 
     def __init__(self, diagnostics: Diagnostics, record: Record) -> None:
         self.diagnostics = diagnostics
         self.record = record
         self.failed = False
         """Whether the record has an error, even one that was reported elsewhere."""
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: object, error: object, traceback: object) -> bool:
+        for diagnostic in error.diagnostics if isinstance(error, InputError) else ():
+            self.add(diagnostic)
+        return isinstance(error, InputError)
 
     def error(self, code: str, message: str, span: Span, *notes: Note, **more: Any) -> None:
         """Reports an error. `more` has further fields of the `Diagnostic`, such as its `help`."""

@@ -1,7 +1,7 @@
 """The rules, PatFrags and combiners of one input. Each is read and checked once, on demand."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
 from gicomb.rules.language import require_known_fields
@@ -13,6 +13,7 @@ from gicomb.rules.read_patterns import PatternReader
 from gicomb.rules.read_rule import read_rule
 from gicomb.rules.reporter import Reporter
 from gicomb.rules.rule import Combiner, Rule
+from gicomb.rules.steps import Steps, in_lockstep
 from gicomb.source.diagnostics import Diagnostic, Diagnostics, InputError, Note
 from gicomb.source.files import Span
 from gicomb.tablegen.records import Records, deep_stack
@@ -39,8 +40,22 @@ class RuleBook:
 
     def rule(self, record: Record) -> Rule | None:
         if record not in self._rules:
-            self._rules[record] = self._read(record, read_rule, self.diagnostics)
+            self._read_rules([record])
         return self._rules[record]
+
+    @deep_stack
+    def _read_rules(self, records: Sequence[Record]) -> None:
+        """Reads some rules together, and reports their findings as if it had read them in turn."""
+        reporters = [Reporter(Diagnostics(), record) for record in records]
+        rules = in_lockstep([*map(self._rule_in_steps, reporters)])
+        self._rules.update(zip(records, rules, strict=True))
+        for reporter in reporters:
+            self.diagnostics.extend(reporter.diagnostics)
+
+    def _rule_in_steps(self, reporter: Reporter) -> Steps[Rule | None]:
+        with reporter:
+            return (yield from read_rule(reporter.record, self._reader(reporter)))
+        return None
 
     def fragment(self, record: Record, user: Reference | None = None) -> PatFrag | None:
         """Reads a PatFrag. `user` has the name of what uses it, and the span of that use."""
@@ -69,21 +84,22 @@ class RuleBook:
     def _read(
         self, record: Record, read: Callable[[Record, PatternReader], T], diagnostics: Diagnostics
     ) -> T | None:
-        reporter = Reporter(diagnostics, record)
-        try:
-            require_known_fields(record)
-            return read(record, PatternReader(self.target, reporter, self.fragment, self._sets))
-        except InputError as error:
-            for diagnostic in error.diagnostics:
-                reporter.add(diagnostic)
-            return None
+        with Reporter(diagnostics, record) as reporter:
+            return read(record, self._reader(reporter))
+        return None
+
+    def _reader(self, reporter: Reporter) -> PatternReader:
+        require_known_fields(reporter.record)
+        return PatternReader(self.target, reporter, self.fragment, self._sets)
 
     def combiner(self, record: Record) -> Combiner | None:
         """Reads a combiner, with those of its rules that have no errors."""
         return self._read(record, self._read_combiner, self.diagnostics)
 
     def _read_combiner(self, record: Record, reader: PatternReader) -> Combiner:
-        rules = [self.rule(listed) for listed in self.listed_rules(record)]
+        listed = self.listed_rules(record)
+        self._read_rules([each for each in listed if each not in self._rules])
+        rules = map(self.rule, listed)
         names = [field(record, name, str) for name in ("Classname", "CombineAllMethodName")]
         for name, text in zip(("Classname", "CombineAllMethodName"), names, strict=True):
             if not re.fullmatch(r"(?!\d)\w+", text):
