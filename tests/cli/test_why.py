@@ -67,6 +67,12 @@ def why(llvm, tmp_path):
     return run
 
 
+def test_a_literal_that_does_not_fit_is_named_as_the_reason(why, tmp_path):
+    wide = RULES.replace("(GIIsPowerOf2 $c)", "(not (GIUlt $c, 0x100000000))")
+    (tmp_path / "r.td").write_text(wide)
+    assert "this needs at least 33 bits, found %k(s32)" in why("--why", "r").stdout
+
+
 def test_each_miss_has_its_first_failed_check(why):
     done = why("--why", "r")
     *visits, summary = done.stdout.split("\n\n")

@@ -4,8 +4,9 @@ from gicomb.codegen.forms import opcodes_of
 from gicomb.codegen.trace import Failure, Found
 from gicomb.matcher import checks
 from gicomb.matcher.actions import Rewrite
-from gicomb.matcher.values import Code
-from gicomb.rules.builtins import Asks
+from gicomb.matcher.lower_values import widest
+from gicomb.matcher.values import Code, Constant, operands_in
+from gicomb.rules.builtins import AT_LEAST, Asks
 from gicomb.target.llt import describe_shapes
 from gicomb.target.target import Predicate
 
@@ -64,6 +65,8 @@ def reason_for(failure: Failure) -> str:
             return f"the target or the pass says no{_values(failure)}"
         case checks.Condition() if test.row.asks is Asks.VALUE:
             return f"no analysis shows this{_values(failure)}"
+        case checks.Condition(constants=(width, int(bits))) if _needs_width(test, width):
+            return f"this needs at least {bits} bits, found {', '.join(map(_typed, found))}"
         case checks.Condition():
             return f"this does not hold{_values(failure)}"
         case checks.Either(_, negated=True):
@@ -104,6 +107,12 @@ def reason_for(failure: Failure) -> str:
         case checks.Legal(opcode, choice=choice):
             built = " or ".join(each.name for each in opcodes_of(choice)) if choice else opcode
             return f"the function is legalized, and this {built} would not be legal"
+
+
+def _needs_width(test: checks.Condition, width: Constant) -> bool:
+    """Whether a check asks for a least width, as one does that a condition's literals fit."""
+    names = tuple(operands_in(width))
+    return test.row is AT_LEAST and bool(names) and width == widest(names)
 
 
 def _values(failure: Failure) -> str:
