@@ -131,15 +131,18 @@ def has_plain_operands(build: Build) -> bool:
     return is_short and {*map(type, build.defs + build.uses)} <= {Operand, Temp}
 
 
-def split_flags(build: Build) -> tuple[Flags, list[tuple[Instruction, list[str]]]]:
-    """Gives the flags that a new instruction gets with any opcode, and those of single opcodes."""
+def split_flags(build: Build) -> tuple[Flags, list[tuple[Instruction, list[str], list[str]]]]:
+    """Gives the flags that a new instruction gets with any opcode, and those that single opcodes
+    then gain and lose."""
     flags = build.flags
     if not isinstance(build.choice, Resized):
         return flags, []
     given = [name for name in flags.set if name not in flags.cleared]
-    own = [
-        (each, [name for name in given if name in VALUE_FLAGS and name in each.value_flags])
-        for each in opcodes_of(build.choice)
-    ]
+    copied = dict.fromkeys(name for source in flags.copies for name in source.kept)
+    own = []
+    for each in opcodes_of(build.choice):
+        gained = [name for name in given if name in VALUE_FLAGS and name in each.value_flags]
+        lost = [name for name in copied if name not in each.value_flags]
+        own += [(each, gained, lost)] if gained or lost else []
     common = flags._replace(set=tuple(name for name in given if name not in VALUE_FLAGS))
-    return common, [(each, names) for each, names in own if names]
+    return common, own

@@ -43,9 +43,14 @@ class Flags(NamedTuple):
     """If this is false, nothing comes from the root unasked."""
 
     @property
+    def copies(self) -> list[CopiedFlags]:
+        """Those that are `copied`, and those of each `shared` group."""
+        return [each for group in (self.copied, *self.shared) for each in group]
+
+    @property
     def sources(self) -> tuple[Path, ...]:
         """The instructions whose flags are copied."""
-        return tuple(each.source for group in (self.copied, *self.shared) for each in group)
+        return tuple(each.source for each in self.copies)
 
 
 class Immediate(NamedTuple):
@@ -72,7 +77,7 @@ class Mask:
 class Resized(NamedTuple):
     """The opcode that changes the width of a lane: an extension, a `G_TRUNC` or a `COPY`.
 
-    Of the flags that are set, the new instruction gets those that have a meaning for that opcode.
+    Of the flags that are set or copied, it gets those that have a meaning for that opcode.
     """
 
     extension: Instruction | Chosen

@@ -8,7 +8,7 @@ import attrs
 
 from gicomb.matcher import checks as c
 from gicomb.matcher import values as v
-from gicomb.matcher.actions import Build, ForEach, Resized
+from gicomb.matcher.actions import Build, CopiedFlags, ForEach, Resized
 from gicomb.matcher.instance import ADDED, NEVER, Instance, either
 from gicomb.matcher.lowered import Lowered, outlines
 from gicomb.matcher.reads import parts_of
@@ -231,8 +231,19 @@ def _with_opcode(step: Build | c.Legal, opcode: Any) -> Build | c.Legal:
     flags = step.flags
     if isinstance(step.choice, Resized):
         meant = (f for f in flags.set if f in opcode.value_flags or f not in VALUE_FLAGS)
-        flags = flags._replace(set=tuple(meant))
+        flags = flags._replace(
+            set=tuple(meant),
+            copied=_kept_on(opcode, flags.copied),
+            shared=tuple(_kept_on(opcode, group) for group in flags.shared),
+        )
     return attrs.evolve(step, instruction=opcode, flags=flags, choice=None)
+
+
+def _kept_on(opcode: Instruction, copies: Sequence[CopiedFlags]) -> tuple[CopiedFlags, ...]:
+    return tuple(
+        CopiedFlags(source, tuple(flag for flag in kept if flag in opcode.value_flags))
+        for source, kept in copies
+    )
 
 
 def _resizes(lowered: Lowered) -> list[Resized]:

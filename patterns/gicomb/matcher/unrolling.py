@@ -1,7 +1,6 @@
 """Writes out the loops over packs, for one choice of operand counts."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import reduce
 from itertools import count, product
 from typing import Any, TypeVar
 
@@ -11,11 +10,12 @@ from gicomb.matcher import checks as c
 from gicomb.matcher import values as v
 from gicomb.matcher.actions import Action, Build, ForEach, NewRegister
 from gicomb.matcher.instance import ADDED, NEVER, Instance, either
+from gicomb.matcher.lower_values import compared, widest
 from gicomb.matcher.lowered import Lowered, outlines
 from gicomb.matcher.reads import fields_of, parts_of
 from gicomb.matcher.substitution import substituted, with_operands, within
 from gicomb.matcher.values import Element, Operand, Pack, Path, Temp, TempPack
-from gicomb.rules.builtins import AT_LEAST, EQUALS, MAXIMUM, WIDTH_OF
+from gicomb.rules.builtins import AT_LEAST, EQUALS
 
 T = TypeVar("T")
 
@@ -72,9 +72,7 @@ def _ways_to_pick(
         checks: list[c.Check] = [c.Condition(EQUALS.name, (), (element.at, index), names)]
         if names and index > 1:
             # The literal would be cut to the width of the index: 2 is 0 in one bit.
-            widths = (v.Computed(WIDTH_OF.name, (name,)) for name in names)
-            widest = reduce(lambda a, b: v.Computed(MAXIMUM.name, (a, b)), widths)
-            checks.insert(0, c.Condition(AT_LEAST.name, (), (widest, index.bit_length()), ()))
+            checks.insert(0, compared(AT_LEAST, widest(names), index.bit_length()))
         ways.append((operand, checks))
     return ways
 

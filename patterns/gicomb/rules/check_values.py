@@ -130,6 +130,8 @@ class ValueChecker:
         """Checks a `GIElement` that stands where "a register", "a type" or "an integer" does."""
         source, index = value.args
         self.one_constant(index, "an index")
+        if isinstance(index.value, int) and not 0 <= index.value < 1 << 32:
+            self.reporter.error("literal-range", f"no element has the index {index}", index.span)
         name = source.name or ""
         if not self.is_bound(name, source.span):
             return

@@ -76,3 +76,8 @@ def folded_elements : GICombineRule<(defs root:$d),
   (match (G_BUILD_VECTOR $d, GIVariadic<>:$xs), (GIEach GISplat:$xs)),
   (apply (GIEach (GIFold (G_ZEXT i8:$n, $xs))), (G_BUILD_VECTOR $d, $n))>;
 //                                      ^ error[bad-fold] is a pack
+
+def negative_index : GICombineRule<(defs root:$d),
+  (match (G_ABS $d, GIConstants:$c), (GIEq (GIElement $c, -1), 0)),
+//                                                        ^ error[literal-range] no element has the index -1
+  (apply "go();")>;
