@@ -20,7 +20,7 @@ from gicomb.matcher.lower import lower
 from gicomb.matcher.reads import parts_of
 from gicomb.mir.builder import standalone
 from gicomb.mir.reader import read_module
-from gicomb.rules.builtins import Asks
+from gicomb.rules.builtin_rows import Asks
 from gicomb.rules.load import open_rules, read_combiners
 from gicomb.source.files import SourceFile
 from tests.support.matchers import ALL_COMBINES, GICOMB_COMBINES, rule_file

@@ -6,7 +6,8 @@ import pytest
 
 from gicomb.lint.analyse import analyse
 from gicomb.project.finder import ContextFinder
-from gicomb.rules.builtins import BUILTINS, RegisterFacts
+from gicomb.rules.builtin_rows import RegisterFacts
+from gicomb.rules.builtins import BUILTINS
 from gicomb.rules.operands import ComparePredicate
 from gicomb.simulate.example import as_mir, assumptions
 from gicomb.simulate.holds import matches

@@ -8,7 +8,8 @@ from random import Random
 
 import pytest
 
-from gicomb.rules.builtins import BUILTINS, CONSTANT_OPERATORS, Asks, Reads
+from gicomb.rules.builtin_rows import Asks, Reads
+from gicomb.rules.builtins import BUILTINS, CONSTANT_OPERATORS
 from tests.support.mir import function
 from tests.support.refinement import verdict_on
 

@@ -3,7 +3,8 @@
 import re
 from typing import NamedTuple
 
-from gicomb.rules.builtins import BUILTINS, CONSTANT_OPERATORS, TYPE_OPERATORS, Asks, Reads
+from gicomb.rules.builtin_rows import Asks, Reads
+from gicomb.rules.builtins import BUILTINS, CONSTANT_OPERATORS, TYPE_OPERATORS
 from tests.support.mir import function
 
 

@@ -25,10 +25,7 @@ from gicomb.prove.assignments import assignments, type_classes
 from gicomb.prove.encoding import Encoding
 from gicomb.prove.flags import ClaimFlags
 from gicomb.prove.read_claims import read_claims
-from gicomb.rules.builtins import (
-    BUILTINS,
-    CONSTANT_OPERATORS,
-    TYPE_OPERATORS,
+from gicomb.rules.builtin_rows import (
     Asks,
     Builtin,
     BuiltinKind,
@@ -37,6 +34,7 @@ from gicomb.rules.builtins import (
     RegisterFacts,
     Takes,
 )
+from gicomb.rules.builtins import BUILTINS, CONSTANT_OPERATORS, TYPE_OPERATORS
 from gicomb.rules.integers import mirrored, outcome, signed, truncated
 from gicomb.rules.load import open_rules
 from gicomb.simulate.graph import Graph, Node, Value

@@ -9,7 +9,8 @@ import pytest
 
 from gicomb.prove.claim import Demand
 from gicomb.prove.regions import Region, free, members, tables
-from gicomb.rules.builtins import BUILTINS, CONSTANT_OPERATORS, RegisterFacts, Takes
+from gicomb.rules.builtin_rows import RegisterFacts, Takes
+from gicomb.rules.builtins import BUILTINS, CONSTANT_OPERATORS
 from gicomb.rules.operands import ComparePredicate
 from gicomb.smt import terms
 from gicomb.smt.builtins import BOUNDS, CONDITIONS, KNOWN_BITS, OPERATORS, RESIZING

@@ -1,6 +1,7 @@
 """Chooses values for a rule's constants and immediates, at which its conditions usually hold."""
 
-from gicomb.rules.builtins import BUILTINS, CONSTANT_OPERATORS, Reads
+from gicomb.rules.builtin_rows import Reads
+from gicomb.rules.builtins import BUILTINS, CONSTANT_OPERATORS
 from gicomb.rules.integers import signed
 from gicomb.target.rows import Role
 from tests.soundness.rules import names_in

@@ -9,7 +9,8 @@ from difflib import get_close_matches
 from functools import cache
 from math import isqrt
 
-from gicomb.rules.builtins import BUILTINS, CONSTANT_OPERATORS, Reads
+from gicomb.rules.builtin_rows import Reads
+from gicomb.rules.builtins import BUILTINS, CONSTANT_OPERATORS
 from gicomb.smt.opcodes import SEMANTICS
 from gicomb.target.flags import (
     FLAG_WORDS,

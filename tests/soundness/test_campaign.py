@@ -4,7 +4,8 @@ from itertools import islice
 
 import pytest
 
-from gicomb.rules.builtins import BUILTINS, CONSTANT_OPERATORS, Asks, Reads
+from gicomb.rules.builtin_rows import Asks, Reads
+from gicomb.rules.builtins import BUILTINS, CONSTANT_OPERATORS
 from tests.soundness.faults import FAULTS, StaleFault, hunt
 from tests.soundness.proving import drawn
 from tests.soundness.shard import CONCRETE, VALIDATOR, VERIFIER, run_shard

@@ -6,7 +6,8 @@ from gicomb.matcher import checks
 from gicomb.matcher.actions import Rewrite
 from gicomb.matcher.lower_values import widest
 from gicomb.matcher.values import Code, Constant, operands_in
-from gicomb.rules.builtins import AT_LEAST, Asks
+from gicomb.rules.builtin_rows import Asks
+from gicomb.rules.builtins import AT_LEAST
 from gicomb.target.llt import describe_shapes
 from gicomb.target.target import Predicate
 

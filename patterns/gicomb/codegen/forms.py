@@ -14,7 +14,7 @@ from gicomb.matcher.checks import (
     TypeIs,
 )
 from gicomb.matcher.values import ROOT, Chosen, Computed, Local, Operand, Temp
-from gicomb.rules.builtins import Asks, Builtin, Operator, Reads, Takes, TypeOperator
+from gicomb.rules.builtin_rows import Asks, Builtin, Operator, Reads, Takes, TypeOperator
 from gicomb.target.flags import VALUE_FLAGS
 from gicomb.target.instructions import Instruction
 from gicomb.target.llt import LLT, Kind

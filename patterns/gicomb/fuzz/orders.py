@@ -19,7 +19,7 @@ from gicomb.matcher.checks import Condition, OpcodeIn, OpcodeIs
 from gicomb.matcher.lower import lower
 from gicomb.matcher.reads import parts_of
 from gicomb.mir.function import Function
-from gicomb.rules.builtins import Asks, Builtin, RegisterFacts
+from gicomb.rules.builtin_rows import Asks, Builtin, RegisterFacts
 from gicomb.rules.rule import Rule
 
 _LEGAL_STYLES: tuple[Style, ...] = ("native", "native", "vector", "legalized")

@@ -18,7 +18,7 @@ from gicomb.matcher.values import ROOT, Computed, Operand, Path, operands_in
 from gicomb.mir import operands as mir
 from gicomb.mir.builder import use
 from gicomb.mir.operands import Register
-from gicomb.rules.builtins import Asks, Reads, RegisterFacts
+from gicomb.rules.builtin_rows import Asks, Reads, RegisterFacts
 from gicomb.rules.integers import signed, truncated
 from gicomb.simulate.graph import SOME_CONSTANT, Node, Type, Value
 from gicomb.target.instructions import REGISTER_KINDS, Slot, SlotKind

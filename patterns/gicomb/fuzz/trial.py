@@ -10,7 +10,8 @@ from gicomb.fuzz.shapes import Shape
 from gicomb.matcher import checks as c
 from gicomb.matcher import values as v
 from gicomb.matcher.values import Constant, Operand, Path
-from gicomb.rules.builtins import ACCESS_BITS, Asks, Reads, RegisterFacts
+from gicomb.rules.builtin_rows import Asks, Reads, RegisterFacts
+from gicomb.rules.builtins import ACCESS_BITS
 from gicomb.rules.integers import truncated
 from gicomb.simulate.graph import Value
 from gicomb.target.llt import LLT

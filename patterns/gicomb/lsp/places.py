@@ -6,7 +6,8 @@ from gicomb.lsp.forms import FORMS, Place
 from gicomb.lsp.mentions import SECTIONS, in_apply
 from gicomb.lsp.signatures import argument_at
 from gicomb.lsp.view import View
-from gicomb.rules.builtins import BUILTINS, CONSTANT_OPERATORS, TYPE_OPERATORS, BuiltinKind
+from gicomb.rules.builtin_rows import BuiltinKind
+from gicomb.rules.builtins import BUILTINS, CONSTANT_OPERATORS, TYPE_OPERATORS
 from gicomb.tablegen.navigation import Group
 
 _CONDITIONS = [name for name, row in BUILTINS.items() if row.kind is BuiltinKind.CONDITION]

@@ -7,13 +7,8 @@ from typing import NamedTuple
 from gicomb.lsp.forms import FORMS, Place
 from gicomb.lsp.mentions import argument_index, is_nested
 from gicomb.lsp.view import View
-from gicomb.rules.builtins import (
-    BUILTINS,
-    CONSTANT_OPERATORS,
-    TYPE_OPERATORS,
-    BuiltinKind,
-    Takes,
-)
+from gicomb.rules.builtin_rows import BuiltinKind, Takes
+from gicomb.rules.builtins import BUILTINS, CONSTANT_OPERATORS, TYPE_OPERATORS
 from gicomb.source.diagnostics import InputError
 from gicomb.tablegen.navigation import Group, tokens
 from gicomb.tablegen.values import Dag, Record

@@ -22,7 +22,8 @@ from gicomb.matcher.values import (
     PredicateFrom,
     Type,
 )
-from gicomb.rules.builtins import BUILTINS, Builtin
+from gicomb.rules.builtin_rows import Builtin
+from gicomb.rules.builtins import BUILTINS
 from gicomb.rules.operands import ComparePredicate, FloatLiteral
 from gicomb.target.instructions import Instruction
 from gicomb.target.llt import LLT

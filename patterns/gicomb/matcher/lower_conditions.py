@@ -18,7 +18,8 @@ from gicomb.matcher.values import (
     leaves_of,
     widths_of,
 )
-from gicomb.rules.builtins import AT_LEAST, SIGN_EXTEND, SUBTRACT, Asks, Reads, Takes
+from gicomb.rules.builtin_rows import Asks, Reads, Takes
+from gicomb.rules.builtins import AT_LEAST, SIGN_EXTEND, SUBTRACT
 from gicomb.rules.names_read import reads
 from gicomb.rules.opcode_sets import OpcodeSet
 from gicomb.rules.operands import ComparePredicate

@@ -22,7 +22,7 @@ from gicomb.matcher.values import (
     widths_of,
 )
 from gicomb.rules import builtins as rows
-from gicomb.rules.builtins import Builtin, Operator, Reads, Takes, TypeOperator
+from gicomb.rules.builtin_rows import Builtin, Operator, Reads, Takes, TypeOperator
 from gicomb.rules.names_read import names_in
 from gicomb.rules.operands import (
     ComparePredicate,

@@ -10,7 +10,7 @@ from gicomb.matcher import checks as c
 from gicomb.matcher import values as v
 from gicomb.matcher.actions import Access, Action, Build, BuildConstant, Immediate, Mask
 from gicomb.matcher.values import ROOT, Code, Constant, Operand, Pack, Path
-from gicomb.rules.builtins import Reads
+from gicomb.rules.builtin_rows import Reads
 from gicomb.rules.operands import ComparePredicate, FloatLiteral
 from gicomb.source.files import Span
 from gicomb.target.instructions import Instruction

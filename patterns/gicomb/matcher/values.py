@@ -7,7 +7,8 @@ or in `actions.py` may have fields that can be equal. A class that would is writ
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
 
-from gicomb.rules.builtins import CONSTANT_OPERATORS, TYPE_OPERATORS, Operator, Reads, TypeOperator
+from gicomb.rules.builtin_rows import Operator, Reads, TypeOperator
+from gicomb.rules.builtins import CONSTANT_OPERATORS, TYPE_OPERATORS
 from gicomb.rules.operands import ComparePredicate, dag_text
 from gicomb.rules.rule import Derivation
 from gicomb.source.files import Span

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from gicomb.matcher.checks import Condition
 from gicomb.matcher.values import Operand
 from gicomb.prove.claim import Variable
-from gicomb.rules.builtins import Asks
+from gicomb.rules.builtin_rows import Asks
 from gicomb.rules.operands import ComparePredicate
 from gicomb.smt import terms
 from gicomb.smt.builtins import ANALYSES, BOUNDS, CONDITIONS

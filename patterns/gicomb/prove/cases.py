@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import z3
 
-from gicomb.rules.builtins import Builtin
+from gicomb.rules.builtin_rows import Builtin
 from gicomb.smt.as_integers import DIVISIONS
 from gicomb.smt.solver import applications
 from gicomb.smt.terms import (

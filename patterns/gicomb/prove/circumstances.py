@@ -10,7 +10,7 @@ from gicomb.prove.analyses import Question
 from gicomb.prove.claim import Variable, is_for_unused
 from gicomb.prove.encoding import Encoding
 from gicomb.prove.obligations import Solution
-from gicomb.rules.builtins import Asks, RegisterFacts
+from gicomb.rules.builtin_rows import Asks, RegisterFacts
 
 
 class Circumstances:

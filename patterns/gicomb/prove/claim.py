@@ -18,7 +18,7 @@ from gicomb.matcher.values import Computed, ComputedType, Operand, Path, Temp, T
 from gicomb.prove.forms import all_in
 from gicomb.prove.memory_use import MemoryUse
 from gicomb.prove.type_tests import SAME_TYPE, TypeTest, type_test
-from gicomb.rules.builtins import Asks, Builtin, Reads, RegisterFacts
+from gicomb.rules.builtin_rows import Asks, Builtin, Reads, RegisterFacts
 from gicomb.rules.operands import ComparePredicate, FloatLiteral
 from gicomb.target.flags import VALUE_FLAGS
 from gicomb.target.instructions import CONSTANT_OPCODES, SlotKind

@@ -13,7 +13,7 @@ from gicomb.matcher.values import Computed, ComputedType, Constant, Measure, Ope
 from gicomb.prove.claim import Claim, Node, Types, Variable
 from gicomb.prove.forms import all_in
 from gicomb.prove.palettes import LONG_VECTOR, WIDEST
-from gicomb.rules.builtins import Asks, Reads
+from gicomb.rules.builtin_rows import Asks, Reads
 from gicomb.smt.builtins import COUNTS_LANES
 from gicomb.smt.machine import Unsupported
 from gicomb.target.llt import LLT, Kind

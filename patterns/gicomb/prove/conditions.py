@@ -22,7 +22,7 @@ from gicomb.prove.constants import PREDICATES, float_bits
 from gicomb.prove.expressions import Place
 from gicomb.prove.regions import is_met
 from gicomb.prove.type_tests import IDENTICAL, can_be, type_test
-from gicomb.rules.builtins import Asks
+from gicomb.rules.builtin_rows import Asks
 from gicomb.smt import terms
 from gicomb.smt.builtins import CONDITIONS, HOOKS, is_nan
 from gicomb.smt.machine import Unsupported

@@ -9,7 +9,8 @@ from gicomb.prove.claim import Claim, Types, Variable
 from gicomb.prove.forms import all_in
 from gicomb.prove.kinds import read_as_floats
 from gicomb.prove.undefined import rereads
-from gicomb.rules.builtins import LANES_OF, Asks, Reads
+from gicomb.rules.builtin_rows import Asks, Reads
+from gicomb.rules.builtins import LANES_OF
 from gicomb.smt.builtins import COUNTS_LANES
 from gicomb.smt.opcodes import LANEWISE
 from gicomb.smt.widths import identity, least, most

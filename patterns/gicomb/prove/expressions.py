@@ -16,7 +16,7 @@ from gicomb.matcher.values import (
     widths_of,
 )
 from gicomb.prove.claim import Variable
-from gicomb.rules.builtins import Reads
+from gicomb.rules.builtin_rows import Reads
 from gicomb.smt import terms
 from gicomb.smt.builtins import KNOWN_BITS, MEASURES, OPERATORS, RESIZING, TRUTHS
 from gicomb.smt.machine import Unsupported

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from gicomb.matcher import checks as c
 from gicomb.matcher.values import Type, TypeFrom
-from gicomb.rules.builtins import BUILTINS, Asks, RegisterFacts
+from gicomb.rules.builtin_rows import Asks, RegisterFacts
+from gicomb.rules.builtins import BUILTINS
 from gicomb.rules.integers import fits
 from gicomb.target import relations
 from gicomb.target.llt import LLT

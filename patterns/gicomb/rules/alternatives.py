@@ -1,6 +1,6 @@
 """Expands the PatFrags of a rule into its alternatives, and checks what differs between them."""
 
-from gicomb.rules.builtins import Takes
+from gicomb.rules.builtin_rows import Takes
 from gicomb.rules.check_graph import check_connected, results
 from gicomb.rules.check_names import (
     operands_of,

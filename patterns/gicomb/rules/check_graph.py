@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from gicomb.rules.builtins import BuiltinKind
+from gicomb.rules.builtin_rows import BuiltinKind
 from gicomb.rules.check_names import operands_of, report_label_as_operand, stands_for_instruction
 from gicomb.rules.operand_table import OperandTable
 from gicomb.rules.operands import InstructionOperand, shown

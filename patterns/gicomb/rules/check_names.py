@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Sequence
 
-from gicomb.rules.builtins import Takes
+from gicomb.rules.builtin_rows import Takes
 from gicomb.rules.names_read import Read, reads
 from gicomb.rules.operand_table import OperandTable
 from gicomb.rules.operands import InstructionOperand, PatternType, TypeClass, shown

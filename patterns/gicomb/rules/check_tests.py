@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from gicomb.rules.builtins import Takes
+from gicomb.rules.builtin_rows import Takes
 from gicomb.rules.check_values import ValueChecker
 from gicomb.rules.limits import MAX_NESTING
 from gicomb.rules.names_read import mentions

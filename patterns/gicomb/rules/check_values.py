@@ -1,6 +1,6 @@
 """Checks that each name in a condition or an expression is the kind of thing that is read."""
 
-from gicomb.rules.builtins import Asks, Reads, Takes
+from gicomb.rules.builtin_rows import Asks, Reads, Takes
 from gicomb.rules.operands import (
     AccessPart,
     ComparePredicate,

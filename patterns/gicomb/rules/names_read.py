@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from gicomb.rules.builtins import Operator, Takes
+from gicomb.rules.builtin_rows import Operator, Takes
 from gicomb.rules.operand_table import is_condition
 from gicomb.rules.operands import Compound, Conditional, Expression, InstructionOperand, TypeOf
 from gicomb.rules.patterns import (

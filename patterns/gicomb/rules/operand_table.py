@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from gicomb.rules.builtins import BuiltinKind
+from gicomb.rules.builtin_rows import BuiltinKind
 from gicomb.rules.operands import InstructionOperand, shown
 from gicomb.rules.patterns import BuiltinPattern, InstructionPattern, Pattern
 from gicomb.rules.reporter import Reporter

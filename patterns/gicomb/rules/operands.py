@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 import attrs
 
-from gicomb.rules.builtins import LANES_OF, Operator, Takes, TypeOperator
+from gicomb.rules.builtin_rows import Operator, Takes, TypeOperator
+from gicomb.rules.builtins import LANES_OF
 from gicomb.rules.opcode_sets import OpcodeSet
 from gicomb.source.files import Span
 from gicomb.target.instructions import Instruction, SlotKind

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 import attrs
 
-from gicomb.rules.builtins import Builtin, Takes
+from gicomb.rules.builtin_rows import Builtin, Takes
 from gicomb.rules.opcode_sets import Members, OpcodeSet
 from gicomb.rules.operands import InstructionOperand, dag_text
 from gicomb.source.files import Span

@@ -2,7 +2,8 @@
 
 from typing import TYPE_CHECKING
 
-from gicomb.rules.builtins import CONSTANT_BUILDERS, FOLDED_OPCODES, Takes
+from gicomb.rules.builtin_rows import Takes
+from gicomb.rules.builtins import CONSTANT_BUILDERS, FOLDED_OPCODES
 from gicomb.rules.opcode_sets import OpcodeSet, members_of
 from gicomb.rules.operands import (
     AccessPart,

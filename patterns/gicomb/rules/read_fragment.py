@@ -3,7 +3,7 @@
 from typing import TypeGuard
 
 from gicomb.rules import check_names
-from gicomb.rules.builtins import Takes
+from gicomb.rules.builtin_rows import Takes
 from gicomb.rules.check_graph import check_connected, results
 from gicomb.rules.inlining import count_alternatives, count_patterns
 from gicomb.rules.limits import limit_passed

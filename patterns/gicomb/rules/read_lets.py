@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from gicomb.rules.builtins import Takes
+from gicomb.rules.builtin_rows import Takes
 from gicomb.rules.operands import (
     COMPUTED,
     ComparePredicate,

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from gicomb.rules.builtins import CONSTANT_OPERATORS, TYPE_OPERATORS, Reads, Takes
+from gicomb.rules.builtin_rows import Reads, Takes
+from gicomb.rules.builtins import CONSTANT_OPERATORS, TYPE_OPERATORS
 from gicomb.rules.language import require_known_fields
 from gicomb.rules.operands import (
     Conditional,

@@ -4,7 +4,8 @@ from collections.abc import Callable
 from typing import Literal
 
 from gicomb.rules import read_builds
-from gicomb.rules.builtins import BUILTINS, CONSTANT_BUILDERS, Builtin, BuiltinKind
+from gicomb.rules.builtin_rows import Builtin, BuiltinKind
+from gicomb.rules.builtins import BUILTINS, CONSTANT_BUILDERS
 from gicomb.rules.language import require_known_fields, unknown_record
 from gicomb.rules.limits import MAX_NESTING, MAX_OPERANDS, MAX_PATTERNS
 from gicomb.rules.opcode_sets import OpcodeSet, SetReader, members_of

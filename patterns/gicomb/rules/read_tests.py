@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from gicomb.rules.builtins import BUILTINS, Asks, Takes
+from gicomb.rules.builtin_rows import Asks, Takes
+from gicomb.rules.builtins import BUILTINS
 from gicomb.rules.operands import InstructionOperand
 from gicomb.rules.patterns import (
     BuiltinPattern,

@@ -2,7 +2,7 @@
 
 from operator import countOf
 
-from gicomb.rules.builtins import BuiltinKind, Reads, Takes
+from gicomb.rules.builtin_rows import BuiltinKind, Reads, Takes
 from gicomb.rules.integers import fits
 from gicomb.rules.opcode_sets import OpcodeSet, members_of
 from gicomb.rules.operands import (

@@ -9,7 +9,8 @@ from functools import reduce
 from operator import and_
 from typing import Any, TypeVar
 
-from gicomb.rules.builtins import BUILTINS, CONSTANT_OPERATORS, Asks, Reads, RegisterFacts
+from gicomb.rules.builtin_rows import Asks, Reads, RegisterFacts
+from gicomb.rules.builtins import BUILTINS, CONSTANT_OPERATORS
 from gicomb.rules.integers import truncated
 from gicomb.simulate.constants import bits_of, literal_of
 from gicomb.simulate.graph import Conflict, Graph, Lanes, Question, Value

@@ -1,7 +1,7 @@
 """Decides the conditions of the table of builtins on a closed graph."""
 
 from gicomb.matcher.checks import Condition
-from gicomb.rules.builtins import Asks, RegisterFacts, Takes
+from gicomb.rules.builtin_rows import Asks, RegisterFacts, Takes
 from gicomb.simulate.analyses import analysed, known_bits, uses
 from gicomb.simulate.constants import bits_of
 from gicomb.simulate.graph import Question

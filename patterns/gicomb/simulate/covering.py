@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator
 from gicomb.matcher import checks as c
 from gicomb.matcher.candidate import Candidate
 from gicomb.matcher.values import Element, Operand, Pack
-from gicomb.rules.builtins import Asks
+from gicomb.rules.builtin_rows import Asks
 from gicomb.simulate.facts import fact_of, in_every_lane, in_one_lane
 from gicomb.simulate.graph import Graph, Node, matched_at
 from gicomb.simulate.holds import can_rewrite

@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeAlias
 from gicomb.matcher import checks as c
 from gicomb.matcher.reads import reads
 from gicomb.matcher.values import Computed, Constant, Operand, Pack
-from gicomb.rules.builtins import Reads
+from gicomb.rules.builtin_rows import Reads
 from gicomb.simulate.graph import Graph, Node, Value, value_at
 
 LOGIC = c.Either | c.InLanes | c.InElements

@@ -9,7 +9,7 @@ from gicomb.matcher import values as v
 from gicomb.matcher.actions import Resized
 from gicomb.matcher.checks import Check, Condition
 from gicomb.matcher.values import Constant, Operand, Pack, Path
-from gicomb.rules.builtins import Reads
+from gicomb.rules.builtin_rows import Reads
 from gicomb.rules.integers import truncated
 from gicomb.rules.operands import ComparePredicate
 from gicomb.simulate.analyses import analysed, known_bits
