@@ -11,7 +11,7 @@ from gicomb.tablegen.records import deep_stack, dump_json
 
 # isort: split
 from gicomb.codegen.generate import Generator, Matcher
-from gicomb.matcher.lower import lower
+from gicomb.matcher.lower import lower_all
 from gicomb.matcher.order import order_candidates
 from gicomb.matcher.tree import build_trees
 from gicomb.project.config import mismatches
@@ -64,11 +64,12 @@ def compile_combiners(
     book: RuleBook, combiners: Sequence[Combiner], order: Order, subtarget_class: str | None = None
 ) -> Compilation:
     """Takes combiners that have been read and checked through the rest of the pipeline."""
-    generator, lowered, matchers = Generator(book.target.extended_llt), cache(lower), []
+    generator, matchers = Generator(book.target.extended_llt), []
+    lowered = lower_all([rule for combiner in combiners for rule in combiner.rules])
     for combiner in combiners:
         if not subtarget_class and any(rule.predicates for rule in combiner.rules):
             subtarget_class = book.target.subtarget_class()
-        ordered = order_candidates(map(lowered, combiner.rules), order)
+        ordered = order_candidates([lowered[rule] for rule in combiner.rules], order)
         trees = build_trees(ordered.values())
         matchers.append(generator.generate(combiner, trees, subtarget_class))
     book.diagnostics.raise_errors()

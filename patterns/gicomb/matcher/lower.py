@@ -1,7 +1,8 @@
 """Lowers a rule to its candidates."""
 
 from collections.abc import Iterator, Sequence
-from itertools import combinations
+from itertools import combinations, islice
+from typing import TypeAlias
 
 from gicomb.matcher.actions import Rewrite
 from gicomb.matcher.assumptions import assumptions
@@ -13,22 +14,42 @@ from gicomb.matcher.values import ROOT, Local, verbatim
 from gicomb.rules.alternatives import commutable
 from gicomb.rules.patterns import AnyOpcodePattern, CodeGenInstructionPattern, CXXPattern
 from gicomb.rules.rule import Alternative, Rule
+from gicomb.rules.steps import Steps, alone, in_lockstep
 from gicomb.source.files import Span
+
+_Order: TypeAlias = tuple[Alternative, Sequence[CodeGenInstructionPattern]]
+"""An alternative, with those of its instructions that are commuted."""
 
 
 def lower(rule: Rule) -> list[Candidate]:
     """Returns a candidate for each alternative, root opcode and operand order, as listed."""
+    return lower_all([rule])[rule]
+
+
+def lower_all(rules: Sequence[Rule]) -> dict[Rule, list[Candidate]]:
+    """Does what `lower` does for each of some rules, in less time."""
+    orders = {rule: _orders(rule) for rule in rules}
+    lowered = iter(in_lockstep([_lower(r, *order) for r, own in orders.items() for order in own]))
+    return {rule: _distinct(rule, [*islice(lowered, len(own))]) for rule, own in orders.items()}
+
+
+def _orders(rule: Rule) -> list[_Order]:
     if not rule.commutative:
-        return [c for each in rule.alternatives for c in lower_alternative(rule, each)]
-    # An order that tests just what an earlier one does would never be the one that fires.
+        return [(each, ()) for each in rule.alternatives]
     orders = [(each, order) for each in rule.alternatives for order in operand_orders(each)]
     if any(each.members for each in rule.alternatives):
         orders.sort(key=lambda each: _position(*each))
-    distinct: dict[object, list[Candidate]] = {}
-    for alternative, commuted in orders:
-        candidates = lower_alternative(rule, alternative, commuted)
-        distinct.setdefault(_tests(candidates), candidates)
-    return [candidate for candidates in distinct.values() for candidate in candidates]
+    return orders
+
+
+def _distinct(rule: Rule, lowered: list[list[Candidate]]) -> list[Candidate]:
+    """An order that tests just what an earlier one does would never be the one that fires."""
+    if rule.commutative:
+        distinct: dict[object, list[Candidate]] = {}
+        for candidates in lowered:
+            distinct.setdefault(_tests(candidates), candidates)
+        lowered = [*distinct.values()]
+    return [candidate for candidates in lowered for candidate in candidates]
 
 
 def _position(
@@ -49,7 +70,14 @@ def lower_alternative(
     rule: Rule, alternative: Alternative, commuted: Sequence[CodeGenInstructionPattern] = ()
 ) -> list[Candidate]:
     """Returns one candidate, or one for each opcode if the root has several."""
+    return alone(_lower(rule, alternative, commuted))
+
+
+def _lower(
+    rule: Rule, alternative: Alternative, commuted: Sequence[CodeGenInstructionPattern]
+) -> Steps[list[Candidate]]:
     match = MatchLowering(alternative, commuted)
+    yield
     data = [Local("data", each.name) for each in rule.match_data]
     match.meanings.update((str(local.key), local) for local in data)
     predicates = [match.code(code) for code in alternative.predicates]
@@ -58,8 +86,10 @@ def lower_alternative(
     if any(piece in data for code in predicates for piece in code.pieces):
         predicates, match_code = [], (*predicates, *match_code)  # The data lives in the rewrite.
     guards: list[tuple[Guard, Span]] = [(UserPredicate(code), code.span) for code in predicates]
+    yield
 
     apply = ApplyLowering(rule, match) if alternative.builds else None
+    yield
     apply_code = tuple(match.code(p) for p in rule.apply if isinstance(p, CXXPattern))
     guards += assumptions(match) if len(apply_code) < len(rule.apply) else ()
     guards += apply.guards if apply else ()
