@@ -93,8 +93,10 @@ class Expressions:
             outer, self._needs = self._needs, {}
             known = self._texts[key] = macro(value, *options), self._needs
             self._needs = outer
-        self._needs |= known[1]
-        return known[0]
+        text, needs = known
+        if needs:
+            self._needs |= needs
+        return text
 
     @contextmanager
     def function(self) -> Iterator[Needs]:

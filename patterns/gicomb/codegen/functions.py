@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
 import attrs
@@ -65,7 +66,10 @@ class Functions:
         self.rewrites: list[Function] = []
         """The functions that hold only actions, and none of the user's C++."""
         self.user_code: list[Function] = []
+        self.place_of = cache(_place_of)
         self._calls: dict[object, Call] = {}
+        self._bodies: dict[int, tuple[Code | Rewrite, Call]] = {}
+        """The call for each body, by its `id`. Holding the body keeps that from being reused."""
         self._attempts: dict[object, Call] = {}
         self._identifiers = Identifiers()
 
@@ -88,7 +92,7 @@ class Functions:
             function = TestsFunction(
                 self._identifiers.make(f"gicTry_{rule.name}"),
                 comment(rule.name),
-                place_of(rule),
+                self.place_of(rule),
                 cxx.render(ROOT, lent, part="_parameters"),
                 cxx.declarations(each for each in needs if each not in lent),
                 tests,
@@ -100,15 +104,16 @@ class Functions:
 
     def call(self, body: Code | Rewrite, candidate: Candidate) -> str:
         """Returns the call of a match predicate or a rewrite, and defines a new function."""
-        if known := self._calls.get(body):
-            return self.cxx.render(known)
+        if known := self._bodies.get(id(body)):
+            return self.cxx.render(known[1])
         cxx, rule = self.cxx, candidate.rule
         is_test = isinstance(body, Code)
         rewrite = Rewrite((), (body,), (), (), False) if isinstance(body, Code) else body
         codes = rewrite.match_code + rewrite.apply_code
         written = " ".join([p for code in codes for p in code.pieces if isinstance(p, str)])
         # Apply code may name each new instruction, so none may be folded away.
-        reuses = rewrite.reuses and not rewrite.apply_code and rewrite.builds
+        builds = rewrite.builds
+        reuses = rewrite.reuses and not rewrite.apply_code and builds
         with cxx.function() as needs:
             state = ""
             if _names(written, "State"):
@@ -121,11 +126,11 @@ class Functions:
         paths = [ROOT, *sorted(path_to(each) for each in lookups(needs) if each not in constants)]
         has_code = bool(codes or rewrite.match_data)
         key = (body, state) if has_code else (*actions, reuses, rewrite.erases_root)
-        if key not in self._calls:
+        if not (call := self._calls.get(key)):
             function = Function(
                 self._identifiers.make(f"{'gicTest' if is_test else 'gicApply'}_{rule.name}"),
                 comment(rule.name),
-                place_of(rule),
+                self.place_of(rule),
                 [cxx.render(path) for path in paths],
                 state,
                 rewrite.erases_root or _names(written, "OutMIs"),
@@ -136,24 +141,27 @@ class Functions:
                 apply_code,
                 rule.is_old,
                 rewrite.erases_root,
-                rewrite.builds,
-                rewrite.needs_kinds,
+                builds,
+                builds and rewrite.needs_kinds,
                 reuses,
             )
             (self.user_code if has_code else self.rewrites).append(function)
-            self._calls[key] = Call(function.name, tuple(paths))
+            call = self._calls[key] = Call(function.name, tuple(paths))
         if not state:
-            self._calls[body] = self._calls[key]
-        return cxx.render(self._calls[key])
+            self._bodies[id(body)] = body, call
+        return cxx.render(call)
 
     def _statements(self, rewrite: Rewrite, reuses: bool) -> list[str]:
         """Until the root is erased, it is a second def of each register that has replaced one of
         its results, and hides a constant there. So replacing waits if values may yet be read."""
         cxx, actions = self.cxx, rewrite.actions
+        if not actions:
+            return []
         loops = [action for action in actions if isinstance(action, ForEach)]
         temps = frozenset(a.temp for f in loops for a in f.actions if isinstance(a, NewRegister))
 
-        if (loops or len(actions) > 1) and (replacing := _only(actions, replacing=True)):
+        may_wait = loops or (len(actions) > 1 and Replace in map(type, actions))
+        if may_wait and (replacing := _only(actions, replacing=True)):
             building = _only(actions, replacing=False)
             if reuses or any(any(values_read(action)) for action in building):
                 actions = (*building, *replacing)
@@ -179,6 +187,6 @@ def _names(user_code: str, variable: str) -> bool:
     return variable in user_code and re.search(rf"\b{variable}\b", user_code) is not None
 
 
-def place_of(rule: Rule) -> str:
+def _place_of(rule: Rule) -> str:
     span = rule.record.span
     return comment(f"{span.file.path}:{span.line}")

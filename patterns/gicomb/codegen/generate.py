@@ -7,7 +7,7 @@ from typing import NamedTuple
 from gicomb.codegen.environment import environment, string_literal
 from gicomb.codegen.expressions import Expressions, Snippet
 from gicomb.codegen.forms import RUNTIME_PARTS, with_callees
-from gicomb.codegen.functions import Functions, place_of
+from gicomb.codegen.functions import Functions
 from gicomb.codegen.identifiers import Identifiers
 from gicomb.codegen.trees import Context, Gate, TreeWriter, rules_with_root_sets
 from gicomb.matcher.tree import Node
@@ -82,7 +82,9 @@ class Generator:
         used = dict.fromkeys(p for rule in combiner.rules for p in rule.predicates)
         features = {predicate: self._feature(predicate, identifiers) for predicate in used}
         gates = {
-            rule: Gate(number, place_of(rule), tuple(features[p].name for p in rule.predicates))
+            rule: Gate(
+                number, functions.place_of(rule), tuple(features[p].name for p in rule.predicates)
+            )
             for number, rule in enumerate(combiner.rules)
         }
         shared = rules_with_root_sets(trees.values())
@@ -158,9 +160,10 @@ def _renamed_opcodes(
 
     An opcode from LLVM's own files already has the name that the headers beside them use.
     """
-    used = {*roots}
-    for rule in combiner.rules:
-        used.update(p.instruction for p in rule.builds if isinstance(p, CodeGenInstructionPattern))
-        used.update(p.instruction for each in rule.alternatives for p in each.instructions)
+    patterns = [p for rule in combiner.rules for p in rule.builds]
+    patterns += [p for rule in combiner.rules for a in rule.alternatives for p in a.instructions]
+    used = {p.instruction for p in patterns if isinstance(p, CodeGenInstructionPattern)}.union(
+        roots
+    )
     names = {each.name for each in used if each.record.is_a("_Renamed")}
     return {old: change for old, change in RENAMED.items() if old in names}

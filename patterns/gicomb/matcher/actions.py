@@ -199,7 +199,7 @@ class Rewrite(NamedTuple):
     @property
     def builds(self) -> bool:
         """Whether patterns build any instruction, as opposed to only replacing registers."""
-        return any(not isinstance(action, Replace) for action in self.single_actions)
+        return not {Replace}.issuperset(map(type, self.single_actions))
 
     @property
     def needs_kinds(self) -> bool:
