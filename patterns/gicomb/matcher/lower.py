@@ -78,26 +78,26 @@ def _lower(
 ) -> Steps[list[Candidate]]:
     match = MatchLowering(alternative, commuted)
     yield
-    data = [Local("data", each.name) for each in rule.match_data]
-    match.meanings.update((str(local.key), local) for local in data)
+    data = {each.name: Local("data", each.name) for each in rule.match_data}
+    match.meanings.update(data)
     predicates = [match.code(code) for code in alternative.predicates]
     own_code = [p for p in rule.match if isinstance(p, CXXPattern)] if rule.fuses_code else ()
     match_code = tuple(map(match.code, own_code))
-    if any(piece in data for code in predicates for piece in code.pieces):
+    if data and any(piece in data.values() for code in predicates for piece in code.pieces):
         predicates, match_code = [], (*predicates, *match_code)  # The data lives in the rewrite.
     guards: list[tuple[Guard, Span]] = [(UserPredicate(code), code.span) for code in predicates]
     yield
 
     apply = ApplyLowering(rule, match) if alternative.builds else None
     yield
-    apply_code = tuple(match.code(p) for p in rule.apply if isinstance(p, CXXPattern))
+    apply_code = tuple([match.code(p) for p in rule.apply if isinstance(p, CXXPattern)])
     guards += assumptions(match) if len(apply_code) < len(rule.apply) else ()
     guards += apply.guards if apply else ()
     for path, matched in match.matched.items():
         if path != ROOT:
             guards.append((SafeToFold(path), matched.pattern.operator_span))
     rewrite = Rewrite(
-        tuple((name, verbatim(type, span)) for name, type, span in rule.match_data),
+        tuple([(name, verbatim(type, span)) for name, type, span in rule.match_data]),
         match_code,
         tuple(apply.actions) if apply else (),
         apply_code,
@@ -106,7 +106,7 @@ def _lower(
     )
 
     root, checks = alternative.root, match.checks()
-    variant = (*alternative.choices, *(f"{pattern.operator} commuted" for pattern in commuted))
+    variant = (*alternative.choices, *[f"{pattern.operator} commuted" for pattern in commuted])
     if isinstance(root, AnyOpcodePattern):
         opcodes = list(root.instructions)
     elif root.opcodes:

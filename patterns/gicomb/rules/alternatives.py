@@ -9,7 +9,7 @@ from gicomb.rules.check_names import (
 )
 from gicomb.rules.inlining import Inlined, count_alternatives, count_patterns, inline
 from gicomb.rules.limits import limit_passed
-from gicomb.rules.names_read import reads
+from gicomb.rules.names_read import Read, reads
 from gicomb.rules.operand_table import OperandTable, is_condition
 from gicomb.rules.operands import PatternType, shown
 from gicomb.rules.patterns import (
@@ -128,23 +128,20 @@ def _check_arguments_are_bound(
 ) -> None:
     """Checks that each PatFrag argument is a matched operand, or else that only C++ uses it."""
     patterns, data = [item.pattern for item in inlined], [data.name for data in rule.match_data]
-    read = [reference for pattern in patterns + rule.apply for reference in reads(pattern)]
     for use, _, choice in inlined:
         if not isinstance(use, PatFragPattern):
             continue
         for argument in use.operands:
             name = argument.name
-            spans = [reference.span for reference in read if reference.name == name]
-            if name in data and (name in table or spans):
+            if name in data and (name in table or _reads_of(name, patterns + rule.apply)):
                 message = f"${name} is match data, which only C++ can use"
                 reporter.error("operand-kind", message, argument.span)
             if name is None or name in table or name in data:
                 continue
             named = (p for p in patterns if p.label and p.label.name == name)
             if instruction := next(filter(stands_for_instruction, named), None):
-                spans = [
-                    r.span for r in read if r.name == name and r.takes is not Takes.INSTRUCTION
-                ]
+                read = _reads_of(name, patterns + rule.apply)
+                spans = [each.span for each in read if each.takes is not Takes.INSTRUCTION]
                 spans += [o.span for o in operands_of(rule.apply) if o.name == name]
                 for span in spans:
                     report_label_as_operand(Reference(name, span), instruction, reporter)
@@ -152,3 +149,7 @@ def _check_arguments_are_bound(
                 note = Note(f"{choice} does not bind it to an operand", use.fragment.record.span)
                 message = f"{shown(name)} is not an operand of any matched instruction"
                 reporter.error("unbound-argument", message, argument.span, note)
+
+
+def _reads_of(name: str | None, patterns: list[Pattern]) -> list[Read]:
+    return [each for pattern in patterns for each in reads(pattern) if each.name == name]

@@ -21,9 +21,6 @@ from gicomb.rules.patterns import (
     patterns_within,
 )
 
-_HOLDERS = frozenset((PatFragPattern, Logic))
-"""The patterns that may be or hold a use of a PatFrag."""
-
 
 class Inlined(NamedTuple):
     """A pattern whose names have been changed to those of the rule that it is inlined into."""
@@ -54,7 +51,7 @@ def inline(
     patterns: Sequence[Pattern], scope: str = "", anchor: str | None = None
 ) -> Iterator[list[Inlined]]:
     """Yields the patterns of each combination of alternatives. The last PatFrag varies fastest."""
-    if _HOLDERS.isdisjoint(map(type, patterns)):
+    if not _uses_fragment(patterns):
         yield [Inlined(pattern, anchor) for pattern in patterns]
         return
     options = [
@@ -67,11 +64,13 @@ def inline(
         yield [inlined for part in parts for inlined in part]
 
 
+def _uses_fragment(patterns: Sequence[Pattern]) -> bool:
+    return PatFragPattern in map(type, patterns_within(patterns))
+
+
 def _inline_test(test: Pattern, scope: str) -> Pattern:
     """Within a test, the alternatives of a PatFrag become cases, and not candidates."""
-    if not isinstance(test, Logic):
-        return test
-    if not any(isinstance(each, PatFragPattern) for each in patterns_within([test])):
+    if not isinstance(test, Logic) or not _uses_fragment([test]):
         return test
     cases = [
         Case([p for item in inlined for p in _in_test(item.pattern)])

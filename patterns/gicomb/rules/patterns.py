@@ -141,11 +141,11 @@ class CodeGenInstructionPattern(InstructionPattern):
 @attrs.define(eq=False, repr=False, slots=False)
 class BuiltinPattern(InstructionPattern):
     builtin: Builtin
+    arguments: list[tuple[InstructionOperand, Takes]] = attrs.field(init=False)
+    """Each operand with what the builtin takes it for."""
 
-    @property
-    def arguments(self) -> Iterator[tuple[InstructionOperand, Takes]]:
-        """Gives each operand with what the builtin takes it for."""
-        return zip(self.operands, self.builtin.argument_kinds(), strict=False)
+    def __attrs_post_init__(self) -> None:
+        self.arguments = [*zip(self.operands, self.builtin.argument_kinds(), strict=False)]
 
 
 @attrs.define(eq=False, repr=False, slots=False)
@@ -260,8 +260,9 @@ def patterns_within(patterns: Sequence[Pattern]) -> Iterator[Pattern]:
     """Yields the patterns of a list, and those inside its tests at any depth."""
     for pattern in patterns:
         yield pattern
-        for case in pattern.cases if isinstance(pattern, Logic) else ():
-            yield from patterns_within(case.patterns)
+        if type(pattern) is Logic:
+            for case in pattern.cases:
+                yield from patterns_within(case.patterns)
 
 
 class Parameter(NamedTuple):

@@ -143,7 +143,7 @@ class Rule:
 
     @property
     def has_apply_code(self) -> bool:
-        return any(isinstance(pattern, CXXPattern) for pattern in self.apply)
+        return CXXPattern in map(type, self.apply)
 
     @property
     def fuses_code(self) -> bool:
