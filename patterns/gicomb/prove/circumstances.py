@@ -7,7 +7,7 @@ from itertools import product
 from gicomb.matcher import checks as c
 from gicomb.matcher.values import Type
 from gicomb.prove.analyses import Question
-from gicomb.prove.claim import Variable, is_for_unused
+from gicomb.prove.claim import Variable
 from gicomb.prove.encoding import Encoding
 from gicomb.prove.obligations import Solution
 from gicomb.rules.builtin_rows import Asks, RegisterFacts
@@ -87,7 +87,7 @@ class Circumstances:
         results = [] if claim.root.memory and claim.root.memory.is_store else claim.results
         found = [v for v in results if not self.solution.holds(code.conditions.is_unused(v))]
         for condition, answer in code.conditions.answers.items():
-            wants_few = condition.row.sole_use or is_for_unused(condition.row)
+            wants_few = condition.row.sole_use or condition.row.no_use
             if wants_few and claim.covers(condition) and not self.solution.holds(answer):
                 found.append(claim.variables[condition.registers[0]])
         return found

@@ -18,7 +18,7 @@ from gicomb.matcher.values import Computed, ComputedType, Operand, Path, Temp, T
 from gicomb.prove.forms import all_in
 from gicomb.prove.memory_use import MemoryUse
 from gicomb.prove.type_tests import SAME_TYPE, TypeTest, type_test
-from gicomb.rules.builtin_rows import Asks, Builtin, Reads, RegisterFacts
+from gicomb.rules.builtin_rows import Asks, Reads
 from gicomb.rules.operands import ComparePredicate, FloatLiteral
 from gicomb.target.flags import VALUE_FLAGS
 from gicomb.target.instructions import CONSTANT_OPCODES, SlotKind
@@ -35,16 +35,7 @@ Use: TypeAlias = Variable | Immediate | Mask | FloatLiteral | ComparePredicate
 Types: TypeAlias = dict[Variable, LLT]
 
 TYPED_KINDS = (SlotKind.REGISTER, SlotKind.INT_CONSTANT, SlotKind.FLOAT_CONSTANT)
-_USES = (0, False), (1, False), (1, True), (2, False)
 _ANALYSES = (Asks.KNOWN_BITS, Asks.VALUE)
-
-
-def is_for_unused(row: Builtin) -> bool:
-    """Whether a condition holds just if its one register has no use."""
-    if row.asks is not Asks.USES or len(row.signature) != 1:
-        return False
-    facts = (RegisterFacts(64, uses, is_stored=is_stored) for uses, is_stored in _USES)
-    return [row.holds(64, each) for each in facts] == [True, False, False, False]
 
 
 class Vacuous(Exception):
@@ -235,10 +226,13 @@ class Claim:
     def type_tests(self) -> list[TypeTest]:
         return [test for k in self.checks if self.narrows_types(k) and (test := type_test(k))]
 
-    def tested_by(self, *kinds: type) -> set[Variable]:
-        """The variables that the rule requires to pass a check of one of these kinds."""
+    def operands_tested_by(self, *kinds: type) -> set[Operand]:
+        """The operands that the rule requires to pass a check of one of these kinds."""
         tests: Iterator[Any] = (check for check in self.checks if isinstance(check, kinds))
-        return {self.variables[test.operand] for test in tests}
+        return {test.operand for test in tests}
+
+    def tested_by(self, *kinds: type) -> set[Variable]:
+        return {self.variables[at] for at in self.operands_tested_by(*kinds)}
 
     @property
     def free_inputs(self) -> list[Variable]:
@@ -257,7 +251,7 @@ class Claim:
     @cached_property
     def unused(self) -> set[Variable]:
         """The registers that a condition requires to have no use."""
-        return self._registers(k for k in self._conditions(self.checks) if is_for_unused(k.row))
+        return self._registers(k for k in self._conditions(self.checks) if k.row.no_use)
 
     @property
     def results(self) -> list[Variable]:

@@ -16,7 +16,7 @@ from gicomb.matcher import checks as c
 from gicomb.matcher.values import ComputedType, Operand, Path, Type, operand_leading_to
 from gicomb.prove import licences
 from gicomb.prove.cases import few_values
-from gicomb.prove.claim import Demand, Variable, is_for_unused
+from gicomb.prove.claim import Demand, Variable
 from gicomb.prove.computed_types import is_chosen, size_of
 from gicomb.prove.constants import PREDICATES, float_bits
 from gicomb.prove.expressions import Place
@@ -74,7 +74,7 @@ class Conditions:
         return self._known[check, place]
 
     def is_unused(self, variable: Variable) -> Bool:
-        asked = (k for k in self.answers if is_for_unused(k.row) and self.claim.covers(k))
+        asked = (k for k in self.answers if k.row.no_use and self.claim.covers(k))
         return any_of(
             self.answers[k] for k in asked if self.claim.variables[k.registers[0]] == variable
         )
@@ -202,16 +202,13 @@ class Conditions:
             case c.IsFloatConstant(_, True):
                 is_found = self.holds(c.IsFloatConstant(at), Place())
                 return both(is_found, is_nan(type, read.named(at, Place())))
-        is_float, is_splat = (
-            isinstance(check, c.IsFloatConstant),
-            not isinstance(check, c.AreConstants),
-        )
-        if variable in self.claim.tested_by(
-            c.FloatIs if is_float else c.IsConstant, check.__class__
-        ):
+        is_float = isinstance(check, c.IsFloatConstant)
+        # Two operands may be one variable with a hint between them, which hides a constant.
+        implying = c.FloatIs if is_float else c.IsConstant, check.__class__
+        if at in self.claim.operands_tested_by(*implying):
             return TRUE
         answer = self._unknown()
-        self._found_if(answer, variable, is_float, is_splat)
+        self._found_if(answer, variable, is_float, is_splat=not isinstance(check, c.AreConstants))
         return answer
 
     def _found_if(self, answer: Bool, variable: Variable, is_float: bool, is_splat: bool) -> None:

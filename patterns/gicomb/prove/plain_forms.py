@@ -32,19 +32,19 @@ def laid_out(lowered: Lowered, lanes: Collection[int]) -> Iterator[tuple[Lowered
     matched = outlines_of(lowered)
     lengths = {*lanes, *_lengths_near_literals(lowered)}
     counts = [_counts(lowered, path, outline, lengths) for path, outline in matched.items()]
-    if prod(map(len, counts)) > _MOST_CLAIMS:
-        raise Unsupported(f"its packs have more than {_MOST_CLAIMS} combinations of lengths")
-    for each in product(*counts):
+    for each in _combinations(counts):
         chosen = dict(zip(matched, each, strict=True))
         for plain in unrolled(lowered, chosen):
             found = {path: o for path, o in outlines_of(plain).items() if path not in chosen}
             more = [_counts(plain, path, outline, ()) for path, outline in found.items()]
-            if prod(map(len, more)) > _MOST_CLAIMS:
-                raise Unsupported(
-                    f"its packs have more than {_MOST_CLAIMS} combinations of lengths"
-                )
-            for rest in product(*more):
+            for rest in _combinations(more):
                 yield plain, chosen | dict(zip(found, rest, strict=True))
+
+
+def _combinations(counts: list[list[int]]) -> Iterator[tuple[int, ...]]:
+    if prod(map(len, counts)) > _MOST_CLAIMS:
+        raise Unsupported(f"its packs have more than {_MOST_CLAIMS} combinations of lengths")
+    return product(*counts)
 
 
 def _lengths_near_literals(lowered: Lowered) -> set[int]:

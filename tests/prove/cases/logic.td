@@ -150,3 +150,10 @@ def condition_gets_no_flags : GICombineRule<(defs root:$d),
 def condition_inherits_nsz : GICombineRule<(defs root:$d),
   (match (G_FMUL f16:$d, (G_FCOPYSIGN GIFloat<"1.0">:$one, f16:$x, (MIFlags (not FmNsz))), $y)),
   (apply (G_FMUL $d, (G_FCOPYSIGN $one, $x), $y))>;
+
+// $x may be a hint on $c. It is then the same register, but is not found to be a constant.
+// expect: unsupported a test of shape
+def same_as_a_constant_and_none : GICombineRule<(defs root:$d),
+  (match (G_AND i8:$d, $x, GISplat:$c),
+         (GIAnyOf (GIEq $c, 0), (GIAllOf (GISame $x, $c), (not GISplat:$x)))),
+  (apply (G_CONSTANT $d, 0))>;
