@@ -272,6 +272,11 @@ def other_cases():
     yield split(constant("a", 16, [1, 2, 3, 4]), "<2 x s16>", [[1, 2], [3, 4]])
     yield split(constant("a", 16, [1, 2, 3, 4]), "s32", [[0x20001], [0x40003]])
     yield split(constant("a", 16, [0x102, 0x304]), "s8", [[2], [1], [4], [3]])
+    # The matcher must refuse before it has built the parts that come before the ppc_fp128.
+    last = "%f:_(s128) = G_FCONSTANT ppc_fp128 0xM00000000000000000000000000000000\n"
+    lanes = "%k:_(s128) = G_CONSTANT i128 0\n%a:_(<3 x s128>) = G_BUILD_VECTOR %k, %k, %f\n"
+    results = "%r0:_(s128), %r1:_(s128), %r2:_(s128) = G_UNMERGE_VALUES %a"
+    yield Case("G_UNMERGE_VALUES", last + lanes + results, None)
     pointer = "%a:_(p0) = G_CONSTANT i64 8\n" + constant("b", 64, [2**64 - 3])
     yield Case("G_PTR_ADD", pointer + "%r:_(p0) = G_PTR_ADD %a, %b", [[5]])
     # The host has no root this wide, this x87 number lacks its leading bit, and the last two are

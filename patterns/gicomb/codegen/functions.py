@@ -1,7 +1,7 @@
 """The member functions that the trees call. Equal ones are written once."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -9,12 +9,13 @@ import attrs
 
 from gicomb.codegen.environment import comment
 from gicomb.codegen.expressions import Expressions, Lookup, Needs, Snippet, lookups, path_to
+from gicomb.codegen.forms import part_for
 from gicomb.codegen.identifiers import Identifiers
 from gicomb.matcher.actions import Action, ForEach, NewRegister, Replace, Rewrite
 from gicomb.matcher.candidate import Candidate
 from gicomb.matcher.checks import FindsOpcode
-from gicomb.matcher.reads import values_read
-from gicomb.matcher.values import ROOT, Code, Operand
+from gicomb.matcher.reads import parts_of
+from gicomb.matcher.values import ROOT, Code, Computed, Operand, operands_in
 from gicomb.rules.rule import Rule
 
 
@@ -120,7 +121,10 @@ class Functions:
                 found = (k.instruction for k in candidate.checks if isinstance(k, FindsOpcode))
                 state = cxx.join(dict.fromkeys((ROOT, *found)))
             match_code = [cxx.snippet(code) for code in rewrite.match_code]
-            actions = self._statements(rewrite, reuses)
+            actions = self._statements(rewrite.actions, reuses, waits=reuses)
+            if "analysis" in needs:
+                asked = dict.fromkeys(self._analyses(rewrite.actions))
+                actions = [*asked, *self._statements(rewrite.actions, reuses, waits=True)]
             apply_code = [cxx.snippet(code) for code in rewrite.apply_code]
         constants = [need for need in needs if isinstance(need, Operand)]
         paths = [ROOT, *sorted(path_to(each) for each in lookups(needs) if each not in constants)]
@@ -151,24 +155,32 @@ class Functions:
             self._bodies[id(body)] = body, call
         return cxx.render(call)
 
-    def _statements(self, rewrite: Rewrite, reuses: bool) -> list[str]:
-        """Until the root is erased, it is a second def of each register that has replaced one of
-        its results, and hides a constant there. So replacing waits if values may yet be read."""
-        cxx, actions = self.cxx, rewrite.actions
+    def _statements(self, actions: Sequence[Action], reuses: bool, waits: bool) -> list[str]:
+        """If it `waits`, registers are replaced only once all is built.
+
+        Until the root is erased, it is a second def of each register that has replaced one of its
+        results. A builder that folds refuses such a register, and `gicFacts` takes it for another.
+        """
         if not actions:
             return []
+        cxx = self.cxx
         loops = [action for action in actions if isinstance(action, ForEach)]
         temps = frozenset(a.temp for f in loops for a in f.actions if isinstance(a, NewRegister))
-
-        may_wait = loops or (len(actions) > 1 and Replace in map(type, actions))
-        if may_wait and (replacing := _only(actions, replacing=True)):
-            building = _only(actions, replacing=False)
-            if reuses or any(any(values_read(action)) for action in building):
-                actions = (*building, *replacing)
+        if waits and (loops or (len(actions) > 1 and Replace in map(type, actions))):
+            actions = (*_only(actions, replacing=False), *_only(actions, replacing=True))
         return [
             cxx.render(each, reuses, temps) if type(each) is ForEach else cxx.render(each, reuses)
             for each in actions
         ]
+
+    def _analyses(self, actions: Sequence[Action]) -> Iterator[str]:
+        """Asks all that the actions will, before a result of the root has a half-built def."""
+        for action in actions:
+            packs = {each.first: each for each in action.packs} if type(action) is ForEach else {}
+            for part in parts_of(action):
+                if isinstance(part, Computed) and part_for(part.row) == "analysis":
+                    [operand] = operands_in(part)
+                    yield self.cxx.render(part, packs.get(operand), part="_ahead")
 
 
 def _only(actions: Sequence[Action], replacing: bool) -> list[Action]:

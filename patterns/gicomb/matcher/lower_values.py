@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from gicomb.matcher import checks as c
 from gicomb.matcher.lower_level import Stage
 from gicomb.matcher.values import (
+    ROOT,
     Choice,
     Computed,
     ComputedType,
@@ -34,11 +35,14 @@ from gicomb.rules.operands import (
     TypeExpression,
     ValueType,
 )
+from gicomb.rules.patterns import CodeGenInstructionPattern, Pattern
 from gicomb.target.instructions import SlotKind
 from gicomb.target.llt import ANY_SHAPE, LLT
 
 if TYPE_CHECKING:
     from gicomb.matcher.lower_match import MatchLowering
+
+_RESULT = Operand(ROOT, 0)
 
 
 class ValueLowering:
@@ -80,6 +84,8 @@ class ValueLowering:
     def named_constant(self, operand: InstructionOperand) -> Operand:
         level, name = self.level, operand.name or ""
         place, lanes = level.operand(name), level.scope.constants[name]
+        if place == _RESULT and _is_constant(level.alternative.root):
+            return Operand(ROOT, 1)  # An apply gives the result a new def, and may then read it.
         if place in level.registers:
             # The level that knows the name to be a constant is the one that shows it.
             while level.parent and name not in level.learnt:
@@ -205,6 +211,10 @@ class ValueLowering:
 
     def require_valid(self, check: c.Check, written: InstructionOperand) -> None:
         self.level.require_valid(check, written.span, self.stage, names_in(written))
+
+
+def _is_constant(root: Pattern) -> bool:
+    return isinstance(root, CodeGenInstructionPattern) and root.instruction.name == "G_CONSTANT"
 
 
 def compared(row: Builtin, a: Constant, b: Constant) -> c.Condition:
