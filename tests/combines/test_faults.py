@@ -112,6 +112,16 @@ SWAPPED_FOR_EVER = """
     %k:_(<2 x s32>) = G_BUILD_VECTOR %five, %five
     %r:_(<2 x s32>), %carry:_(<2 x s1>) = G_UADDO %hoisted, %k"""
 
+# AMDGPU widens factors for nothing only in a function that flushes, and no generated input does.
+FLUSHES = "machineFunctionInfo: {mode: {fp32-input-denormals: false, fp32-output-denormals: false}}"
+PRODUCT = "%m:_(s16) = contract G_FMUL %x(s16), %y(s16)"
+NEGATED = "%n:_(s16) = G_FNEG %m; %e:_(s32) = G_FPEXT %n"
+WIDENED = {
+    "widened_product_plus": "%e:_(s32) = G_FPEXT %m; %r:_(s32) = contract G_FADD %e, %z",
+    "negated_widened_product_minus": f"{NEGATED}; %r:_(s32) = contract G_FSUB %e, %z",
+    "minus_negated_widened_product": f"{NEGATED}; %r:_(s32) = contract G_FSUB %z, %e",
+}
+
 
 @pytest.fixture(scope="module")
 def ours(lab):
@@ -119,9 +129,13 @@ def ours(lab):
 
 
 @pytest.fixture(scope="module")
-def judge(lab, ours):
+def target(lab):
+    return open_rules(lab.file("rules.td", GICOMB_COMBINES), llvm=lab.llvm.prefix).target
+
+
+@pytest.fixture(scope="module")
+def judge(lab, ours, target):
     """Gives the verdicts on the inputs, with the whole combiner or with one rule for each."""
-    target = open_rules(lab.file("rules.td", GICOMB_COMBINES), llvm=lab.llvm.prefix).target
     program = ours.read("".join(portable_function(f[-1], name) for name, f in FAULTS.items()))
 
     def judge(built, alone=()):
@@ -145,3 +159,11 @@ def test_none_of_those_faults_is_left(judge, ours, alone):
 
 def test_two_constants_do_not_keep_changing_places(ours):
     assert len(ours.run(portable_function(SWAPPED_FOR_EVER)).functions[0].firings) == 1
+
+
+def test_the_rules_that_generated_inputs_do_not_reach(ours, target):
+    text = "".join(portable_function(f"{PRODUCT}; {sum}", rule) for rule, sum in WIDENED.items())
+    flags = "-mtriple=amdgcn", "-mcpu=gfx906"
+    program = ours.read(text.replace("body:", f"{FLUSHES}\nbody:"), flags)
+    llc = host.Llc(ours.plugin, flags, host.Settings(alone=[*WIDENED]))
+    assert verdicts_on(llc, program, target) == dict.fromkeys(WIDENED, "proved")
