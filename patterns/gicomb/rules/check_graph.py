@@ -71,7 +71,6 @@ def check_connected(
     for root in roots:
         if root not in entered:
             visit(root)
-    del visit  # It refers to itself, and a build step never collects such garbage.
     for pattern, use, source in cycles[:1]:
         message = f"{shown(use.key)} depends on itself"
         if source.pattern is pattern:
