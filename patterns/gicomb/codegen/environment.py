@@ -48,7 +48,13 @@ def environment(loader: BaseLoader | None = None) -> Environment:
     )
     made.context_class = _PlainContext
     made.filters.update(string_literal=string_literal, comment=comment)
+    # `Expressions` supplies these two, but Jinja must know of them to compile a template.
+    made.filters.update(cxx=_not_supplied, number=_not_supplied)
     return made
+
+
+def _not_supplied(*_: object, **__: object) -> str:
+    raise NotImplementedError
 
 
 def precompile(folder: str) -> None:

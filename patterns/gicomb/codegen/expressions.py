@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, partial
+from threading import Lock
 from typing import Any, NamedTuple, TypeAlias
 
 from jinja2 import Environment
@@ -31,6 +32,8 @@ from gicomb.matcher.values import (
 from gicomb.source.files import SourceFile
 
 _MAX_MARGIN = 120
+_LOADING = Lock()
+"""Two threads that load a compiled template at once would share it, and so their filters too."""
 
 Lookup: TypeAlias = Path | Operand
 """A variable of the generated code: an instruction, or the constant that an operand holds."""
@@ -56,11 +59,11 @@ class Expressions:
         self._texts_by_scope = {self._scope: self._texts}
         self._needs: Needs = {}
         self._file_name: Callable[[SourceFile], str] = cache(lambda file: string_literal(file.path))
+        # These are filters, as Jinja calls a filter in less time than a function.
+        environment.filters.update(cxx=self.render, number=partial(self.render, part="_number"))
         helpers = {
             "extended_llt": extended_llt,
-            "cxx": self.render,
             "join": self.join,
-            "number": lambda value: self.render(value, part="_number"),
             "need": self._need,
             "all_of": self._all_of,
             "in_lane": self._in_lane,
@@ -76,7 +79,8 @@ class Expressions:
             "has_plain_operands": has_plain_operands,
             "split_flags": split_flags,
         }
-        module = environment.get_template("expressions.cpp.j2").make_module(helpers)
+        with _LOADING:
+            module = environment.get_template("expressions.cpp.j2").make_module(helpers)
         self._macros: dict[str, Any] = vars(module)
         self._macros["tuple"] = self._macros["instruction"]
 
