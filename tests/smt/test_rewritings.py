@@ -114,6 +114,22 @@ def test_any_remainders_keep_every_solution(width):
     assert tried >= 10
 
 
+@pytest.mark.parametrize("width", [1, 2])
+def test_any_products_keep_every_solution(width):
+    x, y, z = leaves = z3.BitVecs("x y z", width)
+    # Z3 makes one product of three factors, which must not pass for that of the first two.
+    flat = [z3.simplify(x * y * z != x * y), z3.simplify(x * y * z != x * y * y)]
+    hard, tried = [operator.mul, z3.UDiv, z3.SRem] * 2, 0
+    for formula in (*flat, *formulas(40, leaves, hard + OTHERS)):
+        loose = solver._with_any_products(formula)
+        new = [] if loose is None else [v for v in get_vars(loose) if str(v) not in "xyz"]
+        if 0 < len(new) <= 3:
+            before, after, tried = evaluator(formula), evaluator(loose), tried + 1
+            for known in filter(before, settings_of(*leaves)):
+                assert any(after(known | more) for more in settings_of(*new)), (formula, known)
+    assert tried >= 10
+
+
 FEW = pytest.mark.parametrize(
     "row", [r for r in BUILTINS.values() if r.solutions], ids=lambda r: r.name
 )
