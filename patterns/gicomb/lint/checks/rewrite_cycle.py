@@ -137,8 +137,7 @@ def _report_cycle(rule_set: RuleSet, cycle: Cycle) -> Iterator[Diagnostic]:
     for step in steps[:_STEPS_SHOWN]:
         candidate = step.candidate
         built = [node.opcode for node in step.built if node.instruction] or ["an existing value"]
-        opcodes = " and ".join(dict.fromkeys(built))
-        text = f"'{candidate.title}' turns {candidate.root.name} into {opcodes}"
+        text = f"'{candidate.title}' turns {candidate.root.name} into {' and '.join(built)}"
         notes.append(Note(text, candidate.alternative.root.span))
     notes.append(Note(f"one input that never settles is {print_inline(cycle.start)}"))
     reuses = any(step.needs_plain_builder for step in steps)
