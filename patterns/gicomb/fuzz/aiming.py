@@ -40,7 +40,7 @@ def aim(trial: Trial, cells: Mapping[Value, Cell], random: Random) -> None:
     plan.update((value, _guess(cell, [], random)) for value, cell in cells.items())
 
     def failing() -> list[Check]:
-        return [wish for wish in wishes if trial.holds(wish) is False]
+        return [*filter(trial.fails, wishes)]
 
     failed = failing()
     if not all(read[wish] for wish in failed):
@@ -49,7 +49,7 @@ def aim(trial: Trial, cells: Mapping[Value, Cell], random: Random) -> None:
         if not failed:
             break
         wish, trial.seen = random.choice(failed), []
-        trial.holds(wish)
+        trial.fails(wish)  # This fills `seen` with the numbers that the wish computes.
         value = random.choice(read[wish])
         old, plan[value] = plan[value], _guess(cells[value], trial.seen, random)
         if len(now := failing()) <= len(failed) or random.random() < 0.1:

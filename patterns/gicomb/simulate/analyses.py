@@ -36,7 +36,7 @@ def known_bits(value: Value, graph: Graph, site: Callable[[], object]) -> Regist
     """
     bits, literal = bits_of(value), literal_of(value, graph)
     if isinstance(literal, int | Lanes):
-        return _facts(bits, literal.numbers if isinstance(literal, Lanes) else [literal])
+        return facts_of_numbers(bits, literal.numbers if isinstance(literal, Lanes) else [literal])
     if literal is not None:
         raise Undecided
     question, sign = Question(KNOWN_BITS, (value,)), 1 << bits - 1
@@ -47,10 +47,11 @@ def known_bits(value: Value, graph: Graph, site: Callable[[], object]) -> Regist
         graph.asked.add(site())
     elif site() not in graph.asked:
         raise Undecided
-    return RegisterFacts(bits) if number is None else _facts(bits, [number])
+    return RegisterFacts(bits) if number is None else facts_of_numbers(bits, [number])
 
 
-def _facts(bits: int, numbers: Sequence[int]) -> RegisterFacts:
+def facts_of_numbers(bits: int, numbers: Sequence[int]) -> RegisterFacts:
+    """Gives the known bits of a constant that has these lanes."""
     zeros, ones = reduce(and_, (~n for n in numbers)), reduce(and_, numbers)
     return RegisterFacts(bits, zeros=truncated(zeros, bits), ones=truncated(ones, bits))
 

@@ -103,7 +103,7 @@ def _by_lane(build: Build, types: Sequence[LLT], scope: Scope) -> list[Sequence[
     values = [scope.value(use) for use in build.uses if isinstance(use, Operand)]
     bits = next(bits_of(value) for value in values if value.is_register)
     for lane in range(1 if types[0].scalable else types[0].lanes or 1):
-        here, uses = scope._replace(lane=lane), list[object]()
+        here, uses = scope.in_lane(lane), list[object]()
         for use in build.uses:
             if isinstance(use, ComparePredicate | PredicateFrom):
                 uses.append(here.predicate(use).name)

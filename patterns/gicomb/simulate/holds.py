@@ -10,8 +10,8 @@ from gicomb.matcher.values import Element, Operand, Pack
 from gicomb.mir import floats
 from gicomb.rules.integers import fits, signed, truncated
 from gicomb.rules.operands import FloatLiteral
-from gicomb.simulate.conditions import is_true
 from gicomb.simulate.constants import bits_of, is_unchosen, literal_of
+from gicomb.simulate.evaluator import hold_in_each
 from gicomb.simulate.facts import fact_of, in_one_lane
 from gicomb.simulate.folding import can_fold
 from gicomb.simulate.graph import (
@@ -28,7 +28,7 @@ from gicomb.simulate.graph import (
 from gicomb.simulate.implication import Given
 from gicomb.simulate.ranges import follows
 from gicomb.simulate.scope import Scope
-from gicomb.simulate.unknowns import Undecided, every, some
+from gicomb.simulate.unknowns import Undecided, every
 
 
 def has_code(candidate: Candidate) -> bool:
@@ -101,16 +101,10 @@ def _holds(check: c.Check, scope: Scope) -> bool:
             return node.flags.issuperset(flags) and lacks
         case c.Condition() | c.Either() | c.InLanes() | c.InElements() | c.TypeExists() if is_open:
             return _follows(check, graph, scope.root)
-        case c.Condition():
-            return is_true(check, scope)
-        case c.TypeExists(type):
-            return scope.computed_type(type) is not None
-        case c.Either(cases, negated):
-            return some(lambda case: every(scope.holds, case), cases) != negated
-        case c.InLanes(operands, checks, is_some):
-            return _in_each(scope.in_lanes(operands), checks, is_some)
+        case c.Condition() | c.Either() | c.InLanes() | c.TypeExists():
+            return scope.is_true(check)
         case c.InElements(packs, checks, is_some):
-            return _in_each(scope.in_elements(packs), checks, is_some)
+            return hold_in_each(scope.in_elements(packs), checks, is_some)
 
     value = scope.value(check.operand)
     match check:
@@ -185,11 +179,6 @@ def _follows(check: c.Check, graph: Graph, root: Node) -> bool:
 
 def _conditions_of(check: c.Check) -> tuple[c.Check, ...]:
     return in_one_lane(check) if isinstance(check, c.InLanes) else (check,)
-
-
-def _in_each(scopes: list[Scope] | None, checks: tuple[c.Check, ...], is_some: bool) -> bool:
-    combine = some if is_some else every
-    return scopes is not None and combine(lambda scope: every(scope.holds, checks), scopes)
 
 
 def _in_lane(literal: Literal | None, scope: Scope) -> Literal | None:

@@ -91,7 +91,7 @@ class Rewriting:
             return constant
         if self._is_open:
             return SOME_CONSTANT
-        scopes = (self._scope._replace(lane=lane) for lane in range(lanes))
+        scopes = (self._scope.in_lane(lane) for lane in range(lanes))
         return joined([scope.number(constant, bits_of(place)) for scope in scopes])
 
     def _constant(self, action: a.BuildConstant) -> None:
@@ -148,7 +148,7 @@ class Rewriting:
             return SOME_CONSTANT
         scope, named = self._scope, range(2 * self._scope.lane_count(source))
         lanes = range(scope.lane_count(self._values(result)[0]))
-        entries = (signed(scope._replace(lane=n).number(mask.value, 64), 64) for n in lanes)
+        entries = (signed(scope.in_lane(n).number(mask.value, 64), 64) for n in lanes)
         return Lanes(tuple(entry if entry in named else -1 for entry in entries))
 
     def _flags(self, action: a.Build, instruction: Instruction) -> frozenset[str]:

@@ -1,22 +1,22 @@
 """What the operands, types and expressions of a candidate are, at one root of a graph."""
 
-from collections.abc import Callable, Iterable
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Sequence
 
 import attrs
 
 from gicomb.matcher import values as v
 from gicomb.matcher.actions import Resized
 from gicomb.matcher.checks import Check, Condition
-from gicomb.matcher.values import Constant, Operand, Pack, Path
-from gicomb.rules.builtin_rows import Reads
+from gicomb.matcher.values import Operand, Pack, Path
+from gicomb.rules.builtin_rows import Asks, Operator, Reads, RegisterFacts, Takes
 from gicomb.rules.integers import truncated
 from gicomb.rules.operands import ComparePredicate
-from gicomb.simulate.analyses import analysed, known_bits
+from gicomb.simulate.analyses import analysed, known_bits, uses
 from gicomb.simulate.constants import bits_of, literal_of
+from gicomb.simulate.evaluator import Evaluator
 from gicomb.simulate.facts import outline, values_of
 from gicomb.simulate.graph import Graph, Lanes, Node, Question, Value, past_copies
-from gicomb.simulate.unknowns import Undecided, answer, every
+from gicomb.simulate.unknowns import Undecided, answer
 from gicomb.target.instructions import Instruction
 from gicomb.target.llt import LLT, Kind
 
@@ -24,14 +24,12 @@ _ACCESS_SIZES = (8, 16, 32, 64, 4, 2, 1, 128)
 """Numbers to assume for the bits or the alignment of a memory operand, which graphs lack."""
 
 
-class Scope(NamedTuple):
-    """Each method raises `Undecided` if the graph lacks what it reads."""
-
+@attrs.define(eq=False)
+class Scope(Evaluator):
     graph: Graph
     root: Node
     decide: "Callable[[Check, Scope], bool]"
     lane: int | None = None
-    """The lane that constants and masks are read in."""
     elements: tuple[tuple[Operand, int], ...] = ()
     """The first operand of each pack that is gone over, with the index of the current element."""
     condition: Condition | None = None
@@ -82,14 +80,16 @@ class Scope(NamedTuple):
         if len(set(lengths.values())) > 1:
             return None
         return [
-            self._replace(elements=(*self.elements, *((first, index) for first in lengths)))
+            attrs.evolve(self, elements=(*self.elements, *((first, index) for first in lengths)))
             for index in range(max(lengths.values(), default=0))
         ]
 
+    def in_lane(self, lane: int) -> "Scope":
+        return Scope(self.graph, self.root, self.decide, lane, self.elements, self.condition)
+
     def in_lanes(self, operands: Iterable[Operand]) -> "list[Scope] | None":
-        """Gives a scope for each lane, or None if the operands differ in their number."""
         counts = {self.lane_count(self.value(operand)) for operand in operands} or {1}
-        return None if len(counts) > 1 else [self._replace(lane=n) for n in range(max(counts))]
+        return None if len(counts) > 1 else [*map(self.in_lane, range(max(counts)))]
 
     def lane_count(self, value: Value) -> int:
         if isinstance(value.literal, Lanes):
@@ -120,7 +120,6 @@ class Scope(NamedTuple):
         return predicate.applied_to(found)
 
     def subject(self, condition: Condition) -> tuple[Instruction | ComparePredicate, ...]:
-        """Gives the opcode or the predicate that a condition asks about, if it has one."""
         match condition.subject:
             case None:
                 return ()
@@ -129,61 +128,24 @@ class Scope(NamedTuple):
             case predicate:
                 return (self.predicate(predicate),)
 
-    def type(self, type: v.Type) -> LLT:
-        if isinstance(type, LLT):
-            return type
-        if isinstance(type, v.TypeFrom):
-            source = self.value(type.operand).type.llt
-            found = source and source.derive(type.how, self.graph.extended_llt)
-        else:
-            found = self.computed_type(type)
-        if found is None:
+    def type_from(self, type: v.TypeFrom) -> LLT:
+        if (source := self.value(type.operand).type.llt) is None:
             raise Undecided
-        return found
+        return source.derive(type.how, self.graph.extended_llt)
 
     def computed_type(self, type: v.ComputedType) -> LLT | None:
-        """Gives None if there is no such type."""
-        sources = [] if type.source is None else [self.type(type.source)]
-        if compute := type.row.compute:
-            found = compute(
-                *sources, *([] if type.amount is None else [self.own_number(type.amount)])
-            )
-        else:
-            like = sources[0] if sources else LLT(64)
-            options = [LLT(bits, like.lanes, like.scalable) for bits in (like.bits, 64, 32)]
-            found = answer(self.graph, Question(type.operator, tuple(sources)), options)
+        found = super().computed_type(type)
         if found and self.graph.extended_llt and found == found.plain:
             return found if found.address_space is not None else found._replace(kind=Kind.INTEGER)
         return found
 
-    def width(self, operands: Iterable[Operand], otherwise: int = 64) -> int:
-        return max((bits_of(self.value(operand)) for operand in operands), default=otherwise)
+    def bits(self, operand: Operand) -> int:
+        return bits_of(self.value(operand))
 
-    def own_number(self, constant: Constant) -> int:
-        """Computes a constant that has no place to give it a width."""
-        return self.number(constant, self.width(v.widths_of(constant)))
+    def length(self, pack: Pack) -> int:
+        return len(self.values(pack))
 
-    def number(self, constant: Constant, bits: int) -> int:
-        """Computes a constant at a width, as an unsigned number."""
-        match constant:
-            case int():
-                found = constant
-            case Operand():
-                found = self._lane_of(constant, self.lane)
-            case v.LaneOf(operand, at):
-                found = self._lane_of(operand, self.own_number(at))
-            case v.Length(pack):
-                found = len(self.values(pack))
-            case v.Measure(_, type):
-                llt, row = self.type(type), constant.row
-                found = row.compute(llt.bits if row.reads is Reads.NAMED_WIDTH else llt)
-            case v.Choice(checks, then, otherwise):
-                found = self.number(then if every(self.holds, checks) else otherwise, bits)
-            case v.Computed():
-                found = self._computed(constant, bits)
-        return truncated(found, bits)
-
-    def _lane_of(self, operand: Operand, lane: int | None) -> int:
+    def lane_of(self, operand: Operand, lane: int | None) -> int:
         value = self.value(operand)
         literal = literal_of(value, self.graph)
         if isinstance(literal, Lanes) and lane is not None and lane < len(literal.numbers):
@@ -192,37 +154,48 @@ class Scope(NamedTuple):
             raise Undecided
         return truncated(literal, bits_of(value))
 
-    def _computed(self, constant: v.Computed, bits: int) -> int:
-        row, args, graph = constant.row, constant.args, self.graph
-        match row.reads, args:
-            case Reads.VALUES, _:
-                return row.compute(bits, *(self.number(arg, bits) for arg in args))
-            case Reads.OWN_WIDTH | Reads.NAMED_VALUE, _:
-                own = self.width((o for arg in args for o in v.operands_in(arg)), bits)
-                return row.compute(own, *(self.number(arg, own) for arg in args))
-            case Reads.NAMED_WIDTH, (Operand() as operand,):
-                return row.compute(bits_of(self.value(operand)))
-            case Reads.NAMED_TYPE, (Operand() as operand,):
-                return row.compute(self.type(v.TypeFrom(operand)))
-            case Reads.KNOWN_BITS, (Operand() as operand,):
-                facts = known_bits(self.value(operand), graph, self.site)
-                return truncated(row.compute(facts.bits, facts), facts.bits)
-            case Reads.VALUE, (Operand() as operand,):
+    def known_bits(self, operand: Operand) -> RegisterFacts:
+        return known_bits(self.value(operand), self.graph, self.site)
+
+    def meets(self, condition: Condition) -> bool:
+        inside = Scope(self.graph, self.root, self.decide, self.lane, self.elements, condition)
+        return Evaluator.meets(inside, condition)
+
+    def asked_truth(self, condition: Condition) -> bool:
+        row, graph = condition.row, self.graph
+        values = [self.value(operand) for operand in condition.registers]
+        if row.asks is Asks.VALUE:
+            return analysed(row.name, values[0], graph, (True,))
+        if row.asks is Asks.USES:
+            return self.holds_of(condition, (uses(value, graph) for value in values))
+        takes = [t for _, t in row.signature if t in (Takes.REGISTER, Takes.INSTRUCTION)]
+        registers = (
+            self.node(operand.instruction) if kind is Takes.INSTRUCTION else value
+            for operand, value, kind in zip(condition.registers, values, takes, strict=True)
+        )
+        arguments = self.arguments(condition, registers, self.width(condition.width))
+        return answer(graph, Question(row.name, arguments), (True, False))
+
+    def asked_type(self, operator: str, sources: Sequence[LLT]) -> LLT | None:
+        like = sources[0] if sources else LLT(64)
+        options = [LLT(bits, like.lanes, like.scalable) for bits in (like.bits, 64, 32)]
+        return answer(self.graph, Question(operator, tuple(sources)), options)
+
+    def asked_number(self, row: Operator, operands: Sequence[Operand], bits: int) -> int:
+        graph = self.graph
+        match row.reads, operands:
+            case Reads.VALUE, [operand]:
                 value = self.value(operand)
                 return analysed(row.name, value, graph, (bits_of(value), min(2, bits_of(value))))
-            case Reads.ACCESS, (Operand() as operand,):
+            case Reads.ACCESS, [operand]:
                 question = Question(row.name, (self.node(operand.instruction),))
                 return answer(graph, question, _ACCESS_SIZES)
             case Reads.TARGET, _ if bits == 1:
                 return 1
-            case Reads.TARGET, _ if self.condition and not self.condition.width:
-                return answer(graph, Question(row.name), (1, -1))
             case Reads.TARGET, _ if self.condition:
                 types = (self.type(v.TypeFrom(operand)) for operand in self.condition.width)
                 is_vector = any(llt.lanes for llt in types)
                 return answer(graph, Question(row.name, ("vectors",) * is_vector), (1, -1))
-            case Reads.LANE, _:
-                return row.compute(bits, self.lane or 0)
         raise Undecided
 
     def site(self) -> object:

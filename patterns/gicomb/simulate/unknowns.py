@@ -12,6 +12,10 @@ class Undecided(Exception):
     """What LLVM does with a concrete input depends on something that is not modelled."""
 
 
+class Absent(Undecided):
+    """An index is out of range, or there is no such type. Another check fails because of it."""
+
+
 class Unanswered(Undecided):
     """The answer to a question is needed. A search for a witness may assume one of the options."""
 
