@@ -37,6 +37,8 @@ class RuleBook:
         self._rules: dict[Record, Rule | None] = {}
         self._fragments: dict[Record, PatFrag | None] = {}
         self._reading: list[Record] = []
+        self._known_classes: set[tuple[str, ...]] = set()
+        """The lists of classes that give a record no unknown field. Most rules have the same."""
 
     def rule(self, record: Record) -> Rule | None:
         if record not in self._rules:
@@ -89,7 +91,9 @@ class RuleBook:
         return None
 
     def _reader(self, reporter: Reporter) -> PatternReader:
-        require_known_fields(reporter.record)
+        if (classes := tuple(reporter.record.classes)) not in self._known_classes:
+            require_known_fields(reporter.record)
+            self._known_classes.add(classes)
         return PatternReader(self.target, reporter, self.fragment, self._sets)
 
     def combiner(self, record: Record) -> Combiner | None:
