@@ -90,6 +90,7 @@ class Group:
         results = self.verify(self.old_path, self.replaced, "--run")
         faulty = [each for each in results if each["faults"] and each["rule"] in self.replaced]
         print(f"{len(faulty)} of the replaced rules have faults: {tally(faulty)}")
+        print(" ", *(result["rule"] for result in faulty))
         functions = [
             attrs.evolve(function, name=f"{result['rule']}_{number}")
             for result in faulty
