@@ -54,6 +54,14 @@ def diff(tmp_path, monkeypatch, capsys):
             ["changed a", "- if the subtarget has isFast()", "+ if the subtarget has isSlow()"],
         ),
         (
+            '"isFast()">;',
+            '"isFast()"> { let RecomputePerFunction = 1; }',
+            [
+                *("changed a", "- if the subtarget has isFast()"),
+                "+ if the subtarget has isFast(), asked for each function",
+            ],
+        ),
+        (
             "G_ABS",
             "G_BSWAP",
             ["changed e", "- root.0 = G_ABS root.1", "+ root.0 = G_BSWAP root.1"],
@@ -103,6 +111,33 @@ def test_each_change_is_said(diff, old, new, expected):
 )
 def test_a_change_of_spelling_is_none(diff, old, new):
     assert diff(re.sub(old, new, RULES)) == (0, "rules: no change\n", "")
+
+
+def test_a_mixin_that_only_reorders_a_rules_own_alternatives_is_a_change(diff):
+    old = RULES.replace("(G_AND $r, $v, 3)", "(G_AND $r, $v, $any)")
+    status, out, _ = diff(old.replace("$d, $w))>;", "$d, $w))>, GIListed;"), old=old)
+    assert status == 1
+    assert out.startswith("changed     e\n    only the order or the repeats of its alternatives")
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("(G_CONSTANT $d, 0))>", "(G_CONSTANT $d, 0))>, GIInheritsNoFlags"),
+        ("[{ f();\n g(); }])>", "[{ f();\n   g(); }])>"),
+    ],
+)
+def test_the_lines_of_a_change_show_it(diff, old, new):
+    old, new = (RULES.replace("(G_FREEZE $d, $z))>", each) for each in (old, new))
+    _, lost, gained, _ = diff(new, old=old)[1].splitlines()
+    assert lost.removeprefix("    -") != gained.removeprefix("    +")
+
+
+def test_long_cxx_with_many_equal_lines(diff):
+    """Work that grew with the cube of the number of closing braces would take an hour."""
+    old, new = ("".join(f"if ({x}{n}) {{\n}}\n" for n in range(4_000)) for x in "ab")
+    _, out, _ = diff(RULES.replace("f(${m});", new), old=RULES.replace("f(${m});", old))
+    assert "- apply C++: if (a3999) {" in out and "+ apply C++: if (b3999) {" in out
 
 
 def test_renamed_rules_are_followed(diff):

@@ -16,7 +16,7 @@ from gicomb.diff.likeness import first_difference
 from gicomb.diff.parting import Run, find_parting
 from gicomb.diff.results import Cause, Chosen
 from gicomb.diff.rule_sets import rule_set
-from gicomb.diff.runs import pair_of
+from gicomb.diff.runs import pair_of, unfired
 from gicomb.diff.side import Side
 from gicomb.mir.layout import DataLayout
 from gicomb.mir.reader import read_body
@@ -189,6 +189,16 @@ def test_rules_that_differ_only_in_form_pass_a_run(llvm, tmp_path):
     assert found.runs.generated["same"] > 5
     assert report.as_text(found).endswith("the same\n0 kinds of difference\n")
     assert found._replace(runs=found.runs._replace(generated={})).differs  # Nothing was run.
+    assert found._replace(runs=found.runs._replace(unfired=["min_by_copy"])).differs
+
+
+def test_a_rule_that_fired_only_where_both_sides_failed_was_not_compared(compared):
+    names = [each.name for each in compared.program.functions]
+    failed, rewritten = (compared.new[names.index(name)] for name in ("endless", "only_new"))
+    both = compared._replace(old=[failed, None], new=[failed, rewritten], differences=[])
+    chosen = Chosen([], ["endless", "gained"])
+    assert unfired(chosen, [both], {}) == ["endless", "gained"]
+    assert unfired(chosen, [compared], {}) == []
 
 
 def test_the_benchmark_of_a_port_reuses_what_has_not_changed(llvm, tmp_path, monkeypatch, capsys):

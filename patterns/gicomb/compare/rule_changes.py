@@ -45,18 +45,21 @@ def rule_changes(
 ) -> RuleChanges:
     old, new = ({r.name: rule_behaviour(r) for r in rules} for rules in (old_rules, new_rules))
     partners = _partners(old, new)
-    alike = {a: b for a, b in partners.items() if old[a].forms == new[b].forms}
+    # An old rule goes by its partner's name. No name has a NUL, so the others cannot clash.
+    renamed = {partners.get(name, f"\0{name}"): rule for name, rule in old.items()}
+    found = differences(_listed(renamed, old_order), _listed(new, new_order))
+    overtakings = [(d.name, d.detail) for d in found if d.change is Change.TRIED_EARLIER]
+    # A rule has changed if its own candidates are tried in another order, as `GIListed` may do.
+    reordered = {first for first, second in overtakings if first == second}
+    alike = {
+        a: b for a, b in partners.items() if old[a].forms == new[b].forms and b not in reordered
+    }
     taken = set(partners.values())
     changes = [RuleChange("removed", name, None) for name in old if name not in partners]
     changes += [RuleChange("added", None, name) for name in new if name not in taken]
     for name in (name for name in old if name in partners and name not in alike):
         hunks = changed_steps(old[name], new[partners[name]])
         changes.append(RuleChange("changed", name, partners[name], hunks))
-
-    # An old rule goes by its partner's name. No name has a space, so the others cannot clash.
-    renamed = {partners.get(name, f"old {name}"): rule for name, rule in old.items()}
-    found = differences(_listed(renamed, old_order), _listed(new, new_order))
-    overtakings = ((d.name, d.detail) for d in found if d.change is Change.TRIED_EARLIER)
     changes += _moves(overtakings, {b: a for a, b in partners.items()})
     changes += [
         RuleChange("renamed", name, alike[name])

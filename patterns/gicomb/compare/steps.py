@@ -45,9 +45,9 @@ def _only_in(rule: RuleBehaviour, other: RuleBehaviour) -> list[list[_Step]]:
 def _hunk(old: Sequence[_Step], new: Sequence[_Step]) -> tuple[str, ...]:
     shared = {s.key for s in old if not s.is_ordered} & {s.key for s in new}
     old, new = ([step for step in side if step.key not in shared] for side in (old, new))
-    keys = ([step.key for step in side] for side in (old, new))
+    before, after = ([step.key for step in side] for side in (old, new))
     lines = []
-    for tag, *ends in SequenceMatcher(None, next(keys), next(keys), autojunk=False).get_opcodes():
+    for tag, *ends in SequenceMatcher(None, before, after).get_opcodes():
         if tag != "equal":
             lines += [f"- {step.text}" for step in old[ends[0] : ends[1]]]
             lines += [f"+ {step.text}" for step in new[ends[2] : ends[3]]]
@@ -58,8 +58,9 @@ def _steps(candidate: Candidate) -> Iterator[_Step]:
     rewrite, data = candidate.rewrite, dict[object, int]()
     yield _Step(plain_value(candidate.root, data), f"if root is {candidate.root.name}", False)
     for predicate in candidate.rule.predicates:
-        condition = str(predicate.condition)
-        yield _Step((condition, predicate.per_function), f"if the subtarget has {condition}", False)
+        text = f"if the subtarget has {predicate.condition}"
+        text += ", asked for each function" * predicate.per_function
+        yield _Step(text, text, False)
     for test in *candidate.checks, *(guard for guard, _ in candidate.guards):
         if not isinstance(test, UserPredicate):
             yield _Step(plain_value(test, data), describe_step(test), False)
@@ -93,4 +94,5 @@ def _code_steps(label: str, code: Code, data: dict[object, int]) -> Iterator[_St
         return f"${{{piece}}}"
 
     for number, line in enumerate("".join(map(spelt, code.pieces)).split("\n")):
-        yield _Step((label, number == 0, line), f"{label}: {line.strip()}".rstrip())
+        shown = line if number else line.lstrip()
+        yield _Step((label, number == 0, line), f"{label}: {shown.expandtabs()}".rstrip())

@@ -28,10 +28,12 @@ class Diff(NamedTuple):
 
     @property
     def differs(self) -> bool:
-        """Whether a function came out differently, or if none was run, whether a rule differs."""
-        if self.runs and (self.runs.given or self.runs.generated):
-            return bool(self.runs.kinds)
-        return any(change.how != "renamed" for change in self.changes)
+        """Whether a function came out differently, or a rule differs that no run has compared."""
+        changes = [change for change in self.changes if change.how != "renamed"]
+        if not self.runs or not (self.runs.given or self.runs.generated):
+            return bool(changes)
+        unfired = set(self.runs.unfired)
+        return bool(self.runs.kinds) or any({each.old, each.new} & unfired for each in changes)
 
 
 @deep_stack
@@ -76,7 +78,7 @@ def diff_rules(
 
 def chosen_in(sets: tuple[RuleSet, RuleSet], names: Iterable[str]) -> Chosen | None:
     """Finds the rules of each side that some names stand for. Raises `InputError`."""
-    old, new = list[str](), list[str]()
+    old, new = dict[str, None](), dict[str, None]()
     for name in [names] if isinstance(names, str) else names:
         before, after = (each.rules_in(name) for each in sets)
         if not before and not after:
@@ -84,7 +86,8 @@ def chosen_in(sets: tuple[RuleSet, RuleSet], names: Iterable[str]) -> Chosen | N
             message = f"neither side has a rule named '{name}', or one in a group of that name"
             help = f"did you mean '{guess}'?" if guess else None
             raise InputError(Diagnostic("unknown-name", message, None, help=help))
-        old, new = old + before, new + after
+        old |= dict.fromkeys(before)
+        new |= dict.fromkeys(after)
     return Chosen(old, new) if old or new else None
 
 

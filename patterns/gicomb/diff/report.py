@@ -91,7 +91,8 @@ def verdicts_text(verdicts: Counter[Verdict]) -> str:
 def _summary(runs: Runs) -> Iterator[str]:
     yield from (f"skipped: {reason}" for reason in runs.skipped)
     if runs.unfired:
-        yield f"never fired, and so not compared: {_some(runs.unfired, _MOST_NAMES)}"
+        names = _some(runs.unfired, _MOST_NAMES)
+        yield f"not compared, as they never fired or both sides failed: {names}"
     for name, verdicts in ("given", runs.given), ("generated", runs.generated):
         if verdicts:
             yield f"{counted(verdicts.total(), f'{name} function')}: {verdicts_text(verdicts)}"

@@ -62,6 +62,6 @@ class Runs(NamedTuple):
     given: Counter[Verdict]
     generated: Counter[Verdict]
     unfired: Sequence[str]
-    """The rules that differ, and that fired on no input. The runs say nothing of these."""
+    """The rules that differ, and that fired only where both sides failed, or not at all."""
     skipped: Sequence[str]
     """Why files that a folder or a compilation database led to could not be used."""

@@ -51,8 +51,8 @@ def run_both(
         cases = ranked_cases([*given, *made], chosen)
         kinds = kinds_of(pair, cases.values(), options.reduce, options.jobs)
     skipped = [each for each in found if isinstance(each, str)]
-    unfired = _unfired(targets, [*given, *made], changes.alike)
-    return Runs(kinds, verdicts_of(given), verdicts_of(made), unfired, skipped)
+    idle = unfired(targets, [*given, *made], changes.alike)
+    return Runs(kinds, verdicts_of(given), verdicts_of(made), idle, skipped)
 
 
 def pair_of(old: Side, new: Side, rules: RuleSet, alike: Mapping[str, str]) -> Pair:
@@ -89,13 +89,14 @@ def _side(rules: RuleSet, llvm: host.Llvm, folder: Path, options: RunOptions) ->
     return Side(plugin, settings)
 
 
-def _unfired(targets: Chosen, programs: Sequence[Compared], alike: Mapping[str, str]) -> list[str]:
-    """Gives the rules that fired on neither side, under either of their names."""
+def unfired(targets: Chosen, programs: Sequence[Compared], alike: Mapping[str, str]) -> list[str]:
+    """Gives the rules that fired, under either of their names, in no function that was compared."""
     fired = set[str]()
     for each in programs:
-        for result in *each.old, *each.new:
-            if result:
-                fired.update(result.firings if isinstance(result, host.Rewrite) else result.rules)
+        for old, new in zip(each.old, each.new, strict=True):
+            if old and new and host.Rewrite in (type(old), type(new)):
+                for side in old, new:
+                    fired.update(side.firings if isinstance(side, host.Rewrite) else side.rules)
         for _, cause, _ in each.differences:  # A rule that crashes or hangs has no firing.
             fired.update(cause.old_rules, cause.new_rules)
     fired |= {name for names in alike.items() if not fired.isdisjoint(names) for name in names}

@@ -106,8 +106,9 @@ def _action(action: a.Action) -> str:
     match action:
         case a.NewRegister(temp, llt):
             return f"new {temp}: {llt}"
-        case a.BuildConstant(result, value):
-            return f"{result} = {action.opcode} {value}{' in each lane' * action.by_lane}"
+        case a.BuildConstant(result, value, _, flags):
+            text = f"{result} = {action.opcode} {value}{' in each lane' * action.by_lane}"
+            return text + (_flags(flags) if flags else "")
         case a.Build(instruction, defs, _, flags, _, choice, access, folded):
             results = f"{_list(defs)} = " if defs else ""
             text = f"{results}{'folded ' * folded}{_opcode(instruction.name, choice)} "
