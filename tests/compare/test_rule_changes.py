@@ -125,6 +125,7 @@ def test_a_mixin_that_only_reorders_a_rules_own_alternatives_is_a_change(diff):
     [
         ("(G_CONSTANT $d, 0))>", "(G_CONSTANT $d, 0))>, GIInheritsNoFlags"),
         ("[{ f();\n g(); }])>", "[{ f();\n   g(); }])>"),
+        ("[{ f();\n g(); }])>", "[{ f(); \n g(); }])>"),
     ],
 )
 def test_the_lines_of_a_change_show_it(diff, old, new):

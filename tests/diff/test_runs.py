@@ -159,7 +159,8 @@ def test_with_no_trace_the_firings_are_lined_up_by_their_rules():
 
 def test_the_command(llvm, clang, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    Path("in").mkdir()
+    Path("in/folder.mir").mkdir(parents=True)
+    Path("in/gone.mir").symlink_to("nowhere")
     Path("in/a.mir").write_text(function(CASES["only_old"][0]))
     Path("in/bad.mir").write_text("---\nname: f\nbody: |\n  bb.0:\n    NONSENSE\n...\n")
     Path("in/b.c").write_text("unsigned f(unsigned x, unsigned y) { return x ^ y; }\n")

@@ -88,7 +88,7 @@ def _partners(old: _Rules, new: _Rules) -> dict[str, str]:
 
 
 def _listed(rules: _Rules, order: Order) -> Behaviour:
-    """The list has no numbers for its rules, since those change nothing that a matcher does."""
+    """Makes one list of the rules. It omits their numbers, which change nothing in a match."""
     return Behaviour(dict(rules), {"": ListBehaviour((), [], order_tried(rules, order))}, [])
 
 

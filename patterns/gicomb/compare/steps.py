@@ -20,6 +20,8 @@ class _Step(NamedTuple):
     text: str
     is_ordered: bool = True
     """This is false for a test with no effects, whose place among the others does not matter."""
+    is_code: bool = False
+    """Whether this is a line of C++. Its text then lacks the blanks around it."""
 
 
 def changed_steps(old: RuleBehaviour, new: RuleBehaviour) -> list[tuple[str, ...]]:
@@ -49,8 +51,13 @@ def _hunk(old: Sequence[_Step], new: Sequence[_Step]) -> tuple[str, ...]:
     lines = []
     for tag, *ends in SequenceMatcher(None, before, after).get_opcodes():
         if tag != "equal":
-            lines += [f"- {step.text}" for step in old[ends[0] : ends[1]]]
-            lines += [f"+ {step.text}" for step in new[ends[2] : ends[3]]]
+            lost, gained = old[ends[0] : ends[1]], new[ends[2] : ends[3]]
+            respaced = {step.text for step in lost if step.is_code}
+            keys = {step.key for step in lost}
+            lines += [f"- {step.text}" for step in lost]
+            for step in gained:
+                note = " (with other blanks)" * (step.text in respaced and step.key not in keys)
+                lines.append(f"+ {step.text}{note}")
     return tuple(lines)
 
 
@@ -94,5 +101,4 @@ def _code_steps(label: str, code: Code, data: dict[object, int]) -> Iterator[_St
         return f"${{{piece}}}"
 
     for number, line in enumerate("".join(map(spelt, code.pieces)).split("\n")):
-        shown = line if number else line.lstrip()
-        yield _Step((label, number == 0, line), f"{label}: {shown.expandtabs()}".rstrip())
+        yield _Step((label, number == 0, line), f"{label}: {line.strip()}".rstrip(), is_code=True)

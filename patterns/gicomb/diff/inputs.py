@@ -16,7 +16,8 @@ def find_inputs(paths: Iterable[StrPath]) -> list[Source]:
     """Gives what `gicomb measure` would find, and MIR too. Raises `InputError` or `OSError`."""
     found: list[Source] = []
     for path in map(Path, paths):
-        mir = [] if (path / DATABASE).is_file() else sorted(path.glob("**/*.mir"))
+        files = filter(Path.is_file, path.glob("**/*.mir"))
+        mir = [] if (path / DATABASE).is_file() else sorted(files)
         found += [Source(str(file), file, None) for file in mir]
         try:
             found += find_sources([path])

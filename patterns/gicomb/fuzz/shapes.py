@@ -18,6 +18,7 @@ from gicomb.matcher.lowered import outlines, without_source
 from gicomb.matcher.values import Operand
 from gicomb.simulate.graph import Node, Value, node_at
 from gicomb.simulate.sketch import sketch
+from gicomb.simulate.variants import with_case
 from gicomb.simulate.witness import in_order
 from gicomb.source.files import Span
 
@@ -67,12 +68,12 @@ def _narrower(candidate: Candidate) -> list[list[Candidate]] | None:
         return groups
     for check in candidate.checks:
         if isinstance(check, c.Either) and not check.negated:
-            return [[_with_case(candidate, check, case) for case in check.cases]]
+            return [[with_case(candidate, check, case) for case in check.cases]]
     return None
 
 
 def _with_counts(candidate: Candidate) -> list[list[Candidate]] | None:
-    """Gives None if every count is fixed already, and no loop is on such an instruction."""
+    """Unrolls the packs, with a group for each choice of lengths. None means that none unrolls."""
     options = {}
     for path, (instruction, fewest, most, _) in outlines(without_source(candidate)).items():
         counts = (max(fewest, instruction.arity - 1 + n) for n in _PACK_LENGTHS)
@@ -88,14 +89,9 @@ def _with_counts(candidate: Candidate) -> list[list[Candidate]] | None:
 
 @lru_cache(maxsize=1 << 10)
 def _misses(candidate: Candidate) -> list[Candidate]:
+    """Gives a candidate for each thing that a `not` forbids, which asks for that thing instead."""
     negated = (check for check in candidate.checks if isinstance(check, c.Either))
-    return [_with_case(candidate, check, case) for check in negated for case in check.cases]
-
-
-def _with_case(candidate: Candidate, either: c.Either, case: tuple[c.Check, ...]) -> Candidate:
-    checks = candidate.checks.items()
-    spliced = {new: span for old, span in checks for new in (case if old is either else [old])}
-    return attrs.evolve(candidate, checks=spliced)
+    return [with_case(candidate, check, case) for check in negated for case in check.cases]
 
 
 @lru_cache(maxsize=1 << 10)

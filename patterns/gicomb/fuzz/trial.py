@@ -1,6 +1,7 @@
 """Tries a rule's wishes on the types and numbers that are planned for an input.
 
-This only steers the generator. Whether the rule fires is for its real matcher to say.
+A wish is a check that the shape of the input does not settle, such as a condition on a constant.
+A trial only steers the generator. Whether the rule fires is for its real matcher to say.
 """
 
 from collections.abc import Iterable, Mapping, Sequence

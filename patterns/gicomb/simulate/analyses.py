@@ -29,7 +29,7 @@ _OF_AN_INPUT: dict[str, Any] = {
 
 
 def known_bits(value: Value, graph: Graph, site: Callable[[], object]) -> RegisterFacts:
-    """`site` tells which condition asks.
+    """Gives the known bits of a register. `site` gives a key for the condition that asks.
 
     A witness assumes that one number meets all the conditions on a register. Real code would have
     only some of its bits known, so the number answers no other condition.

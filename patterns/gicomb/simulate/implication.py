@@ -25,8 +25,9 @@ from gicomb.target.llt import ANY_SHAPE
 Truth: TypeAlias = bool | None
 
 _MOST_BOUNDS = 16
+"""Only this many of the given conditions on one constant are used to find its range."""
 _MOST_CHECKS = 200
-"""Of more checks than this, only the very same ones are said to follow."""
+"""If more checks than this are given, a check is said to follow only if it is one of them."""
 
 
 @attrs.frozen
@@ -248,5 +249,5 @@ def _predicates_of(check: c.PredicateIs | c.PredicateIn) -> set[str]:
 
 
 def _within(known: set[str] | None, wanted: set[str]) -> Truth:
-    """Whether one of `known` is among `wanted`, whichever it is."""
+    """Whether a name that is known to be one of `known` must be, or cannot be, among `wanted`."""
     return None if known is None else not known.isdisjoint(wanted) and (known <= wanted or None)

@@ -199,7 +199,7 @@ class Scope(Evaluator):
         raise Undecided
 
     def site(self) -> object:
-        """Tells the current condition from all others, whichever rule has it and wherever."""
+        """Gives a key that is equal for the same condition on the same values, in any rule."""
         if self.condition is None:
             raise Undecided
         rest = attrs.evolve(self.condition, subject=None)

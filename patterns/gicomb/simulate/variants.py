@@ -11,7 +11,6 @@ from gicomb.matcher.checks import Check, Either
 from gicomb.matcher.instances import instances, needs_unrolling, unrolled
 from gicomb.matcher.lowered import outlines, without_source
 from gicomb.simulate.sketch import fewest_operands
-from gicomb.source.files import Span
 
 _MOST_EXAMPLES = 12
 _MOST_COUNTS = 40
@@ -52,11 +51,15 @@ def cases(instance: Candidate) -> Iterator[Candidate]:
         yield instance
         return
     for case in either.cases:
-        checks: dict[Check, Span] = {}
-        for check, span in instance.checks.items():
-            checks |= dict.fromkeys(case if check is either else [check], span)
-        for chosen in instances(attrs.evolve(instance, checks=checks)):
+        for chosen in instances(with_case(instance, either, case)):
             yield from cases(chosen)
+
+
+def with_case(candidate: Candidate, either: Either, case: tuple[Check, ...]) -> Candidate:
+    """Puts the checks of one case in the place of an `Either`."""
+    checks = candidate.checks.items()
+    spliced = {new: span for old, span in checks for new in (case if old is either else [old])}
+    return attrs.evolve(candidate, checks=spliced)
 
 
 def _with_lengths(instance: Candidate) -> Iterator[Candidate]:

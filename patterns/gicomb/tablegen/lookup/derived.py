@@ -14,7 +14,8 @@ from gicomb.tablegen.syntax.tokens import skip
 from gicomb.tablegen.syntax.tree import Definition
 
 _MOST_RUN, _MOST_PASSED = 50, 500
-"""Running, or passing over, this many statements costs less than a proof that a name is unknown."""
+"""The most statements that `hidden_makers_of` gives, and the most that it looks at. Past these, it
+is quicker to show from the index of names that no statement makes a record."""
 
 
 def makers_of(program: Program, class_name: str, before: int) -> Iterator[Site]:

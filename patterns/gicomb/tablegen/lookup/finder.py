@@ -26,7 +26,8 @@ T = TypeVar("T")
 _REPLACEABLE = "_Replaceable"
 """A `def` of this class, which only gicomb's prelude has, gives way to a later one of its name."""
 _HORIZONS = 16
-"""This many searches for the records of a class stop at their question, and the rest go on."""
+"""The first searches for the makers of a class read only up to the position that asks. After this
+many, a search reads the whole input, so that its result serves every later position."""
 
 
 class Finder:

@@ -56,7 +56,8 @@ class Scoping:
         self._statements, self._classes, self._errors = statements, classes, errors
         self._resolved: dict[Site, dict[Name, Local | None]] = {}
         self.global_before: dict[Site, int] = {}
-        """For some statements, an offset before which every name is global."""
+        """For an outermost `def` that binds no variable, the end of its first parent. No field is
+        in scope before that offset, so each name there is global."""
         self._bound: dict[tuple[Site, Name], Mapping[str, Local]] = {}
         """For each name in the body of a bang operator, the operators' variables that it sees."""
         self._variables: dict[tuple[Site, int], dict[str, Site]] = {}
