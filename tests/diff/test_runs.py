@@ -202,6 +202,30 @@ def test_a_rule_that_fired_only_where_both_sides_failed_was_not_compared(compare
     assert unfired(chosen, [compared], {}) == []
 
 
+SLOTS = """
+include "gicomb/Prelude.td"
+class Slot<string bytes> : GICombineRule<(defs root:$d), (match (G_INTTOPTR $d, $x):$mi), (apply [{
+  MachineFrameInfo &Frame = B.getMF().getFrameInfo();
+  B.buildFrameIndex(${d}, Frame.CreateStackObject(}] # bytes # [{, Align(4), false));
+  ${mi}->eraseFromParent();
+}])>;
+def small : Slot<"4">;
+def large : Slot<"8">;
+"""
+
+
+def test_equal_blocks_on_other_stack_objects_differ(lab):
+    rules, mir = lab.file("slots.td", SLOTS), function("%r:_(p0) = G_INTTOPTR %q")
+    header = lab.file("slots.h", '#include "llvm/CodeGen/MachineFrameInfo.h"\n')
+    inputs = [lab.file("slots.mir", mir)]
+    run = gicomb.RunOptions(inputs, generate=0, triple="aarch64", helpers=[header], jobs=1)
+    names = {"old_name": "small", "new_name": "large"}
+    [kind] = gicomb.diff_rules(rules, rules, llvm=lab.llvm.prefix, run=run, **names).runs.kinds
+    assert kind.cause == Cause("code", ("small",), ("large",))
+    text = report.kind_text(kind)
+    assert text.index("size: 4") < text.index("new:") < text.index("size: 8")
+
+
 def test_the_benchmark_of_a_port_reuses_what_has_not_changed(llvm, tmp_path, monkeypatch, capsys):
     (corpus := tmp_path / "mir").mkdir()
     (corpus / "llc-flags.tsv").write_text("a.mir\t-mtriple=aarch64\n")

@@ -72,7 +72,7 @@ class Pair(NamedTuple):
             elif isinstance(second, RuleFailure):
                 cause = Cause("new-fails", (), self.new.culprits(program, second), second.code)
                 differences.append(Difference(index, cause, Parting(None, None)))
-            elif (level := _level(first.after, second.after, environment)) is None:
+            elif (level := _level(first, second, environment)) is None:
                 verdicts["same"] += 1
             else:
                 parted[index] = first, second, level
@@ -104,11 +104,13 @@ def head_of(program: Program, documents: str = "") -> Module:
     return read_module(SourceFile("llc's output", f"{head}\n{documents}"))
 
 
-def _level(old: str, new: str, environment: Environment) -> Level | None:
-    if old == new:
+def _level(old: Rewrite, new: Rewrite, environment: Environment) -> Level | None:
+    if old.objects != new.objects:
+        return Level.CODE
+    if old.after == new.after:
         return None
     try:
-        before, after = (read_body(body, environment.layout, {}) for body in (old, new))
+        before, after = (read_body(each.after, environment.layout, {}) for each in (old, new))
     except InputError:  # Nothing shows that the two texts mean the same.
         return Level.CODE
     return first_difference(before, after, environment.pure)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from textwrap import indent
 from typing import NamedTuple
 
 from attrs import evolve
@@ -53,7 +54,7 @@ def example_of(pair: Pair, cases: Sequence[Case], reduce: bool) -> Example:
                 if reduced := _reduced(pair, case):
                     return reduced
     text = MirText(cases[0].compared.program.text).only([cases[0].name])
-    old, new = map(_shown, cases[0].results)
+    old, new = _shown(*cases[0].results)
     return Example(text, old, new, is_reduced=False)
 
 
@@ -71,7 +72,7 @@ def _reduced(pair: Pair, case: Case) -> Example | None:
     if not (smallest := smallest_input(_starts(pair, case), with_same_cause, llc, environment)):
         return None
     file = print_module(standalone([evolve(smallest[0], name="reduced")], environment.triple))
-    old, new = map(_shown, smallest[1].results)
+    old, new = _shown(*smallest[1].results)
     return Example(file, old, new, is_reduced=True)
 
 
@@ -93,7 +94,14 @@ def _starts(pair: Pair, case: Case) -> Iterator[Function]:
                 yield smaller.detached(before, pointer)
 
 
-def _shown(result: Result) -> str:
+def _shown(old: Result, new: Result) -> tuple[str, str]:
+    """Gives both results as text, with their stack objects and tables if those differ."""
+    if isinstance(old, Rewrite) and isinstance(new, Rewrite) and old.objects != new.objects:
+        return old.after + indent(old.objects, "    "), new.after + indent(new.objects, "    ")
+    return _text_of(old), _text_of(new)
+
+
+def _text_of(result: Result) -> str:
     assert result is not None
     if isinstance(result, RuleFailure):
         return "\n".join([result.summary, *result.notes, result.complaint]).rstrip() + "\n"

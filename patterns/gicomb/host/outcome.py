@@ -16,6 +16,8 @@ class Rewrite(NamedTuple):
     """The rules, in the order in which they fired. For a `StockPass`, each once, by number."""
     blocks: tuple[int, ...] = ()
     """For each firing, the number of the block that its root was in, if that is known."""
+    objects: str = ""
+    """The `FunctionText.objects` of the result. For a `StockPass` this is empty."""
 
     @property
     def changed(self) -> bool:

@@ -77,7 +77,7 @@ def _run_plugin(plugin: Plugin, program: Program, settings: Settings) -> Outcome
     if not len(after) == len(done.firings) == len(program.functions):
         raise ProgramError("llc did not print every function", done.llc.stderr)
     rewrites = tuple(
-        Rewrite(old.name, old.body, new.body, tuple(done.firings[n]), tuple(done.blocks[n]))
+        Rewrite(old.name, old.body, new.body, (*done.firings[n],), (*done.blocks[n],), new.objects)
         for n, (old, new) in enumerate(zip(program.functions, after, strict=True))
     )
     return Outcome(with_readable_floats(as_valid_yaml(done.llc.stdout)), rewrites, done.llc.stderr)

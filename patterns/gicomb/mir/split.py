@@ -14,6 +14,8 @@ from gicomb.mir.printer import print_function, print_module
 _FUNCTION = re.compile(r"^---\nname: +([^\n]*)\n.*?^body: +\|[^\n]*\n(.*?)^\.\.\.$", re.M | re.S)
 _IR = re.compile(r"\A--- \|\n(.*?)^\.\.\.$", re.M | re.S)
 _TRIPLE = re.compile(r'^ *target triple = "(.*)"$', re.M)
+_OBJECTS = re.compile(r"^(?:fixedStack|stack|constants|jumpTable): *\n(?: .*\n)+", re.M)
+_ADDRESS = re.compile(r"<0x[0-9a-f]+>")
 _FAILED = "failedISel"
 
 
@@ -25,6 +27,11 @@ class FunctionText(NamedTuple):
     """All that llc prints of the function."""
 
     @property
+    def objects(self) -> str:
+        """The stack objects, the constant pool and the jump tables, which the body only numbers."""
+        return _ADDRESS.sub("<address>", "".join(_OBJECTS.findall(self.document)))
+
+    @property
     def has_failed(self) -> bool:
         """Whether GlobalISel has given up on it, so that SelectionDAG would compile it."""
         return re.search(rf"(?m)^{_FAILED}: +true$", self.document) is not None
@@ -32,7 +39,7 @@ class FunctionText(NamedTuple):
 
 def split_functions(text: str) -> tuple[FunctionText, ...]:
     return tuple(
-        FunctionText(_unquoted(name), re.sub(r"<0x[0-9a-f]+>", "<address>", body), f"{document}\n")
+        FunctionText(_unquoted(name), _ADDRESS.sub("<address>", body), f"{document}\n")
         for document, name, body in (found.group(0, 1, 2) for found in _FUNCTION.finditer(text))
     )
 
