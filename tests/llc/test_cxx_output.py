@@ -11,7 +11,7 @@ import gicomb
 from gicomb import host
 from tests.llc import test_analyses, test_folding, test_hooks
 from tests.support import random_rules
-from tests.support.matchers import PREAMBLE, WARNINGS, Lab, rule_file
+from tests.support.matchers import ALL_COMBINES, PREAMBLE, WARNINGS, Lab, rule_file
 
 
 def many_kinds_of_rule():
@@ -98,14 +98,9 @@ def r : GICombineRule<(defs root:$d),
 
 def test_no_warnings_on_any_release(each_lab, clang):
     flags = [*WARNINGS, "-fsyntax-only", "-Qunused-arguments"]
-    forms = re.sub(r"^include .*", "", every_form(), flags=re.M)
-    names = ", ".join(re.findall(r"def (\w+) : GICombineRule", forms))
-    rules = f"""{PREAMBLE}include "gicomb/Extensions.td"
-{forms}
-def C : GICombiner<"CImpl", [all_combines, {names}]>;
-"""
-    built = each_lab.gicomb(rules, compiler=clang, flags=flags, cache=False)
-    assert built.plugin.warnings == ""
+    for rules in ALL_COMBINES, every_form():
+        built = each_lab.gicomb(rules, compiler=clang, flags=flags, cache=False)
+        assert built.plugin.warnings == ""
 
 
 @pytest.mark.parametrize(
