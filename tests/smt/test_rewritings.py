@@ -18,7 +18,9 @@ from gicomb.smt.exists_forall import search
 from gicomb.smt.machine import Machine, unknown
 from gicomb.smt.one_bit import at_one_bit
 from gicomb.smt.opcodes import execute
-from gicomb.smt.terms import TRUE, unsigned_remainder, variable
+from gicomb.smt.related_bits import at_related_bits
+from gicomb.smt.runs import Runs
+from gicomb.smt.terms import TRUE, held, unsigned_remainder, variable
 from gicomb.smt.widths import Width
 from gicomb.target.facts import Fact
 from gicomb.target.llt import FORMATS, Kind, float_type
@@ -78,6 +80,43 @@ def test_one_bit_keeps_every_solution(width):
     assert tried >= 10
 
 
+@pytest.mark.parametrize("width", [1, 2, 3])
+@pytest.mark.solver_bound
+def test_related_bits_keep_every_solution(width):
+    """There are too many new variables to try all their values, so Z3 proposes some."""
+    leaves, tried = z3.BitVecs("x y", width), 0
+    for formula in formulas(70, leaves, SHIFTS * 3 + OTHERS):
+        if (related := at_related_bits(formula)) is None:
+            continue
+        after, proposer, tried = evaluator(related), z3.SimpleSolver(), tried + 1
+        proposer.add(related)
+        variables = solver.variables_in(related).values()
+        for known in filter(evaluator(formula), settings_of(*leaves)):
+            assert proposer.check([v == known[str(v)] for v in leaves]) == z3.sat, (formula, known)
+            model = proposer.model()
+            assert after({str(v): evaluator(model.eval(v, True))({}) for v in variables} | known)
+    assert tried >= 10
+
+
+@pytest.mark.parametrize("is_known", [True, False])
+@pytest.mark.parametrize("bits", [1, 2, 3, 4])
+def test_only_a_low_mask_has_a_length_and_that_gives_its_counts(bits, is_known):
+    width = bits if is_known else Width.unknown("w", 1, 4, TRUE)
+    runs, mask = Runs(), variable("mask", width)
+    premise = runs.require(mask)
+    [length] = (each for each in get_vars(premise) if str(each) not in ("mask", "width of w"))
+    holds = evaluator(premise)
+    counts = [evaluator(runs.count(name, mask)) for name in ("GICtpop", "GICtlz", "GILog2")]
+    for known in settings_of(held(mask)):
+        value = known["mask"] % (1 << bits)
+        met = list(filter(holds, (known | n | {"width of w": bits} for n in settings_of(length))))
+        assert len(met) == (value in (1, 3, 7, 15))
+        for each in met:
+            ones = value.bit_length()
+            assert [count(each) for count in counts] == [ones, bits - ones, ones - 1]
+    assert runs.count("GICtpop", ~mask) is None
+
+
 @pytest.mark.parametrize("width", [1, 2, 3, 4])
 def test_integers_have_the_same_truth_at_every_input(width):
     leaves = z3.BitVecs("x y", width)
@@ -100,6 +139,16 @@ def test_a_split_by_amount_is_the_same_formula(width):
             before, after, tried = evaluator(formula), evaluator(cases), tried + 1
             assert all(before(known) == after(known) for known in settings_of(*leaves)), formula
     assert tried >= 10
+
+
+def test_putting_in_fixed_values_gives_the_same_formula():
+    x, y = leaves = z3.BitVecs("x y", 3)
+    for number, formula in enumerate(formulas(40, leaves, SHIFTS + PRODUCTS + OTHERS)):
+        fixed = z3.And(formula, x == number, [TRUE, y == x + 1, x == 1][number % 3])
+        before, after = evaluator(fixed), evaluator(solver._with_fixed_values(fixed))
+        assert all(before(known) == after(known) for known in settings_of(*leaves)), fixed
+    chained = solver._with_fixed_values(z3.And(x == 2, y == x + 1, x * y != 6))
+    assert z3.is_false(chained)
 
 
 @pytest.mark.parametrize("width", [1, 2, 3])

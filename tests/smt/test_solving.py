@@ -8,7 +8,7 @@ import pytest
 import z3
 
 import gicomb
-from gicomb.smt import solver
+from gicomb.smt import engines, solver
 from gicomb.smt.one_bit import at_one_bit
 
 
@@ -37,7 +37,7 @@ def test_no_attempt_calls_a_satisfiable_formula_unsat(width):
     x, a, b = z3.BitVecs("x a b", width)
     formula = z3.simplify(z3.And(z3.LShR(~x, x) == (1 << width - 1) - 1, a * b == 6))
     attempts = (each for each in solver._attempts(formula, 10) if each.keeps_all)
-    answers = [each.solver.check(each.form) for each in attempts]
+    answers = [each.engine().check(each.form) for each in attempts]
     assert len(answers) >= 4 and z3.unsat not in answers
 
 
@@ -53,19 +53,28 @@ def test_a_rule_that_is_too_hard_to_refute_is_not_proved():
     assert result.verdict in ("refuted", "timeout")
 
 
+def test_a_model_outlives_the_context_that_it_was_found_in(monkeypatch):
+    monkeypatch.setattr(engines, "_LONG", -1)
+    x, y = (z3.FreshConst(z3.BitVecSort(8)) for _ in "xy")
+    f = z3.Function("f", x.sort(), x.sort())
+    formulas = [z3.And(f(x) == n, f(y) == x + y, x * 3 == y + 1) for n in range(3)]
+    models = [solver.satisfy(formula, 10) for formula in formulas]
+    assert all(z3.is_true(m.eval(formula)) for m, formula in zip(models, formulas, strict=True))
+
+
 COLLECTING = """
 import gc, z3
-from gicomb.smt import solver as satisfy
+from gicomb.smt import engines, solver
 
 x, y = z3.BitVecs("x y", 24)
-wait = satisfy.wait
-satisfy.wait = lambda *arguments: (gc.collect(0), wait(*arguments))
+wait = engines.wait
+engines.wait = lambda *arguments: (gc.collect(0), wait(*arguments))
 gc.disable()
 for turn in range(12):
     garbage = [z3.Extract(n % 24, 0, x * (1000 * turn + n) + y) for n in range(600)]
     garbage.append(garbage)
     del garbage
-    assert satisfy.satisfy(z3.And(x + y == turn, x ^ y == turn, x & 3 * y == 0), 10) is not None
+    assert solver.satisfy(z3.And(x + y == turn, x ^ y == turn, x & 3 * y == 0), 10) is not None
 """
 
 

@@ -27,6 +27,7 @@ from gicomb.smt import terms
 from gicomb.smt.builtins import CONDITIONS, HOOKS, is_nan
 from gicomb.smt.machine import Unsupported
 from gicomb.smt.opcodes import predicate
+from gicomb.smt.runs import BY_LENGTH
 from gicomb.smt.terms import FALSE, TRUE, Bits, Bool, all_of, any_of, both, either, negate, truth
 from gicomb.target.instructions import CONSTANT_OPCODES, SlotKind
 from gicomb.target.llt import LLT, NUMBERS
@@ -237,6 +238,8 @@ class Conditions:
         if row.asks is None:
             if is_required:
                 self.few_values = self.few_values or few_values(row, constants[0])
+                if row.name in BY_LENGTH:
+                    return self.code.expressions.runs.require(constants[0])
             return CONDITIONS[row.name](*constants)
         answer = TRUE if is_required else self._unknown()
         self.code.analyses.ask(condition, constants, answer)
@@ -249,7 +252,9 @@ class Conditions:
             return TRUE if is_certain else self._unknown()
         amount = self.code.expressions.amount(type.amount, place)
         low, high = (size_of(type, self.code.types[type]),) * 2 if is_held else (1, _MOST_BITS - 1)
-        return both(terms.at_least(amount, low), negate(terms.at_least(amount, high + 1)))
+        is_within = both(terms.at_least(amount, low), negate(terms.at_least(amount, high + 1)))
+        # The equation adds nothing, but lets the solver put in the value of a variable.
+        return both(is_within, amount == terms.number(low, amount.size()) if is_held else TRUE)
 
     def _hook(self, condition: c.Condition) -> Bool:
         """Answers a question that says nothing of values."""

@@ -20,6 +20,7 @@ from gicomb.rules.builtin_rows import Reads
 from gicomb.smt import terms
 from gicomb.smt.builtins import KNOWN_BITS, MEASURES, OPERATORS, RESIZING, TRUTHS
 from gicomb.smt.machine import Unsupported
+from gicomb.smt.runs import Runs
 from gicomb.smt.terms import Bits, Size, all_of, number, pick, resize
 from gicomb.target.llt import LLT
 
@@ -44,6 +45,7 @@ class Place(NamedTuple):
 class Expressions:
     def __init__(self, code: "Encoding") -> None:
         self.code, self.claim, self.constants = code, code.claim, code.constants
+        self.runs = Runs()
 
     def value(self, constant: Constant, width: Size, place: Place) -> Bits:
         match constant:
@@ -91,7 +93,10 @@ class Expressions:
                 return OPERATORS[row.name](*(self.value(arg, width, place) for arg in args))
             case Reads.OWN_WIDTH | Reads.NAMED_VALUE, [arg]:
                 own = self._widest(operands_in(value), width)
-                return RESIZING[row.name](self.value(arg, own, place), width)
+                word = self.value(arg, own, place)
+                if (count := self.runs.count(row.name, word)) is not None:
+                    return resize(count, width)
+                return RESIZING[row.name](word, width)
             case Reads.NAMED_WIDTH | Reads.NAMED_TYPE, [Operand() as at]:
                 return number(MEASURES[row.name](self._measured(TypeFrom(at))), width)
             case Reads.KNOWN_BITS, [Operand() as at]:

@@ -13,7 +13,7 @@ from gicomb.smt import terms
 from gicomb.smt.terms import FALSE, Bits, Bool
 
 SHIFTS = (z3.Z3_OP_BSHL, z3.Z3_OP_BLSHR, z3.Z3_OP_BASHR)
-_LOGIC: dict[int, Callable[[list[Bool]], Bool]] = {
+LOGIC: dict[int, Callable[[list[Bool]], Bool]] = {
     z3.Z3_OP_BAND: terms.all_of,
     z3.Z3_OP_BOR: terms.any_of,
     z3.Z3_OP_BXOR: lambda bits: reduce(z3.Xor, bits),
@@ -31,10 +31,10 @@ def at_one_bit(formula: Bool) -> Bool | None:
     of the formula gives one of the result: take such indices, and give each bit that became a
     variable the value that it has in its word, or 0 if its index is out of range.
     """
-    bits, changes, bounds = _Bits(), [], []
+    bits, changes, bounds = BitReader(), [], []
     for equation in _equations(formula):
         left, right = equation.children()
-        index = z3.FreshConst(z3.BitVecSort(_index_width(left)))
+        index = z3.FreshConst(z3.BitVecSort(index_width(left)))
         shifts = bits.shifts
         narrowed = bits.at(left, index) == bits.at(right, index)
         if bits.shifts > shifts:
@@ -57,21 +57,29 @@ def _equations(formula: Bool) -> Iterator[Bool]:
                 yield term
 
 
-def _index_width(word: Bits) -> int:
+def index_width(word: Bits) -> int:
     """Returns a width that holds the sum of a bit index and a shift amount of at most the width."""
     return int(word.size().bit_length()) + 1
 
 
-class _Bits:
-    def __init__(self) -> None:
+def distance(amount: Bits) -> Bits:
+    """Gives how far a shift by this amount moves a bit, which is at most the width."""
+    width, size = amount.size(), index_width(amount)
+    return terms.pick(
+        terms.at_least(amount, width), terms.number(width, size), terms.resize(amount, size)
+    )
+
+
+class BitReader:
+    def __init__(self, budget: int = _MOST_BITS) -> None:
         self.shifts = 0
-        self.budget = _MOST_BITS
-        self.unknown: dict[int, list[tuple[Bits, Bool]]] = {}
-        """The index and value of each bit that was read of an opaque word, by the word's ID."""
+        self.budget = budget
+        self.unknown: dict[int, dict[int, tuple[Bits, Bool]]] = {}
+        """The index and value of each bit that was read of an opaque word, by their two IDs."""
 
     def agreements(self) -> Iterator[Bool]:
         for reads in self.unknown.values():
-            for (index, value), (other_index, other) in combinations(reads, 2):
+            for (index, value), (other_index, other) in combinations(reads.values(), 2):
                 yield terms.either(index != other_index, value == other)
 
     def at(self, word: Bits, index: Bits) -> Bool:
@@ -79,9 +87,9 @@ class _Bits:
         self.budget -= 1
         if self.budget < 0:
             return z3.FreshBool()
-        kind, index = word.decl().kind(), terms.resize(index, _index_width(word))
-        if kind in _LOGIC:
-            return _LOGIC[kind]([self.at(each, index) for each in word.children()])
+        kind, index = word.decl().kind(), terms.resize(index, index_width(word))
+        if kind in LOGIC:
+            return LOGIC[kind]([self.at(each, index) for each in word.children()])
         if kind in SHIFTS:
             return self._shifted(kind, word.arg(0), word.arg(1), index)
         match kind:
@@ -92,7 +100,7 @@ class _Bits:
                 return terms.pick(condition, self.at(then, index), self.at(otherwise, index))
             case z3.Z3_OP_EXTRACT:
                 whole, low = word.arg(0), word.params()[1]
-                return self.at(whole, terms.resize(index, _index_width(whole)) + low)
+                return self.at(whole, terms.resize(index, index_width(whole)) + low)
             case z3.Z3_OP_CONCAT:
                 found, low = FALSE, 0
                 for part in reversed(word.children()):
@@ -101,18 +109,17 @@ class _Bits:
                     )
                     low += part.size()
                 return found
-        self.unknown.setdefault(word.get_id(), []).append((index, value := z3.FreshBool()))
-        return value
+        reads, index = self.unknown.setdefault(word.get_id(), {}), z3.simplify(index)
+        return reads.setdefault(index.get_id(), (index, z3.FreshBool()))[1]
 
     def _shifted(self, kind: int, word: Bits, amount: Bits, index: Bits) -> Bool:
         self.shifts += 1
-        width, size = word.size(), index.size()
-        by = terms.pick(
-            terms.at_least(amount, width), terms.number(width, size), terms.resize(amount, size)
-        )
+        width, size, by = word.size(), index.size(), distance(amount)
         if kind == z3.Z3_OP_BSHL:
             return terms.both(z3.UGE(index, by), self.at(word, index - by))
         is_outside = terms.at_least(index + by, width)
         if kind == z3.Z3_OP_BLSHR:
             return terms.both(terms.negate(is_outside), self.at(word, index + by))
-        return self.at(word, terms.pick(is_outside, terms.number(width - 1, size), index + by))
+        # Each index stays a plain sum, in which the amounts of opposite shifts cancel.
+        sign = self.at(word, terms.number(width - 1, size))
+        return terms.pick(is_outside, sign, self.at(word, index + by))

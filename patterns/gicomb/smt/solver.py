@@ -5,20 +5,20 @@ Limits are on processor time, so that a busy machine gives the verdicts of an id
 
 import time
 from collections.abc import Collection, Iterator
-from concurrent.futures import ThreadPoolExecutor, wait
 from itertools import combinations
 from typing import Any, NamedTuple, TypeAlias
 
 import z3
 
 from gicomb.smt.as_integers import DIVISIONS, Translation
+from gicomb.smt.engines import CIRCUITS, CORE, GENERAL, Engine, ask
 from gicomb.smt.one_bit import SHIFTS, at_one_bit
+from gicomb.smt.related_bits import at_related_bits
 from gicomb.smt.terms import Bits, Bool, Term, all_of, any_of, both, either, join, number, resize
 from gicomb.tablegen.records import deep_stack
 
 Model: TypeAlias = Any
 
-_PAUSE = 0.005
 _MOST_PRODUCTS = 16
 _GLANCE = 0.05
 """The seconds for a first, plain attempt at a formula that has shifts, products or quotients."""
@@ -34,18 +34,17 @@ class Timeout(Exception):
 def satisfy(formula: Bool, timeout: float) -> Model | None:
     """Returns a model of a formula, or None if it is unsatisfiable. Raises `Timeout`."""
     deadline = time.process_time() + timeout
-    formula = z3.simplify(formula)
+    formula = _with_fixed_values(formula)
     if z3.is_false(formula):
         return None
-    for solver, form, most, keeps_all in _attempts(formula, timeout):
+    for engine, form, most, keeps_all in _attempts(formula, timeout):
         if time.process_time() >= deadline:
             break
-        z3.Z3_solver_assert(solver.ctx.ref(), solver.solver, form.ast)
-        answer = _check(solver, min(deadline, time.process_time() + most))
+        answer, model = ask(engine, form, min(deadline, time.process_time() + most))
         if answer == z3.unsat and keeps_all:
             return None
-        if answer == z3.sat and not z3.is_false(solver.model().eval(formula, True)):
-            return solver.model()
+        if answer == z3.sat and not z3.is_false(model.eval(formula, True)):
+            return model
     raise Timeout
 
 
@@ -59,24 +58,8 @@ def is_satisfiable(formula: Bool, timeout: float) -> bool:
     return z3.is_true(guess.eval(ones, True)) or satisfy(formula, timeout) is not None
 
 
-def _check(solver: Any, deadline: float) -> Any:
-    """Runs Z3 in a thread of its own, so that this thread can keep the time and take SIGINT."""
-    solver.set("ctrl_c", False)
-    z3.Z3_enable_concurrent_dec_ref(solver.ctx.ref())  # The collector may free terms meanwhile.
-    with ThreadPoolExecutor(1) as thread:
-        answer = thread.submit(solver.check)
-        try:
-            while not answer.done() and (left := deadline - time.process_time()) > 0:
-                wait([answer], max(_PAUSE, left))
-        finally:
-            while not answer.done():  # Z3 misses an interrupt that comes before it has begun.
-                solver.interrupt()
-                wait([answer], _PAUSE)
-        return answer.result()
-
-
 class _Attempt(NamedTuple):
-    solver: Any
+    engine: Engine
     form: Bool
     seconds: float
     keeps_all: bool = True
@@ -84,35 +67,59 @@ class _Attempt(NamedTuple):
 
 
 def _attempts(formula: Bool, timeout: float) -> Iterator[_Attempt]:
-    """Yields solvers to try in turn, each on a form of the formula. A model must be checked.
-
-    An `unsat` becomes a proof, so each solver is one of the three that Z3's API makes by default,
-    with no tactic and no parameter that chooses an engine. That leaves out all that Z3 calls
-    preliminary or keeps switched off: `sat.euf`, `sat.smt`, local search, and the other values of
-    `smt.bv.solver`. With that at 2, Z3 5.5.0 calls satisfiable formulas `unsat`.
-    """
+    """Yields solvers to try in turn, each on a form of the formula. A model must be checked."""
     goal = z3.Goal()
     z3.Z3_goal_assert(goal.ctx.ref(), goal.goal, formula.ast)
     if not z3.Probe("is-qfbv")(goal):
-        yield _Attempt(z3.Solver(), formula, timeout)
+        yield _Attempt(GENERAL, formula, timeout)
         return
     operators = _operators(formula)
     multiplies = operators & {z3.Z3_OP_BMUL, *DIVISIONS}
     shifts = operators & {*SHIFTS} and _shifts(formula)
-    if shifts and (narrowed := at_one_bit(_with_any_remainders(formula))) is not None:
-        yield _Attempt(z3.SolverFor("QF_BV"), narrowed, max(timeout / 10, min(timeout / 2, 1)))
+    for_bits = _with_any_remainders(formula) if shifts else None
+    narrowed = at_one_bit(for_bits) if shifts else None
+    for_one_bit = max(timeout / 10, min(timeout / 2, 1))
+    # A shift that chooses between two words is still whole at one bit, so other forms come first.
+    is_whole = narrowed is not None and not all(z3.is_bv_value(s.arg(0)) for s in _shifts(narrowed))
+    if narrowed is not None:
+        yield _Attempt(CIRCUITS, narrowed, _GLANCE if is_whole else for_one_bit)
     if multiplies and (loose := _with_any_products(formula)) is not None:
-        yield _Attempt(z3.SolverFor("QF_BV"), loose, timeout / 20)
+        yield _Attempt(CIRCUITS, loose, timeout / 20)
     if multiplies or shifts:
-        yield _Attempt(z3.SolverFor("QF_BV"), formula, _GLANCE)
+        yield _Attempt(CIRCUITS, formula, _GLANCE)
+    if shifts and (related := at_related_bits(for_bits)) is not None:
+        yield _Attempt(CIRCUITS, related, timeout / 4)
+    if is_whole:
+        yield _Attempt(CIRCUITS, narrowed, for_one_bit)
     if shifts and (cases := _by_amount(formula)) is not None:
-        yield _Attempt(z3.SolverFor("QF_BV"), cases, timeout / 3)
+        yield _Attempt(CIRCUITS, cases, timeout / 3)
     if multiplies:
         # Circuits settle products and quotients only when narrow. As integers, width is no matter.
-        yield _Attempt(z3.SimpleSolver(), Translation(formula).formula, timeout / 5)
+        yield _Attempt(CORE, Translation(formula).formula, timeout / 5)
         small = _at_small_values(formula)
-        yield _Attempt(z3.SolverFor("QF_BV"), small, timeout / 5, keeps_all=False)
-    yield _Attempt(z3.SolverFor("QF_BV"), formula, timeout)
+        yield _Attempt(CIRCUITS, small, timeout / 5, keeps_all=False)
+    yield _Attempt(CIRCUITS, formula, timeout)
+
+
+def _with_fixed_values(formula: Bool) -> Bool:
+    """Simplifies a formula, and puts in the value of each word that it requires to have one.
+
+    The equations stay, so the result equals the formula.
+    """
+    kept: list[Bool] = []
+    while z3.is_and(formula := z3.simplify(formula)):
+        equations = (each.children() for each in formula.children() if z3.is_eq(each))
+        fixed = [
+            (word, value)
+            for sides in equations
+            for word, value in (sides, sides[::-1])
+            if z3.is_bv_value(value) and z3.is_const(word)
+        ]
+        if not fixed:
+            break
+        kept += [word == value for word, value in fixed]
+        formula = z3.substitute(formula, *fixed)
+    return z3.simplify(both(formula, *kept)) if kept else formula
 
 
 def _at_small_values(formula: Bool) -> Bool:
