@@ -276,10 +276,13 @@ def test_rough_floats_are_exact_if_their_functions_are_the_real_ones(opcode, mon
         f"{name} f16": lambda *bits, op=op: nearest(str(op(*map(as_float, bits))))
         for name, op in REFERENCES.items()
     }
+    # A rough G_FMA takes the sizes of its factors, and last the sign of their product.
+    fused = {"G_FMA f16": lambda a, b, c, sign: real["G_FMA f16"](a ^ sign * SIGN, b, c)}
     operands = [unknown(type, name) for name in "abc"[: REFERENCES[opcode].__code__.co_argcount]]
     machine = Machine(known={Fact.FLUSHES_DENORMALS: False}, rough=True)
     rough = evaluator(execute(machine, opcode, [type], operands).values[0].lanes[0].bits)
     chosen = {str(choice): 0 for choice in machine.choices}
     for known in settings_of(*(each.lanes[0].bits for each in operands)):
-        found, wanted = rough(known | real | chosen), real[f"{opcode} f16"](*known.values())
+        found = rough(known | real | fused | chosen)
+        wanted = real[f"{opcode} f16"](*known.values())
         assert found % SIGN > INFINITY if wanted == NAN else found == wanted, known

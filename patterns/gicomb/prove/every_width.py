@@ -16,7 +16,7 @@ from gicomb.prove import assignments, computed_types
 from gicomb.prove.attempts import Attempts
 from gicomb.prove.claim import Claim, Types, Variable
 from gicomb.prove.obligations import Failure
-from gicomb.prove.regions import EVERY_WIDTH, Region, Table, free, members, tables
+from gicomb.prove.regions import EVERY_WIDTH, Region, Table, free, members, name_of, tables
 from gicomb.prove.verdicts import ANY_WIDTHS, Widths
 from gicomb.smt.solver import Timeout
 from gicomb.smt.terms import Size
@@ -29,6 +29,9 @@ _FOR_NARROW_WIDTHS = 0.03
 """Widths are tried one by one for this long, and longer only if the last seems within reach."""
 _FOR_ALL_WIDTHS = 0.8
 _FOR_LONGER_VECTORS = 0.2
+_FOR_EACH_SPARED = 0.01
+"""A query that stands for several listed assignments gets this much for each of them."""
+_FEWEST_SPARED = 6
 
 _NARROW_AND_WIDE = (EVERY_WIDTH[:7], EVERY_WIDTH[7:])
 """From 8 bits up, shift amounts and small literals always fit, so Z3 can fold them as constants."""
@@ -67,7 +70,7 @@ class EveryWidth:
     def __init__(
         self, claim: Claim, listed: Sequence[Types], attempts: Attempts, timeout: float
     ) -> None:
-        self.attempts, self.timeout = attempts, timeout
+        self.attempts, self.timeout, self.listed = attempts, timeout, listed
         self.cases = sorted(_cases(claim, listed), key=lambda case: case.lanes)
         lesser: list[Variable] = [*assignments.conditions_and_amounts(claim), *claim.computed]
         minor = {claim.names[each] for each in lesser}
@@ -100,7 +103,11 @@ class EveryWidth:
     @cached_property
     def findings(self) -> Findings:
         try:
-            return Findings(self._cover())
+            covered = self._cover()
+            if covered and self.too_hard:
+                with suppress(Timeout, NeedsWidth):
+                    self._at_listed_widths(self.too_hard)
+            return Findings(covered)
         except _Wrong as wrong:
             return Findings(None, wrong.types)
 
@@ -120,6 +127,24 @@ class EveryWidth:
             if self._proved(group, ranges) != ranges:
                 return Widths(ranges, most_lanes=done)
         return Widths(ranges)
+
+    def _at_listed_widths(self, name: str) -> None:
+        """Gives one width each value that is listed, and leaves the others unknown.
+
+        One query then stands for all the combinations of the others, such as two shift amounts.
+        """
+        left = [types for types in self.listed if not self.has_proved(types)]
+        for case in self.cases:
+            spared: dict[int, set[Hashable]] = {}
+            for first in [v for v, type in case.region.shape.items() if name_of(type) == name][:1]:
+                for types in filter(case.region.has, left):
+                    cover = self.attempts.covers.of(types)
+                    spared.setdefault(types[first].bits, set()).add(tuple(cover.values()))
+            for width, covers in sorted(spared.items()):
+                if len(covers) >= _FEWEST_SPARED and (part := case.region.within({name: [width]})):
+                    self.end = time.process_time() + self.timeout * _FOR_EACH_SPARED * len(covers)
+                    self._check(case._replace(region=part))
+                    self.proved.setdefault(_shapes(part.shape), []).append(part)
 
     def _proved(
         self, cases: list[_Case], ranges: _Ranges, is_split: bool = False

@@ -62,6 +62,12 @@ def index_width(word: Bits) -> int:
     return int(word.size().bit_length()) + 1
 
 
+def is_mask(shift: Bits) -> bool:
+    """Whether a shift is of all ones to the left, as in the mask for an unknown width."""
+    is_literal = z3.is_app_of(shift, z3.Z3_OP_BSHL) and z3.is_bv_value(shift.arg(0))
+    return bool(is_literal and shift.arg(0).as_signed_long() == -1)
+
+
 def distance(amount: Bits) -> Bits:
     """Gives how far a shift by this amount moves a bit, which is at most the width."""
     width, size = amount.size(), index_width(amount)
@@ -93,6 +99,8 @@ class BitReader:
         if kind in SHIFTS:
             return self._shifted(kind, word.arg(0), word.arg(1), index)
         match kind:
+            case z3.Z3_OP_BNUM if word.as_signed_long() in (0, -1):
+                return terms.truth(word.as_long() != 0)
             case z3.Z3_OP_BNUM:
                 return terms.bit(z3.LShR(word, terms.resize(index, word.size())), 0)
             case z3.Z3_OP_ITE:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import z3
 
 from gicomb.smt import terms
-from gicomb.smt.one_bit import LOGIC, SHIFTS, BitReader, distance, index_width
+from gicomb.smt.one_bit import LOGIC, SHIFTS, BitReader, distance, index_width, is_mask
 from gicomb.smt.terms import Bits, Bool, both, either, negate, number, resize
 
 _MOST_EQUATIONS, _MOST_STEPS, _MOST_BITS, _MOST_READS = 12, 64, 2048, 64
@@ -92,14 +92,14 @@ def _equations(formula: Bool) -> list[_Equation]:
 
 
 def _add_sources(equation: _Equation) -> bool:
-    """Follows a bit back from each side. Returns whether it passes a shift."""
+    """Follows a bit back from each side. Returns whether it passes a shift that is no mask."""
     start = number(0, index_width(equation.term.arg(0)))
     pending, has_shift = [(side, start) for side in equation.term.children()], False
     for _ in range(_MOST_STEPS):
         if not pending:
             break
         word, offset = pending.pop()
-        has_shift |= word.decl().kind() in SHIFTS
+        has_shift |= word.decl().kind() in SHIFTS and not is_mask(word)
         steps = [(part, offset + resize(more, start.size(), True)) for part, more in _parts(word)]
         pending += steps
         if not steps:

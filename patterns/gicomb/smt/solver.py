@@ -12,7 +12,7 @@ import z3
 
 from gicomb.smt.as_integers import DIVISIONS, Translation
 from gicomb.smt.engines import CIRCUITS, CORE, GENERAL, Engine, ask
-from gicomb.smt.one_bit import SHIFTS, at_one_bit
+from gicomb.smt.one_bit import SHIFTS, at_one_bit, is_mask
 from gicomb.smt.related_bits import at_related_bits
 from gicomb.smt.terms import Bits, Bool, Term, all_of, any_of, both, either, join, number, resize
 from gicomb.tablegen.records import deep_stack
@@ -165,11 +165,6 @@ def _with_any_remainders(formula: Bool) -> Bool:
 
 def _shifts(formula: Bool) -> list[Bits]:
     """Lists the shifts but the cheap ones: those by a literal, and of all ones to the left."""
-
-    def is_mask(shift: Bits) -> bool:
-        is_literal = z3.is_app_of(shift, z3.Z3_OP_BSHL) and z3.is_bv_value(shift.arg(0))
-        return bool(is_literal and shift.arg(0).as_signed_long() == -1)
-
     found = applications(formula, SHIFTS)
     return [shift for shift in found if not is_mask(shift) and not z3.is_bv_value(shift.arg(1))]
 
