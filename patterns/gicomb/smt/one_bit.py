@@ -97,6 +97,8 @@ class BitReader:
         if kind in LOGIC:
             return LOGIC[kind]([self.at(each, index) for each in word.children()])
         if kind in SHIFTS:
+            # An equation with only masks may bound an amount, which one bit of it would not do.
+            self.shifts += not is_mask(word)
             return self._shifted(kind, word.arg(0), word.arg(1), index)
         match kind:
             case z3.Z3_OP_BNUM if word.as_signed_long() in (0, -1):
@@ -121,7 +123,6 @@ class BitReader:
         return reads.setdefault(index.get_id(), (index, z3.FreshBool()))[1]
 
     def _shifted(self, kind: int, word: Bits, amount: Bits, index: Bits) -> Bool:
-        self.shifts += 1
         width, size, by = word.size(), index.size(), distance(amount)
         if kind == z3.Z3_OP_BSHL:
             return terms.both(z3.UGE(index, by), self.at(word, index - by))
