@@ -125,6 +125,19 @@ def test_so_is_one_that_is_wrong_at_one_pair_of_widths(verify):
     assert widths_of(result) == [99, 45]
 
 
+@pytest.mark.parametrize("amount", [16, 37])
+def test_so_is_one_that_is_wrong_for_one_type_of_shift_amount(amount, verify, too_hard):
+    """The widths of $d end at 1, so each listed one gets a single query for all types of amount.
+
+    No other query tries an amount of 37 bits beside a result of 32.
+    """
+    too_hard(lambda types: isinstance(bits := next(iter(types)).bits, Width) or bits == 2)
+    wrong = f"(GIAnd {only_at(32, '$d')}, {only_at(amount, '$n')})"
+    apply = f'(G_SHL GITypeOf<"$d">:$s, $x, $n), (G_XOR $d, $s, {wrong})'
+    result = verify("(G_SHL $d, $x, $n)", apply)
+    assert (result.verdict, widths_of(result)) == ("refuted", [32, amount])
+
+
 def test_so_is_one_that_only_an_undefined_input_shows(verify):
     apply = f"(G_XOR $d, $x, (G_AND (G_XOR $x, $x), {only_at(37)}))"
     result = verify("(G_XOR $d, $x, 0)", apply)
