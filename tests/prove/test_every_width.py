@@ -135,7 +135,8 @@ def test_so_is_one_that_is_wrong_for_one_type_of_shift_amount(amount, verify, to
     wrong = f"(GIAnd {only_at(32, '$d')}, {only_at(amount, '$n')})"
     apply = f'(G_SHL GITypeOf<"$d">:$s, $x, $n), (G_XOR $d, $s, {wrong})'
     result = verify("(G_SHL $d, $x, $n)", apply)
-    assert (result.verdict, widths_of(result)) == ("refuted", [32, amount])
+    assert result.verdict == "refuted"
+    assert [str(type) for _, type in result.counterexample.types] == ["s32", f"s{amount}"]
 
 
 def test_so_is_one_that_only_an_undefined_input_shows(verify):
