@@ -37,7 +37,7 @@ CASES = [
     ),
     (
         K(9) + "%s:_(s32) = G_SHL %a, %b\n%t:_(s32) = G_SHL %s, %k\n%r:_(s32) = G_ABS %t",
-        "this fails in some lane for %k = 9",
+        "this does not hold for %k = 9",
     ),
     (
         "%f:_(s32) = G_FREEZE %a\n%g:_(s32) = G_FREEZE %f\n%r:_(s32) = G_BSWAP %g",

@@ -8,6 +8,7 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 from select import select
+from tempfile import TemporaryDirectory
 
 import pytest
 
@@ -61,14 +62,23 @@ def usual_signals():
 
 
 @contextmanager
+def short_path_to(folder):
+    """A fork server makes a socket in the temporary folder, and a socket's path must be short."""
+    with TemporaryDirectory() as parent:
+        os.symlink(os.path.abspath(folder), link := os.path.join(parent, "t"))
+        yield link
+
+
+@contextmanager
 def hanging(llvm, line, method="fork", **environment):
     """Gives gicomb once a process below it hangs. At the end, none that hung may be alive."""
     words = [*line.split(), "--triple=aarch64", "--helpers=h.h", f"--llvm={llvm.prefix}"]
     with (
         open(os.open("started", os.O_RDONLY | os.O_NONBLOCK), "rb", buffering=0) as started,
+        short_path_to("tmp") as temporary,
         subprocess.Popen(
             [*starting_with(method), *words],
-            env={**os.environ, "TMPDIR": os.path.abspath("tmp"), **environment},
+            env={**os.environ, "TMPDIR": temporary, **environment},
             stdout=subprocess.DEVNULL,
             stderr=subprocess.PIPE,
             start_new_session=True,

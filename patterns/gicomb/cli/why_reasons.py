@@ -74,6 +74,8 @@ def reason_for(failure: Failure) -> str:
             return f"what this rules out is so{_values(failure)}"
         case checks.Either():
             return f"none of these holds{_values(failure)}"
+        case checks.InLanes() if all(each.value for each in found):
+            return f"this does not hold{_values(failure)}"  # A scalar or a splat has one value.
         case checks.InLanes(some=some):
             return f"this {'holds in no' if some else 'fails in some'} lane{_values(failure)}"
         case checks.InElements(some=some):

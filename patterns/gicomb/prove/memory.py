@@ -16,7 +16,8 @@ from gicomb.matcher.values import ROOT, Path
 from gicomb.prove.claim import Node, Variable
 from gicomb.prove.expressions import Place
 from gicomb.prove.memory_faults import Misuse, misuses
-from gicomb.prove.memory_use import MemoryUse, Reach
+from gicomb.prove.memory_reach import Reach
+from gicomb.prove.memory_use import MemoryUse
 from gicomb.smt import terms
 from gicomb.smt.machine import Lane, Machine, Value
 from gicomb.smt.opcodes import Outcome, accesses

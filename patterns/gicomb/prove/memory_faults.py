@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from gicomb.matcher.values import ROOT
-from gicomb.prove.memory_use import Reach
+from gicomb.prove.memory_reach import Reach
 from gicomb.smt import terms
 from gicomb.smt.machine import Lane
 from gicomb.smt.terms import TRUE, Bits, Bool, both, negate, truth

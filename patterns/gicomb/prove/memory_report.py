@@ -7,7 +7,7 @@ from gicomb.mir import operands as mir
 from gicomb.mir.function import Instruction
 from gicomb.prove.claim import Node, Variable
 from gicomb.prove.memory import Memory
-from gicomb.prove.memory_use import Reach
+from gicomb.prove.memory_reach import Reach
 from gicomb.prove.obligations import Solution
 from gicomb.target.llt import LLT
 

@@ -2,16 +2,18 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple, Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 from gicomb.mir.function import Module
 from gicomb.mir.ir_text import function_attributes
 from gicomb.mir.layout import DataLayout
-from gicomb.prove.meanings import Meanings
 from gicomb.target.facts import BIT_0_FACTS, MASK_FACTS, Fact
 from gicomb.target.fields import is_set
 from gicomb.target.instructions import Instruction
 from gicomb.target.target import Target
+
+if TYPE_CHECKING:  # `try --pass` loads this module without Z3, which that one needs.
+    from gicomb.prove.meanings import Meanings
 
 DEFAULT_SECONDS = 3.0
 
@@ -51,7 +53,7 @@ class Environment(NamedTuple):
     """The modes in which the code may run, as `denormal_fpenv` spells them."""
     float_settings: Mapping[str, str] = {}
     """For each function that has IR, the text of its attributes and of llc's options."""
-    meanings: Meanings = {}  # noqa: RUF012 (never changed)
+    meanings: "Meanings" = {}  # noqa: RUF012 (never changed)
     contracts: bool = False
     """Whether an option lets every product be fused."""
 
@@ -62,7 +64,7 @@ class Environment(NamedTuple):
         flags: Sequence[str],
         target: Target,
         seconds: float,
-        meanings: Meanings | None = None,
+        meanings: "Meanings | None" = None,
     ) -> Self:
         """`flags` are those that llc read the module with."""
         instructions = generic_instructions(target)

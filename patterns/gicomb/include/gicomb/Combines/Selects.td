@@ -165,9 +165,9 @@ def gc_sole_choice : GICombinePatFrag<(outs root:$r), (ins $c, $t, $f), [
   (pattern (G_SELECT $r, $c, $t, $f), (GIHasOneUse $r),
            (GIAnyOf GIScalar:$c, (GIEq (GIWidthOf $c), 1)))]>;
 
-class GCArmsFolded<dag operation, dag if_true, dag if_false> : GCRule<
+class GCArmsFolded<dag operation, dag if_true, dag if_false, dag flags = (MIFlags)> : GCRule<
   (match operation:$root),
-  (apply (G_SELECT $out, $c, (GIFold if_true), (GIFold if_false), (MIFlags $root)))>, GIListed;
+  (apply (G_SELECT $out, $c, (GIFold if_true), (GIFold if_false), flags))>, GIListed;
 
 def GC_INT_ON_ARMS : GIOneOf<[
   G_ADD, G_SUB, G_AND, G_OR, G_XOR, G_SDIV, G_SREM, G_UDIV, G_UREM, G_SHL, G_LSHR, G_ASHR,
@@ -186,7 +186,7 @@ def integer_arms_then_constant : GCArmsFolded<
 def float_arms_then_constant : GCArmsFolded<
   (GC_FLOAT_ON_ARMS $out, (gc_sole_choice $c, GIFloatConstant:$t, GIFloatConstant:$f),
                     GIFloatConstant:$k),
-  (GC_FLOAT_ON_ARMS $t, $k), (GC_FLOAT_ON_ARMS $f, $k)>;
+  (GC_FLOAT_ON_ARMS $t, $k), (GC_FLOAT_ON_ARMS $f, $k), (MIFlags $root)>;
 
 // So is k op (c ? t : f).
 def constant_then_integer_arms : GCArmsFolded<
@@ -195,7 +195,7 @@ def constant_then_integer_arms : GCArmsFolded<
 def constant_then_float_arms : GCArmsFolded<
   (GC_FLOAT_ORDERED $out, GIFloatConstant:$k,
                           (gc_sole_choice $c, GIFloatConstant:$t, GIFloatConstant:$f)),
-  (GC_FLOAT_ORDERED $k, $t), (GC_FLOAT_ORDERED $k, $f)>;
+  (GC_FLOAT_ORDERED $k, $t), (GC_FLOAT_ORDERED $k, $f), (MIFlags $root)>;
 
 def GC_MASKING : GIOneOf<[G_AND, G_OR]>;
 
