@@ -37,7 +37,8 @@ def unproved(llvm, tmp_path):
     (root := tmp_path / "root.td").write_text(GICOMB_COMBINES)
 
     def verify(names, widths):
-        results = gicomb.verify_rules(root, sorted(names), widths=widths, jobs=1, llvm=llvm.prefix)
+        options = {"widths": widths, "jobs": 1, "timeout": 60, "llvm": llvm.prefix}
+        results = gicomb.verify_rules(root, sorted(names), **options)
         assert {result.rule for result in results} == set(names)
         return {r.rule: (r.verdict, r.reason) for r in results if r.verdict != "proved"}
 

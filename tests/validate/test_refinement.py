@@ -29,8 +29,8 @@ def functions(before, after):
     return [read_body("\n".join(start + side), ENVIRONMENT.layout, {}) for side in (before, after)]
 
 
-def decide(before, after):
-    return check_refinement(*functions(before, after), ENVIRONMENT)
+def decide(before, after, seconds=ENVIRONMENT.seconds):
+    return check_refinement(*functions(before, after), ENVIRONMENT._replace(seconds=seconds))
 
 
 @pytest.mark.parametrize(
@@ -39,7 +39,9 @@ def decide(before, after):
 @pytest.mark.solver_bound
 def test_case(case):
     title, *lines = case.strip().splitlines()
-    result = decide(*([line[2:] for line in lines if line[0] != other] for other in "+-"))
+    sides = ([line[2:] for line in lines if line[0] != other] for other in "+-")
+    # A refutation gets time to spare, so that a slow machine finds it too.
+    result = decide(*sides, 10 if title.startswith("refuted") else 2)
     assert result.verdict == title.partition(":")[0], result
     assert title.partition(" | ")[2] in function_text(Checked("f", result))
 

@@ -24,10 +24,9 @@ from gicomb.prove.regions import is_met
 from gicomb.prove.type_tests import IDENTICAL, can_be, type_test
 from gicomb.rules.builtin_rows import Asks
 from gicomb.smt import terms
-from gicomb.smt.builtins import CONDITIONS, HOOKS, is_nan
+from gicomb.smt.builtins import BY_LENGTH, CONDITIONS, HOOKS, is_nan
 from gicomb.smt.machine import Unsupported
 from gicomb.smt.opcodes import predicate
-from gicomb.smt.runs import BY_LENGTH
 from gicomb.smt.terms import FALSE, TRUE, Bits, Bool, all_of, any_of, both, either, negate, truth
 from gicomb.target.instructions import CONSTANT_OPCODES, SlotKind
 from gicomb.target.llt import LLT, NUMBERS

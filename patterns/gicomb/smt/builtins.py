@@ -142,3 +142,13 @@ HOOKS: dict[str, Callable[[Machine], Bool]] = {
     "GIIsLittleEndian": lambda machine: terms.negate(machine.fact(Fact.BIG_ENDIAN)),
 }
 """The hooks whose answer bears on what instructions compute. Any other may give either answer."""
+
+BY_LENGTH = frozenset({"GIIsLowMask"})
+"""The conditions which say that a word is a run of ones that starts at bit 0."""
+
+COUNTS_OF_RUN: dict[str, Callable[[Bits, Bits], Bits]] = {
+    "GICtpop": lambda length, _: length,
+    "GICtlz": lambda length, width: width - length,
+    "GILog2": lambda length, _: length - 1,
+}
+"""What each operator gives for such a run, from its length and the width of its word."""

@@ -4,20 +4,12 @@ The counts of its bits then follow from the length, and a solver need not reason
 each bit.
 """
 
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 
 from gicomb.smt import terms
+from gicomb.smt.builtins import COUNTS_OF_RUN
 from gicomb.smt.terms import Bits, Bool, both, held, negate, number, resize
 from gicomb.smt.widths import identity, most
-
-BY_LENGTH = frozenset({"GIIsLowMask"})
-"""The conditions which say that a word is a run of ones that starts at bit 0."""
-
-_COUNTS: dict[str, Callable[[Bits, Bits], Bits]] = {
-    "GICtpop": lambda length, _: length,
-    "GICtlz": lambda length, width: width - length,
-    "GILog2": lambda length, _: length - 1,
-}
 
 
 class Runs:
@@ -38,9 +30,9 @@ class Runs:
 
     def count(self, operator: str, word: Bits) -> Bits | None:
         """Gives the result of an operator on a required run. It is right under that premise."""
-        if operator not in _COUNTS or (length := self._lengths.get(_key(word))) is None:
+        if operator not in COUNTS_OF_RUN or (length := self._lengths.get(_key(word))) is None:
             return None
-        return _COUNTS[operator](length, number(word.size(), length.size()))
+        return COUNTS_OF_RUN[operator](length, number(word.size(), length.size()))
 
 
 def _key(word: Bits) -> Hashable:
