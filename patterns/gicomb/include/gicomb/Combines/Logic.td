@@ -50,28 +50,3 @@ def left_side_clears_nothing
 def one_side_sets_nothing : GCRule<
   (match (G_OR $out, $x, $y), (GIIsAllOnes (GIOr (GIKnownOnes $x), (GIKnownZeros $y)))),
   (apply (GIReplaceReg $out, $x))>, GICommutative, GIListed;
-
-//===- One step that both operands have taken -------------------------------------------------===//
-
-def GC_SHIFT_OR_AND : GIOneOf<[G_AND, G_SHL, G_LSHR, G_ASHR]>;
-
-// ext(x) op ext(y) = ext(x op y)
-def bits_combined_before_extending : GCRule<
-  (match (GC_BITWISE $out, (GC_EXT $x):$left, (GC_EXT GITypeOf<"$x">:$y):$right),
-         (GIHasOneUse $left), (GIHasOneUse $right)),
-  (apply (GC_EXT $out, (GC_BITWISE $x, $y)))>, GIOnlyIfLegal, GIListed;
-
-// trunc(x) op trunc(y) = trunc(x op y). Other rules narrow it if y is constant or casts are free.
-def bits_combined_before_truncating : GCRule<
-  (match (GC_BITWISE $out, (G_TRUNC $x):$left, (G_TRUNC GITypeOf<"$x">:$y):$right),
-         (GIHasOneUse $left), (GIHasOneUse $right), (not GISplat:$y),
-         (not (GIAllOf (GIZExtIsFree $out, $x), (GITruncIsFree $x, $out)))),
-  (apply (G_TRUNC $out, (GC_BITWISE $x, $y)))>, GIOnlyIfLegal, GIListed;
-
-// (x << z) op (y << z) = (x op y) << z, and so for the other shifts and for a mask z.
-// gicomb: ignore[uncovered-commute]
-def bits_combined_before_moving : GCRule<
-  (match (GC_BITWISE $out, (GC_SHIFT_OR_AND $x, $z):$left,
-                           (GC_SHIFT_OR_AND $y, GITypeOf<"$z">:$again):$right),
-         (GIHasOneUse $left), (GIHasOneUse $right), (gc_one_value $z, $again)),
-  (apply (GC_SHIFT_OR_AND $out, (GC_BITWISE $x, $y), $z))>, GIOnlyIfLegal, GIListed;

@@ -129,29 +129,6 @@ def inner_part_shifted_down : GCRule<
 
 //===- Funnel shifts --------------------------------------------------------------------------===//
 
-// (high << up) | (low >> down) is a funnel shift if the amounts add up to the width.
-class GCJoinsOppositeShifts<dag shifts, dag test, dag funnel> : GCRule<
-  (match shifts, test), (apply funnel)>,
-  GICommutative, GIOnlyIfLegal, GIListed;
-
-// Both amounts are constants.
-def opposite_shifts_joined : GCJoinsOppositeShifts<
-  (G_OR $out, (G_SHL $high, GISplat:$up), (G_LSHR $low, GISplat:$down)),
-  (GIEq $up, (GISub (GIWidthOf $out), $down)),
-  (G_FSHR $out, $high, $low, $down)>;
-
-// The shift down is by the rest of the width.
-def opposite_shifts_joined_left : GCJoinsOppositeShifts<
-  (G_OR $out, (G_SHL $high, $up), (G_LSHR $low, (G_SUB GISplat:$width, $up))),
-  (GIEq $width, (GIWidthOf $out)),
-  (G_FSHL $out, $high, $low, $up)>;
-
-// The shift up is by the rest of the width.
-def opposite_shifts_joined_right : GCJoinsOppositeShifts<
-  (G_OR $out, (G_SHL $high, (G_SUB GISplat:$width, $down)), (G_LSHR $low, $down)),
-  (GIEq $width, (GIWidthOf $out)),
-  (G_FSHR $out, $high, $low, $down)>;
-
 def GC_FUNNEL : GIOneOf<[G_FSHL, G_FSHR]>;
 def GC_ROTATE : GIInStep<GC_FUNNEL, [G_ROTL, G_ROTR]>;
 
