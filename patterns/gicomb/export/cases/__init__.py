@@ -1,0 +1,1 @@
+"""Solves for the inputs that a test of a rule needs."""

@@ -1,0 +1,1 @@
+"""Spells checks, guards and actions as C++ that calls only LLVM."""

@@ -1,0 +1,1 @@
+"""Writes a MIR test in the style of LLVM's own."""

@@ -1,0 +1,1 @@
+"""Writes rules as defs for the stock llvm-tblgen."""
