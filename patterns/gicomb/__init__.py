@@ -16,6 +16,9 @@ if TYPE_CHECKING:
     from gicomb.diff.driver import Diff as Diff
     from gicomb.diff.driver import diff_rules as diff_rules
     from gicomb.diff.options import RunOptions as RunOptions
+    from gicomb.export.driver import Export as Export
+    from gicomb.export.driver import export_rules as export_rules
+    from gicomb.export.mir_test.options import TestOptions as TestOptions
     from gicomb.lint.driver import Report as Report
     from gicomb.lint.driver import check as check
     from gicomb.prove.prover import verify_rules as verify_rules
@@ -29,6 +32,8 @@ _HOMES = {
     **dict.fromkeys(("Report", "check"), "lint.driver"),
     **dict.fromkeys(("Diagnostic", "InputError"), "source.diagnostics"),
     **dict.fromkeys(("Diff", "diff_rules"), "diff.driver"),
+    **dict.fromkeys(("Export", "export_rules"), "export.driver"),
+    "TestOptions": "export.mir_test.options",
     "RunOptions": "diff.options",
     "Matcher": "codegen.generate",
     "verify_rules": "prove.prover",

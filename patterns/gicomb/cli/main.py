@@ -54,6 +54,7 @@ COMMANDS = {
     "verify": Command("verify", "prove or refute rules", extra="verify"),
     "try": Command("try_", "run the rules on MIR or IR in llc"),
     "diff": Command("diff", "compare what two sets of rules do", failure=2),
+    "export": Command("export", "write rules as plain TableGen, a MIR test or Alive2 proofs"),
     "measure": Command("measure", "show what each rule does to the size of real code"),
     "plugin": Command("plugin", "build a plugin that runs the rules in a stock llc or clang"),
     "lsp": Command(

@@ -40,7 +40,7 @@ def require_known_fields(record: Record) -> None:
         known = _FIELDS[name] if name in _FIELDS else _fields_of(*record.classes)
         for field in () if fields <= known else sorted(fields - known):
             span = record.declaration_span(name, field)
-            if span not in found and (name in _FIELDS or _is_in_llvms_file(span)):
+            if span not in found and (name in _FIELDS or is_in_llvms_file(span)):
                 found[span] = _unknown(f"the field '{field}' of the class '{name}'", span)
     if found:
         raise InputError(*found.values())
@@ -61,5 +61,5 @@ def _unknown(what: str, span: Span) -> Diagnostic:
     return Diagnostic("unknown-construct", f"gicomb does not know {what}", span, help=_HELP)
 
 
-def _is_in_llvms_file(span: Span) -> bool:
+def is_in_llvms_file(span: Span) -> bool:
     return span.file.path.replace("\\", "/").endswith("GlobalISel/Combine.td")
