@@ -1,6 +1,26 @@
-"""Which releases of LLVM have each generic opcode, and under what name."""
+"""Which releases of LLVM have each generic opcode and each part of the rule language."""
 
+from gicomb.target.flags import FAST_MATH_FLAGS
 from gicomb.target.opcodes import generic
+
+DEFAULT_RELEASE = 22
+"""The release that is meant if nothing names one."""
+
+# Each of these is the first release whose llvm-tblgen has a feature.
+INTRINSICS = 19
+FUSED_CODE = 19
+"""From here on, an apply is all C++ or all patterns."""
+PACKS = 20
+COMBINE = 21
+APPLY_SETS_FLAGS = 21
+"""Before this, the root's flags overwrite those that an apply gives."""
+
+FLAG_RECORDS = {
+    **dict.fromkeys(FAST_MATH_FLAGS, 18),
+    **dict.fromkeys(("IsExact", "NoSWrap", "NoUWrap", "NonNeg"), 19),
+    "InBounds": 22,
+}
+"""The flags that LLVM's Combine.td has a record for, each with the first release that does."""
 
 _ADDED = {
     19: "DEBUGTRAP EXTRACT_SUBVECTOR FACOS FASIN FATAN FCOSH FSINH FTAN FTANH INSERT_SUBVECTOR"
@@ -23,6 +43,11 @@ RENAMED = {
 """For the old name of an opcode, the release that renamed it and the new name."""
 
 
+def first_with(opcode: str) -> int:
+    """Gives the first release that has an opcode, or 0 if every supported one does."""
+    return _FIRST_RELEASE.get(opcode, 0)
+
+
 def name_in(release: int, opcode: str) -> str | None:
     """Gives a release's name for an opcode, or None if the opcode came later.
 
@@ -31,4 +56,4 @@ def name_in(release: int, opcode: str) -> str | None:
     for old, (since, new) in RENAMED.items():
         if opcode in (old, new):
             return new if release >= since else old
-    return opcode if release >= _FIRST_RELEASE.get(opcode, 0) else None
+    return opcode if release >= first_with(opcode) else None

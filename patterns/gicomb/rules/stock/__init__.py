@@ -1,0 +1,1 @@
+"""What LLVM's own llvm-tblgen would refuse in a rule that gicomb accepts."""
