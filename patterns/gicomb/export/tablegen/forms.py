@@ -1,0 +1,124 @@
+"""The forms of a rule: one stock match and apply for each candidate and choice of opcodes."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+
+from gicomb.export.cxx.writer import Cxx, Names, write_predicate, write_rewrite
+from gicomb.export.tablegen import stock
+from gicomb.export.tablegen.apply import apply_patterns
+from gicomb.export.tablegen.match import Match, opcode_choices
+from gicomb.export.tablegen.overlap import Demands
+from gicomb.export.tablegen.plan import Plan
+from gicomb.matcher import checks as c
+from gicomb.matcher.candidate import Candidate
+from gicomb.matcher.values import ROOT
+
+_ON_TYPES = (
+    c.TypeIs
+    | c.ShapeIs
+    | c.SameType
+    | c.PredicateIs
+    | c.PredicateIn
+    | c.HoldsFloats
+    | c.OffsetFits
+    | c.Legal
+)
+
+
+class Form:
+    def __init__(self, match: Match, model: Candidate) -> None:
+        """The checks are put in the order of `model`, so that operand orders share their C++."""
+        self.match, self.candidate = match, match.candidate
+        self.apply = apply_patterns(match)
+        """The patterns of the apply, or None if it is C++."""
+        self._checks = _in_order_of(model, match)
+        for other in match.plan.yields_to.get(match.candidate, ()):
+            self._checks.append(refusal_of(other))
+        self.data = match.names.pool.fresh("info")
+
+    @property
+    def tests(self) -> list[c.Check | c.Guard]:
+        """All that the patterns leave to C++. `GIReplaceReg` has a guard of its own."""
+        guards = (guard for guard, _ in self.match.guards)
+        said = c.CanReplace if self.apply else ()
+        return [*self._checks, *(guard for guard in guards if not isinstance(guard, said))]
+
+    @cached_property
+    def code(self) -> Cxx:
+        names = Names(self.match.operands, self.match.labels, self.data)
+        write = write_predicate if self.apply else write_rewrite
+        return write(self.candidate, self.tests, names, self.match.release)
+
+    @property
+    def has_predicate(self) -> bool:
+        """Whether llvm-tblgen takes C++ of this form for a test on the root, which rules share."""
+        is_apart = self.apply is not None or self.match.release < stock.FUSED_SINCE
+        return is_apart and bool(self.code.match)
+
+    @property
+    def needs_patterns_first(self) -> bool:
+        """Whether it would be wrong to run its predicate when only the root's opcode is known."""
+        if not self.has_predicate:
+            return False
+        places = self.match.operands.items()
+        of_root = {self.match.labels[ROOT], *(n for at, n in places if at.instruction == ROOT)}
+        is_simple = all(isinstance(test, _ON_TYPES) for test in self.tests)
+        return bool(self.match.opcodes) and not (is_simple and self.code.used <= of_root)
+
+    @cached_property
+    def ranked(self) -> Candidate:
+        return self.match.as_ranked(self.has_predicate)
+
+    @cached_property
+    def demands(self) -> Demands:
+        return Demands(self.candidate, self.match.opcodes)
+
+
+def forms_of(candidates: Sequence[Candidate], plan: Plan, release: int) -> list[Form]:
+    """Raises `Unsayable` if neither patterns nor C++ can say a part of the rule."""
+    models = {each.alternative: each for each in reversed(candidates)}
+    forms = [
+        Form(Match(candidate, opcodes, plan, release), models[candidate.alternative])
+        for candidate in candidates
+        for opcodes in opcode_choices(candidate, plan, release)
+    ]
+    # llvm-tblgen runs a predicate that two forms share before their patterns. It never does that
+    # to the match code of an apply in C++.
+    keys = [(f.candidate.root, f.code.match) if f.needs_patterns_first else None for f in forms]
+    counts = Counter(keys)
+    for form, key in zip(forms, keys, strict=True):
+        if key and counts[key] > 1 and form.apply and release >= stock.FUSED_SINCE:
+            form.apply = None
+            del form.code
+    return forms
+
+
+def refusal_of(candidate: Candidate) -> c.Check:
+    """Gives a check that fails where a candidate's checks hold."""
+    checks = (k for k in candidate.checks if not (isinstance(k, c.OpcodeIn) and not k.instruction))
+    return c.Either((tuple(checks),), negated=True)
+
+
+def _in_order_of(model: Candidate, match: Match) -> list[c.Check]:
+    checks = [*match.checks]
+    if any(isinstance(check, c.FindsOpcode | c.OperandCount) for check in checks):
+        return checks  # Later checks read the instructions that these find.
+    order = {key: position for position, key in enumerate(_keys(model).values())}
+    keys = _keys(match.candidate)
+    if all(keys[check] in order for check in checks):
+        checks.sort(key=lambda check: order[keys[check]])
+    return checks
+
+
+def _keys(candidate: Candidate) -> dict[c.Check, object]:
+    """Tells each check by the text that it comes from, which is the same in each operand order."""
+    kinds: Iterable[tuple[c.Check, object]] = (
+        (check, (type(check), None if isinstance(check, c.SameOperand) else span))
+        for check, span in candidate.checks.items()
+    )
+    seen, keys = Counter[object](), dict[c.Check, object]()
+    for check, kind in kinds:
+        keys[check] = kind, seen[kind]
+        seen[kind] += 1
+    return keys

@@ -1,0 +1,148 @@
+"""Makes llvm-tblgen try the exported rules in the order that gicomb tries the originals in.
+
+llvm-tblgen ranks a rule by its patterns, so a check that moves to C++ can change its place. That
+matters only between two candidates that may match one input.
+"""
+
+from collections.abc import Collection, Iterator
+from functools import cache
+from typing import NamedTuple
+
+from gicomb.export.results import Unsayable
+from gicomb.export.tablegen import stock
+from gicomb.export.tablegen.overlap import Demands
+from gicomb.export.tablegen.plan import Depth, Plan
+from gicomb.export.tablegen.rule_set import RuleSet
+from gicomb.matcher import checks as c
+from gicomb.matcher.candidate import Candidate
+from gicomb.matcher.order import order_candidates
+from gicomb.rules.rule import Rule
+
+
+class Inversion(NamedTuple):
+    """gicomb tries `first` before `second`, and llvm-tblgen would try it after."""
+
+    first: Candidate
+    second: Candidate
+
+
+def keep_order(rules: RuleSet) -> None:
+    """Changes plans until no inversion is left. Each change is for good, so this ends."""
+    orders = _Orders(rules)
+    opcodes = dict.fromkeys(op for rule in rules.forms for op in orders.opcodes(rule))
+    while found := orders.inversions(opcodes):
+        _undo(orders, found[0])
+        opcodes = dict.fromkeys(each.first.root.opcode for each in found)
+        opcodes |= dict.fromkeys(op for each in found[0] for op in orders.opcodes(each.rule))
+
+
+def _undo(orders: "_Orders", inversion: Inversion) -> None:
+    rules, (first, second) = orders.rules, inversion
+    opcodes = dict.fromkeys(op for each in inversion for op in orders.opcodes(each.rule))
+    scored = []
+    for rule, plan in _moves(rules, inversion):
+        before = rules.plans[rule], rules.forms[rule]
+        try:
+            rules.replan(rule, plan)
+        except Unsayable:
+            continue
+        left = orders.inversions(opcodes)
+        rules.plans[rule], rules.forms[rule] = before
+        if inversion not in left:
+            scored.append((len(left), len(scored), rule, plan))
+    can_yield = second.rule in rules.plans and _is_all_checks(first)
+    if scored and (min(scored)[0] < len(orders.inversions(opcodes)) or not can_yield):
+        rules.replan(*min(scored)[2:])
+        return
+    try:
+        if not can_yield:
+            raise _misplaced(rules, inversion)
+        plan = rules.plans[second.rule]
+        yields = {**plan.yields_to, second: (*plan.yields_to.get(second, ()), first)}
+        rules.replan(second.rule, plan._replace(yields_to=yields))
+    except Unsayable as error:
+        rules.refuse(second.rule if second.rule in rules.plans else first.rule, error)
+
+
+def _moves(rules: RuleSet, inversion: Inversion) -> Iterator[tuple[Rule, Plan]]:
+    """Yields the changes that could undo an inversion, the mildest first."""
+    first, second = (each.rule for each in inversion)
+    early, late = rules.plans.get(first), rules.plans.get(second)
+    if early and first is second and not early.as_tried:
+        yield first, early._replace(as_tried=True)
+    if late and late.depth is Depth.ALL:
+        yield second, late._replace(depth=Depth.ROOT, as_tried=True)
+    if early and early.depth is not Depth.OPCODE:
+        yield first, early._replace(depth=Depth.OPCODE, as_tried=True)
+
+
+def _is_all_checks(candidate: Candidate) -> bool:
+    """Whether a candidate fires wherever its checks hold, so that another can test for that."""
+    if candidate.rule.predicates or candidate.rewrite.match_code or candidate.rewrite.apply_code:
+        return False
+    return all(
+        isinstance(guard, c.SafeToFold)
+        and not stock.may_be_unsafe_to_fold(
+            candidate.matched[guard.instruction].pattern.instruction
+        )
+        for guard, _ in candidate.guards
+    )
+
+
+def _misplaced(rules: RuleSet, inversion: Inversion) -> Unsayable:
+    first, second = (each.rule for each in inversion)
+    own = inversion.second if second in rules.plans else inversion.first
+    return Unsayable(
+        f"llvm-tblgen would try '{second.name}' before '{first.name}', and both may match",
+        own.alternative.root.span,
+        f"list '{first.name}' before '{second.name}', or make the two exclude each other",
+    )
+
+
+class _Orders:
+    def __init__(self, rules: RuleSet) -> None:
+        self.rules = rules
+        self._demands = cache(lambda candidate: Demands(candidate, {}))
+        self._lists = [
+            (each, order_candidates(map(rules.candidates.__getitem__, each), rules.order))
+            for each in rules.lists
+        ]
+
+    def opcodes(self, rule: Rule) -> list[str]:
+        return [each.root.opcode for each in self.rules.candidates[rule]]
+
+    def inversions(self, opcodes: Collection[str]) -> list[Inversion]:
+        return [
+            found
+            for listed, tried in self._lists
+            for opcode in opcodes
+            for found in self._at(opcode, listed, tried.get(opcode, []))
+        ]
+
+    def _at(self, opcode: str, listed: list[Rule], tried: list[Candidate]) -> Iterator[Inversion]:
+        rules, place = self.rules, {candidate: n for n, candidate in enumerate(tried)}
+        present = {candidate.rule for candidate in tried}.difference(rules.refused)
+        stands_for: dict[Candidate, tuple[Candidate, Demands]] = {}
+        ranked = []
+        for rule in filter(present.__contains__, listed):
+            if rule in rules.forms:
+                own = {f.ranked: (f.candidate, f.demands) for f in rules.forms[rule]}
+            else:
+                own = {each: (each, self._demands(each)) for each in rules.candidates[rule]}
+            stands_for |= own
+            ranked.append([each for each in own if each.root.opcode == opcode])
+        stock_order = [stands_for[each] for each in order_candidates(ranked).get(opcode, [])]
+        for position, (second, demands) in enumerate(stock_order):
+            plan = rules.plans.get(second.rule)
+            excused = plan.yields_to.get(second, ()) if plan else ()
+            for first, others in stock_order[position + 1 :]:
+                if place[first] >= place[second] or first in excused:
+                    continue
+                is_ours = plan is not None or first.rule in rules.plans
+                if is_ours and not _do_the_same(first, second) and not demands.excludes(others):
+                    yield Inversion(first, second)
+
+
+def _do_the_same(one: Candidate, other: Candidate) -> bool:
+    rewrite = one.rewrite
+    return rewrite == other.rewrite and not (rewrite.match_code or rewrite.apply_code)

@@ -1,0 +1,32 @@
+"""The choices that are made for a whole rule, mostly because of the rules around it."""
+
+from collections.abc import Mapping
+from enum import IntEnum
+from typing import NamedTuple
+
+from gicomb.matcher.candidate import Candidate
+
+
+class Depth(IntEnum):
+    """How much of a match is patterns. The rest is C++."""
+
+    ALL = 0
+    ROOT = 1
+    """Only the root is, with no test on it. llvm-tblgen tries such a rule last."""
+    OPCODE = 2
+    """The root is a `wip_match_opcode`. llvm-tblgen tries such rules first, as they are listed."""
+
+
+class Plan(NamedTuple):
+    depth: Depth = Depth.ALL
+    as_tried: bool = False
+    """Whether the rule's candidates are written in the order that gicomb tries them in."""
+    ties_in_code: bool = False
+    """Whether C++ tests that an operand of the root repeats one of another instruction."""
+    renamed: Mapping[str, int] = {}
+    """The names that get a number, so that no other rule repeats the same name in their place."""
+    builds_in_code: bool = False
+    marks_code: bool = False
+    """Whether another rule has the same C++ predicate as the author's in this one."""
+    yields_to: Mapping[Candidate, tuple[Candidate, ...]] = {}
+    """The candidates that llvm-tblgen tries too late, and whose inputs one must leave alone."""

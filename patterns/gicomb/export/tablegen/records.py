@@ -1,0 +1,76 @@
+"""Refers to the records that a rule names, and declares those that the output's reader may lack."""
+
+import re
+
+from gicomb.export.tablegen import stock
+from gicomb.export.tablegen.names import PREDICATE, Pool, identifier
+from gicomb.rules.rule import Rule
+from gicomb.rules.rulebook import RuleBook
+from gicomb.tablegen.values import Dag, Record
+from gicomb.target.fields import field
+from gicomb.target.target import Predicate
+
+STOCK_MATCH_DATA = {
+    "Register": "register_matchinfo",
+    "int64_t": "int64_matchinfo",
+    "APInt": "apint_matchinfo",
+    "std::function<void(MachineIRBuilder &)>": "build_fn_matchinfo",
+    "unsigned": "unsigned_matchinfo",
+}
+"""The kinds of match data that every release's `Combine.td` has, by their C++ types."""
+
+
+def quoted(text: str) -> str:
+    escapes = {"\\": "\\\\", '"': '\\"', "\n": "\\n", "\t": "\\t"}
+    return '"' + "".join(escapes.get(each, each) for each in text) + '"'
+
+
+def record_name(record: Record) -> str:
+    """Spells the name in a `def`. A computed name may be no identifier, or may be a keyword."""
+    name = record.name
+    is_word = re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII)
+    is_plain = is_word and (record.span.text == name or not (name.isalpha() and name.islower()))
+    return name if is_plain else quoted(name)
+
+
+class Declarations:
+    def __init__(self, book: RuleBook) -> None:
+        records = book.records
+        self.pool = Pool(exists=lambda name: bool(records.lookup(name)) or records.has_class(name))
+        """The names of new records."""
+        self.lines: list[str] = []
+        """The defs that must come before the rules."""
+        self._predicates: dict[Record, str] = {}
+
+    def match_data(self, rule: Rule) -> list[str]:
+        """Declares a rule's match data. A kind that LLVM may lack is made in place."""
+        kinds = {arg.name: arg.value for arg in field(rule.record, "Defs", Dag).args}
+        texts = []
+        for name, type, _ in rule.match_data:
+            kind, text = kinds[name], STOCK_MATCH_DATA.get(type)
+            if isinstance(kind, Record) and _is_at_hand(kind, rule):
+                text = kind.name
+            texts.append(f"{text or f'GIDefMatchData<{quoted(type)}>'}:${name}")
+        return texts
+
+    def predicates(self, rule: Rule) -> list[str]:
+        return [self._predicate(each, rule) for each in rule.predicates]
+
+    def _predicate(self, predicate: Predicate, rule: Rule) -> str:
+        record = predicate.record
+        if _is_at_hand(record, rule):
+            return record.name
+        if record not in self._predicates:
+            # The rule's file may stay beside the output, so the copy needs a name of its own.
+            stem = rule.name if record.anonymous else record.name
+            name = self._predicates[record] = self.pool.fresh(identifier(stem) + PREDICATE)
+            line = f"def {name} : Predicate<{quoted(predicate.condition)}>"
+            per_function = [f"{line} {{", "  let RecomputePerFunction = true;", "}"]
+            self.lines += per_function if predicate.per_function else [f"{line};"]
+        return self._predicates[record]
+
+
+def _is_at_hand(record: Record, rule: Rule) -> bool:
+    """Whether a record is LLVM's or the target's, and so is there where the output is included."""
+    is_own = record.span.file in (rule.record.span.file, rule.root.span.file)
+    return not (record.anonymous or is_own or stock.is_gicombs(record))

@@ -1,0 +1,85 @@
+"""What a release's llvm-tblgen and `Combine.td` have, and can be trusted with."""
+
+import os
+import re
+
+from gicomb import include_dir
+from gicomb.export.results import Unsayable
+from gicomb.rules.operands import PatternType, ValueType
+from gicomb.source.files import Span
+from gicomb.tablegen.values import Record
+from gicomb.target.fields import field, is_set
+from gicomb.target.flags import FAST_MATH_FLAGS, VALUE_FLAGS, flag_name
+from gicomb.target.instructions import Instruction
+from gicomb.target.releases import name_in
+
+INTRINSICS_SINCE = 19
+FUSED_SINCE = 19
+"""From this release, the match code of a rule whose apply is C++ runs as a part of that apply."""
+PACKS_SINCE = 20
+OWN_FLAGS_SINCE = 21
+"""Before this release, the root's flags overwrite those that an apply gives an instruction."""
+MAX_PERMUTATIONS = 16
+
+FLAG_RECORDS = {
+    **dict.fromkeys(FAST_MATH_FLAGS, 18),
+    **dict.fromkeys(("IsExact", "NoSWrap", "NoUWrap", "NonNeg"), 19),
+    "InBounds": 22,
+}
+"""The flags that `Combine.td` has a record for, each with the first release that has it."""
+
+_ELEMENT = "(?:i1|i8|i16|i32|i64|f16|bf16|f32|f64)"
+VALUE_TYPES = re.compile(
+    rf"(?:v(?:2|4|8|16|32|64)|nxv[1248])?{_ELEMENT}|i2|i4|i128|f80|f128|ppcf128"
+)
+"""The names of types that every release has. gicomb's prelude has more."""
+
+
+def has_flag(flag: str, release: int) -> bool:
+    return VALUE_FLAGS.get(flag, 0) <= release
+
+
+def flag_text(flag: str, release: int) -> str:
+    """Spells a flag. One with no record is made in place, where it can clash with nothing."""
+    if FLAG_RECORDS.get(flag, release + 1) <= release:
+        return flag
+    return f'MIFlagEnum<"{flag_name(flag)}">'
+
+
+def type_text(written: PatternType | None) -> str | None:
+    """Spells a type, or gives None if only C++ can be sure to say it."""
+    is_stock = isinstance(written, ValueType) and VALUE_TYPES.fullmatch(written.name)
+    return str(written) if is_stock else None
+
+
+def opcode_text(opcode: str, release: int, span: Span) -> str:
+    name = name_in(release, opcode)
+    if name is None:
+        raise Unsayable(f"LLVM {release} has no {opcode}", span, "export for a later release")
+    return name
+
+
+def is_sayable(instruction: Instruction, release: int) -> bool:
+    """Whether a pattern with this operator stands for the right instruction.
+
+    llvm-tblgen gives an intrinsic that touches memory the opcode of one that has no effects.
+    """
+    if instruction.intrinsic is None:
+        return True
+    properties = field(instruction.record, "IntrProperties", list)
+    has_effects = any(isinstance(p, Record) and p.name == "IntrHasSideEffects" for p in properties)
+    return release >= INTRINSICS_SINCE and has_effects == instruction.accesses_memory
+
+
+def may_be_unsafe_to_fold(instruction: Instruction) -> bool:
+    if instruction.accesses_memory or instruction.convergent:
+        return True
+    if instruction.intrinsic:
+        return False
+    effects = ("hasSideEffects", "mayRaiseFPException")
+    return not instruction.checked or any(is_set(instruction.record, name) for name in effects)
+
+
+def is_gicombs(record: Record) -> bool:
+    """Whether a record comes from one of gicomb's own files, which the output cannot include."""
+    return os.path.realpath(record.span.file.path).startswith(os.path.realpath(include_dir()))
