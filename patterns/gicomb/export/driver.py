@@ -76,7 +76,7 @@ def export_chosen(
         case "tablegen":
             from gicomb.export.tablegen.writer import write_tablegen
 
-            return write_tablegen(rules, file.book, 22, file.context.order)
+            return write_tablegen(rules, file.book, 22, file.context.order, whole_file=True)
         case "alive2":
             from gicomb.export.alive2.writer import write_alive2
 

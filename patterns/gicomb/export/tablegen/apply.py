@@ -11,6 +11,7 @@ from gicomb.source.files import Span
 from gicomb.target.flags import POISON_FLAGS, VALUE_FLAGS
 from gicomb.target.instructions import CONSTANT_OPCODES, Instruction, Slot, SlotKind
 from gicomb.target.llt import SCALAR
+from gicomb.target.releases import APPLY_SETS_FLAGS
 from gicomb.target.rows import Trait
 
 
@@ -121,7 +122,7 @@ def _flags(match: Match, new: Instruction, flags: Flags) -> list[str] | None:
     """
     if flags.shared or not flags.inherits or not set(flags.sources).issubset(match.opcodes):
         return None
-    if (flags.set or flags.copied) and match.release < stock.OWN_FLAGS_SINCE:
+    if (flags.set or flags.copied) and match.release < APPLY_SETS_FLAGS:
         return None
     if not all(stock.has_flag(flag, match.release) for flag in flags.set):
         return None

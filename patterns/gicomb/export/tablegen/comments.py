@@ -5,12 +5,23 @@ from textwrap import wrap
 
 from gicomb.codegen.environment import comment
 from gicomb.export.tablegen.dags import WIDTH
+from gicomb.rules.patterns import PatFragPattern
+from gicomb.rules.rule import Rule
 from gicomb.source.files import SourceFile, Span
 from gicomb.tablegen.values import Record
 
 _STATEMENT = re.compile(r"\s*(class|multiclass|def|defm|defvar)\b")
 _LET = re.compile(r"\s*let\b.*\bin\s*\{?\s*")
 _RULER = re.compile(r"[=*-]{3}")
+
+
+def comment_of(rule: Rule) -> list[str]:
+    """A rule that has no comment, and whose root is a PatFrag of its file, has the PatFrag's."""
+    lines, root = leading_comment(rule.record, rule.root.span), rule.root
+    if not lines and isinstance(root, PatFragPattern):
+        record = root.fragment.record
+        return leading_comment(record) if record.span.file is rule.record.span.file else []
+    return lines
 
 
 def leading_comment(record: Record, patterns: Span | None = None) -> list[str]:
@@ -29,7 +40,7 @@ def leading_comment(record: Record, patterns: Span | None = None) -> list[str]:
 
 
 def as_comment(lines: list[str]) -> list[str]:
-    """Breaks the lines that are too long. What a break leaves over joins the rest of its sentence."""
+    """Breaks the lines that are too long, and joins what is left over to its sentence."""
     fitted: list[str] = []
     runs_on = False
     for line in lines:

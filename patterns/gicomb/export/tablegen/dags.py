@@ -88,7 +88,10 @@ def list_lines(indent: int, operator: str, items: Sequence[Item], tail: str) -> 
         end = "," if position + 1 < len(items) else f"){tail}"
         if isinstance(item, Block) and not _fits(head, item, end):
             body = [f"{margin}  {line}".rstrip() for line in item.code.split("\n")]
-            lines += [f"{head}{item.prefix}[{{", *body, f"{margin}}}]{end}"]
+            opening = f"{item.prefix}[{{"
+            is_beside = lines and len(lines[-1]) + len(opening) < WIDTH
+            opening = f"{lines.pop()} {opening}" if is_beside else head + opening
+            lines += [opening, *body, f"{margin}}}]{end}"]
         else:
             lines += item_lines(head, item, end)
         head = " " * len(head)

@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Sequence
-from itertools import count
 
 from gicomb.export.tablegen import stock
-from gicomb.export.tablegen.comments import as_comment, leading_comment
+from gicomb.export.tablegen.comments import as_comment, comment_of
 from gicomb.export.tablegen.dags import (
     WIDTH,
     Arg,
@@ -23,6 +22,7 @@ from gicomb.export.tablegen.sharing import Unit, lines_of, parameters, units_of
 from gicomb.matcher import checks as c
 from gicomb.matcher.values import ROOT, Path
 from gicomb.rules.rule import Rule
+from gicomb.target.releases import FUSED_CODE
 
 
 class RuleWriter:
@@ -30,15 +30,17 @@ class RuleWriter:
         self.rule, self.forms, self.declarations = rule, forms, declarations
         self.stem, self.pool = identifier(rule.name), declarations.pool
         self.lines: list[str] = []
+        self.units = units_of(forms)
+        stems = [f"{self.stem}{FORM}{number}" for number, _ in enumerate(self.units, 1)]
+        self.names = [*map(self.pool.fresh, stems)] if len(stems) > 1 else [rule.name]
+        """The `GICombineRule` defs that the rule becomes."""
 
     def text(self) -> list[str]:
-        self.lines = [*leading_comment(self.rule.record, self.rule.root.span), *self._remarks()]
-        units = units_of(self.forms)
+        self.lines = [*comment_of(self.rule), *self._remarks()]
+        units, names = self.units, self.names
         if len(units) == 1:
             self._def(record_name(self.rule.record), units[0].forms)
             return self.lines
-        numbers = count(1)
-        names = [self.pool.fresh(f"{self.stem}{FORM}{next(numbers)}") for _ in units]
         for unit, name in zip(units, names, strict=True):
             if len(unit.forms) == len(unit.kin):
                 self._def(name, unit.forms)
@@ -57,8 +59,6 @@ class RuleWriter:
             for name in plan.renamed
             if name in names
         ]
-        others = dict.fromkeys(each.rule.name for all in plan.yields_to.values() for each in all)
-        remarks += [f"This leaves alone what {name} matches." for name in others]
         return as_comment(remarks)
 
     def _def(self, name: str, forms: list[Form]) -> None:
@@ -133,13 +133,15 @@ class RuleWriter:
         return label, lines | {ROOT: lines[ROOT]._replace(label=label)}
 
     def _match_code(self, form: Form, name: str, is_shared: bool = False) -> list[Item]:
-        """llvm-tblgen shares predicates whose text is equal, so one that must wait names its def."""
+        """llvm-tblgen shares equal predicates, so one that must not run early names its def."""
         code = form.code.match
-        is_authors = all(isinstance(test, c.UserPredicate) for test in form.tests)
+        is_authors = not form.yields_to and all(
+            isinstance(test, c.UserPredicate) for test in form.tests
+        )
         is_alone = is_authors and len(self.forms) == 1 and not form.match.plan.marks_code
         if not form.needs_patterns_first or is_alone:
             return [Block(code)] if code else []
-        if is_shared and form.match.release < stock.FUSED_SINCE:
+        if is_shared and form.match.release < FUSED_CODE:
             return [Block(code, '"// " # NAME # ')]
         return [Block(f"// The checks of {identifier(name)}.\n{code}")]
 

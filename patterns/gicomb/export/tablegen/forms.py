@@ -5,14 +5,15 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from gicomb.export.cxx.writer import Cxx, Names, write_predicate, write_rewrite
-from gicomb.export.tablegen import stock
 from gicomb.export.tablegen.apply import apply_patterns
 from gicomb.export.tablegen.match import Match, opcode_choices
+from gicomb.export.tablegen.names import identifier
 from gicomb.export.tablegen.overlap import Demands
 from gicomb.export.tablegen.plan import Plan
 from gicomb.matcher import checks as c
 from gicomb.matcher.candidate import Candidate
 from gicomb.matcher.values import ROOT
+from gicomb.target.releases import FUSED_CODE
 
 _ON_TYPES = (
     c.TypeIs
@@ -33,8 +34,6 @@ class Form:
         self.apply = apply_patterns(match)
         """The patterns of the apply, or None if it is C++."""
         self._checks = _in_order_of(model, match)
-        for other in match.plan.yields_to.get(match.candidate, ()):
-            self._checks.append(refusal_of(other))
         self.data = match.names.pool.fresh("info")
 
     @property
@@ -48,12 +47,39 @@ class Form:
     def code(self) -> Cxx:
         names = Names(self.match.operands, self.match.labels, self.data)
         write = write_predicate if self.apply else write_rewrite
-        return write(self.candidate, self.tests, names, self.match.release)
+        code = write(self.candidate, self.tests, names, self.match.release)
+        for other in reversed(self.yields_to):
+            code = self._unless(other, code)
+        return code
+
+    @property
+    def yields_to(self) -> tuple[Candidate, ...]:
+        return self.match.plan.yields_to.get(self.candidate, ())
+
+    def _unless(self, other: Candidate, code: Cxx) -> Cxx:
+        """Makes the match code fail where another candidate, with the same root, would fire."""
+        checks = [k for k in other.checks if not (isinstance(k, c.OpcodeIn) and not k.instruction)]
+        tests = [*checks, *(guard for guard, _ in other.guards)]
+        names = Names({}, {ROOT: self.match.labels[ROOT]}, self.data)
+        theirs = write_predicate(other, tests, names, self.match.release)
+        lines = [
+            f"// {identifier(other.rule.name)} comes first, but llvm-tblgen tries it later.",
+            "if ([&]() -> bool {",
+            *(f"  {line}".rstrip() for line in (theirs.match or "return true;").split("\n")),
+            "}())",
+            "  return false;",
+            code.match or "return true;",
+        ]
+        return code._replace(
+            match="\n".join(lines),
+            used=code.used | theirs.used,
+            headers=(*code.headers, *theirs.headers),
+        )
 
     @property
     def has_predicate(self) -> bool:
         """Whether llvm-tblgen takes C++ of this form for a test on the root, which rules share."""
-        is_apart = self.apply is not None or self.match.release < stock.FUSED_SINCE
+        is_apart = self.apply is not None or self.match.release < FUSED_CODE
         return is_apart and bool(self.code.match)
 
     @property
@@ -63,8 +89,10 @@ class Form:
             return False
         places = self.match.operands.items()
         of_root = {self.match.labels[ROOT], *(n for at, n in places if at.instruction == ROOT)}
-        is_simple = all(isinstance(test, _ON_TYPES) for test in self.tests)
-        return bool(self.match.opcodes) and not (is_simple and self.code.used <= of_root)
+        is_simple = all(map(_reads_no_constant, self.tests)) and self.code.used <= of_root
+        root = self.match.lines[ROOT].operands
+        has_values = self.match.ties or any(arg.value is not None for arg in root)
+        return bool(len(self.match.opcodes) > 1 or has_values) and not is_simple
 
     @cached_property
     def ranked(self) -> Candidate:
@@ -88,16 +116,14 @@ def forms_of(candidates: Sequence[Candidate], plan: Plan, release: int) -> list[
     keys = [(f.candidate.root, f.code.match) if f.needs_patterns_first else None for f in forms]
     counts = Counter(keys)
     for form, key in zip(forms, keys, strict=True):
-        if key and counts[key] > 1 and form.apply and release >= stock.FUSED_SINCE:
+        if key and counts[key] > 1 and form.apply and release >= FUSED_CODE:
             form.apply = None
             del form.code
     return forms
 
 
-def refusal_of(candidate: Candidate) -> c.Check:
-    """Gives a check that fails where a candidate's checks hold."""
-    checks = (k for k in candidate.checks if not (isinstance(k, c.OpcodeIn) and not k.instruction))
-    return c.Either((tuple(checks),), negated=True)
+def _reads_no_constant(test: c.Check | c.Guard) -> bool:
+    return isinstance(test, _ON_TYPES) or (isinstance(test, c.Condition) and not test.constants)
 
 
 def _in_order_of(model: Candidate, match: Match) -> list[c.Check]:

@@ -19,6 +19,7 @@ from gicomb.rules.operands import InstructionOperand, PatternType, ValueType, Va
 from gicomb.rules.patterns import MIFlagsInfo
 from gicomb.target.instructions import REGISTER_KINDS, Instruction, SlotKind
 from gicomb.target.llt import LLT, SCALAR
+from gicomb.target.releases import PACKS
 
 _MOST_CHOICES = 8
 """Sets of inner opcodes are spelt out if they give no more patterns than this."""
@@ -66,7 +67,7 @@ def _patterns(candidate: Candidate, chosen: Opcodes, plan: Plan, release: int) -
 
 def _is_sayable(matched: Matched, instruction: Instruction, release: int) -> bool:
     for written, _, place in matched.operands:
-        if isinstance(place, Pack) and (release < stock.PACKS_SINCE or written.is_def):
+        if isinstance(place, Pack) and (release < PACKS or written.is_def):
             return False
     return stock.is_sayable(instruction, release)
 
@@ -210,7 +211,7 @@ class Match:
     ) -> bool:
         alternative = self.candidate.alternative
         source = alternative.table.defs.get(written.name or "")
-        patterns = (self.candidate.matched[path].pattern for path in self.opcodes)
+        patterns = [self.candidate.matched[path].pattern for path in self.opcodes]
         is_result = source is not None and source.pattern in patterns
         is_hoisted = place.instruction == ROOT != first.instruction and self.plan.ties_in_code
         return not (

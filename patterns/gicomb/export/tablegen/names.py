@@ -67,7 +67,8 @@ class Names:
                     self.operands[operand.key] = self.pool.fresh(stem)
         self.labels: dict[Path, str] = {}
         paths = {each.pattern: path for path, each in candidate.matched.items()}
-        for each in alternative.instructions or [alternative.root]:
+        patterns: list[Pattern] = [*alternative.instructions]
+        for each in patterns or [alternative.root]:
             path = paths.get(each, ROOT)
             self.labels[path] = labels.get(each) or self.pool.fresh(self._label(each, path))
 

@@ -9,11 +9,9 @@ from functools import cache
 from typing import NamedTuple
 
 from gicomb.export.results import Unsayable
-from gicomb.export.tablegen import stock
 from gicomb.export.tablegen.overlap import Demands
 from gicomb.export.tablegen.plan import Depth, Plan
 from gicomb.export.tablegen.rule_set import RuleSet
-from gicomb.matcher import checks as c
 from gicomb.matcher.candidate import Candidate
 from gicomb.matcher.order import order_candidates
 from gicomb.rules.rule import Rule
@@ -39,7 +37,7 @@ def keep_order(rules: RuleSet) -> None:
 def _undo(orders: "_Orders", inversion: Inversion) -> None:
     rules, (first, second) = orders.rules, inversion
     opcodes = dict.fromkeys(op for each in inversion for op in orders.opcodes(each.rule))
-    scored = []
+    scored: list[tuple[tuple[int, int], int, Rule, Plan]] = []
     for rule, plan in _moves(rules, inversion):
         before = rules.plans[rule], rules.forms[rule]
         try:
@@ -49,9 +47,11 @@ def _undo(orders: "_Orders", inversion: Inversion) -> None:
         left = orders.inversions(opcodes)
         rules.plans[rule], rules.forms[rule] = before
         if inversion not in left:
-            scored.append((len(left), len(scored), rule, plan))
-    can_yield = second.rule in rules.plans and _is_all_checks(first)
-    if scored and (min(scored)[0] < len(orders.inversions(opcodes)) or not can_yield):
+            scored.append((_cost(rules, left), len(scored), rule, plan))
+    # In the listed order, the rules that a move overtakes can always make the same move.
+    can_yield = _can_yield(rules, inversion)
+    must_move = rules.order == "listed" or not can_yield
+    if scored and (must_move or min(scored)[0] < _cost(rules, orders.inversions(opcodes))):
         rules.replan(*min(scored)[2:])
         return
     try:
@@ -70,23 +70,23 @@ def _moves(rules: RuleSet, inversion: Inversion) -> Iterator[tuple[Rule, Plan]]:
     early, late = rules.plans.get(first), rules.plans.get(second)
     if early and first is second and not early.as_tried:
         yield first, early._replace(as_tried=True)
+    if late and late.depth is Depth.ALL and not late.ties_in_code:
+        yield second, late._replace(ties_in_code=True)
     if late and late.depth is Depth.ALL:
         yield second, late._replace(depth=Depth.ROOT, as_tried=True)
     if early and early.depth is not Depth.OPCODE:
         yield first, early._replace(depth=Depth.OPCODE, as_tried=True)
 
 
-def _is_all_checks(candidate: Candidate) -> bool:
-    """Whether a candidate fires wherever its checks hold, so that another can test for that."""
-    if candidate.rule.predicates or candidate.rewrite.match_code or candidate.rewrite.apply_code:
-        return False
-    return all(
-        isinstance(guard, c.SafeToFold)
-        and not stock.may_be_unsafe_to_fold(
-            candidate.matched[guard.instruction].pattern.instruction
-        )
-        for guard, _ in candidate.guards
-    )
+def _can_yield(rules: RuleSet, inversion: Inversion) -> bool:
+    """Whether the second can test for the first, whose checks and guards alone must decide."""
+    first, second = inversion
+    has_code = first.rule.predicates or first.rewrite.match_code or first.rewrite.apply_code
+    return second.rule in rules.plans and not has_code
+
+
+def _cost(rules: RuleSet, inversions: list[Inversion]) -> tuple[int, int]:
+    return sum(not _can_yield(rules, each) for each in inversions), len(inversions)
 
 
 def _misplaced(rules: RuleSet, inversion: Inversion) -> Unsayable:

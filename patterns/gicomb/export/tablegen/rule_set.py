@@ -12,6 +12,7 @@ from gicomb.matcher.order import order_candidates
 from gicomb.project.context import Order
 from gicomb.rules.rule import Rule
 from gicomb.rules.rulebook import RuleBook
+from gicomb.rules.stock.refusals import uses_extension
 from gicomb.source.diagnostics import Diagnostics
 from gicomb.tablegen.values import Record
 
@@ -82,11 +83,6 @@ class _Combiners:
         rules = [rule for rule in map(self._book.rule, new) if rule and not uses_extension(rule)]
         self._lowered |= {rule.record: lowered for rule, lowered in lower_all(rules).items()}
         return {record: self._lowered[record] for record in records if self._lowered[record]}
-
-
-def uses_extension(rule: Rule) -> bool:
-    mixins = rule.commutative or rule.only_if_legal or rule.reuses or rule.record.is_a("GIListed")
-    return mixins or any(each.tests for each in rule.alternatives)
 
 
 _READ: WeakKeyDictionary[RuleBook, _Combiners] = WeakKeyDictionary()

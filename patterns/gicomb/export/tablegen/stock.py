@@ -9,24 +9,11 @@ from gicomb.rules.operands import PatternType, ValueType
 from gicomb.source.files import Span
 from gicomb.tablegen.values import Record
 from gicomb.target.fields import field, is_set
-from gicomb.target.flags import FAST_MATH_FLAGS, VALUE_FLAGS, flag_name
+from gicomb.target.flags import VALUE_FLAGS, flag_name
 from gicomb.target.instructions import Instruction
-from gicomb.target.releases import name_in
+from gicomb.target.releases import FLAG_RECORDS, INTRINSICS, name_in
 
-INTRINSICS_SINCE = 19
-FUSED_SINCE = 19
-"""From this release, the match code of a rule whose apply is C++ runs as a part of that apply."""
-PACKS_SINCE = 20
-OWN_FLAGS_SINCE = 21
-"""Before this release, the root's flags overwrite those that an apply gives an instruction."""
 MAX_PERMUTATIONS = 16
-
-FLAG_RECORDS = {
-    **dict.fromkeys(FAST_MATH_FLAGS, 18),
-    **dict.fromkeys(("IsExact", "NoSWrap", "NoUWrap", "NonNeg"), 19),
-    "InBounds": 22,
-}
-"""The flags that `Combine.td` has a record for, each with the first release that has it."""
 
 _ELEMENT = "(?:i1|i8|i16|i32|i64|f16|bf16|f32|f64)"
 VALUE_TYPES = re.compile(
@@ -68,7 +55,7 @@ def is_sayable(instruction: Instruction, release: int) -> bool:
         return True
     properties = field(instruction.record, "IntrProperties", list)
     has_effects = any(isinstance(p, Record) and p.name == "IntrHasSideEffects" for p in properties)
-    return release >= INTRINSICS_SINCE and has_effects == instruction.accesses_memory
+    return release >= INTRINSICS and has_effects == instruction.accesses_memory
 
 
 def may_be_unsafe_to_fold(instruction: Instruction) -> bool:

@@ -10,6 +10,7 @@ from gicomb.export.tablegen.ordering import keep_order
 from gicomb.export.tablegen.records import Declarations, quoted, record_name
 from gicomb.export.tablegen.rule_set import RuleSet
 from gicomb.project.context import Order
+from gicomb.rules.language import is_in_llvms_file
 from gicomb.rules.rule import Rule
 from gicomb.rules.rulebook import RuleBook
 from gicomb.tablegen.records import deep_stack
@@ -22,34 +23,62 @@ def write_tablegen(
     book: RuleBook,
     release: int,
     order: Order = "llvm",
-    groups: Sequence[Record] = (),
+    *,
+    whole_file: bool = False,
 ) -> Written:
-    """Gives text to include after `Combine.td`. `rules` are in the order that they are listed in.
+    """Gives the defs of some rules, to stand after `Combine.td`.
 
-    Those of the `groups` whose members are all written are written too.
+    The rules are taken to be listed as the book's combiners list them, or else as they are given.
+    A `whole_file` also names the headers that it needs, and has each of the user's groups whose
+    members are all written.
     """
-    rule_set = RuleSet([*dict.fromkeys(rules)], book, release, order)
-    keep_apart(rule_set)
-    keep_order(rule_set)
-    declarations = Declarations(book)
-    written = [rule for rule in dict.fromkeys(rules) if rule in rule_set.forms]
-    parts = [RuleWriter(rule, rule_set.forms[rule], declarations).text() for rule in written]
-    parts += _groups(groups, {rule.record for rule in written})
-    headers = {h for rule in written for form in rule_set.forms[rule] for h in form.code.headers}
-    needs = as_comment(
-        ["The combiner's C++ file must include:", *(f"  {h}" for h in sorted(headers))]
-    )
-    parts = [needs if headers else [], declarations.lines, *parts]
+    rule_set, declarations, writers = _planned(rules, book, release, order)
+    parts = [writer.text() for writer in writers]
+    parts.insert(0, declarations.lines)
+    if whole_file:
+        parts = [_headers(writers), *parts, *_groups(book, [each.rule.record for each in writers])]
     refused = rule_set.refused
     errors = [refused[r].diagnostic(r.name, r.record.span) for r in rules if r in refused]
     return Written("\n".join("".join(f"{line}\n" for line in p) for p in parts if p), errors)
 
 
-def _groups(groups: Sequence[Record], written: set[Record]) -> list[list[str]]:
-    parts = []
-    for group in groups:
+@deep_stack
+def exported_names(
+    rules: Sequence[Rule], book: RuleBook, release: int, order: Order = "llvm"
+) -> dict[str, list[str]]:
+    """Gives the `GICombineRule` defs that `write_tablegen` writes for each rule that it can say."""
+    return {each.rule.name: each.names for each in _planned(rules, book, release, order)[2]}
+
+
+def _planned(
+    rules: Sequence[Rule], book: RuleBook, release: int, order: Order
+) -> tuple[RuleSet, Declarations, list[RuleWriter]]:
+    rules = [*dict.fromkeys(rules)]
+    rule_set, declarations = RuleSet(rules, book, release, order), Declarations(book)
+    keep_apart(rule_set)
+    keep_order(rule_set)
+    forms = rule_set.forms
+    return (
+        rule_set,
+        declarations,
+        [RuleWriter(r, forms[r], declarations) for r in rules if r in forms],
+    )
+
+
+def _headers(writers: Sequence[RuleWriter]) -> list[str]:
+    headers = sorted({h for each in writers for form in each.forms for h in form.code.headers})
+    lines = ["The combiner's C++ file must include:", *(f"  {each}" for each in headers)]
+    return as_comment(lines) if headers else []
+
+
+def _groups(book: RuleBook, rules: Sequence[Record]) -> list[list[str]]:
+    parts, written = [], set(rules)
+    files = {book.records.root, *(each.span.file for each in rules)}
+    for group in book.records.derived_from("GICombineGroup", files) if rules else ():
+        if group.is_a("GICombiner") or is_in_llvms_file(group.span):
+            continue
         members = group.get("Rules")
-        if group.is_a("GICombiner") or not isinstance(members, list):
+        if not isinstance(members, list):
             continue
         records = [each for each in members if isinstance(each, Record) and each in written]
         if records and len(records) == len(members):
