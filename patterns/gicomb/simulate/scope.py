@@ -85,7 +85,7 @@ class Scope(Evaluator):
         ]
 
     def in_lane(self, lane: int) -> "Scope":
-        return Scope(self.graph, self.root, self.decide, lane, self.elements, self.condition)
+        return type(self)(self.graph, self.root, self.decide, lane, self.elements, self.condition)
 
     def in_lanes(self, operands: Iterable[Operand]) -> "list[Scope] | None":
         counts = {self.lane_count(self.value(operand)) for operand in operands} or {1}
@@ -158,7 +158,7 @@ class Scope(Evaluator):
         return known_bits(self.value(operand), self.graph, self.site)
 
     def meets(self, condition: Condition) -> bool:
-        inside = Scope(self.graph, self.root, self.decide, self.lane, self.elements, condition)
+        inside = type(self)(self.graph, self.root, self.decide, self.lane, self.elements, condition)
         return Evaluator.meets(inside, condition)
 
     def asked_truth(self, condition: Condition) -> bool:

@@ -89,7 +89,7 @@ def _typings(graph: Graph, values: list[Value], first: tuple[LLT, ...]) -> Itera
     """Gives the open types other choices each time that it yields."""
     program = graph.program or []
     types = list(dict.fromkeys(value.type for value in values))
-    floats = _floats(program) if graph.extended_llt else None
+    floats = float_types(program) if graph.extended_llt else None
     before = {each: (each.llt, each.shapes) for each in types}
     wider = [
         WIDER(*(value.type for value in values_of(check, root, graph)[:2]))
@@ -175,7 +175,7 @@ def in_order(*roots: Node) -> list[Node]:
     return list(finished)
 
 
-def _floats(program: list[Node]) -> set[Type]:
+def float_types(program: list[Node]) -> set[Type]:
     """The types of the values that are float constants, or that an opcode takes to be floats."""
     return {
         value.type
@@ -187,7 +187,7 @@ def _floats(program: list[Node]) -> set[Type]:
     }
 
 
-def _with_kinds(pool: Iterable[LLT], prefers_floats: bool) -> list[LLT]:
+def with_kinds(pool: Iterable[LLT], prefers_floats: bool) -> list[LLT]:
     """Gives each number of a pool as an integer and as a float, with the preferred kind first."""
     found: list[LLT] = []
     for llt in pool:
@@ -213,7 +213,7 @@ def _choose_types(
             pool += [llt, llt.element, *(llt.plain._replace(bits=b) for b in (llt.bits * 2, 1))]
         for repeats in filter(None, dict.fromkeys(each.repeats for each in required)):
             pool[1:1] = [LLT(32, repeats), LLT(32 * repeats), LLT(32, 2 * repeats)][repeats == 1 :]
-    pools = [pool] if floats is None else [_with_kinds(pool, False), _with_kinds(pool, True)]
+    pools = [pool] if floats is None else [with_kinds(pool, False), with_kinds(pool, True)]
     shapes = [{llt: llt.shape for llt in each} for each in pools]
 
     def open_options(each: Type) -> list[LLT]:

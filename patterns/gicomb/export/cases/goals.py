@@ -1,0 +1,232 @@
+"""Decides which cases a rule gets, and searches for each."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
+from typing import NamedTuple, TypeAlias
+
+from gicomb.export.cases.draft import Taste
+from gicomb.export.cases.naming import opcode_word, word
+from gicomb.export.cases.problem import Form, Problem, Test
+from gicomb.export.cases.solving import Found, solve
+from gicomb.export.cases.typings import ODD_TYPE
+from gicomb.export.cases.variations import Tests, Variation, Variations
+from gicomb.export.cases.wording import Wording, Words
+from gicomb.matcher import checks as c
+from gicomb.matcher.reads import parts_of
+from gicomb.matcher.values import ROOT, Operand
+from gicomb.rules.builtin_rows import Asks
+from gicomb.target.instructions import SlotKind
+from gicomb.target.llt import LLT, VECTORS
+
+_TRIALS, _FEW_TRIALS = 8, 2
+"""How many functions llc is asked about, for a goal that turns on the target and for any other."""
+_MOST_FORMS = 4
+"""A goal that is not tied to one candidate is tried on this many."""
+_LEGALIZED = c.Condition("GIIsLegalized", (), (), ())
+_TASTES = {
+    Taste.MIXED_TYPES: Words("mixed_types", "Types that need not be the same differ."),
+    Taste.NEGATIVE: Words("negative_constant", "Constants are negative."),
+    Taste.LONG_PACKS: Words("more_operands", "The lists of operands are longer."),
+    Taste.EXTRA_USES: Words("multi_use", "Inner results have another use."),
+    Taste.ROOT_FLAGS: Words("root_flags", "The root has flags."),
+    Taste.INNER_FLAGS: Words("inner_flags", "The inner instructions have flags."),
+    Taste.ALL_FLAGS: Words("all_flags", "All instructions have flags."),
+}
+
+Key: TypeAlias = tuple[object, ...]
+"""What tells one check of a rule from the others, whichever candidate has it."""
+
+
+class Outcome(NamedTuple):
+    """The functions for one goal. If llc must be asked, there are several to choose from."""
+
+    words: Words
+    should_fire: bool
+    trials: list[Found]
+    form: int | None = None
+    """The candidate that this is the plain case of."""
+    check: Key | None = None
+    """The check that fails."""
+
+
+class Subject(NamedTuple):
+    """A check or a guard that should have a case in which it fails."""
+
+    claim: str
+    place: int
+    is_code: bool
+    asks_target: bool
+
+
+class Search(NamedTuple):
+    problem: Problem
+    asks: bool
+    """Whether llc will be asked about the functions on which the simulator cannot tell."""
+    leads: Mapping[int, LLT | None] = {}
+    """The candidates that llc was seen to fire, each with the type at which it did."""
+
+    def plain_cases(self) -> list[Outcome]:
+        """Gives a case for each candidate: each alternative, root opcode and order of operands."""
+        outcomes = []
+        for at, form in enumerate(self.problem.forms):
+            trials = self._trials([(at, form.tests)], True, most=_TRIALS)
+            outcomes.append(Outcome(self._title(form), True, trials, form=at))
+        return outcomes
+
+    def other_cases(self) -> list[Outcome]:
+        forms = self.problem.forms
+        order = sorted(
+            range(len(forms)), key=lambda at: (at not in self.leads, bool(forms[at].commuted))
+        )
+        found = [*self._positives(order[:_MOST_FORMS]), *self._variations(order)]
+        return [each for each in found if each.trials]
+
+    def _title(self, form: Form) -> Words:
+        forms, slugs, texts = self.problem.forms, [], []
+        if len({each.root.name for each in forms}) > 1:
+            slugs.append(opcode_word(form.root.name))
+            texts.append(f"the root is a {form.root.name}")
+        if len({each.choices for each in forms if each.root is form.root}) > 1:
+            slugs += (word(each).lower() for each in form.choices)
+        if len({each.choices for each in forms}) > 1:
+            texts.append(f"it takes the alternative {', '.join(form.choices)}")
+        if form.commuted:
+            slugs += ["commuted", *map(opcode_word, form.commuted)]
+            texts.append(f"the operands of {' and '.join(form.commuted)} are exchanged")
+        text = "; ".join(texts) or "the pattern as it is written"
+        return Words("_".join(slugs), f"{text[0].upper()}{text[1:]}.")
+
+    def _positives(self, order: Sequence[int]) -> Iterator[Outcome]:
+        forms = self.problem.forms
+        plain = [(at, forms[at].tests) for at in order]
+        vectors = [(at, (*tests, k)) for at, tests in plain for k in _as_vector(forms[at])]
+        found = self._trials(vectors, True, most=_TRIALS // 2, lead=LLT(32, 4))
+        yield Outcome(Words("vector", "The values are vectors."), True, found)
+        if any(isinstance(test, c.AreConstants) for _, tests in plain for test in tests):
+            found = self._trials(vectors, True, Taste.UNEVEN, lead=LLT(32, 4))
+            yield Outcome(Words("non_splat", "The lanes of the constants differ."), True, found)
+        if any(forms[at].computes for at in order):
+            found = self._trials(plain[:1], True, lead=LLT(64))
+            yield Outcome(
+                Words("wide", "The constants are computed at another width."), True, found
+            )
+        for taste, words in _TASTES.items():
+            if taste is not Taste.ALL_FLAGS or len(forms[order[0]].matched) > 1:
+                yield Outcome(words, True, self._trials(plain[:1], True, taste))
+        if legal := [
+            (at, (*tests, _LEGALIZED)) for at, tests in plain if c.Legal in map(type, tests)
+        ]:
+            words = Words("legalized", "The function is legalized, and the new code is legal.")
+            yield Outcome(words, True, self._trials(legal[:1], True, most=_TRIALS // 2))
+
+    def _variations(self, order: Sequence[int]) -> Iterator[Outcome]:
+        """Each variation of each check is solved once, in the first candidate that allows it."""
+        done: set[Key] = set()
+        tries: dict[Key, int] = {}
+        for at in order:
+            form = self.problem.forms[at]
+            variations = Variations(self.problem, form)
+            for position, check in _keys(form, self.problem):
+                decided = set()
+                for number, each in enumerate(variations.at(form.tests, position)):
+                    key = check, number
+                    is_spared = each.is_spare and (
+                        (each.cause, each.holds) in decided
+                        or (isinstance(each.cause, c.Either) and not all(h for _, h in decided))
+                    )
+                    tries[key] = tries.get(key, 0) + 1
+                    if key in done or (not is_spared and tries[key] <= _MOST_FORMS):
+                        if key not in done and (outcome := self._varied(at, each, check)).trials:
+                            done.add(key)
+                            yield outcome
+                        decided |= {(each.cause, each.holds)} if key in done else set()
+
+    def _varied(self, at: int, variation: Variation, check: Key) -> Outcome:
+        holds, (slug, text) = variation.holds, variation.words
+        is_asked = _asks_target(variation.cause)
+        lead = ODD_TYPE if is_asked and not holds and not self.asks else None
+        attempts = [(at, tests) for tests in variation.attempts]
+        trials = self._trials(attempts, holds, most=_TRIALS if is_asked else _FEW_TRIALS, lead=lead)
+        words = Words(slug, f"{'Fires' if holds else 'Must not fire'}: {text}.")
+        return Outcome(words, holds, trials, check=None if holds else check)
+
+    def _trials(
+        self,
+        attempts: Sequence[tuple[int, Tests]],
+        should_fire: bool,
+        taste: Taste = Taste.PLAIN,
+        most: int = _FEW_TRIALS,
+        lead: LLT | None = None,
+    ) -> list[Found]:
+        """Gives the functions for the first attempt that has any, up to one that is certain."""
+        for at, tests in attempts:
+            form, trials = self.problem.forms[at], []
+            found = solve(self.problem, form, tests, should_fire, taste, lead or self.leads.get(at))
+            for each in islice(found, most if self.asks else 1):
+                trials.append(each)
+                if each.fires is not None:
+                    break
+            if trials:
+                return trials
+        return []
+
+
+def subjects(problem: Problem) -> dict[Key, Subject]:
+    """Lists the checks and guards of a rule, each once."""
+    found: dict[Key, Subject] = {}
+    for form in problem.forms:
+        for position, key in _keys(form, problem):
+            test = form.tests[position]
+            if key not in found:
+                claim, is_code = Wording(form).claim(test), isinstance(test, c.UserPredicate)
+                found[key] = Subject(claim, form.places[position], is_code, _asks_target(test))
+    return found
+
+
+def _keys(form: Form, problem: Problem) -> Iterator[tuple[int, Key]]:
+    """Yields the tests that are the rule's own. Another order of operands adds none."""
+    seen: list[Key] = []
+    for position, (test, place) in enumerate(zip(form.tests, form.places, strict=True)):
+        key: Key = place, type(test), test.name if isinstance(test, c.Condition) else None
+        if isinstance(test, c.SameOperand):
+            key = form.choices, c.SameOperand, form.names.get(test.other, place)
+        elif isinstance(test, c.Legal):
+            key = (c.Legal,)
+        if not _always_holds(test, form) and (key not in seen or not isinstance(test, c.Legal)):
+            yield position, (*key, seen.count(key))
+        seen.append(key)
+
+
+def _always_holds(test: Test, form: Form) -> bool:
+    """Whether lowering added a test that every valid instruction passes."""
+    match test:
+        case c.SafeToFold(path):
+            instruction = form.matched[path]
+            return instruction.checked and not (
+                instruction.accesses_memory or instruction.intrinsic
+            )
+        case c.OperandCount(path, fewest, most) if path in form.matched:
+            instruction = form.matched[path]
+            is_two = fewest <= instruction.arity + 1
+            return bool(instruction.intrinsic) or (most is None and is_two)
+    return False
+
+
+def _asks_target(test: Test) -> bool:
+    parts = parts_of(test)
+    hooks = (k for k in parts if isinstance(k, c.Condition) and k.row.asks is Asks.TARGET)
+    return isinstance(test, c.Legal | c.OffsetFits | c.SuitsMemory) or any(hooks)
+
+
+def _as_vector(form: Form) -> list[c.Check]:
+    """Gives the check that the root's first register is a vector, and then that its last is."""
+    slots = form.root.slots(form.root.arity)
+    skip = form.root.intrinsic is not None
+    positions = [
+        n + (skip and n >= len(form.root.defs))
+        for n, slot in enumerate(slots)
+        if slot.kind is SlotKind.REGISTER
+    ]
+    return [
+        c.ShapeIs(Operand(ROOT, n), VECTORS) for n in dict.fromkeys(positions[:1] + positions[-1:])
+    ]

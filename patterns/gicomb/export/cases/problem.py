@@ -1,0 +1,162 @@
+"""A rule as the search for its cases sees it: plain data, which can go to another process."""
+
+import io
+import pickle
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple, TypeAlias
+
+import attrs
+
+from gicomb.export.cases.conventions import Convention
+from gicomb.fuzz.opcodes import relatives
+from gicomb.matcher import checks as c
+from gicomb.matcher.candidate import Candidate
+from gicomb.matcher.reads import values_read
+from gicomb.matcher.values import Operand, Pack, Path
+from gicomb.mir.intrinsics import llvm_name
+from gicomb.rules.rule import Rule
+from gicomb.source.files import Span
+from gicomb.tablegen.values import Record
+from gicomb.target.instructions import Instruction
+from gicomb.target.opcodes import OPCODES, row_of
+from gicomb.target.rows import Row, Trait
+from gicomb.target.target import Target
+
+_MOST_SIBLINGS = 3
+
+
+@attrs.frozen(slots=False)
+class Fails:
+    """A guard does not pass. A check is negated by an `Either`."""
+
+    guard: c.Guard
+
+
+Test: TypeAlias = c.Check | c.Guard | Fails
+
+
+class Form(NamedTuple):
+    """One candidate."""
+
+    root: Instruction
+    tests: tuple[Test, ...]
+    """Its checks, and then its guards. C++ that may refuse the rewrite counts as a guard."""
+    places: tuple[int, ...]
+    """For each test, the position of its source text among the rule's spans."""
+    matched: Mapping[Path, Instruction]
+    names: Mapping[Operand | Pack, str]
+    choices: tuple[str, ...]
+    commuted: tuple[str, ...]
+    """The opcodes whose operands are exchanged."""
+    computes: bool
+    """Whether its rewrite reads a matched constant."""
+
+
+@attrs.frozen(slots=False)
+class Problem:
+    rule: str
+    forms: Sequence[Form]
+    instructions: Mapping[str, Instruction]
+    """The instructions that the rule names, by opcode."""
+    siblings: Mapping[str, Sequence[Instruction]]
+    """For each of those, some others that take the same operands."""
+    intrinsics: Mapping[str, str]
+    """The name in IR of each intrinsic."""
+    extended_llt: bool
+    has_predicates: bool
+    convention: Convention
+    release: int
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        _WithoutSource(stream := io.BytesIO()).dump(attrs.astuple(self, recurse=False))
+        return _unpacked, (stream.getvalue(),)
+
+
+def _unpacked(data: bytes) -> Problem:
+    return Problem(*pickle.loads(data))
+
+
+class _WithoutSource(pickle.Pickler):
+    """Leaves out records and spans, which hold the whole input, and sends a row as its opcode."""
+
+    def reducer_override(self, part: object) -> Any:
+        if isinstance(part, Row):
+            return row_of, (next((name for name, row in OPCODES.items() if row is part), ""),)
+        return (type(None), ()) if isinstance(part, Record | Span) else NotImplemented
+
+
+def read_problem(
+    rule: Rule,
+    candidates: Sequence[Candidate],
+    target: Target,
+    convention: Convention,
+    release: int,
+) -> tuple[Problem, list[Span]]:
+    """Gives the problem, and the spans that its forms refer to."""
+    spans: dict[Span, int] = {}
+    possible = [each for each in candidates if not each.alternative.impossible]
+    forms = [_form(each, spans) for each in possible]
+    named = [
+        instruction
+        for form, candidate in zip(forms, possible, strict=True)
+        for instruction in (form.root, *form.matched.values(), *candidate.tested)
+    ]
+    for test in (test for form in forms for test in form.tests):
+        named += test.opcodes if isinstance(test, c.OpcodeIn) else ()
+        named += (each for _, each in test.opcode.table) if type(test) is c.OpcodeFollows else ()
+    instructions = {each.opcode: each for each in named}
+    problem = Problem(
+        rule.name,
+        forms,
+        instructions,
+        {opcode: _siblings(each, target) for opcode, each in instructions.items()},
+        {each.intrinsic: llvm_name(each.record) for each in named if each.intrinsic},
+        rule.extended_llt,
+        bool(rule.predicates),
+        convention,
+        release,
+    )
+    return problem, [*spans]
+
+
+def _form(candidate: Candidate, spans: dict[Span, int]) -> Form:
+    rewrite, choices = candidate.rewrite, candidate.alternative.choices
+    tests: list[tuple[Test, Span]] = [*candidate.checks.items(), *candidate.guards]
+    code = (*rewrite.match_code, *rewrite.apply_code)
+    tests += [(c.UserPredicate(each), each.span) for each in code[:1]]
+    names: dict[Operand | Pack, str] = {}
+    for name, place in sorted(candidate.bindings.items(), key=lambda each: "." in each[0]):
+        if (own := name.rpartition(".")[2]).isidentifier() and not own.startswith("__"):
+            names.setdefault(place, own)
+    return Form(
+        candidate.root,
+        tuple(test for test, _ in tests),
+        tuple(spans.setdefault(span, len(spans)) for _, span in tests),
+        {path: each.pattern.instruction for path, each in candidate.matched.items()},
+        names,
+        choices,
+        tuple(each.split()[0] for each in candidate.variant[len(choices) :]),
+        any(any(values_read(action)) for action in rewrite.actions),
+    )
+
+
+def _siblings(instruction: Instruction, target: Target) -> list[Instruction]:
+    """Finds opcodes that can stand where this one does, those of its own family first."""
+    row, found = instruction.row, list[Instruction]()
+    if instruction.opcode not in OPCODES or instruction.intrinsic or not instruction.uses:
+        return found
+    alike = [name for name, other in OPCODES.items() if other is row]
+    alike += (name for name, other in OPCODES.items() if other.signature == row.signature)
+    for name in dict.fromkeys((*relatives(instruction.opcode), *alike)):
+        other = row_of(name)
+        fits = other.signature == row.signature and _are_alike(row, other)
+        if fits and name not in (instruction.opcode, "COPY") and len(found) < _MOST_SIBLINGS:
+            record = target.records.lookup(name)
+            found += filter(None, [record and target.instruction(record)])
+    return found
+
+
+def _are_alike(one: Row, other: Row) -> bool:
+    """Matching looks through a hint, and an access needs a memory operand of its own kind."""
+    special = {Trait.HINT, Trait.LOAD, Trait.STORE, Trait.ACCESS, Trait.BLOCK, Trait.CONSTANT}
+    return special.intersection(one.traits) == special.intersection(other.traits)

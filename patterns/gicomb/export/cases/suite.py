@@ -1,0 +1,159 @@
+"""Finds the test cases of rules: inputs that they match, and one for each check that fails it."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import TypeAlias
+
+import attrs
+
+from gicomb.export.cases.case import Case, Gap, Suite
+from gicomb.export.cases.conventions import convention_of
+from gicomb.export.cases.goals import Outcome, Search, Subject, subjects
+from gicomb.export.cases.naming import fresh, word
+from gicomb.export.cases.needless import needless_tests
+from gicomb.export.cases.problem import Problem, read_problem
+from gicomb.export.results import Unsayable
+from gicomb.matcher.candidate import Candidate
+from gicomb.matcher.lower import lower_all
+from gicomb.mir.layout import DataLayout
+from gicomb.mir.printer import print_function
+from gicomb.rules.rule import Rule
+from gicomb.rules.rulebook import RuleBook
+from gicomb.source.files import Span
+from gicomb.tablegen.records import deep_stack
+from gicomb.workers import parallel_map
+
+DEFAULT_TRIPLE = "aarch64"
+_RULES_FOR_A_WORKER = 8
+"""With fewer rules than this for each, a process costs more to start than it saves."""
+
+Ask: TypeAlias = Callable[[Sequence[Case]], Sequence[bool | None]]
+"""Says for each case whether llc fires its rule in it, or None if llc does not get through it."""
+
+
+@deep_stack
+def cases_for(
+    rules: Sequence[Rule],
+    book: RuleBook,
+    triple: str = DEFAULT_TRIPLE,
+    *,
+    release: int = 22,
+    layout: DataLayout | None = None,
+    ask: Ask | None = None,
+    jobs: int | None = None,
+) -> Suite:
+    """`ask` is called at most twice, with the cases that turn on the target or on C++."""
+    convention, lowered = convention_of(triple, layout), lower_all(rules)
+    read = [read_problem(rule, lowered[rule], book.target, convention, release) for rule in rules]
+    searches = [Search(problem, ask is not None) for problem, _ in read]
+    with parallel_map(jobs, len(rules) // _RULES_FOR_A_WORKER) as mapped:
+        # The plain cases come first, as they show at which types the target lets a rule fire.
+        plain = _settled(rules, [*mapped(_plain_cases, searches)], ask)
+        searches = [_led(search, own) for search, own in zip(searches, plain, strict=True)]
+        others = _settled(rules, [*mapped(_other_cases, searches)], ask)
+    suite, names, covered = Suite([], [], []), set[str](), 0
+    for rule, (problem, spans), first, rest in zip(rules, read, plain, others, strict=True):
+        covered += _add(suite, names, rule, lowered[rule], problem, spans, [*first, *rest])
+    return suite._replace(covered=covered)
+
+
+@deep_stack
+def _plain_cases(search: Search) -> list[Outcome]:
+    return search.plain_cases()
+
+
+@deep_stack
+def _other_cases(search: Search) -> list[Outcome]:
+    return search.other_cases() if search.problem.forms else []
+
+
+def _led(search: Search, plain: Sequence[Outcome]) -> Search:
+    fired = (each for each in plain if each.trials and each.trials[0].fires)
+    return search._replace(leads={k.form: k.trials[0].lead for k in fired if k.form is not None})
+
+
+def _settled(
+    rules: Sequence[Rule], outcomes: list[list[Outcome]], ask: Ask | None
+) -> list[list[Outcome]]:
+    """Leaves each outcome its first trial that does as it should, or else its first valid one."""
+    open_trials = [
+        (rule, each.trials, at)
+        for rule, own in zip(rules, outcomes, strict=True)
+        for each in own
+        for at, trial in enumerate(each.trials)
+        if trial.fires is None
+    ]
+    refused = set()
+    if ask and open_trials:
+        asked = [
+            Case(rule.name, attrs.evolve(trials[at].function, name=f"trial{number}"), "", None)
+            for number, (rule, trials, at) in enumerate(open_trials)
+        ]
+        for (_, trials, at), answer in zip(open_trials, ask(asked), strict=True):
+            trials[at] = trials[at]._replace(fires=answer)
+            refused |= {id(trials[at])} if answer is None else set()
+
+    def best(outcome: Outcome) -> Outcome:
+        valid = [each for each in outcome.trials if id(each) not in refused]
+        valid.sort(key=lambda each: each.fires is (not outcome.should_fire))
+        return outcome._replace(trials=valid[:1])
+
+    return [[*map(best, own)] for own in outcomes]
+
+
+def _add(
+    suite: Suite,
+    names: set[str],
+    rule: Rule,
+    candidates: Sequence[Candidate],
+    problem: Problem,
+    spans: Sequence[Span],
+    outcomes: Sequence[Outcome],
+) -> int:
+    """Adds all that was found for one rule. Returns the number of its checks that have a case."""
+    checks, count = subjects(problem), len(suite.cases)
+    has_code = any(each.is_code for each in checks.values())
+    suite.cases.extend(_cases(rule, outcomes, names, has_code))
+    if len(suite.cases) == count:
+        reason = "no valid input was found that this rule matches"
+        suite.diagnostics.append(Unsayable(reason).diagnostic(rule.name, rule.record.span))
+        return 0
+    for each in outcomes:
+        if each.form is not None and not each.trials:
+            what = f"the case '{each.words.slug or rule.name}'"
+            suite.gaps.append(Gap(rule.name, what, "no input was found for it", rule.record.span))
+    covered = {each.check for each in outcomes if each.trials and not each.trials[0].fires}
+    left = [subject for key, subject in checks.items() if key not in covered]
+    warnings = needless_tests(rule, candidates, [spans[each.place] for each in left])
+    suite.diagnostics.extend(warnings)
+    needless = {each.span for each in warnings}
+    gaps = (Gap(rule.name, each.claim, _reason(each), spans[each.place]) for each in left)
+    suite.gaps.extend(dict.fromkeys(gap for gap in gaps if gap.span not in needless))
+    return len(checks) - len(left)
+
+
+def _cases(
+    rule: Rule, outcomes: Sequence[Outcome], names: set[str], has_code: bool
+) -> Iterator[Case]:
+    texts = set()
+    for outcome in outcomes:
+        for function, fires, _ in outcome.trials:
+            slug, purpose = outcome.words
+            if fires is (not outcome.should_fire):
+                # The patterns of a rule with C++ are worth testing, whatever the C++ then says.
+                if not outcome.should_fire or (outcome.form is None and not has_code):
+                    continue
+                refuser = "Its C++" if has_code else "This target"
+                purpose = f"{purpose.removeprefix('Fires: ')} {refuser} refuses the match."
+            if (text := print_function(function)) not in texts:
+                texts.add(text)
+                stem = word(f"{rule.name}_{slug}")
+                names.add(name := fresh(stem if stem[:1].isalpha() else f"rule_{stem}", names, "_"))
+                yield Case(rule.name, attrs.evolve(function, name=name), purpose, fires)
+
+
+def _reason(subject: Subject) -> str:
+    if subject.is_code:
+        return "C++ is not covered"
+    if subject.asks_target:
+        return "no input was found for which this target says no to it alone"
+    return "no input was found that fails it alone"
