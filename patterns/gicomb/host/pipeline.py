@@ -34,10 +34,11 @@ class Pipeline(NamedTuple):
         For a `StockPass` it is one that has that pass, which may be that of `-O0`.
         """
         target = f"'{triple}'" if triple else "this machine"
-        passes = _passes(runner, flags, triple)
+        passes = listed_passes(runner.llc, flags, triple)
         if not isinstance(runner, StockPass) or runner.pass_name in passes:
             return cls(passes, tuple(flags), target)
-        if runner.pass_name in (unoptimized := _passes(runner, [*flags, "-O0"], triple)):
+        unoptimized = listed_passes(runner.llc, [*flags, "-O0"], triple)
+        if runner.pass_name in unoptimized:
             return cls(unoptimized, (*flags, "-O0"), target)
         endings = tuple(stage.combiner_ending for stage in STAGES.values())
         known = dict.fromkeys(name for name in (*passes, *unoptimized) if name.endswith(endings))
@@ -56,10 +57,11 @@ class Pipeline(NamedTuple):
         return point_of_pass(name, self.passes)
 
 
-def _passes(runner: Runner, flags: Sequence[str], triple: str) -> list[str]:
+def listed_passes(llc: Sequence[str], flags: Sequence[str], triple: str) -> list[str]:
+    """Gives the passes of a compile with GlobalISel, in order. Raises `ProgramError`."""
     aim = [f"-mtriple={triple}"] if triple else []
     listing = ["-x=ir", "-debug-pass=Arguments", "-o", os.devnull]
-    command = [*runner.llc, *aim, *flags, *GLOBAL_ISEL, *listing]
+    command = [*llc, *aim, *flags, *GLOBAL_ISEL, *listing]
     done = execute(command, stdin="", environment=QUICK_CRASHES)
     if done.status:
         raise ProgramError("llc rejects the triple or the flags", done.complaint)

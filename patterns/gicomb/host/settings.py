@@ -20,6 +20,10 @@ class Settings(NamedTuple):
     """For each function, the only rule that may fire in it. The last is for all later functions."""
     single_pass: bool = False
     """Whether a firing at once erases what it left dead, and has the users of its result tried."""
+    cse: bool = True
+    """Whether the builder reuses an equal instruction that the block already has."""
+    before_legalizer: bool | None = None
+    """What `Helper.isPreLegalize()` says. With None, each function's own property decides."""
 
     def as_in_real_passes(self, llvm: Llvm) -> "Settings":
         """Gives these settings with the worklist that most combiners of that release use."""
@@ -38,9 +42,14 @@ class Settings(NamedTuple):
     def environment(self) -> dict[str, str]:
         """The environment variables through which the plugin gets these settings."""
         indices = range(max(self.skip, default=-1) + 1)
+        stage = {}
+        if self.before_legalizer is not None:
+            stage["GICOMB_HOST_BEFORE_LEGALIZER"] = str(int(self.before_legalizer))
         return {
+            **stage,
             "GICOMB_HOST_ITERATIONS": str(self.max_iterations),
             "GICOMB_HOST_SINGLE_PASS": str(int(self.single_pass)),
+            "GICOMB_HOST_CSE": str(int(self.cse)),
             "GICOMB_HOST_STOP_AFTER": str(-1 if self.stop_after is None else self.stop_after),
             "GICOMB_HOST_SKIP": "".join("01"[index in self.skip] for index in indices),
         }

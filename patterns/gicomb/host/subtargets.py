@@ -16,21 +16,26 @@ _HAS_FEATURE = re.compile(r"(?:\w+->)?has(\w+)\(\)")
 
 
 def triple_for(stock: StockPass) -> str | None:
-    """Gives a target for which llc runs the pass, and if there is a choice, one of 64 bits.
+    """Gives a target for which llc runs the pass, and if there is a choice, one of 64 bits."""
+    for target in likely_targets(stock.llc, stock.pass_name):
+        with suppress(ProgramError):
+            if Pipeline.of(stock, (), target):
+                return target
+    return None
 
-    A pass's name starts like its target's, so only the targets with its initial are tried.
+
+def likely_targets(llc: Sequence[str], name: str) -> list[str]:
+    """Gives the targets that a pass or a combiner may belong to, the likeliest first.
+
+    Its name starts like its target's, so only the targets with its initial are given.
     """
 
     def likeness(target: str) -> tuple[int, bool, int]:
-        shared = sum(stock.pass_name.startswith(target[: n + 1]) for n in range(len(target)))
+        shared = sum(name.startswith(target[: n + 1]) for n in range(len(target)))
         return shared, "64" in target, -len(target)
 
-    targets = _LISTED.findall(execute([*stock.llc, "--version"]).stdout)
-    for target in sorted(targets, key=likeness, reverse=True):
-        with suppress(ProgramError):
-            if target[0] == stock.pass_name[0] and Pipeline.of(stock, (), target):
-                return str(target)
-    return None
+    targets = _LISTED.findall(execute([*llc, "--version"]).stdout)
+    return sorted((each for each in targets if each[0] == name[:1]), key=likeness, reverse=True)
 
 
 def feature_flags(stock: StockPass, rules: Iterable[Rule], flags: Sequence[str]) -> list[str]:

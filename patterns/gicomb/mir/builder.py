@@ -80,10 +80,14 @@ def standalone(functions: Sequence[Function], triple: str) -> Module:
     """Gives a module that names its target, for functions that refer to no IR but `GLOBAL`."""
     stubs = (f"define void @{_ir_name(each.name)}() {{ unreachable }}\n" for each in functions)
     ir = f'target triple = "{triple}"\n{"".join(stubs)}' if triple else None
-    operands = (o for each in functions for i in each.instructions for o in i.operands)
-    if ir and any(type(operand) is mir.Symbol and operand.name == GLOBAL for operand in operands):
+    if ir and uses_global(functions):
         ir += f"{GLOBAL} = dso_local global [65536 x i8] zeroinitializer, align 16\n"
     return Module(ir, list(functions), triple=triple)
+
+
+def uses_global(functions: Iterable[Function]) -> bool:
+    operands = (o for each in functions for i in each.instructions for o in i.operands)
+    return any(type(operand) is mir.Symbol and operand.name == GLOBAL for operand in operands)
 
 
 def _ir_name(name: str) -> str:

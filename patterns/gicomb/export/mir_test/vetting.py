@@ -1,0 +1,104 @@
+"""Keeps the cases that do in llc what they were made for, and says what else happens in them."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from gicomb.export.cases.case import Case
+from gicomb.export.mir_test.layout import Tested
+from gicomb.export.mir_test.runs import Result, Runs
+from gicomb.host import Rewrite, RuleFailure
+from gicomb.rules.rule import Rule
+from gicomb.source.diagnostics import Diagnostic, Note, Severity
+
+
+class Vetted(NamedTuple):
+    tested: list[Tested]
+    rules: list[str]
+    """The rules that have functions among those."""
+    diagnostics: list[Diagnostic]
+
+
+class _Findings(list[Diagnostic]):
+    def __init__(self, rules: Sequence[Rule]) -> None:
+        self._rules: Mapping[str, Rule] = {rule.name: rule for rule in rules}
+
+    def add(self, rule: str, message: str, severity: Severity = "warning") -> None:
+        span = self._rules[rule].record.span
+        self.append(Diagnostic("cannot-export", message, span, severity=severity, rule=rule))
+
+    def left_out(self, case: Case, reason: str) -> None:
+        self.add(case.rule, f"the test leaves out the function '{case.name}': {reason}")
+
+    def failed(self, case: Case, failure: RuleFailure) -> None:
+        """Reports the first failure of each rule. Its other functions tend to fail alike."""
+        if not self.has_error(case.rule):
+            message = f"testing '{case.rule}' fails: {failure.message}"
+            lines = (*failure.notes, *filter(None, [failure.complaint]), f"input: {case.purpose}")
+            span, notes = self._rules[case.rule].record.span, tuple(map(Note, lines))
+            self.append(Diagnostic(failure.code, message, span, notes, rule=case.rule))
+
+    def has_error(self, rule: str) -> bool:
+        return any(each.rule == rule and each.severity == "error" for each in self)
+
+
+def vet(
+    runs: Runs, rules: Sequence[Rule], cases: Sequence[Case], alone: Sequence[Result]
+) -> Vetted:
+    """`alone` is what each case's rule does to it with no other. A rule that fails is left out."""
+    findings = _Findings(rules)
+    kept = [*filter(None, (_checked(*each, findings) for each in zip(cases, alone, strict=True)))]
+    names = [*dict.fromkeys(case.rule for case in cases)]
+    while True:
+        # A rule that is left out is turned off, which may change what the others do.
+        names = [name for name in names if not findings.has_error(name)]
+        kept = [case for case in kept if case.rule in names]
+        results, disturbed = runs.together(kept, names)
+        for case, result in zip(kept, results, strict=True):
+            if isinstance(result, RuleFailure):
+                findings.failed(case, result)
+            elif case.name in disturbed:
+                findings.left_out(case, f"C++ of '{runs.target.name}' changes it beside the rules")
+        done = [
+            (case, result)
+            for case, result in zip(kept, results, strict=True)
+            if isinstance(result, Rewrite) and case.name not in disturbed
+        ]
+        kept = [case for case, _ in done]
+        firing = {case.rule for case in kept if case.fires}
+        for name in (name for name in names if name not in firing):
+            if not findings.has_error(name):
+                message = f"no input was found on which '{name}' fires in '{runs.target.name}'"
+                findings.add(name, message, "error")
+        if not any(map(findings.has_error, names)):
+            tested = [Tested(runs.staged(c), _comment(c, r, findings), r.after) for c, r in done]
+            return Vetted(tested, names, findings)
+
+
+def _checked(case: Case, result: Result, findings: _Findings) -> Case | None:
+    """Gives the case with what its rule is now known to do, unless it must be left out."""
+    if result is None:
+        findings.left_out(case, "llc does not accept it for this target")
+    elif isinstance(result, RuleFailure):
+        findings.failed(case, result)
+    elif (fires := case.rule in result.firings) is case.fires:
+        return case
+    elif case.fires is None:
+        outcome = "The rule fires." if fires else "The rule does not fire."
+        return case._replace(fires=fires, purpose=f"{case.purpose} {outcome}")
+    else:
+        findings.left_out(case, f"in llc the rule {'fires' if fires else 'does not fire'} on it")
+    return None
+
+
+def _comment(case: Case, result: Rewrite, findings: _Findings) -> list[str]:
+    others = ", ".join(dict.fromkeys(rule for rule in result.firings if rule != case.rule))
+    if case.fires and case.rule not in result.firings:
+        cause = f"{others} gets there first" if others else "the pass gives the same without it"
+        findings.add(case.rule, f"the function '{case.name}' does not test the rule: {cause}")
+        return [case.purpose, f"The result does not depend on {case.rule}, as {cause}."]
+    if not case.fires and case.rule in result.firings:
+        return [
+            case.purpose,
+            f"{case.rule} fires only after the changes of {others or 'the pass'}.",
+        ]
+    return [case.purpose, *[f"Other rules change this function: {others}."] * bool(others)]

@@ -1,0 +1,166 @@
+"""Writes a MIR test for some rules: finds inputs, runs them in llc, and lays out what it printed.
+
+The `CHECK` lines must be what the pass gives once it has the rules. If llc's pass has them already,
+it runs whole. If not, a plugin with only these rules stands for it, and the `RUN` line turns the
+pass's other rules off.
+"""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from gicomb import host
+from gicomb.cleanup import scratch_folder
+from gicomb.codegen.generate import Generator
+from gicomb.export.cases.case import Suite
+from gicomb.export.cases.suite import cases_for
+from gicomb.export.mir_test.layout import can_be_in_run_line, laid_out
+from gicomb.export.mir_test.options import TestOptions
+from gicomb.export.mir_test.passes import Pass, choose_pass
+from gicomb.export.mir_test.runs import Result, Runs, are_alike
+from gicomb.export.mir_test.vetting import vet
+from gicomb.export.results import Written
+from gicomb.fuzz.back_end import combiner_sources
+from gicomb.fuzz.numbering import require_same_numbers
+from gicomb.host import BuildError, Llc, Llvm, Plugin, Rewrite, SetupError, StockPass
+from gicomb.host.plugin import PASS_NAME
+from gicomb.host.program import require_loads
+from gicomb.host.subtargets import feature_flags
+from gicomb.matcher.lower import lower_all
+from gicomb.matcher.order import order_candidates
+from gicomb.matcher.tree import build_trees
+from gicomb.mir.reader import read_module
+from gicomb.rules.load import RuleFile, read_combiners
+from gicomb.rules.rule import Combiner, Rule
+from gicomb.source.diagnostics import Diagnostic
+
+_PROBES = 100
+"""A pass that no plugin can be compared with is tried on this many inputs, for its numbering."""
+
+
+def write_test(rules: Sequence[Rule], file: RuleFile, options: TestOptions) -> Written:
+    """Raises `HostError` if LLVM, the target, the pass or the rules' C++ is at fault."""
+    llvm, say = Llvm.at(options.llvm), options.progress or (lambda _: None)
+    target = choose_pass(llvm, _combiners_with(rules, file, options.combiner), options)
+    if target.combiner:  # Where two rules match, the one that the combiner lists first may win.
+        rules = [rule for rule in target.combiner.rules if rule in rules]
+    if not rules:
+        return Written("")
+    with scratch_folder() as folder:
+        say("building the rules")
+        target, runners = _runners(rules, file, target, llvm, folder, options)
+        settings = target.settings(llvm, options.timeout)
+        runs, *others = (Runs(Llc(runner, target.flags, settings), target) for runner in runners)
+        say("finding inputs")
+        suite = find_cases(runs, rules, file, options.jobs)
+        say("running llc")
+        alone = runs.alone(suite.cases)
+        for stock in others:
+            with suppress(SetupError):  # The pass was built from other rules.
+                if all(map(_agree, alone, stock.alone(suite.cases))):
+                    return written(stock, rules, file, suite, alone)
+        return written(runs, rules, file, suite, alone)
+
+
+def find_cases(runs: Runs, rules: Sequence[Rule], file: RuleFile, jobs: int | None) -> Suite:
+    layout = read_module(runs.llc.with_target()[1].text).layout
+    triple, release = runs.target.triple, runs.llc.plugin.llvm.major
+    return cases_for(
+        rules, file.book, triple, release=release, layout=layout, ask=runs.ask, jobs=jobs
+    )
+
+
+def written(
+    runs: Runs, rules: Sequence[Rule], file: RuleFile, suite: Suite, alone: Sequence[Result]
+) -> Written:
+    """Gives the test of some cases. `alone` is what `runs.alone` gave for them."""
+    target, runner = runs.target, runs.llc.plugin
+    tested, names, found = vet(runs, rules, suite.cases, alone)
+    diagnostics = [*suite.diagnostics, *found]
+    if not tested:
+        return Written("", diagnostics)
+    if not target.is_in_llc and target.name != PASS_NAME:
+        message = f"llc has no pass '{target.name}', so it is taken to work as most combiners do"
+        diagnostics.append(Diagnostic("cannot-export", message, None, severity="warning"))
+    flags = [*target.flags, f"-run-pass={target.name}"]
+    is_whole = isinstance(runner, StockPass) or (
+        not target.is_in_llc and target.combiner and len(target.combiner.rules) == len(names)
+    )
+    if not is_whole:
+        kept = [rule for rule in rules if rule.name in names]
+        flags.append(f"-{target.option_prefix}-only-enable-rule={_listed(kept, file, runs)}")
+    remarks = [
+        f"Not tested in {gap.rule}: {gap.what} ({gap.reason})."
+        for gap in suite.gaps
+        if gap.rule in names
+    ]
+    text = laid_out(flags, not is_whole, remarks, tested, target.triple, runner.llvm.major)
+    return Written(text, diagnostics)
+
+
+def _listed(rules: Sequence[Rule], file: RuleFile, runs: Runs) -> str:
+    """Gives the rules' names as the pass will know them."""
+    names = [rule.name for rule in rules]
+    for name in names:
+        if not can_be_in_run_line(name) or {*name} & {*",-*!"}:
+            raise host.ProgramError(f"llc's options cannot name the rule {name!r}")
+    return ",".join(names)
+
+
+def _combiners_with(rules: Sequence[Rule], file: RuleFile, name: str | None) -> list[Combiner]:
+    """Gives the named combiner, or else those of the input, if they list all of the rules."""
+    book = file.book
+    if name:
+        found = read_combiners(book, [name])
+    else:
+        wanted = {rule.record for rule in rules}
+        records = book.records.derived_from("GICombiner")
+        listing = (each for each in records if wanted.issubset(book.listed_rules(each)))
+        found = [*filter(None, map(book.combiner, listing))]
+    return [combiner for combiner in found if {*rules}.issubset(combiner.rules)]
+
+
+def _runners(
+    rules: Sequence[Rule],
+    file: RuleFile,
+    target: Pass,
+    llvm: Llvm,
+    folder: Path,
+    options: TestOptions,
+) -> tuple[Pass, list[Plugin | StockPass]]:
+    """Gives a plugin if the rules build as one, and then llc's pass if it may have them."""
+    if not (target.is_in_llc and target.combiner):
+        return target, [build(rules, file, llvm, folder, options)]
+    stock = StockPass.of(target.combiner, llvm, target.name, folder)
+    target = target._replace(flags=(*target.flags, *feature_flags(stock, rules, target.flags)))
+    with suppress(BuildError):  # The rules may call C++ that only the back end has.
+        return target, [build(rules, file, llvm, folder, options), stock]
+    sources = combiner_sources(Path(file.file.path))
+    require_same_numbers(stock, target.combiner.rules, file.book.target, sources, _PROBES)
+    return target, [stock]
+
+
+def build(
+    rules: Sequence[Rule], file: RuleFile, llvm: Llvm, folder: Path, options: TestOptions
+) -> Plugin:
+    """Builds a plugin with just these rules. Raises `BuildError`."""
+    book, lowered = file.book, lower_all(rules)
+    trees = build_trees(order_candidates([lowered[r] for r in rules], file.context.order).values())
+    combiner = Combiner(rules[0].record, "TestImpl", "tryCombineAll", [*rules])
+    subtarget = book.target.subtarget_class() if any(r.predicates for r in rules) else None
+    plugin = host.build_plugin(
+        Generator(book.target.extended_llt).generate(combiner, trees, subtarget),
+        llvm,
+        folder,
+        helpers=[*map(Path, options.helpers)],
+        compiler=host.Compiler.find(llvm, options.cxx),
+        flags=options.cxx_flags,
+    )
+    require_loads(plugin)
+    return plugin
+
+
+def _agree(one: Result, other: Result) -> bool:
+    if isinstance(one, Rewrite) and isinstance(other, Rewrite):
+        return are_alike(one.after, other.after)
+    return type(one) is type(other)
