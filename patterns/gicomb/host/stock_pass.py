@@ -35,7 +35,7 @@ class StockPass(NamedTuple):
             note = "a combiner that is not built into llc runs without --pass"
             raise SetupError(f"'{llvm.llc}' has no combiner '{combiner.name}'", notes=(note,))
         names = tuple(rule.name for rule in combiner.rules)
-        needs = tuple(_needs(rule, llvm.major) for rule in combiner.rules)
+        needs = tuple(needed_opcodes(rule, llvm.major) for rule in combiner.rules)
         return cls(llvm, name, prefix, names, needs, folder)
 
     @property
@@ -58,7 +58,7 @@ def has_combiner(llvm: Llvm, prefix: str) -> bool:
     return not execute([llvm.llc, f"-{prefix}-disable-rule=*", "--version"]).stderr
 
 
-def _needs(rule: Rule, release: int) -> frozenset[frozenset[str]]:
+def needed_opcodes(rule: Rule, release: int) -> frozenset[frozenset[str]]:
     found = set()
     for candidate in lower(rule):
         nested = (check.opcode for check in candidate.checks if isinstance(check, OpcodeIs))
