@@ -1,15 +1,12 @@
 """Asks an llc what its target's MIR may hold. This needs none of the optional packages."""
 
-import re
-
 from gicomb.fuzz.banks import find_banks
 from gicomb.fuzz.opcodes import Vocabulary
 from gicomb.fuzz.target_kinds import has_kinds
 from gicomb.host import Llc, Program
 from gicomb.mir.builder import Builder, use
 from gicomb.mir.function import Function, Instruction
-from gicomb.mir.layout import DataLayout
-from gicomb.mir.split import triple_of
+from gicomb.mir.split import layout_of, triple_of
 from gicomb.target.releases import name_in
 from gicomb.target.target import Target
 from gicomb.validate.environment import generic_instructions
@@ -18,8 +15,7 @@ from gicomb.validate.environment import generic_instructions
 def find_vocabulary(llc: Llc, sample: Program, target: Target) -> Vocabulary:
     """`sample` is any program that this llc has printed, which shows its triple and layout."""
     triple, release = triple_of(sample.text), llc.plugin.llvm.major
-    spelt = re.search(r'(?m)^ *target datalayout = "(.*)"$', sample.text)
-    layout = DataLayout.read(spelt[1] if spelt else "")
+    layout = layout_of(sample.text)
     known = {n: each for n, each in generic_instructions(target).items() if name_in(release, n)}
     banks = tuple(find_banks(llc, triple))
     vocabulary = Vocabulary(known, layout, release, banks, has_kinds(llc, triple))

@@ -9,11 +9,13 @@ from typing import NamedTuple
 
 from gicomb.mir.function import Block, Function, Module
 from gicomb.mir.ir_text import IrText
+from gicomb.mir.layout import DataLayout
 from gicomb.mir.printer import print_function, print_module
 
 _FUNCTION = re.compile(r"^---\nname: +([^\n]*)\n.*?^body: +\|[^\n]*\n(.*?)^\.\.\.$", re.M | re.S)
 _IR = re.compile(r"\A--- \|\n(.*?)^\.\.\.$", re.M | re.S)
 _TRIPLE = re.compile(r'^ *target triple = "(.*)"$', re.M)
+_LAYOUT = re.compile(r'^ *target datalayout = "(.*)"$', re.M)
 _OBJECTS = re.compile(r"^(?:fixedStack|stack|constants|jumpTable): *\n(?: .*\n)+", re.M)
 _ADDRESS = re.compile(r"<0x[0-9a-f]+>")
 _FAILED = "failedISel"
@@ -47,6 +49,11 @@ def split_functions(text: str) -> tuple[FunctionText, ...]:
 def triple_of(text: str) -> str:
     """Gives the target that MIR or IR names, or else an empty string."""
     return found[1] if (found := _TRIPLE.search(text)) else ""
+
+
+def layout_of(text: str) -> DataLayout:
+    """Gives the data layout that MIR or IR names, or else the default one."""
+    return DataLayout.read(found[1] if (found := _LAYOUT.search(text)) else "")
 
 
 def without_failed_bodies(text: str) -> str:

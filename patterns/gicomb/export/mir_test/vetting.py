@@ -99,6 +99,6 @@ def _comment(case: Case, result: Rewrite, findings: _Findings) -> list[str]:
     if not case.fires and case.rule in result.firings:
         return [
             case.purpose,
-            f"{case.rule} fires only after the changes of {others or 'the pass'}.",
+            f"{case.rule} fires after the changes of {others or 'the pass'}.",
         ]
     return [case.purpose, *[f"Other rules change this function: {others}."] * bool(others)]

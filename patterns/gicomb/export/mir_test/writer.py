@@ -29,7 +29,7 @@ from gicomb.host.subtargets import feature_flags
 from gicomb.matcher.lower import lower_all
 from gicomb.matcher.order import order_candidates
 from gicomb.matcher.tree import build_trees
-from gicomb.mir.reader import read_module
+from gicomb.mir.split import layout_of
 from gicomb.rules.load import RuleFile, read_combiners
 from gicomb.rules.rule import Combiner, Rule
 from gicomb.source.diagnostics import Diagnostic
@@ -63,7 +63,7 @@ def write_test(rules: Sequence[Rule], file: RuleFile, options: TestOptions) -> W
 
 
 def find_cases(runs: Runs, rules: Sequence[Rule], file: RuleFile, jobs: int | None) -> Suite:
-    layout = read_module(runs.llc.with_target()[1].text).layout
+    layout = layout_of(runs.llc.with_target()[1].text)
     triple, release = runs.target.triple, runs.llc.plugin.llvm.major
     return cases_for(
         rules, file.book, triple, release=release, layout=layout, ask=runs.ask, jobs=jobs
