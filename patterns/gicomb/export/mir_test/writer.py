@@ -20,6 +20,7 @@ from gicomb.export.mir_test.passes import Pass, choose_pass
 from gicomb.export.mir_test.runs import Result, Runs, are_alike
 from gicomb.export.mir_test.vetting import vet
 from gicomb.export.results import Written
+from gicomb.export.tablegen.writer import exported_names
 from gicomb.fuzz.back_end import combiner_sources
 from gicomb.fuzz.numbering import require_same_numbers
 from gicomb.host import BuildError, Llc, Llvm, Plugin, Rewrite, SetupError, StockPass
@@ -41,11 +42,12 @@ _PROBES = 100
 def write_test(rules: Sequence[Rule], file: RuleFile, options: TestOptions) -> Written:
     """Raises `HostError` if LLVM, the target, the pass or the rules' C++ is at fault."""
     llvm, say = Llvm.at(options.llvm), options.progress or (lambda _: None)
-    target = choose_pass(llvm, _combiners_with(rules, file, options.combiner), options)
-    if target.combiner:  # Where two rules match, the one that the combiner lists first may win.
-        rules = [rule for rule in target.combiner.rules if rule in rules]
     if not rules:
         return Written("")
+    combiners = _combiners_with(rules, file, options.combiner)
+    target = choose_pass(llvm, combiners, options)
+    if combiners:  # Where two rules match, the one that is listed first may win.
+        rules = sorted({*rules}, key=(target.combiner or combiners[0]).rules.index)
     with scratch_folder() as folder:
         say("building the rules")
         target, runners = _runners(rules, file, target, llvm, folder, options)
@@ -99,8 +101,11 @@ def written(
 
 
 def _listed(rules: Sequence[Rule], file: RuleFile, runs: Runs) -> str:
-    """Gives the rules' names as the pass will know them."""
-    names = [rule.name for rule in rules]
+    """Gives the rules' names as the pass will know them. In LLVM, one may have become several."""
+    target, release = runs.target, runs.llc.plugin.llvm.major
+    is_from_file = target.combiner and not target.is_in_llc
+    defs = {} if is_from_file else exported_names(rules, file.book, release, file.context.order)
+    names = [name for rule in rules for name in defs.get(rule.name, [rule.name])]
     for name in names:
         if not can_be_in_run_line(name) or {*name} & {*",-*!"}:
             raise host.ProgramError(f"llc's options cannot name the rule {name!r}")
@@ -112,6 +117,8 @@ def _combiners_with(rules: Sequence[Rule], file: RuleFile, name: str | None) -> 
     book = file.book
     if name:
         found = read_combiners(book, [name])
+    elif not book.records.has_class("GICombiner"):
+        found = []
     else:
         wanted = {rule.record for rule in rules}
         records = book.records.derived_from("GICombiner")
