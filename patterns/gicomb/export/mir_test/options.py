@@ -27,4 +27,6 @@ class TestOptions(NamedTuple):
     progress: Callable[[str], None] | None = None
     """This is called with a few words as each step starts."""
 
-    __test__ = False  # pytest would otherwise take the class for a test, by its name.
+
+# pytest would otherwise take the class for a test, by its name.
+TestOptions.__test__ = False  # type: ignore[attr-defined]

@@ -5,6 +5,7 @@ it runs whole. If not, a plugin with only these rules stands for it, and the `RU
 pass's other rules off.
 """
 
+import os
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -41,7 +42,7 @@ _PROBES = 100
 
 def write_test(rules: Sequence[Rule], file: RuleFile, options: TestOptions) -> Written:
     """Raises `HostError` if LLVM, the target, the pass or the rules' C++ is at fault."""
-    llvm, say = Llvm.at(options.llvm), options.progress or (lambda _: None)
+    llvm, say = Llvm.at(os.fspath(options.llvm)), options.progress or (lambda _: None)
     if not rules:
         return Written("")
     combiners = _combiners_with(rules, file, options.combiner)
@@ -85,9 +86,8 @@ def written(
         message = f"llc has no pass '{target.name}', so it is taken to work as most combiners do"
         diagnostics.append(Diagnostic("cannot-export", message, None, severity="warning"))
     flags = [*target.flags, f"-run-pass={target.name}"]
-    is_whole = isinstance(runner, StockPass) or (
-        not target.is_in_llc and target.combiner and len(target.combiner.rules) == len(names)
-    )
+    listed = target.combiner.rules if target.combiner and not target.is_in_llc else ()
+    is_whole = isinstance(runner, StockPass) or len(listed) == len(names)
     if not is_whole:
         kept = [rule for rule in rules if rule.name in names]
         flags.append(f"-{target.option_prefix}-only-enable-rule={_listed(kept, file, runs)}")
