@@ -13,7 +13,7 @@ from gicomb.prove.counterexample import counterexample
 from gicomb.prove.every_width import EveryWidth
 from gicomb.prove.obligations import Failure
 from gicomb.prove.palettes import is_large, last_resort, named_types, palettes
-from gicomb.prove.verdicts import Assignment, Decision, combine
+from gicomb.prove.verdicts import Assignment, Decision, WrongAt, combine
 from gicomb.smt.machine import Unsupported
 from gicomb.smt.solver import Timeout
 from gicomb.target.llt import LLT, Kind
@@ -43,12 +43,12 @@ def decide(
     try:
         for is_last_resort in (False, True):
             decisions, has_types = [], False
-            for claim in claims:
+            for index, claim in enumerate(claims):
                 widths = settings.widths
                 tried = [last_resort(claim, widths)] if is_last_resort else palettes(claim, widths)
                 usual, further = all_assignments(claim, tried)
                 has_types |= bool(usual or further)
-                trial = _Trial(claim, settings, deadline)
+                trial = _Trial(claim, index, settings, deadline)
                 decisions.append(trial.decide(usual, further, is_last_resort))
                 if decisions[-1].counterexample:
                     break
@@ -68,8 +68,10 @@ def _has_double_double(types: Iterable[LLT]) -> bool:
 
 
 class _Trial:
-    def __init__(self, claim: Claim, settings: Settings, deadline: float | None) -> None:
-        self.claim, self.settings = claim, settings
+    def __init__(
+        self, claim: Claim, index: int, settings: Settings, deadline: float | None
+    ) -> None:
+        self.claim, self.index, self.settings = claim, index, settings
         self.attempts = Attempts(claim, settings.inherit_flags, deadline)
         chosen = filter(is_chosen, claim.computed)
         self.firsts: list[Variable] = [*dict.fromkeys(type_classes(claim).values()), *chosen]
@@ -177,6 +179,9 @@ class _Trial:
         return tuple((self.claim.names[first], types[first]) for first in self.firsts)
 
     def _blame(self, failure: Failure, types: Types) -> Decision:
+        return self._judge(failure, types)._replace(wrong_at=WrongAt(types, self.index))
+
+    def _judge(self, failure: Failure, types: Types) -> Decision:
         claim = self.claim
         found = counterexample(failure, self._named(types))
         if found.fault in ("value", "poison") and (needed := flags.relied_on(claim)):

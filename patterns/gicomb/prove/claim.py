@@ -3,6 +3,7 @@
 A claim is plain data, with no records or spans, so that it can be sent to another process.
 """
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
@@ -174,6 +175,11 @@ class Claim:
     @property
     def root(self) -> Node:
         return self.matched[-1]
+
+    @cached_property
+    def unnamed(self) -> set[Variable]:
+        """The variables that the rule has no name for, and that `names` gives a number."""
+        return {each for each, name in self.names.items() if re.fullmatch(r"_\d+", name)}
 
     @property
     def nodes(self) -> tuple[Node, ...]:

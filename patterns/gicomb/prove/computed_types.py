@@ -18,6 +18,8 @@ from gicomb.smt.builtins import COUNTS_LANES
 from gicomb.smt.machine import Unsupported
 from gicomb.target.llt import LLT, Kind
 
+MOST_BITS = 1 << 16
+"""No type has this many bits in a lane, or this many lanes."""
 _INDEX_WIDTHS = (64, 32)
 
 

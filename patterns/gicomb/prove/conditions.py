@@ -17,7 +17,7 @@ from gicomb.matcher.values import ComputedType, Operand, Path, Type, operand_lea
 from gicomb.prove import licences
 from gicomb.prove.cases import few_values
 from gicomb.prove.claim import Demand, Variable
-from gicomb.prove.computed_types import is_chosen, size_of
+from gicomb.prove.computed_types import MOST_BITS, is_chosen, size_of
 from gicomb.prove.constants import PREDICATES, float_bits
 from gicomb.prove.expressions import Place
 from gicomb.prove.regions import is_met
@@ -38,7 +38,6 @@ if TYPE_CHECKING:
     from gicomb.prove.encoding import Encoding
 
 _SHAPE = "a test of shape inside logic has no model"
-_MOST_BITS = 1 << 16
 
 
 class Found(NamedTuple):
@@ -250,7 +249,7 @@ class Conditions:
             is_certain = is_held or type.row.compute
             return TRUE if is_certain else self._unknown()
         amount = self.code.expressions.amount(type.amount, place)
-        low, high = (size_of(type, self.code.types[type]),) * 2 if is_held else (1, _MOST_BITS - 1)
+        low, high = (size_of(type, self.code.types[type]),) * 2 if is_held else (1, MOST_BITS - 1)
         is_within = both(terms.at_least(amount, low), negate(terms.at_least(amount, high + 1)))
         # The equation adds nothing, but lets the solver put in the value of a variable.
         return both(is_within, amount == terms.number(low, amount.size()) if is_held else TRUE)

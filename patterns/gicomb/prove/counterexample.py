@@ -1,6 +1,5 @@
 """Evaluates both sides of a claim at the inputs that the solver found, and writes them down."""
 
-import re
 from collections.abc import Iterator, Sequence
 
 from gicomb.mir import builder
@@ -45,9 +44,7 @@ def counterexample(failure: Failure, types: Assignment) -> Counterexample:
             fault = _difference(before, after)
 
     inputs = case.inputs
-    literals = {
-        v for v in inputs if v in code.constants.single and re.fullmatch(r"_\d+", claim.names[v])
-    }
+    literals = {v for v in inputs if v in code.constants.single and v in claim.unnamed}
     inner = [variable for node in claim.matched[:-1] if not node.within for variable in node.defs]
     matched = [*case.constants(), *case.instructions(claim.matched)]
     pinned = [n.defs[0] for n in code.common if n.opcode == "G_FREEZE" and n not in claim.kept]

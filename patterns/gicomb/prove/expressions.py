@@ -78,10 +78,14 @@ class Expressions:
     def at_widest(
         self, names: Sequence[Operand], read: Iterable[Constant], place: Place
     ) -> list[Bits]:
-        """Computes at the width of the widest name, or at 64 bits, and for a vector if any is."""
+        width, place = self.widest_place(names, place)
+        return [self.value(constant, width, place) for constant in read]
+
+    def widest_place(self, names: Sequence[Operand], place: Place) -> tuple[Size, Place]:
+        """Gives the width of the widest name, or 64 bits. The place is a vector if any is."""
         types = (self.code.types.get(self.claim.variables[at]) for at in names)
-        place = place._replace(is_vector=any(type and type.lanes for type in types))
-        return [self.value(constant, self._widest(names, 64), place) for constant in read]
+        is_vector = any(type and type.lanes for type in types)
+        return self._widest(names, 64), place._replace(is_vector=is_vector)
 
     def _widest(self, operands: Iterable[Operand], default: Size) -> Size:
         return terms.widest(map(self.constants.width, operands), default)

@@ -1,5 +1,7 @@
 """The flags that the instructions of a claim may carry."""
 
+from collections.abc import Sequence
+
 import z3
 
 from gicomb.matcher.actions import CopiedFlags
@@ -48,14 +50,15 @@ class ClaimFlags:
                     flags[name] = z3.Bool(f"{name} on {node.path}")
                     self.free.append(flags[name])
 
-    def of(self, node: Node) -> dict[str, Bool]:
+    def of(self, node: Node, names: Sequence[str] | None = None) -> dict[str, Bool]:
+        """For a new instruction, this gives the flags with these names, or those with a model."""
         if node.within:
             return _of_part(node, self.of(node.within))
         if node.path is not None:
             return self.matched[node.path]
         root, own = self.matched[ROOT], node.flags
         found = {}
-        for name in _modelled(node):
+        for name in _modelled(node) if names is None else names:
             is_withheld = name in POISON_FLAGS or name in own.withheld or not own.inherits
             is_passed = self.inherit or not is_withheld
             inherited = root.get(name, FALSE) if is_passed else FALSE

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from copy import copy
 from typing import NamedTuple
 
 import z3
@@ -57,6 +58,8 @@ class Obligations:
         self.views: list[tuple[Value, Value]] = []
         """The values that a use of each result of the root sees, before and after the rewrite."""
         self.goal = TRUE
+        self._asked = TRUE
+        """The goal that `failure` put to the solver."""
 
     def can_match(self) -> bool:
         return is_satisfiable(self.premise, self.timeout)
@@ -85,7 +88,7 @@ class Obligations:
         few_values = code.conditions.few_values
         cases = by_cases(self.goal, *few_values) if few_values else [self.goal]
         reads_agree = negate(code.reads_differ(all_of(cases)))
-        goal = either(reads_agree, all_of(cases))
+        goal = self._asked = either(reads_agree, all_of(cases))
         # One query for very many cases is far slower than one for each.
         is_split = len(cases) > _MOST_CASES and not any(
             isinstance(t.bits, Width) for t in code.types.values()
@@ -99,6 +102,13 @@ class Obligations:
         if tells_apart and not found:
             self._prove_for_all_uses(fixed, *first_look)
         return found
+
+    def failing_where(self, condition: Bool) -> Solution | None:
+        """Once `failure` has found a failure, searches for one that meets a condition."""
+        narrowed = copy(self)
+        narrowed.premise = both(self.premise, condition)
+        found = narrowed._failure(self._asked, self.encoding.old_choices, None, tidy=False)
+        return found and found.solution
 
     def _all_hold(self, goals: Sequence[Bool]) -> bool:
         """The goals share the time of one query."""

@@ -156,7 +156,7 @@ def _decisions(outcomes: dict[_Part, _Outcome]) -> list[Decision]:
 
 
 def _result(rule: Rule, outcomes: dict[_Part, _Outcome]) -> Result:
-    verdict, reason, proved, undecided, example, _, widths = combine(_decisions(outcomes))
+    verdict, reason, proved, undecided, example, _, widths, _ = combine(_decisions(outcomes))
     place, seconds = str(rule.record.span), sum(each.seconds for each in outcomes.values())
     warnings = (undecided_at(undecided),) if undecided and verdict == "proved" else ()
     widths = widths if widths and widths.ranges else None

@@ -3,10 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache, reduce
-from typing import Literal, NamedTuple, get_args
+from typing import TYPE_CHECKING, Literal, NamedTuple, get_args
 
 from gicomb.mir.function import Function, Instruction
 from gicomb.target.llt import LLT
+
+if TYPE_CHECKING:
+    from gicomb.prove.claim import Types
 
 Verdict = Literal["proved", "refuted", "guarded", "vacuous", "unsupported", "timeout"]
 VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
@@ -75,6 +78,14 @@ ANY_WIDTHS = Widths({})
 """What is covered of a claim that never matches, or that has no free width."""
 
 
+class WrongAt(NamedTuple):
+    """Where the solver found a failure, whether or not it is certain to be real."""
+
+    types: "Types"
+    claim: int = 0
+    """The position of the claim among those that were decided together."""
+
+
 class Decision(NamedTuple):
     """The verdict on a rule, or on one of the ways in which it matches."""
 
@@ -86,6 +97,7 @@ class Decision(NamedTuple):
     seconds: float = 0
     widths: Widths | None = ANY_WIDTHS
     """This is None if only the listed types are covered."""
+    wrong_at: WrongAt | None = None
 
 
 class Result(NamedTuple):

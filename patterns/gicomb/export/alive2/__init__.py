@@ -1,1 +1,1 @@
-"""Writes rules as pairs of functions in LLVM IR, for Alive2."""
+"""Writes rules as pairs of functions in LLVM IR, for Alive2 to check."""

@@ -1,0 +1,173 @@
+"""Constant expressions as instructions. Each operator is total, so none gives poison."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from typing import TYPE_CHECKING
+
+from gicomb.export.alive2.body import Body
+from gicomb.export.alive2.ir import Value, literal, truth
+from gicomb.matcher.values import (
+    Choice,
+    Computed,
+    Constant,
+    LaneOf,
+    Operand,
+    operands_in,
+    widths_of,
+)
+from gicomb.prove.expressions import Place
+from gicomb.rules.builtin_rows import Reads
+from gicomb.smt.terms import Bits
+from gicomb.target.llt import LLT
+
+if TYPE_CHECKING:
+    from gicomb.export.alive2.side import Side
+
+
+def _binary(opcode: str) -> Callable[..., Value]:
+    return lambda body, a, b: body.binary(opcode, a, b)
+
+
+def _intrinsic(name: str) -> Callable[..., Value]:
+    return lambda body, a, b: body.call(name, a, b)
+
+
+def _divide(opcode: str, body: Body, a: Value, b: Value) -> Value:
+    divisor = b if b.number else body.call("umax", b, literal(b.type, 1))
+    by_zero = a if opcode == "urem" else literal(a.type, -1)
+    return body.select(body.compare("eq", b, 0), by_zero, body.binary(opcode, a, divisor))
+
+
+def _shift(opcode: str, body: Body, a: Value, b: Value) -> Value:
+    is_within = body.compare("ult", b, a.type.bits)
+    return body.select(is_within, body.binary(opcode, a, b), literal(a.type, 0))
+
+
+def _shift_in_signs(body: Body, a: Value, b: Value) -> Value:
+    last = literal(a.type, a.type.bits - 1)
+    return body.binary("ashr", a, body.select(body.compare("ult", b, last), b, last))
+
+
+OPERATORS: dict[str, Callable[..., Value]] = {
+    **{f"GI{name}": _binary(name.lower()) for name in ("Add", "Sub", "Mul", "And", "Or", "Xor")},
+    **{f"GI{name}": _intrinsic(name.lower()) for name in ("UMin", "UMax", "SMin", "SMax")},
+    "GIUDiv": partial(_divide, "udiv"),
+    "GIURem": partial(_divide, "urem"),
+    "GIShl": partial(_shift, "shl"),
+    "GILShr": partial(_shift, "lshr"),
+    "GIAShr": _shift_in_signs,
+    "GINot": lambda body, a: body.binary("xor", a, -1),
+    "GINeg": lambda body, a: body.binary("sub", literal(a.type, 0), a),
+}
+"""The operators whose operands are as wide as their result."""
+
+
+def _zeros(name: str, body: Body, a: Value, width: int) -> Value:
+    return body.resize(body.call(name, a, truth(False)), width)
+
+
+RESIZING: dict[str, Callable[[Body, Value, int], Value]] = {
+    "GILog2": lambda body, a, width: body.binary(
+        "sub", literal(LLT(width), a.type.bits - 1), _zeros("ctlz", body, a, width)
+    ),
+    "GICtlz": partial(_zeros, "ctlz"),
+    "GICttz": partial(_zeros, "cttz"),
+    "GICtpop": lambda body, a, width: body.resize(body.call("ctpop", a), width),
+    "GISExt": lambda body, a, width: body.resize(a, width, signed=True),
+    "GIZExt": lambda body, a, width: body.resize(a, width),
+}
+"""The operators that take an operand at its own width, and then the width of their result."""
+
+
+def _signed_limit(body: Body, sign_from: Value, rest_from: Value) -> Value:
+    sign = 1 << sign_from.type.bits - 1
+    return body.binary(
+        "or", body.binary("and", sign_from, sign), body.binary("and", rest_from, ~sign)
+    )
+
+
+KNOWN_BITS: dict[str, Callable[[Body, Value, Value], Value]] = {
+    "GIKnownZeros": lambda _, zeros, __: zeros,
+    "GIKnownOnes": lambda _, __, ones: ones,
+    "GIKnownUMax": lambda body, zeros, _: body.binary("xor", zeros, -1),
+    "GIKnownSMin": lambda body, zeros, ones: _signed_limit(
+        body, body.binary("xor", zeros, -1), ones
+    ),
+    "GIKnownSMax": lambda body, zeros, ones: _signed_limit(
+        body, ones, body.binary("xor", zeros, -1)
+    ),
+}
+"""The operators on the known zeros and the known ones of a register."""
+
+
+class Expressions:
+    """Each value is a scalar integer."""
+
+    def __init__(self, side: "Side") -> None:
+        self.side, self.body, self.scene = side, side.body, side.scene
+        self.claim, self.code = side.claim, side.scene.code
+
+    def value(self, constant: Constant, width: int, place: Place) -> Value:
+        body = self.body
+        with body.reusing():
+            match constant:
+                case Operand():
+                    return body.resize(self.named(constant, place), width)
+                case Computed() if found := self._computed(constant, width, place):
+                    return found
+                case LaneOf(operand, at):
+                    lanes = self.side.constant(self.claim.variables[operand])
+                    return body.resize(self._lane_at(lanes, self.amount(at, place)), width)
+                case Choice(checks, then, otherwise):
+                    holds = self.side.conditions.all_hold(checks, place)
+                    arms = (self.value(each, width, place) for each in (then, otherwise))
+                    return body.select(holds, *arms)
+        # All else is a literal, or follows from the types, the target or a memory operand.
+        return self.settled(self.code.expressions.value(constant, width, place))
+
+    def settled(self, term: Bits) -> Value:
+        return literal(LLT(term.size()), self.scene.solution.number(term))
+
+    def named(self, operand: Operand, place: Place) -> Value:
+        variable = self.claim.variables[operand]
+        lanes = self.side.constant(variable)
+        return lanes[dict(place.lanes).get(variable, 0) % len(lanes)]
+
+    def amount(self, constant: Constant, place: Place) -> Value:
+        return self.at_widest(widths_of(constant), [constant], place)[0]
+
+    def at_widest(
+        self, names: Sequence[Operand], read: Iterable[Constant], place: Place
+    ) -> list[Value]:
+        width, place = self.code.expressions.widest_place(names, place)
+        return [self.value(constant, int(width), place) for constant in read]
+
+    def _computed(self, value: Computed, width: int, place: Place) -> Value | None:
+        row, body, inputs = value.row, self.body, self.side.inputs
+        match row.reads, value.args:
+            case Reads.VALUES, args:
+                operands = [self.value(arg, width, place) for arg in args]
+                return _folded(value, operands, width) or OPERATORS[row.name](body, *operands)
+            case Reads.OWN_WIDTH | Reads.NAMED_VALUE, [arg]:
+                own = max(map(self.code.constants.width, operands_in(value)), default=width)
+                word = self.value(arg, own, place)
+                return _folded(value, [word], width) or RESIZING[row.name](body, word, width)
+            case Reads.KNOWN_BITS, [Operand() as at]:
+                return body.resize(KNOWN_BITS[row.name](body, *inputs.known_bits(at)), width)
+            case Reads.VALUE, [Operand() as at]:
+                return body.resize(inputs.bound(row.name, at), width)
+        return None
+
+    def _lane_at(self, lanes: Sequence[Value], index: Value) -> Value:
+        """Other checks rule out an index that is past the last lane."""
+        found = lanes[0]
+        for position, lane in enumerate(lanes[1 : 1 << min(index.type.bits, len(lanes))], 1):
+            found = self.body.select(self.body.compare("eq", index, position), lane, found)
+        return found
+
+
+def _folded(value: Computed, operands: Sequence[Value], width: int) -> Value | None:
+    numbers = [each.number for each in operands]
+    if None in numbers:
+        return None
+    return literal(LLT(width), value.row.compute(operands[0].type.bits, *numbers))
