@@ -1,7 +1,8 @@
 """Each file in cases/lints has exactly the findings that its `// <- code` comments mark.
 
 A mark may go on with `: words`, which must be in the message, its notes or its help. A mark
-`// <- (code)` is for a finding that is reported only if its code is selected.
+`// <- (code)` is for a finding that is reported only if its code is selected. Most of the
+files use extensions, so `not-upstream` is left to its own tests.
 """
 
 import re
@@ -26,7 +27,7 @@ def test_case(path, select, request):
         for optional, code, words in re.findall(r"<- (\(?)([a-z-]+)\)?(?::((?:(?!<- ).)*))?", line)
         if select or not optional
     ]
-    found = gicomb.check(path, llvm=llvm, select=select).diagnostics
+    found = gicomb.check(path, llvm=llvm, select=select, ignore=["not-upstream"]).diagnostics
     shown = "".join(map(render, found))
     assert sorted((d.span.line, d.code) for d in found) == sorted(m[:2] for m in marks), shown
     for line, code, words in marks:

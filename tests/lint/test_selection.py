@@ -62,7 +62,8 @@ def test_explain_says_how_to_select(command):
     for name in EVERY:
         assert (f"--select default,{name}" in command("explain", name)[1]) == (name != DOLLAR)
     listed = command("explain")[1].splitlines()
-    assert {line.split()[1] for line in listed if "by default" in line} == {NAME, ORDER, PATTERN}
+    off = {NAME, ORDER, PATTERN, "not-upstream"}
+    assert {line.split()[1] for line in listed if "by default" in line} == off
 
 
 def test_sarif_says_what_is_off_and_what_was_turned_on(write, command):

@@ -14,6 +14,7 @@ from gicomb.rules.rule import Rule
 from gicomb.source.diagnostics import Diagnostic, InputError
 from gicomb.source.files import Reader, read_text
 from gicomb.tablegen.records import deep_stack
+from gicomb.target.releases import DEFAULT_RELEASE
 
 Format: TypeAlias = Literal["tablegen", "test", "alive2"]
 FORMATS: tuple[Format, ...] = get_args(Format)
@@ -76,7 +77,8 @@ def export_chosen(
         case "tablegen":
             from gicomb.export.tablegen.writer import write_tablegen
 
-            return write_tablegen(rules, file.book, 22, file.context.order, whole_file=True)
+            release = file.context.release or DEFAULT_RELEASE
+            return write_tablegen(rules, file.book, release, file.context.order, whole_file=True)
         case "alive2":
             from gicomb.export.alive2.writer import write_alive2
 

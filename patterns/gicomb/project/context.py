@@ -29,6 +29,10 @@ class Context(NamedTuple):
     """Whether the file is part of LLVM, whose build cannot find gicomb's includes."""
     extended_llt: bool = False
     """Whether types have kinds, as with llvm-tblgen's `-gisel-extended-llt`."""
+    llvm: str | None = None
+    """The prefix of the LLVM that the command line or `gicomb.toml` names."""
+    release: int | None = None
+    """The release of LLVM that the file is meant for, if anything shows one."""
 
     def reading(self, reader: Reader) -> Reader:
         """Gives a reader that knows `root_text` as well as the files of `reader`."""

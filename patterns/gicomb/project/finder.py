@@ -6,6 +6,7 @@ from contextlib import suppress
 from functools import cache as memoised
 from functools import partial
 
+from gicomb.project import llvm_tree
 from gicomb.project.compile_commands import COMPILE_COMMANDS, read_compile_commands
 from gicomb.project.config import CONFIG, Config, find_config, nearest_folder_with
 from gicomb.project.context import Context, Order, StrPath, search_path
@@ -15,7 +16,13 @@ from gicomb.source.files import Reader, SourceFile, read_text
 from gicomb.tablegen.navigation import included_files, tokens
 from gicomb.tablegen.records import ParseCache
 
-CONFIG_NAMES = (CONFIG, COMPILE_COMMANDS)
+CONFIG_NAMES = (
+    CONFIG,
+    COMPILE_COMMANDS,
+    llvm_tree.CMAKE_LISTS,
+    llvm_tree.CMAKE_CACHE,
+    *map(os.path.basename, llvm_tree.VERSION_FILES),
+)
 """A change to a file with one of these names can change any file's context."""
 
 _TARGET_TD = "llvm/Target/Target.td"
@@ -50,6 +57,7 @@ class ContextFinder:
         self._commands = memoised(self._find_commands)
         self._includes = memoised(self._find_includes)
         self._files = memoised(self._preprocess)
+        self._release, self._turned_on = memoised(self._find_release), memoised(self._find_lints)
 
     def find(self, path: str) -> Context:
         """Gives a file's context. Raises `InputError` for a fault in a `gicomb.toml`."""
@@ -98,15 +106,43 @@ class ContextFinder:
             found += [os.path.join(tree, "include"), os.path.join(tree, "lib", "Target")]
         # "." would only put "./" before the names that the working directory gives anyway.
         found = [f for each in found if (f := _spelled_like(path, each)) != os.curdir]
+        folders = tuple(dict.fromkeys(search_path([*self._include_dirs, *found], llvm)))
+        prefix = os.fspath(llvm) if llvm else None
         return Context(
             path if root == os.path.abspath(path) else _spelled_like(path, root),
-            tuple(dict.fromkeys(search_path([*self._include_dirs, *found], llvm))),
+            folders,
             self._defines + config.defines,
             self._order or config.order or "llvm",
-            self._selection(config),
+            self._selection(config)._replace(turned_on=self._turned_on(tree, folder, prefix)),
             in_llvm=tree is not None and _is_below(folder, os.path.join(tree, "lib")),
             extended_llt=config.extended_llt if self._extended_llt is None else self._extended_llt,
+            llvm=prefix,
+            release=self._release(prefix, tree, folders),
         )
+
+    def _find_release(
+        self, llvm: str | None, tree: str | None, folders: Sequence[str]
+    ) -> int | None:
+        prefix = llvm or tree
+        stated = llvm_tree.release_at(prefix, self._read) if prefix else None
+        return stated or llvm_tree.release_of_headers(folders, self._read)
+
+    def _find_lints(self, tree: str | None, folder: str, llvm: str | None) -> frozenset[str]:
+        """Gives the lints that are on in a folder because llvm-tblgen reads its rules."""
+        if self._codes is None or tree is None:
+            return frozenset()
+        if not any(_is_below(folder, os.path.join(tree, each)) for each in ("lib", "include")):
+            return frozenset()
+        builds = [
+            os.path.join(above, name)
+            for above in (tree, os.path.dirname(tree))
+            for name in _list(above)
+            if name.startswith(_BUILD_FOLDERS)
+        ]
+        builds += filter(None, (llvm, self._config(folder).compile_commands))
+        if not llvm_tree.needs_stock_tblgen(tree, folder, builds, self._read):
+            return frozenset()
+        return frozenset(entry.name for entry in self._codes.values() if entry.is_on_in_llvm)
 
     def _header_context(self, path: str, headers: str, alone: Context) -> Context:
         """A header is read after `Target.td`, as every target reads it."""

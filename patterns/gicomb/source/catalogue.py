@@ -28,12 +28,15 @@ class Entry(NamedTuple):
     """TableGen examples follow includes of LLVM's `Combine.td` and of `Extensions.td`."""
     by_default: Literal["on", "in part", "off"] = "on"
     """Whether it is reported if it is not selected. "In part" leaves out its optional findings."""
+    is_on_in_llvm: bool = False
+    """Whether a lint that is off by default is on where LLVM's own llvm-tblgen reads the rules."""
 
     @property
     def explanation(self) -> str:
         """Gives the details and the examples as Markdown."""
         bad, good = (f"```{self.language}\n{text}```" for text in (self.bad, self.good))
         subject = {"off": "This lint is", "in part": "The other findings are"}.get(self.by_default)
+        subject = "Elsewhere, it is" if self.is_on_in_llvm else subject
         how = f"\n{subject} reported only if selected, as by\n`--select {DEFAULT},{self.name}`.\n"
         return (
             f"{self.details}{how if subject else ''}\nFor example:\n\n{bad}\n\nInstead:\n\n{good}\n"

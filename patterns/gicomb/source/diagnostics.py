@@ -54,15 +54,17 @@ class Selection(NamedTuple):
     ignored: frozenset[str] = frozenset()
     has_defaults: bool = True
     """Whether the findings of other codes are reported too, apart from the optional ones."""
+    turned_on: frozenset[str] = frozenset()
+    """The codes that are off by default in general, but on for these files."""
 
     def wants(self, code: str, *, optional: bool = False) -> bool:
-        by_default = self.has_defaults and not optional
+        by_default = self.has_defaults and (not optional or code in self.turned_on)
         return code not in self.ignored and (by_default or code in (self.selected or ()))
 
     def overridden_by(self, other: "Selection") -> "Selection":
         """A new `select` starts afresh, and an `ignore` alone adds to the codes ignored here."""
         if other.selected is not None:
-            return other
+            return other._replace(turned_on=self.turned_on)
         return self._replace(ignored=self.ignored | other.ignored)
 
 

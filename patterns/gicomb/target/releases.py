@@ -14,6 +14,8 @@ PACKS = 20
 COMBINE = 21
 APPLY_SETS_FLAGS = 21
 """Before this, the root's flags overwrite those that an apply gives."""
+KEEPS_POISON_FLAGS_BACK = 24
+"""From here on, new instructions do not inherit the root's poison flags."""
 
 FLAG_RECORDS = {
     **dict.fromkeys(FAST_MATH_FLAGS, 18),

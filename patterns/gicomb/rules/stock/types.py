@@ -25,7 +25,7 @@ _GENERIC = "OPERAND_GENERIC_"
 
 def refused_packs(rule: Rule) -> Iterator[Refusal]:
     """Finds the uses of packs and of `GITypeOf` that need no include, but are extensions."""
-    written = _written_types(rule.match + rule.apply)
+    written = written_types(rule.match + rule.apply)
     met: set[str | None] = set()
     for pattern in rule.match + rule.apply:
         if not isinstance(pattern, InstructionPattern):
@@ -79,7 +79,7 @@ class StockTypes:
 
     def __init__(self, rule: Rule) -> None:
         self.rule = rule
-        self.written = _written_types(rule.match + rule.apply)
+        self.written = written_types(rule.match + rule.apply)
 
     def of(
         self, pattern: CodeGenInstructionPattern, operand: InstructionOperand
@@ -99,6 +99,10 @@ class StockTypes:
                 source = next((each for each in matched if each in table.defs), matched[0])
                 return TypeOf(operand.span, source, operand.span)
         return None
+
+    def alike(self, name: str | None) -> list[str]:
+        """Gives a name, and those that the type indices of the rule's instructions tie to it."""
+        return self._alike.get(name, [name]) if name else []
 
     @cached_property
     def _alike(self) -> dict[str, list[str]]:
@@ -145,13 +149,13 @@ def _kind(operand: object) -> str:
     return "OPERAND_REGISTER" if is_class else "OPERAND_UNKNOWN"
 
 
-def _written_types(patterns: list[Pattern]) -> dict[str | None, PatternType]:
+def written_types(patterns: list[Pattern]) -> dict[str | None, PatternType]:
     return {o.name: o.type for o in reversed(operands_of(patterns)) if o.name and o.type}
 
 
 def _spelt_two_ways(patterns: list[Pattern]) -> Iterator[Refusal]:
     """To gicomb, `i32` and `f32` are one type unless types have kinds."""
-    written = _written_types(patterns)
+    written = written_types(patterns)
     for operand in operands_of(patterns):
         own, first = operand.type, written.get(operand.name)
         if isinstance(own, ValueType) and isinstance(first, ValueType) and own.name != first.name:

@@ -39,7 +39,7 @@ def refused_words(rule: Rule, release: int) -> Iterator[Refusal]:
         yield from words.patterns(dag, in_fragment=False)
     code = [each for each in rule.apply if isinstance(each, CXXPattern)]
     if release >= releases.FUSED_CODE and len(code) < len(rule.apply):
-        spans = [each.span for each in (*code, *rule.match_data)]
+        spans = [each.span for each in code] + [each.span for each in rule.match_data]
         for span in spans[:1]:
             reason = "only LLVM 18 allows C++ or match data beside the patterns of an apply"
             yield Refusal(Cause.RELEASE, span, reason)

@@ -1,0 +1,1 @@
+"""Where llvm-tblgen's matcher would run a rule differently from gicomb's."""

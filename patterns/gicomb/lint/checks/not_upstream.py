@@ -1,0 +1,106 @@
+"""Finds the rules that LLVM's own llvm-tblgen would refuse, or would run differently."""
+
+from collections.abc import Iterator, Sequence
+
+from gicomb.lint.analysis import Analysis
+from gicomb.lint.definition import Lint
+from gicomb.lint.findings import finding, made_at
+from gicomb.rules.rule import Rule
+from gicomb.source.catalogue import Entry
+from gicomb.source.diagnostics import Diagnostic, Edit, Fix, Note
+from gicomb.source.files import Span
+from gicomb.tablegen.navigation import Navigator
+from gicomb.target.releases import DEFAULT_RELEASE
+
+_RULE = """\
+def subtract_negation : GICombineRule<
+  (defs root:$d),
+  (match (G_SUB $n, 0, $b), (G_SUB $d, $a, $n){}),
+  (apply (G_ADD $d, $a, $b))>;
+"""
+_ENTRY = Entry(
+    "not-upstream",
+    "GC507",
+    "warning",
+    summary="a rule that llvm-tblgen would refuse, or run differently",
+    details="""\
+LLVM's build knows nothing of gicomb. Its llvm-tblgen refuses the extensions, and its
+matcher differs from gicomb's: above all, a new instruction inherits the root's `nsw` and
+the like, so a rule that is proved here can miscompile there. The fix replaces the def with
+what `gicomb export --to tablegen` writes. The lint is on in an LLVM source tree whose back
+end does not use gicomb.
+""",
+    bad=_RULE.format(""),
+    good=_RULE.format("").replace("$a, $n)", "$a, $n, (MIFlags (not NoSWrap, NoUWrap)))"),
+    by_default="off",
+    is_on_in_llvm=True,
+)
+_MOST_NOTES = 4
+_EXTENSIONS = "gicomb/Extensions.td"
+
+
+def _unportable_rules(analysis: Analysis) -> Iterator[Diagnostic]:
+    # Most runs leave this lint off, and need not wait for its model to load.
+    from gicomb.export.portability.differences import differences
+    from gicomb.export.portability.sharing import early_checks
+    from gicomb.rules.stock.refusal import Cause
+    from gicomb.rules.stock.refusals import refusals
+
+    release = analysis.context.release or DEFAULT_RELEASE
+    records = (each for each in analysis.defined if each.is_a("GICombineRule"))
+    refused = {rule: refusals(rule, release) for each in records if (rule := analysis.rule(each))}
+    early: dict[Rule, list[Note]] = {}
+    for group in analysis.lists():
+        for ordered in analysis.ordered(group).values():
+            accepted = [each for each in ordered if not refused.get(each.rule)]
+            for candidate, difference in early_checks(accepted):
+                early.setdefault(candidate.rule, []).append(
+                    Note(difference.reason, difference.span)
+                )
+
+    for rule, reasons in refused.items():
+        analysis.checkpoint()
+        if reasons:
+            notes = [Note(each.reason, each.span) for each in reasons]
+            yield _report(rule, f"llvm-tblgen {release} would refuse '{rule.name}'", notes)
+            continue
+        found = differences(rule, analysis.candidates(rule), release)
+        if notes := [Note(each.reason, each.span) for each in found] + early.get(rule, []):
+            yield _report(rule, f"llvm-tblgen {release} would run '{rule.name}' differently", notes)
+    if not any(each.cause is Cause.EXTENSION for reasons in refused.values() for each in reasons):
+        yield from _needless_includes(analysis, release)
+
+
+def _report(rule: Rule, verdict: str, reasons: Sequence[Note]) -> Diagnostic:
+    """A rule has one finding, at the first reason that is in its own file."""
+    file = made_at(rule.record).file
+
+    def rank(note: Note) -> tuple[bool, bool]:
+        assert note.span
+        return not rule.record.extent.contains(note.span), note.span.file is not file
+
+    first, *others = sorted(dict.fromkeys(reasons), key=rank)
+    notes = [Note(f"also, {each.message}", each.span) for each in others[:_MOST_NOTES]]
+    span = first.span
+    if span and span.file is not file:
+        span, notes = None, [Note("that is here", span), *notes]
+    help = f"'gicomb export --to tablegen --rule {rule.name}' writes a rule for llvm-tblgen"
+    return finding(
+        "not-upstream", f"{verdict}: {first.message}", rule.record, span, notes, help=help
+    )
+
+
+def _needless_includes(analysis: Analysis, release: int) -> Iterator[Diagnostic]:
+    """Once its rules are exported, the include is all that keeps a file from LLVM's build."""
+    if _ENTRY.name not in analysis.context.selection.turned_on:
+        return
+    for file in analysis.files.values():
+        for statement in Navigator(file, analysis.book.records).statements():
+            if statement.included and _EXTENSIONS in (span := statement.extent).text:
+                line = Span(file, span.start, span.end + file.text.startswith("\n", span.end))
+                fix = Fix("remove the include", (Edit(line, ""),), safe=True)
+                message = f"llvm-tblgen {release} would not find '{_EXTENSIONS}'"
+                yield Diagnostic("not-upstream", message, span, fix=fix, severity="warning")
+
+
+LINT = Lint([_ENTRY], on_files=_unportable_rules)
