@@ -5,6 +5,7 @@ matters only between two candidates that may match one input.
 """
 
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from functools import cache
 from typing import NamedTuple
 
@@ -15,6 +16,7 @@ from gicomb.export.tablegen.rule_set import RuleSet
 from gicomb.matcher.candidate import Candidate
 from gicomb.matcher.order import order_candidates
 from gicomb.rules.rule import Rule
+from gicomb.source.diagnostics import Diagnostic
 
 
 class Inversion(NamedTuple):
@@ -24,20 +26,54 @@ class Inversion(NamedTuple):
     second: Candidate
 
 
-def keep_order(rules: RuleSet) -> None:
-    """Changes plans until no inversion is left. Each change is for good, so this ends."""
+def keep_order(rules: RuleSet) -> list[Diagnostic]:
+    """Changes plans until no inversion is left. Each change is for good, so this ends.
+
+    Gives a warning for each rule that cannot keep its place beside one that is not exported.
+    """
     orders = _Orders(rules)
     opcodes = dict.fromkeys(op for rule in rules.forms for op in orders.opcodes(rule))
     while found := orders.inversions(opcodes):
         _undo(orders, found[0])
         opcodes = dict.fromkeys(each.first.root.opcode for each in found)
         opcodes |= dict.fromkeys(op for each in found[0] for op in orders.opcodes(each.rule))
+    warnings: dict[tuple[Rule, Rule], Diagnostic] = {}
+    left, orders.accepted = orders.accepted, {}
+    for inversion in orders.inversions(dict.fromkeys(each.first.root.opcode for each in left)):
+        own = next(each.rule for each in inversion if each.rule in rules.plans)
+        warning = _misplaced(rules, inversion).diagnostic(own.name, own.record.span, "warning")
+        warnings.setdefault((inversion.first.rule, inversion.second.rule), warning)
+    return [*warnings.values()]
 
 
 def _undo(orders: "_Orders", inversion: Inversion) -> None:
     rules, (first, second) = orders.rules, inversion
+    are_ours = first.rule in rules.plans and second.rule in rules.plans
+    can_yield = _can_yield(rules, inversion)
+    # In the listed order, the rules that a move overtakes can make the same move.
+    if move := _best_move(
+        orders, inversion, are_ours and (rules.order == "listed" or not can_yield)
+    ):
+        rules.replan(*move)
+        return
+    if can_yield:
+        plan = rules.plans[second.rule]
+        yields = {**plan.yields_to, second: (*plan.yields_to.get(second, ()), first)}
+        with suppress(Unsayable):
+            rules.replan(second.rule, plan._replace(yields_to=yields))
+            return
+    if are_ours:
+        rules.refuse(second.rule, _misplaced(rules, inversion))
+    else:
+        orders.accepted[inversion] = None
+
+
+def _best_move(orders: "_Orders", inversion: Inversion, must: bool) -> tuple[Rule, Plan] | None:
+    """Finds the change that leaves the fewest inversions. Unless it `must`, it makes none anew."""
+    rules = orders.rules
     opcodes = dict.fromkeys(op for each in inversion for op in orders.opcodes(each.rule))
-    scored: list[tuple[tuple[int, int], int, Rule, Plan]] = []
+    now, best = set(orders.inversions(opcodes)), None
+    least: tuple[int, int] | None = None
     for rule, plan in _moves(rules, inversion):
         before = rules.plans[rule], rules.forms[rule]
         try:
@@ -46,22 +82,11 @@ def _undo(orders: "_Orders", inversion: Inversion) -> None:
             continue
         left = orders.inversions(opcodes)
         rules.plans[rule], rules.forms[rule] = before
-        if inversion not in left:
-            scored.append((_cost(rules, left), len(scored), rule, plan))
-    # In the listed order, the rules that a move overtakes can always make the same move.
-    can_yield = _can_yield(rules, inversion)
-    must_move = rules.order == "listed" or not can_yield
-    if scored and (must_move or min(scored)[0] < _cost(rules, orders.inversions(opcodes))):
-        rules.replan(*min(scored)[2:])
-        return
-    try:
-        if not can_yield:
-            raise _misplaced(rules, inversion)
-        plan = rules.plans[second.rule]
-        yields = {**plan.yields_to, second: (*plan.yields_to.get(second, ()), first)}
-        rules.replan(second.rule, plan._replace(yields_to=yields))
-    except Unsayable as error:
-        rules.refuse(second.rule if second.rule in rules.plans else first.rule, error)
+        cost = sum(not _can_yield(rules, each) for each in left), len(left)
+        is_allowed = inversion not in left and (must or now.issuperset(left))
+        if is_allowed and (least is None or cost < least):
+            best, least = (rule, plan), cost
+    return best
 
 
 def _moves(rules: RuleSet, inversion: Inversion) -> Iterator[tuple[Rule, Plan]]:
@@ -85,23 +110,21 @@ def _can_yield(rules: RuleSet, inversion: Inversion) -> bool:
     return second.rule in rules.plans and not has_code
 
 
-def _cost(rules: RuleSet, inversions: list[Inversion]) -> tuple[int, int]:
-    return sum(not _can_yield(rules, each) for each in inversions), len(inversions)
-
-
 def _misplaced(rules: RuleSet, inversion: Inversion) -> Unsayable:
     first, second = (each.rule for each in inversion)
     own = inversion.second if second in rules.plans else inversion.first
     return Unsayable(
         f"llvm-tblgen would try '{second.name}' before '{first.name}', and both may match",
         own.alternative.root.span,
-        f"list '{first.name}' before '{second.name}', or make the two exclude each other",
+        "make the two rules exclude each other, or give the first one GIListed",
     )
 
 
 class _Orders:
     def __init__(self, rules: RuleSet) -> None:
         self.rules = rules
+        self.accepted: dict[Inversion, None] = {}
+        """The inversions that nothing in an exported rule can undo."""
         self._demands = cache(lambda candidate: Demands(candidate, {}))
         self._lists = [
             (each, order_candidates(map(rules.candidates.__getitem__, each), rules.order))
@@ -117,6 +140,7 @@ class _Orders:
             for listed, tried in self._lists
             for opcode in opcodes
             for found in self._at(opcode, listed, tried.get(opcode, []))
+            if found not in self.accepted
         ]
 
     def _at(self, opcode: str, listed: list[Rule], tried: list[Candidate]) -> Iterator[Inversion]:

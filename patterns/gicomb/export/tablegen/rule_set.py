@@ -13,7 +13,7 @@ from gicomb.project.context import Order
 from gicomb.rules.rule import Rule
 from gicomb.rules.rulebook import RuleBook
 from gicomb.rules.stock.refusals import uses_extension
-from gicomb.source.diagnostics import Diagnostics
+from gicomb.source.diagnostics import Diagnostic, Diagnostics
 from gicomb.tablegen.values import Record
 
 
@@ -25,6 +25,7 @@ class RuleSet:
         self.plans: dict[Rule, Plan] = {}
         self.forms: dict[Rule, list[Form]] = {}
         self.refused: dict[Rule, Unsayable] = {}
+        self.warnings: list[Diagnostic] = []
         for rule in rules:
             depth = Depth.OPCODE if rule.record.is_a("GIListed") else Depth.ALL
             try:

@@ -39,7 +39,10 @@ def write_tablegen(
         parts = [_headers(writers), *parts, *_groups(book, [each.rule.record for each in writers])]
     refused = rule_set.refused
     errors = [refused[r].diagnostic(r.name, r.record.span) for r in rules if r in refused]
-    return Written("\n".join("".join(f"{line}\n" for line in p) for p in parts if p), errors)
+    return Written(
+        "\n".join("".join(f"{line}\n" for line in p) for p in parts if p),
+        [*errors, *rule_set.warnings],
+    )
 
 
 @deep_stack
@@ -56,7 +59,7 @@ def _planned(
     rules = [*dict.fromkeys(rules)]
     rule_set, declarations = RuleSet(rules, book, release, order), Declarations(book)
     keep_apart(rule_set)
-    keep_order(rule_set)
+    rule_set.warnings += keep_order(rule_set)
     forms = rule_set.forms
     return (
         rule_set,
