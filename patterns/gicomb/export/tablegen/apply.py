@@ -31,7 +31,8 @@ def apply_patterns(match: Match) -> list[Line] | None:
         case ():
             return None if results else [Line("GIEraseRoot")]
         case (Build() | BuildConstant() as action,):
-            if rewrite.reuses or match.plan.builds_in_code:
+            # A pattern would be built among the phis, or where other C++ left the builder.
+            if rewrite.reuses or match.plan.builds_in_code or match.opcodes[ROOT].name == "G_PHI":
                 return None
             line = _build(match, action) if isinstance(action, Build) else _constant(match, action)
             defs = action.defs if isinstance(action, Build) else (action.result,)

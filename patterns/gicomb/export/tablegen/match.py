@@ -220,7 +220,6 @@ class Match:
             or is_result
             or is_hoisted
             or self.plan.depth is not Depth.ALL
-            or (written.name in alternative.maybe_untyped and not self.opcodes[ROOT].checked)
         )
 
     def _pack(self, name: str, written: InstructionOperand) -> str:

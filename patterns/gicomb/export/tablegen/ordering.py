@@ -69,7 +69,7 @@ def _undo(orders: "_Orders", inversion: Inversion) -> None:
 
 
 def _best_move(orders: "_Orders", inversion: Inversion, must: bool) -> tuple[Rule, Plan] | None:
-    """Finds the change that leaves the fewest inversions. Unless it `must`, it makes none anew."""
+    """Finds the change that leaves the fewest inversions. Unless it `must`, that is fewer."""
     rules = orders.rules
     opcodes = dict.fromkeys(op for each in inversion for op in orders.opcodes(each.rule))
     now, best = set(orders.inversions(opcodes)), None
@@ -83,7 +83,9 @@ def _best_move(orders: "_Orders", inversion: Inversion, must: bool) -> tuple[Rul
         left = orders.inversions(opcodes)
         rules.plans[rule], rules.forms[rule] = before
         cost = sum(not _can_yield(rules, each) for each in left), len(left)
-        is_allowed = inversion not in left and (must or now.issuperset(left))
+        new = [each for each in left if each not in now]
+        is_better = len(left) < len(now) and all(_is_ours_to_undo(rules, each) for each in new)
+        is_allowed = inversion not in left and (must or is_better)
         if is_allowed and (least is None or cost < least):
             best, least = (rule, plan), cost
     return best
@@ -108,6 +110,10 @@ def _can_yield(rules: RuleSet, inversion: Inversion) -> bool:
     first, second = inversion
     has_code = first.rule.predicates or first.rewrite.match_code or first.rewrite.apply_code
     return second.rule in rules.plans and not has_code
+
+
+def _is_ours_to_undo(rules: RuleSet, inversion: Inversion) -> bool:
+    return inversion.first.rule in rules.plans and _can_yield(rules, inversion)
 
 
 def _misplaced(rules: RuleSet, inversion: Inversion) -> Unsayable:
