@@ -58,6 +58,9 @@ class Bench:
         self.file = self._open(source + "".join(mutant.text for mutant in made))
         self.listed = [self.rule(rule.name) for rule in listed]
         self.rules = [self.rule(record.name) for record in records]
+        for copy in (mutant for mutant in made if mutant.kind == "copy"):
+            assert self._forms(copy.name) == self._forms(copy.rule), copy.text
+        made = [mutant for mutant in made if mutant.kind != "copy"]
         valid = [mutant for mutant in made if self.rule(mutant.name)]
         self.mutants = [m for m in valid if self._forms(m.name) != self._forms(m.rule)]
         self.invalid, self.same = len(made) - len(valid), len(valid) - len(self.mutants)
@@ -93,6 +96,7 @@ class Bench:
                 print(f"  {rule.name}: {diagnostic.severity}: {diagnostic.message}")
             assert not written.text or not failure(written.text, plugin), rule.name
             tests[rule.name] = written.text
+        print(f"  {len(self.rules)} generated tests have {len(suite.cases)} functions", flush=True)
         return tests
 
     def with_mutants(self, rules):

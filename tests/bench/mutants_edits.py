@@ -68,16 +68,16 @@ class Mutant(NamedTuple):
 
 
 def mutants_of(record):
-    """Gives each different mutant of a rule once."""
+    """Gives a faithful copy of a rule, as a control, and then each different mutant once."""
     fragments = {}
     parts = [_node(record.get(field), fragments) for field in ("Defs", "Action0", "Action1")]
     mixins = [each for each in _MIXINS if record.is_a(each)]
     # The tree's branches are the match, the apply, and the alternatives of each PatFrag.
     whole = Node("[]", args=(*parts[1:], *(body for _, body in fragments.values())))
-    edited = [(*edit, mixins) for edit in _all_edits(whole)]
+    edited = [(*edit, mixins) for edit in (("copy", "", whole), *_all_edits(whole))]
     for mixin in mixins:
         edited.append(("dropped check", f"no {mixin}", whole, [m for m in mixins if m != mixin]))
-    seen, numbers = {(whole, *mixins)}, count()
+    seen, numbers = set(), count()
     for kind, change, tree, classes in edited:
         if (key := (tree, *classes)) not in seen:
             seen.add(key)
