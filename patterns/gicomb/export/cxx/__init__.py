@@ -1,1 +1,1 @@
-"""Spells checks, guards and actions as C++ that calls only LLVM."""
+"""Writes checks and rewrites as short C++ on the API of LLVM, for llvm-tblgen to build."""

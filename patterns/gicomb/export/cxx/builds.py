@@ -1,0 +1,463 @@
+"""Writes the actions of a rewrite.
+
+The pass's builder `B` folds instructions and reuses equal ones. Only literals and the rules that
+ask for it go through that. All else is built just as written, by a plain builder.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import assert_never
+
+from gicomb.codegen.environment import string_literal
+from gicomb.codegen.forms import opcodes_of
+from gicomb.export.cxx import flags, folds, guards, numbers, operands, text, types
+from gicomb.export.cxx.scope import Scope
+from gicomb.matcher import actions as a
+from gicomb.matcher.values import (
+    ROOT,
+    Constant,
+    Element,
+    Local,
+    Operand,
+    Pack,
+    PredicateFrom,
+    Temp,
+    TempPack,
+    Type,
+    TypeFrom,
+)
+from gicomb.rules.operands import ComparePredicate, FloatLiteral
+from gicomb.target.instructions import SlotKind
+from gicomb.target.llt import VECTORS
+from gicomb.target.rows import Trait
+
+_METHODS = {
+    f"G_{name.upper()}": f"build{name}"
+    for name in ["Add", "Sub", "Mul", "Shl", "LShr", "AShr", "FAdd", "FSub", "FMul", "FDiv", "FNeg", "FAbs", "FMA", "Select", "Or"]
+}
+"""The builder's own methods that take a result, sources and flags."""
+_FLAGLESS_METHODS = {
+    "COPY": "buildCopy",
+    "G_IMPLICIT_DEF": "buildUndef",
+    **{
+        f"G_{name.upper()}": f"build{name}"
+        for name in ["And", "Xor", "SMin", "SMax", "UMin", "UMax", "Abs", "ZExt", "SExt", "AnyExt", "Trunc", "Freeze", "ICmp"]
+    },
+}
+_Result = Operand | Temp
+
+
+class Builder:
+    def __init__(self, scope: Scope, rewrite: a.Rewrite) -> None:
+        self.body, self.rewrite = scope, rewrite
+        self.is_phi = any(each.opcode == "G_PHI" for each in scope.facts.opcodes[ROOT])
+        self.reuses = rewrite.reuses and not rewrite.apply_code and not self.is_phi
+        made = (each for each in rewrite.single_actions if isinstance(each, a.NewRegister))
+        self.types = {each.temp: each.type for each in made}
+        self.start = scope.inner()
+        """The statements that set up the builders, which come before all others."""
+        self.uses_pass_builder = False
+        self._plain = ""
+        self._lists: dict[Temp, str] = {}
+        self._built = 0
+
+    def write(self) -> None:
+        """Builds all, and only then replaces, so that no register has two defs while it is read."""
+        for replacing in (False, True):
+            self._actions(self.body, self.rewrite.actions, replacing)
+
+    def _actions(self, scope: Scope, actions: Sequence[a.Action], replacing: bool) -> None:
+        for action in actions:
+            match action:
+                case a.ForEach():
+                    self._for_each(scope, action, replacing)
+                case a.Replace(old, new):
+                    if replacing:
+                        source = self._register(scope, new, is_fresh=True)
+                        old_register = f"{operands.operand(scope, old)}.getReg()"
+                        scope.say(f"Helper.replaceRegWith(MRI, {old_register}, {source});")
+                case a.NewRegister():
+                    pass  # The instruction that defines it makes it.
+                case a.BuildConstant():
+                    if not replacing:
+                        self._constant(scope, action)
+                case a.Build():
+                    if not replacing:
+                        (self._folded if action.folded else self._build)(scope, action)
+                case _:
+                    assert_never(action)
+
+    def _for_each(self, scope: Scope, loop: a.ForEach, replacing: bool) -> None:
+        if not replacing:
+            for each in loop.actions:
+                if isinstance(each, a.NewRegister):
+                    self._lists[each.temp] = scope.declare("SmallVector<Register>", "NewRegs")
+        elif not any(isinstance(each, a.Replace) for each in loop.actions):
+            return
+        if not replacing and all(isinstance(each, a.Replace) for each in loop.actions):
+            return
+        body, index = scope.loop(loop.packs)
+        body.known.update({("made", t): f"{name}[{index}]" for t, name in self._lists.items()})
+        self._actions(body, loop.actions, replacing)
+        scope.end_loop(body, index, operands.length(scope, loop.packs[0]))
+
+    def builder(self, is_shared: bool) -> str:
+        """Gives the name of the pass's builder or of the plain one, and puts that at the root."""
+        start = self.start
+        if self.uses_pass_builder if is_shared else self._plain:
+            return "B" if is_shared else self._plain
+        root = operands.instruction(start, ROOT)
+        if is_shared:
+            name, self.uses_pass_builder = "B", True
+            start.say(f"B.setInstrAndDebugLoc(*{root});")
+            if self._may_find_root():
+                start.job.headers.add("llvm/CodeGen/GlobalISel/CSEInfo.h")
+                forget = start.inner()
+                forget.say(f"B.getCSEInfo()->erasingInstr(*{root});")
+                start.block("if (B.getCSEInfo())", forget)
+        else:
+            name = self._plain = start.job.identifier("MIB")
+            start.say(f"MachineIRBuilder {name}(*{root});")
+        if self.is_phi:
+            start.say(f"{name}.setInsertPt({name}.getMBB(), {name}.getMBB().getFirstNonPHI());")
+        return name
+
+    def _may_find_root(self) -> bool:
+        """Whether the pass's builder could give the root, which is about to go, as a new value."""
+        built = {"G_CONSTANT", "G_FCONSTANT", "G_BUILD_VECTOR"}
+        for action in self.rewrite.single_actions if self.reuses else ():
+            if isinstance(action, a.Build):
+                built.update(
+                    each.opcode for each in opcodes_of(action.choice or action.instruction)
+                )
+        return any(each.opcode in built for each in self.body.facts.opcodes[ROOT])
+
+    def _type(self, result: _Result) -> Type:
+        return self.types[result] if isinstance(result, Temp) else TypeFrom(result)
+
+    def _destination(self, scope: Scope, result: _Result) -> str:
+        if isinstance(result, Temp):
+            return types.llt(scope, self.types[result])
+        return operands.register(scope, result)
+
+    def _new_register(self, scope: Scope, temp: Temp) -> str:
+        return f"MRI.createGenericVirtualRegister({types.llt(scope, self.types[temp])})"
+
+    def _register(self, scope: Scope, use: Operand | Element | Temp, is_fresh: bool = False) -> str:
+        """A fresh read of a root's result sees the register that has replaced it."""
+        if isinstance(use, Temp):
+            return scope.find(("made", use)) or ""
+        if isinstance(use, Element):
+            return f"{guards.element(scope, use)}.getReg()"
+        if is_fresh and use.instruction == ROOT and len(self.rewrite.single_actions) > 1:
+            return f"{operands.operand(scope, use)}.getReg()"
+        return operands.register(scope, use)
+
+    def _keep(self, scope: Scope, result: _Result, title: str, register: str) -> None:
+        if isinstance(result, Temp) and result in self._lists:
+            scope.say(f"{self._lists[result]}.push_back({register});")
+        else:
+            scope.known["made", result] = scope.declare("Register", title, register, "Reg")
+
+    def _define(self, scope: Scope, result: _Result, title: str, built: str) -> None:
+        """Writes an expression that builds an instruction with one result."""
+        if self.rewrite.apply_code:
+            built = self._label(scope, built)
+        if isinstance(result, Temp):
+            self._keep(scope, result, title, text.fill("{:r}.getReg(0)", built))
+        elif not self.rewrite.apply_code:
+            scope.say(f"{built};")
+
+    def _label(self, scope: Scope, built: str) -> str:
+        """Keeps a new instruction where the user's C++ can name it."""
+        name = scope.declare("[[maybe_unused]] MachineInstrBuilder", "NewMI", built)
+        scope.known["made", Local("built", self._built)] = name
+        return name
+
+    def _constant(self, scope: Scope, action: a.BuildConstant) -> None:
+        result, value, type = action.result, action.value, self._type(action.result)
+        given = flags.of_new(scope, action.flags) if action.flags and not self.reuses else ""
+        by_lane = action.by_lane and bool(scope.facts.shapes(type) & VECTORS)
+
+        def lane(within: Scope) -> str:
+            if isinstance(value, FloatLiteral):
+                return f"APFloat({folds.float_format(within, type)}, {string_literal(value.text)})"
+            place = numbers.Place(types.width_of(within, type), (type,))
+            found = numbers.number(within, value, place)
+            if action.is_float:
+                bits = found._replace(least=0) if isinstance(found, numbers.Plain) else found
+                whole = numbers.apint(within, bits, place.width)
+                return f"APFloat({folds.float_format(within, type)}, {whole})"
+            return numbers.apint(within, found, place.width) if by_lane else numbers.spelt(found)
+
+        is_shared = action.flags is None
+        if by_lane:
+            self._by_lane(scope, result, lane, is_shared, given)
+        else:
+            self._splat(scope, result, lane(scope), action.is_float, is_shared, given)
+        self._built += not is_shared
+
+    def _splat(
+        self, scope: Scope, result: _Result, value: str, is_float: bool, is_shared: bool, given: str
+    ) -> None:
+        type, method = self._type(result), "buildFConstant" if is_float else "buildConstant"
+        may_be_vector = bool(scope.facts.shapes(type) & VECTORS)
+        if may_be_vector and len(value) > 12:
+            value = scope.declare("auto", "Val", value)
+
+        def to() -> str:
+            if is_shared and not self.reuses and isinstance(result, Temp):
+                return self._new_register(scope, result)
+            return self._destination(scope, result)
+
+        def one() -> str:
+            return f"{self.builder(True)}.{method}({types.lane_type(scope, type)}, {value})"
+
+        builder = self.builder(is_shared or self.reuses)
+        built = f"{builder}.{method}({to()}, {value})"
+        if builder != "B" and may_be_vector:
+            fixed = "buildSplatBuildVector" if scope.job.release >= 19 else "buildSplatVector"
+            built = text.chosen(
+                types.is_vector(scope, type), f"{builder}.{fixed}({to()}, {one()})", built
+            )
+        if (is_scalable := types.is_scalable(scope, type)) != "false":
+            built = text.chosen(is_scalable, f"{builder}.buildSplatVector({to()}, {one()})", built)
+        built = text.fill("{:r}.setMIFlags({})", built, given) if given else built
+        self._define(scope, result, "Cst", built)
+
+    def _by_lane(
+        self,
+        scope: Scope,
+        result: _Result,
+        lane: Callable[[Scope], str],
+        is_shared: bool,
+        given: str,
+    ) -> None:
+        """Builds a scalar, or a vector whose lanes may differ."""
+        type = self._type(result)
+        values = scope.declare("SmallVector<APInt>", "Vals")
+        body, index = scope.loop()
+        body.say(f"{values}.push_back({lane(body)});")
+        scope.end_loop(body, index, types.lanes(scope, type))
+        parts, each = scope.declare("SmallVector<Register>", "Elts"), scope.inner()
+        one = f"{self.builder(True)}.buildConstant({types.lane_type(scope, type)}, Op)"
+        each.say(f"{parts}.push_back({one}.getReg(0));")
+        is_vector = types.is_vector(scope, type)
+        vector = scope.inner() if is_vector != "true" else scope
+        vector.block(f"for (const APInt &Op : {values})", each)
+        if vector is not scope:
+            scope.block(f"if ({is_vector})", vector)
+
+        def to() -> str:
+            if is_shared and not self.reuses and isinstance(result, Temp):
+                return self._new_register(scope, result)
+            return self._destination(scope, result)
+
+        builder = self.builder(self.reuses)
+        built = f"{builder}.buildBuildVector({to()}, {parts})"
+        if is_shared and not self.reuses:
+            built = text.chosen(
+                f"all_equal({values})", f"B.buildConstant({to()}, {values}[0])", built
+            )
+        elif is_vector != "true":
+            scalar = f"{builder}.buildConstant({to()}, {values}[0])"
+            built = text.chosen(f"{parts}.empty()", scalar, built)
+        if (is_scalable := types.is_scalable(scope, type)) != "false":
+            built = text.chosen(
+                is_scalable, f"{builder}.buildSplatVector({to()}, {parts}[0])", built
+            )
+        built = text.fill("{:r}.setMIFlags({})", built, given) if given else built
+        self._define(scope, result, "Cst", built)
+
+    def _folded(self, scope: Scope, build: a.Build) -> None:
+        for position, result in enumerate(build.defs):
+            if build.instruction.variadic_defs:
+                self._folded_part(scope, build, position)
+                continue
+            assert isinstance(result, Operand | Temp)
+            value, is_list = folds.result(scope, build, position)
+            if is_list:
+                self._by_lane(scope, result, partial(_lane_of, value), False, "")
+            else:
+                self._splat(scope, result, value, folds.is_float(build), False, "")
+
+    def _folded_part(self, scope: Scope, build: a.Build, position: int) -> None:
+        whole, result = folds.result(scope, build, 0)[0], build.defs[position]
+        body, index = scope, str(position)
+        if isinstance(result, Pack):
+            (body, index), pack, result = scope.loop((result,)), result, result.first
+            index = operands.offset(index, position)
+        assert isinstance(result, Operand | Temp)
+        width = types.width_of(body, self._type(result))
+        bits = types.bits(body, width), types.bits(body, width)
+        value = f"{whole}.extractBits({bits[0]}, {text.operand(index)} * {bits[1]})"
+        self._splat(body, result, value, False, False, "")
+        if body is not scope:
+            scope.end_loop(body, body.elements[pack.first], operands.length(scope, pack))
+
+    def _build(self, scope: Scope, build: a.Build) -> None:
+        choice, given = build.choice or build.instruction, flags.of_build(scope, build)
+        title = build.instruction.name.removeprefix("G_").title()
+        result = build.defs[0] if len(build.defs) == 1 else None
+        if isinstance(result, Operand | Temp) and self._is_short(scope, build):
+            sources = [self._source(scope, use) for use in build.uses]
+            to, builder = self._destination(scope, result), self.builder(self._can_reuse(build))
+            name = "" if build.choice else build.instruction.opcode
+            if method := _METHODS.get(name) or (not given and _FLAGLESS_METHODS.get(name)):
+                listed = [sources[0], to, *sources[1:]] if name == "G_ICMP" else [to, *sources]
+            else:
+                method = "buildInstr"
+                listed = [
+                    types.chosen_opcode(scope, choice),
+                    f"{{{to}}}",
+                    f"{{{', '.join(sources)}}}",
+                ]
+            listed += [given] if given else []
+            self._define(scope, result, title, f"{builder}.{method}({', '.join(listed)})")
+        else:
+            self._long(scope, build, given)
+        self._built += 1
+
+    def _is_short(self, scope: Scope, build: a.Build) -> bool:
+        """Whether each source can be a `SrcOp`, and there is nothing else to add."""
+        if build.memory or build.access or not build.instruction.checked:
+            return False
+        if build.instruction.intrinsic or build.instruction.opcode == "G_PHI":
+            return False
+        kinds = (
+            SlotKind.REGISTER,
+            SlotKind.INT_PREDICATE,
+            SlotKind.FLOAT_PREDICATE,
+            SlotKind.IMMEDIATE,
+        )
+        for use in build.uses:
+            if isinstance(use, Pack | TempPack | a.Mask) or (
+                isinstance(use, a.Immediate) and use.type
+            ):
+                return False
+            if isinstance(use, Operand) and scope.facts.kind(use) not in kinds:
+                return False
+        return True
+
+    def _can_reuse(self, build: a.Build) -> bool:
+        """The builder may fold a comparison or a conversion wrongly, or read a root's result."""
+        instruction, release = build.instruction, self.body.job.release
+        unsure = ("G_SITOFP", "G_UITOFP", *["G_ICMP"] * (release < 21))
+        results = self.body.job.candidate.root.def_count(self.body.job.candidate.root.arity)
+        if any(
+            isinstance(u, Operand) and u.instruction == ROOT and 0 <= u.position < results
+            for u in build.uses
+        ):
+            return False
+        is_plain = instruction.opcode.startswith("G_") and Trait.HINT not in instruction.row.traits
+        return (
+            self.reuses and is_plain and not operands.may_give(build.choice or instruction, *unsure)
+        )
+
+    def _source(self, scope: Scope, use: a.Use) -> str:
+        match use:
+            case ComparePredicate() | PredicateFrom():
+                return operands.predicate(scope, use)
+            case a.Immediate(value):
+                return f"int64_t({self._immediate(scope, value)})"
+            case Operand() if scope.facts.kind(use) is SlotKind.IMMEDIATE:
+                return f"{operands.operand(scope, use)}.getImm()"
+            case Operand() if scope.facts.kind(use) is not SlotKind.REGISTER:
+                return operands.predicate(scope, PredicateFrom(use, False))
+        assert isinstance(use, Operand | Element | Temp)
+        return self._register(scope, use)
+
+    def _immediate(self, scope: Scope, value: Constant) -> str:
+        if isinstance(value, int):
+            return numbers.literal(value).text
+        return numbers.count(scope, value, numbers.Place(types.WORD)).text
+
+    def _long(self, scope: Scope, build: a.Build, given: str) -> None:
+        """Builds an instruction one operand at a time."""
+        steps: list[str | tuple[str, str]] = []
+        for result in build.defs:
+            if isinstance(result, Temp):
+                self._keep(scope, result, "New", self._new_register(scope, result))
+            if isinstance(result, Pack):
+                steps.append(f".add({operands.operands(scope, result)})")
+            elif isinstance(result, TempPack):
+                steps.append((f"Register Op : {self._lists[result.temp]}", ".addDef(Op)"))
+            else:
+                steps.append(f".addDef({self._register(scope, result)})")
+        if build.instruction.intrinsic:
+            steps.append(f".addIntrinsicID(Intrinsic::{build.instruction.intrinsic})")
+        steps += [self._added(scope, build, use) for use in build.uses]
+        if build.memory:
+            steps.append(f".setMemRefs({guards.accesses(scope, build.memory)})")
+        if build.access:
+            value = (*build.defs, *build.uses)[0]
+            assert isinstance(value, Operand | Temp)
+            steps.append(f".addMemOperand({guards.part(scope, build.access, self._type(value))})")
+        steps += [f".setMIFlags({given})"] if given else []
+        if self.is_phi and build.instruction.opcode == "G_PHI":
+            builder = f"MachineIRBuilder(*{operands.instruction(scope, ROOT)})"
+        else:
+            builder = self.builder(False)
+        built = (
+            f"{builder}.buildInstr({types.chosen_opcode(scope, build.choice or build.instruction)})"
+        )
+        while steps and isinstance(step := steps[0], str):
+            built += step
+            del steps[0]
+        if not steps and not self.rewrite.apply_code:
+            return scope.say(f"{built};")
+        name = (
+            self._label(scope, built)
+            if self.rewrite.apply_code
+            else scope.declare("auto", "NewMI", built)
+        )
+        for each in steps:
+            if isinstance(each, str):
+                scope.say(f"{name}{each};")
+            else:
+                body = scope.inner()
+                body.say(f"{name}{each[1]};")
+                scope.block(f"for ({each[0]})", body)
+        return None
+
+    def _added(self, scope: Scope, build: a.Build, use: a.Use) -> str | tuple[str, str]:
+        """Gives the call that adds a source, or the head of a loop and the call within it."""
+        match use:
+            case Pack(are_defs=True):
+                return (
+                    f"const MachineOperand &Op : {operands.operands(scope, use)}",
+                    ".addUse(Op.getReg())",
+                )
+            case Pack():
+                return f".add({operands.operands(scope, use)})"
+            case TempPack(temp):
+                return f"Register Op : {self._lists[temp]}", ".addUse(Op)"
+            case ComparePredicate() | PredicateFrom():
+                return f".addPredicate({operands.predicate(scope, use)})"
+            case a.Immediate(value, None):
+                return f".addImm({self._immediate(scope, value)})"
+            case a.Immediate(value, type):
+                assert type
+                place = numbers.Place(types.width_of(scope, type), (type,))
+                number = numbers.apint(scope, numbers.number(scope, value, place), place.width)
+                return f".addCImm(ConstantInt::get(MF.getFunction().getContext(), {number}))"
+            case a.Mask():
+                return f".addShuffleMask(MF.allocateShuffleMask({self._mask(scope, build, use)}))"
+            case Operand() if scope.facts.kind(use) is not SlotKind.REGISTER:
+                return f".add({operands.operand(scope, use)})"
+        return f".addUse({self._register(scope, use)})"
+
+    def _mask(self, scope: Scope, build: a.Build, mask: a.Mask) -> str:
+        result, source = build.defs[0], build.uses[0]
+        assert isinstance(result, Operand | Temp) and isinstance(source, Operand | Temp)
+        name = scope.declare("SmallVector<int>", "NewMask")
+        body, index = scope.loop()
+        entry = body.declare("uint64_t", "Idx", self._immediate(body, mask.value))
+        limit = text.operand(types.lanes(body, self._type(source)))
+        body.say(f"{name}.push_back({entry} < 2 * {limit} ? int({entry}) : -1);")
+        scope.end_loop(body, index, types.lanes(scope, self._type(result)))
+        return name
+
+
+def _lane_of(values: str, scope: Scope) -> str:
+    return f"{values}[{scope.lane}]"

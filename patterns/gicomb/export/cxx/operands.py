@@ -1,0 +1,189 @@
+"""Names matched instructions, operands, registers and their types in C++."""
+
+from textwrap import dedent
+
+from gicomb.codegen.forms import opcodes_of
+from gicomb.export.cxx import text
+from gicomb.export.cxx.scope import Scope
+from gicomb.export.results import Unsayable
+from gicomb.matcher.actions import Resized
+from gicomb.matcher.values import (
+    ROOT,
+    Chosen,
+    Code,
+    Local,
+    Operand,
+    Pack,
+    Path,
+    PredicateFrom,
+    Temp,
+    operand_leading_to,
+)
+from gicomb.rules.operands import ComparePredicate
+from gicomb.target.instructions import Instruction, SlotKind
+from gicomb.target.releases import name_in
+
+RESULT = Operand(ROOT, 0)
+
+
+def title(scope: Scope, place: Operand | Pack) -> str:
+    """Gives the word after which the variables for an operand are named."""
+    titles = scope.job.titles
+    if isinstance(place, Operand) and place in scope.elements:
+        return "Elt"
+    name = titles.get(place) or next(
+        (name for at, name in titles.items() if isinstance(at, Pack) and at.first == place), ""
+    )
+    is_written = name.isidentifier() and not name.startswith("_")
+    return name if is_written else "Dst" if place == RESULT else "Src"
+
+
+def instruction(scope: Scope, path: Path) -> str:
+    """Gives a `MachineInstr *`. If no check has found the instruction yet, it may be null."""
+    if path in scope.job.names.labels:
+        return scope.job.expansion(scope.job.names.labels[path])
+    place = operand_leading_to(path)
+    home = scope.home(place)
+    scope.homes.setdefault(path, home)
+
+    def find() -> str:
+        lookup = f"getDefIgnoringCopies({register(scope, place)}, MRI)"
+        return text.chosen(is_virtual(scope, place), lookup, "nullptr")
+
+    return home.local(("def", path), "MachineInstr *", f"{title(scope, place)} MI", find)
+
+
+def operand(scope: Scope, place: Operand) -> str:
+    index = scope.elements.get(place)
+    if not index and place in scope.job.names.operands:
+        return scope.job.expansion(scope.job.names.operands[place])
+    if place.position < 0:
+        position = f"{instruction(scope, place.instruction)}->getNumOperands() - {-place.position}"
+    else:
+        position = offset(index or "0", place.position)
+    return f"{instruction(scope, place.instruction)}->getOperand({position})"
+
+
+def offset(index: str, start: int) -> str:
+    if index.isdigit():
+        return str(int(index) + start)
+    return f"{text.operand(index)} + {start}" if start else index
+
+
+def register(scope: Scope, place: Operand) -> str:
+    def read() -> str:
+        return f"{operand(scope, place)}.getReg()"
+
+    if scope.facts.kind(place) is not SlotKind.REGISTER:
+        return read()
+    key = ("register", place, scope.elements.get(place))
+    return scope.home(place).local(key, "Register", title(scope, place), read, "Reg")
+
+
+def is_register(scope: Scope, place: Operand) -> str:
+    is_sure = scope.facts.kind(place) is SlotKind.REGISTER or scope.facts.is_typed(place)
+    return "true" if is_sure else f"{operand(scope, place)}.isReg()"
+
+
+def is_virtual(scope: Scope, place: Operand) -> str:
+    if scope.facts.is_typed(place):
+        return "true"
+    return text.all_of((is_register(scope, place), f"{register(scope, place)}.isVirtual()"))
+
+
+def length(scope: Scope, pack: Pack) -> str:
+    def count() -> str:
+        which = "getNumExplicitDefs" if pack.are_defs else "getNumOperands"
+        total = f"{instruction(scope, pack.instruction)}->{which}()"
+        return f"{total} - {pack.start}" if pack.start else total
+
+    return scope.home(pack).local(("length", pack), "unsigned", f"Num {title(scope, pack)}", count)
+
+
+def operands(scope: Scope, place: Operand | Pack) -> str:
+    """Gives an `ArrayRef<MachineOperand>`."""
+    if isinstance(place, Operand):
+        return f"ArrayRef<MachineOperand>({operand(scope, place)})"
+    first = f"&{instruction(scope, place.instruction)}->getOperand({place.start})"
+    return f"ArrayRef<MachineOperand>({first}, {length(scope, place)})"
+
+
+def generic(scope: Scope, name: str) -> str:
+    if not (own := name_in(scope.job.release, name)):
+        raise Unsayable(f"LLVM {scope.job.release} has no {name}")
+    return f"TargetOpcode::{own}"
+
+
+def opcode(scope: Scope, given: Instruction | Chosen) -> str:
+    if isinstance(given, Instruction):
+        return generic(scope, given.opcode) if given.checked else scope.job.spell(given)
+
+    def own() -> str:
+        return opcode_at(scope, given.source)
+
+    def choose() -> str:
+        *others, (_, last) = given.table
+        choice = opcode(scope, last)
+        for matched, result in reversed(others):
+            if result is not last:
+                test = f"{own()} == {opcode(scope, matched)}"
+                choice = text.chosen(test, opcode(scope, result), choice)
+        return choice
+
+    if all(matched is result for matched, result in given.table):
+        return own()
+    return scope.homes.get(given.source, scope.top).local(given, "unsigned", "NewOpc", choose)
+
+
+def opcode_at(scope: Scope, path: Path) -> str:
+    name = f"{title(scope, operand_leading_to(path))} Opc" if path else "Opc"
+    return scope.homes.get(path, scope.top).local(
+        ("opcode", path), "unsigned", name, lambda: f"{instruction(scope, path)}->getOpcode()"
+    )
+
+
+def predicate(scope: Scope, given: ComparePredicate | PredicateFrom) -> str:
+    if isinstance(given, ComparePredicate):
+        return scope.job.spell(given)
+    place = given.operand
+    found = scope.home(place).local(
+        ("predicate", place),
+        "auto",
+        "Pred",
+        lambda: f"CmpInst::Predicate({operand(scope, place)}.getPredicate())",
+    )
+    found = f"CmpInst::getSwappedPredicate({found})" if given.swapped else found
+    return f"CmpInst::getInversePredicate({found})" if given.inverted else found
+
+
+def has_property(scope: Scope, name: str) -> str:
+    """Tests a property of the function, such as `Legalized`."""
+    if scope.job.release >= 21:
+        return f"MF.getProperties().has{name}()"
+    return f"MF.getProperties().hasProperty(MachineFunctionProperties::Property::{name})"
+
+
+def may_give(choice: Instruction | Chosen | Resized, *names: str) -> bool:
+
+    return any(each.opcode in names for each in opcodes_of(choice))
+
+
+def user_code(scope: Scope, code: Code) -> str:
+    """Writes the user's C++ again, with what each `${name}` stands for here."""
+    written = []
+    for piece in code.pieces:
+        match piece:
+            case str():
+                written.append(piece.replace("\\", "\\\\").replace("$", "\\$"))
+            case Operand():
+                written.append(operand(scope, piece))
+            case Pack():
+                written.append(operands(scope, piece))
+            case Local("data", name):
+                written.append(scope.job.expansion(str(name)))
+            case Local("instruction", tuple() as path):
+                written.append(instruction(scope, path))
+            case Temp() | Local():
+                written.append(scope.find(("made", piece)) or "")
+    first, _, rest = "".join(written).partition("\n")
+    return f"{first.strip()}\n{dedent(rest)}".strip()
