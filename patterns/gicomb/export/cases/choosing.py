@@ -130,7 +130,7 @@ def _wishes(draft: Draft, words: list[tuple[Word, list[Bits]]]) -> Iterator[Bool
         if word.limit:
             yield all_of(terms.negate(terms.at_least(lane, word.limit)) for lane in lanes)
     plain = [(word, lanes) for word, lanes in words if not word.usual and word.bits > 1]
-    for word, lanes in plain:
+    for _, lanes in plain:
         if len(lanes) > 1:
             is_splat = all_of(lane == lanes[0] for lane in lanes[1:])
             yield terms.negate(is_splat) if draft.taste is Taste.UNEVEN else is_splat
@@ -159,7 +159,7 @@ def _usual(draft: Draft, word: Word, lane: int, used: list[int]) -> int:
     least = (
         word.allowed.start
         if word.allowed
-        else int(word.limit != 1 and (word.bits == 1 or 1 not in used))
+        else int(word.limit != 1 and (word.bits == 1 or word.is_nonzero or 1 not in used))
     )
     used.append(next(_liked(draft, word, lane, used), least))
     return used[-1]

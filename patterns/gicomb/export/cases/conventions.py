@@ -12,9 +12,9 @@ _File: TypeAlias = Mapping[int, Sequence[str]]
 
 
 class Convention(NamedTuple):
-    integers: _File = {}
-    floats: _File = {}
-    vectors: _File = {}
+    integers: _File
+    floats: _File
+    vectors: _File
     """These overlap the `floats`."""
     integer_results: _File | None = None
     """The registers for integer results, if they are not those for arguments."""
@@ -46,13 +46,15 @@ _AARCH64 = Convention(
     returns="RET_ReallyLR",
     bank="gpr",
 )
-_RISCV64 = Convention(_numbered(10, x=64), returns="PseudoRET", bank="gprb")
+_RISCV64 = Convention(_numbered(10, x=64), {}, {}, returns="PseudoRET", bank="gprb")
 _VGPRS = {
     32 * n: ["$" + "_".join(f"vgpr{first + k}" for k in range(n)) for first in range(32)]
     for n in (1, 2, 3, 4, 8)
 }
 _AMDGPU = Convention(
     _VGPRS,
+    {},
+    {},
     returns="S_ENDPGM",
     returned_immediate=0,
     bank="vgpr",
@@ -62,7 +64,8 @@ _AMDGPU = Convention(
 )
 _X86_64 = Convention(
     {32: _named("edi esi edx ecx r8d r9d"), 64: _named("rdi rsi rdx rcx r8 r9")},
-    vectors=_numbered(xmm=128),
+    {},
+    _numbered(xmm=128),
     integer_results={32: _named("eax edx ecx"), 64: _named("rax rdx rcx")},
     returns="RET",
     returned_immediate=0,
@@ -85,5 +88,5 @@ def convention_of(triple: str, layout: DataLayout | None = None) -> Convention:
     """An unknown target gets no registers. Its functions use opcodes that every target has."""
     architecture = triple.partition("-")[0]
     known = (each for names, each in _KNOWN.items() if re.fullmatch(names, architecture))
-    found = next(known, Convention())
+    found = next(known, Convention({}, {}, {}))
     return found._replace(layout=layout) if layout else found

@@ -68,6 +68,7 @@ class Word(NamedTuple):
     """The only numbers that are valid, read as signed, if not all are."""
     limit: int | None = None
     """The instruction that uses the number gives poison unless it is below this."""
+    is_nonzero: bool = False
     usual: tuple[int, ...] = ()
     """The number for each lane, if it is not chosen as those of constants are."""
 

@@ -1,7 +1,7 @@
 """Turns the tests of a draft into one Z3 formula over all that is open in it.
 
 The simulator decides whatever it can. Where it needs the answer to a question, the formula has a
-case for each option. Where it needs a number or known bits, the meanings of `smt/builtins.py` apply.
+case for each option. Numbers and known bits get the meanings of `smt/builtins.py`.
 """
 
 from collections.abc import Callable, Iterable, Sequence
@@ -184,9 +184,10 @@ class Formulas:
         if value not in self.words:
             name = f"word {len(self.words)}"
             self.words[value] = [z3.BitVec(f"{name}.{n}", word.bits) for n in range(word.lanes)]
-            for lane in self.words[value] if word.allowed else ():
-                assert word.allowed
-                self.valid += [lane >= word.allowed.start, lane <= word.allowed.stop - 1]
+            for lane in self.words[value]:
+                self.valid += [lane != 0] * word.is_nonzero
+                if allowed := word.allowed:
+                    self.valid += [lane >= allowed.start, lane <= allowed.stop - 1]
         return self.words[value]
 
     def _known_bits(self, value: Value) -> tuple[Bits, Bits]:

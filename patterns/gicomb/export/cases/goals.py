@@ -1,20 +1,20 @@
 """Decides which cases a rule gets, and searches for each."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from gicomb.export.cases.draft import Taste
 from gicomb.export.cases.naming import opcode_word, word
-from gicomb.export.cases.problem import Form, Problem, Test
+from gicomb.export.cases.problem import Form, Problem
 from gicomb.export.cases.solving import Found, solve
+from gicomb.export.cases.subjects import Key, asks_target, keys
 from gicomb.export.cases.typings import ODD_TYPE
 from gicomb.export.cases.variations import Tests, Variation, Variations
-from gicomb.export.cases.wording import Wording, Words
+from gicomb.export.cases.wording import Words
 from gicomb.matcher import checks as c
-from gicomb.matcher.reads import parts_of
 from gicomb.matcher.values import ROOT, Operand
-from gicomb.rules.builtin_rows import Asks
 from gicomb.target.instructions import SlotKind
 from gicomb.target.llt import LLT, VECTORS
 
@@ -33,9 +33,6 @@ _TASTES = {
     Taste.ALL_FLAGS: Words("all_flags", "All instructions have flags."),
 }
 
-Key: TypeAlias = tuple[object, ...]
-"""What tells one check of a rule from the others, whichever candidate has it."""
-
 
 class Outcome(NamedTuple):
     """The functions for one goal. If llc must be asked, there are several to choose from."""
@@ -47,15 +44,6 @@ class Outcome(NamedTuple):
     """The candidate that this is the plain case of."""
     check: Key | None = None
     """The check that fails."""
-
-
-class Subject(NamedTuple):
-    """A check or a guard that should have a case in which it fails."""
-
-    claim: str
-    place: int
-    is_code: bool
-    asks_target: bool
 
 
 class Search(NamedTuple):
@@ -121,29 +109,33 @@ class Search(NamedTuple):
 
     def _variations(self, order: Sequence[int]) -> Iterator[Outcome]:
         """Each variation of each check is solved once, in the first candidate that allows it."""
-        done: set[Key] = set()
-        tries: dict[Key, int] = {}
+        done, tries = set[tuple[Key, object]](), Counter[Key]()
+        failed: set[Key] = set()
         for at in order:
             form = self.problem.forms[at]
             variations = Variations(self.problem, form)
-            for position, check in _keys(form, self.problem):
-                decided = set()
+            for position, check in keys(form):
+                tries[check] += 1
                 for number, each in enumerate(variations.at(form.tests, position)):
-                    key = check, number
-                    is_spared = each.is_spare and (
-                        (each.cause, each.holds) in decided
-                        or (isinstance(each.cause, c.Either) and not all(h for _, h in decided))
-                    )
-                    tries[key] = tries.get(key, 0) + 1
-                    if key in done or (not is_spared and tries[key] <= _MOST_FORMS):
-                        if key not in done and (outcome := self._varied(at, each, check)).trials:
-                            done.add(key)
-                            yield outcome
-                        decided |= {(each.cause, each.holds)} if key in done else set()
+                    # Another candidate may have other names, and in a set, other members.
+                    key = check, each.words.slug if each.is_member else number
+                    is_wanted = each.is_member or tries[check] <= _MOST_FORMS
+                    if key in done or not is_wanted or (each.is_spare and check in failed):
+                        continue
+                    if (outcome := self._varied(at, each, check)).trials:
+                        done.add(key)
+                        failed |= set() if each.holds else {check}
+                        yield outcome
+        # Where a written check cannot fail alone, a reader still looks for a case that fails it.
+        form = self.problem.forms[order[0]]
+        for position, check in keys(form):
+            if position in form.written and check not in failed:
+                each = Variations(self.problem, form).first_to_fail(form.tests, position)
+                yield self._varied(order[0], each, None)
 
-    def _varied(self, at: int, variation: Variation, check: Key) -> Outcome:
+    def _varied(self, at: int, variation: Variation, check: Key | None) -> Outcome:
         holds, (slug, text) = variation.holds, variation.words
-        is_asked = _asks_target(variation.cause)
+        is_asked = asks_target(variation.cause)
         lead = ODD_TYPE if is_asked and not holds and not self.asks else None
         attempts = [(at, tests) for tests in variation.attempts]
         trials = self._trials(attempts, holds, most=_TRIALS if is_asked else _FEW_TRIALS, lead=lead)
@@ -169,53 +161,6 @@ class Search(NamedTuple):
             if trials:
                 return trials
         return []
-
-
-def subjects(problem: Problem) -> dict[Key, Subject]:
-    """Lists the checks and guards of a rule, each once."""
-    found: dict[Key, Subject] = {}
-    for form in problem.forms:
-        for position, key in _keys(form, problem):
-            test = form.tests[position]
-            if key not in found:
-                claim, is_code = Wording(form).claim(test), isinstance(test, c.UserPredicate)
-                found[key] = Subject(claim, form.places[position], is_code, _asks_target(test))
-    return found
-
-
-def _keys(form: Form, problem: Problem) -> Iterator[tuple[int, Key]]:
-    """Yields the tests that are the rule's own. Another order of operands adds none."""
-    seen: list[Key] = []
-    for position, (test, place) in enumerate(zip(form.tests, form.places, strict=True)):
-        key: Key = place, type(test), test.name if isinstance(test, c.Condition) else None
-        if isinstance(test, c.SameOperand):
-            key = form.choices, c.SameOperand, form.names.get(test.other, place)
-        elif isinstance(test, c.Legal):
-            key = (c.Legal,)
-        if not _always_holds(test, form) and (key not in seen or not isinstance(test, c.Legal)):
-            yield position, (*key, seen.count(key))
-        seen.append(key)
-
-
-def _always_holds(test: Test, form: Form) -> bool:
-    """Whether lowering added a test that every valid instruction passes."""
-    match test:
-        case c.SafeToFold(path):
-            instruction = form.matched[path]
-            return instruction.checked and not (
-                instruction.accesses_memory or instruction.intrinsic
-            )
-        case c.OperandCount(path, fewest, most) if path in form.matched:
-            instruction = form.matched[path]
-            is_two = fewest <= instruction.arity + 1
-            return bool(instruction.intrinsic) or (most is None and is_two)
-    return False
-
-
-def _asks_target(test: Test) -> bool:
-    parts = parts_of(test)
-    hooks = (k for k in parts if isinstance(k, c.Condition) and k.row.asks is Asks.TARGET)
-    return isinstance(test, c.Legal | c.OffsetFits | c.SuitsMemory) or any(hooks)
 
 
 def _as_vector(form: Form) -> list[c.Check]:

@@ -67,11 +67,12 @@ def _open(draft: Draft, node: Node, slot: Slot, value: Value, tests: Sequence[Te
         value.literal = SOME_CONSTANT
         value.type.narrow(LLT(64, lanes))
         usual = tuple((n + 1 + n % 2 * each) % (2 * each) for n in range(lanes))
-        draft.words[value] = Word(64, lanes, range(-1, 2 * each), None, usual)
+        draft.words[value] = Word(64, lanes, range(-1, 2 * each), usual=usual)
     elif value.literal in (None, SOME_CONSTANT):
         value.literal, word = SOME_CONSTANT, Word(bits_of(value))
         if kind is SlotKind.INT_CONSTANT and Trait.CONSTANT not in row.traits:
-            word = word._replace(allowed=range(1, 1 << word.bits - 1))
+            steps = range(1, 1 << word.bits - 1) if type_of(node[0]).lanes else None
+            word = word._replace(allowed=steps, is_nonzero=True)
         elif kind is SlotKind.IMMEDIATE and row.most:
             word = word._replace(allowed=range(row.least, row.most(_by_index(node)) + 1))
         elif kind is SlotKind.IMMEDIATE and Role.BITS not in (port.role for port in row.ports):

@@ -11,9 +11,10 @@ from gicomb.export.cases.conventions import Convention
 from gicomb.fuzz.opcodes import relatives
 from gicomb.matcher import checks as c
 from gicomb.matcher.candidate import Candidate
-from gicomb.matcher.reads import values_read
+from gicomb.matcher.reads import parts_of, values_read
 from gicomb.matcher.values import Operand, Pack, Path
 from gicomb.mir.intrinsics import llvm_name
+from gicomb.rules.patterns import BuiltinPattern, Logic, SameTest
 from gicomb.rules.rule import Rule
 from gicomb.source.files import Span
 from gicomb.tablegen.values import Record
@@ -23,6 +24,7 @@ from gicomb.target.rows import Row, Trait
 from gicomb.target.target import Target
 
 _MOST_SIBLINGS = 3
+_REMOVABLE = BuiltinPattern | Logic | SameTest
 
 
 @attrs.frozen(slots=False)
@@ -43,6 +45,8 @@ class Form(NamedTuple):
     """Its checks, and then its guards. C++ that may refuse the rewrite counts as a guard."""
     places: tuple[int, ...]
     """For each test, the position of its source text among the rule's spans."""
+    written: frozenset[int]
+    """The positions of the conditions and types that the author wrote, and so can remove."""
     matched: Mapping[Path, Instruction]
     names: Mapping[Operand | Pack, str]
     choices: tuple[str, ...]
@@ -94,11 +98,10 @@ def read_problem(
 ) -> tuple[Problem, list[Span]]:
     """Gives the problem, and the spans that its forms refer to."""
     spans: dict[Span, int] = {}
-    possible = [each for each in candidates if not each.alternative.impossible]
-    forms = [_form(each, spans) for each in possible]
+    forms = [_form(each, spans) for each in candidates]
     named = [
         instruction
-        for form, candidate in zip(forms, possible, strict=True)
+        for form, candidate in zip(forms, candidates, strict=True)
         for instruction in (form.root, *form.matched.values(), *candidate.tested)
     ]
     for test in (test for form in forms for test in form.tests):
@@ -132,12 +135,33 @@ def _form(candidate: Candidate, spans: dict[Span, int]) -> Form:
         candidate.root,
         tuple(test for test, _ in tests),
         tuple(spans.setdefault(span, len(spans)) for _, span in tests),
+        _written(candidate),
         {path: each.pattern.instruction for path, each in candidate.matched.items()},
         names,
         choices,
         tuple(each.split()[0] for each in candidate.variant[len(choices) :]),
         any(any(values_read(action)) for action in rewrite.actions),
     )
+
+
+def _written(candidate: Candidate) -> frozenset[int]:
+    """Lowering puts checks of its own in front of a test, and gives them the same span."""
+    alternative = candidate.alternative
+    tests = {each.span: each for each in alternative.tests if isinstance(each, _REMOVABLE)}
+    typed = (placed.written for each in candidate.matched.values() for placed in each.operands)
+    types = {each.type.span for each in typed if each.type}
+    last: dict[Span, int] = {}
+    for position, (check, span) in enumerate(candidate.checks.items()):
+        test = tests.get(span)
+        if isinstance(test, BuiltinPattern):
+            names = (part.name for part in parts_of(check) if isinstance(part, c.Condition))
+            is_own = test.builtin.name in names
+        elif test:
+            is_own = isinstance(check, c.Either | c.InLanes | c.InElements | c.SameOperand)
+        else:
+            is_own = span in types and isinstance(check, c.TypeIs | c.ShapeIs | c.SameType)
+        last |= {span: position} if is_own else {}
+    return frozenset(last.values())
 
 
 def _siblings(instruction: Instruction, target: Target) -> list[Instruction]:

@@ -7,10 +7,11 @@ import attrs
 
 from gicomb.export.cases.case import Case, Gap, Suite
 from gicomb.export.cases.conventions import convention_of
-from gicomb.export.cases.goals import Outcome, Search, Subject, subjects
+from gicomb.export.cases.goals import Outcome, Search
 from gicomb.export.cases.naming import fresh, word
-from gicomb.export.cases.needless import needless_tests
+from gicomb.export.cases.needless import is_implied
 from gicomb.export.cases.problem import Problem, read_problem
+from gicomb.export.cases.subjects import Subject, subjects
 from gicomb.export.results import Unsayable
 from gicomb.matcher.candidate import Candidate
 from gicomb.matcher.lower import lower_all
@@ -18,6 +19,7 @@ from gicomb.mir.layout import DataLayout
 from gicomb.mir.printer import print_function
 from gicomb.rules.rule import Rule
 from gicomb.rules.rulebook import RuleBook
+from gicomb.source.diagnostics import Diagnostic
 from gicomb.source.files import Span
 from gicomb.tablegen.records import deep_stack
 from gicomb.workers import parallel_map
@@ -42,7 +44,11 @@ def cases_for(
     jobs: int | None = None,
 ) -> Suite:
     """`ask` is called at most twice, with the cases that turn on the target or on C++."""
-    convention, lowered = convention_of(triple, layout), lower_all(rules)
+    convention = convention_of(triple, layout)
+    lowered = {
+        rule: [each for each in candidates if not each.alternative.impossible]
+        for rule, candidates in lower_all(rules).items()
+    }
     read = [read_problem(rule, lowered[rule], book.target, convention, release) for rule in rules]
     searches = [Search(problem, ask is not None) for problem, _ in read]
     with parallel_map(jobs, len(rules) // _RULES_FOR_A_WORKER) as mapped:
@@ -122,13 +128,37 @@ def _add(
             what = f"the case '{each.words.slug or rule.name}'"
             suite.gaps.append(Gap(rule.name, what, "no input was found for it", rule.record.span))
     covered = {each.check for each in outcomes if each.trials and not each.trials[0].fires}
-    left = [subject for key, subject in checks.items() if key not in covered]
-    warnings = needless_tests(rule, candidates, [spans[each.place] for each in left])
-    suite.diagnostics.extend(warnings)
-    needless = {each.span for each in warnings}
+    gone: list[Subject] = []
+    # Of two checks that imply each other, the later one is reported.
+    for key, each in reversed(checks.items()):
+        if key not in covered and _is_needless(each, gone, problem, candidates):
+            gone.append(each)
+    suite.diagnostics.extend(_warning(rule, spans[each.place]) for each in reversed(gone))
+    left = [each for key, each in checks.items() if key not in covered and each not in gone]
     gaps = (Gap(rule.name, each.claim, _reason(each), spans[each.place]) for each in left)
-    suite.gaps.extend(dict.fromkeys(gap for gap in gaps if gap.span not in needless))
-    return len(checks) - len(left)
+    suite.gaps.extend(dict.fromkeys(gaps))
+    return len(checks) - len(left) - len(gone)
+
+
+def _is_needless(
+    subject: Subject, gone: Sequence[Subject], problem: Problem, candidates: Sequence[Candidate]
+) -> bool:
+    """The check must follow from those that are left, in every candidate that has its text."""
+    for form, candidate in zip(problem.forms, candidates, strict=True):
+        own = {form.places[at]: at for at in form.written}
+        dropped = [own[each.place] for each in gone if each.place in own]
+        if subject.place in form.places and not (
+            subject.is_written
+            and subject.place in own
+            and is_implied(problem, form, candidate, own[subject.place], dropped)
+        ):
+            return False
+    return True
+
+
+def _warning(rule: Rule, span: Span) -> Diagnostic:
+    message = f"no input of '{rule.name}' can fail this check, as the rest of its match implies it"
+    return Diagnostic("needless-check", message, span, (), "remove it", None, "warning", rule.name)
 
 
 def _cases(

@@ -43,7 +43,9 @@ class Variation(NamedTuple):
     cause: Test
     """The innermost test that decides."""
     is_spare: bool = False
-    """Whether it is wanted only if no earlier one has given its cause the same outcome."""
+    """Whether it is wanted only if no earlier one has made the same test fail."""
+    is_member: bool = False
+    """Whether it chooses a member of a set."""
 
 
 def denial(*checks: c.Check) -> c.Either:
@@ -62,6 +64,14 @@ class Variations:
                 for own in each.attempts
             ]
             yield each._replace(attempts=attempts)
+
+    def first_to_fail(self, tests: Sequence[Any], position: int) -> Variation:
+        """Has a check fail after those before it hold, whatever those after it do."""
+        slug, text = self._wording.failure(test := tests[position])
+        attempt = (*tests[:position], denial(test))
+        return Variation(
+            False, Words(slug, f"{text}, and a later check fails too"), [attempt], test
+        )
 
     def _within(self, tests: Sequence[Test]) -> Iterator[Variation]:
         return (each for position in range(len(tests)) for each in self.at(tests, position))
@@ -91,7 +101,7 @@ class Variations:
             case c.PredicateIn(at, members):
                 for each in members:
                     words = Words(each.name, f"the predicate is {each.name}")
-                    yield Variation(True, words, [(c.PredicateIs(at, each),)], test)
+                    yield Variation(True, words, [(c.PredicateIs(at, each),)], test, is_member=True)
                 yield failing((denial(test),))
             case c.FloatIs(at) | c.IsFloatConstant(at, True):
                 yield failing((c.IsFloatConstant(at), denial(test)))
@@ -125,7 +135,12 @@ class Variations:
                 yield Variation(not either.negated, words, [(*case, *alone), case], case[-1])
             for each in self._within(case):
                 attempts = [(*own, *alone) for own in each.attempts]
-                yield each._replace(holds=each.holds != either.negated, attempts=attempts)
+                # A failure in one case says nothing of the tests in the others.
+                is_spare = (
+                    each.is_spare and len(case) == len(either.cases) == 1 and not either.negated
+                )
+                holds = each.holds != either.negated
+                yield each._replace(holds=holds, attempts=attempts, is_spare=is_spare)
         if not either.negated:
             yield Variation(
                 False, self._wording.failure(either), [(denial(either),)], either, is_spare=True
@@ -139,7 +154,7 @@ class Variations:
             whole = (loop,) if each.holds else ()
             is_some = each.holds or not loop.some
             attempts = [(*whole, over(own, is_some)) for own in each.attempts]
-            yield each._replace(attempts=attempts)
+            yield each._replace(attempts=attempts, is_spare=each.is_spare and len(loop.checks) == 1)
         part = "lane" if isinstance(loop, c.InLanes) else "element"
         claim = self._wording.claim(c.Either((loop.checks,)))
         mixed = over(loop.checks, True), over((denial(*loop.checks),), True)
@@ -162,7 +177,7 @@ class Variations:
             for each in check.opcodes:
                 member = c.OpcodeIn(path, (each,))
                 words = Words(opcode_word(each.name), self._wording.claim(member))
-                yield Variation(True, words, [(member,)], check)
+                yield Variation(True, words, [(member,)], check, is_member=True)
         others = [each for name in own for each in siblings.get(name, ()) if each.opcode not in own]
         if isinstance(check, c.OpcodeFollows):
             others[:0] = [each for _, each in check.opcode.table]
@@ -185,7 +200,7 @@ class Variations:
             tests = (condition if holds else denial(condition)), *more
             return Variation(holds, words, [tests], condition)
 
-        if (row.outcomes and any(values_read(condition))) or (row.outcomes and not condition.width):
+        if row.outcomes:
             a, b = condition.constants
             truths = {step: bool(row.outcomes & outcome(1 + step, 1, 8)) for step in _STEPS}
             for step, where in _STEPS.items():

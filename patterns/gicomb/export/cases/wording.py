@@ -40,7 +40,8 @@ class Wording:
             return f"%{name}"
         position = place.start if isinstance(place, Pack) else place.position
         if position == 0 and place.instruction:
-            return f"the result of {self.instruction(place.instruction)}"
+            name = names.get(operand_leading_to(place.instruction))
+            return f"%{name}" if name else f"the result of {self.instruction(place.instruction)}"
         which = "the last operand" if position < 0 else f"operand {position}"
         return f"{which} of {self.instruction(place.instruction)}"
 
@@ -63,7 +64,8 @@ class Wording:
                 return f"not ({text})" if negated else text
             case c.InLanes(_, checks, some) | c.InElements(_, checks, some):
                 part = "lane" if isinstance(test, c.InLanes) else "element"
-                return f"{' and '.join(map(self._claim, checks))} in {'some' if some else 'each'} {part}"
+                text = " and ".join(map(self._claim, checks))
+                return f"{text} in {'some' if some else 'each'} {part}"
             case c.OpcodeIs() | c.OpcodeIn() | c.OpcodeFollows():
                 path = test.instruction
                 subject = self.operand(operand_leading_to(path)) if path else "the result"

@@ -1,0 +1,82 @@
+"""Lists the checks and guards of a rule, each once, however many candidates have it."""
+
+from collections.abc import Iterator
+from typing import NamedTuple, TypeAlias
+
+from gicomb.export.cases.problem import Form, Problem, Test
+from gicomb.export.cases.wording import Wording
+from gicomb.matcher import checks as c
+from gicomb.matcher.reads import parts_of
+from gicomb.matcher.values import ComputedType
+from gicomb.rules.builtin_rows import Asks
+
+Key: TypeAlias = tuple[object, ...]
+"""What tells one check of a rule from the others, whichever candidate has it."""
+
+
+class Subject(NamedTuple):
+    """A check or a guard that should have a case in which it fails."""
+
+    claim: str
+    place: int
+    is_written: bool
+    """Whether the author can remove it."""
+    is_code: bool
+    asks_target: bool
+
+
+def subjects(problem: Problem) -> dict[Key, Subject]:
+    found: dict[Key, Subject] = {}
+    for form in problem.forms:
+        for position, key in keys(form):
+            test = form.tests[position]
+            if key not in found:
+                found[key] = Subject(
+                    Wording(form).claim(test),
+                    form.places[position],
+                    position in form.written,
+                    isinstance(test, c.UserPredicate),
+                    asks_target(test),
+                )
+    return found
+
+
+def keys(form: Form) -> Iterator[tuple[int, Key]]:
+    """Yields the position and the key of each test that may fail.
+
+    Exchanging operands gives no new keys. All the tests of legality count as one, since llc cannot
+    be asked which of them failed.
+    """
+    seen: list[Key] = []
+    for position, (test, place) in enumerate(zip(form.tests, form.places, strict=True)):
+        key: Key = place, type(test), position in form.written
+        if isinstance(test, c.SameOperand) and position not in form.written:
+            key = form.choices, c.SameOperand, form.names.get(test.other, place)
+        elif isinstance(test, c.Legal):
+            key = (c.Legal,)
+        if not _always_holds(test, form) and (key not in seen or not isinstance(test, c.Legal)):
+            yield position, (*key, seen.count(key))
+        seen.append(key)
+
+
+def _always_holds(test: Test, form: Form) -> bool:
+    """Whether lowering added a test that every valid instruction passes."""
+    match test:
+        case c.SafeToFold(path):
+            instruction = form.matched[path]
+            is_pure = not instruction.accesses_memory and not instruction.intrinsic
+            return instruction.checked and is_pure
+        case c.OperandCount(path, fewest, most) if path in form.matched:
+            instruction = form.matched[path]
+            return bool(instruction.intrinsic) or (most is None and fewest <= instruction.fewest)
+        case c.TypeExists(type):
+            return type.amount is None
+    return False
+
+
+def asks_target(test: Test) -> bool:
+    return isinstance(test, c.Legal | c.OffsetFits | c.SuitsMemory) or any(
+        (isinstance(part, c.Condition) and part.row.asks is Asks.TARGET)
+        or (isinstance(part, ComputedType) and not part.row.compute)
+        for part in parts_of(test)
+    )
