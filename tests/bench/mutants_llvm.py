@@ -7,18 +7,19 @@ real rule. No `CHECK` lines could kill more.
 
 import re
 from collections import defaultdict
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from gicomb import host
-from gicomb.export.mir_test.passes import Pass
 from gicomb.export.mir_test.runs import are_alike
 from gicomb.host.process import QUICK_CRASHES, execute
 from gicomb.host.program import read_mir
 from gicomb.host.runner import disabling
 from gicomb.host.stock_pass import needed_opcodes
 from gicomb.mir.split import MirText, split_functions, triple_of
+from tests.support.mir_tests import settings_of
 
 _STEPS = 6
 """The opcodes of a function are also collected after each of this many firings."""
@@ -28,7 +29,8 @@ _NEEDS_IR = re.compile(r"@|%ir|!\d|bb\.\d+\.|name: +\w.*\n.*\btype:|\{ id: \d+, 
 class Pool(NamedTuple):
     """Functions that run with the same flags, and what the real rules do to them."""
 
-    text: MirText
+    text_with: Callable[[list[str]], str]
+    """This gives a file that has at least the named functions."""
     flags: tuple[str, ...]
     settings: host.Settings
     results: dict[str, host.Rewrite]
@@ -63,6 +65,9 @@ class LlvmTests:
                 self.unread += 1
                 continue
             self.files += 1
+            if "<0x" in program.text:  # llc cannot read the debug information that it printed.
+                self._add(path.read_text("utf-8"), name, flags, can_be_cut=False)
+                continue
             # Functions that refer to no IR share a file, so that a mutant needs few runs of llc.
             target = re.sub(r"-.*", "", triple_of(program.text)).replace("arm64", "aarch64")
             key = name, (f"-mtriple={target}", *(f for f in flags if f[:4] in ("-mcp", "-mat")))
@@ -79,10 +84,12 @@ class LlvmTests:
     def functions(self):
         return sum(len(pool.results) for pool in self.pools)
 
-    def _add(self, text, name, flags):
+    def fires(self, rule):
+        return any(rule in each.firings for pool in self.pools for each in pool.results.values())
+
+    def _add(self, text, name, flags, can_be_cut=True):
         plugin = self._plugin
-        point = "before-legalizer" if "prelegalizer" in name else "after-legalizer"
-        settings = Pass(name, "", (), point, True, None).settings(plugin.llvm, 600)
+        settings = settings_of(name, plugin.llvm, 600)
         real = [*flags, "-x=mir", *disabling(plugin, self._mutants)]
         program = read_mir(plugin, Path("-"), name, real, text)
         outcome = host.survey(plugin, program, settings)
@@ -97,7 +104,8 @@ class LlvmTests:
                     for function in host.survey(plugin, program, partly).functions:
                         bodies[function.name] = bodies.get(function.name, "") + function.after
         words = {name: frozenset(re.findall(r"\b[A-Z]\w+", bodies[name])) for name in results}
-        self.pools.append(Pool(MirText(program.text), flags, settings, results, words))
+        source = MirText(program.text).only if can_be_cut else lambda _: text
+        self.pools.append(Pool(source, flags, settings, results, words))
 
     def kill(self, mutant):
         """Tries the functions in which the real rule fires, then those that suit the mutant."""
@@ -120,7 +128,7 @@ class LlvmTests:
         command = [*plugin.llc, *pool.flags, *disabling(plugin, off), "-x=mir", "-o", "-"]
         command += [f"-run-pass={plugin.pass_name}", "-verify-machineinstrs"]
         environment = pool.settings.environment | QUICK_CRASHES
-        done = execute(command, stdin=pool.text.only(names), environment=environment, timeout=60)
+        done = execute(command, stdin=pool.text_with(names), environment=environment, timeout=60)
         after = {function.name: function.body for function in split_functions(done.stdout)}
         return bool(done.status) or not all(
             are_alike(pool.results[name].after, after[name]) for name in names

@@ -6,8 +6,48 @@ import shlex
 import subprocess
 from tempfile import NamedTemporaryFile
 
+from gicomb.export.mir_test import writer
 from gicomb.export.mir_test.passes import Pass
+from gicomb.export.mir_test.runs import Runs
+from gicomb.export.tablegen.writer import write_tablegen
+from gicomb.host import Llc
 from gicomb.host.process import QUICK_CRASHES
+from tests.support.matchers import PREAMBLE
+
+
+def runs_in(target, plugin):
+    return Runs(Llc(plugin, target.flags, target.settings(plugin.llvm, 60)), target)
+
+
+def each_rules_test(rules, file, runs):
+    """Gives each rule with what `gicomb export --rule NAME --to test` writes for it.
+
+    The rules share one plugin, as building one for each would take most of the time.
+    """
+    suite = writer.find_cases(runs, rules, file, 1)
+    results = runs.alone(suite.cases)
+    for rule in rules:
+        own = [index for index, case in enumerate(suite.cases) if case.rule == rule.name]
+        found = [each for each in suite.diagnostics if each.rule == rule.name]
+        part = suite._replace(cases=[suite.cases[index] for index in own], diagnostics=found)
+        yield rule, writer.written(runs, [rule], file, part, [results[index] for index in own])
+
+
+def exported_plugin(lab, file, patches):
+    """llvm-tblgen's matcher for some lists of rules, each of which is exported by itself."""
+    release, order = lab.llvm.major, file.context.order
+    texts = (write_tablegen(rules, file.book, release, order).text for rules in patches)
+    # Two patches may both declare what they use.
+    paragraphs = dict.fromkeys(each.strip() for text in texts for each in text.split("\n\n"))
+    names = ", ".join(rule.name for rules in patches for rule in rules)
+    combiner = f'def C : GICombiner<"CImpl", [{names}]>;'
+    return lab.table("\n\n".join([PREAMBLE, *paragraphs, combiner])).plugin
+
+
+def settings_of(pass_name, llvm, timeout=60):
+    """The settings with which a plugin stands for one of llc's combiners."""
+    point = "before-legalizer" if "prelegalizer" in pass_name else "after-legalizer"
+    return Pass(pass_name, "", (), point, True, None).settings(llvm, timeout)
 
 
 def run_flags(text):
@@ -23,9 +63,7 @@ def with_plugin(text, plugin, rules=None):
     for flag in run_flags(text):
         option, _, value = flag.partition("=")
         if option == "-run-pass":
-            point = "before-legalizer" if "prelegalizer" in value else "after-legalizer"
-            settings = Pass(value, "", (), point, True, None).settings(plugin.llvm, 60)
-            environment |= settings.environment
+            environment |= settings_of(value, plugin.llvm).environment
             flag = f"-run-pass={plugin.pass_name}"
         elif option.endswith("-only-enable-rule"):
             # Without assertions, llvm-tblgen's matcher knows its rules only by number.

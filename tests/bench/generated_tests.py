@@ -1,0 +1,166 @@
+"""Runs generated MIR tests with both generators' matchers, and through LLVM's update script.
+
+    python -m tests.bench.generated_tests [library] [combines] [passes] [--rule NAME]...
+
+Each rule's own test must pass under FileCheck with gicomb's matcher, and with the one that
+llvm-tblgen builds from the rule's export. With LLVM_SRC, update_mir_test_checks.py must leave it
+as it is. `passes` does that for the whole library as one test, in several passes and targets.
+"""
+
+import argparse
+import os
+import shlex
+import subprocess
+import sys
+from collections import Counter
+from pathlib import Path
+from tempfile import TemporaryDirectory, mkdtemp
+
+from gicomb import host
+from gicomb.export.mir_test import writer
+from gicomb.export.mir_test.options import TestOptions
+from gicomb.export.mir_test.passes import choose_pass
+from gicomb.export.tablegen.writer import exported_names
+from gicomb.prove.chosen_rules import chosen_rules
+from gicomb.rules.language import is_in_llvms_file
+from gicomb.rules.load import open_in_project
+from gicomb.tablegen.records import deep_stack
+from tests.support.matchers import GICOMB_COMBINES, Lab
+from tests.support.mir_tests import (
+    each_rules_test,
+    exported_plugin,
+    failure,
+    run_flags,
+    runs_in,
+    with_plugin,
+)
+
+LIBRARY = Path(__file__).parents[2] / "examples/library"
+_HOMES = (
+    ("Library.td", "library_combines", "aarch64-prelegalizer-combiner", "aarch64"),
+    ("Size.td", "AArch64SizeBefore", "aarch64-prelegalizer-combiner", "aarch64"),
+    ("Size.td", "AArch64SizeAfter", "aarch64-postlegalizer-combiner", "aarch64"),
+    ("Size.td", "RISCVSizeBefore", "riscv-prelegalizer-combiner", "riscv64"),
+    ("Size.td", "RISCVSizeAfter", "riscv-postlegalizer-combiner", "riscv64"),
+)
+_PASSES = (
+    ("aarch64", "aarch64-prelegalizer-combiner"),
+    ("aarch64", "aarch64-postlegalizer-combiner"),
+    ("aarch64", "aarch64-O0-prelegalizer-combiner"),
+    ("riscv64", "riscv-prelegalizer-combiner"),
+    ("riscv32", "riscv-postlegalizer-combiner"),
+    ("x86_64", "x86-prelegalizer-combiner"),
+    ("amdgcn", "amdgpu-postlegalizer-combiner"),
+)
+
+
+def library_sets(llvm, wanted=None):
+    """Gives each library rule once, in lists with their file, and the pass and target they suit."""
+    left = {path: [r.name for r in _rules(path, None, llvm)] for path in LIBRARY.glob("*.td")}
+    for name, group, pass_name, triple in _HOMES:
+        path = LIBRARY / name
+        listed = {rule.name for rule in _rules(path, [group], llvm)}
+        names = [each for each in left[path] if each in listed and (not wanted or each in wanted)]
+        left[path] = [each for each in left[path] if each not in listed]
+        if names:
+            yield path, names, pass_name, triple
+    assert not any(left.values()), f"these rules are in no group that has a pass: {left}"
+
+
+def _rules(path, names, llvm):
+    return chosen_rules(open_in_project(path, llvm=llvm).book, names)
+
+
+def updated(text, plugin, rules, folder):
+    """What the script makes of a test. Its llc loads the plugin, and ignores the RUN line."""
+    command, environment = with_plugin(text, plugin, rules)
+    llc, test = folder / "llc", folder / "test.mir"
+    llc.write_text(f"#!/bin/sh\nexec {shlex.join(command)} -x mir -o -\n")
+    llc.chmod(0o755)
+    test.write_text(text, "utf-8")
+    script = Path(os.environ["LLVM_SRC"], "utils/update_mir_test_checks.py")
+    command = [sys.executable, "-B", script, f"--llc-binary={llc}", test]
+    subprocess.run(command, env=environment, check=True)
+    return test.read_text("utf-8")
+
+
+def check(name, written, rules, plugin, table, counts):
+    """Counts how one test fares. `table` is llvm-tblgen's plugin, if that has the rules."""
+    for each in written.diagnostics:
+        counts[f"{each.severity}s of {each.code}"] += 1
+        print(f"  {each.rule}: {each.severity}: {each.message}")
+    if not (text := written.text):
+        counts["rules without a test"] += 1
+        return
+    counts["tests"] += 1
+    counts["functions"] += text.count("CHECK-LABEL")
+    faults = {"gicomb's matcher": failure(text, plugin, rules)}
+    if table:
+        faults["llvm-tblgen's matcher"] = failure(text, table)
+    if os.environ.get("LLVM_SRC"):
+        is_same = updated(text, plugin, rules, plugin.folder) == text
+        faults["the script"] = "" if is_same else "it changes the test"
+    for judge, fault in faults.items():
+        counts[f"{'FAIL' if fault else 'pass'} with {judge}"] += 1
+        if fault:
+            print(f"  {name} fails with {judge}:", *fault.splitlines()[:6], sep="\n    ")
+
+
+def sweep(lab, path, names, options, counts):
+    file = open_in_project(path, llvm=lab.llvm.prefix)
+    rules = chosen_rules(file.book, names)
+    plugin = writer.build(rules, file, lab.llvm, Path(mkdtemp(dir=lab.folder)), options)
+    said = [r for r in rules if exported_names([r], file.book, lab.llvm.major, file.context.order)]
+    table = exported_plugin(lab, file, [[rule] for rule in said])
+    runs = runs_in(choose_pass(lab.llvm, [], options), plugin)
+    for rule, written in each_rules_test(rules, file, runs):
+        check(rule.name, written, [rule.name], plugin, rule in said and table, counts)
+
+
+def library(lab, args, counts):
+    for path, names, pass_name, triple in library_sets(prefix := lab.llvm.prefix, args.rule):
+        sweep(lab, path, names, TestOptions(prefix, triple, pass_name), counts)
+
+
+def combines(lab, args, counts):
+    path = lab.file("rules.td", GICOMB_COMBINES)
+    rules = _rules(path, args.rule or ["gicomb_combines"], lab.llvm.prefix)
+    names = [rule.name for rule in rules if not is_in_llvms_file(rule.record.span)]
+    sweep(lab, path, names, TestOptions(lab.llvm.prefix), counts)
+
+
+def passes(lab, args, counts):
+    file = open_in_project(LIBRARY / "Library.td", llvm=lab.llvm.prefix)
+    rules = chosen_rules(file.book, args.rule or ["library_combines"])
+    options = TestOptions(lab.llvm.prefix, jobs=1)
+    plugin = writer.build(rules, file, lab.llvm, Path(mkdtemp(dir=lab.folder)), options)
+    table = exported_plugin(lab, file, [rules])
+    for triple, name in _PASSES:
+        written = writer.write_test(rules, file, options._replace(triple=triple, pass_name=name))
+        assert f"-run-pass={name}" in run_flags(written.text)
+        failed = {each.rule for each in written.diagnostics if each.severity == "error"}
+        kept = [rule.name for rule in rules if rule.name not in failed]
+        print(f"  {name}: {len(kept)} of {len(rules)} rules", flush=True)
+        check(name, written, kept, plugin, table, counts)
+
+
+@deep_stack
+def main():
+    parts = {"library": library, "combines": combines, "passes": passes}
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("parts", nargs="*", metavar="|".join(parts))
+    parser.add_argument("--llvm", default=os.environ.get("GICOMB_LLVM", "/usr/lib/llvm-22"))
+    parser.add_argument("--rule", action="append", help="test only this rule")
+    args, has_failed = parser.parse_args(), False
+    if unknown := {*args.parts} - {*parts}:
+        parser.error(f"there is no part '{min(unknown)}'")
+    for name in args.parts or parts:
+        with TemporaryDirectory() as folder:
+            parts[name](Lab(host.Llvm.at(args.llvm), Path(folder)), args, counts := Counter())
+        print(f"{name}:", ", ".join(f"{count} {what}" for what, count in counts.items()))
+        has_failed |= any(what.startswith("FAIL") for what in counts)
+    return int(has_failed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
