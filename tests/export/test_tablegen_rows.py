@@ -35,7 +35,7 @@ def test_every_row_of_the_table_has_cases():
 
 def as_function(text, name):
     if "body: |" in text:
-        return f"---\nname: {name}\ntracksRegLiveness: false\n{text}\n...\n"
+        return f"---\nname: {name}\ntracksRegLiveness: true\n{text}\n...\n"
     return function(text, name)
 
 

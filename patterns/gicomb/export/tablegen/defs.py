@@ -53,11 +53,12 @@ class RuleWriter:
     def _remarks(self) -> list[str]:
         """Explains what a reader might otherwise tidy away."""
         plan, names = self.forms[0].match.plan, self.forms[0].match.names.operands
+        tied = {name for form in self.forms for _, _, name in form.match.ties}
         remarks = [
-            f"${names[name]} must not be spelt like the repeated operand of another rule, or"
-            " llvm-tblgen shares that check and runs it too early."
+            f"Keep the name ${names[name]} unique: llvm-tblgen takes repeated operands with one"
+            " name for one check, which it may then run too early."
             for name in plan.renamed
-            if name in names
+            if name in names and name in tied
         ]
         return as_comment(remarks)
 

@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
+import attrs
+
 from gicomb.export.cxx.writer import Cxx, Names, write_predicate, write_rewrite
 from gicomb.export.tablegen.apply import apply_patterns
 from gicomb.export.tablegen.match import Match, opcode_choices
@@ -33,7 +35,7 @@ class Form:
         self.match, self.candidate = match, match.candidate
         self.apply = apply_patterns(match)
         """The patterns of the apply, or None if it is C++."""
-        self._checks = _in_order_of(model, match)
+        self._in_order = _in_order_of(model, match)
         self.data = match.names.pool.fresh("info")
 
     @property
@@ -41,13 +43,14 @@ class Form:
         """All that the patterns leave to C++. `GIReplaceReg` has a guard of its own."""
         guards = (guard for guard, _ in self.match.guards)
         said = c.CanReplace if self.apply else ()
-        return [*self._checks, *(guard for guard in guards if not isinstance(guard, said))]
+        checks = (check for check in self._in_order.checks if check in self.match.checks)
+        return [*checks, *(guard for guard in guards if not isinstance(guard, said))]
 
     @cached_property
     def code(self) -> Cxx:
         names = Names(self.match.operands, self.match.labels, self.data)
         write = write_predicate if self.apply else write_rewrite
-        code = write(self.candidate, self.tests, names, self.match.release)
+        code = write(self._in_order, self.tests, names, self.match.release)
         for other in reversed(self.yields_to):
             code = self._unless(other, code)
         return code
@@ -126,15 +129,16 @@ def _reads_no_constant(test: c.Check | c.Guard) -> bool:
     return isinstance(test, _ON_TYPES) or (isinstance(test, c.Condition) and not test.constants)
 
 
-def _in_order_of(model: Candidate, match: Match) -> list[c.Check]:
-    checks = [*match.checks]
-    if any(isinstance(check, c.FindsOpcode | c.OperandCount) for check in checks):
-        return checks  # Later checks read the instructions that these find.
+def _in_order_of(model: Candidate, match: Match) -> Candidate:
+    own = match.candidate
+    if any(isinstance(check, c.FindsOpcode | c.OperandCount) for check in match.checks):
+        return own  # Later checks read the instructions that these find.
     order = {key: position for position, key in enumerate(_keys(model).values())}
-    keys = _keys(match.candidate)
-    if all(keys[check] in order for check in checks):
-        checks.sort(key=lambda check: order[keys[check]])
-    return checks
+    keys = _keys(own)
+    if not all(keys[check] in order for check in match.checks):
+        return own
+    checks = sorted(own.checks, key=lambda check: order.get(keys[check], -1))
+    return attrs.evolve(own, checks={check: own.checks[check] for check in checks})
 
 
 def _keys(candidate: Candidate) -> dict[c.Check, object]:

@@ -13,6 +13,7 @@ from gicomb.export.tablegen.names import Names
 from gicomb.export.tablegen.plan import Depth, Plan
 from gicomb.matcher import checks as c
 from gicomb.matcher.candidate import Candidate, Matched, Placed
+from gicomb.matcher.reads import parts_of
 from gicomb.matcher.values import ROOT, Code, Operand, Pack, Path, operand_leading_to
 from gicomb.rules.integers import fits
 from gicomb.rules.operands import InstructionOperand, PatternType, ValueType, Variadic
@@ -262,13 +263,20 @@ class Match:
         # A pattern reads a lane by its value before any cast, a subregister as its whole source,
         # and a literal by its low bits. None of that makes 0 of another number, and only a cast in
         # a vector makes -1 of one.
-        if value == 0 or (value == -1 and self._is_scalar(placed.written, place)):
+        is_exact = value == 0 or (value == -1 and self._is_scalar(placed.written, place))
+        # A pattern also takes poison or undefined bits for the literal. That is a choice that it
+        # may make, unless the rewrite goes on to use the register as if it held that number.
+        if is_exact and not self._is_reused(place):
             self._said(c.ConstantIs(place, value))
             self._said(c.IsConstant(place))
             return value
         known = self.candidate.alternative.types.get(placed.written.key)
         is_found = isinstance(known, LLT) and known.shape == SCALAR and fits(value, known.bits)
-        return value if value == -1 or is_found else None
+        return value if value in (0, -1) or is_found else None
+
+    def _is_reused(self, place: Operand) -> bool:
+        rewrite = self.candidate.rewrite
+        return place in parts_of((*rewrite.actions, *rewrite.match_code, *rewrite.apply_code))
 
     def _is_scalar(self, written: InstructionOperand, place: Operand) -> bool:
         known = self.candidate.alternative.types.get(written.key)

@@ -81,7 +81,10 @@ class Names:
 def _stem(operand: InstructionOperand, slot: Slot, source: Pattern | None) -> str:
     if operand.name and not nested_operator(operand.name):
         return operand.name.rpartition(".")[2]
+    operator = nested_operator(operand.key) or ""
     if isinstance(source, CodeGenInstructionPattern) and not source.opcodes:
+        if operator not in ("", source.operator):
+            return identifier(operator)  # A PatFrag's result has one name in all its alternatives.
         instruction = source.instruction
         return identifier((instruction.intrinsic or instruction.name).removeprefix("G_").lower())
     if operand.name:

@@ -1,17 +1,22 @@
 """Shows that no input matches two candidates, so that their order does not matter."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from graphlib import CycleError, TopologicalSorter
+from itertools import islice
 
 from gicomb.matcher import checks as c
 from gicomb.matcher.candidate import Candidate
+from gicomb.matcher.instances import instances
 from gicomb.matcher.values import ROOT, Operand, Path
-from gicomb.target.instructions import SPLAT_OPCODES, Instruction
-from gicomb.target.opcodes import opcodes_with
-from gicomb.target.rows import Trait
+from gicomb.simulate.constants import MAY_GIVE_CONSTANTS
+from gicomb.simulate.graph import Conflict
+from gicomb.simulate.implication import Given
+from gicomb.simulate.sketch import sketch
+from gicomb.target.instructions import Instruction
 
-_HOLD_CONSTANTS = frozenset(
-    (*opcodes_with(Trait.CONSTANT, Trait.CASTS_CONSTANT, Trait.JOINS_LANES), *SPLAT_OPCODES)
-)
+_MOST_INSTANCES = 8
+"""The conditions of a candidate that has more instances than this are not looked into."""
 _CONSTANT = c.IsConstant | c.AreConstants | c.IsFloatConstant | c.FloatIs
 
 
@@ -19,16 +24,24 @@ class Demands:
     """What a candidate asks of its input. `opcodes` narrows its sets."""
 
     def __init__(self, candidate: Candidate, opcodes: Mapping[Path, Instruction]) -> None:
-        self.checks = candidate.checks
+        self.candidate, self.checks = candidate, candidate.checks
+        self.ties: list[tuple[Operand, Operand]] = []
+        """The pairs of operands that hold one value."""
         self.options: dict[object, frozenset[object]] = {}
         """For each thing that has just one value, the values that pass."""
         self.literals: dict[Operand, int] = {}
-        self.refused: list[tuple[c.Check, ...]] = []
-        """The lists of checks that must not all hold."""
         for check in candidate.checks:
             self._learn(check)
         for path, instruction in {**opcodes, ROOT: candidate.root}.items():
             self._allow(path, instruction.opcode)
+        self.inputs = [
+            (Operand(path[:-1], path[-1]), place)
+            for path, matched in candidate.matched.items()
+            if path != ROOT and "G_PHI" not in self.options.get(path, ("G_PHI",))
+            for written, _, place in matched.operands
+            if isinstance(place, Operand) and not written.is_def
+        ]
+        """Pairs of an operand and another that must have been computed before it."""
 
     def _allow(self, subject: object, *values: object) -> None:
         self.options[subject] = self.options.get(subject, frozenset(values)).intersection(values)
@@ -57,10 +70,10 @@ class Demands:
                     self._allow((flag, path), flag in wanted)
             case c.ConstantIs(operand, value) | c.ImmediateIs(operand, value):
                 self.literals[operand] = value
-            case c.Either(cases, True):
-                self.refused += cases
+            case c.SameOperand(Operand() as operand, Operand() as other):
+                self.ties.append((operand, other))
             case _ if isinstance(check, _CONSTANT):
-                self._allow(check.operand.definition, *_HOLD_CONSTANTS)
+                self._allow(check.operand.definition, *MAY_GIVE_CONSTANTS)
 
     def excludes(self, other: "Demands") -> bool:
         """Whether it is sure that no input meets both demands."""
@@ -72,7 +85,54 @@ class Demands:
             theirs = other.literals.get(operand, value)
             if theirs != value and not (theirs * value < 0 and (theirs - value).bit_count() == 1):
                 return True
-        return self._refuses(other) or other._refuses(self)
+        value_of = _values([*self.ties, *other.ties])
+        return (
+            _is_circular([*self.inputs, *other.inputs], value_of)
+            or _has_two_opcodes((self, other), value_of)
+            or self._refutes(other)
+            or other._refutes(self)
+        )
 
-    def _refuses(self, other: "Demands") -> bool:
-        return any(all(check in other.checks for check in case) for case in self.refused)
+    @cached_property
+    def _given(self) -> list[Given]:
+        """What is known of the inputs of each instance, or nothing if one cannot be sketched."""
+        found = [*islice(instances(self.candidate), _MOST_INSTANCES + 1)]
+        try:
+            return [] if found[_MOST_INSTANCES:] else [Given.of(sketch(each)) for each in found]
+        except Conflict:
+            return []
+
+    def _refutes(self, other: "Demands") -> bool:
+        return bool(self._given) and all(each.refutes(other.checks) for each in self._given)
+
+
+def _values(ties: Iterable[tuple[Operand, Operand]]) -> dict[Operand, Operand]:
+    """Maps all the operands that hold one value to one of them."""
+    value_of: dict[Operand, Operand] = {}
+    for one, other in ties:
+        old, new = value_of.setdefault(one, one), value_of.setdefault(other, other)
+        value_of = {operand: new if at == old else at for operand, at in value_of.items()}
+    return value_of
+
+
+def _is_circular(
+    inputs: Iterable[tuple[Operand, Operand]], value_of: Mapping[Operand, Operand]
+) -> bool:
+    """Whether a value would be computed from itself, as in `x & y` where x is `~y` and y `x | z`."""
+    graph: TopologicalSorter[Operand] = TopologicalSorter()
+    for pair in inputs if value_of else ():
+        graph.add(*(value_of.get(each, each) for each in pair))
+    try:
+        graph.prepare()
+    except CycleError:
+        return True
+    return False
+
+
+def _has_two_opcodes(both: Iterable[Demands], value_of: Mapping[Operand, Operand]) -> bool:
+    allowed: dict[Operand, frozenset[object]] = {}
+    for demands in both:
+        for operand, value in value_of.items():
+            if opcodes := demands.options.get(operand.definition):
+                allowed[value] = opcodes & allowed.get(value, opcodes)
+    return not all(allowed.values())
