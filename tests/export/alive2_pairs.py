@@ -57,19 +57,25 @@ def _without_assumptions(name, parameters, attributes, body):
     return f'define void @{name}(ptr %"the list"){attributes} {{\n{start}{body}}}\n'
 
 
-def judged(llvm, text, seconds=20):
-    """Gives the verdict on each pair of a file."""
-    functions = _FUNCTION.findall(text)
-    names = [suffix.removeprefix("_") for _, side, suffix, *_ in functions if side == "src"]
+def translated(llvm, text):
+    """Runs llc, whose output has the functions `src0`, `tgt0` and `never0` for the first pair."""
     ir = "".join(re.findall(r"^declare .*\n", text, re.M)) + "declare void @llvm.fake.use(...)\n"
-    for index, (_, side, _, parameters, attributes, body) in enumerate(functions):
+    for index, (_, side, _, parameters, attributes, body) in enumerate(_FUNCTION.findall(text)):
         ir += _without_assumptions(f"{side}{index // 2}", parameters, attributes, body)
         if side == "src":  # Only a function that is always undefined may be replaced by this one.
             never = body.replace("  ret ", "  call void @llvm.assume(i1 false)\n  ret ")
             ir += _without_assumptions(f"never{index // 2}", parameters, attributes, never)
     command = [llvm.llc, *_TRANSLATE, "-stop-after=irtranslator", "-o", "-"]
-    done = subprocess.run(command, input=ir, capture_output=True, text=True, check=False)
-    assert done.returncode == 0, done.stderr
+    return subprocess.run(command, input=ir, capture_output=True, text=True, check=False)
+
+
+def judged(llvm, text, seconds=20):
+    """Gives the verdict on each pair of a file."""
+    functions, done = _FUNCTION.findall(text), translated(llvm, text)
+    names = [suffix.removeprefix("_") for _, side, suffix, *_ in functions if side == "src"]
+    if done.returncode:
+        reason = f"llc does not translate it: {done.stderr.splitlines()[0]}"
+        return [Judged(name, "unsupported", reason, False) for name in names]
     module = read_module(SourceFile("pairs.mir", done.stdout))
     by_name = {function.name: function for function in module.functions}
     found = []
@@ -83,3 +89,9 @@ def judged(llvm, text, seconds=20):
         )
         found.append(Judged(name, result.verdict, result.reason, can_fire))
     return found
+
+
+def verdict_of(pairs):
+    """A rule has the worst verdict of its pairs."""
+    worst_first = "refuted", "unsupported", "timeout", "proved"
+    return min((pair.verdict for pair in pairs), key=worst_first.index)

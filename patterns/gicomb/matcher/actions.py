@@ -109,6 +109,8 @@ class NewRegister:
     peers: tuple[Operand, ...] = ()
     """For a float constant, the matched registers of its format. If LLVM gives one of them a kind
     that `type` lacks, such as `bf16` for `s16`, the new register has that kind."""
+    name: str | None = attrs.field(default=None, eq=False)
+    """The rule's name for the register. It is only for people to read."""
 
 
 @attrs.frozen(slots=False, repr=False)

@@ -248,7 +248,7 @@ class ApplyLowering:
     def _new_register(self, operand: InstructionOperand) -> Temp:
         temp = self._temps[operand.key] = Temp(len(self._types))
         type = self._types[temp] = new_type(self._level, operand)
-        made = actions.NewRegister(temp, type, peers_of(self._level, operand, type))
+        made = actions.NewRegister(temp, type, peers_of(self._level, operand, type), operand.name)
         self.actions.insert(len(self.actions) if self.rule.reuses else 0, made)
         return temp
 

@@ -17,12 +17,6 @@ _NOT_IN_IR = ("invalid-mir", "memory")
 """These faults are in what MIR says of types and of memory operands, and not in any value."""
 
 
-class Job(NamedTuple):
-    claims: Sequence[Claim]
-    is_reordered: bool
-    """Whether only the order of operands tells it from another. It gets a pair only if wrong."""
-
-
 class Outcome(NamedTuple):
     verdict: Verdict
     pairs: Sequence[tuple[tuple[str, ...], Pair]] = ()
@@ -31,14 +25,14 @@ class Outcome(NamedTuple):
     """Why no pair can stand for the instance."""
 
 
-def pairs_for(job: Job) -> Outcome:
+def pairs_for(claims: Sequence[Claim]) -> Outcome:
     try:
-        decision = decide(job.claims, _SETTINGS) or Decision("vacuous")
+        decision = decide(claims, _SETTINGS) or Decision("vacuous")
         if decision.wrong_at:
-            return _wrong(job.claims[decision.wrong_at.claim], decision)
-        if decision.verdict == "vacuous" or job.is_reordered:
+            return _wrong(claims[decision.wrong_at.claim], decision)
+        if decision.verdict == "vacuous":
             return Outcome(decision.verdict)
-        return Outcome(decision.verdict, _right(job.claims, decision))
+        return Outcome(decision.verdict, _right(claims, decision))
     except (Unsupported, Unsayable) as error:
         return Outcome("unsupported", refusal=error.args[0])
     except Timeout:

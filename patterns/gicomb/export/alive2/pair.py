@@ -1,6 +1,7 @@
 """Writes a claim in one scene as two functions: the matched code, and what replaces it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from operator import attrgetter
 from typing import NamedTuple
 
 from gicomb.export.alive2.conditions import is_one_value
@@ -9,7 +10,7 @@ from gicomb.export.alive2.ir import Value, definition, operands_of
 from gicomb.export.alive2.scene import Scene
 from gicomb.export.alive2.side import Side
 from gicomb.prove.circumstances import Circumstances
-from gicomb.prove.claim import Node, Variable
+from gicomb.prove.claim import Claim, Node, Variable
 from gicomb.target.facts import Fact
 from gicomb.target.rows import Role, Trait
 
@@ -30,7 +31,7 @@ class Pair(NamedTuple):
 def write_pair(scene: Scene) -> Pair:
     claim, inputs = scene.claim, Inputs(scene)
     old, new = Side(inputs), Side(inputs)
-    for node in claim.matched[:-1]:
+    for node in _inner_nodes(claim):
         _write_inner(new, node)
         _write_inner(old, node)
     for node in claim.built:  # This comes first, since it may ask for more parameters.
@@ -53,8 +54,8 @@ def write_pair(scene: Scene) -> Pair:
         )
         for side in (old, new)
     )
-    read = {operand for each in (*source, *target) for operand in operands_of(each)}
-    parameters = [each for each in inputs.parameters if each in read]
+    read = dict.fromkeys(operand for each in (*source, *target) for operand in operands_of(each))
+    parameters = sorted(filter(inputs.parameters.__contains__, read), key=attrgetter("is_noundef"))
     return Pair(
         result,
         definition(parameters, source, _attributes(scene)),
@@ -62,6 +63,24 @@ def write_pair(scene: Scene) -> Pair:
         frozenset(each.declaration for each in (*source, *target) if each.declaration),
         tuple(_notes(scene, bool(seen))),
     )
+
+
+def _inner_nodes(claim: Claim) -> list[Node]:
+    """Puts the defs of an instruction's operands from left to right, unless memory is accessed."""
+    inner = claim.matched[:-1]
+    if any(node.memory for node in inner):
+        return [*inner]
+    positions = {variable: index for index, node in enumerate(inner) for variable in node.defs}
+    placed: dict[int, Node] = {}
+
+    def place_defs(variables: Iterable[Variable]) -> None:
+        for index in (positions[each] for each in variables if each in positions):
+            if index not in placed:
+                place_defs(inner[index].inputs)
+                placed[index] = inner[index]
+
+    place_defs((*claim.root.inputs, *positions))
+    return [*placed.values()]
 
 
 def _write_inner(side: Side, node: Node) -> None:

@@ -4,21 +4,24 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from gicomb.export.alive2.claims import Job, Outcome, pairs_for
+import attrs
+
+from gicomb.export.alive2.claims import Outcome, pairs_for
 from gicomb.export.alive2.ir import identifier, unused_name
 from gicomb.export.alive2.opcodes import COUNTERPARTS
 from gicomb.export.alive2.pair import Pair
 from gicomb.export.results import Unsayable, Written
-from gicomb.matcher.actions import Build
+from gicomb.matcher.actions import Build, NewRegister
 from gicomb.matcher.candidate import Candidate
 from gicomb.matcher.checks import UserPredicate
-from gicomb.matcher.instances import instances
+from gicomb.matcher.instances import instances, needs_unrolling
 from gicomb.matcher.lower import lower, lower_alternative
 from gicomb.matcher.lowered import without_source
-from gicomb.prove.claim import Vacuous
+from gicomb.prove.claim import Claim, Vacuous
 from gicomb.prove.meanings import Meanings
 from gicomb.prove.meanings_table import meanings_in
 from gicomb.prove.read_claims import read_claims
+from gicomb.rules.alternatives import commutable
 from gicomb.rules.patterns import CodeGenInstructionPattern
 from gicomb.rules.rule import Rule
 from gicomb.rules.rulebook import RuleBook
@@ -28,12 +31,10 @@ from gicomb.source.files import Span
 from gicomb.source.render import printable
 from gicomb.workers import parallel_map
 
-_WRONG = ("refuted", "guarded")
-
 
 class _Work(NamedTuple):
     candidate: Candidate
-    job: Job
+    claims: list[Claim]
 
 
 class _Entry(NamedTuple):
@@ -53,7 +54,7 @@ def write_alive2(rules: Sequence[Rule], book: RuleBook, jobs: int | None = None)
             work[rule] = [*_work_for(rule, meanings)]
         except Unsayable as error:
             errors[rule] = error.diagnostic(rule.name, rule.record.span)
-    everything = [each.job for own in work.values() for each in own]
+    everything = [each.claims for own in work.values() for each in own]
     with parallel_map(jobs, len(everything)) as mapped:
         # Jobs differ widely in cost, and a generator's items are handed out one at a time.
         outcomes = iter([*mapped(pairs_for, (job for job in everything))])
@@ -68,8 +69,7 @@ def write_alive2(rules: Sequence[Rule], book: RuleBook, jobs: int | None = None)
 def _work_for(rule: Rule, meanings: Meanings) -> Iterator[_Work]:
     if all(alternative.impossible for alternative in rule.alternatives):
         return
-    as_written = {c.variant for each in rule.alternatives for c in lower_alternative(rule, each)}
-    for candidate in lower(rule):
+    for candidate in _candidates(rule, meanings):
         if code := candidate.rewrite.apply_code:
             raise Unsayable("an apply in C++ has no counterpart in LLVM IR", code[0].span)
         for instance in instances(candidate):
@@ -82,7 +82,25 @@ def _work_for(rule: Rule, meanings: Meanings) -> Iterator[_Work]:
                 continue
             for node in (node for claim in claims for node in claim.nodes):
                 _require(node.opcode, instance)
-            yield _Work(instance, Job(claims, candidate.variant not in as_written))
+            yield _Work(instance, [_with_new_names(each, instance) for each in claims])
+
+
+def _candidates(rule: Rule, meanings: Meanings) -> list[Candidate]:
+    """A generic opcode that commutes gives the same in either order, so one proof covers both.
+
+    Only a target's own word says so of one of its opcodes.
+    """
+    commuting = (pattern for each in rule.alternatives for pattern in commutable(each))
+    if any(pattern.instruction.name in meanings for pattern in commuting):
+        return lower(rule)
+    return [found for each in rule.alternatives for found in lower_alternative(rule, each)]
+
+
+def _with_new_names(claim: Claim, instance: Candidate) -> Claim:
+    """Adds the names that the apply gives to new registers. A loop numbers those afresh."""
+    made = (each for each in instance.rewrite.actions if isinstance(each, NewRegister))
+    names = {each.temp: each.name for each in made if each.name and each.name.isidentifier()}
+    return claim if needs_unrolling(instance) else attrs.evolve(claim, names=claim.names | names)
 
 
 def _require_counterparts(instance: Candidate, meanings: Meanings) -> None:
@@ -104,12 +122,8 @@ def _require(opcode: str, instance: Candidate) -> None:
 
 
 def _entries(rule: Rule, work: Sequence[_Work], outcomes: Sequence[Outcome]) -> list[_Entry]:
-    done = [*zip(work, outcomes, strict=True)]
-    is_shown_wrong = any(o.verdict in _WRONG and not w.job.is_reordered for w, o in done)
     entries: dict[Pair, _Entry] = {}
-    for (candidate, job), outcome in done:
-        if job.is_reordered and (is_shown_wrong or outcome.verdict not in _WRONG):
-            continue
+    for (candidate, _), outcome in zip(work, outcomes, strict=True):
         if outcome.refusal:
             span = _code_of(candidate) if outcome.verdict == "guarded" else None
             raise Unsayable(outcome.refusal, span)
