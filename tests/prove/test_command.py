@@ -191,7 +191,7 @@ def test_a_signal_ends_a_query_and_leaves_no_worker(tmp_path, jobs, ending):
 
 def test_the_example_in_the_manual_is_real(verify):
     page = (Path(__file__).parents[2] / "docs/verify.md").read_text()
-    rules, shown, frozen = re.findall(r"```(?:tablegen\n|text\n\$.*?\n)(.*?)```", page, re.S)
+    rules, shown, frozen, _ = re.findall(r"```(?:tablegen\n|text\n\$.*?\n)(.*?)```", page, re.S)
     place = re.compile(r"rules\.td:\d+")
     assert place.sub("", verify(rules)[1]) == place.sub("", shown)
     assert verify(frozen)[1].startswith("proved")

@@ -2,7 +2,9 @@
 
 import argparse
 import sys
+from collections.abc import Sequence
 
+import gicomb
 from gicomb.cli import llc_options, options
 from gicomb.cli.console import UsageError, progress_bar, use_colour
 from gicomb.cli.output import STDOUT, write_output
@@ -13,7 +15,9 @@ from gicomb.prove.chosen_rules import chosen_rules
 from gicomb.prove.meanings_table import meanings_in
 from gicomb.prove.palettes import WIDEST
 from gicomb.prove.prover import DEFAULTS, verify_all
+from gicomb.prove.verdicts import Result
 from gicomb.rules.load import open_in_project
+from gicomb.rules.rule import Rule
 
 _LLC_SECONDS = 10.0
 """The default time limit of llc is shorter than in `try`, since generated inputs are tiny."""
@@ -25,7 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     help = "verify only this rule or group; may be repeated"
     options.add_list(parser, "--rule", "NAME", help, dest="rules")
     options.add_combiner_option(parser)
-    parser.add_argument("--format", choices=("text", "json"), default="text")
+    parser.add_argument("--format", choices=("text", "json", "sarif"), default="text")
     parser.add_argument(
         "--inherit-flags",
         action="store_true",
@@ -79,11 +83,24 @@ def run(args: argparse.Namespace) -> int:
         results = verify_all(rules, settings, args.jobs, progress, meanings)
     if args.format == "json":
         write_output(STDOUT, report.as_json(results))
+    elif args.format == "sarif":
+        write_output(STDOUT, _as_sarif(results, rules))
     else:
         write_output(STDOUT, report.as_text(results, use_colour(sys.stdout)))
     if args.write_mir and any(result.counterexample for result in results):
         write_output(args.write_mir, report.as_mir(results), inputs=[args.file])
     return int(any(result.verdict == "refuted" for result in results))
+
+
+def _as_sarif(results: Sequence[Result], rules: Sequence[Rule]) -> str:
+    """A rule that is proved, with no warning or note, needs no one's attention and is left out."""
+    from gicomb.lint.registry import CODES
+    from gicomb.source.formats import render_sarif
+
+    records = {rule.name: rule.record for rule in rules}
+    shown = (each for each in results if each.verdict != "proved" or each.warnings or each.notes)
+    findings = [report.as_finding(each, records[each.rule]) for each in shown]
+    return render_sarif(findings, CODES, gicomb.__version__)
 
 
 def _widths(text: str) -> tuple[int, ...]:

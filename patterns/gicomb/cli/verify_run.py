@@ -28,6 +28,8 @@ def run(args: argparse.Namespace) -> int:
         raise UsageError("--inherit-flags is for proofs: --run tests gicomb's own matcher")
     if args.write_mir:
         raise UsageError("--write-mir is for proofs: with --run, use --write-inputs DIR")
+    if args.format == "sarif":
+        raise UsageError("--format sarif is for proofs: with --run, use --format json")
     if len(args.combiners) > 1:
         raise UsageError("--run tests one combiner at a time")
     return llc_options.with_rules(args, _run)

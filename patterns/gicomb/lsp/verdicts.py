@@ -6,11 +6,10 @@ from gicomb.lsp.inputs import Texts
 from gicomb.lsp.view import open_view
 from gicomb.lsp.worker import Checkpoint, Refusal
 from gicomb.project.context import Context
-from gicomb.source.diagnostics import Diagnostic, Severity
+from gicomb.source.diagnostics import Diagnostic
 
 _SECONDS = 60
 """A rule that is not decided within this many seconds has the verdict `timeout`."""
-_SEVERITIES: dict[str, Severity] = {"refuted": "error", "guarded": "warning", "vacuous": "warning"}
 
 
 def verify(
@@ -20,7 +19,7 @@ def verify(
     try:
         from gicomb.prove.meanings_table import lowered_meanings
         from gicomb.prove.prover import verify_one
-        from gicomb.prove.report import describe
+        from gicomb.prove.report import as_finding
     except ModuleNotFoundError as error:
         message = f"proofs need gicomb's 'verify' extra: there is no module '{error.name}'"
         raise Refusal(message) from None
@@ -35,8 +34,5 @@ def verify(
         if not (rules := view.rules([record])):
             raise Refusal(f"'{name}' has errors")
         result = verify_one(rules[0], seconds=_SECONDS, meanings=meanings)
-        message = f"{name}: {result.verdict}: " + "\n".join(describe(result))
-        severity = _SEVERITIES.get(result.verdict, "hint")
-        found = Diagnostic("verdict", message, record.span, record.origin, severity=severity)
-        verdicts[name] = result.verdict, found
+        verdicts[name] = result.verdict, as_finding(result, record)
     return verdicts

@@ -15,6 +15,7 @@ from gicomb.project.context import StrPath
 from gicomb.prove.check_claims import Settings, decide
 from gicomb.prove.chosen_rules import chosen_rules
 from gicomb.prove.claim import Claim, Vacuous
+from gicomb.prove.inherited_flags import may_gain_flags, note_on
 from gicomb.prove.meanings import Meanings
 from gicomb.prove.meanings_table import meanings_in
 from gicomb.prove.read_claims import read_claims
@@ -22,6 +23,7 @@ from gicomb.prove.report import undecided_at
 from gicomb.prove.verdicts import Decision, Result, combine
 from gicomb.rules.load import open_in_project
 from gicomb.rules.rule import Rule
+from gicomb.rules.stock.refusals import uses_extension
 from gicomb.smt.machine import Unsupported
 from gicomb.source.files import Reader, read_text
 from gicomb.workers import parallel_map
@@ -67,9 +69,9 @@ def verify_one(
 ) -> Result:
     """Verifies a rule in this process. What is undecided after `seconds` in all is a `timeout`."""
     deadline = None if seconds is None else time.process_time() + seconds
-    return _result(
-        rule, {part: _decide(settings, deadline, part) for part in _parts(rule, meanings)}
-    )
+    parts = list(_parts(rule, meanings))
+    result = _result(rule, {part: _decide(settings, deadline, part) for part in parts})
+    return _with_note(settings, deadline, (result, _to_recheck(rule, parts, result, settings)))
 
 
 def verify_all(
@@ -89,7 +91,11 @@ def verify_all(
             decided[part] = decision
             if progress:
                 progress(len(decided), len(work))
-    return [_result(rule, {p: decided.get(p, _Outcome()) for p in parts[rule]}) for rule in parts]
+        results = {r: _result(r, {p: decided.get(p, _Outcome()) for p in parts[r]}) for r in parts}
+        again = {r: c for r in parts if (c := _to_recheck(r, parts[r], results[r], settings))}
+        noted = mapped(partial(_with_note, settings, None), ((results[r], again[r]) for r in again))
+        results.update(zip(again, noted, strict=True))
+    return [*results.values()]
 
 
 @attrs.define(eq=False)
@@ -143,6 +149,25 @@ def _part(
 def _decide(settings: Settings, deadline: float | None, part: _Part) -> _Outcome:
     start = time.process_time()
     return _Outcome(decide(part.claims, settings, deadline), time.process_time() - start)
+
+
+def _to_recheck(
+    rule: Rule, parts: Sequence[_Part], result: Result, settings: Settings
+) -> list[list[Claim]]:
+    """Lists the claims of each instance that llvm-tblgen's matcher could make wrong."""
+    if result.verdict != "proved" or settings.inherit_flags or uses_extension(rule):
+        return []
+    return [claims for part in parts if (claims := [*filter(may_gain_flags, part.claims)])]
+
+
+def _with_note(
+    settings: Settings, deadline: float | None, work: tuple[Result, list[list[Claim]]]
+) -> Result:
+    """Adds the note on inherited flags to a result, if it is due. This runs in a worker process."""
+    (result, claims), start = work, time.process_time()
+    note = note_on(claims, settings, deadline)
+    seconds = result.seconds + time.process_time() - start
+    return result._replace(notes=(note,) if note else (), seconds=seconds)
 
 
 def _decisions(outcomes: dict[_Part, _Outcome]) -> list[Decision]:

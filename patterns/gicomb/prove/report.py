@@ -1,4 +1,4 @@
-"""Verdicts as text for people, as JSON, and as MIR files."""
+"""Verdicts as text for people, as JSON, as findings, and as MIR files."""
 
 import json
 from collections import Counter
@@ -12,8 +12,10 @@ from gicomb.mir.operands import IntConstant
 from gicomb.mir.printer import print_module
 from gicomb.prove.palettes import rank
 from gicomb.prove.verdicts import VERDICTS, Assignment, Counterexample, Result, Shown
+from gicomb.source.diagnostics import Diagnostic, Severity
 from gicomb.source.render import printable
 from gicomb.source.wording import Style, counted, paint
+from gicomb.tablegen.records import Record
 from gicomb.target.facts import Fact
 from gicomb.target.llt import LLT
 
@@ -26,6 +28,7 @@ _STYLES: dict[str, Style] = {
     "guarded": "magenta",
     "vacuous": "magenta",
 }
+_SEVERITIES: dict[str, Severity] = {"refuted": "error", "guarded": "warning", "vacuous": "warning"}
 _MOST_LISTED = 6
 
 
@@ -69,7 +72,17 @@ def describe(result: Result) -> list[str]:
     if result.verdict == "timeout":
         return [undecided_at(result.undecided), f"proved {proved[0]}", *proved[1:]]
     first = [result.reason] if result.reason else proved
-    return [*first, *(f"warning: {warning}" for warning in result.warnings)]
+    warnings = (f"warning: {warning}" for warning in result.warnings)
+    return [*first, *warnings, *(f"note: {note}" for note in result.notes)]
+
+
+def as_finding(result: Result, record: Record) -> Diagnostic:
+    """Gives a verdict as a finding on the def of its rule."""
+    message = f"{result.rule}: {result.verdict}: " + "\n".join(describe(result))
+    severity = _SEVERITIES.get(result.verdict, "hint")
+    return Diagnostic(
+        "verdict", message, record.span, record.origin, severity=severity, rule=result.rule
+    )
 
 
 def undecided_at(assignments: Sequence[Assignment]) -> str:
@@ -177,6 +190,7 @@ def _json(result: Result) -> dict[str, object]:
         },
         "undecided": [*map(_assignment, result.undecided)],
         "warnings": result.warnings,
+        "notes": result.notes,
         "counterexample": found
         and {
             "fault": found.fault,

@@ -117,6 +117,8 @@ class Result(NamedTuple):
     """The processor time that the rule took."""
     widths: Widths | None = None
     """What is proved beyond the listed types, wherever the rule matches."""
+    notes: tuple[str, ...] = ()
+    """What else its author should know: that llvm-tblgen's matcher would make the rule wrong."""
 
 
 _WORST_FIRST = ("refuted", "guarded", "unsupported", "timeout", "proved", "vacuous")
