@@ -9,6 +9,7 @@ import attrs
 from gicomb.export.cxx.writer import Cxx, Names, write_predicate, write_rewrite
 from gicomb.export.tablegen.apply import apply_patterns
 from gicomb.export.tablegen.match import Match, opcode_choices
+from gicomb.export.tablegen.match_data import initializers
 from gicomb.export.tablegen.names import identifier
 from gicomb.export.tablegen.overlap import Demands
 from gicomb.export.tablegen.plan import Plan
@@ -51,6 +52,12 @@ class Form:
         names = Names(self.match.operands, self.match.labels, self.data)
         write = write_predicate if self.apply else write_rewrite
         code = write(self._in_order, self.tests, names, self.match.release)
+        if fresh := initializers(self.candidate, self.match.release):
+            # Where the two are one function, the start of the match is that of the apply too.
+            if code.match or self.match.release < FUSED_CODE:
+                code = code._replace(match="\n".join([*fresh, code.match or "return true;"]))
+            else:
+                code = code._replace(apply="\n".join([*fresh, code.apply]))
         for other in reversed(self.yields_to):
             code = self._unless(other, code)
         return code
