@@ -66,6 +66,7 @@ def run(args: argparse.Namespace) -> int:
             select=args.select,
             ignore=args.ignore or (),
             fix=args.fix,
+            costly_fixes=args.format in ("json", "sarif"),  # The other formats show no fix.
             **keywords,
         )
     except UnknownCode as error:

@@ -43,11 +43,7 @@ class Rehearsal:
 
     def edited(self, edits: Iterable[Edit]) -> Reader:
         """Gives a reader that sees the files with some edits made, none of which overlap."""
-        by_file: dict[str, list[Edit]] = {}
-        for edit in sorted(edits, key=lambda edit: edit.span.start):
-            by_file.setdefault(self._real(edit.span.file.path), []).append(edit)
-        texts = {path: _applied(each) for path, each in by_file.items()}
-        return lambda path: texts.get(self._real(path)) or self._reader(path)
+        return edited_reader(edits, self._reader, self._real)
 
     def outcomes(self, edits: Iterable[Edit]) -> Iterator[Outcome]:
         """Raises `Unverifiable` on reaching a build whose text cannot be read in full."""
@@ -70,6 +66,16 @@ class Rehearsal:
             why = error.diagnostics[0].message
             raise Unverifiable(f"the rules cannot be read{build.label}: {why}") from None
         return behaviour_of(book, build.context.order, self._checkpoint)
+
+
+def edited_reader(
+    edits: Iterable[Edit], reader: Reader, real: Callable[[str], str] = os.path.realpath
+) -> Reader:
+    by_file: dict[str, list[Edit]] = {}
+    for edit in sorted(edits, key=lambda edit: edit.span.start):
+        by_file.setdefault(real(edit.span.file.path), []).append(edit)
+    texts = {path: _applied(each) for path, each in by_file.items()}
+    return lambda path: texts.get(real(path)) or reader(path)
 
 
 def _applied(edits: list[Edit]) -> str:

@@ -1,7 +1,7 @@
 """What a file in `checks/` defines."""
 
 from collections.abc import Callable, Iterable
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from gicomb.lint.analysis import Analysis
 from gicomb.lint.rule_set import RuleSet
@@ -9,7 +9,11 @@ from gicomb.matcher.candidate import Candidate
 from gicomb.rules.patterns import PatFrag
 from gicomb.rules.rule import Rule
 from gicomb.source.catalogue import Entry
-from gicomb.source.diagnostics import Diagnostic, Selection
+from gicomb.source.diagnostics import Diagnostic, Fix, Selection
+
+if TYPE_CHECKING:
+    from gicomb.lint.fixes.vet import Surroundings
+    from gicomb.rules.rulebook import RuleBook
 
 
 class Lint(NamedTuple):
@@ -29,6 +33,9 @@ class Lint(NamedTuple):
     """Runs once, on all the files that are checked in one root."""
     limits_fixes: bool = False
     """Whether `--fix` leaves out a fix that would add one of its findings."""
+    fix_rules: "Callable[[list[Rule], RuleBook, Surroundings], dict[Rule, Fix | str]] | None" = None
+    """Gives the fix of each rule that has a finding, or the reason for none. A lint has this if its
+    fixes are costly: it runs only when a fix is to be shown or made."""
 
     @property
     def is_off_by_default(self) -> bool:

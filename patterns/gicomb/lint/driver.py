@@ -8,7 +8,9 @@ from typing import NamedTuple
 
 from gicomb.compare.roots import Roots
 from gicomb.lint.analyse import analyse
+from gicomb.lint.analysis import Analysis
 from gicomb.lint.fixes.apply import Texts, fix_all
+from gicomb.lint.fixes.late import with_late_fixes
 from gicomb.lint.fixes.vet import Surroundings, vetted
 from gicomb.lint.registry import CODES
 from gicomb.project.context import Context, Order, StrPath
@@ -39,12 +41,14 @@ def check(
     select: Iterable[str] | None = None,
     ignore: Iterable[str] = (),
     fix: bool = False,
+    costly_fixes: bool = True,
     reader: Reader = read_text,
 ) -> Report:
     """Finds the errors and lints of some files, or of the rule files in some folders.
 
     Faults in the input are in the report, and no file is written. What is not given here is taken
-    from `gicomb.toml`. Raises `ValueError` for an unknown code.
+    from `gicomb.toml`. Raises `ValueError` for an unknown code. Without `costly_fixes` or `fix`,
+    the findings of `not-upstream` come without the exports that fix them.
     """
     selection, cache = CODES.choose(select, ignore), ParseCache()
     texts = Texts(reader)
@@ -74,8 +78,8 @@ def check(
     count, names = 0, dict[SourceFile, str]()
     roots = Roots(finder, texts.read, cache, known=groups)
     for context, named in groups.items():
-        run = partial(analyse, named, context, reader=texts.read, cache=cache)
         around = Surroundings(context, roots)
+        run = partial(_analyse, named, around, fix or costly_fixes)
         analysis, made = fix_all(run, texts, around) if fix else (run(), 0)
         found += vetted(analysis.diagnostics, around)
         count += made
@@ -85,6 +89,13 @@ def check(
         file.path = path
     originals = {path: texts.originals[real] for real, (path, _) in texts.fixed.items()}
     return Report(_each_once(found), dict(texts.fixed.values()), count, originals)
+
+
+def _analyse(paths: Sequence[str], around: Surroundings, costly_fixes: bool) -> Analysis:
+    analysis = analyse(paths, around.context, reader=around.roots.reader, cache=around.roots.cache)
+    if costly_fixes:
+        analysis.diagnostics = with_late_fixes(analysis.diagnostics, analysis.book, around)
+    return analysis
 
 
 def _rule_files(paths: Iterable[StrPath], reader: Reader, faults: list[Diagnostic]) -> list[str]:

@@ -1,7 +1,9 @@
 """Refuses what a newer LLVM has added to the rule language, since ignoring it could miscompile."""
 
+import os
 from functools import lru_cache
 
+from gicomb import include_dir
 from gicomb.source.diagnostics import Diagnostic, InputError
 from gicomb.source.files import Span
 from gicomb.tablegen.values import Record
@@ -24,6 +26,7 @@ _FIELDS = {
     }.items()
 }
 """The fields that each of LLVM's rule classes has in some supported release, inherited or not."""
+RULE_FIELDS = _FIELDS["GICombineRule"]
 
 _HELP = "it may come from a newer LLVM than this version of gicomb supports"
 
@@ -63,3 +66,8 @@ def _unknown(what: str, span: Span) -> Diagnostic:
 
 def is_in_llvms_file(span: Span) -> bool:
     return span.file.path.replace("\\", "/").endswith("GlobalISel/Combine.td")
+
+
+def is_in_gicombs_file(span: Span) -> bool:
+    folder = os.path.join(os.path.realpath(include_dir()), "")
+    return os.path.realpath(span.file.path).startswith(folder)

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from gicomb.export.portability.facts import MOVES_BUILDER
 from gicomb.export.portability.rows import Difference, Row
 from gicomb.matcher.candidate import Candidate
 from gicomb.rules.patterns import CXXPattern, PatFragPattern
 from gicomb.rules.read_code import without_prose
 from gicomb.rules.rule import Rule
 
-_MOVES_BUILDER = r"\bB\s*\.\s*set(?:InsertPt|Instr|InstrAndDebugLoc|MBB)\s*\("
 _GIVES_UP = r"\breturn\b(?!\s*(?:true\s*)?;)"
 
 _Place = tuple[int, int | None]
@@ -31,7 +31,7 @@ def in_code(rule: Rule) -> Iterator[Difference]:
         if "//" in text and code in rule.match and rule.has_apply_code and _ends_in_comment(text):
             reason = "the comment that ends this C++ hides generated code"
             yield Difference(Row.CODE_TEXT, code.span, reason)
-        if re.search(_MOVES_BUILDER, text) and _may_refuse_after_moving(without_prose(text)):
+        if MOVES_BUILDER.search(text) and _may_refuse_after_moving(without_prose(text)):
             reason = "if this moves the builder and returns false, the next rule builds there"
             yield Difference(Row.MOVED_BUILDER, code.span, reason)
 
@@ -43,7 +43,7 @@ def _ends_in_comment(code: str) -> bool:
 def _may_refuse_after_moving(code: str) -> bool:
     """A lambda may have a builder and a `return` of its own, so only what is before one counts."""
     code = re.split(r"\[[^\[\]]*\]\s*\(\s*(?:MachineIRBuilder|auto)\b", code)[0]
-    moved = re.search(_MOVES_BUILDER, code)
+    moved = MOVES_BUILDER.search(code)
     return bool(moved and re.search(_GIVES_UP, code[moved.end() :]))
 
 

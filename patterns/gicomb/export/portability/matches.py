@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from gicomb.export.portability.facts import has_effects, hides_effects
 from gicomb.export.portability.rows import Difference, Row
 from gicomb.matcher.candidate import Candidate, Matched
 from gicomb.matcher.values import ROOT
@@ -12,9 +13,7 @@ from gicomb.rules.patterns import CodeGenInstructionPattern, PatFragPattern
 from gicomb.rules.rule import Rule
 from gicomb.rules.stock.graph import walks
 from gicomb.rules.stock.types import written_types
-from gicomb.tablegen.values import Record
-from gicomb.target.fields import field, is_set
-from gicomb.target.instructions import REGISTER_KINDS, Instruction, SlotKind
+from gicomb.target.instructions import REGISTER_KINDS, SlotKind
 from gicomb.target.llt import LLT, POINTERS
 
 _NARROWEST = 8
@@ -41,7 +40,7 @@ def in_patterns(rule: Rule) -> Iterator[Difference]:
                 reason = f"this literal is not checked, as ${operand.name} was met before"
                 yield Difference(Row.REPEATED_LITERAL, operand.span, reason)
     for pattern in (each for patterns in lists for each in patterns):
-        if isinstance(pattern, CodeGenInstructionPattern) and _hides_effects(pattern.instruction):
+        if isinstance(pattern, CodeGenInstructionPattern) and hides_effects(pattern.instruction):
             reason = f"'{pattern.operator}' gets an opcode with no side effects, which MIR refuses"
             yield Difference(Row.INTRINSIC_OPCODE, pattern.operator_span, reason)
 
@@ -55,19 +54,12 @@ def _on_parameter(operand: InstructionOperand, checked: object) -> Iterator[Diff
         yield Difference(Row.REPEATED_LITERAL, operand.span, reason)
 
 
-def _hides_effects(instruction: Instruction) -> bool:
-    if not (instruction.intrinsic and instruction.accesses_memory):
-        return False
-    properties = field(instruction.record, "IntrProperties", list)
-    return not any(isinstance(p, Record) and p.name == "IntrHasSideEffects" for p in properties)
-
-
 def in_match(candidate: Candidate) -> Iterator[Difference]:
     patterns = [each.pattern for each in candidate.matched.values()]
     for pattern in [each for each in patterns if each.instruction.intrinsic][1:]:
         reason = f"any intrinsic is taken for '{pattern.operator}', as it is not the rule's first"
         yield Difference(Row.SECOND_INTRINSIC, pattern.operator_span, reason)
-    for pattern in [each for each in patterns[1:] if _may_be_unsafe(each.instruction)][1:2]:
+    for pattern in [each for each in patterns[1:] if has_effects(each.instruction)][1:2]:
         reason = "if this and another instruction cannot be folded, the next rule is skipped too"
         yield Difference(Row.SKIPPED_RULE, pattern.operator_span, reason)
     for path, matched in candidate.matched.items():
@@ -77,11 +69,6 @@ def in_match(candidate: Candidate) -> Iterator[Difference]:
             if use.written.name == results[0].name:
                 reason = f"this also matches a use of another result of {matched.pattern.operator}"
                 yield Difference(Row.OTHER_RESULT, use.written.span, reason)
-
-
-def _may_be_unsafe(instruction: Instruction) -> bool:
-    effects = (is_set(instruction.record, f) for f in ("hasSideEffects", "mayRaiseFPException"))
-    return instruction.accesses_memory or instruction.convergent or any(effects)
 
 
 def _literals(candidate: Candidate, matched: Matched) -> Iterator[Difference]:

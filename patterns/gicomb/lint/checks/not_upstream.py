@@ -1,16 +1,21 @@
 """Finds the rules that LLVM's own llvm-tblgen would refuse, or would run differently."""
 
 from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from gicomb.lint.analysis import Analysis
 from gicomb.lint.definition import Lint
 from gicomb.lint.findings import finding, made_at
 from gicomb.rules.rule import Rule
+from gicomb.rules.rulebook import RuleBook
 from gicomb.source.catalogue import Entry
 from gicomb.source.diagnostics import Diagnostic, Edit, Fix, Note
 from gicomb.source.files import Span
 from gicomb.tablegen.navigation import Navigator
 from gicomb.target.releases import DEFAULT_RELEASE
+
+if TYPE_CHECKING:
+    from gicomb.lint.fixes.vet import Surroundings
 
 _RULE = """\
 def subtract_negation : GICombineRule<
@@ -103,4 +108,10 @@ def _needless_includes(analysis: Analysis, release: int) -> Iterator[Diagnostic]
                 yield Diagnostic("not-upstream", message, span, fix=fix, severity="warning")
 
 
-LINT = Lint([_ENTRY], on_files=_unportable_rules)
+def _exports(rules: list[Rule], book: RuleBook, around: "Surroundings") -> dict[Rule, Fix | str]:
+    from gicomb.lint.fixes.exported import export_fixes
+
+    return export_fixes(rules, book, around)
+
+
+LINT = Lint([_ENTRY], on_files=_unportable_rules, fix_rules=_exports)

@@ -43,6 +43,11 @@ _PROMISES = {
 }
 
 
+def unchecked_exports(findings: list[Diagnostic]) -> list[Diagnostic]:
+    """Gives the findings whose fixes replace a rule by one that cannot be compared with it."""
+    return [d for d in findings if d.code == "not-upstream" and d.fix and not d.fix.safe]
+
+
 def broken_promises(findings: list[Diagnostic], outcome: Outcome) -> Iterator[Difference]:
     """Gives the differences that the fixes of some findings make, and that none of them says."""
     real = cache(os.path.realpath)
@@ -71,8 +76,16 @@ def broken_promises(findings: list[Diagnostic], outcome: Outcome) -> Iterator[Di
         return _PROMISES[found.code](found.fix, rule, covers)
 
     mends = any(found.severity == "error" for found in findings)
+    exports = None
+    if replaced := unchecked_exports(findings):
+        from gicomb.lint.fixes.export_promise import Exports  # Few runs need the exporter.
+
+        exports = Exports(replaced, outcome)
+        yield from exports.moves()
     for difference in differences(outcome.old, outcome.new):
         change, name, other = difference
+        if exports and exports.covers(difference):
+            continue
         if mends and _is_mending(difference, outcome):
             continue
         if change is Change.TRIED_EARLIER and is_promised(change, other):

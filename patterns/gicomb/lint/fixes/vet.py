@@ -14,7 +14,7 @@ from gicomb.compare.roots import Roots
 from gicomb.lint.analyse import analyse
 from gicomb.lint.findings import made_at
 from gicomb.lint.fixes.edits import compatible, edits_of
-from gicomb.lint.fixes.promises import broken_promises
+from gicomb.lint.fixes.promises import broken_promises, unchecked_exports
 from gicomb.lint.registry import lints
 from gicomb.project.context import Context
 from gicomb.source.diagnostics import Diagnostic, Edit, InputError, Note, Selection
@@ -130,11 +130,18 @@ class _Trial:
         """Gives what is wrong with some fixes, in the first build where anything is."""
         edits = edits_of(findings)
         is_safe = any(found.fix and found.fix.safe for found in findings)
+        exported = [found.rule for found in unchecked_exports(findings) if found.rule]
+        forms: dict[str, object] = {}
         for outcome in self._rehearsal.outcomes(edits):
             broken = islice(broken_promises(findings, outcome), _MOST_FAULTS)
             faults = [
                 _Fault(str(each), _sources(outcome.old.rules.get(each.name))) for each in broken
             ]
+            # An export is made from one build's rule, so the rule must be the same in all.
+            for name in exported:
+                old = outcome.old.rules.get(name)
+                if old and forms.setdefault(name, old.forms) != old.forms:
+                    faults.append(_Fault(f"'{name}' is another rule", _sources(old)))
             if is_safe and not faults:
                 faults = self._new_harms(outcome, edits)
             if faults:
