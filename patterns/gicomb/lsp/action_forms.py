@@ -25,6 +25,8 @@ def as_client_takes(ls: Session, actions: Iterable[Action]) -> Iterator[Action]:
             yield action
         elif has("code_action_literal_support"):
             yield action if has("is_preferred_support") else attrs.evolve(action, is_preferred=None)
+        elif action.command:
+            yield action.command
         elif action.edit and ls.wire.client_has("workspace.apply_edit"):
             request = types.ApplyWorkspaceEditParams(action.edit, action.title)
             arguments = [ls.checked.converter.unstructure(request), _versions(ls)]

@@ -7,9 +7,11 @@ from functools import partial
 
 from lsprotocol import types
 
+from gicomb.lint.fixes.late import late_fix_codes
 from gicomb.lint.registry import lints
 from gicomb.lint.suppress import suppression
 from gicomb.lsp.documents import NO_ANSWER, Document
+from gicomb.lsp.export_actions import export_actions
 from gicomb.lsp.quick_fixes import holding
 from gicomb.lsp.session import Request, Session
 from gicomb.lsp.verdicts import verify
@@ -48,6 +50,7 @@ async def on_code_action(request: Request) -> list[types.CodeAction | types.Comm
         actions += (action for action in rewrites if action.edit not in offered)
         if not only and (provable := [rule.name for rule in rules if not rule.has_apply_code]):
             actions.append(_command(document, provable))
+        actions += await export_actions(request, rules)
     return actions
 
 
@@ -65,11 +68,11 @@ def _optional_findings(rules: list[Rule]) -> list[Diagnostic]:
 async def _vetted(request: Request, findings: list[Diagnostic]) -> list[Diagnostic]:
     """Gives the findings with only those of their fixes that hold in every build."""
     ls, document, _ = request
-    if not any(found.fix for found in findings):
+    if not any(found.fix or found.code in late_fix_codes() for found in findings):
         return findings
-    job = partial(holding, findings, document.context, ls.documents.settings)
-    holds = await request.delegate(ls.searcher, job)
-    return [d if ok else d._replace(fix=None) for d, ok in zip(findings, holds, strict=True)]
+    job = partial(holding, document.file.path, findings, document.context, ls.documents.settings)
+    fixes = await request.delegate(ls.searcher, job)
+    return [found._replace(fix=fix) for found, fix in zip(findings, fixes, strict=True)]
 
 
 def _fixes(

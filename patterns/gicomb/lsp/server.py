@@ -9,7 +9,7 @@ from typing import Any, BinaryIO
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException, JsonRpcInternalError, JsonRpcInvalidParams
 
-from gicomb.lsp import action_forms, actions, assistance, navigation
+from gicomb.lsp import action_forms, actions, assistance, export_actions, navigation
 from gicomb.lsp.documents import NO_ANSWER
 from gicomb.lsp.inputs import Settings
 from gicomb.lsp.protocol import Phase
@@ -104,6 +104,7 @@ def serve(settings: Settings, worker: Worker, replies: BinaryIO) -> int:
     for method, handler in _HANDLERS.items():
         session.feature(method, _OPTIONS.get(method))(handler)
     session.command(actions.VERIFY)(_verify)
+    session.command(export_actions.EXPORT)(export_actions.on_export)
     session.command(action_forms.APPLY_EDIT)(action_forms.on_apply_edit)
     logging.getLogger("pygls.protocol.json_rpc").addFilter(_is_fault)
     try:

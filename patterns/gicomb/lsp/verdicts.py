@@ -28,11 +28,7 @@ def verify(
     meanings = lowered_meanings(view.book) if view.book else {}
     verdicts: dict[str, tuple[str, Diagnostic]] = {}
     for name in names:
-        record = view.record(name)
-        if not record or not record.is_a("GICombineRule"):
-            raise Refusal(f"there is no rule '{name}' that can be read")
-        if not (rules := view.rules([record])):
-            raise Refusal(f"'{name}' has errors")
-        result = verify_one(rules[0], seconds=_SECONDS, meanings=meanings)
-        verdicts[name] = result.verdict, as_finding(result, record)
+        rule = view.rule_named(name)
+        result = verify_one(rule, seconds=_SECONDS, meanings=meanings)
+        verdicts[name] = result.verdict, as_finding(result, rule.record)
     return verdicts

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from gicomb.lsp.inputs import Texts
 from gicomb.lsp.mentions import SECTIONS, Mention, mentions
-from gicomb.lsp.worker import Checkpoint
+from gicomb.lsp.worker import Checkpoint, Refusal
 from gicomb.project.context import Context
 from gicomb.rules.load import file_named, open_book
 from gicomb.rules.rule import Rule
@@ -59,6 +59,15 @@ class View(Navigator):
         """Reads those of the records that are rules with no errors."""
         rules = (record for record in records if record.is_a("GICombineRule"))
         return [rule for record in rules if self.book and (rule := self.book.rule(record))]
+
+    def rule_named(self, name: str) -> Rule:
+        """Raises `Refusal` unless the name is that of a rule with no errors."""
+        record = self.record(name)
+        if not record or not record.is_a("GICombineRule"):
+            raise Refusal(f"there is no rule '{name}' that can be read")
+        if not (rules := self.rules([record])):
+            raise Refusal(f"'{name}' has errors")
+        return rules[0]
 
     def record(self, name: str) -> Record | None:
         try:

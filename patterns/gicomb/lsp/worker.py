@@ -93,9 +93,15 @@ class Worker:
                 await asyncio.sleep(0.01)
             raise WorkerFailed(f"its worker process ended with status {process.exitcode}")
 
-    def stop(self) -> None:
-        """Kills the process, whatever it is doing. Its executor then shuts itself down."""
+    def stop(self, patience: float = 0) -> None:
+        """Kills the process, whatever it is doing. Its executor then shuts itself down.
+
+        With `patience`, the process is first asked to end, and has that many seconds to do so.
+        """
         if self._running:
+            if patience:
+                self._running[1].terminate()
+                self._running[1].join(patience)
             self._running[1].kill()
             self._running[1].join()
 
