@@ -11,6 +11,9 @@ MEASURE_ARGS ?=
 MISCOMPILES_ARGS ?=
 SOUNDNESS_ARGS ?=
 PORT_ARGS ?=
+EXPORT_ARGS ?=
+MUTANTS_ARGS ?=
+ALIVE2_ARGS ?=
 # What bench-miscompiles measures. The first two need GICOMB_CORPUS, and `own` needs LLVM_SRC.
 MISCOMPILES ?= corpus generated planted combines $(if $(LLVM_SRC),own)
 # More arguments for the `pip install` of each virtual environment.
@@ -37,7 +40,7 @@ major = $(firstword $(subst ., ,$1))
 .DELETE_ON_ERROR:
 .PHONY: help example test lint test-releases test-newest-python test-lowest clean
 .PHONY: bench bench-rebuild bench-generator bench-matcher bench-editor bench-miscompiles bench-soundness
-.PHONY: bench-measure bench-port
+.PHONY: bench-measure bench-port bench-export bench-mutants bench-alive2
 
 help:
 	@echo 'make example            compile examples/first.td to build/First.inc; needs no LLVM'
@@ -52,6 +55,9 @@ help:
 	@echo 'make bench-miscompiles  count what try --verify and verify --run find'
 	@echo 'make bench-soundness    run 3,000 proved rules in llc, and look for a wrong one'
 	@echo 'make bench-port         compare gicomb_combines with all_combines; needs GICOMB_CORPUS'
+	@echo 'make bench-export       build exported rules with llvm-tblgen, and compare them with the originals'
+	@echo 'make bench-mutants      count the mutated rules that exported tests catch'
+	@echo 'make bench-alive2       check that each export for Alive2 has the verdict of its rule'
 	@echo 'make clean              remove all that these made'
 
 example: $(RUN)/installed
@@ -157,6 +163,15 @@ bench-soundness: $(DEV)/installed
 
 bench-port: $(DEV)/installed
 	$(DEV)/bin/python -m tests.bench.port $(PORT_ARGS)
+
+bench-export: $(DEV)/installed
+	$(DEV)/bin/python -m tests.bench.export $(EXPORT_ARGS)
+
+bench-mutants: $(DEV)/installed
+	$(DEV)/bin/python -m tests.bench.mutants $(MUTANTS_ARGS)
+
+bench-alive2: $(DEV)/installed
+	$(DEV)/bin/python -m tests.bench.alive2 $(ALIVE2_ARGS)
 
 $(RUN)/installed: PACKAGE := .
 $(DEV)/installed $(NEWEST)/installed $(LOWEST)/installed: PACKAGE := .[dev]

@@ -17,6 +17,7 @@ PRINTS = {
     "tablegen.md": " def ['add_then_sub']",
     "testing-cxx-rules.md": "G_ADD %a, %b",
     "try.md": "f ('add_then_sub',)",
+    "upstream.md": "def not_plus_one : GICombineRule<",
     "verify.md": "add_then_sub proved",
 }
 """A part of what each page's examples print."""

@@ -1,4 +1,4 @@
-"""Follows the tutorial: saves its files, makes its edits, and compares what its commands print."""
+"""Follows the walk-throughs: saves their files, makes their edits, and compares the output."""
 
 import re
 import shlex
@@ -6,14 +6,14 @@ import subprocess
 import sys
 from pathlib import Path
 
-PAGE = Path(__file__).parent.parent / "docs/tutorial.md"
+DOCS = Path(__file__).parent.parent / "docs"
 STEP = re.compile(r"```(\w+)\n(.*?)```|Change `(.*?)` to `(.*?)`", re.S)
 FILES = {"tablegen": "rules.td", "llvm": "input.ll"}
 
 
-def test_tutorial(llvm, tmp_path):
+def follow(page, llvm, tmp_path):
     rules = tmp_path / "rules.td"
-    for language, block, old, new in STEP.findall(PAGE.read_text()):
+    for language, block, old, new in STEP.findall((DOCS / page).read_text()):
         if language in FILES:
             (tmp_path / FILES[language]).write_text(block)
         elif old:
@@ -24,4 +24,13 @@ def test_tutorial(llvm, tmp_path):
             done = subprocess.run(arguments, cwd=tmp_path, capture_output=True, text=True)
             for part in shown.split("..."):
                 assert part.strip("\n") in done.stdout, done.stdout + done.stderr
+
+
+def test_tutorial(llvm, tmp_path):
+    follow("tutorial.md", llvm, tmp_path)
     assert "MineImpl::gicMatch_G_MUL" in (tmp_path / "Mine.inc").read_text()
+
+
+def test_from_a_rule_to_a_patch(llvm, tmp_path):
+    follow("upstream.md", llvm, tmp_path)
+    assert [each.name for each in tmp_path.iterdir()] == ["rules.td"]

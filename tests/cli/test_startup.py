@@ -15,9 +15,17 @@ def test_a_compile_loads_no_extra_and_no_other_command(folder):
         "assert main('compile top.td -I inc --combiner A -o a.inc'.split()) == 0"
     )
     assert {"pyparsing.core", "jinja2.environment"} <= loaded
-    others = ("mir", "simulate", "host", "smt", "prove", "lint", "lsp")
+    others = ("mir", "simulate", "host", "smt", "prove", "lint", "lsp", "export")
     unwanted = {"z3", "yaml", "networkx", "pygls", "subprocess"}
     assert not loaded & (unwanted | {f"gicomb.{name}" for name in others})
+
+
+def test_an_export_to_tablegen_needs_no_extra(folder):
+    loaded = modules_after(
+        "from gicomb.cli.main import main\n"
+        "assert main('export top.td -I inc --to tablegen -o a.td'.split()) == 0"
+    )
+    assert not loaded & {"z3", "yaml", "networkx", "pygls"}
 
 
 def test_tblgen_hands_over_before_it_imports_a_library():
