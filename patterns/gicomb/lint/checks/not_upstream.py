@@ -9,9 +9,7 @@ from gicomb.lint.findings import finding, made_at
 from gicomb.rules.rule import Rule
 from gicomb.rules.rulebook import RuleBook
 from gicomb.source.catalogue import Entry
-from gicomb.source.diagnostics import Diagnostic, Edit, Fix, Note
-from gicomb.source.files import Span
-from gicomb.tablegen.navigation import Navigator
+from gicomb.source.diagnostics import Diagnostic, Fix, Note
 from gicomb.target.releases import DEFAULT_RELEASE
 
 if TYPE_CHECKING:
@@ -41,13 +39,13 @@ end does not use gicomb.
     is_on_in_llvm=True,
 )
 _MOST_NOTES = 4
-_EXTENSIONS = "gicomb/Extensions.td"
 
 
 def _unportable_rules(analysis: Analysis) -> Iterator[Diagnostic]:
     # Most runs leave this lint off, and need not wait for its model to load.
     from gicomb.export.portability.differences import differences
     from gicomb.export.portability.sharing import early_checks
+    from gicomb.lint.own_includes import own_includes
     from gicomb.rules.stock.refusal import Cause
     from gicomb.rules.stock.refusals import refusals
 
@@ -72,8 +70,8 @@ def _unportable_rules(analysis: Analysis) -> Iterator[Diagnostic]:
         found = differences(rule, analysis.candidates(rule), release)
         if notes := [Note(each.reason, each.span) for each in found] + early.get(rule, []):
             yield _report(rule, f"llvm-tblgen {release} would run '{rule.name}' differently", notes)
-    if not any(each.cause is Cause.EXTENSION for reasons in refused.values() for each in reasons):
-        yield from _needless_includes(analysis, release)
+    causes = {each.cause for reasons in refused.values() for each in reasons}
+    yield from own_includes(analysis, release, Cause.EXTENSION in causes)
 
 
 def _report(rule: Rule, verdict: str, reasons: Sequence[Note]) -> Diagnostic:
@@ -93,19 +91,6 @@ def _report(rule: Rule, verdict: str, reasons: Sequence[Note]) -> Diagnostic:
     return finding(
         "not-upstream", f"{verdict}: {first.message}", rule.record, span, notes, help=help
     )
-
-
-def _needless_includes(analysis: Analysis, release: int) -> Iterator[Diagnostic]:
-    """Once its rules are exported, the include is all that keeps a file from LLVM's build."""
-    if _ENTRY.name not in analysis.context.selection.turned_on:
-        return
-    for file in analysis.files.values():
-        for statement in Navigator(file, analysis.book.records).statements():
-            if statement.included and _EXTENSIONS in (span := statement.extent).text:
-                line = Span(file, span.start, span.end + file.text.startswith("\n", span.end))
-                fix = Fix("remove the include", (Edit(line, ""),), safe=True)
-                message = f"llvm-tblgen {release} would not find '{_EXTENSIONS}'"
-                yield Diagnostic("not-upstream", message, span, fix=fix, severity="warning")
 
 
 def _exports(rules: list[Rule], book: RuleBook, around: "Surroundings") -> dict[Rule, Fix | str]:

@@ -6,7 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from gicomb.source.diagnostics import Diagnostic, Edit
-from gicomb.source.files import ERRORS, SourceFile
+from gicomb.source.files import ERRORS, SourceFile, Span
+from gicomb.tablegen.navigation import tokens
 
 _BOM = "\ufeff"
 _NEWLINE = r"\r\n?|\n"
@@ -21,6 +22,12 @@ def read_saved(path: str) -> str:
 def as_read(saved: str) -> str:
     """Gives a saved file as `read_text` would, which is the text that spans count in."""
     return re.sub(_NEWLINE, "\n", saved.removeprefix(_BOM))
+
+
+def comments_in(span: Span) -> str:
+    """Gives the comments of a text that a fix takes out, each on lines of its own."""
+    found = tokens.tokenize(span.file.text, span.start, span.end)
+    return "".join(f"{each.text.rstrip()}\n" for each in found if each.kind == "comment")
 
 
 def edits_of(findings: Iterable[Diagnostic]) -> list[Edit]:

@@ -7,6 +7,7 @@ from gicomb.compare.rehearsal import edited_reader
 from gicomb.export.portability.differences import differences
 from gicomb.export.tablegen.comments import comment_of
 from gicomb.export.tablegen.writer import write_tablegen
+from gicomb.lint.fixes.edits import comments_in
 from gicomb.lint.fixes.replaceable import why_irreplaceable
 from gicomb.lint.fixes.vet import Surroundings
 from gicomb.matcher.lower import lower
@@ -16,7 +17,6 @@ from gicomb.rules.rule import Rule
 from gicomb.rules.rulebook import RuleBook
 from gicomb.rules.stock.refusals import refusals
 from gicomb.source.diagnostics import Diagnostics, Edit, Fix, InputError
-from gicomb.tablegen.navigation import tokens
 from gicomb.tablegen.records import deep_stack
 from gicomb.target.releases import DEFAULT_RELEASE
 
@@ -66,9 +66,7 @@ def _edit(rule: Rule, book: RuleBook, context: Context, release: int) -> Edit | 
     text = text.replace("".join(f"{line}\n" for line in comment_of(rule)), "", 1).strip("\n")
     if reason := why_irreplaceable(rule.record, book.records, text):
         return reason
-    file, start, end = extent = rule.record.extent
-    inner = (each.text for each in tokens.tokenize(file.text, start, end) if each.kind == "comment")
-    return Edit(extent, "".join(f"{each.rstrip()}\n" for each in inner) + text)
+    return Edit(rule.record.extent, comments_in(rule.record.extent) + text)
 
 
 def _read_back(name: str, book: RuleBook) -> Sequence[Rule]:
