@@ -65,6 +65,8 @@ def _build(match: Match, build: Build) -> Line | None:
         return None
     if not set(build.memory).issubset(match.opcodes):
         return None
+    if any(_is_a_def(match, use) for use in build.uses):
+        return None  # A pattern would copy the operand as it is, and so define it again.
     operands = (*build.defs, *build.uses)
     slots = new.slots(len(operands))
     args = [_argument(match, use, slot) for use, slot in zip(operands, slots, strict=True)]
@@ -73,6 +75,11 @@ def _build(match: Match, build: Build) -> Line | None:
         return None
     operator = stock.opcode_text(new.name, match.release, _span_of(match, build))
     return Line(operator, (*filter(None, args), *flags), None if build.defs else match.labels[ROOT])
+
+
+def _is_a_def(match: Match, use: Use) -> bool:
+    operands = (each for matched in match.candidate.matched.values() for each in matched.operands)
+    return any(written.is_def and place == use for written, _, place in operands)
 
 
 def _span_of(match: Match, build: Build) -> Span:
