@@ -2,6 +2,11 @@
 
 from collections.abc import Iterator
 
+from gicomb.export.portability.own_tests import (
+    may_test_instruction,
+    may_test_offsets,
+    may_test_operand,
+)
 from gicomb.export.portability.rows import Difference, Row
 from gicomb.matcher import checks as c
 from gicomb.matcher.assumptions import takes_offset
@@ -83,6 +88,8 @@ def in_guards(candidate: Candidate, types: StockTypes) -> Iterator[Difference]:
     """Finds the tests that gicomb adds to a rule, where an input can fail them."""
     built = {pattern.span: pattern for pattern in _built(candidate)}
     for guard, span in candidate.guards:
+        if _may_be_tested(candidate, guard):
+            continue
         match guard:
             case c.SimpleAccess():
                 reason = "this is repeated or dropped even if it is volatile or atomic"
@@ -101,9 +108,23 @@ def in_guards(candidate: Candidate, types: StockTypes) -> Iterator[Difference]:
                 yield Difference(Row.WIDE_POINTER, built[span].operator_span, reason)
     if not candidate.root.record.is_a("GenericInstruction") and not candidate.root.intrinsic:
         for check, span in candidate.checks.items():
-            if isinstance(check, c.ShapeIs) and check.shapes == ANY_SHAPE:
+            is_register = isinstance(check, c.ShapeIs) and check.shapes == ANY_SHAPE
+            if is_register and not _may_be_tested(candidate, check):
                 reason = "this may be a physical register, which a generic opcode cannot take"
                 yield Difference(Row.UNAVAILABLE, span, reason)
+
+
+def _may_be_tested(candidate: Candidate, test: c.Check | c.Guard) -> bool:
+    match test:
+        case c.SimpleAccess(path):
+            return may_test_instruction(candidate, path)
+        case c.SuitsMemory():
+            return any(may_test_instruction(candidate, path) for path in test.memory)
+        case c.Available(operand) | c.ShapeIs(operand):
+            return may_test_operand(candidate, operand)
+        case c.OffsetFits():
+            return may_test_offsets(candidate)
+    return False
 
 
 def _repeats_a_match(

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from gicomb.export.portability.facts import has_effects, hides_effects
+from gicomb.export.portability.own_tests import may_test_instruction
 from gicomb.export.portability.rows import Difference, Row
 from gicomb.matcher.candidate import Candidate, Matched
 from gicomb.matcher.values import ROOT
@@ -66,7 +67,7 @@ def in_match(candidate: Candidate) -> Iterator[Difference]:
         yield from _literals(candidate, matched)
         if path != ROOT and len(results := matched.pattern.defs) > 1:
             use = next(p for p in candidate.matched[path[:-1]].operands if p.place[1] == path[-1])
-            if use.written.name == results[0].name:
+            if use.written.name == results[0].name and not may_test_instruction(candidate, path):
                 reason = f"this also matches a use of another result of {matched.pattern.operator}"
                 yield Difference(Row.OTHER_RESULT, use.written.span, reason)
 
