@@ -110,8 +110,9 @@ def sweep(lab, path, names, options, counts):
     file = open_in_project(path, llvm=lab.llvm.prefix)
     rules = chosen_rules(file.book, names)
     plugin = writer.build(rules, file, lab.llvm, Path(mkdtemp(dir=lab.folder)), options)
-    said = [r for r in rules if exported_names([r], file.book, lab.llvm.major, file.context.order)]
-    table = exported_plugin(lab, file, [[rule] for rule in said])
+    defs = exported_names(rules, file.book, lab.llvm.major, file.context.order)
+    said = [rule for rule in rules if rule.name in defs]
+    table = exported_plugin(lab, file, said)
     runs = runs_in(choose_pass(lab.llvm, [], options), plugin)
     for rule, written in each_rules_test(rules, file, runs):
         check(rule.name, written, [rule.name], plugin, rule in said and table, counts)
@@ -134,7 +135,7 @@ def passes(lab, args, counts):
     rules = chosen_rules(file.book, args.rule or ["library_combines"])
     options = TestOptions(lab.llvm.prefix, jobs=1)
     plugin = writer.build(rules, file, lab.llvm, Path(mkdtemp(dir=lab.folder)), options)
-    table = exported_plugin(lab, file, [rules])
+    table = exported_plugin(lab, file, rules)
     for triple, name in _PASSES:
         written = writer.write_test(rules, file, options._replace(triple=triple, pass_name=name))
         assert f"-run-pass={name}" in run_flags(written.text)

@@ -4,7 +4,7 @@
 
 A mutant is killed if llc or FileCheck fails on the test of its rule. The score is over the mutants
 that a fuzzer shows to be different, and the fuzzer never sees a test. The `llvm` part needs
-GICOMB_CORPUS or LLVM_SRC, for LLVM's own tests.
+LLVM 21's own tests, in GICOMB_CORPUS or LLVM_SRC, and that release's rules, in GICOMB_LLVM_21.
 """
 
 import argparse
@@ -21,6 +21,7 @@ from gicomb.export.mir_test import writer
 from gicomb.export.mir_test.options import TestOptions
 from gicomb.export.mir_test.passes import choose_pass
 from gicomb.fuzz.hints import code_of
+from gicomb.host import Llvm
 from gicomb.prove.chosen_rules import chosen_rules
 from gicomb.rules.load import open_in_project
 from gicomb.tablegen.records import deep_stack
@@ -29,7 +30,7 @@ from tests.bench.mutants_edits import mutants_of
 from tests.bench.mutants_fuzz import ROUNDS, Fuzzer
 from tests.bench.mutants_llvm import LlvmTests
 from tests.bench.port import Store, digest
-from tests.support.installs import find_llvm
+from tests.support.installs import NEWEST, Missing, find_llvm
 from tests.support.matchers import PREAMBLE
 from tests.support.mir_tests import each_rules_test, failure, runs_in
 
@@ -42,7 +43,7 @@ class Bench:
 
     def __init__(self, store, source, names, wanted, options):
         """The plugin has all the rules that `names` lists. Those with no C++ are mutated."""
-        self._store, self._options, llvm = store, options, find_llvm()
+        self._store, self._options, llvm = store, options, Llvm.at(options.llvm)
         listed = chosen_rules(self._open(source).book, names)
         chosen = [r for r in listed if not _has_code(r) and (not wanted or r.name in wanted)]
         made = [mutant for rule in chosen for mutant in mutants_of(rule.record)]
@@ -114,7 +115,7 @@ class Scores(NamedTuple):
     killed: dict[str, set]
     """The mutants that each set of tests kills."""
 
-    def print(self, title, show_survivors):
+    def print(self, title, show_survivors, more_rows=()):
         counts = ((len(b.rules), b.with_code, b.invalid, b.same) for b in self.benches)
         rules, with_code, invalid, same = map(sum, zip(*counts, strict=True))
         run = sum(len(bench.mutants) for bench in self.benches)
@@ -127,9 +128,10 @@ class Scores(NamedTuple):
         self._row("all", self.different)
         # A mutant that a test kills is different too, even if the fuzzer has missed it.
         self._row("with those only killed", self.different.union(*self.killed.values()))
-        for name, killed in self.killed.items() if show_survivors else ():
-            for each in sorted(self.different - killed):
-                print(f"  survives {name}: {each.kind}: {each.rule}: {each.change}")
+        for row in more_rows:
+            self._row(*row)
+        for each in sorted(self.different - self.killed[_GENERATED]) if show_survivors else ():
+            print(f"  survives: {each.kind}: {each.rule}: {each.change}")
 
     def _row(self, title, mutants):
         counts = (len(mutants & killed) for killed in self.killed.values())
@@ -159,21 +161,23 @@ def llvm_rules(store, options, args):
     def run_theirs():
         own = LlvmTests(bench.plugin, bench.all_rules, [m.name for m in bench.mutants], folders)
         assert own.passes_unchanged()
-        fired = sum(own.fires(rule.name) for rule in bench.rules)
+        fired = {rule.name for rule in bench.rules if own.fires(rule.name)}
         size = f"{own.functions} functions of {own.files} files ({own.unread} files unread)"
-        return {*filter(own.kill, bench.mutants)}, f"{size}, in which {fired} of the rules fire"
+        return {*filter(own.kill, bench.mutants)}, fired, size
 
     killed = bench.killed()
-    theirs, size = store.get((bench.key, folders), run_theirs)
+    theirs, fired, size = store.get((bench.key, folders), run_theirs)
     scores = Scores([bench], bench.different(), {_GENERATED: killed, "LLVM's tests": theirs})
-    scores.print("LLVM's pattern rules", args.survivors)
-    print(f"  LLVM's tests have {size}")
+    # LLVM's tests run the whole pass, in which an earlier rule may take all of a rule's inputs.
+    reached = {mutant for mutant in scores.different if mutant.rule in fired}
+    scores.print("LLVM's pattern rules", args.survivors, [("of rules that fire", reached)])
+    print(f"  LLVM's tests have {size}, in which {len(fired)} of the rules fire")
     return True
 
 
 @deep_stack
 def main():
-    parts = {"library": library, "llvm": llvm_rules}
+    parts = {"library": (library, NEWEST), "llvm": (llvm_rules, 21)}
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     add = parser.add_argument
     add("parts", nargs="*", metavar="library|llvm")
@@ -181,13 +185,17 @@ def main():
     add("--pass", dest="pass_name", help="the pass for every test, in place of each rule's own")
     add("--survivors", action="store_true", help="list each surviving mutant")
     add("--keep", type=Path, metavar="DIR", help="keep plugins and verdicts here, for reuse")
-    args, llvm = parser.parse_args(), find_llvm()
+    args, passed = parser.parse_args(), []
     if unknown := {*args.parts} - {*parts}:
         parser.error(f"there is no part '{min(unknown)}'")
-    options = TestOptions(llvm.prefix, pass_name=args.pass_name)
+    try:
+        chosen = [(parts[name][0], find_llvm(parts[name][1])) for name in args.parts or parts]
+    except Missing as error:
+        parser.error(str(error))
     with nullcontext(args.keep) if args.keep else TemporaryDirectory() as folder:
-        store = Store(Path(folder), llvm)
-        passed = [parts[name](store, options, args) for name in args.parts or parts]
+        for part, llvm in chosen:
+            options = TestOptions(llvm.prefix, pass_name=args.pass_name)
+            passed.append(part(Store(Path(folder), llvm), options, args))
     return 0 if all(passed) else 1
 
 

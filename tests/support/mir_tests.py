@@ -33,15 +33,11 @@ def each_rules_test(rules, file, runs):
         yield rule, writer.written(runs, [rule], file, part, [results[index] for index in own])
 
 
-def exported_plugin(lab, file, patches):
-    """llvm-tblgen's matcher for some lists of rules, each of which is exported by itself."""
-    release, order = lab.llvm.major, file.context.order
-    texts = (write_tablegen(rules, file.book, release, order).text for rules in patches)
-    # Two patches may both declare what they use.
-    paragraphs = dict.fromkeys(each.strip() for text in texts for each in text.split("\n\n"))
-    names = ", ".join(rule.name for rules in patches for rule in rules)
-    combiner = f'def C : GICombiner<"CImpl", [{names}]>;'
-    return lab.table("\n\n".join([PREAMBLE, *paragraphs, combiner])).plugin
+def exported_plugin(lab, file, rules):
+    """The matcher that llvm-tblgen builds from the export of some rules."""
+    text = write_tablegen(rules, file.book, lab.llvm.major, file.context.order).text
+    names = ", ".join(rule.name for rule in rules)
+    return lab.table(f'{PREAMBLE}{text}\ndef C : GICombiner<"CImpl", [{names}]>;\n').plugin
 
 
 def settings_of(pass_name, llvm, timeout=60):
