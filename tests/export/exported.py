@@ -5,9 +5,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gicomb import host
+from gicomb.diff.likeness import first_difference
 from gicomb.diff.runs import pair_of
 from gicomb.diff.side import Side
 from gicomb.export.tablegen.writer import exported_names, write_tablegen
+from gicomb.mir.layout import DataLayout
+from gicomb.mir.reader import read_body
 from gicomb.rules.language import is_in_llvms_file
 from tests.support.matchers import PREAMBLE
 from tests.support.table import table_matcher
@@ -53,6 +56,14 @@ def build_pair(rule_set, exported, llvm, folder, build=host.build_plugin):
     return pair_of(*sides, rule_set, origins and {r: d for d, r in origins.items()}), origins
 
 
+def is_same(ours, theirs):
+    """Whether two results of llc are the same function, but for register numbers."""
+    if not isinstance(theirs, host.Rewrite):
+        return False
+    bodies = (read_body(each.after, DataLayout(), {}) for each in (ours, theirs))
+    return first_difference(*bodies, pure=()) is None
+
+
 class Tally:
     """For each rule, the functions in which it fired, and those in which the two sides differ."""
 
@@ -81,14 +92,15 @@ class Tally:
     def firings(self, result):
         return self.rules_of(result.firings) if isinstance(result, host.Rewrite) else set()
 
-    def is_same(self, name):
-        """A rule that never fired on both sides does not count as the same."""
-        return bool(self.fired[name]) and not self.different[name]
+    def has_seen(self, name):
+        return bool(self.fired[name] or self.different[name])
 
     def describe(self, most=3):
         texts = []
-        for cause, old, new in self.differences[:most]:
-            before = next(r.before for r in (old, new) if isinstance(r, host.Rewrite))
-            sides = (f"{r.firings}\n{r.after}" if isinstance(r, host.Rewrite) else r for r in (old, new))
+        by_rules = {(*each[0].old_rules, *each[0].new_rules): each for each in self.differences}
+        for cause, old, new in [*by_rules.values()][:most]:
+            done = [each for each in (old, new) if isinstance(each, host.Rewrite)]
+            before = done[0].before if done else ""
+            sides = (f"{r.firings}\n{r.after}" if r in done else r for r in (old, new))
             texts.append("{}\ninput:\n{}\ngicomb: {}\nllvm-tblgen: {}".format(cause, before, *sides))
         return "\n".join(texts)

@@ -6,14 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from gicomb import host
-from gicomb.diff.likeness import first_difference
 from gicomb.diff.rule_sets import rule_set
 from gicomb.export.portability.rows import Row
-from gicomb.mir.layout import DataLayout
-from gicomb.mir.reader import read_body
 from gicomb.rules.load import open_in_project
-from tests.export.exported import export_set, stock_matcher
+from tests.export.exported import export_set, is_same, stock_matcher
 from tests.support.matchers import rule_file
 from tests.support.mir import AARCH64, function, portable_function
 
@@ -56,13 +52,6 @@ def results(lab, llvm):
         for (row, _), *three in zip(inputs, *columns, strict=True):
             found[row["starts"]].append(three)
     return found, origins
-
-
-def is_same(ours, theirs):
-    if not isinstance(theirs, host.Rewrite):
-        return False
-    bodies = (read_body(each.after, DataLayout(), {}) for each in (ours, theirs))
-    return first_difference(*bodies, pure=()) is None
 
 
 @pytest.mark.parametrize("row", ROWS, ids=lambda row: row["starts"])
