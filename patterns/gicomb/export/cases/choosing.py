@@ -5,12 +5,12 @@ satisfiable. So the result depends on the formula alone, and not on the models t
 """
 
 from collections.abc import Iterator
-from typing import Any
 
 import z3
 
 from gicomb.export.cases.draft import About, Draft, Taste, Word
 from gicomb.export.cases.formulas import Formulas
+from gicomb.export.cases.solutions import Solutions, Workspace
 from gicomb.fuzz.trial import Known
 from gicomb.rules.integers import fits, signed
 from gicomb.simulate.folding import joined
@@ -18,68 +18,20 @@ from gicomb.simulate.graph import Lanes, Question, Value
 from gicomb.smt import terms
 from gicomb.smt.terms import FALSE, TRUE, Bits, Bool, all_of
 
-_EFFORT = 20_000_000
-"""Z3's limit for one query. It counts steps, so it is the same on every machine."""
 _USUAL = (5, 3, 12, 7, 10, 6, 9, 11, 13, 14)
 """No two of the first few have one sum, difference, product and bitwise result as two others."""
 _DEGENERATE = (0, 1, -1)
+_SMALL = 128
 
 
-class GaveUp(Exception):
-    """The solver reached its limit."""
-
-
-class Solutions:
-    """The solutions of a formula, which `prefer` narrows."""
-
-    def __init__(self, formula: Bool) -> None:
-        self._solver = z3.SimpleSolver()
-        self._solver.set("rlimit", _EFFORT)
-        self._model: Any = None
-        self.exist = self.prefer(formula)
-
-    def prefer(self, wish: Bool) -> bool:
-        """Keeps only the solutions with this property, if there are any."""
-        if self._model is not None and z3.is_true(self._model.eval(wish, True)):
-            self._solver.add(wish)
-            return True
-        answer = self._solver.check(wish)
-        if answer == z3.unknown:
-            raise GaveUp
-        if answer == z3.sat:
-            self._model = self._solver.model()
-            self._solver.add(wish)
-        return bool(answer == z3.sat)
-
-    def value(self, term: Bits) -> int:
-        return int(self._model.eval(term, True).as_long())
-
-    def least(self, term: Bits) -> int:
-        """Keeps only the solutions in which an unsigned number is least, and gives that."""
-        low, is_first = 0, True
-        while low < (high := self.value(term)):
-            # The first guess is often right. Then the search halves the length, and then the range.
-            lengths = (low.bit_length() + high.bit_length()) // 2
-            guess = (1 << lengths) - 1 if high > 4 * (low + 1) else (low + high) // 2
-            guess = min(max(low if is_first else guess, low), high - 1)
-            if not self.prefer(z3.ULE(term, guess)):
-                low = guess + 1
-            elif self.value(term) > 1 << 16 and not self.prefer(z3.ULT(term, self.value(term))):
-                break
-            is_first = False
-        self._solver.add(term == self.value(term))
-        return self.value(term)
-
-
-def choose(formulas: Formulas, required: Bool, wishes: list[Bool]) -> bool:
+def choose(workspace: Workspace, formulas: Formulas, required: Bool, wishes: list[Bool]) -> bool:
     """Fills in all that the draft leaves open. Returns False if `required` cannot hold."""
     draft, numbers = formulas.draft, dict[Value, list[int]]()
     if required is FALSE:
         return False
     used = [v.literal for node in draft.nodes for v in node if isinstance(v.literal, int)]
     if required is not TRUE or any(wish is not TRUE for wish in wishes):
-        solutions = Solutions(all_of([required, *formulas.valid]))
-        if not solutions.exist:
+        if not (solutions := workspace.solutions(all_of([required, *formulas.valid]))):
             return False
         for wish in wishes:
             solutions.prefer(wish)
@@ -88,9 +40,7 @@ def choose(formulas: Formulas, required: Bool, wishes: list[Bool]) -> bool:
         lanes = numbers.get(value) or [
             _usual(draft, word, lane, used) for lane in range(word.lanes)
         ]
-        value.literal = joined(lanes) if value.is_register or word.lanes == 1 else Lanes((*lanes,))
-        if not value.is_register and value.type.llt and value.type.llt.lanes:
-            value.literal = Lanes(tuple(lanes))
+        value.literal = Lanes(tuple(lanes)) if word.is_mask else joined(lanes)
     for value, options in draft.literals.items():
         value.literal = draft.assumed.get(Question(About.LITERAL, (value,)), options[0])
     draft.is_choosing = False
@@ -136,6 +86,9 @@ def _wishes(draft: Draft, words: list[tuple[Word, list[Bits]]]) -> Iterator[Bool
             yield terms.negate(is_splat) if draft.taste is Taste.UNEVEN else is_splat
         if draft.taste is Taste.NEGATIVE:
             yield lanes[0] < -1
+    # Where small numbers will do, this spares Z3 the wide products and quotients from here on.
+    wide = [lane for word, lanes in plain for lane in lanes if word.bits > _SMALL.bit_length()]
+    yield all_of(z3.And(n > -_SMALL, n < _SMALL, *(n != k for k in _DEGENERATE)) for n in wide)
     for number in _DEGENERATE:
         yield from (all_of(lane != number for lane in lanes) for _, lanes in plain)
     for at, (word, lanes) in enumerate(plain):

@@ -24,6 +24,8 @@ from gicomb.target.llt import LLT
 
 _AMOUNTS = (8, 16, 32, 64, 2, 4, 1, 3, 24, 128, 0)
 """The numbers that are tried for the width or the lanes of a computed type."""
+NON_ZERO = "GINonZero"
+"""This analysis is satisfied by a known 1, so it is solved together with the known bits."""
 
 
 class Site(Scope):
@@ -55,10 +57,15 @@ class Site(Scope):
         if row.asks is Asks.ACCESS:
             return not draft.has(About.VOLATILE, self.node(condition.registers[0].instruction))
         if row.asks is Asks.VALUE and values[0] in draft.known:
+            if row.name == NON_ZERO:
+                is_power = draft.has(About.ANALYSIS, values[0], "GIKnownPowerOf2")
+                return is_power or bool(self.known_bits(condition.registers[0]).ones)
             others = [name for name in self._analyses(values[0]) if name != row.name]
             if draft.has(About.ANALYSIS, values[0], row.name):
                 return self._is_alone(others, values[0])
             return not self._is_alone(others, values[0])
+        if row.name == NON_ZERO and draft.is_choosing:
+            raise Undecided
         if (shown := self._shown_by_function(condition)) is not None:
             return shown
         arguments = self.arguments(condition, values, self.width(condition.width))

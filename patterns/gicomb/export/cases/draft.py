@@ -71,6 +71,7 @@ class Word(NamedTuple):
     is_nonzero: bool = False
     usual: tuple[int, ...] = ()
     """The number for each lane, if it is not chosen as those of constants are."""
+    is_mask: bool = False
 
 
 LEGALIZED = Question(About.LEGALIZED)
@@ -101,6 +102,8 @@ class Draft(Graph):
         return self.program or []
 
     def answer(self, question: Question, options: Sequence[Any] = NO_OR_YES) -> Any:
+        if question == LEGALIZED and self.problem.is_legalized:
+            return True
         if question in self.assumed:
             return self.assumed[question]
         if self.is_choosing and len(options) > 1:

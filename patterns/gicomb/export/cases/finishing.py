@@ -11,7 +11,6 @@ from gicomb.target.llt import LLT, Kind
 IDIOMS: dict[str, tuple[str, tuple[int | None, ...]]] = {
     "GINeverNaN": ("G_SITOFP", (None,)),
     "GIKnownPowerOf2": ("G_SHL", (1, None)),
-    "GINonZero": ("G_OR", (None, 1)),
     "GINeverPoison": ("G_FREEZE", (None,)),
     "GINeverUndefOrPoison": ("G_FREEZE", (None,)),
 }

@@ -11,8 +11,9 @@ from typing import Any
 
 import z3
 
-from gicomb.export.cases.deciding import decide
+from gicomb.export.cases.deciding import NON_ZERO, decide
 from gicomb.export.cases.draft import About, Draft, holder, type_of
+from gicomb.export.cases.known_bits import TRANSFERS, Masks
 from gicomb.export.cases.problem import Fails, Test
 from gicomb.matcher import checks as c
 from gicomb.matcher import values as v
@@ -39,7 +40,7 @@ class Formulas:
     def __init__(self, draft: Draft) -> None:
         self.draft = draft
         self.words: dict[Value, list[Bits]] = {}
-        self.known: dict[Value, tuple[Bits, Bits]] = {}
+        self.known: dict[Value, Masks] = {}
         """The known zeros and the known ones of each input that an analysis is asked about."""
         self.questions: dict[Question, tuple[Bits, Sequence[Any]]] = {}
         """The position of the answer to each question among its options, and those."""
@@ -143,6 +144,10 @@ class Formulas:
                 return all_of(same) if len(mine) == len(theirs) else FALSE
             case c.Condition() if test.row.asks in (None, Asks.KNOWN_BITS):
                 return self._condition(test, site)
+            case c.Condition(name, [at]) if name == NON_ZERO:
+                if holder(value := site.value(at)).literal is not None:
+                    return all_of(lane != 0 for lane in self._lanes(value))
+                return self._known_bits(value)[1] != 0
             case c.Folds():
                 return self._is_defined(test, site)
         raise Undecided
@@ -190,8 +195,10 @@ class Formulas:
                     self.valid += [lane >= allowed.start, lane <= allowed.stop - 1]
         return self.words[value]
 
-    def _known_bits(self, value: Value) -> tuple[Bits, Bits]:
+    def _known_bits(self, value: Value) -> Masks:
         if value not in self.draft.known:
+            if value.source and (transfer := TRANSFERS.get(value.source.opcode)):
+                return transfer(bits_of(value), *map(self._known_bits, value.source.uses))
             zeros = ones = number(-1, bits_of(value))
             for lane in self._lanes(value):
                 zeros, ones = zeros & ~lane, ones & lane
@@ -226,7 +233,7 @@ class Formulas:
                 return OPERATORS[name](*(self.term(arg, bits, site) for arg in args))
             case v.Computed(name, [arg]) if name in RESIZING:
                 own = site.width(v.operands_in(constant), bits)
-                return RESIZING[name](self.term(arg, own, site), bits)
+                return _resized(name, own, bits, self.term(arg, own, site))
             case v.Computed(name, [Operand() as at]) if name in KNOWN_BITS:
                 return resize(KNOWN_BITS[name](*self._known_bits(site.value(at))), bits)
             case v.Computed(_, [Operand() as at]) if constant.row.reads is Reads.VALUE:
@@ -234,6 +241,12 @@ class Formulas:
                 alike = (terms.count_zeros(~mask, bits, leading=True) for mask in masks)
                 return greatest(False, greatest(False, *alike), number(1, bits))
         return number(site.number(constant, bits), bits)
+
+
+@lru_cache(1 << 8)
+def _resized(name: str, _own: int, bits: int, term: Bits) -> Bits:
+    """A count of bits is a large term, and the drafts of a rule ask for the same ones."""
+    return RESIZING[name](term, bits)
 
 
 @lru_cache(1 << 10)

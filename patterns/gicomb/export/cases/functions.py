@@ -115,7 +115,8 @@ class _Writer:
             return mir.Register(self.names[value])
         if isinstance(name := value.literal, str):
             return mir.Intrinsic(self.draft.problem.intrinsics.get(name, f"llvm.{name}"))
-        return operand_of(value.literal, node.opcode, value.type.llt or LLT(bits_of(value)))
+        llt = value.type.llt or LLT(bits_of(value))
+        return operand_of(value.literal, node.opcode, llt.element)
 
     def _memory(self, node: Node) -> tuple[mir.MemoryOperand, ...]:
         draft, row = self.draft, row_of(node.opcode)

@@ -6,15 +6,17 @@ from itertools import islice
 from typing import NamedTuple
 
 from gicomb.export.cases.draft import Taste
-from gicomb.export.cases.naming import opcode_word, word
+from gicomb.export.cases.naming import opcode_word
 from gicomb.export.cases.problem import Form, Problem
-from gicomb.export.cases.solving import Found, solve
+from gicomb.export.cases.solutions import Workspace
+from gicomb.export.cases.solving import Found, Goal, Lead, solve
 from gicomb.export.cases.subjects import Key, asks_target, keys
 from gicomb.export.cases.typings import ODD_TYPE
 from gicomb.export.cases.variations import Tests, Variation, Variations
 from gicomb.export.cases.wording import Words
 from gicomb.matcher import checks as c
-from gicomb.matcher.values import ROOT, Operand
+from gicomb.matcher.values import ROOT, Operand, widths_of
+from gicomb.rules.builtins import EQUALS
 from gicomb.target.instructions import SlotKind
 from gicomb.target.llt import LLT, VECTORS
 
@@ -22,6 +24,9 @@ _TRIALS, _FEW_TRIALS = 8, 2
 """How many functions llc is asked about, for a goal that turns on the target and for any other."""
 _MOST_FORMS = 4
 """A goal that is not tied to one candidate is tried on this many."""
+_AMOUNTS = (32, 16)
+"""If the target refuses the first type that a rule computes, it may accept one with these."""
+_OF_TYPES = c.TypeIs | c.ShapeIs | c.SameType | c.HoldsFloats
 _LEGALIZED = c.Condition("GIIsLegalized", (), (), ())
 _TASTES = {
     Taste.MIXED_TYPES: Words("mixed_types", "Types that need not be the same differ."),
@@ -44,20 +49,33 @@ class Outcome(NamedTuple):
     """The candidate that this is the plain case of."""
     check: Key | None = None
     """The check that fails."""
+    is_alone: bool = True
+    """Whether all the other checks hold."""
 
 
-class Search(NamedTuple):
+class Task(NamedTuple):
     problem: Problem
     asks: bool
     """Whether llc will be asked about the functions on which the simulator cannot tell."""
-    leads: Mapping[int, LLT | None] = {}
-    """The candidates that llc was seen to fire, each with the type at which it did."""
+    leads: Mapping[int, Lead] = {}
+    """The candidates that were seen to fire, each with how."""
+
+
+class Search:
+    def __init__(self, task: Task) -> None:
+        self.problem, self.asks, self.leads = task
+        self._workspace = Workspace()
 
     def plain_cases(self) -> list[Outcome]:
         """Gives a case for each candidate: each alternative, root opcode and order of operands."""
         outcomes = []
         for at, form in enumerate(self.problem.forms):
-            trials = self._trials([(at, form.tests)], True, most=_TRIALS)
+            plain = [(at, form.tests)]
+            trials = self._trials(plain, True, most=_TRIALS)
+            trials = trials or self._trials(plain, True, most=_TRIALS, is_odd=True)
+            if self.asks and trials and trials[-1].fires is None:
+                for hints in _hints(form):
+                    trials += self._trials(plain, True, most=_TRIALS // 2, hints=hints)
             outcomes.append(Outcome(self._title(form), True, trials, form=at))
         return outcomes
 
@@ -74,10 +92,11 @@ class Search(NamedTuple):
         if len({each.root.name for each in forms}) > 1:
             slugs.append(opcode_word(form.root.name))
             texts.append(f"the root is a {form.root.name}")
+        own = [k for k in form.choices if not all(k in each.choices for each in forms)]
         if len({each.choices for each in forms if each.root is form.root}) > 1:
-            slugs += (word(each).lower() for each in form.choices)
+            slugs += map(opcode_word, own)
         if len({each.choices for each in forms}) > 1:
-            texts.append(f"it takes the alternative {', '.join(form.choices)}")
+            texts.append(f"it takes the alternative {', '.join(own or form.choices)}")
         if form.commuted:
             slugs += ["commuted", *map(opcode_word, form.commuted)]
             texts.append(f"the operands of {' and '.join(form.commuted)} are exchanged")
@@ -101,9 +120,8 @@ class Search(NamedTuple):
         for taste, words in _TASTES.items():
             if taste is not Taste.ALL_FLAGS or len(forms[order[0]].matched) > 1:
                 yield Outcome(words, True, self._trials(plain[:1], True, taste))
-        if legal := [
-            (at, (*tests, _LEGALIZED)) for at, tests in plain if c.Legal in map(type, tests)
-        ]:
+        legal = [(at, (*tests, _LEGALIZED)) for at, tests in plain if c.Legal in map(type, tests)]
+        if legal and not self.problem.is_legalized:
             words = Words("legalized", "The function is legalized, and the new code is legal.")
             yield Outcome(words, True, self._trials(legal[:1], True, most=_TRIALS // 2))
 
@@ -116,7 +134,10 @@ class Search(NamedTuple):
             variations = Variations(self.problem, form)
             for position, check in keys(form):
                 tries[check] += 1
-                for number, each in enumerate(variations.at(form.tests, position)):
+                own = variations.at(form.tests, position)
+                if position in form.serves:
+                    own = iter([variations.too_narrow(form.tests, position)])
+                for number, each in enumerate(own):
                     # Another candidate may have other names, and in a set, other members.
                     key = check, each.words.slug if each.is_member else number
                     is_wanted = each.is_member or tries[check] <= _MOST_FORMS
@@ -126,19 +147,29 @@ class Search(NamedTuple):
                         done.add(key)
                         failed |= set() if each.holds else {check}
                         yield outcome
-        # Where a written check cannot fail alone, a reader still looks for a case that fails it.
-        form = self.problem.forms[order[0]]
+        form = self.problem.forms[first := order[0]]
+        variations = Variations(self.problem, form)
         for position, check in keys(form):
-            if position in form.written and check not in failed:
-                each = Variations(self.problem, form).first_to_fail(form.tests, position)
-                yield self._varied(order[0], each, None)
+            if check in failed:
+                continue
+            if isinstance(form.tests[position], _OF_TYPES):
+                each = next(variations.at(form.tests, position))
+                yield self._varied(first, each, check, is_odd=True)
+            # Where a written check cannot fail alone, a reader still wants a case that fails it.
+            if position in form.written:
+                each = variations.first_to_fail(form.tests, position)
+                yield self._varied(first, each, check)._replace(is_alone=False)
 
-    def _varied(self, at: int, variation: Variation, check: Key | None) -> Outcome:
+    def _varied(self, at: int, variation: Variation, check: Key, is_odd: bool = False) -> Outcome:
         holds, (slug, text) = variation.holds, variation.words
-        is_asked = asks_target(variation.cause)
-        lead = ODD_TYPE if is_asked and not holds and not self.asks else None
-        attempts = [(at, tests) for tests in variation.attempts]
-        trials = self._trials(attempts, holds, most=_TRIALS if is_asked else _FEW_TRIALS, lead=lead)
+        attempts, trials = [(at, tests) for tests in variation.attempts], []
+        if asks_target(variation.cause):
+            lead = None if holds or self.asks else ODD_TYPE
+            trials = self._trials(attempts, holds, most=_TRIALS, lead=lead, hints=())
+        else:
+            trials = self._trials(attempts, holds, is_odd=is_odd)
+            if not trials and self.leads.get(at, Lead()).hints:
+                trials = self._trials(attempts, holds, is_odd=is_odd, hints=())
         words = Words(slug, f"{'Fires' if holds else 'Must not fire'}: {text}.")
         return Outcome(words, holds, trials, check=None if holds else check)
 
@@ -147,20 +178,36 @@ class Search(NamedTuple):
         attempts: Sequence[tuple[int, Tests]],
         should_fire: bool,
         taste: Taste = Taste.PLAIN,
+        *,
         most: int = _FEW_TRIALS,
         lead: LLT | None = None,
+        is_odd: bool = False,
+        hints: Tests | None = None,
     ) -> list[Found]:
         """Gives the functions for the first attempt that has any, up to one that is certain."""
         for at, tests in attempts:
-            form, trials = self.problem.forms[at], []
-            found = solve(self.problem, form, tests, should_fire, taste, lead or self.leads.get(at))
-            for each in islice(found, most if self.asks else 1):
+            seen, trials = self.leads.get(at, Lead()), []
+            own = Lead(
+                lead or seen.type, is_odd or seen.is_odd, seen.hints if hints is None else hints
+            )
+            goal = Goal(self.problem.forms[at], tests, should_fire, taste, own)
+            for each in islice(
+                solve(self.problem, goal, self._workspace), most if self.asks else 1
+            ):
                 trials.append(each)
                 if each.fires is not None:
                     break
             if trials:
                 return trials
         return []
+
+
+def _hints(form: Form) -> Iterator[Tests]:
+    """Yields tests that fix the numbers from which a candidate computes types."""
+    amounts = [test.type.amount for test in form.tests if isinstance(test, c.TypeExists)]
+    amounts = [each for each in amounts if each is not None and widths_of(each)]
+    for number in _AMOUNTS if amounts else ():
+        yield tuple(c.Condition(EQUALS.name, (), (k, number), widths_of(k)) for k in amounts)
 
 
 def _as_vector(form: Form) -> list[c.Check]:

@@ -2,19 +2,25 @@
 
 A search that finds no input proves nothing, so this starts afresh. It asks the simulator, which
 reasons on open types, and then Z3, at each width in turn.
+
+Widths beyond those need no query if the checks only compare constants and combine their bits. Above
+its literals, an input that fails such checks has all but a few columns of bits to spare: one or two
+for each condition, and the sign. Without the spare ones it is narrow, and fails them still. Sums,
+shifts and counts have no such bound, so for those the answer holds only up to the widest query.
 """
 
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
+from enum import IntEnum, auto
 
 import attrs
 
-from gicomb.export.cases.choosing import GaveUp, Solutions
 from gicomb.export.cases.deciding import site_of
 from gicomb.export.cases.draft import Draft, Taste, Word, holder
 from gicomb.export.cases.formulas import Formulas
 from gicomb.export.cases.problem import Form, Problem, Test
 from gicomb.export.cases.shapes import Shaper
+from gicomb.export.cases.solutions import GaveUp, Workspace
 from gicomb.export.cases.variations import denial
 from gicomb.fuzz.trial import Known
 from gicomb.matcher import checks as c
@@ -22,7 +28,7 @@ from gicomb.matcher.actions import Rewrite
 from gicomb.matcher.candidate import Candidate
 from gicomb.matcher.instances import instances
 from gicomb.matcher.reads import parts_of
-from gicomb.matcher.values import Computed, Operand, leaves_of
+from gicomb.matcher.values import Computed, Operand
 from gicomb.rules.builtin_rows import Asks, Reads
 from gicomb.rules.builtins import AT_LEAST
 from gicomb.simulate.facts import values_of
@@ -36,10 +42,11 @@ from gicomb.target.llt import LLT
 from gicomb.target.relations import WIDER
 from gicomb.target.requirements import bind
 
-_WIDTHS = (*range(1, 129), 256)
-"""Up to 128, these are the widths of a proof by `gicomb verify`."""
-_LARGE = 64
-"""A literal this large, beside a width or a count of bits, may matter only in wider types."""
+WIDEST = 128
+"""Every width up to this is tried, as in a proof by `gicomb verify`."""
+_LITERAL_BITS, _MOST_CONDITIONS = 64, 24
+"""The columns for such literals, and two for each condition, are fewer than `WIDEST`."""
+_BY_COLUMN = ("GIAnd", "GIOr", "GIXor", "GINot", "GIKnownZeros", "GIKnownOnes", "GIKnownUMax")
 _OF_SIZE = (Reads.NAMED_WIDTH, Reads.OWN_WIDTH)
 _IN_ONE_LANE = (Reads.VALUES, Reads.NAMED_VALUE, Reads.KNOWN_BITS, *_OF_SIZE)
 _OF_SHAPE = (
@@ -48,16 +55,33 @@ _OF_SHAPE = (
 _NO_REWRITE = Rewrite((), (), (), (), True)
 
 
-def is_implied(
-    problem: Problem, form: Form, candidate: Candidate, position: int, gone: Collection[int]
-) -> bool:
-    """Whether the check at a position follows from the others, less those that are `gone`."""
-    checks = [*candidate.checks]
-    check = checks[position]
-    others = [each for at, each in enumerate(checks) if at != position and at not in gone]
-    with suppress(Conflict, GaveUp, Undecided):
-        return _by_simulator(candidate, check, others) or _by_solver(problem, form, check, others)
-    return False
+class Implied(IntEnum):
+    """How much is proved. A greater member says more."""
+
+    UNPROVED = auto()
+    WHEN_NARROW = auto()
+    """It holds if no lane has more than `WIDEST` bits."""
+    ALWAYS = auto()
+
+
+def implied(
+    problem: Problem, form: Form, candidate: Candidate, place: int, gone: Collection[int]
+) -> Implied:
+    """Whether all the checks at a place follow from the others, less those at places `gone`."""
+    placed = [*zip(candidate.checks, form.places, strict=False)]
+    others = [check for check, at in placed if at != place and at not in gone]
+    result, workspace = Implied.ALWAYS, Workspace()
+    for check in (check for check, at in placed if at == place):
+        found = Implied.UNPROVED
+        with suppress(Conflict, GaveUp, Undecided):
+            if _by_simulator(candidate, check, others):
+                found = Implied.ALWAYS
+            else:
+                found = _by_solver(workspace, problem, form, check, others)
+        if (result := min(result, found)) is Implied.UNPROVED:
+            break
+        others.append(check)
+    return result
 
 
 def _by_simulator(candidate: Candidate, check: c.Check, others: Sequence[c.Check]) -> bool:
@@ -84,14 +108,16 @@ def _is_wider(root: Node, ends: Sequence[Type]) -> bool:
     return len(ends) == 2 and ends[1] in narrower
 
 
-def _by_solver(problem: Problem, form: Form, check: c.Check, others: Sequence[c.Check]) -> bool:
+def _by_solver(
+    workspace: Workspace, problem: Problem, form: Form, check: c.Check, others: Sequence[c.Check]
+) -> Implied:
     """Takes the lane in which the check would fail as a scalar, of one open type at most."""
     if (goal := _for_one_lane(check)) is None:
-        return False
+        return Implied.UNPROVED
     shape = [each for each in others if isinstance(each, _OF_SHAPE | c.TypeIs)]
     draft = Shaper(problem, form, shape, Taste.PLAIN, ()).draft()
     if not (read := _values(goal, draft)):
-        return False
+        return Implied.UNPROVED
     types = {value.type for value in read}
     premises: list[Test] = []
     for tests in filter(None, map(_for_one_lane, others)):
@@ -103,17 +129,29 @@ def _by_solver(problem: Problem, form: Form, check: c.Check, others: Sequence[c.
     is_open = [each for each in types if each.llt is None]
     has_lanes = any(isinstance(each, c.InLanes) for each in (check, *others))
     if len(is_open) > 1 or (has_lanes and len(types) > 1):
-        return False
-    tests = (*premises, denial(*goal))
-    if is_open and _may_turn_in_wider_types(tests):
-        return False
+        return Implied.UNPROVED
     for each in types:
         each.llt = each.llt and LLT(each.llt.bits)
-    return not any(_can_hold(draft, read, tests) for _ in _each_width(is_open))
+    is_narrow = all(each.llt.bits <= _LITERAL_BITS for each in types if each.llt)
+
+    def follows(given: Sequence[Test]) -> bool:
+        tests = (*given, denial(*goal))
+        return not any(_can_hold(workspace, draft, read, tests) for _ in _each_width(is_open))
+
+    simple = [each for each in premises if _is_by_column(each)]
+    count = sum(isinstance(part, c.Check) for part in parts_of((*simple, *goal)))
+    if is_open and is_narrow and all(map(_is_by_column, goal)) and count <= _MOST_CONDITIONS:
+        if follows(simple):
+            return Implied.ALWAYS
+        if simple == premises:
+            return Implied.UNPROVED
+    if not follows(premises):
+        return Implied.UNPROVED
+    return Implied.WHEN_NARROW if is_open else Implied.ALWAYS
 
 
 def _each_width(types: Sequence[Type]) -> Iterator[None]:
-    for bits in _WIDTHS if types else _WIDTHS[:1]:
+    for bits in range(1, (WIDEST if types else 1) + 1):
         for each in types:
             each.llt = LLT(bits)
         yield
@@ -150,24 +188,19 @@ def _values(checks: tuple[c.Check, ...], draft: Draft) -> list[Value]:
     return values if masks.isdisjoint(values) else []
 
 
-def _may_turn_in_wider_types(tests: Sequence[Test]) -> bool:
-    parts = parts_of(tuple(tests))
-    sized = [k for k in parts if isinstance(k, c.Condition) and any(map(_reads_size, k.constants))]
-    numbers = (
-        n for k in parts if isinstance(k, c.Condition) for x in k.constants for n in leaves_of(x)
-    )
-    is_large = any(isinstance(n, int) and abs(n) >= _LARGE for n in numbers)
-    bounds = (k for k in sized if not k.width and k.name == AT_LEAST.name)
-    # A least width that all of `_WIDTHS` from some point on meet hides nothing.
-    modest = {k for k in bounds if isinstance(k.constants[1], int) and k.constants[1] <= _LARGE}
-    return is_large and not modest.issuperset(sized)
+def _is_by_column(test: Test) -> bool:
+    """Whether a test only combines and compares bits, or asks for a modest least width."""
+    match test:
+        case c.Either(cases):
+            return all(_is_by_column(each) for case in cases for each in case)
+        case c.Condition(AT_LEAST.name, (), (Computed() as size, int(least)), ()):
+            return size.row.reads is Reads.NAMED_WIDTH and 0 <= least <= _LITERAL_BITS
+    return all(part.row.name in _BY_COLUMN for part in parts_of(test) if isinstance(part, Computed))
 
 
-def _reads_size(constant: object) -> bool:
-    return any(isinstance(k, Computed) and k.row.reads in _OF_SIZE for k in parts_of(constant))
-
-
-def _can_hold(draft: Draft, read: Sequence[Value], tests: Sequence[Test]) -> bool:
+def _can_hold(
+    workspace: Workspace, draft: Draft, read: Sequence[Value], tests: Sequence[Test]
+) -> bool:
     draft.is_choosing = True
     for value in read:
         if value.is_register and value.literal is None:
@@ -176,4 +209,4 @@ def _can_hold(draft: Draft, read: Sequence[Value], tests: Sequence[Test]) -> boo
             value.literal, draft.words[value] = SOME_CONSTANT, Word(value.type.llt.bits)
     formulas = Formulas(draft)
     formula = formulas.all_hold(tests, site_of(draft))
-    return formula is not FALSE and Solutions(all_of([formula, *formulas.valid])).exist
+    return formula is not FALSE and bool(workspace.solutions(all_of([formula, *formulas.valid])))

@@ -67,7 +67,7 @@ def _open(draft: Draft, node: Node, slot: Slot, value: Value, tests: Sequence[Te
         value.literal = SOME_CONSTANT
         value.type.narrow(LLT(64, lanes))
         usual = tuple((n + 1 + n % 2 * each) % (2 * each) for n in range(lanes))
-        draft.words[value] = Word(64, lanes, range(-1, 2 * each), usual=usual)
+        draft.words[value] = Word(64, lanes, range(-1, 2 * each), usual=usual, is_mask=True)
     elif value.literal in (None, SOME_CONSTANT):
         value.literal, word = SOME_CONSTANT, Word(bits_of(value))
         if kind is SlotKind.INT_CONSTANT and Trait.CONSTANT not in row.traits:

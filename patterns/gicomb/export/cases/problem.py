@@ -47,6 +47,8 @@ class Form(NamedTuple):
     """For each test, the position of its source text among the rule's spans."""
     written: frozenset[int]
     """The positions of the conditions and types that the author wrote, and so can remove."""
+    serves: Mapping[int, int]
+    """For each check that only makes sure that a written one can be computed, that one."""
     matched: Mapping[Path, Instruction]
     names: Mapping[Operand | Pack, str]
     choices: tuple[str, ...]
@@ -70,6 +72,8 @@ class Problem:
     has_predicates: bool
     convention: Convention
     release: int
+    is_legalized: bool
+    """Whether the pass takes only functions that are legalized."""
 
     def __reduce__(self) -> tuple[Any, ...]:
         _WithoutSource(stream := io.BytesIO()).dump(attrs.astuple(self, recurse=False))
@@ -95,6 +99,7 @@ def read_problem(
     target: Target,
     convention: Convention,
     release: int,
+    is_legalized: bool,
 ) -> tuple[Problem, list[Span]]:
     """Gives the problem, and the spans that its forms refer to."""
     spans: dict[Span, int] = {}
@@ -118,6 +123,7 @@ def read_problem(
         bool(rule.predicates),
         convention,
         release,
+        is_legalized,
     )
     return problem, [*spans]
 
@@ -131,11 +137,13 @@ def _form(candidate: Candidate, spans: dict[Span, int]) -> Form:
     for name, place in sorted(candidate.bindings.items(), key=lambda each: "." in each[0]):
         if (own := name.rpartition(".")[2]).isidentifier() and not own.startswith("__"):
             names.setdefault(place, own)
+    written = _written(candidate)
     return Form(
         candidate.root,
         tuple(test for test, _ in tests),
         tuple(spans.setdefault(span, len(spans)) for _, span in tests),
-        _written(candidate),
+        written,
+        _served([span for _, span in tests], written),
         {path: each.pattern.instruction for path, each in candidate.matched.items()},
         names,
         choices,
@@ -150,7 +158,7 @@ def _written(candidate: Candidate) -> frozenset[int]:
     tests = {each.span: each for each in alternative.tests if isinstance(each, _REMOVABLE)}
     typed = (placed.written for each in candidate.matched.values() for placed in each.operands)
     types = {each.type.span for each in typed if each.type}
-    last: dict[Span, int] = {}
+    found, last = set[int](), dict[Span, int]()
     for position, (check, span) in enumerate(candidate.checks.items()):
         test = tests.get(span)
         if isinstance(test, BuiltinPattern):
@@ -161,7 +169,22 @@ def _written(candidate: Candidate) -> frozenset[int]:
         else:
             is_own = span in types and isinstance(check, c.TypeIs | c.ShapeIs | c.SameType)
         last |= {span: position} if is_own else {}
-    return frozenset(last.values())
+        found |= {position} if is_own and not _is_of_sizes(check) else set()
+    return frozenset(found.union(last.values()))
+
+
+def _is_of_sizes(check: c.Check) -> bool:
+    conditions = [part for part in parts_of(check) if isinstance(part, c.Condition)]
+    return bool(conditions) and not any(each.width or each.registers for each in conditions)
+
+
+def _served(spans: Sequence[Span], written: frozenset[int]) -> dict[int, int]:
+    return {
+        position: own
+        for own in sorted(written, reverse=True)
+        for position in range(own)
+        if spans[position] == spans[own] and position not in written
+    }
 
 
 def _siblings(instruction: Instruction, target: Target) -> list[Instruction]:

@@ -21,6 +21,8 @@ class Subject(NamedTuple):
     place: int
     is_written: bool
     """Whether the author can remove it."""
+    is_helper: bool
+    """Whether it only makes sure that the written check at its place can be computed."""
     is_code: bool
     asks_target: bool
 
@@ -35,6 +37,7 @@ def subjects(problem: Problem) -> dict[Key, Subject]:
                     Wording(form).claim(test),
                     form.places[position],
                     position in form.written,
+                    position in form.serves,
                     isinstance(test, c.UserPredicate),
                     asks_target(test),
                 )
@@ -69,6 +72,10 @@ def _always_holds(test: Test, form: Form) -> bool:
         case c.OperandCount(path, fewest, most) if path in form.matched:
             instruction = form.matched[path]
             return bool(instruction.intrinsic) or (most is None and fewest <= instruction.fewest)
+        case c.IsConstant(at) | c.AreConstants(at) | c.IsFloatConstant(at, False):
+            source = form.matched.get(at.definition)
+            wanted = "G_FCONSTANT" if isinstance(test, c.IsFloatConstant) else "G_CONSTANT"
+            return source is not None and source.opcode == wanted
         case c.TypeExists(type):
             return type.amount is None
     return False

@@ -7,9 +7,9 @@ import attrs
 
 from gicomb.export.cases.case import Case, Gap, Suite
 from gicomb.export.cases.conventions import convention_of
-from gicomb.export.cases.goals import Outcome, Search
+from gicomb.export.cases.goals import Outcome, Search, Task
 from gicomb.export.cases.naming import fresh, word
-from gicomb.export.cases.needless import is_implied
+from gicomb.export.cases.needless import WIDEST, Implied, implied
 from gicomb.export.cases.problem import Problem, read_problem
 from gicomb.export.cases.subjects import Subject, subjects
 from gicomb.export.results import Unsayable
@@ -40,17 +40,24 @@ def cases_for(
     *,
     release: int = 22,
     layout: DataLayout | None = None,
+    legalized: bool = False,
     ask: Ask | None = None,
     jobs: int | None = None,
 ) -> Suite:
-    """`ask` is called at most twice, with the cases that turn on the target or on C++."""
+    """`ask` is called at most twice, with the cases that turn on the target or on C++.
+
+    `legalized` is for a pass that runs after the legalizer.
+    """
     convention = convention_of(triple, layout)
     lowered = {
         rule: [each for each in candidates if not each.alternative.impossible]
         for rule, candidates in lower_all(rules).items()
     }
-    read = [read_problem(rule, lowered[rule], book.target, convention, release) for rule in rules]
-    searches = [Search(problem, ask is not None) for problem, _ in read]
+    read = [
+        read_problem(rule, lowered[rule], book.target, convention, release, legalized)
+        for rule in rules
+    ]
+    searches = [Task(problem, ask is not None) for problem, _ in read]
     with parallel_map(jobs, len(rules) // _RULES_FOR_A_WORKER) as mapped:
         # The plain cases come first, as they show at which types the target lets a rule fire.
         plain = _settled(rules, [*mapped(_plain_cases, searches)], ask)
@@ -63,18 +70,18 @@ def cases_for(
 
 
 @deep_stack
-def _plain_cases(search: Search) -> list[Outcome]:
-    return search.plain_cases()
+def _plain_cases(task: Task) -> list[Outcome]:
+    return Search(task).plain_cases()
 
 
 @deep_stack
-def _other_cases(search: Search) -> list[Outcome]:
-    return search.other_cases() if search.problem.forms else []
+def _other_cases(task: Task) -> list[Outcome]:
+    return Search(task).other_cases() if task.problem.forms else []
 
 
-def _led(search: Search, plain: Sequence[Outcome]) -> Search:
+def _led(task: Task, plain: Sequence[Outcome]) -> Task:
     fired = (each for each in plain if each.trials and each.trials[0].fires)
-    return search._replace(leads={k.form: k.trials[0].lead for k in fired if k.form is not None})
+    return task._replace(leads={k.form: k.trials[0].lead for k in fired if k.form is not None})
 
 
 def _settled(
@@ -116,44 +123,52 @@ def _add(
     outcomes: Sequence[Outcome],
 ) -> int:
     """Adds all that was found for one rule. Returns the number of its checks that have a case."""
-    checks, count = subjects(problem), len(suite.cases)
+    checks = subjects(problem)
     has_code = any(each.is_code for each in checks.values())
-    suite.cases.extend(_cases(rule, outcomes, names, has_code))
-    if len(suite.cases) == count:
+    failing = [each for each in outcomes if each.trials and not each.trials[0].fires]
+    covered = {each.check for each in failing if each.is_alone}
+    wanted = [each for each in outcomes if each.is_alone or each.check not in covered]
+    if not any(each.trials for each in outcomes if each.should_fire):
         reason = "no valid input was found that this rule matches"
         suite.diagnostics.append(Unsayable(reason).diagnostic(rule.name, rule.record.span))
         return 0
+    suite.cases.extend(_cases(rule, wanted, names, has_code))
     for each in outcomes:
         if each.form is not None and not each.trials:
             what = f"the case '{each.words.slug or rule.name}'"
             suite.gaps.append(Gap(rule.name, what, "no input was found for it", rule.record.span))
-    covered = {each.check for each in outcomes if each.trials and not each.trials[0].fires}
-    gone: list[Subject] = []
+    jointly = {each.check for each in failing}
+    by_type = {each.place for key, each in checks.items() if each.is_helper and key in covered}
+    tested = {each.place for key, each in checks.items() if key in covered}
+    gone, gaps = list[int](), list[Gap]()
     # Of two checks that imply each other, the later one is reported.
     for key, each in reversed(checks.items()):
-        if key not in covered and _is_needless(each, gone, problem, candidates):
-            gone.append(each)
-    suite.diagnostics.extend(_warning(rule, spans[each.place]) for each in reversed(gone))
-    left = [each for key, each in checks.items() if key not in covered and each not in gone]
-    gaps = (Gap(rule.name, each.claim, _reason(each), spans[each.place]) for each in left)
-    suite.gaps.extend(dict.fromkeys(gaps))
-    return len(checks) - len(left) - len(gone)
+        if key in covered or each.is_helper or each.place in gone:
+            continue
+        proved = Implied.UNPROVED
+        if each.is_written and each.place not in tested:
+            proved = _implied(each.place, gone, problem, candidates)
+        if proved is Implied.ALWAYS:
+            gone.append(each.place)
+        else:
+            reason = _reason(each, proved, each.place in by_type, key in jointly)
+            gaps.append(Gap(rule.name, each.claim, reason, spans[each.place]))
+    suite.diagnostics.extend(_warning(rule, spans[place]) for place in reversed(gone))
+    suite.gaps.extend(dict.fromkeys(reversed(gaps)))
+    return sum(key in covered and not each.is_helper for key, each in checks.items())
 
 
-def _is_needless(
-    subject: Subject, gone: Sequence[Subject], problem: Problem, candidates: Sequence[Candidate]
-) -> bool:
+def _implied(
+    place: int, gone: Sequence[int], problem: Problem, candidates: Sequence[Candidate]
+) -> Implied:
     """The check must follow from those that are left, in every candidate that has its text."""
+    result = Implied.ALWAYS
     for form, candidate in zip(problem.forms, candidates, strict=True):
-        own = {form.places[at]: at for at in form.written}
-        dropped = [own[each.place] for each in gone if each.place in own]
-        if subject.place in form.places and not (
-            subject.is_written
-            and subject.place in own
-            and is_implied(problem, form, candidate, own[subject.place], dropped)
-        ):
-            return False
-    return True
+        if place in form.places[len(candidate.checks) :]:
+            return Implied.UNPROVED
+        if result is not Implied.UNPROVED:
+            result = min(result, implied(problem, form, candidate, place, gone))
+    return result
 
 
 def _warning(rule: Rule, span: Span) -> Diagnostic:
@@ -181,9 +196,15 @@ def _cases(
                 yield Case(rule.name, attrs.evolve(function, name=name), purpose, fires)
 
 
-def _reason(subject: Subject) -> str:
+def _reason(subject: Subject, proved: Implied, fails_by_type: bool, fails_jointly: bool) -> str:
     if subject.is_code:
         return "C++ is not covered"
+    if proved is Implied.WHEN_NARROW:
+        return f"the other checks imply it, at least for lanes of up to {WIDEST} bits"
+    if fails_by_type:
+        return "it was found to fail alone only at types for which it cannot be computed"
     if subject.asks_target:
         return "no input was found for which this target says no to it alone"
+    if fails_jointly:
+        return "it was found to fail only together with another check"
     return "no input was found that fails it alone"

@@ -9,7 +9,8 @@ from gicomb.export.cases.draft import Draft, Taste
 from gicomb.export.cases.problem import Fails, Test
 from gicomb.matcher import checks as c
 from gicomb.matcher.reads import parts_of
-from gicomb.rules.builtin_rows import Asks
+from gicomb.matcher.values import Computed, leaves_of
+from gicomb.rules.builtin_rows import Asks, Reads
 from gicomb.rules.operands import FloatLiteral
 from gicomb.simulate.facts import values_of
 from gicomb.simulate.graph import Type
@@ -36,6 +37,7 @@ _LEADS = (*map(LLT, (16, 8)), LLT(32, 4), LLT(64, 2), LLT(128), ODD_TYPE, LLT(1)
 """After the usual types, each of these in turn is given to all that can have it."""
 _STEPS = 4000
 _MOST_OTHERS = 24
+_ALL_WIDTHS, _ALL_LANES, _LARGEST = range(1, 130), range(2, 18), 1024
 _DIFFERENT = Relation("differ from {}", lambda a, b, _: a != b)
 _OF_TYPES = (None, Asks.WIDTH, Asks.TYPES)
 
@@ -45,28 +47,33 @@ def types_of(draft: Draft) -> list[Type]:
     return [*dict.fromkeys(v.type for n in reversed(draft.nodes) for v in n if v.is_register)]
 
 
-def typings(draft: Draft, tests: Sequence[Test], lead: LLT | None) -> Iterator[tuple[LLT, ...]]:
-    """Yields types for `types_of(draft)` at which it is valid, and no test of types alone fails."""
+def typings(
+    draft: Draft, tests: Sequence[Test], lead: LLT | None, is_odd: bool
+) -> Iterator[tuple[LLT, ...]]:
+    """Yields types for `types_of(draft)` at which it is valid, and no test of types alone fails.
+
+    With `is_odd`, they need only pass the verifier, and may have no meaning.
+    """
     types = types_of(draft)
     tested = [each for test in tests for each in _restated(test, draft, types)]
     if draft.taste is Taste.MIXED_TYPES:
         tested += [_DIFFERENT(a, b) for a, b in combinations(types, 2) if not (a.llt and b.llt)]
-    own = [*_of_constants(draft), *tested]
-    pools = _pools(draft, types, tests)
-    # Types that only the verifier accepts are chosen only if the match allows no others.
-    for meaningful in (True, False):
-        required = [each for node in draft.nodes for each in requirements(node, meaningful)]
-        required = [each for each in required if each.a in pools and each.b in pools]
-        if next(_search(required, pools, None, 1), None) is not None:
-            break
-    required += own
-    if (plain := next(_search(required, pools, None, 1), None)) is None:
+    pools = _pools(draft, types, ())
+    required = [each for node in draft.nodes for each in requirements(node, not is_odd)]
+    required = [each for each in required if each.a in pools and each.b in pools]
+    required += [*_of_constants(draft), *tested]
+    plain = next(_search(required, pools, None, 1), None)
+    if plain is None and draft.taste is Taste.PLAIN and (unusual := _unusual_types(tests)):
+        pools = _pools(draft, types, unusual)
+        plain = next(_search(required, pools, None, 1), None)
+    if plain is None:
         return
     usual = [plain, *_search(required, pools, LLT(64), 1)]
-    usual.sort(key=lambda chosen: sum(map(list.index, pools.values(), chosen)))
+    usual.sort(key=lambda chosen: (len({*chosen}), sum(map(list.index, pools.values(), chosen))))
     seen = set()
 
     def in_order() -> Iterator[tuple[LLT, ...]]:
+        yield from (chosen for chosen in usual if chosen[:1] == (lead,))
         yield from _search(required, pools, lead, 1) if lead else ()
         yield from usual
         for each in _LEADS:
@@ -77,6 +84,20 @@ def typings(draft: Draft, tests: Sequence[Test], lead: LLT | None) -> Iterator[t
         if chosen not in seen:
             seen.add(chosen)
             yield chosen
+
+
+def _unusual_types(tests: Sequence[Test]) -> list[LLT]:
+    """Lists more types to try, if a condition may want a width or a number of lanes of its own."""
+    conditions = [part for part in parts_of(tuple(tests)) if isinstance(part, c.Condition)]
+    reads = {k.row.reads for k in parts_of(tuple(conditions)) if isinstance(k, Computed)}
+    leaves = (leaf for each in conditions for k in each.constants for leaf in leaves_of(k))
+    named = [n + k for n in leaves if isinstance(n, int) and 2 < n <= _LARGEST for k in (0, 1, -1)]
+    found = []
+    if not reads.isdisjoint((Reads.NAMED_WIDTH, Reads.NAMED_TYPE)):
+        found += [*map(LLT, (*named, *_ALL_WIDTHS))]
+    if Reads.NAMED_TYPE in reads:
+        found += [LLT(bits, lanes) for bits in (32, 8) for lanes in (*named, *_ALL_LANES)]
+    return found
 
 
 def _search(
@@ -95,7 +116,7 @@ def _search(
         yield from (tuple(each.values()) for each in islice(found, most))
 
 
-def _pools(draft: Draft, types: list[Type], tests: Sequence[Test]) -> dict[Type, list[LLT]]:
+def _pools(draft: Draft, types: list[Type], more: Sequence[LLT]) -> dict[Type, list[LLT]]:
     pointers = [draft.layout.pointer(space) for space in (0, 1)]
     pool = [*_POOL[:4], *pointers, *_POOL[4:], *(pointers[0]._replace(lanes=n) for n in (4, 2))]
     for llt in filter(None, (each.llt for each in types)):
@@ -107,7 +128,7 @@ def _pools(draft: Draft, types: list[Type], tests: Sequence[Test]) -> dict[Type,
                 roles[value.type] = role or Role.ANY
         if repeats := node.instruction and node.instruction.repeats(len(node)):
             pool += [LLT(32 * repeats), LLT(32, 2 * repeats), *[LLT(32, repeats)] * (repeats > 1)]
-    pool = [*dict.fromkeys(pool)]
+    pool = [*dict.fromkeys((*pool, *more))]
     floats = float_types(draft.nodes)
 
     def options(each: Type) -> list[LLT]:

@@ -14,6 +14,7 @@ from gicomb.export.cases.problem import Fails, Form, Problem, Test
 from gicomb.export.cases.wording import Wording, Words, condition_word
 from gicomb.matcher import checks as c
 from gicomb.matcher.reads import parts_of, path_of, reads, values_read
+from gicomb.matcher.substitution import substituted
 from gicomb.matcher.values import (
     Chosen,
     Computed,
@@ -32,6 +33,8 @@ Tests: TypeAlias = tuple[Any, ...]
 
 _OTHER_INTRINSICS = {"G_INTRINSIC": "donothing", "G_INTRINSIC_W_SIDE_EFFECTS": "sideeffect"}
 _STEPS = {-1: "below", 0: "equal", 1: "above"}
+_UNSIGNED = {"GIAShr": "GILShr", "GISMin": "GIUMin", "GISMax": "GIUMax", "GISExt": "GIZExt"}
+_OTHER_SIGN = _UNSIGNED | {unsigned: signed for signed, unsigned in _UNSIGNED.items()}
 
 
 class Variation(NamedTuple):
@@ -63,7 +66,39 @@ class Variations:
                 (*before, *own, *(later if each.holds else _still_evaluated(later, test, own)))
                 for own in each.attempts
             ]
+            if not each.holds and isinstance(test, c.TypeIs | c.ShapeIs | c.SameType):
+                # A register is never replaced by one of another type, so that guard fails too.
+                unguarded = (_unguarded(own) for own in attempts)
+                attempts += [own for own in unguarded if own not in attempts]
             yield each._replace(attempts=attempts)
+        if isinstance(test, c.SameOperand):
+            yield from self._of_shared_end(tests, test)
+
+    def too_narrow(self, tests: Sequence[Any], position: int) -> Variation:
+        """Has a written check fail because it cannot be computed at the types of the input."""
+        own = self._form.serves[position]
+        later = (
+            k for at, k in enumerate(tests) if at > position and not _serves(self._form, at, own)
+        )
+        attempt = (*tests[:position], denial(tests[position]), *later)
+        text = f"at these types, {self._wording.claim(tests[own])} cannot be computed"
+        slug = f"{self._wording.failure(tests[own]).slug}_by_type"
+        return Variation(False, Words(slug, text), [attempt], tests[position])
+
+    def _of_shared_end(self, tests: Sequence[Test], tie: c.SameOperand) -> Iterator[Variation]:
+        """If several uses of a name are compared with one, that one must differ alone too."""
+        for end in tie.operand, tie.other:
+            ties = [
+                k for k in tests if isinstance(k, c.SameOperand) and end in (k.operand, k.other)
+            ]
+            if len(ties) > 1 and ties[0] == tie:
+                first, *rest = (k.other if k.operand == end else k.operand for k in ties)
+                own = *(c.SameOperand(each, first) for each in rest), denial(tie)
+                last = max(map(tests.index, ties))
+                attempt = (*(k for k in tests[:last] if k not in ties), *own, *tests[last + 1 :])
+                slug, text = self._wording.failure(tie)
+                words = Words(f"{slug}_once", f"{text}, although its other uses agree")
+                yield Variation(False, words, [attempt], tie)
 
     def first_to_fail(self, tests: Sequence[Any], position: int) -> Variation:
         """Has a check fail after those before it hold, whatever those after it do."""
@@ -226,7 +261,21 @@ class Variations:
                 yield variation(
                     False, f"{end}_bit", f"as the {end} bit is unknown", like(row.name, fewer)
                 )
+        for part in dict.fromkeys(parts_of(condition.constants)):
+            if isinstance(part, Computed) and (name := _OTHER_SIGN.get(part.row.name)):
+                other = substituted(condition, {part: Computed(name, part.args)}.get)
+                how = f"although it would with {name} for {part.row.name}"
+                yield variation(False, "sign", how, other)
+                yield variation(True, "sign", how.replace("would", "would not"), denial(other))
         yield Variation(False, failure, [(denial(condition),)], condition, is_spare=True)
+
+
+def _unguarded(tests: Tests) -> Tests:
+    return tuple(test for test in tests if not isinstance(test, c.CanReplace))
+
+
+def _serves(form: Form, position: int, written: int) -> bool:
+    return written in (position, form.serves.get(position))
 
 
 def _without(flags: tuple[str, ...], flag: str) -> tuple[str, ...]:

@@ -25,11 +25,14 @@ class Words(NamedTuple):
 class Wording:
     def __init__(self, form: Form) -> None:
         self._form = form
+        self._inner = [each for path, each in form.matched.items() if path != ROOT]
 
     def instruction(self, path: Path) -> str:
         found = self._form.root if path == ROOT else self._form.matched.get(path)
         if path == ROOT or not found:
             return f"the def of {self.operand(operand_leading_to(path))}" if path else "the root"
+        if [each.name for each in (self._form.root, *self._inner)].count(found.name) == 1:
+            return f"the {found.name}"
         name = self._form.names.get(operand_leading_to(path))
         return f"the def of %{name}" if name else f"the inner {found.name}"
 
@@ -92,6 +95,9 @@ class Wording:
                 return "the new instructions are legal"
             case c.SuitsMemory(opcode):
                 return f"the memory operand suits a {opcode}"
+            case c.OffsetFits(pointer, offset):
+                other = "" if offset == pointer else f" or as {self._spelt(offset) or 'the offset'}"
+                return f"the target's offsets are as wide as {self._spelt(pointer)}{other}"
             case c.Folds():
                 return "the constants can be folded"
             case c.UserPredicate():
@@ -118,6 +124,8 @@ class Wording:
             case c.SameOperand(one, other):
                 name, slug = "", f"different_{name or 'operands'}"
                 text = f"{self.operand(one)} is not {self.operand(other)}"
+                if self.operand(one) == self.operand(other):
+                    text = f"one use of {self.operand(one)} is another value"
             case c.IsConstant(at) | c.AreConstants(at) | c.IsFloatConstant(at, False):
                 text = f"{self.operand(at)} is not a constant"
             case c.ConstantIs(at, number) | c.ImmediateIs(at, number):

@@ -68,8 +68,16 @@ def write_test(rules: Sequence[Rule], file: RuleFile, options: TestOptions) -> W
 def find_cases(runs: Runs, rules: Sequence[Rule], file: RuleFile, jobs: int | None) -> Suite:
     layout = layout_of(runs.llc.with_target()[1].text)
     triple, release = runs.target.triple, runs.llc.plugin.llvm.major
+    legalized = runs.target.point != "before-legalizer"
     return cases_for(
-        rules, file.book, triple, release=release, layout=layout, ask=runs.ask, jobs=jobs
+        rules,
+        file.book,
+        triple,
+        release=release,
+        layout=layout,
+        legalized=legalized,
+        ask=runs.ask,
+        jobs=jobs,
     )
 
 
