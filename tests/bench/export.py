@@ -57,7 +57,9 @@ class Run:
 
     def _build(self, matcher, llvm, _, **options):
         folder = self.store.folder / digest(matcher)
-        return self.store.get(folder.name, lambda: host.build_plugin(matcher, llvm, folder, **options))
+        return self.store.get(
+            folder.name, lambda: host.build_plugin(matcher, llvm, folder, **options)
+        )
 
     def compare(self, wanted):
         """Makes inputs for these rules, and gives those that fired on no target."""

@@ -102,5 +102,7 @@ class Tally:
             done = [each for each in (old, new) if isinstance(each, host.Rewrite)]
             before = done[0].before if done else ""
             sides = (f"{r.firings}\n{r.after}" if r in done else r for r in (old, new))
-            texts.append("{}\ninput:\n{}\ngicomb: {}\nllvm-tblgen: {}".format(cause, before, *sides))
+            texts.append(
+                "{}\ninput:\n{}\ngicomb: {}\nllvm-tblgen: {}".format(cause, before, *sides)
+            )
         return "\n".join(texts)

@@ -40,7 +40,10 @@ def test_the_same_rule_fires_first(lab, llvm, seed, monkeypatch):
     path = lab.file("rules.td", rule_file(random_rules(rng, RULES)))
     rules = rule_set(open_in_project(path, llvm=llvm.prefix), None)
     exported = export_set(rules, llvm.major, path.with_name("exported.td"))
-    assert not exported.written.diagnostics
+    # A rule is refused if it would overtake one whose apply code may give up, as these all may.
+    kept = [rule for rule in rules.combiner.rules if rule.name in exported.names]
+    assert len(kept) >= RULES * 0.8
+    rules = rules._replace(combiner=rules.combiner._replace(rules=kept))
     matcher, origins = stock_matcher(llvm, exported)
     built = [lab.build(each, PURE_HELPERS) for each in (rules.matcher(), matcher)]
     program, fired = built[0].read(random_mir(rng, 200)), set()

@@ -3,14 +3,12 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from gicomb.export.portability.facts import MOVES_BUILDER
+from gicomb.export.portability.facts import MOVES_BUILDER, may_give_up
 from gicomb.export.portability.rows import Difference, Row
 from gicomb.matcher.candidate import Candidate
 from gicomb.rules.patterns import CXXPattern, PatFragPattern
 from gicomb.rules.read_code import without_prose
 from gicomb.rules.rule import Rule
-
-_GIVES_UP = r"\breturn\b(?!\s*(?:true\s*)?;)"
 
 _Place = tuple[int, int | None]
 """The number of a matched instruction, and the position of an operand if one is meant."""
@@ -44,7 +42,7 @@ def _may_refuse_after_moving(code: str) -> bool:
     """A lambda may have a builder and a `return` of its own, so only what is before one counts."""
     code = re.split(r"\[[^\[\]]*\]\s*\(\s*(?:MachineIRBuilder|auto)\b", code)[0]
     moved = MOVES_BUILDER.search(code)
-    return bool(moved and re.search(_GIVES_UP, code[moved.end() :]))
+    return bool(moved and may_give_up(code[moved.end() :]))
 
 
 def stale_operands(candidates: Sequence[Candidate]) -> Iterator[Difference]:

@@ -5,12 +5,18 @@ The lint reports these faults, and the export steers round them.
 
 import re
 
+from gicomb.rules.read_code import without_prose
 from gicomb.tablegen.values import Record
 from gicomb.target.fields import field, is_set
 from gicomb.target.instructions import Instruction
 
 MOVES_BUILDER = re.compile(r"\bset(?:InsertPt|Instr|InstrAndDebugLoc|MBB)\s*\(")
 """The matcher does not put the builder back after C++ with such a call has returned false."""
+
+
+def may_give_up(code: str) -> bool:
+    """Whether apply code has a `return` that may leave the instruction to the next rule."""
+    return bool(re.search(r"\breturn\b(?!\s*(?:true\s*)?;)", without_prose(code)))
 
 
 def hides_effects(instruction: Instruction) -> bool:

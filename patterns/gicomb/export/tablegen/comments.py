@@ -39,7 +39,7 @@ def leading_comment(record: Record, patterns: Span | None = None) -> list[str]:
     return as_comment(lines)
 
 
-def as_comment(lines: list[str]) -> list[str]:
+def as_comment(lines: list[str], width: int = WIDTH) -> list[str]:
     """Breaks the lines that are too long, and joins what is left over to its sentence."""
     fitted: list[str] = []
     runs_on = False
@@ -49,7 +49,7 @@ def as_comment(lines: list[str]) -> list[str]:
         indent = " " * (len(line) - len(line.lstrip()))
         parts = wrap(
             line,
-            WIDTH - len("// "),
+            width - len("// "),
             subsequent_indent=indent,
             break_long_words=False,
             break_on_hyphens=False,

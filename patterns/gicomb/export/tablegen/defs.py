@@ -1,10 +1,10 @@
 """Writes the records of one rule: its defs, and the PatFrags, classes and group that they need."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from gicomb.export.tablegen import stock
-from gicomb.export.tablegen.comments import as_comment, comment_of
+from gicomb.export.tablegen.comments import as_comment
 from gicomb.export.tablegen.dags import (
     WIDTH,
     Arg,
@@ -18,8 +18,7 @@ from gicomb.export.tablegen.dags import (
 from gicomb.export.tablegen.forms import Form
 from gicomb.export.tablegen.names import FORM, FRAGMENT, Pool, camel_case, identifier
 from gicomb.export.tablegen.records import Declarations, record_name
-from gicomb.export.tablegen.sharing import Unit, lines_of, parameters, units_of
-from gicomb.matcher import checks as c
+from gicomb.export.tablegen.sharing import Unit, lines_of, moves_operands, parameters, units_of
 from gicomb.matcher.values import ROOT, Path
 from gicomb.rules.rule import Rule
 from gicomb.target.releases import FUSED_CODE
@@ -30,17 +29,18 @@ class RuleWriter:
         self.rule, self.forms, self.declarations = rule, forms, declarations
         self.stem, self.pool = identifier(rule.name), declarations.pool
         self.lines: list[str] = []
+        self._explained: set[str] = set()
         self.units = units_of(forms)
         stems = [f"{self.stem}{FORM}{number}" for number, _ in enumerate(self.units, 1)]
         self.names = [*map(self.pool.fresh, stems)] if len(stems) > 1 else [rule.name]
         """The `GICombineRule` defs that the rule becomes."""
 
     def text(self) -> list[str]:
-        self.lines = [*comment_of(self.rule), *self._remarks()]
-        units, names = self.units, self.names
+        """Gives the rule's records, with an empty line after each but the last."""
+        units, names, self.lines = self.units, self.names, []
         if len(units) == 1:
             self._def(record_name(self.rule.record), units[0].forms)
-            return self.lines
+            return self.lines[:-1]
         for unit, name in zip(units, names, strict=True):
             if len(unit.forms) == len(unit.kin):
                 self._def(name, unit.forms)
@@ -50,17 +50,14 @@ class RuleWriter:
                 )
         return [*self.lines, *group_lines(record_name(self.rule.record), names)]
 
-    def _remarks(self) -> list[str]:
-        """Explains what a reader might otherwise tidy away."""
-        plan, names = self.forms[0].match.plan, self.forms[0].match.names.operands
-        tied = {name for form in self.forms for _, _, name in form.match.ties}
-        remarks = [
-            f"Keep the name ${names[name]} unique: llvm-tblgen takes repeated operands with one"
-            " name for one check, which it may then run too early."
-            for name in plan.renamed
-            if name in names and name in tied
-        ]
-        return as_comment(remarks)
+    def _remarks(self, forms: Sequence[Form], lines: Iterable[Line]) -> list[str]:
+        """Explains, once for the rule, a name that a reader might otherwise tidy away."""
+        said = {arg.name for line in lines for arg in line.operands}
+        names = [n for n in forms[0].match.short_names if n in said and n not in self._explained]
+        self._explained.update(names)
+        why = "or llvm-tblgen may share a check with another rule."
+        listed = " and ".join(f"${name}" for name in names)
+        return as_comment([f"Keep {listed} unique, {why}"]) if names else []
 
     def _def(self, name: str, forms: list[Form]) -> None:
         form, fields = forms[0], []
@@ -74,26 +71,32 @@ class RuleWriter:
         root, lines = self._rooted(form, lines, is_fragment=len(forms) > 1)
         match: list[Item] = [*lines.values(), *self._match_code(form, name)]
         body = self._body(form, root, match, [*(form.apply or ())], fields)
-        self.lines += [*_heading(f"def {name}", "GICombineRule<"), *body]
+        self.lines += self._remarks(forms, lines.values())
+        self.lines += [*_heading(f"def {name}", "GICombineRule<"), *body, ""]
 
     def _fragment(self, forms: list[Form]) -> Line:
         """Writes a PatFrag, and gives its use. llvm-tblgen checks a parameter's type only there."""
         name, given = self.pool.fresh(self.stem + FRAGMENT), parameters(forms[0])
-        root, *results = (f"${arg.name}" for arg in given if arg.is_def)
+        passed, label = {arg.name for arg in given}, lines_of(forms[0])[ROOT].label
+
+        def inside(arg: Arg | str) -> Arg | str:
+            """llvm-tblgen goes by a parameter's argument, and makes other names unique itself."""
+            if not isinstance(arg, Arg) or (arg.name not in passed and label):
+                return arg
+            short = forms[0].match.short_names.get(arg.name or "", arg.name)
+            return arg._replace(name=short, type=None if arg.name in passed else arg.type)
+
+        root, *results = (str(inside(arg)) for arg in given if arg.is_def)
         outs = Line("outs", (f"root:{root}", *results))
-        ins = Line("ins", tuple(f"${arg.name}" for arg in given if not arg.is_def))
+        ins = Line("ins", tuple(inside(arg) for arg in given if not arg.is_def))
         self.lines += _heading(f"def {name}", "GICombinePatFrag<")
         self.lines += filled("  ", map(str, (outs, ins)), ", [")
-        passed = {arg.name for arg in given}
-
-        def untyped(arg: Arg | str) -> Arg | str:
-            return arg._replace(type=None) if isinstance(arg, Arg) and arg.name in passed else arg
-
         for form in forms:
             patterns = _in_written_order(form).values()
-            bare = [Line(each.operator, tuple(map(untyped, each.args))) for each in patterns]
+            bare = [Line(each.operator, tuple(map(inside, each.args))) for each in patterns]
             self.lines += list_lines(4, "pattern", bare, "]>;" if form is forms[-1] else ",")
-        return Line(name, tuple(given), lines_of(forms[0])[ROOT].label)
+        self.lines.append("")
+        return Line(name, tuple(given), label)
 
     def _class(self, unit: Unit, names: list[str]) -> None:
         """Writes the forms that have one C++ as a class, whose arguments are what differs."""
@@ -118,10 +121,16 @@ class RuleWriter:
         applies = zip(*(each.apply or () for each in unit.kin), strict=True)
         apply = [template.item("new", lines) for lines in applies]
         heading = filled(f"class {name}<", template.declarations, ">", 4)
+        self.lines += self._remarks(unit.kin, matches[0].values())
+        if moves_operands(unit.kin):
+            self.lines.append(
+                "// Not a PatFrag: C++ would get the operands of its first alternative only."
+            )
         self.lines += [*heading[:-1], *_heading(heading[-1], "GICombineRule<")]
         self.lines += self._body(form, rooted[0][0], match, apply, [], code)
         for position, own_name in enumerate(names):
             self.lines += _instance(own_name, name, template.arguments(position))
+        self.lines.append("")
 
     def _rooted(
         self, form: Form, lines: dict[Path, Line], is_fragment: bool
@@ -136,15 +145,13 @@ class RuleWriter:
     def _match_code(self, form: Form, name: str, is_shared: bool = False) -> list[Item]:
         """llvm-tblgen shares equal predicates, so one that must not run early names its def."""
         code = form.code.match
-        is_authors = not form.yields_to and all(
-            isinstance(test, c.UserPredicate) for test in form.tests
-        )
-        is_alone = is_authors and len(self.forms) == 1 and not form.match.plan.marks_code
-        if not form.needs_patterns_first or is_alone:
+        if not form.needs_patterns_first:
             return [Block(code)] if code else []
+        why = "keeps this predicate from being shared and run early."
         if is_shared and form.match.release < FUSED_CODE:
-            return [Block(code, '"// " # NAME # ')]
-        return [Block(f"// The checks of {identifier(name)}.\n{code}")]
+            return [Block(f"// The name above {why}\n{code}", '"// " # NAME # ')]
+        remark = as_comment([f"Naming {identifier(name)} {why}"], WIDTH - 4)
+        return [Block("\n".join([*remark, code]))]
 
     def _body(
         self,

@@ -69,7 +69,8 @@ class Form:
     def _unless(self, other: Candidate, code: Cxx) -> Cxx:
         """Makes the match code fail where another candidate, with the same root, would fire."""
         checks = [k for k in other.checks if not (isinstance(k, c.OpcodeIn) and not k.instruction)]
-        tests = [*checks, *(guard for guard, _ in other.guards)]
+        guards = (guard for guard, _ in other.guards)
+        tests = [*checks, *guards, *map(c.UserPredicate, other.rewrite.match_code)]
         names = Names({}, {ROOT: self.match.labels[ROOT]}, self.data)
         theirs = write_predicate(other, tests, names, self.match.release)
         lines = [

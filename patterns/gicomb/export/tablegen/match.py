@@ -104,9 +104,12 @@ class Match:
         self._seen: dict[Path, Matched] = {}
         self._types: dict[str, list[PatternType]] = {}
         self._first: dict[str, Operand | Pack] = {}
-        for name, number in plan.renamed.items():
+        self.short_names: dict[str, str] = {}
+        """For each name that the plan has given a suffix, the name without it."""
+        for name, suffix in plan.renamed.items():
             if old := self.names.operands.get(name):
-                self.names.operands[name] = self.names.pool.fresh(f"{old}_{number}")
+                new = self.names.operands[name] = self.names.pool.fresh(f"{old}_{suffix}")
+                self.short_names[new] = old
         self._take(ROOT, c.OpcodeIs, c.OpcodeIn, c.OpcodeFollows)
         if opcodes:
             self._instruction(ROOT)

@@ -9,6 +9,7 @@ from contextlib import suppress
 from functools import cache
 from typing import NamedTuple
 
+from gicomb.export.portability.facts import may_give_up
 from gicomb.export.results import Unsayable
 from gicomb.export.tablegen.overlap import Demands
 from gicomb.export.tablegen.plan import Depth, Plan
@@ -106,10 +107,12 @@ def _moves(rules: RuleSet, inversion: Inversion) -> Iterator[tuple[Rule, Plan]]:
 
 
 def _can_yield(rules: RuleSet, inversion: Inversion) -> bool:
-    """Whether the second can test for the first, whose checks and guards alone must decide."""
+    """Whether the second can test for the first, whose match alone must decide that it fires."""
     first, second = inversion
-    has_code = first.rule.predicates or first.rewrite.match_code or first.rewrite.apply_code
-    return second.rule in rules.plans and not has_code
+    pieces = (piece for code in first.rewrite.apply_code for piece in code.pieces)
+    may_refuse = may_give_up("".join(p if isinstance(p, str) else "_" for p in pieces))
+    is_opaque = first.rule.predicates or first.rewrite.match_data or may_refuse
+    return second.rule in rules.plans and not is_opaque
 
 
 def _is_ours_to_undo(rules: RuleSet, inversion: Inversion) -> bool:

@@ -118,7 +118,7 @@ def _values(ties: Iterable[tuple[Operand, Operand]]) -> dict[Operand, Operand]:
 def _is_circular(
     inputs: Iterable[tuple[Operand, Operand]], value_of: Mapping[Operand, Operand]
 ) -> bool:
-    """Whether a value would be computed from itself, as in `x & y` where x is `~y` and y `x | z`."""
+    """Whether a value would be computed from itself, as if `x` were `~y` and `y` were `x | z`."""
     graph: TopologicalSorter[Operand] = TopologicalSorter()
     for pair in inputs if value_of else ():
         graph.add(*(value_of.get(each, each) for each in pair))

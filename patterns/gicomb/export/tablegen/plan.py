@@ -23,10 +23,8 @@ class Plan(NamedTuple):
     """Whether the rule's candidates are written in the order that gicomb tries them in."""
     ties_in_code: bool = False
     """Whether C++ tests that an operand of the root repeats one of another instruction."""
-    renamed: Mapping[str, int] = {}
-    """The names that get a number, so that no other rule repeats the same name in their place."""
+    renamed: Mapping[str, str] = {}
+    """The names that get a suffix, so that no other rule repeats the same name in their place."""
     builds_in_code: bool = False
-    marks_code: bool = False
-    """Whether another rule has the same C++ predicate as the author's in this one."""
     yields_to: Mapping[Candidate, tuple[Candidate, ...]] = {}
     """The candidates that llvm-tblgen tries too late, and whose inputs one must leave alone."""

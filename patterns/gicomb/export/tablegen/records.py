@@ -2,8 +2,8 @@
 
 import re
 
-from gicomb.export.tablegen import stock
 from gicomb.export.tablegen.names import PREDICATE, Pool, identifier
+from gicomb.rules.language import is_in_gicombs_file
 from gicomb.rules.rule import Rule
 from gicomb.rules.rulebook import RuleBook
 from gicomb.tablegen.values import Dag, Record
@@ -34,8 +34,9 @@ def record_name(record: Record) -> str:
 
 
 class Declarations:
-    def __init__(self, book: RuleBook) -> None:
-        records = book.records
+    def __init__(self, book: RuleBook, in_place: bool = False) -> None:
+        """`in_place` says that the output will stand in the rules' own files."""
+        records, self._in_place = book.records, in_place
         self.pool = Pool(exists=lambda name: bool(records.lookup(name)) or records.has_class(name))
         """The names of new records."""
         self.lines: list[str] = []
@@ -48,7 +49,7 @@ class Declarations:
         texts = []
         for name, type, _ in rule.match_data:
             kind, text = kinds[name], STOCK_MATCH_DATA.get(type)
-            if isinstance(kind, Record) and _is_at_hand(kind, rule):
+            if isinstance(kind, Record) and self._is_at_hand(kind, rule):
                 text = kind.name
             texts.append(f"{text or f'GIDefMatchData<{quoted(type)}>'}:${name}")
         return texts
@@ -58,7 +59,7 @@ class Declarations:
 
     def _predicate(self, predicate: Predicate, rule: Rule) -> str:
         record = predicate.record
-        if _is_at_hand(record, rule):
+        if self._is_at_hand(record, rule):
             return record.name
         if record not in self._predicates:
             # The rule's file may stay beside the output, so the copy needs a name of its own.
@@ -69,8 +70,8 @@ class Declarations:
             self.lines += per_function if predicate.per_function else [f"{line};"]
         return self._predicates[record]
 
-
-def _is_at_hand(record: Record, rule: Rule) -> bool:
-    """Whether a record is LLVM's or the target's, and so is there where the output is included."""
-    is_own = record.span.file in (rule.record.span.file, rule.root.span.file)
-    return not (record.anonymous or is_own or stock.is_gicombs(record))
+    def _is_at_hand(self, record: Record, rule: Rule) -> bool:
+        """Whether a record is LLVM's or the target's, and so is there where the output goes."""
+        is_own = record.span.file in (rule.record.span.file, rule.root.span.file)
+        is_left_behind = is_own and not self._in_place
+        return not (record.anonymous or is_left_behind or is_in_gicombs_file(record.span))

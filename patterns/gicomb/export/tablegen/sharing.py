@@ -42,10 +42,8 @@ def _is_one_def(forms: list[Form]) -> bool:
     if len(forms) == 1 or not forms[0].match.opcodes:
         return True
     first = forms[0]
-    return all(
-        _fits_fragment(form)
-        and (form.apply, parameters(form), _places_read(form))
-        == (first.apply, parameters(first), _places_read(first))
+    return not moves_operands(forms) and all(
+        _fits_fragment(form) and (form.apply, parameters(form)) == (first.apply, parameters(first))
         for form in forms
     )
 
@@ -67,6 +65,11 @@ def _fits_fragment(form: Form) -> bool:
         and not (copies_flags and lines[ROOT].label)
         and not form.needs_patterns_first
     )
+
+
+def moves_operands(forms: Sequence[Form]) -> bool:
+    """Whether the C++ reads an operand that these forms have in different places."""
+    return any(_places_read(form) != _places_read(forms[0]) for form in forms)
 
 
 def _places_read(form: Form) -> dict[str, tuple[int, int]]:

@@ -1,14 +1,11 @@
 """What a release's llvm-tblgen and `Combine.td` have, and can be trusted with."""
 
-import os
 import re
 
-from gicomb import include_dir
+from gicomb.export.portability.facts import has_effects, hides_effects
 from gicomb.export.results import Unsayable
 from gicomb.rules.operands import PatternType, ValueType
 from gicomb.source.files import Span
-from gicomb.tablegen.values import Record
-from gicomb.target.fields import field, is_set
 from gicomb.target.flags import VALUE_FLAGS, flag_name
 from gicomb.target.instructions import Instruction
 from gicomb.target.releases import FLAG_RECORDS, INTRINSICS, name_in
@@ -47,26 +44,10 @@ def opcode_text(opcode: str, release: int, span: Span) -> str:
 
 
 def is_sayable(instruction: Instruction, release: int) -> bool:
-    """Whether a pattern with this operator stands for the right instruction.
-
-    llvm-tblgen gives an intrinsic that touches memory the opcode of one that has no effects.
-    """
-    if instruction.intrinsic is None:
-        return True
-    properties = field(instruction.record, "IntrProperties", list)
-    has_effects = any(isinstance(p, Record) and p.name == "IntrHasSideEffects" for p in properties)
-    return release >= INTRINSICS and has_effects == instruction.accesses_memory
+    """Whether a pattern with this operator stands for the right instruction."""
+    return not instruction.intrinsic or (release >= INTRINSICS and not hides_effects(instruction))
 
 
 def may_be_unsafe_to_fold(instruction: Instruction) -> bool:
-    if instruction.accesses_memory or instruction.convergent:
-        return True
-    if instruction.intrinsic:
-        return False
-    effects = ("hasSideEffects", "mayRaiseFPException")
-    return not instruction.checked or any(is_set(instruction.record, name) for name in effects)
-
-
-def is_gicombs(record: Record) -> bool:
-    """Whether a record comes from one of gicomb's own files, which the output cannot include."""
-    return os.path.realpath(record.span.file.path).startswith(os.path.realpath(include_dir()))
+    """gicomb may have only the name of a target's own instruction, and so not know its effects."""
+    return has_effects(instruction) or not (instruction.checked or instruction.intrinsic)

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from gicomb.export.results import Written
-from gicomb.export.tablegen.comments import as_comment, leading_comment
+from gicomb.export.tablegen.comments import as_comment, comment_of, leading_comment
 from gicomb.export.tablegen.defs import RuleWriter, group_lines
-from gicomb.export.tablegen.neighbours import keep_apart
+from gicomb.export.tablegen.neighbours import keep_apart, rename_ties
 from gicomb.export.tablegen.ordering import keep_order
 from gicomb.export.tablegen.records import Declarations, quoted, record_name
 from gicomb.export.tablegen.rule_set import RuleSet
@@ -25,18 +25,23 @@ def write_tablegen(
     order: Order = "llvm",
     *,
     whole_file: bool = False,
+    in_place: bool = False,
 ) -> Written:
     """Gives the defs of some rules, to stand after `Combine.td`.
 
     The rules are taken to be listed as the book's combiners list them, or else as they are given.
     A `whole_file` also names the headers that it needs, and has each of the user's groups whose
-    members are all written.
+    members are all written. Defs that go `in_place` of the rules name those headers too, refer to
+    the other records of their file, and lack the comment above each rule, which stays where it is.
     """
-    rule_set, declarations, writers = _planned(rules, book, release, order)
-    parts = [writer.text() for writer in writers]
+    declarations = Declarations(book, in_place)
+    rule_set, writers = _planned(rules, declarations, book, release, order)
+    parts = [[*(() if in_place else comment_of(each.rule)), *each.text()] for each in writers]
     parts.insert(0, declarations.lines)
+    if whole_file or in_place:
+        parts.insert(0, _headers(writers))
     if whole_file:
-        parts = [_headers(writers), *parts, *_groups(book, [each.rule.record for each in writers])]
+        parts += _groups(book, [each.rule.record for each in writers])
     refused = rule_set.refused
     errors = [refused[r].diagnostic(r.name, r.record.span) for r in rules if r in refused]
     return Written(
@@ -50,22 +55,20 @@ def exported_names(
     rules: Sequence[Rule], book: RuleBook, release: int, order: Order = "llvm"
 ) -> dict[str, list[str]]:
     """Gives the `GICombineRule` defs that `write_tablegen` writes for each rule that it can say."""
-    return {each.rule.name: each.names for each in _planned(rules, book, release, order)[2]}
+    _, writers = _planned(rules, Declarations(book), book, release, order)
+    return {each.rule.name: each.names for each in writers}
 
 
 def _planned(
-    rules: Sequence[Rule], book: RuleBook, release: int, order: Order
-) -> tuple[RuleSet, Declarations, list[RuleWriter]]:
+    rules: Sequence[Rule], declarations: Declarations, book: RuleBook, release: int, order: Order
+) -> tuple[RuleSet, list[RuleWriter]]:
     rules = [*dict.fromkeys(rules)]
-    rule_set, declarations = RuleSet(rules, book, release, order), Declarations(book)
+    rule_set = RuleSet(rules, book, release, order)
     keep_apart(rule_set)
     rule_set.warnings += keep_order(rule_set)
+    rename_ties(rule_set, book.records)
     forms = rule_set.forms
-    return (
-        rule_set,
-        declarations,
-        [RuleWriter(r, forms[r], declarations) for r in rules if r in forms],
-    )
+    return rule_set, [RuleWriter(r, forms[r], declarations) for r in rules if r in forms]
 
 
 def _headers(writers: Sequence[RuleWriter]) -> list[str]:
