@@ -1,14 +1,19 @@
 """Runs generated MIR tests with both generators' matchers, and through LLVM's update script.
 
-    python -m tests.bench.generated_tests [library] [combines] [passes] [--rule NAME]...
+    python -m tests.bench.generated_tests [library] [combines] [passes] [stock] [--rule NAME]...
 
 Each rule's own test must pass under FileCheck with gicomb's matcher, and with the one that
 llvm-tblgen builds from the rule's export. With LLVM_SRC, update_mir_test_checks.py must leave it
 as it is. `passes` does that for the whole library as one test, in several passes and targets.
+
+`stock` checks that a plugin can stand for a real pass. It writes tests for the rules of LLVM 21's
+Combine.td as if no pass had them yet, and runs them in each pass of llc that does. It needs
+LLVM_SRC and GICOMB_LLVM_21.
 """
 
 import argparse
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -16,7 +21,6 @@ from collections import Counter
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 
-from gicomb import host
 from gicomb.export.mir_test import writer
 from gicomb.export.mir_test.options import TestOptions
 from gicomb.export.mir_test.passes import choose_pass
@@ -25,11 +29,13 @@ from gicomb.prove.chosen_rules import chosen_rules
 from gicomb.rules.language import is_in_llvms_file
 from gicomb.rules.load import open_in_project
 from gicomb.tablegen.records import deep_stack
-from tests.support.matchers import GICOMB_COMBINES, Lab
+from tests.support.installs import NEWEST, Missing, find_llvm, find_source
+from tests.support.matchers import GICOMB_COMBINES, PREAMBLE, Lab
 from tests.support.mir_tests import (
     each_rules_test,
     exported_plugin,
     failure,
+    in_real_pass,
     run_flags,
     runs_in,
     with_plugin,
@@ -43,6 +49,7 @@ _HOMES = (
     ("Size.td", "RISCVSizeBefore", "riscv-prelegalizer-combiner", "riscv64"),
     ("Size.td", "RISCVSizeAfter", "riscv-postlegalizer-combiner", "riscv64"),
 )
+_BACK_ENDS = {"AArch64": "aarch64", "RISCV": "riscv64", "AMDGPU": "amdgcn"}
 _PASSES = (
     ("aarch64", "aarch64-prelegalizer-combiner"),
     ("aarch64", "aarch64-postlegalizer-combiner"),
@@ -88,7 +95,7 @@ def check(name, written, rules, plugin, table, counts):
     """Counts how one test fares. `table` is llvm-tblgen's plugin, if that has the rules."""
     for each in written.diagnostics:
         counts[f"{each.severity}s of {each.code}"] += 1
-        print(f"  {each.rule}: {each.severity}: {each.message}")
+        print(f"  {each.severity}: {each.message}")
     if not (text := written.text):
         counts["rules without a test"] += 1
         return
@@ -101,9 +108,13 @@ def check(name, written, rules, plugin, table, counts):
         is_same = updated(text, plugin, rules, plugin.folder) == text
         faults["the script"] = "" if is_same else "it changes the test"
     for judge, fault in faults.items():
-        counts[f"{'FAIL' if fault else 'pass'} with {judge}"] += 1
-        if fault:
-            print(f"  {name} fails with {judge}:", *fault.splitlines()[:6], sep="\n    ")
+        count(name, judge, fault, counts)
+
+
+def count(name, judge, fault, counts):
+    counts[f"{'FAIL' if fault else 'pass'} with {judge}"] += 1
+    if fault:
+        print(f"  {name} fails with {judge}:", *fault.splitlines()[:9], sep="\n    ")
 
 
 def sweep(lab, path, names, options, counts):
@@ -145,20 +156,60 @@ def passes(lab, args, counts):
         check(name, written, kept, plugin, table, counts)
 
 
+def stock(lab, args, counts):
+    llvm, options = lab.llvm, TestOptions(lab.llvm.prefix)
+    generic = open_in_project(lab.file("rules.td", PREAMBLE), llvm=llvm.prefix)
+    known = {rule.name: rule for rule in chosen_rules(generic.book, args.rule or ["all_combines"])}
+    plugin = writer.build([*known.values()], generic, llvm, lab.folder, options)
+    for back_end, triple in _BACK_ENDS.items():
+        path = Path(find_source(), "lib/Target", back_end, f"{back_end}Combine.td")
+        book = open_in_project(path).book
+        for combiner in map(book.combiner, book.records.derived_from("GICombiner")):
+            target = choose_pass(llvm, [combiner], options._replace(triple=triple))
+            numbers = {rule.name: number for number, rule in enumerate(combiner.rules)}
+            rules = [rule for name, rule in known.items() if name in numbers]
+            before = counts.copy()
+            for rule, written in each_rules_test(rules, generic, runs_in(target, plugin)):
+                if text := _without_flags(written.text):
+                    fault = in_real_pass(llvm, text, [numbers[rule.name]])
+                    count(rule.name, "the real pass", fault, counts)
+                    counts["functions"] += text.count("CHECK-LABEL")
+            print(f"  {target.name}: {_listed(counts - before) or 'no tests'}", flush=True)
+
+
+def _without_flags(text):
+    """Drops the functions that have flags, as llvm-tblgen hands those on to what a rule builds."""
+    parts = text.split("\n...\n")
+    kept = [parts[0], *(each for each in parts[1:] if not re.search(" = [a-z]", each))]
+    return "\n...\n".join(kept)
+
+
+def _listed(counts):
+    return ", ".join(f"{number} {what}" for what, number in counts.items())
+
+
 @deep_stack
 def main():
-    parts = {"library": library, "combines": combines, "passes": passes}
+    parts = {"library": library, "combines": combines, "passes": passes, "stock": stock}
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("parts", nargs="*", metavar="|".join(parts))
-    parser.add_argument("--llvm", default=os.environ.get("GICOMB_LLVM", "/usr/lib/llvm-22"))
     parser.add_argument("--rule", action="append", help="test only this rule")
     args, has_failed = parser.parse_args(), False
     if unknown := {*args.parts} - {*parts}:
         parser.error(f"there is no part '{min(unknown)}'")
     for name in args.parts or parts:
+        try:
+            llvm = find_llvm(21 if name == "stock" else NEWEST)
+            if name == "stock":
+                find_source()
+        except Missing as error:
+            if args.parts:
+                parser.error(str(error))
+            print(f"{name}: not run, as it {error}")
+            continue
         with TemporaryDirectory() as folder:
-            parts[name](Lab(host.Llvm.at(args.llvm), Path(folder)), args, counts := Counter())
-        print(f"{name}:", ", ".join(f"{count} {what}" for what, count in counts.items()))
+            parts[name](Lab(llvm, Path(folder)), args, counts := Counter())
+        print(f"{name}: {_listed(counts)}", flush=True)
         has_failed |= any(what.startswith("FAIL") for what in counts)
     return int(has_failed)
 

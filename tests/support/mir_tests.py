@@ -69,6 +69,13 @@ def with_plugin(text, plugin, rules=None):
     return command, environment
 
 
+def in_real_pass(llvm, text, numbers):
+    """What is against a test in llc's own pass, which has the test's rules under these numbers."""
+    listed = ",".join(map(str, numbers))
+    flags = (re.sub("(?<=-only-enable-rule=).*", listed, flag) for flag in run_flags(text))
+    return complaint(llvm, text, [llvm.llc, *flags])
+
+
 def complaint(llvm, text, command, environment=None):
     """What llc or FileCheck says against the test, which is nothing if it passes."""
     with NamedTemporaryFile("w", suffix=".mir", encoding="utf-8") as file:

@@ -1,5 +1,6 @@
 """Chooses the pass and the target that a test is for, and knows how that pass runs its rules."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
@@ -16,6 +17,8 @@ from gicomb.host.stages import STAGES, Point, option_prefix_of_pass, point_of_pa
 from gicomb.host.stock_pass import has_combiner
 from gicomb.host.subtargets import likely_targets
 from gicomb.rules.rule import Combiner
+from gicomb.source.diagnostics import Diagnostic
+from gicomb.source.spelling import closest
 
 _FIRST: Point = "before-legalizer"
 
@@ -94,13 +97,23 @@ def choose_pass(llvm: Llvm, combiners: Sequence[Combiner], options: TestOptions)
     return Pass(name, triple, flags, next(points, _FIRST), False, combiner)
 
 
+def unknown_pass(llvm: Llvm, target: Pass) -> Diagnostic:
+    """Gives the warning for a pass that llc lacks. It may be the user's own, or a slip."""
+    passes = listed_passes([str(llvm.llc)], target.flags, "")
+    guess = closest(target.name, passes)
+    message = f"llc has no pass '{target.name}', so it is taken to work as most combiners do"
+    help = f"did you mean '{guess}'?" if guess else None
+    return Diagnostic("cannot-export", message, None, help=help, severity="warning")
+
+
 def _require_plain(options: TestOptions) -> None:
     for word in filter(None, (options.pass_name, options.triple, *options.llc_flags)):
         if not can_be_in_run_line(word):
             note = "lit or update_mir_test_checks.py would read a part of it as their own"
             raise ProgramError(f"a RUN line cannot hold {word!r}", notes=(note,))
-    if "" in (options.pass_name, options.triple):
-        raise ProgramError("the name of the pass or of the target is empty")
+    for kind, name in ("pass", options.pass_name), ("target", options.triple):
+        if name is not None and not re.fullmatch(r"\w[\w.-]*", name, re.ASCII):
+            raise ProgramError(f"{name!r} cannot be the name of a {kind}")
     if names_target(options.llc_flags):
         raise ProgramError("a flag for llc names the target", notes=("--triple does that",))
 

@@ -73,13 +73,14 @@ class Runs(NamedTuple):
         return Together(_results(outcome), disturbed)
 
     def _disturbed(self, program: Program, outcome: Outcome) -> set[str]:
-        """With no rules, the pass must do to the inputs what the plugin does, and leave results."""
+        """With no rules, the pass must do as the plugin does, to the inputs and the results."""
         plugin, settings, target = self.llc.plugin, self.llc.settings, self.target
         stock = StockPass(plugin.llvm, target.name, target.option_prefix, (), (), plugin.folder)
-        no_rules = program._replace(flags=(*program.flags, *disabling(plugin, None)))
+        no_rules = (*program.flags, *disabling(plugin, None))
         results = program._replace(text=outcome.text, functions=split_functions(outcome.text))
         found = set()
-        for given, expected in (program, host.run(plugin, no_rules, settings)), (results, outcome):
+        for given in program, results:
+            expected = host.run(plugin, given._replace(flags=no_rules), settings)
             names = [each.name for each in expected.functions]
             bodies = Trials(stock, given, settings.timeout).bodies(names, None)
             found |= {f.name for f in expected.functions if not are_alike(f.after, bodies[f.name])}

@@ -1,5 +1,6 @@
 """Keeps the cases that do in llc what they were made for, and says what else happens in them."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -8,7 +9,7 @@ from gicomb.export.mir_test.layout import Tested
 from gicomb.export.mir_test.runs import Result, Runs
 from gicomb.host import Rewrite, RuleFailure
 from gicomb.rules.rule import Rule
-from gicomb.source.diagnostics import Diagnostic, Note, Severity
+from gicomb.source.diagnostics import Diagnostic, Note
 
 
 class Vetted(NamedTuple):
@@ -21,13 +22,28 @@ class Vetted(NamedTuple):
 class _Findings(list[Diagnostic]):
     def __init__(self, rules: Sequence[Rule]) -> None:
         self._rules: Mapping[str, Rule] = {rule.name: rule for rule in rules}
+        self._left_out = defaultdict[tuple[str, str], list[str]](list)
 
-    def add(self, rule: str, message: str, severity: Severity = "warning") -> None:
-        span = self._rules[rule].record.span
-        self.append(Diagnostic("cannot-export", message, span, severity=severity, rule=rule))
+    def warn(self, rule: str, message: str, *notes: str) -> None:
+        self.append(warning(self._rules[rule], message, *notes))
 
     def left_out(self, case: Case, reason: str) -> None:
-        self.add(case.rule, f"the test leaves out the function '{case.name}': {reason}")
+        self._left_out[case.rule, reason].append(case.name)
+
+    def never_fires(self, rule: str, pass_name: str, advice: str | None) -> None:
+        message = f"no input was found on which '{rule}' fires in '{pass_name}'"
+        reasons = (reason for name, reason in self._left_out if name == rule)
+        notes = tuple(Note(f"an input was left out, as {reason}") for reason in reasons)
+        span = self._rules[rule].record.span
+        self.append(Diagnostic("cannot-export", message, span, notes, advice, rule=rule))
+
+    def finished(self) -> list[Diagnostic]:
+        """Adds one warning for all the functions of a rule that are left out for one reason."""
+        for (rule, reason), names in self._left_out.items():
+            if not self.has_error(rule):
+                message = f"the test of '{rule}' leaves out each function where {reason}"
+                self.warn(rule, message, f"left out: {', '.join(names)}")
+        return [*self]
 
     def failed(self, case: Case, failure: RuleFailure) -> None:
         """Reports the first failure of each rule. Its other functions tend to fail alike."""
@@ -39,6 +55,11 @@ class _Findings(list[Diagnostic]):
 
     def has_error(self, rule: str) -> bool:
         return any(each.rule == rule and each.severity == "error" for each in self)
+
+
+def warning(rule: Rule, message: str, *notes: str) -> Diagnostic:
+    span, lines = rule.record.span, tuple(map(Note, notes))
+    return Diagnostic("cannot-export", message, span, lines, severity="warning", rule=rule.name)
 
 
 def vet(
@@ -57,7 +78,7 @@ def vet(
             if isinstance(result, RuleFailure):
                 findings.failed(case, result)
             elif case.name in disturbed:
-                findings.left_out(case, f"C++ of '{runs.target.name}' changes it beside the rules")
+                findings.left_out(case, "the pass's own C++ changes the code too")
         done = [
             (case, result)
             for case, result in zip(kept, results, strict=True)
@@ -67,17 +88,27 @@ def vet(
         firing = {case.rule for case in kept if case.fires}
         for name in (name for name in names if name not in firing):
             if not findings.has_error(name):
-                message = f"no input was found on which '{name}' fires in '{runs.target.name}'"
-                findings.add(name, message, "error")
+                findings.never_fires(name, runs.target.name, _advice(runs))
         if not any(map(findings.has_error, names)):
             tested = [Tested(runs.staged(c), _comment(c, r, findings), r.after) for c, r in done]
-            return Vetted(tested, names, findings)
+            return Vetted(tested, names, findings.finished())
+
+
+def _advice(runs: Runs) -> str | None:
+    if not runs.llc.sees_firings:
+        return (
+            "llc's own pass was run, as the rules' C++ does not compile outside the back end: "
+            "build llc with the rule, or name a header that has its helpers with --helpers"
+        )
+    if runs.target.point != "before-legalizer":
+        return "the pass runs after the legalizer, so see that the new code can be legal there"
+    return None
 
 
 def _checked(case: Case, result: Result, findings: _Findings) -> Case | None:
     """Gives the case with what its rule is now known to do, unless it must be left out."""
     if result is None:
-        findings.left_out(case, "llc does not accept it for this target")
+        findings.left_out(case, "llc does not accept the input")
     elif isinstance(result, RuleFailure):
         findings.failed(case, result)
     elif (fires := case.rule in result.firings) is case.fires:
@@ -86,7 +117,8 @@ def _checked(case: Case, result: Result, findings: _Findings) -> Case | None:
         outcome = "The rule fires." if fires else "The rule does not fire."
         return case._replace(fires=fires, purpose=f"{case.purpose} {outcome}")
     else:
-        findings.left_out(case, f"in llc the rule {'fires' if fires else 'does not fire'} on it")
+        reason = "fires, though it should not" if fires else "does not fire, though it should"
+        findings.left_out(case, f"the rule {reason}")
     return None
 
 
@@ -94,7 +126,7 @@ def _comment(case: Case, result: Rewrite, findings: _Findings) -> list[str]:
     others = ", ".join(dict.fromkeys(rule for rule in result.firings if rule != case.rule))
     if case.fires and case.rule not in result.firings:
         cause = f"{others} gets there first" if others else "the pass gives the same without it"
-        findings.add(case.rule, f"the function '{case.name}' does not test the rule: {cause}")
+        findings.warn(case.rule, f"the function '{case.name}' does not test the rule: {cause}")
         return [case.purpose, f"The result does not depend on {case.rule}, as {cause}."]
     if not case.fires and case.rule in result.firings:
         return [

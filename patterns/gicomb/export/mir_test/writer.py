@@ -6,20 +6,20 @@ pass's other rules off.
 """
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from gicomb import host
 from gicomb.cleanup import scratch_folder
 from gicomb.codegen.generate import Generator
-from gicomb.export.cases.case import Suite
+from gicomb.export.cases.case import Case, Suite
 from gicomb.export.cases.suite import cases_for
 from gicomb.export.mir_test.layout import can_be_in_run_line, laid_out
 from gicomb.export.mir_test.options import TestOptions
-from gicomb.export.mir_test.passes import Pass, choose_pass
+from gicomb.export.mir_test.passes import Pass, choose_pass, unknown_pass
 from gicomb.export.mir_test.runs import Result, Runs, are_alike
-from gicomb.export.mir_test.vetting import vet
+from gicomb.export.mir_test.vetting import vet, warning
 from gicomb.export.results import Written
 from gicomb.export.tablegen.writer import exported_names
 from gicomb.fuzz.back_end import combiner_sources
@@ -34,7 +34,7 @@ from gicomb.matcher.tree import build_trees
 from gicomb.mir.split import layout_of
 from gicomb.rules.load import RuleFile, read_combiners
 from gicomb.rules.rule import Combiner, Rule
-from gicomb.source.diagnostics import Diagnostic
+from gicomb.source.diagnostics import Diagnostic, InputError
 
 _PROBES = 100
 """A pass that no plugin can be compared with is tried on this many inputs, for its numbering."""
@@ -60,8 +60,10 @@ def write_test(rules: Sequence[Rule], file: RuleFile, options: TestOptions) -> W
         alone = runs.alone(suite.cases)
         for stock in others:
             with suppress(SetupError):  # The pass was built from other rules.
-                if all(map(_agree, alone, stock.alone(suite.cases))):
+                theirs = stock.alone(suite.cases)
+                if all(map(_agree, alone, theirs)):
                     return written(stock, rules, file, suite, alone)
+                suite.diagnostics.extend(_other_versions(rules, suite.cases, alone, theirs))
         return written(runs, rules, file, suite, alone)
 
 
@@ -91,8 +93,7 @@ def written(
     if not tested:
         return Written("", diagnostics)
     if not target.is_in_llc and target.name != PASS_NAME:
-        message = f"llc has no pass '{target.name}', so it is taken to work as most combiners do"
-        diagnostics.append(Diagnostic("cannot-export", message, None, severity="warning"))
+        diagnostics.append(unknown_pass(runner.llvm, target))
     flags = [*target.flags, f"-run-pass={target.name}"]
     listed = target.combiner.rules if target.combiner and not target.is_in_llc else ()
     is_whole = isinstance(runner, StockPass) or len(listed) == len(names)
@@ -125,6 +126,9 @@ def _combiners_with(rules: Sequence[Rule], file: RuleFile, name: str | None) -> 
     book = file.book
     if name:
         found = read_combiners(book, [name])
+        for rule in (rule for each in found for rule in rules if rule not in each.rules):
+            message = f"the combiner '{name}' does not list '{rule.name}'"
+            raise InputError(Diagnostic("bad-combiner", message, rule.record.span))
     elif not book.records.has_class("GICombiner"):
         found = []
     else:
@@ -173,6 +177,22 @@ def build(
     )
     require_loads(plugin)
     return plugin
+
+
+def _other_versions(
+    rules: Sequence[Rule], cases: Sequence[Case], ours: Sequence[Result], theirs: Sequence[Result]
+) -> Iterator[Diagnostic]:
+    """Warns of each rule that llc's pass has already, but runs differently."""
+    for rule in rules:
+        own = [each for each in zip(cases, ours, theirs, strict=True) if each[0].rule == rule.name]
+        differing = [case.name for case, one, other in own if not _agree(one, other)]
+        if differing and any(isinstance(other, Rewrite) and other.firings for *_, other in own):
+            yield warning(
+                rule,
+                f"this llc has a version of '{rule.name}' that does not pass the test",
+                f"it gives other code for {', '.join(differing)}",
+                "the test is for the rule as --to tablegen writes it, which inherits no flags",
+            )
 
 
 def _agree(one: Result, other: Result) -> bool:
