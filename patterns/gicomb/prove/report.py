@@ -15,7 +15,7 @@ from gicomb.prove.verdicts import VERDICTS, Assignment, Counterexample, Result, 
 from gicomb.source.diagnostics import Diagnostic, Severity
 from gicomb.source.render import printable
 from gicomb.source.wording import Style, counted, paint
-from gicomb.tablegen.records import Record
+from gicomb.tablegen.values import Record
 from gicomb.target.facts import Fact
 from gicomb.target.llt import LLT
 

@@ -124,6 +124,13 @@ def fixed_point(name: str, step: Step, a: Value, b: Value, scale: Value) -> Valu
     return step.body.call(name, a, b, _immediate(scale))
 
 
+def scaled(step: Step, factor: Value) -> Value:
+    """A narrow `llvm.vscale` may give poison, where `G_VSCALE` wraps."""
+    body = step.body
+    vscale = body.call("vscale", type=LLT(64), overloads=[LLT(64)])
+    return body.binary("mul", body.resize(vscale, step.type.bits), factor)
+
+
 def carryless_product(step: Step, a: Value, b: Value) -> Value:
     """Alive2 has no `llvm.clmul`."""
     body = step.body

@@ -19,6 +19,9 @@ from gicomb.rules import integers as numbers
 from gicomb.target.llt import LLT
 
 _INDEX, _MASK_BITS = LLT(64), 32
+_BY_OUTCOMES = {outcomes: name for name, outcomes in numbers.PREDICATES.items()}
+_ALL_OUTCOMES = numbers.PREDICATES["eq"] | numbers.PREDICATES["ne"]
+_INVERSES = {name: _BY_OUTCOMES[_ALL_OUTCOMES ^ each] for each, name in _BY_OUTCOMES.items()}
 
 
 def _listed(values: Iterable[Value]) -> list[str | Value]:
@@ -33,6 +36,8 @@ class Body:
         self.effects: list[Value] = []
         self._reusable: dict[object, Value] | None = None
         self._built: dict[object, Value] = {}
+        self._comparisons: dict[Value, tuple[str, Value, Value]] = {}
+        self._opposites: dict[Value, Value] = {}
 
     @contextmanager
     def reusing(self) -> Iterator[None]:
@@ -83,6 +88,8 @@ class Body:
             return literal(type, bool(outcome & numbers.PREDICATES[words]))
         made = self.binary(f"icmp {words}", a, b, type)
         made.name = made.name if made.is_named else "cmp"
+        if words in _INVERSES:
+            self._comparisons[made] = words, a, b
         return made
 
     def select(self, condition: Value, a: Value, b: Value) -> Value:
@@ -186,7 +193,16 @@ class Body:
         return self.add(type._replace(lanes=len(mask)), "shuffle", "shufflevector ", *operands)
 
     def negate(self, a: Value) -> Value:
-        return self.binary("xor", a, 1) if a.number is None else truth(not a.number)
+        if a.number is not None:
+            return truth(not a.number)
+        if a not in self._opposites:
+            if a in self._comparisons:
+                predicate, *operands = self._comparisons[a]
+                opposite = self.compare(_INVERSES[predicate], *operands)
+            else:
+                opposite = self.binary("xor", a, 1)
+            self._opposites |= {a: opposite, opposite: a}
+        return self._opposites[a]
 
     def all_of(self, conditions: Iterable[Value]) -> Value:
         return self._connected("and", True, conditions)

@@ -13,6 +13,7 @@ from gicomb.smt.machine import Unsupported
 from gicomb.smt.solver import Timeout
 
 _SETTINGS = Settings()
+_CANNOT_SHOW = "it is wrong in a way that IR cannot show: {}"
 _NOT_IN_IR = ("invalid-mir", "memory")
 """These faults are in what MIR says of types and of memory operands, and not in any value."""
 
@@ -44,11 +45,12 @@ def _wrong(claim: Claim, decision: Decision) -> Outcome:
     if verdict == "guarded" and claim.has_code:
         return Outcome(verdict, refusal="the proof depends on C++, which has no counterpart in IR")
     if found and found.fault in _NOT_IN_IR:
-        return Outcome(
-            verdict, refusal=f"it is wrong in a way that IR cannot show: {found.message}"
-        )
+        return Outcome(verdict, refusal=_CANNOT_SHOW.format(found.message))
     assert decision.wrong_at
-    pair = write_pair(wrong_scene(claim, decision.wrong_at.types, _SETTINGS.timeout))
+    scene = wrong_scene(claim, decision.wrong_at.types, _SETTINGS.timeout)
+    if any(n.memory and n.memory.source.contents in scene.undefined for n in claim.matched):
+        return Outcome(verdict, refusal=_CANNOT_SHOW.format("it reads undefined memory twice"))
+    pair = write_pair(scene)
     note = f"gicomb refutes this: {decision.reason}." if found else _undecided(decision)
     return Outcome(verdict, [(claim.variant, pair._replace(notes=(note, *pair.notes)))])
 

@@ -1,16 +1,24 @@
 """The checks of a claim as assumptions.
 
 An analysis may fail to show a truth, and the search for a constant may miss one. So where such a
-test must hold, what it implies is assumed; where it must not hold, nothing is.
+test must hold, what it implies is assumed; where it must not hold, nothing is. Where a rule
+depends on both outcomes of one test, the answer is a parameter.
 """
 
-from collections.abc import Callable, Iterable, Iterator
-from functools import partial
+from collections.abc import Hashable, Iterable, Iterator
+from functools import cached_property
 from itertools import product
 from typing import TYPE_CHECKING
 
-from gicomb.export.alive2.body import Body
-from gicomb.export.alive2.ir import Value, floats, integers, literal, truth
+from gicomb.export.alive2.builtins import (
+    BOUNDS,
+    CONDITIONS,
+    ON_FLOATS,
+    is_nan,
+    is_one_value,
+    mask_is_zero,
+)
+from gicomb.export.alive2.ir import Value, floats, truth
 from gicomb.matcher import checks as c
 from gicomb.matcher.values import Operand
 from gicomb.prove.computed_types import MOST_BITS
@@ -20,79 +28,37 @@ from gicomb.prove.type_tests import type_test
 from gicomb.rules.builtin_rows import Asks
 from gicomb.rules.integers import fits
 from gicomb.rules.operands import ComparePredicate
-from gicomb.target.flags import INT_PREDICATES
 from gicomb.target.instructions import SlotKind
 
 if TYPE_CHECKING:
     from gicomb.export.alive2.side import Side
 
 
-def _compare(name: str, body: Body, a: Value, b: Value) -> Value:
-    return body.compare(name, a, b)
-
-
-def _is_power_of_2(body: Body, a: Value) -> Value:
-    if a.number is not None:
-        return truth(a.number.bit_count() == 1)
-    return body.compare("eq", body.call("ctpop", a), 1)
-
-
-def _mask_is_zero(body: Body, a: Value, mask: Value) -> Value:
-    return body.compare("eq", body.binary("and", a, mask), 0)
-
-
-def _is_low_mask(body: Body, a: Value) -> Value:
-    is_a_run = _mask_is_zero(body, a, body.binary("add", a, 1))
-    return body.all_of([body.compare("ne", a, 0), is_a_run])
-
-
-def _is_nan(body: Body, a: Value) -> Value:
-    if not a.type.float_format:
-        return truth(False)
-    number = body.convert(a, floats(a.type))
-    return body.binary("fcmp uno", number, literal(number.type, 0), integers(a.type, 1))
-
-
-def is_one_value(body: Body, a: Value) -> Value:
-    """This is poison for poison, and may be false for a value that is undefined."""
-    return body.compare("eq", a, a)
-
-
-def _has_sign_bits(body: Body, a: Value, count: Value) -> Value:
-    spare = body.binary("sub", count, 1)
-    return body.compare("eq", body.binary("ashr", body.binary("shl", a, spare), spare), a)
-
-
-CONDITIONS: dict[str, Callable[..., Value]] = {
-    **{f"GI{name.capitalize()}": partial(_compare, name) for name in INT_PREDICATES},
-    "GIIsPowerOf2": _is_power_of_2,
-    "GIIsAllOnes": lambda body, a: body.compare("eq", a, -1),
-    "GIIsLowMask": _is_low_mask,
-    "GINonNegative": lambda body, a: body.compare("sge", a, 0),
-    "GIMaskIsZero": _mask_is_zero,
-    "GIAlways": lambda body, predicate, a, b: body.compare(predicate.name, a, b),
-    "GINonZero": lambda body, a: body.compare("ne", a, 0),
-    "GIKnownPowerOf2": _is_power_of_2,
-    "GINeverNaN": lambda body, a: body.negate(_is_nan(body, a)),
-    "GINeverPoison": lambda body, a: body.compare("eq", body.binary("and", a, 0), 0),
-    "GINeverUndefOrPoison": is_one_value,
-}
-"""What each condition on values says of its constants and of one lane of each of its registers."""
-
-BOUNDS: dict[str, Callable[[Body, Value, Value], Value]] = {"GISignBits": _has_sign_bits}
-"""What the result of each operator that asks an analysis says of one lane of its register."""
-
-_ON_FLOATS = ("GINeverNaN",)
-"""These conditions get a lane in its own type. All others get its bits."""
 _ON_VALUES = (None, Asks.KNOWN_BITS, Asks.VALUE)
+_ON_FLOAT_CONSTANTS = c.FloatIs | c.IsFloatConstant
+_ON_CONSTANTS = c.IsConstant | c.AreConstants | c.ConstantIs | _ON_FLOAT_CONSTANTS
 _BOUND_ALREADY = c.ConstantIs | c.FloatIs | c.PredicateIs | c.ImmediateIs
 """A required check of these kinds makes its operand a literal."""
+
+
+def _tests(checks: Iterable[c.Check], is_wanted: bool) -> Iterator[tuple[c.Check, bool]]:
+    """Yields each test inside the logic of some checks, and whether the rule wants it to hold."""
+    for check in checks:
+        match check:
+            case c.Either(cases, negated):
+                yield from _tests((each for case in cases for each in case), is_wanted != negated)
+            case c.InLanes(_, inner):
+                yield from _tests(inner, is_wanted)
+            case _:
+                yield check, is_wanted
 
 
 class Conditions:
     def __init__(self, side: "Side") -> None:
         self.side, self.body, self.scene = side, side.body, side.scene
         self.claim, self.code = side.claim, side.scene.code
+        self._implied: list[Value] = []
+        """What follows from each answer that is a parameter."""
 
     def required(self) -> Iterator[Value]:
         """Yields all that holds where the rule fires."""
@@ -100,9 +66,10 @@ class Conditions:
         for check in self.claim.open_checks:
             if not isinstance(check, _BOUND_ALREADY):
                 yield self._holds(check, Place(), True)
+        yield from dict.fromkeys(self._implied)
         for at, (zeros, ones) in side.inputs.masks.items():
             for lane in self._lanes(at):
-                yield _mask_is_zero(body, lane, zeros)
+                yield mask_is_zero(body, lane, zeros)
                 yield body.compare("eq", body.binary("and", lane, ones), ones)
         for (operator, at), count in side.inputs.bounds.items():
             yield body.compare("ult", body.binary("sub", count, 1), count.type.bits)
@@ -150,13 +117,7 @@ class Conditions:
             case c.SameOperand(Operand() as a, Operand() as b):
                 if self._kind(a) is self._kind(b) is SlotKind.IMMEDIATE:
                     return body.compare("eq", read.named(a, place), read.named(b, place))
-            case (
-                c.IsConstant()
-                | c.AreConstants()
-                | c.IsFloatConstant()
-                | c.ConstantIs()
-                | c.FloatIs()
-            ):
+            case _ if isinstance(check, _ON_CONSTANTS):
                 return self._constant(check, check.operand, place, is_wanted)
         return None
 
@@ -167,7 +128,7 @@ class Conditions:
         """Writes a test for a constant, or for its value."""
         body, variable = self.body, self.claim.variables[at]
         type, constants = self.scene.types[variable], self.code.constants
-        is_float = isinstance(check, c.FloatIs | c.IsFloatConstant)
+        is_float = isinstance(check, _ON_FLOAT_CONSTANTS)
         if is_float and (not type.float_format or type.address_space is not None):
             return truth(False)
         is_by_lane = isinstance(check, c.AreConstants) or variable in dict(place.lanes)
@@ -175,7 +136,8 @@ class Conditions:
         others = [] if is_by_lane else [each for each in lanes if each is not lanes[0]]
         facts = [body.compare("eq", each, lanes[0]) for each in others]
         if variable not in constants:
-            facts += [is_one_value(body, lane) for lane in lanes] if is_wanted else [truth(False)]
+            is_held = body.all_of([is_one_value(body, lane) for lane in lanes])
+            facts.append(self._answer(check, Place(), is_held, is_wanted))
         value = self.side.expressions.named(at, place)
         match check:
             case c.ConstantIs(_, number):
@@ -184,7 +146,7 @@ class Conditions:
             case c.FloatIs(_, written):
                 facts.append(body.compare("eq", value, float_bits(written, type).as_long()))
             case c.IsFloatConstant(_, True):
-                facts.append(_is_nan(body, body.convert(value, floats(type.element))))
+                facts.append(is_nan(body, body.convert(value, floats(type.element))))
         return body.all_of(facts)
 
     def _condition(self, condition: c.Condition, place: Place, is_wanted: bool) -> Value:
@@ -192,11 +154,33 @@ class Conditions:
         constants = self.side.expressions.at_widest(condition.width, condition.constants, place)
         if condition.row.asks is None:
             return meaning(body, *constants)
-        if not is_wanted:
+        if not is_wanted and self._question(condition) not in self._two_sided:
             return truth(False)
         first = [condition.subject] if isinstance(condition.subject, ComparePredicate) else []
         seen = (self._seen(at, condition) for at in condition.registers)
-        return body.all_of([meaning(body, *first, *each, *constants) for each in product(*seen)])
+        facts = [meaning(body, *first, *each, *constants) for each in product(*seen)]
+        return self._answer(condition, place, body.all_of(facts), is_wanted)
+
+    def _answer(self, check: c.Check, place: Place, implied: Value, is_wanted: bool) -> Value:
+        """Writes a test that may fail even where what it implies is true."""
+        if (question := self._question(check)) not in self._two_sided:
+            return implied if is_wanted else truth(False)
+        what = check.name.removeprefix("GI").lower() if isinstance(check, c.Condition) else "found"
+        answer = self.side.inputs.answer((question, place), f"is_{what}")
+        self._implied.append(self.body.select(answer, implied, truth(True)))
+        return answer
+
+    def _question(self, check: c.Check) -> Hashable:
+        """All tests for an integer constant in one register share one search, as do float ones."""
+        if isinstance(check, _ON_CONSTANTS) and self.claim.covers(check):
+            return self.claim.variables[check.operand], isinstance(check, _ON_FLOAT_CONSTANTS)
+        return check
+
+    @cached_property
+    def _two_sided(self) -> set[Hashable]:
+        """The questions to which the rule wants a yes in one place and a no in another."""
+        asked = {(self._question(k), wanted) for k, wanted in _tests(self.claim.open_checks, True)}
+        return {question for question, wanted in asked if (question, not wanted) in asked}
 
     def _lanes(self, at: Operand) -> list[Value]:
         return self.body.lanes(self.body.bits(self.side.register(self.claim.variables[at])))
@@ -204,7 +188,7 @@ class Conditions:
     def _seen(self, at: Operand, condition: c.Condition) -> list[Value]:
         """What known bits show is also true of the least and the greatest value that they allow."""
         body = self.body
-        if condition.name in _ON_FLOATS:
+        if condition.name in ON_FLOATS:
             return body.lanes(self.side.register(self.claim.variables[at]))
         if condition.row.asks is Asks.VALUE or at not in self.claim.masked:
             return self._lanes(at)

@@ -1,11 +1,10 @@
-"""Constant expressions as instructions. Each operator is total, so none gives poison."""
+"""Constant expressions as instructions."""
 
-from collections.abc import Callable, Iterable, Sequence
-from functools import partial
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
-from gicomb.export.alive2.body import Body
-from gicomb.export.alive2.ir import Value, literal, truth
+from gicomb.export.alive2.builtins import KNOWN_BITS, OPERATORS, RESIZING
+from gicomb.export.alive2.ir import Value, literal
 from gicomb.matcher.values import (
     Choice,
     Computed,
@@ -22,82 +21,6 @@ from gicomb.target.llt import LLT
 
 if TYPE_CHECKING:
     from gicomb.export.alive2.side import Side
-
-
-def _binary(opcode: str) -> Callable[..., Value]:
-    return lambda body, a, b: body.binary(opcode, a, b)
-
-
-def _intrinsic(name: str) -> Callable[..., Value]:
-    return lambda body, a, b: body.call(name, a, b)
-
-
-def _divide(opcode: str, body: Body, a: Value, b: Value) -> Value:
-    divisor = b if b.number else body.call("umax", b, literal(b.type, 1))
-    by_zero = a if opcode == "urem" else literal(a.type, -1)
-    return body.select(body.compare("eq", b, 0), by_zero, body.binary(opcode, a, divisor))
-
-
-def _shift(opcode: str, body: Body, a: Value, b: Value) -> Value:
-    is_within = body.compare("ult", b, a.type.bits)
-    return body.select(is_within, body.binary(opcode, a, b), literal(a.type, 0))
-
-
-def _shift_in_signs(body: Body, a: Value, b: Value) -> Value:
-    last = literal(a.type, a.type.bits - 1)
-    return body.binary("ashr", a, body.select(body.compare("ult", b, last), b, last))
-
-
-OPERATORS: dict[str, Callable[..., Value]] = {
-    **{f"GI{name}": _binary(name.lower()) for name in ("Add", "Sub", "Mul", "And", "Or", "Xor")},
-    **{f"GI{name}": _intrinsic(name.lower()) for name in ("UMin", "UMax", "SMin", "SMax")},
-    "GIUDiv": partial(_divide, "udiv"),
-    "GIURem": partial(_divide, "urem"),
-    "GIShl": partial(_shift, "shl"),
-    "GILShr": partial(_shift, "lshr"),
-    "GIAShr": _shift_in_signs,
-    "GINot": lambda body, a: body.binary("xor", a, -1),
-    "GINeg": lambda body, a: body.binary("sub", literal(a.type, 0), a),
-}
-"""The operators whose operands are as wide as their result."""
-
-
-def _zeros(name: str, body: Body, a: Value, width: int) -> Value:
-    return body.resize(body.call(name, a, truth(False)), width)
-
-
-RESIZING: dict[str, Callable[[Body, Value, int], Value]] = {
-    "GILog2": lambda body, a, width: body.binary(
-        "sub", literal(LLT(width), a.type.bits - 1), _zeros("ctlz", body, a, width)
-    ),
-    "GICtlz": partial(_zeros, "ctlz"),
-    "GICttz": partial(_zeros, "cttz"),
-    "GICtpop": lambda body, a, width: body.resize(body.call("ctpop", a), width),
-    "GISExt": lambda body, a, width: body.resize(a, width, signed=True),
-    "GIZExt": lambda body, a, width: body.resize(a, width),
-}
-"""The operators that take an operand at its own width, and then the width of their result."""
-
-
-def _signed_limit(body: Body, sign_from: Value, rest_from: Value) -> Value:
-    sign = 1 << sign_from.type.bits - 1
-    return body.binary(
-        "or", body.binary("and", sign_from, sign), body.binary("and", rest_from, ~sign)
-    )
-
-
-KNOWN_BITS: dict[str, Callable[[Body, Value, Value], Value]] = {
-    "GIKnownZeros": lambda _, zeros, __: zeros,
-    "GIKnownOnes": lambda _, __, ones: ones,
-    "GIKnownUMax": lambda body, zeros, _: body.binary("xor", zeros, -1),
-    "GIKnownSMin": lambda body, zeros, ones: _signed_limit(
-        body, body.binary("xor", zeros, -1), ones
-    ),
-    "GIKnownSMax": lambda body, zeros, ones: _signed_limit(
-        body, ones, body.binary("xor", zeros, -1)
-    ),
-}
-"""The operators on the known zeros and the known ones of a register."""
 
 
 class Expressions:

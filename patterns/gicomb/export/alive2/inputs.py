@@ -1,12 +1,14 @@
 """The parameters that both functions of a pair have, and the types that registers have in IR."""
 
+from collections.abc import Hashable, Iterable
+
 import z3
 
 from gicomb.export.alive2.ir import Value, floats, integers, is_pointer
 from gicomb.export.alive2.scene import Scene
 from gicomb.matcher import checks as c
 from gicomb.matcher.values import Operand
-from gicomb.prove.claim import Claim, Types, Variable
+from gicomb.prove.claim import Claim, Node, Types, Variable
 from gicomb.smt.terms import Bits
 from gicomb.target.llt import LLT
 from gicomb.target.rows import Role, Trait
@@ -15,7 +17,7 @@ from gicomb.target.rows import Role, Trait
 class Inputs:
     def __init__(self, scene: Scene) -> None:
         self.scene, self.claim, self.code = scene, scene.claim, scene.code
-        self.parameters: list[Value] = []
+        self._parameters: list[Value] = []
         self._floats = _holding_floats(scene.claim, scene.types)
         self.values: dict[Variable, list[Value]] = {}
         """What stands for each operand that no matched instruction defines. A splat has a scalar,
@@ -23,12 +25,19 @@ class Inputs:
         self.masks: dict[Operand, tuple[Value, Value]] = {}
         """The known zeros and the known ones of each register that an expression asks about."""
         self.bounds: dict[tuple[str, Operand], Value] = {}
+        self._answers: dict[Hashable, Value] = {}
         defined = {variable for node in self.claim.matched for variable in node.defs}
         contents = {node.memory.source.contents for node in self.claim.matched if node.memory}
         given = [each for each in self.claim.kinds if each not in defined and each not in contents]
         for variable in sorted(given, key=lambda each: each in self.code.constants):
             is_constant = variable in self.code.constants
             self.values[variable] = (self._constant if is_constant else self._register)(variable)
+
+    def in_order(self, nodes: Iterable[Node]) -> list[Value]:
+        """Lists the parameters in the order in which instructions read them, constants last."""
+        read = (n for node in nodes for each in node.inputs for n in self.values.get(each, ()))
+        ordered = dict.fromkeys((*filter(self._parameters.__contains__, read), *self._parameters))
+        return sorted(ordered, key=lambda each: each.is_noundef)
 
     def type_of(self, variable: Variable) -> LLT:
         type = self.scene.types[variable]
@@ -50,6 +59,11 @@ class Inputs:
             self.bounds[operator, at] = self._analysed(at, what.lower(), count)
         return self.bounds[operator, at]
 
+    def answer(self, question: Hashable, name: str) -> Value:
+        if question not in self._answers:
+            self._answers[question] = self._parameter(LLT(1), name, True, is_named=False)
+        return self._answers[question]
+
     def _analysed(self, at: Operand, what: str, term: Bits) -> Value:
         variable, type = self.claim.variables[at], LLT(term.size())
         if variable in self.scene.fixed:
@@ -57,7 +71,7 @@ class Inputs:
         return self._parameter(type, f"{self.name_of(variable) or 'known'}.{what}", True)
 
     def _parameter(self, type: LLT, name: str, is_noundef: bool, is_named: bool = True) -> Value:
-        self.parameters.append(made := Value(type, name, is_named=is_named, is_noundef=is_noundef))
+        self._parameters.append(made := Value(type, name, is_named=is_named, is_noundef=is_noundef))
         return made
 
     def is_literal(self, variable: Variable) -> bool:

@@ -120,6 +120,7 @@ COUNTERPARTS: dict[str, Counterpart] = {
     "G_FCONSTANT": lambda step, a: step.body.splat(
         step.body.convert(a, step.type.element), step.type.lanes
     ),
+    "G_VSCALE": ops.scaled,
     "G_IMPLICIT_DEF": lambda step: undef(step.type),
     "G_FREEZE": _unary("freeze"),
     "G_CONSTANT_FOLD_BARRIER": lambda _, a: a,
@@ -147,5 +148,5 @@ COUNTERPARTS: dict[str, Counterpart] = {
     "G_STORE": accesses.store,
 }
 
-TAKE_ANY_IMMEDIATE = frozenset(generic("CONSTANT FCONSTANT SEXT_INREG"))
+TAKE_ANY_IMMEDIATE = frozenset(generic("CONSTANT FCONSTANT SEXT_INREG VSCALE"))
 """The opcodes whose immediate may be a parameter. IR needs a literal for any other's."""

@@ -1,10 +1,9 @@
 """Writes a claim in one scene as two functions: the matched code, and what replaces it."""
 
 from collections.abc import Iterable, Iterator
-from operator import attrgetter
 from typing import NamedTuple
 
-from gicomb.export.alive2.conditions import is_one_value
+from gicomb.export.alive2.builtins import is_one_value
 from gicomb.export.alive2.inputs import Inputs
 from gicomb.export.alive2.ir import Value, definition, operands_of
 from gicomb.export.alive2.scene import Scene
@@ -31,7 +30,8 @@ class Pair(NamedTuple):
 def write_pair(scene: Scene) -> Pair:
     claim, inputs = scene.claim, Inputs(scene)
     old, new = Side(inputs), Side(inputs)
-    for node in _inner_nodes(claim):
+    inner = _inner_nodes(claim)
+    for node in inner:
         _write_inner(new, node)
         _write_inner(old, node)
     for node in claim.built:  # This comes first, since it may ask for more parameters.
@@ -42,7 +42,7 @@ def write_pair(scene: Scene) -> Pair:
         old.write(claim.root)
     if not scene.is_one_input:
         with old.body.reusing():
-            for condition in _assumptions(old):
+            for condition in _assumptions(old, (*inner, claim.root)):
                 old.body.assume(condition)
     if not is_root_read:
         old.write(claim.root)
@@ -54,8 +54,8 @@ def write_pair(scene: Scene) -> Pair:
         )
         for side in (old, new)
     )
-    read = dict.fromkeys(operand for each in (*source, *target) for operand in operands_of(each))
-    parameters = sorted(filter(inputs.parameters.__contains__, read), key=attrgetter("is_noundef"))
+    read = {operand for each in (*source, *target) for operand in operands_of(each)}
+    parameters = [each for each in inputs.in_order((*inner, claim.root)) if each in read]
     return Pair(
         result,
         definition(parameters, source, _attributes(scene)),
@@ -91,13 +91,15 @@ def _write_inner(side: Side, node: Node) -> None:
         side.body.effect(f"call {_OTHER_CODE}").declaration = f"declare {_OTHER_CODE}"
 
 
-def _assumptions(side: Side) -> Iterator[Value]:
-    claim, body, code = side.claim, side.body, side.code
-    for node in claim.matched:
+def _assumptions(side: Side, matched: Iterable[Node]) -> Iterator[Value]:
+    body, code = side.body, side.code
+    for node in matched:
         if node.row.most and not side.inputs.is_literal(immediate := node.inputs[-1]):
             types = {index: side.scene.types[at] for index, at in node.indexed()}
             yield body.compare("uge", side.constant(immediate)[0], node.row.least)
             yield body.compare("ule", side.constant(immediate)[0], node.row.most(types))
+        if node.opcode == "G_VSCALE":
+            yield body.compare("ne", side.constant(node.inputs[0])[0], 0)
         for variable in (each for each in node.defs if each in code.constants):
             if side.inputs.is_literal(variable):
                 values = map(side.expressions.settled, code.constants.lanes(variable))

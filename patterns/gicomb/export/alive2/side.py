@@ -17,7 +17,8 @@ from gicomb.matcher.values import Operand, Temp
 from gicomb.prove.claim import Node, Use, Variable
 from gicomb.prove.expressions import Place
 from gicomb.rules.integers import signed
-from gicomb.target.flags import FLAG_WORDS, FLOAT_PREDICATES, INT_PREDICATES
+from gicomb.target.facts import Fact
+from gicomb.target.flags import CONTRACT, FLAG_WORDS, FLOAT_PREDICATES, INT_PREDICATES
 from gicomb.target.instructions import SlotKind
 from gicomb.target.llt import LLT
 from gicomb.target.rows import Role, Trait
@@ -88,8 +89,12 @@ class Side:
             return ""
         flags = self.code.flags.of(node, node.row.flags)
         holds = self.scene.solution.holds
-        given = (n for n in FLAG_WORDS if n in node.row.flags and n in flags and holds(flags[n]))
-        return "".join(f" {FLAG_WORDS[name]}" for name in given)
+        given = {name for name, is_set in flags.items() if holds(is_set)}
+        # IR has no option that lets every product be fused, so each instruction says so itself.
+        if node.path is not None and self.scene.holds(Fact.CONTRACTS):
+            given.add(CONTRACT)
+        given.intersection_update(node.row.flags)
+        return "".join(f" {word}" for name, word in FLAG_WORDS.items() if name in given)
 
     def _operands(self, node: Node, step: Step) -> list[Any]:
         if not (use := node.memory):
