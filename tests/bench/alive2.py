@@ -23,6 +23,7 @@ from gicomb.prove.meanings_table import meanings_in
 from gicomb.prove.prover import verify_one
 from gicomb.rules.load import open_rules
 from tests.export.alive2_pairs import judged, verdict_of, verifier_complaint
+from tests.support.installs import find_llvm
 from tests.support.matchers import ALL_COMBINES, GICOMB_COMBINES, PREAMBLE
 
 ROOT = Path(__file__).parents[2]
@@ -110,11 +111,11 @@ def sweep(suite, llvm, folder, names):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--llvm", required=True, metavar="PREFIX")
+    parser.add_argument("--llvm", metavar="PREFIX", help="the default is the tests' LLVM 22")
     parser.add_argument("--suite", action="append", choices=SUITES, help="the default is all")
     parser.add_argument("--rule", action="append", help="take only this rule")
     args = parser.parse_args()
-    llvm = Llvm.at(args.llvm)
+    llvm = Llvm.at(args.llvm) if args.llvm else find_llvm()
     with tempfile.TemporaryDirectory() as folder:
         faults = [sweep(each, llvm, Path(folder), args.rule) for each in args.suite or SUITES]
     return int(any(faults))
