@@ -77,7 +77,8 @@ class Runs(NamedTuple):
         plugin, settings, target = self.llc.plugin, self.llc.settings, self.target
         stock = StockPass(plugin.llvm, target.name, target.option_prefix, (), (), plugin.folder)
         no_rules = (*program.flags, *disabling(plugin, None))
-        results = program._replace(text=outcome.text, functions=split_functions(outcome.text))
+        text = outcome.text
+        results = program._replace(text=text, stdin=text, functions=split_functions(text))
         found = set()
         for given in program, results:
             expected = host.run(plugin, given._replace(flags=no_rules), settings)
