@@ -94,6 +94,8 @@ class Draft(Graph):
         """The registers that stand for inputs, each with the bits of it that are known."""
         self.blocks: set[Value] = set()
         """The operands that name blocks."""
+        self.addresses: list[Value] = []
+        """The operands that name a global or a stack slot."""
         self.is_strict = False
         """Whether the assumed answers of the target and of C++ are withheld."""
 

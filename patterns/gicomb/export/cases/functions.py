@@ -16,6 +16,8 @@ from gicomb.target.opcodes import row_of
 from gicomb.target.releases import name_in
 from gicomb.target.rows import MEMORY_TRAITS, Role, Trait
 
+_OBJECT_BYTES = 16
+
 
 def function_of(draft: Draft, form: Form) -> Function:
     """Gives a function that has no name yet."""
@@ -51,7 +53,12 @@ class _Writer:
         self.blocks[0].instructions[:0] = self.boundary.entry
         self.blocks[0].live_ins = self.boundary.live_ins
         marks = ["legalized"] * draft.answer(LEGALIZED)
-        return Function("", self.blocks, builder.properties(*marks))
+        properties = builder.properties(*marks)
+        if slots := [n[1] for n in draft.nodes if n.opcode == "G_FRAME_INDEX"]:
+            numbers = sorted({*map(draft.addresses.index, slots)})
+            objects = (f"  - {{ id: {n}, size: {_OBJECT_BYTES}, alignment: 16 }}" for n in numbers)
+            properties["stack"] = "\n".join(("stack:", *objects))
+        return Function("", self.blocks, properties)
 
     def _add(self, *instructions: Instruction) -> None:
         self.blocks[-1].instructions += instructions
@@ -111,6 +118,10 @@ class _Writer:
         value = node[position]
         if value in self.draft.blocks:
             return mir.BlockRef(position // 2 - 1 if node.defs else self.blocks[-1].number + 2)
+        if value in self.draft.addresses:
+            number, is_slot = self.draft.addresses.index(value), node.opcode == "G_FRAME_INDEX"
+            offset = number * _OBJECT_BYTES
+            return mir.StackSlot(False, number) if is_slot else mir.Symbol(builder.GLOBAL, offset)
         if value.is_register:
             return mir.Register(self.names[value])
         if isinstance(name := value.literal, str):

@@ -144,6 +144,8 @@ class Search:
                     if key in done or not is_wanted or (each.is_spare and check in failed):
                         continue
                     if (outcome := self._varied(at, each, check)).trials:
+                        if form.choices and at != order[0]:
+                            outcome = _within(self._title(form), outcome)
                         done.add(key)
                         failed |= set() if each.holds else {check}
                         yield outcome
@@ -200,6 +202,12 @@ class Search:
             if trials:
                 return trials
         return []
+
+
+def _within(title: Words, outcome: Outcome) -> Outcome:
+    """Says which candidate a case varies."""
+    slug, text = outcome.words
+    return outcome._replace(words=Words(f"{title.slug}_{slug}", f"{text} {title.text}"))
 
 
 def _hints(form: Form) -> Iterator[Tests]:

@@ -30,7 +30,7 @@ _USUAL_FLOATS = 3
 
 
 def open_up(draft: Draft, typing: Sequence[LLT], tests: Sequence[Test]) -> None:
-    """Raises `Conflict` if the draft has an operand that no function without IR can spell."""
+    """Raises `Conflict` if the draft has an operand that cannot be spelt, such as metadata."""
     for each, llt in zip(types_of(draft), typing, strict=True):
         each.narrow(llt)
     draft.is_choosing = True
@@ -60,6 +60,8 @@ def _open(draft: Draft, node: Node, slot: Slot, value: Value, tests: Sequence[Te
         named = (part.value for part in parts_of(tuple(tests)) if isinstance(part, c.FloatIs))
         options = (_FLOATS[turn], *_FLOATS, NAN, *named)
         draft.literals.setdefault(value, [*dict.fromkeys(options)])
+    elif kind is SlotKind.OTHER and node.opcode in ("G_FRAME_INDEX", "G_GLOBAL_VALUE"):
+        draft.addresses += [value] * (value not in draft.addresses)
     elif kind is SlotKind.OTHER:
         if node.opcode != "G_SHUFFLE_VECTOR":
             raise Conflict

@@ -169,11 +169,12 @@ def _written(candidate: Candidate) -> frozenset[int]:
         else:
             is_own = span in types and isinstance(check, c.TypeIs | c.ShapeIs | c.SameType)
         last |= {span: position} if is_own else {}
-        found |= {position} if is_own and not _is_of_sizes(check) else set()
+        found |= {position} if is_own and not is_of_sizes(check) else set()
     return frozenset(found.union(last.values()))
 
 
-def _is_of_sizes(check: c.Check) -> bool:
+def is_of_sizes(check: Test) -> bool:
+    """Whether a test has conditions, and they read no value, but only types and lengths."""
     conditions = [part for part in parts_of(check) if isinstance(part, c.Condition)]
     return bool(conditions) and not any(each.width or each.registers for each in conditions)
 

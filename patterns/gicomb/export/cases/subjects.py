@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from typing import NamedTuple, TypeAlias
 
-from gicomb.export.cases.problem import Form, Problem, Test
+from gicomb.export.cases.problem import Form, Problem, Test, is_of_sizes
 from gicomb.export.cases.wording import Wording
 from gicomb.matcher import checks as c
 from gicomb.matcher.reads import parts_of
-from gicomb.matcher.values import ComputedType
+from gicomb.matcher.substitution import substituted
+from gicomb.matcher.values import ROOT, ComputedType, Operand, Pack, operand_leading_to
 from gicomb.rules.builtin_rows import Asks
 
 Key: TypeAlias = tuple[object, ...]
@@ -22,7 +23,7 @@ class Subject(NamedTuple):
     is_written: bool
     """Whether the author can remove it."""
     is_helper: bool
-    """Whether it only makes sure that the written check at its place can be computed."""
+    """Whether it only makes sure that what is written at its place can be computed."""
     is_code: bool
     asks_target: bool
 
@@ -37,7 +38,7 @@ def subjects(problem: Problem) -> dict[Key, Subject]:
                     Wording(form).claim(test),
                     form.places[position],
                     position in form.written,
-                    position in form.serves,
+                    position in form.serves or (position not in form.written and is_of_sizes(test)),
                     isinstance(test, c.UserPredicate),
                     asks_target(test),
                 )
@@ -53,6 +54,8 @@ def keys(form: Form) -> Iterator[tuple[int, Key]]:
     seen: list[Key] = []
     for position, (test, place) in enumerate(zip(form.tests, form.places, strict=True)):
         key: Key = place, type(test), position in form.written
+        if form.choices and isinstance(test, c.Check):
+            key = *key, _essence(test), _holder(test, form)
         if isinstance(test, c.SameOperand) and position not in form.written:
             key = form.choices, c.SameOperand, form.names.get(test.other, place)
         elif isinstance(test, c.Legal):
@@ -60,6 +63,32 @@ def keys(form: Form) -> Iterator[tuple[int, Key]]:
         if not _always_holds(test, form) and (key not in seen or not isinstance(test, c.Legal)):
             yield position, (*key, seen.count(key))
         seen.append(key)
+
+
+def _essence(part: object) -> object:
+    """Gives a check without its paths. The alternatives that a loop makes share one text."""
+    if isinstance(part, c.Condition):
+        return part.name, _essence(part.constants)
+
+    def erased(inner: object) -> object:
+        if isinstance(inner, Operand | Pack):
+            return "operand"
+        return _essence(inner) if isinstance(inner, c.Condition) else None
+
+    return substituted(part, erased, lambda _: ROOT)
+
+
+def _holder(check: c.Check, form: Form) -> str | None:
+    """Gives the opcode of the pattern that has a check on one of its operands or on itself."""
+    if isinstance(check, c.FindsOpcode) and check.instruction:
+        path = operand_leading_to(check.instruction).instruction
+    elif isinstance(check, c.FlagsAre):
+        path = check.instruction
+    elif isinstance(at := getattr(check, "operand", None), Operand):
+        path = at.instruction
+    else:
+        return None
+    return form.matched[path].name if path in form.matched else None
 
 
 def _always_holds(test: Test, form: Form) -> bool:

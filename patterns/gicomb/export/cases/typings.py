@@ -9,7 +9,7 @@ from gicomb.export.cases.draft import Draft, Taste
 from gicomb.export.cases.problem import Fails, Test
 from gicomb.matcher import checks as c
 from gicomb.matcher.reads import parts_of
-from gicomb.matcher.values import Computed, leaves_of
+from gicomb.matcher.values import Computed, Measure, leaves_of
 from gicomb.rules.builtin_rows import Asks, Reads
 from gicomb.rules.operands import FloatLiteral
 from gicomb.simulate.facts import values_of
@@ -35,6 +35,8 @@ _POOL = (
 )
 _LEADS = (*map(LLT, (16, 8)), LLT(32, 4), LLT(64, 2), LLT(128), ODD_TYPE, LLT(1), LLT(16, 4))
 """After the usual types, each of these in turn is given to all that can have it."""
+_HUGE = LLT(256)
+"""This is slow to solve, so it leads only where a condition has a literal that may need it."""
 _STEPS = 4000
 _MOST_OTHERS = 24
 _ALL_WIDTHS, _ALL_LANES, _LARGEST = range(1, 130), range(2, 18), 1024
@@ -76,7 +78,7 @@ def typings(
         yield from (chosen for chosen in usual if chosen[:1] == (lead,))
         yield from _search(required, pools, lead, 1) if lead else ()
         yield from usual
-        for each in _LEADS:
+        for each in (*_LEADS, *[_HUGE] * any(n >= _HUGE.bits // 4 for n in _literals(tests))):
             yield from _search(required, pools, each, 1)
         yield from _search(required, pools, None, _MOST_OTHERS)
 
@@ -88,16 +90,26 @@ def typings(
 
 def _unusual_types(tests: Sequence[Test]) -> list[LLT]:
     """Lists more types to try, if a condition may want a width or a number of lanes of its own."""
-    conditions = [part for part in parts_of(tuple(tests)) if isinstance(part, c.Condition)]
-    reads = {k.row.reads for k in parts_of(tuple(conditions)) if isinstance(k, Computed)}
-    leaves = (leaf for each in conditions for k in each.constants for leaf in leaves_of(k))
-    named = [n + k for n in leaves if isinstance(n, int) and 2 < n <= _LARGEST for k in (0, 1, -1)]
+    reads = {k.row.reads for k in parts_of(tuple(tests)) if isinstance(k, Computed | Measure)}
+    named = [n + step for n in _literals(tests) if n > 2 for step in (0, 1, -1)]
     found = []
     if not reads.isdisjoint((Reads.NAMED_WIDTH, Reads.NAMED_TYPE)):
         found += [*map(LLT, (*named, *_ALL_WIDTHS))]
     if Reads.NAMED_TYPE in reads:
         found += [LLT(bits, lanes) for bits in (32, 8) for lanes in (*named, *_ALL_LANES)]
     return found
+
+
+def _literals(tests: Sequence[Test]) -> list[int]:
+    """Lists the literals that conditions may compare with a width or with a count of bits."""
+    conditions = (part for part in parts_of(tuple(tests)) if isinstance(part, c.Condition))
+    counting = (k for k in conditions if any(map(_is_count, parts_of(k.constants))))
+    leaves = (leaf for each in counting for k in each.constants for leaf in leaves_of(k))
+    return [leaf for leaf in leaves if isinstance(leaf, int) and leaf <= _LARGEST]
+
+
+def _is_count(part: object) -> bool:
+    return isinstance(part, Computed | Measure) and part.row.reads is not Reads.VALUES
 
 
 def _search(

@@ -10,8 +10,9 @@ from typing import Any, NamedTuple, TypeAlias
 import attrs
 
 from gicomb.export.cases.naming import opcode_word
+from gicomb.export.cases.phrases import builtin_word
 from gicomb.export.cases.problem import Fails, Form, Problem, Test
-from gicomb.export.cases.wording import Wording, Words, condition_word
+from gicomb.export.cases.wording import Wording, Words
 from gicomb.matcher import checks as c
 from gicomb.matcher.reads import parts_of, path_of, reads, values_read
 from gicomb.matcher.substitution import substituted
@@ -81,7 +82,7 @@ class Variations:
             k for at, k in enumerate(tests) if at > position and not _serves(self._form, at, own)
         )
         attempt = (*tests[:position], denial(tests[position]), *later)
-        text = f"at these types, {self._wording.claim(tests[own])} cannot be computed"
+        text = f"these types are too narrow to test whether {self._wording.claim(tests[own])}"
         slug = f"{self._wording.failure(tests[own]).slug}_by_type"
         return Variation(False, Words(slug, text), [attempt], tests[position])
 
@@ -223,15 +224,14 @@ class Variations:
 
     def _of_condition(self, condition: c.Condition) -> Iterator[Variation]:
         row, failure = condition.row, self._wording.failure(condition)
-        claim, slug = self._wording.claim(condition), condition_word(condition)
+        claim, slug = self._wording.claim(condition), builtin_word(condition.name)
 
         def like(name: str, *constants: Constant) -> c.Condition:
             return attrs.evolve(condition, name=name, constants=constants)
 
         def variation(holds: bool, end: str, how: str, *more: c.Check) -> Variation:
-            words = Words(f"{slug}_{end}", f"{claim} holds, {how}")
-            if not holds:
-                words = Words(f"{failure.slug}_{end}", f"{failure.text}, {how}")
+            name, text = (slug, claim) if holds else failure
+            words = Words(f"{name}_{end}", f"{text}, {how}" if how else text)
             tests = (condition if holds else denial(condition)), *more
             return Variation(holds, words, [tests], condition)
 
@@ -243,17 +243,16 @@ class Variations:
                     beside = like(
                         EQUALS.name, a, Computed(SUBTRACT.name, (b, -step)) if step else b
                     )
-                    how = (
-                        f"as the first is just {where} the second" if step else "as both are equal"
-                    )
-                    yield variation(truths[step], where, how, beside)
+                    how = f"with the left just {where} the right" if step else "with equal sides"
+                    is_said = not step and truths[-1] == truths[1]
+                    yield variation(truths[step], where, "" if is_said else how, beside)
             # The twin is the same comparison with the other signedness.
             for twin in BUILTINS.values():
                 same = [bool(twin.outcomes & outcome(1 + step, 1, 8)) for step in _STEPS]
                 if condition.width and twin is not row and same == [*truths.values()]:
-                    other, how = like(twin.name, a, b), f"although {twin.name} would"
+                    other, how = like(twin.name, a, b), f"but not if {'un' * row.is_signed}signed"
                     yield variation(False, "sign", how, other)
-                    yield variation(True, "sign", f"{how} not", denial(other))
+                    yield variation(True, "sign", how, denial(other))
         elif row.asks is Asks.KNOWN_BITS and len(condition.constants) == 1:
             [mask] = condition.constants
             for end, operator in (("lowest", SUBTRACT), ("highest", SHIFT_DOWN)):
@@ -264,9 +263,9 @@ class Variations:
         for part in dict.fromkeys(parts_of(condition.constants)):
             if isinstance(part, Computed) and (name := _OTHER_SIGN.get(part.row.name)):
                 other = substituted(condition, {part: Computed(name, part.args)}.get)
-                how = f"although it would with {name} for {part.row.name}"
+                how = f"but not with {name[2:].lower()} for {part.operator[2:].lower()}"
                 yield variation(False, "sign", how, other)
-                yield variation(True, "sign", how.replace("would", "would not"), denial(other))
+                yield variation(True, "sign", how, denial(other))
         yield Variation(False, failure, [(denial(condition),)], condition, is_spare=True)
 
 

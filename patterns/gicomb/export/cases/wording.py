@@ -1,19 +1,30 @@
 """Words the tests of a candidate with the rule's own names, for comments and function names."""
 
-import re
 from typing import NamedTuple
 
 from gicomb.export.cases.naming import number_word, opcode_word, word
+from gicomb.export.cases.phrases import Phrases, failure_word
 from gicomb.export.cases.problem import Fails, Form, Test
 from gicomb.matcher import checks as c
 from gicomb.matcher.describe import describe_step
 from gicomb.matcher.reads import parts_of
 from gicomb.matcher.substitution import substituted
-from gicomb.matcher.values import ROOT, Operand, Pack, Path, TypeFrom, operand_leading_to
+from gicomb.matcher.values import (
+    ROOT,
+    ComputedType,
+    Element,
+    Operand,
+    Pack,
+    Path,
+    PredicateFrom,
+    TypeFrom,
+    operand_leading_to,
+)
 from gicomb.mir.builder import spell_flags
 from gicomb.target.llt import describe_shapes
 
-_LONGEST = 100
+_LONGEST = 160
+_VALUES = Operand | Pack | Element | TypeFrom | ComputedType | PredicateFrom
 
 
 class Words(NamedTuple):
@@ -24,7 +35,7 @@ class Words(NamedTuple):
 
 class Wording:
     def __init__(self, form: Form) -> None:
-        self._form = form
+        self._form, self._phrases = form, Phrases(self.operand, self._claim)
         self._inner = [each for path, each in form.matched.items() if path != ROOT]
 
     def instruction(self, path: Path) -> str:
@@ -34,7 +45,7 @@ class Wording:
         if [each.name for each in (self._form.root, *self._inner)].count(found.name) == 1:
             return f"the {found.name}"
         name = self._form.names.get(operand_leading_to(path))
-        return f"the def of %{name}" if name else f"the inner {found.name}"
+        return f"the {found.name} that gives %{name}" if name else f"the inner {found.name}"
 
     def operand(self, place: Operand | Pack) -> str:
         names = self._form.names
@@ -62,6 +73,10 @@ class Wording:
         match test:
             case Fails(guard):
                 return f"not ({self._claim(guard)})"
+            case c.Condition():
+                return self._phrases.condition(test, True)
+            case c.Either(((c.Condition() as condition,),), True):
+                return self._phrases.condition(condition, False)
             case c.Either(cases, negated):
                 text = " or ".join(" and ".join(map(self._claim, case)) for case in cases)
                 return f"not ({text})" if negated else text
@@ -105,9 +120,7 @@ class Wording:
         return describe_step(substituted(test, self._spelt)).removeprefix("if ")
 
     def _spelt(self, part: object) -> str | None:
-        if isinstance(part, TypeFrom) and part.how == "same":
-            part = part.operand
-        return self.operand(part) if isinstance(part, Operand | Pack) else None
+        return self._phrases.value(part) if isinstance(part, _VALUES) else None
 
     def failure(self, test: Test) -> Words:
         """Says that a test fails."""
@@ -145,7 +158,11 @@ class Wording:
                 slug = f"{'no' if wanted else 'has'}_{word(flag)}"
                 text = f"{self.instruction(path)} {'lacks' if wanted else 'has'} {flag}"
             case c.Condition():
-                slug, text = f"not_{condition_word(test)}", f"{self.claim(test)} does not hold"
+                slug, text = failure_word(test), self.claim(c.Either(((test,),), True))
+            case c.InLanes(_, (inner,), False) | c.InElements(_, (inner,), False):
+                return self.failure(inner)
+            case c.Either((case,), True):
+                text = self.claim(c.Either((case,)))
             case c.Legal():
                 name, text = "", "the function is legalized, and a new instruction would be illegal"
             case c.CanReplace(old):
@@ -173,12 +190,6 @@ _FAILURES: dict[type, str] = {
     c.OffsetFits: "offset_width",
     c.Legal: "illegal",
 }
-
-
-def condition_word(condition: c.Condition) -> str:
-    """Gives `power_of_2` for `GIIsPowerOf2`."""
-    name = re.sub(r"^GI(Is|Has)?", "", condition.name).replace("NaN", "Nan")
-    return re.sub(r"(?<=[a-z])(?=[A-Z0-9])", "_", name).lower()
 
 
 def _opcodes(check: c.FindsOpcode) -> str:
