@@ -10,7 +10,7 @@ from gicomb.compare.roots import Roots
 from gicomb.lint.analyse import analyse
 from gicomb.lint.analysis import Analysis
 from gicomb.lint.fixes.apply import Texts, fix_all
-from gicomb.lint.fixes.late import with_late_fixes
+from gicomb.lint.fixes.late import with_late_fixes, without_late_fixes
 from gicomb.lint.fixes.vet import Surroundings, vetted
 from gicomb.lint.registry import CODES
 from gicomb.project.context import Context, Order, StrPath
@@ -47,8 +47,8 @@ def check(
     """Finds the errors and lints of some files, or of the rule files in some folders.
 
     Faults in the input are in the report, and no file is written. What is not given here is taken
-    from `gicomb.toml`. Raises `ValueError` for an unknown code. Without `costly_fixes` or `fix`,
-    the findings of `not-upstream` come without the exports that fix them.
+    from `gicomb.toml`. Raises `ValueError` for an unknown code. Without `costly_fixes`, the
+    findings of `not-upstream` come without the exports that fix them.
     """
     selection, cache = CODES.choose(select, ignore), ParseCache()
     texts = Texts(reader)
@@ -81,7 +81,8 @@ def check(
         around = Surroundings(context, roots)
         run = partial(_analyse, named, around, fix or costly_fixes)
         analysis, made = fix_all(run, texts, around) if fix else (run(), 0)
-        found += vetted(analysis.diagnostics, around)
+        left = analysis.diagnostics
+        found += vetted(left if costly_fixes else without_late_fixes(left), around)
         count += made
         names |= {file: path for path, file in analysis.files.items()}
     # The root may have included a file by another path, but messages use the user's.

@@ -28,3 +28,8 @@ def with_late_fixes(
                 found._replace(fix=fix) if isinstance(fix, Fix) else without_fix(found, fix)
             )
     return [done.get(found, found) for found in findings]
+
+
+def without_late_fixes(findings: list[Diagnostic]) -> list[Diagnostic]:
+    codes = late_fix_codes()
+    return [d._replace(fix=None) if d.code in codes and d.rule else d for d in findings]
