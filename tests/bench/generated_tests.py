@@ -13,7 +13,6 @@ LLVM_SRC and GICOMB_LLVM_21.
 
 import argparse
 import os
-import re
 import shlex
 import subprocess
 import sys
@@ -39,6 +38,7 @@ from tests.support.mir_tests import (
     run_flags,
     runs_in,
     with_plugin,
+    without_flags,
 )
 
 LIBRARY = Path(__file__).parents[2] / "examples/library"
@@ -117,13 +117,14 @@ def count(name, judge, fault, counts):
         print(f"  {name} fails with {judge}:", *fault.splitlines()[:9], sep="\n    ")
 
 
-def sweep(lab, path, names, options, counts):
+def sweep(lab, path, names, options, counts, apart):
+    """With `apart`, each rule is exported by itself, as it would be for a patch of its own."""
     file = open_in_project(path, llvm=lab.llvm.prefix)
     rules = chosen_rules(file.book, names)
     plugin = writer.build(rules, file, lab.llvm, Path(mkdtemp(dir=lab.folder)), options)
     defs = exported_names(rules, file.book, lab.llvm.major, file.context.order)
     said = [rule for rule in rules if rule.name in defs]
-    table = exported_plugin(lab, file, said)
+    table = exported_plugin(lab, file, [[rule] for rule in said] if apart else [said])
     runs = runs_in(choose_pass(lab.llvm, [], options), plugin)
     for rule, written in each_rules_test(rules, file, runs):
         check(rule.name, written, [rule.name], plugin, rule in said and table, counts)
@@ -131,14 +132,14 @@ def sweep(lab, path, names, options, counts):
 
 def library(lab, args, counts):
     for path, names, pass_name, triple in library_sets(prefix := lab.llvm.prefix, args.rule):
-        sweep(lab, path, names, TestOptions(prefix, triple, pass_name), counts)
+        sweep(lab, path, names, TestOptions(prefix, triple, pass_name), counts, apart=True)
 
 
 def combines(lab, args, counts):
     path = lab.file("rules.td", GICOMB_COMBINES)
     rules = _rules(path, args.rule or ["gicomb_combines"], lab.llvm.prefix)
     names = [rule.name for rule in rules if not is_in_llvms_file(rule.record.span)]
-    sweep(lab, path, names, TestOptions(lab.llvm.prefix), counts)
+    sweep(lab, path, names, TestOptions(lab.llvm.prefix), counts, apart=False)
 
 
 def passes(lab, args, counts):
@@ -146,7 +147,7 @@ def passes(lab, args, counts):
     rules = chosen_rules(file.book, args.rule or ["library_combines"])
     options = TestOptions(lab.llvm.prefix, jobs=1)
     plugin = writer.build(rules, file, lab.llvm, Path(mkdtemp(dir=lab.folder)), options)
-    table = exported_plugin(lab, file, rules)
+    table = exported_plugin(lab, file, [rules])
     for triple, name in _PASSES:
         written = writer.write_test(rules, file, options._replace(triple=triple, pass_name=name))
         assert f"-run-pass={name}" in run_flags(written.text)
@@ -170,18 +171,11 @@ def stock(lab, args, counts):
             rules = [rule for name, rule in known.items() if name in numbers]
             before = counts.copy()
             for rule, written in each_rules_test(rules, generic, runs_in(target, plugin)):
-                if text := _without_flags(written.text):
+                if text := without_flags(written.text):
                     fault = in_real_pass(llvm, text, [numbers[rule.name]])
                     count(rule.name, "the real pass", fault, counts)
                     counts["functions"] += text.count("CHECK-LABEL")
             print(f"  {target.name}: {_listed(counts - before) or 'no tests'}", flush=True)
-
-
-def _without_flags(text):
-    """Drops the functions that have flags, as llvm-tblgen hands those on to what a rule builds."""
-    parts = text.split("\n...\n")
-    kept = [parts[0], *(each for each in parts[1:] if not re.search(" = [a-z]", each))]
-    return "\n...\n".join(kept)
 
 
 def _listed(counts):

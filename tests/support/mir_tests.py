@@ -12,6 +12,7 @@ from gicomb.export.mir_test.runs import Runs
 from gicomb.export.tablegen.writer import write_tablegen
 from gicomb.host import Llc
 from gicomb.host.process import QUICK_CRASHES
+from tests.support.installs import find_llvm
 from tests.support.matchers import PREAMBLE
 
 
@@ -33,11 +34,13 @@ def each_rules_test(rules, file, runs):
         yield rule, writer.written(runs, [rule], file, part, [results[index] for index in own])
 
 
-def exported_plugin(lab, file, rules):
-    """The matcher that llvm-tblgen builds from the export of some rules."""
-    text = write_tablegen(rules, file.book, lab.llvm.major, file.context.order).text
-    names = ", ".join(rule.name for rule in rules)
-    return lab.table(f'{PREAMBLE}{text}\ndef C : GICombiner<"CImpl", [{names}]>;\n').plugin
+def exported_plugin(lab, file, patches):
+    """llvm-tblgen's matcher for some lists of rules, each of which is exported by itself."""
+    release, order = lab.llvm.major, file.context.order
+    texts = [write_tablegen(rules, file.book, release, order).text for rules in patches]
+    names = ", ".join(rule.name for rules in patches for rule in rules)
+    combiner = f'def C : GICombiner<"CImpl", [{names}]>;'
+    return lab.table("\n".join([PREAMBLE, *texts, combiner])).plugin
 
 
 def settings_of(pass_name, llvm, timeout=60):
@@ -76,6 +79,13 @@ def in_real_pass(llvm, text, numbers):
     return complaint(llvm, text, [llvm.llc, *flags])
 
 
+def without_flags(text):
+    """Drops the functions that have flags, as llvm-tblgen hands those on to what a rule builds."""
+    parts = text.split("\n...\n")
+    kept = [parts[0], *(each for each in parts[1:] if not re.search(" = [a-z]", each))]
+    return "\n...\n".join(kept)
+
+
 def complaint(llvm, text, command, environment=None):
     """What llc or FileCheck says against the test, which is nothing if it passes."""
     with NamedTemporaryFile("w", suffix=".mir", encoding="utf-8") as file:
@@ -84,9 +94,14 @@ def complaint(llvm, text, command, environment=None):
         options = {"capture_output": True, "text": True, "errors": "replace"}
         done = subprocess.run([*command, file.name, "-o", "-"], env=environment, **options)
         if not done.returncode:
-            check = [llvm.tool("FileCheck"), "--dump-input=never", file.name]
+            check = [_file_check(llvm), "--dump-input=never", file.name]
             done = subprocess.run(check, input=done.stdout, **options)
     return (done.stderr or f"status {done.returncode}") if done.returncode else ""
+
+
+def _file_check(llvm):
+    """Not every package of LLVM has FileCheck, and that of any release will do."""
+    return own if (own := llvm.tool("FileCheck")).exists() else find_llvm().tool("FileCheck")
 
 
 def failure(text, plugin, rules=None):

@@ -34,7 +34,9 @@ def likely_targets(llc: Sequence[str], name: str) -> list[str]:
         shared = sum(name.startswith(target[: n + 1]) for n in range(len(target)))
         return shared, "64" in target, -len(target)
 
-    targets = _LISTED.findall(execute([*llc, "--version"]).stdout)
+    # A dash would end the first part of a triple, so llc's `x86-64` is written `x86_64` there.
+    listed = _LISTED.findall(execute([*llc, "--version"]).stdout)
+    targets = (each.replace("-", "_") for each in listed)
     return sorted((each for each in targets if each[0] == name[:1]), key=likeness, reverse=True)
 
 
