@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from gicomb.export.cases.conventions import Convention
-from gicomb.export.cases.naming import Names
+from gicomb.export.cases.naming import FreshNames
 from gicomb.mir.builder import ARGUMENT_LIST, INPUT, define, use
 from gicomb.mir.function import Instruction
 from gicomb.mir.operands import Immediate, Register
@@ -45,7 +45,7 @@ class _Registers:
 class Boundary:
     """It adds no instruction with one of the `avoided` opcodes, which the rule might match."""
 
-    def __init__(self, convention: Convention, names: Names, avoided: Collection[str]) -> None:
+    def __init__(self, convention: Convention, names: FreshNames, avoided: Collection[str]) -> None:
         self._convention, self._names, self._avoided = convention, names, avoided
         self._arguments, self._results = (_Registers(convention, each) for each in (False, True))
         self._list: Register | None = None

@@ -1,7 +1,7 @@
 """Names the registers of a draft after the rule's operands, or else after what they hold."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 
 from gicomb.export.cases.deciding import site_of
@@ -38,10 +38,19 @@ def fresh(name: str, taken: Collection[str], joint: str = "") -> str:
     return found
 
 
-class Names:
+class FreshNames:
+    def __init__(self, taken: Iterable[str] = ()) -> None:
+        self._taken = {name.removeprefix("%") for name in taken}
+
+    def new(self, name: str) -> str:
+        self._taken.add(found := fresh(name, self._taken))
+        return f"%{found}"
+
+
+class Names(FreshNames):
     def __init__(self, draft: Draft, form: Form) -> None:
+        super().__init__()
         self._names: dict[Value, str] = {}
-        self._taken: set[str] = set()
         self._wanted: dict[Value, str] = {}
         site = site_of(draft)
         for place, name in form.names.items():
@@ -54,10 +63,6 @@ class Names:
             if not node.instruction and node[0] in self._names:
                 inputs = (each for each in node.uses if each.is_register and _number(each) is None)
                 self._wanted.update(dict.fromkeys(inputs, f"{self._names[node[0]][1:]}_in"))
-
-    def new(self, name: str) -> str:
-        self._taken.add(found := fresh(name, self._taken))
-        return f"%{found}"
 
     def __getitem__(self, value: Value) -> str:
         if value not in self._names:
