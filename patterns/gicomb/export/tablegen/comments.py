@@ -8,6 +8,7 @@ from gicomb.export.tablegen.dags import WIDTH
 from gicomb.rules.patterns import PatFragPattern
 from gicomb.rules.rule import Rule
 from gicomb.source.files import SourceFile, Span
+from gicomb.tablegen.navigation import tokens
 from gicomb.tablegen.values import Record
 
 _STATEMENT = re.compile(r"\s*(class|multiclass|def|defm|defvar)\b")
@@ -16,22 +17,43 @@ _RULER = re.compile(r"[=*-]{3}")
 
 
 def comment_of(rule: Rule) -> list[str]:
-    """A rule that has no comment, and whose root is a PatFrag of its file, has the PatFrag's."""
+    """Gives the comment above a rule, and then those within it, which have lost their places.
+
+    A rule that has none above, and whose root is a PatFrag of its file, has the PatFrag's.
+    """
     lines, root = leading_comment(rule.record, rule.root.span), rule.root
     if not lines and isinstance(root, PatFragPattern):
         record = root.fragment.record
-        return leading_comment(record) if record.span.file is rule.record.span.file else []
-    return lines
+        lines = leading_comment(record) if record.span.file is rule.record.span.file else []
+    return [*lines, *as_comment(_within(rule.record.extent))]
+
+
+def _within(span: Span) -> list[str]:
+    """Gives the comments inside a def, and the one that follows it on its last line."""
+    text = span.file.text
+    after = re.compile(r"[ \t]*//.*").match(text, span.end)
+    found = tokens.tokenize(text, span.start, after.end() if after else span.end)
+    return [line for each in found if each.kind == "comment" for line in _words_of(each.text)]
+
+
+def _words_of(comment: str) -> list[str]:
+    if comment.startswith("//"):
+        return [re.sub("^/+ ?", "", comment).rstrip()]
+    block = comment.rstrip()[2:-2].strip("*\n ").split("\n")
+    return [re.sub(r"^\s*\*? ?", "", each).rstrip() for each in block]
 
 
 def leading_comment(record: Record, patterns: Span | None = None) -> list[str]:
     """Gives the comments above a def and the `defm` and `foreach` statements that made it.
 
-    With none, it is that of the multiclass, or of the class in which the `patterns` are written.
+    With none, it is that of a def just above which this one uses, of the multiclass, or of the
+    class in which the `patterns` are written.
     """
     spans = [*(note.span for note in reversed(record.origin) if note.span), record.extent]
     starts = dict.fromkeys((span.file, span.line) for span in spans)
     lines = [line for start in starts for line in _above(*start)]
+    if not lines and patterns:
+        lines = _above_helpers(record.extent)
     if not lines and record.defm_spans:
         lines = _of_enclosing(record.extent, "multiclass", nearest=False)
     if not lines and patterns and not record.extent.contains(patterns):
@@ -59,6 +81,20 @@ def as_comment(lines: list[str], width: int = WIDTH) -> list[str]:
     return [f"// {comment(line)}".rstrip() for line in fitted]
 
 
+def _above_helpers(span: Span) -> list[str]:
+    """A comment may head a paragraph that starts with the rule's PatFrag or set of opcodes."""
+    words = set(re.findall(r"\w+", span.text))
+    for line in range(span.line - 1, 0, -1):
+        text = span.file.line_text(line)
+        found = re.match(r"\s*def\s+(\w+)\s*:\s*(?!\s|GICombineRule)", text)
+        is_helper = found and found[1] in words
+        if not text.strip() or (_STATEMENT.match(text) and not is_helper):
+            break
+        if is_helper and (lines := _above(span.file, line)):
+            return lines
+    return []
+
+
 def _of_enclosing(span: Span, keyword: str, nearest: bool) -> list[str]:
     for line in range(span.line, 0, -1):
         found = _STATEMENT.match(span.file.line_text(line))
@@ -76,8 +112,7 @@ def _above(file: SourceFile, line: int) -> list[str]:
         text = file.text[: file.line_starts[line]].rstrip()
         start = text.rfind("/*")
         if start >= 0 and not text[text.rfind("\n", 0, start) + 1 : start].strip():
-            block = text[start + 2 : -2].strip("*\n ").split("\n")
-            return [re.sub(r"^\s*\*? ?", "", each).rstrip() for each in block]
+            return _words_of(text[start:])
     while line and (found := re.fullmatch(r"\s*//+ ?(.*)", file.line_text(line))):
         if _RULER.match(found[1]):
             break

@@ -69,7 +69,7 @@ class RuleWriter:
             lines = {ROOT: self._fragment(forms)}
             fields = [f"MaxPermutations = {len(forms)}"] * (len(forms) > stock.MAX_PERMUTATIONS)
         root, lines = self._rooted(form, lines, is_fragment=len(forms) > 1)
-        match: list[Item] = [*lines.values(), *self._match_code(form, name)]
+        match: list[Item] = [*lines.values(), *self._match_code(forms, name)]
         body = self._body(form, root, match, [*(form.apply or ())], fields)
         self.lines += self._remarks(forms, lines.values())
         self.lines += [*_heading(f"def {name}", "GICombineRule<"), *body, ""]
@@ -110,7 +110,7 @@ class RuleWriter:
             for each, own_name in zip(unit.kin, names, strict=True):
                 self._def(own_name, [each])
             return
-        template, code = _Template(), self._match_code(form, name, is_shared=True)
+        template, code = _Template(), self._match_code(unit.kin, name, is_shared=True)
         match: list[Item] | str
         if all(each.keys() == matches[0].keys() for each in matches):
             match = [template.item(key, [each[key] for each in matches]) for key in matches[0]]
@@ -142,15 +142,15 @@ class RuleWriter:
             return written if written in results else results[0], lines
         return label, lines | {ROOT: lines[ROOT]._replace(label=label)}
 
-    def _match_code(self, form: Form, name: str, is_shared: bool = False) -> list[Item]:
+    def _match_code(self, forms: list[Form], name: str, is_shared: bool = False) -> list[Item]:
         """llvm-tblgen shares equal predicates, so one that must not run early names its def."""
-        code = form.code.match
-        if not form.needs_patterns_first:
+        code, release = forms[0].code.match, forms[0].match.release
+        if not any(form.needs_patterns_first for form in forms):
             return [Block(code)] if code else []
         why = "keeps this predicate from being shared and run early."
-        if is_shared and form.match.release < FUSED_CODE:
+        if is_shared and release < FUSED_CODE:
             return [Block(f"// The name above {why}\n{code}", '"// " # NAME # ')]
-        remark = as_comment([f"Naming {identifier(name)} {why}"], WIDTH - 4)
+        remark = as_comment([f"Naming {identifier(name)} here {why}"], WIDTH - 4)
         return [Block("\n".join([*remark, code]))]
 
     def _body(

@@ -7,6 +7,7 @@ from functools import cached_property
 import attrs
 
 from gicomb.export.cxx.writer import Cxx, Names, write_predicate, write_rewrite
+from gicomb.export.tablegen import stock
 from gicomb.export.tablegen.apply import apply_patterns
 from gicomb.export.tablegen.match import Match, opcode_choices
 from gicomb.export.tablegen.match_data import initializers
@@ -38,17 +39,26 @@ class Form:
         """The patterns of the apply, or None if it is C++."""
         self._in_order = _in_order_of(model, match)
         self.data = match.names.pool.fresh("info")
+        self.code = self._written()
 
     @property
     def tests(self) -> list[c.Check | c.Guard]:
         """All that the patterns leave to C++. `GIReplaceReg` has a guard of its own."""
-        guards = (guard for guard, _ in self.match.guards)
-        said = c.CanReplace if self.apply else ()
         checks = (check for check in self._in_order.checks if check in self.match.checks)
-        return [*checks, *(guard for guard in guards if not isinstance(guard, said))]
+        tests: list[c.Check | c.Guard] = [*checks, *(guard for guard, _ in self.match.guards)]
+        if not self.apply:
+            return tests
+        pairs = [{each.old, each.new} for each in tests if isinstance(each, c.CanReplace)]
+        tests = [each for each in tests if not isinstance(each, c.CanReplace)]
+        # That guard compares the types too, but only after any test that relies on them.
+        is_implied = (isinstance(k, c.SameType) and {k.operand, k.other} in pairs for k in tests)
+        return [] if all(is_implied) else tests
 
-    @cached_property
-    def code(self) -> Cxx:
+    def build_in_code(self) -> None:
+        self.apply = None
+        self.code = self._written()
+
+    def _written(self) -> Cxx:
         names = Names(self.match.operands, self.match.labels, self.data)
         write = write_predicate if self.apply else write_rewrite
         code = write(self._in_order, self.tests, names, self.match.release)
@@ -116,6 +126,8 @@ class Form:
 
 def forms_of(candidates: Sequence[Candidate], plan: Plan, release: int) -> list[Form]:
     """Raises `Unsayable` if neither patterns nor C++ can say a part of the rule."""
+    for alternative in dict.fromkeys(each.alternative for each in candidates):
+        stock.require_buildable(alternative.builds, release)
     models = {each.alternative: each for each in reversed(candidates)}
     forms = [
         Form(Match(candidate, opcodes, plan, release), models[candidate.alternative])
@@ -124,12 +136,13 @@ def forms_of(candidates: Sequence[Candidate], plan: Plan, release: int) -> list[
     ]
     # llvm-tblgen runs a predicate that two forms share before their patterns. It never does that
     # to the match code of an apply in C++.
-    keys = [(f.candidate.root, f.code.match) if f.needs_patterns_first else None for f in forms]
+    keys = [
+        (f.candidate.root.opcode, f.code.match) if f.needs_patterns_first else None for f in forms
+    ]
     counts = Counter(keys)
     for form, key in zip(forms, keys, strict=True):
         if key and counts[key] > 1 and form.apply and release >= FUSED_CODE:
-            form.apply = None
-            del form.code
+            form.build_in_code()
     return forms
 
 

@@ -6,7 +6,6 @@ from math import prod
 
 import attrs
 
-from gicomb.export.results import Unsayable
 from gicomb.export.tablegen import stock
 from gicomb.export.tablegen.dags import Arg, Line, flags_text
 from gicomb.export.tablegen.names import Names
@@ -172,8 +171,7 @@ class Match:
             assert isinstance(check, c.FlagsAre)
             span = self.candidate.checks[check]
             for flag in check.set:
-                if not stock.has_flag(flag, self.release):
-                    raise Unsayable(f"LLVM {self.release} has no flag {flag}", span)
+                stock.require_flag(flag, self.release, span)
                 flags.set[flag] = span
             flags.cleared |= {f: span for f in check.cleared if stock.has_flag(f, self.release)}
         return flags if flags.set or flags.cleared else None

@@ -88,7 +88,7 @@ def _stem(operand: InstructionOperand, slot: Slot, source: Pattern | None) -> st
         instruction = source.instruction
         return identifier((instruction.intrinsic or instruction.name).removeprefix("G_").lower())
     if operand.name:
-        return "inner"
+        return identifier(operator.lower() or "inner")
     if slot.kind in (SlotKind.INT_PREDICATE, SlotKind.FLOAT_PREDICATE):
         return "pred"
     if isinstance(operand.value, int):

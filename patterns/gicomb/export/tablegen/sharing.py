@@ -42,6 +42,11 @@ def _is_one_def(forms: list[Form]) -> bool:
     if len(forms) == 1 or not forms[0].match.opcodes:
         return True
     first = forms[0]
+    # A predicate of the rule is shared by the alternatives that have one root opcode, and so may
+    # run before their patterns.
+    roots = {form.candidate.root.opcode for form in forms}
+    if len(roots) < len(forms) and any(form.needs_patterns_first for form in forms):
+        return False
     return not moves_operands(forms) and all(
         _fits_fragment(form) and (form.apply, parameters(form)) == (first.apply, parameters(first))
         for form in forms
@@ -49,10 +54,7 @@ def _is_one_def(forms: list[Form]) -> bool:
 
 
 def _fits_fragment(form: Form) -> bool:
-    """A PatFrag has one root, no pack and no named literal, and shows no instruction but its root.
-
-    A predicate of the rule is shared by all its alternatives, and so may run before them.
-    """
+    """A PatFrag has one root, no pack and no named literal, and shows only its root instruction."""
     match, lines = form.match, lines_of(form)
     args = [arg for line in lines.values() for arg in line.operands]
     inner_labels = (line.label for path, line in lines.items() if path != ROOT)
@@ -63,7 +65,6 @@ def _fits_fragment(form: Form) -> bool:
         and not any(arg.name and arg.value is not None for arg in args)
         and not any(inner_labels)
         and not (copies_flags and lines[ROOT].label)
-        and not form.needs_patterns_first
     )
 
 

@@ -1,10 +1,12 @@
 """What a release's llvm-tblgen and `Combine.td` have, and can be trusted with."""
 
 import re
+from collections.abc import Iterable
 
 from gicomb.export.portability.facts import has_effects, hides_effects
 from gicomb.export.results import Unsayable
 from gicomb.rules.operands import PatternType, ValueType
+from gicomb.rules.patterns import CodeGenInstructionPattern, InstructionPattern
 from gicomb.source.files import Span
 from gicomb.target.flags import VALUE_FLAGS, flag_name
 from gicomb.target.instructions import Instruction
@@ -41,6 +43,20 @@ def opcode_text(opcode: str, release: int, span: Span) -> str:
     if name is None:
         raise Unsayable(f"LLVM {release} has no {opcode}", span, "export for a later release")
     return name
+
+
+def require_flag(flag: str, release: int, span: Span) -> None:
+    if not has_flag(flag, release):
+        raise Unsayable(f"LLVM {release} has no flag {flag}", span, "export for a later release")
+
+
+def require_buildable(patterns: Iterable[InstructionPattern], release: int) -> None:
+    """Raises `Unsayable` at an opcode or a flag of an apply that the release lacks."""
+    for pattern in patterns:
+        if isinstance(pattern, CodeGenInstructionPattern):
+            opcode_text(pattern.instruction.name, release, pattern.operator_span)
+            for flag, span in pattern.flags.set.items() if pattern.flags else ():
+                require_flag(flag, release, span)
 
 
 def is_sayable(instruction: Instruction, release: int) -> bool:
