@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
 
+from gicomb.lsp.action_forms import Action
 from gicomb.lsp.documents import Document
 from gicomb.lsp.exports import file_text, replacement
 from gicomb.lsp.session import Request, Session
@@ -28,30 +29,32 @@ if TYPE_CHECKING:
 EXPORT = "gicomb.export"
 _IN_PLACE = "replace"
 _SUFFIXES = {"tablegen": ".upstream.td", "test": ".mir", "alive2": ".ll"}
+_REWRITE = types.CodeActionKind.RefactorRewrite
 _LONGEST_STEM = 100
 _PATIENCE = 2
 """A worker has this many seconds to end its own children, before it is killed."""
 
+_Offer = tuple[types.CodeActionKind, types.Command]
 
-async def export_actions(request: Request, rules: Sequence[Rule]) -> list[types.CodeAction]:
+
+async def export_actions(request: Request, rules: Sequence[Rule]) -> list[Action]:
     """Offers each export that could suit the rules at the cursor. None is worked out yet.
 
     The exception is for a client that takes no edit from a command: its action has the edit.
     """
     ls, document, params = request
-    offered = [
-        action
-        for action in _actions(document, rules)
-        if not params.context.only
-        or any(f"{_text(action.kind)}.".startswith(f"{_text(k)}.") for k in params.context.only)
-    ]
-    if ls.wire.client_has("workspace.apply_edit"):
-        return offered
-    for action in [each for each in offered if each.kind == types.CodeActionKind.RefactorRewrite]:
-        try:
-            action.command, action.edit = None, await _edit(request, rules[0].name)
-        except Refusal:
-            offered.remove(action)
+    only, offered = params.context.only, list[Action]()
+    for kind, command in _commands(document, rules):
+        if only and not any(f"{_text(kind)}.".startswith(f"{_text(each)}.") for each in only):
+            continue
+        action = types.CodeAction(title=command.title, kind=kind, command=command)
+        if kind == _REWRITE and not ls.wire.client_has("workspace.apply_edit"):
+            with suppress(Refusal):
+                action.command, action.edit = None, await _edit(request, rules[0].name)
+                offered.append(action)
+        else:
+            # Some clients misread an action that holds a command, so it is sent only for its kind.
+            offered.append(action if only else command)
     return offered
 
 
@@ -59,11 +62,11 @@ def _text(kind: object) -> str:
     return str(getattr(kind, "value", kind))
 
 
-def _actions(document: Document, rules: Sequence[Rule]) -> Iterator[types.CodeAction]:
-    def action(to: str, title: str, kind: str = types.CodeActionKind.Refactor) -> types.CodeAction:
+def _commands(document: Document, rules: Sequence[Rule]) -> Iterator[_Offer]:
+    def offer(to: str, title: str) -> _Offer:
         arguments = [document.uri, to, *(rule.name for rule in rules)]
-        command = types.Command(title=title, command=EXPORT, arguments=arguments)
-        return types.CodeAction(title=title, kind=kind, command=command)
+        kind = _REWRITE if to == _IN_PLACE else types.CodeActionKind.Refactor
+        return kind, types.Command(title=title, command=EXPORT, arguments=arguments)
 
     if not rules:
         return
@@ -71,14 +74,13 @@ def _actions(document: Document, rules: Sequence[Rule]) -> Iterator[types.CodeAc
     has_patterns = not all(rule.has_apply_code for rule in rules)
     release = document.context.release or DEFAULT_RELEASE
     if has_patterns or any(refusals(rule, release) for rule in rules):
-        yield action("tablegen", f"export {these} for llvm-tblgen")
+        yield offer("tablegen", f"export {these} for llvm-tblgen")
         if len(rules) == 1 and not rules[0].record.origin:
-            title = "replace this rule with its export"
-            yield action(_IN_PLACE, title, types.CodeActionKind.RefactorRewrite)
+            yield offer(_IN_PLACE, "replace this rule with its export")
     if has_patterns or document.context.llvm:
-        yield action("test", f"export {these} as a MIR test")
+        yield offer("test", f"export {these} as a MIR test")
     if has_patterns:
-        yield action("alive2", f"export {these} for Alive2")
+        yield offer("alive2", f"export {these} for Alive2")
 
 
 async def on_export(ls: Session, *arguments: Any) -> str | None:

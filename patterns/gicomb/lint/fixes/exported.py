@@ -5,10 +5,8 @@ from collections.abc import Iterable, Sequence
 from gicomb.compare.behaviour import rule_behaviour
 from gicomb.compare.rehearsal import edited_reader
 from gicomb.export.portability.differences import differences
-from gicomb.export.tablegen.comments import comment_of
 from gicomb.export.tablegen.writer import write_tablegen
-from gicomb.lint.fixes.edits import comments_in
-from gicomb.lint.fixes.replaceable import why_irreplaceable
+from gicomb.lint.fixes.replacement import replacement_of
 from gicomb.lint.fixes.vet import Surroundings
 from gicomb.matcher.lower import lower
 from gicomb.project.context import Context
@@ -57,16 +55,10 @@ def export_fixes(
 
 
 def _edit(rule: Rule, book: RuleBook, context: Context, release: int) -> Edit | str:
-    if reason := why_irreplaceable(rule.record, book.records, None):
-        return reason
-    text, diagnostics = write_tablegen([rule], book, release, context.order)
+    text, diagnostics = write_tablegen([rule], book, release, context.order, in_place=True)
     if errors := [each for each in diagnostics if each.severity == "error"]:
         return errors[0].message
-    # The comment above the def stays where it is, and those inside the def move up to join it.
-    text = text.replace("".join(f"{line}\n" for line in comment_of(rule)), "", 1).strip("\n")
-    if reason := why_irreplaceable(rule.record, book.records, text):
-        return reason
-    return Edit(rule.record.extent, comments_in(rule.record.extent) + text)
+    return replacement_of(rule.record, book.records, text.strip("\n"))
 
 
 def _read_back(name: str, book: RuleBook) -> Sequence[Rule]:

@@ -1,37 +1,50 @@
-"""Tells whether a rule's def can give way to other text, with nothing else lost or changed."""
+"""Puts other text in the place of a rule's def, if nothing else is lost or changed by that."""
 
 from itertools import pairwise
 
+from gicomb.lint.fixes.edits import comments_in
 from gicomb.rules.language import RULE_FIELDS
+from gicomb.source.diagnostics import Edit
 from gicomb.source.files import SourceFile, Span
 from gicomb.tablegen.navigation import Navigator, Statement, tokens, uses
 from gicomb.tablegen.records import Records
 from gicomb.tablegen.values import Record
 
 
-def why_irreplaceable(record: Record, records: Records, text: str | None) -> str | None:
-    """Gives what is in the way. With no `text`, that is only what is in the way of any text."""
+def replacement_of(record: Record, records: Records, text: str) -> Edit | str:
+    """Gives the edit that puts some defs in the place of a rule, or else what is in the way.
+
+    The comment above the def stays where it is, and those inside the def move up to join it.
+    """
     statement = Navigator(record.extent.file, records).statement_at(record.extent.start)
     if record.origin or not statement or not statement.stands_alone:
         return "the rule is made by a multiclass, a foreach or an if"
     if record.anonymous or statement.kind != "def" or record.span.text != record.name:
         return "the rule has no def with its name"
-    if text is None:
-        return _would_be_lost(record, statement)
+    whole = _with_own_lets(statement)
+    if tokens.has_conditional(whole.extent.text):
+        return "a macro chooses a part of the def"
+    if reason := _would_be_lost(record, statement):
+        return reason
     is_one = len(Navigator(SourceFile("", text), None).outline()) == 1
-    if statement.parent and not is_one:
-        return f"the '{statement.parent.kind}' around it would not suit the defs that it becomes"
+    if whole.parent and not is_one:
+        return f"the '{whole.parent.kind}' around it would not suit the defs that it becomes"
     symbol = statement.symbol()
     for use in uses(records, symbol).spans if symbol else ():
         if use != record.span and not _only_lists(use, records, is_one):
             return f"line {use.line} of '{use.file.path}' does more with the rule than list it"
-    return None
+    return Edit(whole.extent, comments_in(whole.extent) + text)
+
+
+def _with_own_lets(statement: Statement) -> Statement:
+    """A `let` with no braces is for this def alone, and the export has the fields that it sets."""
+    while (parent := statement.parent) and parent.extent.end == statement.extent.end:
+        statement = parent
+    return statement
 
 
 def _would_be_lost(record: Record, statement: Statement) -> str | None:
     file, start, end = record.extent
-    if tokens.has_conditional(record.extent.text):
-        return "a macro chooses a part of the def"
     fields = {field for name in record.classes for field in record.class_fields(name)}
     if own := sorted(fields - RULE_FIELDS):
         return f"the export would lack the field '{own[0]}'"
