@@ -13,16 +13,21 @@ from tests.lsp.editor import Editor
 
 
 def _recording_client():
-    """Also keeps every publication, in order."""
+    """Also keeps every publication and every edit that it is sent, in order."""
     client = make_test_lsp_client()
-    client.published = []
+    client.published, client.edits = [], []
+
+    def apply_edit(params):
+        client.edits.append(params.edit)
+        return types.ApplyWorkspaceEditResult(applied=True)
 
     def publish(params):
         client.diagnostics[params.uri] = params.diagnostics
         client.published.append(params)
 
     client.protocol.fm.features[types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS] = publish
-    register_lsp_features(client, {types.CLIENT_REGISTER_CAPABILITY: lambda params: None})
+    features = {types.CLIENT_REGISTER_CAPABILITY: lambda params: None}
+    register_lsp_features(client, features | {types.WORKSPACE_APPLY_EDIT: apply_edit})
     return client
 
 
@@ -58,6 +63,7 @@ async def editor(client, tmp_path):
     opened.set_workspace(True)
     client.messages.clear()
     client.published.clear()
+    client.edits.clear()
     yield opened
     for buffer in opened.buffers.values():
         buffer.close()

@@ -1,0 +1,149 @@
+"""The export that fixes `not-upstream` loses nothing, and leaves a file that llvm-tblgen takes."""
+
+import json
+import random
+from pathlib import Path
+
+import pytest
+
+import gicomb
+from tests.support.matchers import PREAMBLE
+from tests.support.stock_verdicts import (
+    edgy_rules,
+    fixed_rules,
+    refused_by_tblgen,
+    sound_rules,
+    with_every_fix,
+)
+from tests.support.table import table_matcher
+
+ONLY = ["not-upstream"]
+PRELUDE = 'include "gicomb/Prelude.td"\n'
+INCLUDE = 'include "gicomb/Extensions.td"\n'
+NESTED = """\
+def r : GICombineRule<
+  (defs root:$d),
+  (match (G_SUB $d, (G_ADD $a, $b), $b)),
+  (apply (GIReplaceReg $d, $a))>;
+"""
+COMMUTATIVE = NESTED.replace(">;", ">, GICommutative;")
+COMBINER = 'def C : GICombiner<"CImpl", [r]>;\n'
+NEGATED = """\
+def negated : GICombineRule<(defs root:$d),
+  (match (G_SUB $t, $a, $b), (G_SUB $d, 0, $t)), (apply (G_SUB $d, $b, $a))>;
+"""
+MIXED = f"""\
+// Comment 1
+def extend : GIOpcodeSet<[G_ZEXT, /* Comment 2 */ G_SEXT]>;
+def Fast : Predicate<"true">;
+// Comment 3
+let Predicates = [Fast] in
+def round_trip : GICombineRule< // Comment 4
+  (defs root:$d), (match (G_TRUNC $d, (extend $x))), (apply (GIReplaceReg $d, $x))>; // Comment 5
+def absorbed : GICombineRule<(defs root:$d),
+  (match (G_OR $d, (G_AND $x, $y), $x)), (apply (GIReplaceReg $d, $x))>, GICommutative {{
+  let Predicates = [Fast]; /* Comment 6 */
+}}
+def absorbed_forms;
+def scaled : GICombineRule<(defs root:$d),
+  (match (G_MUL $d, $x, GIConstant:$c), (GIIsPowerOf2 $c), [{{ return true; /* Comment 7 */ }}]),
+  (apply (G_SHL $d, $x, (GILog2 $c)))>;
+{NEGATED}
+def C : GICombiner<"CImpl", [round_trip, absorbed, scaled, negated]>;
+"""
+
+
+def test_after_the_fixes_the_lint_is_quiet_and_llvm_tblgen_takes_the_file(each_llvm, write):
+    path = Path(write("r.td", PREAMBLE + INCLUDE + MIXED))
+    assert with_every_fix(each_llvm, path) == []
+    assert [path.read_text().count(f"Comment {n}") for n in range(1, 8)] == [1] * 7
+    assert path.read_text().count('Predicate<"true">') == 1
+    assert {"absorbed", "scaled", "negated"} <= {*table_matcher(each_llvm, path).rule_names}
+
+
+def test_random_rules_that_are_fixed_are_accepted(llvm, tmp_path):
+    path = tmp_path / "r.td"
+    rules = sound_rules(llvm, edgy_rules(random.Random(2), 30), path)
+    fixed, reported, left = fixed_rules(llvm, rules, path)
+    assert left < reported / 4 and refused_by_tblgen(llvm, fixed, path) == {}
+
+
+def test_only_an_export_that_lowers_to_the_same_is_made_unasked(write, command):
+    path = write("r.td", PRELUDE + NESTED + NEGATED)
+    before = command("dump", "--tree", write("old.td", f"{PRELUDE}{NESTED}{COMBINER}"))
+    status, out, summary = command("check", path, "--select=not-upstream", "--fix")
+    assert (status, summary) == (0, "found 1 warning; fixed 1 in 1 file\n") and "'negated'" in out
+    fixed = Path(path).read_text()
+    assert fixed.endswith(NEGATED) and NESTED not in fixed
+    assert command("dump", "--tree", write("old.td", fixed + COMBINER)) == before
+
+    (found,) = json.loads(command("check", path, "--select=GC507", "--format=json")[1])
+    assert not found["fix"]["safe"] and found["fix"]["edits"][0]["text"].startswith("def negated")
+
+
+def test_the_bytes_around_a_fix_and_in_its_comments_stay(write, command):
+    def saved(text):
+        return b"\xef\xbb\xbf" + text.replace("\n", "\r\n").encode("latin-1")
+
+    text = f"{PRELUDE}//\tna\xefve\n" + NESTED.replace("$d),", "$d),\t// caf\xe9", 1)
+    command("check", write("clean.td", text), "--select=not-upstream", "--fix")
+    command("check", write("odd.td", saved(text)), "--select=not-upstream", "--fix")
+    fixed = Path("clean.td").read_text("utf-8")
+    assert "//\tna\xefve\n// caf\xe9\n" in fixed
+    assert Path("odd.td").read_bytes() == saved(fixed)
+
+
+def with_body(body):
+    return NESTED.replace(">;", f"> {{ {body} }}")
+
+
+UNFIXABLE = {
+    "is made by a multiclass": f"multiclass M {{ {NESTED} }}\ndefm m : M;",
+    "a foreach or an if": f"if 1 then {{ {NESTED} }}",
+    "the 'let' around it": f"let MaxPermutations = 8 in {{ {COMMUTATIVE} }}",
+    "a macro chooses": NESTED.replace("  (apply", "#ifdef A\n#endif\n  (apply"),
+    "the field 'Owner'": 'class Owned { string Owner = "me"; }\n'
+    + NESTED.replace(">;", ">, Owned;"),
+    "what the body of the def declares": with_body('assert 1, "kept";'),
+    "does more with the rule than list it": NESTED
+    + "def s : GICombineRule<r.Defs, (match (G_ABS $d, $a)), (apply (COPY $d, $a))>;",
+    "with -DA": "#ifdef A\ndefvar op = G_ADD;\n#else\ndefvar op = G_OR;\n#endif\n"
+    + NESTED.replace("G_ADD", "op"),
+    "'negated' is another rule": "#ifdef A\ndefvar k = 1;\n#else\ndefvar k = 0;\n#endif\n"
+    + NEGATED.replace("$d, 0", "$d, k"),
+}
+"""Words of the reason why a rule's def cannot give way to its export."""
+
+
+@pytest.mark.parametrize("words", UNFIXABLE)
+def test_a_fix_that_would_lose_or_change_something_is_not_offered(findings, words):
+    (found,) = findings(UNFIXABLE[words], select=ONLY)
+    assert found.fix is None and words in found.notes[-1].message
+
+
+def test_an_export_may_not_change_which_rule_is_tried_first(findings):
+    """Either export moves checks into C++, which changes its rank. Both rules match `x | 1`."""
+    text = """
+        def small : GICombineRule<(defs root:$d),
+          (match (G_OR $d, $a, GIConstant:$c), (GIUlt $c, 4)), (apply (COPY $d, $c))>;
+        def one : GICombineRule<(defs root:$d),
+          (match (G_OR $d, $a, 1), (GIHasOneUse $a)), (apply (COPY $d, $a))>;"""
+    assert [bool(found.fix) for found in findings(text, select=ONLY)] == [True, True]
+    found = findings(f"{text}\ndef G : GICombineGroup<[small, one]>;", select=ONLY)
+    notes = {d.notes[-1].message for d in found if not d.fix}
+    assert notes == {"there is no fix: 'small' would be tried before 'one'"}
+
+
+def test_the_include_goes_once_no_rule_needs_it(llvm, write, command):
+    path = write("r.td", PREAMBLE + INCLUDE + COMMUTATIVE + COMBINER)
+    done = command("check", path, "--llvm", llvm.prefix, "--select=not-upstream", "--fix")
+    assert done == (0, "", "fixed 2 in 1 file\n")
+    assert table_matcher(llvm, path).rule_names == ["r"]
+
+
+def test_an_include_that_a_rule_in_another_file_needs_stays(llvm, write):
+    write("more.td", COMMUTATIVE)
+    path = write("r.td", f'{PREAMBLE}{INCLUDE}include "more.td"\n')
+    (found,) = gicomb.check(path, llvm=llvm.prefix, select=ONLY).diagnostics
+    assert found.message == "llvm-tblgen 22 would not find 'gicomb/Extensions.td'"
+    assert found.fix is None and "new error" in found.notes[-1].message
