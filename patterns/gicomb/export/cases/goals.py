@@ -94,7 +94,7 @@ class Search:
             texts.append(f"the root is a {form.root.name}")
         own = [k for k in form.choices if not all(k in each.choices for each in forms)]
         if len({each.choices for each in forms if each.root is form.root}) > 1:
-            slugs += map(opcode_word, own)
+            slugs += (opcode_word(each) for choice in own for each in choice.split("|"))
         if len({each.choices for each in forms}) > 1:
             texts.append(f"it takes the alternative {', '.join(own or form.choices)}")
         if form.commuted:

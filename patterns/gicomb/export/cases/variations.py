@@ -299,9 +299,8 @@ def _still_evaluated(later: Sequence[Test], failed: Test, instead: Tests) -> lis
         case c.IsConstant(at) | c.AreConstants(at) | c.IsFloatConstant(at):
 
             def is_lost(test: Any) -> bool:
-                return at in values_read(test) or (
-                    isinstance(test, c.FloatIs) and test.operand == at
-                )
+                floats = (k for k in parts_of(test) if isinstance(k, c.FloatIs))
+                return at in values_read(test) or any(k.operand == at for k in floats)
         case c.TypeExists(computed):
 
             def is_lost(test: Any) -> bool:
