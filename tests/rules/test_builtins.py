@@ -130,6 +130,7 @@ def test_no_other_code_names_a_row():
     # These two give the meanings that need the prover's models of contraction and memory.
     homes |= {PACKAGE / "prove/licences.py", PACKAGE / "prove/memory.py"}
     homes.add(PACKAGE / "export/alive2/builtins.py")
+    homes.add(PACKAGE / "export/cases/builtins.py")
     named = [
         (path.name, node.value)
         for path in sorted({*PACKAGE.rglob("*.py")} - homes)

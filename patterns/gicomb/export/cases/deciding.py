@@ -5,6 +5,7 @@ The simulator leaves flags, uses, known bits, accesses and guards open. A draft 
 
 from collections.abc import Sequence
 
+from gicomb.export.cases import builtins
 from gicomb.export.cases.draft import LEGALIZED, About, Draft, holder, type_of
 from gicomb.export.cases.problem import Fails, Test
 from gicomb.fuzz.trial import sign_bits
@@ -24,8 +25,6 @@ from gicomb.target.llt import LLT
 
 _AMOUNTS = (8, 16, 32, 64, 2, 4, 1, 3, 24, 128, 0)
 """The numbers that are tried for the width or the lanes of a computed type."""
-NON_ZERO = "GINonZero"
-"""This analysis is satisfied by a known 1, so it is solved together with the known bits."""
 
 
 class Site(Scope):
@@ -57,14 +56,14 @@ class Site(Scope):
         if row.asks is Asks.ACCESS:
             return not draft.has(About.VOLATILE, self.node(condition.registers[0].instruction))
         if row.asks is Asks.VALUE and values[0] in draft.known:
-            if row.name == NON_ZERO:
-                is_power = draft.has(About.ANALYSIS, values[0], "GIKnownPowerOf2")
+            if row.name == builtins.NON_ZERO:
+                is_power = draft.has(About.ANALYSIS, values[0], builtins.KNOWN_POWER_OF_2)
                 return is_power or bool(self.known_bits(condition.registers[0]).ones)
             others = [name for name in self._analyses(values[0]) if name != row.name]
             if draft.has(About.ANALYSIS, values[0], row.name):
                 return self._is_alone(others, values[0])
             return not self._is_alone(others, values[0])
-        if row.name == NON_ZERO and draft.is_choosing:
+        if row.name == builtins.NON_ZERO and draft.is_choosing:
             raise Undecided
         if (shown := self._shown_by_function(condition)) is not None:
             return shown
@@ -81,13 +80,13 @@ class Site(Scope):
         """Answers the hooks that read the function or its layout, with llc's default options."""
         draft = self.graph
         match condition.name:
-            case "GIIsLegalized":
+            case builtins.IS_LEGALIZED:
                 return bool(draft.answer(LEGALIZED))
-            case "GIIsLittleEndian":
+            case builtins.IS_LITTLE_ENDIAN:
                 return not draft.layout.big_endian
-            case "GIMayFuse" if [each.name for each in self.subject(condition)] == ["G_FMAD"]:
+            case builtins.MAY_FUSE if [each.name for each in self.subject(condition)] == ["G_FMAD"]:
                 return True
-            case "GIMayContract" | "GIMayFuse":
+            case builtins.MAY_CONTRACT | builtins.MAY_FUSE:
                 return draft.has_flag(self.node(condition.registers[0].instruction), CONTRACT)
         return None
 

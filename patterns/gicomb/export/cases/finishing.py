@@ -1,5 +1,6 @@
 """Adds to a solved draft the instructions that make its constants and its known bits."""
 
+from gicomb.export.cases.builtins import IDIOMS
 from gicomb.export.cases.draft import About, Draft, type_of
 from gicomb.fuzz.trial import Known
 from gicomb.rules.integers import truncated
@@ -7,14 +8,6 @@ from gicomb.rules.operands import FloatLiteral
 from gicomb.simulate.constants import define_constant
 from gicomb.simulate.graph import Conflict, Lanes, Node, Value
 from gicomb.target.llt import LLT, Kind
-
-IDIOMS: dict[str, tuple[str, tuple[int | None, ...]]] = {
-    "GINeverNaN": ("G_SITOFP", (None,)),
-    "GIKnownPowerOf2": ("G_SHL", (1, None)),
-    "GINeverPoison": ("G_FREEZE", (None,)),
-    "GINeverUndefOrPoison": ("G_FREEZE", (None,)),
-}
-"""For each analysis, an instruction whose result satisfies it. None stands for any register."""
 
 
 def finish(draft: Draft) -> None:

@@ -11,7 +11,8 @@ from typing import Any
 
 import z3
 
-from gicomb.export.cases.deciding import NON_ZERO, decide
+from gicomb.export.cases.builtins import EXTREMES, NON_ZERO
+from gicomb.export.cases.deciding import decide
 from gicomb.export.cases.draft import About, Draft, holder, type_of
 from gicomb.export.cases.known_bits import TRANSFERS, Masks
 from gicomb.export.cases.problem import Fails, Test
@@ -33,7 +34,6 @@ from gicomb.smt.terms import FALSE, TRUE, Bits, Bool, all_of, any_of, both, nega
 from gicomb.target.rows import Role, Trait
 
 _INDEX_BITS = 8
-_EXTREMES = ("GIKnownOnes", "GIKnownUMax", "GIKnownSMin", "GIKnownSMax")
 
 
 class Formulas:
@@ -164,7 +164,7 @@ class Formulas:
             (zeros, ones), (other_zeros, other_ones) = known
             return zeros & other_ones | ones & other_zeros != 0
         # Any other condition holds of all the values that known bits allow if it does of these.
-        extremes = ([KNOWN_BITS[name](*masks) for name in _EXTREMES] for masks in known)
+        extremes = ([KNOWN_BITS[name](*masks) for name in EXTREMES] for masks in known)
         return all_of([meaning(*subject, *values, *numbers) for values in product(*extremes)])
 
     def _is_defined(self, guard: c.Folds, site: Scope) -> Bool:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 from typing import NamedTuple
 
+from gicomb.export.cases.builtins import IS_LEGALIZED
 from gicomb.export.cases.draft import Taste
 from gicomb.export.cases.naming import opcode_word
 from gicomb.export.cases.problem import Form, Problem
@@ -27,7 +28,7 @@ _MOST_FORMS = 4
 _AMOUNTS = (32, 16)
 """If the target refuses the first type that a rule computes, it may accept one with these."""
 _OF_TYPES = c.TypeIs | c.ShapeIs | c.SameType | c.HoldsFloats
-_LEGALIZED = c.Condition("GIIsLegalized", (), (), ())
+_LEGALIZED = c.Condition(IS_LEGALIZED, (), (), ())
 _TASTES = {
     Taste.MIXED_TYPES: Words("mixed_types", "Types that need not be the same differ."),
     Taste.NEGATIVE: Words("negative_constant", "Constants are negative."),

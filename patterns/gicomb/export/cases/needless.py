@@ -15,6 +15,7 @@ from enum import IntEnum, auto
 
 import attrs
 
+from gicomb.export.cases.builtins import BY_COLUMN
 from gicomb.export.cases.deciding import site_of
 from gicomb.export.cases.draft import Draft, Taste, Word, holder
 from gicomb.export.cases.formulas import Formulas
@@ -46,7 +47,6 @@ WIDEST = 128
 """Every width up to this is tried, as in a proof by `gicomb verify`."""
 _LITERAL_BITS, _MOST_CONDITIONS = 64, 24
 """The columns for such literals, and two for each condition, are fewer than `WIDEST`."""
-_BY_COLUMN = ("GIAnd", "GIOr", "GIXor", "GINot", "GIKnownZeros", "GIKnownOnes", "GIKnownUMax")
 _OF_SIZE = (Reads.NAMED_WIDTH, Reads.OWN_WIDTH)
 _IN_ONE_LANE = (Reads.VALUES, Reads.NAMED_VALUE, Reads.KNOWN_BITS, *_OF_SIZE)
 _OF_SHAPE = (
@@ -195,7 +195,7 @@ def _is_by_column(test: Test) -> bool:
             return all(_is_by_column(each) for case in cases for each in case)
         case c.Condition(AT_LEAST.name, (), (Computed() as size, int(least)), ()):
             return size.row.reads is Reads.NAMED_WIDTH and 0 <= least <= _LITERAL_BITS
-    return all(part.row.name in _BY_COLUMN for part in parts_of(test) if isinstance(part, Computed))
+    return all(part.row.name in BY_COLUMN for part in parts_of(test) if isinstance(part, Computed))
 
 
 def _can_hold(

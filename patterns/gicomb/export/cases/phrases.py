@@ -3,47 +3,13 @@
 import re
 from collections.abc import Callable
 
+from gicomb.export.cases.builtins import FAILURE_WORDS, INFIX, PREFIX, VERBS
 from gicomb.export.cases.naming import word
 from gicomb.matcher import checks as c
 from gicomb.matcher import values as v
 from gicomb.rules.builtins import BUILTINS
 from gicomb.rules.operands import ComparePredicate
 from gicomb.target.instructions import Instruction
-
-_INFIX = {
-    "GIAdd": "+",
-    "GISub": "-",
-    "GIMul": "*",
-    "GIUDiv": "udiv",
-    "GIURem": "urem",
-    "GIAnd": "&",
-    "GIOr": "|",
-    "GIXor": "^",
-    "GIShl": "<<",
-    "GILShr": "lshr",
-    "GIAShr": "ashr",
-}
-_PREFIX = {"GINot": "~", "GINeg": "-"}
-_VERBS = {
-    "GIHasOneUse": ("{} has one use", "{} has another use"),
-    "GIUnused": ("{} is unused", "{} is used"),
-    "GIHasMoreUses": ("{} has more uses than {}", "{} has no more uses than {}"),
-    "GIWiderThan": ("{} is wider than {}", "{} is no wider than {}"),
-    "GINonNegative": ("{} is known not to be negative", "{} may be negative"),
-    "GIMaskIsZero": ("({} & {}) is known to be 0", "({} & {}) is not known to be 0"),
-    "GIAlways": ("{1} {0} {2} is known to hold", "{1} {0} {2} is not known to hold"),
-    "GINonZero": ("{} is known not to be 0", "{} may be 0"),
-    "GIKnownPowerOf2": ("{} is known to be a power of 2", "{} may be no power of 2"),
-    "GINeverNaN": ("{} is never a NaN", "{} may be a NaN"),
-    "GINeverPoison": ("{} is never poison", "{} may be poison"),
-    "GINeverUndefOrPoison": ("{} is never undef or poison", "{} may be undef or poison"),
-    "GIIsPowerOf2": ("{} is a power of 2", "{} is not a power of 2"),
-    "GIIsAllOnes": ("{} is all ones", "{} is not all ones"),
-    "GIIsLowMask": ("{} is a mask of low bits", "{} is not a mask of low bits"),
-    "GIIsScalable": ("{} is scalable", "{} is not scalable"),
-}
-"""How a condition holds, and how it fails. Any other is said by the summary in its row."""
-_FAILURES = {"GIHasOneUse": "multi_use", "GIUnused": "used", "GINonNegative": "may_be_negative"}
 
 
 def builtin_word(name: str) -> str:
@@ -53,7 +19,7 @@ def builtin_word(name: str) -> str:
 
 
 def failure_word(condition: c.Condition) -> str:
-    return _FAILURES.get(condition.name) or f"not_{builtin_word(condition.name)}"
+    return FAILURE_WORDS.get(condition.name) or f"not_{builtin_word(condition.name)}"
 
 
 class Phrases:
@@ -66,7 +32,7 @@ class Phrases:
         row, subject = condition.row, condition.subject
         parts = (*filter(None, [subject]), *condition.registers, *condition.types)
         args = [self.value(each, is_inner=True) for each in (*parts, *condition.constants)]
-        if verbs := _VERBS.get(row.name):
+        if verbs := VERBS.get(row.name):
             return verbs[not holds].format(*args)
         if row.outcomes and not holds:
             opposite = (
@@ -93,11 +59,11 @@ class Phrases:
                 return self._operand(part)
             case v.TypeFrom(operand, how):
                 return self._operand(operand) if how == "same" else self._call(how, operand)
-            case v.Computed(name, (a, b)) if name in _INFIX:
-                text = f"{self.value(a, True)} {_INFIX[name]} {self.value(b, True)}"
+            case v.Computed(name, (a, b)) if name in INFIX:
+                text = f"{self.value(a, True)} {INFIX[name]} {self.value(b, True)}"
                 return f"({text})" if is_inner else text
-            case v.Computed(name, (a,)) if name in _PREFIX:
-                return f"{_PREFIX[name]}{self.value(a, True)}"
+            case v.Computed(name, (a,)) if name in PREFIX:
+                return f"{PREFIX[name]}{self.value(a, True)}"
             case v.Computed(name, args):
                 return self._call(builtin_word(name), *args)
             case v.Measure(name, type):

@@ -8,8 +8,11 @@ from gicomb.export.cases.wording import Wording
 from gicomb.matcher import checks as c
 from gicomb.matcher.reads import parts_of
 from gicomb.matcher.substitution import substituted
-from gicomb.matcher.values import ROOT, ComputedType, Operand, Pack, operand_leading_to
+from gicomb.matcher.values import ROOT, Chosen, ComputedType, Operand, Pack, operand_leading_to
 from gicomb.rules.builtin_rows import Asks
+from gicomb.simulate.folding import FOLDS
+from gicomb.target.instructions import Instruction
+from gicomb.target.rows import Role, Trait
 
 Key: TypeAlias = tuple[object, ...]
 """What tells one check of a rule from the others, whichever candidate has it."""
@@ -105,9 +108,19 @@ def _always_holds(test: Test, form: Form) -> bool:
             source = form.matched.get(at.definition)
             wanted = "G_FCONSTANT" if isinstance(test, c.IsFloatConstant) else "G_CONSTANT"
             return source is not None and source.opcode == wanted
+        case c.Folds(build):
+            members = [k for _, k in build.choice.table] if isinstance(build.choice, Chosen) else []
+            has_flags = build.flags.set or build.flags.sources
+            return not has_flags and all(map(_always_folds, (build.instruction, *members)))
         case c.TypeExists(type):
             return type.amount is None
     return False
+
+
+def _always_folds(instruction: Instruction) -> bool:
+    row = instruction.row
+    is_partial = Trait.DIVIDES in row.traits or Role.AMOUNT in row.roles.values()
+    return instruction.opcode in FOLDS and not is_partial
 
 
 def asks_target(test: Test) -> bool:

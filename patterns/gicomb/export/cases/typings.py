@@ -97,6 +97,7 @@ def _unusual_types(tests: Sequence[Test]) -> list[LLT]:
         found += [*map(LLT, (*named, *_ALL_WIDTHS))]
     if Reads.NAMED_TYPE in reads:
         found += [LLT(bits, lanes) for bits in (32, 8) for lanes in (*named, *_ALL_LANES)]
+        found += [LLT(n // lanes, lanes) for n in named for lanes in (2, 3, 4) if n % lanes == 0]
     return found
 
 
@@ -133,6 +134,7 @@ def _pools(draft: Draft, types: list[Type], more: Sequence[LLT]) -> dict[Type, l
     pool = [*_POOL[:4], *pointers, *_POOL[4:], *(pointers[0]._replace(lanes=n) for n in (4, 2))]
     for llt in filter(None, (each.llt for each in types)):
         pool += [llt.plain, llt.element.plain, *(LLT(n, *llt[1:3]) for n in (llt.bits * 2, 1))]
+        pool += [llt.plain._replace(lanes=n) for n in (llt.lanes // 2, llt.lanes * 2) if n > 1]
     roles: dict[Type, Role] = {}
     for node in draft.nodes:
         for value, slot in zip(node, node.slots, strict=True):

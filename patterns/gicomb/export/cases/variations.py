@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import attrs
 
+from gicomb.export.cases.builtins import OTHER_SIGN
 from gicomb.export.cases.naming import opcode_word
 from gicomb.export.cases.phrases import builtin_word
 from gicomb.export.cases.problem import Fails, Form, Problem, Test
@@ -34,8 +35,6 @@ Tests: TypeAlias = tuple[Any, ...]
 
 _OTHER_INTRINSICS = {"G_INTRINSIC": "donothing", "G_INTRINSIC_W_SIDE_EFFECTS": "sideeffect"}
 _STEPS = {-1: "below", 0: "equal", 1: "above"}
-_UNSIGNED = {"GIAShr": "GILShr", "GISMin": "GIUMin", "GISMax": "GIUMax", "GISExt": "GIZExt"}
-_OTHER_SIGN = _UNSIGNED | {unsigned: signed for signed, unsigned in _UNSIGNED.items()}
 
 
 class Variation(NamedTuple):
@@ -261,7 +260,7 @@ class Variations:
                     False, f"{end}_bit", f"as the {end} bit is unknown", like(row.name, fewer)
                 )
         for part in dict.fromkeys(parts_of(condition.constants)):
-            if isinstance(part, Computed) and (name := _OTHER_SIGN.get(part.row.name)):
+            if isinstance(part, Computed) and (name := OTHER_SIGN.get(part.row.name)):
                 other = substituted(condition, {part: Computed(name, part.args)}.get)
                 how = f"but not with {name[2:].lower()} for {part.operator[2:].lower()}"
                 yield variation(False, "sign", how, other)
