@@ -20,7 +20,7 @@ from gicomb.compare.behaviour import rule_behaviour
 from gicomb.export.mir_test import writer
 from gicomb.export.mir_test.options import TestOptions
 from gicomb.export.mir_test.passes import choose_pass
-from gicomb.fuzz.hints import code_of
+from gicomb.export.mir_test.sampling import has_code
 from gicomb.host import Llvm
 from gicomb.prove.chosen_rules import chosen_rules
 from gicomb.rules.load import open_in_project
@@ -45,7 +45,7 @@ class Bench:
         """The plugin has all the rules that `names` lists. Those with no C++ are mutated."""
         self._store, self._options, llvm = store, options, Llvm.at(options.llvm)
         listed = chosen_rules(self._open(source).book, names)
-        chosen = [r for r in listed if not _has_code(r) and (not wanted or r.name in wanted)]
+        chosen = [r for r in listed if not has_code(r) and (not wanted or r.name in wanted)]
         made = [mutant for rule in chosen for mutant in mutants_of(rule.record)]
         source += "".join(mutant.text for mutant in made)
         self.file = self._open(source)
@@ -56,7 +56,7 @@ class Bench:
         valid = [mutant for mutant in made if self._rule(mutant.name)]
         self.mutants = [m for m in valid if self._forms(m.name) != self._forms(m.rule)]
         self.invalid, self.same = len(made) - len(valid), len(valid) - len(self.mutants)
-        self.with_code = sum(map(_has_code, listed))
+        self.with_code = sum(map(has_code, listed))
 
         own = defaultdict(list)
         for mutant in self.mutants:
@@ -102,11 +102,6 @@ class Bench:
             return Fuzzer(self.runs, rules, self.file.book.target).different(self.mutants)
 
         return self._store.get((self.key, self.runs.target.name, ROUNDS), fuzz)
-
-
-def _has_code(rule):
-    patterns = [*rule.match, *rule.apply, *(p for a in rule.alternatives for p in a.predicates)]
-    return bool(code_of(patterns) or rule.match_data or rule.predicates)
 
 
 class Scores(NamedTuple):

@@ -37,6 +37,10 @@ def any_addend : Rule<(match (G_ADD $out, Product:$p, $y), (GIHasOneUse $p)), Ne
 
 def endless : Rule<(match (G_AND $out, $a, $b)), (apply (G_AND $out, $b, $a))>;
 def shy : Rule<(match (G_OR $out, $a, $b), [{{ return false; }}]), (apply (COPY $out, $a))>;
+def fussy : Rule<
+  (match (G_XOR $out, $a, $b),
+         [{{ return getOpcodeDef(TargetOpcode::G_BSWAP, ${{a}}.getReg(), MRI); }}]),
+  (apply (COPY $out, $b))>;
 """
 WRONG = ["any_uses", "one_order", "any_addend"]
 BACK_END = (
@@ -49,7 +53,7 @@ def built(lab, tmp_path_factory):
     """The rules, and one of LLVM's, in one plugin."""
     llvm = lab.llvm
     file = open_in_project(lab.file("rules.td", RULES), llvm=llvm.prefix)
-    names = ["one_more", *WRONG, "endless", "shy", "mul_by_neg_one"]
+    names = ["one_more", *WRONG, "endless", "shy", "fussy", "mul_by_neg_one"]
     rules = {rule.name: rule for rule in chosen_rules(file.book, names)}
     folder, options = tmp_path_factory.mktemp("plugin"), TestOptions(llvm.prefix)
     plugin = writer.build([*rules.values()], file, llvm, folder, options)
@@ -106,12 +110,24 @@ def test_a_rule_that_fails_or_never_fires_has_no_test(built, name, code, words):
     assert words in error.message and error.span.line > 1
 
 
+def test_an_input_is_found_for_cxx_that_refuses_the_solved_ones(built):
+    text, diagnostics = built.write("fussy")
+    found = re.search(r"(?s)\nname: fussy_fires\n.*?\n\.\.\.", text)[0]
+    opcodes = {*re.findall(r"G_\w+", found)} - {"G_TRUNC", "G_ANYEXT", "G_VAARG"}
+    assert opcodes == {"G_BSWAP", "G_XOR"} and "liveins: $" in found
+    assert not diagnostics and failure(text, built.plugin, ["fussy"]) == ""
+    assert failure(text, built.plugin, ["shy"])
+
+
 def test_a_pass_that_has_the_rule_runs_whole(lab, tmp_path, capsys):
     """The RUN line is run as it stands, in the installed llc."""
     path, test = lab.file("rules.td", BACK_END), tmp_path / "test.mir"
     words = ["export", path, "--rule=add_sub_reg", "--to=test", "--llvm", lab.llvm.prefix]
     assert main([*map(str, [*words, "-o", test])]) == 0
-    assert "does not test the rule: APlusBMinusB gets there first" in capsys.readouterr().err
+    assert (
+        "does not test the rule: the pass gets there first with APlusBMinusB"
+        in capsys.readouterr().err
+    )
     text = test.read_text()
     assert "only-enable-rule" not in text and "REQUIRES" not in text
     assert complaint(lab.llvm, text, [lab.llvm.llc, *run_flags(text)]) == ""

@@ -7,6 +7,7 @@ import subprocess
 from tempfile import NamedTemporaryFile
 
 from gicomb.export.mir_test import writer
+from gicomb.export.mir_test.options import TestOptions
 from gicomb.export.mir_test.passes import Pass
 from gicomb.export.mir_test.runs import Runs
 from gicomb.export.tablegen.writer import write_tablegen
@@ -25,7 +26,7 @@ def each_rules_test(rules, file, runs):
 
     The rules share one plugin, as building one for each would take most of the time.
     """
-    suite = writer.find_cases(runs, rules, file, 1)
+    suite = writer.find_cases(runs, rules, file, TestOptions(runs.llc.plugin.llvm.prefix, jobs=1))
     results = runs.alone(suite.cases)
     for rule in rules:
         own = [index for index, case in enumerate(suite.cases) if case.rule == rule.name]

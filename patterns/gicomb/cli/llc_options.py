@@ -21,7 +21,6 @@ from gicomb.host.toolchain import SINGLE_PASS_SINCE
 from gicomb.project.config import find_config
 from gicomb.rules.load import RuleFile, open_in_project, read_combiners
 from gicomb.rules.rule import Combiner
-from gicomb.source.files import read_text
 from gicomb.source.render import printable
 
 OPTIMIZED = ("-O2",)
@@ -149,10 +148,9 @@ def runner_of(
 
 def helper_code(args: argparse.Namespace) -> str:
     """Gives the C++ that the rules may call. With `--pass`, that includes the back end's own."""
-    from gicomb.fuzz.back_end import combiner_sources
+    from gicomb.fuzz.back_end import helper_text
 
-    own = [combiner_sources(Path(args.file))] if _pass_name(args) else []
-    return "\n".join([*(read_text(str(header)) for header in args.helpers), *own])
+    return helper_text(args.helpers, Path(args.file) if _pass_name(args) else None)
 
 
 def compiled(rules: RuleFile, combiner: Combiner) -> Matcher:

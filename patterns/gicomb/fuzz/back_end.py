@@ -1,13 +1,15 @@
 """What the C++ of a back end suggests about its rules. That C++ is only ever read as text."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
+from os import PathLike, fspath
 from pathlib import Path
 
 from gicomb.fuzz.hints import code_of, with_callees
 from gicomb.matcher.lower import lower
 from gicomb.rules.rule import Rule
+from gicomb.source.files import read_text
 from gicomb.target.instructions import Instruction
 
 _COMBINES = re.compile(rb"GET_GICOMBINER_IMPL|CombinerHelper::")
@@ -22,6 +24,12 @@ def combiner_sources(rule_file: Path) -> str:
             if path.is_file() and _COMBINES.search(data := path.read_bytes()):
                 texts.append(data.decode("utf-8", "replace"))
     return "\n".join(texts)
+
+
+def helper_text(headers: Iterable[str | PathLike[str]], rule_file: Path | None) -> str:
+    """Gives the C++ that rules may call: the headers, and the sources beside any `rule_file`."""
+    own = [combiner_sources(rule_file)] if rule_file else []
+    return "\n".join([*(read_text(fspath(header)) for header in headers), *own])
 
 
 def names_in(texts: Sequence[str], in_tests: bool) -> set[str]:

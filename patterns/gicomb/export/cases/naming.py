@@ -38,6 +38,13 @@ def fresh(name: str, taken: Collection[str], joint: str = "") -> str:
     return found
 
 
+def function_name(text: str, taken: set[str]) -> str:
+    """Gives a name that is not `taken`, and adds it to those."""
+    stem = word(text)
+    taken.add(name := fresh(stem if stem[:1].isalpha() else f"rule_{stem}", taken, "_"))
+    return name
+
+
 class FreshNames:
     def __init__(self, taken: Iterable[str] = ()) -> None:
         self._taken = {name.removeprefix("%") for name in taken}

@@ -8,7 +8,7 @@ import attrs
 from gicomb.export.cases.case import Case, Gap, Suite
 from gicomb.export.cases.conventions import convention_of
 from gicomb.export.cases.goals import Outcome, Search, Task
-from gicomb.export.cases.naming import fresh, word
+from gicomb.export.cases.naming import function_name
 from gicomb.export.cases.needless import WIDEST, Implied, implied
 from gicomb.export.cases.problem import Problem, read_problem
 from gicomb.export.cases.subjects import Subject, subjects
@@ -191,8 +191,7 @@ def _cases(
                 purpose = f"{purpose.removeprefix('Fires: ')} {refuser} refuses the match."
             if (text := print_function(function)) not in texts:
                 texts.add(text)
-                stem = word(f"{rule.name}_{slug}")
-                names.add(name := fresh(stem if stem[:1].isalpha() else f"rule_{stem}", names, "_"))
+                name = function_name(f"{rule.name}_{slug}", names)
                 yield Case(rule.name, attrs.evolve(function, name=name), purpose, fires)
 
 

@@ -97,8 +97,8 @@ def vet(
 def _advice(runs: Runs) -> str | None:
     if not runs.llc.sees_firings:
         return (
-            "llc's own pass was run, as the rules' C++ does not compile outside the back end: "
-            "build llc with the rule, or name a header that has its helpers with --helpers"
+            "llc's own pass was run, as the rules' C++ does not compile outside the back end; "
+            "if it lacks the rule, build llc again or give the helpers with --helpers"
         )
     if runs.target.point != "before-legalizer":
         return "the pass runs after the legalizer, so see that the new code can be legal there"
@@ -125,7 +125,11 @@ def _checked(case: Case, result: Result, findings: _Findings) -> Case | None:
 def _comment(case: Case, result: Rewrite, findings: _Findings) -> list[str]:
     others = ", ".join(dict.fromkeys(rule for rule in result.firings if rule != case.rule))
     if case.fires and case.rule not in result.firings:
-        cause = f"{others} gets there first" if others else "the pass gives the same without it"
+        cause = (
+            f"the pass gets there first with {others}"
+            if others
+            else "the pass gives the same without it"
+        )
         findings.warn(case.rule, f"the function '{case.name}' does not test the rule: {cause}")
         return [case.purpose, f"The result does not depend on {case.rule}, as {cause}."]
     if not case.fires and case.rule in result.firings:

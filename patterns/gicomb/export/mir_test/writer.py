@@ -19,10 +19,11 @@ from gicomb.export.mir_test.layout import can_be_in_run_line, laid_out
 from gicomb.export.mir_test.options import TestOptions
 from gicomb.export.mir_test.passes import Pass, choose_pass, unknown_pass
 from gicomb.export.mir_test.runs import Result, Runs, are_alike
+from gicomb.export.mir_test.sampling import with_samples
 from gicomb.export.mir_test.vetting import vet, warning
 from gicomb.export.results import Written
 from gicomb.export.tablegen.writer import exported_names
-from gicomb.fuzz.back_end import combiner_sources
+from gicomb.fuzz.back_end import combiner_sources, helper_text
 from gicomb.fuzz.numbering import require_same_numbers
 from gicomb.host import BuildError, Llc, Llvm, Plugin, Rewrite, SetupError, StockPass
 from gicomb.host.plugin import PASS_NAME
@@ -55,7 +56,7 @@ def write_test(rules: Sequence[Rule], file: RuleFile, options: TestOptions) -> W
         settings = target.settings(llvm, options.timeout)
         runs, *others = (Runs(Llc(runner, target.flags, settings), target) for runner in runners)
         say("finding inputs")
-        suite = find_cases(runs, rules, file, options.jobs)
+        suite = find_cases(runs, rules, file, options)
         say("running llc")
         alone = runs.alone(suite.cases)
         for stock in others:
@@ -67,11 +68,11 @@ def write_test(rules: Sequence[Rule], file: RuleFile, options: TestOptions) -> W
         return written(runs, rules, file, suite, alone)
 
 
-def find_cases(runs: Runs, rules: Sequence[Rule], file: RuleFile, jobs: int | None) -> Suite:
+def find_cases(runs: Runs, rules: Sequence[Rule], file: RuleFile, options: TestOptions) -> Suite:
     layout = layout_of(runs.llc.with_target()[1].text)
     triple, release = runs.target.triple, runs.llc.plugin.llvm.major
     legalized = runs.target.point != "before-legalizer"
-    return cases_for(
+    suite = cases_for(
         rules,
         file.book,
         triple,
@@ -79,8 +80,10 @@ def find_cases(runs: Runs, rules: Sequence[Rule], file: RuleFile, jobs: int | No
         layout=layout,
         legalized=legalized,
         ask=runs.ask,
-        jobs=jobs,
+        jobs=options.jobs,
     )
+    helpers = helper_text(options.helpers, None if runs.llc.sees_firings else Path(file.file.path))
+    return with_samples(suite, runs, rules, file.book.target, helpers)
 
 
 def written(
@@ -148,14 +151,14 @@ def _runners(
     options: TestOptions,
 ) -> tuple[Pass, list[Plugin | StockPass]]:
     """Gives a plugin if the rules build as one, and then llc's pass if it may have them."""
-    if not (target.is_in_llc and target.combiner):
+    if not (target.is_in_llc and (combiner := target.combiner)):
         return target, [build(rules, file, llvm, folder, options)]
-    stock = StockPass.of(target.combiner, llvm, target.name, folder)
+    stock = StockPass.of(combiner, llvm, target.name, folder)
     target = target._replace(flags=(*target.flags, *feature_flags(stock, rules, target.flags)))
     with suppress(BuildError):  # The rules may call C++ that only the back end has.
         return target, [build(rules, file, llvm, folder, options), stock]
     sources = combiner_sources(Path(file.file.path))
-    require_same_numbers(stock, target.combiner.rules, file.book.target, sources, _PROBES)
+    require_same_numbers(stock, combiner.rules, file.book.target, sources, _PROBES)
     return target, [stock]
 
 
