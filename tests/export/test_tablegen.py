@@ -152,7 +152,7 @@ def test_a_rule_that_loses_its_place_to_one_that_stays_gets_a_warning(read):
 
 
 def test_new_records_take_no_name_that_the_file_has(read):
-    text = rule("r", "(G_SUB $d, (G_ADD $x, $y), $z)", "(G_ADD $d, $x, $z)", ", GICommutative")
+    text = rule("r", "(G_SUB $d, (G_OR $x, $y), $y)", "(G_AND $d, $x, $y)", ", GICommutative")
     rules, book = read(text + "def r_form1;\nclass RForm;\n")
     names = exported_names(rules, book, 22)["r"]
     assert len({*names}) == 2 and "r_form1" not in names

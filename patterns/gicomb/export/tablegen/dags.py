@@ -82,7 +82,7 @@ def item_lines(head: str, item: Item, tail: str) -> list[str]:
 
 def list_lines(indent: int, operator: str, items: Sequence[Item], tail: str) -> list[str]:
     """Writes a `match`, an `apply` or a `pattern`, with each item on a line of its own."""
-    margin, lines = " " * indent, []
+    margin, lines = " " * indent, list[str]()
     head = f"{margin}({operator} "
     for position, item in enumerate(items):
         end = "," if position + 1 < len(items) else f"){tail}"

@@ -66,7 +66,9 @@ class Names:
                     stem = _stem(operand, slot, source.pattern if source else None)
                     self.operands[operand.key] = self.pool.fresh(stem)
         self.labels: dict[Path, str] = {}
-        paths = {each.pattern: path for path, each in candidate.matched.items()}
+        paths: dict[Pattern, Path] = {
+            each.pattern: path for path, each in candidate.matched.items()
+        }
         patterns: list[Pattern] = [*alternative.instructions]
         for each in patterns or [alternative.root]:
             path = paths.get(each, ROOT)
