@@ -22,7 +22,7 @@ def apply_patterns(match: Match) -> list[Line] | None:
     """
     rule, rewrite = match.candidate.rule, match.candidate.rewrite
     has_code = rewrite.match_data or rewrite.match_code or rewrite.apply_code
-    if has_code or not match.opcodes or not rewrite.erases_root:
+    if has_code or match.plan.applies_in_code or not match.opcodes or not rewrite.erases_root:
         return None
     results = [
         place for written, _, place in match.candidate.matched[ROOT].operands if written.is_def

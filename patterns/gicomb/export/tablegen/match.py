@@ -262,9 +262,9 @@ class Match:
         if slot.kind not in REGISTER_KINDS or c.ConstantIs(place, value) not in self.checks:
             return None
         # A pattern reads a lane by its value before any cast, a subregister as its whole source,
-        # and a literal by its low bits. None of that makes 0 of another number, and only a cast in
-        # a vector makes -1 of one.
-        is_exact = value == 0 or (value == -1 and self._is_scalar(placed.written, place))
+        # and a literal by its low bits. None of that makes 0 or 1 of another number, and only a
+        # cast in a vector makes -1 of one.
+        is_exact = value in (0, 1) or (value == -1 and self._is_scalar(placed.written, place))
         # A pattern also takes poison or undefined bits for the literal. That is a choice that it
         # may make, unless the rewrite goes on to use the register as if it held that number.
         if is_exact and not self._is_reused(place):
@@ -273,7 +273,8 @@ class Match:
             return value
         known = self.candidate.alternative.types.get(placed.written.key)
         is_found = isinstance(known, LLT) and known.shape == SCALAR and fits(value, known.bits)
-        return value if value in (0, -1) or is_found else None
+        # A pattern would miss a larger number in lanes that are extended from bytes.
+        return value if -128 <= value < 128 or is_found else None
 
     def _is_reused(self, place: Operand) -> bool:
         rewrite = self.candidate.rewrite

@@ -98,6 +98,8 @@ def _moves(rules: RuleSet, inversion: Inversion) -> Iterator[tuple[Rule, Plan]]:
     early, late = rules.plans.get(first), rules.plans.get(second)
     if early and first is second and not early.as_tried:
         yield first, early._replace(as_tried=True)
+    if late and not late.applies_in_code and any(f.has_predicate for f in rules.forms[second]):
+        yield second, late._replace(applies_in_code=True)
     if late and late.depth is Depth.ALL and not late.ties_in_code:
         yield second, late._replace(ties_in_code=True)
     if late and late.depth is Depth.ALL:

@@ -26,5 +26,8 @@ class Plan(NamedTuple):
     renamed: Mapping[str, str] = {}
     """The names that get a suffix, so that no other rule repeats the same name in their place."""
     builds_in_code: bool = False
+    """Whether other C++ may have moved the builder, which patterns would then use."""
+    applies_in_code: bool = False
+    """Whether the apply is C++ so that the match's C++ joins it, and does not count in the rank."""
     yields_to: Mapping[Candidate, tuple[Candidate, ...]] = {}
     """The candidates that llvm-tblgen tries too late, and whose inputs one must leave alone."""
