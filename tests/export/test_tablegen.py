@@ -168,16 +168,19 @@ def test_in_place_it_refers_to_the_records_of_its_file(read):
 
 
 @pytest.mark.parametrize(
-    ("type", "code", "is_reset"),
+    ("type", "code", "value"),
     [
-        ("long", "return ${n}++ == 0;", True),
-        ("long", "${n} = ${n} + 1; return true;", True),
-        ("long", "${n} = 1; return ${n} == 1;", False),
-        ("SmallVector<Register>", "return find(${n});", False),
-        ("Found", "return find(${n});", True),
+        ("long", "return ${n}++ == 0;", ["0"]),
+        ("long", "${n} = ${n} + 1; return true;", ["0"]),
+        ("long", "${n} = 1; return ${n} == 1;", []),
+        ("SmallVector<Register>", "return find(${n});", []),
+        ("Found", "return find(${n});", ["Found()"]),
+        ("const MachineInstr *", "return find(${n});", ["nullptr"]),
+        ("long double", "return find(${n});", ["decltype(${n})()"]),
     ],
 )
-def test_match_data_is_reset_only_where_it_could_be_read_first(read, type, code, is_reset):
+def test_match_data_is_reset_only_where_it_could_be_read_first(read, type, code, value):
     text = rule("r", f"(G_ABS $d, $x), [{{ {code} }}]", "[{ use(${n}); }]")
     rules, book = read(text.replace("root:$d", f'root:$d, GIDefMatchData<"{type}">:$n'))
-    assert ("${n} = {};" in write_tablegen(rules, book, 22).text) == is_reset
+    text = write_tablegen(rules, book, 22).text.replace(code, "")
+    assert re.findall(r"\$\{n\} = (.*);", text) == value

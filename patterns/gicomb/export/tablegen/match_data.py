@@ -9,6 +9,7 @@ from gicomb.target.releases import FUSED_CODE
 _HAS_CONSTRUCTOR = re.compile(
     r"(llvm::)?(Register|LLT|APInt|BuildFnTy|(Small\w+|std::(?!array\b)\w+)\s*<.*>)"
 )
+_INTEGER = re.compile(r"((unsigned|signed|long|short|int|char|size_t|u?int\d+_t)\s*)+")
 _ASSIGNS = re.compile(r"\s*=[^=]")
 
 
@@ -18,11 +19,20 @@ def initializers(candidate: Candidate, release: int) -> list[str]:
     Until a rule's match and apply became one function, a variable kept its value between matches.
     """
     return [
-        f"${{{name}}} = {{}};"
+        f"${{{name}}} = {_no_value(name, type.strip())};"
         for name, type, _ in candidate.rule.match_data
         if not (release >= FUSED_CODE and _HAS_CONSTRUCTOR.fullmatch(type.strip()))
         and not _is_assigned_first(candidate, Local("data", name))
     ]
+
+
+def _no_value(name: str, type: str) -> str:
+    """Braces would not do for a struct that has an `LLT`, whose constructor is explicit."""
+    if type.endswith("*"):
+        return "nullptr"
+    if _INTEGER.fullmatch(type):
+        return "0"
+    return f"{type}()" if re.fullmatch(r"[\w:]+(<.*>)?", type) else f"decltype(${{{name}}})()"
 
 
 def _is_assigned_first(candidate: Candidate, data: Local) -> bool:
