@@ -50,6 +50,6 @@ def scaled : GICombineRule<(defs root:$d),
 def when_legal : GICombineRule<(defs root:$d),
   (match (G_UMAX $d, $x, (G_SUB 0, $x))), (apply (G_CTLZ $d, $x))>, GIOnlyIfLegal;
 def when_free : GICombineRule<(defs root:$d),
-  (match (G_OR $d, GIScalar:$x, GIConstant:$mask), (GIIsLowMask $mask),
+  (match (G_OR $d, $x, GIConstant:$mask), (GIIsLowMask $mask),
          (GILet $narrow, (GIWithWidth $x, (GICtpop $mask))), (GIZExtIsFree $narrow, $x)),
   (apply (G_FREEZE $d, $x))>;

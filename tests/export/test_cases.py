@@ -53,7 +53,9 @@ def built(lab):
     book = open_in_project(RULES).book
     names = [rule.name for rule in chosen_rules(book, None)]
     made = (mutant for name in names for mutant in mutants_of(book.records.lookup(name)))
-    looser = [mutant for mutant in made if mutant.kind == "dropped check"]
+    dropped = (mutant for mutant in made if mutant.kind == "dropped check")
+    # A rule that loses an alternative or an order of operands matches less, and not more.
+    looser = [each for each in dropped if not re.search(r"\(pattern |GICommutative", each.change)]
     text = RULES.read_text() + "".join(mutant.text for mutant in looser)
     file = open_in_project(lab.file("rules.td", text))
     read = {
@@ -82,10 +84,10 @@ def test_a_rule_that_lacks_any_one_check_fires_where_it_must_not(built):
         (mutant, case)
         for mutant in built.looser
         for case in built.cases_of(mutant.rule).values()
-        if case.fires is ("GICommutative" in mutant.change)
+        if not case.fires
     ]
     found = built.fires([mutant.name for mutant, _ in pairs], [case for _, case in pairs])
-    caught = {m for (m, case), fires in zip(pairs, found, strict=True) if fires is not case.fires}
+    caught = {mutant for (mutant, _), fires in zip(pairs, found, strict=True) if fires}
     assert len(built.looser) > 2 * len(built.rules)
     assert [(m.rule, m.change) for m in built.looser if m not in caught] == []
 

@@ -95,7 +95,8 @@ class Search:
             texts.append(f"the root is a {form.root.name}")
         own = [k for k in form.choices if not all(k in each.choices for each in forms)]
         if len({each.choices for each in forms if each.root is form.root}) > 1:
-            slugs += (opcode_word(each) for choice in own for each in choice.split("|"))
+            members = (each for choice in own for each in choice.split("|"))
+            slugs += (opcode_word(each.removeprefix(self.problem.rule)) for each in members)
         if len({each.choices for each in forms}) > 1:
             texts.append(f"it takes the alternative {', '.join(own or form.choices)}")
         if form.commuted:
@@ -213,8 +214,8 @@ def _within(title: Words, outcome: Outcome) -> Outcome:
 
 def _hints(form: Form) -> Iterator[Tests]:
     """Yields tests that fix the numbers from which a candidate computes types."""
-    amounts = [test.type.amount for test in form.tests if isinstance(test, c.TypeExists)]
-    amounts = [each for each in amounts if each is not None and widths_of(each)]
+    numbers = (test.type.amount for test in form.tests if isinstance(test, c.TypeExists))
+    amounts = [each for each in numbers if each is not None and widths_of(each)]
     for number in _AMOUNTS if amounts else ():
         yield tuple(c.Condition(EQUALS.name, (), (k, number), widths_of(k)) for k in amounts)
 

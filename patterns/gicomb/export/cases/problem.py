@@ -200,7 +200,7 @@ def _siblings(instruction: Instruction, target: Target) -> list[Instruction]:
         fits = other.signature == row.signature and _are_alike(row, other)
         if fits and name not in (instruction.opcode, "COPY") and len(found) < _MOST_SIBLINGS:
             record = target.records.lookup(name)
-            found += filter(None, [record and target.instruction(record)])
+            found += filter(None, [target.instruction(record) if record else None])
     return found
 
 

@@ -142,17 +142,17 @@ def _add(
     tested = {each.place for key, each in checks.items() if key in covered}
     gone, gaps = list[int](), list[Gap]()
     # Of two checks that imply each other, the later one is reported.
-    for key, each in reversed(checks.items()):
-        if key in covered or each.is_helper or each.place in gone:
+    for key, check in reversed(checks.items()):
+        if key in covered or check.is_helper or check.place in gone:
             continue
         proved = Implied.UNPROVED
-        if each.is_written and each.place not in tested:
-            proved = _implied(each.place, gone, problem, candidates)
+        if check.is_written and check.place not in tested:
+            proved = _implied(check.place, gone, problem, candidates)
         if proved is Implied.ALWAYS:
-            gone.append(each.place)
+            gone.append(check.place)
         else:
-            reason = _reason(each, proved, each.place in by_type, key in jointly)
-            gaps.append(Gap(rule.name, each.claim, reason, spans[each.place]))
+            reason = _reason(check, proved, check.place in by_type, key in jointly)
+            gaps.append(Gap(rule.name, check.claim, reason, spans[check.place]))
     suite.diagnostics.extend(_warning(rule, spans[place]) for place in reversed(gone))
     suite.gaps.extend(dict.fromkeys(reversed(gaps)))
     return sum(key in covered and not each.is_helper for key, each in checks.items())
@@ -197,7 +197,7 @@ def _cases(
 
 def _reason(subject: Subject, proved: Implied, fails_by_type: bool, fails_jointly: bool) -> str:
     if subject.is_code:
-        return "C++ is not covered"
+        return "no solver reads C++"
     if proved is Implied.WHEN_NARROW:
         return f"the other checks imply it, at least for lanes of up to {WIDEST} bits"
     if fails_by_type:

@@ -76,8 +76,9 @@ def typings(
 
     def in_order() -> Iterator[tuple[LLT, ...]]:
         yield from (chosen for chosen in usual if chosen[:1] == (lead,))
-        yield from _search(required, pools, lead, 1) if lead else ()
-        yield from usual
+        led = [*_search(required, pools, lead, 1)] if lead else []
+        yield from (chosen for chosen in led if lead in (llt.plain for llt in chosen))
+        yield from (*usual, *led)
         for each in (*_LEADS, *[_HUGE] * any(n >= _HUGE.bits // 4 for n in _literals(tests))):
             yield from _search(required, pools, each, 1)
         yield from _search(required, pools, None, _MOST_OTHERS)

@@ -49,7 +49,9 @@ class Wording:
 
     def operand(self, place: Operand | Pack) -> str:
         names = self._form.names
-        first = {k.first if isinstance(k, Pack) else k: name for k, name in names.items()}
+        first: dict[object, str] = {
+            k.first if isinstance(k, Pack) else k: name for k, name in names.items()
+        }
         if name := names.get(place) or first.get(place):
             return f"%{name}"
         position = place.start if isinstance(place, Pack) else place.position
@@ -116,7 +118,7 @@ class Wording:
             case c.Folds():
                 return "the constants can be folded"
             case c.UserPredicate():
-                return "the rule's C++ accepts the match"
+                return "each condition in its C++"
         return describe_step(substituted(test, self._spelt)).removeprefix("if ")
 
     def _spelt(self, part: object) -> str | None:
