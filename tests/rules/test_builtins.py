@@ -131,6 +131,7 @@ def test_no_other_code_names_a_row():
     homes |= {PACKAGE / "prove/licences.py", PACKAGE / "prove/memory.py"}
     homes.add(PACKAGE / "export/alive2/builtins.py")
     homes.add(PACKAGE / "export/cases/builtins.py")
+    homes.add(PACKAGE / "export/cxx/tables.py")
     named = [
         (path.name, node.value)
         for path in sorted({*PACKAGE.rglob("*.py")} - homes)

@@ -10,7 +10,7 @@ from typing import assert_never
 
 from gicomb.codegen.environment import string_literal
 from gicomb.codegen.forms import opcodes_of
-from gicomb.export.cxx import flags, folds, guards, numbers, operands, text, types
+from gicomb.export.cxx import constants, flags, folds, guards, numbers, operands, text, types
 from gicomb.export.cxx.scope import Scope
 from gicomb.matcher import actions as a
 from gicomb.matcher.values import (
@@ -29,22 +29,14 @@ from gicomb.matcher.values import (
 from gicomb.rules.operands import ComparePredicate, FloatLiteral
 from gicomb.target.instructions import SlotKind
 from gicomb.target.llt import VECTORS
+from gicomb.target.releases import FUSED_CODE
 from gicomb.target.rows import Trait
 
-_METHODS = {
-    f"G_{name.upper()}": f"build{name}"
-    for name in ["Add", "Sub", "Mul", "Shl", "LShr", "AShr", "FAdd", "FSub", "FMul", "FDiv", "FNeg", "FAbs", "FMA", "Select", "Or"]
-}
-"""The builder's own methods that take a result, sources and flags."""
-_FLAGLESS_METHODS = {
-    "COPY": "buildCopy",
-    "G_IMPLICIT_DEF": "buildUndef",
-    **{
-        f"G_{name.upper()}": f"build{name}"
-        for name in ["And", "Xor", "SMin", "SMax", "UMin", "UMax", "Abs", "ZExt", "SExt", "AnyExt", "Trunc", "Freeze", "ICmp"]
-    },
-}
+_LITERALS = {"0": "Zero", "1": "One", "-1": "AllOnes"}
 _Result = Operand | Temp
+_Way = Callable[[Scope, str], str]
+"""Gives the call that builds a constant at a destination, and writes what must come before it."""
+_Ways = list[tuple[str, _Way]]
 
 
 class Builder:
@@ -61,10 +53,12 @@ class Builder:
         self._lists: dict[Temp, str] = {}
         self._built = 0
 
-    def write(self) -> None:
+    def write(self) -> Scope:
         """Builds all, and only then replaces, so that no register has two defs while it is read."""
         for replacing in (False, True):
             self._actions(self.body, self.rewrite.actions, replacing)
+        self.start.extend(self.body)
+        return self.start
 
     def _actions(self, scope: Scope, actions: Sequence[a.Action], replacing: bool) -> None:
         for action in actions:
@@ -74,7 +68,7 @@ class Builder:
                 case a.Replace(old, new):
                     if replacing:
                         source = self._register(scope, new, is_fresh=True)
-                        old_register = f"{operands.operand(scope, old)}.getReg()"
+                        old_register = self._register(scope, old, is_fresh=True)
                         scope.say(f"Helper.replaceRegWith(MRI, {old_register}, {source});")
                 case a.NewRegister():
                     pass  # The instruction that defines it makes it.
@@ -109,14 +103,16 @@ class Builder:
         root = operands.instruction(start, ROOT)
         if is_shared:
             name, self.uses_pass_builder = "B", True
-            start.say(f"B.setInstrAndDebugLoc(*{root});")
+            # From LLVM 19 on, the matcher puts it there. Only the user's C++ could move it again.
+            if start.job.release < FUSED_CODE or start.job.users_words:
+                start.say(f"B.setInstrAndDebugLoc(*{root});")
             if self._may_find_root():
                 start.job.headers.add("llvm/CodeGen/GlobalISel/CSEInfo.h")
                 forget = start.inner()
                 forget.say(f"B.getCSEInfo()->erasingInstr(*{root});")
                 start.block("if (B.getCSEInfo())", forget)
         else:
-            name = self._plain = start.job.identifier("MIB")
+            name = self._plain = start.identifier("MIB")
             start.say(f"MachineIRBuilder {name}(*{root});")
         if self.is_phi:
             start.say(f"{name}.setInsertPt({name}.getMBB(), {name}.getMBB().getFirstNonPHI());")
@@ -126,11 +122,19 @@ class Builder:
         """Whether the pass's builder could give the root, which is about to go, as a new value."""
         built = {"G_CONSTANT", "G_FCONSTANT", "G_BUILD_VECTOR"}
         for action in self.rewrite.single_actions if self.reuses else ():
-            if isinstance(action, a.Build):
+            if isinstance(action, a.Build) and not self._is_unlike_root(action):
                 built.update(
                     each.opcode for each in opcodes_of(action.choice or action.instruction)
                 )
         return any(each.opcode in built for each in self.body.facts.opcodes[ROOT])
+
+    def _is_unlike_root(self, build: a.Build) -> bool:
+        """Whether a source is one from which the root's source in that place is computed."""
+        opcodes = self.body.facts.opcodes
+        if any(each.opcode == "G_PHI" for known in opcodes.values() for each in known):
+            return False
+        uses = enumerate(build.uses, len(build.defs))
+        return any(isinstance(use, Operand) and use.instruction[:1] == (at,) for at, use in uses)
 
     def _type(self, result: _Result) -> Type:
         return self.types[result] if isinstance(result, Temp) else TypeFrom(result)
@@ -163,8 +167,11 @@ class Builder:
         """Writes an expression that builds an instruction with one result."""
         if self.rewrite.apply_code:
             built = self._label(scope, built)
-        if isinstance(result, Temp):
+        if isinstance(result, Temp) and result in self._lists:
             self._keep(scope, result, title, text.fill("{:r}.getReg(0)", built))
+        elif isinstance(result, Temp):
+            name = built if self.rewrite.apply_code else scope.declare("auto", title, built, "MI")
+            scope.known.update({("built", result): name, ("made", result): f"{name}.getReg(0)"})
         elif not self.rewrite.apply_code:
             scope.say(f"{built};")
 
@@ -192,82 +199,107 @@ class Builder:
 
         is_shared = action.flags is None
         if by_lane:
-            self._by_lane(scope, result, lane, is_shared, given)
+            values, (body, index) = scope.declare("SmallVector<APInt>", "Vals"), scope.loop()
+            body.say(f"{values}.push_back({lane(body)});")
+            varying = [each for each in action.lanes if constants.varies(scope, each)]
+            count = constants.lane_count(scope, varying[0]) if varying else types.lanes(scope, type)
+            scope.end_loop(body, index, count)
+            self._by_lane(scope, result, values, is_shared, given)
         else:
             self._splat(scope, result, lane(scope), action.is_float, is_shared, given)
         self._built += not is_shared
+
+    def _define_constant(
+        self, scope: Scope, result: _Result, title: str, is_shared: bool, given: str, ways: _Ways
+    ) -> None:
+        """Builds a constant in the first of some ways whose test holds.
+
+        As in llvm-tblgen's matcher, a literal has a register of its own, even if that is a copy.
+        """
+        ways = [(test, way) for test, way in ways if test != "false"]
+        is_one = ways[0][0] == "true"
+
+        def flagged(built: str) -> str:
+            return f"{built}.setMIFlags({given})" if given else built
+
+        if isinstance(result, Operand) and not self.rewrite.apply_code:
+            to = operands.register(scope, result)
+        elif isinstance(result, Temp) and is_shared and not self.reuses:
+            self._keep(scope, result, title, self._new_register(scope, result))
+            to = (
+                f"{self._lists[result]}.back()"
+                if result in self._lists
+                else self._register(scope, result)
+            )
+        elif is_one:
+            built = flagged(ways[0][1](scope, self._destination(scope, result)))
+            return self._define(scope, result, title, built)
+        else:
+            name, to = (
+                scope.declare("MachineInstrBuilder", title, "", "MI"),
+                self._destination(scope, result),
+            )
+            scope.branches(
+                [(test, partial(_say, f"{name} = ", way, to, flagged)) for test, way in ways]
+            )
+            if (
+                isinstance(result, Temp)
+                and result not in self._lists
+                and not self.rewrite.apply_code
+            ):
+                return scope.known.update(
+                    {("built", result): name, ("made", result): f"{name}.getReg(0)"}
+                )
+            return self._define(scope, result, title, name)
+        return scope.branches([(test, partial(_say, "", way, to, flagged)) for test, way in ways])
+
+    def _splat_ways(
+        self, scope: Scope, type: Type, method: str, value: str, is_shared: bool
+    ) -> _Ways:
+        builder = self.builder(is_shared or self.reuses)
+
+        def of_lane(vector_method: str, within: Scope, to: str) -> str:
+            lane = f"{self.builder(True)}.{method}({types.lane_type(within, type)}, {value})"
+            return f"{builder}.{vector_method}({to}, {lane})"
+
+        fixed = "buildSplatBuildVector" if scope.job.release >= 19 else "buildSplatVector"
+        return [
+            (types.is_scalable(scope, type), partial(of_lane, "buildSplatVector")),
+            ("false" if builder == "B" else types.is_vector(scope, type), partial(of_lane, fixed)),
+            ("true", lambda _, to: f"{builder}.{method}({to}, {value})"),
+        ]
 
     def _splat(
         self, scope: Scope, result: _Result, value: str, is_float: bool, is_shared: bool, given: str
     ) -> None:
         type, method = self._type(result), "buildFConstant" if is_float else "buildConstant"
-        may_be_vector = bool(scope.facts.shapes(type) & VECTORS)
-        if may_be_vector and len(value) > 12:
+        title = _LITERALS.get(value, "Cst")
+        if len(value) > 12:
             value = scope.declare("auto", "Val", value)
-
-        def to() -> str:
-            if is_shared and not self.reuses and isinstance(result, Temp):
-                return self._new_register(scope, result)
-            return self._destination(scope, result)
-
-        def one() -> str:
-            return f"{self.builder(True)}.{method}({types.lane_type(scope, type)}, {value})"
-
-        builder = self.builder(is_shared or self.reuses)
-        built = f"{builder}.{method}({to()}, {value})"
-        if builder != "B" and may_be_vector:
-            fixed = "buildSplatBuildVector" if scope.job.release >= 19 else "buildSplatVector"
-            built = text.chosen(
-                types.is_vector(scope, type), f"{builder}.{fixed}({to()}, {one()})", built
-            )
-        if (is_scalable := types.is_scalable(scope, type)) != "false":
-            built = text.chosen(is_scalable, f"{builder}.buildSplatVector({to()}, {one()})", built)
-        built = text.fill("{:r}.setMIFlags({})", built, given) if given else built
-        self._define(scope, result, "Cst", built)
+        ways = self._splat_ways(scope, type, method, value, is_shared)
+        self._define_constant(scope, result, title, is_shared, given, ways)
 
     def _by_lane(
-        self,
-        scope: Scope,
-        result: _Result,
-        lane: Callable[[Scope], str],
-        is_shared: bool,
-        given: str,
+        self, scope: Scope, result: _Result, values: str, is_shared: bool, given: str
     ) -> None:
         """Builds a scalar, or a vector whose lanes may differ."""
         type = self._type(result)
-        values = scope.declare("SmallVector<APInt>", "Vals")
-        body, index = scope.loop()
-        body.say(f"{values}.push_back({lane(body)});")
-        scope.end_loop(body, index, types.lanes(scope, type))
-        parts, each = scope.declare("SmallVector<Register>", "Elts"), scope.inner()
-        one = f"{self.builder(True)}.buildConstant({types.lane_type(scope, type)}, Op)"
-        each.say(f"{parts}.push_back({one}.getReg(0));")
-        is_vector = types.is_vector(scope, type)
-        vector = scope.inner() if is_vector != "true" else scope
-        vector.block(f"for (const APInt &Op : {values})", each)
-        if vector is not scope:
-            scope.block(f"if ({is_vector})", vector)
 
-        def to() -> str:
-            if is_shared and not self.reuses and isinstance(result, Temp):
-                return self._new_register(scope, result)
-            return self._destination(scope, result)
+        def joined(within: Scope, to: str) -> str:
+            if self.reuses:
+                return f"{self.builder(True)}.buildBuildVectorConstant({to}, {values})"
+            parts, each = within.declare("SmallVector<Register>", "Elts"), within.inner()
+            one = f"{self.builder(True)}.buildConstant({types.lane_type(within, type)}, Op)"
+            each.say(f"{parts}.push_back({one}.getReg(0));")
+            within.block(f"for (const APInt &Op : {values})", each)
+            return f"{self.builder(False)}.buildBuildVector({to}, {parts})"
 
-        builder = self.builder(self.reuses)
-        built = f"{builder}.buildBuildVector({to()}, {parts})"
-        if is_shared and not self.reuses:
-            built = text.chosen(
-                f"all_equal({values})", f"B.buildConstant({to()}, {values}[0])", built
-            )
-        elif is_vector != "true":
-            scalar = f"{builder}.buildConstant({to()}, {values}[0])"
-            built = text.chosen(f"{parts}.empty()", scalar, built)
-        if (is_scalable := types.is_scalable(scope, type)) != "false":
-            built = text.chosen(
-                is_scalable, f"{builder}.buildSplatVector({to()}, {parts}[0])", built
-            )
-        built = text.fill("{:r}.setMIFlags({})", built, given) if given else built
-        self._define(scope, result, "Cst", built)
+        ways = self._splat_ways(scope, type, "buildConstant", f"{values}[0]", is_shared)
+        if is_shared or self.reuses:
+            ways = [(f"!all_equal({values})", joined), *ways]
+        else:
+            ways[1] = ways[1][0], joined
+        self._define_constant(scope, result, "Cst", is_shared, given, ways)
 
     def _folded(self, scope: Scope, build: a.Build) -> None:
         for position, result in enumerate(build.defs):
@@ -277,7 +309,7 @@ class Builder:
             assert isinstance(result, Operand | Temp)
             value, is_list = folds.result(scope, build, position)
             if is_list:
-                self._by_lane(scope, result, partial(_lane_of, value), False, "")
+                self._by_lane(scope, result, value, False, "")
             else:
                 self._splat(scope, result, value, folds.is_float(build), False, "")
 
@@ -297,14 +329,22 @@ class Builder:
 
     def _build(self, scope: Scope, build: a.Build) -> None:
         choice, given = build.choice or build.instruction, flags.of_build(scope, build)
-        title = build.instruction.name.removeprefix("G_").title()
+        title = "New" if build.choice else operands.opcode_title(build.instruction)
         result = build.defs[0] if len(build.defs) == 1 else None
         if isinstance(result, Operand | Temp) and self._is_short(scope, build):
             sources = [self._source(scope, use) for use in build.uses]
             to, builder = self._destination(scope, result), self.builder(self._can_reuse(build))
+            own = ""
+            if Trait.HINT in build.instruction.row.traits and isinstance(result, Operand):
+                own, to = to, self._hinted(scope, to, build)
             name = "" if build.choice else build.instruction.opcode
-            if method := _METHODS.get(name) or (not given and _FLAGLESS_METHODS.get(name)):
-                listed = [sources[0], to, *sources[1:]] if name == "G_ICMP" else [to, *sources]
+            methods = operands.BUILD_METHODS | ({} if given else operands.FLAGLESS_BUILD_METHODS)
+            if method := methods.get(name):
+                listed = (
+                    [sources[0], to, *sources[1:]]
+                    if name in ("G_ICMP", "G_FCMP")
+                    else [to, *sources]
+                )
             else:
                 method = "buildInstr"
                 listed = [
@@ -314,9 +354,23 @@ class Builder:
                 ]
             listed += [given] if given else []
             self._define(scope, result, title, f"{builder}.{method}({', '.join(listed)})")
+            if own:
+                copy = scope.inner()
+                copy.say(f"{builder}.buildCopy({own}, {to});")
+                scope.block(f"if ({to} != {own})", copy)
         else:
             self._long(scope, build, given)
         self._built += 1
+
+    def _hinted(self, scope: Scope, result: str, hint: a.Build) -> str:
+        """A hint cannot change the bank or the class of its operand, so a copy after it does."""
+        operand = hint.uses[0]
+        assert isinstance(operand, Operand | Element | Temp)
+        source = self._register(scope, operand)
+        wanted = scope.declare("auto", "Bank", f"MRI.getRegClassOrRegBank({result})")
+        differs = f"{wanted} && {wanted} != MRI.getRegClassOrRegBank({source})"
+        fresh = text.chosen(differs, f"MRI.cloneVirtualRegister({source})", result)
+        return scope.declare("Register", "Hinted", fresh)
 
     def _is_short(self, scope: Scope, build: a.Build) -> bool:
         """Whether each source can be a `SrcOp`, and there is nothing else to add."""
@@ -365,7 +419,7 @@ class Builder:
             case Operand() if scope.facts.kind(use) is not SlotKind.REGISTER:
                 return operands.predicate(scope, PredicateFrom(use, False))
         assert isinstance(use, Operand | Element | Temp)
-        return self._register(scope, use)
+        return scope.find(("built", use)) or self._register(scope, use)
 
     def _immediate(self, scope: Scope, value: Constant) -> str:
         if isinstance(value, int):
@@ -459,5 +513,5 @@ class Builder:
         return name
 
 
-def _lane_of(values: str, scope: Scope) -> str:
-    return f"{values}[{scope.lane}]"
+def _say(start: str, way: _Way, to: str, flagged: Callable[[str], str], scope: Scope) -> None:
+    scope.say(f"{start}{flagged(way(scope, to))};")

@@ -42,10 +42,8 @@ def _test(scope: Scope, check: c.Check) -> str:
         case c.OperandCount(path, fewest, most):
             return _has_count(scope, path, fewest, most)
         case c.IntrinsicIs(place, intrinsic):
-            own = operands.operand(scope, place), operands.operand(scope, place)
-            return (
-                f"{own[0]}.isIntrinsicID() && {own[1]}.getIntrinsicID() == Intrinsic::{intrinsic}"
-            )
+            own = operands.operand(scope, place)
+            return f"{own}.isIntrinsicID() && {own}.getIntrinsicID() == Intrinsic::{intrinsic}"
         case c.FlagsAre(path, given, cleared):
             return flags.are(scope, path, given, cleared)
         case c.TypeIs(place, llt):
@@ -58,7 +56,8 @@ def _test(scope: Scope, check: c.Check) -> str:
             both = (text.operand(types.llt(scope, TypeFrom(each))) for each in (one, other))
             return text.all_of((types.is_valid(scope, TypeFrom(one)), " == ".join(both)))
         case c.IsConstant(place) | c.AreConstants(place):
-            constants.find(scope, place, isinstance(check, c.IsConstant))
+            if not constants.is_only_compared(scope, place):
+                constants.find(scope, place, isinstance(check, c.IsConstant))
             return "true"
         case c.IsFloatConstant(place, is_nan):
             found = constants.float_of(scope, place)
@@ -99,11 +98,11 @@ def _has_opcode(scope: Scope, path: Path, opcodes: list[str]) -> str:
     if path != ROOT and path not in scope.facts.opcodes:
         if not scope.facts.is_typed(leading_to(path)):
             tests.append(operands.instruction(scope, path))
-        own = [f"{operands.instruction(scope, path)}->getOpcode()" for _ in opcodes[:2]]
+        own = f"{operands.instruction(scope, path)}->getOpcode()"
         scope.homes[path] = scope  # Its operands exist only once this has passed.
     else:
-        own = [operands.opcode_at(scope, path) for _ in opcodes[:2]]
-    return text.all_of((*tests, text.among(own[0], opcodes)))
+        own = operands.opcode_at(scope, path)
+    return text.all_of((*tests, text.among(own, opcodes)))
 
 
 def _has_count(scope: Scope, path: Path, fewest: int, most: int | None) -> str:
@@ -117,24 +116,28 @@ def _has_count(scope: Scope, path: Path, fewest: int, most: int | None) -> str:
 
 
 def _has_predicate(scope: Scope, place: Operand, predicates: list[str]) -> str:
-    own = [operands.predicate(scope, PredicateFrom(place, False)) for _ in predicates[:2]]
-    return text.among(own[0], predicates)
+    if len(predicates) == 1:
+        return f"{operands.operand(scope, place)}.getPredicate() == {predicates[0]}"
+    return text.among(operands.predicate(scope, PredicateFrom(place, False)), predicates)
+
+
+def _equals(found: str, value: int) -> str:
+    form = "{:r}.trySExtValue() == {}" if value < 0 else "{:c} == {}"
+    return text.fill(tables.EQUAL_TO.get(value, form), found, numbers.literal(value).text)
 
 
 def _constant_is(scope: Scope, place: Operand, value: int) -> str:
-    """A literal must fit the width, which is at most 64 bits. None equals a scalable splat."""
-    width, found = types.width_of(scope, place), constants.value(scope, place, scope.lane)
-    if form := tables.EQUAL_TO.get(value):
-        test = text.fill(form, found)
+    """A literal must fit the width, which is at most 64 bits."""
+    width = types.width_of(scope, place)
+    if all(isinstance(each, int) for each in width):
+        tests = [str(types.least(width) <= 64).lower()]
     else:
-        form = "{:r}.trySExtValue() == {}" if value < 0 else "{:o} == {}"
-        test = text.fill(form, found, numbers.literal(value).text)
-    is_known = all(isinstance(each, int) for each in width)
-    bits = types.bits(scope, width)
-    is_narrow = str(types.least(width) <= 64).lower() if is_known else f"{bits} <= 64"
-    if scope.facts.kind(place) is not SlotKind.REGISTER:
-        return text.all_of((test, is_narrow))
-    return text.all_of((test, is_narrow, text.negated(types.is_scalable(scope, TypeFrom(place)))))
+        tests = [f"{types.bits(scope, width)} <= 64"]
+    if constants.is_only_compared(scope, place):
+        if test := constants.equals_literal(scope, place, value):
+            return text.all_of((*tests, test))
+        constants.find(scope, place, is_splat=True)
+    return text.all_of((*tests, _equals(constants.value(scope, place, scope.lane), value)))
 
 
 def _immediate_is(scope: Scope, place: Operand, value: int) -> str:
@@ -144,8 +147,7 @@ def _immediate_is(scope: Scope, place: Operand, value: int) -> str:
             f"{operands.operand(scope, place)}.isImm()" if kind is SlotKind.ANY else "true"
         )
         return text.all_of((is_immediate, f"{operands.operand(scope, place)}.getImm() == {wanted}"))
-    form = "{:r}.trySExtValue() == {}" if value < 0 else "{:o} == {}"
-    return text.fill(tables.EQUAL_TO.get(value, form), constants.value(scope, place, "0"), wanted)
+    return _equals(constants.value(scope, place, "0"), value)
 
 
 def _same(scope: Scope, one: Operand | Pack, other: Operand | Pack) -> str:

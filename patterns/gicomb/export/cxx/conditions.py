@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from gicomb.export.cxx import constants, numbers, operands, tables, text, types
+from gicomb.export.cxx import constants, lambdas, numbers, operands, tables, text, types
 from gicomb.export.cxx.numbers import Place, Plain
 from gicomb.export.cxx.scope import Scope
 from gicomb.matcher.checks import Condition
@@ -24,10 +24,8 @@ def condition(scope: Scope, check: Condition) -> str:
         return _comparison(scope, check, place)
     if row.sole_use and not _is_one_copy_enough(scope, check.registers[0]):
         [register] = check.registers
-        asked = f"{constants.helper(scope, 'HasOneUse')}({operands.register(scope, register)})"
+        asked = f"{lambdas.declared(scope, 'HasOneUse')}({operands.register(scope, register)})"
         return text.all_of((operands.is_virtual(scope, register), asked))
-    if row.name in tables.NEEDS_TARGET_MACHINE:
-        tables.need_target_machine(scope)
 
     def constant(at: int) -> str:
         return numbers.apint(scope, numbers.number(scope, check.constants[at], place), place.width)
@@ -72,6 +70,9 @@ def _words(scope: Scope, check: Condition) -> dict[str, Callable[[], str]]:
     registers = check.registers
     typed: list[Type] = [*map(TypeFrom, registers), *check.types]
 
+    def bits(at: int) -> str:
+        return types.bits(scope, types.width_of(scope, typed[at]))
+
     def is_opcode(name: str) -> str:
         if isinstance(check.subject, Instruction):
             return str(check.subject.opcode == name).lower()
@@ -80,11 +81,11 @@ def _words(scope: Scope, check: Condition) -> dict[str, Callable[[], str]]:
 
     return {
         "MI": lambda: operands.instruction(scope, registers[0].instruction),
-        "Def": lambda: operands.instruction(scope, registers[0].definition),
         "Ty": lambda: types.llt(scope, typed[0]),
         "Types": lambda: ", ".join(types.llt(scope, each) for each in typed),
-        "Bits": lambda: types.bits(scope, types.width_of(scope, typed[0])),
-        "OtherBits": lambda: types.bits(scope, types.width_of(scope, typed[1])),
+        "Bits": partial(bits, 0),
+        "OtherBits": partial(bits, 1),
+        "HaveOneWidth": lambda: "true" if bits(0) == bits(1) else f"{bits(0)} == {bits(1)}",
         "Known": lambda: constants.known_bits(scope, registers[0]),
         "IsIntegral": lambda: types.is_integral(scope, typed[0]),
         "IsFMAD": lambda: is_opcode("G_FMAD"),
@@ -115,13 +116,14 @@ def _comparison(scope: Scope, check: Condition, place: Place) -> str:
     if short := _fits_in_bits(scope, check, place):
         return short
     name, width, is_signed = check.name, place.width, check.row.is_signed
+    is_equality = tables.COMPARISONS[name][1] in ("==", "!=")
     values = [numbers.number(scope, each, place) for each in check.constants]
     for at, (value, written) in enumerate(zip(values, check.constants, strict=True)):
         if not isinstance(value, Plain):
             continue
         if isinstance(written, int):
             # Lowering has required that each literal fits the width.
-            is_exact = written >= 0 or is_signed or (written == -1 and name in ("GIEq", "GINe"))
+            is_exact = written >= 0 or is_signed or (written == -1 and is_equality)
             is_exact &= written < 1 << 63 or not is_signed
         else:
             is_checked = (
@@ -135,13 +137,15 @@ def _comparison(scope: Scope, check: Condition, place: Place) -> str:
         if min(a.least, b.least) >= 0:
             return _compare_plain(check, a, b)
         a = numbers.apint(scope, a, width)
+    first, second = check.constants
     if isinstance(a, Plain):
-        a, b, name = b, a, name[:-2] + _MIRRORED.get(name[-2:], name[-2:])
+        a, b, first, name = b, a, second, name[:-2] + _MIRRORED.get(name[-2:], name[-2:])
     form, operator = tables.COMPARISONS[name]
-    if isinstance(b, Plain) and b.least == b.most and operator in ("==", "!="):
-        if equal := tables.EQUAL_TO.get(b.least):
-            test = text.fill(equal, a)
-            return test if operator == "==" else text.negated(test)
+    if isinstance(b, Plain) and b.least >= 0 and not is_signed and isinstance(first, Operand):
+        a = constants.value(scope, first, scope.lane)  # More zeros would change nothing.
+    if is_equality and isinstance(b, Plain) and b.least == b.most and b.least in tables.EQUAL_TO:
+        test = text.fill(tables.EQUAL_TO[b.least], a)
+        return test if operator == "==" else text.negated(test)
     return text.fill(form, a, numbers.spelt(b))
 
 
@@ -154,7 +158,7 @@ def _compare_plain(check: Condition, a: Plain, b: Plain) -> str:
         return str(outcomes.pop()).lower()
     if a.text == b.text:
         return str(check.row.holds(64, 0, 0)).lower()
-    return f"{text.operand(a.text)} {operator} {text.operand(b.text)}"
+    return f"{text.compared(a.text)} {operator} {text.compared(b.text)}"
 
 
 def _fits_in_bits(scope: Scope, check: Condition, place: Place) -> str | None:

@@ -1,22 +1,22 @@
 """Finds the constants that operands hold, and what the known-bits analysis says of registers.
 
-LLVM's helpers for splats give a lane's value from before its casts, and pass over undefined bits.
-So the lanes of a vector are looked up one by one, by a lambda.
+A constant is a `G_CONSTANT` behind copies and casts, or a `G_BUILD_VECTOR` of those. gicomb's
+matcher also finds one in other kinds of vectors. LLVM's helpers for that can give a wrong value,
+and an exact search is too long for a patch, so there an exported rule does not fire.
 """
 
-from functools import cache
-from typing import Any
-
-from gicomb.codegen.environment import environment
-from gicomb.export.cxx import operands, tables, text, types
+from gicomb.export.cxx import lambdas, operands, tables, text, types
 from gicomb.export.cxx.scope import Scope
 from gicomb.matcher import checks as c
 from gicomb.matcher.actions import Build, Replace
+from gicomb.matcher.reads import reads, values_read
 from gicomb.matcher.values import Operand, TypeFrom
 from gicomb.target.instructions import CONSTANT_OPCODES, SlotKind
-from gicomb.target.llt import SCALAR
+from gicomb.target.llt import POINTER, SCALAR, VECTORS
+from gicomb.target.rows import Role
 
 _STOP_POISON = ("G_SELECT", "G_FREEZE", "G_PHI")
+_SPLAT_TESTS = {0: "isBuildVectorAllZeros", -1: "isBuildVectorAllOnes"}
 _IMMEDIATES = {
     SlotKind.IMMEDIATE: "APInt(64, {0}.getImm(), /*isSigned=*/true)",
     SlotKind.INT_CONSTANT: "{0}.getCImm()->getValue()",
@@ -24,22 +24,8 @@ _IMMEDIATES = {
 }
 
 
-@cache
-def _lambdas() -> Any:
-    return environment().get_template("export_lambdas.cpp.j2").module
-
-
-def helper(scope: Scope, name: str, *options: object) -> str:
-    """Declares one of the lambdas of `export_lambdas.cpp.j2`, unless that has been done."""
-    top = scope.top
-    if name not in top.known:
-        top.known[name] = scope.job.identifier(name)
-        top.verbatim(str(getattr(_lambdas(), name)(top.known[name], *options)).strip())
-    return top.known[name]
-
-
-def _passes_casts(scope: Scope) -> bool:
-    """Whether a constant may be sought behind casts, whose flags could make it poison.
+def _may_look_through(scope: Scope) -> bool:
+    """Whether a constant may be sought behind casts and hints, which could make it poison.
 
     To take poison for a number is harmless, unless the match hides it and the rewrite reads it.
     """
@@ -59,33 +45,77 @@ def _key(scope: Scope, what: str, place: Operand) -> object:
     return what, place, scope.elements.get(place)
 
 
+def _is_scalar(scope: Scope, place: Operand) -> bool:
+    return scope.facts.is_typed(place) and scope.facts.shapes(TypeFrom(place)) == SCALAR
+
+
+def is_only_compared(scope: Scope, place: Operand) -> bool:
+    """Whether all that a candidate does with a register is to require that it equals a literal."""
+    candidate = scope.job.candidate
+    steps = (
+        *candidate.checks,
+        *(guard for guard, _ in candidate.guards),
+        *candidate.rewrite.actions,
+    )
+    readers = [type(step) for step in steps if place in values_read(step)]
+    return readers == [c.ConstantIs] and scope.facts.is_typed(place) and place not in scope.elements
+
+
+def equals_literal(scope: Scope, place: Operand, value: int) -> str | None:
+    """Tests a register that `is_only_compared`, if that can be done without a variable."""
+    if not _may_look_through(scope):
+        return None
+    register, shapes = operands.register(scope, place), scope.facts.shapes(TypeFrom(place))
+    is_read = any(place in reads(action) for action in scope.job.candidate.rewrite.actions)
+    is_number = not shapes & POINTER or scope.facts.has_role(place, Role.INT, Role.AMOUNT)
+    # These helpers take undefined bits for the wanted ones, and a pointer for its integer.
+    if value in _SPLAT_TESTS and (is_number or not value) and not is_read:
+        scalar = f"isOperandImmEqual({operands.operand(scope, place)}, {value}, MRI)"
+        vector = f"{_SPLAT_TESTS[value]}(*MRI.getVRegDef({register}), MRI)"
+        return text.any_of([scalar] * bool(shapes & ~VECTORS) + [vector] * bool(shapes & VECTORS))
+    if value >= 0 and not _is_scalar(scope, place):
+        return f"{lambdas.declared(scope, 'GetSplat')}({register}) == {value}u"
+    return None
+
+
 def find(scope: Scope, place: Operand, is_splat: bool) -> None:
     """Requires that an operand is an integer constant, and keeps its value."""
-    kind, title = scope.facts.kind(place), operands.title(scope, place)
-    if kind in _IMMEDIATES or kind is SlotKind.OTHER or scope.find(_key(scope, "value", place)):
+    kind, single = scope.facts.kind(place), _key(scope, "value", place)
+    if kind in _IMMEDIATES or kind is SlotKind.OTHER or scope.find(single):
         return
-    is_scalar = scope.facts.is_typed(place) and scope.facts.shapes(TypeFrom(place)) == SCALAR
-    if is_scalar and _passes_casts(scope):
-        lookup = f"getIConstantVRegValWithLookThrough({operands.register(scope, place)}, MRI)"
-        name = scope.declare("auto", title, lookup, "Cst")
-        scope.require(name)
-        scope.known[_key(scope, "value", place)] = f"{name}->Value"
+    is_scalar, lanes = _is_scalar(scope, place), scope.find(_key(scope, "lanes", place))
+    if not lanes and (is_splat or is_scalar) and _may_look_through(scope):
+        if is_scalar:
+            lookup = f"getIConstantVRegValWithLookThrough({operands.register(scope, place)}, MRI)"
+        else:
+            lookup = _lookup(scope, place, "GetSplat", "std::nullopt", "std::optional<APInt>({})")
+        scope.require(name := _keep(scope, place, "auto", lookup))
+        scope.known[single] = f"{name}->Value" if is_scalar else f"*{name}"
         return
-    if not (name := scope.find(_key(scope, "lanes", place)) or ""):
-        function = helper(scope, "GetLanes", scope.job.release >= 19, _passes_casts(scope))
-        lookup, empty = f"{function}({operands.register(scope, place)})", "SmallVector<APInt>()"
-        lookup = text.chosen(types.is_valid(scope, TypeFrom(place)), lookup, empty)
-        if kind is SlotKind.ANY:
-            own = operands.operand(scope, place)
-            one = f"SmallVector<APInt>(1, {_IMMEDIATES[SlotKind.IMMEDIATE].format(own)})"
-            lookup = text.chosen(f"{operands.operand(scope, place)}.isImm()", one, lookup)
-        name = scope.known[_key(scope, "lanes", place)] = scope.declare(
-            "auto", title, lookup, "Cst"
-        )
-        scope.require(f"!{name}.empty()")
-    if is_splat:
-        scope.require("true" if is_scalar else f"all_equal({name})")
-        scope.known[_key(scope, "value", place)] = f"{name}[0]"
+    if not lanes:
+        function = "GetLanes" if _may_look_through(scope) else "GetDefinedLanes"
+        held = "SmallVector<APInt>"
+        lookup = _lookup(scope, place, function, f"{held}()", f"{held}(1, {{}})")
+        lanes = scope.known[_key(scope, "lanes", place)] = _keep(scope, place, held, lookup)
+        scope.require(f"!{lanes}.empty()")
+    if is_splat or is_scalar:
+        scope.require("true" if is_scalar else f"all_equal({lanes})")
+        scope.known[single] = f"{lanes}[0]"
+
+
+def _lookup(scope: Scope, place: Operand, function: str, nothing: str, immediate: str) -> str:
+    lookup = f"{lambdas.declared(scope, function)}({operands.register(scope, place)})"
+    lookup = text.chosen(types.is_valid(scope, TypeFrom(place)), lookup, nothing)
+    if scope.facts.kind(place) is not SlotKind.ANY:
+        return lookup
+    own = operands.operand(scope, place)
+    number = immediate.format(_IMMEDIATES[SlotKind.IMMEDIATE].format(own))
+    return text.chosen(f"{own}.isImm()", number, lookup)
+
+
+def _keep(scope: Scope, place: Operand, type: str, lookup: str) -> str:
+    title = operands.title(scope, place)
+    return scope.local(lookup, type, title, lambda: lookup, "Cst", may_move=False)
 
 
 def varies(scope: Scope, place: Operand) -> bool:
@@ -145,21 +175,20 @@ def lane_count(scope: Scope, place: Operand) -> str:
 
 def float_of(scope: Scope, place: Operand) -> str:
     """Requires that an operand is a float constant or a splat, and gives its `ConstantFP *`."""
-    if not (name := scope.find(key := _key(scope, "float", place))):
-        if scope.facts.kind(place) is SlotKind.FLOAT_CONSTANT:
-            lookup = f"{operands.operand(scope, place)}.getFPImm()"
-        else:
-            if scope.facts.is_typed(place) and scope.facts.shapes(TypeFrom(place)) == SCALAR:
-                form = "getConstantFPVRegVal(getSrcRegIgnoringCopies({}, MRI), MRI)"
-            else:
-                form = helper(scope, "GetFPSplat", scope.job.release >= 19) + "({})"
-            lookup = form.format(operands.register(scope, place))
-            lookup = text.chosen(types.is_valid(scope, TypeFrom(place)), lookup, "nullptr")
-        title = operands.title(scope, place)
-        name = scope.known[key] = scope.declare("const ConstantFP *", title, lookup, "Cst")
-        # A rule is proved for the usual format of each width alone.
-        others = (f"!{name}->getType()->is{format}Ty()" for format in ("BFloat", "PPC_FP128"))
-        scope.require(text.all_of((name, *others)))
+    if name := scope.find(key := _key(scope, "float", place)):
+        return name
+    # Without kinds, a rule is proved for the usual format of each width alone.
+    others = () if scope.job.candidate.rule.extended_llt else ("BFloat", "PPC_FP128")
+    if scope.facts.kind(place) is SlotKind.FLOAT_CONSTANT:
+        lookup = f"{operands.operand(scope, place)}.getFPImm()"
+    elif _is_scalar(scope, place):
+        source = f"getSrcRegIgnoringCopies({operands.register(scope, place)}, MRI)"
+        lookup = f"getConstantFPVRegVal({source}, MRI)"
+    else:
+        lookup = f"{lambdas.declared(scope, 'GetFPSplat')}({operands.register(scope, place)})"
+        lookup, others = text.chosen(types.is_valid(scope, TypeFrom(place)), lookup, "nullptr"), ()
+    name = scope.known[key] = _keep(scope, place, "const ConstantFP *", lookup)
+    scope.require(text.all_of((name, *(f"!{name}->getType()->is{each}Ty()" for each in others))))
     return name
 
 
@@ -180,5 +209,4 @@ def known_bits(scope: Scope, place: Operand) -> str:
         return text.chosen(can_analyse(scope, place), asked, nothing)
 
     key, title = _key(scope, "known", place), f"Known {operands.title(scope, place)}"
-    scope.job.reads[key, scope.top.trusts] += 1  # It must be asked before anything is built.
-    return scope.home(place).local(key, "KnownBits", title, analyse)
+    return scope.home(place).local(key, "KnownBits", title, analyse, may_move=False)

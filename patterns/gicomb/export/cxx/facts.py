@@ -1,13 +1,16 @@
 """What the checks that have passed show of operands. It spares the C++ tests and conversions."""
 
 from collections.abc import Iterable
+from functools import reduce
+from operator import or_
 
 from gicomb.matcher import checks as c
 from gicomb.matcher.candidate import Candidate
 from gicomb.matcher.values import ROOT, Operand, Path, Type, TypeFrom, operand_leading_to
 from gicomb.rules.builtins import IS_SCALABLE
-from gicomb.target.instructions import Instruction, Slot, SlotKind
+from gicomb.target.instructions import CONSTANT_OPCODES, Instruction, Slot, SlotKind
 from gicomb.target.llt import ANY_SHAPE, LLT, POINTER, SCALAR, SINGLES, VECTORS
+from gicomb.target.rows import Role
 
 _UNKNOWN = Slot("", SlotKind.ANY)
 
@@ -42,6 +45,13 @@ class Facts:
             case c.TypeIs(operand, llt):
                 self._types[operand] = llt
                 self._narrow(operand, llt.shape)
+            case (
+                c.IsConstant(operand)
+                | c.AreConstants(operand)
+                | c.IsFloatConstant(operand)
+                | c.FloatIs(operand)
+            ):
+                self._fixed.add(TypeFrom(operand))  # The export finds no scalable splat.
             case c.ShapeIs(operand, shapes):
                 self._narrow(operand, shapes)
             case c.Either(((c.ShapeIs(operand, shapes),),), True) if self.is_typed(operand):
@@ -63,7 +73,7 @@ class Facts:
         self.opcodes[path], first = opcodes, opcodes[0]
         if path and len(first.defs) == 1 and not first.variadic_defs:
             self._tie((operand_leading_to(path), Operand(path, 0)))
-        if first.intrinsic or not all(each.checked for each in opcodes):
+        if first.intrinsic or not all(each.checked and each.opcode != "COPY" for each in opcodes):
             return
         matched = self.candidate.matched.get(path)
         count = max(first.arity, len(matched.operands) if matched else 0)
@@ -72,7 +82,7 @@ class Facts:
             slots = self.slots(place := Operand(path, position))
             if None not in (indices := tuple(slot.type_index for slot in slots)):
                 by_index.setdefault(indices, []).append(place)
-                self._narrow(place, sum({s.shapes & 1 << n for s in slots for n in range(4)}))
+                self._narrow(place, reduce(or_, map(_shapes_of, opcodes, slots)))
         for places in by_index.values():
             self._tie(places)
 
@@ -120,6 +130,12 @@ class Facts:
         is_generic = bool(opcodes) and all(each.opcode.startswith("G_") for each in opcodes)
         return is_generic and self.kind(place) is SlotKind.REGISTER
 
+    def has_role(self, place: Operand, *roles: Role) -> bool:
+        """Whether each opcode that the operand's instruction may have gives it one of these."""
+        opcodes = self.opcodes.get(place.instruction, ())
+        pairs = zip(opcodes, self.slots(place), strict=False)
+        return bool(opcodes) and all(o.row.roles.get(s.type_index) in roles for o, s in pairs)
+
     def exact(self, type: Type) -> LLT | None:
         """Gives a type apart from its kind, if that is the same in every match."""
         if not isinstance(type, TypeFrom):
@@ -147,6 +163,15 @@ class Facts:
             return exact.scalable
         peers = map(TypeFrom, self.peers(type.operand)) if isinstance(type, TypeFrom) else (type,)
         return bool(self.shapes(type) & VECTORS) and self._fixed.isdisjoint(peers)
+
+
+def _shapes_of(instruction: Instruction, slot: Slot) -> int:
+    """Gives the shapes that the machine verifier of every release allows in a slot."""
+    shapes = SINGLES if instruction.opcode in CONSTANT_OPCODES else slot.shapes
+    for each in instruction.row.required:
+        if each.a == slot.type_index and each.relation.shapes:
+            shapes &= each.relation.shapes
+    return shapes
 
 
 def _root_opcodes(candidate: Candidate) -> tuple[Instruction, ...]:

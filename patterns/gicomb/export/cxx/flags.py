@@ -1,6 +1,6 @@
 """Writes tests of flags, and the flags of a new instruction."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 
 from gicomb.codegen.forms import opcodes_of, split_flags
 from gicomb.export.cxx import operands, text, types
@@ -9,7 +9,7 @@ from gicomb.export.results import Unsayable
 from gicomb.matcher.actions import Build, CopiedFlags, Flags
 from gicomb.matcher.values import ROOT, Path
 from gicomb.target.fields import is_set
-from gicomb.target.flags import LICENCE_FLAGS, POISON_FLAGS, VALUE_FLAGS
+from gicomb.target.flags import LICENCE_FLAGS, POISON_FLAGS, READ_ON_ANY_OPCODE, VALUE_FLAGS
 from gicomb.target.instructions import Instruction
 
 
@@ -33,7 +33,7 @@ def are(scope: Scope, path: Path, given: Iterable[str], cleared: Iterable[str]) 
 
 
 def _has_only_poison(scope: Scope, path: Path) -> bool:
-    """Whether LLVM gives an instruction no flags but poison flags, as it does integer arithmetic."""
+    """Whether an instruction has no flags but poison flags, as integer arithmetic has."""
     opcodes = scope.facts.opcodes[path]
     return all(
         each.defs and not each.row.has_floats and set(each.value_flags).isdisjoint(LICENCE_FLAGS)
@@ -41,38 +41,39 @@ def _has_only_poison(scope: Scope, path: Path) -> bool:
     )
 
 
-def _taken(scope: Scope, path: Path, dropped: Collection[str]) -> str:
-    """Gives the flags of a matched instruction, less some. It is empty if none can be left."""
+def _taken(scope: Scope, path: Path, dropped: Collection[str], new: Sequence[Instruction]) -> str:
+    """Gives the flags of a matched instruction, less some. It is empty if none can be left.
+
+    A flag that means nothing on the old instruction, nor on the new one, need not be dropped.
+    """
+    old = scope.facts.opcodes[path]
     if _has_only_poison(scope, path):
-        own = (name for each in scope.facts.opcodes[path] for name in each.value_flags)
+        own = (name for each in old for name in each.value_flags)
         names, sign = _spelt(scope, (name for name in own if name not in dropped)), ""
         if not names:
             return ""
     else:
-        names, sign = _spelt(scope, dropped), "~"
-
-    def read() -> str:
-        mask = f" & {sign}{text.operand(' | '.join(names))}" if names else ""
-        return f"{operands.instruction(scope, path)}->getFlags(){mask}"
-
-    key = "flags", path, sign, *names
-    scope.job.reads[key, scope.top.trusts] += len(names) > 2  # A long mask has a line to itself.
-    return scope.top.local(key, "uint32_t", "Flags", read)
+        meant = {*READ_ON_ANY_OPCODE}.union(*(each.value_flags for each in (*old, *new)))
+        kept = VALUE_FLAGS.keys() - meant
+        names, sign = _spelt(scope, (name for name in dropped if name not in kept)), "~"
+    mask = f" & {sign}{text.operand(' | '.join(names))}" if names else ""
+    flags = f"{operands.instruction(scope, path)}->getFlags(){mask}"
+    return scope.top.local(flags, "uint32_t", "Flags", lambda: flags)
 
 
-def of_new(scope: Scope, flags: Flags, opcodes: Iterable[Instruction] = ()) -> str:
+def of_new(scope: Scope, flags: Flags, opcodes: Sequence[Instruction] = ()) -> str:
     """Gives the flags of a new instruction with one of these opcodes, or nothing if it has none."""
 
-    def copied(source: CopiedFlags) -> list[str]:
+    def lost(source: CopiedFlags) -> list[str]:
         return [*(name for name in VALUE_FLAGS if name not in source.kept), *flags.cleared]
 
-    parts = []
-    if flags.inherits:
-        parts.append(_taken(scope, ROOT, (*POISON_FLAGS, *flags.withheld, *flags.cleared)))
-    parts += [_taken(scope, each.source, copied(each)) for each in flags.copied]
+    dropped = {ROOT: [*POISON_FLAGS, *flags.withheld, *flags.cleared]} if flags.inherits else {}
+    for each in flags.copied:
+        dropped[each.source] = [n for n in lost(each) if n in dropped.get(each.source, [n])]
+    parts = [_taken(scope, path, names, opcodes) for path, names in dropped.items()]
     for group in flags.shared:
-        shared = [_taken(scope, each.source, copied(each)) for each in group]
-        parts += [" & ".join(map(text.operand, shared))] if all(shared) else []
+        shared = [_taken(scope, each.source, lost(each), opcodes) for each in group]
+        parts += [" & ".join(shared)] if all(shared) else []
     given = [name for name in flags.set if name not in flags.cleared]
     is_quiet = not _may_raise(scope.facts.opcodes[ROOT]) and "NoFPExcept" not in flags.cleared
     given += ["NoFPExcept"] * (is_quiet and _may_raise(opcodes))
@@ -86,7 +87,7 @@ def _may_raise(opcodes: Iterable[Instruction]) -> bool:
 
 
 def of_build(scope: Scope, build: Build) -> str:
-    """A `GIResize` has only the flags that have a meaning for the opcode that it turns out to be."""
+    """A `GIResize` has only the flags that mean something for the opcode that it becomes."""
     choice = build.choice or build.instruction
     common, by_opcode = split_flags(build)
     found = of_new(scope, common, opcodes_of(choice))

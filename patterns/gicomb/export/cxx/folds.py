@@ -17,7 +17,7 @@ from gicomb.target.rows import Role
 _NEAR = "{1:r}.ult({Bits})"
 _DIVIDES = "!{1:r}.isZero()"
 _DIVIDES_SIGNED = f"{_DIVIDES} && (!{{0:r}}.isMinSignedValue() || !{{1:r}}.isAllOnes())"
-_EXTENDED = tables.EXTENSIONS["GIZExt"].replace("{1}", "{Bits}")
+_EXTENDED = tables.EXTENSIONS[tables.ZERO_EXTEND].replace("{1}", "{Bits}")
 _CONVERTED = "{Number}.convert({Format}, APFloat::rmNearestTiesToEven, &{Flag})"
 
 
@@ -30,7 +30,8 @@ def _extreme(function: str, skips_nan: bool) -> str:
     """LLVM's releases differ on NaNs and on the two zeros, so `minimum` does all but the NaNs."""
     both = f"{function}({{0}}, {{1}})"
     if skips_nan:
-        return f"{{Number}} = {{0:r}}.isNaN() == {{1:r}}.isNaN() ? {both} : {{0:r}}.isNaN() ? {{1}} : {{0}}"
+        other = "{0:r}.isNaN() ? {1} : {0}"
+        return f"{{Number}} = {{0:r}}.isNaN() == {{1:r}}.isNaN() ? {both} : {other}"
     return f"{{Number}} = {both}"
 
 
@@ -167,7 +168,7 @@ def _by_opcode(
         case(body, opcode)
         body.say("break;")
         cases.case(operands.opcode(scope, opcode), body)
-    return scope.switch(types.chosen_opcode(scope, build.choice), cases)
+    return scope.block(f"switch ({types.chosen_opcode(scope, build.choice)})", cases, "")
 
 
 def float_format(scope: Scope, type: Type) -> str:
@@ -194,8 +195,8 @@ def _words(scope: Scope, build: Build, type: Type, flag: str = "") -> dict[str, 
         "Format": lambda: float_format(scope, type),
         "Flag": lambda: flag,
         "Predicate": predicate,
-        "True": lambda: truth("GITrue"),
-        "FloatTrue": lambda: truth("GIFloatTrue"),
+        "True": lambda: truth(tables.INTEGER_TRUTH),
+        "FloatTrue": lambda: truth(tables.FLOAT_TRUTH),
     }
 
 

@@ -1,9 +1,9 @@
 """Writes each kind of guard."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import assert_never
 
-from gicomb.export.cxx import constants, folds, numbers, operands, tables, text, types
+from gicomb.export.cxx import folds, lambdas, numbers, operands, tables, text, types
 from gicomb.export.cxx.scope import Scope
 from gicomb.matcher import checks as c
 from gicomb.matcher.actions import Access, Resized
@@ -32,11 +32,7 @@ def require(scope: Scope, guard: c.Guard) -> None:
             both = (f"{operands.instruction(scope, each)}->getParent()" for each in (path, ROOT))
             scope.require(" == ".join(both))
         case c.Available(place):
-            function = constants.helper(scope, "IsAvailable", operands.instruction(scope, ROOT))
-            if isinstance(place, Pack):
-                scope.require(f"all_of({operands.operands(scope, place)}, {function})")
-            else:
-                scope.require(f"{function}({operands.operand(scope, place)})")
+            _available(scope, place)
         case c.SimpleAccess(path):
             test = "[](auto *Access) { return Access->isVolatile() || Access->isAtomic(); }"
             scope.require(f"none_of({operands.instruction(scope, path)}->memoperands(), {test})")
@@ -62,7 +58,7 @@ def require_code(scope: Scope, code: Code) -> None:
     else:
         outer = body
     body.verbatim(operands.user_code(body, code))
-    name = scope.job.identifier("Passes")
+    name = scope.identifier("Passes")
     scope.block(f"auto {name} = [&]() -> bool", outer, ";")
     scope.require(f"{name}()")
 
@@ -78,6 +74,15 @@ def element(scope: Scope, chosen: Element) -> str:
     """Gives one operand of a pack."""
     position = operands.offset(numbers.count(scope, chosen.at).text, chosen.pack.start)
     return f"{operands.instruction(scope, chosen.pack.instruction)}->getOperand({position})"
+
+
+def _available(scope: Scope, place: Operand | Pack) -> None:
+    body, index = scope.loop((place,)) if isinstance(place, Pack) else (scope, "")
+    own = operands.operand(body, place.first if isinstance(place, Pack) else place)
+    root = operands.instruction(scope, ROOT)
+    body.require(f"{lambdas.declared(scope, 'IsAvailable')}({own}, *{root})")
+    if isinstance(place, Pack):
+        scope.end_loop(body, index, operands.length(scope, place))
 
 
 def _can_replace(scope: Scope, old: Operand | Pack, new: Operand | Pack | Element) -> None:
@@ -180,23 +185,26 @@ def _suits_block(scope: Scope, guard: c.SuitsMemory) -> None:
 
 def require_legal(scope: Scope, guards: Sequence[c.Legal]) -> None:
     """This asks the function and the subtarget, as some passes give their helper no legalizer."""
-    tests = text.all_of([_is_legal(scope, guard) for guard in dict.fromkeys(guards)])
-    scope.require(text.any_of((f"!{operands.has_property(scope, 'Legalized')}", tests)))
+    is_late, body = operands.has_property(scope, "Legalized"), scope.inner()
+    for guard in guards:
+        body.require(_is_legal(body, guard))
+    match body.tests():
+        case [test]:
+            scope.require(text.any_of((f"!{is_late}", test)))
+        case _:
+            scope.block(f"if ({is_late})", body)
 
 
 def _query(scope: Scope, method: str, opcode: str, given: Sequence[str], memory: str = "") -> str:
     fields = ", ".join(filter(None, (opcode, f"{{{', '.join(given)}}}", memory)))
-    return f"{tables.filled(scope, '{LI}')}.{method}({{{fields}}})"
+    return f"{tables.filled(scope, '{LI}')}->{method}({{{fields}}})"
 
 
 def _is_legal(scope: Scope, guard: c.Legal) -> str:
     if guard.opcode in CONSTANT_OPCODES:
         return _is_constant_legal(scope, guard.opcode, guard.types[0])
-    opcode: Callable[[], str] = lambda: (  # noqa: E731
-        types.chosen_opcode(scope, guard.choice)
-        if guard.choice
-        else operands.generic(scope, guard.opcode)
-    )
+    choice = guard.choice
+    opcode = types.chosen_opcode(scope, choice) if choice else operands.generic(scope, guard.opcode)
     memory = ""
     if guard.access:
         memory = f"{{LegalityQuery::MemDesc(*{part(scope, guard.access, guard.types[0])})}}"
@@ -205,9 +213,9 @@ def _is_legal(scope: Scope, guard: c.Legal) -> str:
         body.say(f"{memory}.emplace_back(*Access);")
         scope.block(f"for (MachineMemOperand *Access : {accesses(scope, guard.memory)})", body)
     given = [types.llt(scope, each) for each in guard.types]
-    legal = _query(scope, "isLegal", opcode(), given, memory)
+    legal = _query(scope, "isLegal", opcode, given, memory)
     if isinstance(guard.choice, Resized):
-        return text.any_of((f"{text.operand(opcode())} == TargetOpcode::COPY", legal))
+        return text.any_of((f"{text.operand(opcode)} == TargetOpcode::COPY", legal))
     return legal
 
 
@@ -218,6 +226,7 @@ def _is_constant_legal(scope: Scope, opcode: str, type: Type) -> str:
     if not scope.facts.shapes(type) & VECTORS:
         return lane
     fixed, scalable = (f"TargetOpcode::{name}" for name in SPLAT_OPCODES)
-    splat = text.chosen(types.is_scalable(scope, type), scalable, fixed)
+    choice = text.chosen(types.is_scalable(scope, type), scalable, fixed)
+    splat = scope.local(choice, "unsigned", "SplatOpc", lambda: choice)
     whole = _query(scope, "isLegal", splat, [types.llt(scope, type), types.lane_type(scope, type)])
     return text.all_of((lane, text.any_of((text.negated(types.is_vector(scope, type)), whole))))

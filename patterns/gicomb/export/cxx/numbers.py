@@ -80,7 +80,7 @@ def number(scope: Scope, constant: v.Constant, place: Place) -> Number:
         case int():
             return literal(constant)
         case v.Operand() | v.LaneOf():
-            return _resized(scope, *_own(scope, constant, place), place.width)
+            return _resized(scope, *own_value(scope, constant, place), place.width)
         case v.Length(pack):
             return Plain(operands.length(scope, pack), 0, _WIDEST)
         case v.Measure(_, type):
@@ -94,13 +94,15 @@ def number(scope: Scope, constant: v.Constant, place: Place) -> Number:
     return _computed(scope, constant, place)
 
 
-def _resized(scope: Scope, value: str, own: Width, width: Width, how: str = "GIZExt") -> str:
+def _resized(
+    scope: Scope, value: str, own: Width, width: Width, how: str = tables.ZERO_EXTEND
+) -> str:
     if own == width:
         return value
     return text.fill(tables.EXTENSIONS[how], value, types.bits(scope, width))
 
 
-def _own(scope: Scope, constant: v.Constant, place: Place) -> tuple[str, Width]:
+def own_value(scope: Scope, constant: v.Constant, place: Place) -> tuple[str, Width]:
     """Gives an `APInt` at the width of the widest name in it, if it has a name, and that width."""
     match constant:
         case v.Operand():
@@ -142,14 +144,14 @@ def _computed(scope: Scope, constant: v.Computed, place: Place) -> Number:
     if row.reads is Reads.TARGET:
         return truth(scope, name, place)
     if row.reads is Reads.OWN_WIDTH:
-        value, own = _own(scope, args[0], place)
+        value, own = own_value(scope, args[0], place)
         form, change = tables.COUNTS[name]
         counted = text.fill(form, value)
         if change:
             return Plain(f"int({counted}) - {-change}", change, _WIDEST)
         return Plain(counted, 0, _WIDEST, own)
     if row.reads is Reads.NAMED_VALUE:
-        return _resized(scope, *_own(scope, args[0], place), width, name)
+        return _resized(scope, *own_value(scope, args[0], place), width, name)
     [operand] = args
     assert isinstance(operand, v.Operand)
     if row.reads is Reads.ACCESS:
@@ -176,15 +178,14 @@ def _sign_bits(scope: Scope, operand: v.Operand) -> str:
         return text.chosen(constants.can_analyse(scope, operand), asked, "1")
 
     key = "signs", operand, scope.elements.get(operand)
-    scope.job.reads[key, scope.top.trusts] += 1  # It must be asked before anything is built.
-    return scope.home(operand).local(key, "unsigned", "SignBits", analyse)
+    return scope.home(operand).local(key, "unsigned", "SignBits", analyse, may_move=False)
 
 
 def _arithmetic(scope: Scope, row: Operator, args: list[Number], width: Width) -> Number:
     name = row.name
-    if len(args) == 2 and isinstance(a := args[0], Plain) and isinstance(b := args[1], Plain):
-        if found := _on_plain(row, a, b, width):
-            return found
+    plain = [arg for arg in args if isinstance(arg, Plain)]
+    if len(plain) == 2 and (found := _on_plain(row, plain[0], plain[1], width)):
+        return found
     if name in tables.ON_NUMBERS:
         first, second = args
         if isinstance(second, Plain) and second.most < 0 and name in _REVERSES:
@@ -202,7 +203,7 @@ def _arithmetic(scope: Scope, row: Operator, args: list[Number], width: Width) -
     return text.fill(tables.ON_APINTS[name], *(apint(scope, arg, width) for arg in args))
 
 
-_REVERSES = {"GIAdd": "GISub", "GISub": "GIAdd"}
+_REVERSES = {tables.ADD: tables.SUBTRACT, tables.SUBTRACT: tables.ADD}
 
 
 def spelt(value: Number) -> str:
@@ -224,13 +225,13 @@ def _on_plain(row: Operator, a: Plain, b: Plain, width: Width) -> Plain | None:
         larger = a.text if a.text == b.text else f"std::max<unsigned>({a.text}, {b.text})"
         return Plain(larger, max(a.least, b.least), max(a.most, b.most), within)
     match row.name:
-        case "GIAdd":
+        case tables.ADD:
             least, most = a.least + b.least, a.most + b.most
-        case "GISub":
+        case tables.SUBTRACT:
             least, most, within = a.least - b.most, a.most - b.least, a.within
-        case "GIMul":
+        case tables.MULTIPLY:
             least, most = a.least * b.least, a.most * b.most
-        case "GIAnd":
+        case rows.AND.name:
             least, most = 0, min(a.most, b.most)
         case _:
             return None

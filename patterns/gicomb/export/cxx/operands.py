@@ -26,6 +26,21 @@ from gicomb.target.releases import name_in
 RESULT = Operand(ROOT, 0)
 
 
+def _methods(names: str) -> dict[str, str]:
+    return {f"G_{name.upper()}": f"build{name}" for name in names.split()}
+
+
+BUILD_METHODS = _methods("Add Sub Mul Shl LShr AShr FAdd FSub FMul FDiv FNeg FAbs FMA Select Or")
+"""The builder's own methods that take a result, sources and flags, in every release."""
+FLAGLESS_BUILD_METHODS = {
+    "COPY": "buildCopy",
+    "G_IMPLICIT_DEF": "buildUndef",
+    "G_PTR_ADD": "buildPtrAdd",
+    **_methods("And Xor SMin SMax UMin UMax Abs ZExt SExt AnyExt Trunc Freeze ICmp FCmp"),
+    **_methods("PtrToInt IntToPtr CTPOP CTLZ CTTZ BSwap FPExt FPTrunc UMulH SMulH"),
+}
+
+
 def title(scope: Scope, place: Operand | Pack) -> str:
     """Gives the word after which the variables for an operand are named."""
     titles = scope.job.titles
@@ -34,8 +49,20 @@ def title(scope: Scope, place: Operand | Pack) -> str:
     name = titles.get(place) or next(
         (name for at, name in titles.items() if isinstance(at, Pack) and at.first == place), ""
     )
-    is_written = name.isidentifier() and not name.startswith("_")
-    return name if is_written else "Dst" if place == RESULT else "Src"
+    if name.isidentifier() and not name.startswith("_"):
+        return name
+    source = (
+        scope.job.candidate.matched.get(place.definition) if isinstance(place, Operand) else None
+    )
+    if source and not source.pattern.opcodes:
+        return opcode_title(source.pattern.instruction)
+    return "Dst" if place == RESULT else "Src"
+
+
+def opcode_title(instruction: Instruction) -> str:
+    """Gives a word for a variable that holds such an instruction."""
+    method = BUILD_METHODS.get(instruction.name) or FLAGLESS_BUILD_METHODS.get(instruction.name)
+    return method.removeprefix("build") if method else instruction.name.removeprefix("G_").title()
 
 
 def instruction(scope: Scope, path: Path) -> str:
@@ -50,7 +77,9 @@ def instruction(scope: Scope, path: Path) -> str:
         lookup = f"getDefIgnoringCopies({register(scope, place)}, MRI)"
         return text.chosen(is_virtual(scope, place), lookup, "nullptr")
 
-    return home.local(("def", path), "MachineInstr *", f"{title(scope, place)} MI", find)
+    return home.local(
+        ("def", path), "MachineInstr *", f"{title(scope, place)} MI", find, may_move=False
+    )
 
 
 def operand(scope: Scope, place: Operand) -> str:
@@ -77,7 +106,11 @@ def register(scope: Scope, place: Operand) -> str:
     if scope.facts.kind(place) is not SlotKind.REGISTER:
         return read()
     key = ("register", place, scope.elements.get(place))
-    return scope.home(place).local(key, "Register", title(scope, place), read, "Reg")
+    # The plain name is kept for the value of a constant.
+    name = title(scope, place) + " Reg" * (place in scope.job.constants)
+    return scope.home(place).local(
+        key, "Register", name, read, "Reg", is_early=scope.is_given(place)
+    )
 
 
 def is_register(scope: Scope, place: Operand) -> str:
@@ -138,7 +171,11 @@ def opcode(scope: Scope, given: Instruction | Chosen) -> str:
 def opcode_at(scope: Scope, path: Path) -> str:
     name = f"{title(scope, operand_leading_to(path))} Opc" if path else "Opc"
     return scope.homes.get(path, scope.top).local(
-        ("opcode", path), "unsigned", name, lambda: f"{instruction(scope, path)}->getOpcode()"
+        ("opcode", path),
+        "unsigned",
+        name,
+        lambda: f"{instruction(scope, path)}->getOpcode()",
+        is_early=path in scope.job.names.labels,
     )
 
 
@@ -151,6 +188,7 @@ def predicate(scope: Scope, given: ComparePredicate | PredicateFrom) -> str:
         "auto",
         "Pred",
         lambda: f"CmpInst::Predicate({operand(scope, place)}.getPredicate())",
+        is_early=scope.is_given(place),
     )
     found = f"CmpInst::getSwappedPredicate({found})" if given.swapped else found
     return f"CmpInst::getInversePredicate({found})" if given.inverted else found

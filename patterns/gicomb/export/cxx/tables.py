@@ -5,9 +5,10 @@ word in braces, such as `{TLI}`, is one of `_WORDS`.
 """
 
 from collections.abc import Callable
+from functools import partial
 from string import Formatter
 
-from gicomb.export.cxx import operands, text
+from gicomb.export.cxx import lambdas, operands, text
 from gicomb.export.cxx.scope import Scope
 from gicomb.matcher.values import ROOT
 from gicomb.target import llt
@@ -30,6 +31,8 @@ ON_NUMBERS = {
     "GIXor": "{0:o} ^ {1:o}",
 }
 """Either operand of these may be a plain integer, which `APInt` wraps to its own width."""
+
+ADD, SUBTRACT, MULTIPLY = "GIAdd", "GISub", "GIMul"
 
 SHIFTS = {"GIShl": "{0:r}.shl({1})", "GILShr": "{0:r}.lshr({1})", "GIAShr": "{0:r}.ashr({1})"}
 """An amount that is an `APInt` may be too large. One that is a plain integer may not."""
@@ -54,6 +57,7 @@ COUNTS = {
 """Each is a count of bits, which is at most the width of the operand, plus a number."""
 
 EXTENSIONS = {"GISExt": "{0:r}.sextOrTrunc({1})", "GIZExt": "{0:r}.zextOrTrunc({1})"}
+ZERO_EXTEND = "GIZExt"
 
 OF_KNOWN_BITS = {
     "GIKnownZeros": "{0:r}.Zero",
@@ -69,9 +73,10 @@ OF_ACCESS = {
 }
 
 TRUTHS = {
-    "GITrue": "getICmpTrueVal({TLI}, {0}, /*IsFP=*/false)",
-    "GIFloatTrue": "getICmpTrueVal({TLI}, {0}, /*IsFP=*/true)",
+    "GITrue": "getICmpTrueVal(*{TLI}, {0}, /*IsFP=*/false)",
+    "GIFloatTrue": "getICmpTrueVal(*{TLI}, {0}, /*IsFP=*/true)",
 }
+INTEGER_TRUTH, FLOAT_TRUTH = "GITrue", "GIFloatTrue"
 
 TYPE_OPERATORS = {
     "GIWithWidth": ("{0:r}.changeElementType({Integer}({1}))", ""),
@@ -79,17 +84,20 @@ TYPE_OPERATORS = {
     "GIElementOf": ("{0:r}.getScalarType()", ""),
     "GIShiftType": (
         "{0:r}.changeElementType({Integer}("
-        "{TLI}.getPreferredShiftAmountTy({0}).getScalarSizeInBits()))",
+        "{TLI}->getPreferredShiftAmountTy({0}).getScalarSizeInBits()))",
         "!{0:r}.getScalarType().isPointer() && "
-        "{TLI}.getPreferredShiftAmountTy({0}).isVector() == {0:r}.isVector()",
+        "{TLI}->getPreferredShiftAmountTy({0}).isVector() == {0:r}.isVector()",
     ),
-    "GIIndexType": ("{Integer}({TLI}.getVectorIdxTy(MF.getDataLayout()).getFixedSizeInBits())", ""),
+    "GIIndexType": (
+        "{Integer}({TLI}->getVectorIdxTy(MF.getDataLayout()).getFixedSizeInBits())",
+        "",
+    ),
 }
 """The type, and what else must hold for it to exist than that an amount is in range."""
 
 COMPARISONS = {
-    "GIEq": ("{0:o} == {1:o}", "=="),
-    "GINe": ("{0:o} != {1:o}", "!="),
+    "GIEq": ("{0:c} == {1:c}", "=="),
+    "GINe": ("{0:c} != {1:c}", "!="),
     **{
         f"GI{sign.upper()}{name}": (f"{{0:r}}.{sign}{name}({{1}})", operator)
         for sign in "us"
@@ -101,17 +109,13 @@ COMPARISONS = {
 EQUAL_TO = {0: "{0:r}.isZero()", 1: "{0:r}.isOne()", -1: "{0:r}.isAllOnes()"}
 
 _MAY_CONTRACT = (
-    "{MI}->getFlag(MachineInstr::FmContract) || "
-    "MF.getTarget().Options.AllowFPOpFusion == FPOpFusion::Fast"
+    "{MI}->getFlag(MachineInstr::FmContract) || {Options}.AllowFPOpFusion == FPOpFusion::Fast"
 )
 _FUSES_TO_FMAD = (
-    "{Legalized} && {LI}.isLegalOrCustom({{TargetOpcode::G_FMAD, {{{Ty}}}}}) && "
+    "{Legalized} && {LI}->isLegalOrCustom({{TargetOpcode::G_FMAD, {{{Ty}}}}}) && "
     "is_contained({{TargetOpcode::G_FADD, TargetOpcode::G_FSUB, TargetOpcode::G_FMUL}}, "
-    "{MI}->getOpcode()) && {TLI}.isFMADLegal(*{MI}, {Ty})"
+    "{MI}->getOpcode()) && {TLI}->isFMADLegal(*{MI}, {Ty})"
 )
-_HAS_ONE_OPCODE = "is_contained({{{{{}}}}}, {{Def}}->getOpcode())".format
-_NEVER_UNDEFINED = "TargetOpcode::G_FREEZE, TargetOpcode::G_CONSTANT, TargetOpcode::G_FCONSTANT"
-_IS_CONSTANT = "matchUnaryPredicate(MRI, {0}, [](const Constant *) {{ return true; }})"
 _USE_COUNT = "std::distance(MRI.use_nodbg_begin({{{}}}), MRI.use_nodbg_end())".format
 
 CONDITIONS = {
@@ -132,68 +136,62 @@ CONDITIONS = {
     "[](auto *Access) {{ return Access->isVolatile() || Access->isAtomic(); }})",
     "GINonNegative": "{Known:r}.isNonNegative()",
     "GIMaskIsZero": "{1:r}.isSubsetOf({Known:r}.Zero)",
-    "GIAlways": "{Bits} == {OtherBits} && {Always}",
-    "GIKnownPowerOf2": "isKnownToBeAPowerOfTwo({0}, MRI, {Analysis})",
-    "GINonZero": "{Known:r}.isNonZero() || isKnownToBeAPowerOfTwo({0}, MRI) || "
-    "matchUnaryPredicate(MRI, {0}, [](const Constant *Op) {{ return !Op->isNullValue(); }})",
-    # LLVM's own tests for NaN and poison accept too much, so these look at one instruction.
-    "GINeverNaN": "{Def}->getOpcode() == TargetOpcode::G_FCONSTANT ? "
-    "!{Def}->getOperand(1).getFPImm()->isNaN() : {Def}->getOpcode() == TargetOpcode::G_SITOFP || "
-    "{Def}->getOpcode() == TargetOpcode::G_UITOFP || ({Def}->getFlag(MachineInstr::FmNoNans) && "
-    + _HAS_ONE_OPCODE(
-        ", ".join(
-            f"TargetOpcode::G_{name}"
-            for name in ("FADD", "FSUB", "FMUL", "FDIV", "FMA", "FNEG", "FABS", "SELECT")
-        )
-    )
-    + ")",
-    "GINeverPoison": _HAS_ONE_OPCODE(f"{_NEVER_UNDEFINED}, TargetOpcode::G_IMPLICIT_DEF")
-    + f" || {_IS_CONSTANT}",
-    "GINeverUndefOrPoison": f"{_HAS_ONE_OPCODE(_NEVER_UNDEFINED)} || {_IS_CONSTANT}",
-    "GIIsLegal": "{LI}.isLegal({{{0}, {{{Types}}}}})",
-    "GIIsLegalOrCustom": "{LI}.isLegalOrCustom({{{0}, {{{Types}}}}})",
+    "GIAlways": "{HaveOneWidth} && {Always}",
+    "GIKnownPowerOf2": "{IsPowerOf2}({0}) || "
+    "({Known}.isConstant() && {Known}.getConstant().isPowerOf2())",
+    "GINonZero": "{Known}.isNonZero() || {IsPowerOf2}({0}) || "
+    "(!{GetLanes}({0}).empty() && !is_contained({GetLanes}({0}), 0u))",
+    "GINeverNaN": "{IsNeverNaN}({0})",
+    "GINeverPoison": "{IsDefined}({0}, /*AllowUndef=*/true)",
+    "GINeverUndefOrPoison": "{IsDefined}({0}, /*AllowUndef=*/false)",
+    "GIIsLegal": "{LI}->isLegal({{{0}, {{{Types}}}}})",
+    "GIIsLegalOrCustom": "{LI}->isLegalOrCustom({{{0}, {{{Types}}}}})",
     "GIIsLegalized": "{Legalized}",
     "GIIsLittleEndian": "MF.getDataLayout().isLittleEndian()",
     "GIIsIntegral": "{IsIntegral}",
-    "GITruncIsFree": "{TLI}.isTruncateFree({0}, {1}, {Context})",
-    "GIZExtIsFree": "{TLI}.isZExtFree({0}, {1}, {Context})",
-    "GISExtIsCheaper": "{TLI}.isSExtCheaperThanZExt(getApproximateEVTForLLT({0}, {Context}), "
+    "GITruncIsFree": "{TLI}->isTruncateFree({0}, {1}, {Context})",
+    "GIZExtIsFree": "{TLI}->isZExtFree({0}, {1}, {Context})",
+    "GISExtIsCheaper": "{TLI}->isSExtCheaperThanZExt(getApproximateEVTForLLT({0}, {Context}), "
     "getApproximateEVTForLLT({1}, {Context}))",
     "GIPrefersLaneSources": "{0:r}.isVector() && "
-    "{TLI}.aggressivelyPreferBuildVectorSources(getApproximateEVTForLLT({0}, {Context}))",
-    "GIMayReassociate": "{TLI}.isReassocProfitable(MRI, {0}, {1})",
-    "GIMayDistributeShift": "{TLI}.isDesirableToCommuteWithShift(*{MI}, {Legalized})",
-    "GIMayShiftBeforeExtending": "{TLI}.isDesirableToPullExtFromShl(*{MI})",
+    "{TLI}->aggressivelyPreferBuildVectorSources(getApproximateEVTForLLT({0}, {Context}))",
+    "GIMayReassociate": "{TLI}->isReassocProfitable(MRI, {0}, {1})",
+    "GIMayDistributeShift": "{TLI}->isDesirableToCommuteWithShift(*{MI}, {Legalized})",
+    "GIMayShiftBeforeExtending": "{TLI}->isDesirableToPullExtFromShl(*{MI})",
     "GIFusesTo": f"{_FUSES_TO_FMAD} ? {{IsFMAD}} : {{IsFMA}} && "
-    "{TLI}.isFMAFasterThanFMulAndFAdd(MF, {Ty}) && "
-    "(!{Legalized} || {LI}.isLegal({{TargetOpcode::G_FMA, {{{Ty}}}}}))",
-    "GIFusesAggressively": "{TLI}.enableAggressiveFMAFusion({0})",
-    "GIFPExtIsFoldable": "{TLI}.isFPExtFoldable(*{Root}, {0}, {1}, {2})",
+    "{TLI}->isFMAFasterThanFMulAndFAdd(MF, {Ty}) && "
+    "(!{Legalized} || {LI}->isLegal({{TargetOpcode::G_FMA, {{{Ty}}}}}))",
+    "GIFusesAggressively": "{TLI}->enableAggressiveFMAFusion({0})",
+    "GIFPExtIsFoldable": "{TLI}->isFPExtFoldable(*{Root}, {0}, {1}, {2})",
     "GIMayContract": _MAY_CONTRACT,
     "GIMayFuse": f"{{IsFMAD}} || {_MAY_CONTRACT}",
 }
 """The numbered arguments are the opcode or predicate, and then registers, types and constants."""
 
 _HEADERS = {
-    "LI": "llvm/CodeGen/GlobalISel/LegalizerInfo.h",
-    "Target": "llvm/Target/TargetMachine.h",
+    "LegalizerInfo": "llvm/CodeGen/GlobalISel/LegalizerInfo.h",
+    "TargetLowering": "llvm/CodeGen/TargetLowering.h",
 }
-NEEDS_TARGET_MACHINE = ("GIMayContract", "GIMayFuse")
 
 
 def _of_subtarget(scope: Scope, name: str, type: str) -> str:
-    if name in _HEADERS:
-        scope.job.headers.add(_HEADERS[name])
-    scope.job.reads[name, scope.top.trusts] += 1  # It is too long to stand in a test.
-    return scope.top.local(name, f"const {type} &", name, lambda: f"*MF.getSubtarget().get{type}()")
+    """This is a pointer, since a function to build with captures its variables by value."""
+    scope.job.headers.add(_HEADERS[type])
+    value = f"MF.getSubtarget().get{type}()"
+    return scope.top.local(
+        name, f"const {type} *", name, lambda: value, is_early=True, may_move=False
+    )
 
 
-def need_target_machine(scope: Scope) -> None:
-    scope.job.headers.add(_HEADERS["Target"])
+def _options(scope: Scope) -> str:
+    scope.job.headers.add("llvm/Target/TargetMachine.h")
+    return "MF.getTarget().Options"
 
 
 _WORDS: dict[str, Callable[[Scope], str]] = {
-    "TLI": lambda scope: _of_subtarget(scope, "TL", "TargetLowering"),
+    "TLI": lambda scope: _of_subtarget(scope, "TLI", "TargetLowering"),
+    "Options": _options,
+    **{name: partial(lambdas.declared, name=name) for name in lambdas.CALLS},
     "LI": lambda scope: _of_subtarget(scope, "LI", "LegalizerInfo"),
     "Root": lambda scope: operands.instruction(scope, ROOT),
     "Legalized": lambda scope: operands.has_property(scope, "Legalized"),

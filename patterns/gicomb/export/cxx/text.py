@@ -1,20 +1,19 @@
-"""Joins, negates and wraps C++ expressions, in which a space is on each side of every operator."""
+"""Joins and negates C++ expressions, in which a space is on each side of every operator."""
 
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from string import Formatter
 
-COLUMNS = 76
-"""The code stands in a def at an indent of 4, and LLVM's lines have 80 columns."""
-
-_OPPOSITES = {" == ": " != ", " != ": " == ", " < ": " >= ", " >= ": " < "}
-_OPPOSITES |= {" > ": " <= ", " <= ": " > "}
-_BREAKS = (" = ", " ? ", " || ", " && ", *_OPPOSITES, " | ", " ^ ", " & ", " + ", " - ", " * ")
-"""The places at which a line may break, the loosest operator first."""
+OPPOSITES = {" == ": " != ", " != ": " == ", " < ": " >= ", " >= ": " < "}
+OPPOSITES |= {" > ": " <= ", " <= ": " > "}
+_OPPOSITE_METHODS = {"lt": "ge", "ge": "lt", "gt": "le", "le": "gt"}
+_ORDER_METHOD = re.compile(r"!?[^ !]*\.[us]([lg][te])\(_*\)")
+_DEREFERENCED = re.compile(r"(?<![\w>])\(\*(\w+)\)\.")
 
 
 @lru_cache(4096)
-def _outside(text: str) -> str:
+def outside(text: str) -> str:
     """Gives the text with all that is within brackets blanked out."""
     depth, kept = 0, []
     for character in text:
@@ -24,17 +23,22 @@ def _outside(text: str) -> str:
     return "".join(kept)
 
 
-def _split(text: str, operator: str) -> list[str]:
+def split(text: str, operator: str) -> list[str]:
     parts, start = [], 0
-    for part in _outside(text).split(operator):
+    for part in outside(text).split(operator):
         parts.append(text[start : start + len(part)])
         start += len(part) + len(operator)
     return parts
 
 
 def operand(text: str) -> str:
-    """Makes an expression fit to stand beside a binary operator."""
-    return f"({text})" if " " in _outside(text) else text
+    """Makes an expression fit to stand beside any binary operator."""
+    return f"({text})" if " " in outside(text) else text
+
+
+def compared(text: str) -> str:
+    """Makes an expression fit to stand beside a comparison."""
+    return operand(text) if " " in re.sub(r" [-+*] ", "", outside(text)) else text
 
 
 def receiver(text: str) -> str:
@@ -42,58 +46,84 @@ def receiver(text: str) -> str:
     return f"({text})" if text[0] in "*~-!" else operand(text)
 
 
+def with_arrows(text: str) -> str:
+    """Turns each `(*Name).` into `Name->`."""
+    return _DEREFERENCED.sub(r"\1->", text)
+
+
+_PLACES: dict[str, Callable[[str], str]] = {"": str, "o": operand, "c": compared, "r": receiver}
+
+
 class _Filler(Formatter):
     def format_field(self, value: object, format_spec: str) -> str:
-        return {"": str, "o": operand, "r": receiver}[format_spec](str(value))
+        return _PLACES[format_spec](str(value))
 
 
 fill = _Filler().format
-"""Fills a form from a table, in which `{0:o}` is an `operand` and `{0:r}` is a `receiver`."""
+"""Fills a form, in which `{0:o}` is an `operand`, `{0:c}` `compared` and `{0:r}` a `receiver`."""
 
 
-def _joined(operator: str, looser: Sequence[str], parts: Iterable[str], unit: str) -> str:
-    kept = [part for part in dict.fromkeys(parts) if part != unit]
+def _terms(text: str, operator: str) -> list[str]:
+    """Splits an expression at `&&` or `||`, if that is its loosest operator."""
+    text = _bare(text)
+    is_looser = " ? " in outside(text) or (operator == " && " and " || " in outside(text))
+    return [text] if is_looser else [*map(_bare, split(text, operator))]
+
+
+def conjuncts(text: str) -> list[str]:
+    return _terms(text, " && ")
+
+
+def _joined(operator: str, other: str, parts: Iterable[str], unit: str) -> str:
+    terms = (term for part in parts for term in _terms(part, operator))
+    kept = [term for term in dict.fromkeys(terms) if term != unit]
     if negated(unit) in kept:
         return negated(unit)
     if len(kept) < 2:
         return kept[0] if kept else unit
-    return operator.join(f"({p})" if any(o in _outside(p) for o in looser) else p for p in kept)
+    return operator.join(
+        f"({t})" if " ? " in outside(t) or other in outside(t) else t for t in kept
+    )
 
 
 def all_of(parts: Iterable[str]) -> str:
-    return _joined(" && ", (" ? ", " || "), parts, "true")
+    return _joined(" && ", " || ", parts, "true")
 
 
 def any_of(parts: Iterable[str]) -> str:
-    return _joined(" || ", (" ? ", " && "), parts, "false")
+    return _joined(" || ", " && ", parts, "false")
 
 
 def _bare(text: str) -> str:
-    is_wrapped = _outside(text) == f"({'_' * (len(text) - 2)})"
+    is_wrapped = outside(text) == f"({'_' * (len(text) - 2)})"
     return text[1:-1] if is_wrapped else text
 
 
 def negated(text: str) -> str:
     text = _bare(text)
-    outside = _outside(text)
+    top = outside(text)
     if text in ("true", "false"):
         return "false" if text == "true" else "true"
-    if " ? " in outside:
+    if " ? " in top:
         return f"!({text})"
     for operator, join in ((" || ", all_of), (" && ", any_of)):
-        if operator in outside:
-            return join(map(negated, _split(text, operator)))
-    for operator, opposite in _OPPOSITES.items():
-        if operator in outside:
-            return opposite.join(_split(text, operator))
-    return _bare(text[1:]) if text[0] == "!" else f"!{operand(text)}"
+        if operator in top:
+            return join(map(negated, split(text, operator)))
+    for operator, opposite in OPPOSITES.items():
+        if operator in top:
+            return opposite.join(split(text, operator))
+    if text[0] == "!":
+        return _bare(text[1:])
+    if found := _ORDER_METHOD.fullmatch(top):
+        return text[: found.start(1)] + _OPPOSITE_METHODS[found[1]] + text[found.end(1) :]
+    return f"!{operand(text)}"
 
 
 def chosen(test: str, then: str, otherwise: str) -> str:
     """Writes a conditional expression, unless its test is known."""
     if test in ("true", "false") or then == otherwise:
         return otherwise if test == "false" else then
-    test, then = (f"({each})" if " ? " in _outside(each) else each for each in (test, then))
+    test, then = (f"({each})" if " ? " in outside(each) else each for each in (test, then))
     return f"{test} ? {then} : {otherwise}"
 
 
@@ -101,80 +131,3 @@ def among(subject: str, members: Sequence[str]) -> str:
     if len(members) < 3:
         return any_of(f"{subject} == {member}" for member in members)
     return f"is_contained({{{', '.join(members)}}}, {subject})"
-
-
-def wrapped(statement: str, indent: int) -> list[str]:
-    """Breaks a statement into lines, much as clang-format would."""
-    return (" " * indent + _laid_out(statement, indent, indent, 0)).split("\n")
-
-
-def _fits(text: str, column: int, after: int) -> bool:
-    lines = (" " * column + text + " " * after).split("\n")
-    return max(map(len, lines)) <= COLUMNS
-
-
-@lru_cache(4096)
-def _laid_out(text: str, column: int, indent: int, after: int) -> str:
-    """Lays out text that starts at a column, on a line with this indent, before `after` more."""
-    if column + len(text) + after <= COLUMNS:
-        return text
-    outside = _outside(text)
-    if ", " in outside and "<" not in outside.replace(" < ", "").replace(" <= ", ""):
-        return _filled(_split(text, ", "), ",", column, after)
-    operator = next((each for each in _BREAKS if each in outside), None)
-    start = column + 7 * text.startswith("return ")
-    if operator == " = ":
-        left, right = text[: (at := outside.index(operator)) + 2], text[at + 3 :]
-        beside = " " + _laid_out(right, column + len(left) + 1, indent, after)
-        below = "\n" + " " * (indent + 4) + _laid_out(right, indent + 4, indent + 4, after)
-        return left + _best((beside, below), column + len(left), after)
-    if operator == " ? ":
-        first, second = outside.index(" ? "), outside.index(" : ", outside.index(" ? "))
-        arms, at = (text[first + 3 : second], text[second + 3 :]), start + 4
-        then, otherwise = (_laid_out(arm, at + 2, at + 2, after) for arm in arms)
-        test = _laid_out(text[:first], column, indent, 0)
-        return f"{test}\n{' ' * at}? {then}\n{' ' * at}: {otherwise}"
-    if operator:
-        return _filled(_split(text, operator), operator.rstrip(), column, after, start)
-    return _in_brackets(text, column, indent, after)
-
-
-def _best(layouts: Sequence[str], column: int, after: int) -> str:
-    return min(layouts, key=lambda each: (not _fits(each, column, after), each.count("\n")))
-
-
-def _filled(parts: list[str], mark: str, column: int, after: int, start: int = 0) -> str:
-    """Puts as many parts on each line as fit."""
-    text, at, start = "", column, start or column
-    for number, part in enumerate(parts):
-        tail = mark if number < len(parts) - 1 else ""
-        room = len(tail) or after
-        if number:
-            is_beside = at + 1 + len(part) + room <= COLUMNS
-            text += " " if is_beside else "\n" + " " * start
-            at = at + 1 if is_beside else start
-        piece = _laid_out(part, at, start, room)
-        text += piece + tail
-        at = COLUMNS if "\n" in piece else at + len(piece + tail)
-    return text
-
-
-def _in_brackets(text: str, column: int, indent: int, after: int) -> str:
-    """Breaks within a pair of brackets, or before a call in a chain of them."""
-    outside, layouts = _outside(text), [text]
-    for at, character in enumerate(outside):
-        if character in "({" and outside[at + 1] == "_" and text[at - 1 : at] != "$":
-            end = len(outside) - len(outside[at + 1 :].lstrip("_"))
-            head, inner, tail = text[: at + 1], text[at + 1 : end], text[end:]
-            room = len(tail) + after
-            layouts.append(head + _laid_out(inner, column + len(head), indent, room) + tail)
-            if at and text[at - 1] not in " !":
-                below = _laid_out(inner, indent + 4, indent + 4, room)
-                layouts.append(f"{head}\n{' ' * (indent + 4)}{below}{tail}")
-    first, *calls = _split(text, ").")
-    if calls:
-        pieces = [f".{call})" for call in calls[:-1]] + [f".{calls[-1]}"]
-        lines = (_laid_out(piece, indent + 4, indent + 4, after) for piece in pieces)
-        below = "".join(f"\n{' ' * (indent + 4)}{line}" for line in lines)
-        layouts.append(_laid_out(f"{first})", column, indent, 0) + below)
-    return _best(layouts[1:] or layouts, column, after)

@@ -1,5 +1,6 @@
 """Writes types and their widths."""
 
+from collections.abc import Callable
 from functools import reduce
 from typing import TypeAlias
 
@@ -43,11 +44,17 @@ def _title(scope: Scope, type: Type) -> str:
     return "" if type.operand == operands.RESULT else operands.title(scope, type.operand)
 
 
-def _local(scope: Scope, what: str, type: Type) -> tuple[Scope, object]:
-    """Gives the block in which to keep something about a type, and its key there."""
-    if isinstance(type, TypeFrom):
-        return scope.home(type.operand), (what, type, scope.elements.get(type.operand))
-    return scope, (what, type)
+def _local(
+    scope: Scope, what: str, type: Type, held: str, title: str, make: Callable[[], str]
+) -> str:
+    """Keeps something about a type in the outermost block that can know it."""
+    if not isinstance(type, TypeFrom):
+        return scope.local((what, type), held, title, make)
+    place = type.operand
+    is_early = scope.is_given(place) and scope.facts.kind(place) is SlotKind.REGISTER
+    is_early &= what == "type" or scope.is_typed_at_once(place)
+    key = what, type, scope.elements.get(place)
+    return scope.home(place).local(key, held, title, make, is_early=is_early)
 
 
 def llt(scope: Scope, given: Type) -> str:
@@ -65,8 +72,7 @@ def llt(scope: Scope, given: Type) -> str:
         own = f"MRI.getType({operands.register(scope, type.operand)})"
         return text.chosen(operands.is_register(scope, type.operand), own, "LLT()")
 
-    home, key = _local(scope, "type", type)
-    return home.local(key, "LLT", f"{_title(scope, type)} Ty", make)
+    return _local(scope, "type", type, "LLT", f"{_title(scope, type)} Ty", make)
 
 
 def integer(scope: Scope, bits: str) -> str:
@@ -136,8 +142,11 @@ def is_scalable(scope: Scope, type: Type) -> str:
 def lane_type(scope: Scope, type: Type) -> str:
     if isinstance(type, LLT):
         return scope.job.spell(type.element)
-    form = "{:r}.getScalarType()" if scope.facts.shapes(type) & VECTORS else "{}"
-    return text.fill(form, llt(scope, type))
+    if not scope.facts.shapes(type) & VECTORS:
+        return llt(scope, type)
+    own = canonical(scope, type)
+    title = f"{_title(scope, own)} Elt Ty"
+    return _local(scope, "lane", own, "LLT", title, lambda: f"{llt(scope, own)}.getScalarType()")
 
 
 def lanes(scope: Scope, given: Type) -> str:
@@ -154,8 +163,7 @@ def lanes(scope: Scope, given: Type) -> str:
             is_fixed = text.fill("{:r}.isFixedVector()", llt(scope, type))
         return text.chosen(is_fixed, text.fill("{:r}.getNumElements()", llt(scope, type)), "1")
 
-    home, key = _local(scope, "lanes", type)
-    return home.local(key, "unsigned", f"Num {_title(scope, type)} Elts", make)
+    return _local(scope, "lanes", type, "unsigned", f"Num {_title(scope, type)} Elts", make)
 
 
 def is_integral(scope: Scope, type: Type) -> str:
@@ -194,9 +202,11 @@ def least(width: Width) -> int:
 
 def bits(scope: Scope, width: Width) -> str:
     each = sorted(_bits(scope, part) for part in sorted(width, key=str))
-    if len(each) > 1:
-        each = [f"{part}u" if part.isdigit() else part for part in each]
-    return reduce("std::max({}, {})".format, each)
+    if len(each) == 1:
+        return each[0]
+    greatest = reduce("std::max({}, {})".format, (p + "u" * p.isdigit() for p in each))
+    home = scope.top if all(p.isdigit() or p in scope.top.known.values() for p in each) else scope
+    return home.local(greatest, "unsigned", "MaxBits", lambda: greatest)
 
 
 def _bits(scope: Scope, type: int | Type) -> str:
@@ -207,8 +217,7 @@ def _bits(scope: Scope, type: int | Type) -> str:
         own = text.fill("{:r}.getScalarSizeInBits()", llt(scope, type))
         return text.chosen(is_valid(scope, type), own, "64u")
 
-    home, key = _local(scope, "bits", type)
-    return home.local(key, "unsigned", f"{_title(scope, type)} Bits", make)
+    return _local(scope, "bits", type, "unsigned", f"{_title(scope, type)} Bits", make)
 
 
 def chosen_opcode(scope: Scope, choice: Instruction | Chosen | Resized) -> str:

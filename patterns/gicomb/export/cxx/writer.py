@@ -1,9 +1,6 @@
-"""Writes the match C++ and the apply C++ of a candidate.
+"""Writes the match C++ and the apply C++ of a candidate."""
 
-Each is written twice. The first run only counts how often each variable is read.
-"""
-
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import groupby
 from typing import NamedTuple
@@ -11,12 +8,13 @@ from typing import NamedTuple
 from gicomb.export.cxx import checks, guards, operands, text
 from gicomb.export.cxx.builds import Builder
 from gicomb.export.cxx.scope import Job, Names, Scope
+from gicomb.export.cxx.statements import Printer, variables_in
 from gicomb.export.results import Unsayable
 from gicomb.matcher import checks as c
-from gicomb.matcher.actions import Access, Build, BuildConstant, NewRegister
+from gicomb.matcher.actions import Access, Build, BuildConstant, NewRegister, Replace
 from gicomb.matcher.candidate import Candidate
 from gicomb.matcher.reads import Step, parts_of, path_of, reads, values_read
-from gicomb.matcher.values import ROOT, Operand, TypeFrom
+from gicomb.matcher.values import ROOT, Code, Operand, TypeFrom
 from gicomb.target.instructions import SlotKind
 from gicomb.target.llt import VECTORS
 
@@ -37,32 +35,57 @@ class Cxx(NamedTuple):
     """The names and labels that the code says."""
     headers: tuple[str, ...]
     """The headers that the code needs, and that a combiner pass may not include yet."""
+    lambdas: tuple[tuple[str, str], ...] = ()
+    """The name and the text of each lambda with which `match` starts. Rules may share them."""
 
 
 def write_predicate(candidate: Candidate, tests: Tests, names: Names, release: int) -> Cxx:
     """Writes some checks and guards. Those that are not given are taken to have passed."""
-
-    def write(job: Job) -> Cxx:
-        return _finished(job, _match(job, tests, ()), None, False)
-
-    return _twice(write, candidate, names, release)
+    match = Scope(Job(candidate, names, release))
+    _require_checks(match, tests, ())
+    _end_match(match, _require_guards(match, tests))
+    return _finished(match, None, False)
 
 
 def write_rewrite(candidate: Candidate, tests: Tests, names: Names, release: int) -> Cxx:
     """Writes the tests as `write_predicate` does, and the whole of the rewrite."""
-    return _twice(lambda job: _rewrite(job, tests), candidate, names, release)
+    job, rewrite = Job(candidate, names, release), candidate.rewrite
+    match = Scope(job)
+    _require_checks(match, tests, rewrite.actions)
+    if _makes_registers(match):
+        match.require(text.negated(operands.has_property(match, "RegBankSelected")))
+    codes = [*_require_guards(match, tests), *rewrite.match_code]
+    root = operands.instruction(match, ROOT)
+    if rewrite.apply_code or not _reads_what_match_found(match):
+        _end_match(match, codes)
+        return _finished(match, _apply(job, root), False)
+    for code in codes:
+        guards.require_code(match, code)
+    builder = Builder(match.inner(), rewrite)
+    body = builder.write()
+    data, name = job.expansion(names.data), "B" * builder.uses_pass_builder
+    match.block(f"{data} = [=](MachineIRBuilder &{name})", body, ";")
+    match.end_test()
+    apply = Scope(job)
+    apply.say(f"Helper.applyBuildFn(*{root}, {data});")
+    return _finished(match, apply, True)
 
 
-def _twice(write: Callable[[Job], Cxx], candidate: Candidate, names: Names, release: int) -> Cxx:
-    write(draft := Job(candidate, names, release))
-    return write(Job(candidate, names, release, draft))
+def _finished(match: Scope, apply: Scope | None, has_data: bool) -> Cxx:
+    job, (code, lambdas) = match.job, _printed(match)
+    applied = _printed(apply)[0] if apply else ""
+    used = frozenset(name for name in {*job.used} if job.expansion(name) in code + applied)
+    return Cxx(code, applied, has_data, used, tuple(sorted(job.headers)), lambdas)
 
 
-def _finished(job: Job, match: Scope, apply: Scope | None, has_data: bool) -> Cxx:
-    if not match.is_empty():
-        match.end_test()
-    texts = ("\n".join(each.lines()) if each else "" for each in (match, apply))
-    return Cxx(next(texts), next(texts), has_data, frozenset(job.used), tuple(sorted(job.headers)))
+def _printed(scope: Scope) -> tuple[str, tuple[tuple[str, str], ...]]:
+    """Gives the text of a block, which starts with the lambdas that it calls, and those."""
+    printer, called = Printer(scope.statements), list[tuple[str, str]]()
+    for name, code in reversed(scope.lambdas.items()):
+        if printer.reads[name]:
+            printer.reads.update(variables_in(code))
+            called.insert(0, (name, code))
+    return "\n".join([*(code for _, code in called), *printer.lines]), tuple(called)
 
 
 @contextmanager
@@ -76,52 +99,46 @@ def _at(candidate: Candidate, test: c.Check | c.Guard) -> Iterator[None]:
         raise Unsayable(error.message, error.span or span, error.help) from None
 
 
-def _match(job: Job, tests: Tests, later: Sequence[Step]) -> Scope:
-    """Writes the tests, and finds each constant that they or the later steps read."""
-    candidate, scope = job.candidate, Scope(job)
+def _require_checks(scope: Scope, tests: Tests, later: Sequence[Step]) -> None:
+    """Writes the checks among the tests, and finds each constant that any step reads."""
+    candidate = scope.job.candidate
     read = {place for step in (*tests, *later) for place in values_read(step)}
-    wanted = dict.fromkeys(tests)
+    wanted = dict.fromkeys(test for test in tests if not isinstance(test, c.Guard))
     for check in candidate.checks:
         if isinstance(check, c.IsConstant | c.AreConstants) and check.operand in read:
             wanted[check] = None
         elif check not in wanted:
             scope.facts.learn(check)
-    own = [check for check in candidate.checks if check in wanted]
-    ordered = [*own, *(test for test in wanted if test not in candidate.checks)]
-    for is_legal, group in groupby(ordered, lambda test: isinstance(test, c.Legal)):
-        run = list(group)
-        if is_legal:
-            with _at(candidate, run[0]):
-                guards.require_legal(scope, [each for each in run if isinstance(each, c.Legal)])
-            continue
-        for test in run:
-            with _at(candidate, test):
-                if isinstance(test, c.Guard):
-                    guards.require(scope, test)
-                else:
-                    checks.require(scope, test)
-    return scope
+    for check in dict.fromkeys((*(k for k in candidate.checks if k in wanted), *wanted)):
+        with _at(candidate, check):
+            checks.require(scope, check)
 
 
-def _rewrite(job: Job, tests: Tests) -> Cxx:
-    rewrite = job.candidate.rewrite
-    match = _match(job, tests, rewrite.actions)
-    if _makes_registers(match):
-        match.require(text.negated(operands.has_property(match, "RegBankSelected")))
-    for code in rewrite.match_code:
-        guards.require_code(match, code)
-    root = operands.instruction(match, ROOT)
-    if not rewrite.apply_code and _reads_what_match_found(match):
-        body = match.inner()
-        builder = Builder(body, rewrite)
-        builder.write()
-        builder.start.extend(body)
-        data, name = job.expansion(job.names.data), "B" * builder.uses_pass_builder
-        match.block(f"{data} = [=](MachineIRBuilder &{name})", builder.start, ";")
-        apply = Scope(job)
-        apply.say(f"Helper.applyBuildFn(*{root}, {data});")
-        return _finished(job, match, apply, True)
-    return _finished(job, match, _apply(job, root), False)
+def _require_guards(scope: Scope, tests: Tests) -> list[Code]:
+    """Writes the guards among the tests, but gives back the user's predicates that end them."""
+    own, last = [test for test in tests if isinstance(test, c.Guard)], list[Code]()
+    while own and isinstance(guard := own[-1], c.UserPredicate):
+        last.insert(0, guard.code)
+        own.pop()
+    for _, group in groupby(own, lambda guard: isinstance(guard, c.Legal) or id(guard)):
+        run = [*group]
+        with _at(scope.job.candidate, run[0]):
+            if legal := [each for each in run if isinstance(each, c.Legal)]:
+                guards.require_legal(scope, legal)
+            else:
+                guards.require(scope, run[0])
+    return last
+
+
+def _end_match(scope: Scope, codes: Sequence[Code]) -> None:
+    """The user's last C++ can stand as it is, unless it needs a variable for the root."""
+    is_bare = bool(codes) and "MI" not in scope.job.users_words
+    for code in codes[: len(codes) - is_bare]:
+        guards.require_code(scope, code)
+    if is_bare:
+        scope.verbatim(operands.user_code(scope, codes[-1]))
+    elif Printer(scope.statements).lines:
+        scope.end_test()
 
 
 def _apply(job: Job, root: str) -> Scope:
@@ -133,11 +150,16 @@ def _apply(job: Job, root: str) -> Scope:
     for guard, _ in candidate.guards:
         if isinstance(guard, c.Folds):
             guards.require(apply, guard)
-    body = apply.inner()
-    builder = Builder(body, rewrite)
-    builder.write()
+    has_one_result = len(candidate.root.defs) == 1 and not candidate.root.variadic_defs
+    match rewrite.actions, rewrite.apply_code:
+        case (Replace(_, Operand() as new),), () if has_one_result:
+            source = operands.register(apply, new)
+            apply.say(f"Helper.replaceSingleDefInstWithReg(*{root}, {source});")
+            return apply
+    builder = Builder(apply.inner(), rewrite)
+    body = builder.write()
     for code in rewrite.apply_code:
-        own = body.inner()
+        own = builder.body.inner()
         own.verbatim(operands.user_code(own, code))
         if rewrite.erases_root:
             body.block("[&]", own, "();")
@@ -145,7 +167,6 @@ def _apply(job: Job, root: str) -> Scope:
             body.block("", own, "")
         else:
             body.extend(own)
-    apply.extend(builder.start)
     apply.extend(body)
     if rewrite.erases_root:
         apply.say(f"{root}->eraseFromParent();")
