@@ -1,4 +1,4 @@
-"""`not-upstream` says what a real llvm-tblgen does, and is on where that program reads the rules."""
+"""`not-upstream` says what a real llvm-tblgen does, and is on where that program reads rules."""
 
 import random
 import re
