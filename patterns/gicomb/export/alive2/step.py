@@ -29,7 +29,8 @@ class Step(NamedTuple):
         wide = self.body.resize(a, bits)
         if wide is a or self.is_folded:
             return wide
-        return self.body.binary("or", wide, self.body.binary("shl", undef(wide.type), a.type.bits))
+        high = self.body.binary("and", undef(wide.type), -1 << a.type.bits)
+        return self.body.binary("or", wide, high)
 
     def boolean(self, condition: Value, type: LLT, from_floats: bool = False) -> Value:
         """Widens an `i1` to what a comparison gives on the target."""
