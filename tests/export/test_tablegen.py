@@ -58,11 +58,23 @@ def test_the_library_is_plain_and_keeps_its_names(library):
     assert {*library.rules} <= {*re.findall(r"^def (\w+)", library.text, re.M)}
 
 
+def patterns(text):
+    """Leaves out the C++, whose lambdas the rules of one export share."""
+    return re.sub(r"(?s)\s*(?:(?:!strconcat\([^)]*\)|\w+) # )?\[\{.*?\}\]", "", text)
+
+
+def test_rules_share_their_lambdas(library):
+    lambdas = re.findall(r"^  +auto (Get\w+) = \[&\]", library.text, re.M)
+    assert "defvar Declare" in library.text and len(lambdas) == len({*lambdas})
+
+
 def test_a_rule_is_written_alike_alone_and_with_others(library):
     """Two patches that are exported apart must be able to stand side by side."""
     rules = rule_set(open_in_project(LIBRARY), None)
     for each in rules.combiner.rules:
-        assert write_tablegen([each], rules.file.book, 22).text in library.text
+        text = write_tablegen([each], rules.file.book, 22).text
+        assert "defvar" not in text
+        assert patterns(text) in patterns(library.text)
 
 
 @pytest.mark.parametrize("source", ["library", "layout", "rows"])

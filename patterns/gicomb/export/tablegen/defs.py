@@ -144,14 +144,14 @@ class RuleWriter:
 
     def _match_code(self, forms: list[Form], name: str, is_shared: bool = False) -> list[Item]:
         """llvm-tblgen shares equal predicates, so one that must not run early names its def."""
-        code, release = forms[0].code.match, forms[0].match.release
+        code, prefix = block = self.declarations.block(forms[0].code)
         if not any(form.needs_patterns_first for form in forms):
-            return [Block(code)] if code else []
+            return [block] if code else []
         why = "keeps this predicate from being shared and run early."
-        if is_shared and release < FUSED_CODE:
-            return [Block(f"// The name above {why}\n{code}", '"// " # NAME # ')]
+        if is_shared and forms[0].match.release < FUSED_CODE:
+            return [Block(f"// The name above {why}\n{code}", f'{prefix}"// " # NAME # ')]
         remark = as_comment([f"Naming {identifier(name)} here {why}"], WIDTH - 4)
-        return [Block("\n".join([*remark, code]))]
+        return [Block("\n".join([*remark, code]), prefix)]
 
     def _body(
         self,

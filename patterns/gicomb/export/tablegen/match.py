@@ -1,5 +1,6 @@
 """Splits a candidate's match into the stock patterns that behave the same, and checks for C++."""
 
+from collections import Counter
 from collections.abc import Iterator
 from itertools import product
 from math import prod
@@ -13,7 +14,7 @@ from gicomb.export.tablegen.plan import Depth, Plan
 from gicomb.matcher import checks as c
 from gicomb.matcher.candidate import Candidate, Matched, Placed
 from gicomb.matcher.reads import parts_of
-from gicomb.matcher.values import ROOT, Code, Operand, Pack, Path, operand_leading_to
+from gicomb.matcher.values import ROOT, Code, Operand, Pack, Path, TypeFrom, operand_leading_to
 from gicomb.rules.integers import fits
 from gicomb.rules.operands import InstructionOperand, PatternType, ValueType, Variadic
 from gicomb.rules.patterns import MIFlagsInfo
@@ -277,8 +278,12 @@ class Match:
         return value if -128 <= value < 128 or is_found else None
 
     def _is_reused(self, place: Operand) -> bool:
-        rewrite = self.candidate.rewrite
-        return place in parts_of((*rewrite.actions, *rewrite.match_code, *rewrite.apply_code))
+        """Whether the rewrite reads an operand, or a matched result that is computed from it."""
+        rewrite, path = self.candidate.rewrite, place.definition
+        parts = parts_of((*rewrite.actions, *rewrite.match_code, *rewrite.apply_code))
+        typed = Counter(each.operand for each in parts if isinstance(each, TypeFrom))
+        read = Counter(each for each in parts if isinstance(each, Operand)) - typed
+        return any(path[: len(each.definition)] == each.definition for each in read)
 
     def _is_scalar(self, written: InstructionOperand, place: Operand) -> bool:
         known = self.candidate.alternative.types.get(written.key)

@@ -1,7 +1,11 @@
 """Refers to the records that a rule names, and declares those that the output's reader may lack."""
 
 import re
+from collections import Counter
+from collections.abc import Iterable
 
+from gicomb.export.cxx.writer import Cxx
+from gicomb.export.tablegen.dags import Block
 from gicomb.export.tablegen.names import PREDICATE, Pool, identifier
 from gicomb.rules.language import is_in_gicombs_file
 from gicomb.rules.rule import Rule
@@ -42,6 +46,27 @@ class Declarations:
         self.lines: list[str] = []
         """The defs that must come before the rules."""
         self._predicates: dict[Record, str] = {}
+        self._lambdas: dict[str, str] = {}
+        """The `defvar` that has the text of each lambda which several rules use."""
+
+    def share(self, by_rule: Iterable[Iterable[tuple[str, str]]]) -> None:
+        """Takes the names and texts of each rule's lambdas, and declares those of several once."""
+        counts = Counter(each for lambdas in by_rule for each in dict.fromkeys(lambdas))
+        for name, code in (each for each, count in counts.items() if count > 1):
+            variable = self._lambdas[code] = self.pool.fresh(f"Declare{name}")
+            body = (f"  {line}".rstrip() for line in code.split("\n"))
+            self.lines += [*[""] * bool(self.lines), f"defvar {variable} = [{{", *body, "}];"]
+
+    def block(self, code: Cxx) -> Block:
+        """Gives match code, with a `defvar` pasted before it for each lambda that is shared."""
+        text, variables = code.match, []
+        for _, own in code.lambdas:
+            if own in self._lambdas:
+                text = text.replace(f"{own}\n", "", 1)
+                variables.append(self._lambdas[own])
+        # To the right of a `#`, the name of a `defvar` would stand for itself.
+        pasted = f"!strconcat({', '.join(variables)})" if variables[1:] else "".join(variables)
+        return Block(text, pasted and f"{pasted} # ")
 
     def match_data(self, rule: Rule) -> list[str]:
         """Declares a rule's match data. A kind that LLVM may lack is made in place."""
@@ -67,6 +92,7 @@ class Declarations:
             name = self._predicates[record] = self.pool.fresh(identifier(stem) + PREDICATE)
             line = f"def {name} : Predicate<{quoted(predicate.condition)}>"
             per_function = [f"{line} {{", "  let RecomputePerFunction = true;", "}"]
+            self.lines += [""] * bool(self.lines)
             self.lines += per_function if predicate.per_function else [f"{line};"]
         return self._predicates[record]
 

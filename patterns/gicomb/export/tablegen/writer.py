@@ -36,6 +36,7 @@ def write_tablegen(
     """
     declarations = Declarations(book, in_place)
     rule_set, writers = _planned(rules, declarations, book, release, order)
+    declarations.share((k for form in each.forms for k in form.code.lambdas) for each in writers)
     parts = [[*(() if in_place else comment_of(each.rule)), *each.text()] for each in writers]
     parts.insert(0, declarations.lines)
     if whole_file or in_place:
