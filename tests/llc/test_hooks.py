@@ -104,15 +104,19 @@ def rules():
     )
 
 
-def test_the_examples(lab):
-    by_flags = {}
+def wrong_examples(matcher):
+    """Gives the examples on which a matcher that has the `rules` gives the wrong answer."""
+    by_flags, wrong = {}, []
     for n, (_, _, yes, no) in enumerate(EXAMPLES):
         for where in yes + no:
             by_flags.setdefault(where.flags, []).append((n, where, where in yes))
-    matcher, wrong = lab.gicomb(rules()), []
     for flags, cases in by_flags.items():
         text = "".join(text_of(n, where, f"f{k}") for k, (n, where, _) in enumerate(cases))
         outcome = matcher.run(text, [*flags.split(), "-disable-gisel-legality-check"])
         for (n, where, holds), rewrite in zip(cases, outcome.functions, strict=True):
             wrong += [(EXAMPLES[n][1], where)] * (bool(rewrite.firings) != holds)
-    assert wrong == []
+    return wrong
+
+
+def test_the_examples(lab):
+    assert wrong_examples(lab.gicomb(rules())) == []

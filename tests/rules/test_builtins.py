@@ -335,22 +335,31 @@ def test_python_and_z3_agree(trial, lowered):
     assert len(results) > 1
 
 
-def test_python_and_llc_agree(lab, lowered):
+def rules_for_llc():
     """The immediate of a G_SMULFIX selects the rule."""
-    rules, functions, expected = [], [], []
+    roots = (f"(G_SMULFIX $d, (G_ROTL {{}}):$r, $r, {number})" for number in range(len(TRIALS)))
+    return "".join(map(rule, TRIALS.values(), roots))
+
+
+def disagreements(matcher, lowered):
+    """Runs a matcher that has `rules_for_llc`, and gives the inputs on which Python differs."""
+    functions, expected = [], []
     for number, trial in enumerate(TRIALS.values()):
-        rules.append(rule(trial, f"(G_SMULFIX $d, (G_ROTL {{}}):$r, $r, {number})"))
         for a, b in cases(trial):
             fold = f"%r:_(s{a.bits}) = G_ROTL %a, %b\n%d:_(s{a.bits}) = G_SMULFIX %r, %r, {number}"
             body = "\n".join([*a.as_mir("a"), *b.as_mir("b"), fold])
             functions.append(function(body, f"f{len(functions)}"))
             expected.append((trial.name, a, b, in_python(lowered[trial.name], (a, b))))
-    outcome = lab.gicomb(HEADER + "".join(rules)).run("".join(functions))
+    outcome = matcher.run("".join(functions))
     found = [
         (name, a, b, returned_constant(rewrite.after, a.bits))
         for (name, a, b, _), rewrite in zip(expected, outcome.functions, strict=True)
     ]
-    assert [pair for pair in zip(found, expected, strict=True) if pair[0] != pair[1]] == []
+    return [pair for pair in zip(found, expected, strict=True) if pair[0] != pair[1]]
+
+
+def test_python_and_llc_agree(lab, lowered):
+    assert disagreements(lab.gicomb(HEADER + rules_for_llc()), lowered) == []
 
 
 def returned_constant(body, width):

@@ -1,12 +1,28 @@
-"""Wraps each candidate as a stock rule that has only a root opcode and exported C++."""
+"""Builds rules with llvm-tblgen, with all but the root's opcode left to exported C++."""
 
 from textwrap import indent
 
+from gicomb.diff.rule_sets import rule_set
 from gicomb.export.cxx.writer import Names, write_rewrite
 from gicomb.matcher.lower import lower_all
 from gicomb.matcher.order import order_candidates
 from gicomb.matcher.values import ROOT
-from tests.support.matchers import PREAMBLE
+from gicomb.rules.load import open_in_project
+from gicomb.tablegen.records import deep_stack
+from tests.support.matchers import PREAMBLE, WARNINGS
+
+STRICT = [*WARNINGS, "-Wno-unused-parameter"]
+"""LLVM's own build has these. The matcher that llvm-tblgen writes has unused parameters."""
+
+_DEF = """\
+def {name} : GICombineRule<(defs {data}),
+  (match (wip_match_opcode {opcode}):$root, [{{
+{match}
+  }}]),
+  (apply [{{
+{apply}
+  }}])>;
+"""
 
 
 def written(candidate, release):
@@ -14,25 +30,36 @@ def written(candidate, release):
     return write_rewrite(candidate, tests, Names({}, {ROOT: "root"}), release)
 
 
-def stock_rules(rules, release):
-    """Gives a file with the combiner `C`, and the headers that its C++ needs."""
-    lowered = lower_all(rules)
-    defs, names, headers = [], [], set()
-    for candidates in order_candidates([lowered[rule] for rule in rules], "llvm").values():
+def stock_rules(rules, release, order="llvm"):
+    """Gives a file with the combiner `C`, and the headers that its C++ needs.
+
+    Each candidate is a def, whose name is that of its rule with `_` and a number.
+    """
+    lowered, defs, headers = lower_all(rules), {}, set()
+    for candidates in order_candidates([lowered[rule] for rule in rules], order).values():
         for candidate in candidates:
-            cxx = written(candidate, release)
+            cxx, name = written(candidate, release), f"{candidate.rule.name}_{len(defs)}"
             headers.update(cxx.headers)
-            names.append(f"{candidate.rule.name}_{len(names)}")
-            data = [f'GIDefMatchData<"{t}">:${name}' for name, t, _ in candidate.rule.match_data]
-            data += ["build_fn_matchinfo:$info"] * cxx.has_data
-            match, apply = (
-                indent(code, "    ") for code in (cxx.match or "return true;", cxx.apply)
+            data = [f'GIDefMatchData<"{t}">:${n}' for n, t, _ in candidate.rule.match_data]
+            defs[name] = _DEF.format(
+                name=name,
+                data=", ".join(["root:$root", *data, *["build_fn_matchinfo:$info"] * cxx.has_data]),
+                opcode=candidate.root.opcode,
+                match=indent(cxx.match or "return true;", "    "),
+                apply=indent(cxx.apply, "    "),
             )
-            defs.append(
-                f"def {names[-1]} : GICombineRule<(defs {', '.join(['root:$root', *data])}),\n"
-                f"  (match (wip_match_opcode {candidate.root.opcode}):$root, [{{\n{match}\n  }}]),\n"
-                f"  (apply [{{\n{apply}\n  }}])>;\n"
-            )
-    combiner = f'def C : GICombiner<"CImpl", [{", ".join(names)}]>;\n'
+    combiner = f'def C : GICombiner<"CImpl", [{", ".join(defs)}]>;\n'
     includes = "".join(f"#include <{header}>\n" for header in sorted(headers))
-    return PREAMBLE + "\n".join(defs) + combiner, includes
+    return PREAMBLE + "\n".join(defs.values()) + combiner, includes
+
+
+@deep_stack
+def build_in_cxx(lab, rules, helpers="", order="llvm", **build):
+    """Takes a whole file of rules, and gives llvm-tblgen's matcher for them as a `Built`."""
+    file = open_in_project(lab.file("rules.td", rules), llvm=lab.llvm.prefix)
+    text, includes = stock_rules(rule_set(file, None).combiner.rules, lab.llvm.major, order)
+    return lab.table(lab.file("stock.td", text), includes + helpers, **build)
+
+
+def rules_fired(rewrite):
+    return tuple(name.rpartition("_")[0] for name in rewrite.firings)

@@ -12,6 +12,7 @@ from gicomb.codegen.environment import string_literal
 from gicomb.codegen.forms import opcodes_of
 from gicomb.export.cxx import constants, flags, folds, guards, numbers, operands, text, types
 from gicomb.export.cxx.scope import Scope
+from gicomb.export.results import Unsayable
 from gicomb.matcher import actions as a
 from gicomb.matcher.values import (
     ROOT,
@@ -133,8 +134,14 @@ class Builder:
         opcodes = self.body.facts.opcodes
         if any(each.opcode == "G_PHI" for known in opcodes.values() for each in known):
             return False
-        uses = enumerate(build.uses, len(build.defs))
-        return any(isinstance(use, Operand) and use.instruction[:1] == (at,) for at, use in uses)
+        for at, use in enumerate(build.uses, len(build.defs)):
+            if isinstance(use, Operand) and use.instruction[:1] == (at,):
+                known = opcodes.get(use.instruction, ())
+                if known and all(
+                    not o.variadic_defs and use.position >= len(o.defs) for o in known
+                ):
+                    return True
+        return False
 
     def _type(self, result: _Result) -> Type:
         return self.types[result] if isinstance(result, Temp) else TypeFrom(result)
@@ -170,7 +177,7 @@ class Builder:
         if isinstance(result, Temp) and result in self._lists:
             self._keep(scope, result, title, text.fill("{:r}.getReg(0)", built))
         elif isinstance(result, Temp):
-            name = built if self.rewrite.apply_code else scope.declare("auto", title, built, "MI")
+            name = built if self.rewrite.apply_code else scope.declare("auto", title, built)
             scope.known.update({("built", result): name, ("made", result): f"{name}.getReg(0)"})
         elif not self.rewrite.apply_code:
             scope.say(f"{built};")
@@ -274,8 +281,8 @@ class Builder:
     ) -> None:
         type, method = self._type(result), "buildFConstant" if is_float else "buildConstant"
         title = _LITERALS.get(value, "Cst")
-        if len(value) > 12:
-            value = scope.declare("auto", "Val", value)
+        if len(value) > 30 or (len(value) > 12 and types.is_scalable(scope, type) != "false"):
+            value = scope.declare("APFloat" if is_float else "auto", "Val", value)
         ways = self._splat_ways(scope, type, method, value, is_shared)
         self._define_constant(scope, result, title, is_shared, given, ways)
 
@@ -314,18 +321,30 @@ class Builder:
                 self._splat(scope, result, value, folds.is_float(build), False, "")
 
     def _folded_part(self, scope: Scope, build: a.Build, position: int) -> None:
-        whole, result = folds.result(scope, build, 0)[0], build.defs[position]
-        body, index = scope, str(position)
-        if isinstance(result, Pack):
-            (body, index), pack, result = scope.loop((result,)), result, result.first
-            index = operands.offset(index, position)
-        assert isinstance(result, Operand | Temp)
-        width = types.width_of(body, self._type(result))
-        bits = types.bits(body, width), types.bits(body, width)
-        value = f"{whole}.extractBits({bits[0]}, {text.operand(index)} * {bits[1]})"
-        self._splat(body, result, value, False, False, "")
-        if body is not scope:
-            scope.end_loop(body, body.elements[pack.first], operands.length(scope, pack))
+        """Builds one result of an unmerge, or each of a pack, from the bits of the whole."""
+        result = build.defs[position]
+        if isinstance(result, TempPack):
+            raise Unsayable("a GIFold that gives a pack of new registers has no C++")
+        if not isinstance(result, Pack):
+            return self._part(scope, build, result, str(position))
+        body, index = scope.loop((result,))
+        self._part(body, build, result.first, operands.offset(index, position))
+        return scope.end_loop(body, index, operands.length(scope, result))
+
+    def _part(self, scope: Scope, build: a.Build, result: _Result, number: str) -> None:
+        whole, type = folds.result(scope, build, 0)[0], self._type(result)
+        bits, count = types.bits(scope, types.width_of(scope, type)), types.lanes(scope, type)
+
+        def lane(at: str) -> str:
+            return f"{whole}.extractBits({bits}, {_times(at, bits)})"
+
+        if count == "1":
+            return self._splat(scope, result, lane(number), False, False, "")
+        values, (body, index) = scope.declare("SmallVector<APInt>", "Vals"), scope.loop()
+        at = index if number == "0" else f"{_times(number, count)} + {index}"
+        body.say(f"{values}.push_back({lane(at)});")
+        scope.end_loop(body, index, count)
+        return self._by_lane(scope, result, values, False, "")
 
     def _build(self, scope: Scope, build: a.Build) -> None:
         choice, given = build.choice or build.instruction, flags.of_build(scope, build)
@@ -511,6 +530,10 @@ class Builder:
         body.say(f"{name}.push_back({entry} < 2 * {limit} ? int({entry}) : -1);")
         scope.end_loop(body, index, types.lanes(scope, self._type(result)))
         return name
+
+
+def _times(number: str, factor: str) -> str:
+    return {"0": "0", "1": factor}.get(number, f"{text.operand(number)} * {factor}")
 
 
 def _say(start: str, way: _Way, to: str, flagged: Callable[[str], str], scope: Scope) -> None:

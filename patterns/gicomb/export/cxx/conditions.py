@@ -143,6 +143,11 @@ def _comparison(scope: Scope, check: Condition, place: Place) -> str:
     form, operator = tables.COMPARISONS[name]
     if isinstance(b, Plain) and b.least >= 0 and not is_signed and isinstance(first, Operand):
         a = constants.value(scope, first, scope.lane)  # More zeros would change nothing.
+    if is_equality and all(isinstance(k, Operand) for k in check.constants):
+        own = [numbers.own_value(scope, each, place) for each in check.constants]
+        if own[0][1] != own[1][1]:
+            same = f"APInt::isSameValue({own[0][0]}, {own[1][0]})"
+            return same if operator == "==" else text.negated(same)
     if is_equality and isinstance(b, Plain) and b.least == b.most and b.least in tables.EQUAL_TO:
         test = text.fill(tables.EQUAL_TO[b.least], a)
         return test if operator == "==" else text.negated(test)

@@ -115,7 +115,7 @@ def _lookup(scope: Scope, place: Operand, function: str, nothing: str, immediate
 
 def _keep(scope: Scope, place: Operand, type: str, lookup: str) -> str:
     title = operands.title(scope, place)
-    return scope.local(lookup, type, title, lambda: lookup, "Cst", may_move=False)
+    return scope.local(lookup, type, title, lambda _: lookup, "Cst", may_move=False)
 
 
 def varies(scope: Scope, place: Operand) -> bool:
@@ -143,7 +143,7 @@ def _on_instruction(scope: Scope, place: Operand) -> str | None:
 
 
 def _mask(scope: Scope, place: Operand) -> str:
-    def read() -> str:
+    def read(scope: Scope) -> str:
         return f"{operands.operand(scope, place)}.getShuffleMask()"
 
     return scope.home(place).local(("mask", place), "ArrayRef<int>", "Mask", read)
@@ -201,7 +201,7 @@ def can_analyse(scope: Scope, place: Operand) -> str:
 
 
 def known_bits(scope: Scope, place: Operand) -> str:
-    def analyse() -> str:
+    def analyse(scope: Scope) -> str:
         asked = tables.filled(
             scope, "{Analysis}->getKnownBits({0})", lambda: operands.register(scope, place)
         )

@@ -58,7 +58,7 @@ def _taken(scope: Scope, path: Path, dropped: Collection[str], new: Sequence[Ins
         names, sign = _spelt(scope, (name for name in dropped if name not in kept)), "~"
     mask = f" & {sign}{text.operand(' | '.join(names))}" if names else ""
     flags = f"{operands.instruction(scope, path)}->getFlags(){mask}"
-    return scope.top.local(flags, "uint32_t", "Flags", lambda: flags)
+    return scope.top.local(flags, "uint32_t", "Flags", lambda _: flags)
 
 
 def of_new(scope: Scope, flags: Flags, opcodes: Sequence[Instruction] = ()) -> str:

@@ -11,7 +11,6 @@ from gicomb.matcher.checks import Folds
 from gicomb.matcher.values import Operand, PredicateFrom, Type, TypeFrom
 from gicomb.rules.operands import ComparePredicate
 from gicomb.target.instructions import Instruction, SlotKind
-from gicomb.target.llt import SCALAR
 from gicomb.target.rows import Role
 
 _NEAR = "{1:r}.ult({Bits})"
@@ -52,7 +51,6 @@ ON_INTEGERS = {
     "G_PTR_ADD": ("{0:o} + {1:r}.sextOrTrunc({Bits})", ""),
     "G_ICMP": ("ICmpInst::compare({0}, {1}, {Predicate}) ? {True} : APInt({Bits}, 0)", ""),
     "G_FCMP": ("FCmpInst::compare({0}, {1}, {Predicate}) ? {FloatTrue} : APInt({Bits}, 0)", ""),
-    "G_UNMERGE_VALUES": ("{0}", ""),
 }
 """For each opcode, the bits of its first result, and what must hold for that to be defined."""
 
@@ -113,15 +111,15 @@ def compute(scope: Scope, guard: Folds) -> None:
     for type in dict.fromkeys((*results, *map(TypeFrom, sources))):
         scope.require("true" if on_floats else types.is_integral(scope, type))
     if build.instruction.variadic_defs:
-        scope.require(types.has_shape(scope, TypeFrom(sources[0]), SCALAR))
-        scope.require(types.has_shape(scope, results[0], SCALAR))
+        scope.known[build, 0] = _whole(scope, sources[0])
+        return None
     if any(each.opcode in ("G_ICMP", "G_FCMP") for each in opcodes):
         scope.job.headers.add("llvm/IR/Instructions.h")
     if on_floats:
         return _on_floats(scope, build, results[0], opcodes)
     varying = [each for each in sources if constants.varies(scope, each)]
     held = "SmallVector<APInt>" if varying else "APInt"
-    titles = ("Folded", "Carry")[: 1 if build.instruction.variadic_defs else len(results)]
+    titles = ("Folded", "Carry")[: len(results)]
     body, index = scope.loop() if varying else (scope, "")
     values = [partial(constants.value, body, each, body.lane) for each in sources]
     if not varying and len(opcodes) == len(titles) == 1:
@@ -152,6 +150,22 @@ def compute(scope: Scope, guard: Folds) -> None:
         scope.known[build, "by lane"] = index
         scope.end_loop(body, index, constants.lane_count(scope, varying[0]))
     return None
+
+
+def _whole(scope: Scope, source: Operand) -> str:
+    """Gives all the bits of a constant, with those of its first lane lowest."""
+    if any(each.opcode == "G_FCONSTANT" for each in scope.facts.opcodes.get(source.definition, ())):
+        # The target decides which half of a ppc_fp128 is the low one.
+        own = operands.operand(scope, Operand(source.definition, 1))
+        scope.require(f"!{own}.isFPImm() || !{own}.getFPImm()->getType()->isPPC_FP128Ty()")
+    if (count := constants.lane_count(scope, source)) == "1":
+        return scope.declare("APInt", "Folded", constants.value(scope, source, "0"))
+    bits = types.bits(scope, types.width_of(scope, source))
+    whole = scope.declare("APInt", "Folded", f"APInt::getZero({count} * {bits})")
+    body, index = scope.loop()
+    body.say(f"{whole}.insertBits({constants.value(body, source, index)}, {index} * {bits});")
+    scope.end_loop(body, index, count)
+    return whole
 
 
 def _by_opcode(

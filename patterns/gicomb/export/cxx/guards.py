@@ -189,8 +189,8 @@ def require_legal(scope: Scope, guards: Sequence[c.Legal]) -> None:
     for guard in guards:
         body.require(_is_legal(body, guard))
     match body.tests():
-        case [test]:
-            scope.require(text.any_of((f"!{is_late}", test)))
+        case [*tests] if len(tests) < 3 and not any(" || " in text.outside(each) for each in tests):
+            scope.require(text.any_of((f"!{is_late}", text.all_of(tests))))
         case _:
             scope.block(f"if ({is_late})", body)
 
@@ -227,6 +227,6 @@ def _is_constant_legal(scope: Scope, opcode: str, type: Type) -> str:
         return lane
     fixed, scalable = (f"TargetOpcode::{name}" for name in SPLAT_OPCODES)
     choice = text.chosen(types.is_scalable(scope, type), scalable, fixed)
-    splat = scope.local(choice, "unsigned", "SplatOpc", lambda: choice)
+    splat = scope.local(choice, "unsigned", "SplatOpc", lambda _: choice)
     whole = _query(scope, "isLegal", splat, [types.llt(scope, type), types.lane_type(scope, type)])
     return text.all_of((lane, text.any_of((text.negated(types.is_vector(scope, type)), whole))))

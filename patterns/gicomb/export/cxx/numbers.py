@@ -172,7 +172,7 @@ def truth(scope: Scope, name: str, place: Place) -> Plain:
 
 
 def _sign_bits(scope: Scope, operand: v.Operand) -> str:
-    def analyse() -> str:
+    def analyse(scope: Scope) -> str:
         form = "{Analysis}->computeNumSignBits({0})"
         asked = tables.filled(scope, form, lambda: operands.register(scope, operand))
         return text.chosen(constants.can_analyse(scope, operand), asked, "1")

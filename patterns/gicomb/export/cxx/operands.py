@@ -73,7 +73,7 @@ def instruction(scope: Scope, path: Path) -> str:
     home = scope.home(place)
     scope.homes.setdefault(path, home)
 
-    def find() -> str:
+    def find(scope: Scope) -> str:
         lookup = f"getDefIgnoringCopies({register(scope, place)}, MRI)"
         return text.chosen(is_virtual(scope, place), lookup, "nullptr")
 
@@ -100,16 +100,16 @@ def offset(index: str, start: int) -> str:
 
 
 def register(scope: Scope, place: Operand) -> str:
-    def read() -> str:
+    def read(scope: Scope) -> str:
         return f"{operand(scope, place)}.getReg()"
 
-    if scope.facts.kind(place) is not SlotKind.REGISTER:
-        return read()
+    if scope.home(place).facts.kind(place) is not SlotKind.REGISTER:
+        return read(scope)
     key = ("register", place, scope.elements.get(place))
     # The plain name is kept for the value of a constant.
     name = title(scope, place) + " Reg" * (place in scope.job.constants)
     return scope.home(place).local(
-        key, "Register", name, read, "Reg", is_early=scope.is_given(place)
+        key, "Register", name, read, "Reg", is_early=scope.is_register_at_once(place)
     )
 
 
@@ -125,7 +125,7 @@ def is_virtual(scope: Scope, place: Operand) -> str:
 
 
 def length(scope: Scope, pack: Pack) -> str:
-    def count() -> str:
+    def count(scope: Scope) -> str:
         which = "getNumExplicitDefs" if pack.are_defs else "getNumOperands"
         total = f"{instruction(scope, pack.instruction)}->{which}()"
         return f"{total} - {pack.start}" if pack.start else total
@@ -154,7 +154,7 @@ def opcode(scope: Scope, given: Instruction | Chosen) -> str:
     def own() -> str:
         return opcode_at(scope, given.source)
 
-    def choose() -> str:
+    def choose(scope: Scope) -> str:
         *others, (_, last) = given.table
         choice = opcode(scope, last)
         for matched, result in reversed(others):
@@ -174,7 +174,7 @@ def opcode_at(scope: Scope, path: Path) -> str:
         ("opcode", path),
         "unsigned",
         name,
-        lambda: f"{instruction(scope, path)}->getOpcode()",
+        lambda _: f"{instruction(scope, path)}->getOpcode()",
         is_early=path in scope.job.names.labels,
     )
 
@@ -187,7 +187,7 @@ def predicate(scope: Scope, given: ComparePredicate | PredicateFrom) -> str:
         ("predicate", place),
         "auto",
         "Pred",
-        lambda: f"CmpInst::Predicate({operand(scope, place)}.getPredicate())",
+        lambda _: f"CmpInst::Predicate({operand(scope, place)}.getPredicate())",
         is_early=scope.is_given(place),
     )
     found = f"CmpInst::getSwappedPredicate({found})" if given.swapped else found

@@ -23,6 +23,7 @@ from gicomb.matcher import checks as c
 from gicomb.matcher.candidate import Candidate
 from gicomb.matcher.reads import parts_of
 from gicomb.matcher.values import Code, Operand, Pack, Path
+from gicomb.target.instructions import SlotKind
 
 _IN_SCOPE = """B MI MF MRI Observer CInfo Helper STI RuleConfig KB VT State OutMIs TII TRI RBI I J K
     APInt APFloat LLT EVT MVT Register Constant ConstantInt ConstantFP Type Value CmpInst KnownBits
@@ -132,10 +133,16 @@ class Scope:
         )
         return is_found and self.home(place) is self.top
 
-    def is_typed_at_once(self, place: Operand) -> bool:
-        """Whether a given operand has a type even before any test has passed."""
-        opcodes = self.facts.opcodes.get(place.instruction, ())
-        return bool(opcodes) and all(each.opcode.startswith("G_") for each in opcodes)
+    def is_register_at_once(self, place: Operand) -> bool:
+        """Whether an operand is given, and is a register with a type before any test."""
+        opcodes, slots = (
+            self.top.facts.opcodes.get(place.instruction, ()),
+            self.top.facts.slots(place),
+        )
+        is_generic = all(each.opcode.startswith("G_") for each in opcodes)
+        return (
+            self.is_given(place) and is_generic and all(s.kind is SlotKind.REGISTER for s in slots)
+        )
 
     def _has(self, place: Operand) -> bool:
         opcodes = self.facts.opcodes.get(place.instruction, ())
@@ -151,15 +158,18 @@ class Scope:
         key: Hashable,
         type: str,
         title: str,
-        make: Callable[[], str],
+        make: Callable[["Scope"], str],
         suffix: str = "",
         *,
         is_early: bool = False,
         may_move: bool = True,
     ) -> str:
-        """Gives a variable of this block. An early one needs no test to have passed."""
+        """Gives a variable of this block. An early one needs no test to have passed.
+
+        `make` is given this block, since what an inner one has found out does not hold here.
+        """
         if not (name := self.find(key)):
-            value = make()
+            value = make(self)
             name = self.known[key] = self.identifier(title, suffix)
             at = self._early if is_early else len(self.statements)
             self.statements.insert(at, Variable(type, name, value, may_move))

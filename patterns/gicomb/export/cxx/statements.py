@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple, TypeAlias
 
 from gicomb.export.cxx import text
-from gicomb.export.cxx.layout import wrapped
+from gicomb.export.cxx.layout import COLUMNS, wrapped
 
 _VARIABLE = re.compile(r"(?<![\w.:])(?<!->)(?<!\$\{)[A-Z]\w*")
 _LONGEST_INLINED = 32
@@ -150,6 +150,10 @@ class Printer:
     def _block(self, block: Block, indent: int) -> list[str]:
         head, body, tail = block
         inner, pad = self._lines(body, indent + 2), " " * indent
+        if tail == ";" and len(inner) == 1 and self._is_single(body):
+            line = f"{pad}{self._expanded(head)} {{ {inner[0].strip()} }};"
+            if len(line) <= COLUMNS:
+                return [line]
         is_one_test = len(inner) == 2 and all(isinstance(each, Require) for each in body)
         if tail is None and (self._is_single(body) or is_one_test):
             return [*self._wrapped(head, indent), *inner]

@@ -179,7 +179,7 @@ def _of_subtarget(scope: Scope, name: str, type: str) -> str:
     scope.job.headers.add(_HEADERS[type])
     value = f"MF.getSubtarget().get{type}()"
     return scope.top.local(
-        name, f"const {type} *", name, lambda: value, is_early=True, may_move=False
+        name, f"const {type} *", name, lambda _: value, is_early=True, may_move=False
     )
 
 

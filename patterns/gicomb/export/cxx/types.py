@@ -45,14 +45,13 @@ def _title(scope: Scope, type: Type) -> str:
 
 
 def _local(
-    scope: Scope, what: str, type: Type, held: str, title: str, make: Callable[[], str]
+    scope: Scope, what: str, type: Type, held: str, title: str, make: Callable[[Scope], str]
 ) -> str:
     """Keeps something about a type in the outermost block that can know it."""
     if not isinstance(type, TypeFrom):
         return scope.local((what, type), held, title, make)
     place = type.operand
-    is_early = scope.is_given(place) and scope.facts.kind(place) is SlotKind.REGISTER
-    is_early &= what == "type" or scope.is_typed_at_once(place)
+    is_early = what != "lanes" and scope.is_register_at_once(place)
     key = what, type, scope.elements.get(place)
     return scope.home(place).local(key, held, title, make, is_early=is_early)
 
@@ -66,7 +65,7 @@ def llt(scope: Scope, given: Type) -> str:
         form = "{:r}.getScalarType()" if type.how == "element" else "{:r}.changeElementType({})"
         return text.fill(form, whole, integer(scope, "1"))
 
-    def make() -> str:
+    def make(scope: Scope) -> str:
         if isinstance(type, ComputedType):
             return _computed(scope, type)
         own = f"MRI.getType({operands.register(scope, type.operand)})"
@@ -146,7 +145,9 @@ def lane_type(scope: Scope, type: Type) -> str:
         return llt(scope, type)
     own = canonical(scope, type)
     title = f"{_title(scope, own)} Elt Ty"
-    return _local(scope, "lane", own, "LLT", title, lambda: f"{llt(scope, own)}.getScalarType()")
+    return _local(
+        scope, "lane", own, "LLT", title, lambda home: f"{llt(home, own)}.getScalarType()"
+    )
 
 
 def lanes(scope: Scope, given: Type) -> str:
@@ -157,11 +158,14 @@ def lanes(scope: Scope, given: Type) -> str:
     if not scope.facts.shapes(type) & VECTORS:
         return "1"
 
-    def make() -> str:
-        is_fixed = is_vector(scope, type)
-        if scope.facts.may_be_scalable(type):
-            is_fixed = text.fill("{:r}.isFixedVector()", llt(scope, type))
-        return text.chosen(is_fixed, text.fill("{:r}.getNumElements()", llt(scope, type)), "1")
+    def make(scope: Scope) -> str:
+        own = text.receiver(llt(scope, type))
+        is_fixed = (
+            f"{own}.isFixedVector()"
+            if scope.facts.may_be_scalable(type)
+            else is_vector(scope, type)
+        )
+        return text.chosen(is_fixed, f"{own}.getNumElements()", "1")
 
     return _local(scope, "lanes", type, "unsigned", f"Num {_title(scope, type)} Elts", make)
 
@@ -206,14 +210,14 @@ def bits(scope: Scope, width: Width) -> str:
         return each[0]
     greatest = reduce("std::max({}, {})".format, (p + "u" * p.isdigit() for p in each))
     home = scope.top if all(p.isdigit() or p in scope.top.known.values() for p in each) else scope
-    return home.local(greatest, "unsigned", "MaxBits", lambda: greatest)
+    return home.local(greatest, "unsigned", "MaxBits", lambda _: greatest)
 
 
 def _bits(scope: Scope, type: int | Type) -> str:
     if isinstance(type, int):
         return str(type)
 
-    def make() -> str:
+    def make(scope: Scope) -> str:
         own = text.fill("{:r}.getScalarSizeInBits()", llt(scope, type))
         return text.chosen(is_valid(scope, type), own, "64u")
 
@@ -228,7 +232,7 @@ def chosen_opcode(scope: Scope, choice: Instruction | Chosen | Resized) -> str:
         to, source = (bits(scope, width_of(scope, t)) for t in (choice.result, choice.source))
         return f"{to} {operator} {source}"
 
-    def make() -> str:
+    def make(scope: Scope) -> str:
         extension, truncation, copy = (operands.opcode(scope, each) for each in choice[:3])
         if isinstance(choice.extension, Chosen):
             truncation = f"unsigned({truncation})"

@@ -109,9 +109,18 @@ def _require_checks(scope: Scope, tests: Tests, later: Sequence[Step]) -> None:
             wanted[check] = None
         elif check not in wanted:
             scope.facts.learn(check)
-    for check in dict.fromkeys((*(k for k in candidate.checks if k in wanted), *wanted)):
+    ordered = dict.fromkeys((*(k for k in candidate.checks if k in wanted), *wanted))
+    for check in sorted(ordered, key=lambda check: not _tests_given_type(scope, check)):
         with _at(candidate, check):
             checks.require(scope, check)
+
+
+def _tests_given_type(scope: Scope, check: c.Check) -> bool:
+    """Such a check can come first, and what it shows may shorten the others."""
+    match check:
+        case c.ShapeIs(place) | c.TypeIs(place) | c.Either(((c.ShapeIs(place),),)):
+            return scope.is_given(place)
+    return False
 
 
 def _require_guards(scope: Scope, tests: Tests) -> list[Code]:
