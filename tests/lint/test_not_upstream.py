@@ -77,6 +77,7 @@ def test_it_reports_the_rules_that_run_differently_in_llc(llvm, write):
 
 
 LOAD = "(G_LOAD $t, $p):$load, (G_SEXT $d, $t), [{ return %s; }]", "(G_SEXTLOAD $d, $p)"
+FIRST = "(G_UADDO $a, $carry, $x, $y):$add, (G_ABS $d, $a)"
 SHARED = rule("(G_UMIN $t, $a, $b), (G_UMAX $d, $t, $a)") + rule(
     "(G_AND $t, $a, $b), (G_UMAX $d, $t, $a)", name="s"
 )
@@ -91,6 +92,10 @@ CASES = {
     "an opcode that has no flags": (rule("(G_ADD $d, $a, $b)", "(G_XOR $d, $a, $b)"), {}),
     "a load": (rule(LOAD[0] % "ok(${p})", LOAD[1]), {"G_LOAD": "volatile"}),
     "a load that C++ looks at": (rule(LOAD[0] % "isSimple(*${load})", LOAD[1]), {}),
+    "a first result": (rule(FIRST, "[{ go(); }]"), {"$a": "another result of G_UADDO"}),
+    "a result that C++ looks at": (rule(FIRST + ", [{ return ok(${add}); }]", "[{ go(); }]"), {}),
+    "a copy": (rule("(COPY $d, $a)", "(G_ABS $d, $a)"), {"$": "may be a physical register"}),
+    "a copy with types": (rule("(COPY i32:$d, i32:$a)", "(G_ABS $d, $a)"), {}),
     "a shared check": (SHARED + LIST, {"$a": "is shared with"}),
     "the same check in two lists": (SHARED, {}),
     "an extension": (

@@ -107,9 +107,11 @@ def in_guards(candidate: Candidate, types: StockTypes) -> Iterator[Difference]:
                 reason = "this is built even with an offset of the wrong width for its pointer"
                 yield Difference(Row.WIDE_POINTER, built[span].operator_span, reason)
     if not candidate.root.record.is_a("GenericInstruction") and not candidate.root.intrinsic:
+        typed = {check.operand for check in candidate.checks if isinstance(check, c.TypeIs)}
         for check, span in candidate.checks.items():
-            is_register = isinstance(check, c.ShapeIs) and check.shapes == ANY_SHAPE
-            if is_register and not _may_be_tested(candidate, check):
+            if not isinstance(check, c.ShapeIs) or check.operand in typed:
+                continue
+            if check.shapes == ANY_SHAPE and not _may_be_tested(candidate, check):
                 reason = "this may be a physical register, which a generic opcode cannot take"
                 yield Difference(Row.UNAVAILABLE, span, reason)
 

@@ -5,6 +5,7 @@ The C++ is not understood. It is trusted with a test if it names what the test h
 
 from gicomb.matcher.candidate import Candidate
 from gicomb.matcher.values import Operand, Pack, Path
+from gicomb.rules.patterns import CXXPattern
 
 
 def may_test_instruction(candidate: Candidate, path: Path) -> bool:
@@ -18,9 +19,15 @@ def may_test_operand(candidate: Candidate, operand: Operand | Pack) -> bool:
 
 def may_test_offsets(candidate: Candidate) -> bool:
     """Only the data layout knows how wide the offsets of a pointer are."""
-    pieces = (piece for code in candidate.alternative.predicates for piece in code.pieces)
+    pieces = (piece for code in _match_code(candidate) for piece in code.pieces)
     return any(isinstance(piece, str) and "DataLayout" in piece for piece in pieces)
 
 
 def _names(candidate: Candidate) -> list[str]:
-    return [name for code in candidate.alternative.predicates for name, _ in code.references]
+    return [name for code in _match_code(candidate) for name, _ in code.references]
+
+
+def _match_code(candidate: Candidate) -> list[CXXPattern]:
+    """Match code that runs together with an apply's C++ is not among the predicates."""
+    own = (each for each in candidate.rule.match if isinstance(each, CXXPattern))
+    return [*candidate.alternative.predicates, *own]
