@@ -162,6 +162,7 @@ def stock(lab, args, counts):
     generic = open_in_project(lab.file("rules.td", PREAMBLE), llvm=llvm.prefix)
     known = {rule.name: rule for rule in chosen_rules(generic.book, args.rule or ["all_combines"])}
     plugin = writer.build([*known.values()], generic, llvm, lab.folder, options)
+    find = writer.find_cases if args.fuzz else writer.solved_cases
     for back_end, triple in _BACK_ENDS.items():
         path = Path(find_source(), "lib/Target", back_end, f"{back_end}Combine.td")
         book = open_in_project(path).book
@@ -170,7 +171,7 @@ def stock(lab, args, counts):
             numbers = {rule.name: number for number, rule in enumerate(combiner.rules)}
             rules = [rule for name, rule in known.items() if name in numbers]
             before = counts.copy()
-            for rule, written in each_rules_test(rules, generic, runs_in(target, plugin)):
+            for rule, written in each_rules_test(rules, generic, runs_in(target, plugin), find):
                 if text := without_flags(written.text):
                     fault = in_real_pass(llvm, text, [numbers[rule.name]])
                     count(rule.name, "the real pass", fault, counts)
@@ -188,6 +189,8 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("parts", nargs="*", metavar="|".join(parts))
     parser.add_argument("--rule", action="append", help="test only this rule")
+    help = "in `stock`, also test the rules whose C++ needs the fuzzer, which is much slower"
+    parser.add_argument("--fuzz", action="store_true", help=help)
     args, has_failed = parser.parse_args(), False
     if unknown := {*args.parts} - {*parts}:
         parser.error(f"there is no part '{min(unknown)}'")

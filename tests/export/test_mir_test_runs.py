@@ -125,7 +125,7 @@ def test_a_pass_that_has_the_rule_runs_whole(lab, tmp_path, capsys):
     words = ["export", path, "--rule=add_sub_reg", "--to=test", "--llvm", lab.llvm.prefix]
     assert main([*map(str, [*words, "-o", test])]) == 0
     assert (
-        "does not test the rule: the pass gets there first with APlusBMinusB"
+        "do not test 'add_sub_reg', as the pass gets there first with APlusBMinusB"
         in capsys.readouterr().err
     )
     text = test.read_text()

@@ -21,12 +21,12 @@ def runs_in(target, plugin):
     return Runs(Llc(plugin, target.flags, target.settings(plugin.llvm, 60)), target)
 
 
-def each_rules_test(rules, file, runs):
+def each_rules_test(rules, file, runs, find_cases=writer.find_cases):
     """Gives each rule with what `gicomb export --rule NAME --to test` writes for it.
 
     The rules share one plugin, as building one for each would take most of the time.
     """
-    suite = writer.find_cases(runs, rules, file, TestOptions(runs.llc.plugin.llvm.prefix, jobs=1))
+    suite = find_cases(runs, rules, file, TestOptions(runs.llc.plugin.llvm.prefix, jobs=1))
     results = runs.alone(suite.cases)
     for rule in rules:
         own = [index for index, case in enumerate(suite.cases) if case.rule == rule.name]

@@ -23,12 +23,14 @@ class _Findings(list[Diagnostic]):
     def __init__(self, rules: Sequence[Rule]) -> None:
         self._rules: Mapping[str, Rule] = {rule.name: rule for rule in rules}
         self._left_out = defaultdict[tuple[str, str], list[str]](list)
-
-    def warn(self, rule: str, message: str, *notes: str) -> None:
-        self.append(warning(self._rules[rule], message, *notes))
+        self._idle = defaultdict[tuple[str, str], list[str]](list)
 
     def left_out(self, case: Case, reason: str) -> None:
         self._left_out[case.rule, reason].append(case.name)
+
+    def idle(self, case: Case, cause: str) -> None:
+        """Notes a function that is kept, although its result does not depend on its rule."""
+        self._idle[case.rule, cause].append(case.name)
 
     def never_fires(self, rule: str, pass_name: str, advice: str | None) -> None:
         message = f"no input was found on which '{rule}' fires in '{pass_name}'"
@@ -38,11 +40,15 @@ class _Findings(list[Diagnostic]):
         self.append(Diagnostic("cannot-export", message, span, notes, advice, rule=rule))
 
     def finished(self) -> list[Diagnostic]:
-        """Adds one warning for all the functions of a rule that are left out for one reason."""
-        for (rule, reason), names in self._left_out.items():
-            if not self.has_error(rule):
-                message = f"the test of '{rule}' leaves out each function where {reason}"
-                self.warn(rule, message, f"left out: {', '.join(names)}")
+        """Adds one warning for all the functions of a rule that have the same trouble."""
+        for noted, wording in (
+            (self._left_out, "the test of '{}' leaves out each function where {}"),
+            (self._idle, "some functions do not test '{}', as {}"),
+        ):
+            for (rule, reason), names in noted.items():
+                if not self.has_error(rule):
+                    note = f"functions: {', '.join(names)}"
+                    self.append(warning(self._rules[rule], wording.format(rule, reason), note))
         return [*self]
 
     def failed(self, case: Case, failure: RuleFailure) -> None:
@@ -130,7 +136,7 @@ def _comment(case: Case, result: Rewrite, findings: _Findings) -> list[str]:
             if others
             else "the pass gives the same without it"
         )
-        findings.warn(case.rule, f"the function '{case.name}' does not test the rule: {cause}")
+        findings.idle(case, cause)
         return [case.purpose, f"The result does not depend on {case.rule}, as {cause}."]
     if not case.fires and case.rule in result.firings:
         return [

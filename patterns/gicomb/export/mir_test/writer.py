@@ -69,10 +69,16 @@ def write_test(rules: Sequence[Rule], file: RuleFile, options: TestOptions) -> W
 
 
 def find_cases(runs: Runs, rules: Sequence[Rule], file: RuleFile, options: TestOptions) -> Suite:
+    suite = solved_cases(runs, rules, file, options)
+    helpers = helper_text(options.helpers, None if runs.llc.sees_firings else Path(file.file.path))
+    return with_samples(suite, runs, rules, file.book.target, helpers)
+
+
+def solved_cases(runs: Runs, rules: Sequence[Rule], file: RuleFile, options: TestOptions) -> Suite:
     layout = layout_of(runs.llc.with_target()[1].text)
     triple, release = runs.target.triple, runs.llc.plugin.llvm.major
     legalized = runs.target.point != "before-legalizer"
-    suite = cases_for(
+    return cases_for(
         rules,
         file.book,
         triple,
@@ -82,8 +88,6 @@ def find_cases(runs: Runs, rules: Sequence[Rule], file: RuleFile, options: TestO
         ask=runs.ask,
         jobs=options.jobs,
     )
-    helpers = helper_text(options.helpers, None if runs.llc.sees_firings else Path(file.file.path))
-    return with_samples(suite, runs, rules, file.book.target, helpers)
 
 
 def written(
