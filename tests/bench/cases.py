@@ -70,7 +70,10 @@ def sweep(lab, file, rules, args, counts):
     suite = writer.find_cases(runs, rules, file, 1)
     counts["seconds of search"] += round(time.process_time() - start)
     counts["rules"] += len(rules)
-    counts["rules that fire"] += len({case.rule for case in suite.cases if case.fires})
+    firing = {case.rule for case in suite.cases if case.fires}
+    counts["rules that fire"] += len(firing)
+    if args.verbose and len(firing) < len(rules):
+        print("  these never fire:", *(rule.name for rule in rules if rule.name not in firing))
     counts["cases"] += len(suite.cases)
     counts["checks that fail alone"] += suite.covered
     counts.update(f"gaps where {gap.reason}" for gap in suite.gaps)

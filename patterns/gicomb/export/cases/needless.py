@@ -31,7 +31,7 @@ from gicomb.matcher.instances import instances
 from gicomb.matcher.reads import parts_of
 from gicomb.matcher.values import Computed, Operand
 from gicomb.rules.builtin_rows import Asks, Reads
-from gicomb.rules.builtins import AT_LEAST
+from gicomb.rules.builtins import AT_LEAST, MAXIMUM
 from gicomb.simulate.facts import values_of
 from gicomb.simulate.graph import SOME_CONSTANT, Conflict, Node, Type, Value
 from gicomb.simulate.implication import Given
@@ -194,7 +194,9 @@ def _is_by_column(test: Test) -> bool:
         case c.Either(cases):
             return all(_is_by_column(each) for case in cases for each in case)
         case c.Condition(AT_LEAST.name, (), (Computed() as size, int(least)), ()):
-            return size.row.reads is Reads.NAMED_WIDTH and 0 <= least <= _LITERAL_BITS
+            rows = (part.row for part in parts_of(size) if isinstance(part, Computed))
+            is_width = all(row is MAXIMUM or row.reads is Reads.NAMED_WIDTH for row in rows)
+            return is_width and 0 <= least <= _LITERAL_BITS
     return all(part.row.name in BY_COLUMN for part in parts_of(test) if isinstance(part, Computed))
 
 

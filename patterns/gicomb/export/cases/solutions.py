@@ -36,6 +36,7 @@ class Workspace:
         if formula.get_id() not in self._failures:
             solver = CORE(ctx=self._context)
             solver.set("rlimit", _EFFORT)
+            solver.set("ctrl_c", False)  # Z3 would take the signal, and answer "unknown".
             solver.add(formula.translate(self._context))
             if (answer := solver.check()) == z3.sat:
                 return Solutions(solver)

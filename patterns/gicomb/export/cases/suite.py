@@ -173,7 +173,8 @@ def _implied(
 
 def _warning(rule: Rule, span: Span) -> Diagnostic:
     message = f"no input of '{rule.name}' can fail this check, as the rest of its match implies it"
-    return Diagnostic("needless-check", message, span, (), "remove it", None, "warning", rule.name)
+    help = "remove it from this rule"
+    return Diagnostic("needless-check", message, span, (), help, None, "warning", rule.name)
 
 
 def _cases(

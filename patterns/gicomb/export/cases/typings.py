@@ -77,7 +77,7 @@ def typings(
     def in_order() -> Iterator[tuple[LLT, ...]]:
         yield from (chosen for chosen in usual if chosen[:1] == (lead,))
         led = [*_search(required, pools, lead, 1)] if lead else []
-        yield from (chosen for chosen in led if lead in (llt.plain for llt in chosen))
+        yield from (chosen for chosen in led if any(llt.plain == lead for llt in chosen))
         yield from (*usual, *led)
         for each in (*_LEADS, *[_HUGE] * any(n >= _HUGE.bits // 4 for n in _literals(tests))):
             yield from _search(required, pools, each, 1)
