@@ -62,12 +62,12 @@ def random_rules(lab, args):
 
 
 def sweep(lab, file, rules, args, counts):
-    options = TestOptions(lab.llvm.prefix, triple=args.triple)
+    options = TestOptions(lab.llvm.prefix, triple=args.triple, jobs=1)
     plugin = writer.build(rules, file, lab.llvm, Path(mkdtemp(dir=lab.folder)), options)
     target = choose_pass(lab.llvm, [], options)
     runs = Runs(host.Llc(plugin, target.flags, target.settings(lab.llvm, 60)), target)
     start = time.process_time()
-    suite = writer.find_cases(runs, rules, file, 1)
+    suite = writer.find_cases(runs, rules, file, options)
     counts["seconds of search"] += round(time.process_time() - start)
     counts["rules"] += len(rules)
     firing = {case.rule for case in suite.cases if case.fires}

@@ -61,13 +61,13 @@ def built(lab):
     read = {
         n: file.book.rule(file.book.records.lookup(n)) for n in (*names, *(m.name for m in looser))
     }
-    settings = options.TestOptions(lab.llvm.prefix)
+    settings = options.TestOptions(lab.llvm.prefix, jobs=1)
     folder = lab.file("plugin", "").parent
     plugin = writer.build([*filter(None, read.values())], file, lab.llvm, folder, settings)
     target = choose_pass(lab.llvm, [], settings)
     runs = Runs(host.Llc(plugin, target.flags, target.settings(lab.llvm, 60)), target)
     rules = [read[name] for name in names]
-    suite = writer.find_cases(runs, rules, file, 1)
+    suite = writer.find_cases(runs, rules, file, settings)
     return Built(file, rules, [mutant for mutant in looser if read[mutant.name]], runs, suite)
 
 
