@@ -145,7 +145,9 @@ def _end_match(scope: Scope, codes: Sequence[Code]) -> None:
     for code in codes[: len(codes) - is_bare]:
         guards.require_code(scope, code)
     if is_bare:
-        scope.verbatim(operands.user_code(scope, codes[-1]))
+        last = operands.user_code(scope, codes[-1])
+        # llvm-tblgen goes on in the last line, where a comment would hide its code.
+        scope.verbatim(last + "\n;" * ("//" in last.rpartition("\n")[2]))
     elif Printer(scope.statements).lines:
         scope.end_test()
 
