@@ -67,7 +67,7 @@ def sweep(lab, file, rules, args, counts):
     target = choose_pass(lab.llvm, [], options)
     runs = Runs(host.Llc(plugin, target.flags, target.settings(lab.llvm, 60)), target)
     start = time.process_time()
-    suite = writer.find_cases(runs, rules, file, options)
+    suite = writer.solved_cases(runs, rules, file, options)
     counts["seconds of search"] += round(time.process_time() - start)
     counts["rules"] += len(rules)
     firing = {case.rule for case in suite.cases if case.fires}

@@ -67,7 +67,7 @@ def built(lab):
     target = choose_pass(lab.llvm, [], settings)
     runs = Runs(host.Llc(plugin, target.flags, target.settings(lab.llvm, 60)), target)
     rules = [read[name] for name in names]
-    suite = writer.find_cases(runs, rules, file, settings)
+    suite = writer.solved_cases(runs, rules, file, settings)
     return Built(file, rules, [mutant for mutant in looser if read[mutant.name]], runs, suite)
 
 

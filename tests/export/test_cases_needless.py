@@ -175,3 +175,8 @@ def test_the_tables_name_only_rows_and_have_each_analysis():
     assert {*known.VERBS, *known.FAILURE_WORDS} <= {*BUILTINS}
     analyses = {name for name, row in BUILTINS.items() if row.asks is Asks.VALUE}
     assert {*known.IDIOMS, known.NON_ZERO} == analyses
+
+
+def test_a_type_may_be_computed_from_what_the_search_cannot_know(suite_of):
+    suite = suite_of("(G_ABS $d, $x), (GIZExtIsFree (GIWithWidth $x, (GIKnownOnes $d)), $x)")
+    assert suite.cases and {case.fires for case in suite.cases} == {None}

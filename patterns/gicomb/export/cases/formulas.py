@@ -5,7 +5,7 @@ case for each option. Numbers and known bits get the meanings of `smt/builtins.p
 """
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import product
 from typing import Any
 
@@ -56,12 +56,15 @@ class Formulas:
         return all_of(parts)
 
     def holds(self, test: Test, site: Scope) -> Bool:
+        return self._attempted(partial(self._holds, test, site), test, site)
+
+    def _attempted(self, attempt: Callable[[], Bool], test: Test, site: Scope) -> Bool:
+        """Splitting a test into cases may itself need an answer, or be impossible."""
         try:
-            return self._holds(test, site)
+            return attempt()
         except Unanswered as error:
-            return self._by_cases(
-                error.question, error.options, lambda: self.holds(test, site), site
-            )
+            split = partial(self._by_cases, error.question, error.options, test, site)
+            return self._attempted(split, test, site)
         except Absent:
             return FALSE
         except Undecided:
@@ -69,7 +72,7 @@ class Formulas:
             return z3.Bool(f"doubt {self._doubts}")
 
     def _by_cases(
-        self, question: Question, options: Sequence[Any], again: Callable[[], Bool], site: Scope
+        self, question: Question, options: Sequence[Any], test: Test, site: Scope
     ) -> Bool:
         assumed, results = self.draft.assumed, []
         value = question.args[0] if question.name == About.LITERAL else None
@@ -78,7 +81,7 @@ class Formulas:
             assumed[question] = option
             if isinstance(value, Value):
                 value.literal = option
-            results.append(again())
+            results.append(self.holds(test, site))
         del assumed[question]
         if isinstance(value, Value):
             value.literal = before
