@@ -59,6 +59,8 @@ def verdicts_on(lab, name, file):
         cases = [case for _, case in group]
         text = "".join(function(case["before"], f"case{n}") for n, case in enumerate(cases))
         flags, columns = [*AARCH64, *cases[0].get("flags", [])], []
+        if any("-rule" in flag for flag in flags):
+            continue  # The defs have other names than the rules.
         for side in sides:
             outcome, failures = side.survey(text, flags, stop_after=cases[0].get("stop_after"))
             columns.append([failures.get(n, each) for n, each in enumerate(outcome.functions)])

@@ -15,6 +15,8 @@ from tests.llc import test_analyses as analyses
 from tests.llc import test_folding as folding
 from tests.llc import test_hooks as hooks
 from tests.rules import test_builtins as builtins
+from tests.support.installs import NEWEST
+from tests.support.matchers import Lab
 from tests.support.mir import function
 from tests.support.stock_cxx import STRICT, build_in_cxx
 
@@ -64,7 +66,14 @@ def test_the_target_is_asked_the_same(exported):
     assert hooks.wrong_examples(exported) == []
 
 
-def test_the_analyses_give_the_same_answers(exported, lab):
+@pytest.mark.parametrize("release", [20, 21, NEWEST])
+def test_the_analyses_give_the_same_answers(release, llvm_release, request, tmp_path):
+    """The known bits of LLVM 20 and 21 are wrong for one of the values."""
+    lab = Lab(llvm_release(release), tmp_path)
+    is_shared = release == NEWEST
+    exported = (
+        request.getfixturevalue("exported") if is_shared else build_in_cxx(lab, analyses.RULES)
+    )
     rng = Random(0)
     values = [*dict(analyses.VALUES), *(analyses.random_value(rng) for _ in range(40))]
     ours, theirs = (

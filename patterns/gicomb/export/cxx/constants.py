@@ -193,10 +193,13 @@ def float_of(scope: Scope, place: Operand) -> str:
 
 
 def can_analyse(scope: Scope, place: Operand) -> str:
-    """A pass need not have the analysis, and old releases cannot analyse a scalable vector."""
+    """A pass need not have the analysis, and that of older releases fails on some vectors."""
     tests = [tables.filled(scope, "{Analysis}"), types.is_valid(scope, TypeFrom(place))]
     if scope.job.release < 20:
         tests.append(text.negated(types.is_scalable(scope, TypeFrom(place))))
+    elif scope.job.release < 22:
+        function = lambdas.declared(scope, "MayConfuseLanes")
+        tests.append(f"!{function}({operands.register(scope, place)})")
     return text.all_of(tests)
 
 

@@ -16,6 +16,7 @@ CALLS = {
     "GetFPSplat": (),
     "HasOneUse": (),
     "IsAvailable": (),
+    "MayConfuseLanes": (),
     "IsPowerOf2": ("GetLanes",),
     "IsNeverNaN": (),
     "IsDefined": ("GetDefinedLanes",),
