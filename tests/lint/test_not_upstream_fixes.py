@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 
 import gicomb
+from gicomb.lint.fixes import exported
+from gicomb.source.diagnostics import Edit, Fix
 from tests.support.matchers import PREAMBLE
 from tests.support.stock_verdicts import (
     edgy_rules,
@@ -121,24 +123,50 @@ def test_a_fix_that_would_lose_or_change_something_is_not_offered(findings, word
     assert found.fix is None and words in found.notes[-1].message
 
 
-def test_an_export_may_not_change_which_rule_is_tried_first(findings):
-    """Either export moves checks into C++, which changes its rank. Both rules match `x | 1`."""
-    text = """
-        def small : GICombineRule<(defs root:$d),
-          (match (G_OR $d, $a, GIConstant:$c), (GIUlt $c, 4)), (apply (COPY $d, $c))>;
-        def one : GICombineRule<(defs root:$d),
-          (match (G_OR $d, $a, 1), (GIHasOneUse $a)), (apply (COPY $d, $a))>;"""
-    assert [bool(found.fix) for found in findings(text, select=ONLY)] == [True, True]
-    found = findings(f"{text}\ndef G : GICombineGroup<[small, one]>;", select=ONLY)
-    notes = {d.notes[-1].message for d in found if not d.fix}
-    assert notes == {"there is no fix: 'small' would be tried before 'one'"}
+def by_opcode(name, opcode):
+    """A `wip_match_opcode` is tried after every pattern."""
+    parts = f"(defs root:$d), (match (wip_match_opcode {opcode}):$d), (apply [{{ go(); }}])"
+    return f"def {name} : GICombineRule<{parts}>;"
+
+
+@pytest.mark.parametrize(
+    ("other", "replaced", "refused"),
+    [
+        ("(G_ABS $y)", ["first"], ["first"]),
+        ("(G_ABS $y)", ["second"], []),
+        ("(G_ABS $y)", ["first", "second"], ["first"]),
+        ("(G_CTPOP $y)", ["first"], []),
+    ],
+    ids=["overtaken", "still-last", "right-only-together", "no-common-input"],
+)
+def test_an_export_may_not_change_which_rule_is_tried_first(
+    findings, monkeypatch, other, replaced, refused
+):
+    """The exports are given here, so that the test does not depend on how a real one ranks."""
+
+    def exports(rules, *_):
+        edits = {r: Edit(r.record.extent, by_opcode(r.name, "G_OR")) for r in rules}
+        return {
+            r: Fix("", (e,), safe=False) if r.name in replaced else "" for r, e in edits.items()
+        }
+
+    monkeypatch.setattr(exported, "export_fixes", exports)
+    text = f"""
+        def first : GICombineRule<(defs root:$d),
+          (match (G_OR $d, (G_ABS (G_ABS $x)), $z)), (apply (COPY $d, $x))>;
+        def second : GICombineRule<(defs root:$d),
+          (match (G_OR $d, {other}, $z)), (apply (COPY $d, $y))>;
+        def G : GICombineGroup<[first, second]>;"""
+    found = [d for d in findings(text, select=ONLY) if d.rule in replaced and not d.fix]
+    assert [d.rule for d in found] == refused
+    assert all("'first' would be tried after 'second'" in d.notes[-1].message for d in found)
 
 
 def test_the_include_goes_once_no_rule_needs_it(llvm, write, command):
     path = write("r.td", PREAMBLE + INCLUDE + COMMUTATIVE + COMBINER)
     done = command("check", path, "--llvm", llvm.prefix, "--select=not-upstream", "--fix")
     assert done == (0, "", "fixed 2 in 1 file\n")
-    assert table_matcher(llvm, path).rule_names == ["r"]
+    assert "gicomb/" not in Path(path).read_text()
 
 
 def test_an_include_that_a_rule_in_another_file_needs_stays(llvm, write):

@@ -21,6 +21,7 @@ class Change(Enum):
     UNLISTED = "'{name}' would no longer be in '{detail}'"
     LISTED = "'{name}' would be added to '{detail}'"
     TRIED_EARLIER = "'{name}' would be tried before '{detail}'"
+    TRIED_LATER = "'{name}' would be tried after '{detail}'"
     NUMBERED_EARLIER = "'{name}' would be numbered before '{detail}'"
 
 

@@ -2,14 +2,13 @@
 
 import os
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from itertools import islice
 from typing import NamedTuple
 
 from gicomb.compare.behaviour import RuleBehaviour
 from gicomb.compare.builds import Unverifiable
-from gicomb.compare.differences import Difference
 from gicomb.compare.rehearsal import Outcome, Rehearsal
 from gicomb.compare.roots import Roots
 from gicomb.lint.analyse import analyse
@@ -110,12 +109,6 @@ def _blamed(batch: list[Diagnostic], faults: list[_Fault]) -> dict[Diagnostic, s
     return blamed
 
 
-def _mover(difference: Difference, exported: Collection[str]) -> str:
-    """If a rule that stays as it is overtakes an exported one, it is the latter that has moved."""
-    _, name, other = difference
-    return other if name not in exported and other in exported else name
-
-
 def _sources(behaviour: RuleBehaviour | None) -> list[Span]:
     if behaviour is None:
         return []
@@ -142,8 +135,7 @@ class _Trial:
         for outcome in self._rehearsal.outcomes(edits):
             broken = islice(broken_promises(findings, outcome), _MOST_FAULTS)
             faults = [
-                _Fault(str(each), _sources(outcome.old.rules.get(_mover(each, exported))))
-                for each in broken
+                _Fault(str(each), _sources(outcome.old.rules.get(each.name))) for each in broken
             ]
             # An export is made from one build's rule, so the rule must be the same in all.
             for name in exported:
