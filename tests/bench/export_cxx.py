@@ -101,7 +101,7 @@ def main():
     add("files", nargs="*", help="for `cases`, the names of some files; by default, all")
     add("--release", dest="releases", type=int, action="append", help="by default, each")
     add("--compiler", dest="compilers", action="append", default=[], help="such as g++")
-    args, passed = parser.parse_args(), []
+    args, passed = parser.parse_intermixed_args(), []
     for release in args.releases or RELEASES:
         try:
             llvm = find_llvm(release)

@@ -110,7 +110,8 @@ def each_lane : GICombineRule<
         Register Lane = Op.getReg();
         auto Cst = getIConstantVRegValWithLookThrough(Lane, MRI);
         if (!Cst || (Cst->VReg != Lane && MRI.getVRegDef(Lane)->getFlags()) ||
-            Cst->Value.getBitWidth() != MRI.getType(Lane).getScalarSizeInBits())
+            Cst->Value.getBitWidth() !=
+                MRI.getType(Lane).getScalarSizeInBits())
           return {};
         Lanes.push_back(Cst->Value);
       }

@@ -123,7 +123,7 @@ class Builder:
         """Whether the pass's builder could give the root, which is about to go, as a new value."""
         built = {"G_CONSTANT", "G_FCONSTANT", "G_BUILD_VECTOR"}
         for action in self.rewrite.single_actions if self.reuses else ():
-            if isinstance(action, a.Build) and not self._is_unlike_root(action):
+            if isinstance(action, a.Build) and not (action.folded or self._is_unlike_root(action)):
                 built.update(
                     each.opcode for each in opcodes_of(action.choice or action.instruction)
                 )

@@ -35,7 +35,7 @@ def condition(scope: Scope, check: Condition) -> str:
     arguments += [partial(types.llt, scope, each) for each in check.types]
     arguments += [partial(constant, at) for at in range(len(check.constants))]
     body = tables.filled(scope, tables.CONDITIONS[row.name], *arguments, **_words(scope, check))
-    return text.all_of((*_can_ask(scope, check), body))
+    return text.all_of((*_can_ask(scope, check), text.simplified(body)))
 
 
 def _is_one_copy_enough(scope: Scope, register: Operand) -> bool:
@@ -79,7 +79,22 @@ def _words(scope: Scope, check: Condition) -> dict[str, Callable[[], str]]:
         assert isinstance(check.subject, Chosen)
         return f"{_subject(scope, check)} == {operands.generic(scope, name)}"
 
-    return {
+    def is_fused() -> str:
+        path = registers[0].instruction
+        answers = {
+            each.opcode in tables.FUSED_OPCODES for each in scope.facts.opcodes.get(path, ())
+        }
+        if len(answers) == 1:
+            return str(answers.pop()).lower()
+        names = [operands.generic(scope, name) for name in tables.FUSED_OPCODES]
+        return text.among(operands.opcode_at(scope, path), names)
+
+    def has_fmad(home: Scope) -> str:
+        return text.simplified(tables.filled(home, tables.FUSES_TO_FMAD, **words))
+
+    words: dict[str, Callable[[], str]] = {
+        "IsFused": is_fused,
+        "HasFMAD": lambda: scope.local(("fmad", registers), "bool", "HasFMAD", has_fmad),
         "MI": lambda: operands.instruction(scope, registers[0].instruction),
         "Ty": lambda: types.llt(scope, typed[0]),
         "Types": lambda: ", ".join(types.llt(scope, each) for each in typed),
@@ -92,6 +107,7 @@ def _words(scope: Scope, check: Condition) -> dict[str, Callable[[], str]]:
         "IsFMA": lambda: is_opcode("G_FMA"),
         "Always": lambda: _always(scope, check),
     }
+    return words
 
 
 def _always(scope: Scope, check: Condition) -> str:

@@ -41,8 +41,9 @@ def _text(name: str, release: int, has_kinds: bool) -> str:
     flags = (f"MachineInstr::{flag}" for flag, first in POISON_FLAGS.items() if first <= release)
     facts = _Release(has_kinds, (*flags,))
     lines = str(getattr(_macros(), name)(facts)).strip().split("\n")
-    laid_out = (wrapped(line.lstrip(), len(line) - len(line.lstrip())) for line in lines)
-    return "\n".join(piece for pieces in laid_out for piece in pieces)
+    # Two columns are kept spare, since a lambda may stand within another.
+    laid_out = (wrapped(line.lstrip(), 2 + len(line) - len(line.lstrip())) for line in lines)
+    return "\n".join(piece[2:] for pieces in laid_out for piece in pieces)
 
 
 def declared(scope: Scope, name: str) -> str:

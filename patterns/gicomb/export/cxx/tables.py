@@ -111,10 +111,11 @@ EQUAL_TO = {0: "{0:r}.isZero()", 1: "{0:r}.isOne()", -1: "{0:r}.isAllOnes()"}
 _MAY_CONTRACT = (
     "{MI}->getFlag(MachineInstr::FmContract) || {Options}.AllowFPOpFusion == FPOpFusion::Fast"
 )
-_FUSES_TO_FMAD = (
-    "{Legalized} && {LI}->isLegalOrCustom({{TargetOpcode::G_FMAD, {{{Ty}}}}}) && "
-    "is_contained({{TargetOpcode::G_FADD, TargetOpcode::G_FSUB, TargetOpcode::G_FMUL}}, "
-    "{MI}->getOpcode()) && {TLI}->isFMADLegal(*{MI}, {Ty})"
+FUSED_OPCODES = ("G_FADD", "G_FSUB", "G_FMUL")
+"""The target may be asked about a `G_FMAD` only at one of these."""
+FUSES_TO_FMAD = (
+    "{Legalized} && {LI}->isLegalOrCustom({{TargetOpcode::G_FMAD, {{{Ty}}}}}) && {IsFused:o} && "
+    "{TLI}->isFMADLegal(*{MI}, {Ty})"
 )
 _USE_COUNT = "std::distance(MRI.use_nodbg_begin({{{}}}), MRI.use_nodbg_end())".format
 
@@ -158,9 +159,9 @@ CONDITIONS = {
     "GIMayReassociate": "{TLI}->isReassocProfitable(MRI, {0}, {1})",
     "GIMayDistributeShift": "{TLI}->isDesirableToCommuteWithShift(*{MI}, {Legalized})",
     "GIMayShiftBeforeExtending": "{TLI}->isDesirableToPullExtFromShl(*{MI})",
-    "GIFusesTo": f"{_FUSES_TO_FMAD} ? {{IsFMAD}} : {{IsFMA}} && "
+    "GIFusesTo": "({IsFMAD} && {HasFMAD}) || ({IsFMA} && !{HasFMAD} && "
     "{TLI}->isFMAFasterThanFMulAndFAdd(MF, {Ty}) && "
-    "(!{Legalized} || {LI}->isLegal({{TargetOpcode::G_FMA, {{{Ty}}}}}))",
+    "(!{Legalized} || {LI}->isLegal({{TargetOpcode::G_FMA, {{{Ty}}}}})))",
     "GIFusesAggressively": "{TLI}->enableAggressiveFMAFusion({0})",
     "GIFPExtIsFoldable": "{TLI}->isFPExtFoldable(*{Root}, {0}, {1}, {2})",
     "GIMayContract": _MAY_CONTRACT,

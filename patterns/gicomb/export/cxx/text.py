@@ -94,6 +94,11 @@ def any_of(parts: Iterable[str]) -> str:
     return _joined(" || ", " && ", parts, "false")
 
 
+def simplified(text: str) -> str:
+    """Takes each `true` and `false` out of the terms of `&&` and `||`."""
+    return any_of(all_of(conjuncts(term)) for term in _terms(text, " || "))
+
+
 def _bare(text: str) -> str:
     is_wrapped = outside(text) == f"({'_' * (len(text) - 2)})"
     return text[1:-1] if is_wrapped else text
