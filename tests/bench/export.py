@@ -17,6 +17,7 @@ from gicomb.diff.comparison import head_of
 from gicomb.diff.generated import compare_generated
 from gicomb.diff.results import Chosen
 from gicomb.diff.rule_sets import rule_set
+from gicomb.export import cases
 from gicomb.export.cases.suite import cases_for
 from gicomb.mir.reader import read_module
 from gicomb.mir.split import layout_of
@@ -33,6 +34,7 @@ from tests.support.matchers import GICOMB_COMBINES
 
 TESTS = Path(__file__).parent.parent
 LIBRARY = TESTS.parent / "examples/library"
+CASES = Path(cases.__file__).parent
 SIZE = ("AArch64SizeBefore", "AArch64SizeAfter", "RISCVSizeBefore", "RISCVSizeAfter")
 SUITES = {
     "flags": (1.0, [(TESTS / "export/golden/inherited_flags.td", None)]),
@@ -80,8 +82,15 @@ class Run:
     def _on_tests(self, rules, triple, flags):
         llc, empty = self.pair.old.llc(flags).with_target()
         book, layout = self.rules.file.book, layout_of(empty.text)
-        suite = cases_for(rules, book, triple, layout=layout, jobs=self.args.jobs)
-        functions = [case.function for case in suite.cases]
+
+        def solve():
+            suite = cases_for(rules, book, triple, layout=layout, jobs=self.args.jobs)
+            return [case.function for case in suite.cases]
+
+        # The search is most of the benchmark's time, and does not depend on the export.
+        code = [path.read_bytes() for path in sorted(CASES.glob("*.py"))]
+        sources = [file.text for file in book.records.files]
+        functions = self.store.get((code, sources, [r.name for r in rules], triple), solve)
         for program, part in llc.read_valid(functions, triple):
             yield self.pair.compare(None, program, [each.name for each in functions[part]])
 
@@ -166,7 +175,7 @@ def main():
     add("--prove", type=int, default=10**9, metavar="N", help="prove N functions for each rule")
     add("--query-timeout", type=float, default=5, metavar="SECONDS")
     add("--show", type=int, default=0, metavar="N", help="print N functions that differ")
-    add("--keep", type=Path, metavar="DIR", help="keep the plugins here, and use them again")
+    add("--keep", type=Path, metavar="DIR", help="keep plugins and tests here, and use them again")
     add("-v", "--verbose", action="store_true", help="list the rules that are the same too")
     add("-j", "--jobs", type=int)
     args = parser.parse_args()

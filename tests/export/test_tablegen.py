@@ -50,6 +50,12 @@ def test_the_layout():
     assert text == (HERE / "golden/layout.stock.td").read_text("utf-8")
 
 
+def test_the_example_in_the_manual_is_real(read):
+    page = (HERE.parents[1] / "docs/export-tablegen.md").read_text("utf-8")
+    source, exported = re.findall(r"(?s)```\w+\n(.*?)```", page)[:2]
+    assert write_tablegen(*read(source), 22).text == exported
+
+
 def test_the_library_is_plain_and_keeps_its_names(library):
     assert not library.diagnostics
     assert [line for line in library.text.split("\n") if len(line) > 80 or line[-1:] == " "] == []

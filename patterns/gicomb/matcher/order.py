@@ -21,14 +21,17 @@ def order_candidates(
         for candidates in lowered:
             types_read = types_read_by(candidates[0].rule)
             ranked += [(priority(candidate, types_read), candidate) for candidate in candidates]
-        # Roots with fewer operands come first, and among equals the most specific candidate.
-        ranked = sorted(_merge_sort(ranked), key=lambda item: -item[0][0])
-        lowered = [[candidate for _, candidate in ranked]]
+        lowered = [by_priority(ranked)]
     by_opcode: dict[str, list[Candidate]] = {}
     for candidates in lowered:
         for candidate in candidates:
             by_opcode.setdefault(candidate.root.opcode, []).append(candidate)
     return dict(sorted(by_opcode.items()))
+
+
+def by_priority(ranked: list[_Ranked]) -> list[Candidate]:
+    """Roots with fewer operands come first, and among equals the most specific candidate."""
+    return [each for _, each in sorted(_merge_sort(ranked), key=lambda item: -item[0][0])]
 
 
 def _merge_sort(items: list[_Ranked]) -> list[_Ranked]:

@@ -39,7 +39,6 @@ class Form:
         """The patterns of the apply, or None if it is C++."""
         self._in_order = _in_order_of(model, match)
         self.data = match.names.pool.fresh("info")
-        self.code = self._written()
 
     @property
     def tests(self) -> list[c.Check | c.Guard]:
@@ -56,9 +55,11 @@ class Form:
 
     def build_in_code(self) -> None:
         self.apply = None
-        self.code = self._written()
+        del self.code
 
-    def _written(self) -> Cxx:
+    @cached_property
+    def code(self) -> Cxx:
+        """Raises `Unsayable`. Many plans are only tried, and so never need this."""
         names = Names(self.match.operands, self.match.labels, self.data)
         write = write_predicate if self.apply else write_rewrite
         code = write(self._in_order, self.tests, names, self.match.release)
@@ -83,18 +84,21 @@ class Form:
         tests = [*checks, *guards, *map(c.UserPredicate, other.rewrite.match_code)]
         names = Names({}, {ROOT: self.match.labels[ROOT]}, self.data)
         theirs = write_predicate(other, tests, names, self.match.release)
+        lambdas = tuple(dict.fromkeys((*code.lambdas, *theirs.lambdas)))
         lines = [
+            *(text for _, text in lambdas),
             f"// {identifier(other.rule.name)} comes first, but llvm-tblgen tries it later.",
             "if ([&]() -> bool {",
-            *(f"  {line}".rstrip() for line in (theirs.match or "return true;").split("\n")),
+            *(f"  {line}".rstrip() for line in _statements(theirs).split("\n")),
             "}())",
             "  return false;",
-            code.match or "return true;",
+            _statements(code),
         ]
         return code._replace(
             match="\n".join(lines),
             used=code.used | theirs.used,
             headers=(*code.headers, *theirs.headers),
+            lambdas=lambdas,
         )
 
     @property
@@ -144,6 +148,14 @@ def forms_of(candidates: Sequence[Candidate], plan: Plan, release: int) -> list[
         if key and counts[key] > 1 and form.apply and release >= FUSED_CODE:
             form.build_in_code()
     return forms
+
+
+def _statements(code: Cxx) -> str:
+    """Gives match code without the lambdas that it declares."""
+    text = code.match
+    for _, declaration in code.lambdas:
+        text = text.replace(f"{declaration}\n", "", 1)
+    return text or "return true;"
 
 
 def _reads_no_constant(test: c.Check | c.Guard) -> bool:

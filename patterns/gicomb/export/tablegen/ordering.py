@@ -15,7 +15,8 @@ from gicomb.export.tablegen.overlap import Demands
 from gicomb.export.tablegen.plan import Depth, Plan
 from gicomb.export.tablegen.rule_set import RuleSet
 from gicomb.matcher.candidate import Candidate
-from gicomb.matcher.order import order_candidates
+from gicomb.matcher.order import by_priority, order_candidates
+from gicomb.matcher.priority import priority, types_read_by
 from gicomb.rules.rule import Rule
 from gicomb.source.diagnostics import Diagnostic
 
@@ -35,9 +36,15 @@ def keep_order(rules: RuleSet) -> list[Diagnostic]:
     orders = _Orders(rules)
     opcodes = dict.fromkeys(op for rule in rules.forms for op in orders.opcodes(rule))
     while found := orders.inversions(opcodes):
-        _undo(orders, found[0])
+        changed: set[Rule] = set()
+        for inversion in found:
+            if changed.isdisjoint(pair := [each.rule for each in inversion]):
+                _undo(orders, inversion)
+                changed.update(pair if inversion not in orders.accepted else ())
         opcodes = dict.fromkeys(each.first.root.opcode for each in found)
-        opcodes |= dict.fromkeys(op for each in found[0] for op in orders.opcodes(each.rule))
+        opcodes |= dict.fromkeys(
+            op for r in rules.forms if r in changed for op in orders.opcodes(r)
+        )
     warnings: dict[tuple[Rule, Rule], Diagnostic] = {}
     left, orders.accepted = orders.accepted, {}
     for inversion in orders.inversions(dict.fromkeys(each.first.root.opcode for each in left)):
@@ -55,8 +62,9 @@ def _undo(orders: "_Orders", inversion: Inversion) -> None:
     if move := _best_move(
         orders, inversion, are_ours and (rules.order == "listed" or not can_yield)
     ):
-        rules.replan(*move)
-        return
+        with suppress(Unsayable):
+            rules.replan(*move)
+            return
     if can_yield:
         plan = rules.plans[second.rule]
         yields = {**plan.yields_to, second: (*plan.yields_to.get(second, ()), first)}
@@ -72,16 +80,17 @@ def _undo(orders: "_Orders", inversion: Inversion) -> None:
 def _best_move(orders: "_Orders", inversion: Inversion, must: bool) -> tuple[Rule, Plan] | None:
     """Finds the change that leaves the fewest inversions. Unless it `must`, that is fewer."""
     rules = orders.rules
+    pair = {each.rule for each in inversion}
     opcodes = dict.fromkeys(op for each in inversion for op in orders.opcodes(each.rule))
-    now, best = set(orders.inversions(opcodes)), None
+    now, best = set(orders.inversions(opcodes, pair)), None
     least: tuple[int, int] | None = None
     for rule, plan in _moves(rules, inversion):
         before = rules.plans[rule], rules.forms[rule]
         try:
-            rules.replan(rule, plan)
+            rules.replan(rule, plan, is_trial=True)
         except Unsayable:
             continue
-        left = orders.inversions(opcodes)
+        left = orders.inversions(opcodes, pair)
         rules.plans[rule], rules.forms[rule] = before
         cost = sum(not _can_yield(rules, each) for each in left), len(left)
         new = [each for each in left if each not in now]
@@ -89,6 +98,8 @@ def _best_move(orders: "_Orders", inversion: Inversion, must: bool) -> tuple[Rul
         is_allowed = inversion not in left and (must or is_better)
         if is_allowed and (least is None or cost < least):
             best, least = (rule, plan), cost
+            if not left:
+                break
     return best
 
 
@@ -137,6 +148,8 @@ class _Orders:
         self.accepted: dict[Inversion, None] = {}
         """The inversions that nothing in an exported rule can undo."""
         self._demands = cache(lambda candidate: Demands(candidate, {}))
+        self._exclude = cache(Demands.excludes)
+        self._priority = cache(lambda each: priority(each, types_read_by(each.rule)))
         self._lists = [
             (each, order_candidates(map(rules.candidates.__getitem__, each), rules.order))
             for each in rules.lists
@@ -145,36 +158,42 @@ class _Orders:
     def opcodes(self, rule: Rule) -> list[str]:
         return [each.root.opcode for each in self.rules.candidates[rule]]
 
-    def inversions(self, opcodes: Collection[str]) -> list[Inversion]:
+    def inversions(self, opcodes: Collection[str], of: Collection[Rule] = ()) -> list[Inversion]:
+        """Gives the inversions at some roots: all of them, or those `of` some rules."""
         return [
             found
             for listed, tried in self._lists
             for opcode in opcodes
-            for found in self._at(opcode, listed, tried.get(opcode, []))
+            for found in self._at(opcode, listed, tried.get(opcode, []), of)
             if found not in self.accepted
         ]
 
-    def _at(self, opcode: str, listed: list[Rule], tried: list[Candidate]) -> Iterator[Inversion]:
+    def _at(
+        self, opcode: str, listed: list[Rule], tried: list[Candidate], of: Collection[Rule]
+    ) -> Iterator[Inversion]:
         rules, place = self.rules, {candidate: n for n, candidate in enumerate(tried)}
         present = {candidate.rule for candidate in tried}.difference(rules.refused)
         stands_for: dict[Candidate, tuple[Candidate, Demands]] = {}
-        ranked = []
         for rule in filter(present.__contains__, listed):
             if rule in rules.forms:
-                own = {f.ranked: (f.candidate, f.demands) for f in rules.forms[rule]}
+                stands_for |= {f.ranked: (f.candidate, f.demands) for f in rules.forms[rule]}
             else:
-                own = {each: (each, self._demands(each)) for each in rules.candidates[rule]}
-            stands_for |= own
-            ranked.append([each for each in own if each.root.opcode == opcode])
-        stock_order = [stands_for[each] for each in order_candidates(ranked).get(opcode, [])]
+                stands_for |= {each: (each, self._demands(each)) for each in rules.candidates[rule]}
+        ranked = [(self._priority(k), k) for k in stands_for if k.root.opcode == opcode]
+        stock_order = [stands_for[each] for each in by_priority(ranked)]
+        chosen = [(at, each) for at, each in enumerate(stock_order) if each[0].rule in of]
         for position, (second, demands) in enumerate(stock_order):
             plan = rules.plans.get(second.rule)
             excused = plan.yields_to.get(second, ()) if plan else ()
-            for first, others in stock_order[position + 1 :]:
+            if not of or second.rule in of:
+                later = stock_order[position + 1 :]
+            else:
+                later = [each for at, each in chosen if at > position]
+            for first, others in later:
                 if place[first] >= place[second] or first in excused:
                     continue
                 is_ours = plan is not None or first.rule in rules.plans
-                if is_ours and not _do_the_same(first, second) and not demands.excludes(others):
+                if is_ours and not (_do_the_same(first, second) or self._exclude(demands, others)):
                     yield Inversion(first, second)
 
 

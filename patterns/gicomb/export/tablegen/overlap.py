@@ -87,8 +87,8 @@ class Demands:
                 return True
         value_of = _values([*self.ties, *other.ties])
         return (
-            _is_circular([*self.inputs, *other.inputs], value_of)
-            or _has_two_opcodes((self, other), value_of)
+            _has_two_opcodes((self, other), value_of)
+            or _is_circular([*self.inputs, *other.inputs], value_of)
             or self._refutes(other)
             or other._refutes(self)
         )

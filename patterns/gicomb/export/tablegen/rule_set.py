@@ -53,13 +53,16 @@ class RuleSet:
         if not any(own.keys() <= set(each) for each in listings):
             self.lists.append([*self.forms])
 
-    def replan(self, rule: Rule, plan: Plan) -> None:
+    def replan(self, rule: Rule, plan: Plan, is_trial: bool = False) -> None:
+        """Raises `Unsayable`, and then changes nothing. A trial may miss a fault in the C++."""
         candidates = self.candidates[rule]
         if plan.as_tried:
             by_opcode = order_candidates([candidates], self.order)
             candidates = [each for tried in by_opcode.values() for each in tried]
-        self.forms[rule] = forms_of(candidates, plan, self.release)
-        self.plans[rule] = plan
+        forms = forms_of(candidates, plan, self.release)
+        for form in () if is_trial else forms:
+            _ = form.code
+        self.forms[rule], self.plans[rule] = forms, plan
 
     def refuse(self, rule: Rule, error: Unsayable) -> None:
         self.refused[rule] = error
