@@ -43,7 +43,11 @@ SUITES = {
     "combines": (0.8, [(None, None)]),
 }
 """Each suite's goal, and its files with their combiners. None stands for `gicomb_combines`."""
-TARGETS = {"aarch64": (), "riscv64": ("-mattr=+d",), "amdgcn": ("-mcpu=gfx906",)}
+TARGETS = {
+    "aarch64": (),
+    "riscv64": ("-mattr=+d",),
+    "amdgcn": ("-mcpu=gfx906", "-denormal-fp-math-f32=preserve-sign"),
+}
 """Some rules ask the target. One that has not fired on a target is tried on the next."""
 
 
