@@ -15,7 +15,8 @@ from gicomb.export.tablegen.writer import exported_names, write_tablegen
 from gicomb.rules.load import open_in_project
 from gicomb.source.diagnostics import InputError
 from tests.export.exported import export_set, stock_matcher
-from tests.support.matchers import rule_file
+from tests.support.matchers import PREAMBLE, rule_file
+from tests.support.table import table_matcher
 
 HERE = Path(__file__).parent
 LIBRARY = HERE.parents[1] / "examples/library/Library.td"
@@ -95,6 +96,23 @@ def test_each_release_accepts_the_export(each_llvm, source, tmp_path):
     assert not exported.written.diagnostics
     matcher, origins = stock_matcher(each_llvm, exported)
     assert {origins[name] for name in matcher.rule_names} == {r.name for r in exported.rules}
+
+
+def test_odd_names_and_text_stay_what_they_are(llvm, tmp_path):
+    code = "int A[] = {1}; return A[int{0}];"
+    text = "// A tree:\n//   / \\\n" + rule(
+        '"if"', f'(G_ABS $d, $root), "{code}"', "(COPY $d, $root)"
+    )
+    text += (
+        "class R : GICombineRule<(defs root:$d), (match (G_OR $d, $x, $x)), (apply (COPY $d, $x))>;"
+    )
+    text += 'def G : GICombineGroup<[!cast<GICombine>("if"), R<>]>;\n'
+    (path := tmp_path / "rules.td").write_text(PREAMBLE + text)
+    exported = gicomb.export_rules(path, "tablegen", "G", llvm=llvm.prefix).text
+    assert "// A tree:\n//   / \\\n" in exported
+    path.write_text(PREAMBLE + exported + 'def C : GICombiner<"CImpl", [G]>;\n')
+    matcher = table_matcher(llvm, path)
+    assert code in matcher.text and len(matcher.rule_names) == 2
 
 
 def test_rules_with_the_same_initials_repeat_different_names(read):

@@ -3,7 +3,6 @@
 import re
 from textwrap import wrap
 
-from gicomb.codegen.environment import comment
 from gicomb.export.tablegen.dags import WIDTH
 from gicomb.rules.patterns import PatFragPattern
 from gicomb.rules.rule import Rule
@@ -78,7 +77,7 @@ def as_comment(lines: list[str], width: int = WIDTH) -> list[str]:
         )
         fitted += parts or [""]
         runs_on = len(parts) > 1 and not line.endswith((".", ":"))
-    return [f"// {comment(line)}".rstrip() for line in fitted]
+    return [f"// {line}".rstrip() for line in fitted]
 
 
 def _above_helpers(span: Span) -> list[str]:

@@ -1,5 +1,6 @@
 """Stock patterns as text, laid out in 80 columns."""
 
+import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -43,8 +44,13 @@ class Block(NamedTuple):
     code: str
     prefix: str = ""
 
+    @property
+    def escaped(self) -> str:
+        """C++ that was written as a string may have a `}]`, which would end the block."""
+        return re.sub(r"(\}+)\]", r'}] # "\1" # [{]', self.code)
+
     def __str__(self) -> str:
-        return f"{self.prefix}[{{ {self.code} }}]"
+        return f"{self.prefix}[{{ {self.escaped} }}]"
 
 
 Item = Line | Block | str
@@ -87,7 +93,7 @@ def list_lines(indent: int, operator: str, items: Sequence[Item], tail: str) -> 
     for position, item in enumerate(items):
         end = "," if position + 1 < len(items) else f"){tail}"
         if isinstance(item, Block) and not _fits(head, item, end):
-            body = [f"{margin}  {line}".rstrip() for line in item.code.split("\n")]
+            body = [f"{margin}  {line}".rstrip() for line in item.escaped.split("\n")]
             opening = f"{item.prefix}[{{"
             is_beside = lines and len(lines[-1]) + len(opening) < WIDTH
             opening = f"{lines.pop()} {opening}" if is_beside else head + opening

@@ -17,7 +17,7 @@ from gicomb.export.tablegen.dags import (
 )
 from gicomb.export.tablegen.forms import Form
 from gicomb.export.tablegen.names import FORM, FRAGMENT, Pool, camel_case, identifier
-from gicomb.export.tablegen.records import Declarations, record_name
+from gicomb.export.tablegen.records import Declarations, def_name, record_name
 from gicomb.export.tablegen.sharing import Unit, lines_of, moves_operands, parameters, units_of
 from gicomb.matcher.values import ROOT, Path
 from gicomb.rules.rule import Rule
@@ -27,12 +27,12 @@ from gicomb.target.releases import FUSED_CODE
 class RuleWriter:
     def __init__(self, rule: Rule, forms: Sequence[Form], declarations: Declarations) -> None:
         self.rule, self.forms, self.declarations = rule, forms, declarations
-        self.stem, self.pool = identifier(rule.name), declarations.pool
+        self.stem, self.pool = identifier(def_name(rule.record)), declarations.pool
         self.lines: list[str] = []
         self._explained: set[str] = set()
         self.units = units_of(forms)
         stems = [f"{self.stem}{FORM}{number}" for number, _ in enumerate(self.units, 1)]
-        self.names = [*map(self.pool.fresh, stems)] if len(stems) > 1 else [rule.name]
+        self.names = [*map(self.pool.fresh, stems)] if len(stems) > 1 else [def_name(rule.record)]
         """The `GICombineRule` defs that the rule becomes."""
 
     def text(self) -> list[str]:

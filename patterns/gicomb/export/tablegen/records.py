@@ -29,9 +29,14 @@ def quoted(text: str) -> str:
     return '"' + "".join(escapes.get(each, each) for each in text) + '"'
 
 
+def def_name(record: Record) -> str:
+    """llvm-tblgen would give the name of an anonymous record to one of its own."""
+    return f"unnamed_{record.name.rpartition('_')[2]}" if record.anonymous else record.name
+
+
 def record_name(record: Record) -> str:
     """Spells the name in a `def`. A computed name may be no identifier, or may be a keyword."""
-    name = record.name
+    name = def_name(record)
     is_word = re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII)
     is_plain = is_word and (record.span.text == name or not (name.isalpha() and name.islower()))
     return name if is_plain else quoted(name)

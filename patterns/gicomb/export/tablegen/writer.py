@@ -7,7 +7,7 @@ from gicomb.export.tablegen.comments import as_comment, comment_of, leading_comm
 from gicomb.export.tablegen.defs import RuleWriter, group_lines
 from gicomb.export.tablegen.neighbours import keep_apart, rename_ties
 from gicomb.export.tablegen.ordering import keep_order
-from gicomb.export.tablegen.records import Declarations, quoted, record_name
+from gicomb.export.tablegen.records import Declarations, def_name, record_name
 from gicomb.export.tablegen.rule_set import RuleSet
 from gicomb.project.context import Order
 from gicomb.rules.language import is_in_llvms_file
@@ -96,5 +96,5 @@ def _groups(book: RuleBook, rules: Sequence[Record]) -> list[list[str]]:
 
 
 def _reference(record: Record) -> str:
-    is_plain = record_name(record) == record.name
-    return record.name if is_plain else f"!cast<GICombine>({quoted(record.name)})"
+    name = record_name(record)
+    return name if name == def_name(record) else f"!cast<GICombine>({name})"
