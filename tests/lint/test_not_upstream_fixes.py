@@ -124,7 +124,7 @@ def test_a_fix_that_would_lose_or_change_something_is_not_offered(findings, word
 
 
 def by_opcode(name, opcode):
-    """A `wip_match_opcode` is tried after every pattern."""
+    """A `wip_match_opcode` is tried before every pattern."""
     parts = f"(defs root:$d), (match (wip_match_opcode {opcode}):$d), (apply [{{ go(); }}])"
     return f"def {name} : GICombineRule<{parts}>;"
 
@@ -132,12 +132,12 @@ def by_opcode(name, opcode):
 @pytest.mark.parametrize(
     ("other", "replaced", "refused"),
     [
-        ("(G_ABS $y)", ["first"], ["first"]),
-        ("(G_ABS $y)", ["second"], []),
-        ("(G_ABS $y)", ["first", "second"], ["first"]),
-        ("(G_CTPOP $y)", ["first"], []),
+        ("(G_ABS $y)", ["second"], ["second"]),
+        ("(G_ABS $y)", ["first"], []),
+        ("(G_ABS $y)", ["first", "second"], ["second"]),
+        ("(G_CTPOP $y)", ["second"], []),
     ],
-    ids=["overtaken", "still-last", "right-only-together", "no-common-input"],
+    ids=["overtakes", "still-first", "right-only-together", "no-common-input"],
 )
 def test_an_export_may_not_change_which_rule_is_tried_first(
     findings, monkeypatch, other, replaced, refused
@@ -159,7 +159,7 @@ def test_an_export_may_not_change_which_rule_is_tried_first(
         def G : GICombineGroup<[first, second]>;"""
     found = [d for d in findings(text, select=ONLY) if d.rule in replaced and not d.fix]
     assert [d.rule for d in found] == refused
-    assert all("'first' would be tried after 'second'" in d.notes[-1].message for d in found)
+    assert all("'second' would be tried before 'first'" in d.notes[-1].message for d in found)
 
 
 def test_the_include_goes_once_no_rule_needs_it(llvm, write, command):
