@@ -2,31 +2,42 @@
 
 `warnings` compiles the exports of the library and of `gicomb_combines` with LLVM's warnings as
 errors. `cases` writes all the checks of each file of `tests/llc/cases` as C++, and runs that beside
-gicomb's matcher on the file's inputs.
+gicomb's matcher on the file's inputs. `random` does the same for the rules and the hostile inputs
+of the soundness campaign.
 """
 
 import argparse
 import sys
 from collections import Counter
-from itertools import groupby
+from functools import partial
+from itertools import groupby, islice
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from random import Random
+from tempfile import TemporaryDirectory, mkdtemp
 
 from gicomb import host
 from gicomb.diff.rule_sets import rule_set
 from gicomb.export.results import Unsayable
 from gicomb.host.toolchain import RELEASES
+from gicomb.matcher.lower import lower
 from gicomb.rules.language import is_in_llvms_file
-from gicomb.rules.load import open_in_project
+from gicomb.rules.load import open_in_project, open_rules
 from gicomb.tablegen.records import deep_stack
 from tests.export.exported import export_set, is_same, stock_matcher
 from tests.llc.test_cases import FILES, SHARED_RULES, batch_key
+from tests.soundness.planned_inputs import planned_input
+from tests.soundness.proving import drawn
+from tests.soundness.running import Runner
+from tests.soundness.tablegen import rule_file as campaign_file
 from tests.support.installs import NEWEST, Missing, find_compiler, find_llvm
-from tests.support.matchers import GICOMB_COMBINES, Lab, rule_file
+from tests.support.matchers import GICOMB_COMBINES, Built, Lab, rule_file
 from tests.support.mir import AARCH64, function, instructions
-from tests.support.stock_cxx import STRICT, build_in_cxx, rules_fired
+from tests.support.stock_cxx import STRICT, build_in_cxx, rules_fired, stock_rules
 
 LIBRARY = Path(__file__).parents[2] / "examples/library/Library.td"
+HEATS = (0, 0, 0.05, 0.1, 0.1, 0.2, 0.2, 0.3, 0.3, 0.5)
+ONLY_IF_NAMED = 'if (MF.getName().split(".").second != "{}")\n  return false;\n'
+"""As in the soundness campaign, the name of a function says which rule may fire in it."""
 
 
 def check_warnings(lab, args):
@@ -58,17 +69,87 @@ def verdicts_on(lab, name, file):
     for _, group in groupby(enumerate(file["case"]), key=batch_key):
         cases = [case for _, case in group]
         text = "".join(function(case["before"], f"case{n}") for n, case in enumerate(cases))
-        flags, columns = [*AARCH64, *cases[0].get("flags", [])], []
+        flags = [*AARCH64, *cases[0].get("flags", [])]
         if any("-rule" in flag for flag in flags):
             continue  # The defs have other names than the rules.
-        for side in sides:
-            outcome, failures = side.survey(text, flags, stop_after=cases[0].get("stop_after"))
-            columns.append([failures.get(n, each) for n, each in enumerate(outcome.functions)])
+        program = sides[0].read(text, flags)
+        columns = results_of(sides, program, stop_after=cases[0].get("stop_after"))
         for case, ours, theirs in zip(cases, *columns, strict=True):
-            fired = rules_fired(theirs) if isinstance(theirs, host.Rewrite) else None
-            verdict = "does not fire" if fired == () else "different"
-            is_alike = is_same(ours, theirs) and fired == ours.firings
-            yield "same" if is_alike else verdict, case["before"], ours, theirs
+            yield verdict_on(ours, theirs), case["before"], ours, theirs
+
+
+def verdict_on(ours, theirs):
+    if not isinstance(theirs, host.Rewrite):
+        return "fails"
+    if is_same(ours, theirs) and rules_fired(theirs) == ours.firings:
+        return "same" if ours.firings else "neither fires"
+    if ours.firings and theirs.firings:
+        return "different"
+    return "fires alone" if theirs.firings else "does not fire"
+
+
+def show(verdict, results):
+    for each in results if verdict in ("different", "fails") else ():
+        print("   ", instructions(each.after) if isinstance(each, host.Rewrite) else each)
+
+
+def readable_subjects(lab, seed, count):
+    """Gives the seed's rules that can be read and have C++, each with the maker of its inputs."""
+    subjects = [*islice(drawn(seed), count)]
+    book = open_rules(
+        lab.file("drawn.td", campaign_file(s.text for s in subjects)), llvm=lab.llvm.prefix
+    )
+    for subject in subjects:
+        if rule := book.rule(book.records.lookup(subject.name)):
+            try:
+                stock_rules([rule], lab.llvm.major)
+            except Unsayable as error:
+                print(f"{subject.name}: {error.message}")
+                continue
+            make = subject.make_input or partial(planned_input, lower(rule), book.target)
+            yield subject._replace(make_input=make), rule
+
+
+def check_random(lab, args):
+    tally = Counter()
+    for seed in args.seeds or range(4):
+        subjects, rules = zip(*readable_subjects(lab, seed, args.draws), strict=True)
+        ours = Runner(subjects, lab.llvm, Path(mkdtemp(dir=lab.folder)), Counter())
+        text, includes = stock_rules(rules, lab.llvm.major, start=ONLY_IF_NAMED)
+        sides = (
+            Built(lab, None, ours.plugin),
+            lab.table(lab.file("stock.td", text), includes, flags=STRICT),
+        )
+        rng, texts = Random(seed), {each.name: each.text for each in subjects}
+        made = ((s.name, s.make_input(heat, rng)) for s in subjects for heat in HEATS)
+        trials = [(name, given) for name, given in made if given]
+        for start in range(0, len(trials), 100):
+            batch = trials[start : start + 100]
+            mir = "".join(given.document(f"f{n}.{name}") for n, (name, given) in enumerate(batch))
+            try:
+                columns = results_of(sides, sides[0].read(mir), stop_after=1)
+            except host.ProgramError:
+                tally["batches with an invalid input"] += 1
+                continue
+            for (name, given), *results in zip(batch, *columns, strict=True):
+                verdict = (
+                    verdict_on(*results)
+                    if isinstance(results[0], host.Rewrite)
+                    else "gicomb's fails"
+                )
+                tally[verdict] += 1
+                if verdict in args.show:
+                    print(f"{verdict}: {sorted(given.settings)}\n{texts[name]}{given.body}")
+                    show(verdict, results)
+        tally["rules"] += len(rules)
+    print(f"LLVM {lab.llvm.major}: {dict(tally)}", flush=True)
+    return not tally["fails"]
+
+
+def results_of(sides, program, **settings):
+    """Gives for each matcher what it makes of each function, or how it fails."""
+    runs = (side.survey(program, **settings) for side in sides)
+    return [[failed.get(n, each) for n, each in enumerate(run.functions)] for run, failed in runs]
 
 
 def check_cases(lab, args):
@@ -85,22 +166,27 @@ def check_cases(lab, args):
             continue
         for verdict, before, *results in found:
             tally[verdict] += 1
-            if verdict != "same":
+            if verdict in args.show:
                 print(f"{name}: {verdict}: {'; '.join(before.strip().splitlines())}", flush=True)
-            for each in results if verdict == "different" else ():
-                print("   ", instructions(each.after) if isinstance(each, host.Rewrite) else each)
+                show(verdict, results)
     print(f"LLVM {lab.llvm.major}: {dict(tally)}", flush=True)
     return not tally["files that are not built"]
+
+
+CHECKS = {"warnings": check_warnings, "cases": check_cases, "random": check_random}
 
 
 @deep_stack
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
-    add("check", choices=("warnings", "cases"))
+    add("check", choices=CHECKS)
     add("files", nargs="*", help="for `cases`, the names of some files; by default, all")
     add("--release", dest="releases", type=int, action="append", help="by default, each")
     add("--compiler", dest="compilers", action="append", default=[], help="such as g++")
+    add("--seed", dest="seeds", type=int, action="append", help="for `random`; by default, 0 to 3")
+    add("--draws", type=int, default=100, help="the rules for each seed")
+    add("--show", action="append", default=["fails", "different"], help="print this verdict too")
     args, passed = parser.parse_intermixed_args(), []
     for release in args.releases or RELEASES:
         try:
@@ -109,8 +195,7 @@ def main():
             print(error)
             continue
         with TemporaryDirectory() as folder:
-            check = check_warnings if args.check == "warnings" else check_cases
-            passed.append(check(Lab(llvm, Path(folder)), args))
+            passed.append(CHECKS[args.check](Lab(llvm, Path(folder)), args))
     return 0 if passed and all(passed) else 1
 
 

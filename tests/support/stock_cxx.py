@@ -30,10 +30,11 @@ def written(candidate, release):
     return write_rewrite(candidate, tests, Names({}, {ROOT: "root"}), release)
 
 
-def stock_rules(rules, release, order="llvm"):
+def stock_rules(rules, release, order="llvm", start=""):
     """Gives a file with the combiner `C`, and the headers that its C++ needs.
 
-    Each candidate is a def, whose name is that of its rule with `_` and a number.
+    Each candidate is a def, whose name is that of its rule with `_` and a number. Its match
+    begins with the C++ in `start`, in which `{}` is the rule's name.
     """
     lowered, defs, headers = lower_all(rules), {}, set()
     for candidates in order_candidates([lowered[rule] for rule in rules], order).values():
@@ -45,7 +46,9 @@ def stock_rules(rules, release, order="llvm"):
                 name=name,
                 data=", ".join(["root:$root", *data, *["build_fn_matchinfo:$info"] * cxx.has_data]),
                 opcode=candidate.root.opcode,
-                match=indent(cxx.match or "return true;", "    "),
+                match=indent(
+                    start.format(candidate.rule.name) + (cxx.match or "return true;"), "    "
+                ),
                 apply=indent(cxx.apply, "    "),
             )
     combiner = f'def C : GICombiner<"CImpl", [{", ".join(defs)}]>;\n'

@@ -13,9 +13,10 @@ from gicomb.matcher.reads import reads, values_read
 from gicomb.matcher.values import Operand, TypeFrom
 from gicomb.target.instructions import CONSTANT_OPCODES, SlotKind
 from gicomb.target.llt import POINTER, SCALAR, VECTORS
-from gicomb.target.rows import Role
+from gicomb.target.rows import Role, Trait
 
 _STOP_POISON = ("G_SELECT", "G_FREEZE", "G_PHI")
+"""These can hide the poison of a source, as can an opcode that moves only some lanes."""
 _SPLAT_TESTS = {0: "isBuildVectorAllZeros", -1: "isBuildVectorAllOnes"}
 _IMMEDIATES = {
     SlotKind.IMMEDIATE: "APInt(64, {0}.getImm(), /*isSigned=*/true)",
@@ -30,7 +31,9 @@ def _may_look_through(scope: Scope) -> bool:
     To take poison for a number is harmless, unless the match hides it and the rewrite reads it.
     """
     candidate = scope.job.candidate
-    if all(each.pattern.operator not in _STOP_POISON for each in candidate.matched.values()):
+    patterns = (each.pattern for each in candidate.matched.values())
+    opcodes = (o for p in patterns for o in (p.opcodes.members if p.opcodes else (p.instruction,)))
+    if not any(each.opcode in _STOP_POISON or Trait.MOVES in each.row.traits for each in opcodes):
         return True
     found = (k for k in candidate.checks if isinstance(k, c.IsConstant | c.AreConstants))
     ways = {k.operand.definition[:n] for k in found for n in range(len(k.operand.definition) + 1)}
