@@ -13,6 +13,9 @@ def odd_width : GICombineRule<(defs root:$d),
   (match (G_UMULH $d, $x, $y), (GIEq (GIMul (GIWidthOf $x), 3), 39)), (apply (G_SHL $d, $x, $y))>;
 def seven_lanes : GICombineRule<(defs root:$d),
   (match (G_SMULH $d, $x, $y), (GIEq (GILanesOf $x), 7)), (apply (G_SHL $d, $x, $y))>;
+def sixteen_sources : GICombineRule<(defs root:$d),
+  (match (G_BUILD_VECTOR $d, GIVariadic<>:$xs), (GIEq (GILanesOf $xs), 16)),
+  (apply (G_IMPLICIT_DEF $d))>;
 
 def analysed : GICombineRule<(defs root:$d),
   (match (G_ADD $d, $x, $y), (GIMaskIsZero $y, 15), (GINonNegative $x), (GINonZero $y)),

@@ -54,8 +54,12 @@ def built(lab):
     names = [rule.name for rule in chosen_rules(book, None)]
     made = (mutant for name in names for mutant in mutants_of(book.records.lookup(name)))
     dropped = (mutant for mutant in made if mutant.kind == "dropped check")
-    # A rule that loses an alternative or an order of operands matches less, and not more.
-    looser = [each for each in dropped if not re.search(r"\(pattern |GICommutative", each.change)]
+    # A rule that loses an alternative, an order of operands or a pack matches less, and not more.
+    looser = [
+        each
+        for each in dropped
+        if not re.search(r"\(pattern |GICommutative|GIVariadic", each.change)
+    ]
     text = RULES.read_text() + "".join(mutant.text for mutant in looser)
     file = open_in_project(lab.file("rules.td", text))
     read = {

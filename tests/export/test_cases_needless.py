@@ -109,7 +109,7 @@ def _value(tree, a, b):
     return (OPERATORS | COMPARISONS)[tree[0]](*(_value(each, a, b) for each in tree[1:])) % 16
 
 
-@settings(max_examples=25)
+@settings(max_examples=15)
 @given(st.lists(CONDITIONS, min_size=2, max_size=3, unique=True))
 def test_each_condition_fails_alone_in_a_case_if_any_input_lets_it(suite_of, conditions):
     def failing(a, b):

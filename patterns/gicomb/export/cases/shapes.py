@@ -13,9 +13,20 @@ from typing import TypeVar
 from gicomb.export.cases.deciding import site_of
 from gicomb.export.cases.draft import Draft, Taste
 from gicomb.export.cases.problem import Form, Problem, Test
+from gicomb.export.cases.typings import sizes_named
 from gicomb.matcher import checks as c
 from gicomb.matcher.reads import parts_of
-from gicomb.matcher.values import ROOT, Element, Operand, Pack, Path, operand_leading_to
+from gicomb.matcher.values import (
+    ROOT,
+    Computed,
+    Element,
+    Length,
+    Operand,
+    Pack,
+    Path,
+    operand_leading_to,
+)
+from gicomb.rules.builtins import LANES_OF
 from gicomb.simulate.graph import NAN, SOME_CONSTANT, SOME_FLOAT, Conflict, Node, Value, add_flags
 from gicomb.simulate.scope import Scope
 from gicomb.simulate.unknowns import Undecided
@@ -188,6 +199,9 @@ class Shaper:
         least = max([least, *(each.fewest for each in bounds)])
         most = min([_MOST_OPERANDS, *(each.most for each in bounds if each.most is not None)])
         counts = [least + more for more in _MORE_OPERANDS if least + more <= most]
+        # A list of some length has one more operand beside it, such as the result that it makes.
+        named = (n + 1 + step for n in _lengths_named(tuple(tests)) for step in (0, 1, -1))
+        counts += [n for n in dict.fromkeys(named) if least <= n <= most and n not in counts]
         for denied in map(negated, tests):
             if isinstance(denied, c.OperandCount) and denied.instruction == path:
                 counts = [n for n in counts if n < denied.fewest]
@@ -198,6 +212,16 @@ class Shaper:
 @lru_cache(1 << 10)
 def _is_of_shape(test: Test) -> bool:
     return any(isinstance(part, _OF_SHAPE) for part in parts_of(test))
+
+
+@lru_cache(1 << 6)
+def _lengths_named(tests: tuple[Test, ...]) -> list[int]:
+    conditions = (part for part in parts_of(tests) if isinstance(part, c.Condition))
+    return sizes_named([each for each in conditions if any(map(_is_length, parts_of(each)))])
+
+
+def _is_length(part: object) -> bool:
+    return isinstance(part, Length) or (isinstance(part, Computed) and part.row is LANES_OF)
 
 
 def _typed(place: Operand | Pack | Element, site: Scope) -> list[Value]:

@@ -9,7 +9,7 @@ from gicomb.export.cases.draft import Draft, Taste
 from gicomb.export.cases.problem import Fails, Test
 from gicomb.matcher import checks as c
 from gicomb.matcher.reads import parts_of
-from gicomb.matcher.values import Computed, Measure, leaves_of
+from gicomb.matcher.values import Computed, Length, Measure, leaves_of
 from gicomb.rules.builtin_rows import Asks, Reads
 from gicomb.rules.operands import FloatLiteral
 from gicomb.simulate.facts import values_of
@@ -79,7 +79,7 @@ def typings(
         led = [*_search(required, pools, lead, 1)] if lead else []
         yield from (chosen for chosen in led if any(llt.plain == lead for llt in chosen))
         yield from (*usual, *led)
-        for each in (*_LEADS, *[_HUGE] * any(n >= _HUGE.bits // 4 for n in _literals(tests))):
+        for each in (*_LEADS, *[_HUGE] * any(n >= _HUGE.bits // 4 for n in sizes_named(tests))):
             yield from _search(required, pools, each, 1)
         yield from _search(required, pools, None, _MOST_OTHERS)
 
@@ -92,7 +92,7 @@ def typings(
 def _unusual_types(tests: Sequence[Test]) -> list[LLT]:
     """Lists more types to try, if a condition may want a width or a number of lanes of its own."""
     reads = {k.row.reads for k in parts_of(tuple(tests)) if isinstance(k, Computed | Measure)}
-    named = [n + step for n in _literals(tests) if n > 2 for step in (0, 1, -1)]
+    named = [n + step for n in sizes_named(tests) if n > 2 for step in (0, 1, -1)]
     found = []
     if not reads.isdisjoint((Reads.NAMED_WIDTH, Reads.NAMED_TYPE)):
         found += [*map(LLT, (*named, *_ALL_WIDTHS))]
@@ -102,8 +102,8 @@ def _unusual_types(tests: Sequence[Test]) -> list[LLT]:
     return found
 
 
-def _literals(tests: Sequence[Test]) -> list[int]:
-    """Lists the literals that conditions may compare with a width or with a count of bits."""
+def sizes_named(tests: Sequence[Test]) -> list[int]:
+    """Lists the literals that conditions may compare with a width, a length or a count."""
     conditions = (part for part in parts_of(tuple(tests)) if isinstance(part, c.Condition))
     counting = (k for k in conditions if any(map(_is_count, parts_of(k.constants))))
     leaves = (leaf for each in counting for k in each.constants for leaf in leaves_of(k))
@@ -111,7 +111,9 @@ def _literals(tests: Sequence[Test]) -> list[int]:
 
 
 def _is_count(part: object) -> bool:
-    return isinstance(part, Computed | Measure) and part.row.reads is not Reads.VALUES
+    if isinstance(part, Computed | Measure):
+        return part.row.reads is not Reads.VALUES
+    return isinstance(part, Length)
 
 
 def _search(
