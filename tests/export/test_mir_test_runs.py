@@ -35,6 +35,9 @@ def any_uses : Rule<(match (G_ADD $out, Product, $x)), Next>, GICommutative;
 def one_order : Rule<(match (G_ADD $out, Product:$p, $x), (GIHasOneUse $p)), Next>;
 def any_addend : Rule<(match (G_ADD $out, Product:$p, $y), (GIHasOneUse $p)), Next>, GICommutative;
 
+def zero_xor : Rule<
+  (match (G_ICMP $out, GIIntPred<"eq">, (G_XOR $a, $b), 0)),
+  (apply (G_ICMP $out, GIIntPred<"eq">, $a, $b))>, GIOnlyIfLegal;
 def endless : Rule<(match (G_AND $out, $a, $b)), (apply (G_AND $out, $b, $a))>;
 def shy : Rule<(match (G_OR $out, $a, $b), [{{ return false; }}]), (apply (COPY $out, $a))>;
 def fussy : Rule<
@@ -53,7 +56,7 @@ def built(lab, tmp_path_factory):
     """The rules, and one of LLVM's, in one plugin."""
     llvm = lab.llvm
     file = open_in_project(lab.file("rules.td", RULES), llvm=llvm.prefix)
-    names = ["one_more", *WRONG, "endless", "shy", "fussy", "mul_by_neg_one"]
+    names = ["one_more", *WRONG, "zero_xor", "endless", "shy", "fussy", "mul_by_neg_one"]
     rules = {rule.name: rule for rule in chosen_rules(file.book, names)}
     folder, options = tmp_path_factory.mktemp("plugin"), TestOptions(llvm.prefix)
     plugin = writer.build([*rules.values()], file, llvm, folder, options)
@@ -87,6 +90,11 @@ def test_a_test_fails_with_a_wrong_rule_or_with_none(built):
     text = built.write("one_more").text
     for name in *WRONG, "shy":
         assert "expected string not found" in failure(text, built.plugin, [name]), name
+
+
+def test_after_the_legalizer_a_condition_has_the_targets_type(built):
+    text, diagnostics = built.write("zero_xor", pass_name="aarch64-postlegalizer-combiner")
+    assert not diagnostics and "CHECK-NEXT: %out:_(s32) = G_ICMP intpred(eq), %a(s32), %b" in text
 
 
 def test_a_plugin_stands_for_the_real_pass(built, llvm):

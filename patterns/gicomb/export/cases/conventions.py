@@ -25,6 +25,8 @@ class Convention(NamedTuple):
     layout: DataLayout = DataLayout()
     lane_bits: int = 0
     """The width of a lane's index, if it is not that of a pointer's offset."""
+    keeps_booleans: bool = False
+    """Whether a condition still has one bit after the legalizer."""
     is_one_file: bool = False
     """Whether all values go in one row of 32-bit registers, of which a wide one takes several."""
 
@@ -60,6 +62,7 @@ _AMDGPU = Convention(
     bank="vgpr",
     layout=DataLayout.read("e-p:64:64-p2:32:32-p3:32:32-p5:32:32-p6:32:32"),
     lane_bits=32,
+    keeps_booleans=True,
     is_one_file=True,
 )
 _X86_64 = Convention(

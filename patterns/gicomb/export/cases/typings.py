@@ -147,12 +147,13 @@ def _pools(draft: Draft, types: list[Type], more: Sequence[LLT]) -> dict[Type, l
             pool += [LLT(32 * repeats), LLT(32, 2 * repeats), *[LLT(32, repeats)] * (repeats > 1)]
     pool = [*dict.fromkeys((*pool, *more))]
     floats = float_types(draft.nodes)
+    has_bits = not draft.problem.is_legalized or draft.problem.convention.keeps_booleans
 
     def options(each: Type) -> list[LLT]:
         own = [llt for llt in pool if llt.shape & each.shapes]
         if roles.get(each) is Role.LANE:
             own = [llt for llt in own if llt == draft.vocabulary.lane_index.plain]
-        elif roles.get(each) is Role.BOOL:
+        elif roles.get(each) is Role.BOOL and has_bits:
             own.sort(key=lambda llt: llt.bits != 1)
         return with_kinds(own, each in floats) if draft.extended_llt else own
 
