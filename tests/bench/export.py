@@ -29,7 +29,7 @@ from gicomb.validate.bisection import check_changes
 from gicomb.validate.environment import Environment
 from tests.bench.port import Store, digest
 from tests.export.exported import Tally, build_pair, export_set
-from tests.support.installs import find_llvm
+from tests.support.installs import NEWEST, find_llvm
 from tests.support.matchers import GICOMB_COMBINES
 
 TESTS = Path(__file__).parent.parent
@@ -55,7 +55,7 @@ class Run:
     """The exported rules of one combiner, and gicomb's matcher for the originals."""
 
     def __init__(self, rules, title, args, store):
-        self.rules, self.args, self.store, self.llvm = rules, args, store, find_llvm()
+        self.rules, self.args, self.store, self.llvm = rules, args, store, find_llvm(args.release)
         self.exported = export_set(rules, self.llvm.major, store.folder / f"{title}.stock.td")
         self.pair, origins = build_pair(rules, self.exported, self.llvm, store.folder, self._build)
         self.tally, self.verdicts, self.proved = Tally(origins), [], Counter()
@@ -88,7 +88,8 @@ class Run:
         book, layout = self.rules.file.book, layout_of(empty.text)
 
         def solve():
-            suite = cases_for(rules, book, triple, layout=layout, jobs=self.args.jobs)
+            options = {"release": self.llvm.major, "layout": layout, "jobs": self.args.jobs}
+            suite = cases_for(rules, book, triple, **options)
             return [case.function for case in suite.cases]
 
         # The search is most of the benchmark's time, and does not depend on the export.
@@ -125,7 +126,10 @@ def measure(path, name, args, store):
     """Yields the run of a combiner, and one of just the rules that others kept from firing."""
     if path is None:
         (path := store.folder / "combines.td").write_text(GICOMB_COMBINES)
-    rules, title = rule_set(open_in_project(path, llvm=find_llvm().prefix), name), name or path.stem
+    rules, title = (
+        rule_set(open_in_project(path, llvm=find_llvm(args.release).prefix), name),
+        name or path.stem,
+    )
     run = Run(rules, title, args, store)
     for each in run.exported.written.diagnostics:
         print(f"  {each.severity}: {each.rule}: {each.message}")
@@ -174,6 +178,7 @@ def main():
     add("suites", nargs="*", help=f"{', '.join(SUITES)}, or a rule file; by default, those four")
     add("--rule", dest="rules", action="append", default=[], help="make inputs only for this rule")
     add("--generate", type=int, default=60, metavar="N", help="inputs for each rule")
+    add("--release", type=int, default=NEWEST, help="the release of LLVM to export for and run in")
     add("--seed", type=int, default=0)
     add("--no-tests", dest="tests", action="store_false", help="leave out the generated tests")
     add("--prove", type=int, default=10**9, metavar="N", help="prove N functions for each rule")
@@ -184,7 +189,7 @@ def main():
     add("-j", "--jobs", type=int)
     args = parser.parse_args()
     with nullcontext(args.keep) if args.keep else TemporaryDirectory() as folder:
-        store = Store(Path(folder), find_llvm())
+        store = Store(Path(folder), find_llvm(args.release))
         suites = {name: SUITES.get(name, (1.0, [(Path(name), None)])) for name in args.suites}
         met = [run_suite(name, *each, args, store) for name, each in (suites or SUITES).items()]
     return 0 if all(met) else 1
