@@ -192,7 +192,10 @@ class Search:
         for at, tests in attempts:
             seen, trials = self.leads.get(at, Lead()), []
             own = Lead(
-                lead or seen.type, is_odd or seen.is_odd, seen.hints if hints is None else hints
+                lead or seen.type,
+                is_odd or seen.is_odd,
+                seen.hints if hints is None else hints,
+                () if lead else seen.typing,
             )
             goal = Goal(self.problem.forms[at], tests, should_fire, taste, own)
             for each in islice(

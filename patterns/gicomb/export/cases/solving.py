@@ -36,6 +36,8 @@ class Lead(NamedTuple):
     """Whether the types only pass the verifier, and may have no meaning."""
     hints: tuple[Test, ...] = ()
     """More tests to pass, which choose among the types that the rule computes."""
+    typing: tuple[LLT, ...] = ()
+    """All its types, if the function is legalized. At others the rule may not fire anyway."""
 
 
 class Found(NamedTuple):
@@ -57,7 +59,7 @@ def solve(problem: Problem, goal: Goal, workspace: Workspace) -> Iterator[Found]
     form, _, should_fire, taste, lead = goal
     tests, left, too_wide = (*goal.tests, *lead.hints), _MOST_DRAFTS, inf
     for shaper in shapes(problem, form, tests, taste):
-        found = typings(shaper.draft(), tests, lead.type, lead.is_odd)
+        found = typings(shaper.draft(), tests, lead.type, lead.is_odd, lead.typing)
         for typing in islice(found, _MOST_TYPINGS):
             if (size := max((llt.size for llt in typing), default=0)) >= too_wide:
                 continue
@@ -70,6 +72,7 @@ def solve(problem: Problem, goal: Goal, workspace: Workspace) -> Iterator[Found]
                         # The data layout may forbid odd types, which only llc can tell.
                         verdict = None if lead.is_odd else verdict
                         own = lead._replace(type=next(iter(typing), None))
+                        own = own._replace(typing=typing if problem.is_legalized else ())
                         yield Found(function_of(draft, form), verdict, own)
             except Conflict:
                 pass

@@ -50,11 +50,12 @@ def types_of(draft: Draft) -> list[Type]:
 
 
 def typings(
-    draft: Draft, tests: Sequence[Test], lead: LLT | None, is_odd: bool
+    draft: Draft, tests: Sequence[Test], lead: LLT | None, is_odd: bool, like: Sequence[LLT]
 ) -> Iterator[tuple[LLT, ...]]:
     """Yields types for `types_of(draft)` at which it is valid, and no test of types alone fails.
 
-    With `is_odd`, they need only pass the verifier, and may have no meaning.
+    With `is_odd`, they need only pass the verifier, and may have no meaning. The first typing is
+    as near as it can be to `like`, which is that of a similar draft.
     """
     types = types_of(draft)
     tested = [each for test in tests for each in _restated(test, draft, types)]
@@ -75,6 +76,9 @@ def typings(
     seen = set()
 
     def in_order() -> Iterator[tuple[LLT, ...]]:
+        if wanted := dict(zip(pools, like, strict=False)):
+            near = {k: sorted(v, key=lambda llt: llt != wanted.get(k)) for k, v in pools.items()}
+            yield from _search(required, near, None, 1)
         yield from (chosen for chosen in usual if chosen[:1] == (lead,))
         led = [*_search(required, pools, lead, 1)] if lead else []
         yield from (chosen for chosen in led if any(llt.plain == lead for llt in chosen))
