@@ -51,6 +51,8 @@ def inputs(rng):
         code = body.replace("USE", rng.choice(OTHER_USES)).replace(
             "(T)", f"({type_of(bits, lanes)})"
         )
+        if bits > 1 and lanes == 1 and rng.random() < 0.2:  # No scalar is sought behind a hint.
+            code = f"%h:_(s{bits}) = G_ASSERT_ZEXT %c, {bits - 1}\n{code.replace('%c', '%h')}"
         yield constant("c", bits, c) + constant("d", bits, d) + code, rng.random() < 0.3
 
 

@@ -4,8 +4,8 @@
 defvar DeclareGetSplat = [{
   auto GetSplat = [&](Register Reg) -> std::optional<APInt> {
     std::optional<APInt> Splat;
-    MachineInstr *Def = getDefIgnoringCopies(Reg, MRI);
-    for (auto &Op : isa<GBuildVector>(Def) ? Def->uses() : Def->defs()) {
+    auto *Vec = getOpcodeDef<GBuildVector>(Reg, MRI);
+    for (auto &Op : Vec ? Vec->uses() : MRI.getVRegDef(Reg)->defs()) {
       Register Lane = Op.getReg();
       auto Cst = getIConstantVRegValWithLookThrough(Lane, MRI);
       if (!Cst || (Cst->VReg != Lane && MRI.getVRegDef(Lane)->getFlags()) ||
@@ -105,8 +105,8 @@ def each_lane : GICombineRule<
          (G_XOR $out, $or, $y):$root, [{
     auto GetLanes = [&](Register Reg) -> SmallVector<APInt> {
       SmallVector<APInt> Lanes;
-      MachineInstr *Def = getDefIgnoringCopies(Reg, MRI);
-      for (auto &Op : isa<GBuildVector>(Def) ? Def->uses() : Def->defs()) {
+      auto *Vec = getOpcodeDef<GBuildVector>(Reg, MRI);
+      for (auto &Op : Vec ? Vec->uses() : MRI.getVRegDef(Reg)->defs()) {
         Register Lane = Op.getReg();
         auto Cst = getIConstantVRegValWithLookThrough(Lane, MRI);
         if (!Cst || (Cst->VReg != Lane && MRI.getVRegDef(Lane)->getFlags()) ||
