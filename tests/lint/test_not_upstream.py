@@ -31,6 +31,7 @@ EDGES = {
     "pack": (20, "(G_BUILD_VECTOR $d, $a, GIVariadic<>:$rest)", "[{ go(); }]"),
     "newer_opcode": (21, "(G_FMINIMUMNUM $d, $a, $a)"),
     "newer_flag": (22, "(G_PTR_ADD $d, $a, 0, (MIFlags InBounds))"),
+    "no_flags": (None, "(G_ADD $d, $a, 0, (MIFlags))"),
     "nested": (None, "(G_SUB $d, (G_ADD $a, $b), $b)"),
     "result_used_twice": (None, "(G_ABS $t, $a), (G_AND $d, $t, $t)"),
     "type_of_in_match": (None, '(G_SHL $d, $a, GITypeOf<"$a">:$b)'),

@@ -83,6 +83,65 @@ def test_only_an_export_that_lowers_to_the_same_is_made_unasked(write, command):
     assert not found["fix"]["safe"] and found["fix"]["edits"][0]["text"].startswith("def negated")
 
 
+UNSAFE = "--select=not-upstream", "--fix", "--unsafe-fixes"
+
+
+def test_an_export_with_cxx_is_made_on_request(write, command):
+    path = write("r.td", PRELUDE + NESTED + NEGATED)
+    assert command("check", path, *UNSAFE) == (0, "", "fixed 2 in 1 file\n")
+    assert "buildSub(" in Path(path).read_text()
+
+
+@pytest.mark.parametrize("words", [UNSAFE[1:], UNSAFE[::2], ("--select=default", *UNSAFE[1:])])
+def test_unsafe_fixes_need_fix_and_the_name_of_a_lint(write, command, words):
+    status, _, error = command("check", write("r.td", PRELUDE + NEGATED), *words)
+    assert status == 2 and "--unsafe-fixes needs --fix, and --select" in error
+
+
+def test_unsafe_fixes_leave_out_guesses_and_the_lints_that_are_not_named(write):
+    misspelt = NESTED.replace("def r", "def s").replace("G_ADD", "G_ADDD")
+    one_order = """def t : GICombineRule<(defs root:$d),
+        (match (G_ABS $n, $a), (G_AND $d, $n, $b)), (apply [{ go(${a}); }])>;"""
+    path = write("r.td", PRELUDE + misspelt + one_order)
+    options = {"fix": True, "unsafe_fixes": True}
+    report = gicomb.check(path, select=["default", "not-upstream", "unknown-name"], **options)
+    offered = {d.code for d in report.diagnostics if d.fix}
+    assert not report.fixed and offered == {"unknown-name", "uncovered-commute"}
+    (fixed,) = gicomb.check(path, select=["uncovered-commute"], **options).fixed.values()
+    assert "GICommutative" in fixed and "G_ADDD" in fixed
+
+
+IGNORE = "// gicomb: ignore[unlisted-rule]"
+ONE_LINE = " ".join(COMMUTATIVE.split())
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"{IGNORE}\n// Why.\n{COMMUTATIVE}",
+        f"{ONE_LINE} {IGNORE}\n",
+        COMMUTATIVE.replace("<\n", f"< {IGNORE}\n"),
+    ],
+    ids=["above", "after", "inside"],
+)
+def test_what_was_silenced_in_a_rule_is_silenced_in_its_export(write, command, text):
+    other = NESTED.replace("def r", "def other").replace("(G_ADD $a, $b)", "$a")
+    path = write("r.td", f'{PRELUDE}{INCLUDE}{other}{text}def C : GICombiner<"CImpl", []>;\n')
+
+    def unlisted():
+        return [d.rule for d in gicomb.check(path, select=["unlisted-rule"]).diagnostics]
+
+    assert unlisted() == ["other"]
+    assert command("check", path, *UNSAFE)[2] == "fixed 1 in 1 file\n"
+    assert unlisted() == ["other"] and "GICombinePatFrag" in Path(path).read_text()
+
+
+def test_an_export_is_indented_as_its_def_was(findings):
+    (plain,) = findings(NEGATED, select=ONLY)
+    (indented,) = findings(f"let MaxPermutations = 8 in {{\n\t{NEGATED}}}", select=ONLY)
+    assert indented.fix.edits[0].text == plain.fix.edits[0].text.replace("\n", "\n\t")
+
+
 def test_the_bytes_around_a_fix_and_in_its_comments_stay(write, command):
     def saved(text):
         return b"\xef\xbb\xbf" + text.replace("\n", "\r\n").encode("latin-1")
@@ -111,7 +170,7 @@ UNFIXABLE = {
     + "def s : GICombineRule<r.Defs, (match (G_ABS $d, $a)), (apply (COPY $d, $a))>;",
     "with -DA": "#ifdef A\ndefvar op = G_ADD;\n#else\ndefvar op = G_OR;\n#endif\n"
     + NESTED.replace("G_ADD", "op"),
-    "'negated' is another rule": "#ifdef A\ndefvar k = 1;\n#else\ndefvar k = 0;\n#endif\n"
+    "'negated' is a different rule": "#ifdef A\ndefvar k = 1;\n#else\ndefvar k = 0;\n#endif\n"
     + NEGATED.replace("$d, 0", "$d, k"),
 }
 """Words of the reason why a rule's def cannot give way to its export."""
@@ -163,10 +222,26 @@ def test_an_export_may_not_change_which_rule_is_tried_first(
 
 
 def test_the_include_goes_once_no_rule_needs_it(llvm, write, command):
-    path = write("r.td", PREAMBLE + INCLUDE + COMMUTATIVE + COMBINER)
+    path = write("r.td", f"{PREAMBLE}\t{INCLUDE.strip()}  \n{COMMUTATIVE}{COMBINER}")
     done = command("check", path, "--llvm", llvm.prefix, "--select=not-upstream", "--fix")
     assert done == (0, "", "fixed 2 in 1 file\n")
-    assert "gicomb/" not in Path(path).read_text()
+    assert Path(path).read_text().startswith(f"{PREAMBLE}def ")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        COMMUTATIVE.replace("$b), $b", "$b), $b, $b"),
+        f"multiclass M {{ {COMMUTATIVE} }}",
+        "def : GIMeaning<(G_ABS $d, $a), (COPY $d, $a)>;",
+    ],
+    ids=["rule-with-errors", "unused-multiclass", "meaning"],
+)
+def test_nothing_that_no_export_has_replaced_goes_with_the_include(llvm, write, text):
+    path = write("r.td", PREAMBLE + INCLUDE + text)
+    report = gicomb.check(path, llvm=llvm.prefix, select=ONLY, fix=True, unsafe_fixes=True)
+    (found,) = (d for d in report.diagnostics if d.code == "not-upstream")
+    assert not report.fixed and found.notes[-1].message == "there is no fix: this still needs it"
 
 
 def test_an_include_that_a_rule_in_another_file_needs_stays(llvm, write):

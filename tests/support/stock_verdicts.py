@@ -5,12 +5,11 @@ import subprocess
 from itertools import accumulate, pairwise
 
 import gicomb
-from gicomb.lint.fixes.edits import apply_edits, compatible, edits_of
 from tests.support.matchers import PREAMBLE
 
 
 def _lint(llvm, path, **options):
-    return gicomb.check(path, llvm=llvm.prefix, select=["not-upstream"], **options).diagnostics
+    return gicomb.check(path, llvm=llvm.prefix, select=["not-upstream"], **options)
 
 
 def _write(rules, path, head=PREAMBLE, tail=""):
@@ -30,18 +29,17 @@ def sound_rules(llvm, rules, path):
 
 def refused_by_lint(llvm, rules, path, head=PREAMBLE):
     _write(rules, path, head)
-    found = _lint(llvm, path, costly_fixes=False)
+    found = _lint(llvm, path, costly_fixes=False).diagnostics
     return {each.rule: each.message for each in found if " would refuse " in each.message}
 
 
 def with_every_fix(llvm, path):
-    """Applies the lint's fixes, safe or not, until none is left. Gives the remaining findings."""
-    for _ in range(10):
-        found = _lint(llvm, path)
-        if not (fixed := compatible(each for each in found if each.fix)[0]):
-            return found
-        path.write_text(apply_edits(path.read_text(), edits_of(fixed)))
-    raise AssertionError("the fixes do not come to an end")
+    """Applies the lint's fixes, safe or not. Gives the remaining findings."""
+    report = _lint(llvm, path, fix=True, unsafe_fixes=True)
+    for text in report.fixed.values():
+        path.write_text(text)
+    assert not any(each.fix for each in report.diagnostics), "the fixes do not come to an end"
+    return report.diagnostics
 
 
 def fixed_rules(llvm, rules, path):
@@ -51,7 +49,7 @@ def fixed_rules(llvm, rules, path):
     """
     cut = "// A rule ends here."
     _write({name: f"{text}\n{cut}" for name, text in rules.items()}, path)
-    before = _lint(llvm, path, costly_fixes=False)
+    before = _lint(llvm, path, costly_fixes=False).diagnostics
     left = with_every_fix(llvm, path)
     texts = path.read_text().removeprefix(PREAMBLE).split(cut)[:-1]
     starts = accumulate((text.count("\n") for text in texts), initial=PREAMBLE.count("\n") + 1)

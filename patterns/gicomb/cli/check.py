@@ -1,4 +1,4 @@
-"""`gicomb check`: reports errors and lints, and applies the fixes that are safe."""
+"""`gicomb check`: reports errors and lints, and applies their fixes."""
 
 import argparse
 import os
@@ -12,7 +12,7 @@ from gicomb.cli.options import add_input_options, add_order_option, input_keywor
 from gicomb.cli.stdin import input_path
 from gicomb.lint.driver import Report, may_have_rules
 from gicomb.lint.registry import CODES
-from gicomb.source.catalogue import UnknownCode
+from gicomb.source.catalogue import DEFAULT, UnknownCode
 from gicomb.source.diagnostics import Diagnostic
 from gicomb.source.files import ERRORS, Reader, read_text
 from gicomb.source.wording import counted
@@ -43,6 +43,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         )
     parser.add_argument("--fix", action="store_true", help="apply the fixes that are safe")
     parser.add_argument(
+        "--unsafe-fixes",
+        action="store_true",
+        help="with --fix, also apply the other fixes of the lints that --select names",
+    )
+    parser.add_argument(
         "--only-rule-files",
         action="store_true",
         help="skip a FILE that has no combiner rules, as is done in a folder",
@@ -55,6 +60,8 @@ def run(args: argparse.Namespace) -> int:
         args.files = [f for f in args.files if f == "-" or may_have_rules(f, read_text)]
     if args.fix and "-" in args.files:
         raise UsageError("--fix cannot change standard input")
+    if args.unsafe_fixes and not (args.fix and {*(args.select or ())} - {DEFAULT}):
+        raise UsageError("--unsafe-fixes needs --fix, and --select with the names of its lints")
     keywords, texts = input_keywords(args), dict[str, str]()
     reader = keywords["reader"]
     if args.fix:
@@ -66,6 +73,7 @@ def run(args: argparse.Namespace) -> int:
             select=args.select,
             ignore=args.ignore or (),
             fix=args.fix,
+            unsafe_fixes=args.unsafe_fixes,
             costly_fixes=args.format in ("json", "sarif"),  # The other formats show no fix.
             **keywords,
         )

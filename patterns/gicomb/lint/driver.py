@@ -41,16 +41,19 @@ def check(
     select: Iterable[str] | None = None,
     ignore: Iterable[str] = (),
     fix: bool = False,
+    unsafe_fixes: bool = False,
     costly_fixes: bool = True,
     reader: Reader = read_text,
 ) -> Report:
     """Finds the errors and lints of some files, or of the rule files in some folders.
 
     Faults in the input are in the report, and no file is written. What is not given here is taken
-    from `gicomb.toml`. Raises `ValueError` for an unknown code. Without `costly_fixes`, the
-    findings of `not-upstream` come without the exports that fix them.
+    from `gicomb.toml`. Raises `ValueError` for an unknown code. With `unsafe_fixes`, `fix` also
+    makes the other fixes of the lints that `select` names. Without `costly_fixes`, the findings of
+    `not-upstream` come without the exports that fix them.
     """
     selection, cache = CODES.choose(select, ignore), ParseCache()
+    unsafe = (selection.selected or ()) if unsafe_fixes else ()
     texts = Texts(reader)
     finder = ContextFinder(
         include_dirs,
@@ -80,7 +83,7 @@ def check(
     for context, named in groups.items():
         around = Surroundings(context, roots)
         run = partial(_analyse, named, around, fix or costly_fixes)
-        analysis, made = fix_all(run, texts, around) if fix else (run(), 0)
+        analysis, made = fix_all(run, texts, around, unsafe) if fix else (run(), 0)
         left = analysis.diagnostics
         found += vetted(left if costly_fixes else without_late_fixes(left), around)
         count += made

@@ -4,21 +4,21 @@ from collections.abc import Iterator, Sequence
 
 from gicomb.lint.analysis import Analysis
 from gicomb.lint.fixes.edits import comments_in
-from gicomb.rules.language import is_in_gicombs_file
-from gicomb.source.diagnostics import Diagnostic, Edit, Fix
-from gicomb.source.files import SourceFile, Span
+from gicomb.rules.language import EXTENSIONS_TD, PRELUDE_TD, is_in_gicombs_file, is_named
+from gicomb.rules.read_meaning import MEANING
+from gicomb.source.diagnostics import Diagnostic, Edit, Fix, Note
+from gicomb.source.files import Span
 from gicomb.tablegen.navigation import Navigator, Statement
-
-_PRELUDE, _EXTENSIONS = "gicomb/Prelude.td", "gicomb/Extensions.td"
 
 
 def own_includes(analysis: Analysis, release: int, has_extensions: bool) -> Iterator[Diagnostic]:
-    """While a rule `has_extensions`, its own finding says all that their include could.
+    """Reports each include, except that of Extensions.td while some rule `has_extensions`.
 
-    An input that starts from the prelude is a draft, whose rules will be moved to another file.
+    That rule has a finding of its own. Outside LLVM's tree, an input that starts from the prelude
+    is a draft whose rules will be moved to another file, so none of its includes is reported.
     """
     records = analysis.book.records
-    is_draft = any(_is_named(file, _PRELUDE) for file in records.files)
+    is_draft = any(is_named(file, PRELUDE_TD) for file in records.files)
     if is_draft and not analysis.context.in_llvm:
         return
     for file in analysis.files.values():
@@ -32,17 +32,13 @@ def own_includes(analysis: Analysis, release: int, has_extensions: bool) -> Iter
             name = statement.extent.text.partition('"')[2].rstrip('"')
             message = f"llvm-tblgen {release} would not find '{name}'"
             found = Diagnostic("not-upstream", message, statement.extent, severity="warning")
-            if _is_named(included, _PRELUDE):
+            if is_named(included, PRELUDE_TD):
                 yield found._replace(help="include LLVM's Combine.td instead")
-            elif not _is_named(included, _EXTENSIONS):
+            elif not is_named(included, EXTENSIONS_TD):
                 help = "put what 'gicomb export --to tablegen' writes for its rules in its place"
                 yield found._replace(help=help)
             elif not has_extensions:
-                yield found._replace(fix=_removal(statement, _dependents(statements)))
-
-
-def _is_named(file: SourceFile, name: str) -> bool:
-    return file.path.replace("\\", "/").endswith(name)
+                yield _with_removal(found, statement, _dependents(statements))
 
 
 def _dependents(statements: Sequence[Statement]) -> list[Statement]:
@@ -59,13 +55,32 @@ def _dependents(statements: Sequence[Statement]) -> list[Statement]:
     return [found[span] for span in outer]
 
 
-def _removal(include: Statement, dependents: Sequence[Statement]) -> Fix:
+def _is_left_over(statement: Statement) -> bool:
+    """Whether a statement may be a helper of exported rules, so that nothing is lost with it.
+
+    Vetting would not miss a rule that has errors, an unused multiclass or a `GIMeaning`.
+    """
+    if statement.kind != "def":
+        return statement.kind in ("class", "defvar")
+    made = statement.records()
+    return bool(made) and not any(each.is_a("GICombine") or each.is_a(MEANING) for each in made)
+
+
+def _with_removal(
+    found: Diagnostic, include: Statement, dependents: Sequence[Statement]
+) -> Diagnostic:
     """Comments stay. Vetting refuses the fix if a rule or a list still needs what it removes."""
-    edits = []
-    for statement in (*dependents, include):
-        file, start, end = statement.extent
-        is_whole_line = file.position(start)[1] == 1 and file.text.startswith("\n", end)
-        edits.append(Edit(Span(file, start, end + is_whole_line), comments_in(statement.extent)))
+    if kept := next((each for each in dependents if not _is_left_over(each)), None):
+        return found._replace(notes=(Note("there is no fix: this still needs it", kept.head),))
+    edits = [Edit(_lines(each.extent), comments_in(each.extent)) for each in (*dependents, include)]
     names = ", ".join(f"'{each.name or each.kind}'" for each in dependents)
     title = f"remove the include, and what needs it: {names}" if names else "remove the include"
-    return Fix(title, tuple(edits), safe=not dependents)
+    return found._replace(fix=Fix(title, tuple(edits), safe=not dependents))
+
+
+def _lines(span: Span) -> Span:
+    """Widens a span to whole lines, if they hold nothing else."""
+    text = span.file.text
+    start, end = text.rfind("\n", 0, span.start) + 1, text.find("\n", span.end) + 1
+    is_alone = end and not (text[start : span.start] + text[span.end : end]).strip()
+    return Span(span.file, start, end) if is_alone else span

@@ -18,6 +18,8 @@ from gicomb.tablegen.navigation import tokens
 
 _COMMENT = r"//[ \t]*gicomb:[ \t]*(ignore(?:-file)?)\b(?:[ \t]*\[([^\]\n]*)\])?"
 
+_WORD = r"[^\s,]+"
+
 
 class Suppressions:
     def __init__(self, statements: Mapping[SourceFile, Sequence[StatementText]]) -> None:
@@ -57,7 +59,7 @@ class Suppressions:
                 self._ranges.setdefault((file, name), []).append((start, end))
 
     def _names(self, file: SourceFile, found: re.Match[str]) -> Iterable[str]:
-        words = list(re.compile(r"[^\s,]+").finditer(file.text, *found.span(2))) if found[2] else []
+        words = list(re.compile(_WORD).finditer(file.text, *found.span(2))) if found[2] else []
         if not words:
             help = f"write 'gicomb: {found[1]}[name]'"
             self._fault("this names no code, so it ignores nothing", file, found, help)
@@ -101,10 +103,29 @@ def suppression(diagnostic: Diagnostic, span: Span | None = None) -> Fix | None:
     if _would_change_code(text, start):
         return None
     before = text[start : span.start]
-    comment = (
-        f"{before[: len(before) - len(before.lstrip())]}// gicomb: ignore[{diagnostic.code}]\n"
-    )
+    comment = before[: len(before) - len(before.lstrip())] + ignoring([diagnostic.code])
     return Fix(f"ignore {diagnostic.code} here", (Edit(Span(span.file, start, start), comment),))
+
+
+def ignoring(words: Iterable[str]) -> str:
+    """Gives the line that silences some codes in what follows it."""
+    return f"// gicomb: ignore[{', '.join(words)}]\n"
+
+
+def ignored_around(statement: Span) -> tuple[list[str], list[str]]:
+    """Gives the words of the `ignore` comments above or in a statement, and of one after it."""
+    text, (_, last) = statement.file.text, _line_around(statement.file.text, statement.end)
+    comments = [each for each in re.finditer(_COMMENT, text[:last]) if each[1] == "ignore"]
+    kinds = tokens.kinds_at(text, [each.start() for each in comments])
+    before, after = list[str](), list[str]()
+    for found, kind in zip(comments, kinds, strict=True):
+        start, end = _line_around(text, found.start())
+        is_alone = not text[start : found.start()].strip()
+        is_above = is_alone and tokens.skip(text, end) == statement.start
+        if kind == "comment" and (is_above or found.start() > statement.start):
+            words = re.findall(_WORD, found[2] or "")
+            (after if found.start() >= statement.end else before).extend(words)
+    return before, after
 
 
 def _would_change_code(text: str, line: int) -> bool:

@@ -5,8 +5,10 @@ from functools import lru_cache
 
 from gicomb import include_dir
 from gicomb.source.diagnostics import Diagnostic, InputError
-from gicomb.source.files import Span
+from gicomb.source.files import SourceFile, Span
 from gicomb.tablegen.values import Record
+
+PRELUDE_TD, EXTENSIONS_TD = "gicomb/Prelude.td", "gicomb/Extensions.td"
 
 _FIELDS = {
     name: frozenset(fields.split())
@@ -64,8 +66,13 @@ def _unknown(what: str, span: Span) -> Diagnostic:
     return Diagnostic("unknown-construct", f"gicomb does not know {what}", span, help=_HELP)
 
 
+def is_named(file: SourceFile, *names: str) -> bool:
+    """Whether a file's path ends in one of some names, which are spelt as in an `include`."""
+    return file.path.replace("\\", "/").endswith(names)
+
+
 def is_in_llvms_file(span: Span) -> bool:
-    return span.file.path.replace("\\", "/").endswith("GlobalISel/Combine.td")
+    return is_named(span.file, "GlobalISel/Combine.td")
 
 
 def is_in_gicombs_file(span: Span) -> bool:

@@ -26,7 +26,7 @@ class Fix(NamedTuple):
     title: str
     edits: tuple[Edit, ...]
     safe: bool = False
-    """Whether `--fix` may apply it. A guess, such as a spelling, is only ever offered."""
+    """Whether `--fix` applies it without `--unsafe-fixes`."""
 
 
 class Diagnostic(NamedTuple):

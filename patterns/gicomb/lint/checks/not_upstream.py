@@ -30,8 +30,8 @@ _ENTRY = Entry(
 LLVM's build knows nothing of gicomb. Its llvm-tblgen refuses the extensions, and its
 matcher differs from gicomb's: above all, a new instruction inherits the root's `nsw` and
 the like, so a rule that is proved here can miscompile there. The fix replaces the def with
-what `gicomb export --to tablegen` writes. The lint is on in an LLVM source tree whose back
-end does not use gicomb.
+what `gicomb export --to tablegen` writes. If that adds C++, `--fix` needs `--unsafe-fixes`.
+The lint is on in an LLVM source tree whose back end does not use gicomb.
 """,
     bad=_RULE.format(""),
     good=_RULE.format("").replace("$a, $n)", "$a, $n, (MIFlags (not NoSWrap, NoUWrap)))"),
@@ -87,7 +87,10 @@ def _report(rule: Rule, verdict: str, reasons: Sequence[Note]) -> Diagnostic:
     span = first.span
     if span and span.file is not file:
         span, notes = None, [Note("that is here", span), *notes]
-    help = f"'gicomb export --to tablegen --rule {rule.name}' writes a rule for llvm-tblgen"
+    help = (
+        f"'gicomb export --to tablegen --rule {rule.name}' writes a rule for llvm-tblgen, and "
+        "'gicomb check --select not-upstream --fix --unsafe-fixes' puts it here if it can"
+    )
     return finding(
         "not-upstream", f"{verdict}: {first.message}", rule.record, span, notes, help=help
     )

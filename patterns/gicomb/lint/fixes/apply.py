@@ -1,13 +1,13 @@
-"""Applies the safe fixes of some files in memory."""
+"""Applies the fixes of some files in memory."""
 
 import os
 import stat
-from collections.abc import Callable
+from collections.abc import Callable, Container
 
 from gicomb.lint.analysis import Analysis
 from gicomb.lint.fixes.edits import apply_edits, as_read, compatible, edits_of, read_saved
 from gicomb.lint.fixes.vet import Surroundings, refusals, without_fix
-from gicomb.source.diagnostics import Diagnostic, Fix
+from gicomb.source.diagnostics import Diagnostic
 from gicomb.source.files import Reader, SourceFile
 from gicomb.source.wording import reason
 
@@ -53,21 +53,20 @@ class Texts:
 
 
 def fix_all(
-    run: Callable[[], Analysis], texts: Texts, around: Surroundings
+    run: Callable[[], Analysis], texts: Texts, around: Surroundings, unsafe: Container[str] = ()
 ) -> tuple[Analysis, int]:
     """Gives the analysis of the fixed files, and the number of fixes. `run` must read from `texts`.
 
-    Fixes that overlap, or that others bring to light, are made in later rounds.
+    It makes the safe fixes, and the others of the lints that `unsafe` names. Fixes that overlap, or
+    that others bring to light, are made in later rounds.
     """
     analysis, count = run(), 0
     faults: dict[str, Diagnostic] = {}
     for _ in range(_MOST_ROUNDS):
-        saved = _saved(analysis, texts, faults)
-        wanted = [d for d in analysis.diagnostics if d.fix and _file_of(d.fix) in saved]
-        refused = refusals(wanted, around) if wanted else {}
-        # Only the fixes of the first compatible set are known to hold when they are made together.
-        made, later = ([d for d in part if d not in refused] for part in compatible(wanted))
-        if not (made := made or later[:1]):
+        files = {d: file for d in analysis.diagnostics if (file := _file_to_fix(d, unsafe))}
+        saved = _saved(analysis, {*files.values()}, texts, faults)
+        made, refused = _next_round([d for d, file in files.items() if file in saved], around)
+        if not made:
             left = (without_fix(d, refused[d]) if d in refused else d for d in analysis.diagnostics)
             analysis.diagnostics = list(left)
             break
@@ -80,11 +79,29 @@ def fix_all(
     return analysis, count
 
 
+def _next_round(
+    wanted: list[Diagnostic], around: Surroundings
+) -> tuple[list[Diagnostic], dict[Diagnostic, str]]:
+    """Gives the findings whose fixes hold together, and the reasons for those that are refused.
+
+    Safe fixes come first and alone, so that what an unsafe fix may change excuses none of them.
+    """
+    refused: dict[Diagnostic, str] = {}
+    for is_safe in True, False:
+        alike = [d for d in wanted if d.fix and d.fix.safe == is_safe]
+        refused |= refusals(alike, around) if alike else {}
+        # Only the fixes of the first compatible set are known to hold when they are made together.
+        made, later = ([d for d in part if d not in refused] for part in compatible(alike))
+        if made or later:
+            return made or later[:1], refused
+    return [], refused
+
+
 def _saved(
-    analysis: Analysis, texts: Texts, faults: dict[str, Diagnostic]
+    analysis: Analysis, fixable: Container[SourceFile], texts: Texts, faults: dict[str, Diagnostic]
 ) -> dict[SourceFile, tuple[str, str]]:
-    """Gives the path and content of each checked file that has a safe fix and may be written."""
-    fixable, saved = {_file_of(d.fix) for d in analysis.diagnostics if d.fix}, {}
+    """Gives the path and content of each checked file that is `fixable` and may be written."""
+    saved = {}
     for path, file in analysis.files.items():
         if file in fixable:
             try:
@@ -95,7 +112,13 @@ def _saved(
     return saved
 
 
-def _file_of(fix: Fix) -> SourceFile | None:
-    """Gives the file that a fix changes, if the fix is safe and changes only one."""
-    files = {edit.span.file for edit in fix.edits}
-    return files.pop() if fix.safe and len(files) == 1 else None
+def _file_to_fix(found: Diagnostic, unsafe: Container[str]) -> SourceFile | None:
+    """Gives the file that a fix changes, if the fix is to be made and changes only one.
+
+    An unsafe fix of an error is a guess, such as a spelling, and is never made.
+    """
+    is_asked_for = found.code in unsafe and found.severity != "error"
+    if not found.fix or not (found.fix.safe or is_asked_for):
+        return None
+    files = {edit.span.file for edit in found.fix.edits}
+    return files.pop() if len(files) == 1 else None

@@ -5,14 +5,13 @@ from gicomb.matcher.candidate import Candidate
 from gicomb.matcher.checks import UserPredicate
 from gicomb.matcher.values import Local
 from gicomb.rules.alternatives import commutable
+from gicomb.rules.language import EXTENSIONS_TD, is_named
 from gicomb.rules.limits import MAX_ALTERNATIVES
 from gicomb.rules.rule import Rule
 from gicomb.simulate.holds import has_code
 from gicomb.source.diagnostics import Edit, Fix
 from gicomb.source.files import SourceFile, Span
 from gicomb.tablegen.navigation import Navigator, tokens
-
-_EXTENSIONS = "gicomb/Extensions.td"
 
 
 def reads_instructions(candidate: Candidate) -> bool:
@@ -58,7 +57,7 @@ class CommuteFixes:
         offset = min((r.extent.start for r in rules if r.extent.file is file), default=0)
         earlier = [each for each in navigator.statements() if each.extent.start <= offset]
         first = next((each for each in earlier if offset < each.extent.end), None)
-        if first and any(each.path.endswith(_EXTENSIONS) for each in first.files_before()):
+        if first and any(is_named(each, EXTENSIONS_TD) for each in first.files_before()):
             return None
         at = first.extent.start if first else 0
         includes = [each.extent.end for each in earlier if each.included and each.extent.end <= at]
@@ -66,4 +65,4 @@ class CommuteFixes:
             next_line = file.text.find("\n", includes[-1]) + 1
             if 0 < next_line < at and "/*" not in file.text[includes[-1] : next_line]:
                 at = next_line
-        return Edit(Span(file, at, at), f'include "{_EXTENSIONS}"\n')
+        return Edit(Span(file, at, at), f'include "{EXTENSIONS_TD}"\n')

@@ -1,8 +1,11 @@
 """Puts other text in the place of a rule's def, if nothing else is lost or changed by that."""
 
+import re
+import textwrap
 from itertools import pairwise
 
 from gicomb.lint.fixes.edits import comments_in
+from gicomb.lint.suppress import ignored_around, ignoring
 from gicomb.rules.language import RULE_FIELDS
 from gicomb.source.diagnostics import Edit
 from gicomb.source.files import SourceFile, Span
@@ -26,14 +29,37 @@ def replacement_of(record: Record, records: Records, text: str) -> Edit | str:
         return "a macro chooses a part of the def"
     if reason := _would_be_lost(record, statement):
         return reason
-    is_one = len(Navigator(SourceFile("", text), None).outline()) == 1
+    starts = [each.extent.start for each in Navigator(SourceFile("", text), None).outline()]
+    is_one = len(starts) == 1
     if whole.parent and not is_one:
         return f"the '{whole.parent.kind}' around it would not suit the defs that it becomes"
     symbol = statement.symbol()
     for use in uses(records, symbol).spans if symbol else ():
         if use != record.span and not _only_lists(use, records, is_one):
             return f"line {use.line} of '{use.file.path}' does more with the rule than list it"
-    return Edit(whole.extent, comments_in(whole.extent) + text)
+    text = comments_in(whole.extent) + _still_silenced(text, starts, whole.extent)
+    return Edit(whole.extent, _indented_like(text, whole.extent))
+
+
+def _still_silenced(text: str, starts: list[int], old: Span) -> str:
+    """Repeats the suppressions of the old def above each new statement that they would not cover.
+
+    Those above the def, or that move there, cover only the first statement.
+    """
+    before, after = ignored_around(old)
+    for start in reversed(starts):
+        covered = before if start == starts[0] else []
+        if words := [word for word in dict.fromkeys(before + after) if word not in covered]:
+            text = text[:start] + ignoring(words) + text[start:]
+    return text
+
+
+def _indented_like(text: str, old: Span) -> str:
+    """Spaces would change C++ that has a raw string or a continued line, so that is left alone."""
+    margin = old.file.text[old.file.text.rfind("\n", 0, old.start) + 1 : old.start]
+    if margin.strip() or re.search(r'R"|\\$', text, re.M):
+        return text
+    return textwrap.indent(text, margin).removeprefix(margin)
 
 
 def _with_own_lets(statement: Statement) -> Statement:

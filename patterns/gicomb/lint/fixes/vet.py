@@ -141,7 +141,7 @@ class _Trial:
             for name in exported:
                 old = outcome.old.rules.get(name)
                 if old and forms.setdefault(name, old.forms) != old.forms:
-                    faults.append(_Fault(f"'{name}' is another rule", _sources(old)))
+                    faults.append(_Fault(f"'{name}' is a different rule", _sources(old)))
             if is_safe and not faults:
                 faults = self._new_harms(outcome, edits)
             if faults:

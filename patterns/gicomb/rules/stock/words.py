@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from gicomb.rules.builtin_rows import BuiltinKind
 from gicomb.rules.builtins import BUILTINS
-from gicomb.rules.language import is_in_llvms_file
+from gicomb.rules.language import EXTENSIONS_TD, PRELUDE_TD, is_in_llvms_file, is_named
 from gicomb.rules.patterns import CXXPattern
 from gicomb.rules.read_values import form_of, is_type
 from gicomb.rules.rule import Rule
@@ -23,8 +23,6 @@ MIXINS = ("GICommutative", "GIOnlyIfLegal", "GIListed", "GIInheritsNoFlags", "GI
 _EXTENSION_CLASSES = frozenset(
     ("GIOpcodeSet", "GIResize", "GIForm", "GITypeOperator", "GIOperandValue", "GIConstantOperator")
 )
-_SHIPPED = ("gicomb/Prelude.td", "gicomb/Extensions.td", "GlobalISel/Combine.td")
-"""The files whose records stand for those of whichever release is asked about."""
 
 
 def refused_words(rule: Rule, release: int) -> Iterator[Refusal]:
@@ -105,6 +103,8 @@ class _Words:
             yield from self._record(record, span)
 
     def _flags(self, dag: Dag) -> Iterator[Refusal]:
+        if not dag.args and form_of(dag.operator) == "MIFlags":
+            yield Refusal(Cause.LIMIT, dag.operator_span, "it takes no empty 'MIFlags'")
         for arg in dag.args:
             if isinstance(inner := arg.value, Dag) and is_def(inner.operator, "not"):
                 yield from self._flags(inner)
@@ -142,7 +142,8 @@ def _is_extension(record: Record) -> bool:
 
 
 def _is_shipped(record: Record) -> bool:
-    return record.span.file.path.replace("\\", "/").endswith(_SHIPPED)
+    """Whether a record stands for the one of that name in whichever release is asked about."""
+    return is_named(record.span.file, PRELUDE_TD, EXTENSIONS_TD) or is_in_llvms_file(record.span)
 
 
 def _named(record: Record) -> str:
