@@ -58,7 +58,7 @@ def _dependents(statements: Sequence[Statement]) -> list[Statement]:
 def _is_left_over(statement: Statement) -> bool:
     """Whether a statement may be a helper of exported rules, so that nothing is lost with it.
 
-    Vetting would not miss a rule that has errors, an unused multiclass or a `GIMeaning`.
+    Vetting would not notice the loss of a rule with errors, an unused multiclass or a `GIMeaning`.
     """
     if statement.kind != "def":
         return statement.kind in ("class", "defvar")
@@ -69,7 +69,10 @@ def _is_left_over(statement: Statement) -> bool:
 def _with_removal(
     found: Diagnostic, include: Statement, dependents: Sequence[Statement]
 ) -> Diagnostic:
-    """Comments stay. Vetting refuses the fix if a rule or a list still needs what it removes."""
+    """Adds the fix that removes an include and its dependents, and keeps their comments.
+
+    Vetting refuses the fix if a rule or a list still needs what it removes.
+    """
     if kept := next((each for each in dependents if not _is_left_over(each)), None):
         return found._replace(notes=(Note("there is no fix: this still needs it", kept.head),))
     edits = [Edit(_lines(each.extent), comments_in(each.extent)) for each in (*dependents, include)]

@@ -53,7 +53,8 @@ async def export_actions(request: Request, rules: Sequence[Rule]) -> list[Action
                 action.command, action.edit = None, await _edit(request, rules[0].name)
                 offered.append(action)
         else:
-            # Some clients misread an action that holds a command, so it is sent only for its kind.
+            # Some clients misread an action that holds a command. They get the bare command,
+            # unless they asked for certain kinds, as a bare command has no kind.
             offered.append(action if only else command)
     return offered
 

@@ -86,5 +86,6 @@ def _message(found: Diagnostic) -> str:
 
 
 def _end() -> None:
+    """Stops the programs that this process started, removes its scratch files, and exits."""
     release_for_good()
     os._exit(128 + signal.SIGTERM)

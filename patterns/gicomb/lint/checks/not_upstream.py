@@ -75,7 +75,7 @@ def _unportable_rules(analysis: Analysis) -> Iterator[Diagnostic]:
 
 
 def _report(rule: Rule, verdict: str, reasons: Sequence[Note]) -> Diagnostic:
-    """A rule has one finding, at the first reason that is in its own file."""
+    """Makes a rule's one finding, at a reason in its own def or else in its own file."""
     file = made_at(rule.record).file
 
     def rank(note: Note) -> tuple[bool, bool]:

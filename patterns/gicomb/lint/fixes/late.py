@@ -31,5 +31,6 @@ def with_late_fixes(
 
 
 def without_late_fixes(findings: list[Diagnostic]) -> list[Diagnostic]:
+    """Drops the costly fixes that were made for `--fix` and not applied, so that none is vetted."""
     codes = late_fix_codes()
     return [d._replace(fix=None) if d.code in codes and d.rule else d for d in findings]

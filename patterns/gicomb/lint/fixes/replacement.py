@@ -63,13 +63,14 @@ def _indented_like(text: str, old: Span) -> str:
 
 
 def _with_own_lets(statement: Statement) -> Statement:
-    """A `let` with no braces is for this def alone, and the export has the fields that it sets."""
+    """Widens a def to each `let` with no braces around it, whose fields the export sets itself."""
     while (parent := statement.parent) and parent.extent.end == statement.extent.end:
         statement = parent
     return statement
 
 
 def _would_be_lost(record: Record, statement: Statement) -> str | None:
+    """Tells what the def has, besides the fields of a rule, that its export would lack."""
     file, start, end = record.extent
     fields = {field for name in record.classes for field in record.class_fields(name)}
     if own := sorted(fields - RULE_FIELDS):
@@ -83,7 +84,10 @@ def _would_be_lost(record: Record, statement: Statement) -> str | None:
 
 
 def _only_lists(use: Span, records: Records, stays_a_rule: bool) -> bool:
-    """A field of the rule would change. If it becomes a group, only a group is sure to take it."""
+    """Whether a use of the rule's name would mean the same after the rule is replaced.
+
+    One that reads a field would not. If the rule becomes a group, only a group is sure to take it.
+    """
     if use.file.text.startswith(".", tokens.skip(use.file.text, use.end)):
         return False
     if stays_a_rule:
