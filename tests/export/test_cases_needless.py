@@ -45,6 +45,10 @@ def needless(suite):
     ("match", "expected"),
     [
         (f"{PRODUCT}, (GIIsPowerOf2 $c), (GINe $c, 0)", "(GINe $c, 0)"),
+        (
+            "(G_MUL i16:$d, $x, GIConstant:$c), (GIUlt $c, 5), (not (GIUgt $c, 300))",
+            "(not (GIUgt $c, 300))",
+        ),
         ("(G_ZEXT $d, $x), (GIWiderThan $d, $x)", "(GIWiderThan $d, $x)"),
         ("(G_ADD i32:$d, i32:$x, $y)", "i32"),
         ("(G_ABS $d, $x), (GIMaskIsZero $x, -1), (GINonNegative $x)", "(GINonNegative $x)"),
@@ -59,6 +63,7 @@ def test_a_check_that_the_others_imply_is_needless(suite_of, match, expected):
     [
         # 20 does not fit in four bits, where the first condition can hold.
         (f"{PRODUCT}, (GIUlt $c, 10), (GIUlt $c, 20)", "for which it cannot be computed"),
+        (f"{PRODUCT}, (GIUlt $c, 5), (not (GIUgt $c, 300))", "for which it cannot be computed"),
         # These fail at 900 bits, and at 130.
         ("(G_ABS $d, $x), (GIUlt (GIWidthOf $x), (GIMul 30, 30))", "up to 128 bits"),
         ("(G_ABS $d, $x), (GINe (GIAdd (GIWidthOf $x), -70), 60)", "up to 128 bits"),
@@ -74,6 +79,19 @@ def test_a_check_is_not_needless_if_one_use_of_its_fragment_can_fail_it(suite_of
     fragment = "def nonzero : GICombinePatFrag<(outs), (ins $k), [(pattern (GINe $k, 0))]>;"
     match = "(G_MUL i8:$d, GISplat:$a, GISplat:$b), (GIIsPowerOf2 $b), (nonzero $a), (nonzero $b)"
     assert not needless(suite_of(match, fragment))
+
+
+def test_a_check_is_not_needless_if_a_literal_in_its_fragment_rules_out_a_width(suite_of):
+    fragment = "def large : GICombinePatFrag<(outs), (ins $k), [(pattern (GIUgt $k, 300))]>;"
+    assert not needless(suite_of(f"{PRODUCT}, (GIUlt $c, 5), (not (large $c))", fragment))
+
+
+@pytest.mark.parametrize("least", [2, 4, 16])
+def test_a_condition_on_alignment_fails_alone(suite_of, least):
+    suite = suite_of(f"(G_ABS i32:$d, (G_LOAD $p):$load), (GIUge (GIAlignOf $load), {least})")
+    [case] = (each for each in suite.cases if "align_of" in each.purpose and not each.fires)
+    written = re.search(r"\(load \(s32\)(?:, align (\d+))?\)", print_function(case.function))
+    assert int(written[1] or 4) < least and not suite.gaps
 
 
 def test_a_rule_that_nothing_matches_is_an_error(suite_of):

@@ -76,6 +76,8 @@ class Word(NamedTuple):
 
 LEGALIZED = Question(About.LEGALIZED)
 NO_OR_YES = (False, True)
+_ALIGNMENTS = (None, 1, 2, 4, 8, 16, 32, 64)
+"""None stands for the natural alignment of the access, whatever its size turns out to be."""
 
 
 class Draft(Graph):
@@ -104,6 +106,7 @@ class Draft(Graph):
         return self.program or []
 
     def answer(self, question: Question, options: Sequence[Any] = NO_OR_YES) -> Any:
+        """A question must have the same options, whatever the answers to other questions are."""
         if question == LEGALIZED and self.problem.is_legalized:
             return True
         if question in self.assumed:
@@ -153,9 +156,10 @@ class Draft(Graph):
         return int(self.answer(Question(About.ACCESS_BITS, (node,)), options))
 
     def alignment(self, node: Node) -> int:
+        if chosen := self.answer(Question(About.ALIGNMENT, (node,)), _ALIGNMENTS):
+            return int(chosen)
         size = -(-self.access_bits(node) // 8)
-        options = [*dict.fromkeys((size & -size, 1, 2, 4, 8, 16, 32, 64))]
-        return int(self.answer(Question(About.ALIGNMENT, (node,)), options))
+        return size & -size
 
 
 def type_of(value: Value) -> LLT:

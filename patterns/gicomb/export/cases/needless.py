@@ -11,6 +11,7 @@ shifts and counts have no such bound, so for those the answer holds only up to t
 
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
+from copy import copy
 from enum import IntEnum, auto
 
 import attrs
@@ -28,10 +29,12 @@ from gicomb.matcher import checks as c
 from gicomb.matcher.actions import Rewrite
 from gicomb.matcher.candidate import Candidate
 from gicomb.matcher.instances import instances
+from gicomb.matcher.lower_match import MatchLowering
 from gicomb.matcher.reads import parts_of
 from gicomb.matcher.values import Computed, Operand
 from gicomb.rules.builtin_rows import Asks, Reads
 from gicomb.rules.builtins import AT_LEAST, MAXIMUM
+from gicomb.rules.rule import Alternative
 from gicomb.simulate.facts import values_of
 from gicomb.simulate.graph import SOME_CONSTANT, Conflict, Node, Type, Value
 from gicomb.simulate.implication import Given
@@ -39,6 +42,7 @@ from gicomb.simulate.sketch import sketch
 from gicomb.simulate.unknowns import Undecided
 from gicomb.simulate.witness import in_order
 from gicomb.smt.terms import FALSE, all_of
+from gicomb.source.files import Span
 from gicomb.target.llt import LLT
 from gicomb.target.relations import WIDER
 from gicomb.target.requirements import bind
@@ -82,6 +86,20 @@ def implied(
             break
         others.append(check)
     return result
+
+
+def takes_other_checks_along(alternative: Alternative, spans: Collection[Span]) -> bool:
+    """Whether removing the tests at some spans would also remove a check that is written elsewhere.
+
+    That is so if only they read a `GILet` or a PatFrag whose value exists at only some types.
+    """
+    without = copy(alternative)
+    without.tests = [each for each in alternative.tests if each.span not in spans]
+    left = MatchLowering(without).checks()
+    return any(
+        check not in left and not any(each.contains(span) for each in spans)
+        for check, span in MatchLowering(alternative).checks().items()
+    )
 
 
 def _by_simulator(candidate: Candidate, check: c.Check, others: Sequence[c.Check]) -> bool:

@@ -130,14 +130,14 @@ def read_problem(
 
 def _form(candidate: Candidate, spans: dict[Span, int]) -> Form:
     rewrite, choices = candidate.rewrite, candidate.alternative.choices
-    tests: list[tuple[Test, Span]] = [*candidate.checks.items(), *candidate.guards]
+    written = _written(candidate)
+    tests: list[tuple[Test, Span]] = [*_placed(candidate, written), *candidate.guards]
     code = (*rewrite.match_code, *rewrite.apply_code)
     tests += [(c.UserPredicate(each), each.span) for each in code[:1]]
     names: dict[Operand | Pack, str] = {}
     for name, place in sorted(candidate.bindings.items(), key=lambda each: "." in each[0]):
         if (own := name.rpartition(".")[2]).isidentifier() and not own.startswith("__"):
             names.setdefault(place, own)
-    written = _written(candidate)
     return Form(
         candidate.root,
         tuple(test for test, _ in tests),
@@ -150,6 +150,14 @@ def _form(candidate: Candidate, spans: dict[Span, int]) -> Form:
         tuple(each.split()[0] for each in candidate.variant[len(choices) :]),
         any(any(values_read(action)) for action in rewrite.actions),
     )
+
+
+def _placed(candidate: Candidate, written: frozenset[int]) -> list[tuple[Test, Span]]:
+    """Pairs each check with its span. One that lowering moved out of a `not` gets that `not`'s."""
+    placed = [*candidate.checks.items()]
+    logic = {each.span for each in candidate.alternative.tests if isinstance(each, Logic)}
+    wholes = [placed[at][1] for at in sorted(written) if placed[at][1] in logic]
+    return [(k, next((w for w in wholes if w.contains(span)), span)) for k, span in placed]
 
 
 def _written(candidate: Candidate) -> frozenset[int]:

@@ -9,7 +9,7 @@ from gicomb.export.cases.case import Case, Gap, Suite
 from gicomb.export.cases.conventions import convention_of
 from gicomb.export.cases.goals import Outcome, Search, Task
 from gicomb.export.cases.naming import function_name
-from gicomb.export.cases.needless import WIDEST, Implied, implied
+from gicomb.export.cases.needless import WIDEST, Implied, implied, takes_other_checks_along
 from gicomb.export.cases.problem import Problem, read_problem
 from gicomb.export.cases.subjects import Subject, subjects
 from gicomb.export.results import Unsayable
@@ -147,7 +147,7 @@ def _add(
             continue
         proved = Implied.UNPROVED
         if check.is_written and check.place not in tested:
-            proved = _implied(check.place, gone, problem, candidates)
+            proved = _implied(check.place, gone, problem, candidates, spans)
         if proved is Implied.ALWAYS:
             gone.append(check.place)
         else:
@@ -159,7 +159,11 @@ def _add(
 
 
 def _implied(
-    place: int, gone: Sequence[int], problem: Problem, candidates: Sequence[Candidate]
+    place: int,
+    gone: Sequence[int],
+    problem: Problem,
+    candidates: Sequence[Candidate],
+    spans: Sequence[Span],
 ) -> Implied:
     """The check must follow from those that are left, in every candidate that has its text."""
     result = Implied.ALWAYS
@@ -168,6 +172,11 @@ def _implied(
             return Implied.UNPROVED
         if result is not Implied.UNPROVED:
             result = min(result, implied(problem, form, candidate, place, gone))
+    removed = [spans[each] for each in (place, *gone)]
+    if result is not Implied.UNPROVED and any(
+        takes_other_checks_along(each.alternative, removed) for each in candidates
+    ):
+        return Implied.UNPROVED
     return result
 
 

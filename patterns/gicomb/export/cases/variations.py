@@ -165,7 +165,7 @@ class Variations:
             alone = (c.Either(rest, negated=True),) if rest else ()
             if case and (rest or either.negated):
                 last = self._wording.failure(case[-1]).slug
-                slug = last.replace("not_", "is_", 1) if "not_" in last else f"case_{position + 1}"
+                slug = _opposite(last) or f"case_{position + 1}"
                 words = Words(slug, self._wording.claim(c.Either((case,))))
                 yield Variation(not either.negated, words, [(*case, *alone), case], case[-1])
             for each in self._within(case):
@@ -266,6 +266,14 @@ class Variations:
                 yield variation(False, "sign", how, other)
                 yield variation(True, "sign", how, denial(other))
         yield Variation(False, failure, [(denial(condition),)], condition, is_spare=True)
+
+
+def _opposite(slug: str) -> str | None:
+    """Names the case in which a test holds, given the name of that in which it fails."""
+    for fails, holds in ("not_", "is_"), ("different_", "same_"):
+        if fails in slug:
+            return slug.replace(fails, holds, 1)
+    return None
 
 
 def _unguarded(tests: Tests) -> Tests:
