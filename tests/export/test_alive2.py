@@ -70,6 +70,54 @@ def test_the_pairs_of_any_rule_get_its_verdict(
     assert (errors, verdict_as_functions(llvm, text)) == ([], verify_one(made).verdict)
 
 
+@pytest.mark.parametrize(
+    ("match", "apply"),
+    [
+        ("(G_UDIV i8:$d, $x, (G_FREEZE $y))", "(G_UDIV $d, $x, $y)"),
+        ("(G_UDIV i8:$d, $x, (G_FREEZE (G_IMPLICIT_DEF)))", "(G_IMPLICIT_DEF $d)"),
+        ("(G_ADD i8:$d, $x, (G_FREEZE (G_IMPLICIT_DEF)):$f), (GINonZero $f)", "(COPY $d, $x)"),
+    ],
+)
+def test_no_freeze_can_choose_undefined_behaviour_and_hide_a_fault(llvm, tmp_path, match, apply):
+    _, text, _ = exported(tmp_path, rule("r", match, apply))
+    assert "= freeze" not in text and verdict_as_functions(llvm, text) == "refuted"
+
+
+POINTER = "GIPointerType<0, 64>"
+STEPPED = "(G_PTR_ADD (G_INTTOPTR i64:$x):$p, $n{})"
+IS_NOT_BELOW = f'(G_ICMP i1:$d, GIIntPred<"uge">, {STEPPED}, {POINTER}:$p)'
+IS_FORWARD = '(G_ICMP $d, GIIntPred<"sge">, $n, 0)'
+
+
+@pytest.mark.parametrize(
+    ("match", "apply", "has_pointers", "verdict"),
+    [
+        (f"(G_PTR_ADD {POINTER}:$d, $p, 0)", "(COPY $d, $p)", True, "proved"),
+        (
+            f"(G_INTTOPTR {POINTER}:$d, (i64 (G_PTRTOINT {POINTER}:$p)))",
+            "(COPY $d, $p)",
+            False,
+            "proved",
+        ),
+        (
+            f'(G_SELECT {POINTER}:$d, (i1 (G_ICMP GIIntPred<"eq">, $p, $q)), $p, $q)',
+            "(COPY $d, $q)",
+            False,
+            "proved",
+        ),
+        (IS_NOT_BELOW.format(", (MIFlags NoUSWrap)"), IS_FORWARD, False, "proved"),
+        (IS_NOT_BELOW.format(", (MIFlags NoUSWrap, NoUWrap)"), IS_FORWARD, False, "proved"),
+        (IS_NOT_BELOW.format(", (MIFlags NoUWrap)"), IS_FORWARD, False, "refuted"),
+    ],
+)
+def test_pointers_are_addresses_where_provenance_could_differ(
+    llvm, tmp_path, match, apply, has_pointers, verdict
+):
+    _, text, _ = exported(tmp_path, rule("r", match, apply))
+    assert ("ptr " in text, "provenance" in text) == (has_pointers, not has_pointers)
+    assert verdict_as_functions(llvm, text) == verdict
+
+
 def test_the_option_to_fuse_is_written_as_flags(tmp_path):
     match = "(G_FADD f16:$d, (G_FMUL $x, $y), $z, (MIFlags (not FmContract))), (GIMayContract $d)"
     _, text, _ = exported(tmp_path, rule("r", match, "(G_FMA $d, $x, $y, $z)"))

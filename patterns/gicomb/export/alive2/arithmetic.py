@@ -199,31 +199,3 @@ def select(step: Step, condition: Value, a: Value, b: Value) -> Value:
     type = floats(type) if flags else type
     arms = body.convert(a, type), body.convert(b, type)
     return body.plain(f"select{flags}", type, step.is_true(condition), *arms)
-
-
-def pointer_add(step: Step, base: Value, offset: Value) -> Value:
-    body = step.body
-    if is_pointer(base.type):
-        words = f"getelementptr{step.flags} i8, "
-        return body.add(base.type, "gep", words, *base.typed, ", ", *offset.typed)
-    if step.flags not in ("", " nuw"):
-        raise Unsayable(f"{step.opcode} has no counterpart with flags in this address space")
-    return body.binary(f"add{step.flags}", base, offset)
-
-
-def pointer_mask(step: Step, base: Value, mask: Value) -> Value:
-    if is_pointer(base.type):
-        return step.body.call("ptrmask", base, mask, overloads=(base.type, mask.type))
-    return step.body.binary("and", base, mask)
-
-
-def to_pointer(step: Step, a: Value) -> Value:
-    if is_pointer(step.type):
-        return step.body.cast("inttoptr", a, step.type)
-    return step.body.resize(a, step.type.bits)
-
-
-def from_pointer(step: Step, a: Value) -> Value:
-    if is_pointer(a.type):
-        return step.body.cast("ptrtoint", a, step.type)
-    return step.body.resize(a, step.type.bits)

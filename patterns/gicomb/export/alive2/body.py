@@ -41,7 +41,7 @@ class Body:
 
     @contextmanager
     def reusing(self) -> Iterator[None]:
-        """Within this, an instruction is built only once. So none may have a choice of results."""
+        """Within this, equal instructions are built only once, so none may read `undef`."""
         before, self._reusable = self._reusable, self._built
         yield
         self._reusable = before

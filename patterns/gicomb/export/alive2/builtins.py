@@ -36,7 +36,7 @@ def is_nan(body: Body, a: Value) -> Value:
 
 
 def is_one_value(body: Body, a: Value) -> Value:
-    """This is poison for poison, and may be false for a value that is undefined."""
+    """Builds a test that is surely true only if the value is neither poison nor undefined."""
     return body.compare("eq", a, a)
 
 

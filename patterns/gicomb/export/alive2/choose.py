@@ -29,8 +29,8 @@ from gicomb.target.rows import Role
 _WIDTHS = (8, 16, 32, 64, 128)
 """Narrow types come first, since Alive2 decides them soonest."""
 _TRIED_FOR_A_VALUE, _TRIED_FOR_A_FAULT = 40, 2
-"""How many assignments are tried before one is taken at which the matched code only gives poison,
-and before the prover's own counterexample is taken."""
+"""For a right claim, so many assignments are searched for one at which the matched code gives more
+than poison. For a wrong one, so many plain ones are tried before that of the prover's verdict."""
 
 
 def right_scenes(claim: Claim, timeout: float) -> list[Scene]:
@@ -76,7 +76,7 @@ def wrong_scene(claim: Claim, wrong_at: Types, timeout: float) -> Scene:
 def _failing(failure: Failure) -> Scene:
     work = failure.obligations
     scene = Scene(work.encoding, failure.solution, work.failing_where)
-    scene.keep_assumptions_exact()
+    scene.keep_fault_visible()
     scene.settle()
     return scene
 

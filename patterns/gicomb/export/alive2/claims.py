@@ -21,7 +21,7 @@ _NOT_IN_IR = ("invalid-mir", "memory")
 class Outcome(NamedTuple):
     verdict: Verdict
     pairs: Sequence[tuple[tuple[str, ...], Pair]] = ()
-    """Each pair, after the variant of its claim."""
+    """Each pair, with the words that tell its claim from the rule's others."""
     refusal: str | None = None
     """Why no pair can stand for the instance."""
 
@@ -56,7 +56,7 @@ def _wrong(claim: Claim, decision: Decision) -> Outcome:
 
 
 def _right(claims: Sequence[Claim], decision: Decision) -> list[tuple[tuple[str, ...], Pair]]:
-    """Of the claims for the lengths of packs and the indices into them, the first one is taken."""
+    """A pack has a claim for each length and index. Only the first that fires gets pairs."""
     notes = (_undecided(decision),) if decision.verdict == "unsupported" else ()
     pairs: list[tuple[tuple[str, ...], Pair]] = []
     for claim in claims:

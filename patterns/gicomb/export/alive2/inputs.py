@@ -5,6 +5,7 @@ from collections.abc import Hashable, Iterable
 import z3
 
 from gicomb.export.alive2.ir import Value, floats, integers, is_pointer
+from gicomb.export.alive2.pointers import may_change_provenance
 from gicomb.export.alive2.scene import Scene
 from gicomb.matcher import checks as c
 from gicomb.matcher.values import Operand
@@ -19,6 +20,8 @@ class Inputs:
         self.scene, self.claim, self.code = scene, scene.claim, scene.code
         self._parameters: list[Value] = []
         self._floats = _holding_floats(scene.claim, scene.types)
+        self.has_addresses = may_change_provenance(scene.claim, scene.types)
+        """Whether pointers are written as integers. A rule knows only their addresses."""
         self.values: dict[Variable, list[Value]] = {}
         """What stands for each operand that no matched instruction defines. A splat has a scalar,
         and an undefined register has each of the values that a read may see."""
@@ -41,7 +44,10 @@ class Inputs:
 
     def type_of(self, variable: Variable) -> LLT:
         type = self.scene.types[variable]
-        return floats(type) if variable in self._floats else as_bits_or_pointers(type)
+        return floats(type) if variable in self._floats else self.as_bits_or_pointers(type)
+
+    def as_bits_or_pointers(self, type: LLT) -> LLT:
+        return type if is_pointer(type) and not self.has_addresses else integers(type)
 
     def name_of(self, variable: Variable) -> str | None:
         """Gives the rule's name for a variable, if it has one."""
@@ -102,10 +108,6 @@ class Inputs:
             return [Value(type, lanes=scene.solution.lanes(each)) for each in seen]
         suffixes = [f".{n}" for n in range(1, len(seen) + 1)] if len(seen) > 1 else [""]
         return [self._parameter(type, (name or "x") + n, False, bool(name)) for n in suffixes]
-
-
-def as_bits_or_pointers(type: LLT) -> LLT:
-    return type if is_pointer(type) else integers(type)
 
 
 def _holding_floats(claim: Claim, types: Types) -> set[Variable]:

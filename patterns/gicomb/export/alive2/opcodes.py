@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from gicomb.export.alive2 import accesses, layout
+from gicomb.export.alive2 import accesses, layout, pointers
 from gicomb.export.alive2 import arithmetic as ops
 from gicomb.export.alive2.ir import truth, undef
 from gicomb.export.alive2.step import Counterpart
@@ -100,10 +100,10 @@ COUNTERPARTS: dict[str, Counterpart] = {
     "G_TRUNC_SSAT_U": partial(ops.saturating_truncation, True, False),
     "G_TRUNC_USAT_U": partial(ops.saturating_truncation, False, False),
     "G_BITCAST": layout.bitcast,
-    "G_INTTOPTR": ops.to_pointer,
-    "G_PTRTOINT": ops.from_pointer,
-    "G_PTR_ADD": ops.pointer_add,
-    "G_PTRMASK": ops.pointer_mask,
+    "G_INTTOPTR": pointers.to_pointer,
+    "G_PTRTOINT": pointers.from_pointer,
+    "G_PTR_ADD": pointers.pointer_add,
+    "G_PTRMASK": pointers.pointer_mask,
     # Floats
     **_namesakes(_binary, "FADD FSUB FMUL FDIV FREM"),
     **{f"G_F{name.upper()}": _intrinsic(name) for name in _FLOAT_INTRINSICS.split()},

@@ -47,7 +47,8 @@ def write_pair(scene: Scene) -> Pair:
     if not is_root_read:
         old.write(claim.root)
 
-    results, seen = _results(scene), _seen_elsewhere(scene)
+    results = _results(scene)
+    seen = [] if scene.is_one_input else [node.defs[0] for node in scene.seen_freezes]
     (result, source), (_, target) = (
         side.body.finish(
             [side.body.convert(side.register(v), inputs.type_of(v)) for v in (*results, *seen)]
@@ -61,7 +62,7 @@ def write_pair(scene: Scene) -> Pair:
         definition(parameters, source, _attributes(scene)),
         definition(parameters, target, _attributes(scene)),
         frozenset(each.declaration for each in (*source, *target) if each.declaration),
-        tuple(_notes(scene, bool(seen))),
+        tuple(_notes(inputs, bool(seen))),
     )
 
 
@@ -86,6 +87,8 @@ def _inner_nodes(claim: Claim) -> list[Node]:
 def _write_inner(side: Side, node: Node) -> None:
     """Unless a guard rules it out, other code may write to memory after an inner load."""
     side.write(node)
+    if side.scene.is_one_input and node in side.scene.seen_freezes:
+        side.settle(node.defs[0])
     accesses = sum(bool(each.memory) for each in side.claim.matched)
     if node.memory and not node.memory.source.is_current and accesses > 1:
         side.body.effect(f"call {_OTHER_CODE}").declaration = f"declare {_OTHER_CODE}"
@@ -134,11 +137,6 @@ def _results(scene: Scene) -> list[Variable]:
     return [each for each in claim.results if not scene.solution.holds(is_unused(each))]
 
 
-def _seen_elsewhere(scene: Scene) -> list[Variable]:
-    """Lists the matched freezes whose choice other code may see, and the rewrite must respect."""
-    return [node.defs[0] for node in scene.claim.shared if node.opcode == "G_FREEZE"]
-
-
 def _attributes(scene: Scene) -> str:
     if not scene.holds(Fact.FLUSHES_DENORMALS):
         return ""
@@ -146,13 +144,18 @@ def _attributes(scene: Scene) -> str:
     return f' "denormal-fp-math"="{mode},{mode}"'
 
 
-def _notes(scene: Scene, returns_freezes: bool) -> Iterator[str]:
+def _notes(inputs: Inputs, returns_freezes: bool) -> Iterator[str]:
+    scene = inputs.scene
     facts = [fact.value for fact in Fact if scene.holds(fact)]
     yield from (f"Here {each}." for each in facts)
     yield from (f"Here {each}." for each in Circumstances(scene.solution, scene.code).answers())
     if returns_freezes:
         yield "Other code may see what a matched freeze chose, so both functions return that too."
     if scene.is_one_input:
-        yield "This is one input, since the fault needs poison that an assumption would rule out."
+        yield "This is one input, since undefined behaviour in @src could hide the fault otherwise."
+    if scene.is_one_input and scene.seen_freezes:
+        yield "A matched freeze is written as the value that it chose."
+    if inputs.has_addresses:
+        yield "Pointers are written as their addresses, so their provenance is not checked."
     if scene.claim.has_code:
         yield "The rule's C++ is left out. It can only narrow the rule."

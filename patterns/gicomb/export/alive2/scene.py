@@ -22,7 +22,7 @@ from gicomb.prove.obligations import Solution
 from gicomb.smt.machine import Value
 from gicomb.smt.opcodes.accesses import BYTE, size_of
 from gicomb.smt.solver import Timeout
-from gicomb.smt.terms import Bits, Bool, all_of, any_of, bit, negate
+from gicomb.smt.terms import FALSE, Bits, Bool, all_of, any_of, bit, negate
 from gicomb.target.facts import Fact
 from gicomb.target.instructions import SlotKind
 
@@ -45,6 +45,8 @@ class Scene:
         """The inputs that must have several values for the rule to be wrong."""
         self.is_one_input = False
         """Whether every operand is written with its value, so that there are no assumptions."""
+        self.seen_freezes = [node for node in self.claim.shared if node.opcode == "G_FREEZE"]
+        """The matched freezes whose choice other code may see, and the rewrite must respect."""
 
     def holds(self, fact: Fact) -> bool:
         return fact in self.code.facts and self.solution.holds(self.code.facts[fact])
@@ -68,8 +70,8 @@ class Scene:
         is_defined = self.wish(negate(any_of(code.old_faults)))
         return self.wish(negate(any_of(lane.poison for lane in lanes))) and is_defined
 
-    def keep_assumptions_exact(self) -> None:
-        """Sees to it that `llvm.assume` rules out no input that the rule needs to be wrong.
+    def keep_fault_visible(self) -> None:
+        """Sees to it that `@src` is defined at the input that the rule needs to be wrong.
 
         An analysis says nothing of poison, while an assumption about poison is false. Alive2 has
         no parameter that is undefined in part, so such an input is written out.
@@ -85,9 +87,23 @@ class Scene:
         asked.update(each for node in claim.feeding(asked) for each in node.inputs)
         if not asked.isdisjoint(claim.root.defs):
             asked.update(claim.kinds)
-        seen = (value for v in claim.kinds if v in asked for value in self._values(v))
+        frozen = self._frozen_at_risk(asked)
+        seen = (value for v in claim.kinds if v in asked | frozen for value in self._values(v))
         poison = [lane.poison for value in seen for lane in value.lanes]
-        self.is_one_input = not self.wish(negate(any_of(poison)))
+        has_choice = not frozen.isdisjoint(self.undefined) or any(
+            value.undefs for variable in frozen for value in self._values(variable)
+        )
+        self.is_one_input = has_choice or not self.wish(negate(any_of(poison)))
+
+    def _frozen_at_risk(self, asked: set[Variable]) -> set[Variable]:
+        """Finds all that the freezes read whose choice may give `@src` undefined behaviour.
+
+        In IR, one such choice lets anything replace the function. A rule must be right for the
+        choice that was made, since other code may have tested it.
+        """
+        may_fault = any(each is not FALSE for each in self.code.old_faults)
+        read = {n.inputs[0] for n in self.seen_freezes if may_fault or n.defs[0] in asked}
+        return read.union(*(node.inputs for node in self.claim.feeding(read)))
 
     def settle(self, with_flags: Sequence[Bool] = ()) -> None:
         """Settles all that is open. The flags of `with_flags` are set if they can be."""
@@ -105,6 +121,9 @@ class Scene:
         self.fixed = {*claim.kinds} if self.is_one_input else _needing_literals(claim)
         for variable in (each for each in claim.kinds if each in self.fixed):
             self._settle_operand(variable)
+        for node in self.seen_freezes if self.is_one_input else ():
+            for lane in code.before[node.defs[0]].lanes:
+                self._settle_number(lane.bits, [0])
         for term in self._analysed_terms():
             self._settle_number(term, [])
 

@@ -8,7 +8,7 @@ from gicomb.export.alive2.accesses import Access
 from gicomb.export.alive2.body import Body
 from gicomb.export.alive2.conditions import Conditions
 from gicomb.export.alive2.expressions import Expressions
-from gicomb.export.alive2.inputs import Inputs, as_bits_or_pointers
+from gicomb.export.alive2.inputs import Inputs
 from gicomb.export.alive2.ir import Value, floats, integers, undef
 from gicomb.export.alive2.opcodes import COUNTERPARTS, TAKE_ANY_IMMEDIATE
 from gicomb.export.alive2.step import Step
@@ -69,6 +69,11 @@ class Side:
             self.registers[variable] = value
             self._name(variable, value)
 
+    def settle(self, variable: Variable) -> None:
+        """Puts in the place of a matched result the value that it has in the scene."""
+        lanes = self.scene.solution.lanes(self.code.before[variable])
+        self.registers[variable] = Value(self.inputs.type_of(variable), lanes=lanes)
+
     def _name(self, variable: Variable, value: Value) -> None:
         if value.pieces and not value.is_named and (name := self.inputs.name_of(variable)):
             value.name, value.is_named = name, True
@@ -82,7 +87,7 @@ class Side:
         type = self.scene.types[variable]
         if role is Role.ANY:
             return self.inputs.type_of(variable)
-        return floats(type) if role is Role.FLOAT else as_bits_or_pointers(type)
+        return floats(type) if role is Role.FLOAT else self.inputs.as_bits_or_pointers(type)
 
     def _flags(self, node: Node) -> str:
         if node.is_folded or node.memory:

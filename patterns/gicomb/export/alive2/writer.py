@@ -88,7 +88,7 @@ def _work_for(rule: Rule, meanings: Meanings) -> Iterator[_Work]:
 def _candidates(rule: Rule, meanings: Meanings) -> list[Candidate]:
     """A generic opcode that commutes gives the same in either order, so one proof covers both.
 
-    Only a target's own word says so of one of its opcodes.
+    A target's opcode may be marked as commuting although its meaning does not, so it gets both.
     """
     commuting = (pattern for each in rule.alternatives for pattern in commutable(each))
     if any(pattern.instruction.name in meanings for pattern in commuting):
@@ -97,7 +97,7 @@ def _candidates(rule: Rule, meanings: Meanings) -> list[Candidate]:
 
 
 def _with_new_names(claim: Claim, instance: Candidate) -> Claim:
-    """Adds the names that the apply gives to new registers. A loop numbers those afresh."""
+    """Adds the apply's names for new registers, unless unrolling a loop has renumbered those."""
     made = (each for each in instance.rewrite.actions if isinstance(each, NewRegister))
     names = {each.temp: each.name for each in made if each.name and each.name.isidentifier()}
     return claim if needs_unrolling(instance) else attrs.evolve(claim, names=claim.names | names)
