@@ -141,6 +141,11 @@ class Row:
         return Role.FLOAT in self.roles.values()
 
     @cached_property
+    def is_partial(self) -> bool:
+        """Whether some constants give it no result: a divisor of 0, or too large an amount."""
+        return Trait.DIVIDES in self.traits or Role.AMOUNT in self.roles.values()
+
+    @cached_property
     def has_wide_immediate(self) -> bool:
         """Whether its immediate is as wide as its result. Any other has 64 bits."""
         return any(port.role in (Role.INT_CONSTANT, Role.FLOAT_CONSTANT) for port in self.ports)

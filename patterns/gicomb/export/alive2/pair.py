@@ -11,7 +11,6 @@ from gicomb.export.alive2.side import Side
 from gicomb.prove.circumstances import Circumstances
 from gicomb.prove.claim import Claim, Node, Variable
 from gicomb.target.facts import Fact
-from gicomb.target.rows import Role, Trait
 
 _OTHER_CODE = "void @other_code()"
 
@@ -114,20 +113,15 @@ def _assumptions(side: Side, matched: Iterable[Node]) -> Iterator[Value]:
 
 def _folds_give_values(side: Side) -> Iterator[Value]:
     """The matcher folds nothing that gives poison or has undefined behaviour."""
-    folds = [node for node in side.claim.built if node.is_folded]
-    if not any(map(_is_partial, folds)):
+    if not any(node.is_folded and node.row.is_partial for node in side.claim.built):
         return
     matched = dict(side.registers)
     for node in side.claim.built:
         if node.is_folded or node.is_splat:
             side.write(node)
-        if node.is_folded and _is_partial(node):
+        if node.is_folded and node.row.is_partial:
             yield from (is_one_value(side.body, each) for each in side.constant(node.defs[0]))
     side.registers = matched
-
-
-def _is_partial(node: Node) -> bool:
-    return Trait.DIVIDES in node.row.traits or bool(node.with_role(Role.AMOUNT))
 
 
 def _results(scene: Scene) -> list[Variable]:

@@ -12,7 +12,6 @@ from gicomb.matcher.values import ROOT, Chosen, ComputedType, Operand, Pack, ope
 from gicomb.rules.builtin_rows import Asks
 from gicomb.simulate.folding import FOLDS
 from gicomb.target.instructions import Instruction
-from gicomb.target.rows import Role, Trait
 
 Key: TypeAlias = tuple[object, ...]
 """What tells one check of a rule from the others, whichever candidate has it."""
@@ -118,9 +117,7 @@ def _always_holds(test: Test, form: Form) -> bool:
 
 
 def _always_folds(instruction: Instruction) -> bool:
-    row = instruction.row
-    is_partial = Trait.DIVIDES in row.traits or Role.AMOUNT in row.roles.values()
-    return instruction.opcode in FOLDS and not is_partial
+    return instruction.opcode in FOLDS and not instruction.row.is_partial
 
 
 def asks_target(test: Test) -> bool:
