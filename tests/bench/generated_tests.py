@@ -117,14 +117,14 @@ def count(name, judge, fault, counts):
         print(f"  {name} fails with {judge}:", *fault.splitlines()[:9], sep="\n    ")
 
 
-def sweep(lab, path, names, options, counts, apart):
-    """With `apart`, each rule is exported by itself, as it would be for a patch of its own."""
+def sweep(lab, path, names, options, counts):
+    """Each rule is exported by itself, as it would be for a patch of its own."""
     file = open_in_project(path, llvm=lab.llvm.prefix)
     rules = chosen_rules(file.book, names)
     plugin = writer.build(rules, file, lab.llvm, Path(mkdtemp(dir=lab.folder)), options)
     defs = exported_names(rules, file.book, lab.llvm.major, file.context.order)
     said = [rule for rule in rules if rule.name in defs]
-    table = exported_plugin(lab, file, [[rule] for rule in said] if apart else [said])
+    table = exported_plugin(lab, file, [[rule] for rule in said])
     runs = runs_in(choose_pass(lab.llvm, [], options), plugin)
     for rule, written in each_rules_test(rules, file, runs):
         check(rule.name, written, [rule.name], plugin, rule in said and table, counts)
@@ -132,14 +132,14 @@ def sweep(lab, path, names, options, counts, apart):
 
 def library(lab, args, counts):
     for path, names, pass_name, triple in library_sets(prefix := lab.llvm.prefix, args.rule):
-        sweep(lab, path, names, TestOptions(prefix, triple, pass_name), counts, apart=True)
+        sweep(lab, path, names, TestOptions(prefix, triple, pass_name), counts)
 
 
 def combines(lab, args, counts):
     path = lab.file("rules.td", GICOMB_COMBINES)
     rules = _rules(path, args.rule or ["gicomb_combines"], lab.llvm.prefix)
     names = [rule.name for rule in rules if not is_in_llvms_file(rule.record.span)]
-    sweep(lab, path, names, TestOptions(lab.llvm.prefix), counts, apart=False)
+    sweep(lab, path, names, TestOptions(lab.llvm.prefix), counts)
 
 
 def passes(lab, args, counts):
