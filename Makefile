@@ -12,8 +12,9 @@ MISCOMPILES_ARGS ?=
 SOUNDNESS_ARGS ?=
 PORT_ARGS ?=
 EXPORT_ARGS ?=
-MUTANTS_ARGS ?=
 ALIVE2_ARGS ?=
+# The mutants of LLVM's own rules need GICOMB_LLVM_21.
+MUTANTS_ARGS ?= $(if $(GICOMB_LLVM_21),,library)
 # What bench-miscompiles measures. The first two need GICOMB_CORPUS, and `own` needs LLVM_SRC.
 MISCOMPILES ?= corpus generated planted combines $(if $(LLVM_SRC),own)
 # More arguments for the `pip install` of each virtual environment.
