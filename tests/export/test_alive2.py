@@ -83,6 +83,14 @@ def test_no_freeze_can_choose_undefined_behaviour_and_hide_a_fault(llvm, tmp_pat
     assert "= freeze" not in text and verdict_as_functions(llvm, text) == "refuted"
 
 
+def test_a_pair_for_one_input_accesses_no_literal_address(tmp_path):
+    match = "(G_STORE (G_UDIV i8:$x, (G_FREEZE $y)), $p):$d"
+    _, text, _ = exported(tmp_path, rule("r", match, "(G_STORE (G_UDIV $x, $y), $p):$d"))
+    assert (
+        "This is one input" in text and re.findall(r"store .*, (ptr \S+),", text) == ["ptr %p"] * 2
+    )
+
+
 POINTER = "GIPointerType<0, 64>"
 STEPPED = "(G_PTR_ADD (G_INTTOPTR i64:$x):$p, $n{})"
 IS_NOT_BELOW = f'(G_ICMP i1:$d, GIIntPred<"uge">, {STEPPED}, {POINTER}:$p)'

@@ -104,7 +104,9 @@ class Inputs:
     def _register(self, variable: Variable) -> list[Value]:
         scene, type, name = self.scene, self.type_of(variable), self.name_of(variable)
         seen = self.code.inputs[variable][: None if variable in scene.undefined else 1]
-        if scene.is_one_input:
+        # In IR, an access at a literal address has undefined behaviour, as no object is there.
+        is_base = variable in scene.addresses and scene.types[variable].address_space is not None
+        if scene.is_one_input and not is_base:
             return [Value(type, lanes=scene.solution.lanes(each)) for each in seen]
         suffixes = [f".{n}" for n in range(1, len(seen) + 1)] if len(seen) > 1 else [""]
         return [self._parameter(type, (name or "x") + n, False, bool(name)) for n in suffixes]

@@ -4,7 +4,7 @@ Each of these gets the first value, of a fixed order, at which the rule still fi
 wrong rule is still wrong. So the result does not depend on which model the solver finds.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -22,9 +22,10 @@ from gicomb.prove.obligations import Solution
 from gicomb.smt.machine import Value
 from gicomb.smt.opcodes.accesses import BYTE, size_of
 from gicomb.smt.solver import Timeout
-from gicomb.smt.terms import FALSE, Bits, Bool, all_of, any_of, bit, negate
+from gicomb.smt.terms import Bits, Bool, all_of, any_of, bit, negate
 from gicomb.target.facts import Fact
 from gicomb.target.instructions import SlotKind
+from gicomb.target.rows import Trait
 
 Search = Callable[[Bool], Solution | None]
 """Finds inputs of the wanted kind that also meet a condition."""
@@ -47,6 +48,9 @@ class Scene:
         """Whether every operand is written with its value, so that there are no assumptions."""
         self.seen_freezes = [node for node in self.claim.shared if node.opcode == "G_FREEZE"]
         """The matched freezes whose choice other code may see, and the rewrite must respect."""
+        accesses = (node.memory for node in self.claim.matched if node.memory)
+        self.addresses = self._with_sources(each.address for each in accesses)
+        """All that the addresses of the matched loads and stores are computed from."""
 
     def holds(self, fact: Fact) -> bool:
         return fact in self.code.facts and self.solution.holds(self.code.facts[fact])
@@ -84,7 +88,7 @@ class Scene:
             if not self.wish(all_of(z3.And(a[0] == b[0], a[1] == b[1]) for a, b in lanes)):
                 self.undefined.add(variable)
         asked = {*claim.analysed, *(each.variable for each in code.conditions.found)}
-        asked.update(each for node in claim.feeding(asked) for each in node.inputs)
+        asked = self._with_sources(asked)
         if not asked.isdisjoint(claim.root.defs):
             asked.update(claim.kinds)
         frozen = self._frozen_at_risk(asked)
@@ -101,9 +105,16 @@ class Scene:
         In IR, one such choice lets anything replace the function. A rule must be right for the
         choice that was made, since other code may have tested it.
         """
-        may_fault = any(each is not FALSE for each in self.code.old_faults)
-        read = {n.inputs[0] for n in self.seen_freezes if may_fault or n.defs[0] in asked}
-        return read.union(*(node.inputs for node in self.claim.feeding(read)))
+        hazards = (
+            n for n in self.claim.matched if {Trait.DIVIDES, Trait.MUST_FIT} & {*n.row.traits}
+        )
+        at_risk = asked | self.addresses | self._with_sources(v for n in hazards for v in n.inputs)
+        return self._with_sources(n.inputs[0] for n in self.seen_freezes if n.defs[0] in at_risk)
+
+    def _with_sources(self, variables: Iterable[Variable]) -> set[Variable]:
+        """Gives some variables, and all that the matched code computes them from."""
+        found = set(variables)
+        return found.union(*(node.inputs for node in self.claim.feeding(found)))
 
     def settle(self, with_flags: Sequence[Bool] = ()) -> None:
         """Settles all that is open. The flags of `with_flags` are set if they can be."""
