@@ -57,7 +57,7 @@ def test_a_rule_that_cannot_be_said_leaves_earlier_output_whole(gicomb_, folder)
     assert (status, (folder / "out.ll").read_text()) == (1, "earlier")
     assert re.search(r"two\.td:8:\d+: error: .*\[cannot-export\]", err)
 
-    assert gicomb_("export two.td --to alive2 -o out.ll --keep-going") == (1, "", err)
+    assert gicomb_("export two.td --to alive2 -o out.ll --keep-going -j1") == (1, "", err)
     assert (folder / "out.ll").read_text().count("define ") == 2
     kept = gicomb.export_rules("two.td", "alive2", keep_going=True)
     assert (kept.rules, [each.rule for each in kept.diagnostics]) == (["halved"], ["twice"])

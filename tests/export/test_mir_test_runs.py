@@ -38,6 +38,7 @@ def any_addend : Rule<(match (G_ADD $out, Product:$p, $y), (GIHasOneUse $p)), Ne
 def zero_xor : Rule<
   (match (G_ICMP $out, GIIntPred<"eq">, (G_XOR $a, $b), 0)),
   (apply (G_ICMP $out, GIIntPred<"eq">, $a, $b))>, GIOnlyIfLegal;
+def CHECK_it : Rule<(match (G_UMIN $out, $a, $a)), (apply (COPY $out, $a))>;
 def endless : Rule<(match (G_AND $out, $a, $b)), (apply (G_AND $out, $b, $a))>;
 def shy : Rule<(match (G_OR $out, $a, $b), [{{ return false; }}]), (apply (COPY $out, $a))>;
 def fussy : Rule<
@@ -57,7 +58,7 @@ def built(lab, tmp_path_factory):
     llvm = lab.llvm
     file = open_in_project(lab.file("rules.td", RULES), llvm=llvm.prefix)
     names = ["one_more", *WRONG, "zero_xor", "endless", "shy", "fussy", "mul_by_neg_one"]
-    rules = {rule.name: rule for rule in chosen_rules(file.book, names)}
+    rules = {rule.name: rule for rule in chosen_rules(file.book, [*names, "CHECK_it"])}
     folder, options = tmp_path_factory.mktemp("plugin"), TestOptions(llvm.prefix)
     plugin = writer.build([*rules.values()], file, llvm, folder, options)
 
@@ -65,8 +66,15 @@ def built(lab, tmp_path_factory):
         runs = runs_in(choose_pass(llvm, [], options._replace(**choices)), plugin)
         return next(each_rules_test([rules[name]], file, runs))[1]
 
+    def write_together(*names):
+        runs, chosen = runs_in(choose_pass(llvm, [], options), plugin), [*map(rules.get, names)]
+        suite = writer.find_cases(runs, chosen, file, options._replace(jobs=1))
+        return writer.written(runs, chosen, file, suite, runs.alone(suite.cases))
+
     table = exported_plugin(lab, file, [[rules["one_more"]]])
-    return SimpleNamespace(file=file, plugin=plugin, table=table, write=write)
+    return SimpleNamespace(
+        file=file, plugin=plugin, table=table, write=write, write_together=write_together
+    )
 
 
 @pytest.mark.parametrize(
@@ -116,6 +124,12 @@ def test_a_rule_that_fails_or_never_fires_has_no_test(built, name, code, words):
     text, [error] = built.write(name)
     assert (text, error.severity, error.code, error.rule) == ("", "error", code, name)
     assert words in error.message and error.span.line > 1
+
+
+def test_a_name_that_filecheck_would_obey_costs_only_its_own_rule(built):
+    text, diagnostics = built.write_together("CHECK_it", "one_order")
+    assert [(each.code, each.rule) for each in diagnostics] == [("cannot-export", "CHECK_it")]
+    assert "-only-enable-rule=one_order " in text and "G_UMIN" not in text
 
 
 def test_an_input_is_found_for_cxx_that_refuses_the_solved_ones(built):

@@ -12,7 +12,7 @@ from gicomb.export.driver import FORMATS, Export, export_rules
 from gicomb.export.mir_test.options import TestOptions
 from gicomb.project.config import find_config
 
-_FOR_TESTS = ("triple", "combiner", "llc_flag", "helpers", "cxx", "cxx_flag", "timeout", "jobs")
+_FOR_TESTS = ("triple", "combiner", "llc_flag", "helpers", "cxx", "cxx_flag", "timeout")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -26,6 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     help = "if some rules cannot be exported, still write the others"
     parser.add_argument("--keep-going", action="store_true", help=help)
     options.add_order_option(parser)
+    options.add_jobs(parser)
 
     test = parser.add_argument_group("for --to test")
     test.add_argument("--triple", metavar="T", help="the target (default: the pass's, or AArch64)")
@@ -41,7 +42,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_list(test, "--cxx-flag", "FLAG", "pass a flag to the compiler")
     help = f"stop llc after this long (default: {TestOptions('').timeout:g})"
     options.add_seconds(test, "--timeout", help=help)
-    options.add_jobs(test)
 
 
 @ending_cleanly()
@@ -74,6 +74,7 @@ def _export(args: argparse.Namespace, test: TestOptions | None) -> Export:
         args.rules,
         test=test,
         keep_going=args.keep_going,
+        jobs=args.jobs,
         order=args.order,
         **options.input_keywords(args),
     )
@@ -94,6 +95,5 @@ def _test_options(args: argparse.Namespace) -> TestOptions:
         cxx=args.cxx,
         cxx_flags=args.cxx_flag,
         combiner=args.combiner,
-        jobs=args.jobs,
     )
     return test._replace(timeout=args.timeout or test.timeout)

@@ -38,6 +38,7 @@ def export_rules(
     *,
     test: TestOptions | None = None,
     keep_going: bool = False,
+    jobs: int | None = None,
     include_dirs: Sequence[StrPath] = (),
     defines: Sequence[str] = (),
     llvm: StrPath | None = None,
@@ -59,7 +60,7 @@ def export_rules(
         path, include_dirs, defines, llvm, reader, order, extended_llt=extended_llt
     )
     chosen = _own_rules(file, [rules] if isinstance(rules, str) else rules or ())
-    written = export_chosen(chosen, file, to, test)
+    written = export_chosen(chosen, file, to, test, jobs)
     errors = [each for each in written.diagnostics if each.severity == "error"]
     failed = {each.rule for each in errors}
     names = [rule.name for rule in chosen if rule.name not in failed]
@@ -70,7 +71,11 @@ def export_rules(
 
 
 def export_chosen(
-    rules: Sequence[Rule], file: RuleFile, to: Format, test: TestOptions | None = None
+    rules: Sequence[Rule],
+    file: RuleFile,
+    to: Format,
+    test: TestOptions | None = None,
+    jobs: int | None = None,
 ) -> Written:
     """Writes rules that have been read. Each writer is loaded here, as two of them need Z3."""
     match to:
@@ -82,11 +87,12 @@ def export_chosen(
         case "alive2":
             from gicomb.export.alive2.writer import write_alive2
 
-            return write_alive2(rules, file.book)
+            return write_alive2(rules, file.book, jobs)
         case "test":
             from gicomb.export.mir_test.writer import write_test
 
-            return write_test(rules, file, test or TestOptions(_llvm_for(file.file.path, None)))
+            test = test or TestOptions(_llvm_for(file.file.path, None))
+            return write_test(rules, file, test._replace(jobs=jobs or test.jobs))
 
 
 def _own_rules(file: RuleFile, names: Sequence[str]) -> list[Rule]:

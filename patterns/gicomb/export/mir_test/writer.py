@@ -21,7 +21,7 @@ from gicomb.export.mir_test.passes import Pass, choose_pass, unknown_pass
 from gicomb.export.mir_test.runs import Result, Runs, are_alike
 from gicomb.export.mir_test.sampling import with_samples
 from gicomb.export.mir_test.vetting import vet, warning
-from gicomb.export.results import Written
+from gicomb.export.results import Unsayable, Written
 from gicomb.export.tablegen.writer import exported_names
 from gicomb.fuzz.back_end import combiner_sources, helper_text
 from gicomb.fuzz.numbering import require_same_numbers
@@ -105,8 +105,17 @@ def written(
     listed = target.combiner.rules if target.combiner and not target.is_in_llc else ()
     is_whole = isinstance(runner, StockPass) or len(listed) == len(names)
     if not is_whole:
-        kept = [rule for rule in rules if rule.name in names]
-        flags.append(f"-{target.option_prefix}-only-enable-rule={_listed(kept, file, runs)}")
+        defs = _defs([rule for rule in rules if rule.name in names], file, runs)
+        if unnamed := {rule.name: _unnamed(rule) for rule in defs if not _can_name(defs[rule])}:
+            # The other rules are run again, since they may do otherwise without these.
+            left = [
+                each for each in zip(suite.cases, alone, strict=True) if each[0].rule not in unnamed
+            ]
+            findings = [*suite.diagnostics, *unnamed.values()]
+            suite = suite._replace(cases=[case for case, _ in left], diagnostics=findings)
+            return written(runs, rules, file, suite, [result for _, result in left])
+        listing = ",".join(name for own in defs.values() for name in own)
+        flags.append(f"-{target.option_prefix}-only-enable-rule={listing}")
     remarks = [
         f"Not tested in {gap.rule}: {gap.what} ({gap.reason})."
         for gap in suite.gaps
@@ -116,16 +125,23 @@ def written(
     return Written(text, diagnostics)
 
 
-def _listed(rules: Sequence[Rule], file: RuleFile, runs: Runs) -> str:
+def _defs(rules: Sequence[Rule], file: RuleFile, runs: Runs) -> dict[Rule, list[str]]:
     """Gives the rules' names as the pass will know them. In LLVM, one may have become several."""
     target, release = runs.target, runs.llc.plugin.llvm.major
     is_from_file = target.combiner and not target.is_in_llc
     defs = {} if is_from_file else exported_names(rules, file.book, release, file.context.order)
-    names = [name for rule in rules for name in defs.get(rule.name, [rule.name])]
-    for name in names:
-        if not can_be_in_run_line(name) or {*name} & {*",-*!"}:
-            raise host.ProgramError(f"llc's options cannot name the rule {name!r}")
-    return ",".join(names)
+    return {rule: defs.get(rule.name, [rule.name]) for rule in rules}
+
+
+def _can_name(defs: Sequence[str]) -> bool:
+    """In llc's options, these four characters make lists, ranges and exceptions."""
+    return all(can_be_in_run_line(name) and {*name}.isdisjoint(",-*!") for name in defs)
+
+
+def _unnamed(rule: Rule) -> Diagnostic:
+    message = f"the RUN line cannot name the rule {rule.name!r}"
+    help = "rename it: llc, lit or FileCheck would read a part of the name as their own"
+    return Unsayable(message, None, help).diagnostic(rule.name, rule.record.span)
 
 
 def _combiners_with(rules: Sequence[Rule], file: RuleFile, name: str | None) -> list[Combiner]:
