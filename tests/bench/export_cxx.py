@@ -3,10 +3,12 @@
 `warnings` compiles the exports of the library and of `gicomb_combines` with LLVM's warnings as
 errors. `cases` writes all the checks of each file of `tests/llc/cases` as C++, and runs that beside
 gicomb's matcher on the file's inputs. `random` does the same for the rules and the hostile inputs
-of the soundness campaign.
+of the soundness campaign, and gives each rewrite that is not gicomb's to the prover of
+`try --verify`. Many of those rules are wrong, so a refutation counts only if the rule is proved.
 """
 
 import argparse
+import re
 import sys
 from collections import Counter
 from functools import partial
@@ -23,12 +25,14 @@ from gicomb.matcher.lower import lower
 from gicomb.rules.language import is_in_llvms_file
 from gicomb.rules.load import open_in_project, open_rules
 from gicomb.tablegen.records import deep_stack
+from gicomb.target.flags import FLAG_WORDS
 from tests.export.exported import export_set, is_same, stock_matcher
 from tests.llc.test_cases import FILES, SHARED_RULES, batch_key
 from tests.soundness.planned_inputs import planned_input
-from tests.soundness.proving import drawn
+from tests.soundness.proving import drawn, verdict_of
 from tests.soundness.running import Runner
 from tests.soundness.tablegen import rule_file as campaign_file
+from tests.soundness.validating import Validator
 from tests.support.installs import NEWEST, Missing, find_compiler, find_llvm
 from tests.support.matchers import GICOMB_COMBINES, Built, Lab, rule_file
 from tests.support.mir import AARCH64, function, instructions
@@ -36,6 +40,7 @@ from tests.support.stock_cxx import STRICT, build_in_cxx, rules_fired, stock_rul
 
 LIBRARY = Path(__file__).parents[2] / "examples/library/Library.td"
 HEATS = (0, 0, 0.05, 0.1, 0.1, 0.2, 0.2, 0.3, 0.3, 0.5)
+SHOWN = ("fails", "different", "miscompiled")
 ONLY_IF_NAMED = 'if (MF.getName().split(".").second != "{}")\n  return false;\n'
 """As in the soundness campaign, the name of a function says which rule may fire in it."""
 
@@ -84,12 +89,18 @@ def verdict_on(ours, theirs):
     if is_same(ours, theirs) and rules_fired(theirs) == ours.firings:
         return "same" if ours.firings else "neither fires"
     if ours.firings and theirs.firings:
-        return "different"
+        is_close = is_same(*map(without_flags, (ours, theirs)))
+        return "other flags" if is_close else "different"
     return "fires alone" if theirs.firings else "does not fire"
 
 
+def without_flags(rewrite):
+    words = "|".join(FLAG_WORDS.values())
+    return rewrite._replace(after=re.sub(rf"\b({words}) ", "", rewrite.after))
+
+
 def show(verdict, results):
-    for each in results if verdict in ("different", "fails") else ():
+    for each in results if verdict != "does not fire" else ():
         print("   ", instructions(each.after) if isinstance(each, host.Rewrite) else each)
 
 
@@ -111,7 +122,10 @@ def readable_subjects(lab, seed, count):
 
 
 def check_random(lab, args):
-    tally = Counter()
+    if lab.llvm.major < NEWEST:
+        print(f"LLVM {lab.llvm.major}: skipped, as the inputs have flags that it cannot read")
+        return True
+    tally, proofs = Counter(), Counter()
     for seed in args.seeds or range(4):
         subjects, rules = zip(*readable_subjects(lab, seed, args.draws), strict=True)
         ours = Runner(subjects, lab.llvm, Path(mkdtemp(dir=lab.folder)), Counter())
@@ -120,6 +134,7 @@ def check_random(lab, args):
             Built(lab, None, ours.plugin),
             lab.table(lab.file("stock.td", text), includes, flags=STRICT),
         )
+        validator, by_name = Validator(ours, lab.llvm, query_seconds=3), {r.name: r for r in rules}
         rng, texts = Random(seed), {each.name: each.text for each in subjects}
         made = ((s.name, s.make_input(heat, rng)) for s in subjects for heat in HEATS)
         trials = [(name, given) for name, given in made if given]
@@ -138,12 +153,18 @@ def check_random(lab, args):
                     else "gicomb's fails"
                 )
                 tally[verdict] += 1
+                if verdict in ("different", "other flags", "fires alone"):
+                    proof = validator.prove(given, results[1]).verdict
+                    if proof == "refuted":
+                        is_right = verdict_of(by_name[name]) == "proved"
+                        proof = verdict = "miscompiled" if is_right else "the rule is not proved"
+                    proofs[proof] += 1
                 if verdict in args.show:
                     print(f"{verdict}: {sorted(given.settings)}\n{texts[name]}{given.body}")
                     show(verdict, results)
         tally["rules"] += len(rules)
-    print(f"LLVM {lab.llvm.major}: {dict(tally)}", flush=True)
-    return not tally["fails"]
+    print(f"LLVM {lab.llvm.major}: {dict(tally)}; proofs: {dict(proofs)}", flush=True)
+    return not tally["fails"] and not proofs["miscompiled"]
 
 
 def results_of(sides, program, **settings):
@@ -186,7 +207,7 @@ def main():
     add("--compiler", dest="compilers", action="append", default=[], help="such as g++")
     add("--seed", dest="seeds", type=int, action="append", help="for `random`; by default, 0 to 3")
     add("--draws", type=int, default=100, help="the rules for each seed")
-    add("--show", action="append", default=["fails", "different"], help="print this verdict too")
+    add("--show", action="append", default=[*SHOWN], help="print this verdict too")
     args, passed = parser.parse_intermixed_args(), []
     for release in args.releases or RELEASES:
         try:

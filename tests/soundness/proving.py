@@ -61,14 +61,14 @@ def proved_rules(seed, draws, only, llvm, folder, counts):
         book = open_rules(path, llvm=llvm.prefix)
         for subject in batch:
             rule = book.rule(book.records.lookup(subject.name))
-            verdict = _verdict(rule) if rule else "refused"
+            verdict = verdict_of(rule) if rule else "refused"
             counts[verdict] += 1
             if verdict == "proved":
                 make = subject.make_input or partial(planned_input, lower(rule), book.target)
                 yield subject._replace(make_input=make)
 
 
-def _verdict(rule):
+def verdict_of(rule):
     """A proof that ran into the time limit, or has a warning, may have left something out."""
     start = time.process_time()
     result = verify_one(rule, seconds=_SECONDS)
