@@ -35,6 +35,13 @@ BODIES = {
 }
 """Code for each rule, on the constants `%c` and `%d`."""
 OTHER_USES = ("", "%other:_(T) = G_FREEZE %n", "DBG_VALUE %n, $noreg")
+SUBREGISTER = """\
+%k:gpr64(s64) = G_CONSTANT i64 4294967296
+%part:gpr32 = COPY %k.sub_32
+%low:_(s32) = COPY %part
+%c:_(s64) = G_ZEXT %low
+%r:_(s64) = G_UREM %x(s64), %c"""
+"""The divisor is 0, but LLVM's search through casts takes it for a power of two."""
 
 
 def test_the_text():
@@ -51,9 +58,12 @@ def inputs(rng):
         code = body.replace("USE", rng.choice(OTHER_USES)).replace(
             "(T)", f"({type_of(bits, lanes)})"
         )
-        if bits > 1 and lanes == 1 and rng.random() < 0.2:  # No scalar is sought behind a hint.
-            code = f"%h:_(s{bits}) = G_ASSERT_ZEXT %c, {bits - 1}\n{code.replace('%c', '%h')}"
+        if rng.random() < 0.2:
+            code = f"%h:_({type_of(bits, lanes)}) = COPY %c\n{code.replace('%c', '%h')}"
         yield constant("c", bits, c) + constant("d", bits, d) + code, rng.random() < 0.3
+    one = "%k:_(s32) = G_FCONSTANT float 1.0\n%c:_(s32) = {}\n%r:_(s32) = G_FREEZE %c"
+    for code in SUBREGISTER, one.format("COPY %k"), one.format("G_ASSERT_ZEXT %k, 8"):
+        yield code, False
 
 
 def test_the_export_runs_as_gicomb_does(each_lab, tmp_path):
@@ -70,7 +80,7 @@ def test_the_export_runs_as_gicomb_does(each_lab, tmp_path):
         is_alike = ours.firings == tuple(origins[name] for name in theirs.firings)
         assert is_alike and is_same(ours, theirs), describe(ours.name, ours, theirs)
         fired.update(ours.firings)
-    assert fired == set(BODIES)
+    assert fired == {*BODIES, "frozen_float"}
 
 
 def test_a_variable_is_dropped_inlined_or_kept_by_how_often_it_is_read():

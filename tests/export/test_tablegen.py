@@ -115,6 +115,11 @@ def test_odd_names_and_text_stay_what_they_are(llvm, tmp_path):
     assert code in matcher.text and len(matcher.rule_names) == 2
 
 
+def test_a_comment_that_ends_in_a_backslash_hides_nothing(read):
+    text = rule("r", r'(G_ABS $d, $x), "return true; // \\"', "(GIReplaceReg $d, $x)")
+    assert re.search(r"\\\n *//\n *;\n", write_tablegen(*read(text), 22).text)
+
+
 def test_rules_with_the_same_initials_repeat_different_names(read):
     text = "".join(
         rule(f"fold_sub_{name}", f"(G_SUB $d, (G_{name.upper()} $x, $y), $x)", "(COPY $d, $y)")

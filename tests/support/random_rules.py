@@ -218,12 +218,12 @@ def _rule(name, root, patterns, apply):
     )
 
 
-def random_mir(rng, count):
-    """A file of `count` functions."""
-    return "".join(function(_instructions(rng), f"f{n}") for n in range(count))
+def random_mir(rng, count, casts=0.2):
+    """A file of `count` functions. `casts` is the chance that a scalar constant is behind one."""
+    return "".join(function(_instructions(rng, casts), f"f{n}") for n in range(count))
 
 
-def _instructions(rng):
+def _instructions(rng, casts):
     bits, lanes = rng.choice([(32, 1), (32, 1), (64, 1), (8, 1), (32, 2), (32, 3), (16, 4)])
     scalar = f"s{bits}"
     type_ = scalar if lanes == 1 else f"<{lanes} x {scalar}>"
@@ -236,7 +236,7 @@ def _instructions(rng):
     def constant():
         value = rng.choice(LITERALS)
         # In a splat, llvm-tblgen's matcher takes the value from before the extension.
-        if bits > 8 and lanes == 1 and rng.random() < 0.2:
+        if bits > 8 and lanes == 1 and rng.random() < casts:
             narrow = define(f"G_CONSTANT i8 {value}", "s8")
             return define(f"{rng.choice(['G_SEXT', 'G_ZEXT', 'G_ANYEXT'])} {narrow}", scalar)
         return define(f"G_CONSTANT i{bits} {value}", scalar)

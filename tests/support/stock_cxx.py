@@ -42,13 +42,12 @@ def stock_rules(rules, release, order="llvm", start=""):
             cxx, name = written(candidate, release), f"{candidate.rule.name}_{len(defs)}"
             headers.update(cxx.headers)
             data = [f'GIDefMatchData<"{t}">:${n}' for n, t, _ in candidate.rule.match_data]
+            match = "\n".join([*(text for _, text in cxx.lambdas), cxx.match or "return true;"])
             defs[name] = _DEF.format(
                 name=name,
                 data=", ".join(["root:$root", *data, *["build_fn_matchinfo:$info"] * cxx.has_data]),
                 opcode=candidate.root.opcode,
-                match=indent(
-                    start.format(candidate.rule.name) + (cxx.match or "return true;"), "    "
-                ),
+                match=indent(start.format(candidate.rule.name) + match, "    "),
                 apply=indent(cxx.apply, "    "),
             )
     combiner = f'def C : GICombiner<"CImpl", [{", ".join(defs)}]>;\n'

@@ -241,6 +241,8 @@ class InLanes:
 
 FindsOpcode: TypeAlias = OpcodeIs | OpcodeIn | OpcodeFollows
 """The checks that find an instruction. All those on one path can share the lookup."""
+FindsConstant: TypeAlias = IsConstant | AreConstants | IsFloatConstant | FloatIs
+"""The checks that pass only if they find a constant."""
 
 Check: TypeAlias = (
     OpcodeIs

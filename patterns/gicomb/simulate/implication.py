@@ -135,7 +135,7 @@ class Given:
         return set.intersection(*sets) if sets else None
 
     def _has_opcode(self, path: Path, wanted: set[str]) -> Truth:
-        kinds = c.IsConstant | c.AreConstants | c.IsFloatConstant | c.FloatIs
+        kinds = c.FindsConstant
         is_constant = any(
             isinstance(k, kinds) and k.operand.definition == path for k in self.checks
         )
@@ -196,9 +196,7 @@ class Given:
             found += [r.shapes for r, a, *_ in instruction.row.required if a == index and r.shapes]
         return reduce(and_, found) if found else None
 
-    def _is_constant(
-        self, check: c.IsConstant | c.AreConstants | c.IsFloatConstant | c.FloatIs
-    ) -> Truth:
+    def _is_constant(self, check: c.FindsConstant) -> Truth:
         opcodes = self._opcodes(check.operand.definition)
         if opcodes is not None and opcodes.isdisjoint(MAY_GIVE_CONSTANTS):
             return False

@@ -1,6 +1,6 @@
 """Which releases of LLVM have each generic opcode and each part of the rule language."""
 
-from gicomb.target.flags import FAST_MATH_FLAGS
+from gicomb.target.flags import FAST_MATH_FLAGS, VALUE_FLAGS
 from gicomb.target.opcodes import generic
 
 DEFAULT_RELEASE = 22
@@ -43,6 +43,10 @@ RENAMED = {
     "G_CTTZ_ZERO_UNDEF": (23, "G_CTTZ_ZERO_POISON"),
 }
 """For the old name of an opcode, the release that renamed it and the new name."""
+
+
+def has_flag(flag: str, release: int) -> bool:
+    return VALUE_FLAGS.get(flag, 0) <= release
 
 
 def first_with(opcode: str) -> int:

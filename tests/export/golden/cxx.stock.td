@@ -2,20 +2,13 @@
 //   llvm/CodeGen/GlobalISel/LegalizerInfo.h
 
 defvar DeclareGetSplat = [{
-  auto GetSplat = [&](Register Reg) -> std::optional<APInt> {
+  auto GetSplat = [&](Register Reg) {
     std::optional<APInt> Splat;
-    auto *Vec = getOpcodeDef<GBuildVector>(Reg, MRI);
-    for (auto &Op : Vec ? Vec->uses() : MRI.getVRegDef(Reg)->defs()) {
-      Register Lane = Op.getReg();
-      auto Cst = getIConstantVRegValWithLookThrough(Lane, MRI);
-      if (!Cst || (Cst->VReg != Lane && MRI.getVRegDef(Lane)->getFlags()) ||
-          Cst->Value.getBitWidth() !=
-              MRI.getType(Lane).getScalarSizeInBits() ||
-          (Splat && *Splat != Cst->Value))
-        return std::nullopt;
-      Splat = Cst->Value;
-    }
-    return Splat;
+    auto IsSame = [&](const Constant *Lane) {
+      Splat = Splat.value_or(Lane->getUniqueInteger());
+      return *Splat == Lane->getUniqueInteger();
+    };
+    return matchUnaryPredicate(MRI, Reg, IsSame) ? Splat : std::nullopt;
   };
 }];
 
@@ -27,31 +20,32 @@ def scalar_constant : GICombineRule<
     LLT Ty = MRI.getType(Out);
     if (!Ty.isScalar())
       return false;
-    auto C = getIConstantVRegValWithLookThrough(${c}.getReg(), MRI);
-    if (!C || !C->Value.isPowerOf2() || MF.getProperties().hasRegBankSelected())
+    auto C =
+        getIConstantVRegVal(getSrcRegIgnoringCopies(${c}.getReg(), MRI), MRI);
+    if (!C || !C->isPowerOf2() || MF.getProperties().hasRegBankSelected())
       return false;
     ${info} = [=](MachineIRBuilder &B) {
       MachineIRBuilder MIB(*${root});
       Register Cst = MRI.createGenericVirtualRegister(Ty);
-      B.buildConstant(Cst, C->Value - 1);
+      B.buildConstant(Cst, *C - 1);
       MIB.buildAnd(Out, ${x}.getReg(), Cst);
     };
     return true;
   }]),
   (apply [{ Helper.applyBuildFn(*${root}, ${info}); }])>;
 
-// Nor does -1. The legalizer is asked about each new instruction.
+// C++ checks a literal again. The legalizer is asked about each new
+// instruction.
 def literal_and_use : GICombineRule<
   (defs root:$out),
   (match (G_XOR $not, $x, -1:$ones),
          (G_ABS $out, $not):$root, [{
-    LLT Ty = MRI.getType(${out}.getReg());
+    auto IsAllOnes = [](auto *Lane) { return Lane->isAllOnesValue(); };
     Register Not = ${not}.getReg();
+    LLT Ty = MRI.getType(${out}.getReg());
     LLT EltTy = Ty.getScalarType();
     const LegalizerInfo *LI = MF.getSubtarget().getLegalizerInfo();
-    if (Ty.getScalarSizeInBits() > 64 ||
-        (!isOperandImmEqual(${ones}, -1, MRI) &&
-         !isBuildVectorAllOnes(*MRI.getVRegDef(${ones}.getReg()), MRI)) ||
+    if (!matchUnaryPredicate(MRI, ${ones}.getReg(), IsAllOnes) ||
         !MRI.hasOneNonDBGUse(Not) ||
         !MRI.hasOneNonDBGUse(getSrcRegIgnoringCopies(Not, MRI)) ||
         MF.getProperties().hasRegBankSelected())
@@ -103,18 +97,14 @@ def each_lane : GICombineRule<
   (defs root:$out, build_fn_matchinfo:$info),
   (match (G_OR $or, $x, $c),
          (G_XOR $out, $or, $y):$root, [{
-    auto GetLanes = [&](Register Reg) -> SmallVector<APInt> {
+    auto GetLanes = [&](Register Reg) {
       SmallVector<APInt> Lanes;
-      auto *Vec = getOpcodeDef<GBuildVector>(Reg, MRI);
-      for (auto &Op : Vec ? Vec->uses() : MRI.getVRegDef(Reg)->defs()) {
-        Register Lane = Op.getReg();
-        auto Cst = getIConstantVRegValWithLookThrough(Lane, MRI);
-        if (!Cst || (Cst->VReg != Lane && MRI.getVRegDef(Lane)->getFlags()) ||
-            Cst->Value.getBitWidth() !=
-                MRI.getType(Lane).getScalarSizeInBits())
-          return {};
-        Lanes.push_back(Cst->Value);
-      }
+      auto Keep = [&](const Constant *Lane) {
+        Lanes.push_back(Lane->getUniqueInteger());
+        return true;
+      };
+      if (!matchUnaryPredicate(MRI, Reg, Keep))
+        Lanes.clear();
       return Lanes;
     };
     Register X = ${x}.getReg();
@@ -158,7 +148,8 @@ def each_lane : GICombineRule<
 def flags_kept : GICombineRule<
   (defs root:$out),
   (match (G_FNEG $fneg, $y),
-         (G_FSUB $out, $x, $fneg):$sub),
+         (G_FSUB $out, $x, $fneg):$sub,
+         [{ return !MF.getProperties().hasRegBankSelected(); }]),
   (apply [{
     uint32_t Flags = ${sub}->getFlags() &
                      ~(MachineInstr::FmNoNans | MachineInstr::FmNoInfs);
@@ -205,3 +196,31 @@ def own_predicate : GICombineRule<
     MIB.buildSMin(Out, Abs, ${y}.getReg());
     ${min}->eraseFromParent();
   }])>;
+
+// A freeze hides a false hint, so a constant that replaces it must have none.
+def frozen_float : GICombineRule<
+  (defs root:$out),
+  (match (G_FREEZE $out, $one), [{
+    // A false hint makes a constant poison.
+    auto HasNoHint = [&](Register Reg) {
+      for (SmallVector<Register> Regs = {Reg}; !Regs.empty();) {
+        MachineInstr *Def = MRI.getVRegDef(Regs.pop_back_val());
+        if (isPreISelGenericOptimizationHint(Def->getOpcode()))
+          return false;
+        for (const MachineOperand &Op : Def->explicit_uses())
+          if (Op.isReg())
+            Regs.push_back(Op.getReg());
+      }
+      return true;
+    };
+    Register OneReg = ${one}.getReg();
+    if (!MRI.getType(${out}.getReg()).isScalar())
+      return false;
+    const ConstantFP *One =
+        getConstantFPVRegVal(getSrcRegIgnoringCopies(OneReg, MRI), MRI);
+    return One && !One->getType()->isBFloatTy() &&
+           !One->getType()->isPPC_FP128Ty() && HasNoHint(OneReg) &&
+           One->isExactlyValue(APFloat(One->getValueAPF().getSemantics(),
+                                       "1.0"));
+  }]),
+  (apply (GIReplaceReg $out, $one))>;

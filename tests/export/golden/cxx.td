@@ -8,7 +8,7 @@ def scalar_constant : GICombineRule<
   (match (G_UREM GIScalar:$out, $x, GIConstant:$c), (GIIsPowerOf2 $c)),
   (apply (G_AND $out, $x, (GISub $c, 1)))>;
 
-// Nor does -1. The legalizer is asked about each new instruction.
+// C++ checks a literal again. The legalizer is asked about each new instruction.
 def literal_and_use : GICombineRule<
   (defs root:$out),
   (match (G_ABS $out, (G_XOR $x, -1):$not), (GIHasOneUse $not)),
@@ -44,3 +44,9 @@ def own_predicate : GICombineRule<
   (match (G_UMIN $out, $x, $y):$min, (GINonNegative $y),
          [{ return ${min}->getParent()->isEntryBlock(); // Only here. }]),
   (apply (G_SMIN $out, (G_ABS $x), $y))>;
+
+// A freeze hides a false hint, so a constant that replaces it must have none.
+def frozen_float : GICombineRule<
+  (defs root:$out),
+  (match (G_FREEZE GIScalar:$out, GIFloat<"1.0">:$one)),
+  (apply (GIReplaceReg $out, $one))>;

@@ -46,21 +46,34 @@ def cut_again : GICombineRule<
 // Each def of a loop has its comment.
 def sign_first_i16 : GICombineRule<
   (defs root:$d),
-  (match (G_SUB $sub, 0, $x),
-         (G_ABS i16:$d, $sub)),
+  (match (G_SUB $sub, 0:$zero, $x),
+         (G_ABS i16:$d, $sub), [{
+    // Naming sign_first_i16 here keeps this predicate from being shared and run
+    // early.
+    auto IsZero = [](auto *Lane) { return Lane->isNullValue(); };
+    return matchUnaryPredicate(MRI, ${zero}.getReg(), IsZero) &&
+           !MF.getProperties().hasRegBankSelected();
+  }]),
   (apply (G_ABS $d, $x))>;
 
 // Each def of a loop has its comment.
 def sign_first_i32 : GICombineRule<
   (defs root:$d),
-  (match (G_SUB $sub, 0, $x),
-         (G_ABS i32:$d, $sub)),
+  (match (G_SUB $sub, 0:$zero, $x),
+         (G_ABS i32:$d, $sub), [{
+    // Naming sign_first_i32 here keeps this predicate from being shared and run
+    // early.
+    auto IsZero = [](auto *Lane) { return Lane->isNullValue(); };
+    return matchUnaryPredicate(MRI, ${zero}.getReg(), IsZero) &&
+           !MF.getProperties().hasRegBankSelected();
+  }]),
   (apply (G_ABS $d, $x))>;
 
 def packed : GICombineRule<
   (defs root:$d),
   (match (G_BUILD_VECTOR $build_vector, GIVariadic<2, 8>:$lanes),
-         (G_FREEZE $d, $build_vector)),
+         (G_FREEZE $d, $build_vector),
+         [{ return !MF.getProperties().hasRegBankSelected(); }]),
   (apply (G_BUILD_VECTOR $d, $lanes))> {
   let Predicates = [HasLanes_pred];
 }

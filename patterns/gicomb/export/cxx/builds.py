@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import assert_never
 
-from gicomb.export.cxx import flags, guards, numbers, operands, text, types
+from gicomb.export.cxx import flags, memory, numbers, operands, text, types
 from gicomb.export.cxx.new_constants import NewConstants
 from gicomb.export.cxx.scope import Scope
 from gicomb.matcher import actions as a
@@ -161,7 +161,7 @@ class Builder(NewConstants):
 
     def _immediate(self, scope: Scope, value: Constant) -> str:
         if isinstance(value, int):
-            return numbers.literal(value).text
+            return text.integer(value)
         return numbers.count(scope, value, numbers.Place(types.WORD)).text
 
     def _long(self, scope: Scope, build: a.Build, given: str) -> None:
@@ -180,11 +180,11 @@ class Builder(NewConstants):
             steps.append(f".addIntrinsicID(Intrinsic::{build.instruction.intrinsic})")
         steps += [self._added(scope, build, use) for use in build.uses]
         if build.memory:
-            steps.append(f".setMemRefs({guards.accesses(scope, build.memory)})")
+            steps.append(f".setMemRefs({memory.accesses(scope, build.memory)})")
         if build.access:
             value = (*build.defs, *build.uses)[0]
             assert isinstance(value, Operand | Temp)
-            steps.append(f".addMemOperand({guards.part(scope, build.access, self._type(value))})")
+            steps.append(f".addMemOperand({memory.part(scope, build.access, self._type(value))})")
         steps += [f".setMIFlags({given})"] if given else []
         if self.is_phi and build.instruction.opcode == "G_PHI":
             builder = f"MachineIRBuilder(*{operands.instruction(scope, ROOT)})"

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import assert_never
 
 from gicomb.codegen.environment import string_literal
-from gicomb.export.cxx import constants, flags, numbers, operands, tables, text, types
+from gicomb.export.cxx import constants, flags, operands, text, types
 from gicomb.export.cxx.conditions import condition
 from gicomb.export.cxx.scope import Scope
 from gicomb.matcher import checks as c
@@ -121,33 +121,29 @@ def _has_predicate(scope: Scope, place: Operand, predicates: list[str]) -> str:
     return text.among(operands.predicate(scope, PredicateFrom(place, False)), predicates)
 
 
-def _equals(found: str, value: int) -> str:
-    form = "{:r}.trySExtValue() == {}" if value < 0 else "{:c} == {}"
-    return text.fill(tables.EQUAL_TO.get(value, form), found, numbers.literal(value).text)
-
-
 def _constant_is(scope: Scope, place: Operand, value: int) -> str:
-    """A literal must fit the width, which is at most 64 bits."""
+    """A literal matches at no more than 64 bits. llvm-tblgen's own test of one says so too."""
     width = types.width_of(scope, place)
-    if all(isinstance(each, int) for each in width):
-        tests = [str(types.least(width) <= 64).lower()]
+    if place in scope.job.names.literals:
+        is_narrow = "true"
+    elif all(isinstance(each, int) for each in width):
+        is_narrow = str(types.least(width) <= 64).lower()
     else:
-        tests = [f"{types.bits(scope, width)} <= 64"]
+        is_narrow = f"{types.bits(scope, width)} <= 64"
     if constants.is_only_compared(scope, place):
-        if test := constants.equals_literal(scope, place, value):
-            return text.all_of((*tests, test))
-        constants.find(scope, place, is_splat=True)
-    return text.all_of((*tests, _equals(constants.value(scope, place, scope.lane), value)))
+        return text.all_of((is_narrow, constants.holds_literal(scope, place, value)))
+    found = constants.value(scope, place, scope.lane)
+    return text.all_of((is_narrow, constants.equals(found, value)))
 
 
 def _immediate_is(scope: Scope, place: Operand, value: int) -> str:
-    kind, wanted = scope.facts.kind(place), numbers.literal(value).text
+    kind, wanted = scope.facts.kind(place), text.integer(value)
     if kind in (SlotKind.IMMEDIATE, SlotKind.ANY):
         is_immediate = (
             f"{operands.operand(scope, place)}.isImm()" if kind is SlotKind.ANY else "true"
         )
         return text.all_of((is_immediate, f"{operands.operand(scope, place)}.getImm() == {wanted}"))
-    return _equals(constants.value(scope, place, "0"), value)
+    return constants.equals(constants.value(scope, place, "0"), value)
 
 
 def _same(scope: Scope, one: Operand | Pack, other: Operand | Pack) -> str:

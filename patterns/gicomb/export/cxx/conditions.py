@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from gicomb.export.cxx import constants, lambdas, numbers, operands, tables, text, types
+from gicomb.export.cxx.facts import matched_opcodes
 from gicomb.export.cxx.numbers import Place, Plain
 from gicomb.export.cxx.scope import Scope
 from gicomb.matcher.checks import Condition
@@ -39,9 +40,12 @@ def condition(scope: Scope, check: Condition) -> str:
 
 
 def _is_one_copy_enough(scope: Scope, register: Operand) -> bool:
-    """The short test skips the middle of a chain of copies. Only a freeze's proof relies on it."""
-    matched = scope.job.candidate.matched.values()
-    return scope.facts.is_typed(register) and all(m.pattern.operator != "G_FREEZE" for m in matched)
+    """Whether `GIHasOneUse` may count the uses at just the two ends of a chain of copies.
+
+    A missed use only costs code, unless the rule matches a freeze, whose proof relies on the count.
+    """
+    has_freeze = any(each.opcode == "G_FREEZE" for each in matched_opcodes(scope.job.candidate))
+    return scope.facts.is_typed(register) and not has_freeze
 
 
 def _can_ask(scope: Scope, check: Condition) -> list[str]:

@@ -1,23 +1,31 @@
 """Finds the constants that operands hold, and what the known-bits analysis says of registers.
 
-A constant is a `G_CONSTANT` behind copies and casts, or a `G_BUILD_VECTOR` of those. gicomb's
-matcher also finds one in other kinds of vectors. LLVM's helpers for that can give a wrong value,
-and an exact search is too long for a patch, so there an exported rule does not fire.
+A constant is a `G_CONSTANT` behind typed copies and hints, or a `G_BUILD_VECTOR` of those. gicomb's
+matcher also finds one behind casts and in other kinds of vectors, where an exported rule does not
+fire. LLVM's helpers that look so far can give a wrong value: they take a subregister for its whole
+source, and read a lane from before its casts. An exact search is too long for a patch.
 """
 
+from collections.abc import Iterator
+
 from gicomb.export.cxx import lambdas, operands, tables, text, types
+from gicomb.export.cxx.facts import matched_opcodes
 from gicomb.export.cxx.scope import Scope
 from gicomb.matcher import checks as c
-from gicomb.matcher.actions import Build, Replace
-from gicomb.matcher.reads import reads, values_read
-from gicomb.matcher.values import Operand, TypeFrom
+from gicomb.matcher.actions import Build, Replace, Rewrite
+from gicomb.matcher.reads import values_read
+from gicomb.matcher.values import Element, Operand, Pack, TypeFrom
 from gicomb.target.instructions import CONSTANT_OPCODES, SlotKind
-from gicomb.target.llt import POINTER, SCALAR, VECTORS
-from gicomb.target.rows import Role, Trait
+from gicomb.target.llt import SCALAR
+from gicomb.target.rows import Trait
 
 _STOP_POISON = ("G_SELECT", "G_FREEZE", "G_PHI")
 """These can hide the poison of a source, as can an opcode that moves only some lanes."""
-_SPLAT_TESTS = {0: "isBuildVectorAllZeros", -1: "isBuildVectorAllOnes"}
+_LANE_TESTS = {
+    0: ("zero", "Lane->isNullValue()"),
+    1: ("one", "Lane->isOneValue()"),
+    -1: ("all ones", "Lane->isAllOnesValue()"),
+}
 _IMMEDIATES = {
     SlotKind.IMMEDIATE: "APInt(64, {0}.getImm(), /*isSigned=*/true)",
     SlotKind.INT_CONSTANT: "{0}.getCImm()->getValue()",
@@ -25,23 +33,29 @@ _IMMEDIATES = {
 }
 
 
-def _may_look_through(scope: Scope) -> bool:
-    """Whether a constant may be sought behind casts and hints, which could make it poison.
+def _is_not_poison(scope: Scope, place: Operand) -> str:
+    """Tests that a constant which has been found is behind no hint, where that matters.
 
     To take poison for a number is harmless, unless the match hides it and the rewrite reads it.
     """
     candidate = scope.job.candidate
-    patterns = (each.pattern for each in candidate.matched.values())
-    opcodes = (o for p in patterns for o in (p.opcodes.members if p.opcodes else (p.instruction,)))
-    if not any(each.opcode in _STOP_POISON or Trait.MOVES in each.row.traits for each in opcodes):
-        return True
-    found = (k for k in candidate.checks if isinstance(k, c.IsConstant | c.AreConstants))
-    ways = {k.operand.definition[:n] for k in found for n in range(len(k.operand.definition) + 1)}
-    read: list[object] = []
-    for action in candidate.rewrite.single_actions:
-        read += action.uses if isinstance(action, Build) and not action.folded else ()
-        read += [action.new] if isinstance(action, Replace) else ()
-    return not any(isinstance(each, Operand) and each.definition in ways for each in read)
+    opcodes = matched_opcodes(candidate)
+    may_hide = any(o.opcode in _STOP_POISON or Trait.MOVES in o.row.traits for o in opcodes)
+    read = (each.definition for each in _registers_read(candidate.rewrite))
+    if not may_hide or not any(place.definition[: len(path)] == path for path in read):
+        return "true"
+    is_plain = f"{lambdas.declared(scope, 'HasNoHint')}({operands.register(scope, place)})"
+    return text.any_of((text.negated(operands.is_register(scope, place)), is_plain))
+
+
+def _registers_read(rewrite: Rewrite) -> Iterator[Operand]:
+    """Yields the matched operands that new code uses. The first of a pack stands for all of it."""
+    for action in rewrite.single_actions:
+        uses = action.uses if isinstance(action, Build) and not action.folded else ()
+        for use in (action.new,) if isinstance(action, Replace) else uses:
+            place = use.pack if isinstance(use, Element) else use
+            if isinstance(place, Operand | Pack):
+                yield place.first if isinstance(place, Pack) else place
 
 
 def _key(scope: Scope, what: str, place: Operand) -> object:
@@ -53,32 +67,30 @@ def _is_scalar(scope: Scope, place: Operand) -> bool:
 
 
 def is_only_compared(scope: Scope, place: Operand) -> bool:
-    """Whether all that a candidate does with a register is to require that it equals a literal."""
+    """Whether a register is only compared with a literal, so that its value need not be kept."""
     candidate = scope.job.candidate
-    steps = (
-        *candidate.checks,
-        *(guard for guard, _ in candidate.guards),
-        *candidate.rewrite.actions,
-    )
+    guards = (guard for guard, _ in candidate.guards)
+    steps = (*candidate.checks, *guards, *candidate.rewrite.actions)
     readers = [type(step) for step in steps if place in values_read(step)]
     return readers == [c.ConstantIs] and scope.facts.is_typed(place) and place not in scope.elements
 
 
-def equals_literal(scope: Scope, place: Operand, value: int) -> str | None:
-    """Tests a register that `is_only_compared`, if that can be done without a variable."""
-    if not _may_look_through(scope):
-        return None
-    register, shapes = operands.register(scope, place), scope.facts.shapes(TypeFrom(place))
-    is_read = any(place in reads(action) for action in scope.job.candidate.rewrite.actions)
-    is_number = not shapes & POINTER or scope.facts.has_role(place, Role.INT, Role.AMOUNT)
-    # These helpers take undefined bits for the wanted ones, and a pointer for its integer.
-    if value in _SPLAT_TESTS and (is_number or not value) and not is_read:
-        scalar = f"isOperandImmEqual({operands.operand(scope, place)}, {value}, MRI)"
-        vector = f"{_SPLAT_TESTS[value]}(*MRI.getVRegDef({register}), MRI)"
-        return text.any_of([scalar] * bool(shapes & ~VECTORS) + [vector] * bool(shapes & VECTORS))
-    if value >= 0 and not _is_scalar(scope, place):
-        return f"{lambdas.declared(scope, 'GetSplat')}({register}) == {value}u"
-    return None
+def equals(found: str, value: int) -> str:
+    """Compares an `APInt` with a literal, which must fit its width."""
+    form = "{:r}.trySExtValue() == {}" if value < 0 else "{:c} == {}"
+    return text.fill(tables.EQUAL_TO.get(value, form), found, text.integer(value))
+
+
+def holds_literal(scope: Scope, place: Operand, value: int) -> str:
+    """Tests a register that `is_only_compared`."""
+    word = "literal" if abs(value) > 9999 else str(value).replace("-", "minus ")
+    word, test = _LANE_TESTS.get(value, (word, equals("Lane->getUniqueInteger()", value)))
+    code = f"[](auto *Lane) {{ return {test}; }}"
+    name = scope.top.local(
+        code, "auto", f"Is {word}", lambda _: code, is_early=True, may_move=False
+    )
+    matches = f"matchUnaryPredicate(MRI, {operands.register(scope, place)}, {name})"
+    return text.all_of((matches, _is_not_poison(scope, place)))
 
 
 def find(scope: Scope, place: Operand, is_splat: bool) -> None:
@@ -87,23 +99,27 @@ def find(scope: Scope, place: Operand, is_splat: bool) -> None:
     if kind in _IMMEDIATES or kind is SlotKind.OTHER or scope.find(single):
         return
     is_scalar, lanes = _is_scalar(scope, place), scope.find(_key(scope, "lanes", place))
-    if not lanes and (is_splat or is_scalar) and _may_look_through(scope):
+    if not lanes and (is_splat or is_scalar):
         if is_scalar:
-            lookup = f"getIConstantVRegValWithLookThrough({operands.register(scope, place)}, MRI)"
+            lookup = f"getIConstantVRegVal({_source(scope, place)}, MRI)"
         else:
             lookup = _lookup(scope, place, "GetSplat", "std::nullopt", "std::optional<APInt>({})")
-        scope.require(name := _keep(scope, place, "auto", lookup))
-        scope.known[single] = f"{name}->Value" if is_scalar else f"*{name}"
+        name = _keep(scope, place, "auto", lookup)
+        scope.require(text.all_of((name, _is_not_poison(scope, place))))
+        scope.known[single] = f"*{name}"
         return
     if not lanes:
-        function = "GetLanes" if _may_look_through(scope) else "GetDefinedLanes"
         held = "SmallVector<APInt>"
-        lookup = _lookup(scope, place, function, f"{held}()", f"{held}(1, {{}})")
+        lookup = _lookup(scope, place, "GetLanes", f"{held}()", f"{held}(1, {{}})")
         lanes = scope.known[_key(scope, "lanes", place)] = _keep(scope, place, held, lookup)
-        scope.require(f"!{lanes}.empty()")
+        scope.require(text.all_of((f"!{lanes}.empty()", _is_not_poison(scope, place))))
     if is_splat or is_scalar:
         scope.require("true" if is_scalar else f"all_equal({lanes})")
         scope.known[single] = f"{lanes}[0]"
+
+
+def _source(scope: Scope, place: Operand) -> str:
+    return f"getSrcRegIgnoringCopies({operands.register(scope, place)}, MRI)"
 
 
 def _lookup(scope: Scope, place: Operand, function: str, nothing: str, immediate: str) -> str:
@@ -185,13 +201,14 @@ def float_of(scope: Scope, place: Operand) -> str:
     if scope.facts.kind(place) is SlotKind.FLOAT_CONSTANT:
         lookup = f"{operands.operand(scope, place)}.getFPImm()"
     elif _is_scalar(scope, place):
-        source = f"getSrcRegIgnoringCopies({operands.register(scope, place)}, MRI)"
-        lookup = f"getConstantFPVRegVal({source}, MRI)"
+        lookup = f"getConstantFPVRegVal({_source(scope, place)}, MRI)"
     else:
         lookup = f"{lambdas.declared(scope, 'GetFPSplat')}({operands.register(scope, place)})"
         lookup, others = text.chosen(types.is_valid(scope, TypeFrom(place)), lookup, "nullptr"), ()
     name = scope.known[key] = _keep(scope, place, "const ConstantFP *", lookup)
     scope.require(text.all_of((name, *(f"!{name}->getType()->is{each}Ty()" for each in others))))
+    if scope.facts.kind(place) is not SlotKind.FLOAT_CONSTANT:
+        scope.require(_is_not_poison(scope, place))
     return name
 
 

@@ -1,6 +1,6 @@
 """What the checks that have passed show of operands. It spares the C++ tests and conversions."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import reduce
 from operator import or_
 
@@ -10,7 +10,6 @@ from gicomb.matcher.values import ROOT, Operand, Path, Type, TypeFrom, operand_l
 from gicomb.rules.builtins import IS_SCALABLE
 from gicomb.target.instructions import CONSTANT_OPCODES, Instruction, Slot, SlotKind
 from gicomb.target.llt import ANY_SHAPE, LLT, POINTER, SCALAR, SINGLES, VECTORS
-from gicomb.target.rows import Role
 
 _UNKNOWN = Slot("", SlotKind.ANY)
 
@@ -45,13 +44,8 @@ class Facts:
             case c.TypeIs(operand, llt):
                 self._types[operand] = llt
                 self._narrow(operand, llt.shape)
-            case (
-                c.IsConstant(operand)
-                | c.AreConstants(operand)
-                | c.IsFloatConstant(operand)
-                | c.FloatIs(operand)
-            ):
-                self._fixed.add(TypeFrom(operand))  # The export finds no scalable splat.
+            case _ if isinstance(check, c.FindsConstant):
+                self._fixed.add(TypeFrom(check.operand))  # The export finds no scalable splat.
             case c.ShapeIs(operand, shapes):
                 self._narrow(operand, shapes)
             case c.Either(((c.ShapeIs(operand, shapes),),), True) if self.is_typed(operand):
@@ -130,12 +124,6 @@ class Facts:
         is_generic = bool(opcodes) and all(each.opcode.startswith("G_") for each in opcodes)
         return is_generic and self.kind(place) is SlotKind.REGISTER
 
-    def has_role(self, place: Operand, *roles: Role) -> bool:
-        """Whether each opcode that the operand's instruction may have gives it one of these."""
-        opcodes = self.opcodes.get(place.instruction, ())
-        pairs = zip(opcodes, self.slots(place), strict=False)
-        return bool(opcodes) and all(o.row.roles.get(s.type_index) in roles for o, s in pairs)
-
     def exact(self, type: Type) -> LLT | None:
         """Gives a type apart from its kind, if that is the same in every match."""
         if not isinstance(type, TypeFrom):
@@ -163,6 +151,12 @@ class Facts:
             return exact.scalable
         peers = map(TypeFrom, self.peers(type.operand)) if isinstance(type, TypeFrom) else (type,)
         return bool(self.shapes(type) & VECTORS) and self._fixed.isdisjoint(peers)
+
+
+def matched_opcodes(candidate: Candidate) -> Iterator[Instruction]:
+    """Yields every opcode that an instruction of the match may have."""
+    for pattern, _ in candidate.matched.values():
+        yield from pattern.opcodes.members if pattern.opcodes else (pattern.instruction,)
 
 
 def _shapes_of(instruction: Instruction, slot: Slot) -> int:

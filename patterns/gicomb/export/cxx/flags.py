@@ -11,13 +11,14 @@ from gicomb.matcher.values import ROOT, Path
 from gicomb.target.fields import is_set
 from gicomb.target.flags import LICENCE_FLAGS, POISON_FLAGS, READ_ON_ANY_OPCODE, VALUE_FLAGS
 from gicomb.target.instructions import Instruction
+from gicomb.target.releases import has_flag
 
 
 def _spelt(scope: Scope, names: Iterable[str], are_needed: bool = False) -> list[str]:
     """Leaves out the flags that the release lacks, unless they are needed."""
     found = []
     for name in dict.fromkeys(names):
-        if VALUE_FLAGS.get(name, 0) <= scope.job.release:
+        if has_flag(name, scope.job.release):
             found.append(name if "::" in name else f"MachineInstr::{name}")
         elif are_needed:
             raise Unsayable(f"LLVM {scope.job.release} has no flag {name}")

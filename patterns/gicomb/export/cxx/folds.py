@@ -13,6 +13,8 @@ from gicomb.rules.operands import ComparePredicate
 from gicomb.target.instructions import Instruction, SlotKind
 from gicomb.target.rows import Role
 
+_FLOAT_WIDTHS = (16, 32, 64, 128)
+"""The widths for which `getFltSemanticForLLT` knows a format."""
 _NEAR = "{1:r}.ult({Bits})"
 _DIVIDES = "!{1:r}.isZero()"
 _DIVIDES_SIGNED = f"{_DIVIDES} && (!{{0:r}}.isMinSignedValue() || !{{1:r}}.isAllOnes())"
@@ -185,6 +187,13 @@ def _by_opcode(
     return scope.block(f"switch ({types.chosen_opcode(scope, build.choice)})", cases, "")
 
 
+def holds_floats(scope: Scope, type: Type) -> str:
+    if exact := scope.facts.exact(type):
+        return str(exact.float_format is not None).lower()
+    bits = types.bits(scope, types.width_of(scope, type))
+    return text.among(bits, [f"{width}u" for width in _FLOAT_WIDTHS])
+
+
 def float_format(scope: Scope, type: Type) -> str:
     if (exact := scope.facts.exact(type)) and exact.float_format:
         return f"APFloat::{exact.float_format.semantics}()"
@@ -215,8 +224,6 @@ def _words(scope: Scope, build: Build, type: Type, flag: str = "") -> dict[str, 
 
 
 def _on_floats(scope: Scope, build: Build, type: Type, opcodes: list[Instruction]) -> None:
-    from gicomb.export.cxx.guards import holds_floats
-
     names = {each.opcode for each in opcodes}
     found = [constants.float_of(scope, each) for each in sources_of(build)]
     for name in found:

@@ -12,14 +12,14 @@ from gicomb.target.flags import POISON_FLAGS
 CALLS = {
     "GetLanes": (),
     "GetSplat": (),
-    "GetDefinedLanes": (),
+    "HasNoHint": (),
     "GetFPSplat": (),
     "HasOneUse": (),
     "IsAvailable": (),
     "MayConfuseLanes": (),
     "IsPowerOf2": ("GetLanes",),
     "IsNeverNaN": (),
-    "IsDefined": ("GetDefinedLanes",),
+    "IsDefined": ("GetLanes", "HasNoHint"),
 }
 """Each lambda, with those that it calls."""
 

@@ -12,6 +12,7 @@ COLUMNS = 76
 _BREAKS = (" = ", " ? ", " || ", " && ", " | ", " ^ ", " & ", *OPPOSITES, " + ", " - ", " * ")
 """The places at which a line may break, the loosest operator first."""
 _BRACES = re.compile(r"(\} )?(.*?)( \{)?")
+_LAMBDA = re.compile(r"(\[&?\]\([^()]*\) \{) (return [^;]*;) (\};?)")
 
 
 def wrapped(statement: str, indent: int) -> list[str]:
@@ -28,6 +29,10 @@ def _laid_out(text: str, column: int, indent: int, after: int) -> str:
     """Lays out text that starts at a column, on a line with this indent, before `after` more."""
     if column + len(text) + after <= COLUMNS:
         return text
+    if found := _LAMBDA.fullmatch(text):
+        head, body, tail = found.groups()
+        inner = _laid_out(body, indent + 2, indent + 2, 0)
+        return f"{head}\n{' ' * (indent + 2)}{inner}\n{' ' * indent}{tail}"
     top = outside(text)
     if "; " in top:
         return _filled(split(text, "; "), ";", column, after)
@@ -38,6 +43,8 @@ def _laid_out(text: str, column: int, indent: int, after: int) -> str:
     if operator == " = ":
         left, right = text[: (at := top.index(operator)) + 2], text[at + 3 :]
         beside = " " + _laid_out(right, column + len(left) + 1, indent, after)
+        if _LAMBDA.fullmatch(right):
+            return left + beside
         below = "\n" + " " * (indent + 4) + _laid_out(right, indent + 4, indent + 4, after)
         return left + _best((beside, below), column + len(left), after)
     if operator == " ? ":

@@ -47,8 +47,7 @@ def place_of(scope: Scope, names: tuple[v.Operand, ...]) -> Place:
 
 
 def literal(value: int) -> Plain:
-    spelt = "INT64_MIN" if value == -1 << 63 else f"{value:#x}" if value > 4096 else str(value)
-    return Plain(spelt, value, value)
+    return Plain(text.integer(value), value, value)
 
 
 def apint(scope: Scope, value: Number, width: Width) -> str:

@@ -202,7 +202,6 @@ def has_property(scope: Scope, name: str) -> str:
 
 
 def may_give(choice: Instruction | Chosen | Resized, *names: str) -> bool:
-
     return any(each.opcode in names for each in opcodes_of(choice))
 
 
@@ -224,4 +223,6 @@ def user_code(scope: Scope, code: Code) -> str:
             case Temp() | Local():
                 written.append(scope.find(("made", piece)) or "")
     first, _, rest = "".join(written).partition("\n")
-    return f"{first.strip()}\n{dedent(rest)}".strip()
+    whole = f"{first.strip()}\n{dedent(rest)}".strip()
+    # A comment that ends in a backslash takes in the next line, so it is given one to take.
+    return whole + "\n//" * whole.endswith("\\")

@@ -1,7 +1,7 @@
 """A block of C++ that is being written: its statements, its local variables and its facts."""
 
 import re
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -30,9 +30,8 @@ _IN_SCOPE = """B MI MF MRI Observer CInfo Helper STI RuleConfig KB VT State OutM
     Intrinsic TargetOpcode MachineInstr MachineOperand SmallVector ArrayRef Op Access Use NULL EOF
     NAN INFINITY OVERFLOW UNDERFLOW DOMAIN DEBUG NDEBUG TypeSize ElementCount ICmpInst FCmpInst
     MachineIRBuilder MachineInstrBuilder MachineMemOperand LegalityQuery LegalizerInfo APIntOps
-    TargetLowering DenormalMode FPOpFusion MachineFunctionProperties GStore IsFP"""
+    TargetLowering DenormalMode FPOpFusion MachineFunctionProperties GStore Lane"""
 """The names that a local variable must not hide."""
-_FINDS_CONSTANT = (c.IsConstant, c.AreConstants, c.IsFloatConstant, c.FloatIs)
 
 
 class Names(NamedTuple):
@@ -42,6 +41,8 @@ class Names(NamedTuple):
     labels: Mapping[Path, str]
     data: str = "info"
     """The name of the match data that holds a function to build with, if one is needed."""
+    literals: Collection[Operand] = ()
+    """The operands for which a pattern has a literal."""
 
 
 class Job:
@@ -57,7 +58,7 @@ class Job:
         rewrite, guards = candidate.rewrite, tuple(guard for guard, _ in candidate.guards)
         self.parts = parts_of((*candidate.checks, *guards))
         """The checks and guards, and all that is within them."""
-        found = (k for k in self.parts if isinstance(k, _FINDS_CONSTANT))
+        found = (k for k in self.parts if isinstance(k, c.FindsConstant))
         self.constants = {each.operand for each in found}
         codes = (*rewrite.match_code, *rewrite.apply_code, *self.parts)
         pieces = (p for code in codes if isinstance(code, Code) for p in code.pieces)

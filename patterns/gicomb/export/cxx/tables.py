@@ -117,6 +117,10 @@ FUSES_TO_FMAD = (
     "{Legalized} && {LI}->isLegalOrCustom({{TargetOpcode::G_FMAD, {{{Ty}}}}}) && {IsFused:o} && "
     "{TLI}->isFMADLegal(*{MI}, {Ty})"
 )
+NO_VOLATILE_OR_ATOMIC = (
+    "none_of({MI}->memoperands(), "
+    "[](auto *Access) {{ return Access->isVolatile() || Access->isAtomic(); }})"
+)
 _USE_COUNT = "std::distance(MRI.use_nodbg_begin({{{}}}), MRI.use_nodbg_end())".format
 
 CONDITIONS = {
@@ -133,8 +137,7 @@ CONDITIONS = {
     "GIHoldsWidthOf": "isUIntN({Bits}, {OtherBits})",
     "GISameType": "{0:o} == {1:o}",
     "GIIsScalable": "{0:r}.isScalableVector()",
-    "GIIsSimple": "!{MI}->memoperands_empty() && none_of({MI}->memoperands(), "
-    "[](auto *Access) {{ return Access->isVolatile() || Access->isAtomic(); }})",
+    "GIIsSimple": f"!{{MI}}->memoperands_empty() && {NO_VOLATILE_OR_ATOMIC}",
     "GINonNegative": "{Known:r}.isNonNegative()",
     "GIMaskIsZero": "{1:r}.isSubsetOf({Known:r}.Zero)",
     "GIAlways": "{HaveOneWidth} && {Always}",

@@ -46,6 +46,10 @@ def receiver(text: str) -> str:
     return f"({text})" if text[0] in "*~-!" else operand(text)
 
 
+def integer(value: int) -> str:
+    return "INT64_MIN" if value == -1 << 63 else f"{value:#x}" if value > 4096 else str(value)
+
+
 def with_arrows(text: str) -> str:
     """Turns each `(*Name).` into `Name->`."""
     return _DEREFERENCED.sub(r"\1->", text)

@@ -75,7 +75,7 @@ def llt(scope: Scope, given: Type) -> str:
 
 
 def integer(scope: Scope, bits: str) -> str:
-    return f"LLT::{'integer' if scope.job.release >= 23 else 'scalar'}({bits})"
+    return tables.filled(scope, "{Integer}({0})", lambda: bits)
 
 
 def _computed(scope: Scope, type: ComputedType) -> str:
@@ -230,7 +230,8 @@ def chosen_opcode(scope: Scope, choice: Instruction | Chosen | Resized) -> str:
 
     def compared(operator: str) -> str:
         to, source = (bits(scope, width_of(scope, t)) for t in (choice.result, choice.source))
-        return f"{to} {operator} {source}"
+        is_impossible = (source if operator == "<" else to) == "1"  # No type is below one bit.
+        return "false" if is_impossible else f"{to} {operator} {source}"
 
     def make(scope: Scope) -> str:
         extension, truncation, copy = (operands.opcode(scope, each) for each in choice[:3])

@@ -5,18 +5,18 @@ from contextlib import contextmanager
 from itertools import groupby
 from typing import NamedTuple
 
-from gicomb.export.cxx import checks, guards, operands, text
+from gicomb.export.cxx import checks, guards, legality, operands, text
 from gicomb.export.cxx.builds import Builder
 from gicomb.export.cxx.scope import Job, Names, Scope
 from gicomb.export.cxx.statements import Printer, variables_in
 from gicomb.export.results import Unsayable
 from gicomb.matcher import checks as c
-from gicomb.matcher.actions import Access, Build, BuildConstant, NewRegister, Replace
+from gicomb.matcher.actions import Access, Action, Build, Replace
 from gicomb.matcher.candidate import Candidate
 from gicomb.matcher.reads import Step, parts_of, path_of, reads, values_read
-from gicomb.matcher.values import ROOT, Code, Operand, TypeFrom
+from gicomb.matcher.values import ROOT, Code, Operand
 from gicomb.target.instructions import SlotKind
-from gicomb.target.llt import VECTORS
+from gicomb.target.rows import Trait
 
 __all__ = ["Cxx", "Names", "write_predicate", "write_rewrite"]
 
@@ -27,7 +27,7 @@ class Cxx(NamedTuple):
     """Code for llvm-tblgen, without the `[{ }]` around it."""
 
     match: str
-    """This is empty if there is nothing to test."""
+    """The statements that follow the `lambdas`. This is empty if there is nothing to test."""
     apply: str
     has_data: bool
     """Whether the rule must declare `build_fn_matchinfo` under the name `Names.data`."""
@@ -36,13 +36,14 @@ class Cxx(NamedTuple):
     headers: tuple[str, ...]
     """The headers that the code needs, and that a combiner pass may not include yet."""
     lambdas: tuple[tuple[str, str], ...] = ()
-    """The name and the text of each lambda with which `match` starts. Rules may share them."""
+    """The name and the text of each lambda that `match` calls. Rules may share them."""
 
 
 def write_predicate(candidate: Candidate, tests: Tests, names: Names, release: int) -> Cxx:
     """Writes some checks and guards. Those that are not given are taken to have passed."""
     match = Scope(Job(candidate, names, release))
     _require_checks(match, tests, ())
+    _require_no_banks(match)
     _end_match(match, _require_guards(match, tests))
     return _finished(match, None, False)
 
@@ -52,8 +53,7 @@ def write_rewrite(candidate: Candidate, tests: Tests, names: Names, release: int
     job, rewrite = Job(candidate, names, release), candidate.rewrite
     match = Scope(job)
     _require_checks(match, tests, rewrite.actions)
-    if _makes_registers(match):
-        match.require(text.negated(operands.has_property(match, "RegBankSelected")))
+    _require_no_banks(match)
     codes = [*_require_guards(match, tests), *rewrite.match_code]
     root = operands.instruction(match, ROOT)
     if rewrite.apply_code or not _reads_what_match_found(match):
@@ -72,20 +72,21 @@ def write_rewrite(candidate: Candidate, tests: Tests, names: Names, release: int
 
 
 def _finished(match: Scope, apply: Scope | None, has_data: bool) -> Cxx:
-    job, (code, lambdas) = match.job, _printed(match)
-    applied = _printed(apply)[0] if apply else ""
+    job, (lambdas, code) = match.job, _printed(match)
+    declared, statements = _printed(apply) if apply else ((), "")
+    applied = "\n".join([*(each for _, each in declared), statements])
     used = frozenset(name for name in {*job.used} if job.expansion(name) in code + applied)
     return Cxx(code, applied, has_data, used, tuple(sorted(job.headers)), lambdas)
 
 
-def _printed(scope: Scope) -> tuple[str, tuple[tuple[str, str], ...]]:
-    """Gives the text of a block, which starts with the lambdas that it calls, and those."""
+def _printed(scope: Scope) -> tuple[tuple[tuple[str, str], ...], str]:
+    """Gives the name and the text of each lambda that a block calls, and its statements."""
     printer, called = Printer(scope.statements), list[tuple[str, str]]()
     for name, code in reversed(scope.lambdas.items()):
         if printer.reads[name]:
             printer.reads.update(variables_in(code))
             called.insert(0, (name, code))
-    return "\n".join([*(code for _, code in called), *printer.lines]), tuple(called)
+    return tuple(called), "\n".join(printer.lines)
 
 
 @contextmanager
@@ -133,7 +134,7 @@ def _require_guards(scope: Scope, tests: Tests) -> list[Code]:
         run = [*group]
         with _at(scope.job.candidate, run[0]):
             if legal := [each for each in run if isinstance(each, c.Legal)]:
-                guards.require_legal(scope, legal)
+                legality.require(scope, legal)
             else:
                 guards.require(scope, run[0])
     return last
@@ -184,16 +185,21 @@ def _apply(job: Job, root: str) -> Scope:
     return apply
 
 
-def _makes_registers(match: Scope) -> bool:
-    """Such a rule does not fire once banks are selected, since its registers would have none."""
-    results: list[object] = []
-    for action in match.job.candidate.rewrite.single_actions:
-        if isinstance(action, NewRegister):
-            return True
-        results += [action.result] if isinstance(action, BuildConstant) else ()
-        results += action.defs if isinstance(action, Build) and action.folded else ()
-    constants = (TypeFrom(each) for each in results if isinstance(each, Operand))
-    return any(match.facts.shapes(each) & VECTORS for each in constants)
+def _require_no_banks(match: Scope) -> None:
+    """Keeps a rule that builds from firing after bank selection, since it would select none.
+
+    Its new registers would have no bank, and the old ones may not suit a new instruction.
+    """
+    if not all(map(_suits_any_bank, match.job.candidate.rewrite.single_actions)):
+        match.require(text.negated(operands.has_property(match, "RegBankSelected")))
+
+
+def _suits_any_bank(action: Action) -> bool:
+    if not isinstance(action, Build):
+        return isinstance(action, Replace)
+    new = action.instruction
+    is_free = new.opcode in ("COPY", "G_IMPLICIT_DEF") or Trait.HINT in new.row.traits
+    return is_free and not action.choice
 
 
 def _reads_what_match_found(match: Scope) -> bool:

@@ -11,7 +11,7 @@ from gicomb.source.files import Span
 from gicomb.target.flags import POISON_FLAGS, VALUE_FLAGS
 from gicomb.target.instructions import CONSTANT_OPCODES, Instruction, Slot, SlotKind
 from gicomb.target.llt import SCALAR
-from gicomb.target.releases import APPLY_SETS_FLAGS
+from gicomb.target.releases import APPLY_SETS_FLAGS, has_flag
 from gicomb.target.rows import Trait
 
 
@@ -113,7 +113,7 @@ def _constant(match: Match, action: BuildConstant) -> Line | None:
 def _absent(match: Match, path: Path) -> set[str]:
     """Gives the flags that a matched instruction cannot have."""
     checks = (k for k in match.candidate.checks if isinstance(k, c.FlagsAre))
-    later = {flag for flag in VALUE_FLAGS if not stock.has_flag(flag, match.release)}
+    later = {flag for flag in VALUE_FLAGS if not has_flag(flag, match.release)}
     return later.union(*(check.cleared for check in checks if check.instruction == path))
 
 
@@ -132,7 +132,7 @@ def _flags(match: Match, new: Instruction, flags: Flags) -> list[str] | None:
         return None
     if (flags.set or flags.copied) and match.release < APPLY_SETS_FLAGS:
         return None
-    if not all(stock.has_flag(flag, match.release) for flag in flags.set):
+    if not all(has_flag(flag, match.release) for flag in flags.set):
         return None
     given = {*flags.set, *(f for each in flags.copied if each.source == ROOT for f in each.kept)}
     unwanted = {*POISON_FLAGS}.intersection([*match.opcodes[ROOT].value_flags, *new.value_flags])
@@ -145,11 +145,7 @@ def _flags(match: Match, new: Instruction, flags: Flags) -> list[str] | None:
             return None
     copied = [f"${match.labels[source]}" for source in flags.sources]
     names, cleared = (
-        [
-            stock.flag_text(flag, match.release)
-            for flag in each
-            if stock.has_flag(flag, match.release)
-        ]
+        [stock.flag_text(flag, match.release) for flag in each if has_flag(flag, match.release)]
         for each in (flags.set, flags.cleared if copied else ())
     )
     return flags_text([*copied, *names], cleared)

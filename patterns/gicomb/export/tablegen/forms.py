@@ -59,8 +59,8 @@ class Form:
 
     @cached_property
     def code(self) -> Cxx:
-        """Raises `Unsayable`. Many plans are only tried, and so never need this."""
-        names = Names(self.match.operands, self.match.labels, self.data)
+        """The C++ of this form, or `Unsayable`. A plan that is only tried never needs it."""
+        names = Names(self.match.operands, self.match.labels, self.data, self.match.literals)
         write = write_predicate if self.apply else write_rewrite
         code = write(self._in_order, self.tests, names, self.match.release)
         if fresh := initializers(self.candidate, self.match.release):
@@ -86,13 +86,12 @@ class Form:
         theirs = write_predicate(other, tests, names, self.match.release)
         lambdas = tuple(dict.fromkeys((*code.lambdas, *theirs.lambdas)))
         lines = [
-            *(text for _, text in lambdas),
             f"// {identifier(other.rule.name)} comes first, but llvm-tblgen tries it later.",
             "if ([&]() -> bool {",
-            *(f"  {line}".rstrip() for line in _statements(theirs).split("\n")),
+            *(f"  {line}".rstrip() for line in (theirs.match or "return true;").split("\n")),
             "}())",
             "  return false;",
-            _statements(code),
+            code.match or "return true;",
         ]
         return code._replace(
             match="\n".join(lines),
@@ -114,7 +113,7 @@ class Form:
             return False
         places = self.match.operands.items()
         of_root = {self.match.labels[ROOT], *(n for at, n in places if at.instruction == ROOT)}
-        is_simple = all(map(_reads_no_constant, self.tests)) and self.code.used <= of_root
+        is_simple = all(map(_computes_nothing, self.tests)) and self.code.used <= of_root
         root = self.match.lines[ROOT].operands
         has_values = self.match.ties or any(arg.value is not None for arg in root)
         return bool(len(self.match.opcodes) > 1 or has_values) and not is_simple
@@ -150,16 +149,10 @@ def forms_of(candidates: Sequence[Candidate], plan: Plan, release: int) -> list[
     return forms
 
 
-def _statements(code: Cxx) -> str:
-    """Gives match code without the lambdas that it declares."""
-    text = code.match
-    for _, declaration in code.lambdas:
-        text = text.replace(f"{declaration}\n", "", 1)
-    return text or "return true;"
-
-
-def _reads_no_constant(test: c.Check | c.Guard) -> bool:
-    return isinstance(test, _ON_TYPES) or (isinstance(test, c.Condition) and not test.constants)
+def _computes_nothing(test: c.Check | c.Guard) -> bool:
+    """Such a test is safe at any types, while arithmetic on constants needs them to agree."""
+    is_plain = isinstance(test, _ON_TYPES | c.IsConstant | c.ConstantIs)
+    return is_plain or (isinstance(test, c.Condition) and not test.constants)
 
 
 def _in_order_of(model: Candidate, match: Match) -> Candidate:

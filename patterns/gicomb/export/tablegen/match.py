@@ -1,6 +1,5 @@
 """Splits a candidate's match into the stock patterns that behave the same, and checks for C++."""
 
-from collections import Counter
 from collections.abc import Iterator
 from itertools import product
 from math import prod
@@ -13,14 +12,11 @@ from gicomb.export.tablegen.names import Names
 from gicomb.export.tablegen.plan import Depth, Plan
 from gicomb.matcher import checks as c
 from gicomb.matcher.candidate import Candidate, Matched, Placed
-from gicomb.matcher.reads import parts_of
-from gicomb.matcher.values import ROOT, Code, Operand, Pack, Path, TypeFrom, operand_leading_to
-from gicomb.rules.integers import fits
+from gicomb.matcher.values import ROOT, Code, Operand, Pack, Path, operand_leading_to
 from gicomb.rules.operands import InstructionOperand, PatternType, ValueType, Variadic
 from gicomb.rules.patterns import MIFlagsInfo
 from gicomb.target.instructions import REGISTER_KINDS, Instruction, SlotKind
-from gicomb.target.llt import LLT, SCALAR
-from gicomb.target.releases import PACKS
+from gicomb.target.releases import PACKS, has_flag
 
 _MOST_CHOICES = 8
 """Sets of inner opcodes are spelt out if they give no more patterns than this."""
@@ -97,6 +93,8 @@ class Match:
         ]
         self.operands: dict[Operand | Pack, str] = {}
         """The places that `${name}` gives."""
+        self.literals: set[Operand] = set()
+        """The registers for which the patterns have a literal."""
         self.labels = {path: self.names.labels[path] for path in opcodes or [ROOT]}
         self.lines: dict[Path, Line] = {}
         self.ties: list[tuple[Operand, Operand, str]] = []
@@ -174,7 +172,7 @@ class Match:
             for flag in check.set:
                 stock.require_flag(flag, self.release, span)
                 flags.set[flag] = span
-            flags.cleared |= {f: span for f in check.cleared if stock.has_flag(f, self.release)}
+            flags.cleared |= {f: span for f in check.cleared if has_flag(f, self.release)}
         return flags if flags.set or flags.cleared else None
 
     def _operand(self, placed: Placed) -> Arg:
@@ -263,30 +261,6 @@ class Match:
         if slot.kind not in REGISTER_KINDS or c.ConstantIs(place, value) not in self.checks:
             return None
         # A pattern reads a lane by its value before any cast, a subregister as its whole source,
-        # and a literal by its low bits. None of that makes 0 or 1 of another number, and only a
-        # cast in a vector makes -1 of one.
-        is_exact = value in (0, 1) or (value == -1 and self._is_scalar(placed.written, place))
-        # A pattern also takes poison or undefined bits for the literal. That is a choice that it
-        # may make, unless the rewrite goes on to use the register as if it held that number.
-        if is_exact and not self._is_reused(place):
-            self._said(c.ConstantIs(place, value))
-            self._said(c.IsConstant(place))
-            return value
-        known = self.candidate.alternative.types.get(placed.written.key)
-        is_found = isinstance(known, LLT) and known.shape == SCALAR and fits(value, known.bits)
-        # A pattern would miss a larger number in lanes that are extended from bytes.
-        return value if -128 <= value < 128 or is_found else None
-
-    def _is_reused(self, place: Operand) -> bool:
-        """Whether the rewrite reads an operand, or a matched result that is computed from it."""
-        rewrite, path = self.candidate.rewrite, place.definition
-        parts = parts_of((*rewrite.actions, *rewrite.match_code, *rewrite.apply_code))
-        typed = Counter(each.operand for each in parts if isinstance(each, TypeFrom))
-        read = Counter(each for each in parts if isinstance(each, Operand)) - typed
-        return any(path[: len(each.definition)] == each.definition for each in read)
-
-    def _is_scalar(self, written: InstructionOperand, place: Operand) -> bool:
-        known = self.candidate.alternative.types.get(written.key)
-        if isinstance(known, LLT):
-            return known.shape == SCALAR
-        return c.ShapeIs(place, SCALAR) in self.candidate.checks
+        # and a literal by its low bits. So it can mistake any number, even 0, and C++ checks again.
+        self.literals.add(place)
+        return value

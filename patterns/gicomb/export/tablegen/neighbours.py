@@ -99,7 +99,10 @@ def _ties(form: Form) -> dict[_Tie, bool]:
 
 
 def _shares_with_itself(forms: list[Form]) -> bool:
-    """No other rule can bring two forms together that their own rule's keep apart."""
+    """Whether two forms of one rule that are tried in a row would share a tie.
+
+    Other rules can only come between two forms, so those that are apart here stay apart.
+    """
     ties = {form.ranked: _ties(form) for form in forms}
     if not any(map(any, (each.values() for each in ties.values()))):
         return False

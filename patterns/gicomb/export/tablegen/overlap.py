@@ -17,7 +17,6 @@ from gicomb.target.instructions import Instruction
 
 _MOST_INSTANCES = 8
 """The conditions of a candidate that has more instances than this are not looked into."""
-_CONSTANT = c.IsConstant | c.AreConstants | c.IsFloatConstant | c.FloatIs
 
 
 class Demands:
@@ -72,7 +71,7 @@ class Demands:
                 self.literals[operand] = value
             case c.SameOperand(Operand() as operand, Operand() as other):
                 self.ties.append((operand, other))
-            case _ if isinstance(check, _CONSTANT):
+            case _ if isinstance(check, c.FindsConstant):
                 self._allow(check.operand.definition, *MAY_GIVE_CONSTANTS)
 
     def excludes(self, other: "Demands") -> bool:

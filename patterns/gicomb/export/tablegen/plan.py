@@ -12,7 +12,7 @@ class Depth(IntEnum):
 
     ALL = 0
     ROOT = 1
-    """Only the root is, with no test on it. llvm-tblgen tries such a rule last."""
+    """Only the root is a pattern, with no test on it. llvm-tblgen tries such a rule last."""
     OPCODE = 2
     """The root is a `wip_match_opcode`. llvm-tblgen tries such rules first, as they are listed."""
 

@@ -63,12 +63,10 @@ class Declarations:
             self.lines += [*[""] * bool(self.lines), f"defvar {variable} = [{{", *body, "}];"]
 
     def block(self, code: Cxx) -> Block:
-        """Gives match code, with a `defvar` pasted before it for each lambda that is shared."""
-        text, variables = code.match, []
-        for _, own in code.lambdas:
-            if own in self._lambdas:
-                text = text.replace(f"{own}\n", "", 1)
-                variables.append(self._lambdas[own])
+        """Gives match code after its lambdas. A `defvar` stands for each that is shared."""
+        variables = [self._lambdas[each] for _, each in code.lambdas if each in self._lambdas]
+        own = (each for _, each in code.lambdas if each not in self._lambdas)
+        text = "\n".join([*own, code.match])
         # To the right of a `#`, the name of a `defvar` would stand for itself.
         pasted = f"!strconcat({', '.join(variables)})" if variables[1:] else "".join(variables)
         return Block(text, pasted and f"{pasted} # ")

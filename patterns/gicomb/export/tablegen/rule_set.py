@@ -21,7 +21,7 @@ class RuleSet:
     def __init__(self, rules: Sequence[Rule], book: RuleBook, release: int, order: Order) -> None:
         self.release, self.order = release, order
         self.candidates = lower_all(rules)
-        """Those of the exported rules, and of the `neighbours`."""
+        """The candidates of the exported rules, and of the others that stand beside them."""
         self.plans: dict[Rule, Plan] = {}
         self.forms: dict[Rule, list[Form]] = {}
         self.refused: dict[Rule, Unsayable] = {}
@@ -44,10 +44,9 @@ class RuleSet:
             for record, candidates in combiners.stock_rules(others).items()
             if record not in refused and any(each.root.opcode in roots for each in candidates)
         }
-        self.neighbours = [candidates[0].rule for candidates in near.values()]
-        """The rules that stay as they are, and that a combiner lists beside an exported one."""
-        self.candidates |= dict(zip(self.neighbours, near.values(), strict=True))
-        known = own | dict(zip(near, self.neighbours, strict=True))
+        neighbours = {record: candidates[0].rule for record, candidates in near.items()}
+        self.candidates |= {neighbours[record]: each for record, each in near.items()}
+        known = own | neighbours
         self.lists = [[known[r] for r in each if r in known] for each in listings]
         """The orders in which the rules may be listed."""
         if not any(own.keys() <= set(each) for each in listings):

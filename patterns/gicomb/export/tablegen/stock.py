@@ -8,9 +8,9 @@ from gicomb.export.results import Unsayable
 from gicomb.rules.operands import PatternType, ValueType
 from gicomb.rules.patterns import CodeGenInstructionPattern, InstructionPattern
 from gicomb.source.files import Span
-from gicomb.target.flags import VALUE_FLAGS, flag_name
+from gicomb.target.flags import flag_name
 from gicomb.target.instructions import Instruction
-from gicomb.target.releases import FLAG_RECORDS, INTRINSICS, name_in
+from gicomb.target.releases import FLAG_RECORDS, INTRINSICS, has_flag, name_in
 
 MAX_PERMUTATIONS = 16
 
@@ -19,10 +19,6 @@ VALUE_TYPES = re.compile(
     rf"(?:v(?:2|4|8|16|32|64)|nxv[1248])?{_ELEMENT}|i2|i4|i128|f80|f128|ppcf128"
 )
 """The names of types that every release has. gicomb's prelude has more."""
-
-
-def has_flag(flag: str, release: int) -> bool:
-    return VALUE_FLAGS.get(flag, 0) <= release
 
 
 def flag_text(flag: str, release: int) -> str:
