@@ -101,6 +101,11 @@ def test_a_variable_is_dropped_inlined_or_kept_by_how_often_it_is_read():
     ]
 
 
+def test_a_test_that_always_fails_leaves_no_variable_unread():
+    statements = [Variable("bool", "Found", "f()", False), Require("Found"), Require("false")]
+    assert "if (!Found)" in Printer(statements).lines
+
+
 class Number(int):
     def ult(self, other):
         return self < other

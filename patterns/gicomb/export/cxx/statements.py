@@ -112,6 +112,9 @@ class Printer:
                 if self.reads[each.name] and each.name not in self._inlined:
                     kept.append(declaration(*each[:3]))
             elif isinstance(each, Require) and isinstance(last, Require):
+                if "false" in (last.test, each.test):
+                    kept.append(each)  # Joined, they would lose a read of some variable.
+                    continue
                 kept[-1] = Require(text.all_of((last.test, each.test)))
             elif (
                 isinstance(each, Block)
