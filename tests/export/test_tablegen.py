@@ -120,6 +120,13 @@ def test_a_comment_that_ends_in_a_backslash_hides_nothing(read):
     assert re.search(r"\\\n *//\n *;\n", write_tablegen(*read(text), 22).text)
 
 
+def test_comments_for_gicombs_lints_are_left_out(read):
+    ignore = "// gicomb: ignore[rule-order]\n"
+    own = rule("r", f"(G_ABS $d, $x) // Inside. {ignore}", "(GIReplaceReg $d, $x)")
+    text = write_tablegen(*read(f"// Above.\n//\n{ignore}{own.rstrip()} {ignore}"), 22).text
+    assert text.startswith("// Above.\n//\n// Inside.\ndef r ")
+
+
 def test_rules_with_the_same_initials_repeat_different_names(read):
     text = "".join(
         rule(f"fold_sub_{name}", f"(G_SUB $d, (G_{name.upper()} $x, $y), $x)", "(COPY $d, $y)")

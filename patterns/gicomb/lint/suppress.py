@@ -11,12 +11,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from gicomb.lint.incremental import StatementText
 from gicomb.lint.registry import CODES
 from gicomb.rules.read_code import without_prose
-from gicomb.source.catalogue import UnknownCode
+from gicomb.source.catalogue import IGNORE_COMMENT, UnknownCode
 from gicomb.source.diagnostics import Diagnostic, Edit, Fix
 from gicomb.source.files import SourceFile, Span
 from gicomb.tablegen.navigation import tokens
-
-_COMMENT = r"//[ \t]*gicomb:[ \t]*(ignore(?:-file)?)\b(?:[ \t]*\[([^\]\n]*)\])?"
 
 _WORD = r"[^\s,]+"
 
@@ -44,7 +42,7 @@ class Suppressions:
 
     def _read(self, file: SourceFile, ends: dict[int, int]) -> None:
         text = file.text
-        comments = list(re.finditer(_COMMENT, text))
+        comments = list(re.finditer(IGNORE_COMMENT, text))
         kinds = tokens.kinds_at(text, [found.start() for found in comments])
         for found, kind in zip(comments, kinds, strict=True):
             if kind not in ("comment", "code"):  # A comment in C++ counts, but a string does not.
@@ -115,7 +113,7 @@ def ignoring(words: Iterable[str]) -> str:
 def ignored_around(statement: Span) -> tuple[list[str], list[str]]:
     """Gives the words of the `ignore` comments above or in a statement, and of one after it."""
     text, (_, last) = statement.file.text, _line_around(statement.file.text, statement.end)
-    comments = [each for each in re.finditer(_COMMENT, text[:last]) if each[1] == "ignore"]
+    comments = [each for each in re.finditer(IGNORE_COMMENT, text[:last]) if each[1] == "ignore"]
     kinds = tokens.kinds_at(text, [each.start() for each in comments])
     before, after = list[str](), list[str]()
     for found, kind in zip(comments, kinds, strict=True):

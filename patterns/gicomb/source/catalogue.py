@@ -11,6 +11,8 @@ from gicomb.source.spelling import closest
 
 DEFAULT = "default"
 """In `select`, this word stands for all that is reported when nothing is selected."""
+IGNORE_COMMENT = r"//[ \t]*gicomb:[ \t]*(ignore(?:-file)?)\b(?:[ \t]*\[([^\]\n]*)\])?"
+"""A comment that silences some codes. The groups are its keyword and its list of codes."""
 
 
 class Entry(NamedTuple):

@@ -6,6 +6,7 @@ from textwrap import wrap
 from gicomb.export.tablegen.dags import WIDTH
 from gicomb.rules.patterns import PatFragPattern
 from gicomb.rules.rule import Rule
+from gicomb.source.catalogue import IGNORE_COMMENT
 from gicomb.source.files import SourceFile, Span
 from gicomb.tablegen.navigation import tokens
 from gicomb.tablegen.values import Record
@@ -36,8 +37,10 @@ def _within(span: Span) -> list[str]:
 
 
 def _words_of(comment: str) -> list[str]:
+    """Gives the lines of a comment, less what is meant for gicomb's lints."""
     if comment.startswith("//"):
-        return [re.sub("^/+ ?", "", comment).rstrip()]
+        kept = re.sub(f"{IGNORE_COMMENT}.*", "", comment)
+        return [re.sub("^/+ ?", "", kept).rstrip()] if kept.strip("/") or kept == comment else []
     block = comment.rstrip()[2:-2].strip("*\n ").split("\n")
     return [re.sub(r"^\s*\*? ?", "", each).rstrip() for each in block]
 
@@ -115,6 +118,6 @@ def _above(file: SourceFile, line: int) -> list[str]:
     while line and (found := re.fullmatch(r"\s*//+ ?(.*)", file.line_text(line))):
         if _RULER.match(found[1]):
             break
-        lines.insert(0, found[1].rstrip())
+        lines[:0] = _words_of(found[0].strip())
         line -= 1
     return lines
