@@ -4,6 +4,7 @@ from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
+import gicomb
 from gicomb import host
 from gicomb.diff.likeness import first_difference
 from gicomb.diff.runs import pair_of
@@ -39,8 +40,14 @@ def export_set(rule_set, release, path, prologue=""):
 
 
 def stock_matcher(llvm, exported):
-    """llvm-tblgen's matcher, which reports each def under the name of its original rule."""
-    matcher = table_matcher(llvm, exported.path)
+    """llvm-tblgen's matcher, which reports each def under the name of its original rule.
+
+    Where the install has no llvm-tblgen, gicomb builds the export, which still tests its C++.
+    """
+    if llvm.tblgen.exists():
+        matcher = table_matcher(llvm, exported.path)
+    else:
+        [matcher] = gicomb.compile(exported.path, llvm=llvm.prefix).matchers
     origins = {name: rule for rule, names in exported.names.items() for name in names}
     return matcher, origins
 
