@@ -14,6 +14,7 @@ from gicomb.diff.rule_sets import rule_set
 from gicomb.export.tablegen.writer import exported_names, write_tablegen
 from gicomb.rules.load import open_in_project
 from gicomb.source.diagnostics import InputError
+from gicomb.target.releases import name_in
 from tests.export.exported import export_set, stock_matcher
 from tests.support.matchers import PREAMBLE, rule_file
 from tests.support.table import table_matcher
@@ -90,7 +91,8 @@ def test_each_release_accepts_the_export(each_llvm, source, tmp_path):
     if not path:
         rows = tomllib.loads((HERE / "tablegen_rows.toml").read_text("utf-8"))["row"]
         known = [row["rules"] for row in rows if each_llvm.major >= row.get("since", 0)]
-        (path := tmp_path / "rows.td").write_text(rule_file("\n".join(known)), "utf-8")
+        text = re.sub(r"G_\w+", lambda m: name_in(each_llvm.major, m[0]), "\n".join(known))
+        (path := tmp_path / "rows.td").write_text(rule_file(text), "utf-8")
     rules = rule_set(open_in_project(path, llvm=each_llvm.prefix), None)
     exported = export_set(rules, each_llvm.major, tmp_path / "exported.td")
     assert not exported.written.diagnostics

@@ -47,8 +47,11 @@ def test_it_refuses_the_rules_that_llvm_tblgen_does(each_llvm, tmp_path):
     edges = {name: rule(*parts, name=name) for name, (_, *parts) in EDGES.items()}
     expected = {name for name, (first, *_) in EDGES.items() if not first or llvm.major < first}
     assert refused_by_tblgen(llvm, edges, path).keys() == expected
-    # The prelude has the words of every release, so only the lint can object to one.
-    assert refused_by_lint(llvm, edges, path, 'include "gicomb/Prelude.td"\n').keys() == expected
+    # The prelude has the words of every release, so only the lint can object to one. It has no
+    # target's intrinsics.
+    with_prelude = refused_by_lint(llvm, edges, path, 'include "gicomb/Prelude.td"\n')
+    assert with_prelude.keys() == expected - {"intrinsic"}
+    assert ("intrinsic" in refused_by_lint(llvm, edges, path)) == ("intrinsic" in expected)
 
     rules = sound_rules(llvm, edgy_rules(random.Random(1), 100), path)
     ours = refused_by_lint(llvm, rules, path)
