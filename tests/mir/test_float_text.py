@@ -71,8 +71,10 @@ def some_bits(format, random):
 
 
 def test_a_constant_survives_llc(each_llvm):
+    """LLVM 18 reads no `bfloat` in MIR."""
     random = Random(0)
-    given = [(format, bits) for format in FORMATS.values() for bits in some_bits(format, random)]
+    formats = [each for kind, each in FORMATS.items() if each_llvm.major > 18 or kind != Kind.BF16]
+    given = [(format, bits) for format in formats for bits in some_bits(format, random)]
     found = through_llc(each_llvm, [(format, write_float(bits, format)) for format, bits in given])
     assert [bits for _, bits in found] == [bits for _, bits in given]
 
