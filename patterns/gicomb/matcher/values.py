@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
 
 from gicomb.rules.builtin_rows import Operator, Reads, TypeOperator
 from gicomb.rules.builtins import CONSTANT_OPERATORS, TYPE_OPERATORS
+from gicomb.rules.integers import INVERSES
 from gicomb.rules.operands import ComparePredicate, dag_text
 from gicomb.rules.rule import Derivation
 from gicomb.source.files import Span
@@ -119,8 +120,7 @@ class PredicateFrom(NamedTuple):
         if self.inverted and self.is_float:
             name = FLOAT_PREDICATES[~FLOAT_PREDICATES.index(name)]
         elif self.inverted:
-            opposite = {"eq": "ne", "ne": "eq", "gt": "le", "le": "gt", "ge": "lt", "lt": "ge"}
-            name = name[:-2] + opposite[name[-2:]]
+            name = INVERSES[name]
         return ComparePredicate(self.is_float, name)
 
     def __str__(self) -> str:

@@ -19,6 +19,13 @@ PREDICATES = {
     "sge": SIGNED_ABOVE | EQUAL,
 }
 """The outcomes for which each predicate of a `G_ICMP` holds."""
+INVERSES = {
+    name: other
+    for name, own in PREDICATES.items()
+    for other, rest in PREDICATES.items()
+    if own ^ rest == PREDICATES["eq"] | PREDICATES["ne"]
+}
+"""For each predicate of a `G_ICMP`, the one that holds just where it does not."""
 
 
 def signed(value: int, bits: int) -> int:

@@ -19,9 +19,6 @@ from gicomb.rules import integers as numbers
 from gicomb.target.llt import LLT
 
 _INDEX, _MASK_BITS = LLT(64), 32
-_BY_OUTCOMES = {outcomes: name for name, outcomes in numbers.PREDICATES.items()}
-_ALL_OUTCOMES = numbers.PREDICATES["eq"] | numbers.PREDICATES["ne"]
-_INVERSES = {name: _BY_OUTCOMES[_ALL_OUTCOMES ^ each] for each, name in _BY_OUTCOMES.items()}
 
 
 def _listed(values: Iterable[Value]) -> list[str | Value]:
@@ -88,7 +85,7 @@ class Body:
             return literal(type, bool(outcome & numbers.PREDICATES[words]))
         made = self.binary(f"icmp {words}", a, b, type)
         made.name = made.name if made.is_named else "cmp"
-        if words in _INVERSES:
+        if words in numbers.INVERSES:
             self._comparisons[made] = words, a, b
         return made
 
@@ -198,7 +195,7 @@ class Body:
         if a not in self._opposites:
             if a in self._comparisons:
                 predicate, *operands = self._comparisons[a]
-                opposite = self.compare(_INVERSES[predicate], *operands)
+                opposite = self.compare(numbers.INVERSES[predicate], *operands)
             else:
                 opposite = self.binary("xor", a, 1)
             self._opposites |= {a: opposite, opposite: a}
