@@ -19,7 +19,7 @@ from gicomb.target.rows import MEMORY_TRAITS, Role, Trait
 
 
 def has_floats(match: MatchLowering) -> bool:
-    patterns = (*match.alternative.instructions, *_built(match))
+    patterns = (*match.alternative.instructions, *match.alternative.built)
     return any(pattern.instruction.row.has_floats for pattern in patterns)
 
 
@@ -34,7 +34,7 @@ def sees_addresses(match: MatchLowering) -> bool:
     Where a pointer is wider than its offsets, those change only its low bits. A proof of such a
     rule would not hold there.
     """
-    patterns = (*match.alternative.instructions, *_built(match))
+    patterns = (*match.alternative.instructions, *match.alternative.built)
     made = (each for each in patterns if Trait.CONSTANT in each.instruction.row.traits)
     constants = {*match.scope.constants, *(each.defs[0].name for each in made)}
     for pattern in patterns:
@@ -70,20 +70,12 @@ def assumptions(match: MatchLowering) -> Iterator[tuple[Guard, Span]]:
     if "G_PHI" in opcodes:
         yield from _behind_phis(match)
     if any(pattern.instruction.accesses_memory for pattern in matched.values()):
-        copies = sum(pattern.instruction.accesses_memory for pattern in _built(match))
-        parts = (each.access.value for each in _built(match) if each.access)
+        copies = sum(pattern.instruction.accesses_memory for pattern in match.alternative.built)
+        parts = (each.access.value for each in match.alternative.built if each.access)
         split = [match.path_of(part.args[0].name) for part in parts if isinstance(part, AccessPart)]
         for path, pattern in matched.items():
             if path in split or _changes_count(pattern.instruction, path, copies):
                 yield SimpleAccess(path), pattern.operator_span
-
-
-def _built(match: MatchLowering) -> list[CodeGenInstructionPattern]:
-    return [
-        pattern
-        for pattern in match.alternative.builds
-        if isinstance(pattern, CodeGenInstructionPattern)
-    ]
 
 
 def _flags_of(pattern: CodeGenInstructionPattern) -> tuple[str, ...]:

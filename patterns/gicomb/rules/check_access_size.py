@@ -24,7 +24,7 @@ def check_access_size(rule: Rule, alternative: Alternative, reporter: Reporter) 
     asked = (use for test in alternative.tests for use in reads(test))
     if any(use.operator is ACCESS_BITS for use in asked):
         return
-    built = [pattern for pattern in alternative.builds if isinstance(pattern, _Instruction)]
+    built = alternative.built
     rebuilt = {pattern.operator for pattern in built}
     for new in (each for each in built if _is_access(each) and not each.access):
         for old in accesses:

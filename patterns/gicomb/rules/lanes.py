@@ -33,7 +33,7 @@ class LaneClasses:
         self._widened: Hashable = None
         """The class in which `GIConstant` means `GIConstants`, but for the names in `_splats`."""
         self._splats: set[str] = set()
-        built = [p for p in alternative.builds if isinstance(p, CodeGenInstructionPattern)]
+        built = alternative.built
         has_code = alternative.predicates or rule.fuses_code
         rows = (pattern.instruction.row for pattern in (*alternative.instructions, *built))
         has_loop = any(test.connective.loops for test in alternative.scopes)

@@ -100,6 +100,11 @@ class Alternative:
     """The reason why no valid MIR can match this alternative, if there is one."""
 
     @property
+    def built(self) -> list[CodeGenInstructionPattern]:
+        """The patterns of the apply that make an instruction, and so none of its builtins."""
+        return [each for each in self.builds if isinstance(each, CodeGenInstructionPattern)]
+
+    @property
     def conditions(self) -> list[BuiltinPattern]:
         """The conditions that stand in the match itself, and not inside a test."""
         return [test for test in self.tests if isinstance(test, BuiltinPattern)]

@@ -44,7 +44,7 @@ class OperandTypeChecker:
         self.alternative = alternative
         self.reporter = reporter
         self.unifier = Unifier()
-        self.built = [p for p in alternative.builds if isinstance(p, CodeGenInstructionPattern)]
+        self.built = alternative.built
         self.replacements = [
             p.operands for p in alternative.builds if isinstance(p, BuiltinPattern)
         ]

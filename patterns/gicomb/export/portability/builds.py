@@ -22,7 +22,7 @@ from gicomb.target.rows import Trait
 
 
 def in_builds(candidate: Candidate, types: StockTypes) -> Iterator[Difference]:
-    root, built = candidate.matched[ROOT].pattern, _built(candidate)
+    root, built = candidate.matched[ROOT].pattern, candidate.alternative.built
     for pattern in built:
         span = pattern.operator_span
         yield from _literals(candidate, pattern, types)
@@ -86,7 +86,7 @@ def _is_single(candidate: Candidate, result: InstructionOperand, types: StockTyp
 
 def in_guards(candidate: Candidate, types: StockTypes) -> Iterator[Difference]:
     """Finds the tests that gicomb adds to a rule, where an input can fail them."""
-    built = {pattern.span: pattern for pattern in _built(candidate)}
+    built = {pattern.span: pattern for pattern in candidate.alternative.built}
     for guard, span in candidate.guards:
         if _may_be_tested(candidate, guard):
             continue
@@ -155,7 +155,3 @@ def _repeats_a_match(
 
 def _operator(span: Span, built: dict[Span, CodeGenInstructionPattern]) -> Span:
     return built[span].operator_span if span in built else span
-
-
-def _built(candidate: Candidate) -> list[CodeGenInstructionPattern]:
-    return [p for p in candidate.alternative.builds if isinstance(p, CodeGenInstructionPattern)]

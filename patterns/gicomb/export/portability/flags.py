@@ -33,9 +33,9 @@ def in_flags(candidate: Candidate, release: int) -> Iterator[Difference]:
 
 def _new_flags(candidate: Candidate) -> Iterator[tuple[CodeGenInstructionPattern, Flags]]:
     """Pairs each instruction of the apply with its flags. Both come in the order of building."""
-    patterns = [p for p in candidate.alternative.builds if isinstance(p, CodeGenInstructionPattern)]
     built = (a for a in candidate.rewrite.actions if isinstance(a, Build | BuildConstant))
-    return zip(patterns, (each.flags for each in built if each.flags is not None), strict=True)
+    flags = (each.flags for each in built if each.flags is not None)
+    return zip(candidate.alternative.built, flags, strict=True)
 
 
 def _inherited(

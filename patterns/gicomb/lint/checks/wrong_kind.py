@@ -6,7 +6,6 @@ from gicomb.lint.definition import Lint
 from gicomb.lint.findings import finding
 from gicomb.matcher.candidate import Candidate
 from gicomb.rules.operands import shown
-from gicomb.rules.patterns import CodeGenInstructionPattern
 from gicomb.rules.rule import Alternative, Rule
 from gicomb.source.catalogue import Entry
 from gicomb.source.diagnostics import Diagnostic
@@ -55,7 +54,7 @@ def _wrong_kind(rule: Rule, _: list[Candidate]) -> Iterator[Diagnostic]:
 
 
 def _faults(alternative: Alternative) -> Iterator[tuple[str, Span]]:
-    built = [p for p in alternative.builds if isinstance(p, CodeGenInstructionPattern)]
+    built = alternative.built
     for pattern in alternative.instructions + built:
         row = pattern.instruction.row
         for operand, slot in pattern.with_slots:
