@@ -2,7 +2,6 @@
 
 import argparse
 import json
-import os
 import sys
 
 from gicomb import host
@@ -14,7 +13,7 @@ from gicomb.cli.stdin import STDIN, input_path
 from gicomb.diff import report
 from gicomb.diff.driver import diff_rules
 from gicomb.diff.options import RunOptions
-from gicomb.project.config import find_config
+from gicomb.project.config import llvm_for
 
 _FOR_RUNS = (
     *("generate", "seed", "no_reduce", "write_inputs", "jobs", "clang_flag", "at", "replace"),
@@ -92,7 +91,7 @@ def _run_options(args: argparse.Namespace) -> RunOptions | None:
     if args.no_run or not (args.llvm or args.inputs):
         options.refuse_without("a run: give --llvm PREFIX, and not --no-run", args, *_FOR_RUNS)
         return None
-    args.llvm = args.llvm or find_config(os.path.dirname(os.path.abspath(args.new))).llvm
+    args.llvm = llvm_for(args.new, args.llvm)
     if not args.llvm:
         raise UsageError("--llvm PREFIX is needed, to name the LLVM whose llc runs the rules")
     return RunOptions(

@@ -1,7 +1,6 @@
 """`gicomb export`: writes rules as plain TableGen, as a MIR test or as proofs for Alive2."""
 
 import argparse
-import os
 from pathlib import Path
 
 from gicomb.cli import options
@@ -10,7 +9,7 @@ from gicomb.cli.output import STDOUT, require_writable, write_output
 from gicomb.cli.signals import ending_cleanly
 from gicomb.export.driver import FORMATS, Export, export_rules
 from gicomb.export.mir_test.options import TestOptions
-from gicomb.project.config import find_config
+from gicomb.project.config import llvm_for
 
 _FOR_TESTS = ("triple", "combiner", "llc_flag", "helpers", "cxx", "cxx_flag", "timeout")
 
@@ -81,7 +80,7 @@ def _export(args: argparse.Namespace, test: TestOptions | None) -> Export:
 
 
 def _test_options(args: argparse.Namespace) -> TestOptions:
-    llvm = args.llvm or find_config(os.path.dirname(os.path.abspath(args.file))).llvm
+    llvm = llvm_for(args.file, args.llvm)
     if not llvm:
         raise UsageError("--llvm PREFIX is needed, to name the LLVM whose llc runs the test")
     for header in args.helpers:

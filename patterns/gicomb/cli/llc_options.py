@@ -1,7 +1,6 @@
 """The options for building a plugin and running llc, which several commands share."""
 
 import argparse
-import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
@@ -18,7 +17,7 @@ from gicomb.cli.output import write_output
 from gicomb.codegen.generate import Matcher, option_prefix
 from gicomb.host.stages import STAGES, option_prefix_of_pass
 from gicomb.host.toolchain import SINGLE_PASS_SINCE
-from gicomb.project.config import find_config
+from gicomb.project.config import llvm_for
 from gicomb.rules.load import RuleFile, open_in_project, read_combiners
 from gicomb.rules.rule import Combiner
 from gicomb.source.render import printable
@@ -86,7 +85,7 @@ def with_rules(args: argparse.Namespace, job: Callable[[argparse.Namespace, Rule
                 f"--{option} cannot be used with --pass, which runs llc's own combiner"
             )
     try:
-        args.llvm = args.llvm or find_config(os.path.dirname(os.path.abspath(args.file))).llvm
+        args.llvm = llvm_for(args.file, args.llvm)
         if not args.llvm:
             raise UsageError("--llvm PREFIX is needed, to name the LLVM whose llc runs the rules")
         host.Llvm.at(args.llvm)

@@ -10,7 +10,7 @@ from gicomb.diff.options import RunOptions
 from gicomb.diff.results import Chosen, Runs
 from gicomb.diff.rule_sets import RuleSet, rule_set
 from gicomb.host import Llvm, SetupError
-from gicomb.project.config import find_config
+from gicomb.project.config import llvm_for
 from gicomb.project.context import Order, StrPath
 from gicomb.rules.load import open_in_project
 from gicomb.source.diagnostics import Diagnostic, InputError
@@ -69,7 +69,7 @@ def diff_rules(
     if run:
         from gicomb.diff.runs import run_both  # This needs the `verify` extra.
 
-        if not (llvm := llvm or find_config(os.path.dirname(os.path.abspath(new))).llvm):
+        if not (llvm := llvm_for(new, llvm)):
             raise SetupError("no LLVM is named, so there is no llc to run the rules")
         runs = run_both(sets, found, chosen, Llvm.at(os.fspath(llvm)), run)
     files = (file.path for each in (before, after) for file in each.book.records.files)

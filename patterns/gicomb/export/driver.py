@@ -1,6 +1,5 @@
 """`gicomb export` as a function: chooses the rules, and hands them to the writer of a format."""
 
-import os
 from collections.abc import Sequence
 from typing import Literal, NamedTuple, TypeAlias, get_args
 
@@ -54,7 +53,7 @@ def export_rules(
     if to not in FORMATS:
         raise ValueError(f"'{to}' is not one of the formats {', '.join(FORMATS)}")
     if to == "test":
-        test = test or TestOptions(_llvm_for(path, llvm))
+        test = test or TestOptions(_required_llvm(path, llvm))
         llvm = llvm or test.llvm
     file = open_in_project(
         path, include_dirs, defines, llvm, reader, order, extended_llt=extended_llt
@@ -77,7 +76,10 @@ def export_chosen(
     test: TestOptions | None = None,
     jobs: int | None = None,
 ) -> Written:
-    """Writes rules that have been read. Each writer is loaded here, as two of them need Z3."""
+    """Writes rules that have been read. A MIR test needs the options in `test`.
+
+    Each writer is loaded here, as two of them need Z3.
+    """
     match to:
         case "tablegen":
             from gicomb.export.tablegen.writer import write_tablegen
@@ -91,7 +93,7 @@ def export_chosen(
         case "test":
             from gicomb.export.mir_test.writer import write_test
 
-            test = test or TestOptions(_llvm_for(file.file.path, None))
+            assert test
             return write_test(rules, file, test._replace(jobs=jobs or test.jobs))
 
 
@@ -112,10 +114,10 @@ def _own_rules(file: RuleFile, names: Sequence[str]) -> list[Rule]:
     raise InputError(Diagnostic("unknown-name", message, None, help=help))
 
 
-def _llvm_for(path: StrPath, llvm: StrPath | None) -> StrPath:
+def _required_llvm(path: StrPath, llvm: StrPath | None) -> StrPath:
     from gicomb.host import SetupError
-    from gicomb.project.config import find_config
+    from gicomb.project.config import llvm_for
 
-    if found := llvm or find_config(os.path.dirname(os.path.abspath(path))).llvm:
+    if found := llvm_for(path, llvm):
         return found
     raise SetupError("no LLVM is named, so there is no llc to give the test's CHECK lines")

@@ -5,7 +5,7 @@ import re
 from contextlib import suppress
 from typing import Any, NamedTuple, get_args
 
-from gicomb.project.context import Order
+from gicomb.project.context import Order, StrPath
 from gicomb.source.diagnostics import Diagnostic, InputError
 from gicomb.source.files import Reader, SourceFile, Span, read_text
 from gicomb.source.spelling import closest
@@ -54,6 +54,11 @@ def nearest_folder_with(name: str, folder: str) -> str | None:
 def find_config(folder: str, reader: Reader = read_text) -> Config:
     """Reads the `gicomb.toml` that applies in a folder. With none, every setting is unset."""
     return _read(_nearest_file(folder, reader))
+
+
+def llvm_for(path: StrPath, given: StrPath | None) -> StrPath | None:
+    """Gives the LLVM that the user named, or else the one in a rule file's `gicomb.toml`."""
+    return given or find_config(os.path.dirname(os.path.abspath(path))).llvm
 
 
 def _nearest_file(folder: str, reader: Reader) -> SourceFile:
