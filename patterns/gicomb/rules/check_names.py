@@ -20,7 +20,7 @@ from gicomb.rules.patterns import (
     Reference,
     patterns_within,
 )
-from gicomb.rules.read_code import without_prose
+from gicomb.rules.read_code import with_filler, without_prose
 from gicomb.rules.reporter import Reporter
 from gicomb.rules.rule import Rule
 from gicomb.source.diagnostics import Edit, Fix, Note
@@ -172,7 +172,7 @@ def check_match_code(
     for pattern in patterns:
         if isinstance(pattern, CXXPattern):
             _check_code(pattern, known, reporter, patterns)
-            code = "".join(p if isinstance(p, str) else " " for p in pattern.pieces)
+            code = with_filler(pattern.pieces, " ")
             returns_at_once = code.lstrip().startswith("return ")
             if not (returns_at_once or re.search(r"\breturn\b", without_prose(code))):
                 help = "match code must return whether the rule applies"

@@ -1,6 +1,7 @@
 """Splits the user's C++ at its `${name}` expansions."""
 
 import re
+from collections.abc import Iterable
 
 from gicomb.rules.patterns import CXXPattern, Reference
 from gicomb.rules.reporter import Reporter
@@ -12,6 +13,11 @@ _PROSE = (
     r"""(?s)//[^\n]*|/\*.*?(?:\*/|\Z)|\bR"([^\s()]{0,16})\(.*?(?:\)\1"|\Z)"""
     r"""|"(?:[^"\\\n]|\\.)*"?|'(?:[^'\\\n]|\\.)'"""
 )
+
+
+def with_filler(pieces: Iterable[object], filler: str) -> str:
+    """Joins the pieces of some C++, with `filler` in the place of each `${name}`."""
+    return "".join(piece if isinstance(piece, str) else filler for piece in pieces)
 
 
 def without_prose(code: str) -> str:

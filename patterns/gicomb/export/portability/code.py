@@ -7,7 +7,7 @@ from gicomb.export.portability.facts import MOVES_BUILDER, may_give_up
 from gicomb.export.portability.rows import Difference, Row
 from gicomb.matcher.candidate import Candidate
 from gicomb.rules.patterns import CXXPattern, PatFragPattern
-from gicomb.rules.read_code import without_prose
+from gicomb.rules.read_code import with_filler, without_prose
 from gicomb.rules.rule import Rule
 
 _Place = tuple[int, int | None]
@@ -25,7 +25,7 @@ def in_code(rule: Rule) -> Iterator[Difference]:
             yield Difference(Row.CODE_TEXT, code.span, "a lone backslash in this C++ is dropped")
         if code not in rule.match and code not in rule.apply:
             continue
-        text = "".join(piece if isinstance(piece, str) else "_" for piece in code.pieces).rstrip()
+        text = with_filler(code.pieces, "_").rstrip()
         if "//" in text and code in rule.match and rule.has_apply_code and _ends_in_comment(text):
             reason = "the comment that ends this C++ hides generated code"
             yield Difference(Row.CODE_TEXT, code.span, reason)

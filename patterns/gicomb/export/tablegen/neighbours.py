@@ -22,7 +22,7 @@ from gicomb.matcher import checks as c
 from gicomb.matcher.candidate import Candidate
 from gicomb.matcher.order import order_candidates
 from gicomb.matcher.values import ROOT
-from gicomb.rules.read_code import without_prose
+from gicomb.rules.read_code import with_filler, without_prose
 from gicomb.rules.rule import Rule
 from gicomb.tablegen.records import Records
 
@@ -86,7 +86,7 @@ def _code(candidate: Candidate) -> Iterator[str]:
     """Yields the C++ that may run, and then leave the instruction to the next rule."""
     predicates = (g.code for g, _ in candidate.guards if isinstance(g, c.UserPredicate))
     for code in (*predicates, *candidate.rewrite.match_code, *candidate.rewrite.apply_code):
-        yield "".join(piece if isinstance(piece, str) else "$" for piece in code.pieces)
+        yield with_filler(code.pieces, "$")
 
 
 def _ties(form: Form) -> dict[_Tie, bool]:

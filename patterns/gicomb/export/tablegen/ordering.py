@@ -17,6 +17,7 @@ from gicomb.export.tablegen.rule_set import RuleSet
 from gicomb.matcher.candidate import Candidate
 from gicomb.matcher.order import by_priority, order_candidates
 from gicomb.matcher.priority import priority, types_read_by
+from gicomb.rules.read_code import with_filler
 from gicomb.rules.rule import Rule
 from gicomb.source.diagnostics import Diagnostic
 
@@ -123,7 +124,7 @@ def _can_yield(rules: RuleSet, inversion: Inversion) -> bool:
     """Whether the second can test for the first, whose match alone must decide that it fires."""
     first, second = inversion
     pieces = (piece for code in first.rewrite.apply_code for piece in code.pieces)
-    may_refuse = may_give_up("".join(p if isinstance(p, str) else "_" for p in pieces))
+    may_refuse = may_give_up(with_filler(pieces, "_"))
     is_opaque = first.rule.predicates or first.rewrite.match_data or may_refuse
     return second.rule in rules.plans and not is_opaque
 

@@ -12,7 +12,7 @@ from gicomb.matcher.values import Local
 from gicomb.rules.check_names import operands_of, stands_for_instruction
 from gicomb.rules.operand_table import is_condition
 from gicomb.rules.patterns import CXXPattern, PatFrag, Pattern, Reference
-from gicomb.rules.read_code import without_prose
+from gicomb.rules.read_code import with_filler, without_prose
 from gicomb.rules.rule import Rule
 from gicomb.source.catalogue import Entry
 from gicomb.source.diagnostics import Diagnostic, Note
@@ -104,7 +104,7 @@ def _uses(patterns: Iterable[Pattern], name: str) -> Iterator[tuple[Reference, _
     """Yields each `${name}` outside comments and strings, with what the C++ must take it for."""
     for pattern in patterns:
         if isinstance(pattern, CXXPattern):
-            code = without_prose("".join(p if isinstance(p, str) else "$" for p in pattern.pieces))
+            code = without_prose(with_filler(pattern.pieces, "$"))
             at = 0
             for piece in pattern.pieces:
                 if isinstance(piece, Reference) and piece.name == name and code[at] == "$":
