@@ -157,9 +157,11 @@ class Scope(Evaluator):
     def known_bits(self, operand: Operand) -> RegisterFacts:
         return known_bits(self.value(operand), self.graph, self.site)
 
+    def in_condition(self, condition: Condition) -> "Scope":
+        return type(self)(self.graph, self.root, self.decide, self.lane, self.elements, condition)
+
     def meets(self, condition: Condition) -> bool:
-        inside = type(self)(self.graph, self.root, self.decide, self.lane, self.elements, condition)
-        return Evaluator.meets(inside, condition)
+        return Evaluator.meets(self.in_condition(condition), condition)
 
     def asked_truth(self, condition: Condition) -> bool:
         row, graph = condition.row, self.graph

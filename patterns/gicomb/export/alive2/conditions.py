@@ -36,7 +36,7 @@ if TYPE_CHECKING:
 
 _ON_VALUES = (None, Asks.KNOWN_BITS, Asks.VALUE)
 _ON_FLOAT_CONSTANTS = c.FloatIs | c.IsFloatConstant
-_ON_CONSTANTS = c.IsConstant | c.AreConstants | c.ConstantIs | _ON_FLOAT_CONSTANTS
+_ON_CONSTANTS = c.FindsConstant | c.ConstantIs
 _BOUND_ALREADY = c.ConstantIs | c.FloatIs | c.PredicateIs | c.ImmediateIs
 """A required check of these kinds makes its operand a literal."""
 

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 
 class Expressions:
-    """Each value is a scalar integer."""
+    """Writes the constant expressions of one function. Each gives a scalar integer."""
 
     def __init__(self, side: "Side") -> None:
         self.side, self.body, self.scene = side, side.body, side.scene

@@ -156,7 +156,7 @@ class Formulas:
         raise Undecided
 
     def _condition(self, condition: c.Condition, site: Scope) -> Bool:
-        site = type(site)(site.graph, site.root, site.decide, site.lane, site.elements, condition)
+        site = site.in_condition(condition)
         bits, meaning = site.width(condition.width), CONDITIONS[condition.name]
         numbers = [self.term(each, bits, site) for each in condition.constants]
         known = [self._known_bits(site.value(each)) for each in condition.registers]

@@ -40,9 +40,7 @@ _MOST_SHAPES = 32
 _MOST_OPERANDS = 512
 _MORE_OPERANDS = (0, 2, 1, 6)
 _PHI_OPERANDS = 5
-_OF_SHAPE = (
-    c.FindsOpcode | c.SameOperand | c.IsConstant | c.AreConstants | c.IsFloatConstant | c.FloatIs
-)
+_OF_SHAPE = c.FindsOpcode | c.SameOperand | c.FindsConstant
 
 
 def shapes(problem: Problem, form: Form, tests: Sequence[Test], taste: Taste) -> Iterator["Shaper"]:

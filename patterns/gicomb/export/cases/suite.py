@@ -22,6 +22,7 @@ from gicomb.rules.rulebook import RuleBook
 from gicomb.source.diagnostics import Diagnostic
 from gicomb.source.files import Span
 from gicomb.tablegen.records import deep_stack
+from gicomb.target.releases import DEFAULT_RELEASE
 from gicomb.workers import parallel_map
 
 DEFAULT_TRIPLE = "aarch64"
@@ -38,7 +39,7 @@ def cases_for(
     book: RuleBook,
     triple: str = DEFAULT_TRIPLE,
     *,
-    release: int = 22,
+    release: int = DEFAULT_RELEASE,
     layout: DataLayout | None = None,
     legalized: bool = False,
     ask: Ask | None = None,

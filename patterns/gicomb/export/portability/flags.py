@@ -18,7 +18,7 @@ def in_flags(candidate: Candidate, release: int) -> Iterator[Difference]:
     on_root = [
         flag
         for flag in root.instruction.value_flags
-        if flag not in absent and VALUE_FLAGS[flag] <= release
+        if flag not in absent and releases.has_flag(flag, release)
     ]
     for pattern, flags in _new_flags(candidate):
         yield from _inherited(root, on_root, pattern, flags, release)
