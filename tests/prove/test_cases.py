@@ -49,12 +49,29 @@ def verified(path, name):
     return verify_one(rule_of(path, name))
 
 
-@cache
-def result_of(path, name):
-    """Verifies in a child process, as one large formula slows all later queries of a process."""
+def verified_in_a_child(path, name):
+    """One large formula slows all later queries of a process, so each rule has its own."""
     rule_of(path, name)  # The child inherits the rule, so each file is read once.
     with ProcessPoolExecutor(1, get_context("fork")) as child:
         return child.submit(verified, path, name).result()
+
+
+@cache
+def fresh_process():
+    """Z3's search depends on the terms that a process has seen, such as those of other tests."""
+    return ProcessPoolExecutor(1, get_context("spawn"))
+
+
+@pytest.fixture(scope="module", autouse=True)
+def end_the_fresh_process():
+    yield
+    fresh_process().shutdown()
+    fresh_process.cache_clear()
+
+
+@cache
+def result_of(path, name):
+    return fresh_process().submit(verified_in_a_child, path, name).result()
 
 
 def test_every_rule_has_an_expectation():
